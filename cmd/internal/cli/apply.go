@@ -1,0 +1,32 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) applyCommand() *cobra.Command {
+	var chosen selection
+	var dry bool
+	cmd := &cobra.Command{
+		Use:   "apply",
+		Short: "Add to the manifest, then make settings and companions match it",
+		Example: `  sentinela apply --recipe push-guard,prettier
+  sentinela apply --set 'push-guard.branches=main,release/*'
+  sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			request, err := chosen.request()
+			if err == nil {
+				_, err = a.carryOut(making(request), dry)
+			}
+			return err
+		},
+	}
+	chosen.flags(cmd)
+	a.writingFlags(cmd, &dry)
+	return cmd
+}
+
+func (a *app) writingFlags(cmd *cobra.Command, dry *bool) {
+	cmd.Flags().BoolVar(dry, "dry-run", false, "show the diff and write nothing")
+	a.scopeFlag(cmd, "project if not given")
+	a.jsonFlag(cmd)
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sentinela/recipes"
+)
+
+// addCompletion adds cobra's own commands now, so that they can be given examples like the others.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  sentinela help apply"
+		case "completion":
+			cmd.Example = "  source <(sentinela completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = "  sentinela completion " + shell.Name()
+			}
+		}
+	}
+}
+
+func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	earlier := typed[:strings.LastIndexByte(typed, ',')+1]
+	for _, recipe := range recipes.All() {
+		names = append(names, earlier+recipe.Name+"\t"+recipe.Summary)
+	}
+	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeOptions(_ *cobra.Command, _ []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
+	for _, recipe := range recipes.All() {
+		for _, option := range recipe.Options {
+			key, choices := recipe.Name+"."+option.Name+"=", option.Choices
+			if option.Kind == recipes.Switch {
+				choices = []string{"true", "false"}
+			}
+			if !strings.HasPrefix(typed, key) {
+				keys, choices = append(keys, key+"\t"+option.Help), nil
+			}
+			for _, choice := range choices {
+				keys = append(keys, key+choice)
+			}
+		}
+	}
+	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func startingWith(typed string, candidates []string) (matches []string) {
+	for _, candidate := range candidates {
+		if strings.HasPrefix(candidate, typed) {
+			matches = append(matches, candidate)
+		}
+	}
+	return matches
+}

@@ -1,0 +1,31 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) diffCommand() *cobra.Command {
+	var chosen selection
+	var exitCode bool
+	cmd := &cobra.Command{
+		Use:   "diff",
+		Short: "Show what apply would write",
+		Example: `  sentinela diff --recipe notify
+  sentinela diff --exit-code     in CI: fail if the settings differ from the manifest`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			request, err := chosen.request()
+			if err != nil {
+				return err
+			}
+			plan, err := a.carryOut(making(request), true)
+			if err == nil && exitCode && len(plan.Changes) > 0 {
+				return errFound
+			}
+			return err
+		},
+	}
+	chosen.flags(cmd)
+	a.writingFlags(cmd, new(bool))
+	_ = cmd.Flags().MarkHidden("dry-run") // accepted, so that any apply line works as a diff
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if there is a difference")
+	return cmd
+}

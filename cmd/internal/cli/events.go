@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sentinela/recipes/hook"
+)
+
+type eventsReport struct {
+	Events []hook.Event `json:"events"`
+}
+
+func (a *app) eventsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "events",
+		Short:   "List the client's events: when each fires, what it matches on, what it can do",
+		Example: "  sentinela events\n  sentinela events --json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.events() },
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) events() error {
+	if a.json {
+		return printJSON(a.out, eventsReport{hook.Events()})
+	}
+	group := ""
+	for _, event := range hook.Events() {
+		if event.Group != group {
+			a.out.styled(bold, "%s\n", event.Group)
+			group = event.Group
+		}
+		var powers []string
+		for i, has := range []bool{event.Blocks, event.Context, event.Message} {
+			if has {
+				powers = append(powers, []string{"block", "context", "message"}[i])
+			}
+		}
+		a.out.printf("  %-22s%s\n", event.Name, event.Fires)
+		a.out.styled(faint, "  %22smatches: %s; can: %s\n", "", cmp.Or(event.MatchesOn, "-"), cmp.Or(strings.Join(powers, ", "), "only observe"))
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+)
+
+type listed struct {
+	Name    string            `json:"name"`
+	Summary string            `json:"summary"`
+	Events  []string          `json:"events"`
+	On      []generator.Scope `json:"on"`
+	Options []listedOption    `json:"options"`
+}
+
+type listedOption struct {
+	Name    string          `json:"name"`
+	Kind    recipes.Kind    `json:"kind"`
+	Help    string          `json:"help"`
+	Default json.RawMessage `json:"default"`
+	Choices []string        `json:"choices,omitempty"`
+}
+
+type listReport struct {
+	Recipes []listed `json:"recipes"`
+	Rules   []listed `json:"rules"`
+}
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list [RECIPE]",
+		Short: "Show the recipes and where each is on, or one recipe's options",
+		Example: `  sentinela list
+  sentinela list push-guard`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeRecipes,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.list(args) },
+	}
+	a.scopeFlag(cmd, "all if not given")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) list(args []string) error {
+	states, err := a.states()
+	if err != nil {
+		return err
+	}
+	// A hook is on where the client will find it: in settings that load.
+	on := map[string][]generator.Scope{}
+	var rules []recipes.Use
+	for _, state := range states {
+		a.warnOfState(state)
+		for _, entry := range state.Entries {
+			if use := entry.Use; use.Recipe != nil && !state.Discarded() && !slices.Contains(on[use.ID()], state.Scope) {
+				if use.IsRule() && on[use.ID()] == nil {
+					rules = append(rules, use)
+				}
+				on[use.ID()] = append(on[use.ID()], state.Scope)
+			}
+		}
+	}
+	describe := func(use recipes.Use) listed {
+		item := listed{use.Name, use.Recipe.Summary, use.Events(), append([]generator.Scope{}, on[use.ID()]...), []listedOption{}}
+		for _, o := range use.Recipe.Options {
+			item.Options = append(item.Options, listedOption{o.Name, o.Kind, o.Help, o.JSON(o.Default), o.Choices})
+		}
+		return item
+	}
+	if len(args) == 1 {
+		use, err := recipes.Find(args[0])
+		if err != nil {
+			return usageError{err}
+		}
+		return a.showRecipe(describe(use), use.Recipe.Details)
+	}
+	report := listReport{Rules: []listed{}}
+	for _, recipe := range recipes.All() {
+		report.Recipes = append(report.Recipes, describe(recipe.With(nil)))
+	}
+	for _, rule := range rules {
+		item := describe(rule)
+		item.Options = []listedOption{}
+		report.Rules = append(report.Rules, item)
+	}
+	if a.json {
+		return printJSON(a.out, report)
+	}
+	a.out.styled(faint, "%-14s %-7s %-16s %s\n", "NAME", "ON", "EVENT", "WHAT IT DOES")
+	for _, item := range append(report.Recipes, report.Rules...) {
+		a.out.printf("%-14s ", item.Name)
+		a.out.styled(green, "%-7s ", cmp.Or(scopeNames(item.On), "-"))
+		a.out.printf("%-16s %s\n", item.Events[0], item.Summary)
+	}
+	return nil
+}
+
+// warnOfState says so where the hooks that run are not those that the manifest lists.
+func (a *app) warnOfState(state *generator.State) {
+	name := state.Name(state.Settings)
+	if state.Discarded() {
+		a.err.warn("Claude Code ignores " + name + ", which is malformed; run: sentinela doctor")
+		return
+	}
+	if state.Root.Member("disableAllHooks").Bool() {
+		a.err.warn(name + " sets disableAllHooks, so no hook runs")
+	}
+	plan, err := state.Plan(generator.Request{})
+	if err != nil {
+		a.err.warn(err.Error())
+	} else if slices.Contains(changedFiles(plan), name) {
+		a.err.warn(name + " differs from its manifest; run: sentinela apply --scope " + string(state.Scope))
+	}
+}
+
+func scopeNames(scopes []generator.Scope) string {
+	names := make([]string, len(scopes))
+	for i, scope := range scopes {
+		names[i] = string(scope)
+	}
+	return strings.Join(names, ",")
+}
+
+func (a *app) showRecipe(item listed, details string) error {
+	if a.json {
+		return printJSON(a.out, item)
+	}
+	a.out.styled(bold, "%s", item.Name)
+	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(details, 80, ""), strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
+	for _, option := range item.Options {
+		a.out.styled(bold, "\n%s.%s", item.Name, option.Name)
+		a.out.printf(" (%s)\n  %s\n  Default: %s\n", cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind)), option.Help, cmp.Or(string(option.Default), "none"))
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+	"sentinela/recipes/hook"
+)
+
+type tried struct {
+	recipes.Trial
+	Event string          `json:"event"`
+	Scope generator.Scope `json:"scope"`
+}
+
+type tryReport struct {
+	Denied bool    `json:"denied"`
+	Hooks  []tried `json:"hooks"`
+}
+
+type action struct{ bash, edit, prompt string }
+
+func (a *app) tryCommand() *cobra.Command {
+	var what action
+	cmd := &cobra.Command{
+		Use:   "try",
+		Short: "Show what our hooks would do with a command, file or prompt",
+		Long:  "Show what our hooks would do with a command, file or prompt. It runs none of your commands and writes nothing.\nThe exit status is 1 if the action would be denied.",
+		Example: `  sentinela try --bash 'git push'
+  sentinela try --edit .env
+  sentinela try < payload.json`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.try(what) },
+	}
+	cmd.Flags().StringVar(&what.bash, "bash", "", "a shell `COMMAND`")
+	cmd.Flags().StringVar(&what.edit, "edit", "", "an edit of `FILE`")
+	cmd.Flags().StringVar(&what.prompt, "prompt", "", "a prompt's `TEXT`")
+	a.scopeFlag(cmd, "all if not given")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// payloads returns what the client would send for the action, in order.
+func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
+	cwd, err := filepath.Abs(a.dir)
+	if err != nil {
+		return nil, err
+	}
+	tool, events := hook.ToolCall{}, []string{"UserPromptSubmit"}
+	switch given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" }); {
+	case len(given) > 1 || len(given) == 0 && isTerminal(a.in):
+		return nil, usage("give one of --bash, --edit and --prompt, or a payload on standard input")
+	case len(given) == 0:
+		payload, err := hook.Read(a.in)
+		if err != nil {
+			return nil, usage("%w; give one of --bash, --edit and --prompt, or a hook's payload on standard input", err)
+		}
+		payload.Cwd = cmp.Or(payload.Cwd, cwd)
+		return []hook.Payload{payload}, nil
+	case what.bash != "":
+		tool, events = hook.ToolCall{Name: "Bash", Command: what.bash}, []string{"PreToolUse", "PostToolUse"}
+	case what.edit != "":
+		if tool = (hook.ToolCall{Name: "Edit", Path: what.edit}); !filepath.IsAbs(tool.Path) {
+			tool.Path = filepath.Join(cwd, tool.Path)
+		}
+		events = []string{"PreToolUse", "PostToolUse", "PostToolBatch"}
+	}
+	for _, event := range events {
+		payload, err := hook.Read(strings.NewReader(recipes.NewPayload(event, cwd, tool, what.prompt)))
+		if err != nil {
+			return nil, err
+		}
+		payloads = append(payloads, payload)
+	}
+	return payloads, nil
+}
+
+func (a *app) try(what action) error {
+	payloads, err := a.payloads(what)
+	if err != nil {
+		return err
+	}
+	states, err := a.states()
+	if err != nil {
+		return err
+	}
+	skip := os.Getenv("SENTINELA_SKIP")
+	for _, state := range states {
+		a.warnOfState(state)
+		skip += "," + state.Root.Member("env").Member("SENTINELA_SKIP").Str
+	}
+	report := tryReport{Hooks: []tried{}}
+	for _, payload := range payloads {
+		if !report.Denied {
+			report.Hooks = append(report.Hooks, trials(states, payload, skip)...)
+			report.Denied = slices.ContainsFunc(report.Hooks, func(t tried) bool { return t.Verdict == string(hook.Deny) })
+		}
+	}
+	if err := a.showTrials(report); err != nil || !report.Denied {
+		return err
+	}
+	return errFound
+}
+
+func trials(states []*generator.State, payload hook.Payload, skip string) (all []tried) {
+	event, _ := hook.FindEvent(payload.Event)
+	subject := cmp.Or(payload.Tool.Name, payload.Source)
+	for _, field := range []string{"trigger", "reason", "notification_type", "agent_type", "command_name", "mcp_server_name", "load_reason", "to_model"} {
+		subject = cmp.Or(subject, gjson.Get(payload.Raw, field).Str)
+	}
+	var commands []string // the client runs a command once, however many scopes have it
+	for _, state := range states {
+		for _, entry := range state.Entries {
+			if entry.Use.Recipe == nil || state.Discarded() || entry.Event.Key != event.Name || slices.Contains(commands, entry.Command()) ||
+				subject != "" && !event.Matches(entry.Matcher(), subject) {
+				continue
+			}
+			commands = append(commands, entry.Command())
+			trial := recipes.Trial{Recipe: entry.Use.Name, Verdict: "skipped", Reason: "it is in SENTINELA_SKIP", Notes: []string{}}
+			if !entry.Use.Skipped(skip) {
+				trial = entry.Use.Try(payload, state.Project)
+			}
+			all = append(all, tried{trial, event.Name, state.Scope})
+		}
+	}
+	return all
+}
+
+func (a *app) showTrials(report tryReport) error {
+	if a.json {
+		return printJSON(a.out, report)
+	}
+	if len(report.Hooks) == 0 {
+		a.out.printf("None of sentinela's hooks matches.\n")
+	}
+	for _, t := range report.Hooks {
+		a.out.styled(verdictStyle(t.Verdict), "%-8s", t.Verdict)
+		a.out.printf("%s (%s, %s scope)\n", t.Recipe, t.Event, t.Scope)
+		for _, line := range append(t.Notes, t.Reason) {
+			if line != "" {
+				a.out.printf("%s\n", indented(line, "        "))
+			}
+		}
+	}
+	return nil
+}
+
+func verdictStyle(verdict string) style {
+	return cmp.Or(map[string]style{"deny": red, "error": red, "ask": yellow}[verdict], green)
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sentinela/generator"
+)
+
+func (a *app) undoCommand() *cobra.Command {
+	var dry bool
+	cmd := &cobra.Command{
+		Use:   "undo",
+		Short: "Put back what the last write replaced",
+		Long:  "Put back what the last write in this project and scope replaced. Repeat it to go further back, through the last 20 writes.",
+		Example: `  sentinela undo --dry-run
+  sentinela undo --scope user`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := a.carryOut(generator.Undo, dry)
+			return err
+		},
+	}
+	a.writingFlags(cmd, &dry)
+	return cmd
+}

@@ -1,0 +1,175 @@
+package generator
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+const (
+	backupVersion = 1
+	keptBackups   = 20
+	recordName    = "write.json"
+)
+
+// record describes one write. Its folder also holds each file as it was, under its own name, and as written, with ".new" added.
+type record struct {
+	Version int          `json:"version"`
+	Time    time.Time    `json:"time"`
+	Files   []recordFile `json:"files"`
+}
+
+type recordFile struct {
+	Path    string      `json:"path"`
+	Existed bool        `json:"existed"`
+	Deleted bool        `json:"deleted"`
+	Mode    fs.FileMode `json:"mode"`
+}
+
+func (t Target) backupDir() (string, error) {
+	path := filepath.Join(recipes.RealPath(filepath.Dir(t.Settings)), filepath.Base(t.Settings))
+	return recipes.Home("backups", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
+}
+
+// backups lists the target's backup folders, newest first.
+func (t Target) backups() (dirs []string) {
+	dir, _ := t.backupDir()
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range slices.Backward(entries) {
+		if _, err := strconv.Atoi(entry.Name()); err == nil {
+			dirs = append(dirs, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return dirs
+}
+
+func (p *Plan) backUp() (dir string, err error) {
+	r := record{Version: backupVersion, Time: time.Now().UTC()}
+	copies := map[string][]byte{}
+	for _, change := range p.Changes {
+		if change.Path != p.Settings && change.Path != p.Manifest {
+			continue
+		}
+		file := recordFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
+		if info, err := os.Stat(change.Path); err == nil {
+			file.Mode = info.Mode().Perm()
+		}
+		r.Files = append(r.Files, file)
+		copies[filepath.Base(change.Path)], copies[filepath.Base(change.Path)+".new"] = change.Before, change.After
+	}
+	parent, err := p.backupDir()
+	if err != nil || len(r.Files) == 0 {
+		return "", err
+	}
+	number := 0
+	if earlier := p.backups(); len(earlier) > 0 {
+		number, _ = strconv.Atoi(filepath.Base(earlier[0]))
+	}
+	dir = filepath.Join(parent, fmt.Sprintf("%08d", number+1))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	for name, content := range copies {
+		if content != nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		}
+	}
+	if err != nil {
+		return dir, err
+	}
+	// The record comes last: a folder without a whole one is from a run that was killed, and is passed over.
+	encoded, _ := json.Marshal(r)
+	return dir, os.WriteFile(filepath.Join(dir, recordName), encoded, 0o600)
+}
+
+func (t Target) pruneBackups() (err error) {
+	dirs := t.backups()
+	for _, dir := range dirs[min(len(dirs), keptBackups):] {
+		err = errors.Join(err, os.RemoveAll(dir))
+	}
+	return err
+}
+
+// readBackup returns the changes of one write, or none if its folder is incomplete.
+func (t Target) readBackup(dir string) (changes []Change, err error) {
+	var r record
+	if data, _ := os.ReadFile(filepath.Join(dir, recordName)); json.Unmarshal(data, &r) != nil {
+		return nil, nil //nolint:nilerr // no file was replaced before the record was whole
+	}
+	if r.Version > backupVersion {
+		return nil, fmt.Errorf("the backup in %s is from a newer sentinela; upgrade this one", dir)
+	}
+	for _, file := range r.Files {
+		name := filepath.Base(file.Path)
+		change := Change{Path: filepath.Join(filepath.Dir(t.Settings), name), mode: file.Mode}
+		if file.Existed {
+			change.Before, err = os.ReadFile(filepath.Join(dir, name))
+		}
+		if err == nil && !file.Deleted {
+			change.After, err = os.ReadFile(filepath.Join(dir, name+".new"))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the backup in %s is damaged; delete that folder to go further back: %w", dir, err)
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+func holdsEntries(data []byte) bool {
+	return strings.Contains(settings.Decode(data), "~/.sentinela/bin/")
+}
+
+// originalSettings returns the settings as they were before our entries went in, if a backup remembers.
+func (t Target) originalSettings() []byte {
+	for _, dir := range t.backups() {
+		changes, _ := t.readBackup(dir)
+		for _, change := range changes {
+			if change.Path == t.Settings && !holdsEntries(change.Before) {
+				return change.Before
+			}
+		}
+	}
+	return nil
+}
+
+// Undo plans to put back what the last write replaced. It refuses if that would lose a later edit.
+func Undo(t Target) (*Plan, error) {
+	var used []string
+	for _, dir := range t.backups() {
+		written, err := t.readBackup(dir)
+		if err != nil {
+			return nil, err
+		}
+		used = append(used, dir)
+		p := &Plan{Target: t, undoes: used}
+		for _, change := range written {
+			now, err := readFile(change.Path)
+			if err != nil {
+				return nil, err
+			}
+			if !same(now, change.After) && !same(now, change.Before) {
+				name := t.Name(change.Path)
+				return nil, fmt.Errorf("%s was edited after sentinela wrote it, and undo would lose this:\n\n%s\nNothing was written. The earlier files are in %s",
+					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
+			}
+			p.add(Change{change.Path, now, change.Before, change.mode})
+			p.install = p.install || change.Path == t.Settings && holdsEntries(change.Before)
+		}
+		if len(p.Changes) > 0 { // else that write never landed, or was undone by hand
+			return p, nil
+		}
+	}
+	return nil, fmt.Errorf("nothing to undo: sentinela has no earlier write of %s on this machine", t.Name(t.Settings))
+}

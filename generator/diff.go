@@ -1,0 +1,31 @@
+package generator
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"sentinela/recipes/hook/settings"
+)
+
+// Diff returns the plan as a unified diff.
+func (p *Plan) Diff() string {
+	var diff strings.Builder
+	for _, change := range p.Changes {
+		diff.WriteString(change.diff(p.Name(change.Path)))
+	}
+	return diff.String()
+}
+
+func (c Change) diff(name string) string {
+	label := func(side string, content []byte) string {
+		switch {
+		case content == nil:
+			return "/dev/null"
+		case strings.HasPrefix(name, "."):
+			return side + name
+		}
+		return name
+	}
+	return udiff.Unified(label("a/", c.Before), label("b/", c.After), settings.Decode(c.Before), settings.Decode(c.After))
+}

@@ -1,0 +1,211 @@
+package doctor
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/generator/internal/jsonedit"
+	"sentinela/generator/internal/manifest"
+	"sentinela/recipes"
+	"sentinela/recipes/hook"
+	"sentinela/recipes/hook/settings"
+)
+
+// script is the examination of one handler's command.
+type script struct {
+	*exam
+	event   hook.Event
+	handler settings.Handler
+	value   settings.Node // the command's JSON string
+	nested  int           // how deep inside `sh -c`, whose text is not edited
+
+	assigned, unset []string
+	probed          []string // words that the command itself tests for before it uses them
+	opaque          bool     // it sources a file or changes PATH, so what is defined cannot be told
+	base            string   // the folder that an earlier cd leads to, or unknown
+	exits1, exits2  bool
+}
+
+func (e *exam) command(event hook.Event, h settings.Handler) {
+	s := script{exam: e, event: event, handler: h, value: h.Member("command")}
+	if args := h.Member("args"); args.IsArray() {
+		s.execForm(args)
+	} else {
+		s.shellForm(h.Command())
+	}
+	s.unset = slices.DeleteFunc(s.unset, func(name string) bool {
+		_, inSettings := e.env[name]
+		return inSettings || s.opaque || slices.Contains(s.assigned, name)
+	})
+	if slices.Sort(s.unset); len(s.unset) > 0 {
+		names := slices.Compact(s.unset)
+		s.finding("unset-variable", Error, "Claude Code never sets $"+strings.Join(names, " or $")+", so the command gets nothing there",
+			"read the JSON on standard input (jq -r .tool_input.file_path, say)"+s.asRule(names))
+	}
+	if event.Name == "PreToolUse" && s.exits1 && !s.exits2 && h.Member("onFailure").Str != "block" &&
+		!strings.Contains(h.Command(), "permissionDecision") && !strings.Contains(h.Command(), `decision`) {
+		s.finding("exit-1", Error, "exit status 1 does not block: Claude Code runs the tool all the same",
+			"exit 2, with the reason on standard error"+s.asRule(s.unset))
+	}
+}
+
+func (s *script) finding(code, severity, problem, mend string, edits ...jsonedit.Edit) {
+	if s.nested > 0 {
+		edits = nil
+	}
+	if i := slices.IndexFunc(s.findings, func(f Finding) bool { return f.offset == s.value.Start && f.Message == problem+"\n"+mend }); i >= 0 {
+		s.findings[i].edits = append(s.findings[i].edits, edits...)
+		return
+	}
+	s.report(code, severity, s.value.Start, problem, mend, edits...)
+}
+
+func (s *script) shellForm(text string) {
+	file, err := recipes.ParseShell(text)
+	if err != nil {
+		s.finding("bad-shape", Error, "the command is not valid shell ("+err.Error()+"): the entry loads, but fails with status 2 on every call", "mend its quoting")
+		return
+	}
+	syntax.Walk(file, s.note)
+	s.stmts(file, false)
+}
+
+// note gathers what does not depend on the order of commands.
+func (s *script) note(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Assign:
+		if node.Name != nil {
+			s.assigned = append(s.assigned, node.Name.Value)
+			s.opaque = s.opaque || node.Name.Value == "PATH"
+		}
+	case *syntax.WordIter:
+		s.assigned = append(s.assigned, node.Name.Value)
+	case *syntax.FuncDecl:
+		if node.Name != nil {
+			s.probed = append(s.probed, node.Name.Value)
+		}
+	case *syntax.ParamExp:
+		if node.Param != nil && isInvented(node.Param.Value) && (node.Exp == nil || node.Exp.Word == nil || !strings.ContainsAny(node.Exp.Op.String(), "-=")) {
+			s.unset = append(s.unset, node.Param.Value)
+		}
+	case *syntax.TestClause:
+		if shell, _ := filepath.EvalSymlinks("/bin/sh"); s.nested == 0 && path.Base(shell) == "dash" {
+			s.finding("missing-program", Warning, "hooks run in /bin/sh, which here is dash and has no [[, so this test always fails", "use [ or case, or wrap the command in bash -c")
+		}
+	case *syntax.UnaryTest:
+		if word, ok := node.X.(*syntax.Word); ok {
+			s.probed = append(s.probed, s.expand(word))
+		}
+	case *syntax.Redirect:
+		s.quoting(node.Word)
+	case *syntax.CallExpr:
+		s.noteCall(node.Args)
+	}
+	return true
+}
+
+func (s *script) noteCall(words []*syntax.Word) {
+	if len(words) == 0 {
+		return
+	}
+	var args []string
+	for _, word := range words[1:] {
+		args = append(args, s.expand(word))
+		if name, _, found := strings.Cut(literalStart(word), "="); found {
+			s.assigned = append(s.assigned, name) // as env takes them
+		}
+	}
+	switch name := words[0].Lit(); name {
+	case "echo", "printf":
+		return
+	case "read":
+		s.assigned = append(s.assigned, args...)
+	case ".", "source", "eval":
+		s.opaque = true
+	case "command", "which", "type", "hash", "test", "[":
+		s.probed = append(s.probed, args...)
+	}
+	for _, word := range words {
+		s.quoting(word)
+	}
+}
+
+func literalStart(word *syntax.Word) string {
+	if lit, ok := word.Parts[0].(*syntax.Lit); ok {
+		return lit.Value
+	}
+	return ""
+}
+
+// isInvented reports whether a variable is one that tutorials expect the client to set.
+func isInvented(name string) bool {
+	rest, prefixed := strings.CutPrefix(name, "CLAUDE_")
+	return slices.Contains([]string{"FILE", "FILE_PATH", "FILE_PATHS", "FILEPATH", "EDITED_FILE", "EXIT_CODE", "COMMAND", "PROMPT", "USER_PROMPT",
+		"STDIN_JSON", "HOOK_INPUT", "SESSION_ID", "TRANSCRIPT_PATH"}, rest) ||
+		slices.ContainsFunc([]string{"TOOL_NAME", "TOOL_INPUT", "TOOL_OUTPUT", "TOOL_RES", "TOOL_FILE", "TOOL_COMMAND", "TOOL_ARGS"},
+			func(start string) bool { return strings.HasPrefix(rest, start) }) ||
+		prefixed && slices.ContainsFunc([]string{"TOOL", "FILE", "HOOK", "EVENT", "BASH_COMMAND", "NOTIFICATION", "PLUGIN_ROOT", "WORKING_DIR"},
+			func(start string) bool { return strings.HasPrefix(rest, start) })
+}
+
+func (s *script) quoting(word *syntax.Word) {
+	for _, part := range word.Parts {
+		variable, ok := part.(*syntax.ParamExp)
+		if !ok || variable.Param == nil {
+			continue
+		}
+		name := variable.Param.Value
+		breaksHere := strings.Contains(s.variable(name), " ")
+		if name != "CLAUDE_PROJECT_DIR" && (name != "HOME" || !breaksHere) {
+			continue
+		}
+		severity := Warning
+		if breaksHere {
+			severity = Error
+		}
+		s.finding("unquoted-path", severity, "$"+name+" is not quoted, so the hook fails in a folder with a space in its path",
+			`write "$`+name+`"`, s.splice(variable.Pos(), 0, `"`), s.splice(variable.End(), 0, `"`))
+	}
+}
+
+func (s *script) splice(at syntax.Pos, length int, text string) jsonedit.Edit {
+	if s.nested > 0 {
+		return jsonedit.Edit{}
+	}
+	return jsonedit.InString(s.value, int(at.Offset()), int(at.Offset())+length, text)
+}
+
+// asRule spells the rule that would make the command work, and names a recipe that does the same job.
+func (s *script) asRule(unset []string) (advice string) {
+	command, name := s.handler.Command(), "my-check"
+	for _, variable := range unset {
+		i := slices.IndexFunc([]string{"FILE", "TOOL_NAME", "EXIT_CODE"}, func(word string) bool { return strings.Contains(variable, word) })
+		if i < 0 {
+			name = ""
+			break
+		}
+		command = regexp.MustCompile(`\b`+variable+`\b`).ReplaceAllString(command, []string{"FILE_PATH", "TOOL_NAME", "EXIT_CODE"}[i])
+	}
+	use := recipes.Use{Recipe: recipes.Rule(), Name: name, Values: recipes.Values{"event": {s.event.Name}, "run": {command}}}
+	if fault, _ := s.event.CheckMatcher(s.handler.Matcher()); fault == "" && s.handler.Matcher() != "" && s.event.MatchesOn != "" {
+		use.Values["matcher"] = []string{s.handler.Matcher()}
+	}
+	if rule, err := manifest.Set("", use); err == nil && name != "" && use.Check() == nil && !s.handler.Member("args").Exists() {
+		advice = ", or replace this hook with a rule in " + s.Name(s.Manifest) + " and run sentinela apply:" +
+			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
+	}
+	for _, pair := range [][2]string{
+		{"prettier", "prettier"}, {"pytest", "pytest"}, {"push", "push-guard"}, {"protect", "protect-files"}, {".env", "protect-files"},
+		{"tsc", "typecheck"}, {"mypy", "typecheck"}, {"notify-send", "notify"}, {"osascript", "notify"},
+	} {
+		if strings.Contains(command+" "+s.handler.Matcher(), pair[0]) {
+			return advice + "\nthe recipe " + pair[1] + " may do this job: sentinela list " + pair[1]
+		}
+	}
+	return advice
+}

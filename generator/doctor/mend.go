@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"slices"
+	"strings"
+
+	"sentinela/generator"
+	"sentinela/generator/internal/jsonedit"
+	"sentinela/recipes/hook"
+	"sentinela/recipes/hook/settings"
+)
+
+// Mend is the plan for one settings file, and the hooks that start to run as a result.
+type Mend struct {
+	*generator.Plan
+	Starting []string
+}
+
+// Mends plans the fixable findings of the project that holds dir, in the given scopes or else in all.
+func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
+	states, env, err := read(dir, scopes)
+	for _, state := range states {
+		before := examine(state.Target, state.Text, env)
+		after := before.mended("")
+		if after.lost && !before.lost { // a misspelt event was hiding an entry that would lose the file
+			after = before.mended("unknown-event")
+		}
+		if after.text == before.text {
+			continue
+		}
+		// Anchoring and quoting change a command that ran before.
+		bare := strings.NewReplacer(`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "", "./", "").Replace
+		ran := map[string]int{}
+		for _, h := range before.running() {
+			ran[bare(h)]++
+		}
+		starting := slices.DeleteFunc(after.running(), func(h string) bool {
+			ran[bare(h)]--
+			return ran[bare(h)] >= 0
+		})
+		mends = append(mends, Mend{state.Rewrite(after.text), starting})
+	}
+	return mends, err
+}
+
+// mended applies one kind of edit at a time, so that no two overlap.
+func (e *exam) mended(except string) *exam {
+	for _, code := range []string{"invalid-json", "unknown-event", "flat-entry", "dead-matcher", "unquoted-path", "relative-path"} {
+		var edits []jsonedit.Edit
+		for _, finding := range e.findings {
+			if finding.Code == code && code != except {
+				edits = append(edits, finding.edits...)
+			}
+		}
+		if len(edits) > 0 {
+			e = examine(e.Target, jsonedit.Apply(e.text, edits...), e.env)
+		}
+	}
+	return e
+}
+
+// running describes the handlers that the client would start.
+func (e *exam) running() (hooks []string) {
+	if e.lost || e.root.Member("disableAllHooks").Bool() {
+		return nil
+	}
+	for _, h := range settings.Handlers(e.root.Member("hooks")) {
+		_, known := hook.FindEvent(h.Event.Key)
+		dead := slices.ContainsFunc(e.findings, func(f Finding) bool {
+			return f.Severity == Error && (f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start ||
+				slices.Contains([]string{"bad-shape", "dead-matcher", "unquoted-path"}, f.Code) && f.offset >= h.Start && f.offset < h.End())
+		})
+		if known && !dead {
+			hooks = append(hooks, h.Event.Key+": "+h.Command()+h.Member("url").Str+h.Member("prompt").Str+h.Member("tool").Str)
+		}
+	}
+	return hooks
+}

@@ -1,0 +1,188 @@
+package generator
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sentinela/generator/internal/jsonedit"
+	"sentinela/recipes/hook/settings"
+)
+
+// merge makes our handlers in a valid settings text those that are wanted. It adds before it removes,
+// so that a container which is still needed stays where it is.
+func merge(text string, entries []wanted) string {
+	if settings.Blank(text) {
+		if len(entries) == 0 {
+			return text
+		}
+		text = text[:len(text)-len(strings.TrimPrefix(text, "\uFEFF"))] + "{}" + cmp.Or(strings.TrimLeft(text, "\uFEFF \t"), "\n")
+	}
+	for _, step := range []func(merger) []jsonedit.Edit{merger.makeRoom, merger.update, merger.add, merger.remove} {
+		root := settings.Root(text)
+		m := merger{text: text, root: root, hooks: root.Member("hooks"), wanted: entries}
+		m.pair()
+		text = jsonedit.Apply(text, step(m)...)
+	}
+	return text
+}
+
+type merger struct {
+	text        string
+	root, hooks settings.Node
+	wanted      []wanted
+	placed      map[string]Entry // by key: the handler that serves a wanted entry
+	stale       []Entry
+}
+
+func (m *merger) pair() {
+	byKey := map[string]wanted{}
+	for _, w := range m.wanted {
+		byKey[w.key()] = w
+	}
+	m.placed = map[string]Entry{}
+	for _, entry := range entriesOf(m.hooks) {
+		w, isWanted := byKey[entry.key()]
+		rival, taken := m.placed[entry.key()]
+		if isWanted && (!taken || !w.fits(rival) && w.fits(entry)) {
+			if m.placed[entry.key()] = entry; !taken {
+				continue
+			}
+			entry = rival
+		}
+		m.stale = append(m.stale, entry)
+	}
+}
+
+// fits reports whether an entry's matcher will do. Where a recipe has none, the user may have added one.
+func (w wanted) fits(e Entry) bool {
+	return e.Matcher() == w.Matcher || w.Matcher == "" && (!w.isRule || e.Matcher() == "*")
+}
+
+// makeRoom turns a null, where we need a container, into an empty one.
+func (m merger) makeRoom() (edits []jsonedit.Edit) {
+	if len(m.wanted) > 0 && m.hooks.Exists() && !m.hooks.IsObject() {
+		return []jsonedit.Edit{jsonedit.Replace(m.hooks, "{}")}
+	}
+	for _, event := range m.hooks.Members() {
+		if !event.IsArray() && slices.ContainsFunc(m.wanted, func(w wanted) bool { return w.Event == event.Key }) {
+			edits = append(edits, jsonedit.Replace(event, "[]"))
+		}
+	}
+	return edits
+}
+
+func (m merger) update() (edits []jsonedit.Edit) {
+	var layout *jsonedit.Layout
+	set := func(object settings.Node, items ...jsonedit.Item) {
+		items = slices.DeleteFunc(items, func(item jsonedit.Item) bool {
+			member := object.Member(item.Key)
+			if member.Exists() {
+				edits = append(edits, jsonedit.Replace(member, item.Raw))
+			}
+			return member.Exists()
+		})
+		if len(items) > 0 {
+			if layout == nil {
+				layout = new(jsonedit.LayoutOf(m.text, m.root))
+			}
+			edits = append(edits, layout.Append(object, items...))
+		}
+	}
+	for _, w := range m.wanted {
+		entry, placed := m.placed[w.key()]
+		if !placed {
+			continue
+		}
+		var items []jsonedit.Item
+		changed, timeout := entry.Command() != w.command, entry.Member("timeout")
+		if changed {
+			items = append(items, jsonedit.Item{Key: "command", Raw: jsonedit.String(w.command)})
+		}
+		// A timeout of the user's own stays, until new options need a longer one.
+		if w.Timeout > 0 && (!timeout.Exists() || changed && timeout.Num < float64(w.Timeout)) {
+			items = append(items, jsonedit.Item{Key: "timeout", Raw: strconv.Itoa(w.Timeout)})
+		}
+		if w.Guard && entry.Member("onFailure").Str != "block" {
+			items = append(items, jsonedit.Item{Key: "onFailure", Raw: `"block"`})
+		}
+		set(entry.Node, items...)
+		if !w.fits(entry) && len(entry.Group.Member("hooks").Elements()) == 1 {
+			set(entry.Group, jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)})
+		}
+	}
+	return edits
+}
+
+func (m merger) add() (edits []jsonedit.Edit) {
+	var events []string
+	groups := map[string][]jsonedit.Item{}
+	for _, w := range m.wanted {
+		entry, placed := m.placed[w.key()]
+		if placed && w.fits(entry) {
+			continue
+		}
+		// One that is placed shares its group, whose matcher is then not ours to change: it moves, with its keys.
+		if groups[w.Event] == nil {
+			events = append(events, w.Event)
+		}
+		groups[w.Event] = append(groups[w.Event], jsonedit.Item{Raw: w.group(w.handler(cmp.Or(entry.Raw, "{}")))})
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	layout := jsonedit.LayoutOf(m.text, m.root)
+	var newEvents []jsonedit.Item
+	for _, name := range events {
+		if event := m.hooks.Member(name); event.Exists() {
+			edits = append(edits, layout.Append(event, groups[name]...))
+		} else {
+			newEvents = append(newEvents, jsonedit.Item{Key: name, Raw: jsonedit.Container("[]", groups[name])})
+		}
+	}
+	switch {
+	case !m.hooks.Exists():
+		edits = append(edits, layout.Append(m.root, jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)}))
+	case len(newEvents) > 0:
+		edits = append(edits, layout.Append(m.hooks, newEvents...))
+	}
+	return edits
+}
+
+func (m merger) remove() []jsonedit.Edit {
+	if len(m.stale) == 0 {
+		return nil
+	}
+	stale := map[int]bool{}
+	for _, entry := range m.stale {
+		stale[entry.Index] = true
+	}
+	group := func(group settings.Node) ([]jsonedit.Edit, bool) {
+		edits, emptied := jsonedit.Remove(group.Member("hooks"), func(handler settings.Node) bool { return stale[handler.Index] })
+		usersKey := func(member settings.Node) bool { return member.Key != "hooks" && member.Key != "matcher" }
+		return edits, emptied && !slices.ContainsFunc(group.Members(), usersKey)
+	}
+	event := func(event settings.Node) ([]jsonedit.Edit, bool) { return prune(event, group) }
+	edits, _ := prune(m.root, func(member settings.Node) ([]jsonedit.Edit, bool) {
+		if member.Index != m.hooks.Index {
+			return nil, false
+		}
+		return prune(member, event)
+	})
+	return edits
+}
+
+// prune edits each child by inner, and removes one that inner empties, unless that would bring an earlier duplicate to life.
+func prune(container settings.Node, inner func(settings.Node) ([]jsonedit.Edit, bool)) (edits []jsonedit.Edit, emptied bool) {
+	seen := map[string]bool{}
+	own, emptied := jsonedit.Remove(container, func(child settings.Node) bool {
+		childEdits, childEmptied := inner(child)
+		gone := childEmptied && (container.IsArray() || !seen[child.Key])
+		if seen[child.Key] = true; !gone {
+			edits = append(edits, childEdits...)
+		}
+		return gone
+	})
+	return append(edits, own...), emptied
+}

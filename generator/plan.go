@@ -1,0 +1,137 @@
+package generator
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+// Change is one file's bytes before and after. Nil stands for a file that does not exist.
+type Change struct {
+	Path          string
+	Before, After []byte
+
+	mode fs.FileMode // for a file that is created, if not the usual one
+}
+
+func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+
+// Plan is what would be written.
+type Plan struct {
+	Target
+	// Changes are in the order of writing: the settings last.
+	Changes  []Change
+	Warnings []string
+	// Uses is what will be on.
+	Uses []recipes.Use
+
+	unchanged []Change // read for the plan, and so checked again before it is applied
+	install   bool
+	undoes    []string // the backups that it uses up
+}
+
+func (p *Plan) add(change Change) {
+	if same(change.Before, change.After) {
+		p.unchanged = append(p.unchanged, change)
+		return
+	}
+	p.Changes = append(p.Changes, change)
+	if actual := recipes.RealPath(change.Path); actual != change.Path && (p.Scope != User || isLink(change.Path)) {
+		p.warn("%s is a link; the file that changes is %s", p.Name(change.Path), actual)
+	}
+	if isUTF16(change.Before) && !isUTF16(change.After) && change.After != nil {
+		p.warn("%s is UTF-16, and is saved back as UTF-8", p.Name(change.Path))
+	}
+}
+
+func (p *Plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+}
+
+// edited returns a file's new bytes, which are its old ones if the text is the same.
+func edited(old []byte, oldText, newText string) []byte {
+	if oldText == newText {
+		return old
+	}
+	return []byte(newText)
+}
+
+// Make plans a request. It writes nothing.
+func Make(t Target, request Request) (*Plan, error) {
+	s, err := Read(t)
+	if err != nil {
+		return nil, err
+	}
+	return s.Plan(request)
+}
+
+// Plan plans a request against the files as they were read.
+func (s *State) Plan(request Request) (*Plan, error) {
+	text, m, err := s.editManifest(request)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := compile(m)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.refusal(entries, request.onlyRemoves()); err != nil {
+		return nil, err
+	}
+	p := &Plan{Target: s.Target, Uses: m.Uses, install: len(entries) > 0 && !request.onlyRemoves()}
+	if s.Scope == Local && p.install {
+		if err := p.keepOutOfGit(); err != nil {
+			return nil, err
+		}
+	}
+	p.add(Change{Path: s.Manifest, Before: s.manifest, After: s.manifestAfter(text, len(m.Uses), request)})
+	p.add(Change{Path: s.Settings, Before: s.settings, After: s.settingsAfter(merge(s.Text, entries))})
+	if len(entries) > 0 {
+		p.review(s)
+	}
+	return p, nil
+}
+
+// settingsAfter returns the settings' new bytes. A file left with nothing goes back to what it was before us.
+func (s *State) settingsAfter(text string) []byte {
+	if text == s.Text || !holdsNothing(text) {
+		return edited(s.settings, s.Text, text)
+	}
+	if original := s.originalSettings(); original != nil && holdsNothing(settings.Decode(original)) {
+		return original
+	}
+	if isLink(s.Settings) || len(settings.Root(text).Children()) > 0 {
+		return []byte(text)
+	}
+	return nil
+}
+
+// holdsNothing reports whether a valid settings text has no more than empty containers for hooks.
+func holdsNothing(text string) bool {
+	return !slices.ContainsFunc(settings.Root(text).Children(), func(member settings.Node) bool {
+		return member.Key != "hooks" || slices.ContainsFunc(member.Children(), func(event settings.Node) bool {
+			return event.Str != "" || len(event.Children()) > 0
+		})
+	})
+}
+
+// Rewrite plans to replace the settings' text, and nothing else.
+func (s *State) Rewrite(text string) *Plan {
+	p := &Plan{Target: s.Target}
+	p.add(Change{Path: s.Settings, Before: s.settings, After: edited(s.settings, s.Text, text)})
+	return p
+}

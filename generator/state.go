@@ -1,0 +1,126 @@
+package generator
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"sentinela/generator/internal/manifest"
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+// State is what a target's files hold now.
+type State struct {
+	Target
+	Text    string        // of the settings, as UTF-8
+	Root    settings.Node // zero if there are no settings, or they cannot be read
+	Faults  []settings.Fault
+	Entries []Entry
+
+	settings, manifest []byte // nil for a file that does not exist
+}
+
+// Read reads a target's files. Faults in them are not an error here.
+func Read(t Target) (*State, error) {
+	s := &State{Target: t}
+	var err error
+	if s.settings, err = readFile(t.Settings); err != nil {
+		return nil, err
+	}
+	if s.manifest, err = readFile(t.Manifest); err != nil {
+		return nil, err
+	}
+	s.Text = settings.Decode(s.settings)
+	s.Root, s.Faults = settings.Parse(s.Text)
+	s.Faults = slices.Concat(s.Faults, settings.Faults(s.Root), settings.Duplicates(s.Root))
+	slices.SortStableFunc(s.Faults, func(a, b settings.Fault) int { return a.Offset - b.Offset })
+	s.Entries = entriesOf(s.Root.Member("hooks"))
+	return s, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	data, err := settings.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// Discarded reports whether the client ignores the whole settings file.
+func (s *State) Discarded() bool {
+	return slices.ContainsFunc(s.Faults, func(f settings.Fault) bool { return f.Fatal && !f.Doubtful })
+}
+
+// Uses returns what the manifest holds or, if there is none, what the entries say that it held.
+func (s *State) Uses() ([]recipes.Use, error) {
+	text, err := s.manifestText()
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.parseManifest(text)
+	return m.Uses, err
+}
+
+// manifestText rebuilds a missing manifest from the entries, so that its absence drops none of them.
+func (s *State) manifestText() (text string, err error) {
+	if s.manifest != nil {
+		return settings.Decode(s.manifest), nil
+	}
+	hint, flags := "", map[string]string{}
+	for _, entry := range s.Entries {
+		if entry.Use.Recipe == nil {
+			hint = entry.installHint()
+		}
+	}
+	text = manifest.Starter(hint)
+	for _, entry := range s.Entries {
+		if entry.Use.Recipe == nil {
+			continue
+		}
+		earlier, seen := flags[entry.id()]
+		if len(entry.unknown) > 0 || seen && earlier != entry.Use.Flags() || !slices.Contains(entry.Use.Events(), entry.Event.Key) {
+			return "", s.errorAt(s.Settings, s.Text, entry.Start, fmt.Errorf("%s is missing, and cannot be rebuilt from this entry of %s, which "+
+				"is from a newer sentinela or was edited by hand; restore the manifest, or upgrade sentinela", s.Name(s.Manifest), entry.id()))
+		}
+		if flags[entry.id()] = entry.Use.Flags(); !seen {
+			if text, err = manifest.Set(text, entry.Use); err != nil {
+				return "", err
+			}
+		}
+	}
+	return text, nil
+}
+
+func (s *State) parseManifest(text string) (manifest.Manifest, error) {
+	m, err := manifest.Parse(text)
+	return m, s.manifestError(text, err)
+}
+
+func (s *State) manifestError(text string, err error) error {
+	if fault, placed := errors.AsType[*manifest.Error](err); placed {
+		return s.errorAt(s.Manifest, text, fault.Offset, fault.Err)
+	}
+	return err
+}
+
+// FileError is a fault at a place in a settings file or a manifest.
+type FileError struct {
+	Path, Name   string
+	Line, Column int
+	Err          error
+}
+
+func (e *FileError) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %v", e.Name, e.Line, e.Column, e.Err)
+}
+
+func (s *State) errorAt(path, text string, offset int, err error) error {
+	line, column := settings.Position(text, offset)
+	return &FileError{path, s.Name(path), line, column, err}
+}
+
+func (s *State) faultError(f settings.Fault) error {
+	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Mend))
+}

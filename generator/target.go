@@ -1,0 +1,101 @@
+// Package generator compiles a manifest into entries of a Claude Code settings file.
+// Start with [Locate] and [Make], which only read; [Plan.Apply] is the one writer.
+package generator
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"sentinela/recipes"
+)
+
+// Scope is one of the client's three settings files.
+type Scope string
+
+// The scopes.
+const (
+	Project Scope = "project"
+	Local   Scope = "local"
+	User    Scope = "user"
+)
+
+// Scopes returns the scopes, the default first.
+func Scopes() []Scope { return []Scope{Project, Local, User} }
+
+// Target is the pair of files of one scope.
+type Target struct {
+	Scope    Scope
+	Project  string
+	Settings string
+	Manifest string
+	home     string
+}
+
+// Locate finds the project that holds dir, and its files in a scope.
+func Locate(dir string, scope Scope) (Target, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Target{}, fmt.Errorf("cannot find the home folder: %w", err)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return Target{}, fmt.Errorf("%s is not a folder", dir)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return Target{}, err
+	}
+	t := Target{Scope: scope, home: recipes.RealPath(home)}
+	t.Project = findProject(recipes.RealPath(dir), t.home)
+	folder, suffix := filepath.Join(t.Project, ".claude"), ""
+	switch scope {
+	case Project:
+	case Local:
+		suffix = ".local"
+	case User:
+		if folder, err = filepath.Abs(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(t.home, ".claude"))); err != nil {
+			return Target{}, err
+		}
+	default:
+		return Target{}, recipes.Unknown("scope", string(scope), []string{string(Project), string(Local), string(User)})
+	}
+	t.Settings, t.Manifest = filepath.Join(folder, "settings"+suffix+".json"), filepath.Join(folder, "sentinela"+suffix+".toml")
+	return t, nil
+}
+
+// Targets returns the project's target in every scope, leaving out one that is the same file as the user's.
+func Targets(dir string) (targets []Target, err error) {
+	for _, scope := range Scopes() {
+		t, err := Locate(dir, scope)
+		if err != nil {
+			return nil, err
+		}
+		if scope == User && recipes.RealPath(t.Settings) == recipes.RealPath(targets[0].Settings) {
+			targets = targets[1:]
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// findProject never climbs to the home folder: its .claude is the user's, and its .git holds dotfiles.
+func findProject(start, home string) string {
+	for dir := start; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		claude, err := os.Stat(filepath.Join(dir, ".claude"))
+		if _, notGit := os.Stat(filepath.Join(dir, ".git")); err == nil && claude.IsDir() || notGit == nil {
+			return dir
+		}
+	}
+	return start
+}
+
+// Name returns a path as messages show it.
+func (t Target) Name(path string) string {
+	if name, err := filepath.Rel(t.Project, path); err == nil && filepath.IsLocal(name) && t.Project != t.home {
+		return filepath.ToSlash(name)
+	}
+	if name, err := filepath.Rel(t.home, path); err == nil && filepath.IsLocal(name) {
+		return "~/" + filepath.ToSlash(name)
+	}
+	return path
+}

@@ -1,0 +1,186 @@
+package recipes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/files"
+	"sentinela/recipes/internal/git"
+	"sentinela/recipes/internal/shell"
+)
+
+const (
+	shellTools = "Bash|Monitor|PowerShell"
+	fileTools  = "Write|Edit|NotebookEdit"
+	nothingRan = "No part of the command ran."
+)
+
+// guarding declares a guard. While it is not installed, it refuses the calls whose command or path matches one of the mentions.
+func guarding(matcher string, mentions ...string) Hook {
+	h := Hook{Event: "PreToolUse", Matcher: matcher, Timeout: guardTimeout, Guard: true}
+	field := "command"
+	if matcher != shellTools {
+		field = "(command|file_path|notebook_path)"
+	}
+	if len(mentions) > 0 {
+		h.Mentions = `"` + field + `": ?"(\\.|[^"])*(` + strings.Join(mentions, "|") + ")"
+	}
+	return h
+}
+
+// keywords returns, for each pattern, text that the paths which match it contain.
+func keywords(patterns []string) (words []string) {
+	special := func(r rune) bool {
+		return r > 'z' || r < '0' && r != '.' && r != '-' || strings.ContainsRune(":;<=>?@[\\]^`", r)
+	}
+	for _, pattern := range patterns {
+		pieces := append(strings.FieldsFunc(pattern, special), "")
+		longest := []string{slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })}
+		if _, braced, found := strings.Cut(pattern, "{"); found {
+			longest = strings.FieldsFunc(braced, special)
+		}
+		for _, word := range longest {
+			if !strings.HasPrefix(pattern, "!") && !slices.ContainsFunc(words, func(known string) bool { return strings.Contains(word, known) }) {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}
+
+// asRegexps makes each of the keywords a regular expression.
+func asRegexps(words []string) (expressions []string) {
+	for _, word := range words {
+		if word = strings.ReplaceAll(word, ".", "[.]"); word == "" {
+			word = "."
+		}
+		expressions = append(expressions, word)
+	}
+	return expressions
+}
+
+// watcher is told what a tool call would do. Any of its functions may be nil.
+type watcher struct {
+	command func(*shell.Command)
+	git     func(*git.Call)
+	file    func(files.Access)
+	reads   bool // file wants the files that are only read, too
+}
+
+// watch is the one analysis behind every guard and rule.
+func (c *call) watch(w watcher) shell.Gaps {
+	report := func(accesses ...files.Access) {
+		for _, access := range accesses {
+			if access.Write || w.reads {
+				w.file(access)
+			}
+		}
+	}
+	if !c.Tool.IsShell() {
+		if w.file != nil && c.Tool.Path != "" {
+			report(files.Access{Path: shell.Join(c.Cwd, c.Tool.Path), Write: c.Tool.IsEdit()})
+		}
+		return shell.Gaps{}
+	}
+	cache := git.Cache{}
+	visitor := shell.Visitor{Command: func(cmd *shell.Command) (shell.Status, bool) {
+		if w.command != nil {
+			w.command(cmd)
+		}
+		if w.file != nil {
+			report(files.Of(cmd, w.reads)...)
+		}
+		return git.Simulate(cmd, cache, func(call *git.Call) {
+			if w.git != nil {
+				w.git(call)
+			}
+			if w.file != nil {
+				report(files.OfGit(call)...)
+			}
+		})
+	}}
+	if w.file != nil {
+		visitor.Redirect = func(path string, write bool) { report(files.Access{Path: path, Write: write}) }
+	}
+	line := c.Tool.Command
+	if c.Tool.Name == "PowerShell" {
+		line = shell.FromPowerShell(line)
+	}
+	return shell.Walk(line, c.Cwd, visitor)
+}
+
+// touched is the first use that a call makes of a file that a guard cares about.
+type touched struct {
+	path     string
+	write    bool
+	tooLarge string // a folder with too many files to search
+}
+
+func (t *touched) finder(wanted func(path string) bool) func(files.Access) {
+	return func(access files.Access) {
+		if t.path != "" {
+			return
+		}
+		path, complete := access.Find(wanted)
+		if t.path, t.write = path, access.Write; !complete {
+			t.tooLarge = access.Path
+		}
+	}
+}
+
+// doubt asks the user about a command that could not be followed, if it may touch what is guarded.
+func (c *call) doubt(gaps shell.Gaps, mentions ...string) hook.Reply {
+	switch {
+	case gaps.TooDeep:
+		return ask("%s cannot check this command: its scripts are nested deeper than the limit of 32.", c.Name)
+	case gaps.Mention(mentions...):
+		return ask("%s cannot check this command: part of it does not parse or is past the size limits, and mentions %s.",
+			c.Name, strings.Join(mentions, " or "))
+	}
+	return hook.Reply{}
+}
+
+func ask(format string, args ...any) hook.Reply {
+	return hook.Reply{Decision: hook.Ask, Reason: fmt.Sprintf(format, args...)}
+}
+
+// deny refuses a tool call, and says of a command line that none of it ran.
+func (c *call) deny(format string, args ...any) hook.Reply {
+	reason := fmt.Sprintf(format, args...)
+	if c.Tool.IsShell() {
+		reason += " " + nothingRan
+	}
+	return hook.Reply{Decision: hook.Deny, Reason: reason}
+}
+
+// readable shows the unknown parts of a value.
+func readable(value string) string {
+	return plain(strings.ReplaceAll(value, shell.Unknown, "<unknown>"))
+}
+
+// instance returns a name that a pattern matches.
+func instance(pattern string) string {
+	for {
+		open := strings.IndexAny(pattern, "{[")
+		length := strings.IndexAny(pattern[max(open, 0):], "}]")
+		if open < 0 || length < 2 {
+			return strings.NewReplacer("**", "x", "*", "x", "?", "x").Replace(pattern)
+		}
+		choice, _, _ := strings.Cut(pattern[open+1:open+length], ",")
+		if pattern[open] == '[' {
+			choice = pattern[open+1 : open+2]
+		}
+		pattern = pattern[:open] + choice + pattern[open+length+1:]
+	}
+}
+
+// writeTo makes a canary for patterns that work as in .gitignore.
+func writeTo(pattern string) hook.ToolCall {
+	path := strings.TrimPrefix(instance(pattern), "/")
+	if strings.HasSuffix(path, "/") {
+		path += "x"
+	}
+	return hook.ToolCall{Name: "Write", Path: path}
+}

@@ -1,0 +1,120 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+var toolNames = []string{
+	"Agent", "AskUserQuestion", "Bash", "Edit", "EnterPlanMode", "EnterWorktree", "ExitPlanMode", "Glob", "Grep",
+	"Monitor", "NotebookEdit", "PowerShell", "Read", "Skill", "Task", "TaskCreate", "TaskUpdate", "TodoWrite",
+	"ToolSearch", "WebFetch", "WebSearch", "Write",
+}
+
+// plainNames splits a matcher that the client reads as exact names. Any other is an unanchored regex.
+func plainNames(matcher string) (names []string, plain bool) {
+	for _, r := range matcher {
+		if !strings.ContainsRune("_|, -", r) && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') {
+			return nil, false
+		}
+	}
+	for name := range strings.FieldsFuncSeq(matcher, func(r rune) bool { return r == '|' || r == ',' }) {
+		names = append(names, strings.TrimSpace(name))
+	}
+	return names, true
+}
+
+// Matches reports whether the client would run a group with this matcher for value.
+func (e Event) Matches(matcher, value string) bool {
+	if e.MatchesOn == "" || matcher == "" || matcher == "*" {
+		return true
+	}
+	if names, plain := plainNames(matcher); plain {
+		return slices.Contains(names, value)
+	}
+	matched, _ := regexp.MatchString(matcher, value)
+	return matched
+}
+
+// values lists what the matcher is compared with, and whether the list is complete.
+func (e Event) values() (known []string, complete bool) {
+	switch {
+	case e.OnTools():
+		return toolNames, false
+	case e.Name == "SessionStart":
+		return []string{"startup", "resume", "clear", "compact", "fork"}, true
+	case e.Name == "PreCompact", e.Name == "PostCompact":
+		return []string{"manual", "auto"}, true
+	case e.Name == "Setup":
+		return []string{"init", "maintenance"}, true
+	}
+	return nil, false
+}
+
+// CheckMatcher says why a matcher, or one name in it, can never fire; fault is "" for a sound one.
+// If letter case is all that is wrong, mended is the right matcher.
+func (e Event) CheckMatcher(matcher string) (fault, mended string) {
+	if e.MatchesOn == "" || e.Name == "FileChanged" || matcher == "" || matcher == "*" {
+		return "", ""
+	}
+	names, plain := plainNames(matcher)
+	if !plain {
+		return e.checkRegex(matcher), ""
+	}
+	known, complete := e.values()
+	recased, alive := slices.Clone(names), false
+	for i, name := range names {
+		near := Nearest(name, known)
+		switch {
+		case near == name:
+			alive = true
+		case strings.EqualFold(near, name) && !slices.Contains(names, near):
+			recased[i] = near
+		case e.OnTools() && strings.HasPrefix(name, "mcp__") && strings.Count(name, "__") == 1:
+			return fmt.Sprintf("%q is a server, not a tool; write %q", name, name+"__.*"), ""
+		case name == "MultiEdit" && len(names) == 1:
+			return `the client has no MultiEdit tool any more; write "Write|Edit"`, ""
+		case e.OnTools() && strings.Contains(name, " "):
+			return fmt.Sprintf("no tool is called %q; join tool names with |", name), ""
+		default:
+			alive = alive || !complete
+		}
+	}
+	if !slices.Equal(names, recased) {
+		mended = strings.Join(recased, "|")
+		return fmt.Sprintf("matchers are case-sensitive; write %q", mended), mended
+	}
+	if !alive {
+		return fmt.Sprintf("%s matches on %s: %s", e.Name, e.MatchesOn, strings.Join(known, ", ")), ""
+	}
+	return "", ""
+}
+
+func (e Event) checkRegex(matcher string) string {
+	for alternative := range strings.SplitSeq(matcher, "|") {
+		tool, rest, found := strings.Cut(alternative, "(")
+		if found && e.OnTools() && slices.Contains(toolNames, tool) && !e.matchesAnyTool(matcher, tool) && !strings.HasPrefix(rest, "?") {
+			return fmt.Sprintf(`a matcher sees only the tool's name; write %q and put the pattern in the handler's "if"`, tool)
+		}
+	}
+	if strings.HasPrefix(matcher, "(?i)") {
+		return "the client's regular expressions have no (?i) flag; spell the names in their own case"
+	}
+	// Lookaround and backreferences are valid for the client, though not for Go.
+	var broken *syntax.Error
+	if _, err := syntax.Parse(matcher, syntax.Perl); errors.As(err, &broken) &&
+		!slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture}, broken.Code) {
+		return fmt.Sprintf("it is not a valid regular expression (%s); match names such as \"Write|Edit\"", broken.Code)
+	}
+	return ""
+}
+
+func (e Event) matchesAnyTool(matcher, prefix string) bool {
+	return slices.ContainsFunc(toolNames, func(tool string) bool {
+		return strings.HasPrefix(tool, prefix) && e.Matches(matcher, tool)
+	})
+}

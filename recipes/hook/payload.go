@@ -1,0 +1,164 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const maxPayload = 32 << 20
+
+// Payload is what the client writes to a hook's standard input.
+type Payload struct {
+	Raw            string
+	Event          string
+	Session        string
+	Agent          string // the id of a subagent
+	Cwd            string
+	TranscriptPath string
+	Prompt         string
+	Source         string
+	FilePath       string // of ConfigChange, FileChanged and InstructionsLoaded
+	StopHookActive bool
+	Tool           ToolCall
+	Batch          []ToolCall // of PostToolBatch
+}
+
+// ToolCall is one use of a tool.
+type ToolCall struct {
+	Name    string
+	Input   string // as JSON
+	Command string // of a shell tool
+	Path    string // of a file tool
+	// Failed is set when a batch reports that the call did nothing.
+	Failed bool
+}
+
+// IsShell reports whether the tool runs a command line.
+func (t ToolCall) IsShell() bool {
+	return t.Name == "Bash" || t.Name == "Monitor" || t.Name == "PowerShell"
+}
+
+// IsEdit reports whether the tool changes the file at Path.
+func (t ToolCall) IsEdit() bool {
+	return t.Name == "Write" || t.Name == "Edit" || t.Name == "MultiEdit" || t.Name == "NotebookEdit"
+}
+
+// Read parses one payload. On an error, the fields that could be read are set.
+func Read(r io.Reader) (Payload, error) {
+	var data bytes.Buffer
+	data.Grow(4 << 10)
+	_, err := data.ReadFrom(io.LimitReader(r, maxPayload+1))
+	switch {
+	case err != nil:
+		return Payload{}, fmt.Errorf("reading the hook's input: %w", err)
+	case data.Len() > maxPayload:
+		return Payload{}, fmt.Errorf("the hook's input is over the limit of %d MiB", maxPayload>>20)
+	case !json.Valid(data.Bytes()):
+		return Payload{}, errors.New("the hook's input is not valid JSON")
+	}
+	p := Payload{Raw: data.String()}
+	text := func(key, value gjson.Result) string {
+		if value.Type != gjson.String && value.Type != gjson.Null {
+			err = fmt.Errorf("%s in the hook's input is not a string", key.Str)
+		}
+		return value.Str
+	}
+	var input gjson.Result
+	for key, value := range gjson.Parse(p.Raw).ForEach {
+		switch key.Str {
+		case "hook_event_name":
+			p.Event = text(key, value)
+		case "session_id":
+			p.Session = text(key, value)
+		case "agent_id":
+			p.Agent = text(key, value)
+		case "cwd":
+			p.Cwd = text(key, value)
+		case "transcript_path":
+			p.TranscriptPath = text(key, value)
+		case "prompt":
+			p.Prompt = text(key, value)
+		case "source":
+			p.Source = text(key, value)
+		case "file_path":
+			p.FilePath = text(key, value)
+		case "stop_hook_active":
+			p.StopHookActive = value.Bool()
+		case "tool_name":
+			p.Tool.Name = text(key, value)
+		case "tool_input":
+			input = value
+		case "tool_calls":
+			for _, call := range value.Array() {
+				tool := toolCall(call.Get("tool_name").Str, call.Get("tool_input"))
+				tool.Failed = strings.HasPrefix(call.Get("tool_response").Str, "<tool_use_error>")
+				p.Batch = append(p.Batch, tool)
+			}
+		}
+	}
+	p.Tool = toolCall(p.Tool.Name, input)
+	if err == nil {
+		err = p.complete(input)
+	}
+	return p, err
+}
+
+func toolCall(name string, input gjson.Result) ToolCall {
+	call := ToolCall{Name: name, Input: input.Raw}
+	for key, value := range input.ForEach {
+		switch key.Str {
+		case "command":
+			call.Command = value.Str
+		case "file_path", "notebook_path", "path":
+			call.Path = value.Str
+		}
+	}
+	return call
+}
+
+func (p Payload) complete(input gjson.Result) error {
+	event, _ := FindEvent(p.Event)
+	switch {
+	case p.Event == "":
+		return errors.New("the hook's input has no hook_event_name")
+	case event.OnTools() && p.Tool.Name == "":
+		return errors.New("the hook's input has no tool_name")
+	case p.Tool.IsEdit() && p.Tool.Path == "":
+		return errors.New("the hook's input has no file path")
+	case p.Tool.IsShell() && p.Tool.Command == "":
+		// Monitor can watch a socket instead of a command.
+		if command := input.Get("command"); command.Type != gjson.String && (command.Exists() || p.Tool.Name != "Monitor") {
+			return errors.New("the hook's input has no command")
+		}
+	}
+	return nil
+}
+
+// ExitCode is the status of a finished tool call. It is unknown for one that runs in the background.
+func (p Payload) ExitCode() (code int, known bool) {
+	switch p.Event {
+	case "PostToolUseFailure":
+		line, _, _ := strings.Cut(gjson.Get(p.Raw, "error").Str, "\n")
+		if code, err := strconv.Atoi(strings.TrimPrefix(line, "Exit code ")); err == nil {
+			return code, true
+		}
+		return 1, true
+	case "PostToolUse":
+		response := gjson.Get(p.Raw, "tool_response")
+		if response.Get("returnCodeInterpretation").Str != "" {
+			return 1, true // the client reports the status 1 of grep and diff as success
+		}
+		return 0, p.Tool.Name != "Monitor" && !response.Get("backgroundTaskId").Exists()
+	}
+	return 0, false
+}
+
+// FromUser reports whether a person sent the prompt, not a background task that finished.
+func (p Payload) FromUser() bool { return !strings.HasPrefix(p.Prompt, "<task-notification>") }

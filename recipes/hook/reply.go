@@ -1,0 +1,78 @@
+package hook
+
+import "encoding/json"
+
+// Decision is a hook's verdict. The zero value is no objection, which leaves the user's permission prompt in place.
+type Decision string
+
+// The decisions. Allow skips the user's permission prompt.
+const (
+	Allow Decision = "allow"
+	Ask   Decision = "ask"
+	Deny  Decision = "deny"
+)
+
+// Reply is what a hook has to say, whatever the event.
+type Reply struct {
+	Decision Decision
+	Reason   string
+	Context  string // for the model
+	Message  string // for the user
+	Terminal string // an escape sequence for the user's terminal
+	Input    string // JSON that replaces the tool's input
+}
+
+type wireReply struct {
+	Decision string       `json:"decision,omitempty"`
+	Reason   string       `json:"reason,omitempty"`
+	Message  string       `json:"systemMessage,omitempty"`
+	Terminal string       `json:"terminalSequence,omitempty"`
+	Specific wireSpecific `json:"hookSpecificOutput,omitzero"`
+}
+
+type wireSpecific struct {
+	Event      string          `json:"hookEventName"`
+	Permission Decision        `json:"permissionDecision,omitempty"`
+	Reason     string          `json:"permissionDecisionReason,omitempty"`
+	Input      json.RawMessage `json:"updatedInput,omitempty"`
+	Context    string          `json:"additionalContext,omitempty"`
+	Action     string          `json:"action,omitempty"`
+	Request    wireRequest     `json:"decision,omitzero"`
+}
+
+type wireRequest struct {
+	Behavior Decision `json:"behavior"`
+	Message  string   `json:"message,omitempty"`
+}
+
+// Encode returns the reply in the form that the client accepts for the event, or nil if there is nothing to say.
+// What the event cannot carry is left out, since the client rejects a reply that holds it.
+func (r Reply) Encode(eventName string) []byte {
+	if r == (Reply{}) {
+		return nil
+	}
+	event, _ := FindEvent(eventName)
+	wire := wireReply{Message: r.Message, Terminal: r.Terminal}
+	specific := wireSpecific{Event: eventName}
+	if event.Context {
+		specific.Context = r.Context
+	}
+	switch {
+	case eventName == "PreToolUse":
+		specific.Permission, specific.Reason, specific.Input = r.Decision, r.Reason, json.RawMessage(r.Input)
+	case eventName == "PermissionRequest" && r.Decision == Allow:
+		specific.Request.Behavior = Allow
+	case r.Decision != Deny || !event.Blocks:
+	case eventName == "PermissionRequest":
+		specific.Request = wireRequest{Deny, r.Reason}
+	case event.Group == "MCP":
+		specific.Action = "decline"
+	default:
+		wire.Decision, wire.Reason = "block", r.Reason
+	}
+	if specific.Context+specific.Action != "" || specific.Permission+specific.Request.Behavior != "" || len(specific.Input) > 0 {
+		wire.Specific = specific
+	}
+	encoded, _ := json.Marshal(wire) // Input comes from a valid payload
+	return append(encoded, '\n')
+}

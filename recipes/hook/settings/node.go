@@ -1,0 +1,107 @@
+// Package settings reads a Claude Code settings file as the client does, keeping the position of every value.
+// Start with [Parse]; [Handlers] lists the hooks and [Faults] what the client would reject.
+package settings
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Node is a JSON value and its place in the text. The zero Node stands for a missing value.
+type Node struct {
+	gjson.Result        // Index is the value's offset in the whole text
+	Key          string // in an object
+	Start        int    // offset of the key, or of the value if it has none
+}
+
+// Root returns the top value of text, which must be valid JSON after an optional byte-order mark.
+func Root(text string) Node {
+	body := strings.TrimLeft(text, bom+whitespace)
+	value := gjson.Parse(strings.TrimRight(body, whitespace))
+	value.Index = len(text) - len(body)
+	return Node{Result: value, Start: value.Index}
+}
+
+// End is the offset just past the value.
+func (n Node) End() int { return n.Index + len(n.Raw) }
+
+// Children lists an object's members, duplicates included, or an array's elements.
+func (n Node) Children() []Node {
+	if n.Type != gjson.JSON {
+		return nil
+	}
+	var children []Node
+	for key, value := range n.ForEach {
+		child := Node{Result: value, Start: value.Index}
+		if key.Type == gjson.String {
+			child.Key, child.Start = key.Str, key.Index
+		}
+		children = append(children, child)
+	}
+	return children
+}
+
+// Members lists the members of an object that the client reads: of duplicate keys, the last.
+func (n Node) Members() []Node {
+	if !n.IsObject() {
+		return nil
+	}
+	children := n.Children()
+	last := make(map[string]int, len(children))
+	for _, child := range children {
+		last[child.Key] = child.Start
+	}
+	members := children[:0]
+	for _, child := range children {
+		if last[child.Key] == child.Start {
+			members = append(members, child)
+		}
+	}
+	return members
+}
+
+// Elements lists the elements of an array.
+func (n Node) Elements() []Node {
+	if !n.IsArray() {
+		return nil
+	}
+	return n.Children()
+}
+
+// Member returns the value that the client reads for key.
+func (n Node) Member(key string) (member Node) {
+	if n.IsObject() {
+		for _, child := range n.Children() {
+			if child.Key == key {
+				member = child
+			}
+		}
+	}
+	return member
+}
+
+// Handler is one hook, with the containers that hold it.
+type Handler struct {
+	Node
+	Event Node // the list of groups; its Key is the event's name
+	Group Node
+}
+
+// Command is the handler's command line.
+func (h Handler) Command() string { return h.Member("command").Str }
+
+// Matcher is the matcher of the handler's group.
+func (h Handler) Matcher() string { return h.Group.Member("matcher").Str }
+
+// Handlers lists the properly nested handlers under the value of a file's "hooks" key.
+func Handlers(hooks Node) (handlers []Handler) {
+	for _, event := range hooks.Members() {
+		for _, group := range event.Elements() {
+			for _, handler := range group.Member("hooks").Elements() {
+				handlers = append(handlers, Handler{handler, event, group})
+			}
+		}
+	}
+	return handlers
+}

@@ -1,0 +1,166 @@
+package settings
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	bom        = "\uFEFF"
+	whitespace = " \t\r\n"
+	maxSize    = 8 << 20
+	maxDepth   = 100
+)
+
+// Fault is something in a settings file that the client rejects or passes over.
+type Fault struct {
+	Code    string // as documented for doctor
+	Offset  int
+	Problem string
+	Mend    string
+	// Fatal is set when the client ignores the whole file, not only one entry.
+	Fatal bool
+	// Doubtful is set for a value that another version of the client may accept.
+	Doubtful bool
+}
+
+// Position turns an offset into a line and a column in characters, both from 1.
+func Position(text string, offset int) (line, column int) {
+	before := strings.TrimPrefix(text[:offset], bom)
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+}
+
+// ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
+func ReadFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", path)
+	case info.Size() > maxSize:
+		return nil, fmt.Errorf("%s is too large: the limit is %d MiB; move what is not configuration out of it", path, maxSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// Decode turns a file's bytes into UTF-8. A UTF-8 byte-order mark stays, so that edits keep it.
+func Decode(data []byte) string {
+	text := string(data)
+	if !strings.HasPrefix(text, bom) {
+		decoded, _ := io.ReadAll(transform.NewReader(strings.NewReader(text), unicode.BOMOverride(transform.Nop)))
+		text = string(decoded)
+	}
+	return text
+}
+
+// Blank reports whether text holds nothing, which the client reads as {}.
+func Blank(text string) bool { return strings.Trim(text, bom+whitespace) == "" }
+
+// Parse returns the top object of text and the faults in its syntax. It reads past comments and trailing commas,
+// so that a file's other faults can be reported with them; after any other fault the Node is zero.
+func Parse(text string) (Node, []Fault) {
+	if Blank(text) {
+		return Node{}, nil
+	}
+	clean, faults, readable := scan(text)
+	if !readable {
+		return Node{}, faults
+	}
+	if !json.Valid(clean) {
+		return Node{}, append(faults, syntaxFault(clean))
+	}
+	root := Root(string(clean))
+	if !root.IsObject() {
+		return Node{}, append(faults, Fault{Code: "bad-shape", Offset: root.Start, Problem: "the top level is not an object", Mend: "put the settings between { and }", Fatal: true})
+	}
+	return root, faults
+}
+
+func invalid(offset int, problem, mend string) Fault {
+	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Mend: mend, Fatal: true}
+}
+
+// TrailingComma is the Problem of a fault that is mended by deleting the byte at its Offset.
+const TrailingComma = "trailing comma"
+
+// scan names the usual mistakes, and blanks those that it can read past without moving any offset.
+func scan(text string) (clean []byte, faults []Fault, readable bool) {
+	clean = []byte(text)
+	blank := func(from, to int) { copy(clean[from:to], strings.Repeat(" ", to-from)) }
+	if strings.HasPrefix(text, bom) {
+		blank(0, len(bom))
+	}
+	depth, comma, previous := 0, -1, byte('[')
+	for i := 0; i < len(clean) && len(faults) < 100; i++ {
+		c, rest := clean[i], text[i:]
+		switch {
+		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
+			continue
+		case c == '"':
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case c == '#' || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*"):
+			closer := "\n"
+			if strings.HasPrefix(rest, "/*") {
+				closer = "*/"
+			}
+			_, after, _ := strings.Cut(rest[1:], closer)
+			faults = append(faults, invalid(i, "comment", `JSON has no comments: delete it, or move its text into a key such as "//"`))
+			blank(i, len(text)-len(after))
+			continue
+		case strings.HasPrefix(rest, "<<<<<<<"), strings.HasPrefix(rest, "======="), strings.HasPrefix(rest, ">>>>>>>"):
+			return nil, append(faults, invalid(i, "merge conflict marker", "resolve the conflict")), false
+		case c == '{' || c == '[':
+			if depth++; depth > maxDepth {
+				return nil, append(faults, invalid(i, fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth), "flatten this value")), false
+			}
+		case c == '}' || c == ']':
+			depth--
+			if comma >= 0 {
+				faults = append(faults, invalid(comma, TrailingComma, "delete the comma"))
+				blank(comma, comma+1)
+			}
+		}
+		comma = -1
+		if c == ',' && !strings.ContainsRune("[{,:", rune(previous)) {
+			comma = i
+		}
+		previous = c
+	}
+	return clean, faults, len(faults) < 100
+}
+
+func syntaxFault(data []byte) Fault {
+	var syntax *json.SyntaxError
+	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) || strings.HasPrefix(syntax.Error(), "unexpected end") {
+		return invalid(len(strings.TrimRight(string(data), whitespace)), "the file ends early (truncated JSON)", "close the open brackets, or restore the file from git")
+	}
+	offset := int(syntax.Offset) - 1
+	problem, mend := syntax.Error(), ""
+	switch r, _ := utf8.DecodeRune(data[offset:]); {
+	case r == '\'' || r == '“' || r == '”':
+		problem, mend = fmt.Sprintf("%c used as a quote", r), `write straight double quotes: "`
+	case r == 0:
+		problem, mend = "NUL byte, as in UTF-16 without a byte-order mark", "save the file as UTF-8"
+	case r >= utf8.RuneSelf:
+		problem, mend = fmt.Sprintf("character %U outside a string", r), "delete it, or type a plain space"
+	case strings.Contains(problem, "escape"):
+		mend = `write a backslash as \\, or use forward slashes`
+	case r == '"':
+		mend = "add the missing comma or colon before it"
+	}
+	return invalid(offset, problem, cmp.Or(mend, "make this valid JSON"))
+}

@@ -1,0 +1,104 @@
+// Package proc runs a hook's child processes, within a time limit and leaving none behind.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Command is a program to run.
+type Command struct {
+	Args    []string
+	Dir     string
+	Env     []string // added to ours
+	Stdin   string
+	Timeout time.Duration
+}
+
+// Result is how a command ended. Output holds the start and end of both its streams.
+type Result struct {
+	Output   string
+	Code     int
+	TimedOut bool
+}
+
+// Failed reports whether the command finished with a status other than 0.
+func (r Result) Failed() bool { return r.Code != 0 && !r.TimedOut }
+
+// Shell returns the arguments that run a command line.
+func Shell(line string) []string { return []string{shell, "-c", line} }
+
+// Run waits for the command. An error means that it could not start.
+func (c Command) Run() (Result, error) {
+	var output ends
+	result, err := c.run(&output, &output)
+	result.Output = output.String()
+	return result, err
+}
+
+// Output returns all of the standard output of a command that must succeed.
+func (c Command) Output() (string, error) {
+	var stdout, stderr strings.Builder
+	result, err := c.run(&stdout, &stderr)
+	if err == nil && result.Code != 0 {
+		err = fmt.Errorf("%s ended with status %d: %s", c.Args[0], result.Code, strings.TrimSpace(stderr.String()))
+	}
+	return stdout.String(), err
+}
+
+func (c Command) run(stdout, stderr io.Writer) (Result, error) {
+	// The children are in a group of their own, so the client's signal to us must be passed on.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, strings.NewReader(c.Stdin), stdout, stderr
+	cmd.Env = append(append(cmd.Environ(), "NO_COLOR=1", "GIT_OPTIONAL_LOCKS=0"), c.Env...)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error { return endGroup(cmd.Process, false) } // lets git and others drop their locks
+	cmd.WaitDelay = time.Second
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			return Result{Code: -1, TimedOut: true}, nil
+		}
+		return Result{}, err
+	}
+	timedOut := err != nil && ctx.Err() != nil && !errors.Is(err, exec.ErrWaitDelay)
+	if timedOut {
+		_ = endGroup(cmd.Process, true)
+	}
+	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, nil
+}
+
+// Detach starts a program that nobody waits for, and reports whether it started.
+func Detach(env []string, args ...string) bool {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), env...), ownGroup()
+	return cmd.Start() == nil
+}
+
+// ends keeps the start and the end of any amount of output.
+type ends struct{ head, tail []byte }
+
+const kept = 256 << 10
+
+func (e *ends) Write(p []byte) (int, error) {
+	n := min(len(p), kept-len(e.head))
+	e.head, e.tail = append(e.head, p[:n]...), append(e.tail, p[n:]...)
+	if len(e.tail) > 2*kept {
+		e.tail = e.tail[:copy(e.tail, e.tail[len(e.tail)-kept:])]
+	}
+	return len(p), nil
+}
+
+func (e *ends) String() string { return string(e.head) + string(e.tail) }

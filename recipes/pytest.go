@@ -1,0 +1,156 @@
+package recipes
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/proc"
+	"sentinela/recipes/internal/shell"
+)
+
+var pytest = Recipe{
+	Name:    "pytest",
+	Summary: "Runs related tests after Python edits",
+	Details: "Related tests are those named after the module or importing it; with none, the whole suite runs. It runs once per batch " +
+		"of edits, in the project's environment (.venv, an active one, uv, poetry, then PATH). The model gets a one-line pass or the " +
+		"trimmed failure. It never blocks.",
+	Options: []Option{
+		{Name: "select", Kind: Text, Choices: []string{"related", "all"}, Default: []string{"related"}, Example: []string{"all"}, Help: "Which tests to run"},
+		{Name: "args", Kind: Commands, Example: []string{"-x", "-m 'not slow'"}, Help: "More arguments; one that starts with a dash is split into words"},
+		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"120"}, Example: []string{"300"}, Help: "Seconds to wait"},
+	},
+	hooks: func(u Use) []Hook { return []Hook{allowing(u.number("timeout"), "PostToolBatch", "")} },
+	run:   runPytest,
+	suggest: func(dir string) (string, Values) {
+		if usesPytest(dir) {
+			return "the project uses pytest", nil
+		}
+		return "", nil
+	},
+	missing: func(_ Use, dir string) string {
+		if pythonTool("pytest", dir, dir) == nil {
+			return noPytest
+		}
+		return ""
+	},
+}
+
+const noPytest = "pytest is not installed, so edits are not tested. Install it in the project's environment: pip install pytest"
+
+func usesPytest(dir string) bool {
+	tests, _ := filepath.Glob(filepath.Join(dir, "test*", "test_*.py"))
+	return len(tests) > 0 || isFile(filepath.Join(dir, "pytest.ini")) || isFile(filepath.Join(dir, "conftest.py")) ||
+		slices.ContainsFunc([]string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"},
+			func(name string) bool { return strings.Contains(readText(dir, name), "pytest") })
+}
+
+func pythonProject(path, root string) string {
+	return cmp.Or(nearest(filepath.Dir(path), root, "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"), root)
+}
+
+func runPytest(c *call) (hook.Reply, error) {
+	root, byProject := shell.Physical(c.root()), map[string][]string{}
+	for _, path := range c.edited() {
+		if dir := pythonProject(path, root); strings.EqualFold(filepath.Ext(path), ".py") {
+			byProject[dir] = append(byProject[dir], path)
+		}
+	}
+	if len(byProject) == 0 {
+		return hook.Reply{}, nil
+	}
+	unlock, err := c.holdFiles()
+	if err != nil {
+		return hook.Reply{}, err
+	}
+	defer unlock()
+	var reports []string
+	for _, dir := range slices.Sorted(maps.Keys(byProject)) {
+		command := pythonTool("pytest", dir, root)
+		if command == nil {
+			return c.once(noPytest), nil
+		}
+		command = append(append(command, "-q", "--tb=short", "--color=no"), pytestArgs(c.Use)...)
+		if c.text("select") == "related" {
+			command = append(command, relatedTests(dir, byProject[dir])...)
+		}
+		result, err := proc.Command{Args: command, Dir: dir, Timeout: c.timeout(), Env: []string{
+			// Python would trust bytecode from an edit of the same size in the same second.
+			"PYTHONDONTWRITEBYTECODE=1",
+			// As `python -m pytest` would have it.
+			"PYTHONPATH=" + strings.Trim(dir+string(os.PathListSeparator)+os.Getenv("PYTHONPATH"), string(os.PathListSeparator)),
+		}}.Run()
+		if err != nil {
+			return hook.Reply{}, err
+		}
+		if result.TimedOut {
+			return hook.Reply{Message: fmt.Sprintf("sentinela: pytest timed out after %v and was stopped. Raise pytest.timeout if it needs longer.", c.timeout())}, nil
+		}
+		reports = append(reports, pytestReport(result))
+	}
+	return hook.Reply{Context: trim(strings.Join(reports, "\n"), 2*maxOutput)}, nil
+}
+
+func pytestArgs(u Use) (args []string) {
+	for _, arg := range u.Value("args") {
+		if words, ok := shell.Split(arg); ok && strings.HasPrefix(arg, "-") {
+			args = append(args, words...)
+		} else {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
+
+func pytestReport(result proc.Result) string {
+	const noTests = 5
+	output := trim(result.Output, maxOutput)
+	switch result.Code {
+	case 0:
+		return "pytest passed: " + strings.Trim(output[strings.LastIndexByte(output, '\n')+1:], "= ")
+	case noTests:
+		return "pytest found no tests to run."
+	}
+	return "pytest failed after this edit:\n" + output
+}
+
+// relatedTests returns the test files for the edited ones, or nil for the whole suite if one of them has none.
+func relatedTests(dir string, edited []string) (related []string) {
+	var tests []string
+	walkProject(dir, func(path string) {
+		if name := filepath.Base(path); strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py") || strings.HasSuffix(name, "_test.py") {
+			tests = append(tests, path)
+		}
+	})
+	for _, path := range edited {
+		module := strings.TrimSuffix(filepath.Base(path), ".py")
+		if module == "__init__" {
+			module = filepath.Base(filepath.Dir(path))
+		}
+		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` + regexp.QuoteMeta(strings.ToValidUTF8(module, "")) + `\b`)
+		found := slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
+			switch name := filepath.Base(test); {
+			case module == "conftest":
+				return !inside(filepath.Dir(path), test)
+			case test == path || name == "test_"+module+".py" || name == module+"_test.py":
+				return false
+			}
+			text := readText(test)
+			return !strings.Contains(text, module) || !imports.MatchString(text)
+		})
+		if len(found) == 0 {
+			return nil
+		}
+		for _, test := range found {
+			related = append(related, "./"+shown(dir, test))
+		}
+	}
+	slices.Sort(related)
+	return slices.Compact(related)
+}

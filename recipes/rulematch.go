@@ -1,0 +1,181 @@
+package recipes
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/sjson"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/files"
+	"sentinela/recipes/internal/git"
+	"sentinela/recipes/internal/shell"
+)
+
+// match is how a call meets a rule's conditions.
+type match struct {
+	holds  bool
+	file   string
+	spans  [][2]int // of the matched prefixes in the line
+	hidden bool     // a matched command stands in a script or a variable, where it cannot be rewritten
+	gaps   shell.Gaps
+}
+
+func runRule(c *call) (hook.Reply, error) {
+	if c.action() == "allow" {
+		return allowRule(c), nil
+	}
+	m := matchRule(c)
+	if !m.holds {
+		if c.objects() && c.Event == "PreToolUse" {
+			mentions := keywords(c.Value("paths"))
+			for _, words := range c.prefixes() {
+				mentions = append(mentions, strings.Join(words, " "))
+			}
+			return c.doubt(m.gaps, mentions...), nil
+		}
+		return hook.Reply{}, nil
+	}
+	var reply hook.Reply
+	var err error
+	switch text := c.text(cmp.Or(c.actions()...)); c.action() {
+	case "deny":
+		reply = c.deny("%s", text)
+	case "ask":
+		reply = ask("%s", text)
+	case "context":
+		reply.Context = text
+	case "message":
+		reply.Message = text
+	case "rewrite":
+		return rewrite(c, m)
+	case "run":
+		reply, err = runScript(c, m.file)
+	}
+	if err != nil || !sendsBack(c.Event) {
+		return reply, err
+	}
+	if reply.Decision == "" && reply.Context == "" {
+		return reply, c.resetRetries()
+	}
+	if retry, err := c.mayRetry(cmp.Or(c.number("retries"), 3)); err != nil || !retry {
+		if c.has("run") {
+			return hook.Reply{Message: "sentinela: rule " + c.Name + " gave up, and still fails: " + trim(reply.Reason, 500)}, err
+		}
+		return hook.Reply{}, err
+	}
+	return reply, nil
+}
+
+func matchRule(c *call) (m match) {
+	var w watcher
+	var t touched
+	commandHolds, prefixes := !c.has("commands"), c.prefixes()
+	if c.has("commands") {
+		w.command = func(cmd *shell.Command) {
+			if n := matchedWords(prefixes, cmd.Name, cmd.Args[1:]); n > 0 {
+				commandHolds = true
+				from, to, found := cmd.Span(n)
+				m.spans, m.hidden = append(m.spans, [2]int{from, to}), m.hidden || !found
+			}
+		}
+		w.git = func(call *git.Call) { // behind global options or an alias
+			commandHolds = commandHolds || call.Certain() && matchedWords(prefixes, "git", append([]string{call.Subcommand}, call.Args...)) > 0
+		}
+	}
+	if c.has("paths") {
+		w.file, w.reads = t.finder(c.rulePaths()), !c.Tool.IsShell()
+		if c.FilePath != "" {
+			w.file(files.Access{Path: c.FilePath})
+		}
+	}
+	if c.has("commands") || c.has("paths") {
+		m.gaps = c.watch(w)
+	}
+	m.holds, m.file = commandHolds && (t.path != "" || !c.has("paths")), cmp.Or(c.Tool.Path, c.FilePath, t.path)
+	if c.has("prompt") {
+		m.holds = m.holds && c.FromUser() && regexp.MustCompile(c.text("prompt")).MatchString(c.Prompt)
+	}
+	return m
+}
+
+func (c *call) rulePaths() func(path string) bool {
+	root := c.root()
+	spelled, actual := files.Patterns{Root: root, Lines: c.Value("paths")}, files.Patterns{Root: shell.Physical(root), Lines: c.Value("paths")}
+	return func(path string) bool { return spelled.Match(path) || actual.Match(path) }
+}
+
+// matchedWords returns the length of the longest prefix that the command starts with.
+func matchedWords(prefixes [][]string, program string, args []string) (longest int) {
+	for _, words := range prefixes {
+		if path.Base(words[0]) == program && len(args) >= len(words)-1 && slices.Equal(args[:len(words)-1], words[1:]) {
+			longest = max(longest, len(words))
+		}
+	}
+	return longest
+}
+
+// allowRule skips a permission prompt, so it takes nothing on trust: the line must be literal, and match to the letter.
+func allowRule(c *call) hook.Reply {
+	allowed := true
+	switch {
+	case c.has("commands"):
+		file, err := shell.Parse(c.Tool.Command)
+		if err != nil || !c.Tool.IsShell() || c.Tool.Name == "PowerShell" && strings.ContainsAny(c.Tool.Command, "\\`{}@'\"") {
+			return hook.Reply{}
+		}
+		commands, plain := shell.Plain(file)
+		allowed = plain && len(commands) > 0 && !slices.ContainsFunc(commands, func(args []string) bool {
+			return !slices.ContainsFunc(c.prefixes(), func(words []string) bool { return len(args) >= len(words) && slices.Equal(args[:len(words)], words) })
+		})
+	case c.has("paths"):
+		actual := shell.Physical(shell.Join(c.Cwd, c.Tool.Path))
+		allowed = c.Tool.Path != "" && inside(shell.Physical(c.root()), actual) && c.rulePaths()(actual)
+	}
+	if !allowed {
+		return hook.Reply{}
+	}
+	return hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + c.Name}
+}
+
+func rewrite(c *call, m match) (hook.Reply, error) {
+	line, replacement := c.Tool.Command, c.text("rewrite")
+	slices.SortFunc(m.spans, func(a, b [2]int) int { return b[0] - a[0] })
+	if c.Tool.Name == "PowerShell" {
+		m.spans, m.hidden = leadingSpan(line, c.prefixes()), len(slices.Compact(m.spans)) > 1
+	}
+	for _, span := range slices.Compact(m.spans) {
+		if m.hidden || span[1] > len(line) {
+			break
+		}
+		words, _ := shell.Split(line[span[0]:span[1]])
+		if m.hidden = len(words) == 0 || matchedWords(c.prefixes(), path.Base(words[0]), words[1:]) != len(words); m.hidden {
+			break
+		}
+		if !strings.HasPrefix(line[span[0]:]+" ", replacement+" ") { // else it is in the new form already
+			line = line[:span[0]] + replacement + line[span[1]:]
+		}
+	}
+	switch {
+	case m.hidden || len(m.spans) == 0:
+		return c.deny("Rule %s: use `%s` in place of `%s`. It could not be replaced where it stands in this command.",
+			c.Name, replacement, strings.Join(c.Value("commands"), "` or `")), nil
+	case line == c.Tool.Command:
+		return hook.Reply{}, nil
+	}
+	input, err := sjson.Set(c.Tool.Input, "command", line)
+	return hook.Reply{Input: input, Context: "Rule " + c.Name + " rewrote the command to: " + clip(line, 500)}, err
+}
+
+// leadingSpan finds a prefix at the very start of a line, the one place where a PowerShell line's offsets are known.
+func leadingSpan(line string, prefixes [][]string) [][2]int {
+	for _, words := range prefixes {
+		if prefix := strings.Join(words, " "); strings.HasPrefix(line+" ", prefix+" ") {
+			return [][2]int{{0, len(prefix)}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package recipes
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/hook/settings"
+	"sentinela/recipes/internal/store"
+)
+
+var todo = Recipe{
+	Name:    "todo",
+	Summary: "Tells the model what is open in TODO.md",
+	Details: "It counts unticked checkboxes under any list marker and at any depth, outside code fences and comments. Of a file " +
+		"without checkboxes it gives the first lines. With no such file it is silent.",
+	Options: []Option{
+		{Name: "file", Kind: Path, Default: []string{"TODO.md"}, Example: []string{"docs/tasks.md"}, Help: "The list; letter case does not matter"},
+		{Name: "limit", Kind: Number, Default: []string{"5"}, Example: []string{"10"}, Help: "How many items to give the model"},
+	},
+	hooks: func(Use) []Hook { return on("SessionStart", "") },
+	run:   runTodo,
+	suggest: func(dir string) (string, Values) {
+		if path := findTodo(dir, "TODO.md"); path != "" {
+			return "found " + filepath.Base(path), nil
+		}
+		return "", nil
+	},
+}
+
+func findTodo(root, name string) string {
+	path := store.Resolve(root, filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")))
+	if isFile(path) {
+		return path
+	}
+	for _, other := range fileNames(filepath.Dir(path)) {
+		if strings.EqualFold(other, filepath.Base(path)) {
+			return filepath.Join(filepath.Dir(path), other)
+		}
+	}
+	return ""
+}
+
+func runTodo(c *call) (hook.Reply, error) {
+	root := c.root()
+	path := findTodo(root, c.text("file"))
+	if path == "" {
+		return hook.Reply{}, nil
+	}
+	data, err := settings.ReadFile(path)
+	if err != nil {
+		return hook.Reply{}, err
+	}
+	open, closed, prose := readTodo(settings.Decode(data))
+	name := plain(shown(root, path))
+	summary, items := fmt.Sprintf("%s has %s", name, count(len(open), "open item")), open
+	switch {
+	case len(open)+closed+len(prose) == 0:
+		summary = name + " is empty"
+	case len(open)+closed == 0:
+		summary, items = fmt.Sprintf("%s has no checkboxes to count, but %s of text", name, count(len(prose), "line")), prose
+	}
+	reply := hook.Reply{Context: summary + ".\n" + listing(items[:min(len(items), c.number("limit"))], len(items), 2*maxOutput)}
+	if c.Source != "compact" {
+		reply.Message = summary + "."
+	}
+	return reply, nil
+}
+
+func readTodo(text string) (open []string, closed int, prose []string) {
+	checkbox := regexp.MustCompile(`^(?:(?:[-*+•]|\d+[.)])\s*)*\[\s*([^\]\s]?)\s*\](?:\s+|$|([^(\[:]))(.*)`)
+	text = regexp.MustCompile(`(?ms)^[ \t]*<!--.*?-->`).ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")
+	fence := ""
+	for _, line := range lines(strings.ReplaceAll(text, "\u00a0", " ")) {
+		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+		unmarked := strings.TrimLeft(line, "-*+ ")
+		switch item := checkbox.FindStringSubmatch(line); {
+		case fence != "":
+			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
+				fence = ""
+			}
+		case strings.HasPrefix(unmarked, "~~~"), strings.HasPrefix(unmarked, "```") && !strings.Contains(strings.TrimLeft(unmarked, "`"), "`"):
+			fence = unmarked[:len(unmarked)-len(strings.TrimLeft(unmarked, unmarked[:1]))]
+		case item != nil && item[1] == "":
+			open = append(open, "- "+item[2]+item[3])
+		case item != nil && strings.ContainsAny(item[1], "xX-~✓✔"):
+			closed++
+		case line != "" && line[0] != '#':
+			prose = append(prose, line)
+		}
+	}
+	return open, closed, prose
+}
