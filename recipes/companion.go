@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -21,27 +23,47 @@ const (
 	patience     = 8 * time.Second
 )
 
-// Main answers one call from the client with one JSON object or nothing. It does not fail:
-// a guard that cannot decide denies, and an observer that cannot work tells the user.
+// Main answers one call from the client with one JSON object or nothing. It does not fail: a guard that cannot decide
+// denies, and an observer that cannot work tells the user. If the input or a guard takes too long, it answers and ends the process.
 func Main(recipe *Recipe, args []string, stdin io.Reader, stdout io.Writer) {
 	use, unknown := recipe.parseArgs(args)
-	if use.Skipped(os.Getenv("SENTINELA_SKIP")) {
-		_, _ = io.Copy(io.Discard, io.LimitReader(stdin, 64<<20)) // spares the client a broken pipe
+	var answered sync.Once
+	respond := func(c *call, reply hook.Reply, err error) {
+		answered.Do(func() {
+			reply = c.finish(reply, err, unknown)
+			_, _ = stdout.Write(reply.Encode(c.Event))
+		})
+	}
+	var read atomic.Pointer[hook.Payload]
+	watchdog := time.AfterFunc(patience, func() {
+		respond(newCall(use, *cmp.Or(read.Load(), &hook.Payload{})), hook.Reply{}, fmt.Errorf("no answer after %v", patience))
+		os.Exit(0)
+	})
+	defer watchdog.Stop()
+	payload, err := hook.Read(stdin)
+	if read.Store(&payload); use.Skipped(os.Getenv("SENTINELA_SKIP")) {
 		return
 	}
-	payload, err := within(patience, func() (hook.Payload, error) { return hook.Read(stdin) })
 	c := newCall(use, payload)
 	c.dry = strings.Contains(payload.Raw, probeKey) && gjson.Get(payload.Raw, probeKey).Bool()
+	if h, _ := c.hook(); !h.Guard || h.Timeout != guardTimeout {
+		watchdog.Stop() // what starts programs has time limits of its own
+	}
 	var reply hook.Reply
 	if err == nil {
 		reply, err = c.answer()
 	}
+	respond(c, reply, err)
+}
+
+// finish turns a failure into a reply, logs the outcome, and mentions flags that this version does not know.
+func (c *call) finish(reply hook.Reply, err error, unknown []string) hook.Reply {
 	if err != nil {
 		reply = c.failure(err)
 	}
 	c.record(reply, err)
 	if len(unknown) > 0 {
-		upgrade := fmt.Sprintf("%s does not know %s and runs without it. Upgrade sentinela, then run: sentinela apply", use.Name, plain(unknown[0]))
+		upgrade := fmt.Sprintf("%s does not know %s and runs without it. Upgrade sentinela, then run: sentinela apply", c.Name, plain(unknown[0]))
 		if reply.Decision == "" {
 			upgrade = c.once(upgrade).Message
 		}
@@ -50,41 +72,12 @@ func Main(recipe *Recipe, args []string, stdin io.Reader, stdout io.Writer) {
 	if c.dry && reply == (hook.Reply{}) {
 		reply.Message = probeAnswer
 	}
-	_, _ = stdout.Write(reply.Encode(c.Event))
+	return reply
 }
 
 // Skipped reports whether a value of SENTINELA_SKIP names the use.
 func (u Use) Skipped(list string) bool {
 	return slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), u.Name) })
-}
-
-// within runs f, turning a panic into an error, and stops waiting for it after limit if that is not 0.
-func within[T any](limit time.Duration, f func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- result{err: fmt.Errorf("internal error: %v", cause)}
-			}
-		}()
-		value, err := f()
-		done <- result{value, err}
-	}()
-	var expired <-chan time.Time
-	if limit > 0 {
-		expired = time.After(limit)
-	}
-	select {
-	case r := <-done:
-		return r.value, r.err
-	case <-expired:
-		var nothing T
-		return nothing, fmt.Errorf("no answer after %v", limit)
-	}
 }
 
 // hook returns the entry through which the call came, if there is one for its event.
@@ -98,7 +91,12 @@ func (c *call) hook() (Hook, bool) {
 	return Hook{}, false
 }
 
-func (c *call) answer() (hook.Reply, error) {
+func (c *call) answer() (reply hook.Reply, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // Go's own exit status for a panic, 2, means "block" to the client
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
 	h, ours := c.hook()
 	switch {
 	case !ours:
@@ -107,11 +105,7 @@ func (c *call) answer() (hook.Reply, error) {
 		c.explain("would run: %s", c.Recipe.Summary)
 		return hook.Reply{}, nil
 	}
-	limit := time.Duration(0)
-	if h.Guard && h.Timeout == guardTimeout {
-		limit = patience
-	}
-	return within(limit, func() (hook.Reply, error) { return c.Recipe.run(c) })
+	return c.Recipe.run(c)
 }
 
 func (c *call) failure(err error) hook.Reply {

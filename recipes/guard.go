@@ -150,7 +150,7 @@ func ask(format string, args ...any) hook.Reply {
 func (c *call) deny(format string, args ...any) hook.Reply {
 	reason := fmt.Sprintf(format, args...)
 	if c.Tool.IsShell() {
-		reason += " " + nothingRan
+		reason += "\n" + nothingRan
 	}
 	return hook.Reply{Decision: hook.Deny, Reason: reason}
 }

@@ -200,7 +200,9 @@ func (w *wizard) captions() (heading, note, keys string) {
 		if w.planErr != nil {
 			return "This cannot be written", "", "enter quit" + leave
 		}
-		return "This is what will be written", faint().Render(fmt.Sprintf("%.0f%% shown", 100*w.preview.ScrollPercent())), "↑↓ pgup pgdn scroll · enter next" + leave
+		first, total := w.preview.YOffset, w.preview.TotalLineCount()
+		position := faint().Render(fmt.Sprintf("lines %d to %d of %d", first+1, min(first+w.preview.Height, total), total))
+		return "This is what will be written", position, "↑↓ pgup pgdn scroll · enter next" + leave
 	}
 	return "Ready", "", "←→ choose · y write · n cancel · enter confirm · esc back"
 }
