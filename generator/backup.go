@@ -105,7 +105,7 @@ func (t Target) pruneBackups() (err error) {
 func (t Target) readBackup(dir string) (changes []Change, err error) {
 	var r record
 	if data, _ := os.ReadFile(filepath.Join(dir, recordName)); json.Unmarshal(data, &r) != nil {
-		return nil, nil //nolint:nilerr // no file was replaced before the record was whole
+		return nil, nil // no file was replaced before the record was whole
 	}
 	if r.Version > backupVersion {
 		return nil, fmt.Errorf("the backup in %s is from a newer sentinela; upgrade this one", dir)

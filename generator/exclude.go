@@ -14,7 +14,7 @@ func (p *Plan) keepOutOfGit() error {
 	}
 	path, notInGit := git("rev-parse", "--git-path", "info/exclude")
 	if notInGit != nil {
-		return nil //nolint:nilerr // outside git there is nothing to keep them out of
+		return nil // outside git there is nothing to keep them out of
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Project, path)

@@ -59,7 +59,8 @@ func mayBe(pattern, branch string) bool {
 		flatten := func(name string) string { return strings.ReplaceAll(name, "/", "\x01") }
 		return doublestar.MatchUnvalidated(flatten(pattern), flatten(branch))
 	}
-	start, end := branch[:strings.Index(branch, shell.Unknown)], branch[strings.LastIndex(branch, shell.Unknown)+len(shell.Unknown):]
+	known := strings.Split(branch, shell.Unknown)
+	start, end := known[0], known[len(known)-1]
 	wildcard := strings.IndexAny(pattern, "*?[{")
 	if wildcard < 0 {
 		return strings.HasPrefix(pattern, start) && strings.HasSuffix(pattern, end)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -84,7 +85,7 @@ func TestClientRulesBlockOtherEvents(t *testing.T) {
 		fmt.Fprintf(&manifest, "[rules.%s]\nevent = %[1]q\ndeny = 'refused %[1]s'\n", event)
 	}
 	w.apply(manifest.String() + "[rules.bye]\nevent = 'SessionEnd'\nrun = 'touch ended'\n[rules.hi]\nevent = 'SessionStart'\nrun = 'echo hello model'\n")
-	w.write(".claude/commands/greet.md", "the expanded command")
+	w.write(".claude/commands/greet.md", "---\ndescription: Greets\n---\nthe expanded command")
 	o := w.session(session{Prompts: []string{"go", "/compact", "/greet"}, Turns: []turn{shellTurn("true"), shellTurn("touch second")}})
 	w.has(o.Model, "hello model", "!the expanded command")
 	w.has(o.User, "refused PreCompact")
@@ -96,7 +97,7 @@ func TestClientAgreesOnLostFiles(t *testing.T) {
 	needs(t, "CLAUDE_CLI")
 	for name, c := range doctorCases {
 		if !strings.HasPrefix(c.settings, "{") || c.codes == "" && !strings.HasPrefix(name, "loads") ||
-			!strings.Contains("invalid-json flat-entry bad-shape unknown-event duplicate-key", c.codes) {
+			!slices.Contains([]string{"", "invalid-json", "flat-entry", "bad-shape", "unknown-event", "duplicate-key"}, c.codes) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

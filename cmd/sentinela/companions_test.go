@@ -37,7 +37,7 @@ func TestEveryCompanionSurvivesEveryInput(t *testing.T) {
 	}
 	for _, field := range []string{"prompt", "tool_calls", "transcript_path", "stop_hook_active", "source", "tool_response"} {
 		for _, event := range []string{"UserPromptSubmit", "PostToolBatch", "PreCompact", "Stop", "SessionStart"} {
-			input, _ := sjson.SetRaw(w.payload(event, bash("")), field, `[1, {"a": null}]`)
+			input, _ := sjson.SetRaw(w.payload(event, noTool), field, `[1, {"a": null}]`)
 			inputs = append(inputs, input)
 		}
 	}
@@ -121,9 +121,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	w.setenv("TEXT=" + text)
 	w.sh(`sentinela apply --set "valeu-sandeco.message=$TEXT" --set "notify.message=$TEXT" --set "rules.r.deny=$TEXT" --set rules.r.commands=ls`)
 	w.sh("sentinela diff --exit-code && sentinela doctor && rm .claude/sentinela.toml && sentinela apply && sentinela diff --exit-code")
-	equal(t, "message", w.call("valeu", w.payload("UserPromptSubmit", bash(""))).message, text)
+	equal(t, "message", w.call("valeu", w.payload("UserPromptSubmit", noTool)).message, text)
 	w.has(w.call("name=r", w.payload("PreToolUse", bash("ls"))).reason, text)
-	sequence := w.call("notify", w.payload("Stop", bash(""))).terminal
+	sequence := w.call("notify", w.payload("Stop", noTool)).terminal
 	equal(t, "escapes, bells and fields", [3]int{strings.Count(sequence, "\x1b"), strings.Count(sequence, "\a"), strings.Count(sequence, ";")}, [3]int{1, 2, 3})
 	w.has(w.sh("sentinela log; sentinela try --prompt x"), "!\x1b", "!\a", `\x1b[2J`)
 	equal(t, "the text ran", w.exists("ran"), false)

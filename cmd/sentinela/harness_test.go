@@ -141,7 +141,8 @@ func serveSession() {
 	if err == nil {
 		server := httptest.NewServer(model)
 		cmd := exec.Command(s.CLI, s.Args...)
-		cmd.Dir, cmd.Env = s.Dir, append(s.Env, "ANTHROPIC_BASE_URL="+server.URL)
+		s.Env = append(s.Env, "ANTHROPIC_BASE_URL="+server.URL)
+		cmd.Dir, cmd.Env = s.Dir, s.Env
 		time.AfterFunc(2*time.Minute, func() { _ = cmd.Process.Kill() })
 		converse := headless
 		if s.Await != "" {

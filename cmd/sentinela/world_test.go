@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+	"golang.org/x/text/encoding/unicode"
 
 	"sentinela/recipes"
 	"sentinela/recipes/hook"
@@ -91,10 +93,6 @@ func (w *world) check(err error) {
 }
 
 func (w *world) setenv(pairs ...string) { w.env = append(w.env[:len(w.env):len(w.env)], pairs...) }
-
-func (w *world) addPath(dirs ...string) {
-	w.setenv("PATH=" + w.sh(`printf %s "$PATH"`) + ":" + strings.Join(dirs, ":"))
-}
 
 type result struct {
 	out, err string
@@ -191,6 +189,8 @@ func quote(s string) string {
 	return string(encoded)
 }
 
+var noTool hook.ToolCall
+
 func bash(command string) hook.ToolCall { return hook.ToolCall{Name: "Bash", Command: command} }
 
 func (w *world) edit(name string) hook.ToolCall {
@@ -251,4 +251,17 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+func linuxOnly(t testing.TB) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("this needs Linux")
+	}
+}
+
+// utf16 returns text as PowerShell saves it.
+func utf16(text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
 }

@@ -97,7 +97,8 @@ func (e Event) CheckMatcher(matcher string) (fault, mended string) {
 func (e Event) checkRegex(matcher string) string {
 	for alternative := range strings.SplitSeq(matcher, "|") {
 		tool, rest, found := strings.Cut(alternative, "(")
-		if found && e.OnTools() && slices.Contains(toolNames, tool) && !e.matchesAnyTool(matcher, tool) && !strings.HasPrefix(rest, "?") {
+		alive := e.matchesAnyTool(matcher, tool) || e.matchesAnyTool(alternative, tool) || strings.HasPrefix(rest, "?")
+		if found && e.OnTools() && slices.Contains(toolNames, tool) && !alive {
 			return fmt.Sprintf(`a matcher sees only the tool's name; write %q and put the pattern in the handler's "if"`, tool)
 		}
 	}

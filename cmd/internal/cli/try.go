@@ -92,15 +92,15 @@ func (a *app) try(what action) error {
 	if err != nil {
 		return err
 	}
-	skip := os.Getenv("SENTINELA_SKIP")
+	skips := []string{os.Getenv("SENTINELA_SKIP")}
 	for _, state := range states {
 		a.warnOfState(state)
-		skip += "," + state.Root.Member("env").Member("SENTINELA_SKIP").Str
+		skips = append(skips, state.Root.Member("env").Member("SENTINELA_SKIP").Str)
 	}
 	report := tryReport{Hooks: []tried{}}
 	for _, payload := range payloads {
 		if !report.Denied {
-			report.Hooks = append(report.Hooks, trials(states, payload, skip)...)
+			report.Hooks = append(report.Hooks, trials(states, payload, strings.Join(skips, ","))...)
 			report.Denied = slices.ContainsFunc(report.Hooks, func(t tried) bool { return t.Verdict == string(hook.Deny) })
 		}
 	}

@@ -69,7 +69,7 @@ func (c *Call) run(args []string, see func(*Call)) shell.Status {
 			see(c)
 			return c.effect()
 		}
-		args = append(words, c.Args...)
+		args = slices.Concat(words, c.Args)
 	}
 	return shell.Fails
 }

@@ -59,7 +59,7 @@ func (w *walker) search(roots, tests []string) (found []string) {
 		start := filepath.Clean(Join(w.dir, root))
 		_ = filepath.WalkDir(start, func(file string, entry fs.DirEntry, err error) error {
 			if err != nil {
-				return nil //nolint:nilerr // find goes on past what it cannot read
+				return nil // find goes on past what it cannot read
 			}
 			below := filepath.ToSlash(strings.TrimPrefix(file, start))
 			if name := strings.TrimSuffix(root, "/") + below; passes(tests, name, entry, below == "") {
@@ -85,7 +85,7 @@ func IsDependencies(name string) bool {
 func passes(tests []string, name string, entry fs.DirEntry, isRoot bool) bool {
 	// Tests before a bracket hold for every alternative inside it.
 	outer, all, earlier, negated := true, true, false, false
-	for i := 0; i < len(tests); i++ {
+	for i := range tests {
 		holds, value := true, Options{Operands: tests}.Operand(i+1)
 		switch tests[i] {
 		case "!", "-not":

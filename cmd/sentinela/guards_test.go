@@ -1,0 +1,146 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"sentinela/recipes/hook"
+)
+
+// verdicts checks a guard on shell commands, one a line, with \n for a line break.
+func (w *world) verdicts(guard, want, commands string) {
+	w.Helper()
+	for line := range strings.Lines(strings.TrimSpace(commands)) {
+		command := strings.ReplaceAll(strings.TrimSpace(line), `\n`, "\n")
+		equal(w, command, w.call(guard, w.payload("PreToolUse", bash(command))).decision, want)
+	}
+}
+
+func TestShellAnalysisFindsCommandsAndRunsNone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("deploy.sh", "#!/bin/bash\r\ntouch \"$1\"\n", "lib.sh", "go() { touch ran; }", "tool.py", "#!/usr/bin/env python3\ntouch ran\n")
+	w.apply("[rules.r]\ncommands = ['touch ran']\ndeny = 'no'")
+	w.verdicts("name=r", "deny", `
+		true && false || touch ran | cat &
+		(cd /; { /usr/bin/touch "ran"; })
+		if [ -e x ]; then :; else t\ouch 'ran'; fi
+		for name in a ran; do touch $name; done
+		case x in x) touch ran;; esac
+		f() { touch "$@"; }; f ran
+		t=touch; args=(ran); $t "${args[@]}"
+		env -u A B=1 command sudo -u me nice -n 1 timeout -k 1 5 touch ran
+		echo ran | xargs touch
+		echo ran | while read -r f; do touch "$f"; done
+		bash -lc 'sh -c "touch ran"'
+		eval "touch" ran
+		echo "$(touch ran)"
+		diff <(touch ran) x
+		bash <<EOF\ntouch ran\nEOF
+		cat <<EOF\n$(touch ran)\nEOF
+		echo 'touch ran' | sh
+		./deploy.sh ran
+		. ./lib.sh; go
+		echo 'touch ran' > new.sh && bash new.sh
+		trap 'touch ran' EXIT`)
+	w.verdicts("name=r", "", `
+		echo touch ran
+		echo 'x; touch ran' "\$(touch ran)" # touch ran
+		cat <<'EOF'\n$(touch ran)\ntouch ran\nEOF
+		git commit -m "$(cat <<'EOF'\ntouch ran\nEOF\n)"
+		f() { touch ran; }
+		false && touch ran
+		exit 0; touch ran
+		bash -n deploy.sh ran
+		command -v touch ran
+		./deploy.sh other
+		./tool.py
+		touch rang
+		f() { f; }; f; while :; do :; done`)
+	equal(t, "something ran", w.exists("ran") || w.exists("new.sh"), false)
+}
+
+func protectedWorld(t *testing.T, options string) *world {
+	w := newWorld(t)
+	w.write(".env", "", ".env.example", "", "my.env.go", "", "config/production.yaml", "", "config/dev.yaml", "", "build/out", "", "api/.env.local", "")
+	w.sh("ln -s .env alias; ln -s config settings; git add config; git commit -qm config; echo x > config/production.yaml")
+	w.apply("[recipes.protect-files]\n" + options)
+	return w
+}
+
+func TestProtectFiles(t *testing.T) {
+	t.Parallel()
+	w := protectedWorld(t, "")
+	w.verdicts("protect-files", "deny", `
+		echo x >> .env
+		make 2> ./build/../.env
+		echo x | sudo tee -a .env.production
+		sed -i.bak s/a/b/ .env
+		perl -pi -e s/a/b/ alias
+		cp .env.example .env
+		cp /tmp/production.yaml config
+		mv .env /tmp
+		mv config old
+		rm -f .env*
+		rm -rf api
+		rm config/*.yaml
+		cd settings && truncate -s 0 production.yaml
+		dd if=/dev/zero of=credentials.json
+		git restore config
+		git checkout -- .
+		git reset --hard
+		git clean -fd
+		find . -name '.env*' -delete
+		for f in .env x; do rm $f; done`)
+	w.verdicts("protect-files", "", `
+		cat .env; grep KEY .env; source .env
+		sed s/a/b/ .env > copy.txt
+		cp .env .env.example
+		echo x > my.env.go; rm .env.sample
+		git commit -m 'rm .env'
+		echo .env >> .gitignore
+		rm -rf build config/dev.yaml
+		rm alias
+		git rm --cached config/production.yaml
+		git restore --staged config
+		git clean -n
+		find . -name '*.pyc' -delete`)
+	for path, want := range map[string]string{
+		".env": "deny", "api/../.env": "deny", "alias": "deny", "settings/production.yaml": "deny", `api\.env`: "deny", `config\production.yaml`: "deny",
+		".env.example": "", "my.env.go": "", "api/config/production.yaml": "",
+	} {
+		for _, tool := range []string{"Write", "Edit", "NotebookEdit"} {
+			equal(t, tool+" "+path, w.call("protect-files", w.payload("PreToolUse", hook.ToolCall{Name: tool, Path: w.project + "/" + path})).decision, want)
+		}
+	}
+	equal(t, "PowerShell", w.call("protect-files", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: `Set-Content -Path .\.env -Value x`})).decision, "deny")
+}
+
+func TestProtectFilesFromReading(t *testing.T) {
+	t.Parallel()
+	w := protectedWorld(t, "reads = true\npaths = ['.env', '/config/', '!dev.yaml', 'café.key']")
+	w.verdicts("protect-files", "deny", "cat alias\nhead -n 1 < .env\ngrep -r KEY .\ncp .env x\n. ./.env\nless config/production.yaml\ncat cafe\u0301.key")
+	w.verdicts("protect-files", "", "ls -l .env\ntest -f .env\ngrep .env README.md\ncat config/dev.yaml .env.example api/config/x")
+}
+
+func TestConfigGuardAsks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[recipes.config-guard]")
+	w.verdicts("config-guard", "ask", `
+		echo {} > .claude/settings.local.json
+		cd .claude && sed -i /guard/d sentinela.toml
+		rm -r .claude
+		cp x ~/.claude/settings.json
+		mv "$HOME/.sentinela" /tmp
+		sentinela apply --set push-guard.branches=x
+		~/.sentinela/bin/sentinela -C . undo
+		sentinela doctor --fix`)
+	w.verdicts("config-guard", "", `
+		cat .claude/settings.json
+		echo x > .claude/commands/x.md; echo {} > .vscode/settings.json
+		sentinela list; sentinela diff; sentinela doctor; sentinela try --bash ls
+		sentinela apply --dry-run; sentinela remove --help
+		git commit -m 'sentinela apply'`)
+	equal(t, "an edit", w.call("config-guard", w.payload("PreToolUse", w.edit(".claude/sentinela.toml"))).decision, "ask")
+}
