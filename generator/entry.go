@@ -160,6 +160,19 @@ func (e Entry) Hook() (recipes.Hook, bool) {
 	return recipes.Hook{}, false
 }
 
+// Disarmed says how a key that someone added keeps a guard from guarding, or returns "".
+func (e Entry) Disarmed() string {
+	for _, member := range e.Members() {
+		switch {
+		case e.guard && (member.Key == "async" || member.Key == "asyncRewake") && member.Bool():
+			return fmt.Sprintf("%s has %q, so it runs in the background and blocks nothing", e.Use.Name, member.Key)
+		case member.Key == "args":
+			return fmt.Sprintf(`%s has "args", so no shell reads its command and it never starts`, cmp.Or(e.Use.Name, "the notice"))
+		}
+	}
+	return ""
+}
+
 // installHint returns the team's own words from a notice.
 func (e Entry) installHint() string {
 	_, quoted, _ := strings.Cut(e.Command(), "printf %s '")

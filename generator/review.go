@@ -3,9 +3,11 @@ package generator
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
 )
 
@@ -44,6 +46,18 @@ func (p *Plan) review(s *State) {
 			p.warn("%v. Claude Code 2.1.358 ignores this whole file, so NO HOOK IN IT RUNS until that is mended", s.faultError(fault))
 		case fault.Code == "duplicate-key":
 			p.warn("%v", s.faultError(fault))
+		}
+	}
+	for _, entry := range s.Entries {
+		if problem := entry.Disarmed(); problem != "" {
+			p.warn("%v; delete that key", s.errorAt(s.Settings, s.Text, entry.Start, errors.New(problem)))
+		}
+	}
+	for _, use := range p.Uses {
+		for _, option := range use.Recipe.Options {
+			if path := strings.Join(use.Values[option.Name], ""); option.Kind == recipes.Path && p.Scope == Project && filepath.IsAbs(path) {
+				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/", use.Name, option.Name)
+			}
 		}
 	}
 	if strings.HasPrefix(s.Text, "\uFEFF") && len(p.Changes) > 0 {

@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -23,7 +24,7 @@ var actionLog = Recipe{
 	hooks: func(u Use) []Hook {
 		return append(on("PostToolUse", toolMatcher(u)), on("PostToolUseFailure", toolMatcher(u))...)
 	},
-	check: func(u Use) error { return checkMatcher("PostToolUse", toolMatcher(u)) },
+	check: func(u Use) error { return cmp.Or(checkLogPath(u), checkMatcher("PostToolUse", toolMatcher(u))) },
 	run: func(c *call) (hook.Reply, error) {
 		if event, _ := hook.FindEvent(c.Event); !event.Matches(toolMatcher(c.Use), c.Tool.Name) {
 			return hook.Reply{}, nil

@@ -3,6 +3,7 @@ package recipes
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
@@ -30,6 +31,13 @@ type Record struct {
 }
 
 const decisionLog = "~/.sentinela/logs/decisions.jsonl"
+
+func checkLogPath(u Use) error {
+	if _, name := filepath.Split(u.text("path")); name == "" || name == "." {
+		return errors.New("path must name a file, such as .claude/logs/" + u.Name + ".jsonl, not a folder")
+	}
+	return nil
+}
 
 func (c *call) newRecord() Record {
 	return Record{Time: time.Now().UTC().Truncate(time.Second), Session: c.Session}

@@ -147,6 +147,18 @@ func userCommand(line, root string, timeout time.Duration) proc.Command {
 	return proc.Command{Args: proc.Shell(line), Dir: root, Timeout: timeout, Env: []string{"PATH=" + strings.Join(path, string(os.PathListSeparator))}}
 }
 
+// missingProgram names the first of the user's plain command lines whose program the shell cannot find.
+func missingProgram(recipe string, lines []string, root string) string {
+	for _, line := range lines {
+		if words, _ := shell.Split(line); len(words) > 0 && !strings.Contains(words[0], "=") {
+			if result, _ := userCommand("command -v "+shell.Quote(words[0]), root, 10*time.Second).Run(); result.Failed() {
+				return recipe + " cannot find " + plain(words[0]) + ", so that check always fails. Install it, or change the command"
+			}
+		}
+	}
+	return ""
+}
+
 // askGit returns the output of a git command that only reads, and whether it succeeded.
 func askGit(dir string, args ...string) (string, bool) {
 	out, err := proc.Command{Args: append([]string{"git"}, args...), Dir: dir, Timeout: 20 * time.Second}.Output()

@@ -17,6 +17,7 @@ var promptAudit = Recipe{
 		{Name: "content", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}, Help: "Log the text; if not, only its length"},
 	},
 	hooks: func(Use) []Hook { return on("UserPromptSubmit", "") },
+	check: checkLogPath,
 	run: func(c *call) (hook.Reply, error) {
 		if !c.FromUser() {
 			return hook.Reply{}, nil

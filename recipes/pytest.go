@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/files"
 	"sentinela/recipes/internal/proc"
 	"sentinela/recipes/internal/shell"
 )
@@ -44,6 +45,9 @@ var pytest = Recipe{
 
 const noPytest = "pytest is not installed, so edits are not tested. Install it in the project's environment: pip install pytest"
 
+// Two of pytest's exit statuses.
+const usageError, noTests = 4, 5
+
 func usesPytest(dir string) bool {
 	tests, _ := filepath.Glob(filepath.Join(dir, "test*", "test_*.py"))
 	return len(tests) > 0 || isFile(filepath.Join(dir, "pytest.ini")) || isFile(filepath.Join(dir, "conftest.py")) ||
@@ -76,7 +80,7 @@ func runPytest(c *call) (hook.Reply, error) {
 		if command == nil {
 			return c.once(noPytest), nil
 		}
-		command = append(append(command, "-q", "--tb=short", "--color=no"), pytestArgs(c.Use)...)
+		command = append(append(command, "--verbosity=-1", "--tb=short", "--color=no"), pytestArgs(c.Use)...)
 		if c.text("select") == "related" {
 			command = append(command, relatedTests(dir, byProject[dir])...)
 		}
@@ -91,6 +95,9 @@ func runPytest(c *call) (hook.Reply, error) {
 		}
 		if result.TimedOut {
 			return hook.Reply{Message: fmt.Sprintf("sentinela: pytest timed out after %v and was stopped. Raise pytest.timeout if it needs longer.", c.timeout())}, nil
+		}
+		if _, problem, found := strings.Cut(result.Output, "error: unrecognized arguments"); found && result.Code == usageError {
+			return c.once("pytest could not run: unrecognized arguments" + trim(problem, 300)), nil
 		}
 		reports = append(reports, pytestReport(result))
 	}
@@ -109,7 +116,6 @@ func pytestArgs(u Use) (args []string) {
 }
 
 func pytestReport(result proc.Result) string {
-	const noTests = 5
 	output := trim(result.Output, maxOutput)
 	switch result.Code {
 	case 0:
@@ -120,14 +126,33 @@ func pytestReport(result proc.Result) string {
 	return "pytest failed after this edit:\n" + output
 }
 
-// relatedTests returns the test files for the edited ones, or nil for the whole suite if one of them has none.
-func relatedTests(dir string, edited []string) (related []string) {
-	var tests []string
+// collected lists the test files that a plain run of pytest in dir would find.
+func collected(dir string) (tests []string) {
+	config := readText(dir, "pytest.ini") + "\n" + readText(dir, "pyproject.toml") + "\n" + readText(dir, "tox.ini") + "\n" + readText(dir, "setup.cfg")
+	patterns := []string{"*"}
+	if setting := regexp.MustCompile(`(?m)^\s*testpaths\s*=(\s*\[[^\]]*|.*(\n[ \t]+\S.*)*)`).FindStringSubmatch(config); setting != nil {
+		patterns = nil
+		for _, path := range regexp.MustCompile(`[^\s\[,"']+`).FindAllString(setting[1], -1) {
+			patterns = append(patterns, "/"+filepath.ToSlash(filepath.Join(path, "**")))
+		}
+	}
+	searched := files.Patterns{Root: dir, Lines: append(patterns, "!build/", "!dist/", "!*.egg/")}
 	walkProject(dir, func(path string) {
-		if name := filepath.Base(path); strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py") || strings.HasSuffix(name, "_test.py") {
+		if isTest(path) && searched.Match(path) {
 			tests = append(tests, path)
 		}
 	})
+	return tests
+}
+
+func isTest(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, "test_") && strings.HasSuffix(name, ".py") || strings.HasSuffix(name, "_test.py")
+}
+
+// relatedTests returns the test files for the edited ones, or nil for the whole suite if one of them has none.
+func relatedTests(dir string, edited []string) (related []string) {
+	tests := collected(dir)
 	for _, path := range edited {
 		module := strings.TrimSuffix(filepath.Base(path), ".py")
 		if module == "__init__" {

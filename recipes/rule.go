@@ -166,12 +166,17 @@ func checkCondition(u Use, event hook.Event) error {
 		return fmt.Errorf("%s has no file to match; use PreToolUse or PostToolUse", event.Name)
 	case len(u.prefixes()) < len(u.Value("commands")):
 		return errors.New(`each of commands must be plain words, such as "npm install", without pipes, variables or redirections`)
+	case strings.Contains(strings.Join(u.Value("commands"), " "), "*"):
+		return errors.New(`commands are word prefixes, not globs: "npm" matches every npm command; take the * out`)
 	case u.has("matcher") && event.MatchesOn == "":
 		return fmt.Errorf("the client ignores a matcher on %s; take it out", event.Name)
 	case event.Name == "FileChanged" && !u.has("matcher"):
 		return errors.New(`FileChanged watches only the files that its matcher names; add one such as matcher = ".env|.envrc"`)
 	case u.has("commands") && checkMatcher(event.Name, u.matcher()) == nil && !matchesAny(shellTools):
 		return fmt.Errorf("commands come from shell tools, which the matcher %q leaves out; take it out", u.matcher())
+	case u.has("paths") && checkMatcher(event.Name, u.matcher()) == nil && !strings.Contains(u.matcher(), "mcp__") && event.OnTools() &&
+		!matchesAny(fileTools+"|Read|Grep|Glob|"+shellTools):
+		return fmt.Errorf("paths come from file and shell tools, which the matcher %q leaves out; take it out", u.matcher())
 	}
 	return nil
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
-
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/files"
 	"sentinela/recipes/internal/git"
@@ -139,43 +137,4 @@ func allowRule(c *call) hook.Reply {
 		return hook.Reply{}
 	}
 	return hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + c.Name}
-}
-
-func rewrite(c *call, m match) (hook.Reply, error) {
-	line, replacement := c.Tool.Command, c.text("rewrite")
-	slices.SortFunc(m.spans, func(a, b [2]int) int { return b[0] - a[0] })
-	if c.Tool.Name == "PowerShell" {
-		m.spans, m.hidden = leadingSpan(line, c.prefixes()), len(slices.Compact(m.spans)) > 1
-	}
-	for _, span := range slices.Compact(m.spans) {
-		if m.hidden || span[1] > len(line) {
-			break
-		}
-		words, _ := shell.Split(line[span[0]:span[1]])
-		if m.hidden = len(words) == 0 || matchedWords(c.prefixes(), path.Base(words[0]), words[1:]) != len(words); m.hidden {
-			break
-		}
-		if !strings.HasPrefix(line[span[0]:]+" ", replacement+" ") { // else it is in the new form already
-			line = line[:span[0]] + replacement + line[span[1]:]
-		}
-	}
-	switch {
-	case m.hidden || len(m.spans) == 0:
-		return c.deny("Rule %s: use `%s` in place of `%s`. It could not be replaced where it stands in this command.",
-			c.Name, replacement, strings.Join(c.Value("commands"), "` or `")), nil
-	case line == c.Tool.Command:
-		return hook.Reply{}, nil
-	}
-	input, err := sjson.Set(c.Tool.Input, "command", line)
-	return hook.Reply{Input: input, Context: "Rule " + c.Name + " rewrote the command to: " + clip(line, 500)}, err
-}
-
-// leadingSpan finds a prefix at the very start of a line, the one place where a PowerShell line's offsets are known.
-func leadingSpan(line string, prefixes [][]string) [][2]int {
-	for _, words := range prefixes {
-		if prefix := strings.Join(words, " "); strings.HasPrefix(line+" ", prefix+" ") {
-			return [][2]int{{0, len(prefix)}}
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -31,21 +32,20 @@ func runScript(c *call, file string) (hook.Reply, error) {
 	}
 	command := userCommand(c.text("run"), c.root(), c.timeout())
 	command.Stdin, command.Env = c.Raw, append(command.Env, "FILE_PATH="+file, "TOOL_NAME="+c.Tool.Name, "EXIT_CODE="+exitCode)
-	result, err := command.Run()
+	stdout, result, err := command.RunApart()
 	if err != nil {
 		return hook.Reply{}, err
 	}
 	if result.TimedOut {
 		return hook.Reply{}, fmt.Errorf("`%s` timed out after %v; raise the rule's timeout if it needs longer", c.text("run"), c.timeout())
 	}
-	output, failed := trim(result.Output, 2*maxOutput), result.Failed()
-	if json.Valid([]byte(result.Output)) { // a script that speaks the client's protocol, or a tutorial's version of it
-		answer := gjson.Parse(result.Output)
-		field := func(name string) string {
-			return cmp.Or(answer.Get("hookSpecificOutput."+name).Str, answer.Get(name).Str)
-		}
-		failed = failed || field("decision") == "block" || field("permissionDecision") == "deny"
-		output = cmp.Or(field("permissionDecisionReason"), field("reason"), field("additionalContext"), output)
+	said := scriptReply(stdout)
+	output, failed := trim(strings.TrimSpace(stdout)+"\n"+result.Output, 2*maxOutput), result.Failed() || said != nil && said.Decision == hook.Deny
+	switch {
+	case said != nil && failed:
+		output = cmp.Or(said.Reason, said.Context, trim(result.Output, 2*maxOutput))
+	case said != nil:
+		return *said, nil
 	}
 	if failed {
 		output = cmp.Or(output, fmt.Sprintf("Rule %s: `%s` ended with status %d.", c.Name, c.text("run"), result.Code))
@@ -59,4 +59,27 @@ func runScript(c *call, file string) (hook.Reply, error) {
 		return hook.Reply{}, fmt.Errorf("status %d: %s", result.Code, output)
 	}
 	return hook.Reply{Message: output}, nil
+}
+
+// scriptReply reads output that speaks the client's protocol, or a tutorial's version of it. For any other it returns nil.
+func scriptReply(stdout string) *hook.Reply {
+	answer, speaks := gjson.Parse(stdout), strings.TrimSpace(stdout) == "{}"
+	field := func(name string) string {
+		value := cmp.Or(answer.Get("hookSpecificOutput."+name).String(), answer.Get(name).String())
+		speaks = speaks || value != ""
+		return value
+	}
+	reply := hook.Reply{Context: field("additionalContext"), Message: field("systemMessage"),
+		Reason: cmp.Or(field("permissionDecisionReason"), field("reason"), field("stopReason"))}
+	switch decision, goOn := cmp.Or(field("permissionDecision"), field("decision")), field("continue"); {
+	case !speaks || !json.Valid([]byte(stdout)):
+		return nil
+	case decision == "deny" || decision == "block" || goOn == "false":
+		reply.Decision = hook.Deny
+	case decision == "ask":
+		reply.Decision = hook.Ask
+	default:
+		reply.Reason = "" // its "allow" is no objection: only an allow rule skips the user's prompt
+	}
+	return &reply
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,7 @@ const (
 )
 
 func saveSnapshot(c *call) error {
+	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records doubles the peak
 	if err := c.note("latest").Set(""); err != nil {
 		return err
 	}

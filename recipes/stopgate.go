@@ -2,18 +2,14 @@ package recipes
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/git"
 )
 
 var stopGate = Recipe{
@@ -42,7 +38,7 @@ var stopGate = Recipe{
 		if len(gateCommands(u, dir)) == 0 {
 			return noChecks
 		}
-		return ""
+		return missingProgram("stop-gate", gateCommands(u, dir), dir)
 	},
 }
 
@@ -102,42 +98,13 @@ func runGate(c *call) (hook.Reply, error) {
 	return hook.Reply{Decision: hook.Deny, Reason: "stop-gate: fix this before you finish.\n\n" + strings.Join(reports, "\n\n")}, nil
 }
 
-// fingerprint changes when the working tree does. In git it covers the commit and the files that differ from it.
-func fingerprint(root string) string {
-	sum := sha256.New()
-	add := func(path string, byContent bool) {
-		const largest = 1 << 20
-		switch info, err := os.Stat(path); {
-		case err != nil:
-			fmt.Fprintln(sum, path)
-		case info.IsDir() && isFile(filepath.Join(path, ".git")): // a submodule
-			fmt.Fprintln(sum, path, fingerprint(path))
-		case byContent && info.Mode().IsRegular() && info.Size() <= largest:
-			content, _ := os.ReadFile(path)
-			fmt.Fprintln(sum, path, info.Mode(), sha256.Sum256(content))
-		default:
-			fmt.Fprintln(sum, path, info.Size(), info.ModTime())
-		}
-	}
-	if status, inGit := askGit(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"); inGit {
-		top, _ := git.Locate(root)
-		tree, _ := askGit(root, "rev-parse", "HEAD^{tree}")
-		_, _ = io.WriteString(sum, tree)
-		entries := strings.FieldsFunc(status, func(r rune) bool { return r == 0 })
-		slices.SortFunc(entries, func(a, b string) int { return strings.Compare(a[3:], b[3:]) })
-		for _, entry := range entries {
-			add(filepath.Join(top, entry[3:]), len(entries) < 1000)
-		}
-	} else {
-		walkProject(root, func(path string) { add(path, false) })
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
-}
-
 // detectChecks prefers the project's own scripts and targets to a language's stock commands.
 func detectChecks(dir string) (checks []string) {
 	has := func(name string) bool { return isFile(filepath.Join(dir, name)) }
-	runner := "npm"
+	runner, _, _ := strings.Cut(packageJSON(dir).Get("packageManager").Str, "@")
+	if !slices.Contains([]string{"pnpm", "yarn", "bun"}, runner) {
+		runner = "npm"
+	}
 	for _, lock := range []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"} {
 		if has(lock) {
 			runner = lock[:strings.IndexAny(lock, "-.")]

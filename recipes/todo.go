@@ -53,14 +53,16 @@ func runTodo(c *call) (hook.Reply, error) {
 	if err != nil {
 		return hook.Reply{}, err
 	}
-	open, closed, prose := readTodo(settings.Decode(data))
-	name := plain(shown(root, path))
-	summary, items := fmt.Sprintf("%s has %s", name, count(len(open), "open item")), open
+	list, name := readTodo(settings.Decode(data)), plain(shown(root, path))
+	summary, items := fmt.Sprintf("%s has %s", name, count(len(list.open), "open item")), list.open
 	switch {
-	case len(open)+closed+len(prose) == 0:
+	case len(list.open) > 0:
+	case list.closed+len(list.prose) == 0:
 		summary = name + " is empty"
-	case len(open)+closed == 0:
-		summary, items = fmt.Sprintf("%s has no checkboxes to count, but %s of text", name, count(len(prose), "line")), prose
+	case list.closed == 0:
+		summary, items = fmt.Sprintf("%s has no checkboxes to count, but %s of text", name, count(len(list.prose), "line")), list.prose
+	case len(list.bullets) > 0:
+		summary, items = fmt.Sprintf("%s, and %s without a checkbox", summary, count(len(list.bullets), "item")), list.bullets
 	}
 	reply := hook.Reply{Context: summary + ".\n" + listing(items[:min(len(items), c.number("limit"))], len(items), 2*maxOutput)}
 	if c.Source != "compact" {
@@ -69,11 +71,19 @@ func runTodo(c *call) (hook.Reply, error) {
 	return reply, nil
 }
 
-func readTodo(text string) (open []string, closed int, prose []string) {
-	checkbox := regexp.MustCompile(`^(?:(?:[-*+•]|\d+[.)])\s*)*\[\s*([^\]\s]?)\s*\](?:\s+|$|([^(\[:]))(.*)`)
-	text = regexp.MustCompile(`(?ms)^[ \t]*<!--.*?-->`).ReplaceAllString(strings.TrimPrefix(text, "\uFEFF"), "")
-	fence := ""
-	for _, line := range lines(strings.ReplaceAll(text, "\u00a0", " ")) {
+type todoList struct {
+	open    []string
+	closed  int
+	prose   []string // every other line, less the title
+	bullets []string // those of them that are list items
+}
+
+func readTodo(text string) (list todoList) {
+	const marker = `(?:[-*+•]|\d+[.)])`
+	checkbox := regexp.MustCompile(`^(?:` + marker + `\s*)*\[\s*([^\]\s]?)\s*\](?:\*\*)?(?:\s+|$|([^(\[:]))(.*)`)
+	bullet := regexp.MustCompile(`^` + marker + `\s`)
+	fence, inComment := "", false
+	for i, line := range lines(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\u00a0", " ")) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
 		unmarked := strings.TrimLeft(line, "-*+ ")
 		switch item := checkbox.FindStringSubmatch(line); {
@@ -81,15 +91,19 @@ func readTodo(text string) (open []string, closed int, prose []string) {
 			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
 				fence = ""
 			}
+		case inComment || strings.HasPrefix(line, "<!--"):
+			inComment = !strings.Contains(line, "-->")
 		case strings.HasPrefix(unmarked, "~~~"), strings.HasPrefix(unmarked, "```") && !strings.Contains(strings.TrimLeft(unmarked, "`"), "`"):
 			fence = unmarked[:len(unmarked)-len(strings.TrimLeft(unmarked, unmarked[:1]))]
-		case item != nil && item[1] == "":
-			open = append(open, "- "+item[2]+item[3])
+		case item != nil && (item[1] == "" || strings.ContainsAny(item[1], "/>!?")): // under way, put off or flagged
+			list.open = append(list.open, "- "+item[2]+item[3])
 		case item != nil && strings.ContainsAny(item[1], "xX-~✓✔"):
-			closed++
-		case line != "" && line[0] != '#':
-			prose = append(prose, line)
+			list.closed++
+		case line != "" && (i > 0 || line[0] != '#'):
+			if list.prose = append(list.prose, line); bullet.MatchString(line) {
+				list.bullets = append(list.bullets, line)
+			}
 		}
 	}
-	return open, closed, prose
+	return list
 }

@@ -35,11 +35,13 @@ var typecheck = Recipe{
 		if u.text("command") == "" && checkerFor(filepath.Join(dir, "any"), dir).Args == nil {
 			return noChecker
 		}
-		return ""
+		return missingProgram("typecheck", u.Value("command"), dir)
 	},
 }
 
-const noChecker = "typecheck found no tsc, pyright, mypy or go to run. Install one, or run: sentinela apply --set typecheck.command=COMMAND"
+const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright, mypy, or go with a go.mod. " + nameAChecker
+
+const nameAChecker = "Name the project's own: sentinela apply --set typecheck.command=COMMAND"
 
 func language(path string) string {
 	return map[string]string{".ts": "ts", ".tsx": "ts", ".mts": "ts", ".cts": "ts", ".py": "python", ".pyi": "python", ".go": "go"}[filepath.Ext(path)]
@@ -83,8 +85,10 @@ func checkerFor(path, root string) proc.Command {
 		return with(pyright(), project)
 	case strings.Contains(config, "\nfiles"):
 		return with(mypy, project)
+	case strings.Contains(config, "\nexclude"):
+		return with(mypy, project, ".")
 	}
-	return with(mypy, project, ".")
+	return with(mypy, project, "--exclude", "^(build|dist|venv|env)/", ".")
 }
 
 func runTypecheck(c *call) (hook.Reply, error) {
@@ -119,13 +123,18 @@ func runTypecheck(c *call) (hook.Reply, error) {
 		const notFound = 127
 		check.Timeout = c.timeout()
 		result, err := check.Run()
+		if last := len(check.Args) - 1; check.Args[last] == "." && strings.Contains(result.Output, "Duplicate module named") {
+			// mypy cannot take a folder of separate scripts as a whole.
+			check.Args = append(check.Args[:last], slices.DeleteFunc(c.edited(), func(path string) bool { return language(path) != "python" })...)
+			result, err = check.Run()
+		}
 		switch name := cmp.Or(c.text("command"), filepath.Base(check.Args[0])); {
 		case err != nil:
 			return hook.Reply{}, err
 		case result.TimedOut:
 			reply.Message = fmt.Sprintf("sentinela: %s timed out after %v and was stopped. Raise typecheck.timeout if it needs longer.", name, c.timeout())
-		case result.Code == notFound:
-			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300)).Message
+		case result.Code == notFound, strings.Contains(result.Output, "error TS6310"): // tsc cannot check these references without building them
+			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300) + "\n" + nameAChecker).Message
 		case result.Failed():
 			reply.Context += fmt.Sprintf("The type check (%s) reports errors after this edit:\n%s\n", name, trim(result.Output, 2*maxOutput/len(checks)))
 		}

@@ -48,6 +48,8 @@ func TestPytestEnvironmentAndSelection(t *testing.T) {
 	report := func(names ...string) string { return w.call("pytest", w.edited(names...)).context }
 	w.program("pytest", `echo PATH "$@"`)
 	w.has(report("app/calc.py"), "passed: PATH", "test_calc.py", "test_api.py", "!test_other")
+	w.write("build/lib/tests/test_calc.py", "", "scripts/test_calc.py", "", "pytest.ini", "[pytest]\ntestpaths =\n  tests\n  build\n")
+	w.has(report("app/calc.py"), "tests/test_calc.py", "!build", "!scripts")
 	w.has(report("app/lone.py"), "passed: PATH", "!test_")
 	equal(t, "another kind of file", report("README.md"), "")
 	w.program("uv", `echo uv "$@"`)
@@ -96,6 +98,8 @@ func TestStopGateDetectsChecks(t *testing.T) {
 		`["make lint", "make test"]`:                  {"Makefile", "lint: x\r\ntest:\r\ncheck:\r\n", "go.mod", ""},
 		`["go vet ./...", "go test ./..."]`:           {"go.mod", ""},
 		`["uv run ruff check .", "uv run pytest -q"]`: {"pyproject.toml", "[tool.ruff]\n[tool.pytest.ini_options]", "uv.lock", ""},
+		`["yarn run test"]`:                           {"package.json", `{"packageManager": "yarn@4.0.0", "scripts": {"test": "jest"}}`},
+		"cannot find no-such-lint":                    {".claude/sentinela.toml", "[recipes.stop-gate]\ncommands = ['cd .', 'no-such-lint .']"},
 		"found no commands":                           {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
 	} {
 		w := newWorld(t)
@@ -111,7 +115,8 @@ func TestStopGateRunsOnlyAfterAChange(t *testing.T) {
 		w.apply("[recipes.stop-gate]\ncommands = ['printf x >> ../runs']")
 		w.sh(setup + "\necho 1 > dirty")
 		w.call("stop-gate", w.payload("UserPromptSubmit", noTool))
-		for _, step := range [][2]string{{"", ""}, {"echo 22 > dirty", "x"}, {"", "x"}, {"rm dirty", "xx"}} {
+		for _, step := range [][2]string{{"", ""}, {"echo 22 > dirty", "x"}, {"git add . && git commit -qm x || true", "x"}, {"rm dirty", "xx"},
+			{"git init -q inner; echo 1 > inner/a", "xxx"}, {"echo 22 > inner/a", "xxxx"}} {
 			w.sh(step[0])
 			equal(t, "answer", w.call("stop-gate", w.payload("Stop", noTool)), answer{})
 			equal(t, "runs after "+step[0], w.read("../runs"), step[1])

@@ -90,6 +90,10 @@ func TestClientPytest(t *testing.T) {
 
 	w.sh(`sentinela apply --set 'pytest.args=-k nothing_at_all'`)
 	w.has(w.run(w.writeTurn("new.py", "")).Model, "found no tests", "!pytest failed")
+	w.sh(`sentinela apply --set pytest.args=--no-such-plugin`)
+	o = w.run(w.writeTurn("newer.py", ""))
+	w.has(o.User, "pytest could not run")
+	w.has(o.Model, "!pytest failed")
 }
 
 func TestClientTypecheck(t *testing.T) {
@@ -102,7 +106,7 @@ func TestClientTypecheck(t *testing.T) {
 	w.check(err)
 	w.program("go", `GOCACHE='`+strings.TrimSpace(string(cache))+`' exec '`+goTool+`' "$@"`)
 	w.write("web/tsconfig.json", `{"compilerOptions": {"types": []}}`, "web/use.ts", "import { id } from './schema';\nexport const n: number = id;\n",
-		"api/go.mod", "module api\n\ngo 1.22\n", "py/pyproject.toml", "")
+		"api/go.mod", "module api\n\ngo 1.22\n", "py/pyproject.toml", "", "py/one/main.py", "", "py/two/main.py", "")
 	w.sh("sentinela apply --recipe typecheck")
 	w.has(w.run(w.writeTurn("web/schema.ts", "export const id = 1;\n")).Model, "!type check")
 	o := w.run(w.writeTurn("web/schema.ts", "export const id = 'one';\n"), w.writeTurn("api/a.go", "package api\n\nvar N int = \"one\"\n"),

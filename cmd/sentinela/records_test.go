@@ -53,7 +53,8 @@ func TestLogsRedact(t *testing.T) {
 	const secret = "S3CR3TS3CR3TS3CR"
 	for _, shape := range []string{
 		"sk-ant-api03-%s", "ghp_%s", "AKIA%s", "xoxb-1-%s", "eyJhbGciOiJI.eyJzdWIiOiIx.%s", "postgres://me:%s@db/x", "Authorization: Bearer %s",
-		"DB_PASSWORD='%s'", `{"api_key": "%s"}`, "curl -u me:%s", "--token %s", "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
+		"DB_PASSWORD='%s'", `{"api_key": "%s"}`, "curl -u me:%s", "STRIPE_KEY=%s", "DB_PWD=a&b;%s", `{\"password\":\"%s\"}`, "mysql -u root -p%s", "docker login -p %s", "my password is %s",
+		"--token %s", "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
 	} {
 		text := fmt.Sprintf(shape, secret) + " kept"
 		w.call("prompt-audit", w.prompt(text))
@@ -62,7 +63,7 @@ func TestLogsRedact(t *testing.T) {
 	}
 	for _, log := range []string{"audit.jsonl", ".claude/logs/actions.jsonl", "../home/.sentinela/logs/decisions.jsonl"} {
 		w.has(w.read(log), "!"+secret)
-		equal(t, "lines of "+log, strings.Count(w.read(log), " kept"), 12)
+		equal(t, "lines of "+log, strings.Count(w.read(log), " kept"), 18)
 	}
 	w.has(w.sh("git status --porcelain -uall"), "!audit")
 
@@ -92,11 +93,11 @@ func TestSnapshotKeepsTheNewest(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply("[recipes.snapshot]\nkeep = 2\ndir = 'notes'")
-	w.write("notes/mine.md", "")
 	for i := range 3 {
 		w.write("transcript", fmt.Sprintf(`{"type": "user", "message": {"content": "number %d"}}`+"\n{cut", i))
 		equal(t, "answer", w.call("snapshot", w.payload("PreCompact", noTool, "transcript_path", quote(w.path("transcript")))), answer{})
 	}
+	w.write("notes/mine.md", "")
 	w.has(w.sh("cat notes/*.md"), "!number 0", "number 1", "number 2")
 	copies, _ := filepath.Glob(w.path("notes/*.jsonl"))
 	equal(t, "copies", len(copies), 2)

@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"sentinela/recipes/hook"
 )
 
 func TestRulesThatCannotWorkAreRefused(t *testing.T) {
@@ -28,6 +30,9 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 		"prompt = '('; deny = 'a'":                                       "missing closing )",
 		"matcher = 'bash'; deny = 'a'":                                   "case-sensitive",
 		"paths = ['x']; rewrite = 'y'":                                   "needs commands",
+		"commands = ['npm *']; deny = 'a'":                               "not globs",
+		"paths = ['x']; matcher = 'WebFetch'; deny = 'a'":                "leaves out",
+		"commands\u00a0= ['x']":                                          "U+00A0",
 		"allow = true":                                                   "allow everything",
 		"commands = ['x']; deny = '" + strings.Repeat("a", 40_000) + "'": "limit",
 	} {
@@ -57,17 +62,37 @@ func TestAllowNeedsEveryCommandToMatch(t *testing.T) {
 func TestRewriteReplacesOnlyThePrefix(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.apply("[rules.r]\ncommands = ['npm i', 'npm install']\nrewrite = 'pnpm add'")
-	for command, want := range map[string]string{
-		"npm install x": "pnpm add x",
-		`echo "npm i" && CI=1 sudo npm  i 'a b'; (npm i)`: `echo "npm i" && CI=1 sudo pnpm add 'a b'; (pnpm add)`,
-		"npm init": "",
+	for _, c := range [][4]string{
+		{"npm i", "pnpm add", `echo "npm i" && CI=1 sudo npm  i 'a b'; (npm i)`, `echo "npm i" && CI=1 sudo pnpm add 'a b'; (pnpm add)`},
+		{"npm i", "pnpm add", "npm init", ""},
+		{"git commit -n", "git commit", "git commit -n -m x", "git commit -m x"},
+		{"ls", "ls -l", "ls -l x; ls -la", "ls -l x; ls -l -la"},
+		{"pytest", "uv run pytest", "uv run pytest -q; pytest", "uv run pytest -q; uv run pytest"},
+		{"python", "python3", ".venv/bin/python a.py", ""},
 	} {
-		got := w.call("name=r", w.payload("PreToolUse", bash(command)))
-		equal(t, command, got.command, want)
+		w.apply("[rules.r]\ncommands = " + quote(c[0]) + "\nrewrite = " + quote(c[1]))
+		got := w.call("name=r", w.payload("PreToolUse", bash(c[2])))
+		equal(t, c[2], got.command, c[3])
 		equal(t, "the permission prompt stays", got.decision, "")
 	}
-	w.has(w.call("name=r", w.payload("PreToolUse", bash(`sh -c "npm i"`))).reason, "use `pnpm add`")
+	w.has(w.call("name=r", w.payload("PreToolUse", bash(`sh -c "python x"`))).reason, "use `python3`")
+	equal(t, "PowerShell", w.call("name=r", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: "cd x; python a"})).command, "cd x; python3 a")
+}
+
+func TestRunRuleReadsAScriptsJSON(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[rules.r]\nrun = 'echo noise >&2; cat reply'")
+	for reply, want := range map[string]answer{
+		`{"decision": "block", "reason": "no"}`:                       {decision: "deny", reason: "no"},
+		`{"continue": false, "stopReason": "no"}`:                     {decision: "deny", reason: "no"},
+		`{"hookSpecificOutput": {"permissionDecision": "ask"}}`:       {decision: "ask"},
+		`{"permissionDecision": "allow", "systemMessage": "checked"}`: {message: "checked"},
+		`{"coverage": 80}`: {context: "{\"coverage\": 80}\nnoise"},
+	} {
+		w.write("reply", reply)
+		equal(t, reply, w.call("name=r", w.payload("PreToolUse", bash("ls"))), want)
+	}
 }
 
 func TestRunRule(t *testing.T) {

@@ -49,8 +49,16 @@ func TestTodo(t *testing.T) {
 		w.write("todo.md", text)
 		equal(t, "answer", w.call("todo", start), answer{context: want, message: "todo.md has 5 open items."})
 	}
-	w.write("todo.md", "# Plans\n- paint the fence\n")
-	w.has(w.call("todo", start).context, "no checkboxes", "paint the fence", "!0 open")
+	for text, want := range map[string]string{
+		"# Plans\n- paint":                            "no checkboxes to count, but 1 line of text.\n  - paint",
+		"# Plans\n## Paint":                           "1 line of text.\n  ## Paint",
+		"- [x] sand\n- paint":                         "1 item without a checkbox.\n  - paint",
+		"- [/] sand\n- **[ ]** paint":                 "2 open items.\n  - sand\n  - paint",
+		"```\n<!--\n```\n- [ ] a\n<!--\n- [ ] b\n-->": "1 open item.",
+	} {
+		w.write("todo.md", text)
+		w.has(w.call("todo", start).context, want)
+	}
 }
 
 func TestNotifyChoosesItsRoute(t *testing.T) {

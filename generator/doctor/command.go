@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -40,15 +41,18 @@ func (e *exam) command(event hook.Event, h settings.Handler) {
 	}
 	s.unset = slices.DeleteFunc(s.unset, func(name string) bool {
 		_, inSettings := e.env[name]
-		return inSettings || s.opaque || slices.Contains(s.assigned, name)
+		return inSettings || strings.HasPrefix(name, "PROJECT_") && os.Getenv(name) != "" || s.opaque || slices.Contains(s.assigned, name)
 	})
 	if slices.Sort(s.unset); len(s.unset) > 0 {
 		names := slices.Compact(s.unset)
-		s.finding("unset-variable", Error, "Claude Code never sets $"+strings.Join(names, " or $")+", so the command gets nothing there",
-			"read the JSON on standard input (jq -r .tool_input.file_path, say)"+s.asRule(names))
+		mend := "read the JSON on standard input (jq -r .tool_input.file_path, say)" + s.asRule(names)
+		if strings.Contains(names[0], "PROJECT_") || names[0] == "workspaceFolder" {
+			mend = `the project's folder is "$CLAUDE_PROJECT_DIR"`
+		}
+		s.finding("unset-variable", Error, "Claude Code never sets $"+strings.Join(names, " or $")+", so the command gets nothing there", mend)
 	}
 	if event.Name == "PreToolUse" && s.exits1 && !s.exits2 && h.Member("onFailure").Str != "block" &&
-		!strings.Contains(h.Command(), "permissionDecision") && !strings.Contains(h.Command(), `decision`) {
+		!regexp.MustCompile(`[dD]ecision\\?["']?\s*:`).MatchString(h.Command()) {
 		s.finding("exit-1", Error, "exit status 1 does not block: Claude Code runs the tool all the same",
 			"exit 2, with the reason on standard error"+s.asRule(s.unset))
 	}
@@ -94,19 +98,26 @@ func (s *script) note(node syntax.Node) bool {
 			s.unset = append(s.unset, node.Param.Value)
 		}
 	case *syntax.TestClause:
-		if shell, _ := filepath.EvalSymlinks("/bin/sh"); s.nested == 0 && path.Base(shell) == "dash" {
-			s.finding("missing-program", Warning, "hooks run in /bin/sh, which here is dash and has no [[, so this test always fails", "use [ or case, or wrap the command in bash -c")
-		}
+		s.bashism("[[", "[ or case")
 	case *syntax.UnaryTest:
 		if word, ok := node.X.(*syntax.Word); ok {
 			s.probed = append(s.probed, s.expand(word))
 		}
 	case *syntax.Redirect:
-		s.quoting(node.Word)
+		if s.quoting(node.Word); node.Op == syntax.WordHdoc {
+			s.bashism("<<<", "a pipe from printf")
+		}
 	case *syntax.CallExpr:
 		s.noteCall(node.Args)
 	}
 	return true
+}
+
+func (s *script) bashism(feature, instead string) {
+	if shell, _ := filepath.EvalSymlinks("/bin/sh"); s.nested == 0 && path.Base(shell) == "dash" {
+		s.finding("missing-program", Warning, "hooks run in /bin/sh, which here is dash and has no "+feature+", so that part always fails",
+			"use "+instead+", or wrap the command in bash -c")
+	}
 }
 
 func (s *script) noteCall(words []*syntax.Word) {
@@ -126,7 +137,9 @@ func (s *script) noteCall(words []*syntax.Word) {
 	case "read":
 		s.assigned = append(s.assigned, args...)
 	case ".", "source", "eval":
-		s.opaque = true
+		if s.opaque = true; name == "source" {
+			s.bashism("source", "a dot")
+		}
 	case "command", "which", "type", "hash", "test", "[":
 		s.probed = append(s.probed, args...)
 	}
@@ -146,7 +159,7 @@ func literalStart(word *syntax.Word) string {
 func isInvented(name string) bool {
 	rest, prefixed := strings.CutPrefix(name, "CLAUDE_")
 	return slices.Contains([]string{"FILE", "FILE_PATH", "FILE_PATHS", "FILEPATH", "EDITED_FILE", "EXIT_CODE", "COMMAND", "PROMPT", "USER_PROMPT",
-		"STDIN_JSON", "HOOK_INPUT", "SESSION_ID", "TRANSCRIPT_PATH"}, rest) ||
+		"STDIN_JSON", "HOOK_INPUT", "SESSION_ID", "TRANSCRIPT_PATH", "PROJECT_ROOT", "workspaceFolder"}, rest) || name == "PROJECT_DIR" ||
 		slices.ContainsFunc([]string{"TOOL_NAME", "TOOL_INPUT", "TOOL_OUTPUT", "TOOL_RES", "TOOL_FILE", "TOOL_COMMAND", "TOOL_ARGS"},
 			func(start string) bool { return strings.HasPrefix(rest, start) }) ||
 		prefixed && slices.ContainsFunc([]string{"TOOL", "FILE", "HOOK", "EVENT", "BASH_COMMAND", "NOTIFICATION", "PLUGIN_ROOT", "WORKING_DIR"},

@@ -101,6 +101,7 @@ func examine(target generator.Target, text string, env map[string]string) *exam 
 		e.report("hooks-disabled", Error, off.Start, "disableAllHooks is on, so Claude Code runs no hook from any settings file",
 			"delete the key, or set it to false")
 	}
+	e.misplaced()
 	if hooks := root.Member("hooks"); !hooks.Member("hooks").IsArray() { // else it is a group, whose keys are not events
 		for _, event := range hooks.Members() {
 			e.event(event)

@@ -11,6 +11,18 @@ import (
 	"sentinela/recipes/hook/settings"
 )
 
+// misplaced finds hooks that stand where the client does not look, in a file that it loads all the same.
+func (e *exam) misplaced() {
+	for _, member := range append(e.root.Members(), e.root.Member("hooks").Member("hooks")) {
+		_, isEvent := hook.FindEvent(member.Key)
+		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != e.root.Member("hooks").Start && len(member.Members()) > 0
+		if !e.lost && (secondHooks || isEvent && len(member.Elements()) > 0) {
+			e.report("bad-shape", Error, member.Start, quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",
+				`write "hooks": {"EventName": [{"hooks": [...]}]} at the top of the file`)
+		}
+	}
+}
+
 func (e *exam) event(list settings.Node) {
 	event, known := hook.FindEvent(list.Key)
 	if !known {
@@ -75,6 +87,10 @@ func (e *exam) ignoredKeys(object settings.Node) {
 func (e *exam) handler(event hook.Event, h settings.Handler) {
 	if h.Index != h.Group.Index {
 		e.ignoredKeys(h.Node)
+		if matcher := h.Member("matcher"); matcher.Str != "" && h.Matcher() == "" && event.MatchesOn != "" {
+			e.report("bad-shape", Warning, matcher.Start, `Claude Code ignores a "matcher" inside a handler: the entry loads, and runs on every call`,
+				`move it up, beside the "hooks" list`)
+		}
 	}
 	if timeout := h.Member("timeout"); timeout.Num >= 1000 && timeout.Int()%1000 == 0 || timeout.Num > 100_000 {
 		e.report("timeout-ms", Warning, timeout.Start, fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook", timeout.Num/60),
@@ -82,6 +98,10 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 	}
 	if condition := h.Member("if"); condition.Str != "" && event.Name != "" && !event.OnTools() {
 		e.report("dead-matcher", Error, condition.Start, `"if" tests a tool call, and `+event.Name+" has none, so this hook never runs", `delete "if"`)
+	} else if tool, _, _ := strings.Cut(condition.Str, "("); event.OnTools() && !strings.HasPrefix(tool, "mcp__") {
+		if fault, _ := event.CheckMatcher(tool); fault != "" {
+			e.report("dead-matcher", Error, condition.Start, `"if" names no tool, so this hook never runs`, `write it as a permission rule, such as "Bash(git push *)"`)
+		}
 	}
 	if _, ours := generator.Recognise(h); !ours && h.Command() != "" && h.Member("shell").Str != "powershell" {
 		e.command(event, h)

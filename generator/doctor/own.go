@@ -32,6 +32,9 @@ func (e *exam) ownHooks(state *generator.State) {
 	}
 	var seen []string
 	for _, entry := range state.Entries {
+		if problem := entry.Disarmed(); problem != "" {
+			e.report("hooks-disabled", Error, entry.Start, problem, "delete that key")
+		}
 		// A command that is not to the letter ours is not run: it may hold anything.
 		h, genuine := entry.Hook()
 		if !genuine {

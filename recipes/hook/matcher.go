@@ -7,6 +7,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 var toolNames = []string{
@@ -78,6 +80,8 @@ func (e Event) CheckMatcher(matcher string) (fault, mended string) {
 			return fmt.Sprintf("%q is a server, not a tool; write %q", name, name+"__.*"), ""
 		case name == "MultiEdit" && len(names) == 1:
 			return `the client has no MultiEdit tool any more; write "Write|Edit"`, ""
+		case e.OnTools() && near != "" && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1 && !slices.Contains(names, near):
+			return fmt.Sprintf("no tool is called %q; write %q", name, near), ""
 		case e.OnTools() && strings.Contains(name, " "):
 			return fmt.Sprintf("no tool is called %q; join tool names with |", name), ""
 		default:
@@ -107,11 +111,33 @@ func (e Event) checkRegex(matcher string) string {
 	}
 	// Lookaround and backreferences are valid for the client, though not for Go.
 	var broken *syntax.Error
-	if _, err := syntax.Parse(matcher, syntax.Perl); errors.As(err, &broken) &&
+	parsed, err := syntax.Parse(matcher, syntax.Perl)
+	if errors.As(err, &broken) &&
 		!slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture}, broken.Code) {
 		return fmt.Sprintf("it is not a valid regular expression (%s); match names such as \"Write|Edit\"", broken.Code)
 	}
+	switch {
+	case err != nil || !e.OnTools() || e.matchesAnyTool(matcher, ""):
+	case !fitsAName(parsed) || regexp.MustCompile(`^\w+:[^|]*$`).MatchString(matcher):
+		return `a matcher sees only the tool's name, such as "Write|Edit"; test the command or the path in the handler's "if"`
+	case strings.ContainsAny(matcher, "^$") && e.matchesAnyTool("(?i)"+matcher, ""):
+		return "matchers are case-sensitive; spell the names as in \"Write|Edit\""
+	}
 	return ""
+}
+
+// fitsAName reports whether an expression can match text of letters, digits, dashes and underscores.
+func fitsAName(expr *syntax.Regexp) bool {
+	switch expr.Op {
+	case syntax.OpLiteral:
+		_, plain := plainNames(string(expr.Rune))
+		return plain && !strings.ContainsAny(string(expr.Rune), " ,|")
+	case syntax.OpAlternate:
+		return slices.ContainsFunc(expr.Sub, fitsAName)
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		return !slices.ContainsFunc(expr.Sub, func(sub *syntax.Regexp) bool { return !fitsAName(sub) })
+	}
+	return true
 }
 
 func (e Event) matchesAnyTool(matcher, prefix string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"sentinela/generator"
 	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
 )
 
 type listed struct {
@@ -77,7 +78,9 @@ func (a *app) list(args []string) error {
 	}
 	if len(args) == 1 {
 		use, err := recipes.Find(args[0])
-		if err != nil {
+		if i := slices.IndexFunc(rules, func(rule recipes.Use) bool { return rule.ID() == args[0] || err != nil && rule.Name == args[0] }); i >= 0 {
+			use = rules[i]
+		} else if err != nil {
 			return usageError{err}
 		}
 		return a.showRecipe(describe(use), use.Recipe.Details)
@@ -94,10 +97,14 @@ func (a *app) list(args []string) error {
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	a.out.styled(faint, "%-14s %-7s %-16s %s\n", "NAME", "ON", "EVENT", "WHAT IT DOES")
-	for _, item := range append(report.Recipes, report.Rules...) {
-		a.out.printf("%-14s ", item.Name)
-		a.out.styled(green, "%-7s ", cmp.Or(scopeNames(item.On), "-"))
+	items, nameWidth, onWidth := append(report.Recipes, report.Rules...), 0, len("project")
+	for _, item := range items {
+		nameWidth, onWidth = max(nameWidth, len(item.Name)), max(onWidth, len(scopeNames(item.On)))
+	}
+	a.out.styled(faint, "%-*s %-*s %-16s %s\n", nameWidth, "NAME", onWidth, "ON", "EVENT", "WHAT IT DOES")
+	for _, item := range items {
+		a.out.printf("%-*s ", nameWidth, item.Name)
+		a.out.styled(green, "%-*s ", onWidth, cmp.Or(scopeNames(item.On), "-"))
 		a.out.printf("%-16s %s\n", item.Events[0], item.Summary)
 	}
 	return nil
@@ -109,6 +116,9 @@ func (a *app) warnOfState(state *generator.State) {
 	if state.Discarded() {
 		a.err.warn("Claude Code ignores " + name + ", which is malformed; run: sentinela doctor")
 		return
+	}
+	if slices.ContainsFunc(state.Faults, func(f settings.Fault) bool { return f.Fatal }) {
+		a.err.warn("Claude Code 2.1.358 ignores " + name + "; run: sentinela doctor")
 	}
 	if state.Root.Member("disableAllHooks").Bool() {
 		a.err.warn(name + " sets disableAllHooks, so no hook runs")

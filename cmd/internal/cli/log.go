@@ -86,7 +86,7 @@ func (a *app) log(query logQuery) error {
 		switch subject := oneLine(cmp.Or(r.Command, r.Path, r.Event)); {
 		case r.Decision != "":
 			a.out.styled(verdictStyle(r.Decision), "%-6s", r.Decision)
-			a.out.printf("%s  %s\n    %s\n", r.Recipe, subject, oneLine(r.Reason))
+			a.out.printf("%s  %s\n%s\n", r.Recipe, subject, indented(r.Reason, "    "))
 		case r.Tool != "":
 			a.out.printf("exit %-4s %s  %s\n", strings.Replace(string(r.ExitCode), "null", "?", 1), r.Tool, subject)
 		default:

@@ -66,12 +66,12 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 		payload.Cwd = cmp.Or(payload.Cwd, cwd)
 		return []hook.Payload{payload}, nil
 	case what.bash != "":
-		tool, events = hook.ToolCall{Name: "Bash", Command: what.bash}, []string{"PreToolUse", "PostToolUse"}
+		tool, events = hook.ToolCall{Name: "Bash", Command: what.bash}, []string{"PreToolUse", "PermissionRequest", "PostToolUse"}
 	case what.edit != "":
 		if tool = (hook.ToolCall{Name: "Edit", Path: what.edit}); !filepath.IsAbs(tool.Path) {
 			tool.Path = filepath.Join(cwd, tool.Path)
 		}
-		events = []string{"PreToolUse", "PostToolUse", "PostToolBatch"}
+		events = []string{"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolBatch"}
 	}
 	for _, event := range events {
 		payload, err := hook.Read(strings.NewReader(recipes.NewPayload(event, cwd, tool, what.prompt)))
@@ -125,13 +125,27 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 			}
 			commands = append(commands, entry.Command())
 			trial := recipes.Trial{Recipe: entry.Use.Name, Verdict: "skipped", Reason: "it is in SENTINELA_SKIP", Notes: []string{}}
-			if !entry.Use.Skipped(skip) {
+			if allDisabled(states) {
+				trial.Reason = "disableAllHooks is on"
+			} else if !entry.Use.Skipped(skip) {
 				trial = entry.Use.Try(payload, state.Project)
 			}
 			all = append(all, tried{trial, event.Name, state.Scope})
 		}
 	}
 	return all
+}
+
+// allDisabled reads disableAllHooks as the client does: the local file wins, then the project's.
+func allDisabled(states []*generator.State) bool {
+	for _, scope := range []generator.Scope{generator.Local, generator.Project, generator.User} {
+		for _, state := range states {
+			if off := state.Root.Member("disableAllHooks"); state.Scope == scope && off.Exists() && !state.Discarded() {
+				return off.Bool()
+			}
+		}
+	}
+	return false
 }
 
 func (a *app) showTrials(report tryReport) error {

@@ -2,8 +2,10 @@ package manifest
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -46,7 +48,11 @@ func scan(text string) ([]entry, error) {
 			line, column := decodeErr.Position()
 			offset = min(s.shift+len(strings.Join(strings.SplitAfter(string(body), "\n")[:line-1], ""))+column-1, len(text))
 		}
-		return nil, &Error{offset, errors.New("invalid TOML: " + strings.TrimPrefix(err.Error(), "toml: "))}
+		problem := strings.TrimPrefix(err.Error(), "toml: ")
+		if r, _ := utf8.DecodeRuneInString(text[offset:]); r >= utf8.RuneSelf && r != utf8.RuneError { // the decoder names only its first byte
+			problem = fmt.Sprintf("%#U outside a string; type plain spaces and straight quotes", r)
+		}
+		return nil, &Error{offset, errors.New("invalid TOML: " + problem)}
 	}
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(body)

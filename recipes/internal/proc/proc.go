@@ -44,6 +44,14 @@ func (c Command) Run() (Result, error) {
 	return result, err
 }
 
+// RunApart is like [Command.Run], but returns standard output by itself, and only standard error in the result.
+func (c Command) RunApart() (stdout string, result Result, err error) {
+	var out, errOut ends
+	result, err = c.run(&out, &errOut)
+	result.Output = errOut.String()
+	return out.String(), result, err
+}
+
 // Output returns all of the standard output of a command that must succeed.
 func (c Command) Output() (string, error) {
 	var stdout, stderr strings.Builder

@@ -54,35 +54,46 @@ func OpenFolder(project, dir string) (Folder, error) {
 	}
 	root, err := outer.OpenRoot(dir)
 	if err == nil && missing != nil {
-		err = root.WriteFile(".gitignore", []byte("*\n"), 0o600)
+		err = addLine(root, ".gitignore", ownIgnoreFile)
 	}
 	return Folder{root, path}, err
 }
 
+// ownIgnoreFile starts the .gitignore of a folder that we created, and keeps that file out of git too.
+const ownIgnoreFile = "# Written by sentinela.\n/.gitignore\n"
+
 // Ignore keeps the files whose names match pattern out of git, changing no file that the user commits.
 func (f Folder) Ignore(pattern string) error {
-	if own, _ := f.ReadFile(".gitignore"); string(own) == "*\n" {
-		return nil
+	if own, _ := f.ReadFile(".gitignore"); strings.HasPrefix(string(own), ownIgnoreFile) {
+		return addLine(f.Root, ".gitignore", "/"+pattern+"\n")
 	}
 	dir, err := filepath.EvalSymlinks(f.Path)
 	top, common := git.Locate(dir)
 	if err != nil || top == "" {
 		return err
 	}
-	exclude := filepath.Join(common, "info", "exclude")
-	line := Literal(filepath.ToSlash(strings.TrimPrefix(dir, top))) + "/" + pattern + "\n"
-	old, _ := os.ReadFile(exclude)
-	if strings.Contains("\n"+string(old), "\n"+line) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(exclude), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(exclude, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	gitDir, err := os.OpenRoot(common)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString("\n" + line)
+	defer gitDir.Close()
+	line := Literal(filepath.ToSlash(strings.TrimPrefix(dir, top))) + "/" + pattern + "\n"
+	return errors.Join(gitDir.MkdirAll("info", 0o755), addLine(gitDir, "info/exclude", line))
+}
+
+func addLine(root *os.Root, name, line string) error {
+	old, _ := root.ReadFile(name)
+	if strings.Contains("\n"+string(old), "\n"+line) {
+		return nil
+	}
+	if len(old) > 0 && old[len(old)-1] != '\n' {
+		line = "\n" + line
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line)
 	return errors.Join(err, file.Close())
 }
 

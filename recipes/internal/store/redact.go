@@ -20,7 +20,11 @@ var credentials = []struct{ hints, pattern string }{
 	{"authorization", `(?i)(authorization["']?\s*[:=]\s*["']?(?:(?:bearer|basic|token)\s+)?)[^\s"']{6,}`},
 	{"bearer", `(?i)(\bbearer\s+)[\w.~+/=-]{16,}`},
 	{"curl", `((?:\s-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+`},
-	{"pass secret token key", `(?i)((?:passw(?:or)?d|passphrase|_pass|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*[:=][ \t]*)(?:"[^"\n]+"|'[^'\n]+'|[^\s"'&;=]{4,}=*)`},
+	{"pass _pwd secret token key", `((?:(?i:passw(?:or)?d|passphrase|_pass|_pwd|secret(?:_key_base)?|token|(?:api|access|account|secret|private)[_-]?key)|_KEY)` +
+		`\\?["']?[ \t]*[:=][ \t]*)(?:\\?"[^"\n]+"|'[^'\n]+'|[^\s"'=]{3}[^\s"']*[^\s"'&;])`},
+	{"password", `(?i)(\bpassword is:? +)\S*[^\pL\s.,!?]\S*`},
+	{"mysql mariadb", `(\b(?:mysql|mariadb)\w* [^\n;|&]*?\B-p)\S+`},
+	{"login sshpass", `(\b(?:(?:docker|podman) login|sshpass) [^\n;|&]*?\B-p +)\S+`},
 	{"--pass --token --secret --api", `(--(?:password|token|secret|api-key) +)(?:"[^"\n]+"|'[^'\n]+'|[^\s-]\S*)`},
 }
 
