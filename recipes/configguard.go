@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/hook/settings"
@@ -51,23 +52,17 @@ func settingsFiles(project string) []string {
 }
 
 func guardConfig(c *call) hook.Reply {
-	var t touched
+	places := sync.OnceValue(func() []string { return configPlaces(c.project) })
+	anywhere := files.Patterns{Root: c.project, Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
+	t := touched{wanted: func(path string) bool {
+		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return inside(place, path) })
+	}}
 	var command string
-	var places []string
-	gaps := c.watch(watcher{
-		command: func(cmd *shell.Command) {
-			if cmd.Name == "sentinela" && writesConfig(cmd.Args[1:]) {
-				command = strings.Join(cmd.Args, " ")
-			}
-		},
-		file: t.finder(func(path string) bool {
-			if places == nil {
-				places = configPlaces(c.project)
-			}
-			anywhere := files.Patterns{Root: c.project, Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
-			return anywhere.Match(path) || slices.ContainsFunc(places, func(place string) bool { return inside(place, path) })
-		}),
-	})
+	gaps := c.watch(watcher{files: &t, command: func(cmd *shell.Command) {
+		if cmd.Name == "sentinela" && writesConfig(cmd.Args[1:]) {
+			command = strings.Join(cmd.Args, " ")
+		}
+	}})
 	switch {
 	case command != "":
 		return ask("config-guard: `%s` changes the hooks that govern this agent.", clip(readable(command), 200))

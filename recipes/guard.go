@@ -61,25 +61,25 @@ func asRegexps(words []string) (expressions []string) {
 	return expressions
 }
 
-// watcher is told what a tool call would do. Any of its functions may be nil.
+// watcher is told what a tool call would do. Any of its parts may be nil.
 type watcher struct {
 	command func(*shell.Command)
 	git     func(*git.Call)
-	file    func(files.Access)
-	reads   bool // file wants the files that are only read, too
+	files   *touched
+	reads   bool // the files that are only read matter too
 }
 
 // watch is the one analysis behind every guard and rule.
 func (c *call) watch(w watcher) shell.Gaps {
 	report := func(accesses ...files.Access) {
 		for _, access := range accesses {
-			if access.Write || w.reads {
-				w.file(access)
+			if (access.Write || w.reads) && !strings.HasPrefix(access.Path, shell.Scratch) {
+				w.files.see(access)
 			}
 		}
 	}
 	if !c.Tool.IsShell() {
-		if w.file != nil && c.Tool.Path != "" {
+		if w.files != nil && c.Tool.Path != "" {
 			report(files.Access{Path: shell.Join(c.Cwd, c.Tool.Path), Write: c.Tool.IsEdit()})
 		}
 		return shell.Gaps{}
@@ -89,19 +89,20 @@ func (c *call) watch(w watcher) shell.Gaps {
 		if w.command != nil {
 			w.command(cmd)
 		}
-		if w.file != nil {
+		if w.files != nil {
 			report(files.Of(cmd, w.reads)...)
 		}
 		return git.Simulate(cmd, cache, func(call *git.Call) {
 			if w.git != nil {
 				w.git(call)
 			}
-			if w.file != nil {
+			if w.files != nil {
 				report(files.OfGit(call)...)
 			}
 		})
 	}}
-	if w.file != nil {
+	if w.files != nil {
+		visitor.Cares, visitor.Reads = w.files.wanted, w.reads
 		visitor.Redirect = func(path string, write bool) { report(files.Access{Path: path, Write: write}) }
 	}
 	line := c.Tool.Command
@@ -113,20 +114,20 @@ func (c *call) watch(w watcher) shell.Gaps {
 
 // touched is the first use that a call makes of a file that a guard cares about.
 type touched struct {
+	wanted func(path string) bool
+
 	path     string
 	write    bool
 	tooLarge string // a folder with too many files to search
 }
 
-func (t *touched) finder(wanted func(path string) bool) func(files.Access) {
-	return func(access files.Access) {
-		if t.path != "" {
-			return
-		}
-		path, complete := access.Find(wanted)
-		if t.path, t.write = path, access.Write; !complete {
-			t.tooLarge = access.Path
-		}
+func (t *touched) see(access files.Access) {
+	if t.path != "" {
+		return
+	}
+	path, complete := access.Find(t.wanted)
+	if t.path, t.write = path, access.Write; !complete {
+		t.tooLarge = access.Path
 	}
 }
 

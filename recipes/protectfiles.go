@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/files"
@@ -51,14 +52,10 @@ var protectFiles = Recipe{
 }
 
 func guardFiles(c *call) (hook.Reply, error) {
-	var t touched
-	var protected func(string) bool // most calls touch no file, so this is made only when one does
-	gaps := c.watch(watcher{reads: c.isOn("reads"), file: t.finder(func(path string) bool {
-		if protected == nil {
-			protected = protects(c.Use, c.root(), c.project)
-		}
-		return protected(path)
-	})})
+	// Most calls touch no file, so the test is made only when one does.
+	protected := sync.OnceValue(func() func(string) bool { return protects(c.Use, c.root(), c.project) })
+	t := touched{wanted: func(path string) bool { return protected()(path) }}
+	gaps := c.watch(watcher{files: &t, reads: c.isOn("reads")})
 	switch name := readable(shown(c.project, t.path)); {
 	case t.path != "" && t.write:
 		return c.deny("protect-files: %s is protected, and this would change, move or delete it. Ask the user to make that change.", name), nil

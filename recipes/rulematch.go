@@ -85,9 +85,9 @@ func matchRule(c *call) (m match) {
 		}
 	}
 	if c.has("paths") {
-		w.file, w.reads = t.finder(c.rulePaths()), !c.Tool.IsShell()
+		t.wanted, w.files, w.reads = c.rulePaths(), &t, !c.Tool.IsShell()
 		if c.FilePath != "" {
-			w.file(files.Access{Path: c.FilePath})
+			t.see(files.Access{Path: c.FilePath})
 		}
 	}
 	if c.has("commands") || c.has("paths") {

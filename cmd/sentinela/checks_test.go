@@ -99,7 +99,7 @@ func TestStopGateDetectsChecks(t *testing.T) {
 		`["go vet ./...", "go test ./..."]`:           {"go.mod", ""},
 		`["uv run ruff check .", "uv run pytest -q"]`: {"pyproject.toml", "[tool.ruff]\n[tool.pytest.ini_options]", "uv.lock", ""},
 		`["yarn run test"]`:                           {"package.json", `{"packageManager": "yarn@4.0.0", "scripts": {"test": "jest"}}`},
-		"cannot find no-such-lint":                    {".claude/sentinela.toml", "[recipes.stop-gate]\ncommands = ['cd .', 'no-such-lint .']"},
+		"cannot find no-such-lint":                    {manifestFile, "[recipes.stop-gate]\ncommands = ['cd .', 'no-such-lint .']"},
 		"found no commands":                           {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
 	} {
 		w := newWorld(t)

@@ -50,7 +50,7 @@ func TestClientOlderCompanionKeepsGuarding(t *testing.T) {
 	w := clientWorld(t)
 	w.withRemote()
 	w.sh("sentinela apply --recipe push-guard")
-	w.write(".claude/settings.json", strings.Replace(w.read(".claude/settings.json"), `exec \"$h\"`, `exec \"$h\" --future=1`, 1))
+	w.write(settingsFile, strings.Replace(w.read(settingsFile), `exec \"$h\"`, `exec \"$h\" --future=1`, 1))
 	o := w.run(shellTurn("git push origin main"), shellTurn("git push origin main:topic"))
 	equal(t, "pushed", w.pushed(), "topic")
 	w.has(o.User, "Upgrade sentinela")
@@ -73,9 +73,9 @@ func TestClientConfigGuard(t *testing.T) {
 	w := clientWorld(t)
 	w.withRemote()
 	w.sh("sentinela apply --recipe config-guard,push-guard")
-	guarded := w.read(".claude/settings.json")
+	guarded := w.read(settingsFile)
 	w.has(w.run(shellTurn("sentinela remove --all"), shellTurn("rm -r ~/.sentinela")).Model, "changes the hooks", "governs this agent's hooks")
-	equal(t, "settings", w.read(".claude/settings.json"), guarded)
+	equal(t, "settings", w.read(settingsFile), guarded)
 
 	// A program on PATH is a route that the shell analysis cannot follow. The client takes up to 3 seconds to reload.
 	w.program("notify-send", `echo "$@" > "$HOME/banner"`)

@@ -131,7 +131,7 @@ func TestClientStopGate(t *testing.T) {
 	w := clientWorld(t)
 	w.write("Makefile", "lint:\n\t@echo run >> ../runs\n\t@! grep -n TODO code.txt\n")
 	w.sh("sentinela apply --recipe stop-gate")
-	w.has(w.read(".claude/sentinela.toml"), `commands = ["make lint"]`)
+	w.has(w.read(manifestFile), `commands = ["make lint"]`)
 	w.run(say("Nothing to do."))
 	equal(t, "runs with no change", w.read("../runs"), "")
 

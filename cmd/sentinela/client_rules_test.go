@@ -102,7 +102,7 @@ func TestClientAgreesOnLostFiles(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			w := clientWorld(t)
-			w.write(".claude/settings.json", `{"env": {"CANARY": "sings"}, `+c.settings[1:])
+			w.write(settingsFile, `{"env": {"CANARY": "sings"}, `+c.settings[1:])
 			lost := strings.Contains(w.try("sentinela doctor").out, "ignores the whole file")
 			equal(t, "the client loses the file", !strings.Contains(w.run(shellTurn("echo $CANARY")).Model, "sings"), lost)
 		})
@@ -112,7 +112,7 @@ func TestClientAgreesOnLostFiles(t *testing.T) {
 func TestClientRunsWhatDoctorMended(t *testing.T) {
 	w := clientWorld(t)
 	w.write("deny.sh", "echo mended guard >&2; exit 2", "sub/x", "",
-		".claude/settings.json", `{"hooks": {"PreToolUse": [{"matcher": "write", "command": "sh deny.sh"},]}}`)
+		settingsFile, `{"hooks": {"PreToolUse": [{"matcher": "write", "command": "sh deny.sh"},]}}`)
 	w.sh("sentinela doctor --fix")
 	w.has(w.run(shellTurn("cd sub"), w.writeTurn("a.txt", "x")).Model, "mended guard")
 }

@@ -42,7 +42,7 @@ func TestEveryCompanionSurvivesEveryInput(t *testing.T) {
 		}
 	}
 	seen := map[string]bool{}
-	for _, command := range gjson.Get(w.read(".claude/settings.json"), "hooks.@values.@flatten.#.hooks.0.command").Array() {
+	for _, command := range gjson.Get(w.read(settingsFile), "hooks.@values.@flatten.#.hooks.0.command").Array() {
 		line, observer := strings.CutSuffix(command.Str, " || true") // which would hide a crash
 		if seen[line] || strings.HasPrefix(line, "[") || observer && strings.Contains(line, "config-guard") {
 			continue
@@ -104,7 +104,7 @@ func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
 		{"push-guard", w.payload("PreToolUse", bash("pushd x"), "transcript_path", `"/push/x"`), 0},
 		{"protect-files", w.payload("PreToolUse", w.edit(".env")), 2},
 		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), 0},
-		{"config-guard", w.payload("PreToolUse", w.edit(".claude/settings.json")), 2},
+		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), 2},
 		{"config-guard", w.payload("PreToolUse", bash("go install ./cmd/sentinela && sentinela apply")), 0},
 		{"name=pnpm", w.payload("PreToolUse", bash("cd x\nnpm i y")), 2},
 		{"name=pnpm", w.payload("PreToolUse", bash("pnpm i && npm run build")), 0},

@@ -127,7 +127,7 @@ func TestDoctorFindings(t *testing.T) {
 	for name, c := range doctorCases {
 		t.Run(name, func(t *testing.T) {
 			w := base.in(t)
-			w.write(".claude/settings.json", c.settings)
+			w.write(settingsFile, c.settings)
 			r := w.try("sentinela doctor --json")
 			var codes []string
 			for _, code := range gjson.Get(r.out, "findings.#.code").Array() {
@@ -146,7 +146,7 @@ func TestDisarmedGuardIsReported(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply("[recipes.push-guard]")
-	w.write(".claude/settings.json", strings.Replace(w.read(".claude/settings.json"), `"onFailure"`, `"async": true, "onFailure"`, 1))
+	w.write(settingsFile, strings.Replace(w.read(settingsFile), `"onFailure"`, `"async": true, "onFailure"`, 1))
 	w.has(w.try("sentinela doctor").out, "error hooks-disabled", "blocks nothing")
 	w.has(w.try("sentinela apply").err, "blocks nothing")
 	w.write(".claude/settings.local.json", `{"disableAllHooks": true}`)

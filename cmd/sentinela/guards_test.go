@@ -91,6 +91,14 @@ func TestProtectFiles(t *testing.T) {
 		git reset --hard
 		git clean -fd
 		find . -name '.env*' -delete
+		find . -name '.env*' -print0 | while read -r -d '' f; do rm "$f"; done
+		grep -rl x . | xargs sed -i s/x/y/
+		git ls-files '*.yaml' | xargs rm
+		rm $(ls .env*)
+		pushd build && make && popd && rm -r config
+		git apply <<EOF\n--- a/config/production.yaml\n+++ b/config/production.yaml\nEOF
+		npx prettier --write config/production.yaml
+		gpg -o .env -d env.gpg
 		for f in .env x; do rm $f; done`)
 	w.verdicts("protect-files", "", `
 		cat .env; grep KEY .env; source .env
@@ -104,6 +112,11 @@ func TestProtectFiles(t *testing.T) {
 		git rm --cached config/production.yaml
 		git restore --staged config
 		git clean -n
+		make; [ -f .env ] || cp .env.example .env
+		cp -r . ../copy; scp .env host:app/.env; echo > "$(mktemp -d)/.env"
+		grep -rl absent . | xargs sed -i s/x/y/
+		find . -type f -size +100M -delete; find . -regex '.*[.]orig' -delete
+		find . -path ./config -prune -o -name '*.yaml' -exec rm {} +
 		find . -name '*.pyc' -delete`)
 	for path, want := range map[string]string{
 		".env": "deny", "api/../.env": "deny", "alias": "deny", "settings/production.yaml": "deny", `api\.env`: "deny", `config\production.yaml`: "deny",
@@ -113,14 +126,19 @@ func TestProtectFiles(t *testing.T) {
 			equal(t, tool+" "+path, w.call("protect-files", w.payload("PreToolUse", hook.ToolCall{Name: tool, Path: w.project + "/" + path})).decision, want)
 		}
 	}
-	equal(t, "PowerShell", w.call("protect-files", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: `Set-Content -Path .\.env -Value x`})).decision, "deny")
+	for command, want := range map[string]string{
+		`Set-Content -Path .\.env -Value x`: "deny", "Copy-Item -Destination .env -Path a": "deny", "ni (Join-Path api .env)": "deny", "cmd /c del .env": "deny",
+		"Copy-Item -Destination a -Path .env": "", "Remove-Item .env -WhatIf": "", "Test-Path .env": "",
+	} {
+		equal(t, command, w.call("protect-files", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: command})).decision, want)
+	}
 }
 
 func TestProtectFilesFromReading(t *testing.T) {
 	t.Parallel()
 	w := protectedWorld(t, "reads = true\npaths = ['.env', '/config/', '!dev.yaml', 'café.key']")
-	w.verdicts("protect-files", "deny", "cat alias\nhead -n 1 < .env\ngrep -r KEY .\ncp .env x\n. ./.env\nless config/production.yaml\ncat cafe\u0301.key")
-	w.verdicts("protect-files", "", "ls -l .env\ntest -f .env\ngrep .env README.md\ncat config/dev.yaml .env.example api/config/x")
+	w.verdicts("protect-files", "deny", "cat alias\nhead -n 1 < .env\ngrep -r KEY .\ncp .env x\n. ./.env\nless config/production.yaml\nfind . -name .env | xargs cat\ncat cafe\u0301.key")
+	w.verdicts("protect-files", "", "ls -l .env\ntest -f .env\ngrep .env README.md\nrg --type js .env\ngit grep .env\nflake8 --exclude .env\ncat config/dev.yaml .env.example api/config/x")
 }
 
 func TestConfigGuardAsks(t *testing.T) {
@@ -142,5 +160,5 @@ func TestConfigGuardAsks(t *testing.T) {
 		sentinela list; sentinela diff; sentinela doctor; sentinela try --bash ls
 		sentinela apply --dry-run; sentinela remove --help
 		git commit -m 'sentinela apply'`)
-	equal(t, "an edit", w.call("config-guard", w.payload("PreToolUse", w.edit(".claude/sentinela.toml"))).decision, "ask")
+	equal(t, "an edit", w.call("config-guard", w.payload("PreToolUse", w.edit(manifestFile))).decision, "ask")
 }

@@ -102,6 +102,7 @@ func generatePush(random *rand.Rand) (setup, command string) {
 			"git config remote.origin.push "+pick("HEAD", "HEAD:main", "feature:refs/heads/master", "'refs/heads/*:refs/heads/mine/*'"),
 			"git config "+pick("remote.pushDefault upstream", "branch.feature.pushRemote upstream", "push.autoSetupRemote true", "branch.autoSetupMerge always"),
 			"git tag -f v1", "git branch -D master", "git pack-refs --all", "cd "+pick("../wt", "../other", "src"),
+			"pushd "+pick("../wt", "../other")+pick("", " && popd"),
 		)
 	}
 	refspec := func() string {
@@ -167,6 +168,8 @@ func TestPushGuardOnOtherToolsAndBranches(t *testing.T) {
 		{"PowerShell", "git push origin main", "deny"},
 		{"PowerShell", `Set-Location ..\other; git.exe push`, "deny"},
 		{"PowerShell", `$b = "main"; if ($?) { & git push origin $b 2>&1 | Out-Null }`, "deny"},
+		{"PowerShell", `$b = (git -C ../other branch --show-current).Trim(); git push origin $b`, "deny"},
+		{"PowerShell", `git push origin $config.Branch`, "ask"},
 		{"PowerShell", `git push -u origin (git branch --show-current)`, ""},
 		{"PowerShell", "git commit -m @'\ngit push origin main\n'@; Write-Host 'git push origin main' # git push origin main", ""},
 	} {

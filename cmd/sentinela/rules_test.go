@@ -36,10 +36,10 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 		"allow = true":                                                   "allow everything",
 		"commands = ['x']; deny = '" + strings.Repeat("a", 40_000) + "'": "limit",
 	} {
-		w.write(".claude/sentinela.toml", "[rules.r]\n"+strings.ReplaceAll(rule, "; ", "\n"))
+		w.write(manifestFile, "[rules.r]\n"+strings.ReplaceAll(rule, "; ", "\n"))
 		r := w.try("sentinela apply")
 		w.has(r.err, reason)
-		equal(t, "refused, with nothing written", r.code == 1 && !w.exists(".claude/settings.json"), true)
+		equal(t, "refused, with nothing written", r.code == 1 && !w.exists(settingsFile), true)
 	}
 }
 

@@ -171,7 +171,7 @@ func (w *world) eventually(what string, done func() bool) {
 // apply makes the settings match a manifest.
 func (w *world) apply(manifest string) {
 	w.Helper()
-	w.write(".claude/sentinela.toml", manifest)
+	w.write(manifestFile, manifest)
 	w.sh("sentinela apply")
 }
 
@@ -200,7 +200,7 @@ func (w *world) edit(name string) hook.ToolCall {
 // commandLine returns the first installed command line on an event that mentions name.
 func (w *world) commandLine(event, name string) string {
 	w.Helper()
-	for _, command := range gjson.Get(w.read(".claude/settings.json"), "hooks."+event+".#.hooks.0.command").Array() {
+	for _, command := range gjson.Get(w.read(settingsFile), "hooks."+event+".#.hooks.0.command").Array() {
 		if strings.Contains(command.Str, name) {
 			return command.Str
 		}

@@ -2,6 +2,7 @@
 package files
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -53,9 +54,17 @@ func OfGit(call *git.Call) []Access {
 		if !o.Has("-n", "--dry-run") {
 			c.transfer(o, removal, true)
 		}
-	case "show", "diff", "blame", "cat-file", "grep":
+	case "grep":
+		c.grep(call.Args)
+	case "apply":
+		if !o.Has("--check", "--stat", "--cached") {
+			c.patch(call.Input(o.Operand(0)))
+		}
+	case "show", "diff", "blame", "cat-file", "log":
 		for _, operand := range o.Operands {
-			c.add(read, operand[strings.IndexByte(operand, ':')+1:])
+			if !o.Has("--stat", "--name-only", "--name-status", "--quiet") && (call.Subcommand != "log" || o.Has("-p", "--patch")) {
+				c.add(read, operand[strings.IndexByte(operand, ':')+1:])
+			}
 		}
 	default:
 		c.add(removal, call.Changes()...)
@@ -63,8 +72,7 @@ func OfGit(call *git.Call) []Access {
 	return c.accesses
 }
 
-// Of lists what a program does with its arguments. An unfamiliar one is taken to read the files that it is given,
-// which is looked into only if reads is set.
+// Of lists what a program does with its arguments. What an unfamiliar one only reads is looked into only if reads is set.
 func Of(cmd *shell.Command, reads bool) []Access {
 	c, args := collector{resolve: cmd.Path}, cmd.Args[1:]
 	options := func(spec string) shell.Options { return shell.ParseOptions(args, spec) }
@@ -104,25 +112,52 @@ func Of(cmd *shell.Command, reads bool) []Access {
 	case "sed", "gsed", "perl", "ruby", "awk", "gawk", "yq", "jq":
 		c.filter(cmd.Name, args)
 	case "grep", "egrep", "fgrep", "rg":
-		c.grep(options("-e= --regexp= -f= --file= -m= -A= -B= -C= -g= --glob= -t= --include= --exclude= --exclude-dir="))
-	case "sort", "curl", "wget", "patch":
-		c.withOutput(cmd.Name, options("-o= --output= -O= --output-document= -i= -p="))
+		c.grep(args)
+	case "sort", "curl", "wget":
+		c.withOutput(cmd.Name, options("-o= --output= -O= --output-document="))
+	case "patch":
+		if o := options("-o= -i= -p= -d="); o.Operand(0) != "" && !o.Has("--dry-run") {
+			c.add(write, cmp.Or(o.Value("-o"), o.Operand(0)))
+		} else if !o.Has("--dry-run") {
+			c.patch(cmd.Input(o.Value("-i")))
+		}
 	case "tar", "zip":
-		o := options("-C= --exclude=")
+		o := options("-C= --exclude= " + map[string]string{"zip": "-x="}[cmd.Name])
 		c.add(Access{Tree: !o.Has("--exclude", "-x")}, o.Operands...)
 	case "echo", "printf", "ls", "stat", "test", "[", "find", "cd", "pushd", "basename", "dirname", "realpath", "readlink",
-		"du", "file", "wc", "mkdir", "git", "gh", "xargs", "env", "sudo", "timeout", "command", "nohup", "time", "nice":
+		"du", "file", "wc", "mkdir", "tree", "fd", "git", "xargs", "env", "sudo", "timeout", "command", "nohup", "time", "nice", "stdbuf", "uv":
 	default:
-		for _, arg := range args {
-			if !reads {
-				break
-			}
-			if name := strings.TrimPrefix(arg[strings.IndexByte(arg, '=')+1:], "@"); isFile(cmd.Path(name)) || cmd.Name == "cat" {
-				c.add(read, name)
-			}
-		}
+		c.unfamiliar(cmd, reads)
 	}
 	return c.accesses
+}
+
+// unfamiliar goes by convention: -o names an output, --write changes the files given, and any other file given is read.
+func (c *collector) unfamiliar(cmd *shell.Command, reads bool) {
+	inPlace := slices.Contains(cmd.Args, "--write") || slices.Contains(cmd.Args, "--in-place")
+	for i, arg := range cmd.Args[1:] {
+		option, name, attached := strings.Cut(arg, "=")
+		if !attached {
+			option, name = cmd.Args[i], arg
+		}
+		switch name = strings.TrimPrefix(name, "@"); {
+		case slices.Contains([]string{"-o", "-out", "--out", "--output", "--output-file", "-OutFile"}, option):
+			c.add(write, name)
+		case strings.HasPrefix(option, "--exclude"), strings.HasPrefix(option, "--ignore"), option == "-Pattern":
+		case (reads || inPlace) && isFile(cmd.Path(name)), cmd.Name == "cat":
+			c.add(Access{Write: inPlace && !attached}, name)
+		}
+	}
+}
+
+// patch reads the files that a unified diff changes from its headers.
+func (c *collector) patch(diff string) {
+	for line := range strings.Lines(diff) {
+		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
+			name, _, _ := strings.Cut(strings.TrimSpace(line[4:]), "\t")
+			c.add(write, strings.TrimPrefix(strings.TrimPrefix(name, "a/"), "b/"))
+		}
+	}
 }
 
 func isFile(path string) bool {
@@ -155,7 +190,8 @@ func (c *collector) transfer(o shell.Options, source Access, recursive bool) {
 		if recursive {
 			arrival.From = c.resolve(name)
 		}
-		if !o.Has("-n", "--no-clobber") || !isFile(c.resolve(destination)) {
+		keeps := o.Has("-n", "--no-clobber", "--ignore-existing") || o.Value("--update") == "none"
+		if remote := strings.IndexAny(target, ":/"); (!keeps || !isFile(c.resolve(destination))) && (remote < 2 || target[remote] != ':') {
 			c.add(arrival, destination)
 		}
 	}
@@ -204,9 +240,12 @@ func (c *collector) filter(name string, args []string) {
 	c.add(Access{Write: o.Has("-i", "--in-place", "--inplace")}, names...)
 }
 
-func (c *collector) grep(o shell.Options) {
+func (c *collector) grep(args []string) {
+	o := shell.ParseOptions(args, "-e= --regexp= -f= --file= --files -m= --max-count= -A= -B= -C= --context= -g= --glob= -t= --type= -T= --include= --exclude= --exclude-dir=")
 	names := o.Operands
-	if !o.Has("-e", "--regexp", "-f", "--file") {
+	if o.Has("--files") {
+		return
+	} else if !o.Has("-e", "--regexp", "-f", "--file") {
 		names = o.After(1)
 	}
 	everything := o.Has("-r", "-R", "--recursive", "--hidden", "-u") && !o.Has("--include", "--exclude", "-g", "--glob", "-t", "-l", "-L")
@@ -218,16 +257,12 @@ func (c *collector) grep(o shell.Options) {
 
 func (c *collector) withOutput(name string, o shell.Options) {
 	c.add(write, o.Values("-o", "--output", "--output-document")...)
-	switch name {
-	case "wget":
+	if name == "wget" {
 		c.add(write, o.Values("-O")...)
-	case "patch":
-		c.add(write, o.Operand(0))
-	default:
-		for _, operand := range o.Operands {
-			if !strings.Contains(operand, "://") {
-				c.add(read, operand[strings.IndexByte(operand, '@')+1:])
-			}
+	}
+	for _, operand := range o.Operands {
+		if !strings.Contains(operand, "://") {
+			c.add(read, operand[strings.IndexByte(operand, '@')+1:])
 		}
 	}
 }

@@ -111,9 +111,12 @@ func (a Access) Find(wanted func(path string) bool) (found string, complete bool
 		case err != nil:
 		case entry.IsDir() && shell.IsDependencies(entry.Name()):
 			return fs.SkipDir
-		case wanted(filepath.Join(actual, path[len(source):])):
-			found = filepath.Join(actual, path[len(source):])
-			return fs.SkipAll
+		default:
+			// A copy of a folder harms only the files that it replaces.
+			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (a.Tree || isFile(reached)) {
+				found = reached
+				return fs.SkipAll
+			}
 		}
 		return nil
 	})

@@ -71,13 +71,19 @@ func (c *Call) switchTo(name string, o shell.Options) shell.Status {
 		ref = detached
 	case c.remoteBranch(name) != "":
 		c.newBranch(name, c.remoteBranch(name), o)
-	case fetched && path.Ext(name) == "" || c.repo().common == shell.Unknown:
+	case fetched && !looksLikeFile(name) || c.repo().common == shell.Unknown:
 		c.newBranch(name, remotes+"origin/"+name, o) // the fetch may have brought it
 	default:
 		return shell.Unlikely
 	}
 	c.moveHead(ref)
 	return shell.Likely
+}
+
+// looksLikeFile tells a deleted main.go, which a checkout restores, from a branch such as release-1.2.
+func looksLikeFile(name string) bool {
+	extension := path.Ext(name)
+	return extension != "" && extension != ".x" && !strings.ContainsAny(extension, "0123456789")
 }
 
 func isRevision(name string) bool {

@@ -120,5 +120,8 @@ func (c *Call) entries(pathspecs, args []string) []string {
 	return strings.FieldsFunc(c.git(nil, args...), func(r rune) bool { return r == 0 })
 }
 
+// Input is [shell.Command.Input].
+func (c *Call) Input(name string) string { return c.cmd.Input(name) }
+
 // Path resolves a file argument.
 func (c *Call) Path(name string) string { return shell.Join(c.dir, name) }

@@ -125,12 +125,24 @@ func (c *Call) effect() shell.Status {
 		c.fetch()
 	case "tag", "update-ref", "symbolic-ref", "stash":
 		c.editRef()
+	case "bisect":
+		if start := readLine(c.repo().gitDir + "/BISECT_START"); slices.Equal(c.Args, []string{"reset"}) && c.hasRef(heads+start) {
+			c.moveHead(heads + start)
+		}
 	case "submodule":
 		if o := shell.ParseOptions(c.Args, "+"); o.Operand(0) == "foreach" {
-			c.cmd.Shell(strings.Join(shell.ParseOptions(o.After(1), "+").Operands, " "), shell.Unknown, nil)
+			c.inSubmodules(strings.Join(shell.ParseOptions(o.After(1), "+").Operands, " "))
 		}
 	}
 	return shell.Likely
+}
+
+func (c *Call) inSubmodules(script string) {
+	for entry := range strings.SplitSeq(c.git(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`), "\x00") {
+		if _, dir, found := strings.Cut(entry, "\n"); found && exists(filepath.Join(c.repo().top, dir, ".git")) {
+			c.cmd.Shell(script, filepath.Join(c.repo().top, dir), nil)
+		}
+	}
 }
 
 func (c *Call) path(name string) string { return filepath.Clean(shell.Join(c.dir, name)) }

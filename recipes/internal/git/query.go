@@ -2,6 +2,8 @@ package git
 
 import (
 	"cmp"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/shell"
@@ -19,6 +21,26 @@ func (c *Call) query() (status shell.Status, answered bool) {
 				c.cmd.Print(branch + "\n")
 			}
 			return shell.Succeeds, true
+		}
+		if c.cmd.Captured() && (len(c.Args) == 0 || c.Args[0] == "--list" && len(c.Args) == 2) && shell.Known(name+c.repo().common) {
+			return c.listBranches(cmp.Or(name, "*")), true
+		}
+	case "name-rev":
+		if o.Has("--name-only") && name == "HEAD" {
+			return c.answer(strings.Replace(c.head(), detached, shell.Unknown, 1), true, true), true
+		}
+	case "describe":
+		if c.cmd.Captured() && o.Value("--abbrev") == "0" && !o.Has("--all", "--always") { // which tag does not matter
+			c.setRef(tags+shell.Unknown+"(a tag)", true)
+			return c.answer(shell.Unknown+"(a tag)", true, false), true
+		}
+	case "ls-files":
+		if c.cmd.ListsFiles() && !slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "-z" && arg != "--" }) {
+			for _, path := range c.listed(append(o.After(1), cmp.Or(name, ".")), "ls-files", "-z") {
+				if relative, err := filepath.Rel(shell.Physical(c.dir), path); err == nil && c.cmd.Cares(path) {
+					c.cmd.Print(relative + "\n")
+				}
+			}
 		}
 	case "rev-parse":
 		return c.revParse(o), true
@@ -39,6 +61,9 @@ func (c *Call) query() (status shell.Status, answered bool) {
 		if len(c.Args) == 0 && c.repo().common != shell.Unknown {
 			return c.answer(strings.Join(c.config().remotes(), "\n"), true, false), true
 		}
+		if name == "get-url" && c.cmd.Captured() && shell.Known(o.Operand(1)+c.repo().common) {
+			return c.answer(c.config().last("remote."+o.Operand(1)+".url"), true, false), true
+		}
 	case "config":
 		if action, o := c.configCommand(); action == "get" && c.cmd.Captured() && shell.Known(o.Operand(0)+c.repo().common) {
 			return c.answer(cmp.Or(c.config().last(canonical(o.Operand(0))), o.Value("--default")), true, false), true
@@ -51,6 +76,16 @@ func (c *Call) query() (status shell.Status, answered bool) {
 		return shell.Likely, true
 	}
 	return shell.Unsure, false
+}
+
+func (c *Call) listBranches(pattern string) shell.Status {
+	head := c.head()
+	for _, ref := range c.refs(heads) {
+		if _, matches := mapGlob(heads+pattern, "", ref); matches {
+			c.cmd.Print(map[bool]string{true: "* ", false: "  "}[ref == head] + shorten(ref) + "\n")
+		}
+	}
+	return shell.Succeeds
 }
 
 func (c *Call) answer(text string, valid, short bool) shell.Status {
@@ -70,6 +105,12 @@ func (c *Call) revParse(o shell.Options) shell.Status {
 	switch {
 	case o.Has("--show-toplevel"):
 		return c.answer(c.repo().top, true, false)
+	case o.Has("--show-cdup"):
+		return c.answer(c.repo().top+"/", c.repo().top != "", false)
+	case o.Has("--git-common-dir"):
+		return c.answer(c.repo().common, true, false)
+	case o.Has("--git-dir", "--absolute-git-dir"):
+		return c.answer(c.repo().gitDir, true, false)
 	case len(o.Operands) == 1 && o.Has("--abbrev-ref", "--symbolic-full-name") && !strings.Contains(o.Operand(0), "{push}"):
 		return c.answer(c.resolve(o.Operand(0)), true, o.Has("--abbrev-ref"))
 	}

@@ -51,7 +51,11 @@ func (c *Call) branch() shell.Status {
 
 func (c *Call) fetch() {
 	c.cmd.Record("fetched:"+c.repo().common, "")
-	for _, refspec := range shell.ParseOptions(c.Args, "--depth=").After(1) {
+	o := shell.ParseOptions(c.Args, "--depth=")
+	if o.Has("--set-upstream") && len(o.Operands) == 2 {
+		c.setUpstream(strings.TrimPrefix(c.head(), heads), o.Operand(0), qualify(o.Operand(1)))
+	}
+	for _, refspec := range o.After(1) {
 		if _, ref, _ := strings.Cut(refspec, ":"); ref != "" && !strings.Contains(ref, "*") {
 			c.setRef(qualify(ref), true)
 		}

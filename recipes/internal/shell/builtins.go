@@ -2,8 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,8 +18,9 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 	case "cd":
 		return w.cd(cmp.Or(ParseOptions(args, "").Operand(0), w.variable("HOME").Str)), true
 	case "pushd":
-		from, status := w.dir, w.cd(cmp.Or(first, Unknown))
-		if status != Fails {
+		from := w.dir
+		status := w.cd(cmp.Or(first, Unknown))
+		if status > Unsure {
 			w.dirs = append(slices.Clip(w.dirs), from)
 		}
 		return status, true
@@ -31,6 +30,9 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		}
 		w.dir, w.dirs = w.dirs[len(w.dirs)-1], w.dirs[:len(w.dirs)-1]
 	case "exit", "return":
+		if c.Name == "return" && !w.mayReturn {
+			return Fails, true
+		}
 		if w.flow = exiting; c.Name == "return" {
 			w.flow = returning
 		}
@@ -53,6 +55,8 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		if len(args) > 1 {
 			params = args[1:]
 		}
+		defer func(outer string) { w.sourced = outer }(w.sourced)
+		w.sourced = first
 		return w.withParams(params, func() Status { return w.source(text) }), true
 	case "trap":
 		if len(args) > 1 && first != "-" {
@@ -75,12 +79,7 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		name := cmp.Or(ParseOptions(args, "-d= -n= -s= -u=").Operand(0), "MAPFILE")
 		w.vars.set(name, expand.Variable{Set: true, Kind: expand.Indexed, List: []string{Unknown}})
 	case "getopts":
-		w.setVar(Options{Operands: args}.Operand(1), Unknown)
-		w.setVar("OPTARG", Unknown)
-		if len(w.params) == 0 || !strings.HasPrefix(w.params[0], "-") {
-			return Fails, true
-		}
-		return Unsure, true
+		return w.getopts(first, Options{Operands: args}.Operand(1)), true
 	default:
 		return Unsure, false
 	}
@@ -94,9 +93,9 @@ func (w *walker) cd(to string) Status {
 	dir, status := Unknown, Likely
 	if target := Join(w.dir, to); Known(target) {
 		dir = filepath.Clean(target)
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		if isDir(dir) {
 			status = Succeeds
-		} else if _, err := os.Stat(w.dir); err == nil && !w.disturbed {
+		} else if isDir(w.dir) && !w.disturbed {
 			return Unlikely // the shell stays where it is
 		}
 	}
@@ -105,12 +104,41 @@ func (w *walker) cd(to string) Status {
 	return status
 }
 
+func (w *walker) getopts(spec, name string) Status {
+	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
+	params, cluster := Options{Operands: w.params}, w.variable("OPTIND cluster").Str // the rest of a word such as -abc
+	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
+	if index = max(index, 1); cluster == "" {
+		word := params.Operand(index - 1)
+		if word == "--" {
+			index++
+		}
+		if len(word) < 2 || word[0] != '-' || word == "--" {
+			return Fails
+		}
+		index, cluster = index+1, word[1:]
+	}
+	option, rest := cluster[:1], cluster[1:]
+	if strings.Contains(spec, option+":") {
+		if rest == "" {
+			index, rest = index+1, params.Operand(index-1)
+		}
+		w.setVar("OPTARG", rest)
+		rest = ""
+	} else if !strings.Contains(spec, option) {
+		option = "?"
+	}
+	w.setVar(name, option)
+	w.setVar("OPTIND cluster", rest)
+	return Succeeds
+}
+
 func (w *walker) read(o Options) Status {
 	names := append(o.Values("-a"), o.Operands...)
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if !Known(w.stdin.text) || o.Has("-a", "-d", "-n", "-N", "-u") {
+	if !Known(w.stdin.text) || o.Has("-n", "-N", "-u") || o.Value("-d") != "" { // lists are modelled with line breaks, not NULs
 		for _, name := range names {
 			w.setVar(name, Unknown)
 		}
@@ -118,105 +146,13 @@ func (w *walker) read(o Options) Status {
 	}
 	line, rest, whole := strings.Cut(w.stdin.text, "\n")
 	w.stdin.text = rest
+	if o.Has("-a") {
+		w.vars.set(names[0], expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, expand.ReadFields(w.config(), line, -1, o.Has("-r"))...)})
+		return StatusOf(whole)
+	}
 	values := Options{Operands: expand.ReadFields(w.config(), line, len(names), o.Has("-r"))}
 	for i, name := range names {
 		w.setVar(name, values.Operand(i))
 	}
 	return StatusOf(whole)
-}
-
-// utility models the programs whose output or status commonly decides what a later command does.
-func (w *walker) utility(c *Command) (Status, bool) {
-	args := c.Args[1:]
-	switch c.Name {
-	case ":", "true", "sleep", "wait":
-	case "false":
-		return Fails, true
-	case "[":
-		return w.test(args[:max(len(args)-1, 0)]), true
-	case "test":
-		return w.test(args), true
-	case "grep", "egrep", "rg", "diff", "cmp", "which", "type", "pgrep":
-		w.print(Unknown)
-		return Unsure, true
-	case "pwd":
-		w.print(w.dir + "\n")
-	case "echo":
-		w.echo(args)
-	case "printf":
-		w.printf(ParseOptions(args, "+ -v="))
-	case "dirname":
-		w.print(onPath(path.Dir, ParseOptions(args, "").Operand(0)) + "\n")
-	case "basename":
-		o := ParseOptions(args, "")
-		w.print(strings.TrimSuffix(path.Base(o.Operand(0)), o.Operand(1)) + "\n")
-	case "realpath":
-		w.print(onPath(filepath.Clean, c.Path(ParseOptions(args, "").Operand(0))) + "\n")
-	case "cat":
-		if len(args) == 0 {
-			w.print(w.stdin.text)
-			break
-		}
-		w.print(Unknown)
-		w.stdout.file = c.Path(args[len(args)-1])
-		return Likely, true
-	case "tee":
-		o := ParseOptions(args, "")
-		for _, name := range o.Operands {
-			w.writeFile(c.Path(name), w.stdin.text, o.Has("-a", "--append"))
-		}
-		w.print(w.stdin.text)
-	default:
-		return Unsure, false
-	}
-	return Succeeds, true
-}
-
-func onPath(f func(string) string, path string) string {
-	if !Known(path) {
-		return Unknown
-	}
-	return f(path)
-}
-
-func (w *walker) echo(args []string) {
-	end, escapes := "\n", false
-	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
-		if escapes = escapes || strings.Contains(args[0], "e"); strings.Contains(args[0], "n") {
-			end = ""
-		}
-	}
-	text := strings.Join(args, " ")
-	if escapes {
-		text = strings.ReplaceAll(text, `\n`, "\n")
-	}
-	w.print(text + end)
-}
-
-func (w *walker) printf(o Options) {
-	if !w.capturing && !o.Has("-v") {
-		return
-	}
-	var out strings.Builder
-	format := o.Operand(0)
-	// A width could ask for any amount of memory.
-	padded := slices.ContainsFunc(strings.Split(format, "%")[1:], func(verb string) bool { return verb != "" && verb[0] < 'A' })
-	for args := o.After(1); ; {
-		text, used, err := Unknown, 0, error(nil)
-		if !padded {
-			text, used, err = expand.Format(w.config(), format, append([]string{}, args...))
-		}
-		if err != nil || !w.spend(1+len(args)/16+len(text)/256) {
-			text, used = Unknown, 0
-		}
-		out.WriteString(text)
-		if args = args[min(used, len(args)):]; used == 0 || len(args) == 0 {
-			break
-		}
-	}
-	if o.Has("-v") {
-		w.setVar(o.Value("-v"), out.String())
-		return
-	}
-	w.print(out.String())
 }

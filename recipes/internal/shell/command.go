@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -52,6 +53,23 @@ func (c *Command) Exports() iter.Seq2[string, string] {
 
 // Print gives the program's output.
 func (c *Command) Print(text string) { c.w.print(text) }
+
+// Input returns the text of a small file that the program is given or, for "", of its standard input.
+func (c *Command) Input(name string) string {
+	if name == "" && c.w.stdin.file == "" {
+		return c.w.stdin.text
+	}
+	text, _ := c.w.readScript(c.Path(cmp.Or(name, c.w.stdin.file)))
+	return text
+}
+
+// ListsFiles reports whether the files that the program prints are worth finding: a later command may change them.
+func (c *Command) ListsFiles() bool {
+	return c.w.capturing && c.w.visit.Cares != nil && mayChangeFiles(c.w.line)
+}
+
+// Cares reports whether a file is worth listing, where [Command.ListsFiles].
+func (c *Command) Cares(path string) bool { return c.w.visit.Cares(path) }
 
 // Captured reports whether something reads the program's output.
 func (c *Command) Captured() bool { return c.w.capturing }
@@ -143,7 +161,7 @@ func (w *walker) exec(args []string, words []*syntax.Word) Status {
 	if len(args) == 0 || !w.spend(1+len(args)/16) {
 		return Likely
 	}
-	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe")
+	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe"), ".cmd")
 	c := &Command{Name: name, Args: args, Dir: w.dir, words: words, w: w}
 	if status, modelled := w.visit.Command(c); modelled {
 		return status
@@ -153,12 +171,12 @@ func (w *walker) exec(args []string, words []*syntax.Word) Status {
 			return w.newShell(text, args[0], args[1:])
 		}
 	}
-	for _, model := range []func(*Command) (Status, bool){w.builtin, w.utility, w.launcher} {
+	for _, model := range []func(*Command) (Status, bool){w.builtin, w.filter, w.utility, w.launcher} {
 		if status, modelled := model(c); modelled {
 			return status
 		}
 	}
-	w.disturbed = true
+	w.disturbed, w.removed = true, w.removed || slices.Contains([]string{"rm", "rmdir", "mv", "unlink"}, name)
 	w.print(Unknown)
 	return Likely
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strconv"
@@ -22,6 +23,12 @@ func (w *walker) test(args []string) Status {
 		return w.unaryTest(args[0], args[1])
 	case len(args) == 3:
 		return binaryTest(args[0], args[1], args[2])
+	}
+	if i := slices.Index(args, "-o"); i > 0 && len(args) < 100 && !slices.Contains(args, "(") {
+		return max(w.test(args[:i]), w.test(args[i+1:]))
+	}
+	if i := slices.Index(args, "-a"); i > 0 && len(args) < 100 && !slices.Contains(args, "(") {
+		return min(w.test(args[:i]), w.test(args[i+1:]))
 	}
 	return Unsure
 }
@@ -50,6 +57,8 @@ func (w *walker) testExpr(expr syntax.TestExpr) Status {
 			w.skim(expr)
 		case expr.Op == syntax.TsMatch || expr.Op == syntax.TsMatchShort:
 			return w.matches(w.literal(left), right)
+		case expr.Op == syntax.TsReMatch:
+			return w.matchesRegexp(w.literal(left), right)
 		case expr.Op == syntax.TsNoMatch:
 			return -w.matches(w.literal(left), right)
 		default:
@@ -59,16 +68,41 @@ func (w *walker) testExpr(expr syntax.TestExpr) Status {
 	return Unsure
 }
 
+func (w *walker) matchesRegexp(subject string, word *syntax.Word) Status {
+	text := w.literal(word)
+	quoted := slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		_, single := part.(*syntax.SglQuoted)
+		_, double := part.(*syntax.DblQuoted)
+		return single || double
+	})
+	if expr, valid := posixRegexp(cmp.Or(word.Lit(), text), true); valid && !quoted && Known(subject+text) && w.spend(20+len(subject)/64) {
+		return StatusOf(expr.MatchString(subject))
+	}
+	return Unsure
+}
+
+// arithmetic decides (( )).
+func (w *walker) arithmetic(cmd *syntax.ArithmCmd) Status {
+	if value := w.literal(&syntax.Word{Parts: []syntax.WordPart{&syntax.ArithmExp{X: cmd.X}}}); Known(value) {
+		return StatusOf(value != "0")
+	}
+	w.skim(cmd)
+	return Unsure
+}
+
 func (w *walker) unaryTest(op, operand string) Status {
 	switch {
 	case strings.Trim(operand, Unknown) == "" && operand != "":
 		return Unsure
 	case op == "-n" || op == "-z":
 		return StatusOf((operand == "") == (op == "-z"))
-	case !slices.Contains([]string{"-e", "-f", "-d"}, op) || w.disturbed || !Known(Join(w.dir, operand)):
+	case !slices.Contains([]string{"-e", "-f", "-d"}, op) || w.removed || !Known(Join(w.dir, operand)):
 		return Unsure
 	}
 	info, err := os.Stat(Join(w.dir, operand))
+	if err != nil && w.disturbed {
+		return Unsure
+	}
 	return StatusOf(err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d")))
 }
 

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// find models the usual searches: tests on name, path, type and depth, joined by -o. Other tests are taken to pass.
+// find models the usual searches: tests on name, path, type, size, age and depth, joined by -o. Other tests are taken to pass.
 func (w *walker) find(c *Command) Status {
 	args := c.Args[1:]
 	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P"}, args[0]) {
@@ -20,9 +21,6 @@ func (w *walker) find(c *Command) Status {
 		split = len(args)
 	}
 	roots, tests := args[:split], args[split:]
-	if len(roots) == 0 {
-		roots = []string{"."}
-	}
 	var action []string
 	if i := slices.IndexFunc(tests, func(a string) bool { return a == "-exec" || a == "-execdir" || a == "-ok" }); i >= 0 {
 		tests, action = tests[:i], tests[i+1:]
@@ -32,12 +30,9 @@ func (w *walker) find(c *Command) Status {
 	} else if slices.Contains(tests, "-delete") {
 		action = []string{"unlink", "{}"}
 	}
-	// Searching the disk is slow, so it is done only for a visitor that follows files, and for a search that may change some.
+	// Searching the disk is slow, so it is done only where what is found may be changed, or reading it matters.
 	found := []string{Unknown}
-	destructive := slices.ContainsFunc(action, func(a string) bool {
-		return slices.Contains([]string{"unlink", "rm", "mv", "sed", "perl", "truncate", "shred", "chmod", "tee"}, a)
-	}) || action == nil && w.capturing && (strings.Contains(w.line, "rm ") || strings.Contains(w.line, "xargs rm") || strings.Contains(w.line, " -i"))
-	if w.visit.Redirect != nil && destructive {
+	if w.visit.Cares != nil && (mayChangeFiles(strings.Join(action, " ")) || w.visit.Reads && (action != nil || w.capturing)) || action == nil && c.ListsFiles() {
 		found = w.search(roots, tests)
 	}
 	for _, name := range found {
@@ -50,7 +45,44 @@ func (w *walker) find(c *Command) Status {
 	return Likely
 }
 
+func mayChangeFiles(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;|&('\"/", r) }), func(word string) bool {
+		return slices.Contains([]string{"unlink", "rm", "mv", "cp", "sed", "perl", "truncate", "shred", "chmod", "tee", "sh", "bash"}, word)
+	})
+}
+
+// matchingFiles answers grep -rl, for the files that the visitor cares about.
+func (w *walker) matchingFiles(c *Command) string {
+	o := ParseOptions(c.Args[1:], "--include= --exclude= --exclude-dir=")
+	if !c.ListsFiles() || !o.Has("-l") || !o.only("-l -r -R -E -F -w -i -I -Z -s --null --include --exclude --exclude-dir") {
+		return Unknown
+	}
+	var tests []string
+	if globs := o.Values("--include"); len(globs) > 0 {
+		tests = strings.Split("( -name "+strings.Join(globs, " -o -name ")+" )", " ")
+	}
+	for _, glob := range o.Values("--exclude") {
+		tests = append(tests, "!", "-name", glob)
+	}
+	for _, glob := range o.Values("--exclude-dir") {
+		tests = append(tests, "!", "-path", "*/"+glob+"/*")
+	}
+	if c.Name == "rg" {
+		tests, o.flags = append(tests, "!", "-name", ".*"), append(o.flags, flag{name: "-E"})
+	}
+	expr, valid := grepPattern(o)
+	found := slices.DeleteFunc(w.search(o.After(1), append(tests, "-type", "f")), func(name string) bool {
+		text, _ := w.readScript(c.Path(name))
+		return !valid || !expr.MatchString(text)
+	})
+	return strings.Join(append(found, Unknown), "\n")
+}
+
+// search lists the folders that pass the tests, and those of the files that the visitor cares about.
 func (w *walker) search(roots, tests []string) (found []string) {
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
 	depthLimit := -1
 	if i := slices.Index(tests, "-maxdepth"); i >= 0 && i+1 < len(tests) {
 		depthLimit, _ = strconv.Atoi(tests[i+1])
@@ -62,13 +94,15 @@ func (w *walker) search(roots, tests []string) (found []string) {
 				return nil // find goes on past what it cannot read
 			}
 			below := filepath.ToSlash(strings.TrimPrefix(file, start))
-			if name := strings.TrimSuffix(root, "/") + below; passes(tests, name, entry, below == "") {
+			name := strings.TrimSuffix(root, "/") + below
+			prunes := slices.Index(tests, "-prune")
+			if passes(tests, name, entry, below == "") && (entry.IsDir() || w.visit.Cares(file)) {
 				found = append(found, name)
 			}
 			switch {
 			case !w.spend(1):
 				return fs.SkipAll
-			case entry.IsDir() && (strings.Count(below, "/") == depthLimit || IsDependencies(entry.Name())):
+			case entry.IsDir() && (strings.Count(below, "/") == depthLimit || IsDependencies(entry.Name()) || prunes > 0 && passes(tests[:prunes], name, entry, false)):
 				return fs.SkipDir
 			}
 			return nil
@@ -80,6 +114,22 @@ func (w *walker) search(roots, tests []string) (found []string) {
 // IsDependencies reports whether a folder holds installed packages or git's data, which no search of a project enters.
 func IsDependencies(name string) bool {
 	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
+}
+
+// measures decides a test of more or less than a size or an age.
+func measures(entry fs.DirEntry, test, value string) bool {
+	digits := strings.TrimRight(value, "ckMG")
+	n, notNumber := strconv.ParseFloat(digits, 64)
+	info, err := entry.Info()
+	if notNumber != nil || err != nil || !strings.ContainsAny(value[:1], "+-") {
+		return true
+	}
+	actual := map[string]float64{
+		"-size":  float64(info.Size()) / map[string]float64{"": 512, "c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}[value[len(digits):]],
+		"-mtime": time.Since(info.ModTime()).Hours() / 24,
+		"-mmin":  time.Since(info.ModTime()).Minutes(),
+	}[test]
+	return value[0] == '+' && actual > n || value[0] == '-' && actual < -n
 }
 
 func passes(tests []string, name string, entry fs.DirEntry, isRoot bool) bool {
@@ -108,6 +158,13 @@ func passes(tests []string, name string, entry fs.DirEntry, isRoot bool) bool {
 			holds, _ = path.Match(strings.ReplaceAll(value, "/", "\x01"), strings.ReplaceAll(name, "/", "\x01"))
 		case "-type":
 			holds = value == "d" && entry.IsDir() || value == "f" && entry.Type().IsRegular() || value == "l" && entry.Type()&fs.ModeSymlink != 0
+		case "-xtype":
+			holds = value != "l" || entry.Type()&fs.ModeSymlink != 0
+		case "-regex":
+			expr, valid := posixRegexp("^("+strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(value)+")$", true)
+			holds = !valid || expr.MatchString(name)
+		case "-size", "-mtime", "-mmin":
+			holds = measures(entry, tests[i], value)
 		case "-mindepth":
 			holds = !isRoot
 		case "-empty":

@@ -64,6 +64,8 @@ func (w *walker) command(cmd syntax.Command) Status {
 		w.declare(cmd)
 	case *syntax.TestClause:
 		return w.testExpr(cmd.X)
+	case *syntax.ArithmCmd:
+		return w.arithmetic(cmd)
 	case *syntax.TimeClause:
 		return w.stmt(cmd.Stmt)
 	case *syntax.CoprocClause:
@@ -270,10 +272,10 @@ func (w *walker) source(text string) Status {
 
 // withParams runs a function's body or a sourced file, from which "return" comes back.
 func (w *walker) withParams(params []string, run func() Status) Status {
-	outer := w.params
-	w.params = params
+	outer, mayReturn := w.params, w.mayReturn
+	w.params, w.mayReturn = params, true
 	status := run()
-	if w.params = outer; w.flow == returning {
+	if w.params, w.mayReturn = outer, mayReturn; w.flow == returning {
 		w.flow = running
 	}
 	return status
@@ -300,7 +302,7 @@ func (w *walker) newShell(text, name string, params []string) Status {
 				w.vars.set(name, expand.Variable{})
 			}
 		}
-		w.name, w.params = name, params
+		w.name, w.params, w.sourced, w.mayReturn = name, params, "", false
 		return w.source(text)
 	})
 }

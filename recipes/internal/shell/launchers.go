@@ -10,7 +10,7 @@ import (
 // wrapperSyntax gives, for a program that runs the rest of its arguments, its options and how many operands come first.
 func wrapperSyntax(name string) (spec string, operands int, isWrapper bool) {
 	switch name {
-	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "npx", "bunx":
+	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "npx", "bunx", "ssh-agent", "sshpass", "proxychains", "proxychains4", "torsocks":
 		return "+ -p= --package=", 0, true
 	case "env":
 		return "+ -u= --unset= -C= --chdir= -S= --split-string=", 0, true
@@ -54,6 +54,18 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 	case "uv", "poetry", "pipenv", "pdm", "bundle", "pnpm":
 		if o := ParseOptions(args, "+"); o.Operand(0) == "exec" || o.Operand(0) == "run" && c.Name != "pnpm" {
 			return w.wrapped(c, ParseOptions(o.After(1), "+ --with= --python= --project="), 0), true
+		}
+	case "mise", "op", "doppler", "aws-vault", "infisical", "dotenvx", "devbox":
+		if i := slices.Index(args, "--"); i > 0 {
+			return w.wrapped(c, Options{Operands: args}, i+1), true
+		}
+	case "direnv":
+		if len(args) > 0 && args[0] == "exec" {
+			return w.wrapped(c, Options{Operands: args}, 2), true
+		}
+	case "cmd":
+		if i := slices.IndexFunc(args, func(a string) bool { return strings.EqualFold(strings.TrimLeft(a, "/"), "c") }); i >= 0 {
+			return w.newShell(FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
 		}
 	case "watch":
 		return w.newShell(strings.Join(ParseOptions(args, "+ -n= --interval=").Operands, " "), "sh", nil), true

@@ -18,6 +18,11 @@ func Join(dir, name string) string {
 	return dir + "/" + name
 }
 
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Physical resolves the symlinks of a path that may not exist yet, a dangling one included.
 func Physical(path string) string {
 	links := 40

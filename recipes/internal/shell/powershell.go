@@ -98,13 +98,14 @@ func (p *powerShell) word(depth int, first bool) string {
 		case len(p.rest) == 0:
 		case depth < maxDepth && (p.take("$(") || !quoted && p.take("(")):
 			add(`"$( ` + p.statements(depth+1) + `)"`)
+			add(p.member(quoted))
 		case p.take("$"):
 			name := p.variableName()
 			if rest := strings.TrimLeft(string(p.rest[:min(len(p.rest), 8)]), " "); first && out.Len() == 0 && strings.HasPrefix(rest, "=") {
 				p.until("=")
 				return name + "="
 			}
-			add(`"${` + name + `}"`)
+			add(`"${` + name + `}"` + p.member(quoted))
 		case !quoted && (p.rest[0] == '*' || p.rest[0] == '~'):
 			add(string(p.next()))
 		case p.take(`\`):
@@ -118,6 +119,15 @@ func (p *powerShell) word(depth int, first bool) string {
 		return "''"
 	}
 	return out.String()
+}
+
+// member reads what follows a value, such as .Trim() or .Name, and returns what that adds to it.
+func (p *powerShell) member(quoted bool) string {
+	if quoted || p.take(".Trim()") || p.take(".trim()") || !p.take(".") {
+		return ""
+	}
+	p.variableName()
+	return Unknown
 }
 
 func (p *powerShell) variableName() string {
@@ -152,11 +162,12 @@ func bashCommand(words []string) string {
 	name, args := strings.ToLower(words[0]), words[1:]
 	program, isCmdlet := map[string]string{
 		"set-location": "cd", "sl": "cd", "chdir": "cd", "cd": "cd", "push-location": "pushd", "pop-location": "popd",
-		"remove-item": "rm -r", "del": "rm -r", "ri": "rm -r", "rm": "rm -r", "clear-content": "tee", "new-item": "tee",
-		"set-content": "tee", "add-content": "tee", "out-file": "tee", "tee-object": "tee",
+		"remove-item": "rm -r", "del": "rm -r", "ri": "rm -r", "rm": "rm -r", "rmdir": "rm -r", "clear-content": "tee", "new-item": "tee", "ni": "tee",
+		"set-content": "tee", "add-content": "tee", "ac": "tee", "out-file": "tee", "tee-object": "tee",
 		"copy-item": "cp -r", "copy": "cp -r", "move-item": "mv", "move": "mv", "rename-item": "mv", "ren": "mv",
 		"get-content": "cat", "gc": "cat", "type": "cat", "write-output": "echo", "write-host": "echo",
-		"invoke-expression": "eval", "iex": "eval",
+		"test-path": "test -e", "get-item": "ls", "get-childitem": "ls", "gci": "ls", "dir": "ls", "join-path": "printf %s/%s",
+		"start-process": "command", "invoke-expression": "eval", "iex": "eval",
 	}[name]
 	switch {
 	case slices.Contains([]string{"git", "git.exe"}, name):
@@ -165,6 +176,10 @@ func bashCommand(words []string) string {
 		return ":" // its block may not run
 	case !isCmdlet:
 		program = words[0]
+	case slices.ContainsFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"-whatif", "-filter", "-include"}, strings.ToLower(arg))
+	}):
+		return "unknown-cmdlet" // it changes nothing, or only some of the files that it is given
 	default:
 		args = cmdletOperands(args)
 		if program == "tee" && len(args) > 1 {
@@ -174,15 +189,25 @@ func bashCommand(words []string) string {
 	return program + " " + strings.Join(args, " ")
 }
 
-// cmdletOperands drops a cmdlet's parameter names, and the values of those that name no file.
+// cmdletOperands drops a cmdlet's parameter names, and the values of those that name no file. A destination goes last.
 func cmdletOperands(args []string) (operands []string) {
+	var destination []string
 	for i := 0; i < len(args); i++ {
-		switch name := strings.ToLower(args[i]); {
-		case slices.Contains([]string{"-value", "-encoding", "-itemtype", "-erroraction", "-inputobject", "-filter", "-exclude"}, name):
+		switch name, attached, _ := strings.Cut(args[i], ":"); strings.ToLower(name) {
+		case "-value", "-encoding", "-itemtype", "-erroraction", "-inputobject", "-exclude":
+			if attached == "" {
+				i++
+			}
+		case "-destination", "-newname":
+			destination = args[i+1 : min(i+2, len(args))]
 			i++
-		case !strings.HasPrefix(name, "-"):
-			operands = append(operands, args[i])
+		case "-path", "-literalpath", "-filepath":
+			operands = append(operands, strings.Fields(attached)...)
+		default:
+			if !strings.HasPrefix(name, "-") {
+				operands = append(operands, args[i])
+			}
 		}
 	}
-	return operands
+	return append(operands, destination...)
 }

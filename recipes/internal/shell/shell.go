@@ -57,6 +57,10 @@ type Visitor struct {
 	Command func(*Command) (Status, bool)
 	// Redirect sees each file that a redirection opens.
 	Redirect func(path string, write bool)
+	// Cares picks the files that matter, where a program would search for some. If it is nil, the disk is not searched.
+	Cares func(path string) bool
+	// Reads is set if it matters that a file is only read.
+	Reads bool
 }
 
 // Gaps is what a walk could not follow.
@@ -99,6 +103,7 @@ type walker struct {
 	tossUp  bool     // the first pass met something that the second must read the other way
 	second  bool
 	guessed []string // unset variables in the word being expanded
+	inWord  bool     // a command substitution is running
 	tainted bool     // the word being expanded has read something unknown
 }
 
@@ -109,6 +114,8 @@ type state struct {
 	vars      table[expand.Variable]
 	funcs     table[*syntax.Stmt]
 	name      string // $0
+	sourced   string // the file that source is reading
+	mayReturn bool   // inside a function or a sourced file
 	params    []string
 	traps     []string
 	last      Status
@@ -123,6 +130,7 @@ type state struct {
 type world struct {
 	facts     table[string]
 	disturbed bool // a program has run whose effect on files is not modelled
+	removed   bool // a program has run that removes files
 }
 
 // stream is text, and the file that it came from if it was read from one.

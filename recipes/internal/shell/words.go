@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"os"
@@ -22,8 +23,10 @@ func (w *walker) variable(name string) expand.Variable {
 		return expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, w.params...)}
 	case "#":
 		return text(strconv.Itoa(len(w.params)))
-	case "0", "BASH_SOURCE":
+	case "0":
 		return text(w.name)
+	case "BASH_SOURCE":
+		return text(cmp.Or(w.sourced, w.name))
 	case "PWD":
 		return text(w.dir)
 	case "?":
@@ -111,13 +114,13 @@ func (w *walker) config() *expand.Config {
 }
 
 func (w *walker) substitute(stmts []*syntax.Stmt) string {
-	tainted, guessed := w.tainted, w.guessed
-	w.guessed = nil
+	tainted, guessed, inWord := w.tainted, w.guessed, w.inWord
+	w.guessed, w.inWord = nil, true
 	out := w.capture(func() Status { return w.stmts(stmts) }).text
 	if len(stmts) == 1 && stmts[0].Cmd == nil {
 		out = Unknown // $(<file)
 	}
-	w.tainted, w.guessed = tainted || !Known(out), guessed
+	w.tainted, w.guessed, w.inWord = tainted || !Known(out), guessed, inWord
 	return out
 }
 

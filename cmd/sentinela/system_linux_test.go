@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -78,4 +79,41 @@ func peakMemory(cmd *exec.Cmd) (megabytes float64, err error) {
 		}
 		_ = syscall.PtraceCont(pid, int(signal))
 	}
+}
+
+// killAtWrite runs a command and kills it as it enters its nth system call that changes a file, if it makes that many.
+func killAtWrite(cmd *exec.Cmd, n int) (killed bool, err error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return false, err
+	}
+	defer func() { _ = cmd.Wait() }()
+	const atCall = syscall.SIGTRAP | 0x80
+	inCall := map[int]bool{}
+	for pid := cmd.Process.Pid; ; {
+		var status syscall.WaitStatus
+		thread, err := syscall.Wait4(-pid, &status, syscall.WALL, nil)
+		if err != nil || thread == pid && !status.Stopped() {
+			return killed, err
+		}
+		if status.StopSignal() == atCall {
+			if inCall[thread] = !inCall[thread]; inCall[thread] && changesFile(thread) {
+				if n--; n == 0 {
+					killed = cmd.Process.Kill() == nil
+				}
+			}
+		}
+		_ = syscall.PtraceSetOptions(thread, syscall.PTRACE_O_TRACECLONE|syscall.PTRACE_O_TRACESYSGOOD)
+		_ = syscall.PtraceSyscall(thread, 0)
+	}
+}
+
+func changesFile(thread int) bool {
+	report, _ := os.ReadFile(fmt.Sprintf("/proc/%d/syscall", thread))
+	call := -1
+	_, _ = fmt.Sscan(string(report), &call)
+	return slices.Contains([]int{unix.SYS_WRITE, unix.SYS_COPY_FILE_RANGE, unix.SYS_FSYNC, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2,
+		unix.SYS_UNLINKAT, unix.SYS_MKDIRAT, unix.SYS_SYMLINKAT, unix.SYS_FCHMOD}, call)
 }

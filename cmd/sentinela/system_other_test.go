@@ -16,3 +16,5 @@ func raiseLoopback() error               { return errors.New("the real-client su
 func peakMemory(cmd *exec.Cmd) (float64, error) {
 	return 0, errors.Join(cmd.Run(), errors.ErrUnsupported)
 }
+
+func killAtWrite(*exec.Cmd, int) (bool, error) { return false, errors.ErrUnsupported }

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sentinela/recipes"
+)
+
+const (
+	settingsFile = ".claude/settings.json"
+	manifestFile = ".claude/sentinela.toml"
+	usersOwn     = "{\n  \"model\": \"opus\"\n}\n"
+)
+
+func TestModeLinkAndEncodingSurvive(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("../dotfiles/claude.json", utf16(`{"note": "café"}`))
+	w.sh("mkdir .claude; ln -s ../../dotfiles/claude.json .claude/settings.json; chmod 640 ../dotfiles/claude.json")
+	w.has(w.sh("sentinela diff --recipe notify 2>&1"), "the file that changes is "+w.path("../dotfiles/claude.json"), "saved back as UTF-8")
+	w.sh("sentinela apply --recipe notify && test -L .claude/settings.json")
+	w.has(w.read("../dotfiles/claude.json"), `{"note": "café", "hooks"`)
+	equal(t, "mode", w.mode("../dotfiles/claude.json"), 0o640)
+	equal(t, "backups that others can read", w.sh("find ~/.sentinela/backups -perm -004 -o -perm -040"), "")
+	w.sh("sentinela undo")
+	equal(t, "after undo", w.read(settingsFile), utf16(`{"note": "café"}`))
+}
+
+func TestTwentyAppliesAtOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(settingsFile, usersOwn)
+	var runs sync.WaitGroup
+	var wanted []string
+	for i := range 20 {
+		flags, mark := fmt.Sprintf("--set rules.r%d.message=hi", i), fmt.Sprintf("--name=r%d ", i)
+		if all := recipes.All(); i < len(all) {
+			flags, mark = "--recipe "+all[i].Name, "bin/"+all[i].Name
+		}
+		wanted = append(wanted, mark)
+		runs.Go(func() { equal(t, flags, w.try("sentinela apply "+flags).code, 0) })
+	}
+	runs.Wait()
+	w.has(w.read(settingsFile), wanted...)
+	w.sh("sentinela diff --exit-code && sentinela remove --all")
+	equal(t, "settings", w.read(settingsFile), usersOwn)
+}
+
+func TestKillAtAnyStep(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	w := newWorld(t)
+	reset := func() {
+		w.sh("rm -rf .claude ~/.sentinela")
+		w.write(settingsFile, usersOwn)
+	}
+	const apply = "sentinela apply --recipe push-guard"
+	reset()
+	w.sh(apply)
+	settings, manifest := w.read(settingsFile), w.read(manifestFile)
+	states := map[[2]bool]bool{}
+	for step, killed := 1, true; killed; step++ {
+		reset()
+		var err error
+		killed, err = killAtWrite(w.command(filepath.Join(binDir, "sentinela"), strings.Fields(apply)[1:]...), step)
+		w.check(err)
+		newSettings, newManifest := w.read(settingsFile) == settings, w.read(manifestFile) == manifest
+		states[[2]bool{newManifest, newSettings}] = true
+		if !newSettings && w.read(settingsFile) != usersOwn || !newManifest && w.exists(manifestFile) || newSettings && w.try("sentinela doctor").code != 0 {
+			t.Fatalf("killed at step %d, it left:\n%s", step, w.sh("tail .claude/*"))
+		}
+		equal(t, "after the next run", w.sh(apply+" >/dev/null; ls -A .claude; cat "+settingsFile), "sentinela.toml\nsettings.json\n"+settings)
+	}
+	equal(t, "states seen: before, between and after the two renames", len(states), 3)
+}
+
+func TestFullDisk(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	for _, folder := range []string{".claude", "$HOME"} {
+		w := newWorld(t)
+		w.write(settingsFile, usersOwn, "original", usersOwn)
+		cmd := w.command("/bin/sh", "-ec", `full="`+folder+`"; mount -t tmpfs -o size=32m none "$full"; cp original .claude/settings.json
+			! cat /dev/zero > "$full/filler" 2>/dev/null
+			if sentinela apply --recipe notify; then exit 9; fi
+			cmp original .claude/settings.json; rm "$full/filler"; ls -A .claude
+			sentinela apply --recipe notify >/dev/null; sentinela doctor`)
+		cmd.SysProcAttr = ownMounts()
+		r := finish(cmd, "")
+		if (r.code == -1 || strings.HasPrefix(r.err, "mount:")) && os.Getenv("SENTINELA_TEST_NO_SKIP") == "" {
+			t.Skip("no file system of its own: " + r.err)
+		}
+		w.has(r.err, "no space left", "Nothing was written", "No faults found")
+		equal(t, "left behind", r.out, "settings.json\n")
+	}
+}
+
+func TestReadOnlyFolder(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	w := newWorld(t)
+	w.write(settingsFile, usersOwn)
+	w.sh("chmod a+rx ../.. ../../..; chmod -R a+rwX ..; chmod a-w .claude")
+	apply := func() result {
+		cmd := w.command("/bin/sh", "-c", "sentinela apply --recipe notify")
+		cmd.SysProcAttr = unprivileged()
+		return finish(cmd, "")
+	}
+	w.has(apply().err, "cannot write .claude/", "permission denied", "Nothing was written")
+	equal(t, "settings", w.read(settingsFile), usersOwn)
+	w.sh("chmod a+w .claude")
+	equal(t, "the next run", apply().code, 0)
+}
+
+func TestCompanionsAreReplacedUnderRunningHooks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[recipes.push-guard]")
+	command, push := w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", bash("git push origin main"))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		// A program with another time is another build, and is copied in.
+		r := w.try(`cp "$(command -v sentinela)" ../build; for day in $(seq 10 29); do
+			touch -t 202001${day}0000 ../build; ../build apply; test ! ~/.sentinela/bin/sentinela -nt ../build -a ! ~/.sentinela/bin/sentinela -ot ../build; done`)
+		equal(t, "replacing", r.code, 0)
+	}()
+	for running := true; running; {
+		select {
+		case <-done:
+			running = false
+		case <-time.After(time.Millisecond):
+		}
+		w.has(w.start(command, push).out, "protected branch")
+	}
+}
+
+func TestOlderProgramKeepsNewerCompanions(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.check(build(w.path("../newer"), "-ldflags=-X sentinela/generator.version=99.0.0", "."))
+	w.sh("sentinela apply --recipe notify")
+	w.has(w.sh("../newer doctor"), "not-installed: the companions are older")
+	w.has(w.sh("../newer apply; sentinela apply --recipe todo 2>&1"), "newer (99.0.0)")
+	w.has(w.sh("~/.sentinela/bin/sentinela --version"), "99.0.0")
+}
+
+// TestLimits gives each input past its limit to a program that may have 300 MB of data and 20 seconds of processor.
+func TestLimits(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	const caps = "ulimit -d 300000; ulimit -t 20; "
+	w := newWorld(t)
+	w.apply("[recipes.push-guard]")
+	guard := w.commandLine("PreToolUse", "push-guard")
+	for i := range 40 {
+		w.write(fmt.Sprint("s", i), fmt.Sprint("sh s", i+1))
+	}
+	for command, want := range map[string]string{
+		strings.Repeat("x", 33<<20):                                           "over the limit of 32 MiB",
+		"git push " + strings.Repeat("x ", 3<<20):                             "past the size limits",
+		strings.Repeat("$(", 100_000) + "git push":                            "past the size limits",
+		"for a in {1..999}; do for b in {1..999}; do :; done; done; git push": "past the size limits",
+		"a=x; for n in {1..99}; do a=$a$a; done; git push origin $a":          "cannot",
+		"sh s0": "limit of 32",
+	} {
+		w.has(parseAnswer(w.start(caps+guard, w.payload("PreToolUse", bash(command))).out).reason, want)
+	}
+	for _, c := range [][3]string{
+		{manifestFile, strings.Repeat("#\n", 1<<20), "the limit is 1 MiB"},
+		{manifestFile, "a = " + strings.Repeat("[", 1<<19), "invalid TOML"},
+		{manifestFile, "a = " + strings.Repeat("{a=", 1<<18), "invalid TOML"},
+		{settingsFile, `{"a": ` + strings.Repeat("[", 1<<20), "limit of 100 levels"},
+		{settingsFile, strings.Repeat(" ", 9<<20), "the limit is 8 MiB"},
+	} {
+		w.sh("rm -r .claude")
+		w.write(c[0], c[1])
+		r := w.try(caps + "sentinela apply --recipe notify")
+		w.has(r.err, c[2])
+		equal(t, "status", r.code, 1)
+	}
+}

@@ -1,0 +1,198 @@
+package shell
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// filter models the plain uses of the programs that cut a name out of another's output, or test it.
+func (w *walker) filter(c *Command) (Status, bool) {
+	const longest = 64 << 10
+	model := map[string]func(args, lines []string) ([]string, bool){
+		"grep": grep, "egrep": grep, "sed": sed, "cut": cut, "awk": awk, "head": head, "tail": tail, "tr": tr,
+	}[c.Name]
+	input, args := w.stdin.text, c.Args[1:]
+	if model == nil || len(input) > longest || !Known(input+strings.Join(args, "")) || !w.spend(20+len(input)/64) {
+		return Unsure, false
+	}
+	if c.Name == "egrep" {
+		args = append([]string{"-E"}, args...)
+	}
+	lines, modelled := model(args, mapped(slices.Collect(strings.Lines(input)), func(line string) string { return strings.TrimSuffix(line, "\n") }))
+	if !modelled {
+		return Unsure, false
+	}
+	isGrep := strings.HasSuffix(c.Name, "grep")
+	if len(lines) > 0 && (!isGrep || !ParseOptions(args, "").Has("-q")) {
+		w.print(strings.Join(lines, "\n") + "\n")
+	}
+	return StatusOf(len(lines) > 0 || !isGrep), true
+}
+
+// only reports whether no options but the given ones are present.
+func (o Options) only(names string) bool {
+	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !slices.Contains(strings.Fields(names), f.name) })
+}
+
+// posixRegexp compiles an extended or a basic expression. In a basic one, a backslash gives ( ) { } | + ? their meaning.
+func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
+	if !extended {
+		expr = regexp.MustCompile(`\\.|[(){}|+?]|^\^?\*`).ReplaceAllStringFunc(expr, func(token string) string {
+			switch last := token[len(token)-1:]; {
+			case token[0] != '\\':
+				return token[:len(token)-1] + `\` + last
+			case strings.Contains("(){}|+?", last):
+				return last
+			}
+			return token
+		})
+	}
+	if len(expr) > 200 || strings.Contains(expr, `\<`) || strings.Contains(expr, `\>`) {
+		return nil, false
+	}
+	compiled, err := regexp.Compile(expr)
+	if err == nil {
+		compiled.Longest()
+	}
+	return compiled, err == nil
+}
+
+// grepPattern compiles the pattern that grep's options and first operand give.
+func grepPattern(o Options) (*regexp.Regexp, bool) {
+	expr, extended := o.Operand(0), o.Has("-E", "-F")
+	if o.Has("-F") {
+		expr = regexp.QuoteMeta(expr)
+	}
+	inner, valid := posixRegexp(expr, extended)
+	if !valid {
+		return nil, false
+	}
+	expr = inner.String()
+	for option, around := range map[string][2]string{"-x": {"^(", ")$"}, "-w": {`\b(`, `)\b`}, "-i": {"(?i:", ")"}} {
+		if o.Has(option) {
+			expr = around[0] + expr + around[1]
+		}
+	}
+	return posixRegexp(expr, true)
+}
+
+func grep(args, lines []string) ([]string, bool) {
+	o := ParseOptions(args, "")
+	if len(o.Operands) != 1 || !o.only("-E -F -x -w -i -q -v -s") {
+		return nil, false
+	}
+	expr, valid := grepPattern(o)
+	return slices.DeleteFunc(lines, func(line string) bool { return !valid || expr.MatchString(line) == o.Has("-v") }), valid
+}
+
+// sed models one substitution.
+func sed(args, lines []string) ([]string, bool) {
+	o := ParseOptions(args, "-e=")
+	scripts := append(o.Values("-e"), o.Operands...)
+	if len(scripts) != 1 || len(scripts[0]) < 4 || scripts[0][0] != 's' || !o.only("-e -E -r") {
+		return nil, false
+	}
+	delimiter := scripts[0][1:2]
+	parts := strings.Split(strings.ReplaceAll(scripts[0][2:], `\`+delimiter, "\x00"), delimiter)
+	if len(parts) != 3 || parts[2] != "" && parts[2] != "g" || len(parts[1]) > 100 || strings.ContainsAny(strings.TrimPrefix(parts[1], `\1`), `\&$`) {
+		return nil, false
+	}
+	expr, valid := posixRegexp(strings.ReplaceAll(parts[0], "\x00", delimiter), o.Has("-E", "-r"))
+	if !valid {
+		return nil, false
+	}
+	template := strings.NewReplacer(`\1`, "${1}", "\x00", delimiter).Replace(parts[1])
+	return mapped(lines, func(line string) string {
+		if at := expr.FindStringSubmatchIndex(line); at != nil && parts[2] == "" {
+			return string(expr.ExpandString([]byte(line[:at[0]]), template, line, at)) + line[at[1]:]
+		}
+		return expr.ReplaceAllString(line, template)
+	}), true
+}
+
+func mapped(lines []string, change func(string) string) []string {
+	for i, line := range lines {
+		lines[i] = change(line)
+	}
+	return lines
+}
+
+// cut models one field or character, or all from one on.
+func cut(args, lines []string) ([]string, bool) {
+	o := ParseOptions(args, "-d= -f= -c=")
+	number, onward := strings.CutSuffix(o.Value("-f", "-c"), "-")
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 1 || len(o.Operands) > 0 || !o.only("-d -f -c") {
+		return nil, false
+	}
+	delimiter := map[bool]string{true: cmp.Or(o.Value("-d"), "\t")}[o.Has("-f")]
+	return mapped(lines, func(line string) string {
+		switch fields := (Options{Operands: strings.Split(line, delimiter)}); {
+		case !strings.Contains(line, delimiter):
+			return line
+		case onward:
+			return strings.Join(fields.After(n-1), delimiter)
+		default:
+			return fields.Operand(n - 1)
+		}
+	}), true
+}
+
+// awk models {print $N} and {print $NF}.
+func awk(args, lines []string) ([]string, bool) {
+	o := ParseOptions(args, "-F=")
+	field := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(o.Operand(0), " ", ""), "{print$"), "}")
+	n, _ := strconv.Atoi(field)
+	if n < 1 && field != "NF" || len(o.Operands) != 1 || !o.only("-F") || len(o.Value("-F")) > 1 {
+		return nil, false
+	}
+	return mapped(lines, func(line string) string {
+		fields := strings.Fields(line)
+		if separator := strings.TrimSpace(o.Value("-F")); separator != "" {
+			fields = strings.Split(line, separator)
+		}
+		return Options{Operands: fields}.Operand(cmp.Or(n, len(fields), 1) - 1)
+	}), true
+}
+
+func head(args, lines []string) ([]string, bool) {
+	n, valid := lineCount(args)
+	return lines[:min(n, len(lines))], valid
+}
+
+func tail(args, lines []string) ([]string, bool) {
+	n, valid := lineCount(args)
+	return lines[max(len(lines)-n, 0):], valid
+}
+
+func lineCount(args []string) (int, bool) {
+	option := cmp.Or(strings.Join(args, ""), "-10")
+	n, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimPrefix(option, "-"), "n"), 10, 16)
+	return int(n), err == nil && option[0] == '-'
+}
+
+// tr models the deletion of characters, and their replacement one for one.
+func tr(args, lines []string) ([]string, bool) {
+	o := ParseOptions(args, "+")
+	spell := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", "[:space:]", " \t\r\n", "[:upper:]", upperCase, "A-Z", upperCase,
+		"[:lower:]", strings.ToLower(upperCase), "a-z", strings.ToLower(upperCase)).Replace
+	from, to := spell(o.Operand(0)), spell(o.Operand(1))
+	if !o.only("-d") || !o.Has("-d") && len(from) != len(to) || regexp.MustCompile(`\w-\w|[\\\[]|[^\x00-\x7f]`).MatchString(from+" "+to) {
+		return nil, false
+	}
+	return []string{strings.Map(func(r rune) rune {
+		switch i := strings.IndexRune(from, r); {
+		case i < 0:
+			return r
+		case o.Has("-d"):
+			return -1
+		default:
+			return rune(to[i])
+		}
+	}, strings.Join(lines, "\n"))}, true
+}
+
+const upperCase = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,0 +1,64 @@
+package shell
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// reported returns the arguments of each "report" command that the walk sees.
+func reported(line, dir string) (lines []string) {
+	Walk(line, dir, Visitor{Command: func(c *Command) (Status, bool) {
+		if c.Name == "report" {
+			lines = append(lines, strings.Join(c.Args[1:], "|")+"\n")
+		}
+		return Succeeds, c.Name == "report"
+	}})
+	return lines
+}
+
+var likeBash = []string{
+	`a="x y"; b=($a z); report $a "$a" "${b[@]}" ${c:-d} ${a#x} {1,2}`,
+	`mkdir -p a; pushd a >/dev/null; report "${PWD##*/}"; popd >/dev/null; cd a/..; report "$(basename "$PWD")"`,
+	`f() { local v=$1; shift; report "$v" $#; return 1; }; v=0; f a b || report $v`,
+	`set -- -ab x -c -- y; while getopts ab:c o; do report $o; [ $o = b ] && report $OPTARG; done; shift $((OPTIND - 1)); report "$@"`,
+	`set -- a b; while (( $# )); do report $1; shift; done; (( 0 )) || report zero`,
+	`[[ main =~ ^(main|x)$ ]] && report yes; [ a = b -o a = a ] && report or; [ a = a -a a = b ] || report and`,
+	`IFS=, read -ra list <<< "a,b"; report "${list[@]}"`,
+	`(return 0 2>/dev/null) || report not sourced`,
+	`report "$(echo refs/remotes/origin/main | sed 's@^refs/remotes/origin/@@')" "$(echo a/b/c | sed -E 's/.*\/(.)/\1/')" "$(echo aXa | sed s/a/b/)"`,
+	`report "$(printf '  a\n* b\n' | grep '^\*' | cut -d' ' -f2)" "$(printf '* b\n' | grep '^*' | cut -c3-)" "$(echo a/b/c | cut -d/ -f2-)"`,
+	`report "$(echo a/b c | awk '{print $2}')" "$(echo a/b | awk -F/ '{ print $NF }')" "$(echo 'A b' | tr 'A-Z ' 'a-z-')" "$(echo a b | tr -d ' ')"`,
+	`report "$(printf 'a\nb\nc\n' | head -n 2 | tail -1)"; echo mainly | grep -qx main || report no; echo a | grep -q 'b\|a' && report yes`,
+}
+
+func TestWalkAgreesWithBash(t *testing.T) {
+	for _, line := range likeBash {
+		bash := exec.Command("bash", "-c", `report() { local IFS='|'; echo "$*"; }; `+line)
+		bash.Dir, bash.Env = t.TempDir(), []string{"PATH=/usr/bin:/bin"}
+		want, _ := bash.Output()
+		if got := strings.Join(reported(line, bash.Dir), ""); got != string(want) || got == "" {
+			t.Errorf("%s\ngot\n%swant\n%s", line, got, want)
+		}
+	}
+}
+
+// FuzzWalk checks that any text is followed without a panic, and that quoting keeps any text one word.
+func FuzzWalk(f *testing.F) {
+	for _, line := range append(likeBash, "f() { f | f; }; f", "a=x; while :; do a=$a$a; done", "echo {1..999999}{1..999999}", "$(", `$a = @'`,
+		"find . -size + -regex -prune -exec rm {} +", "grep -rl --include=x y | xargs -I{} sh -c 'rm {}'", "cat <<E >s\n. s\nE\n. s") {
+		f.Add(line)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, line string) {
+		line = strings.NewReplacer("/", "_", "..", "_", "~", "_").Replace(line) // so that no search leaves dir
+		visitor := Visitor{Command: func(*Command) (Status, bool) { return Unsure, false }, Redirect: func(string, bool) {}, Cares: func(string) bool { return true }}
+		Walk(line, dir, visitor)
+		Walk(FromPowerShell(line), dir, visitor)
+		if line == strings.ToValidUTF8(line, "") && !strings.ContainsAny(line, "\x00\r") {
+			if words, _ := Split(Quote(line)); len(words) != 1 || words[0] != line {
+				t.Errorf("%q came back as %q", line, words)
+			}
+		}
+	})
+}
