@@ -146,7 +146,7 @@ func TestUsersAdditionsToOurEntriesAreKept(t *testing.T) {
 
 // FuzzMerge puts the JSON editor to work on any text that apply would accept.
 func FuzzMerge(f *testing.F) {
-	for _, seed := range []string{"", "\uFEFF\r\n", "{ }", `{"hooks":null}`, `{"hooks":{"Stop":null,"Stop":[]},"hooks":{"Stop":[ ]}}`, `{"a":1,}`, "{\"a\"\n:\n[1]//\n}",
+	for _, seed := range []string{"", "\uFEFF\r\n", "\r\uFEFF", "{ }", `{"hooks":null}`, `{"hooks":{"Stop":null,"Stop":[]},"hooks":{"Stop":[ ]}}`, `{"a":1,}`, "{\"a\"\n:\n[1]//\n}",
 		`{"":{"hooks":1},"hooks":{"PreToolUse":[{"hooks":[]}],"":0}}`} {
 		f.Add(seed)
 	}

@@ -64,7 +64,7 @@ func Decode(data []byte) string {
 }
 
 // Blank reports whether text holds nothing, which the client reads as {}.
-func Blank(text string) bool { return strings.Trim(text, bom+whitespace) == "" }
+func Blank(text string) bool { return strings.Trim(strings.TrimPrefix(text, bom), whitespace) == "" }
 
 // Parse returns the top object of text and the faults in its syntax. It reads past comments and trailing commas,
 // so that a file's other faults can be reported with them; after any other fault the Node is zero.

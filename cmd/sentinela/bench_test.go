@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// bench times command lines against the floor: an empty Go program, started the same way.
+type bench struct {
+	*world
+	b *testing.B
+}
+
+func newBench(b *testing.B) bench {
+	w := newWorld(b)
+	w.write("../floor.go", "package main\n\nfunc main() {}\n")
+	w.check(build(w.path("../home/floor"), w.path("../floor.go")))
+	w.withRemote()
+	w.sh("git switch -qc topic; git push -qu origin topic main")
+	w.apply("[recipes.push-guard]\n[recipes.protect-files]\n[recipes.config-guard]\n[rules.r]\ncommands = ['npm i']\ndeny = 'no'")
+	return bench{w, b}
+}
+
+func median(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
+}
+
+// measure alternates the floor and the command line, whose output must hold want. If given, before runs untimed ahead of each round.
+func (w bench) measure(name, commandLine, payload, want string, before ...func()) {
+	w.b.Run(name, func(b *testing.B) {
+		w := w.in(b)
+		w.write("../payload", payload)
+		var times [2][]time.Duration
+		start := func(line string) *exec.Cmd {
+			cmd := w.command("/bin/sh", "-c", "exec <../payload; "+line)
+			cmd.Env = append([]string{"CLAUDE_PROJECT_DIR=" + w.project}, cmd.Env...)
+			return cmd
+		}
+		for b.Loop() {
+			for _, prepare := range before {
+				prepare()
+			}
+			for i, line := range []string{"exec ~/floor", commandLine} {
+				cmd, began := start(line), time.Now()
+				out, err := cmd.Output()
+				times[i] = append(times[i], time.Since(began))
+				if err != nil || i == 1 && (!strings.Contains(string(out), want) || want == "" && len(out) > 0) {
+					b.Fatalf("%v: %.500s", err, out)
+				}
+			}
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(median(times[0]), "floor-ms")
+		b.ReportMetric(median(times[1]), "ms")
+		b.ReportMetric(median(times[1])/median(times[0]), "x-floor")
+		if megabytes, err := peakMemory(start(commandLine)); err == nil {
+			b.ReportMetric(megabytes, "MB")
+		}
+	})
+}
+
+const ordinary = "cd src && npm run build 2>&1 | tail -20"
+
+func BenchmarkGuards(b *testing.B) {
+	w := newBench(b)
+	call := func(command string) string { return w.payload("PreToolUse", bash(command)) }
+	w.write("src/a.js", "")
+	for _, guard := range []string{"push-guard", "protect-files", "config-guard", "name=r"} {
+		w.measure("ordinary/"+strings.Replace(guard, "name=r", "rule", 1), w.commandLine("PreToolUse", guard), call(ordinary), "")
+	}
+	guard := w.commandLine("PreToolUse", "push-guard")
+	w.measure("commit", guard, call(`git add -A && git commit -m "Explain the push"`), "")
+	w.measure("push", guard, call("git push"), "")
+	w.measure("push-denied", guard, call("git push origin HEAD:main"), "protected branch")
+	w.sh(`git rev-parse HEAD | awk '{ for (i = 0; i < 5000; i++) print "create refs/heads/b" i, $1 }' | git update-ref --stdin`)
+	w.measure("5000-loose-branches", guard, call("git push origin topic"), "")
+	w.sh("git pack-refs --all")
+	w.measure("5000-packed-branches", guard, call("git push origin topic"), "")
+	for _, kilobytes := range []int{10, 100, 1000} {
+		body := strings.Repeat("git push origin main; $x\n", kilobytes*40)
+		w.measure(fmt.Sprintf("heredoc/%dkB", kilobytes), guard, call("cat > notes <<'EOF'\n"+body+"EOF"), "")
+	}
+	for _, commands := range []int{10, 100, 1000} {
+		w.measure(fmt.Sprint("commands/", commands), guard, call(strings.Repeat(ordinary+"; cd ..\n", commands)), "")
+	}
+}
+
+func BenchmarkOtherGuards(b *testing.B) {
+	modules := needs(b, "NODE_TOOLS")
+	node, err := exec.LookPath("node")
+	w := newBench(b)
+	w.check(err)
+	w.write("../hook.py", `import json, re, sys
+if re.search(r"git\s+push.*\b(main|master)\b", json.load(sys.stdin)["tool_input"]["command"]):
+    sys.exit(2)
+`)
+	payload := w.payload("PreToolUse", bash(ordinary))
+	w.measure("python", "exec python3 ../hook.py", payload, "")
+	w.measure("cc-safety-net", "exec '"+node+"' '"+modules+"/.bin/cc-safety-net' hook --coding-cli", payload, "")
+}
+
+func BenchmarkApply(b *testing.B) {
+	w := newBench(b)
+	for _, permissions := range []int{100, 1000, 10_000} {
+		settings := "{\n  \"permissions\": {\n    \"allow\": [\n" + strings.Repeat("      \"Bash(npm run some-script:*)\",\n", permissions) + "      \"Read\"\n    ]\n  }\n}\n"
+		w.measure(fmt.Sprint("permissions/", permissions), "exec sentinela apply --recipe notify", "", "+", func() { w.write(settingsFile, settings, manifestFile, "") })
+	}
+	for _, rules := range []int{10, 100, 1000} {
+		var manifest strings.Builder
+		for i := range rules {
+			fmt.Fprintf(&manifest, "[rules.r%d]\ncommands = ['tool%[1]d run']\ndeny = 'no'\n", i)
+		}
+		w.measure(fmt.Sprint("rules/", rules), "exec sentinela apply", "", "+", func() { w.write(settingsFile, "{}", manifestFile, manifest.String()) })
+	}
+}
