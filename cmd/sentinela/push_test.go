@@ -159,6 +159,8 @@ func TestPushGuardOnOtherToolsAndBranches(t *testing.T) {
 		{"Bash", "git push origin HEAD:produção", "deny"},
 		{"Bash", "git push origin master HEAD:releases/1 release/tagged b0 b4998", ""},
 		{"Bash", "git push origin b4999", "deny"},
+		{"Bash", "git push origin HEAD:docs/domain-names", ""},
+		{"Bash", "cd ../other; cat > notes <<EOF\ngit push\nEOF\ngit push origin feature", ""},
 		{"Bash", `git push origin "HEAD:fix-$(date +%s)"`, ""},
 		{"Bash", `git push origin "HEAD:release/$(date +%s)"`, "ask"},
 		{"Bash", `git push origin 'unclosed`, "ask"},

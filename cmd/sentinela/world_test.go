@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,8 +19,6 @@ import (
 	"sentinela/recipes"
 	"sentinela/recipes/hook"
 )
-
-var update = flag.Bool("update", false, "rewrite the generated docs")
 
 // binDir holds the program under test, built as users install it.
 var binDir string

@@ -1,0 +1,38 @@
+version: 2
+project_name: sentinela
+
+builds:
+  - main: ./cmd/sentinela
+    env: [CGO_ENABLED=0] # linking libc slows every hook call
+    flags: [-trimpath]
+    ldflags: ["-s -w -X sentinela/generator.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, docs/*]
+
+nfpms:
+  - formats: [deb]
+    description: Turns a team's rules into Claude Code hooks
+    maintainer: The sentinela project
+    license: MIT
+    section: devel
+    recommends: [git]
+    contents:
+      - src: LICENSE
+        dst: /usr/share/doc/sentinela/copyright
+
+checksum:
+  name_template: checksums.txt
+
+snapshot:
+  version_template: '{{ if eq .Version "0.0.0" }}0.1.0{{ else }}{{ .Version }}{{ end }}+{{ .ShortCommit }}'
+
+changelog:
+  disable: true
