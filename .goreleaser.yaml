@@ -32,7 +32,7 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  version_template: '{{ if eq .Version "0.0.0" }}0.1.0{{ else }}{{ .Version }}{{ end }}+{{ .ShortCommit }}'
+  version_template: '{{ if eq .Version "0.0.0" }}0.1.0{{ else }}{{ .Version }}{{ end }}+snapshot'
 
 changelog:
   disable: true

@@ -2,10 +2,13 @@ package recipes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/git"
@@ -22,11 +25,21 @@ var pushGuard = Recipe{
 		Help: "Branches to protect; * stands for any text, slashes included",
 	}},
 	hooks:   func(Use) []Hook { return []Hook{guarding(shellTools, `push\b`)} },
+	check:   checkBranches,
 	run:     guardPush,
 	suggest: suggestPushGuard,
 	canary: func(u Use) (hook.ToolCall, bool) {
 		return hook.ToolCall{Name: "Bash", Command: "git push origin " + shell.Quote("HEAD:"+instance(u.Value("branches")[0]))}, true
 	},
+}
+
+func checkBranches(u Use) error {
+	for _, name := range u.Value("branches") {
+		if strings.ContainsFunc(name, unicode.IsSpace) || len(splitNames(name)) > 1 {
+			return fmt.Errorf(`%q would protect nothing; write each branch as a string of its own, without spaces: ["main", "release/*"]`, name)
+		}
+	}
+	return nil
 }
 
 func guardPush(c *call) (hook.Reply, error) {
@@ -56,7 +69,7 @@ func guardPush(c *call) (hook.Reply, error) {
 func mayBe(pattern, branch string) bool {
 	pattern = strings.TrimPrefix(pattern, "refs/heads/")
 	if shell.Known(branch) {
-		flatten := func(name string) string { return strings.ReplaceAll(name, "/", "\x01") }
+		flatten := func(name string) string { return strings.ReplaceAll(norm.NFC.String(name), "/", "\x01") }
 		return doublestar.MatchUnvalidated(flatten(pattern), flatten(branch))
 	}
 	known := strings.Split(branch, shell.Unknown)

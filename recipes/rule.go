@@ -110,7 +110,7 @@ func wordKeywords(words []string) (found []string) {
 
 func (u Use) prefixes() (prefixes [][]string) {
 	for _, command := range u.Value("commands") {
-		if words, ok := shell.Split(command); ok && len(words) > 0 {
+		if words, ok := shell.Split(strings.ReplaceAll(command, "\u00a0", " ")); ok && len(words) > 0 {
 			prefixes = append(prefixes, words)
 		}
 	}

@@ -30,6 +30,9 @@ func TestModeLinkAndEncodingSurvive(t *testing.T) {
 	equal(t, "backups that others can read", w.sh("find ~/.sentinela/backups -perm -004 -o -perm -040"), "")
 	w.sh("sentinela undo")
 	equal(t, "after undo", w.read(settingsFile), utf16(`{"note": "café"}`))
+
+	w.write(settingsFile, "\uFEFF{}")
+	w.has(w.sh("sentinela apply --recipe notify 2>&1"), "byte-order mark, which is kept")
 }
 
 func TestTwentyAppliesAtOnce(t *testing.T) {

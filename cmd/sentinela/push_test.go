@@ -151,12 +151,15 @@ func TestPushesAgainstRealGit(t *testing.T) {
 func TestPushGuardOnOtherToolsAndBranches(t *testing.T) {
 	t.Parallel()
 	w := newPushWorld(t)
+	w.write(manifestFile, "[recipes.push-guard]\nbranches = ['main, master']")
+	w.has(w.try("sentinela apply").err, "would protect nothing")
 	w.apply("[recipes.push-guard]\nbranches = ['main', 'release/*', 'produção']")
 	dir := w.reset(`git rev-parse HEAD | awk '{ for (i = 0; i < 5000; i++) print "create refs/heads/b" i, $1 }' | git update-ref --stdin
 		git tag -a release/tagged -m tag; git pack-refs --all; git config push.default upstream; git branch -u origin/main b4999`)
 	for _, c := range [][3]string{
 		{"Bash", "git push origin HEAD:release/1/2", "deny"},
 		{"Bash", "git push origin HEAD:produção", "deny"},
+		{"Bash", "git push origin HEAD:produc\u0327a\u0303o", "deny"},
 		{"Bash", "git push origin master HEAD:releases/1 release/tagged b0 b4998", ""},
 		{"Bash", "git push origin b4999", "deny"},
 		{"Bash", "git push origin HEAD:docs/domain-names", ""},

@@ -46,7 +46,7 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 func TestAllowNeedsEveryCommandToMatch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.apply("[rules.r]\ncommands = ['npm test', 'git status']\nallow = true")
+	w.apply("[rules.r]\ncommands = ['npm test', 'git\u00a0status']\nallow = true")
 	w.verdicts("name=r", "allow", "npm test\nnpm test -- -u 2>&1 && git status")
 	w.verdicts("name=r", "", `
 		npm test; rm x
