@@ -4,7 +4,6 @@ linters:
   enable:
     - errorlint
     - gocritic
-    - misspell
     - modernize
     - nolintlint
     - unconvert

@@ -22,12 +22,12 @@ var ErrChanged = errors.New("changed after the plan was made")
 // Apply installs the companions, backs the files up and replaces each in one step, the settings last.
 // Notes are things that the user should hear about.
 func (p *Plan) Apply() (notes []string, err error) {
-	if p.install {
+	if p.Installs {
 		if notes, err = installCompanions(); err != nil {
 			return nil, fmt.Errorf("installing the companions: %w\nNothing was written", err)
 		}
 	}
-	if len(p.Changes) == 0 && !p.install {
+	if len(p.Changes) == 0 && !p.Installs {
 		return notes, nil
 	}
 	unlock, err := recipes.Lock(p.Settings)

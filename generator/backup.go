@@ -165,7 +165,7 @@ func Undo(t Target) (*Plan, error) {
 					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
 			}
 			p.add(Change{change.Path, now, change.Before, change.mode})
-			p.install = p.install || change.Path == t.Settings && holdsEntries(change.Before)
+			p.Installs = p.Installs || change.Path == t.Settings && holdsEntries(change.Before)
 		}
 		if len(p.Changes) > 0 { // else that write never landed, or was undone by hand
 			return p, nil

@@ -18,7 +18,7 @@ import (
 
 const (
 	noticeID    = "(notice)"
-	noticeStart = "sentinela is not installed on this machine, so the hooks in these settings are off. "
+	noticeStart = "sentinela is not installed on this machine, so its hooks are off, and any guard refuses what it guards. "
 	defaultHint = "Install it (ask your team where from), then run: sentinela apply"
 	// Windows allows a command line 32,767 characters.
 	maxCommand = 30_000

@@ -29,9 +29,10 @@ type Plan struct {
 	Warnings []string
 	// Uses is what will be on.
 	Uses []recipes.Use
+	// Installs is set if the companions are to be put in place.
+	Installs bool
 
 	unchanged []Change // read for the plan, and so checked again before it is applied
-	install   bool
 	undoes    []string // the backups that it uses up
 }
 
@@ -92,8 +93,8 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	if err := s.refusal(entries, request.onlyRemoves()); err != nil {
 		return nil, err
 	}
-	p := &Plan{Target: s.Target, Uses: m.Uses, install: len(entries) > 0 && !request.onlyRemoves()}
-	if s.Scope == Local && p.install {
+	p := &Plan{Target: s.Target, Uses: m.Uses, Installs: len(entries) > 0 && !request.onlyRemoves()}
+	if s.Scope == Local && p.Installs {
 		if err := p.keepOutOfGit(); err != nil {
 			return nil, err
 		}

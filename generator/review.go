@@ -19,10 +19,13 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 		inTheWay[event.Start] = slices.ContainsFunc(entries, func(w wanted) bool { return w.Event == event.Key })
 	}
 	var faults []error
-	consequence := "Claude Code skips that value, and sentinela's entries belong there."
+	hint, consequence := "sentinela doctor", "Claude Code skips that value, and sentinela's entries belong there."
 	for _, fault := range s.Faults {
 		unreadable := fault.Code == "invalid-json" || !s.Root.Exists()
 		if fatal := unreadable || fault.Fatal && !fault.Doubtful && !onlyRemoves; fatal || fault.Code == "bad-shape" && inTheWay[fault.Offset] {
+			if fault.Code == "flat-entry" || fault.Problem == settings.TrailingComma {
+				hint = "sentinela doctor --fix"
+			}
 			if faults = append(faults, s.faultError(fault)); fatal {
 				consequence = "Claude Code ignores this whole file until that is mended."
 			}
@@ -34,7 +37,7 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 	if faults == nil {
 		return nil
 	}
-	return fmt.Errorf("%w\n%s Nothing was written.\nhint: sentinela doctor --fix", errors.Join(faults...), consequence)
+	return fmt.Errorf("%w\n%s Nothing was written.\nhint: %s", errors.Join(faults...), consequence, hint)
 }
 
 // review warns of what may keep the planned hooks from running as the user expects.
@@ -88,7 +91,7 @@ func (p *Plan) review(s *State) {
 // Missing names the tools that the planned recipes need and this machine lacks.
 func (p *Plan) Missing() (problems []string) {
 	for _, use := range p.Uses {
-		if p.Scope == User || !p.install {
+		if p.Scope == User || !p.Installs {
 			break // the user's hooks find their tools in each project
 		}
 		if problem := use.Missing(p.Project); problem != "" {

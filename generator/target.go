@@ -57,7 +57,7 @@ func Locate(dir string, scope Scope) (Target, error) {
 			return Target{}, err
 		}
 	default:
-		return Target{}, recipes.Unknown("scope", string(scope), []string{string(Project), string(Local), string(User)})
+		return Target{}, fmt.Errorf("unknown scope %q; choose project, local (only you, in this project) or user (only you, everywhere)", scope)
 	}
 	t.Settings, t.Manifest = filepath.Join(folder, "settings"+suffix+".json"), filepath.Join(folder, "sentinela"+suffix+".toml")
 	return t, nil

@@ -2,7 +2,6 @@ package recipes
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"sentinela/recipes/hook"
@@ -28,37 +27,6 @@ func guarding(matcher string, mentions ...string) Hook {
 		h.Mentions = `"` + field + `": ?"(\\.|[^"])*(` + strings.Join(mentions, "|") + ")"
 	}
 	return h
-}
-
-// keywords returns, for each pattern, text that the paths which match it contain.
-func keywords(patterns []string) (words []string) {
-	special := func(r rune) bool {
-		return r > 'z' || r < '0' && r != '.' && r != '-' || strings.ContainsRune(":;<=>?@[\\]^`", r)
-	}
-	for _, pattern := range patterns {
-		pieces := append(strings.FieldsFunc(pattern, special), "")
-		longest := []string{slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })}
-		if _, braced, found := strings.Cut(pattern, "{"); found {
-			longest = strings.FieldsFunc(braced, special)
-		}
-		for _, word := range longest {
-			if !strings.HasPrefix(pattern, "!") && !slices.ContainsFunc(words, func(known string) bool { return strings.Contains(word, known) }) {
-				words = append(words, word)
-			}
-		}
-	}
-	return words
-}
-
-// asRegexps makes each of the keywords a regular expression.
-func asRegexps(words []string) (expressions []string) {
-	for _, word := range words {
-		if word = strings.ReplaceAll(word, ".", "[.]"); word == "" {
-			word = "."
-		}
-		expressions = append(expressions, word)
-	}
-	return expressions
 }
 
 // watcher is told what a tool call would do. Any of its parts may be nil.
@@ -159,29 +127,4 @@ func (c *call) deny(format string, args ...any) hook.Reply {
 // readable shows the unknown parts of a value.
 func readable(value string) string {
 	return plain(strings.ReplaceAll(value, shell.Unknown, "<unknown>"))
-}
-
-// instance returns a name that a pattern matches.
-func instance(pattern string) string {
-	for {
-		open := strings.IndexAny(pattern, "{[")
-		length := strings.IndexAny(pattern[max(open, 0):], "}]")
-		if open < 0 || length < 2 {
-			return strings.NewReplacer("**", "x", "*", "x", "?", "x").Replace(pattern)
-		}
-		choice, _, _ := strings.Cut(pattern[open+1:open+length], ",")
-		if pattern[open] == '[' {
-			choice = pattern[open+1 : open+2]
-		}
-		pattern = pattern[:open] + choice + pattern[open+length+1:]
-	}
-}
-
-// writeTo makes a canary for patterns that work as in .gitignore.
-func writeTo(pattern string) hook.ToolCall {
-	path := strings.TrimPrefix(instance(pattern), "/")
-	if strings.HasSuffix(path, "/") {
-		path += "x"
-	}
-	return hook.ToolCall{Name: "Write", Path: path}
 }

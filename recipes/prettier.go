@@ -25,7 +25,7 @@ var prettier = Recipe{
 		"added in one edit is gone before the next edit uses it.",
 	Options: []Option{{
 		Name: "when", Kind: Text, Choices: []string{"edit", "stop"}, Default: []string{"edit"}, Example: []string{"stop"},
-		Help: "Format after each edit, or once at the end of the turn",
+		Help: "Format after each edit, or once at the end of the turn, on Stop",
 	}},
 	hooks: func(u Use) []Hook {
 		if u.text("when") == "stop" {

@@ -147,13 +147,22 @@ func userCommand(line, root string, timeout time.Duration) proc.Command {
 	return proc.Command{Args: proc.Shell(line), Dir: root, Timeout: timeout, Env: []string{"PATH=" + strings.Join(path, string(os.PathListSeparator))}}
 }
 
-// missingProgram names the first of the user's plain command lines whose program the shell cannot find.
-func missingProgram(recipe string, lines []string, root string) string {
+// missingProgram names the first of the user's command lines whose program, or that program's script, cannot be found.
+func missingProgram(owner string, lines []string, root string) string {
 	for _, line := range lines {
-		if words, _ := shell.Split(line); len(words) > 0 && !strings.Contains(words[0], "=") {
-			if result, _ := userCommand("command -v "+shell.Quote(words[0]), root, 10*time.Second).Run(); result.Failed() {
-				return recipe + " cannot find " + plain(words[0]) + ", so that check always fails. Install it, or change the command"
-			}
+		words := shell.Options{Operands: strings.Fields(line)}
+		absent, program, script := "", words.Operand(0), words.Operand(1)
+		if program != shell.Quote(program) || strings.Contains(program, "=") {
+			continue
+		}
+		if result, _ := userCommand("command -v "+program, root, 10*time.Second).Run(); result.Failed() {
+			absent = program
+		} else if script == shell.Quote(script) && script[0] != '-' && filepath.Ext(script) != "" && !isFile(shell.Join(root, script)) &&
+			slices.Contains([]string{"sh", "bash", "python", "python3", "node"}, program) {
+			absent = script
+		}
+		if absent != "" {
+			return owner + " cannot find " + plain(absent) + ", so its command always fails. Install or restore it, or change the command"
 		}
 	}
 	return ""

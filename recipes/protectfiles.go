@@ -32,7 +32,7 @@ var protectFiles = Recipe{
 		if u.isOn("reads") {
 			matcher += "|Read|Grep"
 		}
-		return []Hook{guarding(matcher, asRegexps(keywords(u.Value("paths")))...)}
+		return []Hook{guarding(matcher, pathMentions(u.Value("paths"))...)}
 	},
 	run: guardFiles,
 	suggest: func(dir string) (string, Values) {

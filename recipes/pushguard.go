@@ -24,7 +24,7 @@ var pushGuard = Recipe{
 		Name: "branches", Kind: Names, Required: true, Default: []string{"main", "master"}, Example: []string{"main", "release/*"},
 		Help: "Branches to protect; * stands for any text, slashes included",
 	}},
-	hooks:   func(Use) []Hook { return []Hook{guarding(shellTools, `push\b`)} },
+	hooks:   func(Use) []Hook { return []Hook{guarding(shellTools, `git(\\.|[^"])* push\b`)} },
 	check:   checkBranches,
 	run:     guardPush,
 	suggest: suggestPushGuard,
@@ -49,6 +49,7 @@ func guardPush(c *call) (hook.Reply, error) {
 		if !isPush {
 			return
 		}
+		push.Remote = cmp.Or(push.Remote, "the remote")
 		c.explain("the push to %s lands on %s", readable(push.Remote), readable(cmp.Or(clip(strings.Join(push.Branches, ", "), 300), "no branch")))
 		for _, branch := range push.Branches {
 			switch {

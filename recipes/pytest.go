@@ -19,7 +19,7 @@ import (
 var pytest = Recipe{
 	Name:    "pytest",
 	Summary: "Runs related tests after Python edits",
-	Details: "Related tests are those named after the module or importing it; with none, the whole suite runs. It runs once per batch " +
+	Details: "Related tests are those named after the module or importing it directly; with none, the whole suite runs. It runs once per batch " +
 		"of edits, in the project's environment (.venv, an active one, uv, poetry, then PATH). The model gets a one-line pass or the " +
 		"trimmed failure. It never blocks.",
 	Options: []Option{
@@ -81,10 +81,11 @@ func runPytest(c *call) (hook.Reply, error) {
 			return c.once(noPytest), nil
 		}
 		command = append(append(command, "--verbosity=-1", "--tb=short", "--color=no"), pytestArgs(c.Use)...)
+		var related []string
 		if c.text("select") == "related" {
-			command = append(command, relatedTests(dir, byProject[dir])...)
+			related = relatedTests(dir, byProject[dir])
 		}
-		result, err := proc.Command{Args: command, Dir: dir, Timeout: c.timeout(), Env: []string{
+		result, err := proc.Command{Args: append(command, related...), Dir: dir, Timeout: c.timeout(), Env: []string{
 			// Python would trust bytecode from an edit of the same size in the same second.
 			"PYTHONDONTWRITEBYTECODE=1",
 			// As `python -m pytest` would have it.
@@ -99,7 +100,7 @@ func runPytest(c *call) (hook.Reply, error) {
 		if _, problem, found := strings.Cut(result.Output, "error: unrecognized arguments"); found && result.Code == usageError {
 			return c.once("pytest could not run: unrecognized arguments" + trim(problem, 300)), nil
 		}
-		reports = append(reports, pytestReport(result))
+		reports = append(reports, pytestReport(result, related))
 	}
 	return hook.Reply{Context: trim(strings.Join(reports, "\n"), 2*maxOutput)}, nil
 }
@@ -115,11 +116,15 @@ func pytestArgs(u Use) (args []string) {
 	return args
 }
 
-func pytestReport(result proc.Result) string {
+func pytestReport(result proc.Result, related []string) string {
 	output := trim(result.Output, maxOutput)
 	switch result.Code {
 	case 0:
-		return "pytest passed: " + strings.Trim(output[strings.LastIndexByte(output, '\n')+1:], "= ")
+		summary := "pytest passed: " + strings.Trim(output[strings.LastIndexByte(output, '\n')+1:], "= ")
+		if related != nil {
+			summary += " (ran only " + clip(strings.Join(related, " "), 200) + ")"
+		}
+		return summary
 	case noTests:
 		return "pytest found no tests to run."
 	}

@@ -17,6 +17,7 @@ const ruleName = "rule"
 var rule = Recipe{
 	Name:    ruleName,
 	Summary: "One of the team's own rules",
+	Details: "It is a table under [rules] in the manifest, with one action and any conditions.",
 	Options: []Option{
 		{Name: "event", Kind: Text, Example: []string{"PostToolUse"}, Help: "The client's event; PreToolUse, or UserPromptSubmit for a `prompt`"},
 		{Name: "matcher", Kind: Text, Example: []string{"WebFetch"}, Help: "As in the client; follows from the condition if not given"},
@@ -33,10 +34,11 @@ var rule = Recipe{
 		{Name: "retries", Kind: Number, Min: 1, Example: []string{"1"}, Help: "How many times in a row the rule may send the agent back; 3 for `run`"},
 		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"60"}, Example: []string{"300"}, Help: "Seconds to wait for `run`"},
 	},
-	hooks:  ruleHooks,
-	check:  checkRule,
-	run:    runRule,
-	canary: ruleCanary,
+	hooks:   ruleHooks,
+	check:   checkRule,
+	run:     runRule,
+	canary:  ruleCanary,
+	missing: func(u Use, dir string) string { return missingProgram("rule "+u.Name, u.Value("run"), dir) },
 }
 
 func (u Use) actions() []string {
@@ -81,7 +83,7 @@ func (u Use) matcher() string {
 func ruleHooks(u Use) []Hook {
 	switch {
 	case u.event() == "PreToolUse" && u.objects():
-		mentions := asRegexps(keywords(u.Value("paths")))
+		mentions := pathMentions(u.Value("paths"))
 		if u.has("commands") {
 			mentions = nil
 		}

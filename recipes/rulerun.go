@@ -47,8 +47,9 @@ func runScript(c *call, file string) (hook.Reply, error) {
 	case said != nil:
 		return *said, nil
 	}
-	if failed {
-		output = cmp.Or(output, fmt.Sprintf("Rule %s: `%s` ended with status %d.", c.Name, c.text("run"), result.Code))
+	const cannotStart = 126
+	if failed && (output == "" || result.Code >= cannotStart) {
+		output = strings.TrimSpace(fmt.Sprintf("Rule %s: `%s` ended with status %d.\n%s", c.Name, c.text("run"), result.Code, output))
 	}
 	switch {
 	case failed && event.Blocks:

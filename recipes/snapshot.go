@@ -23,7 +23,7 @@ var snapshot = Recipe{
 	Name:    "snapshot",
 	Summary: "Saves the conversation before compaction",
 	Details: "It writes readable Markdown and a copy of the raw transcript, owner-only and ignored by git, and never overwrites. After " +
-		"compaction the model is told where they are. It never blocks compaction.",
+		"compaction the model is told where they are. It never blocks compaction. Nothing in them is redacted.",
 	Options: []Option{
 		{Name: "dir", Kind: Path, Default: []string{".claude/snapshots"}, Example: []string{"~/snapshots"}, Help: "Where to save"},
 		{Name: "keep", Kind: Number, Min: 1, Default: []string{"20"}, Example: []string{"100"}, Help: "How many snapshots to keep"},

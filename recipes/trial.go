@@ -86,3 +86,28 @@ func (u Use) Probe(h Hook, project string) (payload string, check func(output st
 		return nil
 	}
 }
+
+// instance returns a name that a pattern matches.
+func instance(pattern string) string {
+	for {
+		open := strings.IndexAny(pattern, "{[")
+		length := strings.IndexAny(pattern[max(open, 0):], "}]")
+		if open < 0 || length < 2 {
+			return strings.NewReplacer("**", "x", "*", "x", "?", "x").Replace(pattern)
+		}
+		choice, _, _ := strings.Cut(pattern[open+1:open+length], ",")
+		if pattern[open] == '[' {
+			choice = pattern[open+1 : open+2]
+		}
+		pattern = pattern[:open] + choice + pattern[open+length+1:]
+	}
+}
+
+// writeTo makes a canary for patterns that work as in .gitignore.
+func writeTo(pattern string) hook.ToolCall {
+	path := strings.TrimPrefix(instance(pattern), "/")
+	if strings.HasSuffix(path, "/") {
+		path += "x"
+	}
+	return hook.ToolCall{Name: "Write", Path: path}
+}

@@ -39,9 +39,10 @@ var typecheck = Recipe{
 	},
 }
 
-const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright, mypy, or go with a go.mod. " + nameAChecker
+const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright, mypy, or go with a go.mod. " +
+	"Install the project's dependencies, or " + nameAChecker
 
-const nameAChecker = "Name the project's own: sentinela apply --set typecheck.command=COMMAND"
+const nameAChecker = "name a checker: sentinela apply --set typecheck.command=COMMAND"
 
 func language(path string) string {
 	return map[string]string{".ts": "ts", ".tsx": "ts", ".mts": "ts", ".cts": "ts", ".py": "python", ".pyi": "python", ".go": "go"}[filepath.Ext(path)]
@@ -91,6 +92,14 @@ func checkerFor(path, root string) proc.Command {
 	return with(mypy, project, "--exclude", "^(build|dist|venv|env)/", ".")
 }
 
+// checkerName looks past python -m, uv run and the like.
+func checkerName(args []string) string {
+	if len(args) > 2 && (args[1] == "-m" || args[1] == "run") {
+		return args[2]
+	}
+	return filepath.Base(args[0])
+}
+
 func runTypecheck(c *call) (hook.Reply, error) {
 	root, patterns := shell.Physical(c.root()), c.Value("paths")
 	var checks []proc.Command
@@ -128,13 +137,13 @@ func runTypecheck(c *call) (hook.Reply, error) {
 			check.Args = append(check.Args[:last], slices.DeleteFunc(c.edited(), func(path string) bool { return language(path) != "python" })...)
 			result, err = check.Run()
 		}
-		switch name := cmp.Or(c.text("command"), filepath.Base(check.Args[0])); {
+		switch name := cmp.Or(c.text("command"), checkerName(check.Args)); {
 		case err != nil:
 			return hook.Reply{}, err
 		case result.TimedOut:
 			reply.Message = fmt.Sprintf("sentinela: %s timed out after %v and was stopped. Raise typecheck.timeout if it needs longer.", name, c.timeout())
 		case result.Code == notFound, strings.Contains(result.Output, "error TS6310"): // tsc cannot check these references without building them
-			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300) + "\n" + nameAChecker).Message
+			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300) + "\nTo mend that, " + nameAChecker).Message
 		case result.Failed():
 			reply.Context += fmt.Sprintf("The type check (%s) reports errors after this edit:\n%s\n", name, trim(result.Output, 2*maxOutput/len(checks)))
 		}

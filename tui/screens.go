@@ -140,7 +140,7 @@ func (w *wizard) summary() string {
 		}
 		lines = append(lines, fmt.Sprintf("  %-8s%s", verb, plain(w.plan.Name(change.Path))))
 	}
-	if len(w.plan.Uses) > 0 {
+	if w.plan.Installs {
 		lines = append(lines, "  install ~/.sentinela/bin")
 	}
 	return strings.Join(append(lines, "`sentinela undo` takes it back."), "\n")

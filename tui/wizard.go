@@ -4,6 +4,7 @@ package tui
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/viewport"
@@ -192,7 +193,11 @@ func (w *wizard) captions() (heading, note, keys string) {
 	case scopeStep:
 		return "Where should the hooks go?", "", "↑↓ move · enter next · ctrl+c cancel"
 	case recipesStep:
-		return "Which hooks should be on in " + plain(w.state.Name(w.state.Settings)) + "?", w.hoverNote(), "↑↓ move · space tick · enter next" + leave
+		heading = "Which hooks should be on in " + plain(w.state.Name(w.state.Settings)) + "?"
+		if hovered, _ := w.list.Hovered(); len(w.choices) > w.bodyHeight() {
+			heading += fmt.Sprintf(" (%d of %d)", slices.Index(w.choices, hovered)+1, len(w.choices))
+		}
+		return heading, w.hoverNote(), "↑↓ move · space tick · enter next" + leave
 	case optionsStep:
 		all := w.configurable()
 		return fmt.Sprintf("%s (%d of %d): %s", all[w.page].Name, w.page+1, len(all), all[w.page].Recipe.Summary), "", "enter next · shift+tab previous" + leave

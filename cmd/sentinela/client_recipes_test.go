@@ -84,7 +84,7 @@ func TestClientPytest(t *testing.T) {
 		ten = append(ten, w.writeTurn(fmt.Sprintf("lone%d.py", i), "x = 1\n"))
 	}
 	o := w.run(w.writeTurn("calc.py", "def add(a, b): return a - b\n"), w.writeTurn("calc.py", "def add(a, b): return a + b\n"), w.writeTurn("a.txt", "x"))
-	w.has(o.Model, "assert -1 == 3", "pytest passed: 1 passed", "!test_unrelated")
+	w.has(o.Model, "assert -1 == 3", "pytest passed: 1 passed", "ran only ./tests/test_calc.py", "!test_unrelated")
 	w.has(w.run(batch(ten...)).Model, "test_unrelated")
 	equal(t, "runs", w.read("../home/pytest-runs"), "run\nrun\nrun\n")
 
@@ -167,5 +167,5 @@ func TestClientWithoutSentinela(t *testing.T) {
 	equal(t, "ordinary work goes on", w.exists("app.js") && w.exists("worked"), true)
 	equal(t, "pushed", w.sh("git -C ../origin.git branch"), "")
 	w.has(o.Model, "push-guard cannot check this call: sentinela is not installed")
-	w.has(o.User, `are off. It's in C:\new "tools" 100%`)
+	w.has(o.User, `it guards. It's in C:\new "tools" 100%`)
 }

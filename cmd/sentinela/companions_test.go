@@ -102,7 +102,11 @@ func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
 	}{
 		{"push-guard", w.payload("PreToolUse", bash(`echo "a"; git push`)), 2},
 		{"push-guard", w.payload("PreToolUse", bash("pushd x"), "transcript_path", `"/push/x"`), 0},
+		{"push-guard", w.payload("PreToolUse", bash(`git -C "a b" push`)), 2},
+		{"push-guard", w.payload("PreToolUse", bash(`grep "items.push(" a.js`)), 0},
 		{"protect-files", w.payload("PreToolUse", w.edit(".env")), 2},
+		{"protect-files", w.payload("PreToolUse", bash("echo >.env")), 2},
+		{"protect-files", w.payload("PreToolUse", bash("grep process.env a.js")), 0},
 		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), 0},
 		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), 2},
 		{"config-guard", w.payload("PreToolUse", bash("go install ./cmd/sentinela && sentinela apply")), 0},

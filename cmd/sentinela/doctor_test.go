@@ -92,7 +92,7 @@ var doctorCases = map[string]struct{ settings, codes, says string }{
 	"variable, nested":   {withCommand(`bash -c 'echo $CLAUDE_TOOL_INPUT'`), "unset-variable", "$CLAUDE_TOOL_INPUT"},
 	"variable, set":      {withCommand(`FILE_PATH=$(cat); read -r TOOL_NAME; echo "$FILE_PATH $TOOL_NAME ${PROMPT:-x}" '$EXIT_CODE' "$MY_TOKEN"`), "", ""},
 	"variable, in env":   {`{"env": {"FILE_PATH": "x"}, ` + withCommand(`echo $FILE_PATH`)[1:], "", ""},
-	"exit 1":             {withCommand(`if grep -q rm; then echo no; exit 1; fi`), "exit-1", "[rules.my-check]"},
+	"exit 1":             {withCommand(`if grep -q rm; then echo no; exit 1; fi`), "exit-1", "[rules.hook-1]"},
 	"exit 1, in words":   {withCommand(`echo "bad decision"; exit 1`), "exit-1", ""},
 	"exit 1, with JSON":  {withCommand(`echo '{"decision": "block"}'; exit 1`), "", ""},
 	"project root":       {withCommand(`"$CLAUDE_PROJECT_ROOT"/ok.sh`), "unset-variable", `is "$CLAUDE_PROJECT_DIR"`},
@@ -151,4 +151,18 @@ func TestDisarmedGuardIsReported(t *testing.T) {
 	w.has(w.try("sentinela apply").err, "blocks nothing")
 	w.write(".claude/settings.local.json", `{"disableAllHooks": true}`)
 	w.has(w.sh("sentinela try --bash 'git push origin main'"), "skipped")
+}
+
+func TestSuggestedRuleWorks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(settingsFile, withCommand(`grep -q "rm " && exit 1 # no deleting`))
+	_, advice, _ := strings.Cut(w.try("sentinela doctor").out, "apply:")
+	w.apply(advice)
+	w.verdicts("name=hook-1", "deny", "rm x")
+	w.verdicts("name=hook-1", "", "ls")
+
+	w.apply("[rules.a]\nrun = 'scripts/gone.sh \"$FILE_PATH\"'\n[rules.b]\nrun = 'sh gone.sh'")
+	w.has(w.try("sentinela doctor").out, "a cannot find scripts/gone.sh", "b cannot find gone.sh")
+	w.has(w.call("name=a", w.payload("PreToolUse", bash("ls"))).reason, "Rule a")
 }

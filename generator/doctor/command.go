@@ -11,7 +11,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/generator/internal/jsonedit"
-	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook"
 	"sentinela/recipes/hook/settings"
@@ -30,6 +29,7 @@ type script struct {
 	opaque          bool     // it sources a file or changes PATH, so what is defined cannot be told
 	base            string   // the folder that an earlier cd leads to, or unknown
 	exits1, exits2  bool
+	endsInAnd       int // where a last `a && b` ends
 }
 
 func (e *exam) command(event hook.Event, h settings.Handler) {
@@ -74,6 +74,11 @@ func (s *script) shellForm(text string) {
 	if err != nil {
 		s.finding("bad-shape", Error, "the command is not valid shell ("+err.Error()+"): the entry loads, but fails with status 2 on every call", "mend its quoting")
 		return
+	}
+	if last := len(file.Stmts) - 1; last >= 0 && s.nested == 0 {
+		if list, ok := file.Stmts[last].Cmd.(*syntax.BinaryCmd); ok && list.Op == syntax.AndStmt {
+			s.endsInAnd = int(list.End().Offset())
+		}
 	}
 	syntax.Walk(file, s.note)
 	s.stmts(file, false)
@@ -191,34 +196,4 @@ func (s *script) splice(at syntax.Pos, length int, text string) jsonedit.Edit {
 		return jsonedit.Edit{}
 	}
 	return jsonedit.InString(s.value, int(at.Offset()), int(at.Offset())+length, text)
-}
-
-// asRule spells the rule that would make the command work, and names a recipe that does the same job.
-func (s *script) asRule(unset []string) (advice string) {
-	command, name := s.handler.Command(), "my-check"
-	for _, variable := range unset {
-		i := slices.IndexFunc([]string{"FILE", "TOOL_NAME", "EXIT_CODE"}, func(word string) bool { return strings.Contains(variable, word) })
-		if i < 0 {
-			name = ""
-			break
-		}
-		command = regexp.MustCompile(`\b`+variable+`\b`).ReplaceAllString(command, []string{"FILE_PATH", "TOOL_NAME", "EXIT_CODE"}[i])
-	}
-	use := recipes.Use{Recipe: recipes.Rule(), Name: name, Values: recipes.Values{"event": {s.event.Name}, "run": {command}}}
-	if fault, _ := s.event.CheckMatcher(s.handler.Matcher()); fault == "" && s.handler.Matcher() != "" && s.event.MatchesOn != "" {
-		use.Values["matcher"] = []string{s.handler.Matcher()}
-	}
-	if rule, err := manifest.Set("", use); err == nil && name != "" && use.Check() == nil && !s.handler.Member("args").Exists() {
-		advice = ", or replace this hook with a rule in " + s.Name(s.Manifest) + " and run sentinela apply:" +
-			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
-	}
-	for _, pair := range [][2]string{
-		{"prettier", "prettier"}, {"pytest", "pytest"}, {"push", "push-guard"}, {"protect", "protect-files"}, {".env", "protect-files"},
-		{"tsc", "typecheck"}, {"mypy", "typecheck"}, {"notify-send", "notify"}, {"osascript", "notify"},
-	} {
-		if strings.Contains(command+" "+s.handler.Matcher(), pair[0]) {
-			return advice + "\nthe recipe " + pair[1] + " may do this job: sentinela list " + pair[1]
-		}
-	}
-	return advice
 }

@@ -11,7 +11,7 @@ func (a *app) applyCommand() *cobra.Command {
 		Example: `  sentinela apply --recipe push-guard,prettier
   sentinela apply --set 'push-guard.branches=main,release/*'
   sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
-		Args: cobra.NoArgs,
+		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
 			request, err := chosen.request()
 			if err == nil {

@@ -10,7 +10,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show what apply would write",
 		Example: `  sentinela diff --recipe notify
   sentinela diff --exit-code     in CI: fail if the settings differ from the manifest`,
-		Args: cobra.NoArgs,
+		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
 			request, err := chosen.request()
 			if err != nil {

@@ -28,6 +28,7 @@ type listedOption struct {
 	Help    string          `json:"help"`
 	Default json.RawMessage `json:"default"`
 	Choices []string        `json:"choices,omitempty"`
+	Value   json.RawMessage `json:"value,omitempty"` // if it is set
 }
 
 type listReport struct {
@@ -57,47 +58,53 @@ func (a *app) list(args []string) error {
 	}
 	// A hook is on where the client will find it: in settings that load.
 	on := map[string][]generator.Scope{}
-	var rules []recipes.Use
+	var active []recipes.Use
 	for _, state := range states {
 		a.warnOfState(state)
 		for _, entry := range state.Entries {
 			if use := entry.Use; use.Recipe != nil && !state.Discarded() && !slices.Contains(on[use.ID()], state.Scope) {
-				if use.IsRule() && on[use.ID()] == nil {
-					rules = append(rules, use)
+				if on[use.ID()] == nil {
+					active = append(active, use)
 				}
 				on[use.ID()] = append(on[use.ID()], state.Scope)
 			}
 		}
 	}
 	describe := func(use recipes.Use) listed {
+		if i := slices.IndexFunc(active, func(other recipes.Use) bool { return other.ID() == use.ID() }); i >= 0 {
+			use = active[i]
+		}
 		item := listed{use.Name, use.Recipe.Summary, use.Events(), append([]generator.Scope{}, on[use.ID()]...), []listedOption{}}
 		for _, o := range use.Recipe.Options {
-			item.Options = append(item.Options, listedOption{o.Name, o.Kind, o.Help, o.JSON(o.Default), o.Choices})
+			if value := o.JSON(use.Values[o.Name]); value != nil || !use.IsRule() {
+				item.Options = append(item.Options, listedOption{o.Name, o.Kind, o.Help, o.JSON(o.Default), o.Choices, value})
+			}
 		}
 		return item
 	}
 	if len(args) == 1 {
 		use, err := recipes.Find(args[0])
-		if i := slices.IndexFunc(rules, func(rule recipes.Use) bool { return rule.ID() == args[0] || err != nil && rule.Name == args[0] }); i >= 0 {
-			use = rules[i]
-		} else if err != nil {
+		if err != nil && on["rules."+args[0]] != nil {
+			use, err = recipes.Find("rules." + args[0])
+		}
+		if err != nil {
 			return usageError{err}
 		}
-		return a.showRecipe(describe(use), use.Recipe.Details)
+		return a.showRecipe(describe(use), use)
 	}
 	report := listReport{Rules: []listed{}}
 	for _, recipe := range recipes.All() {
 		report.Recipes = append(report.Recipes, describe(recipe.With(nil)))
 	}
-	for _, rule := range rules {
-		item := describe(rule)
-		item.Options = []listedOption{}
-		report.Rules = append(report.Rules, item)
+	for _, use := range active {
+		if use.IsRule() {
+			report.Rules = append(report.Rules, describe(use))
+		}
 	}
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	items, nameWidth, onWidth := append(report.Recipes, report.Rules...), 0, len("project")
+	items, nameWidth, onWidth := slices.Concat(report.Recipes, report.Rules), 0, len("project")
 	for _, item := range items {
 		nameWidth, onWidth = max(nameWidth, len(item.Name)), max(onWidth, len(scopeNames(item.On)))
 	}
@@ -123,6 +130,11 @@ func (a *app) warnOfState(state *generator.State) {
 	if state.Root.Member("disableAllHooks").Bool() {
 		a.err.warn(name + " sets disableAllHooks, so no hook runs")
 	}
+	if len(state.Entries) > 0 {
+		if installed, _ := generator.Companions(); installed == "" {
+			a.err.warn("the hooks of " + name + " are not installed on this machine; run: sentinela apply --scope " + string(state.Scope))
+		}
+	}
 	plan, err := state.Plan(generator.Request{})
 	if err != nil {
 		a.err.warn(err.Error())
@@ -139,15 +151,18 @@ func scopeNames(scopes []generator.Scope) string {
 	return strings.Join(names, ",")
 }
 
-func (a *app) showRecipe(item listed, details string) error {
+func (a *app) showRecipe(item listed, use recipes.Use) error {
 	if a.json {
 		return printJSON(a.out, item)
 	}
 	a.out.styled(bold, "%s", item.Name)
-	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(details, 80, ""), strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
+	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""), strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
 	for _, option := range item.Options {
-		a.out.styled(bold, "\n%s.%s", item.Name, option.Name)
+		a.out.styled(bold, "\n%s.%s", use.ID(), option.Name)
 		a.out.printf(" (%s)\n  %s\n  Default: %s\n", cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind)), option.Help, cmp.Or(string(option.Default), "none"))
+		if option.Value != nil {
+			a.out.printf("  Set to:  %s\n", option.Value)
+		}
 	}
 	return nil
 }

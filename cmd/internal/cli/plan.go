@@ -20,6 +20,14 @@ func (s *selection) flags(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("set", completeOptions)
 }
 
+// noNames refuses a bare name, which is likely to be a recipe's.
+func noNames(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usage("a recipe is named by a flag: %s --recipe %s", cmd.CommandPath(), strings.Join(args, ","))
+	}
+	return nil
+}
+
 func (s selection) request() (request generator.Request, err error) {
 	find := func(id string) (recipes.Use, error) {
 		for _, use := range request.Set {
@@ -124,15 +132,12 @@ func (a *app) show(plan *generator.Plan, dry bool) error {
 
 func (a *app) summarise(plan *generator.Plan) {
 	a.err.warn(plan.Missing()...)
-	var commit []string
 	for _, change := range plan.Changes {
 		verb := "Wrote"
 		if change.After == nil {
 			verb = "Deleted"
 		}
-		if a.err.printf("%s %s\n", verb, plan.Name(change.Path)); plan.Scope == generator.Project && strings.HasPrefix(plan.Name(change.Path), ".claude/") {
-			commit = append(commit, plan.Name(change.Path))
-		}
+		a.err.printf("%s %s\n", verb, plan.Name(change.Path))
 	}
 	if len(plan.Changes) == 0 {
 		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
@@ -144,11 +149,14 @@ func (a *app) summarise(plan *generator.Plan) {
 	for _, use := range plan.Uses {
 		names = append(names, use.ID())
 	}
-	a.err.printf("Hooks: %s\n", strings.Join(names, ", "))
+	if a.err.printf("Hooks: %s\n", strings.Join(names, ", ")); plan.Installs {
+		a.err.printf("Their companions are in ~/.sentinela/bin\n")
+	}
 	switch {
-	case len(commit) > 0:
-		a.err.printf("To share them, commit %s\n", strings.Join(commit, " and "))
-	case len(plan.Changes) > 0:
+	case len(plan.Changes) == 0:
+	case plan.Scope == generator.Project && strings.HasPrefix(plan.Name(plan.Settings), ".claude/"):
+		a.err.printf("To share them, commit %s and %s\n", plan.Name(plan.Manifest), plan.Name(plan.Settings))
+	default:
 		a.err.printf("They are yours alone, so there is nothing to commit\n")
 	}
 }

@@ -14,7 +14,7 @@ func (a *app) removeCommand() *cobra.Command {
 		Short: "Take recipes or rules out of the manifest and the settings",
 		Example: `  sentinela remove --recipe notify
   sentinela remove --all --dry-run`,
-		Args: cobra.NoArgs,
+		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
 			if request.RemoveAll == (len(request.Remove) > 0) {
 				return usage("say what to remove: either --recipe NAME or --all")

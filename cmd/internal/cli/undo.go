@@ -16,7 +16,14 @@ func (a *app) undoCommand() *cobra.Command {
   sentinela undo --scope user`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(generator.Undo, dry)
+			plan, err := a.carryOut(generator.Undo, dry)
+			if err != nil || dry {
+				return err
+			}
+			state, err := generator.Read(plan.Target)
+			if err == nil {
+				a.warnOfState(state) // a manifest that was edited by hand still holds what was undone
+			}
 			return err
 		},
 	}

@@ -44,7 +44,7 @@ func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
 			switch last := token[len(token)-1:]; {
 			case token[0] != '\\':
 				return token[:len(token)-1] + `\` + last
-			case strings.Contains("(){}|+?", last):
+			case strings.ContainsAny(last, "(){}|+?"):
 				return last
 			}
 			return token
