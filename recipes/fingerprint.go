@@ -58,6 +58,9 @@ func fileState(path string, byContent bool) string {
 		return fmt.Sprint(info.Size(), info.ModTime())
 	}
 	content, _ := os.ReadFile(path)
-	mode := map[bool]string{true: "100755", false: "100644"}[info.Mode()&0o100 != 0]
+	mode := "100644"
+	if info.Mode()&0o100 != 0 {
+		mode = "100755"
+	}
 	return fmt.Sprintf("%s %x", mode, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
 }

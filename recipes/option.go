@@ -115,7 +115,7 @@ func (o Option) JSON(values []string) (encoded json.RawMessage) {
 func splitNames(typed string) (names []string) {
 	depth := 0
 	for name := range strings.FieldsFuncSeq(typed, func(r rune) bool {
-		depth += map[rune]int{'{': 1, '}': -1}[r]
+		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
 		return r == ',' && depth <= 0
 	}) {
 		if name = strings.TrimSpace(name); name != "" {

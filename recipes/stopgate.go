@@ -92,8 +92,8 @@ func runGate(c *call) (hook.Reply, error) {
 		return hook.Reply{}, errors.Join(c.resetRetries(), atPass.Set(fingerprint(root)))
 	}
 	if retry, err := c.mayRetry(c.number("retries")); err != nil || !retry {
-		return hook.Reply{Message: fmt.Sprintf("sentinela: stop-gate gave up after %s: %s still %s.",
-			count(c.number("retries"), "repair"), strings.Join(failed, " and "), map[bool]string{true: "fails", false: "fail"}[len(failed) == 1])}, err
+		return hook.Reply{Message: fmt.Sprintf("sentinela: stop-gate gave up after %s: %s still fails.",
+			count(c.number("retries"), "repair"), strings.Join(failed, " still fails, and "))}, err
 	}
 	return hook.Reply{Decision: hook.Deny, Reason: "stop-gate: fix this before you finish.\n\n" + strings.Join(reports, "\n\n")}, nil
 }

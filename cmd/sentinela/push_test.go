@@ -180,4 +180,6 @@ func TestPushGuardOnOtherToolsAndBranches(t *testing.T) {
 	} {
 		equal(t, c[1], w.verdict(dir, hook.ToolCall{Name: c[0], Command: c[1]}), c[2])
 	}
+	w.setenv("TOKEN=hidden-value")
+	w.has(w.call("push-guard", w.payload("PreToolUse", bash("git push https://$TOKEN@git.invalid/a HEAD:main"))).reason, "git.invalid/a", "!hidden-value")
 }

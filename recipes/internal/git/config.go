@@ -164,7 +164,11 @@ func (c *Call) remote() {
 			c.editConfig("set", "local", "remote."+name+".mirror", "true")
 		}
 	case "rename", "remove", "rm":
-		c.renameSection("remote."+name, map[bool]string{true: "remote." + o.Operand(2)}[o.Operand(0) == "rename"], false)
+		section := ""
+		if o.Operand(0) == "rename" {
+			section = "remote." + o.Operand(2)
+		}
+		c.renameSection("remote."+name, section, false)
 		for _, s := range c.config() {
 			if strings.HasPrefix(s.key, "branch.") && strings.HasSuffix(s.key, ".remote") && s.value == name {
 				c.editConfig("set", "local", s.key, o.Operand(2))

@@ -43,8 +43,10 @@ func (c *Call) Changes() []string {
 		}
 	case "stash":
 		if action := cmp.Or(o.Operand(0), "push"); action == "push" || action == "save" || o.Dashes == 0 {
-			paths := o.After(map[bool]int{true: 1}[o.Dashes != 0])
-			if action == "save" {
+			paths := o.After(1)
+			if o.Dashes == 0 {
+				paths = o.Operands
+			} else if action == "save" {
 				paths = nil
 			}
 			return c.status(paths, o.Has("-u", "--include-untracked", "-a", "--all"), o.Has("-a", "--all"))
@@ -90,7 +92,10 @@ func (c *Call) cleaned(o shell.Options) []string {
 
 // status lists the modified files, and if asked the untracked and ignored ones.
 func (c *Call) status(pathspecs []string, untracked, ignored bool) (paths []string) {
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=" + map[bool]string{true: "all", false: "no"}[untracked]}
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
+	if untracked {
+		args = append(args, "--untracked-files=all")
+	}
 	if ignored {
 		args = append(args, "--ignored=matching")
 	}

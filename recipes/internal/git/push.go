@@ -134,8 +134,10 @@ func (p *pusher) byDefault() []string {
 		return []string{":"}
 	case mode == "nothing" || p.branch == "" || p.branch == detached:
 		return nil
-	case !shell.Known(p.branch + mode):
-		return []string{"HEAD:" + cmp.Or(map[bool]string{true: p.branch}[shell.Known(mode)], shell.Unknown)}
+	case !shell.Known(mode):
+		return []string{"HEAD:" + shell.Unknown}
+	case !shell.Known(p.branch):
+		return []string{"HEAD:" + p.branch}
 	}
 	ref, sameRemote := heads+p.branch, p.remote == p.fetchRemote() || !shell.Known(p.remote)
 	merges := p.settings.values("branch." + p.branch + ".merge")

@@ -81,8 +81,10 @@ func (c *Call) query() (status shell.Status, answered bool) {
 func (c *Call) listBranches(pattern string) shell.Status {
 	head := c.head()
 	for _, ref := range c.refs(heads) {
-		if _, matches := mapGlob(heads+pattern, "", ref); matches {
-			c.cmd.Print(map[bool]string{true: "* ", false: "  "}[ref == head] + shorten(ref) + "\n")
+		if _, matches := mapGlob(heads+pattern, "", ref); matches && ref == head {
+			c.cmd.Print("* " + shorten(ref) + "\n")
+		} else if matches {
+			c.cmd.Print("  " + shorten(ref) + "\n")
 		}
 	}
 	return shell.Succeeds

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"sentinela/recipes/internal/shell"
@@ -161,13 +162,13 @@ func (c *Call) symbolic(ref string) string {
 }
 
 func (c *Call) setRef(ref string, present bool) {
-	c.cmd.Record("ref:"+c.repo().common+":"+ref, map[bool]string{true: "present"}[present])
+	c.cmd.Record("ref:"+c.repo().common+":"+ref, strconv.FormatBool(present))
 }
 
 func (c *Call) hasRef(ref string) bool {
 	common := c.repo().common
 	if fact, changed := c.cmd.Fact("ref:" + common + ":" + ref); changed {
-		return fact != ""
+		return fact == "true"
 	}
 	switch {
 	case common == "" || !shell.Known(common+ref) || !strings.HasPrefix(ref, "refs/") || strings.Contains(ref, ".."):
@@ -212,7 +213,7 @@ func (c *Call) refs(prefix string) (refs []string) {
 		}
 	}
 	for rest, fact := range c.cmd.Facts("ref:" + c.repo().common + ":" + prefix) {
-		if fact != "" {
+		if fact == "true" {
 			refs = append(refs, prefix+rest)
 		}
 	}

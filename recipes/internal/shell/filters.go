@@ -128,7 +128,10 @@ func cut(args, lines []string) ([]string, bool) {
 	if err != nil || n < 1 || len(o.Operands) > 0 || !o.only("-d -f -c") {
 		return nil, false
 	}
-	delimiter := map[bool]string{true: cmp.Or(o.Value("-d"), "\t")}[o.Has("-f")]
+	delimiter := ""
+	if o.Has("-f") {
+		delimiter = cmp.Or(o.Value("-d"), "\t")
+	}
 	return mapped(lines, func(line string) string {
 		switch fields := (Options{Operands: strings.Split(line, delimiter)}); {
 		case !strings.Contains(line, delimiter):

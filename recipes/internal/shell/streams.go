@@ -96,11 +96,14 @@ func (w *walker) writeFile(path, text string, appending bool) {
 	w.facts.set("appended:"+path, "")
 }
 
+// isSmall leaves out size 0, which the files of /proc claim: reading one may never end.
+func isSmall(size int64) bool { return size > 0 && size <= maxScript }
+
 // readScript returns the text of a small local file, as earlier commands of the line left it.
 func (w *walker) readScript(path string) (string, bool) {
 	text, written := w.facts.values["file:"+filepath.Clean(path)]
 	appended := w.facts.values["appended:"+filepath.Clean(path)]
-	if info, err := os.Stat(path); !written && err == nil && info.Mode().IsRegular() && info.Size() <= maxScript {
+	if info, err := os.Stat(path); !written && err == nil && info.Mode().IsRegular() && isSmall(info.Size()) {
 		data, err := os.ReadFile(path)
 		text, written = strings.TrimPrefix(string(data), "\uFEFF"), err == nil
 	}

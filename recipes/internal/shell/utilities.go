@@ -32,7 +32,9 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		return Unsure, true
 	case "which":
 		w.print(ParseOptions(args, "").Operand(0) + "\n")
-		return map[bool]Status{true: Succeeds}[slices.Equal(args, []string{"git"})], true
+		if !slices.Equal(args, []string{"git"}) {
+			return Unsure, true
+		}
 	case "ls":
 		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.only("-1 -a -A -d") {
 			w.print(strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return isDir(c.Path(name)) && !o.Has("-d") }), "\n") + "\n")
