@@ -29,7 +29,8 @@ func (p *Plan) keepOutOfGit() error {
 		if tracked, _ := git("ls-files", "--", name); tracked != "" {
 			p.warn("%s is committed; to keep it to yourself, run: git rm --cached %s", name, name)
 		}
-		if _, notIgnored := git("check-ignore", "--quiet", "--no-index", name); notIgnored == nil || strings.Contains(text, "**/"+name+"\n") {
+		if _, notIgnored := git("check-ignore", "--quiet", "--no-index", name); notIgnored == nil ||
+			strings.Contains(text, "**/"+name+"\n") {
 			continue
 		}
 		if text != "" && !strings.HasSuffix(text, "\n") {

@@ -22,7 +22,8 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 	hint, consequence := "sentinela doctor", "Claude Code skips that value, and sentinela's entries belong there."
 	for _, fault := range s.Faults {
 		unreadable := fault.Code == "invalid-json" || !s.Root.Exists()
-		if fatal := unreadable || fault.Fatal && !fault.Doubtful && !onlyRemoves; fatal || fault.Code == "bad-shape" && inTheWay[fault.Offset] {
+		fatal := unreadable || fault.Fatal && !fault.Doubtful && !onlyRemoves
+		if fatal || fault.Code == "bad-shape" && inTheWay[fault.Offset] {
 			if fault.Code == "flat-entry" || fault.Problem == settings.TrailingComma {
 				hint = "sentinela doctor --fix"
 			}
@@ -58,8 +59,10 @@ func (p *Plan) review(s *State) {
 	}
 	for _, use := range p.Uses {
 		for _, option := range use.Recipe.Options {
-			if path := strings.Join(use.Values[option.Name], ""); option.Kind == recipes.Path && p.Scope == Project && filepath.IsAbs(path) {
-				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/", use.Name, option.Name)
+			if path := strings.Join(use.Values[option.Name], ""); option.Kind == recipes.Path && p.Scope == Project &&
+				filepath.IsAbs(path) {
+				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/", use.Name,
+					option.Name)
 			}
 		}
 	}

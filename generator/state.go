@@ -81,8 +81,9 @@ func (s *State) manifestText() (text string, err error) {
 		}
 		earlier, seen := flags[entry.id()]
 		if len(entry.unknown) > 0 || seen && earlier != entry.Use.Flags() || !slices.Contains(entry.Use.Events(), entry.Event.Key) {
-			return "", s.errorAt(s.Settings, s.Text, entry.Start, fmt.Errorf("%s is missing, and cannot be rebuilt from this entry of %s, which "+
-				"is from a newer sentinela or was edited by hand; restore the manifest, or upgrade sentinela", s.Name(s.Manifest), entry.id()))
+			return "", s.errorAt(s.Settings, s.Text, entry.Start,
+				fmt.Errorf("%s is missing, and cannot be rebuilt from this entry of %s, which "+
+					"is from a newer sentinela or was edited by hand; restore the manifest, or upgrade sentinela", s.Name(s.Manifest), entry.id()))
 		}
 		if flags[entry.id()] = entry.Use.Flags(); !seen {
 			if text, err = manifest.Set(text, entry.Use); err != nil {

@@ -18,8 +18,10 @@ var actionLog = Recipe{
 	Details: "One JSON line per tool call, with `time`, `session_id`, `tool`, `command` or `path`, and `exit_code`, which is null for a " +
 		"command left running in the background. Credentials are redacted.",
 	Options: []Option{
-		{Name: "path", Kind: Path, Default: []string{".claude/logs/actions.jsonl"}, Example: []string{"~/audit/actions.jsonl"}, Help: "The log"},
-		{Name: "tools", Kind: Names, Required: true, Default: []string{"Bash"}, Example: []string{"Bash", "Edit", "mcp__*"}, Help: "Tools to log; * stands for any text"},
+		{Name: "path", Kind: Path, Default: []string{".claude/logs/actions.jsonl"}, Example: []string{"~/audit/actions.jsonl"},
+			Help: "The log"},
+		{Name: "tools", Kind: Names, Required: true, Default: []string{"Bash"}, Example: []string{"Bash", "Edit", "mcp__*"},
+			Help: "Tools to log; * stands for any text"},
 	},
 	hooks: func(u Use) []Hook {
 		return append(on("PostToolUse", toolMatcher(u)), on("PostToolUseFailure", toolMatcher(u))...)

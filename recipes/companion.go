@@ -63,7 +63,8 @@ func (c *call) finish(reply hook.Reply, err error, unknown []string) hook.Reply 
 	}
 	c.record(reply, err)
 	if len(unknown) > 0 {
-		upgrade := fmt.Sprintf("%s does not know %s and runs without it. Upgrade sentinela, then run: sentinela apply", c.Name, plain(unknown[0]))
+		upgrade := fmt.Sprintf("%s does not know %s and runs without it. Upgrade sentinela, then run: sentinela apply", c.Name,
+			plain(unknown[0]))
 		if reply.Decision == "" {
 			upgrade = c.once(upgrade).Message
 		}
@@ -77,7 +78,8 @@ func (c *call) finish(reply hook.Reply, err error, unknown []string) hook.Reply 
 
 // Skipped reports whether a value of SENTINELA_SKIP names the use.
 func (u Use) Skipped(list string) bool {
-	return slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), u.Name) })
+	return slices.ContainsFunc(strings.Split(list, ","),
+		func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), u.Name) })
 }
 
 // hook returns the entry through which the call came, if there is one for its event.

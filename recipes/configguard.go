@@ -53,7 +53,8 @@ func settingsFiles(project string) []string {
 
 func guardConfig(c *call) hook.Reply {
 	places := sync.OnceValue(func() []string { return configPlaces(c.project) })
-	anywhere := files.Patterns{Root: c.project, Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
+	anywhere := files.Patterns{Root: c.project,
+		Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
 	t := touched{wanted: func(path string) bool {
 		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return inside(place, path) })
 	}}
@@ -85,7 +86,8 @@ func configPlaces(project string) (places []string) {
 func writesConfig(args []string) bool {
 	o := shell.ParseOptions(args, "-C= --directory= --scope= --recipe= --set=")
 	switch command := o.Operand(0); {
-	case o.Has("-h", "--help", "--version", "-v"), o.Has("--dry-run") && !slices.ContainsFunc(o.Values("--dry-run"), func(v string) bool { return v != "" && v != "true" }):
+	case o.Has("-h", "--help", "--version", "-v"),
+		o.Has("--dry-run") && !slices.ContainsFunc(o.Values("--dry-run"), func(v string) bool { return v != "" && v != "true" }):
 		return false
 	case command == "doctor":
 		return o.Has("--fix")
@@ -116,7 +118,8 @@ func protections(text string) (lines []string) {
 			name, isGuard = "config-guard", true
 		}
 		if isGuard {
-			identity := fmt.Sprint(h.Event.Key, h.Matcher(), h.Command(), h.Member("if").Str, h.Member("async").Bool(), h.Member("args").Raw)
+			identity := fmt.Sprint(h.Event.Key, h.Matcher(), h.Command(), h.Member("if").Str, h.Member("async").Bool(),
+				h.Member("args").Raw)
 			lines = append(lines, "lost "+name+"\t"+store.Key(identity))
 		}
 	}

@@ -17,7 +17,8 @@ func keywords(patterns []string) (words []string) {
 			longest = strings.FieldsFunc(braced, special)
 		}
 		for _, word := range longest {
-			if !strings.HasPrefix(pattern, "!") && !slices.ContainsFunc(words, func(known string) bool { return strings.Contains(word, known) }) {
+			if !strings.HasPrefix(pattern, "!") &&
+				!slices.ContainsFunc(words, func(known string) bool { return strings.Contains(word, known) }) {
 				words = append(words, word)
 			}
 		}
@@ -30,7 +31,8 @@ func pathMentions(patterns []string) []string {
 	words := keywords(patterns)
 	expressions := asRegexps(words)
 	for i, word := range words {
-		if strings.HasPrefix(word, ".") && !slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Index(pattern, word) > 0 }) {
+		if strings.HasPrefix(word, ".") && !slices.ContainsFunc(patterns,
+			func(pattern string) bool { return strings.Index(pattern, word) > 0 }) {
 			expressions[i] = `\B` + expressions[i]
 		}
 	}

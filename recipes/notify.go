@@ -16,7 +16,8 @@ var notify = Recipe{
 	Details: "The notification names the project. It goes through notify-send, osascript or PowerShell, which nothing waits for; " +
 		"under SSH or with no desktop it goes through the terminal.",
 	Options: []Option{
-		{Name: "message", Kind: Text, Default: []string{"Claude has finished"}, Example: []string{"Your turn"}, Help: "The notification's text"},
+		{Name: "message", Kind: Text, Default: []string{"Claude has finished"}, Example: []string{"Your turn"},
+			Help: "The notification's text"},
 		{Name: "sound", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}, Help: "Play a sound"},
 	},
 	hooks: func(Use) []Hook { return on("Stop", "") },

@@ -144,7 +144,8 @@ func hasModule(python, name, dir string) bool {
 // userCommand prepares one of the user's own command lines, with the project's tools first on PATH.
 func userCommand(line, root string, timeout time.Duration) proc.Command {
 	path := append(virtualEnvs(root, root), filepath.Join(root, "node_modules", ".bin"), os.Getenv("PATH"))
-	return proc.Command{Args: proc.Shell(line), Dir: root, Timeout: timeout, Env: []string{"PATH=" + strings.Join(path, string(os.PathListSeparator))}}
+	return proc.Command{Args: proc.Shell(line), Dir: root, Timeout: timeout,
+		Env: []string{"PATH=" + strings.Join(path, string(os.PathListSeparator))}}
 }
 
 // missingProgram names the first of the user's command lines whose program, or that program's script, cannot be found.

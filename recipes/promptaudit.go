@@ -12,9 +12,11 @@ var promptAudit = Recipe{
 	Summary: "Logs prompts, with credentials redacted",
 	Details: "One JSON line per prompt, with `time`, `session_id` and `prompt`. The client's own task notifications are left out.",
 	Options: []Option{
-		{Name: "path", Kind: Path, Default: []string{".claude/logs/prompts.jsonl"}, Example: []string{"~/audit/prompts.jsonl"}, Help: "The log"},
+		{Name: "path", Kind: Path, Default: []string{".claude/logs/prompts.jsonl"}, Example: []string{"~/audit/prompts.jsonl"},
+			Help: "The log"},
 		{Name: "redact", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}, Help: "Hide common shapes of credentials"},
-		{Name: "content", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}, Help: "Log the text; if not, only its length"},
+		{Name: "content", Kind: Switch, Default: []string{"true"}, Example: []string{"false"},
+			Help: "Log the text; if not, only its length"},
 	},
 	hooks: func(Use) []Hook { return on("UserPromptSubmit", "") },
 	check: checkLogPath,

@@ -19,7 +19,8 @@ var protectFiles = Recipe{
 	Options: []Option{
 		{
 			Name: "paths", Kind: Names, Required: true, Help: "Files to protect, as in .gitignore",
-			Default: []string{".env", ".env.*", "credentials.json", "config/production.yaml"}, Example: []string{".env", "secrets/", "*.pem"},
+			Default: []string{".env", ".env.*", "credentials.json", "config/production.yaml"}, Example: []string{".env",
+				"secrets/", "*.pem"},
 		},
 		{
 			Name: "except", Kind: Names, Help: "Files to leave unprotected all the same",
@@ -81,7 +82,8 @@ func protects(u Use, roots ...string) func(path string) bool {
 	}
 	return func(path string) bool {
 		return slices.Contains(targets, path) || slices.ContainsFunc(roots, func(root string) bool {
-			return files.Patterns{Root: root, Lines: u.Value("paths")}.Match(path) && !files.Patterns{Root: root, Lines: u.Value("except")}.Match(path)
+			return files.Patterns{Root: root, Lines: u.Value("paths")}.Match(path) &&
+				!files.Patterns{Root: root, Lines: u.Value("except")}.Match(path)
 		})
 	}
 }

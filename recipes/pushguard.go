@@ -53,7 +53,8 @@ func guardPush(c *call) (hook.Reply, error) {
 			push.Remote = host // what comes before may be a token from the environment, which the model must not be given
 		}
 		push.Remote = cmp.Or(push.Remote, "the remote")
-		c.explain("the push to %s lands on %s", readable(push.Remote), readable(cmp.Or(clip(strings.Join(push.Branches, ", "), 300), "no branch")))
+		c.explain("the push to %s lands on %s", readable(push.Remote),
+			readable(cmp.Or(clip(strings.Join(push.Branches, ", "), 300), "no branch")))
 		for _, branch := range push.Branches {
 			switch {
 			case !slices.ContainsFunc(c.Value("branches"), func(pattern string) bool { return mayBe(pattern, branch) }):

@@ -23,8 +23,10 @@ var pytest = Recipe{
 		"of edits, in the project's environment (.venv, an active one, uv, poetry, then PATH). The model gets a one-line pass or the " +
 		"trimmed failure. It never blocks.",
 	Options: []Option{
-		{Name: "select", Kind: Text, Choices: []string{"related", "all"}, Default: []string{"related"}, Example: []string{"all"}, Help: "Which tests to run"},
-		{Name: "args", Kind: Commands, Example: []string{"-x", "-m 'not slow'"}, Help: "More arguments; one that starts with a dash is split into words"},
+		{Name: "select", Kind: Text, Choices: []string{"related", "all"}, Default: []string{"related"}, Example: []string{"all"},
+			Help: "Which tests to run"},
+		{Name: "args", Kind: Commands, Example: []string{"-x", "-m 'not slow'"},
+			Help: "More arguments; one that starts with a dash is split into words"},
 		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"120"}, Example: []string{"300"}, Help: "Seconds to wait"},
 	},
 	hooks: func(u Use) []Hook { return []Hook{allowing(u.number("timeout"), "PostToolBatch", "")} },
@@ -133,7 +135,8 @@ func pytestReport(result proc.Result, related []string) string {
 
 // collected lists the test files that a plain run of pytest in dir would find.
 func collected(dir string) (tests []string) {
-	config := readText(dir, "pytest.ini") + "\n" + readText(dir, "pyproject.toml") + "\n" + readText(dir, "tox.ini") + "\n" + readText(dir, "setup.cfg")
+	config := readText(dir, "pytest.ini") + "\n" + readText(dir, "pyproject.toml") + "\n" + readText(dir, "tox.ini") + "\n" + readText(dir,
+		"setup.cfg")
 	patterns := []string{"*"}
 	if setting := regexp.MustCompile(`(?m)^\s*testpaths\s*=(\s*\[[^\]]*|.*(\n[ \t]+\S.*)*)`).FindStringSubmatch(config); setting != nil {
 		patterns = nil
@@ -163,7 +166,8 @@ func relatedTests(dir string, edited []string) (related []string) {
 		if module == "__init__" {
 			module = filepath.Base(filepath.Dir(path))
 		}
-		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` + regexp.QuoteMeta(strings.ToValidUTF8(module, "")) + `\b`)
+		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` + regexp.QuoteMeta(strings.ToValidUTF8(module,
+			"")) + `\b`)
 		found := slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
 			switch name := filepath.Base(test); {
 			case module == "conftest":

@@ -81,7 +81,8 @@ func matchRule(c *call) (m match) {
 			}
 		}
 		w.git = func(call *git.Call) { // behind global options or an alias
-			commandHolds = commandHolds || call.Certain() && matchedWords(prefixes, "git", append([]string{call.Subcommand}, call.Args...)) > 0
+			commandHolds = commandHolds || call.Certain() &&
+				matchedWords(prefixes, "git", append([]string{call.Subcommand}, call.Args...)) > 0
 		}
 	}
 	if c.has("paths") {
@@ -102,7 +103,8 @@ func matchRule(c *call) (m match) {
 
 func (c *call) rulePaths() func(path string) bool {
 	root := c.root()
-	spelled, actual := files.Patterns{Root: root, Lines: c.Value("paths")}, files.Patterns{Root: shell.Physical(root), Lines: c.Value("paths")}
+	spelled, actual := files.Patterns{Root: root, Lines: c.Value("paths")}, files.Patterns{Root: shell.Physical(root),
+		Lines: c.Value("paths")}
 	return func(path string) bool { return spelled.Match(path) || actual.Match(path) }
 }
 
@@ -127,7 +129,8 @@ func allowRule(c *call) hook.Reply {
 		}
 		commands, plain := shell.Plain(file)
 		allowed = plain && len(commands) > 0 && !slices.ContainsFunc(commands, func(args []string) bool {
-			return !slices.ContainsFunc(c.prefixes(), func(words []string) bool { return len(args) >= len(words) && slices.Equal(args[:len(words)], words) })
+			return !slices.ContainsFunc(c.prefixes(),
+				func(words []string) bool { return len(args) >= len(words) && slices.Equal(args[:len(words)], words) })
 		})
 	case c.has("paths"):
 		actual := shell.Physical(shell.Join(c.Cwd, c.Tool.Path))

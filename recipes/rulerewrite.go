@@ -29,7 +29,8 @@ func rewrite(c *call, m match) (hook.Reply, error) {
 			break
 		}
 		// A program given by its path is a choice of one copy, such as a virtual environment's.
-		byPath := strings.Contains(words[0], "/") && !slices.ContainsFunc(c.prefixes(), func(prefix []string) bool { return prefix[0] == words[0] })
+		byPath := strings.Contains(words[0], "/") &&
+			!slices.ContainsFunc(c.prefixes(), func(prefix []string) bool { return prefix[0] == words[0] })
 		if !byPath && !inNewForm(line, span, strings.Join(words, " "), replacement) {
 			line = line[:span[0]] + replacement + line[span[1]:]
 		}

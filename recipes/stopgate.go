@@ -19,9 +19,12 @@ var stopGate = Recipe{
 		"tree is unchanged since the turn began or since the last pass. A timeout is told to the user, not to the model. Without " +
 		"`commands`, apply detects them from package.json, Makefile, go.mod or pyproject.toml and writes them into the manifest.",
 	Options: []Option{
-		{Name: "commands", Kind: Commands, Example: []string{"npm run lint", "npm test"}, Help: "Checks to run at the project's root; detected if not given"},
-		{Name: "retries", Kind: Number, Min: 0, Default: []string{"3"}, Example: []string{"5"}, Help: "How many times to send the agent back"},
-		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"300"}, Example: []string{"900"}, Help: "Seconds to wait for all the checks"},
+		{Name: "commands", Kind: Commands, Example: []string{"npm run lint", "npm test"},
+			Help: "Checks to run at the project's root; detected if not given"},
+		{Name: "retries", Kind: Number, Min: 0, Default: []string{"3"}, Example: []string{"5"},
+			Help: "How many times to send the agent back"},
+		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"300"}, Example: []string{"900"},
+			Help: "Seconds to wait for all the checks"},
 	},
 	hooks: func(u Use) []Hook {
 		return append([]Hook{allowing(u.number("timeout"), "Stop", "")}, on("UserPromptSubmit", "")...)
@@ -85,7 +88,8 @@ func runGate(c *call) (hook.Reply, error) {
 				"Raise stop-gate.timeout if it needs longer.", c.timeout(), command)}, nil
 		case result.Failed():
 			failed = append(failed, "`"+command+"`")
-			reports = append(reports, fmt.Sprintf("`%s` is still failing (exit %d):\n%s", command, result.Code, trim(result.Output, 2*maxOutput/len(commands))))
+			reports = append(reports, fmt.Sprintf("`%s` is still failing (exit %d):\n%s", command, result.Code,
+				trim(result.Output, 2*maxOutput/len(commands))))
 		}
 	}
 	if failed == nil {
@@ -112,7 +116,8 @@ func detectChecks(dir string) (checks []string) {
 	}
 	scripts := packageJSON(dir).Get("scripts")
 	for _, name := range []string{"lint", "typecheck", "type-check", "test"} {
-		if script := scripts.Get(name).Str; script != "" && !strings.Contains(script, "no test specified") && !strings.Contains(script, "--watch") {
+		if script := scripts.Get(name).Str; script != "" && !strings.Contains(script, "no test specified") &&
+			!strings.Contains(script, "--watch") {
 			checks = append(checks, runner+" run "+name)
 		}
 	}

@@ -17,7 +17,8 @@ var todo = Recipe{
 	Details: "It counts unticked checkboxes under any list marker and at any depth, outside code fences and comments. Of a file " +
 		"without checkboxes it gives the first lines. With no such file it is silent.",
 	Options: []Option{
-		{Name: "file", Kind: Path, Default: []string{"TODO.md"}, Example: []string{"docs/tasks.md"}, Help: "The list; letter case does not matter"},
+		{Name: "file", Kind: Path, Default: []string{"TODO.md"}, Example: []string{"docs/tasks.md"},
+			Help: "The list; letter case does not matter"},
 		{Name: "limit", Kind: Number, Default: []string{"5"}, Example: []string{"10"}, Help: "How many items to give the model"},
 	},
 	hooks: func(Use) []Hook { return on("SessionStart", "") },

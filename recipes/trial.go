@@ -28,7 +28,8 @@ func (u Use) Try(payload hook.Payload, project string) Trial {
 	if err != nil {
 		reply = c.failure(err)
 	}
-	trial := Trial{Recipe: u.Name, Verdict: "pass", Reason: cmp.Or(reply.Reason, reply.Context, reply.Message), Notes: append([]string{}, c.notes...)}
+	trial := Trial{Recipe: u.Name, Verdict: "pass", Reason: cmp.Or(reply.Reason, reply.Context, reply.Message),
+		Notes: append([]string{}, c.notes...)}
 	switch {
 	case reply.Decision != "":
 		trial.Verdict = string(reply.Decision)

@@ -19,7 +19,8 @@ var typecheck = Recipe{
 	Details: "It runs once per batch of edits and is silent on success. Without `command` it picks tsc (tsconfig.json), pyright (if " +
 		"configured) or mypy, or go vet (go.mod). Without `paths` it follows that checker's source files, or every file if `command` is given.",
 	Options: []Option{
-		{Name: "command", Kind: Text, Example: []string{"cargo check"}, Help: "The checker, run at the project's root; detected if not given"},
+		{Name: "command", Kind: Text, Example: []string{"cargo check"},
+			Help: "The checker, run at the project's root; detected if not given"},
 		{Name: "paths", Kind: Names, Example: []string{"*.rs", "schema/"}, Help: "Files whose edits start a check, as in .gitignore"},
 		{Name: "timeout", Kind: Number, Min: 1, Default: []string{"120"}, Example: []string{"300"}, Help: "Seconds to wait"},
 	},
@@ -45,7 +46,8 @@ const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright
 const nameAChecker = "name a checker: sentinela apply --set typecheck.command=COMMAND"
 
 func language(path string) string {
-	return map[string]string{".ts": "ts", ".tsx": "ts", ".mts": "ts", ".cts": "ts", ".py": "python", ".pyi": "python", ".go": "go"}[filepath.Ext(path)]
+	return map[string]string{".ts": "ts", ".tsx": "ts", ".mts": "ts", ".cts": "ts", ".py": "python", ".pyi": "python",
+		".go": "go"}[filepath.Ext(path)]
 }
 
 // checkerFor picks the checker of a file's language or, for another file such as a schema, that of its project.
@@ -59,7 +61,8 @@ func checkerFor(path, root string) proc.Command {
 	}
 	if project := nearest(dir, root, "tsconfig.json"); project != "" && (lang == "ts" || lang == "") {
 		if strings.Contains(readText(project, "tsconfig.json"), `"references"`) {
-			return with(nodeTool("tsc", project, root), project, "--build", "--noEmit", "--pretty", "false") // else only its own files are checked
+			return with(nodeTool("tsc", project, root), project, "--build", "--noEmit", "--pretty",
+				"false") // else only its own files are checked
 		}
 		return with(nodeTool("tsc", project, root), project, "--noEmit", "--pretty", "false")
 	}
@@ -104,7 +107,8 @@ func runTypecheck(c *call) (hook.Reply, error) {
 	root, patterns := shell.Physical(c.root()), c.Value("paths")
 	var checks []proc.Command
 	for _, path := range c.edited() {
-		if len(patterns) > 0 && !(files.Patterns{Root: root, Lines: patterns}).Match(path) || len(patterns) == 0 && c.text("command")+language(path) == "" {
+		if len(patterns) > 0 && !(files.Patterns{Root: root, Lines: patterns}).Match(path) ||
+			len(patterns) == 0 && c.text("command")+language(path) == "" {
 			continue
 		}
 		check := userCommand(c.text("command"), root, 0)
@@ -134,18 +138,22 @@ func runTypecheck(c *call) (hook.Reply, error) {
 		result, err := check.Run()
 		if last := len(check.Args) - 1; check.Args[last] == "." && strings.Contains(result.Output, "Duplicate module named") {
 			// mypy cannot take a folder of separate scripts as a whole.
-			check.Args = append(check.Args[:last], slices.DeleteFunc(c.edited(), func(path string) bool { return language(path) != "python" })...)
+			check.Args = append(check.Args[:last],
+				slices.DeleteFunc(c.edited(), func(path string) bool { return language(path) != "python" })...)
 			result, err = check.Run()
 		}
 		switch name := cmp.Or(c.text("command"), checkerName(check.Args)); {
 		case err != nil:
 			return hook.Reply{}, err
 		case result.TimedOut:
-			reply.Message = fmt.Sprintf("sentinela: %s timed out after %v and was stopped. Raise typecheck.timeout if it needs longer.", name, c.timeout())
-		case result.Code == notFound, strings.Contains(result.Output, "error TS6310"): // tsc cannot check these references without building them
+			reply.Message = fmt.Sprintf("sentinela: %s timed out after %v and was stopped. Raise typecheck.timeout if it needs longer.",
+				name, c.timeout())
+		case result.Code == notFound, strings.Contains(result.Output,
+			"error TS6310"): // tsc cannot check these references without building them
 			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300) + "\nTo mend that, " + nameAChecker).Message
 		case result.Failed():
-			reply.Context += fmt.Sprintf("The type check (%s) reports errors after this edit:\n%s\n", name, trim(result.Output, 2*maxOutput/len(checks)))
+			reply.Context += fmt.Sprintf("The type check (%s) reports errors after this edit:\n%s\n", name,
+				trim(result.Output, 2*maxOutput/len(checks)))
 		}
 	}
 	return reply, nil

@@ -200,7 +200,8 @@ func (w *wizard) captions() (heading, note, keys string) {
 		return heading, w.hoverNote(), "↑↓ move · space tick · enter next" + leave
 	case optionsStep:
 		all := w.configurable()
-		return fmt.Sprintf("%s (%d of %d): %s", all[w.page].Name, w.page+1, len(all), all[w.page].Recipe.Summary), "", "enter next · shift+tab previous" + leave
+		return fmt.Sprintf("%s (%d of %d): %s", all[w.page].Name, w.page+1, len(all),
+			all[w.page].Recipe.Summary), "", "enter next · shift+tab previous" + leave
 	case previewStep:
 		if w.planErr != nil {
 			return "This cannot be written", "", "enter quit" + leave

@@ -20,7 +20,8 @@ func (s *script) asRule(unset []string) (advice string) {
 		command = command[:s.endsInAnd] + "; exit 0"
 	}
 	for _, variable := range unset {
-		i := slices.IndexFunc([]string{"FILE", "TOOL_NAME", "EXIT_CODE"}, func(word string) bool { return strings.Contains(variable, word) })
+		i := slices.IndexFunc([]string{"FILE", "TOOL_NAME", "EXIT_CODE"},
+			func(word string) bool { return strings.Contains(variable, word) })
 		if i < 0 {
 			name = ""
 			break

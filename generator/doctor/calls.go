@@ -102,7 +102,8 @@ func (s *script) call(words []*syntax.Word, optional bool) {
 		args[i] = s.expand(word)
 	}
 	anchor := func(i int) jsonedit.Edit {
-		return s.splice(words[i].Pos(), len(literalStart(words[i]))-len(strings.TrimPrefix(literalStart(words[i]), "./")), `"$CLAUDE_PROJECT_DIR"/`)
+		return s.splice(words[i].Pos(), len(literalStart(words[i]))-len(strings.TrimPrefix(literalStart(words[i]), "./")),
+			`"$CLAUDE_PROJECT_DIR"/`)
 	}
 	switch name := path.Base(args[0]); {
 	case name == "cd" || name == "pushd":
@@ -114,13 +115,15 @@ func (s *script) call(words []*syntax.Word, optional bool) {
 		}
 	case name == "exit" && len(args) > 1:
 		s.exits1, s.exits2 = s.exits1 || args[1] == "1", s.exits2 || args[1] == "2"
-	case len(args) > 2 && strings.HasSuffix(name, "sh") && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c") && s.nested < 5:
+	case len(args) > 2 && strings.HasSuffix(name, "sh") && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c") &&
+		s.nested < 5:
 		s.innerShell(words[2])
 	case isInterpreter(name) && len(args) > 2 && (args[1] == "-c" || args[1] == "-e"):
 		s.inlineExits(args[2])
 	}
 	if lit := words[0].Lit(); len(lit) > 2 && lit[1:3] == `:\` {
-		s.finding("missing-program", Error, "the shell drops the backslashes of "+lit+", so the program is never found", "use forward slashes, in quotes")
+		s.finding("missing-program", Error, "the shell drops the backslashes of "+lit+", so the program is never found",
+			"use forward slashes, in quotes")
 		return
 	}
 	s.programs(args, optional, anchor)

@@ -49,7 +49,8 @@ func (e *exam) command(event hook.Event, h settings.Handler) {
 		if strings.Contains(names[0], "PROJECT_") || names[0] == "workspaceFolder" {
 			mend = `the project's folder is "$CLAUDE_PROJECT_DIR"`
 		}
-		s.finding("unset-variable", Error, "Claude Code never sets $"+strings.Join(names, " or $")+", so the command gets nothing there", mend)
+		s.finding("unset-variable", Error,
+			"Claude Code never sets $"+strings.Join(names, " or $")+", so the command gets nothing there", mend)
 	}
 	if event.Name == "PreToolUse" && s.exits1 && !s.exits2 && h.Member("onFailure").Str != "block" &&
 		!regexp.MustCompile(`[dD]ecision\\?["']?\s*:`).MatchString(h.Command()) {
@@ -99,7 +100,8 @@ func (s *script) note(node syntax.Node) bool {
 			s.probed = append(s.probed, node.Name.Value)
 		}
 	case *syntax.ParamExp:
-		if node.Param != nil && isInvented(node.Param.Value) && (node.Exp == nil || node.Exp.Word == nil || !strings.ContainsAny(node.Exp.Op.String(), "-=")) {
+		if node.Param != nil && isInvented(node.Param.Value) &&
+			(node.Exp == nil || node.Exp.Word == nil || !strings.ContainsAny(node.Exp.Op.String(), "-=")) {
 			s.unset = append(s.unset, node.Param.Value)
 		}
 	case *syntax.TestClause:
@@ -162,13 +164,18 @@ func literalStart(word *syntax.Word) string {
 
 // isInvented reports whether a variable is one that tutorials expect the client to set.
 func isInvented(name string) bool {
+	const (
+		whole = "FILE FILE_PATH FILE_PATHS FILEPATH EDITED_FILE EXIT_CODE COMMAND PROMPT USER_PROMPT STDIN_JSON HOOK_INPUT SESSION_ID" +
+			" TRANSCRIPT_PATH PROJECT_ROOT workspaceFolder"
+		starts         = "TOOL_NAME TOOL_INPUT TOOL_OUTPUT TOOL_RES TOOL_FILE TOOL_COMMAND TOOL_ARGS"
+		prefixedStarts = "TOOL FILE HOOK EVENT BASH_COMMAND NOTIFICATION PLUGIN_ROOT WORKING_DIR"
+	)
 	rest, prefixed := strings.CutPrefix(name, "CLAUDE_")
-	return slices.Contains([]string{"FILE", "FILE_PATH", "FILE_PATHS", "FILEPATH", "EDITED_FILE", "EXIT_CODE", "COMMAND", "PROMPT", "USER_PROMPT",
-		"STDIN_JSON", "HOOK_INPUT", "SESSION_ID", "TRANSCRIPT_PATH", "PROJECT_ROOT", "workspaceFolder"}, rest) || name == "PROJECT_DIR" ||
-		slices.ContainsFunc([]string{"TOOL_NAME", "TOOL_INPUT", "TOOL_OUTPUT", "TOOL_RES", "TOOL_FILE", "TOOL_COMMAND", "TOOL_ARGS"},
-			func(start string) bool { return strings.HasPrefix(rest, start) }) ||
-		prefixed && slices.ContainsFunc([]string{"TOOL", "FILE", "HOOK", "EVENT", "BASH_COMMAND", "NOTIFICATION", "PLUGIN_ROOT", "WORKING_DIR"},
-			func(start string) bool { return strings.HasPrefix(rest, start) })
+	startsWithOneOf := func(list string) bool {
+		return slices.ContainsFunc(strings.Fields(list), func(start string) bool { return strings.HasPrefix(rest, start) })
+	}
+	return name == "PROJECT_DIR" || slices.Contains(strings.Fields(whole), rest) || startsWithOneOf(starts) ||
+		prefixed && startsWithOneOf(prefixedStarts)
 }
 
 func (s *script) quoting(word *syntax.Word) {

@@ -51,7 +51,8 @@ func (e *exam) report(code, severity string, offset int, problem, mend string, e
 		return
 	}
 	line, column := settings.Position(e.text, offset)
-	e.findings = append(e.findings, Finding{code, severity, e.Name(e.Settings), line, column, problem + "\n" + mend, len(edits) > 0, offset, edits})
+	e.findings = append(e.findings, Finding{code, severity, e.Name(e.Settings), line, column, problem + "\n" + mend, len(edits) > 0,
+		offset, edits})
 }
 
 // Examine checks the settings of the project that holds dir, in the given scopes or else in all.

@@ -17,7 +17,8 @@ func (e *exam) misplaced() {
 		_, isEvent := hook.FindEvent(member.Key)
 		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != e.root.Member("hooks").Start && len(member.Members()) > 0
 		if !e.lost && (secondHooks || isEvent && len(member.Elements()) > 0) {
-			e.report("bad-shape", Error, member.Start, quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",
+			e.report("bad-shape", Error, member.Start,
+				quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",
 				`write "hooks": {"EventName": [{"hooks": [...]}]} at the top of the file`)
 		}
 	}
@@ -26,7 +27,8 @@ func (e *exam) misplaced() {
 func (e *exam) event(list settings.Node) {
 	event, known := hook.FindEvent(list.Key)
 	if !known {
-		if !slices.ContainsFunc(list.Elements(), settings.Node.IsObject) && !list.Member("command").Exists() && hook.Nearest(list.Key, hook.EventNames()) == "" {
+		if !slices.ContainsFunc(list.Elements(), settings.Node.IsObject) && !list.Member("command").Exists() &&
+			hook.Nearest(list.Key, hook.EventNames()) == "" {
 			return // a comment, or other inert data
 		}
 		event = e.unknownEvent(list)
@@ -38,14 +40,16 @@ func (e *exam) event(list settings.Node) {
 				if mended != "" {
 					edits = append(edits, jsonedit.Replace(matcher, jsonedit.String(mended)))
 				}
-				e.report("dead-matcher", Error, matcher.Start, "the matcher "+quoted(matcher.Str)+" never matches as meant, so its hooks do not run", fault, edits...)
+				e.report("dead-matcher", Error, matcher.Start,
+					"the matcher "+quoted(matcher.Str)+" never matches as meant, so its hooks do not run", fault, edits...)
 			}
 		}
 		e.ignoredKeys(group)
 		handlers := group.Member("hooks").Elements()
 		if settings.IsFlat(group) {
 			if handlers = []settings.Node{group}; !known {
-				e.fault(settings.Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`, Mend: "nest the command in one"})
+				e.fault(settings.Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`,
+					Mend: "nest the command in one"})
 			}
 		}
 		for _, handler := range handlers {
@@ -58,16 +62,19 @@ func (e *exam) event(list settings.Node) {
 func (e *exam) unknownEvent(list settings.Node) hook.Event {
 	near := hook.Nearest(strings.NewReplacer("_", "", "-", "").Replace(list.Key), hook.EventNames())
 	if near == "" {
-		e.report("unknown-event", Warning, list.Start, quoted(list.Key)+" is no event of Claude Code 2.1.358, which skips these hooks; a newer client may know it",
+		e.report("unknown-event", Warning, list.Start,
+			quoted(list.Key)+" is no event of Claude Code 2.1.358, which skips these hooks; a newer client may know it",
 			"`sentinela events` lists the events")
 		return hook.Event{}
 	}
 	var edits []jsonedit.Edit
-	rivals := slices.DeleteFunc(e.root.Member("hooks").Children(), func(other settings.Node) bool { return !strings.EqualFold(other.Key, near) })
+	rivals := slices.DeleteFunc(e.root.Member("hooks").Children(),
+		func(other settings.Node) bool { return !strings.EqualFold(other.Key, near) })
 	if strings.EqualFold(near, list.Key) && len(rivals) == 1 && strings.HasPrefix(e.text[list.Start+1:], list.Key+`"`) {
 		edits = append(edits, jsonedit.Edit{From: list.Start + 1, To: list.Start + 1 + len(list.Key), Text: near})
 	}
-	e.report("unknown-event", Error, list.Start, quoted(list.Key)+" is no event, so Claude Code skips these hooks", "write "+quoted(near), edits...)
+	e.report("unknown-event", Error, list.Start, quoted(list.Key)+" is no event, so Claude Code skips these hooks",
+		"write "+quoted(near), edits...)
 	event, _ := hook.FindEvent(near)
 	return event
 }
@@ -76,9 +83,11 @@ func (e *exam) ignoredKeys(object settings.Node) {
 	for _, member := range object.Members() {
 		switch {
 		case member.Key == "disabled" && member.Bool(), member.Key == "enabled" && member.IsBool() && !member.Bool():
-			e.report("hooks-disabled", Warning, member.Start, fmt.Sprintf("Claude Code ignores %q: the hook still runs", member.Key), "take the entry out to turn it off")
+			e.report("hooks-disabled", Warning, member.Start, fmt.Sprintf("Claude Code ignores %q: the hook still runs", member.Key),
+				"take the entry out to turn it off")
 		case member.Key == "blocking" || member.Key == "block":
-			e.report("bad-shape", Warning, member.Start, fmt.Sprintf("Claude Code ignores %q: the entry loads, but blocks nothing by it", member.Key),
+			e.report("bad-shape", Warning, member.Start,
+				fmt.Sprintf("Claude Code ignores %q: the entry loads, but blocks nothing by it", member.Key),
 				"a hook blocks by exit status 2")
 		}
 	}
@@ -88,19 +97,23 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 	if h.Index != h.Group.Index {
 		e.ignoredKeys(h.Node)
 		if matcher := h.Member("matcher"); matcher.Str != "" && h.Matcher() == "" && event.MatchesOn != "" {
-			e.report("bad-shape", Warning, matcher.Start, `Claude Code ignores a "matcher" inside a handler: the entry loads, and runs on every call`,
+			e.report("bad-shape", Warning, matcher.Start,
+				`Claude Code ignores a "matcher" inside a handler: the entry loads, and runs on every call`,
 				`move it up, beside the "hooks" list`)
 		}
 	}
 	if timeout := h.Member("timeout"); timeout.Num >= 1000 && timeout.Int()%1000 == 0 || timeout.Num > 100_000 {
-		e.report("timeout-ms", Warning, timeout.Start, fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook", timeout.Num/60),
+		e.report("timeout-ms", Warning, timeout.Start,
+			fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook", timeout.Num/60),
 			fmt.Sprintf("write %g if you meant milliseconds", timeout.Num/1000))
 	}
 	if condition := h.Member("if"); condition.Str != "" && event.Name != "" && !event.OnTools() {
-		e.report("dead-matcher", Error, condition.Start, `"if" tests a tool call, and `+event.Name+" has none, so this hook never runs", `delete "if"`)
+		e.report("dead-matcher", Error, condition.Start, `"if" tests a tool call, and `+event.Name+" has none, so this hook never runs",
+			`delete "if"`)
 	} else if tool, _, _ := strings.Cut(condition.Str, "("); event.OnTools() && !strings.HasPrefix(tool, "mcp__") {
 		if fault, _ := event.CheckMatcher(tool); fault != "" {
-			e.report("dead-matcher", Error, condition.Start, `"if" names no tool, so this hook never runs`, `write it as a permission rule, such as "Bash(git push *)"`)
+			e.report("dead-matcher", Error, condition.Start, `"if" names no tool, so this hook never runs`,
+				`write it as a permission rule, such as "Bash(git push *)"`)
 		}
 	}
 	if _, ours := generator.Recognise(h); !ours && h.Command() != "" && h.Member("shell").Str != "powershell" {

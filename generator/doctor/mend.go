@@ -29,7 +29,8 @@ func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
 			continue
 		}
 		// Anchoring and quoting change a command that ran before.
-		bare := strings.NewReplacer(`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "", "./", "").Replace
+		bare := strings.NewReplacer(`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "",
+			"./", "").Replace
 		ran := map[string]int{}
 		for _, h := range before.running() {
 			ran[bare(h)]++
@@ -68,7 +69,8 @@ func (e *exam) running() (hooks []string) {
 		_, known := hook.FindEvent(h.Event.Key)
 		dead := slices.ContainsFunc(e.findings, func(f Finding) bool {
 			return f.Severity == Error && (f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start ||
-				slices.Contains([]string{"bad-shape", "dead-matcher", "unquoted-path"}, f.Code) && f.offset >= h.Start && f.offset < h.End())
+				slices.Contains([]string{"bad-shape", "dead-matcher", "unquoted-path"}, f.Code) && f.offset >= h.Start &&
+					f.offset < h.End())
 		})
 		if known && !dead {
 			hooks = append(hooks, h.Event.Key+": "+h.Command()+h.Member("url").Str+h.Member("prompt").Str+h.Member("tool").Str)

@@ -27,7 +27,8 @@ func (e *exam) ownHooks(state *generator.State) {
 			"and guards refuse every call that mentions what they guard", "run: sentinela apply")
 		return
 	case age < 0:
-		e.report("not-installed", Warning, first, fmt.Sprintf("the companions are older (%s) than this sentinela (%s), so the hooks lack what is new", installed, generator.Version()),
+		e.report("not-installed", Warning, first,
+			fmt.Sprintf("the companions are older (%s) than this sentinela (%s), so the hooks lack what is new", installed, generator.Version()),
 			"run: sentinela apply")
 	}
 	var seen []string
@@ -41,14 +42,16 @@ func (e *exam) ownHooks(state *generator.State) {
 			continue
 		}
 		if err := e.probe(entry, h); err != nil {
-			e.report("not-installed", Error, entry.Start, fmt.Sprintf("%s does not work on %s: %v", entry.Use.Name, h.Event, err), "run: sentinela apply")
+			e.report("not-installed", Error, entry.Start, fmt.Sprintf("%s does not work on %s: %v", entry.Use.Name, h.Event, err),
+				"run: sentinela apply")
 		}
 		if slices.Contains(seen, entry.Use.ID()) {
 			continue
 		}
 		seen = append(seen, entry.Use.ID())
 		if h.Guard && entry.Use.Skipped(e.getenv("SENTINELA_SKIP")) {
-			e.report("hooks-disabled", Warning, entry.Start, entry.Use.Name+" is in SENTINELA_SKIP, so it guards nothing for you", "take it out of that variable")
+			e.report("hooks-disabled", Warning, entry.Start, entry.Use.Name+" is in SENTINELA_SKIP, so it guards nothing for you",
+				"take it out of that variable")
 		}
 		if problem := entry.Use.Missing(e.Project); problem != "" && e.Scope != generator.User {
 			what, mend, _ := strings.Cut(problem, ". ")

@@ -16,7 +16,8 @@ import (
 
 func isInterpreter(name string) bool {
 	return strings.HasPrefix(name, "python") ||
-		slices.Contains([]string{"sh", "bash", "zsh", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "bb", "uv", "npx", ".", "source"}, name)
+		slices.Contains([]string{"sh", "bash", "zsh", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "bb", "uv", "npx", ".",
+			"source"}, name)
 }
 
 func isBuiltin(name string) bool {
@@ -29,9 +30,11 @@ func (s *script) programs(args []string, optional bool, anchor func(i int) jsone
 	switch program := args[0]; {
 	case strings.Contains(program, "/"):
 		s.file(program, true, func() jsonedit.Edit { return anchor(0) })
-	case optional, s.opaque, isBuiltin(program), strings.Contains(program, unknown), strings.HasPrefix(program, "-"), slices.Contains(s.probed, program):
+	case optional, s.opaque, isBuiltin(program), strings.Contains(program, unknown),
+		strings.HasPrefix(program, "-"), slices.Contains(s.probed, program):
 	case !s.onPath(program):
-		s.finding("missing-program", Error, quoted(program)+" is not on PATH, so the hook fails and Claude Code goes on without it", "install it, or give its full path")
+		s.finding("missing-program", Error, quoted(program)+" is not on PATH, so the hook fails and Claude Code goes on without it",
+			"install it, or give its full path")
 	}
 	if !isInterpreter(path.Base(args[0])) {
 		return
@@ -40,9 +43,11 @@ func (s *script) programs(args []string, optional bool, anchor func(i int) jsone
 		switch {
 		case slices.Contains([]string{"-c", "-e", "-m", "-p", "--eval", "--directory", "--project"}, arg):
 			return
-		case strings.HasPrefix(arg, "-") || arg == "run" || arg == "tsx" || arg == "ts-node" || strings.HasPrefix(arg, "python") && path.Ext(arg) == "":
+		case strings.HasPrefix(arg, "-") || arg == "run" || arg == "tsx" || arg == "ts-node" ||
+			strings.HasPrefix(arg, "python") && path.Ext(arg) == "":
 			continue
-		case slices.Contains([]string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".bb"}, path.Ext(arg)) && !strings.ContainsAny(arg, "\n;:"):
+		case slices.Contains([]string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".bb"}, path.Ext(arg)) &&
+			!strings.ContainsAny(arg, "\n;:"):
 			s.file(arg, false, func() jsonedit.Edit { return anchor(i + 1) })
 		}
 		return
@@ -103,8 +108,10 @@ func (s *script) interpreter(script string) {
 	_, absent := os.Stat(words[0])
 	switch shown := s.Name(script); {
 	case strings.HasSuffix(command, "\r\n"):
-		s.finding("missing-program", Error, shown+" has CRLF line endings, which hide its interpreter"+alwaysFails, "save it with LF, and pin that in .gitattributes")
+		s.finding("missing-program", Error, shown+" has CRLF line endings, which hide its interpreter"+alwaysFails,
+			"save it with LF, and pin that in .gitattributes")
 	case absent != nil, len(words) == 2 && path.Base(words[0]) == "env" && !s.opaque && !s.onPath(words[1]):
-		s.finding("missing-program", Error, shown+" needs "+strings.Join(words, " ")+", which is absent"+alwaysFails, "install it, or change the script's first line")
+		s.finding("missing-program", Error, shown+" needs "+strings.Join(words, " ")+", which is absent"+alwaysFails,
+			"install it, or change the script's first line")
 	}
 }

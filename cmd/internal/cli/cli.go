@@ -74,7 +74,8 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 
 func (a *app) scopeFlag(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVar(&a.scope, "scope", "", "`SCOPE` is project, local or user; "+help)
-	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"project", "local", "user"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("scope",
+		cobra.FixedCompletions([]string{"project", "local", "user"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }

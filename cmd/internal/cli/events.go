@@ -42,7 +42,8 @@ func (a *app) events() error {
 			}
 		}
 		a.out.printf("  %-22s%s\n", event.Name, event.Fires)
-		a.out.styled(faint, "  %22smatches: %s; can: %s\n", "", cmp.Or(event.MatchesOn, "-"), cmp.Or(strings.Join(powers, ", "), "only observe"))
+		a.out.styled(faint, "  %22smatches: %s; can: %s\n", "", cmp.Or(event.MatchesOn, "-"),
+			cmp.Or(strings.Join(powers, ", "), "only observe"))
 	}
 	return nil
 }

@@ -156,10 +156,12 @@ func (a *app) showRecipe(item listed, use recipes.Use) error {
 		return printJSON(a.out, item)
 	}
 	a.out.styled(bold, "%s", item.Name)
-	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""), strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
+	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""),
+		strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
 	for _, option := range item.Options {
 		a.out.styled(bold, "\n%s.%s", use.ID(), option.Name)
-		a.out.printf(" (%s)\n  %s\n  Default: %s\n", cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind)), option.Help, cmp.Or(string(option.Default), "none"))
+		a.out.printf(" (%s)\n  %s\n  Default: %s\n", cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind)), option.Help,
+			cmp.Or(string(option.Default), "none"))
 		if option.Value != nil {
 			a.out.printf("  Set to:  %s\n", option.Value)
 		}

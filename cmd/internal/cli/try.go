@@ -113,14 +113,15 @@ func (a *app) try(what action) error {
 func trials(states []*generator.State, payload hook.Payload, skip string) (all []tried) {
 	event, _ := hook.FindEvent(payload.Event)
 	subject := cmp.Or(payload.Tool.Name, payload.Source)
-	for _, field := range []string{"trigger", "reason", "notification_type", "agent_type", "command_name", "mcp_server_name", "load_reason", "to_model"} {
+	for _, field := range []string{"trigger", "reason", "notification_type", "agent_type", "command_name", "mcp_server_name", "load_reason",
+		"to_model"} {
 		subject = cmp.Or(subject, gjson.Get(payload.Raw, field).Str)
 	}
 	var commands []string // the client runs a command once, however many scopes have it
 	for _, state := range states {
 		for _, entry := range state.Entries {
-			if entry.Use.Recipe == nil || state.Discarded() || entry.Event.Key != event.Name || slices.Contains(commands, entry.Command()) ||
-				subject != "" && !event.Matches(entry.Matcher(), subject) {
+			if entry.Use.Recipe == nil || state.Discarded() || entry.Event.Key != event.Name ||
+				slices.Contains(commands, entry.Command()) || subject != "" && !event.Matches(entry.Matcher(), subject) {
 				continue
 			}
 			commands = append(commands, entry.Command())

@@ -49,7 +49,8 @@ func scan(text string) ([]entry, error) {
 			offset = min(s.shift+len(strings.Join(strings.SplitAfter(string(body), "\n")[:line-1], ""))+column-1, len(text))
 		}
 		problem := strings.TrimPrefix(err.Error(), "toml: ")
-		if r, _ := utf8.DecodeRuneInString(text[offset:]); r >= utf8.RuneSelf && r != utf8.RuneError { // the decoder names only its first byte
+		// The decoder names only the first byte of such a character.
+		if r, _ := utf8.DecodeRuneInString(text[offset:]); r >= utf8.RuneSelf && r != utf8.RuneError {
 			problem = fmt.Sprintf("%#U outside a string; type plain spaces and straight quotes", r)
 		}
 		return nil, &Error{offset, errors.New("invalid TOML: " + problem)}

@@ -81,7 +81,8 @@ func Parse(text string) (Node, []Fault) {
 	}
 	root := Root(string(clean))
 	if !root.IsObject() {
-		return Node{}, append(faults, Fault{Code: "bad-shape", Offset: root.Start, Problem: "the top level is not an object", Mend: "put the settings between { and }", Fatal: true})
+		return Node{}, append(faults, Fault{Code: "bad-shape", Offset: root.Start, Problem: "the top level is not an object",
+			Mend: "put the settings between { and }", Fatal: true})
 	}
 	return root, faults
 }
@@ -125,7 +126,8 @@ func scan(text string) (clean []byte, faults []Fault, readable bool) {
 			return nil, append(faults, invalid(i, "merge conflict marker", "resolve the conflict")), false
 		case c == '{' || c == '[':
 			if depth++; depth > maxDepth {
-				return nil, append(faults, invalid(i, fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth), "flatten this value")), false
+				return nil, append(faults, invalid(i, fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth),
+					"flatten this value")), false
 			}
 		case c == '}' || c == ']':
 			depth--
@@ -146,7 +148,8 @@ func scan(text string) (clean []byte, faults []Fault, readable bool) {
 func syntaxFault(data []byte) Fault {
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) || strings.HasPrefix(syntax.Error(), "unexpected end") {
-		return invalid(len(strings.TrimRight(string(data), whitespace)), "the file ends early (truncated JSON)", "close the open brackets, or restore the file from git")
+		return invalid(len(strings.TrimRight(string(data), whitespace)), "the file ends early (truncated JSON)",
+			"close the open brackets, or restore the file from git")
 	}
 	offset := int(syntax.Offset) - 1
 	problem, mend := syntax.Error(), ""

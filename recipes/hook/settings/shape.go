@@ -56,7 +56,8 @@ func (c *checker) hooks(hooks Node) {
 				c.stray(group, maxStrayDepth-1, true)
 			}
 		case event.Type != gjson.Null:
-			c.bad(event, guards(event.Key), event.Key+" must be a list of groups", `write [{"hooks": [{"type": "command", "command": "..."}]}]`)
+			c.bad(event, guards(event.Key), event.Key+" must be a list of groups",
+				`write [{"hooks": [{"type": "command", "command": "..."}]}]`)
 			c.stray(event, 0, true, event.Key)
 		}
 	}
@@ -72,7 +73,8 @@ func (c *checker) group(group Node, fatal bool) {
 	const nesting = `write {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}`
 	switch handlers := group.Member("hooks"); {
 	case IsFlat(group):
-		c.faults = append(c.faults, Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`, Mend: nesting, Fatal: fatal})
+		c.faults = append(c.faults, Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`,
+			Mend: nesting, Fatal: fatal})
 	case !handlers.IsArray():
 		c.bad(group, fatal, `this entry needs a "hooks" list`, nesting)
 	default:

@@ -228,7 +228,8 @@ func (c *collector) filter(name string, args []string) {
 	// The suffix of -i.bak is no cluster of options, and BSD sed takes an empty one as a word of its own.
 	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "" })
 	for i, arg := range args {
-		if flags, _, found := strings.Cut(arg, "i"); found && strings.HasPrefix(flags, "-") && strings.Trim(flags[1:], "nprEsuzlaw0") == "" {
+		if flags, _, found := strings.Cut(arg, "i"); found && strings.HasPrefix(flags, "-") &&
+			strings.Trim(flags[1:], "nprEsuzlaw0") == "" {
 			args[i] = flags + "i"
 		}
 	}

@@ -63,7 +63,8 @@ func (p Patterns) Match(path string) (matched bool) {
 		default:
 			line = strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/")
 		}
-		if doublestar.MatchUnvalidated(line+"/**/*", subject) || doublestar.MatchUnvalidated(line, subject) && (!foldersOnly || !isFile(path)) {
+		if doublestar.MatchUnvalidated(line+"/**/*", subject) ||
+			doublestar.MatchUnvalidated(line, subject) && (!foldersOnly || !isFile(path)) {
 			matched = !negated
 		}
 	}

@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/shell"
@@ -35,7 +34,7 @@ func (c *Call) query() (status shell.Status, answered bool) {
 			return c.answer(shell.Unknown+"(a tag)", true, false), true
 		}
 	case "ls-files":
-		if c.cmd.ListsFiles() && !slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && arg != "-z" && arg != "--" }) {
+		if c.cmd.ListsFiles() && o.Only("-z") {
 			for _, path := range c.listed(append(o.After(1), cmp.Or(name, ".")), "ls-files", "-z") {
 				if relative, err := filepath.Rel(shell.Physical(c.dir), path); err == nil && c.cmd.Cares(path) {
 					c.cmd.Print(relative + "\n")

@@ -147,7 +147,8 @@ func (w *walker) read(o Options) Status {
 	line, rest, whole := strings.Cut(w.stdin.text, "\n")
 	w.stdin.text = rest
 	if o.Has("-a") {
-		w.vars.set(names[0], expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, expand.ReadFields(w.config(), line, -1, o.Has("-r"))...)})
+		w.vars.set(names[0], expand.Variable{Set: true, Kind: expand.Indexed,
+			List: append([]string{}, expand.ReadFields(w.config(), line, -1, o.Has("-r"))...)})
 		return StatusOf(whole)
 	}
 	values := Options{Operands: expand.ReadFields(w.config(), line, len(names), o.Has("-r"))}

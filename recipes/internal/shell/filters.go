@@ -21,7 +21,8 @@ func (w *walker) filter(c *Command) (Status, bool) {
 	if c.Name == "egrep" {
 		args = append([]string{"-E"}, args...)
 	}
-	lines, modelled := model(args, mapped(slices.Collect(strings.Lines(input)), func(line string) string { return strings.TrimSuffix(line, "\n") }))
+	lines := mapped(slices.Collect(strings.Lines(input)), func(line string) string { return strings.TrimSuffix(line, "\n") })
+	lines, modelled := model(args, lines)
 	if !modelled {
 		return Unsure, false
 	}
@@ -30,11 +31,6 @@ func (w *walker) filter(c *Command) (Status, bool) {
 		w.print(strings.Join(lines, "\n") + "\n")
 	}
 	return StatusOf(len(lines) > 0 || !isGrep), true
-}
-
-// only reports whether no options but the given ones are present.
-func (o Options) only(names string) bool {
-	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !slices.Contains(strings.Fields(names), f.name) })
 }
 
 // posixRegexp compiles an extended or a basic expression. In a basic one, a backslash gives ( ) { } | + ? their meaning.
@@ -81,7 +77,7 @@ func grepPattern(o Options) (*regexp.Regexp, bool) {
 
 func grep(args, lines []string) ([]string, bool) {
 	o := ParseOptions(args, "")
-	if len(o.Operands) != 1 || !o.only("-E -F -x -w -i -q -v -s") {
+	if len(o.Operands) != 1 || !o.Only("-E -F -x -w -i -q -v -s") {
 		return nil, false
 	}
 	expr, valid := grepPattern(o)
@@ -92,12 +88,13 @@ func grep(args, lines []string) ([]string, bool) {
 func sed(args, lines []string) ([]string, bool) {
 	o := ParseOptions(args, "-e=")
 	scripts := append(o.Values("-e"), o.Operands...)
-	if len(scripts) != 1 || len(scripts[0]) < 4 || scripts[0][0] != 's' || !o.only("-e -E -r") {
+	if len(scripts) != 1 || len(scripts[0]) < 4 || scripts[0][0] != 's' || !o.Only("-e -E -r") {
 		return nil, false
 	}
 	delimiter := scripts[0][1:2]
 	parts := strings.Split(strings.ReplaceAll(scripts[0][2:], `\`+delimiter, "\x00"), delimiter)
-	if len(parts) != 3 || parts[2] != "" && parts[2] != "g" || len(parts[1]) > 100 || strings.ContainsAny(strings.TrimPrefix(parts[1], `\1`), `\&$`) {
+	if len(parts) != 3 || parts[2] != "" && parts[2] != "g" || len(parts[1]) > 100 ||
+		strings.ContainsAny(strings.TrimPrefix(parts[1], `\1`), `\&$`) {
 		return nil, false
 	}
 	expr, valid := posixRegexp(strings.ReplaceAll(parts[0], "\x00", delimiter), o.Has("-E", "-r"))
@@ -125,7 +122,7 @@ func cut(args, lines []string) ([]string, bool) {
 	o := ParseOptions(args, "-d= -f= -c=")
 	number, onward := strings.CutSuffix(o.Value("-f", "-c"), "-")
 	n, err := strconv.Atoi(number)
-	if err != nil || n < 1 || len(o.Operands) > 0 || !o.only("-d -f -c") {
+	if err != nil || n < 1 || len(o.Operands) > 0 || !o.Only("-d -f -c") {
 		return nil, false
 	}
 	delimiter := ""
@@ -149,7 +146,7 @@ func awk(args, lines []string) ([]string, bool) {
 	o := ParseOptions(args, "-F=")
 	field := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(o.Operand(0), " ", ""), "{print$"), "}")
 	n, _ := strconv.Atoi(field)
-	if n < 1 && field != "NF" || len(o.Operands) != 1 || !o.only("-F") || len(o.Value("-F")) > 1 {
+	if n < 1 && field != "NF" || len(o.Operands) != 1 || !o.Only("-F") || len(o.Value("-F")) > 1 {
 		return nil, false
 	}
 	return mapped(lines, func(line string) string {
@@ -183,7 +180,7 @@ func tr(args, lines []string) ([]string, bool) {
 	spell := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", "[:space:]", " \t\r\n", "[:upper:]", upperCase, "A-Z", upperCase,
 		"[:lower:]", strings.ToLower(upperCase), "a-z", strings.ToLower(upperCase)).Replace
 	from, to := spell(o.Operand(0)), spell(o.Operand(1))
-	if !o.only("-d") || !o.Has("-d") && len(from) != len(to) || regexp.MustCompile(`\w-\w|[\\\[]|[^\x00-\x7f]`).MatchString(from+" "+to) {
+	if !o.Only("-d") || !o.Has("-d") && len(from) != len(to) || regexp.MustCompile(`\w-\w|[\\\[]|[^\x00-\x7f]`).MatchString(from+" "+to) {
 		return nil, false
 	}
 	return []string{strings.Map(func(r rune) rune {

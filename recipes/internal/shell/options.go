@@ -117,3 +117,8 @@ func (o Options) Operand(i int) string {
 
 // After returns the operands after the first n.
 func (o Options) After(n int) []string { return o.Operands[min(n, len(o.Operands)):] }
+
+// Only reports whether no options but the given ones, between spaces, are present.
+func (o Options) Only(names string) bool {
+	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !slices.Contains(strings.Fields(names), f.name) })
+}

@@ -101,7 +101,8 @@ func (p *powerShell) word(depth int, first bool) string {
 			add(p.member(quoted))
 		case p.take("$"):
 			name := p.variableName()
-			if rest := strings.TrimLeft(string(p.rest[:min(len(p.rest), 8)]), " "); first && out.Len() == 0 && strings.HasPrefix(rest, "=") {
+			if rest := strings.TrimLeft(string(p.rest[:min(len(p.rest), 8)]), " "); first && out.Len() == 0 &&
+				strings.HasPrefix(rest, "=") {
 				p.until("=")
 				return name + "="
 			}

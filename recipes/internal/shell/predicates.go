@@ -51,7 +51,8 @@ func passes(tests []string, name string, entry fs.DirEntry, isRoot bool) bool {
 		case "-path", "-wholename":
 			holds, _ = path.Match(strings.ReplaceAll(value, "/", "\x01"), strings.ReplaceAll(name, "/", "\x01"))
 		case "-type":
-			holds = value == "d" && entry.IsDir() || value == "f" && entry.Type().IsRegular() || value == "l" && entry.Type()&fs.ModeSymlink != 0
+			holds = value == "d" && entry.IsDir() || value == "f" && entry.Type().IsRegular() ||
+				value == "l" && entry.Type()&fs.ModeSymlink != 0
 		case "-xtype":
 			holds = value != "l" || entry.Type()&fs.ModeSymlink != 0
 		case "-regex":

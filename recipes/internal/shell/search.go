@@ -30,7 +30,8 @@ func (w *walker) find(c *Command) Status {
 	}
 	// Searching the disk is slow, so it is done only where what is found may be changed, or reading it matters.
 	found := []string{Unknown}
-	if w.visit.Cares != nil && (mayChangeFiles(strings.Join(action, " ")) || w.visit.Reads && (action != nil || w.capturing)) || action == nil && c.ListsFiles() {
+	if w.visit.Cares != nil && (mayChangeFiles(strings.Join(action, " ")) || w.visit.Reads && (action != nil || w.capturing)) ||
+		action == nil && c.ListsFiles() {
 		found = w.search(roots, tests)
 	}
 	for _, name := range found {
@@ -44,7 +45,8 @@ func (w *walker) find(c *Command) Status {
 }
 
 func mayChangeFiles(text string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;|&('\"/", r) }), func(word string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;|&('\"/", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains([]string{"unlink", "rm", "mv", "cp", "sed", "perl", "truncate", "shred", "chmod", "tee", "sh", "bash"}, word)
 	})
 }
@@ -52,7 +54,7 @@ func mayChangeFiles(text string) bool {
 // matchingFiles answers grep -rl, for the files that the visitor cares about.
 func (w *walker) matchingFiles(c *Command) string {
 	o := ParseOptions(c.Args[1:], "--include= --exclude= --exclude-dir=")
-	if !c.ListsFiles() || !o.Has("-l") || !o.only("-l -r -R -E -F -w -i -I -Z -s --null --include --exclude --exclude-dir") {
+	if !c.ListsFiles() || !o.Has("-l") || !o.Only("-l -r -R -E -F -w -i -I -Z -s --null --include --exclude --exclude-dir") {
 		return Unknown
 	}
 	var tests []string
@@ -100,7 +102,8 @@ func (w *walker) search(roots, tests []string) (found []string) {
 			switch {
 			case !w.spend(1):
 				return fs.SkipAll
-			case entry.IsDir() && (strings.Count(below, "/") == depthLimit || IsDependencies(entry.Name()) || prunes > 0 && passes(tests[:prunes], name, entry, false)):
+			case entry.IsDir() && (strings.Count(below, "/") == depthLimit || IsDependencies(entry.Name()) ||
+				prunes > 0 && passes(tests[:prunes], name, entry, false)):
 				return fs.SkipDir
 			}
 			return nil

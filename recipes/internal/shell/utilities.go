@@ -36,8 +36,9 @@ func (w *walker) utility(c *Command) (Status, bool) {
 			return Unsure, true
 		}
 	case "ls":
-		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.only("-1 -a -A -d") {
-			w.print(strings.Join(slices.DeleteFunc(o.Operands, func(name string) bool { return isDir(c.Path(name)) && !o.Has("-d") }), "\n") + "\n")
+		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.Only("-1 -a -A -d") {
+			names := slices.DeleteFunc(o.Operands, func(name string) bool { return isDir(c.Path(name)) && !o.Has("-d") })
+			w.print(strings.Join(names, "\n") + "\n")
 		}
 		w.print(Unknown)
 		return Likely, true
