@@ -16,7 +16,7 @@ import (
 // fingerprint changes when the files of the working tree do, and not when they are only staged or committed.
 func fingerprint(root string) string {
 	states := map[string]string{}
-	if top, _ := git.Locate(root); top == "" || !readIndex(top, states) {
+	if top, _ := git.Locate(root); top == "" || top != root && isIgnored(root) || !readIndex(top, states) {
 		walkProject(root, func(path string) { states[path] = fileState(path, false) })
 	}
 	sum := sha256.New()
@@ -28,10 +28,15 @@ func fingerprint(root string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
+func isIgnored(dir string) bool {
+	_, ignored := askGit(filepath.Dir(dir), "check-ignore", "--quiet", "--", "./"+filepath.Base(dir))
+	return ignored
+}
+
 // readIndex takes each file's mode and id from git's index, and works them out for the files that differ from it.
 func readIndex(top string, states map[string]string) bool {
 	index, read := askGit(top, "ls-files", "-z", "--stage")
-	status, compared := askGit(top, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	status, compared := askGit(top, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	for entry := range strings.SplitSeq(index, "\x00") {
 		if state, name, found := strings.Cut(entry, "\t"); found {
 			states[name] = state[:strings.LastIndexByte(state, ' ')]
@@ -47,20 +52,27 @@ func readIndex(top string, states map[string]string) bool {
 
 func fileState(path string, byContent bool) string {
 	const largest = 1 << 20
-	info, err := os.Stat(path)
-	if err != nil {
+	blob := func(mode, content string) string {
+		return fmt.Sprintf("%s %x", mode, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
+	}
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
 		return ""
-	}
-	if info.IsDir() && !isLink(path) && slices.Contains(fileNames(path), ".git") { // a submodule, or a repository of its own
-		return fingerprint(path)
-	}
-	if !byContent || !info.Mode().IsRegular() || info.Size() > largest {
+	case info.Mode()&os.ModeSymlink != 0:
+		target, _ := os.Readlink(path)
+		return blob("120000", target)
+	case info.IsDir():
+		if top, _ := git.Locate(path); top == path { // a submodule, or a repository of its own
+			return fingerprint(path)
+		}
+		return ""
+	case !byContent || !info.Mode().IsRegular() || info.Size() > largest:
 		return fmt.Sprint(info.Size(), info.ModTime())
 	}
 	content, _ := os.ReadFile(path)
-	mode := "100644"
 	if info.Mode()&0o100 != 0 {
-		mode = "100755"
+		return blob("100755", string(content))
 	}
-	return fmt.Sprintf("%s %x", mode, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
+	return blob("100644", string(content))
 }

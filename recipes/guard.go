@@ -42,7 +42,7 @@ func (c *call) watch(w watcher) shell.Gaps {
 	report := func(accesses ...files.Access) {
 		for _, access := range accesses {
 			if (access.Write || w.reads) && !strings.HasPrefix(access.Path, shell.Scratch) {
-				w.files.see(access)
+				w.files.see(c.project, access)
 			}
 		}
 	}
@@ -89,11 +89,11 @@ type touched struct {
 	tooLarge string // a folder with too many files to search
 }
 
-func (t *touched) see(access files.Access) {
+func (t *touched) see(project string, access files.Access) {
 	if t.path != "" {
 		return
 	}
-	path, complete := access.Find(t.wanted)
+	path, complete := access.Find(project, t.wanted)
 	if t.path, t.write = path, access.Write; !complete {
 		t.tooLarge = access.Path
 	}

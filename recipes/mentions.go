@@ -33,7 +33,7 @@ func pathMentions(patterns []string) []string {
 	for i, word := range words {
 		if strings.HasPrefix(word, ".") && !slices.ContainsFunc(patterns,
 			func(pattern string) bool { return strings.Index(pattern, word) > 0 }) {
-			expressions[i] = `\B` + expressions[i]
+			expressions[i] = `(\B|\\[nt])` + expressions[i]
 		}
 	}
 	return expressions

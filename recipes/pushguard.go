@@ -24,7 +24,7 @@ var pushGuard = Recipe{
 		Name: "branches", Kind: Names, Required: true, Default: []string{"main", "master"}, Example: []string{"main", "release/*"},
 		Help: "Branches to protect; * stands for any text, slashes included",
 	}},
-	hooks:   func(Use) []Hook { return []Hook{guarding(shellTools, `git(\\.|[^"])* push\b`)} },
+	hooks:   func(Use) []Hook { return []Hook{guarding(shellTools, `git(\\.|[^"])*( |\\t)push\b`)} },
 	check:   checkBranches,
 	run:     guardPush,
 	suggest: suggestPushGuard,

@@ -88,7 +88,7 @@ func matchRule(c *call) (m match) {
 	if c.has("paths") {
 		t.wanted, w.files, w.reads = c.rulePaths(), &t, !c.Tool.IsShell()
 		if c.FilePath != "" {
-			t.see(files.Access{Path: c.FilePath})
+			t.see(c.project, files.Access{Path: c.FilePath})
 		}
 	}
 	if c.has("commands") || c.has("paths") {

@@ -39,7 +39,7 @@ func runScript(c *call, file string) (hook.Reply, error) {
 	if result.TimedOut {
 		return hook.Reply{}, fmt.Errorf("`%s` timed out after %v; raise the rule's timeout if it needs longer", c.text("run"), c.timeout())
 	}
-	said := scriptReply(stdout)
+	said := scriptReply(stdout, c.Event)
 	output, failed := trim(strings.TrimSpace(stdout)+"\n"+result.Output, 2*maxOutput), result.Failed() ||
 		said != nil && said.Decision == hook.Deny
 	switch {
@@ -64,24 +64,26 @@ func runScript(c *call, file string) (hook.Reply, error) {
 }
 
 // scriptReply reads output that speaks the client's protocol, or a tutorial's version of it. For any other it returns nil.
-func scriptReply(stdout string) *hook.Reply {
-	answer, speaks := gjson.Parse(stdout), strings.TrimSpace(stdout) == "{}"
+func scriptReply(stdout, event string) *hook.Reply {
+	answer := gjson.Parse(stdout)
 	field := func(name string) string {
-		value := cmp.Or(answer.Get("hookSpecificOutput."+name).String(), answer.Get(name).String())
-		speaks = speaks || value != ""
-		return value
+		return cmp.Or(answer.Get("hookSpecificOutput."+name).String(), answer.Get(name).String())
 	}
-	reply := hook.Reply{Context: field("additionalContext"), Message: field("systemMessage"),
-		Reason: cmp.Or(field("permissionDecisionReason"), field("reason"), field("stopReason"))}
-	switch decision, goOn := cmp.Or(field("permissionDecision"), field("decision")), field("continue"); {
-	case !speaks || !json.Valid([]byte(stdout)):
+	reply := hook.Reply{Context: field("additionalContext"), Message: field("systemMessage")}
+	if input := answer.Get("hookSpecificOutput.updatedInput"); input.IsObject() {
+		reply.Input = input.Raw
+	}
+	decision, goOn := cmp.Or(field("permissionDecision"), field("decision.behavior"), field("decision")), field("continue")
+	reason := cmp.Or(field("permissionDecisionReason"), field("decision.message"), field("reason"), field("stopReason"))
+	switch {
+	case !json.Valid([]byte(stdout)), reply == hook.Reply{} && decision+goOn == "" && strings.TrimSpace(stdout) != "{}":
 		return nil
+	case goOn == "false" && sendsBack(event): // to block there would keep the agent going
+		reply = hook.Reply{Message: reason}
 	case decision == "deny" || decision == "block" || goOn == "false":
-		reply.Decision = hook.Deny
+		reply.Decision, reply.Reason = hook.Deny, reason
 	case decision == "ask":
-		reply.Decision = hook.Ask
-	default:
-		reply.Reason = "" // its "allow" is no objection: only an allow rule skips the user's prompt
+		reply.Decision, reply.Reason = hook.Ask, reason
 	}
-	return &reply
+	return &reply // its "allow" is no objection: only an allow rule skips the user's prompt
 }

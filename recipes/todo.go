@@ -83,10 +83,11 @@ func readTodo(text string) (list todoList) {
 	const marker = `(?:[-*+•]|\d+[.)])`
 	checkbox := regexp.MustCompile(`^(?:` + marker + `\s*)*\[\s*([^\]\s]?)\s*\](?:\*\*)?(?:\s+|$|([^(\[:]))(.*)`)
 	bullet := regexp.MustCompile(`^` + marker + `\s`)
+	opening := regexp.MustCompile("^(`{3,}|~{3,})[^`~]*$")
 	fence, inComment := "", false
 	for i, line := range lines(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\u00a0", " ")) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
-		unmarked := strings.TrimLeft(line, "-*+ ")
+		unmarked := strings.TrimSpace(bullet.ReplaceAllString(line, ""))
 		switch item := checkbox.FindStringSubmatch(line); {
 		case fence != "":
 			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
@@ -94,9 +95,9 @@ func readTodo(text string) (list todoList) {
 			}
 		case inComment || strings.HasPrefix(line, "<!--"):
 			inComment = !strings.Contains(line, "-->")
-		case strings.HasPrefix(unmarked, "~~~"), strings.HasPrefix(unmarked, "```") && !strings.Contains(strings.TrimLeft(unmarked, "`"), "`"):
-			fence = unmarked[:len(unmarked)-len(strings.TrimLeft(unmarked, unmarked[:1]))]
-		case item != nil && (item[1] == "" || strings.ContainsAny(item[1], "/>!?")): // under way, put off or flagged
+		case opening.MatchString(unmarked):
+			fence = opening.FindStringSubmatch(unmarked)[1]
+		case item != nil && (item[1] == "" && (item[2] == "" || !strings.HasPrefix(line, "[]")) || strings.ContainsAny(item[1], "/>!?")): // under way, put off or flagged
 			list.open = append(list.open, "- "+item[2]+item[3])
 		case item != nil && strings.ContainsAny(item[1], "xX-~✓✔"):
 			list.closed++

@@ -111,13 +111,14 @@ func TestStopGateDetectsChecks(t *testing.T) {
 
 func TestStopGateRunsOnlyAfterAChange(t *testing.T) {
 	t.Parallel()
-	for _, setup := range []string{"", "rm -rf .git"} {
+	for _, setup := range []string{"", "rm -rf .git", "rm -rf .git; git init -q ..; echo '*' > ../.gitignore"} {
 		w := newWorld(t)
 		w.apply("[recipes.stop-gate]\ncommands = ['printf x >> ../runs']")
 		w.sh(setup + "\necho 1 > dirty")
 		w.call("stop-gate", w.payload("UserPromptSubmit", noTool))
 		for _, step := range [][2]string{{"", ""}, {"echo 22 > dirty", "x"}, {"git add . && git commit -qm x || true", "x"}, {"rm dirty", "xx"},
-			{"git init -q inner; echo 1 > inner/a", "xxx"}, {"echo 22 > inner/a", "xxxx"}} {
+			{"git init -q inner; echo 1 > inner/a", "xxx"}, {"echo 22 > inner/a", "xxxx"}, {"ln -s nowhere link", "xxxxx"},
+			{"mkdir -p dirty/.git; touch dirty/a", "xxxxxx"}} {
 			w.sh(step[0])
 			equal(t, "answer", w.call("stop-gate", w.payload("Stop", noTool)), answer{})
 			equal(t, "runs after "+step[0], w.read("../runs"), step[1])

@@ -105,7 +105,7 @@ func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
 		{"push-guard", w.payload("PreToolUse", bash(`git -C "a b" push`)), 2},
 		{"push-guard", w.payload("PreToolUse", bash(`grep "items.push(" a.js`)), 0},
 		{"protect-files", w.payload("PreToolUse", w.edit(".env")), 2},
-		{"protect-files", w.payload("PreToolUse", bash("echo >.env")), 2},
+		{"protect-files", w.payload("PreToolUse", bash("rm\t.env")), 2},
 		{"protect-files", w.payload("PreToolUse", bash("grep process.env a.js")), 0},
 		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), 0},
 		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), 2},

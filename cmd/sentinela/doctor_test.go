@@ -110,6 +110,8 @@ var doctorCases = map[string]struct{ settings, codes, says string }{
 	"CRLF script":        {withCommand(`"$CLAUDE_PROJECT_DIR"/crlf.sh`), "missing-program", "CRLF"},
 	"backslashes":        {withCommand(`C:\tools\check.exe`), "missing-program", "forward slashes"},
 	"optional program":   {withCommand(`command -v maybe >/dev/null && maybe; if [ "$(uname)" = Darwin ]; then afplay x; fi; f() { :; }; f`), "", ""},
+	"pasted folder":      {withCommand(`bash -c "cd '$CLAUDE_PROJECT_DIR'"; (cd /); cd "$CLAUDE_PROJECT_DIR"; (cd /); ./ok.sh`), "", ""},
+	"login shell":        {withCommand(`command -v git || { echo no; exit 1; }; bash -lc 'nvm use'`), "", ""},
 	"exec form":          {withHandler(`"type": "command", "command": "${CLAUDE_PROJECT_DIR}/ok.sh", "args": []`), "", ""},
 	"exec form, tilde":   {withHandler(`"type": "command", "command": "~/ok.sh", "args": []`), "missing-program", "no shell"},
 	"milliseconds":       {withHandler(`"type": "command", "command": "true", "timeout": 5000`), "timeout-ms", "write 5 "},

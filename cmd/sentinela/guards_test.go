@@ -94,6 +94,12 @@ func TestProtectFiles(t *testing.T) {
 		find . -name '.env*' -print0 | while read -r -d '' f; do rm "$f"; done
 		grep -rl x . | xargs sed -i s/x/y/
 		git ls-files '*.yaml' | xargs rm
+		find . -type f ! \( -name '*.js' -o -path './.git/*' \) -delete
+		find . -name .env ! -newer build/out -delete
+		find . -name '[!d]*.yaml' -type f,l -exec grep -q x {} \; -exec sed -i s/x/y/ {} \;
+		grep -rln -e '^x$' config | sort | xargs rm
+		git ls-files | grep yaml | xargs rm
+		cp -r api/. .
 		rm $(ls .env*)
 		pushd build && make && popd && rm -r config
 		git apply <<EOF\n--- a/config/production.yaml\n+++ b/config/production.yaml\nEOF
@@ -114,6 +120,7 @@ func TestProtectFiles(t *testing.T) {
 		git clean -n
 		make; [ -f .env ] || cp .env.example .env
 		cp -r . ../copy; scp .env host:app/.env; echo > "$(mktemp -d)/.env"
+		find . -type d -empty -exec rm -r {} +; find . -mindepth 2 -name .env -delete
 		grep -rl absent . | xargs sed -i s/x/y/
 		find . -type f -size +100M -delete; find . -regex '.*[.]orig' -delete
 		find . -path ./config -prune -o -name '*.yaml' -exec rm {} +

@@ -28,6 +28,7 @@ func TestLogIsWholeUnderFiftyWritersAndRotates(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply("[recipes.prompt-audit]")
+	w.sh("mkdir .claude/logs; echo '!.claude/**' > .gitignore")
 	command := w.commandLine("UserPromptSubmit", "prompt-audit")
 	var writers sync.WaitGroup
 	for i := range 50 {
@@ -53,7 +54,7 @@ func TestLogsRedact(t *testing.T) {
 	const secret = "S3CR3TS3CR3TS3CR"
 	for _, shape := range []string{
 		"sk-ant-api03-%s", "ghp_%s", "AKIA%s", "xoxb-1-%s", "eyJhbGciOiJI.eyJzdWIiOiIx.%s", "postgres://me:%s@db/x", "Authorization: Bearer %s",
-		"DB_PASSWORD='%s'", `{"api_key": "%s"}`, "curl -u me:%s", "STRIPE_KEY=%s", "DB_PWD=a&b;%s", `{\"password\":\"%s\"}`, "mysql -u root -p%s", "docker login -p %s", "my password is %s",
+		"DB_PASSWORD='%s'", `{"api_key": "%s"}`, "curl -u me:%s", "STRIPE_KEY=%s", "DB_PWD=a&b;%s", "'password' => '%s'", `{\"password\":\"%s\"}`, "mysql -u root -p%s", "docker login -p %s", "my password is %s",
 		"--token %s", "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
 	} {
 		text := fmt.Sprintf(shape, secret) + " kept"
@@ -63,15 +64,16 @@ func TestLogsRedact(t *testing.T) {
 	}
 	for _, log := range []string{"audit.jsonl", ".claude/logs/actions.jsonl", "../home/.sentinela/logs/decisions.jsonl"} {
 		w.has(w.read(log), "!"+secret)
-		equal(t, "lines of "+log, strings.Count(w.read(log), " kept"), 18)
+		equal(t, "lines of "+log, strings.Count(w.read(log), " kept"), 19)
 	}
 	w.has(w.sh("git status --porcelain -uall"), "!audit")
 
 	w.call("prompt-audit", w.prompt("<task-notification>done"))
-	w.call("prompt-audit", w.prompt("the token expires; ask-for-a-new-password-please"))
+	const harmless = "the password is case-sensitive: add a --token flag to mysql --protocol=tcp, first_pass = http://x:80?to=a@b.c"
+	w.call("prompt-audit", w.prompt(harmless))
 	w.sh("sentinela apply --set prompt-audit.content=false")
 	w.call("prompt-audit", w.prompt("café"))
-	w.has(w.read("audit.jsonl"), "!task-notification", "the token expires; ask-for-a-new-password-please", `"length":4`, "!café")
+	w.has(w.read("audit.jsonl"), "!task-notification", harmless, `"length":4`, "!café")
 }
 
 func TestLinksCannotSteerRecordsOutOfTheProject(t *testing.T) {

@@ -84,15 +84,19 @@ func TestRunRuleReadsAScriptsJSON(t *testing.T) {
 	w := newWorld(t)
 	w.apply("[rules.r]\nrun = 'echo noise >&2; cat reply'")
 	for reply, want := range map[string]answer{
-		`{"decision": "block", "reason": "no"}`:                       {decision: "deny", reason: "no"},
-		`{"continue": false, "stopReason": "no"}`:                     {decision: "deny", reason: "no"},
-		`{"hookSpecificOutput": {"permissionDecision": "ask"}}`:       {decision: "ask"},
-		`{"permissionDecision": "allow", "systemMessage": "checked"}`: {message: "checked"},
-		`{"coverage": 80}`: {context: "{\"coverage\": 80}\nnoise"},
+		`{"decision": "block", "reason": "no"}`:                          {decision: "deny", reason: "no"},
+		`{"continue": false, "stopReason": "no"}`:                        {decision: "deny", reason: "no"},
+		`{"hookSpecificOutput": {"permissionDecision": "ask"}}`:          {decision: "ask"},
+		`{"permissionDecision": "allow", "systemMessage": "checked"}`:    {message: "checked"},
+		`{"reason": "3 failed"}`:                                         {context: "{\"reason\": \"3 failed\"}\nnoise"},
+		`{"hookSpecificOutput": {"updatedInput": {"command": "ls -l"}}}`: {command: "ls -l"},
+		`{"coverage": 80}`:                                               {context: "{\"coverage\": 80}\nnoise"},
 	} {
 		w.write("reply", reply)
 		equal(t, reply, w.call("name=r", w.payload("PreToolUse", bash("ls"))), want)
 	}
+	w.apply(`rules.r = { event = "Stop", run = """echo '{"continue": false, "stopReason": "enough"}'""" }`)
+	equal(t, "a halt at Stop", w.call("name=r", w.payload("Stop", noTool)), answer{message: "enough"})
 }
 
 func TestRunRule(t *testing.T) {

@@ -50,7 +50,8 @@ func TestTodo(t *testing.T) {
 		equal(t, "answer", w.call("todo", start), answer{context: want, message: "todo.md has 5 open items."})
 	}
 	for text, want := range map[string]string{
-		"# Plans\n- paint":                            "no checkboxes to count, but 1 line of text.\n  - paint",
+		"# Plans\n- paint": "no checkboxes to count, but 1 line of text.\n  - paint",
+		"1. ```\n   - [ ] code\n   ```\n- ~~~old~~~\n[]string\n- [ ] a": "1 open item.\n  - a",
 		"# Plans\n## Paint":                           "1 line of text.\n  ## Paint",
 		"- [x] sand\n- paint":                         "1 item without a checkbox.\n  - paint",
 		"- [/] sand\n- **[ ]** paint":                 "2 open items.\n  - sand\n  - paint",

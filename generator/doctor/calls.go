@@ -36,6 +36,9 @@ func (s *script) expand(word *syntax.Word) string {
 	if err != nil || strings.HasPrefix(literalStart(word), "$") {
 		return unknown
 	}
+	if s.nested > 0 { // the outer shell has pasted it in, even between single quotes
+		return strings.ReplaceAll(value, "${CLAUDE_PROJECT_DIR}", s.Project)
+	}
 	return value
 }
 
@@ -50,6 +53,12 @@ func (s *script) stmts(node syntax.Node, optional bool) {
 			if node.Else != nil {
 				s.stmts(node.Else, true)
 			}
+			return false
+		case *syntax.Subshell:
+			s.subshell(node.Stmts, optional)
+			return false
+		case *syntax.CmdSubst:
+			s.subshell(node.Stmts, optional)
 			return false
 		case *syntax.CaseItem:
 			optional = true
@@ -71,7 +80,19 @@ func (s *script) stmts(node syntax.Node, optional bool) {
 	})
 }
 
+func (s *script) subshell(stmts []*syntax.Stmt, optional bool) {
+	outer := s.base
+	for _, stmt := range stmts {
+		s.stmts(stmt, optional)
+	}
+	s.base = outer
+}
+
+// firstWord names a command or, of a block, the last one.
 func firstWord(stmt *syntax.Stmt) string {
+	if block, ok := stmt.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
+		return firstWord(block.Stmts[len(block.Stmts)-1])
+	}
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 		return call.Args[0].Lit()
 	}
@@ -115,8 +136,9 @@ func (s *script) call(words []*syntax.Word, optional bool) {
 		}
 	case name == "exit" && len(args) > 1:
 		s.exits1, s.exits2 = s.exits1 || args[1] == "1", s.exits2 || args[1] == "2"
-	case len(args) > 2 && strings.HasSuffix(name, "sh") && strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c") &&
-		s.nested < 5:
+	case len(args) > 2 && slices.Contains([]string{"sh", "bash", "dash", "zsh"}, name) &&
+		strings.HasPrefix(args[1], "-") && strings.HasSuffix(args[1], "c") && s.nested < 5:
+		s.opaque = s.opaque || strings.ContainsAny(args[1], "li") // it reads the user's start-up files
 		s.innerShell(words[2])
 	case isInterpreter(name) && len(args) > 2 && (args[1] == "-c" || args[1] == "-e"):
 		s.inlineExits(args[2])

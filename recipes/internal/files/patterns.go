@@ -84,7 +84,7 @@ const maxEntries = 100_000
 
 // Find returns a path that the access reaches and that wanted accepts, or "".
 // If it gave up on a folder with too many files, complete is false.
-func (a Access) Find(wanted func(path string) bool) (found string, complete bool) {
+func (a Access) Find(project string, wanted func(path string) bool) (found string, complete bool) {
 	spelled := filepath.Clean(a.Path)
 	actual := spelled
 	if dir, name := filepath.Split(a.Path); shell.Known(a.Path) && a.Link && name != "" && name != "." && name != ".." {
@@ -105,6 +105,7 @@ func (a Access) Find(wanted func(path string) bool) (found string, complete bool
 		return "", true
 	}
 	source, entries := filepath.Clean(source), 0
+	intoProject := strings.HasPrefix(filepath.ToSlash(actual)+"/", filepath.ToSlash(shell.Physical(project))+"/")
 	_ = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
 		switch entries++; {
 		case entries > maxEntries:
@@ -113,8 +114,8 @@ func (a Access) Find(wanted func(path string) bool) (found string, complete bool
 		case entry.IsDir() && shell.IsDependencies(entry.Name()):
 			return fs.SkipDir
 		default:
-			// A copy of a folder harms only the files that it replaces.
-			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (a.Tree || isFile(reached)) {
+			// Outside the project, a copy of a folder harms only the files that it replaces.
+			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (a.Tree || intoProject || isFile(reached)) {
 				found = reached
 				return fs.SkipAll
 			}

@@ -21,7 +21,8 @@ func (c *Call) query() (status shell.Status, answered bool) {
 			}
 			return shell.Succeeds, true
 		}
-		if c.cmd.Captured() && (len(c.Args) == 0 || c.Args[0] == "--list" && len(c.Args) == 2) && shell.Known(name+c.repo().common) {
+		if c.cmd.Captured() && o.Only("--list") && (name == "" || o.Has("--list") && len(o.Operands) == 1) &&
+			!strings.ContainsAny(strings.Replace(name, "*", "", 1), "*?[") && shell.Known(name+c.head()) && c.head() != detached {
 			return c.listBranches(cmp.Or(name, "*")), true
 		}
 	case "name-rev":
@@ -107,11 +108,12 @@ func (c *Call) revParse(o shell.Options) shell.Status {
 	case o.Has("--show-toplevel"):
 		return c.answer(c.repo().top, true, false)
 	case o.Has("--show-cdup"):
-		return c.answer(c.repo().top+"/", c.repo().top != "", false)
-	case o.Has("--git-common-dir"):
-		return c.answer(c.repo().common, true, false)
-	case o.Has("--git-dir", "--absolute-git-dir"):
-		return c.answer(c.repo().gitDir, true, false)
+		if up, err := filepath.Rel(shell.Physical(c.dir), c.repo().top); err == nil {
+			c.cmd.Print(strings.TrimPrefix(filepath.ToSlash(up)+"/", "./") + "\n")
+			return shell.Succeeds
+		}
+	case o.Has("--git-common-dir", "--git-dir", "--absolute-git-dir"):
+		return c.answer(c.gitFolder(o), true, false)
 	case len(o.Operands) == 1 && o.Has("--abbrev-ref", "--symbolic-full-name") && !strings.Contains(o.Operand(0), "{push}"):
 		return c.answer(c.resolve(o.Operand(0)), true, o.Has("--abbrev-ref"))
 	}
@@ -119,6 +121,18 @@ func (c *Call) revParse(o shell.Options) shell.Status {
 		return c.verify(o.Operand(0))
 	}
 	return shell.Likely
+}
+
+// gitFolder spells the repository's folder as git does: relative at the top of its first working tree.
+func (c *Call) gitFolder(o shell.Options) string {
+	dir := c.repo().gitDir
+	if o.Has("--git-common-dir") {
+		dir = c.repo().common
+	}
+	if dir == filepath.Join(shell.Physical(c.dir), ".git") && !o.Has("--absolute-git-dir", "--path-format") {
+		return ".git"
+	}
+	return dir
 }
 
 func (c *Call) verify(name string) shell.Status {

@@ -16,7 +16,7 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 	first := Options{Operands: args}.Operand(0)
 	switch c.Name {
 	case "cd":
-		return w.cd(cmp.Or(ParseOptions(args, "").Operand(0), w.variable("HOME").Str)), true
+		return w.cd(append(ParseOptions(args, "").Operands, w.variable("HOME").Str)[0]), true
 	case "pushd":
 		from := w.dir
 		status := w.cd(cmp.Or(first, Unknown))
@@ -79,7 +79,7 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		name := cmp.Or(ParseOptions(args, "-d= -n= -s= -u=").Operand(0), "MAPFILE")
 		w.vars.set(name, expand.Variable{Set: true, Kind: expand.Indexed, List: []string{Unknown}})
 	case "getopts":
-		return w.getopts(first, Options{Operands: args}.Operand(1)), true
+		return w.getopts(Options{Operands: args}), true
 	default:
 		return Unsure, false
 	}
@@ -104,9 +104,13 @@ func (w *walker) cd(to string) Status {
 	return status
 }
 
-func (w *walker) getopts(spec, name string) Status {
+func (w *walker) getopts(args Options) Status {
+	spec, name, params := args.Operand(0), args.Operand(1), Options{Operands: w.params}
+	if len(args.Operands) > 2 {
+		params.Operands = args.After(2)
+	}
 	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
-	params, cluster := Options{Operands: w.params}, w.variable("OPTIND cluster").Str // the rest of a word such as -abc
+	cluster := w.variable("OPTIND cluster").Str // the rest of a word such as -abc
 	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
 	if index = max(index, 1); cluster == "" {
 		word := params.Operand(index - 1)

@@ -176,7 +176,7 @@ func (w *walker) exec(args []string, words []*syntax.Word) Status {
 			return status
 		}
 	}
-	w.disturbed, w.removed = true, w.removed || slices.Contains([]string{"rm", "rmdir", "mv", "unlink"}, name)
+	w.disturbed = true
 	w.print(Unknown)
 	return Likely
 }

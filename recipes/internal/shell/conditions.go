@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,11 +97,12 @@ func (w *walker) unaryTest(op, operand string) Status {
 		return Unsure
 	case op == "-n" || op == "-z":
 		return StatusOf((operand == "") == (op == "-z"))
-	case !slices.Contains([]string{"-e", "-f", "-d"}, op) || w.removed || !Known(Join(w.dir, operand)):
+	case !slices.Contains([]string{"-e", "-f", "-d"}, op) || !Known(Join(w.dir, operand)):
 		return Unsure
 	}
 	info, err := os.Stat(Join(w.dir, operand))
-	if err != nil && w.disturbed {
+	// An earlier program may have made or removed it, unless it is a file whose removal the visitor would have seen to.
+	if w.disturbed && (err != nil || w.visit.Cares == nil || !w.visit.Cares(filepath.Clean(Join(w.dir, operand)))) {
 		return Unsure
 	}
 	return StatusOf(err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d")))

@@ -15,7 +15,8 @@ func (w *walker) filter(c *Command) (Status, bool) {
 		"grep": grep, "egrep": grep, "sed": sed, "cut": cut, "awk": awk, "head": head, "tail": tail, "tr": tr,
 	}[c.Name]
 	input, args := w.stdin.text, c.Args[1:]
-	if model == nil || len(input) > longest || !Known(input+strings.Join(args, "")) || !w.spend(20+len(input)/64) {
+	if model == nil || len(input) > longest || !Known(input+strings.Join(args, "")) && (c.Name != "grep" || !c.ListsFiles()) ||
+		!w.spend(20+len(input)/64) {
 		return Unsure, false
 	}
 	if c.Name == "egrep" {
@@ -30,11 +31,23 @@ func (w *walker) filter(c *Command) (Status, bool) {
 	if len(lines) > 0 && (!isGrep || !ParseOptions(args, "").Has("-q")) {
 		w.print(strings.Join(lines, "\n") + "\n")
 	}
+	if !Known(input + strings.Join(args, "")) { // a list of files, of which only some are known
+		w.print(Unknown)
+		return Unsure, true
+	}
 	return StatusOf(len(lines) > 0 || !isGrep), true
 }
 
 // posixRegexp compiles an extended or a basic expression. In a basic one, a backslash gives ( ) { } | + ? their meaning.
 func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
+	// Go reads these differently: most escaped letters, a line break, and an anchor in the middle of a basic expression.
+	unlike := `\\[<>ac-rt-vx-zA-RT-VX-Z0-9]|\n`
+	if !extended {
+		unlike += `|[^|(\[\\]\^|[^\\]\$[^\\\]]`
+	}
+	if len(expr) > 200 || regexp.MustCompile(unlike).MatchString(expr) {
+		return nil, false
+	}
 	if !extended {
 		expr = regexp.MustCompile(`\\.|[(){}|+?]|^\^?\*`).ReplaceAllStringFunc(expr, func(token string) string {
 			switch last := token[len(token)-1:]; {
@@ -45,9 +58,6 @@ func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
 			}
 			return token
 		})
-	}
-	if len(expr) > 200 || strings.Contains(expr, `\<`) || strings.Contains(expr, `\>`) {
-		return nil, false
 	}
 	compiled, err := regexp.Compile(expr)
 	if err == nil {
@@ -67,9 +77,9 @@ func grepPattern(o Options) (*regexp.Regexp, bool) {
 		return nil, false
 	}
 	expr = inner.String()
-	for option, around := range map[string][2]string{"-x": {"^(", ")$"}, "-w": {`\b(`, `)\b`}, "-i": {"(?i:", ")"}} {
-		if o.Has(option) {
-			expr = around[0] + expr + around[1]
+	for _, form := range [][3]string{{"-x", "^(", ")$"}, {"-w", `(^|\W)(`, `)(\W|$)`}, {"-i", "(?i:", ")"}} {
+		if o.Has(form[0]) {
+			expr = form[1] + expr + form[2]
 		}
 	}
 	return posixRegexp(expr, true)
@@ -180,7 +190,7 @@ func tr(args, lines []string) ([]string, bool) {
 	spell := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", "[:space:]", " \t\r\n", "[:upper:]", upperCase, "A-Z", upperCase,
 		"[:lower:]", strings.ToLower(upperCase), "a-z", strings.ToLower(upperCase)).Replace
 	from, to := spell(o.Operand(0)), spell(o.Operand(1))
-	if !o.Only("-d") || !o.Has("-d") && len(from) != len(to) || regexp.MustCompile(`\w-\w|[\\\[]|[^\x00-\x7f]`).MatchString(from+" "+to) {
+	if !o.Only("-d") || !o.Has("-d") && len(from) != len(to) || regexp.MustCompile(`.-.|[\\\[]|[^\x00-\x7f]`).MatchString(from+"\n"+to) {
 		return nil, false
 	}
 	return []string{strings.Map(func(r rune) rune {

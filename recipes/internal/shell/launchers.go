@@ -47,8 +47,7 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 	case "command", "builtin", "exec":
 		o := ParseOptions(args, "+ -a=")
 		if o.Has("-v", "-V") {
-			w.print(o.Operand(0) + "\n")
-			return Unsure, true
+			return w.lookUp(o.Operand(0)), true
 		}
 		return w.exec(o.Operands, c.words), true
 	case "uv", "poetry", "pipenv", "pdm", "bundle", "pnpm":

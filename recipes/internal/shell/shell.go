@@ -130,7 +130,6 @@ type state struct {
 type world struct {
 	facts     table[string]
 	disturbed bool // a program has run whose effect on files is not modelled
-	removed   bool // a program has run that removes files
 }
 
 // stream is text, and the file that it came from if it was read from one.

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,6 +26,7 @@ var likeBash = []string{
 	`set -- a b; while (( $# )); do report $1; shift; done; (( 0 )) || report zero`,
 	`[[ main =~ ^(main|x)$ ]] && report yes; [ a = b -o a = a ] && report or; [ a = a -a a = b ] || report and`,
 	`IFS=, read -ra list <<< "a,b"; report "${list[@]}"`,
+	`while getopts b: o -b main; do report $OPTARG; done; echo '* main' | grep -qw '\* main' && report word; cd ""; report "${PWD##*/}"`,
 	`(return 0 2>/dev/null) || report not sourced`,
 	`report "$(echo refs/remotes/origin/main | sed 's@^refs/remotes/origin/@@')" "$(echo a/b/c | sed -E 's/.*\/(.)/\1/')" "$(echo aXa | sed s/a/b/)"`,
 	`report "$(printf '  a\n* b\n' | grep '^\*' | cut -d' ' -f2)" "$(printf '* b\n' | grep '^*' | cut -c3-)" "$(echo a/b/c | cut -d/ -f2-)"`,
@@ -61,4 +63,30 @@ func FuzzWalk(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFindAgreesWithFind(t *testing.T) {
+	dir := t.TempDir()
+	run := func(line string) []string {
+		bash := exec.Command("bash", "-c", line)
+		bash.Dir, bash.Env = dir, []string{"PATH=/usr/bin:/bin"}
+		out, _ := bash.Output()
+		return slices.Sorted(strings.FieldsSeq(string(out)))
+	}
+	run("mkdir -p a/b empty; touch .env a/b/c.js; echo text > a/d.yaml; ln -s a link")
+	for _, expression := range []string{
+		"-type f", `! \( -name '*.js' -o -type d \)`, "-path ./a -prune -o -print", "-mindepth 2 -maxdepth 2", "-empty", "-type f -size +1c",
+		"-iname '[!A-C]*' -type l -o -path '*/b/*'", `-regex '.*\.yaml'`, "-mmin -60 -name a",
+	} {
+		var got []string
+		Walk("find . "+expression+" | xargs rm", dir, Visitor{Cares: func(string) bool { return true }, Command: func(c *Command) (Status, bool) {
+			if c.Name == "rm" {
+				got = slices.Sorted(slices.Values(c.Args[1:]))
+			}
+			return Unsure, false
+		}})
+		if want := run("find . " + expression); !slices.Equal(got, want) || len(want) == 0 {
+			t.Errorf("%s: got %q, want %q", expression, got, want)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,12 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		w.print(Unknown)
 		return Unsure, true
 	case "which":
-		w.print(ParseOptions(args, "").Operand(0) + "\n")
-		if !slices.Equal(args, []string{"git"}) {
-			return Unsure, true
+		return w.lookUp(ParseOptions(args, "").Operand(0)), true
+	case "sort", "uniq":
+		if c.ListsFiles() {
+			w.print(w.stdin.text)
 		}
+		w.print(Unknown)
 	case "ls":
 		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.Only("-1 -a -A -d") {
 			names := slices.DeleteFunc(o.Operands, func(name string) bool { return isDir(c.Path(name)) && !o.Has("-d") })
@@ -86,6 +89,21 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		return Unsure, false
 	}
 	return Succeeds, true
+}
+
+// lookUp answers which and command -v. The agent's shell may find a program that the hook does not.
+func (w *walker) lookUp(name string) Status {
+	if !w.inWord || !w.spend(20) {
+		w.print(Unknown)
+		return Unsure
+	}
+	found, err := exec.LookPath(name)
+	if err != nil {
+		w.print(Unknown)
+		return Unsure
+	}
+	w.print(found + "\n")
+	return Succeeds
 }
 
 func onPath(f func(string) string, path string) string {

@@ -59,7 +59,7 @@ func OpenFolder(project, dir string) (Folder, error) {
 	return Folder{root, path}, err
 }
 
-// ownIgnoreFile starts the .gitignore of a folder that we created, and keeps that file out of git too.
+// ownIgnoreFile starts a .gitignore that we created, and keeps that file out of git too.
 const ownIgnoreFile = "# Written by sentinela.\n/.gitignore\n"
 
 // Ignore keeps the files whose names match pattern out of git, changing no file that the user commits.
@@ -71,6 +71,9 @@ func (f Folder) Ignore(pattern string) error {
 	top, common := git.Locate(dir)
 	if err != nil || top == "" {
 		return err
+	}
+	if _, absent := f.Lstat(".gitignore"); absent != nil && dir != top { // it outranks a "!" further up, as info/exclude does not
+		return addLine(f.Root, ".gitignore", ownIgnoreFile+"/"+pattern+"\n")
 	}
 	gitDir, err := os.OpenRoot(common)
 	if err != nil {

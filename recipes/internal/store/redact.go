@@ -16,16 +16,16 @@ var credentials = []struct{ hints, pattern string }{
 	{"xox xapp- hooks.slack", `()(?:\b(?:xox[a-z]|xapp)-[\w-]{10,}|hooks\.slack\.com/services/[\w/]+)`},
 	{"aiza ya29. npm_ pypi- hf_ sg.", `()\b(?:AIza[\w-]{30,}|ya29\.[\w-]{20,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,}|SG\.[\w-]{16,}\.[\w-]{16,})`},
 	{"eyj", `()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`},
-	{"://", `(://[^\s:/@]*:)[^\s/]+(@)`},
+	{"://", `(://[^\s:/@]*:)[^\s/?]+(@)`},
 	{"authorization", `(?i)(authorization["']?\s*[:=]\s*["']?(?:(?:bearer|basic|token)\s+)?)[^\s"']{6,}`},
 	{"bearer", `(?i)(\bbearer\s+)[\w.~+/=-]{16,}`},
 	{"curl", `((?:\s-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+`},
-	{"pass _pwd secret token key", `((?:(?i:passw(?:or)?d|passphrase|_pass|_pwd|secret(?:_key_base)?|token|(?:api|access|account|secret|private)[_-]?key)|_KEY)` +
-		`\\?["']?[ \t]*[:=][ \t]*)(?:\\?"[^"\n]+"|'[^'\n]+'|[^\s"'=]{3}[^\s"']*[^\s"'&;])`},
-	{"password", `(?i)(\bpassword is:? +)\S*[^\pL\s.,!?]\S*`},
-	{"mysql mariadb", `(\b(?:mysql|mariadb)\w* [^\n;|&]*?\B-p)\S+`},
+	{"pass _pwd secret token key", `((?:(?i:passw(?:or)?d|passphrase|db_pass|_pwd|secret(?:_key_base)?|token|(?:api|access|account|secret|private)[_-]?key)|_KEY|_PASS)` +
+		`\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*|aws_secret_access_key +)(?:\\?"[^"\n]+"|'[^'\n]+'|[^\s"'=]{3}[^\s"']*[^\s"'&;])`},
+	{"password", `(?i)(\bpassword is:? +)\S*\d\S*`},
+	{"mysql mariadb", `(\b(?:mysql|mariadb)\w* (?:-[^\n;|&]*? )?-p)\S+`},
 	{"login sshpass", `(\b(?:(?:docker|podman) login|sshpass) [^\n;|&]*?\B-p +)\S+`},
-	{"--pass --token --secret --api", `(--(?:password|token|secret|api-key) +)(?:"[^"\n]+"|'[^'\n]+'|[^\s-]\S*)`},
+	{"--pass --token --secret --api", `(--(?:password|token|secret|api-key) +)(?:"[^"\n]+"|'[^'\n]+'|[^\s-]\S{4,})`},
 }
 
 // Redact hides the common shapes of credentials in text.
