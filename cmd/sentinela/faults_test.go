@@ -73,6 +73,9 @@ func TestKillAtAnyStep(t *testing.T) {
 		var err error
 		killed, err = killAtWrite(w.command(filepath.Join(binDir, "sentinela"), strings.Fields(apply)[1:]...), step)
 		w.check(err)
+		if !killed {
+			t.Logf("killed at each of %d steps", step-1)
+		}
 		newSettings, newManifest := w.read(settingsFile) == settings, w.read(manifestFile) == manifest
 		states[[2]bool{newManifest, newSettings}] = true
 		if !newSettings && w.read(settingsFile) != usersOwn || !newManifest && w.exists(manifestFile) || newSettings && w.try("sentinela doctor").code != 0 {

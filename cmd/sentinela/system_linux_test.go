@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -91,18 +92,15 @@ func killAtWrite(cmd *exec.Cmd, n int) (killed bool, err error) {
 	}
 	defer func() { _ = cmd.Wait() }()
 	const atCall = syscall.SIGTRAP | 0x80
-	inCall := map[int]bool{}
 	for pid := cmd.Process.Pid; ; {
 		var status syscall.WaitStatus
 		thread, err := syscall.Wait4(-pid, &status, syscall.WALL, nil)
 		if err != nil || thread == pid && !status.Stopped() {
 			return killed, err
 		}
-		if status.StopSignal() == atCall {
-			if inCall[thread] = !inCall[thread]; inCall[thread] && changesFile(thread) {
-				if n--; n == 0 {
-					killed = cmd.Process.Kill() == nil
-				}
+		if status.StopSignal() == atCall && isAboutToChangeAFile(thread) {
+			if n--; n == 0 {
+				killed = cmd.Process.Kill() == nil
 			}
 		}
 		_ = syscall.PtraceSetOptions(thread, syscall.PTRACE_O_TRACECLONE|syscall.PTRACE_O_TRACESYSGOOD)
@@ -110,10 +108,20 @@ func killAtWrite(cmd *exec.Cmd, n int) (killed bool, err error) {
 	}
 }
 
-func changesFile(thread int) bool {
-	report, _ := os.ReadFile(fmt.Sprintf("/proc/%d/syscall", thread))
-	call := -1
-	_, _ = fmt.Sscan(string(report), &call)
-	return slices.Contains([]int{unix.SYS_WRITE, unix.SYS_COPY_FILE_RANGE, unix.SYS_FSYNC, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2,
-		unix.SYS_UNLINKAT, unix.SYS_MKDIRAT, unix.SYS_SYMLINKAT, unix.SYS_FCHMOD}, call)
+func isAboutToChangeAFile(thread int) bool {
+	var call struct {
+		op            uint8
+		_             [23]byte
+		number, first uint64
+	}
+	_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(call), uintptr(unsafe.Pointer(&call)), 0, 0)
+	if call.op != unix.PTRACE_SYSCALL_INFO_ENTRY {
+		return false
+	}
+	if call.number == unix.SYS_WRITE { // the runtime's writes to wake itself would make the count vary
+		target, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", thread, call.first))
+		return strings.HasPrefix(target, "/")
+	}
+	return slices.Contains([]uint64{unix.SYS_COPY_FILE_RANGE, unix.SYS_FSYNC, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2,
+		unix.SYS_UNLINKAT, unix.SYS_MKDIRAT, unix.SYS_SYMLINKAT, unix.SYS_FCHMOD}, call.number)
 }
