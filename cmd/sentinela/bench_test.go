@@ -87,6 +87,8 @@ func BenchmarkGuards(b *testing.B) {
 	}
 	for _, commands := range []int{10, 100, 1000} {
 		w.measure(fmt.Sprint("commands/", commands), guard, call(strings.Repeat(ordinary+"; cd ..\n", commands)), "")
+		pipes := call(strings.Repeat("npm ls | sort | grep x | head -1\n", commands))
+		w.measure(fmt.Sprint("pipes/", commands), w.commandLine("PreToolUse", "protect-files"), pipes, "")
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *Command) Input(name string) string {
 
 // ListsFiles reports whether the files that the program prints are worth finding: a later command may change them.
 func (c *Command) ListsFiles() bool {
-	return c.w.capturing && c.w.visit.Cares != nil && mayChangeFiles(c.w.line)
+	return c.w.capturing && c.w.visit.Cares != nil && c.w.changesFiles()
 }
 
 // Cares reports whether a file is worth listing, where [Command.ListsFiles].

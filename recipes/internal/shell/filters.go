@@ -8,15 +8,36 @@ import (
 	"strings"
 )
 
+// filterModel returns what a program makes of its arguments and lines of input, and whether that use of it is modelled.
+func filterModel(name string) func(args, lines []string) ([]string, bool) {
+	switch name {
+	case "grep", "egrep":
+		return grep
+	case "sed":
+		return sed
+	case "cut":
+		return cut
+	case "awk":
+		return awk
+	case "head":
+		return head
+	case "tail":
+		return tail
+	case "tr":
+		return tr
+	}
+	return nil
+}
+
 // filter models the plain uses of the programs that cut a name out of another's output, or test it.
 func (w *walker) filter(c *Command) (Status, bool) {
 	const longest = 64 << 10
-	model := map[string]func(args, lines []string) ([]string, bool){
-		"grep": grep, "egrep": grep, "sed": sed, "cut": cut, "awk": awk, "head": head, "tail": tail, "tr": tr,
-	}[c.Name]
-	input, args := w.stdin.text, c.Args[1:]
-	if model == nil || len(input) > longest || !Known(input+strings.Join(args, "")) && (c.Name != "grep" || !c.ListsFiles()) ||
-		!w.spend(20+len(input)/64) {
+	model, input, args := filterModel(c.Name), w.stdin.text, c.Args[1:]
+	if model == nil || len(input) > longest {
+		return Unsure, false
+	}
+	known := Known(input + strings.Join(args, ""))
+	if !known && (c.Name != "grep" || !c.ListsFiles()) || !w.spend(20+len(input)/64) {
 		return Unsure, false
 	}
 	if c.Name == "egrep" {
@@ -31,7 +52,7 @@ func (w *walker) filter(c *Command) (Status, bool) {
 	if len(lines) > 0 && (!isGrep || !ParseOptions(args, "").Has("-q")) {
 		w.print(strings.Join(lines, "\n") + "\n")
 	}
-	if !Known(input + strings.Join(args, "")) { // a list of files, of which only some are known
+	if !known { // a list of files, of which only some are known
 		w.print(Unknown)
 		return Unsure, true
 	}

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -78,7 +79,7 @@ func (g Gaps) Mention(words ...string) bool {
 
 // Walk follows a bash command line that starts in dir.
 func Walk(line, dir string, visit Visitor) Gaps {
-	w := &walker{visit: visit}
+	w := &walker{visit: visit, changesFiles: sync.OnceValue(func() bool { return mayChangeFiles(line) })}
 	if file := w.parse(line); file != nil {
 		for _, second := range []bool{false, true} {
 			if second && !w.tossUp {
@@ -105,6 +106,8 @@ type walker struct {
 	guessed []string // unset variables in the word being expanded
 	inWord  bool     // a command substitution is running
 	tainted bool     // the word being expanded has read something unknown
+
+	changesFiles func() bool // of the whole line, which every command in a pipe may ask
 }
 
 // state is a value: branches and subshells work on copies.
