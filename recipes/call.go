@@ -74,7 +74,7 @@ func (c *call) edited() (paths []string) {
 			continue
 		}
 		path := shell.Physical(shell.Join(c.Cwd, tool.Path))
-		if inside(root, path) && isFile(path) && !slices.Contains(paths, path) {
+		if shell.Inside(root, path) && isFile(path) && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -56,7 +56,7 @@ func guardConfig(c *call) hook.Reply {
 	anywhere := files.Patterns{Root: c.project,
 		Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
 	t := touched{wanted: func(path string) bool {
-		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return inside(place, path) })
+		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return shell.Inside(place, path) })
 	}}
 	var command string
 	gaps := c.watch(watcher{files: &t, command: func(cmd *shell.Command) {

@@ -62,7 +62,7 @@ func (c *call) record(reply hook.Reply, failure error) {
 func Decisions(project string) ([]Record, error) {
 	records, err := store.ReadLog[Record](store.Resolve("", decisionLog))
 	project = shell.Physical(project)
-	return slices.DeleteFunc(records, func(r Record) bool { return !inside(project, r.Project) }), err
+	return slices.DeleteFunc(records, func(r Record) bool { return !shell.Inside(project, r.Project) }), err
 }
 
 // Log returns the records of a recipe that keeps a log of its own, oldest first.

@@ -34,11 +34,6 @@ func fileNames(dir string) (names []string) {
 	return names
 }
 
-func inside(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // shown returns path as a person in dir would write it.
 func shown(dir, path string) string {
 	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
@@ -58,7 +53,7 @@ func upward(dir, root string) (dirs []string) {
 	if top, _ := git.Locate(root); top != "" {
 		root = top
 	}
-	for dirs = append(dirs, dir); dir != root && inside(root, dir); dirs = append(dirs, dir) {
+	for dirs = append(dirs, dir); dir != root && shell.Inside(root, dir); dirs = append(dirs, dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dirs

@@ -19,8 +19,8 @@ var protectFiles = Recipe{
 	Options: []Option{
 		{
 			Name: "paths", Kind: Names, Required: true, Help: "Files to protect, as in .gitignore",
-			Default: []string{".env", ".env.*", "credentials.json", "config/production.yaml"}, Example: []string{".env",
-				"secrets/", "*.pem"},
+			Default: []string{".env", ".env.*", "credentials.json", "config/production.yaml"},
+			Example: []string{".env", "secrets/", "*.pem"},
 		},
 		{
 			Name: "except", Kind: Names, Help: "Files to leave unprotected all the same",

@@ -135,8 +135,8 @@ func pytestReport(result proc.Result, related []string) string {
 
 // collected lists the test files that a plain run of pytest in dir would find.
 func collected(dir string) (tests []string) {
-	config := readText(dir, "pytest.ini") + "\n" + readText(dir, "pyproject.toml") + "\n" + readText(dir, "tox.ini") + "\n" + readText(dir,
-		"setup.cfg")
+	config := readText(dir, "pytest.ini") + "\n" + readText(dir, "pyproject.toml") + "\n" +
+		readText(dir, "tox.ini") + "\n" + readText(dir, "setup.cfg")
 	patterns := []string{"*"}
 	if setting := regexp.MustCompile(`(?m)^\s*testpaths\s*=(\s*\[[^\]]*|.*(\n[ \t]+\S.*)*)`).FindStringSubmatch(config); setting != nil {
 		patterns = nil
@@ -166,12 +166,12 @@ func relatedTests(dir string, edited []string) (related []string) {
 		if module == "__init__" {
 			module = filepath.Base(filepath.Dir(path))
 		}
-		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` + regexp.QuoteMeta(strings.ToValidUTF8(module,
-			"")) + `\b`)
+		imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` +
+			regexp.QuoteMeta(strings.ToValidUTF8(module, "")) + `\b`)
 		found := slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
 			switch name := filepath.Base(test); {
 			case module == "conftest":
-				return !inside(filepath.Dir(path), test)
+				return !shell.Inside(filepath.Dir(path), test)
 			case test == path || name == "test_"+module+".py" || name == module+"_test.py":
 				return false
 			}

@@ -103,8 +103,8 @@ func matchRule(c *call) (m match) {
 
 func (c *call) rulePaths() func(path string) bool {
 	root := c.root()
-	spelled, actual := files.Patterns{Root: root, Lines: c.Value("paths")}, files.Patterns{Root: shell.Physical(root),
-		Lines: c.Value("paths")}
+	spelled := files.Patterns{Root: root, Lines: c.Value("paths")}
+	actual := files.Patterns{Root: shell.Physical(root), Lines: spelled.Lines}
 	return func(path string) bool { return spelled.Match(path) || actual.Match(path) }
 }
 
@@ -134,7 +134,7 @@ func allowRule(c *call) hook.Reply {
 		})
 	case c.has("paths"):
 		actual := shell.Physical(shell.Join(c.Cwd, c.Tool.Path))
-		allowed = c.Tool.Path != "" && inside(shell.Physical(c.root()), actual) && c.rulePaths()(actual)
+		allowed = c.Tool.Path != "" && shell.Inside(shell.Physical(c.root()), actual) && c.rulePaths()(actual)
 	}
 	if !allowed {
 		return hook.Reply{}

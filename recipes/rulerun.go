@@ -40,8 +40,8 @@ func runScript(c *call, file string) (hook.Reply, error) {
 		return hook.Reply{}, fmt.Errorf("`%s` timed out after %v; raise the rule's timeout if it needs longer", c.text("run"), c.timeout())
 	}
 	said := scriptReply(stdout, c.Event)
-	output, failed := trim(strings.TrimSpace(stdout)+"\n"+result.Output, 2*maxOutput), result.Failed() ||
-		said != nil && said.Decision == hook.Deny
+	output := trim(strings.TrimSpace(stdout)+"\n"+result.Output, 2*maxOutput)
+	failed := result.Failed() || said != nil && said.Decision == hook.Deny
 	switch {
 	case said != nil && failed:
 		output = cmp.Or(said.Reason, said.Context, trim(result.Output, 2*maxOutput))

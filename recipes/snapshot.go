@@ -46,7 +46,7 @@ const (
 )
 
 func saveSnapshot(c *call) error {
-	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records doubles the peak
+	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records takes the peak close to 50 MB
 	if err := c.note("latest").Set(""); err != nil {
 		return err
 	}

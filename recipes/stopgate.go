@@ -38,10 +38,11 @@ var stopGate = Recipe{
 		return "", nil
 	},
 	missing: func(u Use, dir string) string {
-		if len(gateCommands(u, dir)) == 0 {
+		commands := gateCommands(u, dir)
+		if len(commands) == 0 {
 			return noChecks
 		}
-		return missingProgram("stop-gate", gateCommands(u, dir), dir)
+		return missingProgram("stop-gate", commands, dir)
 	},
 }
 
@@ -105,7 +106,8 @@ func runGate(c *call) (hook.Reply, error) {
 // detectChecks prefers the project's own scripts and targets to a language's stock commands.
 func detectChecks(dir string) (checks []string) {
 	has := func(name string) bool { return isFile(filepath.Join(dir, name)) }
-	runner, _, _ := strings.Cut(packageJSON(dir).Get("packageManager").Str, "@")
+	manifest := packageJSON(dir)
+	runner, _, _ := strings.Cut(manifest.Get("packageManager").Str, "@")
 	if !slices.Contains([]string{"pnpm", "yarn", "bun"}, runner) {
 		runner = "npm"
 	}
@@ -114,7 +116,7 @@ func detectChecks(dir string) (checks []string) {
 			runner = lock[:strings.IndexAny(lock, "-.")]
 		}
 	}
-	scripts := packageJSON(dir).Get("scripts")
+	scripts := manifest.Get("scripts")
 	for _, name := range []string{"lint", "typecheck", "type-check", "test"} {
 		if script := scripts.Get(name).Str; script != "" && !strings.Contains(script, "no test specified") &&
 			!strings.Contains(script, "--watch") {

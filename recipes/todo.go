@@ -88,16 +88,17 @@ func readTodo(text string) (list todoList) {
 	for i, line := range lines(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\u00a0", " ")) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
 		unmarked := strings.TrimSpace(bullet.ReplaceAllString(line, ""))
-		switch item := checkbox.FindStringSubmatch(line); {
+		switch item, opens := checkbox.FindStringSubmatch(line), opening.FindStringSubmatch(unmarked); {
 		case fence != "":
 			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
 				fence = ""
 			}
 		case inComment || strings.HasPrefix(line, "<!--"):
 			inComment = !strings.Contains(line, "-->")
-		case opening.MatchString(unmarked):
-			fence = opening.FindStringSubmatch(unmarked)[1]
-		case item != nil && (item[1] == "" && (item[2] == "" || !strings.HasPrefix(line, "[]")) || strings.ContainsAny(item[1], "/>!?")): // under way, put off or flagged
+		case opens != nil:
+			fence = opens[1]
+		case item != nil && item[1] == "" && (item[2] == "" || !strings.HasPrefix(line, "[]")), // not a type such as []string
+			item != nil && strings.ContainsAny(item[1], "/>!?"): // under way, put off or flagged
 			list.open = append(list.open, "- "+item[2]+item[3])
 		case item != nil && strings.ContainsAny(item[1], "xX-~✓✔"):
 			list.closed++

@@ -61,8 +61,8 @@ func checkerFor(path, root string) proc.Command {
 	}
 	if project := nearest(dir, root, "tsconfig.json"); project != "" && (lang == "ts" || lang == "") {
 		if strings.Contains(readText(project, "tsconfig.json"), `"references"`) {
-			return with(nodeTool("tsc", project, root), project, "--build", "--noEmit", "--pretty",
-				"false") // else only its own files are checked
+			// Without --build, only its own files are checked.
+			return with(nodeTool("tsc", project, root), project, "--build", "--noEmit", "--pretty", "false")
 		}
 		return with(nodeTool("tsc", project, root), project, "--noEmit", "--pretty", "false")
 	}
@@ -148,8 +148,8 @@ func runTypecheck(c *call) (hook.Reply, error) {
 		case result.TimedOut:
 			reply.Message = fmt.Sprintf("sentinela: %s timed out after %v and was stopped. Raise typecheck.timeout if it needs longer.",
 				name, c.timeout())
-		case result.Code == notFound, strings.Contains(result.Output,
-			"error TS6310"): // tsc cannot check these references without building them
+		case result.Code == notFound,
+			strings.Contains(result.Output, "error TS6310"): // tsc cannot check these references without building them
 			reply.Message = c.once("typecheck could not run: " + trim(result.Output, 300) + "\nTo mend that, " + nameAChecker).Message
 		case result.Failed():
 			reply.Context += fmt.Sprintf("The type check (%s) reports errors after this edit:\n%s\n", name,

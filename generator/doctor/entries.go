@@ -13,9 +13,10 @@ import (
 
 // misplaced finds hooks that stand where the client does not look, in a file that it loads all the same.
 func (e *exam) misplaced() {
-	for _, member := range append(e.root.Members(), e.root.Member("hooks").Member("hooks")) {
+	hooks := e.root.Member("hooks")
+	for _, member := range append(e.root.Members(), hooks.Member("hooks")) {
 		_, isEvent := hook.FindEvent(member.Key)
-		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != e.root.Member("hooks").Start && len(member.Members()) > 0
+		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != hooks.Start && len(member.Members()) > 0
 		if !e.lost && (secondHooks || isEvent && len(member.Elements()) > 0) {
 			e.report("bad-shape", Error, member.Start,
 				quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",

@@ -101,8 +101,8 @@ func (e Event) CheckMatcher(matcher string) (fault, mended string) {
 func (e Event) checkRegex(matcher string) string {
 	for alternative := range strings.SplitSeq(matcher, "|") {
 		tool, rest, found := strings.Cut(alternative, "(")
-		alive := e.matchesAnyTool(matcher, tool) || e.matchesAnyTool(alternative, tool) || strings.HasPrefix(rest, "?")
-		if found && e.OnTools() && slices.Contains(toolNames, tool) && !alive {
+		if found && e.OnTools() && slices.Contains(toolNames, tool) && !strings.HasPrefix(rest, "?") &&
+			!e.matchesAnyTool(matcher, tool) && !e.matchesAnyTool(alternative, tool) {
 			return fmt.Sprintf(`a matcher sees only the tool's name; write %q and put the pattern in the handler's "if"`, tool)
 		}
 	}

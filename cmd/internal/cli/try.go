@@ -117,6 +117,7 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 		"to_model"} {
 		subject = cmp.Or(subject, gjson.Get(payload.Raw, field).Str)
 	}
+	disabled := allDisabled(states)
 	var commands []string // the client runs a command once, however many scopes have it
 	for _, state := range states {
 		for _, entry := range state.Entries {
@@ -126,7 +127,7 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 			}
 			commands = append(commands, entry.Command())
 			trial := recipes.Trial{Recipe: entry.Use.Name, Verdict: "skipped", Reason: "it is in SENTINELA_SKIP", Notes: []string{}}
-			if allDisabled(states) {
+			if disabled {
 				trial.Reason = "disableAllHooks is on"
 			} else if !entry.Use.Skipped(skip) {
 				trial = entry.Use.Try(payload, state.Project)

@@ -61,10 +61,11 @@ func OfGit(call *git.Call) []Access {
 			c.patch(call.Input(o.Operand(0)))
 		}
 	case "show", "diff", "blame", "cat-file", "log":
+		if o.Has("--stat", "--name-only", "--name-status", "--quiet") || call.Subcommand == "log" && !o.Has("-p", "--patch") {
+			break // it prints no contents
+		}
 		for _, operand := range o.Operands {
-			if !o.Has("--stat", "--name-only", "--name-status", "--quiet") && (call.Subcommand != "log" || o.Has("-p", "--patch")) {
-				c.add(read, operand[strings.IndexByte(operand, ':')+1:])
-			}
+			c.add(read, operand[strings.IndexByte(operand, ':')+1:])
 		}
 	default:
 		c.add(removal, call.Changes()...)
@@ -116,9 +117,11 @@ func Of(cmd *shell.Command, reads bool) []Access {
 	case "sort", "curl", "wget":
 		c.withOutput(cmd.Name, options("-o= --output= -O= --output-document="))
 	case "patch":
-		if o := options("-o= -i= -p= -d="); o.Operand(0) != "" && !o.Has("--dry-run") {
+		switch o := options("-o= -i= -p= -d="); {
+		case o.Has("--dry-run"):
+		case o.Operand(0) != "":
 			c.add(write, cmp.Or(o.Value("-o"), o.Operand(0)))
-		} else if !o.Has("--dry-run") {
+		default:
 			c.patch(cmd.Input(o.Value("-i")))
 		}
 	case "tar", "zip":
@@ -165,11 +168,6 @@ func isFile(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // transfer models cp, mv and ln: sources, then a destination that may be a folder.
 func (c *collector) transfer(o shell.Options, source Access, recursive bool) {
 	sources, target := o.Operands, o.Value("-t", "--target-directory")
@@ -178,7 +176,7 @@ func (c *collector) transfer(o shell.Options, source Access, recursive bool) {
 		target, intoDir = ".", true
 	} else if !intoDir && len(sources) > 1 {
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
-		intoDir = !o.Has("-T", "--no-target-directory") && (len(sources) > 1 || strings.HasSuffix(target, "/") || isDir(c.resolve(target)))
+		intoDir = !o.Has("-T", "--no-target-directory") && (len(sources) > 1 || strings.HasSuffix(target, "/") || shell.IsDir(c.resolve(target)))
 	}
 	source.Tree = source.Tree && recursive
 	for _, name := range sources {

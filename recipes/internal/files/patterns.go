@@ -105,7 +105,8 @@ func (a Access) Find(project string, wanted func(path string) bool) (found strin
 		return "", true
 	}
 	source, entries := filepath.Clean(source), 0
-	intoProject := strings.HasPrefix(filepath.ToSlash(actual)+"/", filepath.ToSlash(shell.Physical(project))+"/")
+	// Outside the project, a copy of a folder harms only the files that it replaces.
+	anyFile := a.Tree || shell.Inside(shell.Physical(project), actual)
 	_ = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
 		switch entries++; {
 		case entries > maxEntries:
@@ -114,8 +115,7 @@ func (a Access) Find(project string, wanted func(path string) bool) (found strin
 		case entry.IsDir() && shell.IsDependencies(entry.Name()):
 			return fs.SkipDir
 		default:
-			// Outside the project, a copy of a folder harms only the files that it replaces.
-			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (a.Tree || intoProject || isFile(reached)) {
+			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (anyFile || isFile(reached)) {
 				found = reached
 				return fs.SkipAll
 			}

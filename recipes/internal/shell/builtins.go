@@ -93,9 +93,9 @@ func (w *walker) cd(to string) Status {
 	dir, status := Unknown, Likely
 	if target := Join(w.dir, to); Known(target) {
 		dir = filepath.Clean(target)
-		if isDir(dir) {
+		if IsDir(dir) {
 			status = Succeeds
-		} else if isDir(w.dir) && !w.disturbed {
+		} else if IsDir(w.dir) && !w.disturbed {
 			return Unlikely // the shell stays where it is
 		}
 	}

@@ -24,11 +24,13 @@ func (w *walker) test(args []string) Status {
 		return w.unaryTest(args[0], args[1])
 	case len(args) == 3:
 		return binaryTest(args[0], args[1], args[2])
+	case len(args) >= 100 || slices.Contains(args, "("):
+		return Unsure
 	}
-	if i := slices.Index(args, "-o"); i > 0 && len(args) < 100 && !slices.Contains(args, "(") {
+	if i := slices.Index(args, "-o"); i > 0 {
 		return max(w.test(args[:i]), w.test(args[i+1:]))
 	}
-	if i := slices.Index(args, "-a"); i > 0 && len(args) < 100 && !slices.Contains(args, "(") {
+	if i := slices.Index(args, "-a"); i > 0 {
 		return min(w.test(args[:i]), w.test(args[i+1:]))
 	}
 	return Unsure

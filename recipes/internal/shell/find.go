@@ -135,7 +135,7 @@ func (f *finder) test(name, value string) Status {
 		}
 	case "-empty":
 		if f.entry.IsDir() {
-			entries, _ := f.w.config().ReadDir2(Join(f.w.dir, f.name))
+			entries, _ := f.w.readDir(Join(f.w.dir, f.name))
 			return StatusOf(len(entries) == 0)
 		}
 		return f.measures("-size", "-1c")

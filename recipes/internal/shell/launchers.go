@@ -62,16 +62,12 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 		if len(args) > 0 && args[0] == "exec" {
 			return w.wrapped(c, Options{Operands: args}, 2), true
 		}
-	case "cmd":
-		if i := slices.IndexFunc(args, func(a string) bool { return strings.EqualFold(strings.TrimLeft(a, "/"), "c") }); i >= 0 {
-			return w.newShell(FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
-		}
 	case "watch":
 		return w.newShell(strings.Join(ParseOptions(args, "+ -n= --interval=").Operands, " "), "sh", nil), true
 	case "su", "script":
 		return w.newShell(ParseOptions(args, "-c= --command=").Value("-c", "--command"), "sh", nil), true
-	case "pwsh", "powershell":
-		if i := slices.IndexFunc(args, func(a string) bool { return strings.EqualFold(a, "-c") || strings.EqualFold(a, "-command") }); i >= 0 {
+	case "pwsh", "powershell", "cmd":
+		if i := slices.IndexFunc(args, func(arg string) bool { return startsScript(c.Name, arg) }); i >= 0 {
 			return w.newShell(FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
 		}
 	case "xargs":
@@ -80,6 +76,14 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 		return w.find(c), true
 	}
 	return Unsure, false
+}
+
+// startsScript reports whether the rest of a Windows shell's arguments, after this one, are its script.
+func startsScript(shell, arg string) bool {
+	if shell == "cmd" {
+		return strings.EqualFold(strings.TrimLeft(arg, "/"), "c")
+	}
+	return strings.EqualFold(arg, "-c") || strings.EqualFold(arg, "-command")
 }
 
 func (w *walker) wrapped(c *Command, o Options, operands int) Status {

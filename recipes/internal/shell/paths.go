@@ -18,9 +18,16 @@ func Join(dir, name string) string {
 	return dir + "/" + name
 }
 
-func isDir(path string) bool {
+// IsDir reports whether path is a folder, or a link to one.
+func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Inside reports whether path is dir or lies under it, as both are spelled.
+func Inside(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // Physical resolves the symlinks of a path that may not exist yet, a dangling one included.

@@ -18,6 +18,13 @@ func reported(line, dir string) (lines []string) {
 	return lines
 }
 
+func bashOutput(line, dir string) string {
+	bash := exec.Command("bash", "-c", line)
+	bash.Dir, bash.Env = dir, []string{"PATH=/usr/bin:/bin"}
+	out, _ := bash.Output()
+	return string(out)
+}
+
 var likeBash = []string{
 	`a="x y"; b=($a z); report $a "$a" "${b[@]}" ${c:-d} ${a#x} {1,2}`,
 	`mkdir -p a; pushd a >/dev/null; report "${PWD##*/}"; popd >/dev/null; cd a/..; report "$(basename "$PWD")"`,
@@ -36,10 +43,9 @@ var likeBash = []string{
 
 func TestWalkAgreesWithBash(t *testing.T) {
 	for _, line := range likeBash {
-		bash := exec.Command("bash", "-c", `report() { local IFS='|'; echo "$*"; }; `+line)
-		bash.Dir, bash.Env = t.TempDir(), []string{"PATH=/usr/bin:/bin"}
-		want, _ := bash.Output()
-		if got := strings.Join(reported(line, bash.Dir), ""); got != string(want) || got == "" {
+		dir := t.TempDir()
+		want := bashOutput(`report() { local IFS='|'; echo "$*"; }; `+line, dir)
+		if got := strings.Join(reported(line, dir), ""); got != want || got == "" {
 			t.Errorf("%s\ngot\n%swant\n%s", line, got, want)
 		}
 	}
@@ -67,12 +73,7 @@ func FuzzWalk(f *testing.F) {
 
 func TestFindAgreesWithFind(t *testing.T) {
 	dir := t.TempDir()
-	run := func(line string) []string {
-		bash := exec.Command("bash", "-c", line)
-		bash.Dir, bash.Env = dir, []string{"PATH=/usr/bin:/bin"}
-		out, _ := bash.Output()
-		return slices.Sorted(strings.FieldsSeq(string(out)))
-	}
+	run := func(line string) []string { return slices.Sorted(strings.FieldsSeq(bashOutput(line, dir))) }
 	run("mkdir -p a/b empty; touch .env a/b/c.js; echo text > a/d.yaml; ln -s a link")
 	for _, expression := range []string{
 		"-type f", `! \( -name '*.js' -o -type d \)`, "-path ./a -prune -o -print", "-mindepth 2 -maxdepth 2", "-empty", "-type f -size +1c",

@@ -40,7 +40,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		w.print(Unknown)
 	case "ls":
 		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.Only("-1 -a -A -d") {
-			names := slices.DeleteFunc(o.Operands, func(name string) bool { return isDir(c.Path(name)) && !o.Has("-d") })
+			names := slices.DeleteFunc(o.Operands, func(name string) bool { return IsDir(c.Path(name)) && !o.Has("-d") })
 			w.print(strings.Join(names, "\n") + "\n")
 		}
 		w.print(Unknown)

@@ -102,15 +102,17 @@ func (w *walker) config() *expand.Config {
 			w.writeFile(path, w.substitute(cmd.Stmts), false)
 			return path, nil
 		},
-		ReadDir2: func(dir string) ([]fs.DirEntry, error) {
-			if !w.spend(20) {
-				return nil, fs.ErrNotExist
-			}
-			entries, err := os.ReadDir(dir)
-			w.spend(len(entries) / 8)
-			return entries, err
-		},
+		ReadDir2: w.readDir,
 	}
+}
+
+func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
+	if !w.spend(20) {
+		return nil, fs.ErrNotExist
+	}
+	entries, err := os.ReadDir(dir)
+	w.spend(len(entries) / 8)
+	return entries, err
 }
 
 func (w *walker) substitute(stmts []*syntax.Stmt) string {
