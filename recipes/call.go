@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/git"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/store"
 )
 
@@ -44,9 +44,9 @@ func (c *call) root() string {
 	if c.Cwd == c.project {
 		return c.project
 	}
-	here, hereCommon := git.Locate(c.Cwd)
-	top, common := git.Locate(c.project)
-	if here == top || top == "" || here == "" || shell.Physical(hereCommon) != shell.Physical(common) {
+	here, hereCommon := locate(c.Cwd)
+	top, common := locate(c.project)
+	if here == top || top == "" || here == "" || paths.Physical(hereCommon) != paths.Physical(common) {
 		return c.project
 	}
 	return filepath.Join(here, strings.TrimPrefix(c.project, top))
@@ -67,18 +67,18 @@ func (c *call) once(message string) hook.Reply {
 }
 
 // edited lists the project's files that the call, or its batch, changed.
-func (c *call) edited() (paths []string) {
-	root := shell.Physical(c.root())
+func (c *call) edited() (names0 []string) {
+	root := paths.Physical(c.root())
 	for _, tool := range append(c.Batch, c.Tool) {
 		if !tool.IsEdit() || tool.Failed || tool.Path == "" {
 			continue
 		}
-		path := shell.Physical(shell.Join(c.Cwd, tool.Path))
-		if shell.Inside(root, path) && isFile(path) && !slices.Contains(paths, path) {
-			paths = append(paths, path)
+		path := paths.Physical(shell.Join(c.Cwd, tool.Path))
+		if paths.Inside(root, path) && isFile(path) && !slices.Contains(names0, path) {
+			names0 = append(names0, path)
 		}
 	}
-	return paths
+	return names0
 }
 
 // lockFiles keeps the formatter and the checks apart: hooks run in parallel, and a formatter does not write atomically.

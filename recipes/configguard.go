@@ -12,8 +12,8 @@ import (
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/internal/files"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/store"
 )
 
@@ -53,10 +53,10 @@ func settingsFiles(project string) []string {
 
 func guardConfig(c *call) hook.Reply {
 	places := sync.OnceValue(func() []string { return configPlaces(c.project) })
-	anywhere := files.Patterns{Root: c.project,
+	anywhere := paths.Patterns{Root: c.project,
 		Lines: []string{"**/.claude/{settings,settings.local}.json", "**/.claude/sentinela{,.local}.toml"}}
 	t := touched{wanted: func(path string) bool {
-		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return shell.Inside(place, path) })
+		return anywhere.Match(path) || slices.ContainsFunc(places(), func(place string) bool { return paths.Inside(place, path) })
 	}}
 	var command string
 	gaps := c.watch(watcher{files: &t, command: func(cmd *shell.Command) {
@@ -78,7 +78,7 @@ func configPlaces(project string) (places []string) {
 	home, _ := store.Home()
 	named := settingsFiles(project)
 	for _, place := range append(named, home, filepath.Join(filepath.Dir(named[2]), "sentinela.toml")) {
-		places = append(places, place, shell.Physical(place))
+		places = append(places, place, paths.Physical(place))
 	}
 	return places
 }
@@ -126,7 +126,7 @@ func protections(text string) (lines []string) {
 	return lines
 }
 
-func guardsNote(path string) store.Note { return store.SharedNote("guards of " + shell.Physical(path)) }
+func guardsNote(path string) store.Note { return store.SharedNote("guards of " + paths.Physical(path)) }
 
 // Approve tells config-guard that the settings file at path may have this text.
 func Approve(path, text string) error {

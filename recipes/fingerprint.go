@@ -9,14 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"sentinela/recipes/internal/git"
 )
 
 // fingerprint changes when the files of the working tree do, and not when they are only staged or committed.
 func fingerprint(root string) string {
 	states := map[string]string{}
-	if top, _ := git.Locate(root); top == "" || top != root && isIgnored(root) || !readIndex(top, states) {
+	if top, _ := locate(root); top == "" || top != root && isIgnored(root) || !readIndex(top, states) {
 		walkProject(root, func(path string) { states[path] = fileState(path, false) })
 	}
 	sum := sha256.New()
@@ -63,7 +61,7 @@ func fileState(path string, byContent bool) string {
 		target, _ := os.Readlink(path)
 		return blob("120000", target)
 	case info.IsDir():
-		if top, _ := git.Locate(path); top == path { // a submodule, or a repository of its own
+		if top, _ := locate(path); top == path { // a submodule, or a repository of its own
 			return fingerprint(path)
 		}
 		return ""

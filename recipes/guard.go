@@ -2,12 +2,14 @@ package recipes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
-	"sentinela/recipes/internal/git"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/files"
+	"sentinela/recipes/internal/effects/git"
+	"sentinela/recipes/internal/effects/powershell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 const (
@@ -58,7 +60,7 @@ func (c *call) watch(w watcher) shell.Gaps {
 			w.command(cmd)
 		}
 		if w.files != nil {
-			report(files.Of(cmd, w.reads)...)
+			report(slices.DeleteFunc(files.Of(cmd, w.reads), func(a files.Access) bool { return cmd.Gone(a.Path) })...)
 		}
 		return git.Simulate(cmd, cache, func(call *git.Call) {
 			if w.git != nil {
@@ -70,12 +72,13 @@ func (c *call) watch(w watcher) shell.Gaps {
 		})
 	}}
 	if w.files != nil {
-		visitor.Cares, visitor.Reads = w.files.wanted, w.reads
-		visitor.Redirect = func(path string, write bool) { report(files.Access{Path: path, Write: write}) }
+		visitor.Search, visitor.Reads = func() bool { return true }, w.reads
+		visitor.Redirect = func(r shell.Redirect) { report(files.Access{Path: r.Path, Write: r.Write}) }
 	}
+	visitor.FromPowerShell = powershell.ToBash
 	line := c.Tool.Command
 	if c.Tool.Name == "PowerShell" {
-		line = shell.FromPowerShell(line)
+		line = powershell.ToBash(line)
 	}
 	return shell.Walk(line, c.Cwd, visitor)
 }

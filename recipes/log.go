@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/store"
 )
 
@@ -50,7 +50,7 @@ func (c *call) record(reply hook.Reply, failure error) {
 	}
 	safe := func(text string) string { return clip(store.Redact(clip(text, 8000)), 2000) }
 	r := c.newRecord()
-	r.Project, r.Recipe, r.Event, r.Decision, r.Reason = shell.Physical(c.project), c.Name, c.Event, string(reply.Decision), safe(reply.Reason)
+	r.Project, r.Recipe, r.Event, r.Decision, r.Reason = paths.Physical(c.project), c.Name, c.Event, string(reply.Decision), safe(reply.Reason)
 	r.Tool, r.Command, r.Path = c.Tool.Name, safe(c.Tool.Command), cmp.Or(c.Tool.Path, c.FilePath)
 	if failure != nil {
 		r.Decision, r.Reason = "error", safe(failure.Error())
@@ -61,8 +61,8 @@ func (c *call) record(reply hook.Reply, failure error) {
 // Decisions returns what hooks denied, asked about or failed at in the project, oldest first.
 func Decisions(project string) ([]Record, error) {
 	records, err := store.ReadLog[Record](store.Resolve("", decisionLog))
-	project = shell.Physical(project)
-	return slices.DeleteFunc(records, func(r Record) bool { return !shell.Inside(project, r.Project) }), err
+	project = paths.Physical(project)
+	return slices.DeleteFunc(records, func(r Record) bool { return !paths.Inside(project, r.Project) }), err
 }
 
 // Log returns the records of a recipe that keeps a log of its own, oldest first.
@@ -75,8 +75,8 @@ func Home(elements ...string) (string, error) { return store.Home(elements...) }
 
 // Lock waits for other sentinela processes to finish with the file at path.
 func Lock(path string) (unlock func(), err error) {
-	return store.Lock(shell.Physical(path), false, 30*time.Second)
+	return store.Lock(paths.Physical(path), false, 30*time.Second)
 }
 
 // RealPath resolves the symlinks of a path that may not exist yet.
-func RealPath(path string) string { return shell.Physical(path) }
+func RealPath(path string) string { return paths.Physical(path) }

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
+	"sentinela/recipes/internal/paths"
 )
 
 // Kind is the type of an option.
@@ -60,7 +60,7 @@ func (o Option) Check(value string) error {
 		return fmt.Errorf("must be true or false, not %q", value)
 	case o.Kind == Path && !filepath.IsAbs(value) && !filepath.IsLocal(value):
 		return fmt.Errorf("must stay inside the project, or be absolute or start with ~/; %q does not", value)
-	case o.Kind == Names && !files.ValidPattern(value):
+	case o.Kind == Names && !paths.ValidPattern(value):
 		return fmt.Errorf("has an unclosed bracket or brace in %q", value)
 	case len(o.Choices) > 0 && !slices.Contains(o.Choices, value):
 		return Unknown("value", value, o.Choices)

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
-	"sentinela/recipes/internal/shell"
 	"sentinela/recipes/internal/store"
 )
 
@@ -46,8 +46,8 @@ var prettier = Recipe{
 const noPrettier = "prettier is not installed, so edits are not formatted. Install it: npm install --save-dev prettier"
 
 func runPrettier(c *call) (hook.Reply, error) {
-	paths := c.edited()
-	if c.Event != "Stop" && len(paths) == 0 {
+	names0 := c.edited()
+	if c.Event != "Stop" && len(names0) == 0 {
 		return hook.Reply{}, nil
 	}
 	unlock, err := c.lockFiles(false)
@@ -57,12 +57,12 @@ func runPrettier(c *call) (hook.Reply, error) {
 	defer unlock()
 	switch queue := formatQueue(c); {
 	case c.Event == "Stop":
-		paths = queued(queue)
+		names0 = queued(queue)
 		err = queue.Set("")
 	case c.text("when") == "stop":
-		return hook.Reply{}, queue.Set(strings.Join(append(queued(queue), paths...), "\x00"))
+		return hook.Reply{}, queue.Set(strings.Join(append(queued(queue), names0...), "\x00"))
 	}
-	reply, formatErr := format(c, paths)
+	reply, formatErr := format(c, names0)
 	if c.StopHookActive { // the agent has been sent back once already
 		reply = hook.Reply{Message: cmp.Or(reply.Message, reply.Context)}
 	}
@@ -72,9 +72,9 @@ func runPrettier(c *call) (hook.Reply, error) {
 func formatQueue(c *call) store.Note { return store.SessionNote(c.Session, "files to format") }
 
 func queued(queue store.Note) []string {
-	paths := strings.Split(queue.Get(), "\x00")
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !isFile(path) })
+	names0 := strings.Split(queue.Get(), "\x00")
+	slices.Sort(names0)
+	return slices.DeleteFunc(slices.Compact(names0), func(path string) bool { return !isFile(path) })
 }
 
 // holdFiles returns once no file is being formatted or is due to be, and keeps it so until unlock.
@@ -95,11 +95,11 @@ func (c *call) holdFiles() (unlock func(), err error) {
 	return c.lockFiles(true)
 }
 
-func format(c *call, paths []string) (hook.Reply, error) {
-	root := shell.Physical(c.root())
+func format(c *call, names0 []string) (hook.Reply, error) {
+	root := paths.Physical(c.root())
 	// Files that share a prettier and its ignore files are formatted in one run.
 	runs := map[string][]string{}
-	for _, path := range paths {
+	for _, path := range names0 {
 		command := nodeTool("prettier", filepath.Dir(path), root)
 		if command == nil {
 			return c.once(noPrettier), nil

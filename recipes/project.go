@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/internal/git"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
-	"sentinela/recipes/internal/shell"
 )
 
 func isFile(path string) bool {
@@ -50,10 +50,10 @@ func readText(elements ...string) string {
 
 // upward lists dir and its parents, as far as the top of the repository that holds root.
 func upward(dir, root string) (dirs []string) {
-	if top, _ := git.Locate(root); top != "" {
+	if top, _ := locate(root); top != "" {
 		root = top
 	}
-	for dirs = append(dirs, dir); dir != root && shell.Inside(root, dir); dirs = append(dirs, dir) {
+	for dirs = append(dirs, dir); dir != root && paths.Inside(root, dir); dirs = append(dirs, dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dirs
@@ -175,7 +175,7 @@ func walkProject(root string, visit func(path string)) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == root:
-		case entry.IsDir() && (entry.Name()[0] == '.' || shell.IsDependencies(entry.Name()) || isFile(filepath.Join(path, "pyvenv.cfg"))):
+		case entry.IsDir() && (entry.Name()[0] == '.' || paths.IsDependencies(entry.Name()) || isFile(filepath.Join(path, "pyvenv.cfg"))):
 			return fs.SkipDir
 		case !entry.IsDir():
 			visit(path)

@@ -7,8 +7,7 @@ import (
 	"sync"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/paths"
 )
 
 var protectFiles = Recipe{
@@ -72,18 +71,18 @@ func guardFiles(c *call) (hook.Reply, error) {
 func protects(u Use, roots ...string) func(path string) bool {
 	var targets []string
 	for _, root := range roots {
-		roots = append(roots, shell.Physical(root))
+		roots = append(roots, paths.Physical(root))
 	}
 	roots = slices.Compact(roots)
 	for _, pattern := range u.Value("paths") {
 		if link := filepath.Join(roots[len(roots)-1], pattern); !strings.ContainsAny(pattern, "*?[{!") && isLink(link) {
-			targets = append(targets, shell.Physical(link))
+			targets = append(targets, paths.Physical(link))
 		}
 	}
 	return func(path string) bool {
 		return slices.Contains(targets, path) || slices.ContainsFunc(roots, func(root string) bool {
-			return files.Patterns{Root: root, Lines: u.Value("paths")}.Match(path) &&
-				!files.Patterns{Root: root, Lines: u.Value("except")}.Match(path)
+			return paths.Patterns{Root: root, Lines: u.Value("paths")}.Match(path) &&
+				!paths.Patterns{Root: root, Lines: u.Value("except")}.Match(path)
 		})
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/git"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/git"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 var pushGuard = Recipe{

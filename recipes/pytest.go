@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
-	"sentinela/recipes/internal/shell"
 )
 
 var pytest = Recipe{
@@ -62,7 +62,7 @@ func pythonProject(path, root string) string {
 }
 
 func runPytest(c *call) (hook.Reply, error) {
-	root, byProject := shell.Physical(c.root()), map[string][]string{}
+	root, byProject := paths.Physical(c.root()), map[string][]string{}
 	for _, path := range c.edited() {
 		if dir := pythonProject(path, root); strings.EqualFold(filepath.Ext(path), ".py") {
 			byProject[dir] = append(byProject[dir], path)
@@ -144,7 +144,7 @@ func collected(dir string) (tests []string) {
 			patterns = append(patterns, "/"+filepath.ToSlash(filepath.Join(path, "**")))
 		}
 	}
-	searched := files.Patterns{Root: dir, Lines: append(patterns, "!build/", "!dist/", "!*.egg/")}
+	searched := paths.Patterns{Root: dir, Lines: append(patterns, "!build/", "!dist/", "!*.egg/")}
 	walkProject(dir, func(path string) {
 		if isTest(path) && searched.Match(path) {
 			tests = append(tests, path)
@@ -171,7 +171,7 @@ func relatedTests(dir string, edited []string) (related []string) {
 		found := slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
 			switch name := filepath.Base(test); {
 			case module == "conftest":
-				return !shell.Inside(filepath.Dir(path), test)
+				return !paths.Inside(filepath.Dir(path), test)
 			case test == path || name == "test_"+module+".py" || name == module+"_test.py":
 				return false
 			}

@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 // Recipe is one kind of hook. Its flags, manifest keys, wizard form and reference entry all derive from this.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 const ruleName = "rule"

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
-	"sentinela/recipes/internal/git"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/files"
+	"sentinela/recipes/internal/effects/git"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
 // match is how a call meets a rule's conditions.
@@ -76,7 +77,10 @@ func matchRule(c *call) (m match) {
 		w.command = func(cmd *shell.Command) {
 			if n := matchedWords(prefixes, cmd.Name, cmd.Args[1:]); n > 0 {
 				commandHolds = true
-				from, to, found := cmd.Span(n)
+				from, to, found := 0, 0, false
+				if spans := cmd.Spans(); spans != nil {
+					from, to, found = spans[0].From, spans[n-1].To, true
+				}
 				m.spans, m.hidden = append(m.spans, [2]int{from, to}), m.hidden || !found
 			}
 		}
@@ -103,8 +107,8 @@ func matchRule(c *call) (m match) {
 
 func (c *call) rulePaths() func(path string) bool {
 	root := c.root()
-	spelled := files.Patterns{Root: root, Lines: c.Value("paths")}
-	actual := files.Patterns{Root: shell.Physical(root), Lines: spelled.Lines}
+	spelled := paths.Patterns{Root: root, Lines: c.Value("paths")}
+	actual := paths.Patterns{Root: paths.Physical(root), Lines: spelled.Lines}
 	return func(path string) bool { return spelled.Match(path) || actual.Match(path) }
 }
 
@@ -133,8 +137,8 @@ func allowRule(c *call) hook.Reply {
 				func(words []string) bool { return len(args) >= len(words) && slices.Equal(args[:len(words)], words) })
 		})
 	case c.has("paths"):
-		actual := shell.Physical(shell.Join(c.Cwd, c.Tool.Path))
-		allowed = c.Tool.Path != "" && shell.Inside(shell.Physical(c.root()), actual) && c.rulePaths()(actual)
+		actual := paths.Physical(shell.Join(c.Cwd, c.Tool.Path))
+		allowed = c.Tool.Path != "" && paths.Inside(paths.Physical(c.root()), actual) && c.rulePaths()(actual)
 	}
 	if !allowed {
 		return hook.Reply{}

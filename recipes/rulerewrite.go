@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 func rewrite(c *call, m match) (hook.Reply, error) {

@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/files"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
-	"sentinela/recipes/internal/shell"
 )
 
 var typecheck = Recipe{
@@ -104,10 +103,10 @@ func checkerName(args []string) string {
 }
 
 func runTypecheck(c *call) (hook.Reply, error) {
-	root, patterns := shell.Physical(c.root()), c.Value("paths")
+	root, patterns := paths.Physical(c.root()), c.Value("paths")
 	var checks []proc.Command
 	for _, path := range c.edited() {
-		if len(patterns) > 0 && !(files.Patterns{Root: root, Lines: patterns}).Match(path) ||
+		if len(patterns) > 0 && !(paths.Patterns{Root: root, Lines: patterns}).Match(path) ||
 			len(patterns) == 0 && c.text("command")+language(path) == "" {
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sentinela/recipes/internal/git"
+	"sentinela/recipes/internal/repo"
 )
 
 // Folder holds private files: owner-only, and out of git.
@@ -68,14 +68,15 @@ func (f Folder) Ignore(pattern string) error {
 		return addLine(f.Root, ".gitignore", "/"+pattern+"\n")
 	}
 	dir, err := filepath.EvalSymlinks(f.Path)
-	top, common := git.Locate(dir)
+	repository := repo.Find(dir)
+	top := repository.Top
 	if err != nil || top == "" {
 		return err
 	}
 	if _, absent := f.Lstat(".gitignore"); absent != nil && dir != top { // it outranks a "!" further up, as info/exclude does not
 		return addLine(f.Root, ".gitignore", ownIgnoreFile+"/"+pattern+"\n")
 	}
-	gitDir, err := os.OpenRoot(common)
+	gitDir, err := os.OpenRoot(repository.Common)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sentinela/recipes/internal/paths"
+
 	"mvdan.cc/sh/v3/expand"
 )
 
@@ -40,7 +42,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		w.print(Unknown)
 	case "ls":
 		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.Only("-1 -a -A -d") {
-			names := slices.DeleteFunc(o.Operands, func(name string) bool { return IsDir(c.Path(name)) && !o.Has("-d") })
+			names := slices.DeleteFunc(o.Operands, func(name string) bool { return paths.IsDir(c.Path(name)) && !o.Has("-d") })
 			w.print(strings.Join(names, "\n") + "\n")
 		}
 		w.print(Unknown)
@@ -64,7 +66,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		if c.Name == "readlink" && !o.Has("-f", "-e", "-m") {
 			return Unsure, false
 		}
-		w.print(onPath(Physical, c.Path(o.Operand(0))) + "\n")
+		w.print(onPath(paths.Physical, c.Path(o.Operand(0))) + "\n")
 	case "cat":
 		if len(args) == 0 {
 			w.print(w.stdin.text)

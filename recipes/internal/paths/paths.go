@@ -1,9 +1,11 @@
-package shell
+// Package paths resolves, compares and matches the paths of files.
+package paths
 
 import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +14,7 @@ func Join(dir, name string) string {
 	if runtime.GOOS == "windows" && len(name) > 2 && name[0] == '/' && name[2] == '/' {
 		name = name[1:2] + ":" + name[2:] // Git Bash's /c/folder
 	}
-	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") || strings.HasPrefix(name, Unknown) {
+	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") {
 		return name
 	}
 	return dir + "/" + name
@@ -51,4 +53,44 @@ func physical(path string, linksLeft *int) string {
 		return physical(Join(dir, target), linksLeft)
 	}
 	return filepath.Join(dir, name)
+}
+
+// IsFile reports whether path is a regular file, or a link to one.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsLink reports whether path is a symlink.
+func IsLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// Exists reports whether path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Names lists a folder's entries, or nothing if it cannot be read.
+func Names(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+// Shown returns path as a person in dir would write it.
+func Shown(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+// IsDependencies reports whether a folder holds installed packages or git's data, which no search of a project enters.
+func IsDependencies(name string) bool {
+	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
 }

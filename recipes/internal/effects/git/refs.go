@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 func (c *Call) branch() shell.Status {
@@ -39,7 +39,7 @@ func (c *Call) branch() shell.Status {
 		c.setRef(heads+from, copying)
 		c.setRef(heads+to, true)
 		if !copying && from == current() {
-			c.cmd.Record("head:"+c.repo().gitDir, heads+to)
+			c.cmd.Record("head:"+c.repo().GitDir, heads+to)
 		}
 	case c.hasRef(heads+name) && !o.Has("-f", "--force"):
 		return shell.Unlikely
@@ -50,7 +50,7 @@ func (c *Call) branch() shell.Status {
 }
 
 func (c *Call) fetch() {
-	c.cmd.Record("fetched:"+c.repo().common, "")
+	c.cmd.Record("fetched:"+c.repo().Common, "")
 	o := shell.ParseOptions(c.Args, "--depth=")
 	if o.Has("--set-upstream") && len(o.Operands) == 2 {
 		c.setUpstream(strings.TrimPrefix(c.head(), heads), o.Operand(0), qualify(o.Operand(1)))

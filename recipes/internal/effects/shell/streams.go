@@ -3,6 +3,7 @@ package shell
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -20,13 +21,21 @@ func (w *walker) print(text string) {
 
 func (w *walker) open(name string, write bool) string {
 	path := Join(w.dir, name)
-	if w.visit.Redirect != nil && name != "/dev/null" {
-		w.visit.Redirect(path, write)
+	if name == "/dev/null" || w.takenAsGone(path) {
+		return path
+	}
+
+	redirect := Redirect{Path: path, Write: write}
+	w.opened = append(slices.Clip(w.opened), redirect)
+	if w.visit.Redirect != nil {
+		w.visit.Redirect(redirect)
 	}
 	return path
 }
 
 func (w *walker) redirected(redirects []*syntax.Redirect, run func() Status) Status {
+	defer func(outer []Redirect) { w.opened = outer }(w.opened)
+
 	var stdin *stream
 	target, appending := "", false
 	for _, r := range redirects {

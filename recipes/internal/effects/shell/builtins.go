@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sentinela/recipes/internal/paths"
+
 	"mvdan.cc/sh/v3/expand"
 )
 
@@ -93,9 +95,9 @@ func (w *walker) cd(to string) Status {
 	dir, status := Unknown, Likely
 	if target := Join(w.dir, to); Known(target) {
 		dir = filepath.Clean(target)
-		if IsDir(dir) {
+		if paths.IsDir(dir) {
 			status = Succeeds
-		} else if IsDir(w.dir) && !w.disturbed {
+		} else if paths.IsDir(w.dir) && !w.disturbed {
 			return Unlikely // the shell stays where it is
 		}
 	}

@@ -23,13 +23,20 @@ type Command struct {
 // Path resolves a file argument.
 func (c *Command) Path(name string) string { return Join(c.Dir, name) }
 
-// Span returns where the first n arguments stand in the line. It fails for a command from a script or a variable.
-func (c *Command) Span(n int) (from, to int, ok bool) {
+// Span is a stretch of the command line, in bytes.
+type Span struct{ From, To int }
+
+// Spans returns where each argument stands in the line, or nil for a command from a script or a variable.
+func (c *Command) Spans() []Span {
 	if len(c.words) < len(c.Args) {
-		return 0, 0, false
+		return nil
 	}
-	words := c.words[len(c.words)-len(c.Args):]
-	return int(words[0].Pos().Offset()), int(words[n-1].End().Offset()), true
+
+	spans := make([]Span, len(c.Args))
+	for i, word := range c.words[len(c.words)-len(c.Args):] {
+		spans[i] = Span{From: int(word.Pos().Offset()), To: int(word.End().Offset())}
+	}
+	return spans
 }
 
 // Env returns a variable of the program's environment.
@@ -65,11 +72,14 @@ func (c *Command) Input(name string) string {
 
 // ListsFiles reports whether the files that the program prints are worth finding: a later command may change them.
 func (c *Command) ListsFiles() bool {
-	return c.w.capturing && c.w.visit.Cares != nil && c.w.changesFiles()
+	return c.w.capturing && c.w.changesFiles() && c.w.maySearch()
 }
 
-// Cares reports whether a file is worth listing, where [Command.ListsFiles].
-func (c *Command) Cares(path string) bool { return c.w.visit.Cares(path) }
+// Redirects lists the files that the program's streams are redirected to and from.
+func (c *Command) Redirects() []Redirect { return c.w.opened }
+
+// Gone reports whether the program runs only on the supposition that a file no longer exists.
+func (c *Command) Gone(path string) bool { return c.w.takenAsGone(path) }
 
 // Captured reports whether something reads the program's output.
 func (c *Command) Captured() bool { return c.w.capturing }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 type setting struct{ scope, key, value string }
@@ -31,7 +31,7 @@ func (c *Call) config() (all config) {
 		all = append(all, setting{fields[i], key, value})
 	}
 	global, _ := c.cmd.Fact("config:global")
-	local, _ := c.cmd.Fact("config:" + c.repo().common)
+	local, _ := c.cmd.Fact("config:" + c.repo().Common)
 	c.cmd.Spend((len(all) + len(global) + len(local)) / 64)
 	if global+local == "" {
 		return all
@@ -91,7 +91,7 @@ func canonical(key string) string {
 
 // editConfig records a "set", "add" or "unset".
 func (c *Call) editConfig(action, scope, key, value string) {
-	fact := "config:" + c.repo().common
+	fact := "config:" + c.repo().Common
 	if scope == "global" {
 		fact = "config:global"
 	}
@@ -175,6 +175,6 @@ func (c *Call) remote() {
 			}
 		}
 	case "update":
-		c.cmd.Record("fetched:"+c.repo().common, "")
+		c.cmd.Record("fetched:"+c.repo().Common, "")
 	}
 }

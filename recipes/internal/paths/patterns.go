@@ -1,7 +1,6 @@
-package files
+package paths
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -9,8 +8,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
-
-	"sentinela/recipes/internal/shell"
 )
 
 // Patterns are lines of a .gitignore file at Root. One without a slash matches that name anywhere, outside Root too.
@@ -64,7 +61,7 @@ func (p Patterns) Match(path string) (matched bool) {
 			line = strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/")
 		}
 		if doublestar.MatchUnvalidated(line+"/**/*", subject) ||
-			doublestar.MatchUnvalidated(line, subject) && (!foldersOnly || !isFile(path)) {
+			doublestar.MatchUnvalidated(line, subject) && (!foldersOnly || !IsFile(path)) {
 			matched = !negated
 		}
 	}
@@ -77,50 +74,4 @@ func expandHome(line string) string {
 		return fold(filepath.ToSlash(home)) + "/" + rest
 	}
 	return line
-}
-
-// maxEntries bounds the search of a folder that a command acts on as a whole.
-const maxEntries = 100_000
-
-// Find returns a path that the access reaches and that wanted accepts, or "".
-// If it gave up on a folder with too many files, complete is false.
-func (a Access) Find(project string, wanted func(path string) bool) (found string, complete bool) {
-	spelled := filepath.Clean(a.Path)
-	actual := spelled
-	if dir, name := filepath.Split(a.Path); shell.Known(a.Path) && a.Link && name != "" && name != "." && name != ".." {
-		actual = filepath.Join(shell.Physical(dir), name)
-	} else if shell.Known(a.Path) {
-		actual = shell.Physical(a.Path)
-	}
-	for _, path := range []string{actual, spelled, filepath.Clean(strings.ReplaceAll(a.Path, `\`, "/"))} {
-		if wanted(path) {
-			return path, true
-		}
-	}
-	source := a.From
-	if a.Tree {
-		source = actual
-	}
-	if source == "" {
-		return "", true
-	}
-	source, entries := filepath.Clean(source), 0
-	// Outside the project, a copy of a folder harms only the files that it replaces.
-	anyFile := a.Tree || shell.Inside(shell.Physical(project), actual)
-	_ = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
-		switch entries++; {
-		case entries > maxEntries:
-			return fs.SkipAll
-		case err != nil:
-		case entry.IsDir() && shell.IsDependencies(entry.Name()):
-			return fs.SkipDir
-		default:
-			if reached := filepath.Join(actual, path[len(source):]); wanted(reached) && (anyFile || isFile(reached)) {
-				found = reached
-				return fs.SkipAll
-			}
-		}
-		return nil
-	})
-	return found, entries <= maxEntries
 }

@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
 )
 
 const (
@@ -21,58 +23,7 @@ const (
 	detached = "HEAD"
 )
 
-// repo is where a repository keeps its files. The zero repo is a folder outside any.
-type repo struct{ top, gitDir, common string }
-
-// Locate returns the working tree that holds dir and the folder of data that its worktrees share, or "" outside git.
-func Locate(dir string) (top, common string) {
-	r := discover(dir, func(string) (repo, bool) { return repo{}, false })
-	return r.top, r.common
-}
-
-func discover(dir string, planned func(dir string) (repo, bool)) repo {
-	for ; ; dir = filepath.Dir(dir) {
-		if r, found := planned(dir); found {
-			return r
-		}
-		if r := open(filepath.Join(dir, ".git")); r.gitDir != "" {
-			r.top = dir
-			return r
-		}
-		if dir == filepath.Dir(dir) {
-			return repo{}
-		}
-		if strings.HasSuffix(dir, ".git") && exists(filepath.Join(dir, "HEAD")) {
-			return open(dir)
-		}
-	}
-}
-
-func open(gitDir string) repo {
-	if !exists(filepath.Join(gitDir, "HEAD")) {
-		target, isLink := strings.CutPrefix(readLine(gitDir), "gitdir: ")
-		if !isLink {
-			return repo{}
-		}
-		gitDir = filepath.Clean(shell.Join(filepath.Dir(gitDir), target))
-	}
-	return repo{gitDir: gitDir, common: filepath.Clean(shell.Join(gitDir, readLine(filepath.Join(gitDir, "commondir"))))}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func readLine(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return string(bytes.TrimSpace(data))
-}
-
-func (c *Call) repo() repo {
+func (c *Call) repo() repo.Repo {
 	if c.located == nil {
 		c.cmd.Spend(10)
 		r := c.locate()
@@ -81,24 +32,24 @@ func (c *Call) repo() repo {
 	return *c.located
 }
 
-func (c *Call) locate() repo {
-	unknown := repo{shell.Unknown, shell.Unknown, shell.Unknown}
+func (c *Call) locate() repo.Repo {
+	unknown := repo.Repo{Top: shell.Unknown, GitDir: shell.Unknown, Common: shell.Unknown}
 	if !shell.Known(c.dir+c.gitDir) || len(c.dir) > 4096 {
 		return unknown
 	}
-	dir := shell.Physical(c.dir)
+	dir := paths.Physical(c.dir)
 	if c.gitDir != "" {
-		r := open(shell.Physical(shell.Join(dir, c.gitDir)))
-		r.top = filepath.Clean(shell.Join(dir, c.workTree))
+		r := repo.Open(paths.Physical(shell.Join(dir, c.gitDir)))
+		r.Top = filepath.Clean(shell.Join(dir, c.workTree))
 		return r
 	}
 	planned := false
-	r := discover(dir, func(dir string) (repo, bool) {
+	r := repo.FindPlanned(dir, func(dir string) (repo.Repo, bool) {
 		common, found := c.cmd.Fact("repo:" + dir)
 		planned = found
-		return repo{dir, filepath.Join(dir, ".git"), common}, found
+		return repo.Repo{Top: dir, GitDir: filepath.Join(dir, ".git"), Common: common}, found
 	})
-	if !planned && r.gitDir == "" && !exists(dir) {
+	if !planned && r.GitDir == "" && !paths.Exists(dir) {
 		return unknown
 	}
 	return r
@@ -107,11 +58,11 @@ func (c *Call) locate() repo {
 // git asks the real git, which must be given only commands that read.
 func (c *Call) git(env []string, args ...string) string {
 	r := c.repo()
-	dir, gitDir := r.top, r.gitDir
-	if !exists(gitDir) {
-		gitDir = r.common // a worktree that the line has yet to add
+	dir, gitDir := r.Top, r.GitDir
+	if !paths.Exists(gitDir) {
+		gitDir = r.Common // a worktree that the line has yet to add
 	}
-	if !exists(dir) {
+	if !paths.Exists(dir) {
 		dir = string(filepath.Separator)
 	}
 	env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_DIR="+cmp.Or(gitDir, os.DevNull))
@@ -127,23 +78,23 @@ func (c *Call) git(env []string, args ...string) string {
 }
 
 // usesReftable reports whether refs are in git's binary format, which only git can read for us.
-func (c *Call) usesReftable() bool { return exists(filepath.Join(c.repo().common, "reftable")) }
+func (c *Call) usesReftable() bool { return paths.Exists(filepath.Join(c.repo().Common, "reftable")) }
 
 // head returns the ref of the current branch, detached, Unknown, or "" outside a repository.
 func (c *Call) head() string {
 	r := c.repo()
-	if head, moved := c.cmd.Fact("head:" + r.gitDir); moved {
+	if head, moved := c.cmd.Fact("head:" + r.GitDir); moved {
 		return head
 	}
-	if r.gitDir == "" || r.gitDir == shell.Unknown {
-		return r.gitDir
+	if r.GitDir == "" || r.GitDir == shell.Unknown {
+		return r.GitDir
 	}
 	return cmp.Or(c.symbolic("HEAD"), detached)
 }
 
 func (c *Call) moveHead(ref string) {
-	c.cmd.Record("previous:"+c.repo().gitDir, c.head())
-	c.cmd.Record("head:"+c.repo().gitDir, ref)
+	c.cmd.Record("previous:"+c.repo().GitDir, c.head())
+	c.cmd.Record("head:"+c.repo().GitDir, ref)
 }
 
 // symbolic returns the ref that a symbolic ref points at.
@@ -151,22 +102,22 @@ func (c *Call) symbolic(ref string) string {
 	if c.usesReftable() {
 		return strings.TrimSpace(c.git(nil, "symbolic-ref", "--quiet", "--", ref))
 	}
-	dir := c.repo().common
+	dir := c.repo().Common
 	if ref == "HEAD" {
-		dir = c.repo().gitDir
+		dir = c.repo().GitDir
 	}
-	if target, found := strings.CutPrefix(readLine(filepath.Join(dir, ref)), "ref: "); found {
+	if target, found := strings.CutPrefix(repo.ReadLine(filepath.Join(dir, ref)), "ref: "); found {
 		return target
 	}
 	return ""
 }
 
 func (c *Call) setRef(ref string, present bool) {
-	c.cmd.Record("ref:"+c.repo().common+":"+ref, strconv.FormatBool(present))
+	c.cmd.Record("ref:"+c.repo().Common+":"+ref, strconv.FormatBool(present))
 }
 
 func (c *Call) hasRef(ref string) bool {
-	common := c.repo().common
+	common := c.repo().Common
 	if fact, changed := c.cmd.Fact("ref:" + common + ":" + ref); changed {
 		return fact == "true"
 	}
@@ -208,11 +159,11 @@ func isPacked(path, ref string) bool {
 func (c *Call) refs(prefix string) (refs []string) {
 	folder := prefix[:strings.LastIndexByte(prefix, '/')+1]
 	for ref := range strings.FieldsSeq(c.git(nil, "for-each-ref", "--format=%(refname)", "--", cmp.Or(folder, "refs/"))) {
-		if _, changed := c.cmd.Fact("ref:" + c.repo().common + ":" + ref); !changed && strings.HasPrefix(ref, prefix) {
+		if _, changed := c.cmd.Fact("ref:" + c.repo().Common + ":" + ref); !changed && strings.HasPrefix(ref, prefix) {
 			refs = append(refs, ref)
 		}
 	}
-	for rest, fact := range c.cmd.Facts("ref:" + c.repo().common + ":" + prefix) {
+	for rest, fact := range c.cmd.Facts("ref:" + c.repo().Common + ":" + prefix) {
 		if fact == "true" {
 			refs = append(refs, prefix+rest)
 		}
@@ -228,7 +179,7 @@ func (c *Call) resolve(name string) string {
 	case "HEAD", "@":
 		return c.head()
 	case "-", "@{-1}":
-		if previous, moved := c.cmd.Fact("previous:" + c.repo().gitDir); moved {
+		if previous, moved := c.cmd.Fact("previous:" + c.repo().GitDir); moved {
 			return previous
 		}
 		return cmp.Or(strings.TrimSpace(c.git(nil, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "@{-1}")), shell.Unknown)

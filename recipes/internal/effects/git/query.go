@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
 // query answers the read-only commands whose output or status commonly feeds another command.
@@ -36,11 +37,13 @@ func (c *Call) query() (status shell.Status, answered bool) {
 		}
 	case "ls-files":
 		if c.cmd.ListsFiles() && o.Only("-z") {
+			var names strings.Builder
 			for _, path := range c.listed(append(o.After(1), cmp.Or(name, ".")), "ls-files", "-z") {
-				if relative, err := filepath.Rel(shell.Physical(c.dir), path); err == nil && c.cmd.Cares(path) {
-					c.cmd.Print(relative + "\n")
+				if relative, err := filepath.Rel(paths.Physical(c.dir), path); err == nil {
+					names.WriteString(relative + "\n")
 				}
 			}
+			c.cmd.Print(names.String())
 		}
 	case "rev-parse":
 		return c.revParse(o), true
@@ -58,14 +61,14 @@ func (c *Call) query() (status shell.Status, answered bool) {
 			return c.verify(name), true
 		}
 	case "remote":
-		if len(c.Args) == 0 && c.repo().common != shell.Unknown {
+		if len(c.Args) == 0 && c.repo().Common != shell.Unknown {
 			return c.answer(strings.Join(c.config().remotes(), "\n"), true, false), true
 		}
-		if name == "get-url" && c.cmd.Captured() && shell.Known(o.Operand(1)+c.repo().common) {
+		if name == "get-url" && c.cmd.Captured() && shell.Known(o.Operand(1)+c.repo().Common) {
 			return c.answer(c.config().last("remote."+o.Operand(1)+".url"), true, false), true
 		}
 	case "config":
-		if action, o := c.configCommand(); action == "get" && c.cmd.Captured() && shell.Known(o.Operand(0)+c.repo().common) {
+		if action, o := c.configCommand(); action == "get" && c.cmd.Captured() && shell.Known(o.Operand(0)+c.repo().Common) {
 			return c.answer(cmp.Or(c.config().last(canonical(o.Operand(0))), o.Value("--default")), true, false), true
 		}
 	case "diff", "diff-index", "merge-base", "ls-remote", "grep":
@@ -106,9 +109,9 @@ func (c *Call) answer(text string, valid, short bool) shell.Status {
 func (c *Call) revParse(o shell.Options) shell.Status {
 	switch {
 	case o.Has("--show-toplevel"):
-		return c.answer(c.repo().top, true, false)
+		return c.answer(c.repo().Top, true, false)
 	case o.Has("--show-cdup"):
-		if up, err := filepath.Rel(shell.Physical(c.dir), c.repo().top); err == nil {
+		if up, err := filepath.Rel(paths.Physical(c.dir), c.repo().Top); err == nil {
 			c.cmd.Print(strings.TrimPrefix(filepath.ToSlash(up)+"/", "./") + "\n")
 			return shell.Succeeds
 		}
@@ -125,20 +128,20 @@ func (c *Call) revParse(o shell.Options) shell.Status {
 
 // gitFolder spells the repository's folder as git does: relative at the top of its first working tree.
 func (c *Call) gitFolder(o shell.Options) string {
-	dir := c.repo().gitDir
+	dir := c.repo().GitDir
 	if o.Has("--git-common-dir") {
-		dir = c.repo().common
+		dir = c.repo().Common
 	}
-	if dir == filepath.Join(shell.Physical(c.dir), ".git") && !o.Has("--absolute-git-dir", "--path-format") {
+	if dir == filepath.Join(paths.Physical(c.dir), ".git") && !o.Has("--absolute-git-dir", "--path-format") {
 		return ".git"
 	}
 	return dir
 }
 
 func (c *Call) verify(name string) shell.Status {
-	_, fetched := c.cmd.Fact("fetched:" + c.repo().common)
+	_, fetched := c.cmd.Fact("fetched:" + c.repo().Common)
 	ref := c.resolve(name)
-	if !shell.Known(ref+c.repo().common) || ref == "" && (fetched || isRevision(name)) {
+	if !shell.Known(ref+c.repo().Common) || ref == "" && (fetched || isRevision(name)) {
 		return shell.Unsure
 	}
 	return shell.StatusOf(ref != "")

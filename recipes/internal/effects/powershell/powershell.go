@@ -1,17 +1,22 @@
-package shell
+// Package powershell lets the shell analysis read PowerShell.
+package powershell
 
 import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sentinela/recipes/internal/effects/shell"
 )
 
-// FromPowerShell rewrites ordinary PowerShell as bash for [Walk]: commands, strings, variables, subexpressions and
+// ToBash rewrites ordinary PowerShell as bash for [shell.Walk]: commands, strings, variables, subexpressions and
 // the common file cmdlets. Every block is taken to run.
-func FromPowerShell(text string) string {
+func ToBash(text string) string {
 	p := powerShell{rest: []rune(strings.NewReplacer("`\r\n", " ", "`\n", " ").Replace(text))}
 	return p.statements(0)
 }
+
+const maxDepth = 32 // of subexpressions
 
 type powerShell struct{ rest []rune }
 
@@ -78,7 +83,7 @@ func (p *powerShell) word(depth int, first bool) string {
 	var out, literal strings.Builder
 	add := func(bash string) {
 		if literal.Len() > 0 {
-			out.WriteString(Quote(literal.String()))
+			out.WriteString(shell.Quote(literal.String()))
 			literal.Reset()
 		}
 		out.WriteString(bash)
@@ -128,7 +133,7 @@ func (p *powerShell) member(quoted bool) string {
 		return ""
 	}
 	p.variableName()
-	return Unknown
+	return shell.Unknown
 }
 
 func (p *powerShell) variableName() string {

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/git"
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/git"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
 // Access is one use of a path.
@@ -176,7 +177,7 @@ func (c *collector) transfer(o shell.Options, source Access, recursive bool) {
 		target, intoDir = ".", true
 	} else if !intoDir && len(sources) > 1 {
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
-		intoDir = !o.Has("-T", "--no-target-directory") && (len(sources) > 1 || strings.HasSuffix(target, "/") || shell.IsDir(c.resolve(target)))
+		intoDir = !o.Has("-T", "--no-target-directory") && (len(sources) > 1 || strings.HasSuffix(target, "/") || paths.IsDir(c.resolve(target)))
 	}
 	source.Tree = source.Tree && recursive
 	for _, name := range sources {

@@ -6,8 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
+
+// MayChangeFiles reports whether [Call.Changes], which has to start git, could list anything.
+func (c *Call) MayChangeFiles() bool {
+	return slices.Contains([]string{"restore", "checkout", "switch", "reset", "rm", "clean", "stash"}, c.Subcommand)
+}
 
 // Changes lists the files of the working tree that the command would overwrite or delete. A folder stands for all in it.
 // Commands that bring in commits (merge, pull, a switch of branch) are left out: they lose nothing.
@@ -20,7 +26,7 @@ func (c *Call) Changes() []string {
 		}
 	case "checkout", "switch":
 		switch o := c.checkoutOptions(); {
-		case c.restoresFiles(o) && (o.Dashes == 1 || o.Dashes < 0 && len(o.Operands) > 1 && !exists(c.path(o.Operand(0)))):
+		case c.restoresFiles(o) && (o.Dashes == 1 || o.Dashes < 0 && len(o.Operands) > 1 && !paths.Exists(c.path(o.Operand(0)))):
 			return c.restored(o.Operand(0), o.After(1))
 		case c.restoresFiles(o):
 			return c.restored("", o.Operands)
@@ -43,26 +49,26 @@ func (c *Call) Changes() []string {
 		}
 	case "stash":
 		if action := cmp.Or(o.Operand(0), "push"); action == "push" || action == "save" || o.Dashes == 0 {
-			paths := o.After(1)
+			found := o.After(1)
 			if o.Dashes == 0 {
-				paths = o.Operands
+				found = o.Operands
 			} else if action == "save" {
-				paths = nil
+				found = nil
 			}
-			return c.status(paths, o.Has("-u", "--include-untracked", "-a", "--all"), o.Has("-a", "--all"))
+			return c.status(found, o.Has("-u", "--include-untracked", "-a", "--all"), o.Has("-a", "--all"))
 		}
 	}
 	return nil
 }
 
 // named returns the pathspecs that are not folders. Naming a file is intent enough, whether or not it differs now.
-func (c *Call) named(pathspecs []string) (paths []string) {
+func (c *Call) named(pathspecs []string) (found []string) {
 	for _, pathspec := range pathspecs {
-		if !exists(c.path(pathspec) + "/.") {
-			paths = append(paths, c.path(pathspec))
+		if !paths.Exists(c.path(pathspec) + "/.") {
+			found = append(found, c.path(pathspec))
 		}
 	}
-	return paths
+	return found
 }
 
 func (c *Call) restored(source string, pathspecs []string) []string {
@@ -91,7 +97,7 @@ func (c *Call) cleaned(o shell.Options) []string {
 }
 
 // status lists the modified files, and if asked the untracked and ignored ones.
-func (c *Call) status(pathspecs []string, untracked, ignored bool) (paths []string) {
+func (c *Call) status(pathspecs []string, untracked, ignored bool) (found []string) {
 	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
 	if untracked {
 		args = append(args, "--untracked-files=all")
@@ -101,24 +107,24 @@ func (c *Call) status(pathspecs []string, untracked, ignored bool) (paths []stri
 	}
 	for _, entry := range c.entries(pathspecs, args) {
 		if len(entry) > 3 {
-			paths = append(paths, filepath.Join(c.repo().top, entry[3:]))
+			found = append(found, filepath.Join(c.repo().Top, entry[3:]))
 		}
 	}
-	return paths
+	return found
 }
 
-func (c *Call) listed(pathspecs []string, args ...string) (paths []string) {
+func (c *Call) listed(pathspecs []string, args ...string) (found []string) {
 	for _, entry := range c.entries(pathspecs, args) {
-		paths = append(paths, filepath.Join(c.repo().top, entry))
+		found = append(found, filepath.Join(c.repo().Top, entry))
 	}
-	return paths
+	return found
 }
 
 func (c *Call) entries(pathspecs, args []string) []string {
 	args = append(args, "--")
 	for _, pathspec := range pathspecs {
 		if !strings.HasPrefix(pathspec, ":") {
-			pathspec = shell.Physical(shell.Join(c.dir, pathspec))
+			pathspec = paths.Physical(shell.Join(c.dir, pathspec))
 		}
 		args = append(args, pathspec)
 	}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
 )
 
 func (c *Call) checkoutOptions() shell.Options {
@@ -48,7 +50,7 @@ func (c *Call) restoresFiles(o shell.Options) bool {
 		return o.Dashes < len(o.Operands)
 	}
 	return len(o.Operands) > 1 || o.Has("-p", "--patch", "--ours", "--theirs") || strings.ContainsAny(name, "*?") ||
-		exists(c.path(name)) && c.resolve(name) == "" && c.remoteBranch(name) == ""
+		paths.Exists(c.path(name)) && c.resolve(name) == "" && c.remoteBranch(name) == ""
 }
 
 func (c *Call) switchTo(name string, o shell.Options) shell.Status {
@@ -56,7 +58,7 @@ func (c *Call) switchTo(name string, o shell.Options) shell.Status {
 	if name == "-" || name == "@{-1}" {
 		ref = c.resolve(name)
 	}
-	_, fetched := c.cmd.Fact("fetched:" + c.repo().common)
+	_, fetched := c.cmd.Fact("fetched:" + c.repo().Common)
 	switch {
 	case !shell.Known(ref) || strings.HasPrefix(name, "@{-") && name != "@{-1}":
 		ref = shell.Unknown
@@ -71,7 +73,7 @@ func (c *Call) switchTo(name string, o shell.Options) shell.Status {
 		ref = detached
 	case c.remoteBranch(name) != "":
 		c.newBranch(name, c.remoteBranch(name), o)
-	case fetched && !looksLikeFile(name) || c.repo().common == shell.Unknown:
+	case fetched && !looksLikeFile(name) || c.repo().Common == shell.Unknown:
 		c.newBranch(name, remotes+"origin/"+name, o) // the fetch may have brought it
 	default:
 		return shell.Unlikely
@@ -106,20 +108,20 @@ func (c *Call) remoteBranch(name string) string {
 
 func (c *Call) checkedOutElsewhere(ref string) bool {
 	r := c.repo()
-	gitDirs, _ := filepath.Glob(filepath.Join(r.common, "worktrees", "*"))
-	if filepath.Base(r.common) == ".git" {
-		gitDirs = append(gitDirs, r.common)
+	gitDirs, _ := filepath.Glob(filepath.Join(r.Common, "worktrees", "*"))
+	if filepath.Base(r.Common) == ".git" {
+		gitDirs = append(gitDirs, r.Common)
 	}
 	for dir, common := range c.cmd.Facts("repo:") {
-		if common == r.common {
+		if common == r.Common {
 			gitDirs = append(gitDirs, filepath.Join(dir, ".git"))
 		}
 	}
-	_, freed := c.cmd.Fact("pruned:" + r.common)
+	_, freed := c.cmd.Fact("pruned:" + r.Common)
 	return !freed && slices.ContainsFunc(gitDirs, func(gitDir string) bool {
 		other := *c
-		other.located = &repo{gitDir: gitDir, common: r.common}
-		return gitDir != r.gitDir && other.head() == ref
+		other.located = &repo.Repo{GitDir: gitDir, Common: r.Common}
+		return gitDir != r.GitDir && other.head() == ref
 	})
 }
 
@@ -182,19 +184,19 @@ func (c *Call) rebase() {
 		c.switchTo(branch, o)
 	}
 	if o.Has("--continue", "--abort", "--skip") {
-		gitDir := c.repo().gitDir
-		if ref := readLine(gitDir+"/rebase-merge/head-name") + readLine(gitDir+"/rebase-apply/head-name"); strings.HasPrefix(ref, heads) {
+		gitDir := c.repo().GitDir
+		if ref := repo.ReadLine(gitDir+"/rebase-merge/head-name") + repo.ReadLine(gitDir+"/rebase-apply/head-name"); strings.HasPrefix(ref, heads) {
 			c.moveHead(ref)
 		}
 	}
 	for _, script := range o.Values("-x", "--exec") {
-		c.cmd.Shell(script, c.repo().top, nil)
+		c.cmd.Shell(script, c.repo().Top, nil)
 	}
 }
 
 // plan records a working tree that the line will create, and returns a call that works in it.
 func (c *Call) plan(dir, common string) *Call {
-	dir = shell.Physical(c.path(dir))
+	dir = paths.Physical(c.path(dir))
 	c.cmd.Record("repo:"+dir, cmp.Or(common, filepath.Join(dir, ".git")))
 	return &Call{cmd: c.cmd, cache: c.cache, dir: dir, Subcommand: "checkout"}
 }
@@ -203,12 +205,12 @@ func (c *Call) worktree() shell.Status {
 	o := shell.ParseOptions(c.Args, "-b= -B= --reason= --detach --force")
 	dir, start, branch := o.Operand(1), o.Operand(2), o.Value("-b", "-B")
 	if o.Operand(0) == "remove" || o.Operand(0) == "prune" {
-		c.cmd.Record("pruned:"+c.repo().common, "")
+		c.cmd.Record("pruned:"+c.repo().Common, "")
 	}
 	if o.Operand(0) != "add" || !shell.Known(dir) {
 		return shell.Likely
 	}
-	added := c.plan(dir, c.repo().common)
+	added := c.plan(dir, c.repo().Common)
 	added.moveHead(detached)
 	if branch == "" && start == "" && !o.Has("--detach", "-d") {
 		if start = filepath.Base(dir); !c.hasRef(heads + start) {
@@ -233,7 +235,7 @@ func (c *Call) create() {
 	o := shell.ParseOptions(c.Args, "-b= --branch= --initial-branch= -o= --origin= --depth= -c= --config= --reference= --template= --filter= -j= --jobs=")
 	branch := o.Value("-b", "--branch", "--initial-branch")
 	if c.Subcommand == "init" {
-		if dir := c.path(o.Operand(0)); shell.Known(dir) && !exists(filepath.Join(dir, ".git")) {
+		if dir := c.path(o.Operand(0)); shell.Known(dir) && !paths.Exists(filepath.Join(dir, ".git")) {
 			created := c.plan(dir, "")
 			branch = cmp.Or(branch, created.config().last("init.defaultbranch"), "master")
 			created.setRef(heads+branch, true)
@@ -247,7 +249,7 @@ func (c *Call) create() {
 		return
 	}
 	local := c.path(strings.TrimPrefix(url, "file://"))
-	if head, found := strings.CutPrefix(readLine(local+"/HEAD")+readLine(local+"/.git/HEAD"), "ref: "+heads); found && head != ".invalid" {
+	if head, found := strings.CutPrefix(repo.ReadLine(local+"/HEAD")+repo.ReadLine(local+"/.git/HEAD"), "ref: "+heads); found && head != ".invalid" {
 		branch = cmp.Or(branch, head)
 	}
 	branch = cmp.Or(branch, shell.Unknown)
@@ -256,5 +258,5 @@ func (c *Call) create() {
 	created.setUpstream(branch, remote, heads+branch)
 	created.setRef(heads+branch, true)
 	created.moveHead(heads + branch)
-	c.cmd.Record("fetched:"+created.repo().common, "")
+	c.cmd.Record("fetched:"+created.repo().Common, "")
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"sentinela/recipes/internal/paths"
+
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -31,6 +33,14 @@ const Unknown = "\uE000"
 
 // Known reports whether all of s is known.
 func Known(s string) bool { return !strings.Contains(s, Unknown) }
+
+// Join is [paths.Join] for a name that may start with something unknown, such as a variable that holds a folder.
+func Join(dir, name string) string {
+	if strings.HasPrefix(name, Unknown) {
+		return name
+	}
+	return paths.Join(dir, name)
+}
 
 // Status is how sure we are that a command succeeds.
 type Status int
@@ -57,11 +67,19 @@ type Visitor struct {
 	// Command sees each program, wrappers included. One that models the program returns its status and true.
 	Command func(*Command) (Status, bool)
 	// Redirect sees each file that a redirection opens.
-	Redirect func(path string, write bool)
-	// Cares picks the files that matter, where a program would search for some. If it is nil, the disk is not searched.
-	Cares func(path string) bool
-	// Reads is set if it matters that a file is only read.
+	Redirect func(Redirect)
+	// Search is asked before the disk is searched, which is slow, for files that may then be changed. Nil means no.
+	Search func() bool
+	// Reads is set if the disk is to be searched for files that are only read, too.
 	Reads bool
+	// FromPowerShell translates the script of pwsh or cmd.
+	FromPowerShell func(script string) string
+}
+
+// Redirect is a file that a redirection opens.
+type Redirect struct {
+	Path  string
+	Write bool
 }
 
 // Gaps is what a walk could not follow.
@@ -126,6 +144,7 @@ type state struct {
 	stdin     stream
 	stdout    stream
 	capturing bool
+	opened    []Redirect // by the redirections in force
 	world
 }
 

@@ -67,8 +67,8 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 	case "su", "script":
 		return w.newShell(ParseOptions(args, "-c= --command=").Value("-c", "--command"), "sh", nil), true
 	case "pwsh", "powershell", "cmd":
-		if i := slices.IndexFunc(args, func(arg string) bool { return startsScript(c.Name, arg) }); i >= 0 {
-			return w.newShell(FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
+		if i := slices.IndexFunc(args, func(arg string) bool { return startsScript(c.Name, arg) }); i >= 0 && w.visit.FromPowerShell != nil {
+			return w.newShell(w.visit.FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
 		}
 	case "xargs":
 		return w.xargs(ParseOptions(args, "+ -a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file=")), true

@@ -25,10 +25,12 @@ func (w *walker) find(c *Command) Status {
 		expression = slices.Concat([]string{"("}, expression, []string{")", "-print"})
 	}
 	reads := w.visit.Reads && (w.capturing || slices.Contains(expression, "-exec"))
-	if w.visit.Cares != nil && (reads || mayChangeFiles(strings.Join(expression, " ")) || c.ListsFiles()) {
+	if reads || mayChangeFiles(strings.Join(expression, " ")) && w.maySearch() || c.ListsFiles() {
 		w.search(roots, expression)
 	} else {
-		(&finder{w: w, rest: expression, name: Unknown}).or(Succeeds)
+		var out strings.Builder
+		(&finder{w: w, out: &out, rest: expression, name: Unknown}).or(Succeeds)
+		w.print(out.String())
 	}
 	return Likely
 }
@@ -37,6 +39,7 @@ func (w *walker) find(c *Command) Status {
 // to be reached, and a test that is not modelled is Unsure.
 type finder struct {
 	w      *walker
+	out    *strings.Builder
 	rest   []string
 	name   string
 	entry  fs.DirEntry
@@ -82,7 +85,7 @@ func (f *finder) primary(reached Status) Status {
 		f.pruned = f.pruned || reached == Succeeds
 	case "-print", "-print0":
 		if reached != Fails {
-			f.w.print(f.name + "\n")
+			f.out.WriteString(f.name + "\n")
 		}
 	case "-delete":
 		f.run(reached, []string{"unlink", "{}"})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -262,6 +264,10 @@ func (w *walker) declare(clause *syntax.DeclClause) {
 
 // Split returns the words of text, if it is nothing but words without expansions.
 func Split(text string) (words []string, ok bool) {
+	if isBareWords(text) { // as most are, and every rule's are split on every call
+		return strings.Fields(text), true
+	}
+
 	file, err := Parse(": " + text)
 	if err != nil {
 		return nil, false
@@ -271,6 +277,13 @@ func Split(text string) (words []string, ok bool) {
 		return nil, false
 	}
 	return commands[0][1:], true
+}
+
+func isBareWords(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		isAlphanumeric := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		return !isAlphanumeric && !strings.ContainsRune(" -_./=:@+,", r)
+	})
 }
 
 // Plain returns the commands of a script that is only lists and pipes of literal words,

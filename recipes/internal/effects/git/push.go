@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
 )
 
 // Push is where a push would land.
@@ -183,7 +183,7 @@ func (p *pusher) send(refspec string, all []string) {
 }
 
 func (p *pusher) sendGlob(from, to string, all []string) {
-	if !shell.Known(from + to + p.repo().common) {
+	if !shell.Known(from + to + p.repo().Common) {
 		p.land("", strings.Replace(to, "*", shell.Unknown, 1))
 		return
 	}

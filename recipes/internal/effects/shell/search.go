@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"sentinela/recipes/internal/paths"
 )
 
 func mayChangeFiles(text string) bool {
@@ -16,7 +18,9 @@ func mayChangeFiles(text string) bool {
 	})
 }
 
-// search evaluates an expression of find's for each folder under the roots, and each file that the visitor cares about.
+func (w *walker) maySearch() bool { return w.visit.Search != nil && w.visit.Search() }
+
+// search evaluates an expression of find's for everything under the roots.
 func (w *walker) search(roots, expression []string) {
 	limit := func(name string, otherwise int) int {
 		if i := slices.Index(expression, name); i >= 0 && i+1 < len(expression) {
@@ -30,6 +34,8 @@ func (w *walker) search(roots, expression []string) {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
+	var out strings.Builder
+	defer func() { w.print(out.String()) }()
 	for _, root := range roots {
 		start := filepath.Clean(Join(w.dir, root))
 		_ = filepath.WalkDir(start, func(file string, entry fs.DirEntry, err error) error {
@@ -37,14 +43,14 @@ func (w *walker) search(roots, expression []string) {
 				return nil // find goes on past what it cannot read
 			}
 			below := filepath.ToSlash(strings.TrimPrefix(file, start))
-			f, depth := finder{w: w, rest: expression, name: strings.TrimSuffix(root, "/") + below, entry: entry}, strings.Count(below, "/")
-			if depth >= minDepth && (entry.IsDir() || w.visit.Cares(file)) {
+			f, depth := finder{w: w, out: &out, rest: expression, name: strings.TrimSuffix(root, "/") + below, entry: entry}, strings.Count(below, "/")
+			if depth >= minDepth {
 				f.or(Succeeds)
 			}
 			switch {
 			case !w.spend(1):
 				return fs.SkipAll
-			case entry.IsDir() && (depth == maxDepth || f.pruned || IsDependencies(entry.Name())):
+			case entry.IsDir() && (depth == maxDepth || f.pruned || paths.IsDependencies(entry.Name())):
 				return fs.SkipDir
 			}
 			return nil
@@ -52,12 +58,7 @@ func (w *walker) search(roots, expression []string) {
 	}
 }
 
-// IsDependencies reports whether a folder holds installed packages or git's data, which no search of a project enters.
-func IsDependencies(name string) bool {
-	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
-}
-
-// matchingFiles answers grep -rl, for the files that the visitor cares about.
+// matchingFiles answers grep -rl.
 func (w *walker) matchingFiles(c *Command) string {
 	o := ParseOptions(c.Args[1:], "-e= --include= --exclude= --exclude-dir=")
 	if !c.ListsFiles() || !o.Has("-l") || !o.Only("-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir") {

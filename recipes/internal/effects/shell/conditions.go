@@ -103,11 +103,30 @@ func (w *walker) unaryTest(op, operand string) Status {
 		return Unsure
 	}
 	info, err := os.Stat(Join(w.dir, operand))
-	// An earlier program may have made or removed it, unless it is a file whose removal the visitor would have seen to.
-	if w.disturbed && (err != nil || w.visit.Cares == nil || !w.visit.Cares(filepath.Clean(Join(w.dir, operand)))) {
-		return Unsure
+	holds := err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d"))
+	switch {
+	case !w.disturbed:
+		return StatusOf(holds)
+	case !holds:
+		return Unsure // an earlier program may have made it
 	}
-	return StatusOf(err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d")))
+
+	// make; [ -f .env ] || cp .env.example .env
+	// The first pass takes the file to be still there. The second takes it to be gone, so that nothing can harm it.
+	w.tossUp = true
+	if !w.second {
+		return Succeeds
+	}
+	w.facts.set("gone:"+filepath.Clean(Join(w.dir, operand)), "")
+	return Unlikely
+}
+
+func (w *walker) takenAsGone(path string) bool {
+	if !w.second {
+		return false
+	}
+	_, gone := w.facts.values["gone:"+filepath.Clean(path)]
+	return gone
 }
 
 func binaryTest(left, op, right string) Status {

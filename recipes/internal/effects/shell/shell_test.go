@@ -60,9 +60,8 @@ func FuzzWalk(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, line string) {
 		line = strings.NewReplacer("/", "_", "..", "_", "~", "_").Replace(line) // so that no search leaves dir
-		visitor := Visitor{Command: func(*Command) (Status, bool) { return Unsure, false }, Redirect: func(string, bool) {}, Cares: func(string) bool { return true }}
+		visitor := Visitor{Command: func(*Command) (Status, bool) { return Unsure, false }, Search: func() bool { return true }}
 		Walk(line, dir, visitor)
-		Walk(FromPowerShell(line), dir, visitor)
 		if line == strings.ToValidUTF8(line, "") && !strings.ContainsAny(line, "\x00\r") {
 			if words, _ := Split(Quote(line)); len(words) != 1 || words[0] != line {
 				t.Errorf("%q came back as %q", line, words)
@@ -80,7 +79,7 @@ func TestFindAgreesWithFind(t *testing.T) {
 		"-iname '[!A-C]*' -type l -o -path '*/b/*'", `-regex '.*\.yaml'`, "-mmin -60 -name a",
 	} {
 		var got []string
-		Walk("find . "+expression+" | xargs rm", dir, Visitor{Cares: func(string) bool { return true }, Command: func(c *Command) (Status, bool) {
+		Walk("find . "+expression+" | xargs rm", dir, Visitor{Search: func() bool { return true }, Command: func(c *Command) (Status, bool) {
 			if c.Name == "rm" {
 				got = slices.Sorted(slices.Values(c.Args[1:]))
 			}

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/shell"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
 )
 
 // Call is one git command, with global options read and aliases expanded.
@@ -21,7 +23,7 @@ type Call struct {
 	gitDir     string
 	workTree   string
 	parameters string // -c settings, as GIT_CONFIG_PARAMETERS spells them
-	located    *repo
+	located    *repo.Repo
 	cache      Cache
 }
 
@@ -62,7 +64,7 @@ func (c *Call) run(args []string, see func(*Call)) shell.Status {
 			if len(c.Args) > 0 {
 				script += ` "$@"`
 			}
-			return c.cmd.Shell(script, cmp.Or(c.repo().top, c.dir), c.Args, "GIT_CONFIG_PARAMETERS="+c.parameters)
+			return c.cmd.Shell(script, cmp.Or(c.repo().Top, c.dir), c.Args, "GIT_CONFIG_PARAMETERS="+c.parameters)
 		}
 		words, _ := shell.Split(alias)
 		if len(words) == 0 {
@@ -126,7 +128,7 @@ func (c *Call) effect() shell.Status {
 	case "tag", "update-ref", "symbolic-ref", "stash":
 		c.editRef()
 	case "bisect":
-		if start := readLine(c.repo().gitDir + "/BISECT_START"); slices.Equal(c.Args, []string{"reset"}) && c.hasRef(heads+start) {
+		if start := repo.ReadLine(c.repo().GitDir + "/BISECT_START"); slices.Equal(c.Args, []string{"reset"}) && c.hasRef(heads+start) {
 			c.moveHead(heads + start)
 		}
 	case "submodule":
@@ -139,8 +141,8 @@ func (c *Call) effect() shell.Status {
 
 func (c *Call) inSubmodules(script string) {
 	for entry := range strings.SplitSeq(c.git(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`), "\x00") {
-		if _, dir, found := strings.Cut(entry, "\n"); found && exists(filepath.Join(c.repo().top, dir, ".git")) {
-			c.cmd.Shell(script, filepath.Join(c.repo().top, dir), nil)
+		if _, dir, found := strings.Cut(entry, "\n"); found && paths.Exists(filepath.Join(c.repo().Top, dir, ".git")) {
+			c.cmd.Shell(script, filepath.Join(c.repo().Top, dir), nil)
 		}
 	}
 }
