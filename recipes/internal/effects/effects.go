@@ -17,6 +17,7 @@ import (
 type Effects struct {
 	Commands []*Command
 	Pushes   []Push
+	Commits  []Commit
 	Gaps     shell.Gaps
 
 	writes, reads func() Files
@@ -31,6 +32,10 @@ type Command struct {
 	Spans []shell.Span
 	// Git is git's subcommand and its arguments, past global options and aliases.
 	Git []string
+	// GitCwd is the folder that git would start from, after -C.
+	GitCwd string
+	// Opaque is set for a program whose workings the analysis does not follow.
+	Opaque bool
 }
 
 // Push is where a push would land.
@@ -64,6 +69,7 @@ func Analyze(tool hook.ToolCall, dir string) *Effects {
 	return &Effects{
 		Commands: first.commands,
 		Pushes:   first.pushes,
+		Commits:  first.commits,
 		Gaps:     first.files.Gaps,
 		writes: sync.OnceValue(func() Files {
 			if !first.skipped {

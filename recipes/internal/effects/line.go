@@ -35,6 +35,8 @@ type walk struct {
 	answers  git.Cache
 	commands []*Command
 	pushes   []Push
+	commits  []Commit
+	start    position // of the way through the line that is being followed
 	files    Files
 	skipped  bool // a deeper walk may find more files
 }
@@ -52,6 +54,7 @@ func (l *line) walk(depth depth) *walk {
 	w.files.Gaps = shell.Walk(script, l.dir, shell.Visitor{
 		Command:        w.command,
 		Redirect:       func(redirect shell.Redirect) { w.redirect(nil, redirect) },
+		Opaque:         func() { w.commands[len(w.commands)-1].Opaque = true },
 		Search:         w.maySearch,
 		Reads:          depth == findReads,
 		FromPowerShell: powershell.ToBash,
@@ -65,6 +68,7 @@ func (w *walk) maySearch() bool {
 }
 
 func (w *walk) command(running *shell.Command) (shell.Status, bool) {
+	w.noteStart(running)
 	command := &Command{Name: running.Name, Args: running.Args[1:], Dir: running.Dir, Spans: running.Spans()}
 	w.commands = append(w.commands, command)
 
@@ -82,6 +86,8 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 func (w *walk) git(command *Command, call *git.Call) {
 	if call.Certain() {
 		command.Git = append([]string{call.Subcommand}, call.Args...)
+		command.GitCwd = call.Cwd()
+		w.commit(call)
 	}
 	if push, isPush := call.Push(); isPush {
 		w.pushes = append(w.pushes, Push{Push: push, Certain: call.Certain()})

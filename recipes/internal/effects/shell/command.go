@@ -186,6 +186,9 @@ func (w *walker) exec(args []string, words []*syntax.Word) Status {
 			return status
 		}
 	}
+	if w.visit.Opaque != nil {
+		w.visit.Opaque()
+	}
 	w.disturbed = true
 	w.print(Unknown)
 	return Likely

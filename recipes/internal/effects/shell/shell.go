@@ -74,6 +74,8 @@ type Visitor struct {
 	Reads bool
 	// FromPowerShell translates the script of pwsh or cmd.
 	FromPowerShell func(script string) string
+	// Opaque, if set, is told that the last command is a program whose workings are not followed.
+	Opaque func()
 }
 
 // Redirect is a file that a redirection opens.

@@ -1,0 +1,231 @@
+package changes
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
+)
+
+// OfCommit lists the files that a commit would hold, in order: what is staged now, what the line stages on its way
+// there, and what the commit's own arguments add. Known is false if the line does not show which files those are.
+func OfCommit(commit effects.Commit) (files []string, known bool) {
+	if !shell.Known(commit.Repo.Top) || !paths.IsDir(commit.Repo.Top) {
+		return nil, false
+	}
+
+	x := &index{top: commit.Repo.Top, staged: map[string]bool{}, committed: map[string]bool{}, known: true}
+	for _, use := range commit.Written {
+		if path := paths.Physical(use.Path); use.Write && inWorkingTree(x.top, path) {
+			x.written = append(x.written, path)
+		}
+	}
+	for _, file := range x.status(x.top, nil, "--untracked-files=no") {
+		if file.staged != ' ' {
+			x.staged[file.path] = true
+		}
+	}
+
+	for _, command := range commit.Before {
+		if command.Git != nil && repo.Find(paths.Physical(command.GitCwd)).Top == x.top {
+			x.follow(command.GitCwd, command.Git[0], command.Git[1:])
+		}
+	}
+	x.commit(commit.Command.GitCwd, commit.Options)
+	return slices.Sorted(maps.Keys(x.staged)), x.known
+}
+
+func inWorkingTree(top, path string) bool {
+	return paths.Inside(top, path) && !paths.Inside(filepath.Join(top, ".git"), path)
+}
+
+// index follows what a line stages, by asking git which files each of its pathspecs matches.
+type index struct {
+	top       string
+	written   []string // by the line, so git does not know of them yet
+	staged    map[string]bool
+	committed map[string]bool // by an earlier commit of the line
+	known     bool
+}
+
+func (x *index) follow(dir, subcommand string, args []string) {
+	o := shell.ParseOptions(args, "-m= -F= -s= --source= --chmod= --pathspec-from-file= --all --update --dry-run")
+	if o.Has("--dry-run") || o.Has("-n") && subcommand != "commit" {
+		return
+	}
+	if o.Has("--pathspec-from-file", "-p", "--patch") {
+		x.known = false
+	}
+
+	switch subcommand {
+	case "add", "stage":
+		if len(o.Operands) > 0 || o.Has("-A", "--all", "-u", "--update") {
+			x.add(dir, o.Operands, !o.Has("-u", "--update"))
+		}
+	case "rm":
+		x.stage(x.list(dir, o.Operands, "ls-files", "-z", "--full-name"))
+	case "mv":
+		x.move(dir, o.Operands)
+	case "reset":
+		x.reset(dir, o)
+	case "restore":
+		if o.Has("-S", "--staged") {
+			x.unstage(dir, o.Operands)
+		}
+	case "commit":
+		x.commit(dir, o)
+		maps.Copy(x.committed, x.staged)
+		clear(x.staged)
+	case "stash", "merge", "cherry-pick", "revert", "apply", "am", "update-index", "read-tree":
+		x.known = false
+	}
+}
+
+func (x *index) commit(dir string, o shell.Options) {
+	if o.Has("--pathspec-from-file", "-p", "--patch", "--interactive") {
+		x.known = false
+	}
+	if (len(o.Operands) > 0 || o.Has("-o", "--only")) && !o.Has("-i", "--include") {
+		clear(x.staged)
+	}
+	if len(o.Operands) > 0 || o.Has("-a", "--all") {
+		x.add(dir, o.Operands, false)
+	}
+
+	switch {
+	case !o.Has("--amend"):
+	case len(x.committed) > 0:
+		maps.Copy(x.staged, x.committed)
+	default:
+		x.stage(x.list(x.top, nil, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD"))
+	}
+}
+
+func (x *index) stage(files []string) {
+	for _, path := range files {
+		x.staged[path] = true
+	}
+}
+
+func (x *index) add(dir string, pathspecs []string, untrackedToo bool) {
+	for _, file := range x.status(dir, pathspecs, "--untracked-files=all") {
+		switch {
+		case x.committed[file.path], file.staged == '?' && !untrackedToo:
+		case file.staged == 'A' && file.unstaged == 'D':
+			delete(x.staged, file.path)
+		default:
+			x.staged[file.path] = true
+		}
+	}
+
+	written := slices.DeleteFunc(slices.Clone(x.written), func(path string) bool {
+		return x.committed[path] || !covers(dir, pathspecs, path)
+	})
+	if len(written) == 0 {
+		return
+	}
+	if !untrackedToo {
+		x.stage(x.list(x.top, written, "ls-files", "-z", "--full-name"))
+		return
+	}
+	x.known = x.known && shell.Known(strings.Join(written, ""))
+	x.stage(WithoutIgnored(x.top, written))
+}
+
+// covers matches pathspecs against a file that may not exist yet.
+func covers(dir string, pathspecs []string, path string) bool {
+	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(pathspec string) bool {
+		return paths.Inside(paths.Physical(paths.Join(dir, pathspec)), path) ||
+			paths.Inside(dir, path) && doublestar.MatchUnvalidated("**/"+pathspec, paths.Shown(dir, path))
+	})
+}
+
+func (x *index) move(dir string, operands []string) {
+	if len(operands) < 2 {
+		return
+	}
+
+	last := len(operands) - 1
+	target := paths.Physical(paths.Join(dir, operands[last]))
+	for _, name := range operands[:last] {
+		source := paths.Physical(paths.Join(dir, name))
+		destination := target
+		if paths.IsDir(target) {
+			destination = filepath.Join(target, filepath.Base(source))
+		}
+		for _, path := range x.list(dir, []string{name}, "ls-files", "-z", "--full-name") {
+			x.stage([]string{path, destination + strings.TrimPrefix(path, source)})
+		}
+	}
+}
+
+func (x *index) reset(dir string, o shell.Options) {
+	pathspecs := o.Operands
+	if first := o.Operand(0); first == "HEAD" {
+		pathspecs = o.After(1)
+	} else if first != "" && o.Dashes != 0 && !paths.Exists(paths.Join(dir, first)) {
+		x.known = x.known && o.Has("--soft") && shell.Known(first)
+		x.stage(x.list(x.top, nil, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", first, "HEAD"))
+		return
+	}
+
+	if !o.Has("--soft") {
+		x.unstage(dir, pathspecs)
+	}
+}
+
+func (x *index) unstage(dir string, pathspecs []string) {
+	for _, file := range x.status(dir, pathspecs, "--untracked-files=all") {
+		delete(x.staged, file.path)
+	}
+}
+
+// fileStatus holds the two letters of git status --short.
+type fileStatus struct {
+	path             string
+	staged, unstaged byte
+}
+
+func (x *index) status(dir string, pathspecs []string, untracked string) (files []fileStatus) {
+	for _, record := range x.ask(dir, pathspecs, "status", "--porcelain", "-z", "--no-renames", untracked) {
+		files = append(files, fileStatus{path: filepath.Join(x.top, record[3:]), staged: record[0], unstaged: record[1]})
+	}
+	return files
+}
+
+func (x *index) list(dir string, pathspecs []string, args ...string) (files []string) {
+	for _, name := range x.ask(dir, pathspecs, args...) {
+		files = append(files, filepath.Join(x.top, name))
+	}
+	return files
+}
+
+func (x *index) ask(dir string, pathspecs []string, args ...string) []string {
+	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
+	x.known = x.known && ok && shell.Known(strings.Join(pathspecs, ""))
+	return splitZero(out)
+}
+
+// WithoutIgnored returns those of the files under top that git does not ignore.
+func WithoutIgnored(top string, files []string) []string {
+	if len(files) == 0 {
+		return nil
+	}
+
+	check := repo.Git(top, "check-ignore", "-z", "--stdin")
+	check.Stdin = strings.Join(files, "\x00")
+	out, _ := check.Output() // it fails when nothing is ignored
+
+	ignored := map[string]bool{}
+	for _, path := range splitZero(out) {
+		ignored[path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(path string) bool { return ignored[path] })
+}
