@@ -1,4 +1,4 @@
-// Package transcript renders the client's transcript as Markdown.
+// Package transcript finds and reads the client's records of sessions. Start with [Find] and [Reader].
 package transcript
 
 import (
@@ -11,31 +11,23 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const (
-	maxRecord = 4 << 20 // bounds memory; a longer record is an image or a huge tool result
-	maxDetail = 2000    // of a tool's input or result
-)
+const maxDetail = 2000 // of a tool's input or result
 
-// Render streams the conversation in r to w, and reads r to its end. The caller learns of a failed write from w.Flush.
+// Render streams the conversation in r to w as Markdown, and reads r to its end.
+// The caller learns of a failed write from w.Flush.
 func Render(w *bufio.Writer, r io.Reader) error {
-	records := bufio.NewReaderSize(r, maxRecord)
 	speaker := ""
-	for {
-		line, err := records.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			for errors.Is(err, bufio.ErrBufferFull) {
-				_, err = records.ReadSlice('\n')
-			}
+	for record, err := range new(Reader).Records(r) {
+		switch {
+		case errors.Is(err, ErrTooLong):
 			fmt.Fprintf(w, "\n*A record of over %d MiB is only in the full transcript.*\n", maxRecord>>20)
-		} else {
-			speaker = render(w, gjson.Parse(strings.TrimPrefix(string(line), "\uFEFF")), speaker)
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
+		default:
+			speaker = render(w, gjson.ParseBytes(record), speaker)
 		}
 	}
+	return nil
 }
 
 // render writes one record and returns who spoke last.

@@ -1,0 +1,140 @@
+package transcript
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
+)
+
+// Session is where the client recorded one session.
+type Session struct {
+	// Files are the main transcript and then those of its subagents, whose calls the main one lacks.
+	Files []string
+	// Start is the folder that the client was started in.
+	Start string
+	// Root is the project's folder in the checkout that holds Start: the project itself, or its copy in a worktree.
+	Root     string
+	Modified time.Time
+}
+
+// Find lists, oldest first, the sessions that were started in a project, in a folder under it or in one of its
+// worktrees. configDir is the client's folder, such as ~/.claude. What cannot be read is left out.
+func Find(configDir, project string) []Session {
+	roots := checkouts(paths.Physical(project))
+	projects := filepath.Join(configDir, "projects")
+
+	var reader Reader
+	var sessions []Session
+	for _, name := range paths.Names(projects) {
+		if !slices.ContainsFunc(roots, func(root string) bool { return mayBeUnder(root, name) }) {
+			continue
+		}
+
+		for _, file := range transcriptsIn(filepath.Join(projects, name)) {
+			// Folder names collide (a/b and a-b), so the transcript has the last word.
+			start := startFolder(&reader, file)
+			root := rootOf(roots, start)
+			info, err := os.Stat(file)
+			if root == "" || err != nil {
+				continue
+			}
+
+			subagents := transcriptsIn(filepath.Join(strings.TrimSuffix(file, ".jsonl"), "subagents"))
+			files := append([]string{file}, subagents...)
+			sessions = append(sessions, Session{Files: files, Start: start, Root: root, Modified: info.ModTime()})
+		}
+	}
+
+	slices.SortStableFunc(sessions, func(a, b Session) int { return a.Modified.Compare(b.Modified) })
+	return sessions
+}
+
+// checkouts returns the project's folder in each working tree of its repository.
+func checkouts(project string) []string {
+	roots := []string{project}
+	r := repo.Find(project)
+	below, err := filepath.Rel(r.Top, project)
+	if r.Top == "" || err != nil {
+		return roots
+	}
+
+	roots = append(roots, filepath.Join(r.MainCheckout(), below))
+	for _, name := range paths.Names(filepath.Join(r.Common, "worktrees")) {
+		data := filepath.Join(r.Common, "worktrees", name)
+		if link := repo.ReadLine(filepath.Join(data, "gitdir")); link != "" {
+			top := filepath.Dir(paths.Physical(paths.Join(data, link)))
+			roots = append(roots, filepath.Join(top, below))
+		}
+	}
+	return roots
+}
+
+// rootOf returns the innermost root that holds dir, or "".
+func rootOf(roots []string, dir string) string {
+	found := ""
+	for _, root := range roots {
+		if paths.Inside(root, dir) && len(root) > len(found) {
+			found = root
+		}
+	}
+
+	// Git forgets a worktree that the client has removed, but its place gives it away.
+	worktrees := filepath.Join(found, ".claude", "worktrees")
+	if below, err := filepath.Rel(worktrees, dir); found != "" && err == nil && filepath.IsLocal(below) {
+		name, _, _ := strings.Cut(filepath.ToSlash(below), "/")
+		return filepath.Join(worktrees, name)
+	}
+	return found
+}
+
+// mayBeUnder reports whether the client would give this name to root, or to a folder under it.
+// It writes a dash for each UTF-16 unit that is no ASCII letter or digit, and ends a long name with a hash.
+func mayBeUnder(root, name string) bool {
+	const maxName = 200
+
+	var prefix []byte
+	for _, unit := range utf16.Encode([]rune(root)) {
+		if '0' <= unit && unit <= '9' || 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z' {
+			prefix = append(prefix, byte(unit))
+		} else {
+			prefix = append(prefix, '-')
+		}
+	}
+	prefix = append(prefix[:min(len(prefix), maxName)], '-')
+
+	return strings.HasPrefix(strings.ToLower(name)+"-", strings.ToLower(string(prefix)))
+}
+
+func transcriptsIn(dir string) []string {
+	var files []string
+	for _, name := range paths.Names(dir) {
+		if file := filepath.Join(dir, name); strings.HasSuffix(name, ".jsonl") && paths.IsFile(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// startFolder returns the first working folder that a transcript records.
+func startFolder(reader *Reader, path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+
+	for record := range reader.Records(file) {
+		if cwd := gjson.GetBytes(record, "cwd").Str; cwd != "" {
+			return paths.Physical(cwd)
+		}
+	}
+	return ""
+}

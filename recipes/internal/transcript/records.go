@@ -1,0 +1,50 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+)
+
+// maxRecord bounds memory. A longer record is an image or a huge tool result.
+const maxRecord = 4 << 20
+
+// ErrTooLong stands in for a record that [Reader.Records] passes over. The records after it still follow.
+var ErrTooLong = errors.New("the record is too long")
+
+// Reader streams transcripts through one buffer. The zero Reader is ready to use.
+type Reader struct{ buffer *bufio.Reader }
+
+// Records yields each line of r, which is valid only until the next. Any error but [ErrTooLong] is the last thing
+// yielded. A session that is still running may leave half a record on the last line.
+func (t *Reader) Records(r io.Reader) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		if t.buffer == nil {
+			t.buffer = bufio.NewReaderSize(nil, maxRecord)
+		}
+		t.buffer.Reset(r)
+
+		for {
+			line, err := t.buffer.ReadSlice('\n')
+
+			var skipped error
+			for errors.Is(err, bufio.ErrBufferFull) {
+				line, skipped = nil, ErrTooLong
+				_, err = t.buffer.ReadSlice('\n')
+			}
+
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			if (len(line) > 0 || skipped != nil) && !yield(line, skipped) {
+				return
+			}
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+		}
+	}
+}
