@@ -18,8 +18,10 @@ type Effects struct {
 	Commands []*Command
 	Pushes   []Push
 	Commits  []Commit
+	Emptied  []string // the files that a redirection would truncate
 	Gaps     shell.Gaps
 
+	line          *line
 	writes, reads func() Files
 }
 
@@ -70,7 +72,9 @@ func Analyze(tool hook.ToolCall, dir string) *Effects {
 		Commands: first.commands,
 		Pushes:   first.pushes,
 		Commits:  first.commits,
+		Emptied:  first.emptied,
 		Gaps:     first.files.Gaps,
+		line:     line,
 		writes: sync.OnceValue(func() Files {
 			if !first.skipped {
 				return first.files

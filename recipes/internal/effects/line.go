@@ -37,6 +37,7 @@ type walk struct {
 	pushes   []Push
 	commits  []Commit
 	start    position // of the way through the line that is being followed
+	emptied  []string
 	files    Files
 	skipped  bool // a deeper walk may find more files
 }
@@ -45,13 +46,8 @@ func (l *line) walk(depth depth) *walk {
 	l.walking.Lock()
 	defer l.walking.Unlock()
 
-	script := l.tool.Command
-	if l.tool.Name == "PowerShell" {
-		script = powershell.ToBash(script)
-	}
-
 	w := &walk{depth: depth, answers: l.answers}
-	w.files.Gaps = shell.Walk(script, l.dir, shell.Visitor{
+	w.files.Gaps = shell.Walk(l.script(), l.dir, shell.Visitor{
 		Command:        w.command,
 		Redirect:       func(redirect shell.Redirect) { w.redirect(nil, redirect) },
 		Opaque:         func() { w.commands[len(w.commands)-1].Opaque = true },
@@ -102,6 +98,9 @@ func (w *walk) git(command *Command, call *git.Call) {
 }
 
 func (w *walk) redirect(by *Command, redirect shell.Redirect) {
+	if redirect.Truncate && by == nil {
+		w.emptied = append(w.emptied, redirect.Path)
+	}
 	w.use(by, files.Access{Path: redirect.Path, Write: redirect.Write})
 }
 

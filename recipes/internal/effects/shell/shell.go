@@ -72,6 +72,8 @@ type Visitor struct {
 	Search func() bool
 	// Reads is set if the disk is to be searched for files that are only read, too.
 	Reads bool
+	// Files, if set, stands in for the disk.
+	Files FileModel
 	// FromPowerShell translates the script of pwsh or cmd.
 	FromPowerShell func(script string) string
 	// Opaque, if set, is told that the last command is a program whose workings are not followed.
@@ -80,8 +82,9 @@ type Visitor struct {
 
 // Redirect is a file that a redirection opens.
 type Redirect struct {
-	Path  string
-	Write bool
+	Path     string
+	Write    bool
+	Truncate bool // it empties the file first
 }
 
 // Gaps is what a walk could not follow.

@@ -19,13 +19,14 @@ func (w *walker) print(text string) {
 	}
 }
 
-func (w *walker) open(name string, write bool) string {
+func (w *walker) open(name string, op syntax.RedirOperator) string {
 	path := Join(w.dir, name)
 	if name == "/dev/null" || w.takenAsGone(path) {
 		return path
 	}
 
-	redirect := Redirect{Path: path, Write: write}
+	redirect := Redirect{Path: path, Write: op != syntax.RdrIn}
+	redirect.Truncate = redirect.Write && op != syntax.AppOut && op != syntax.AppAll && op != syntax.RdrInOut
 	w.opened = append(slices.Clip(w.opened), redirect)
 	if w.visit.Redirect != nil {
 		w.visit.Redirect(redirect)
@@ -34,7 +35,7 @@ func (w *walker) open(name string, write bool) string {
 }
 
 func (w *walker) redirected(redirects []*syntax.Redirect, run func() Status) Status {
-	defer func(outer []Redirect) { w.opened = outer }(w.opened)
+	defer w.closeRedirects(w.opened)
 
 	var stdin *stream
 	target, appending := "", false
@@ -53,15 +54,15 @@ func (w *walker) redirected(redirects []*syntax.Redirect, run func() Status) Sta
 			for _, name := range w.fields(r.Word) {
 				switch {
 				case r.Op == syntax.RdrIn:
-					stdin = &stream{Unknown, w.open(name, false)}
+					stdin = &stream{Unknown, w.open(name, r.Op)}
 				case r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "":
 					if fd == "" || fd == "1" {
 						target = "/dev/null"
 					}
 				case fd == "" || fd == "1":
-					target, appending = w.open(name, true), r.Op == syntax.AppOut || r.Op == syntax.AppAll
+					target, appending = w.open(name, r.Op), r.Op == syntax.AppOut || r.Op == syntax.AppAll
 				default:
-					w.open(name, true)
+					w.open(name, r.Op)
 				}
 			}
 		}

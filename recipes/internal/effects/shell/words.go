@@ -112,7 +112,7 @@ func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
 	if !w.spend(20) {
 		return nil, fs.ErrNotExist
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := w.listDir(dir)
 	w.spend(len(entries) / 8)
 	return entries, err
 }
