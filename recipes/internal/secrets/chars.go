@@ -1,0 +1,104 @@
+package secrets
+
+import (
+	"iter"
+	"strings"
+)
+
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isHex(c byte) bool    { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool  { return c <= ' ' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
+func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+
+func isIdentifier(c byte) bool { return isAlnum(c) || c == '_' }
+func isTokenChar(c byte) bool  { return isIdentifier(c) || c == '-' || c == '.' }
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// at returns text[i], or 0 outside the text.
+func at(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+// skip returns the first position from i on whose byte is not in the class.
+func skip(text string, i int, class func(byte) bool) int {
+	for i < len(text) && class(text[i]) {
+		i++
+	}
+	return i
+}
+
+func all(text string, class func(byte) bool) bool { return skip(text, 0, class) == len(text) }
+
+func has(text string, class func(byte) bool) bool {
+	return !all(text, func(c byte) bool { return !class(c) })
+}
+
+// runs yields the start and end of each longest run of bytes in the class.
+func runs(text string, class func(byte) bool) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for start := 0; start < len(text); start++ {
+			end := skip(text, start, class)
+			if end > start && !yield(start, end) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// pieces yields the words and numbers of an identifier: dbHTTPPass_2 has db, HTTP, Pass and 2.
+func pieces(text string) iter.Seq[string] {
+	isSmall := func(c byte) bool { return isLower(c) || c >= 0x80 }
+
+	return func(yield func(string) bool) {
+		for start := 0; start < len(text); {
+			var end int
+			switch c := text[start]; {
+			case isDigit(c):
+				end = skip(text, start, isDigit)
+			case isSmall(c), isUpper(c) && isSmall(at(text, start+1)):
+				end = skip(text, start+1, isSmall)
+			case isUpper(c):
+				end = skip(text, start, isUpper)
+				if isLower(at(text, end)) {
+					end--
+				}
+			default:
+				start++
+				continue
+			}
+
+			if !yield(text[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// listed reports whether word is in a list that is separated by spaces.
+func listed(word, list string) bool {
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+
+		start := from + i
+		from = start + len(word)
+		if isSpace(at(list, start-1)) && isSpace(at(list, from)) {
+			return true
+		}
+	}
+	return false
+}

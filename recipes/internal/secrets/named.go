@@ -1,0 +1,221 @@
+package secrets
+
+import "strings"
+
+func isNameChar(c byte) bool { return isTokenChar(c) || c >= 0x80 }
+
+// namedValues finds the values that a name announces: in assignments, headers, flags, queries, markup and prose.
+func (s *scanner) namedValues() {
+	var previous string
+	done := 0
+	for start, end := range runs(s.text, isNameChar) {
+		identifier := s.text[start:end]
+		before := previous
+		previous = identifier
+		if start < done || len(identifier) < 2 {
+			continue
+		}
+
+		n := classify(identifier)
+		if n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)) || before == "de" && identifier == "passe" {
+			n = classify(before + " " + identifier) // my api key
+		}
+		if n.strength != unrelated && !s.isReferenced(start) {
+			done = s.valueOf(n, start, end)
+		}
+	}
+}
+
+// isReferenced reports whether the name at i is read rather than given a value: $TOKEN:$OTHER, arn:aws:secret:name.
+func (s *scanner) isReferenced(i int) bool {
+	if at(s.text, i-1) == ':' {
+		return at(s.text, skip(s.text, i, isNameChar)) == ':'
+	}
+	return at(s.text, i-1) == '$' && !oneOf(at(s.text, skip(s.text, i, isNameChar)), " =") // PHP: $token = "V"
+}
+
+// valueOf looks for the value of the name at text[start:end], and returns where the scan goes on.
+func (s *scanner) valueOf(n name, start, end int) int {
+	text := s.text
+	before := at(text, start-1)
+	if before == '<' && at(text, end) == '>' {
+		return s.addNamed(n, s.literalAt(end+1, "<"), assigned)
+	}
+
+	closed := skip(text, end, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*`) }) // env["NAME"], **Name**
+	operator := skip(text, closed, isBlank)
+	afterOperator := skip(text, operator, func(c byte) bool { return oneOf(c, ":=>?") })
+	valueStart := skip(text, afterOperator, isBlank)
+	if !listed(text[operator:afterOperator], "= : := => ?=") {
+		return s.valueNear(n, start, closed)
+	}
+	if strings.HasPrefix(text[valueStart:], "** ") {
+		valueStart += len("** ")
+	}
+
+	switch n.last {
+	case "authorization":
+		valueStart = s.skipScheme(valueStart)
+		n.variable = true
+	case "cookie", "cookies":
+		if done := s.cookies(valueStart); done > valueStart {
+			return done
+		}
+	}
+
+	tight := text[operator] == '=' && operator == end && valueStart == end+1
+	stops := ""
+	switch {
+	case tight && oneOf(before, "?&"):
+		stops = "&#"
+		n.unsure = n.strength == ambiguous
+		n.strength = max(n.strength, token)
+	case tight && (before == ';' || !n.variable):
+		stops = s.nextPairSeparator(valueStart)
+	case text[operator] == '=' && operator == end && valueStart > afterOperator:
+		return end // NAME= command
+	}
+	if at(text, valueStart) == ',' {
+		return end
+	}
+
+	value := s.literalAt(valueStart, stops)
+	if isQuote(before) && closed == end && at(text, valueStart) == before {
+		return end // the quote closes a string, as in "Password: " + input
+	}
+	switch {
+	case tight || value.quoted:
+		return s.addNamed(n, value, assigned)
+	case s.endsLine(value.end()):
+		return s.addNamed(n, value, labelled)
+	case strings.HasPrefix(text[value.end():], " = "): // token: string = "V"
+		return s.addNamed(n, s.literalAt(value.end()+len(" = "), ""), mentioned)
+	}
+	return s.addNamed(n, value, mentioned)
+}
+
+func (s *scanner) addNamed(n name, value literal, tie link) int {
+	confidence := n.judge(value, tie)
+	if confidence == none {
+		return 0
+	}
+	return s.addLiteral(value, n.kind(), confidence)
+}
+
+func (s *scanner) endsLine(i int) bool {
+	return oneOf(at(s.text, skip(s.text, i, isBlank)), "\x00\r\n#\"'")
+}
+
+// nextPairSeparator returns the byte that parts the value at i from a following pair, as in Pwd=V;Port=1, or "".
+func (s *scanner) nextPairSeparator(i int) string {
+	ahead := s.text[i:min(len(s.text), i+maxLookahead)]
+	separator := strings.IndexAny(ahead, ";&, \n")
+	if separator < 0 {
+		return ""
+	}
+
+	nameEnd := skip(ahead, separator+1, func(c byte) bool { return isIdentifier(c) || c == ' ' })
+	if at(ahead, nameEnd) != '=' {
+		return ""
+	}
+	return ahead[separator : separator+1]
+}
+
+// skipScheme steps over the word that precedes the credential in an Authorization header, whichever word it is.
+func (s *scanner) skipScheme(i int) int {
+	start := i
+	if opening := skip(s.text, i, func(c byte) bool { return c == '\\' }); isQuote(at(s.text, opening)) {
+		start = opening + 1
+	}
+
+	end := skip(s.text, start, func(c byte) bool { return isAlnum(c) || c == '-' })
+	scheme := s.text[start:end]
+	if scheme == "" || !isBlank(at(s.text, end)) || standsOut(scheme) && has(scheme, isLower) {
+		return i
+	}
+	return skip(s.text, end, isBlank)
+}
+
+// cookies records the values in a list such as a=V; b=V, and returns its end.
+func (s *scanner) cookies(i int) int {
+	text := s.text
+	pair := skip(text, i, func(c byte) bool { return isQuote(c) || c == '\\' })
+	for {
+		equals := skip(text, pair, isTokenChar)
+		if equals == pair || at(text, equals) != '=' {
+			return i
+		}
+
+		value := s.literalAt(equals+1, ";")
+		confidence := min(Possible, grade(value.text, Cookie))
+		if listed(strings.ToLower(text[pair:equals]), "path domain expires max-age samesite") || len(value.text) < 6 {
+			confidence = none
+		}
+
+		i = s.addLiteral(value, Cookie, confidence)
+		if at(text, i) != ';' {
+			return i
+		}
+		pair = skip(text, i+1, isBlank)
+	}
+}
+
+// valueNear looks for a value that no operator ties to the name, which ends at i.
+func (s *scanner) valueNear(n name, start, i int) int {
+	text := s.text
+	next := skip(text, i, isSpace)
+
+	switch {
+	case oneOf(at(text, i), ",("): // ("NAME", "V"), setPassword("V")
+		value := s.literalAt(skip(text, i+1, isBlank), "")
+		if value.quoted && (text[i] == '(' || isQuote(at(text, i-1))) {
+			return s.addNamed(n, value, mentioned)
+		}
+		return 0
+	case strings.HasPrefix(text[next:], "value:"), strings.HasPrefix(text[next:], "value="): // name: NAME, value: V
+		return s.addNamed(n, s.literalAt(skip(text, next+len("value:"), isBlank), ""), labelled)
+	case !isBlank(at(text, i)):
+		return 0
+	}
+
+	value := s.literalAt(skip(text, i, isBlank), "")
+	if text[start] == '-' { // --client-secret V
+		switch {
+		case n.last == "cookie":
+			return s.cookies(value.start)
+		case strings.HasPrefix(value.text, "-"):
+			return 0
+		case value.quoted, n.strength == password && !listed(value.text, "flag flags option options argument and for the with"):
+			return s.addNamed(n, value, assigned)
+		}
+		return s.addNamed(n, value, mentioned)
+	}
+	return s.valueInProse(n, value)
+}
+
+// valueInProse takes the word after a name, or the one after a nearby "is" or colon: the password for staging is V.
+func (s *scanner) valueInProse(n name, word literal) int {
+	const maxWords = 6
+
+	announced := true
+	for range maxWords {
+		if announced || len(word.text) >= 20 && looksGenerated(word.text) {
+			confidence := min(Possible, n.judge(word, mentioned))
+			if confidence != none {
+				return s.addLiteral(word, n.kind(), confidence)
+			}
+		}
+
+		end := word.end()
+		colon := at(s.text, end) == ':'
+		announced = colon || listed(strings.ToLower(word.text), "is was to é eh es est ist =")
+		if colon {
+			end++
+		}
+		if word.quoted || !isBlank(at(s.text, end)) {
+			break
+		}
+		word = s.literalAt(skip(s.text, end, isBlank), "")
+	}
+	return 0
+}
