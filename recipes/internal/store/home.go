@@ -2,7 +2,6 @@
 package store
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,15 +9,43 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
+	"sentinela/recipes/internal/paths"
 )
+
+// HomeError says that sentinela cannot write its state, as on a read-only or full disk.
+type HomeError struct {
+	Dir   string // "" if the home folder is not known
+	Cause error  // the system's reason
+}
+
+func (e *HomeError) Error() string {
+	if e.Dir == "" {
+		return "the home folder is not known; set HOME"
+	}
+	return fmt.Sprintf("cannot write to %s: %v; sentinela needs this folder to be writable, with free space", e.Dir, e.Cause)
+}
+
+func (e *HomeError) Unwrap() error { return e.Cause }
+
+// homeError explains a failure to write under dir. It leaves out the file's name, which is a hash or a temporary one.
+func homeError(dir string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return &HomeError{Dir: dir, Cause: err}
+}
 
 // Home returns a path under ~/.sentinela.
 func Home(elements ...string) (string, error) {
 	home, err := os.UserHomeDir()
-	return filepath.Join(append([]string{home, ".sentinela"}, elements...)...), err
+	if err != nil {
+		return "", &HomeError{Cause: err}
+	}
+	return filepath.Join(home, ".sentinela", filepath.Join(elements...)), nil
 }
 
 // Key turns any text into a file name.
@@ -27,76 +54,38 @@ func Key(text string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func makeDir(elements ...string) (string, error) {
-	dir, err := Home(elements...)
+// CheckHome returns a [HomeError] if hooks could not keep their state now. It leaves nothing behind.
+func CheckHome() error {
+	// Each is tried, since a run under sudo can leave just one of them to root.
+	for _, name := range []string{".", locksFolder, sessionsFolder, notesFolder, "logs"} {
+		dir, err := Home(name)
+		if err != nil {
+			return err
+		}
+		for !paths.Exists(dir) && dir != filepath.Dir(dir) {
+			dir = filepath.Dir(dir)
+		}
+
+		probe, err := writeTemporary(dir, "probe")
+		if err != nil {
+			return homeError(dir, err)
+		}
+		_ = os.Remove(probe)
+	}
+	return nil
+}
+
+// writeTemporary writes an owner-only file with a new name in dir, and returns its path.
+func writeTemporary(dir, text string) (string, error) {
+	file, err := os.CreateTemp(dir, ".sentinela-*")
 	if err != nil {
 		return "", err
 	}
-	return dir, os.MkdirAll(dir, 0o700)
-}
 
-// Lock takes the lock with this name, which the system releases if the process dies.
-func Lock(name string, shared bool, wait time.Duration) (unlock func(), err error) {
-	dir, err := makeDir("locks")
-	if err != nil {
-		return nil, err
+	_, err = file.WriteString(text)
+	if err := errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(file.Name())
+		return "", err
 	}
-	lock := flock.New(filepath.Join(dir, Key(name)))
-	try := lock.TryLockContext
-	if shared {
-		try = lock.TryRLockContext
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
-	defer cancel()
-	if _, err := try(ctx, 5*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("waiting for another sentinela to finish with %s: %w", name, err)
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-// Note is a small value that outlives one hook call.
-type Note struct{ path string }
-
-// SessionNote returns a note that lasts as long as a client session.
-func SessionNote(session, name string) Note {
-	path, _ := Home("sessions", Key(session), Key(name))
-	return Note{path}
-}
-
-// SharedNote returns a note that all sessions see.
-func SharedNote(name string) Note {
-	path, _ := Home("notes", Key(name))
-	return Note{path}
-}
-
-// Get returns the note's text, or "".
-func (n Note) Get() string {
-	data, _ := os.ReadFile(n.path)
-	return string(data)
-}
-
-// Set replaces the note's text.
-func (n Note) Set(text string) error {
-	dir := filepath.Dir(n.path)
-	if !filepath.IsAbs(dir) {
-		return errors.New("the home folder is not known; set HOME")
-	}
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		forgetOldSessions()
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(n.path, []byte(text), 0o600)
-}
-
-func forgetOldSessions() {
-	const keep = 30 * 24 * time.Hour
-	dir, _ := Home("sessions")
-	sessions, _ := os.ReadDir(dir)
-	for _, session := range sessions {
-		if info, err := session.Info(); err == nil && time.Since(info.ModTime()) > keep {
-			_ = os.RemoveAll(filepath.Join(dir, session.Name()))
-		}
-	}
+	return file.Name(), nil
 }

@@ -8,16 +8,19 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"time"
 )
 
 const (
-	maxLogSize = 5 << 20
-	oldLogs    = 3
+	maxLogSize    = 5 << 20
+	maxRecordSize = 64 << 20 // twice the largest input of a hook
+	oldLogs       = 3
 )
 
+// generation names a log's file: the current one at age 0, then the rotated ones.
 func generation(name string, age int) string {
 	if age == 0 {
 		return name
@@ -33,11 +36,13 @@ func Append[T any](project, path string, record T) error {
 	if err := encoder.Encode(record); err != nil {
 		return err
 	}
+
 	unlock, err := Lock(Resolve(project, path), false, 5*time.Second)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+
 	dir, name := filepath.Split(path)
 	if !filepath.IsAbs(dir) && dir != "~/" {
 		dir = filepath.ToSlash(filepath.Clean(dir))
@@ -47,48 +52,113 @@ func Append[T any](project, path string, record T) error {
 		return err
 	}
 	defer folder.Close()
-	info, err := folder.refuseLink(name)
-	if err == nil {
-		err = folder.Ignore(Literal(name) + "*")
-	}
-	if err != nil {
-		return err
-	}
-	if info != nil && info.Size() > 0 && info.Size()+int64(line.Len()) > maxLogSize {
-		for age := oldLogs; age > 0; age-- {
-			_ = folder.Rename(generation(name, age-1), generation(name, age)) // an older one may not exist yet
-		}
-	}
-	file, err := folder.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	if info != nil && info.Mode().Perm() != 0o600 {
-		_ = file.Chmod(0o600)
-	}
-	_, err = file.Write(line.Bytes())
-	return errors.Join(err, file.Close())
+
+	return folder.appendToLog(name, line.Bytes())
 }
 
-// ReadLog returns a log's records, oldest first, and passes over a line that a crash cut short.
-func ReadLog[T any](path string) (records []T, err error) {
-	for age := oldLogs; age >= 0; age-- {
-		file, err := os.Open(generation(path, age))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		lines := bufio.NewScanner(io.LimitReader(file, 64<<20))
-		for lines.Buffer(nil, 64<<20); lines.Scan(); {
-			var record T
-			if json.Unmarshal(lines.Bytes(), &record) == nil {
-				records = append(records, record)
-			}
-		}
-		if err := errors.Join(lines.Err(), file.Close()); err != nil {
-			return nil, err
+func (f Folder) appendToLog(name string, line []byte) error {
+	info, err := f.regularFile(name)
+	if err != nil {
+		return err
+	}
+	if err := f.Ignore(Literal(name) + "*"); err != nil {
+		return err
+	}
+
+	if info != nil && info.Mode().Perm() != 0o600 {
+		_ = f.Chmod(name, 0o600)
+	}
+	if info != nil && info.Size() > 0 && info.Size()+int64(len(line)) > maxLogSize {
+		for age := oldLogs; age > 0; age-- {
+			_ = f.Rename(generation(name, age-1), generation(name, age)) // an older one may not exist yet
 		}
 	}
+	return appendLine(f.Root, name, line)
+}
+
+// Records yields a log's records in the order of writing, holding one at a time. It passes over a damaged line, and
+// ends after an error.
+func Records[T any](path string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for age := oldLogs; age >= 0; age-- {
+			for line, err := range lines(generation(path, age)) {
+				if err != nil {
+					yield(*new(T), err)
+					return
+				}
+				if record, ok := decode[T](line); ok && !yield(record, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ReadLog returns all of [Records].
+func ReadLog[T any](path string) (records []T, err error) {
+	for record, err := range Records[T](path) {
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
 	return records, nil
+}
+
+// decode reads the record that ends a line. What precedes it may be a byte-order mark, or a record that a full disk
+// cut short and that 0.1 wrote on from. Inside a JSON string the quotes of recordStart would be escaped.
+func decode[T any](line []byte) (record T, ok bool) {
+	const recordStart = `{"time":`
+
+	start := max(0, bytes.LastIndex(line, []byte(recordStart)))
+	err := json.Unmarshal(line[start:], &record)
+	return record, err == nil
+}
+
+// lines yields the lines that a file has now, in a buffer that it reuses. One past maxRecordSize comes cut short.
+func lines(path string) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		file, size, err := openLog(path)
+		if err != nil {
+			if !errors.Is(err, fs.ErrNotExist) {
+				yield(nil, err)
+			}
+			return
+		}
+		defer file.Close()
+
+		reader := bufio.NewReaderSize(io.LimitReader(file, size), 64<<10)
+		var line []byte
+		for {
+			part, err := reader.ReadSlice('\n')
+			if len(line) < maxRecordSize && (len(line) > 0 || bytes.ContainsRune(part, '{')) {
+				line = append(line, part...)
+			}
+
+			switch {
+			case errors.Is(err, bufio.ErrBufferFull):
+				continue
+			case err != nil && !errors.Is(err, io.EOF):
+				yield(nil, err)
+				return
+			case !yield(line, nil) || err != nil:
+				return
+			}
+			line = line[:0]
+		}
+	}
+}
+
+// openLog refuses a pipe or a device, which a repository can put in a log's place by a link and which may never end.
+func openLog(path string) (file *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a file, so it cannot be a log; remove it", path)
+	}
+
+	file, err = os.Open(path)
+	return file, info.Size(), err
 }

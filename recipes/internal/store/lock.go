@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const locksFolder = "locks"
+
+// Lock takes the lock with this name, which the system releases if the process dies. Where the home folder cannot hold
+// a lock it succeeds without one: a hook does better to run out of turn than not to run.
+func Lock(name string, shared bool, wait time.Duration) (unlock func(), err error) {
+	unlock, err = acquire(name, shared, wait)
+	if _, unusable := errors.AsType[*HomeError](err); unusable {
+		return func() {}, nil
+	}
+	return unlock, err
+}
+
+// RequireLock is an exclusive [Lock] for work that must not go on without it.
+func RequireLock(name string, wait time.Duration) (unlock func(), err error) {
+	return acquire(name, false, wait)
+}
+
+func acquire(name string, shared bool, wait time.Duration) (unlock func(), err error) {
+	const retryDelay = 5 * time.Millisecond
+
+	dir, err := Home(locksFolder)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, homeError(dir, err)
+	}
+
+	lock := flock.New(filepath.Join(dir, Key(name)))
+	try := lock.TryLockContext
+	if shared {
+		try = lock.TryRLockContext
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+
+	_, err = try(ctx, retryDelay)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("waited %v for another sentinela to finish with %s: %w", wait, name, err)
+	}
+	if err != nil {
+		return nil, homeError(dir, err)
+	}
+	return func() { _ = lock.Close() }, nil
+}

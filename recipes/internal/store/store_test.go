@@ -1,0 +1,213 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func setHome(t *testing.T, dir string) string {
+	t.Setenv("HOME", dir)
+	t.Setenv("USERPROFILE", dir)
+	return dir
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	check(t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+type record struct {
+	Time string `json:"time"`
+}
+
+func times(t *testing.T, path string) (all []string) {
+	t.Helper()
+	for r, err := range Records[record](path) {
+		check(t, err)
+		all = append(all, r.Time)
+	}
+	return all
+}
+
+func TestAppendAfterDamage(t *testing.T) {
+	setHome(t, t.TempDir())
+	for name, test := range map[string]struct{ log, want string }{
+		"empty":                     {"", "new"},
+		"cut last line":             {`{"time":"a"}` + "\n" + `{"time":"b`, "a new"},
+		"no last newline":           {`{"time":"a"}`, "a new"},
+		"written on from a cut one": {`{"time":"a","x":"cu{"time":"b"}` + "\n", "b new"},
+		"a record quoted in a text": {`{"time":"a","x":"{\"time\":\"b\"}"}` + "\n", "a new"},
+		"saved by an editor":        {"\ufeff" + `{"time":"a"}` + "\r\n\r\nnull\r\n" + `{"time": "b"}` + "\r\n", "a b new"},
+		"zeros after a crash":       {strings.Repeat("\x00", 200_000) + `{"time":"a"}` + "\n", "a new"},
+		"a long record":             {`{"time":"a","x":"` + strings.Repeat("x", 200_000) + `"}` + "\n", "a new"},
+	} {
+		project := t.TempDir()
+		path := filepath.Join(project, "log")
+		write(t, path, test.log)
+		check(t, Append(project, "log", record{"new"}))
+
+		if got := strings.Join(times(t, path), " "); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+		if text, _ := os.ReadFile(path); !strings.HasSuffix("\n"+string(text), "\n"+`{"time":"new"}`+"\n") {
+			t.Errorf("%s: the new record has no line of its own", name)
+		}
+	}
+}
+
+func TestRotationKeepsThreeOlderFilesInOrder(t *testing.T) {
+	setHome(t, t.TempDir())
+	project := t.TempDir()
+	path := filepath.Join(project, "log")
+	for _, name := range []string{"a", "b", "c", "d", "e"} {
+		check(t, Append(project, "log", record{name}))
+		check(t, os.Truncate(path, maxLogSize))
+	}
+
+	if got := times(t, path); !slices.Equal(got, []string{"b", "c", "d", "e"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALogMustBeAFile(t *testing.T) {
+	_, err := ReadLog[record](t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), "is not a file") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUnusableHome(t *testing.T) {
+	blocked := t.TempDir()
+	write(t, filepath.Join(blocked, ".sentinela"), "a file in the folder's place")
+
+	for home, want := range map[string]string{blocked: "cannot write to " + blocked, "": "set HOME"} {
+		setHome(t, home)
+		project := t.TempDir()
+		t.Chdir(project)
+
+		_, lockErr := RequireLock("x", time.Second)
+		for what, err := range map[string]error{"lock": lockErr, "note": SharedNote("x").Set("x"), "check": CheckHome()} {
+			if _, typed := errors.AsType[*HomeError](err); !typed || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %q", what, err, want)
+			}
+		}
+
+		if err := Append(project, "~/.sentinela/logs/log", record{"a"}); err == nil {
+			t.Errorf("a log in home %q was written", home)
+		}
+		if left, _ := os.ReadDir(project); len(left) > 0 {
+			t.Errorf("%s was written to the working folder", left[0].Name())
+		}
+		check(t, Append(project, "log", record{"a"}))
+	}
+}
+
+func TestCheckHomeLeavesNothing(t *testing.T) {
+	home := setHome(t, t.TempDir())
+	check(t, CheckHome())
+	if left, _ := os.ReadDir(home); len(left) > 0 {
+		t.Errorf("it left %s", left[0].Name())
+	}
+}
+
+func TestLock(t *testing.T) {
+	setHome(t, t.TempDir())
+	for _, test := range []struct{ firstShared, secondShared, waits bool }{
+		{true, true, false}, {true, false, true}, {false, true, true}, {false, false, true},
+	} {
+		unlock, err := Lock("x", test.firstShared, time.Minute)
+		check(t, err)
+
+		wait := time.Minute
+		if test.waits {
+			wait = 20 * time.Millisecond
+		}
+		second, err := Lock("x", test.secondShared, wait)
+		if errors.Is(err, context.DeadlineExceeded) != test.waits {
+			t.Errorf("%+v: got %v", test, err)
+		}
+
+		unlock()
+		if err == nil {
+			second()
+		}
+	}
+}
+
+func TestANoteIsNeverSeenHalfWritten(t *testing.T) {
+	setHome(t, t.TempDir())
+	note := SessionNote("session", "x")
+	texts := []string{strings.Repeat("a", 50_000), strings.Repeat("b", 20_000)}
+	check(t, note.Set(texts[0]))
+
+	var writers sync.WaitGroup
+	for _, text := range texts {
+		writers.Go(func() {
+			for range 200 {
+				err := note.Set(text)
+				if got := note.Get(); err != nil || !slices.Contains(texts, got) {
+					t.Errorf("read %d bytes, error %v", len(got), err)
+					return
+				}
+			}
+		})
+	}
+	writers.Wait()
+
+	if files, _ := os.ReadDir(filepath.Dir(note.path)); len(files) != 1 {
+		t.Errorf("%d files are left", len(files))
+	}
+}
+
+func TestANewSessionForgetsOldOnes(t *testing.T) {
+	setHome(t, t.TempDir())
+	for session, days := range map[string]int{"old": 31, "recent": 29} {
+		note := SessionNote(session, "x")
+		write(t, note.path, "kept")
+		check(t, os.Chtimes(filepath.Dir(note.path), time.Time{}, time.Now().AddDate(0, 0, -days)))
+	}
+
+	check(t, SessionNote("new", "x").Set(""))
+	if old, recent := SessionNote("old", "x").Get(), SessionNote("recent", "x").Get(); old != "" || recent != "kept" {
+		t.Errorf("old %q, recent %q", old, recent)
+	}
+}
+
+func TestIgnoreChangesNoFileOfTheUsers(t *testing.T) {
+	for _, test := range []struct{ existing, dir, file, want string }{
+		{"", "logs", "logs/.gitignore", ownIgnoreFile + "/a\\*\n"},
+		{"logs/other", "logs", "logs/.gitignore", ownIgnoreFile + "/a\\*\n"},
+		{"logs/.gitignore", "logs", ".git/info/exclude", "/logs/a\\*\n"},
+		{"", ".", ".git/info/exclude", "/a\\*\n"},
+		{".git/info/exclude", ".", ".git/info/exclude", "mine\n/a\\*\n"},
+	} {
+		project := t.TempDir()
+		write(t, filepath.Join(project, ".git/HEAD"), "")
+		if test.existing != "" {
+			write(t, filepath.Join(project, test.existing), "mine")
+		}
+
+		folder, err := OpenFolder(project, test.dir)
+		check(t, err)
+		check(t, errors.Join(folder.Ignore(Literal("a*")), folder.Ignore(Literal("a*")), folder.Close()))
+
+		if got, _ := os.ReadFile(filepath.Join(project, test.file)); string(got) != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
