@@ -1,5 +1,6 @@
 // Package settings reads a Claude Code settings file as the client does, keeping the position of every value.
-// Start with [Parse]; [Handlers] lists the hooks and [Faults] what the client would reject.
+// Start with [Parse]; [Handlers] lists the hooks, [Faults] what the client would reject, and [Check] also what it
+// would load but not follow. [Keys] is the table of its keys.
 package settings
 
 import (
@@ -31,6 +32,7 @@ func (n Node) Children() []Node {
 	if n.Type != gjson.JSON {
 		return nil
 	}
+
 	var children []Node
 	for key, value := range n.ForEach {
 		child := Node{Result: value, Start: value.Index}
@@ -47,11 +49,13 @@ func (n Node) Members() []Node {
 	if !n.IsObject() {
 		return nil
 	}
+
 	children := n.Children()
 	last := make(map[string]int, len(children))
 	for _, child := range children {
 		last[child.Key] = child.Start
 	}
+
 	members := children[:0]
 	for _, child := range children {
 		if last[child.Key] == child.Start {

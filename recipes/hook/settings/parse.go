@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,24 +18,14 @@ const (
 	whitespace = " \t\r\n"
 	maxSize    = 8 << 20
 	maxDepth   = 100
+	maxFaults  = 100 // of syntax, after which the text is taken for something other than JSON
 )
-
-// Fault is something in a settings file that the client rejects or passes over.
-type Fault struct {
-	Code    string // as documented for doctor
-	Offset  int
-	Problem string
-	Mend    string
-	// Fatal is set when the client ignores the whole file, not only one entry.
-	Fatal bool
-	// Doubtful is set for a value that another version of the client may accept.
-	Doubtful bool
-}
 
 // Position turns an offset into a line and a column in characters, both from 1.
 func Position(text string, offset int) (line, column int) {
 	before := strings.TrimPrefix(text[:offset], bom)
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
+	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(lastLine) + 1
 }
 
 // ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
@@ -48,7 +37,8 @@ func ReadFile(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", path)
 	case info.Size() > maxSize:
-		return nil, fmt.Errorf("%s is too large: the limit is %d MiB; move what is not configuration out of it", path, maxSize>>20)
+		return nil, fmt.Errorf("%s is too large: the limit is %d MiB; move what is not configuration out of it",
+			path, maxSize>>20)
 	}
 	return os.ReadFile(path)
 }
@@ -72,6 +62,7 @@ func Parse(text string) (Node, []Fault) {
 	if Blank(text) {
 		return Node{}, nil
 	}
+
 	clean, faults, readable := scan(text)
 	if !readable {
 		return Node{}, faults
@@ -79,10 +70,16 @@ func Parse(text string) (Node, []Fault) {
 	if !json.Valid(clean) {
 		return Node{}, append(faults, syntaxFault(clean))
 	}
+
 	root := Root(string(clean))
 	if !root.IsObject() {
-		return Node{}, append(faults, Fault{Code: "bad-shape", Offset: root.Start, Problem: "the top level is not an object",
-			Mend: "put the settings between { and }", Fatal: true})
+		return Node{}, append(faults, Fault{
+			Code:    "bad-shape",
+			Offset:  root.Start,
+			Problem: "the top level is not an object",
+			Mend:    "put the settings between { and }",
+			Fatal:   true,
+		})
 	}
 	return root, faults
 }
@@ -101,10 +98,13 @@ func scan(text string) (clean []byte, faults []Fault, readable bool) {
 	if strings.HasPrefix(text, bom) {
 		blank(0, len(bom))
 	}
-	depth, comma, previous := 0, -1, byte('[')
-	for i := 0; i < len(clean) && len(faults) < 100; i++ {
-		c, rest := clean[i], text[i:]
-		switch {
+
+	depth := 0
+	comma := -1 // the offset of the last token, if that is a comma after a value
+	previous := byte('[')
+	for i := 0; i < len(clean) && len(faults) < maxFaults; i++ {
+		c := clean[i]
+		switch rest := text[i:]; {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			continue
 		case c == '"':
@@ -119,15 +119,17 @@ func scan(text string) (clean []byte, faults []Fault, readable bool) {
 				closer = "*/"
 			}
 			_, after, _ := strings.Cut(rest[1:], closer)
-			faults = append(faults, invalid(i, "comment", `JSON has no comments: delete it, or move its text into a key such as "//"`))
+			faults = append(faults, invalid(i, "comment",
+				`JSON has no comments: delete it, or move its text into a key such as "//"`))
 			blank(i, len(text)-len(after))
 			continue
 		case strings.HasPrefix(rest, "<<<<<<<"), strings.HasPrefix(rest, "======="), strings.HasPrefix(rest, ">>>>>>>"):
 			return nil, append(faults, invalid(i, "merge conflict marker", "resolve the conflict")), false
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
-				return nil, append(faults, invalid(i, fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth),
-					"flatten this value")), false
+			depth++
+			if depth > maxDepth {
+				problem := fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth)
+				return nil, append(faults, invalid(i, problem, "flatten this value")), false
 			}
 		case c == '}' || c == ']':
 			depth--
@@ -136,34 +138,36 @@ func scan(text string) (clean []byte, faults []Fault, readable bool) {
 				blank(comma, comma+1)
 			}
 		}
+
 		comma = -1
 		if c == ',' && !strings.ContainsRune("[{,:", rune(previous)) {
 			comma = i
 		}
 		previous = c
 	}
-	return clean, faults, len(faults) < 100
+	return clean, faults, len(faults) < maxFaults
 }
 
 func syntaxFault(data []byte) Fault {
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) || strings.HasPrefix(syntax.Error(), "unexpected end") {
+	syntax, placed := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
+	if !placed || strings.HasPrefix(syntax.Error(), "unexpected end") {
 		return invalid(len(strings.TrimRight(string(data), whitespace)), "the file ends early (truncated JSON)",
 			"close the open brackets, or restore the file from git")
 	}
+
 	offset := int(syntax.Offset) - 1
-	problem, mend := syntax.Error(), ""
 	switch r, _ := utf8.DecodeRune(data[offset:]); {
 	case r == '\'' || r == '“' || r == '”':
-		problem, mend = fmt.Sprintf("%c used as a quote", r), `write straight double quotes: "`
+		return invalid(offset, fmt.Sprintf("%c used as a quote", r), `write straight double quotes: "`)
 	case r == 0:
-		problem, mend = "NUL byte, as in UTF-16 without a byte-order mark", "save the file as UTF-8"
+		return invalid(offset, "NUL byte, as in UTF-16 without a byte-order mark", "save the file as UTF-8")
 	case r >= utf8.RuneSelf:
-		problem, mend = fmt.Sprintf("character %U outside a string", r), "delete it, or type a plain space"
-	case strings.Contains(problem, "escape"):
-		mend = `write a backslash as \\, or use forward slashes`
+		return invalid(offset, fmt.Sprintf("character %U outside a string", r), "delete it, or type a plain space")
+	case strings.Contains(syntax.Error(), "escape"):
+		return invalid(offset, syntax.Error(), `write a backslash as \\, or use forward slashes`)
 	case r == '"':
-		mend = "add the missing comma or colon before it"
+		return invalid(offset, syntax.Error(), "add the missing comma or colon before it")
+	default:
+		return invalid(offset, syntax.Error(), "make this valid JSON")
 	}
-	return invalid(offset, problem, cmp.Or(mend, "make this valid JSON"))
 }

@@ -2,150 +2,207 @@ package settings
 
 import (
 	"fmt"
-	"net/url"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// Faults lists the entries and values under root that the client rejects. Each rule here was measured on the client,
-// and the real-client suite checks it.
-func Faults(root Node) []Fault {
-	var c checker
-	c.fields(root, knownSettings(), true)
-	c.fields(root.Member("permissions"), knownPermissions(), true)
-	for _, member := range root.Members() {
-		switch member.Key {
-		case "hooks":
-			c.hooks(member)
-		case "env", "mcpServers", "pluginConfigs", "enabledPlugins", "extraKnownMarketplaces":
-		default:
-			c.stray(member, 0, false)
+// Shape describes the values that the client accepts in one place. Encoded as JSON, it is a JSON Schema.
+type Shape struct {
+	// Types holds JSON Schema's names: string, boolean, integer, number, array and object. Empty means any value.
+	Types   []string `json:"type,omitempty"`
+	Choices []string `json:"enum,omitempty"`
+
+	Minimum *float64 `json:"minimum,omitempty"`
+	Above   *float64 `json:"exclusiveMinimum,omitempty"`
+	Maximum *float64 `json:"maximum,omitempty"`
+
+	// Items is the shape of a list's elements, if that is known.
+	Items *Shape `json:"items,omitempty"`
+	// Fields holds the keys of an object that the client knows. It ignores others.
+	Fields   map[string]Shape `json:"properties,omitempty"`
+	Required []string         `json:"required,omitempty"`
+	// Values is the shape of every value in an object whose keys are the user's own.
+	Values *Shape `json:"additionalProperties,omitempty"`
+
+	// Scopes lists the files from which the client reads this key. Empty means all.
+	Scopes []Scope `json:"-"`
+	// Lenient is set if the client passes over a wrong value here. Otherwise it discards the whole file.
+	Lenient bool `json:"-"`
+}
+
+func ofType(types ...string) Shape { return Shape{Types: types} }
+
+func aString() Shape    { return ofType("string") }
+func boolean() Shape    { return ofType("boolean") }
+func stringList() Shape { return listOf(aString()) }
+
+func oneOf(choices ...string) Shape { return Shape{Types: []string{"string"}, Choices: choices} }
+func listOf(item Shape) Shape       { return Shape{Types: []string{"array"}, Items: &item} }
+func mapOf(value Shape) Shape       { return Shape{Types: []string{"object"}, Values: &value} }
+
+func positive(kind string) Shape             { return Shape{Types: []string{kind}, Above: new(0.0)} }
+func atLeast(kind string, low float64) Shape { return Shape{Types: []string{kind}, Minimum: &low} }
+
+// fields maps names to shapes. One entry may hold several names, with spaces between them.
+type fields map[string]Shape
+
+func object(groups fields, required ...string) Shape {
+	shape := Shape{Types: []string{"object"}, Fields: map[string]Shape{}, Required: required}
+	for names, field := range groups {
+		for name := range strings.FieldsSeq(names) {
+			shape.Fields[name] = field
 		}
 	}
-	return c.faults
+	return shape
 }
 
-type checker struct{ faults []Fault }
-
-func (c *checker) bad(at Node, fatal bool, problem, mend string) {
-	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Mend: mend, Fatal: fatal})
+func (s Shape) atMost(high float64) Shape {
+	s.Maximum = &high
+	return s
 }
 
-// guards reports whether the client would rather drop the file than one of this event's hooks.
-func guards(event string) bool {
-	return event == "PreToolUse" || event == "PermissionRequest" || event == "PreSkillShellCommand"
+func (s Shape) lenient() Shape {
+	s.Lenient = true
+	return s
 }
 
-func (c *checker) hooks(hooks Node) {
-	if hooks.Type != gjson.Null && !hooks.IsObject() && (!hooks.IsArray() || len(hooks.Elements()) > 0) {
-		fatal := slices.ContainsFunc(hooks.Elements(), Node.IsObject)
-		c.bad(hooks, fatal, `"hooks" must be an object`, `write "hooks": {"EventName": [{"hooks": [...]}]}`)
-	}
-	if hooks.Member("matcher").Exists() && isGroup(hooks) {
-		c.bad(hooks, true, "a matcher group without an event", `put it in a list under an event's name, such as "PreToolUse"`)
-	}
-	for _, event := range hooks.Members() {
-		switch {
-		case !isEvent(event.Key):
-			c.stray(event, 0, event.IsArray())
-		case event.IsArray():
-			for _, group := range event.Elements() {
-				c.group(group, guards(event.Key))
-				c.stray(group, maxStrayDepth-1, true)
-			}
-		case event.Type != gjson.Null:
-			c.bad(event, guards(event.Key), event.Key+" must be a list of groups",
-				`write [{"hooks": [{"type": "command", "command": "..."}]}]`)
-			c.stray(event, 0, true, event.Key)
-		}
-	}
+func (s Shape) only(scopes ...Scope) Shape {
+	s.Scopes = scopes
+	return s
 }
 
-// IsFlat reports whether a group holds a command itself, where the client expects a list of handlers.
-func IsFlat(group Node) bool {
-	return !group.Member("hooks").Exists() &&
-		(group.Member("command").Exists() || group.Member("type").Exists())
-}
-
-func (c *checker) group(group Node, fatal bool) {
-	const nesting = `write {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}`
-	switch handlers := group.Member("hooks"); {
-	case IsFlat(group):
-		c.faults = append(c.faults, Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`,
-			Mend: nesting, Fatal: fatal})
-	case !handlers.IsArray():
-		c.bad(group, fatal, `this entry needs a "hooks" list`, nesting)
-	default:
-		for _, handler := range handlers.Elements() {
-			c.handler(handler, fatal)
-		}
-	}
-	c.fields(group, []field{{"matcher", text}}, fatal)
-}
-
-func (c *checker) handler(handler Node, fatal bool) {
-	var required, optional []field
-	switch kind := handler.Member("type"); kind.Str {
-	case "command":
-		required = []field{{"command", text}}
-		optional = []field{{"args", texts}, {"async", boolean}, {"asyncRewake", boolean},
-			{"shell", oneOf("bash", "powershell")}, {"onFailure", oneOf("block", "continue")}}
-	case "http":
-		required = []field{{"url", shape{"a full URL", func(n Node) bool {
-			address, err := url.Parse(n.Str)
-			return err == nil && address.IsAbs()
-		}}}}
-		optional = []field{{"headers", object}, {"allowedEnvVars", texts}, {"onFailure", oneOf("block", "continue")}}
-	case "mcp_tool":
-		required = []field{{"server", text}, {"tool", text}}
-	case "prompt", "agent":
-		required = []field{{"prompt", text}}
-	default:
-		problem := `this handler has no "type"`
-		if kind.Exists() {
-			handler, problem = kind, "unknown handler type "+kind.Raw
-		}
-		c.bad(handler, fatal, problem, `write {"type": "command", "command": "..."}`)
-		return
-	}
-	for _, f := range required {
-		if !handler.Member(f.key).Exists() {
-			c.bad(handler, fatal, fmt.Sprintf("this handler has no %q", f.key), "add it")
-		}
-	}
-	common := []field{{"timeout", positive}, {"if", text}, {"statusMessage", text}, {"once", boolean}}
-	c.fields(handler, slices.Concat(required, optional, common), fatal)
-}
-
-const maxStrayDepth = 4
-
-func isGroup(n Node) bool {
-	handlers := n.Member("hooks")
-	return len(handlers.Elements()) > 0 || handlers.Member("type").Exists()
-}
-
-// stray finds data that looks like a guard in a place where the client runs none.
-// Groups are harmless under the name of an event that guards nothing.
-func (c *checker) stray(n Node, depth int, harmless bool, reported ...string) {
-	const mend = `move it under "hooks" and an event's name, or take it out of the file`
+// fits judges a value itself, and not what it contains.
+func (s Shape) fits(n Node) bool {
 	switch {
-	case depth > maxStrayDepth || n.Type == gjson.Null:
-	case guards(n.Key) && !slices.Contains(reported, n.Key):
-		if !n.IsArray() || len(n.Elements()) > 0 {
-			c.bad(n, true, fmt.Sprintf("%q is out of place", n.Key), mend)
-		}
-	case n.Type != gjson.JSON || !strings.Contains(n.Raw, "{"):
-	case !harmless && !isEvent(n.Key) && isGroup(n):
-		c.bad(n, true, "a hook group is out of place", mend)
+	case len(s.Types) > 0 && !slices.ContainsFunc(s.Types, n.hasType):
+		return false
+	case len(s.Choices) > 0:
+		return slices.Contains(s.Choices, n.Str)
+	case s.Minimum != nil && n.Num < *s.Minimum, s.Above != nil && n.Num <= *s.Above:
+		return false
+	case s.Maximum != nil && n.Num > *s.Maximum:
+		return false
+	}
+	return !slices.ContainsFunc(s.Required, func(key string) bool { return !n.Member(key).Exists() })
+}
+
+func (n Node) hasType(name string) bool {
+	switch name {
+	case "string":
+		return n.Type == gjson.String
+	case "boolean":
+		return n.IsBool()
+	case "integer":
+		return n.Type == gjson.Number && n.Num == math.Trunc(n.Num)
+	case "number":
+		return n.Type == gjson.Number
+	case "array":
+		return n.IsArray()
 	default:
-		children := n.Members()
-		if n.IsArray() {
-			children = n.Elements()
+		return n.IsObject()
+	}
+}
+
+// describe completes the sentence "it must be ...".
+func (s Shape) describe() string {
+	if len(s.Choices) > 0 {
+		return quoteAll(s.Choices, " or ")
+	}
+
+	var alternatives []string
+	for _, name := range s.Types {
+		alternatives = append(alternatives, s.describeType(name))
+	}
+	return strings.Join(alternatives, ", or ")
+}
+
+func (s Shape) describeType(name string) string {
+	switch {
+	case name == "string":
+		return "a string"
+	case name == "boolean":
+		return "true or false"
+	case name == "integer":
+		return "a whole number" + s.describeRange()
+	case name == "number":
+		return "a number" + s.describeRange()
+	case name == "array" && s.Items != nil:
+		return "a list of " + s.Items.Types[0] + "s"
+	case name == "array":
+		return "a list"
+	case len(s.Required) > 0:
+		return "an object with " + quoteAll(s.Required, " and ")
+	default:
+		return "an object"
+	}
+}
+
+func (s Shape) describeRange() (limits string) {
+	if s.Above != nil {
+		limits += fmt.Sprintf(" above %g", *s.Above)
+	}
+	if s.Minimum != nil {
+		limits += fmt.Sprintf(" from %g", *s.Minimum)
+	}
+	if s.Maximum != nil {
+		limits += fmt.Sprintf(" up to %g", *s.Maximum)
+	}
+	return limits
+}
+
+func quoteAll(words []string, conjunction string) string {
+	return `"` + strings.Join(words, `"`+conjunction+`"`) + `"`
+}
+
+// misfit is a value that does not have the shape that its place asks for.
+type misfit struct {
+	Node
+	shape   Shape
+	name    string
+	lenient bool
+}
+
+// misfits lists the wrong values among the members of an object, at any depth.
+func (s Shape) misfits(parent Node) (found []misfit) {
+	for _, member := range parent.Members() {
+		shape, known := s.Fields[member.Key]
+		if s.Values != nil {
+			shape, known = *s.Values, true
 		}
-		for _, child := range children {
-			c.stray(child, depth+1, harmless || isEvent(n.Key))
+		if known {
+			shape.Lenient = shape.Lenient || s.Lenient
+			found = append(found, shape.misfitsAt(member, fmt.Sprintf("%.100q", member.Key))...)
 		}
+	}
+	return found
+}
+
+func (s Shape) misfitsAt(n Node, name string) []misfit {
+	if !s.fits(n) {
+		return []misfit{{Node: n, shape: s, name: name, lenient: s.Lenient}}
+	}
+	if s.Items == nil {
+		return s.misfits(n)
+	}
+
+	item := *s.Items
+	item.Lenient = item.Lenient || s.Lenient
+
+	var found []misfit
+	for _, element := range n.Elements() {
+		found = append(found, item.misfitsAt(element, "each item of "+name)...)
+	}
+	return found
+}
+
+func (m misfit) fault() Fault {
+	return Fault{
+		Code:    "bad-shape",
+		Offset:  m.Start,
+		Problem: m.name + " must be " + m.shape.describe(),
+		Mend:    "correct the value, or delete the key",
 	}
 }

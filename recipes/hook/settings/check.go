@@ -1,0 +1,95 @@
+package settings
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Severity is what becomes of a faulty value.
+type Severity int
+
+// The severities, the worst first.
+const (
+	Discarded  Severity = iota + 1 // the client ignores the whole file
+	Skipped                        // it leaves out this rule or hook, and loads the rest
+	Broken                         // it loads the value, and a protection or the PATH is lost all the same
+	Misleading                     // it loads the value, which does nothing or means something else
+	Ignored                        // it passes over the key in this scope, or with this value
+	Unknown                        // it has no such key; Doubtful is set if no known one is near
+)
+
+// Diagnostic is a fault that [Check] found.
+type Diagnostic struct {
+	Fault
+	Severity Severity
+	// Path leads from the root to the value: keys, and indexes in decimal, as in {"permissions", "deny", "3"}.
+	Path []string
+
+	// Fixable is set if there is one right answer. Fix then holds the strings to put in the place of the key or list
+	// element at Offset. With none, the element is to be deleted.
+	Fixable bool
+	Fix     []string
+}
+
+// Context is where a settings file stands. Only Scope is needed; each other field makes the checks more exact.
+type Context struct {
+	Scope Scope
+	// Dir is the project's folder or, in the other scopes, the folder that holds the file.
+	Dir string
+	// Beneath holds the other files that always apply when this one does. Their rules may shadow its allow rules.
+	Beneath []Node
+}
+
+// Check lists everything under root that Claude Code 2.1.358 would reject, pass over or misread, by offset.
+// It includes [Faults], and takes time linear in the size of the text.
+//
+// To check values that are not in a file yet, encode them as JSON and pass [Root] of that; Path then says which value
+// is meant. Refuse to write a value that is Discarded or Skipped, and warn of the rest. Problem is a whole sentence for
+// all but the codes of [Faults], to which the caller adds the consequence.
+func Check(root Node, context Context) []Diagnostic {
+	var found []Diagnostic
+	for _, fault := range Faults(root) {
+		severity := Skipped
+		if fault.Fatal {
+			severity = Discarded
+		}
+		found = append(found, Diagnostic{Fault: fault, Severity: severity})
+	}
+
+	found = slices.Concat(found, checkKeys(root, context.Scope), checkEnv(root, context.Scope), checkRules(root, context))
+	slices.SortStableFunc(found, func(a, b Diagnostic) int { return a.Offset - b.Offset })
+	setPaths(found, root, nil)
+	return found
+}
+
+func diagnose(at Node, severity Severity, code, problem, mend string) Diagnostic {
+	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Mend: mend}, Severity: severity}
+}
+
+// setPaths fills in the paths of sorted diagnostics that all lie within n.
+func setPaths(found []Diagnostic, n Node, path []string) {
+	for len(found) > 0 && found[0].Offset <= n.Index {
+		found[0].Path = path
+		found = found[1:]
+	}
+	if len(found) == 0 {
+		return
+	}
+
+	for i, child := range n.Children() {
+		within := 0
+		for within < len(found) && found[within].Offset < child.End() {
+			within++
+		}
+		if within == 0 {
+			continue
+		}
+
+		step := child.Key
+		if n.IsArray() {
+			step = strconv.Itoa(i)
+		}
+		setPaths(found[:within], child, append(slices.Clip(path), step))
+		found = found[within:]
+	}
+}

@@ -1,0 +1,56 @@
+package rule
+
+import "strings"
+
+// Exact reports whether a shell rule names one command line, with no wildcard.
+func (r Rule) Exact() bool { return len(aroundStars(r.Pattern)) == 1 }
+
+// Prefix returns the start that a shell rule of the form Bash(npm test:*) asks for.
+func (r Rule) Prefix() (prefix string, ok bool) { return strings.CutSuffix(r.Pattern, ":*") }
+
+// MatchesCommand reports whether a shell rule covers the text of one command.
+func (r Rule) MatchesCommand(command string) bool {
+	if r.Exact() {
+		return command == r.Pattern
+	}
+
+	command = oneSpace(command)
+	if prefix, ok := r.Prefix(); ok {
+		prefix = oneSpace(prefix)
+		return command == prefix || strings.HasPrefix(command, prefix+" ")
+	}
+
+	pieces := aroundStars(oneSpace(strings.TrimSpace(r.Pattern)))
+	if len(pieces) == 2 && pieces[1] == "" && pieces[0] == command+" " { // `ls *` covers a bare `ls`
+		return true
+	}
+	return wildcard(pieces, command)
+}
+
+// aroundStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.
+func aroundStars(pattern string) (pieces []string) {
+	var piece strings.Builder
+	for {
+		before, after, found := strings.Cut(pattern, "*")
+		pattern = after
+		if literal, escaped := strings.CutSuffix(before, `\`); escaped && found {
+			piece.WriteString(literal + "*")
+			continue
+		}
+
+		pieces = append(pieces, piece.String()+before)
+		if !found {
+			return pieces
+		}
+		piece.Reset()
+	}
+}
+
+// oneSpace makes each run of spaces and tabs a single space.
+func oneSpace(text string) string {
+	text = strings.ReplaceAll(text, "\t", " ")
+	for strings.Contains(text, "  ") {
+		text = strings.ReplaceAll(text, "  ", " ")
+	}
+	return text
+}

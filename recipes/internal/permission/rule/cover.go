@@ -1,0 +1,144 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+)
+
+// Set finds a rule that covers every call which another rule matches, in time that does not grow with its size.
+// It may miss one, but what it finds is certain. The zero Set is empty.
+type Set struct {
+	same   map[key]Rule
+	byWord map[key][]Rule // under one word that every match must hold, or under "" if there is none
+}
+
+type key struct{ tool, text string }
+
+// maxShared bounds the rules that are filed under one word, and with that the cost of a search.
+const maxShared = 64
+
+// anything stands for a wildcard in a sample. No pattern holds it, so only another wildcard can match it.
+const anything = "\x00\x00\x00\x00\x00\x00\x00\x00"
+
+// Add puts a rule in the set.
+func (s *Set) Add(r Rule) {
+	if s.same == nil {
+		s.same = map[key]Rule{}
+		s.byWord = map[key][]Rule{}
+	}
+	s.same[key{currentName(r.Tool), r.Pattern}] = r
+
+	var rarest key
+	switch {
+	case r.Pattern != "":
+		rarest = s.rarestWord(r)
+	case !strings.Contains(r.Tool, "*"):
+		return
+	case r.namesLiteralServer():
+		rarest = key{tool: server(r.Tool)}
+	}
+	if len(s.byWord[rarest]) < maxShared {
+		s.byWord[rarest] = append(s.byWord[rarest], r)
+	}
+}
+
+func (s *Set) rarestWord(r Rule) key {
+	rarest := key{tool: r.Tool}
+	for _, word := range r.words() {
+		if next := (key{r.Tool, word}); rarest.text == "" || len(s.byWord[next]) < len(s.byWord[rarest]) {
+			rarest = next
+		}
+	}
+	return rarest
+}
+
+// words lists the parts of a pattern that hold no wildcard.
+func (r Rule) words() []string {
+	pattern, _ := r.Prefix()
+	words := strings.FieldsFunc(strings.ToLower(pattern), func(c rune) bool { return strings.ContainsRune(" /.:!", c) })
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, `*?[\`) })
+
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+func server(tool string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
+	return "mcp__" + name
+}
+
+// Covering returns a rule of the set that matches whenever r does.
+func (s *Set) Covering(r Rule) (Rule, bool) {
+	for _, k := range []key{{currentName(r.Tool), r.Pattern}, {tool: currentName(r.Tool)}, {tool: server(r.Tool)}} {
+		if found, ok := s.same[k]; ok && found.covers(r) {
+			return found, true
+		}
+	}
+
+	keys := []key{{}, {tool: r.Tool}, {tool: server(r.Tool)}}
+	for _, word := range r.words() {
+		keys = append(keys, key{r.Tool, word})
+	}
+	for _, k := range keys {
+		for _, candidate := range s.byWord[k] {
+			if candidate.covers(r) {
+				return candidate, true
+			}
+		}
+	}
+	return Rule{}, false
+}
+
+func (r Rule) covers(other Rule) bool {
+	switch {
+	case other.isComment(), !r.Names(strings.ReplaceAll(other.Tool, "*", anything)):
+		return false
+	case r.Pattern == "":
+		return other.Pattern == "" || pathTool(other.Tool) == "" // a path rule serves other tools too
+	case other.Pattern == "":
+		return false
+	case r.Tool == "Bash":
+		return !slices.ContainsFunc(other.sampleCommands(), func(sample string) bool { return !r.MatchesCommand(sample) })
+	case r.Tool == "WebFetch":
+		host := strings.TrimPrefix(other.Pattern, "domain:")
+		return r.MatchesHost(strings.ReplaceAll(host, "*", anything)) &&
+			r.MatchesHost(strings.ReplaceAll(host, "*", anything+"."+anything))
+	case pathTool(r.Tool) == r.Tool:
+		return r.Path().covers(other.Path())
+	}
+	return r.Pattern == other.Pattern
+}
+
+// sampleCommands returns texts such that a pattern which matches them all matches whatever this rule does.
+func (r Rule) sampleCommands() []string {
+	if prefix, ok := r.Prefix(); ok {
+		return []string{prefix, prefix + " " + anything}
+	}
+
+	pieces := aroundStars(r.Pattern)
+	samples := []string{strings.Join(pieces, anything)}
+	if bare, optional := strings.CutSuffix(pieces[0], " "); optional && len(pieces) == 2 && pieces[1] == "" {
+		samples = append(samples, bare)
+	}
+	return samples
+}
+
+func (p Path) covers(other Path) bool {
+	if p.Anchor != other.Anchor || p.Exception {
+		return false
+	}
+	if strings.ContainsAny(other.glob, `?[\`) {
+		return p.glob == other.glob && (other.foldersOnly || !p.foldersOnly)
+	}
+
+	for _, folders := range []string{"", anything + "/" + anything + "/"} {
+		sample := strings.ReplaceAll(strings.ReplaceAll(other.glob, "**/", folders), "*", anything)
+		if other.foldersOnly {
+			sample += "/"
+		}
+		if Decides([]Path{p}, sample) < 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,160 @@
+// Package rule reads one entry of a permissions list, such as "Bash(npm test *)", as Claude Code 2.1.358 does.
+// Start with [Parse] to match a rule, or [Check] to learn what is wrong with one.
+package rule
+
+import (
+	"slices"
+	"strings"
+)
+
+// List is the list that a rule stands in, which is also what it decides.
+type List string
+
+// The lists.
+const (
+	Deny  List = "deny"
+	Ask   List = "ask"
+	Allow List = "allow"
+)
+
+// Lists returns the lists in order of precedence.
+func Lists() []List { return []List{Deny, Ask, Allow} }
+
+// Rule is a tool's name, and perhaps a pattern for its input.
+type Rule struct {
+	Text string // as written
+	List List
+	Tool string
+	// Pattern is "" if the rule covers the whole tool, as both Bash and Bash(*) do.
+	Pattern string
+}
+
+// Parse reads a rule, and reports whether the client would load it.
+func Parse(text string, list List) (r Rule, loaded bool) {
+	r, wellFormed := split(text, list)
+	return r, wellFormed && r.skipped() == nil
+}
+
+func split(text string, list List) (r Rule, wellFormed bool) {
+	r = Rule{Text: text, List: list, Tool: text}
+	tool, rest, opened := strings.Cut(text, "(")
+	if !opened {
+		return r, !strings.Contains(text, ")")
+	}
+
+	pattern, closed := strings.CutSuffix(rest, ")")
+	backslashes := len(pattern) - len(strings.TrimRight(pattern, `\`))
+	if !closed || backslashes%2 == 1 {
+		return r, false
+	}
+
+	r.Tool = tool
+	if pattern != "*" {
+		r.Pattern = unescape(pattern)
+	}
+	return r, true
+}
+
+func unescape(pattern string) string {
+	if !strings.Contains(pattern, `\`) {
+		return pattern
+	}
+	return strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(pattern)
+}
+
+// Bare reports whether the rule is a tool's name alone, without parentheses.
+func (r Rule) Bare() bool { return r.Text == r.Tool }
+
+// Names reports whether the rule is about a tool.
+func (r Rule) Names(tool string) bool {
+	switch {
+	case strings.Contains(r.Tool, "*"):
+		return wildcard(strings.Split(r.Tool, "*"), tool)
+	case r.namesServer():
+		return tool == r.Tool || strings.HasPrefix(tool, r.Tool+"__")
+	default:
+		return currentName(r.Tool) == currentName(tool)
+	}
+}
+
+func (r Rule) isMCP() bool       { return strings.HasPrefix(r.Tool, "mcp__") }
+func (r Rule) namesServer() bool { return r.isMCP() && strings.Count(r.Tool, "__") == 1 }
+
+func currentName(tool string) string {
+	if tool == "Task" {
+		return "Agent"
+	}
+	return tool
+}
+
+// Parameter splits a pattern that tests one field of the input, as in Bash(run_in_background:true).
+// Only deny and ask rules can, and not for the field that the tool's own patterns are about.
+func (r Rule) Parameter() (field, value string, ok bool) {
+	field, value, ok = r.fieldAndValue()
+	return field, value, ok && r.List != Allow && field != r.mainField()
+}
+
+func (r Rule) fieldAndValue() (field, value string, ok bool) {
+	field, value, _ = strings.Cut(r.Pattern, ":")
+	field = strings.TrimSpace(field)
+	value = strings.TrimSpace(value)
+	return field, value, field != "" && value != ""
+}
+
+func (r Rule) mainField() string {
+	switch r.Tool {
+	case "Bash", "PowerShell":
+		return "command"
+	case "Read", "Edit", "Write":
+		return "file_path"
+	case "Grep", "Glob":
+		return "path"
+	case "NotebookEdit":
+		return "notebook_path"
+	}
+	return ""
+}
+
+// MatchesValue reports whether the value of a [Rule.Parameter] accepts an input field's text.
+func MatchesValue(value, text string) bool { return wildcard(strings.Split(value, "*"), text) }
+
+// MatchesHost reports whether a WebFetch rule covers a host name.
+func (r Rule) MatchesHost(host string) bool {
+	domain, isDomain := strings.CutPrefix(strings.ToLower(r.Pattern), "domain:")
+	if !isDomain || domain == "*" {
+		return isDomain
+	}
+
+	wanted := strings.Split(strings.TrimSuffix(domain, "."), ".")
+	labels := strings.Split(strings.TrimSuffix(strings.ToLower(host), "."), ".")
+	if wanted[0] == "*" && len(labels) > len(wanted) { // only a leading star spans dots
+		labels = labels[len(labels)-len(wanted):]
+	}
+	return slices.EqualFunc(wanted, labels, MatchesValue)
+}
+
+// MatchesSkill reports whether a Skill rule covers a skill's name.
+func (r Rule) MatchesSkill(name string) bool {
+	name = strings.TrimPrefix(name, "/")
+	pattern := strings.TrimPrefix(r.Pattern, "/")
+	if strings.HasSuffix(pattern, ":*") || strings.HasSuffix(pattern, " *") {
+		return strings.HasPrefix(name, pattern[:len(pattern)-2])
+	}
+	return name == pattern
+}
+
+// wildcard reports whether text is made of the pieces in their order, with anything between them.
+func wildcard(pieces []string, text string) bool {
+	rest, found := strings.CutPrefix(text, pieces[0])
+	if !found || len(pieces) == 1 {
+		return found && rest == ""
+	}
+
+	last := len(pieces) - 1
+	for _, piece := range pieces[1:last] {
+		if _, rest, found = strings.Cut(rest, piece); !found {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, pieces[last])
+}
