@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,8 +20,10 @@ type Formatter struct {
 
 	dir        string
 	args       []string
-	parseError string // is in its report of a file that it cannot parse
+	parseError string // an expression for its report of a file that it cannot parse
 }
+
+const position = `:\d+:\d+: `
 
 // Chosen reports whether the file is to be formatted at all.
 func (f Formatter) Chosen() bool { return f.Name != "" }
@@ -45,7 +48,7 @@ func (f Formatter) Format(files []string) proc.Command {
 
 // FoundSyntaxError reports whether a failed run blames one of the files, and not the formatter's own setup.
 func (f Formatter) FoundSyntaxError(output string, files []string) bool {
-	return strings.Contains(strings.ToLower(output), f.parseError) &&
+	return regexp.MustCompile("(?i)"+f.parseError).MatchString(output) &&
 		slices.ContainsFunc(files, func(path string) bool { return strings.Contains(output, filepath.Base(path)) })
 }
 
@@ -90,7 +93,9 @@ func (p Project) gofmt(path string) Formatter {
 	if (paths.Patterns{Root: p.Root, Lines: []string{"vendor/", "testdata/"}}).Match(path) {
 		return Formatter{} // as go fmt does
 	}
-	return Formatter{Tool: program("gofmt"), Install: "it comes with Go", dir: p.Root, args: []string{"-w"}}
+	return Formatter{
+		Tool: program("gofmt"), Install: "it comes with Go", dir: p.Root, args: []string{"-w"}, parseError: position,
+	}
 }
 
 func (p Project) rustfmt(path string) Formatter {
@@ -140,7 +145,7 @@ func (p Project) shfmt(path string) Formatter {
 		"function_next_line", "simplify"}
 	formatter := Formatter{
 		Tool: p.anyTool("shfmt", filepath.Dir(path)), Install: "go install mvdan.cc/sh/v3/cmd/shfmt@latest",
-		dir: p.Root, args: []string{"-w"},
+		dir: p.Root, args: []string{"-w"}, parseError: position,
 	}
 
 	var chosen, ignores bool

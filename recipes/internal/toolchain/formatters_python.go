@@ -43,7 +43,7 @@ const pipInstall = "add it to the project's environment, as with pip install "
 func (p Project) ruff(dir, path string) Formatter {
 	return Formatter{
 		Tool: p.anyTool("ruff", filepath.Dir(path)), Install: pipInstall + "ruff",
-		dir: dir, args: []string{"format", "--force-exclude", "--no-cache"}, parseError: "failed to parse",
+		dir: dir, args: []string{"format", "--force-exclude", "--no-cache"}, parseError: "failed to parse|syntax error",
 	}
 }
 
