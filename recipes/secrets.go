@@ -11,3 +11,11 @@ func Credential(key, value string) (description string, found bool) {
 	finding, found := secrets.InValue(key, value)
 	return string(finding.Kind), found
 }
+
+// ReplaceCredentials puts what the function returns in the place of each credential in text.
+func ReplaceCredentials(text string, replacement func(credential string) string) string {
+	return secrets.Replace(text, replacement)
+}
+
+// Redacted stands in for a credential.
+const Redacted = secrets.Mask

@@ -7,6 +7,7 @@ type command struct {
 	passwordFlag string  // the short flag that takes a password in this program
 	attached     bool    // that flag takes it only without a space
 	web          bool    // -u takes user:password
+	namedUser    bool    // a flag has named a user, so another may give the password
 	echoes       bool    // it prints its arguments
 	printed      literal // the last of them
 	input        literal // what it is given to read
@@ -81,6 +82,16 @@ func (s *scanner) argument(c *command, start, end int) int {
 		return value.end()
 	case c.web && listed(flag, "-b --cookie"):
 		return s.cookies(skip(s.text, start+len(flag)+1, isBlank))
+	case listed(word, "-u -U -D --user --username"):
+		c.namedUser = true
+		if user := next(); word == "-U" && strings.Contains(user.text, "%") { // smbclient -U user%V
+			value := s.literalAt(user.start+strings.IndexByte(user.text, '%')+1, "")
+			return s.addLiteral(value, Password, grade(value.text, Password))
+		}
+	case c.namedUser && listed(word, "-p -P -w"):
+		if value := next(); standsOut(value.text) && !strings.ContainsAny(value.text, ":/") { // not a port or a folder
+			return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
+		}
 	case strings.HasPrefix(word, "pass:") && len(word) > len("pass:"): // openssl -passin pass:V
 		value := s.literalAt(start+len("pass:"), "")
 		return s.addLiteral(value, Password, grade(value.text, Password))
@@ -105,10 +116,14 @@ func (c *command) notice(word string) {
 	case "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump", "7z":
 		c.passwordFlag = "-p"
 		c.attached = true
-	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
+	case "sshpass", "unlock-keychain", "mongo", "mongosh", "mongodump", "mongorestore":
 		c.passwordFlag = "-p"
 	case "redis-cli":
 		c.passwordFlag = "-a"
+	case "ssh-keygen":
+		c.passwordFlag = "-N"
+	case "nuget":
+		c.passwordFlag = "-k"
 	case "zip", "unzip":
 		c.passwordFlag = "-P"
 	case "login":

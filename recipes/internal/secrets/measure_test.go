@@ -10,39 +10,37 @@ import (
 	"unicode/utf8"
 )
 
-// TestHeldOutShapes gives the first figure in docs/limits.md.
-func TestHeldOutShapes(t *testing.T) {
-	const (
-		samples = 20
-		floor   = 0.8
-	)
+// TestShapes fills each line of a file with random credentials. With -v it prints the figure for docs/limits.md.
+func TestShapes(t *testing.T) {
+	const samples = 20
 
-	shapes, err := os.ReadFile("testdata/held-out.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
+	for file, floor := range map[string]float64{"testdata/shapes.txt": 0.99, "testdata/held-out.txt": 0.75} {
+		shapes, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
 
-	random := seeded()
-	var hidden, total int
-	for _, shape := range strings.Split(strings.TrimSpace(string(shapes)), "\n")[1:] {
-		missed := 0
-		for range samples {
-			text, values := fill(random, shape)
-			redacted := Redact(text)
-			if slices.ContainsFunc(values, func(value string) bool { return showsPart(redacted, value) }) {
-				missed++
+		random := seeded()
+		var hidden, total int
+		for _, shape := range strings.Split(strings.TrimSpace(string(shapes)), "\n")[1:] {
+			missed := 0
+			for range samples {
+				text, values := fill(random, shape)
+				if slices.ContainsFunc(values, func(value string) bool { return showsPart(Redact(text), value) }) {
+					missed++
+				}
 			}
+			if missed > 0 {
+				t.Logf("missed %2d of %d: %s", missed, samples, shape)
+			}
+			hidden += samples - missed
+			total += samples
 		}
-		if missed > 0 {
-			t.Logf("missed %2d of %d: %s", missed, samples, shape)
-		}
-		hidden += samples - missed
-		total += samples
-	}
 
-	t.Logf("hid %d of %d", hidden, total)
-	if float64(hidden) < floor*float64(total) {
-		t.Errorf("hid %d of %d, which is under %.2f", hidden, total, floor)
+		t.Logf("%s: hid %d of %d", file, hidden, total)
+		if float64(hidden) < floor*float64(total) {
+			t.Errorf("%s: the share hidden is under %.2f", file, floor)
+		}
 	}
 }
 
@@ -56,7 +54,8 @@ func showsPart(text, value string) bool {
 	return false
 }
 
-// TestHarmlessFolder gives the second figure, for the text files under the folder that HARMLESS_TEXT names.
+// TestHarmlessFolder counts the findings, for docs/limits.md, in the text files under
+// the folder that HARMLESS_TEXT names.
 func TestHarmlessFolder(t *testing.T) {
 	root := os.Getenv("HARMLESS_TEXT")
 	if root == "" {

@@ -16,7 +16,7 @@ const (
 type name struct {
 	strength strength
 	last     string // its last word, in lower case
-	unsure   bool   // it is ambiguous, and only its place suggests a credential
+	unsure   bool   // it often names something else, and counts only for its place or spelling
 	variable bool   // spelt as an environment variable or a flag
 }
 
@@ -56,6 +56,7 @@ func classify(identifier string) name {
 	if identifier == "PWD" || identifier == "PASS" { // the shell's folder and a test's result, more often than not
 		n.strength = token
 		n.variable = false
+		n.unsure = true
 	}
 	return n
 }
@@ -69,9 +70,9 @@ func wordStrength(word, previous string, variable bool) strength {
 		if variable || previous == "" || listed(previous, "db database user admin root smtp mail ftp auth proxy") {
 			return password
 		}
-		return ambiguous
-	case "passe":
-		if previous == "de" {
+		return token // as often a compiler's or a renderer's
+	case "passe", "string", "by":
+		if listed(previous+"-"+word, "de-passe secure-string identified-by") {
 			return password
 		}
 	case "key", "chave", "clave":
@@ -85,7 +86,8 @@ func wordStrength(word, previous string, variable bool) strength {
 	case "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "credential", "credentials", "creds",
 		"authorization", "bearer":
 		return token
-	case "auth", "pat", "jwt", "sig", "signature", "session", "sessionid", "sid", "cookie", "salt", "keys", "tokens":
+	case "auth", "pat", "jwt", "sig", "signature", "session", "sessionid", "sid", "cookie", "salt", "keys", "tokens",
+		"login":
 		return ambiguous
 	}
 
@@ -119,57 +121,15 @@ func isStage(word string) bool {
 // describes reports whether a word makes a name say something about a credential, rather than hold one.
 func describes(word string) bool {
 	switch word {
-	case "file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "id", "ids", "arn", "ref", "env", "var",
+	case "file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "id", "ids", "arn", "ref", "env",
+		"var",
 		"type", "kind", "format", "mode", "method", "provider", "helper", "command", "cmd", "stdin", "fd", "header",
 		"prefix", "suffix", "field", "label", "prompt", "pattern", "regex", "policy", "count", "length", "len", "size",
-		"limit", "max", "min", "budget", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "ms", "seconds",
+		"limit", "max", "min", "budget", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "ms",
+		"seconds",
 		"enabled", "disabled", "required", "error", "message", "version", "user", "username", "algorithm", "store",
 		"fingerprint", "hash", "sha", "scope", "issuer", "audience", "region":
 		return true
 	}
 	return false
-}
-
-// link is how a value is tied to its name.
-type link int
-
-const (
-	assigned  link = iota // NAME=V, "name": "V", <name>V: nothing but the value can stand there
-	labelled              // name: V or name = V to the end of the line, which may also be code
-	mentioned             // name V, name is V, ("name", "V"): mostly prose or code
-)
-
-// judge says how sure it is that the value tied to this name is a credential.
-func (n name) judge(value literal, tie link) Confidence {
-	text := value.text
-	generated := len(text) >= 16 && looksGenerated(text) && !has(text, isSpace)
-
-	var counts bool
-	switch {
-	case n.strength == ambiguous:
-		if generated && all(text, func(c byte) bool { return isBase64(c) || isTokenChar(c) || c == '%' }) {
-			return min(Possible, grade(text, Token))
-		}
-	case !value.quoted && isCode(text) && (tie != assigned || !n.variable && !standsOut(strings.ReplaceAll(text, ".", ""))):
-	case !value.quoted && tie != assigned && !n.variable && all(text, isIdentifier) && classify(text).strength == token:
-		// PrivateKey: rsa2048PrivateKey
-	case generated:
-		counts = true
-	case tie == mentioned:
-		counts = standsOut(text) || n.strength == password && len(text) >= 6 && all(text, isDigit)
-	case isPlain(text) && classify(text).strength != unrelated && (!value.quoted && !n.variable || len(text) > 8):
-		// password = password, or TOKEN_KEY = "access_token"
-	case n.strength == password:
-		counts = !all(text, isDigit) || len(text) >= 4
-	default:
-		counts = standsOut(text) || n.variable && tie == assigned && len(text) >= 8 && !has(text, isSpace)
-	}
-
-	if !counts {
-		return none
-	}
-	if n.unsure {
-		return min(Possible, grade(text, Token))
-	}
-	return grade(text, n.kind())
 }

@@ -17,8 +17,11 @@ func (s *scanner) namedValues() {
 		}
 
 		n := classify(identifier)
-		if n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)) || before == "de" && identifier == "passe" {
-			n = classify(before + " " + identifier) // my api key
+		switch {
+		case n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)), listed(identifier, "passe by BY"):
+			n = classify(before + " " + identifier) // my api key, mot de passe, IDENTIFIED BY
+		case oneOf(at(s.text, start-1), "?&") && listed(identifier, "code appid ticket"):
+			n.strength = ambiguous
 		}
 		if n.strength != unrelated && !s.isReferenced(start) {
 			done = s.valueOf(n, start, end)
@@ -77,6 +80,10 @@ func (s *scanner) valueOf(n name, start, end int) int {
 	}
 	if at(text, valueStart) == ',' {
 		return end
+	}
+
+	if at(text, valueStart) == '(' && isQuote(at(text, valueStart+1)) { // auth=("user", "V")
+		return s.valueInCall(n, valueStart+1)
 	}
 
 	value := s.literalAt(valueStart, stops)
@@ -158,64 +165,4 @@ func (s *scanner) cookies(i int) int {
 		}
 		pair = skip(text, i+1, isBlank)
 	}
-}
-
-// valueNear looks for a value that no operator ties to the name, which ends at i.
-func (s *scanner) valueNear(n name, start, i int) int {
-	text := s.text
-	next := skip(text, i, isSpace)
-
-	switch {
-	case oneOf(at(text, i), ",("): // ("NAME", "V"), setPassword("V")
-		value := s.literalAt(skip(text, i+1, isBlank), "")
-		if value.quoted && (text[i] == '(' || isQuote(at(text, i-1))) {
-			return s.addNamed(n, value, mentioned)
-		}
-		return 0
-	case strings.HasPrefix(text[next:], "value:"), strings.HasPrefix(text[next:], "value="): // name: NAME, value: V
-		return s.addNamed(n, s.literalAt(skip(text, next+len("value:"), isBlank), ""), labelled)
-	case !isBlank(at(text, i)):
-		return 0
-	}
-
-	value := s.literalAt(skip(text, i, isBlank), "")
-	if text[start] == '-' { // --client-secret V
-		switch {
-		case n.last == "cookie":
-			return s.cookies(value.start)
-		case strings.HasPrefix(value.text, "-"):
-			return 0
-		case value.quoted, n.strength == password && !listed(value.text, "flag flags option options argument and for the with"):
-			return s.addNamed(n, value, assigned)
-		}
-		return s.addNamed(n, value, mentioned)
-	}
-	return s.valueInProse(n, value)
-}
-
-// valueInProse takes the word after a name, or the one after a nearby "is" or colon: the password for staging is V.
-func (s *scanner) valueInProse(n name, word literal) int {
-	const maxWords = 6
-
-	announced := true
-	for range maxWords {
-		if announced || len(word.text) >= 20 && looksGenerated(word.text) {
-			confidence := min(Possible, n.judge(word, mentioned))
-			if confidence != none {
-				return s.addLiteral(word, n.kind(), confidence)
-			}
-		}
-
-		end := word.end()
-		colon := at(s.text, end) == ':'
-		announced = colon || listed(strings.ToLower(word.text), "is was to é eh es est ist =")
-		if colon {
-			end++
-		}
-		if word.quoted || !isBlank(at(s.text, end)) {
-			break
-		}
-		word = s.literalAt(skip(s.text, end, isBlank), "")
-	}
-	return 0
 }

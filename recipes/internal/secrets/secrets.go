@@ -18,7 +18,7 @@ const (
 	none Confidence = iota
 	// Possible is enough to hide a value or to point it out. It may be a sample, a test's password or an identifier.
 	Possible
-	// Likely is enough to object: the value looks generated, is no placeholder, and its place or prefix says what it is.
+	// Likely is enough to object: the value looks generated, is no sample, and its place or prefix says what it is.
 	Likely
 	// Certain is a private key, or a generated value in a format that only credentials have.
 	Certain
@@ -79,6 +79,11 @@ func InValue(key, value string) (finding Finding, found bool) {
 
 // Redact replaces everything that Find finds with Mask.
 func Redact(text string) string {
+	return Replace(text, func(string) string { return Mask })
+}
+
+// Replace puts what the function returns in the place of everything that Find finds.
+func Replace(text string, replacement func(credential string) string) string {
 	findings := Find(text)
 	if len(findings) == 0 {
 		return text
@@ -88,7 +93,7 @@ func Redact(text string) string {
 	done := 0
 	for _, finding := range findings {
 		redacted.WriteString(text[done:finding.Start])
-		redacted.WriteString(Mask)
+		redacted.WriteString(replacement(text[finding.Start:finding.End]))
 		done = finding.End
 	}
 	redacted.WriteString(text[done:])

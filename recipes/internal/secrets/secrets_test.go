@@ -19,14 +19,16 @@ func generate(random *rand.Rand, description string) string {
 	switch kind {
 	case "human":
 		words := []string{"Winter", "tiger", "Palmeiras", "blueSky", "marina", "Rocket"}
-		return words[random.IntN(len(words))] + []string{"", "@", "_"}[random.IntN(3)] + strconv.Itoa(10+random.IntN(2000))
+		word := words[random.IntN(len(words))]
+		return word + []string{"", "@", "_"}[random.IntN(3)] + strconv.Itoa(10+random.IntN(2000))
 	case "uuid":
 		hex := generate(random, "hex 32")
 		return strings.Join([]string{hex[:8], hex[8:12], hex[12:16], hex[16:20], hex[20:]}, "-")
 	}
 
 	alphabet := map[string]string{
-		"hex": digits + "abcdef", "HEX": digits + "ABCDEF", "base32": upper + "234567", "base62": digits + lower + upper,
+		"hex": digits + "abcdef", "HEX": digits + "ABCDEF", "base32": upper + "234567",
+		"base62": digits + lower + upper,
 		"base64": digits + lower + upper + "+/", "password": digits + lower + upper + "!#%*-_@",
 	}[kind]
 	length, _ := strconv.Atoi(size)
@@ -64,7 +66,8 @@ func TestRedactHidesTheValueAndNothingElse(t *testing.T) {
 	for _, shape := range []string{
 		"Authorization: ApiKey V", "Authorization: V", `-H "Proxy-Authorization: Basic V" -v`, "authorization: token V",
 		`{"Authorization": "Bearer V"}`, "send Bearer V along", "x-api-key: V",
-		"DB_PASSWORD_PROD=V", "DB_PASSWORD='V' make", "PGPASSWORD=V psql", "STRIPE_KEY=V", "API_KEY_2=V", "dbPass = 'V'",
+		"DB_PASSWORD_PROD=V", "DB_PASSWORD='V' make", "PGPASSWORD=V psql", "STRIPE_KEY=V", "API_KEY_2=V",
+		"dbPass = 'V'",
 		`{"api_key": "V"}`, `{\"password\":\"V\"}`, "'password' => 'V'", `token := "V"`, "secret_key_base: V\r\n",
 		`os.environ["API_KEY"] = "V"`, `setenv("API_KEY", "V")`, `const token: string = "V"`, "<token>V</token>",
 		"- name: DB_PASSWORD\n  value: V\n", "**Password:** V", "password:\tV", "\ufeffTOKEN=V",
@@ -73,7 +76,8 @@ func TestRedactHidesTheValueAndNothingElse(t *testing.T) {
 		"Server=db;Pwd=V;", "Server=db;Pwd=V;User Id=me", "Pwd=V;Port=1",
 		"Cookie: sid=V; theme=dark; other=V", "Set-Cookie: id=V; Path=/account; HttpOnly", "curl --cookie 'a=V' host",
 		"curl -u V: host", "curl -u me:V host", "curl --user='me:V' host", "curl -s \\\n  -ume:V host",
-		"app --client-secret V --verbose", "app --token=V", "app -Password 'V'", "aws configure set aws_secret_access_key V",
+		"app --client-secret V --verbose", "app --token=V", "app -Password 'V'",
+		"aws configure set aws_secret_access_key V",
 		"mysql -u root -pV db", "docker login -u me -p V host", "sshpass -p V ssh -p 2222 host", "redis-cli -a V ping",
 		"echo V | docker login -u me --password-stdin", `printf '%s' "V"|gh auth login`, "echo V | sudo -S true",
 		"gh auth login --with-token <<< V", "openssl rsa -passin pass:V",
@@ -98,6 +102,10 @@ func TestRedactHidesWholeValues(t *testing.T) {
 		`{"password": "a\"b c"}`:                      `{"password": "V"}`,
 		"DB_PWD=a&b;«human» kept":                     "DB_PWD=V kept",
 		"TOKEN=«base62 900»; curl -u «base62 900»: x": "TOKEN=V; curl -u V: x",
+		"PASSWORD=supersecret":                        "PASSWORD=V",
+		"api_key=onlyletters":                         "api_key=V",
+		`{"token": "onlyletters"}`:                    `{"token": "V"}`,
+		"--password '-«human»'":                       "--password 'V'",
 		"senha: 314159":                               "senha: V",
 		"my password is «human»":                      "my password is V",
 		"Authorization: ApiKey «human»":               "Authorization: ApiKey V",
@@ -122,15 +130,19 @@ func TestRedactHidesWholeValues(t *testing.T) {
 func TestHarmlessTextIsKept(t *testing.T) {
 	for _, shape := range []string{
 		"the password is case-sensitive: add a --token flag to mysql --protocol=tcp, first_pass = http://x:80?to=a@b.c",
-		"API_KEY=$API_KEY", `TOKEN="${TOKEN:-}"`, "TOKEN=$(gh auth token)", "token: ${{ secrets.TOKEN }}", "API_KEY= make",
-		`-H "Authorization: Bearer $TOKEN"`, "Authorization: Bearer <token>", "https://me:${PASS}@host", "API_KEY=your-key-here",
+		"API_KEY=$API_KEY", `TOKEN="${TOKEN:-}"`, "TOKEN=$(gh auth token)", "token: ${{ secrets.TOKEN }}",
+		"API_KEY= make",
+		`-H "Authorization: Bearer $TOKEN"`, "Authorization: Bearer <token>", "https://me:${PASS}@host",
+		"API_KEY=your-key-here",
 		"echo $TOKEN | docker login --password-stdin", "echo hello | grep login.go", "echo done; docker login",
-		"PASSWORD_FILE=/run/db", "MAX_TOKENS=4096", "TOKEN_LIMIT=100000000", "PWD=/home/me", "--- PASS: TestOne (0.01s)",
-		"password = getpass()", "token := lexer.Next()", "password: string;", "self.password = password", "if token == other1 {",
+		"PASSWORD_FILE=/run/db", "MAX_TOKENS=4096", "TOKEN_LIMIT=100000000", "PWD=/home/me", "PASS: TestLongName",
+		"password = getpass()", "token := lexer.Next()", "password: string;", "self.password = password",
+		"if token == other1 {",
 		`input("Password: ") + other("x")`, "api_key=os.environ['KEY']", `credentials: "include"`, "id-token: write",
 		"git checkout «hex 40»", "image@sha256:«hex 64»", "sha512-«base62 86»==", "id «uuid»", "h1:«base62 43»=",
 		"ssh://git@host/x", "docker run -u 1000:1000 -p 8080:80 image", "mysql -p database", "mkdir -p login/page",
-		"https://host/?key=name&sort=1", "sk-learn-is-a-python-library", "npm_config_registry_url", "toolu_01«base62 22»",
+		"https://host/?key=name&sort=1", "sk-learn-is-a-python-library", "npm_config_registry_url",
+		"toolu_01«base62 22»",
 		"TestParseHTTP2FrameWithInvalidUTF8Header", "dist/main.«base62 24».js", armour(`" + body + "`), "token=" + Mask,
 	} {
 		if text, _ := fill(seeded(), shape); Redact(text) != text {
@@ -207,7 +219,8 @@ func FuzzFindingsAreOrderedAndInsideTheText(f *testing.F) {
 // BenchmarkRedact repeats what would make a careless scan quadratic. The speed must not fall with the size.
 func BenchmarkRedact(b *testing.B) {
 	for _, unit := range []string{
-		"go test ./... && git commit -m 'Fix the parser' ", "token=", "token ", `token="$`, "a://", "cookie:a=", "echo '",
+		"go test ./... && git commit -m 'Fix the parser' ", "token=", "token ", `token="$`, "a://", "cookie:a=",
+		"echo '",
 		"-----BEGIN PRIVATE" + " KEY", "authorization:", "curl -u", "aB3", "login -p$",
 	} {
 		for _, size := range []int{100_000, 1_000_000} {

@@ -1,0 +1,80 @@
+package secrets
+
+import "strings"
+
+// maxLookahead bounds how much of a value is read to judge it, which keeps the scan linear.
+const maxLookahead = 160
+
+// literal is a value as it stands in the text, without its quotes.
+type literal struct {
+	text   string
+	start  int
+	quoted bool
+	// ends reports whether the value stops at a position.
+	ends func(i int) bool
+}
+
+func (l literal) end() int { return l.start + len(l.text) }
+
+// literalAt reads the start of the quoted string or bare word at i. A bare word also stops at any byte of stops.
+func (s *scanner) literalAt(i int, stops string) literal {
+	text := s.text
+	opening := skip(text[:min(len(text), i+3)], i, func(c byte) bool { return c == '\\' }) // JSON in a string: \"V\"
+	value := literal{start: i}
+
+	if quote := at(text, opening); isQuote(quote) {
+		closing := text[i : opening+1]
+		value.start = opening + 1
+		value.quoted = true
+		value.ends = func(j int) bool {
+			return text[j] == '\n' || strings.HasPrefix(text[j:], closing) && (quote != '"' || text[j-1] != '\\')
+		}
+	} else {
+		value.ends = func(j int) bool {
+			c := text[j]
+			return isSpace(c) || isQuote(c) || oneOf(c, stops) || c == '\\' && oneOf(at(text, j+1), `"'nr\`)
+		}
+	}
+
+	end := value.start
+	for end < len(text) && end < value.start+maxLookahead && !value.ends(end) {
+		end++
+	}
+	value.text = text[value.start:end]
+	if !value.quoted && len(value.text) < maxLookahead {
+		value.text = trimPunctuation(value.text)
+	}
+	return value
+}
+
+// trimPunctuation drops what closes the sentence, statement or bracket around a bare word.
+func trimPunctuation(word string) string {
+	if strings.ContainsAny(word, "([{") {
+		return strings.TrimRight(word, ".,;&|:")
+	}
+	return strings.TrimRight(word, ".,;&|:)]}")
+}
+
+// whole reads the rest of a long value. The caller must go on after it, or the scan is no longer linear.
+func (s *scanner) whole(value literal) literal {
+	if len(value.text) < maxLookahead {
+		return value
+	}
+
+	end := value.end()
+	for end < len(s.text) && !value.ends(end) {
+		end++
+	}
+	value.text = s.text[value.start:end]
+	if !value.quoted {
+		value.text = trimPunctuation(value.text)
+	}
+	return value
+}
+
+// addLiteral records the whole of a value that was judged by its start, and returns its end.
+func (s *scanner) addLiteral(value literal, kind Kind, confidence Confidence) int {
+	end := s.whole(value).end()
+	s.add(value.start, end, kind, confidence)
+	return end
+}
