@@ -8,7 +8,7 @@ import (
 	"sentinela/recipes/hook/settings"
 )
 
-// Diff returns the plan as a unified diff.
+// Diff returns the plan as a unified diff, with credentials masked.
 func (p *Plan) Diff() string {
 	var diff strings.Builder
 	for _, change := range p.Changes {
@@ -27,5 +27,8 @@ func (c Change) diff(name string) string {
 		}
 		return name
 	}
-	return udiff.Unified(label("a/", c.Before), label("b/", c.After), settings.Decode(c.Before), settings.Decode(c.After))
+
+	before := settings.Decode(c.Before)
+	after := settings.Decode(c.After)
+	return maskCredentials(udiff.Unified(label("a/", c.Before), label("b/", c.After), before, after), before, after)
 }
