@@ -72,6 +72,7 @@ func TestFlaws(t *testing.T) {
 		{Deny, "WebFetch(domain:a.test/docs)", Dead, "port or path", ""},
 		{Deny, "Skill(ship*)", Dead, "final :*", ""},
 		{Deny, "Agent(Ex*)", Dead, "no wildcard", ""},
+		{Ask, "Skill(ship)", Suspect, "does not ask", ""},
 		{Ask, "Agent(Explore)", Dead, "does not ask", ""},
 	} {
 		flaw := Check(c.text, c.list, project)

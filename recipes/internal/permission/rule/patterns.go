@@ -35,6 +35,8 @@ func (r Rule) patternFlaw(file File) *Flaw {
 		return advised(Dead, "a domain has no port or path", "name the host alone, which covers all of it")
 	case r.Tool == "Skill" && strings.Contains(r.Pattern, "*") && !r.MatchesSkill(strings.TrimRight(r.Pattern, " :*")):
 		return advised(Dead, "the only wildcard for skills is a final :*", "write Skill(START:*)")
+	case r.Tool == "Skill" && r.List == Ask && !hasField:
+		return advised(Suspect, "Claude Code does not ask about one skill for its sake", "move it to deny, or ask about Skill")
 	case currentName(r.Tool) != "Agent" || hasField:
 		return nil
 	case strings.Contains(r.Pattern, "*"):
