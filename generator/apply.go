@@ -14,6 +14,7 @@ import (
 
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
+	"sentinela/recipes/lock"
 )
 
 // ErrChanged marks a plan that was refused because a file changed after it was made.
@@ -56,7 +57,7 @@ func (p *Plan) Apply() (notes []string, err error) {
 	for _, used := range p.undoes {
 		err = errors.Join(err, os.RemoveAll(used))
 	}
-	return notes, errors.Join(err, p.pruneBackups())
+	return notes, errors.Join(err, p.keepLock(), p.pruneBackups())
 }
 
 func (p *Plan) prepare(replacements *[]replacement) (backup string, err error) {
@@ -77,14 +78,40 @@ func (p *Plan) prepare(replacements *[]replacement) (backup string, err error) {
 			return backup, fmt.Errorf("cannot make a backup: %w", err)
 		}
 	}
-	for _, change := range slices.Concat(p.Changes, p.unchanged) {
-		if change.Path == p.Settings {
-			if err := recipes.Approve(p.Settings, settings.Decode(change.After)); err != nil {
-				return backup, err
-			}
-		}
+	if err := p.approve(); err != nil {
+		return backup, err
 	}
 	return backup, p.verify() // again, since other programs do not take our lock
+}
+
+// approve tells config-guard beforehand that what is written is ours, so that a running session takes it up.
+func (p *Plan) approve() (err error) {
+	if text, planned := p.textAfter(p.Settings); planned {
+		err = recipes.Approve(p.Settings, text)
+	}
+	if text, _ := p.textAfter(p.Lock); text != "" {
+		err = errors.Join(err, lock.MemoryOf(p.Lock).Approve(text))
+	}
+	return err
+}
+
+// keepLock saves the copy with which the hook goes on if the lock is damaged.
+func (p *Plan) keepLock() error {
+	text, planned := p.textAfter(p.Lock)
+	if _, damage := lock.Parse(text); !planned || text != "" && damage != nil { // undo may bring a damaged one back
+		return nil
+	}
+	return lock.MemoryOf(p.Lock).Keep(text)
+}
+
+// textAfter returns what a file will hold, if the plan has read it.
+func (p *Plan) textAfter(path string) (text string, planned bool) {
+	for _, change := range slices.Concat(p.Changes, p.unchanged) {
+		if change.Path == path {
+			return settings.Decode(change.After), true
+		}
+	}
+	return "", false
 }
 
 func (p *Plan) verify() error {

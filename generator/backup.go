@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sentinela/recipes"
+	"sentinela/recipes/entry"
 	"sentinela/recipes/hook/settings"
 )
 
@@ -58,7 +59,7 @@ func (p *Plan) backUp() (dir string, err error) {
 	r := record{Version: backupVersion, Time: time.Now().UTC()}
 	copies := map[string][]byte{}
 	for _, change := range p.Changes {
-		if change.Path != p.Settings && change.Path != p.Manifest {
+		if !slices.Contains(p.files(), change.Path) {
 			continue
 		}
 		file := recordFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
@@ -66,7 +67,8 @@ func (p *Plan) backUp() (dir string, err error) {
 			file.Mode = info.Mode().Perm()
 		}
 		r.Files = append(r.Files, file)
-		copies[filepath.Base(change.Path)], copies[filepath.Base(change.Path)+".new"] = change.Before, change.After
+		copies[filepath.Base(change.Path)] = change.Before
+		copies[filepath.Base(change.Path)+".new"] = change.After
 	}
 	parent, err := p.backupDir()
 	if err != nil || len(r.Files) == 0 {
@@ -128,7 +130,7 @@ func (t Target) readBackup(dir string) (changes []Change, err error) {
 }
 
 func holdsEntries(data []byte) bool {
-	return strings.Contains(settings.Decode(data), "~/.sentinela/bin/")
+	return strings.Contains(settings.Decode(data), entry.Folder)
 }
 
 // originalSettings returns the settings as they were before our entries went in, if a backup remembers.
@@ -161,7 +163,8 @@ func Undo(t Target) (*Plan, error) {
 			}
 			if !same(now, change.After) && !same(now, change.Before) {
 				name := t.Name(change.Path)
-				return nil, fmt.Errorf("%s was edited after sentinela wrote it, and undo would lose this:\n\n%s\nNothing was written. The earlier files are in %s",
+				return nil, fmt.Errorf("%s was edited after sentinela wrote it, and undo would lose this:\n\n%s\n"+
+					"Nothing was written. The earlier files are in %s",
 					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
 			}
 			p.add(Change{change.Path, now, change.Before, change.mode})

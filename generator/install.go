@@ -8,16 +8,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
 
+	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
+	"sentinela/recipes/entry"
 )
 
 // version is replaced at link time in a release.
-var version = "0.1.0"
+var version = recipes.Version
 
 // Version returns this program's version.
 func Version() string { return version }
@@ -77,13 +80,35 @@ func installCompanions() (notes []string, err error) {
 			return nil, err
 		}
 	}
-	for _, recipe := range append(recipes.All(), recipes.Rule()) {
-		path, _ := companionPath(recipe.Name)
+	for _, name := range companionNames() {
+		path, _ := companionPath(name)
 		if err := link(binary, path); err != nil {
 			return nil, err
 		}
 	}
 	return notes, nil
+}
+
+// companionNames lists the hook of format 2, and each companion that an entry of format 1 may start.
+func companionNames() []string {
+	names := []string{entry.Program}
+	for _, recipe := range append(recipes.All(), recipes.Rule()) {
+		if recipe.Since <= manifest.Format1 {
+			names = append(names, recipe.Name)
+		}
+	}
+	return names
+}
+
+// Installed reports whether this machine has the companions that the entries start.
+func (s *State) Installed() bool {
+	if installed, _ := Companions(); installed == "" {
+		return false
+	}
+
+	path, _ := companionPath(entry.Program)
+	_, err := os.Stat(path)
+	return err == nil || !slices.ContainsFunc(s.Entries, Entry.Shared)
 }
 
 func copyProgram(from, to string, modified time.Time) error {

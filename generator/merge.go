@@ -17,8 +17,10 @@ func merge(text string, entries []wanted) string {
 		if len(entries) == 0 {
 			return text
 		}
-		text = text[:len(text)-len(strings.TrimPrefix(text, "\uFEFF"))] + "{}" + cmp.Or(strings.TrimLeft(text, "\uFEFF \t"), "\n")
+		mark := strings.TrimSuffix(text, strings.TrimPrefix(text, "\uFEFF"))
+		text = mark + "{}" + cmp.Or(strings.TrimLeft(text, "\uFEFF \t"), "\n")
 	}
+
 	for _, step := range []func(merger) []jsonedit.Edit{merger.makeRoom, merger.update, merger.add, merger.remove} {
 		root := settings.Root(text)
 		m := merger{text: text, root: root, hooks: root.Member("hooks"), wanted: entries}
@@ -32,32 +34,34 @@ type merger struct {
 	text        string
 	root, hooks settings.Node
 	wanted      []wanted
-	placed      map[string]Entry // by key: the handler that serves a wanted entry
+	placed      map[entryKey]Entry // by key: the handler that serves a wanted entry
 	stale       []Entry
 }
 
 func (m *merger) pair() {
-	byKey := map[string]wanted{}
+	byKey := map[entryKey]wanted{}
 	for _, w := range m.wanted {
 		byKey[w.key()] = w
 	}
-	m.placed = map[string]Entry{}
+	m.placed = map[entryKey]Entry{}
 	for _, entry := range entriesOf(m.hooks) {
 		w, isWanted := byKey[entry.key()]
 		rival, taken := m.placed[entry.key()]
-		if isWanted && (!taken || !w.fits(rival) && w.fits(entry)) {
-			if m.placed[entry.key()] = entry; !taken {
-				continue
-			}
-			entry = rival
+		switch {
+		case isWanted && !taken:
+			m.placed[entry.key()] = entry
+		case isWanted && !w.fits(rival) && w.fits(entry):
+			m.placed[entry.key()] = entry
+			m.stale = append(m.stale, rival)
+		default:
+			m.stale = append(m.stale, entry)
 		}
-		m.stale = append(m.stale, entry)
 	}
 }
 
 // fits reports whether an entry's matcher will do. Where a recipe has none, the user may have added one.
 func (w wanted) fits(e Entry) bool {
-	return e.Matcher() == w.Matcher || w.Matcher == "" && (!w.isRule || e.Matcher() == "*")
+	return e.Matcher() == w.Matcher || w.Matcher == "" && (!w.exactMatcher || e.Matcher() == "*")
 }
 
 // makeRoom turns a null, where we need a container, into an empty one.
@@ -96,19 +100,23 @@ func (m merger) update() (edits []jsonedit.Edit) {
 			continue
 		}
 		var items []jsonedit.Item
-		changed, timeout := entry.Command() != w.command, entry.Member("timeout")
-		if changed {
+		if entry.Command() != w.command {
 			items = append(items, jsonedit.Item{Key: "command", Raw: jsonedit.String(w.command)})
 		}
-		// A timeout of the user's own stays, until new options need a longer one.
-		if w.Timeout > 0 && (!timeout.Exists() || changed && timeout.Num < float64(w.Timeout)) {
+		if w.replacesTimeout(entry) {
 			items = append(items, jsonedit.Item{Key: "timeout", Raw: strconv.Itoa(w.Timeout)})
 		}
 		if w.Guard && entry.Member("onFailure").Str != "block" {
 			items = append(items, jsonedit.Item{Key: "onFailure", Raw: `"block"`})
 		}
 		set(entry.Node, items...)
-		if !w.fits(entry) && len(entry.Group.Member("hooks").Elements()) == 1 {
+
+		switch alone := len(entry.Group.Member("hooks").Elements()) == 1; {
+		case w.fits(entry) || !alone:
+		case w.Matcher == "" && entry.Shared():
+			removal, _ := jsonedit.Remove(entry.Group, func(member settings.Node) bool { return member.Key == "matcher" })
+			edits = append(edits, removal...)
+		default:
 			set(entry.Group, jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)})
 		}
 	}
@@ -179,7 +187,8 @@ func prune(container settings.Node, inner func(settings.Node) ([]jsonedit.Edit, 
 	own, emptied := jsonedit.Remove(container, func(child settings.Node) bool {
 		childEdits, childEmptied := inner(child)
 		gone := childEmptied && (container.IsArray() || !seen[child.Key])
-		if seen[child.Key] = true; !gone {
+		seen[child.Key] = true
+		if !gone {
 			edits = append(edits, childEdits...)
 		}
 		return gone

@@ -26,7 +26,14 @@ func TestMain(m *testing.M) {
 }
 
 func entriesFor(uses ...recipes.Use) []wanted {
-	entries, _ := compile(manifest.Manifest{Uses: uses})
+	return entriesIn(manifest.Format2, uses)
+}
+
+func entriesIn(format int, uses []recipes.Use) []wanted {
+	for i := range uses {
+		uses[i].Format = format
+	}
+	entries, _ := compile(manifest.Manifest{Version: format, Uses: uses}, Project, nil)
 	return entries
 }
 
@@ -41,7 +48,8 @@ func drawEntries(t *rapid.T) []wanted {
 		}
 		uses = append(uses, recipe.With(values))
 	}
-	return entriesFor(uses...)
+	format := rapid.IntRange(manifest.Format1, manifest.Format2).Draw(t, "format")
+	return entriesIn(format, slices.DeleteFunc(uses, func(use recipes.Use) bool { return use.Recipe.Since > format }))
 }
 
 // drawSettings returns a sound settings file in one of many layouts.

@@ -86,23 +86,32 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := compile(m)
+	entries, err := compile(m, s.Scope, s.locked)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.refusal(entries, request.onlyRemoves()); err != nil {
 		return nil, err
 	}
+
 	p := &Plan{Target: s.Target, Uses: m.Uses, Installs: len(entries) > 0 && !request.onlyRemoves()}
 	if s.Scope == Local && p.Installs {
-		if err := p.keepOutOfGit(); err != nil {
+		if err := p.keepOutOfGit(m.Version); err != nil {
 			return nil, err
 		}
 	}
 	p.add(Change{Path: s.Manifest, Before: s.manifest, After: s.manifestAfter(text, len(m.Uses), request)})
+	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(m)})
 	p.add(Change{Path: s.Settings, Before: s.settings, After: s.settingsAfter(merge(s.Text, entries))})
+
 	if len(entries) > 0 {
 		p.review(s)
+	}
+	if request.RemoveAll {
+		p.nameLeftovers(s)
+	}
+	if request.Migrate {
+		p.reviewMigration(s)
 	}
 	return p, nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
@@ -18,6 +17,8 @@ type Request struct {
 	// Remove holds IDs. A rule's bare name will do, where no recipe of that name is on.
 	Remove    []string
 	RemoveAll bool
+	// Migrate makes a manifest of format 1 one of format 2.
+	Migrate bool
 }
 
 func (r Request) onlyRemoves() bool { return len(r.Set) == 0 && (r.RemoveAll || len(r.Remove) > 0) }
@@ -26,46 +27,76 @@ func (r Request) onlyRemoves() bool { return len(r.Set) == 0 && (r.RemoveAll || 
 var ErrNoSuchName = errors.New("nothing to remove")
 
 // editManifest returns the manifest as the request leaves it.
-func (s *State) editManifest(request Request) (text string, m manifest.Manifest, err error) {
+func (s *State) editManifest(request Request) (string, manifest.Manifest, error) {
 	if request.RemoveAll && s.manifest == nil {
-		return manifest.Starter(""), m, nil
+		return "", manifest.Manifest{}, nil
 	}
-	if text, err = s.manifestText(); err != nil {
-		return "", m, err
+
+	text, err := s.manifestText()
+	if err == nil && request.Migrate {
+		text, err = manifest.Migrate(text)
+		err = s.manifestError(text, err)
 	}
-	if m, err = s.parseManifest(text); err != nil {
-		return "", m, err
-	}
-	removals, err := s.removals(m.Uses, request)
 	if err != nil {
-		return "", m, err
+		return "", manifest.Manifest{}, err
 	}
-	edit := func(how func(string, recipes.Use) (string, error), uses []recipes.Use) {
-		for _, use := range uses {
-			if before := text; err == nil {
-				text, err = how(text, use)
-				err = s.manifestError(before, err)
-			}
+
+	d := &draft{state: s, text: text}
+	if err := d.parse(); err != nil {
+		return "", manifest.Manifest{}, err
+	}
+	removals, err := s.removals(d.parsed.Uses, request)
+	if err == nil {
+		err = d.edit(removals, request.Set)
+	}
+	if err == nil && s.Scope != User && !request.onlyRemoves() { // the user's hooks serve every project
+		err = d.edit(nil, detected(d.parsed.Uses, s.Project))
+	}
+	return d.text, d.parsed, err
+}
+
+// draft is a manifest that is being edited.
+type draft struct {
+	state  *State
+	text   string
+	parsed manifest.Manifest
+}
+
+func (d *draft) parse() (err error) {
+	d.parsed, err = d.state.parseManifest(d.text)
+	return err
+}
+
+func (d *draft) edit(remove, set []recipes.Use) error {
+	before := d.text
+	for i, use := range slices.Concat(remove, set) {
+		change := manifest.Set
+		if i < len(remove) {
+			change = manifest.Remove
+		}
+
+		text, err := change(d.text, use)
+		if err != nil {
+			return d.state.manifestError(d.text, err)
+		}
+		d.text = text
+	}
+
+	if d.text == before {
+		return nil
+	}
+	return d.parse()
+}
+
+// detected returns the options that the project suggests for uses which lack them.
+func detected(uses []recipes.Use, project string) (found []recipes.Use) {
+	for _, use := range uses {
+		use.Values = use.Detect(project)
+		if len(use.Values) > 0 {
+			found = append(found, use)
 		}
 	}
-	before := text
-	edit(manifest.Remove, removals)
-	if edit(manifest.Set, request.Set); err == nil && text != before {
-		m, err = s.parseManifest(text)
-	}
-	if err != nil || s.Scope == User || request.onlyRemoves() { // the user's hooks serve every project
-		return text, m, err
-	}
-	before = text
-	for _, use := range m.Uses {
-		if use.Values = use.Detect(s.Project); len(use.Values) > 0 {
-			edit(manifest.Set, []recipes.Use{use})
-		}
-	}
-	if err == nil && text != before {
-		m, err = s.parseManifest(text)
-	}
-	return text, m, err
+	return found
 }
 
 func (s *State) removals(on []recipes.Use, request Request) (uses []recipes.Use, err error) {
@@ -87,11 +118,15 @@ func (s *State) removals(on []recipes.Use, request Request) (uses []recipes.Use,
 	return uses, nil
 }
 
-// manifestAfter returns the manifest's new bytes: none if a removal leaves nothing of the user's in it, or it is not needed yet.
+// manifestAfter returns the manifest's new bytes: none if it is not needed yet, or a removal leaves nothing of the
+// user's in it.
 func (s *State) manifestAfter(text string, uses int, request Request) []byte {
+	if s.manifest == nil && (uses == 0 || request.onlyRemoves()) {
+		return nil
+	}
+
 	removes := request.RemoveAll || len(request.Remove) > 0
-	switch bare := strings.ReplaceAll(text, "\r", "") == manifest.Starter(""); {
-	case s.manifest == nil && (uses == 0 || request.onlyRemoves()), bare && removes && !isLink(s.Manifest):
+	if removes && manifest.IsStarter(text) && !isLink(s.Manifest) {
 		return nil
 	}
 	return edited(s.manifest, settings.Decode(s.manifest), text)

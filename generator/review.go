@@ -3,11 +3,16 @@ package generator
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
+	"sentinela/recipes/entry"
 	"sentinela/recipes/hook/settings"
 )
 
@@ -52,7 +57,7 @@ func (p *Plan) review(s *State) {
 			p.warn("%v", s.faultError(fault))
 		}
 	}
-	for _, entry := range s.Entries {
+	for _, entry := range entriesOf(s.Root.Member("hooks")) {
 		if problem := entry.Disarmed(); problem != "" {
 			p.warn("%v; delete that key", s.errorAt(s.Settings, s.Text, entry.Start, errors.New(problem)))
 		}
@@ -93,13 +98,53 @@ func (p *Plan) review(s *State) {
 
 // Missing names the tools that the planned recipes need and this machine lacks.
 func (p *Plan) Missing() (problems []string) {
+	if !p.Installs {
+		return nil
+	}
+	if problem := MissingShell(p.Uses); problem != "" {
+		problems = append(problems, problem)
+	}
+	if p.Scope == User {
+		return problems // the user's hooks find their tools in each project
+	}
+
 	for _, use := range p.Uses {
-		if p.Scope == User || !p.Installs {
-			break // the user's hooks find their tools in each project
-		}
 		if problem := use.Missing(p.Project); problem != "" {
 			problems = append(problems, problem)
 		}
 	}
 	return problems
+}
+
+// MissingShell says what does not work on a Windows machine without Git Bash, or returns "".
+func MissingShell(uses []recipes.Use) string {
+	if runtime.GOOS != "windows" || len(uses) == 0 || hasGitBash() {
+		return ""
+	}
+	if uses[0].Format <= manifest.Format1 {
+		return "Git Bash is missing, so Claude Code runs hooks in PowerShell, where entries of format 1 block every call. " +
+			"Run sentinela migrate, or install Git for Windows"
+	}
+	return "Git Bash is missing, so the guards work, but a command of yours in a rule or recipe cannot start. " +
+		"Install Git for Windows"
+}
+
+// hasGitBash looks where the client does: at its own variable, and beside git.
+func hasGitBash() bool {
+	git, _ := exec.LookPath("git")
+	besideGit := filepath.Join(filepath.Dir(git), "..", "bin", "bash")
+	return slices.ContainsFunc([]string{os.Getenv("CLAUDE_CODE_GIT_BASH_PATH"), besideGit, "sh"}, func(name string) bool {
+		_, err := exec.LookPath(name)
+		return err == nil
+	})
+}
+
+// nameLeftovers warns of handlers that start our companions in a form that this version does not know.
+func (p *Plan) nameLeftovers(s *State) {
+	for _, handler := range settings.Handlers(s.Root.Member("hooks")) {
+		if _, ours := Recognise(handler); !ours && strings.Contains(handler.Command(), entry.Folder) {
+			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s", handler.Command())
+			p.warn("%v. Upgrade sentinela, or delete it yourself", s.errorAt(s.Settings, s.Text, handler.Start, problem))
+		}
+	}
 }

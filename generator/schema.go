@@ -3,6 +3,7 @@ package generator
 import (
 	"encoding/json"
 
+	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook"
 )
@@ -35,7 +36,13 @@ func Schema() []byte {
 	rule := recipeSchema(recipes.Rule())
 	rule.Properties["event"].Enum = hook.EventNames()
 	top := table("The manifest of sentinela", map[string]*schema{
-		"version":      {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: 1},
+		"version":  {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: manifest.Format2},
+		"requires": {Description: "The oldest sentinela that may read it, such as 0.2.0", Type: "string"},
+		"without_sentinela": {
+			Description: "Whether guards refuse what they guard where sentinela is not installed",
+			Type:        "string",
+			Enum:        []string{manifest.Block, manifest.Warn},
+		},
 		"install_hint": {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
 		"recipes":      table("The recipes that are on", catalogue),
 		"rules":        {Description: "The team's own rules, by name", Type: "object", Patterns: map[string]*schema{".": rule}},

@@ -9,6 +9,7 @@ import (
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
+	"sentinela/recipes/lock"
 )
 
 // State is what a target's files hold now.
@@ -19,7 +20,12 @@ type State struct {
 	Faults  []settings.Fault
 	Entries []Entry
 
-	settings, manifest []byte // nil for a file that does not exist
+	// LockError says how the lock is damaged, if it exists and cannot be used.
+	LockError error
+
+	settings, manifest, lock []byte        // nil for a file that does not exist
+	inForce                  *lock.File    // the lock or, where the entries would use it, its last good copy
+	locked                   []recipes.Use // of that lock
 }
 
 // Read reads a target's files. Faults in them are not an error here.
@@ -32,11 +38,18 @@ func Read(t Target) (*State, error) {
 	if s.manifest, err = readFile(t.Manifest); err != nil {
 		return nil, err
 	}
+	if s.lock, err = readFile(t.Lock); err != nil {
+		return nil, err
+	}
+
 	s.Text = settings.Decode(s.settings)
 	s.Root, s.Faults = settings.Parse(s.Text)
 	s.Faults = slices.Concat(s.Faults, settings.Faults(s.Root), settings.Duplicates(s.Root))
 	slices.SortStableFunc(s.Faults, func(a, b settings.Fault) int { return a.Offset - b.Offset })
-	s.Entries = entriesOf(s.Root.Member("hooks"))
+
+	handlers := entriesOf(s.Root.Member("hooks"))
+	s.readLock(slices.ContainsFunc(handlers, Entry.Shared))
+	s.Entries = withUses(handlers, s.locked)
 	return s, nil
 }
 
@@ -53,7 +66,7 @@ func (s *State) Discarded() bool {
 	return slices.ContainsFunc(s.Faults, func(f settings.Fault) bool { return f.Fatal && !f.Doubtful })
 }
 
-// Uses returns what the manifest holds or, if there is none, what the entries say that it held.
+// Uses returns what the manifest holds or, if there is none, what the lock or the entries say that it held.
 func (s *State) Uses() ([]recipes.Use, error) {
 	text, err := s.manifestText()
 	if err != nil {
@@ -63,39 +76,8 @@ func (s *State) Uses() ([]recipes.Use, error) {
 	return m.Uses, err
 }
 
-// manifestText rebuilds a missing manifest from the entries, so that its absence drops none of them.
-func (s *State) manifestText() (text string, err error) {
-	if s.manifest != nil {
-		return settings.Decode(s.manifest), nil
-	}
-	hint, flags := "", map[string]string{}
-	for _, entry := range s.Entries {
-		if entry.Use.Recipe == nil {
-			hint = entry.installHint()
-		}
-	}
-	text = manifest.Starter(hint)
-	for _, entry := range s.Entries {
-		if entry.Use.Recipe == nil {
-			continue
-		}
-		earlier, seen := flags[entry.id()]
-		if len(entry.unknown) > 0 || seen && earlier != entry.Use.Flags() || !slices.Contains(entry.Use.Events(), entry.Event.Key) {
-			return "", s.errorAt(s.Settings, s.Text, entry.Start,
-				fmt.Errorf("%s is missing, and cannot be rebuilt from this entry of %s, which "+
-					"is from a newer sentinela or was edited by hand; restore the manifest, or upgrade sentinela", s.Name(s.Manifest), entry.id()))
-		}
-		if flags[entry.id()] = entry.Use.Flags(); !seen {
-			if text, err = manifest.Set(text, entry.Use); err != nil {
-				return "", err
-			}
-		}
-	}
-	return text, nil
-}
-
 func (s *State) parseManifest(text string) (manifest.Manifest, error) {
-	m, err := manifest.Parse(text)
+	m, err := manifest.Parse(text, version)
 	return m, s.manifestError(text, err)
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"sentinela/recipes"
+	"sentinela/recipes/lock"
 )
 
 // Scope is one of the client's three settings files.
@@ -24,12 +25,13 @@ const (
 // Scopes returns the scopes, the default first.
 func Scopes() []Scope { return []Scope{Project, Local, User} }
 
-// Target is the pair of files of one scope.
+// Target is the files of one scope.
 type Target struct {
 	Scope    Scope
 	Project  string
 	Settings string
 	Manifest string
+	Lock     string // which only format 2 has
 	home     string
 }
 
@@ -57,9 +59,13 @@ func Locate(dir string, scope Scope) (Target, error) {
 			return Target{}, err
 		}
 	default:
-		return Target{}, fmt.Errorf("unknown scope %q; choose project, local (only you, in this project) or user (only you, everywhere)", scope)
+		return Target{}, fmt.Errorf("unknown scope %q; choose project, local (only you, in this project) "+
+			"or user (only you, everywhere)", scope)
 	}
-	t.Settings, t.Manifest = filepath.Join(folder, "settings"+suffix+".json"), filepath.Join(folder, "sentinela"+suffix+".toml")
+
+	t.Settings = filepath.Join(folder, "settings"+suffix+".json")
+	t.Manifest = filepath.Join(folder, "sentinela"+suffix+".toml")
+	t.Lock = filepath.Join(folder, filepath.Base(lock.Path(lock.Scope(scope), t.Project)))
 	return t, nil
 }
 
@@ -99,3 +105,6 @@ func (t Target) Name(path string) string {
 	}
 	return path
 }
+
+// files lists the files that belong together, in the order in which they are written.
+func (t Target) files() []string { return []string{t.Manifest, t.Lock, t.Settings} }

@@ -3,39 +3,81 @@ package recipes
 import (
 	"fmt"
 	"strings"
+	"sync"
+
+	"sentinela/recipes/internal/audit"
+	"sentinela/recipes/internal/checks"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/guards"
+	"sentinela/recipes/internal/rules"
+	"sentinela/recipes/internal/session"
+	"sentinela/recipes/internal/text"
 )
 
+// catalogue lists the recipes in the order in which they are shown.
+var catalogue = engine.Catalogue{
+	guards.PushGuard,
+	guards.ProtectFiles,
+	guards.ConfigGuard,
+	checks.Prettier,
+	checks.Pytest,
+	checks.Typecheck,
+	checks.StopGate,
+	session.Briefing,
+	session.Todo,
+	session.Snapshot,
+	session.Notify,
+	audit.PromptAudit,
+	audit.ActionLog,
+	session.ValeuSandeco,
+	rules.Recipe,
+}
+
+// faces holds one Recipe for each of the catalogue's. Callers compare them by address.
+var faces struct {
+	once   sync.Once
+	byName map[string]*Recipe
+}
+
+func face(declared *engine.Recipe) *Recipe {
+	faces.once.Do(func() {
+		faces.byName = map[string]*Recipe{}
+		for _, r := range catalogue {
+			faces.byName[r.Name] = &Recipe{
+				Name:     r.Name,
+				Summary:  r.Summary,
+				Details:  r.Details,
+				Options:  r.Options(),
+				Since:    r.Since,
+				declared: r,
+			}
+		}
+	})
+	return faces.byName[declared.Name]
+}
+
 // All returns the recipes, in the order in which they are shown.
-func All() []*Recipe {
-	return []*Recipe{
-		&pushGuard,
-		&protectFiles,
-		&configGuard,
-		&prettier,
-		&pytest,
-		&typecheck,
-		&stopGate,
-		&briefing,
-		&todo,
-		&snapshot,
-		&notify,
-		&promptAudit,
-		&actionLog,
-		&valeuSandeco,
+func All() (all []*Recipe) {
+	for _, declared := range catalogue {
+		if declared != rules.Recipe {
+			all = append(all, face(declared))
+		}
 	}
+	return all
 }
 
 // Rule returns the recipe behind the manifest's [rules] tables.
-func Rule() *Recipe { return &rule }
+func Rule() *Recipe { return face(rules.Recipe) }
 
 // Find returns a use, without options, for a [Use.ID].
 func Find(id string) (Use, error) {
 	if name, isRule := strings.CutPrefix(id, "rules."); isRule {
-		if name == "" || name != plain(name) || strings.Contains(name, ",") {
+		if name == "" || name != text.Plain(name) || strings.Contains(name, ",") {
 			return Use{}, fmt.Errorf("%q cannot name a rule; use letters, digits and dashes", name)
 		}
-		return Use{Rule(), name, Values{}}, nil
+		return Use{Recipe: Rule(), Name: name, Values: Values{}}, nil
 	}
+
 	var names []string
 	for _, recipe := range All() {
 		if recipe.Name == id {
@@ -48,10 +90,8 @@ func Find(id string) (Use, error) {
 
 // Companion returns the recipe that runs when the program is started under this name, or nil.
 func Companion(name string) *Recipe {
-	for _, recipe := range append(All(), Rule()) {
-		if recipe.Name == name {
-			return recipe
-		}
+	if declared := catalogue.Find(name); declared != nil {
+		return face(declared)
 	}
 	return nil
 }

@@ -9,12 +9,16 @@ import (
 	"github.com/tidwall/sjson"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/companion"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/text"
 )
 
 // Trial is what a hook would do with a payload.
 type Trial struct {
 	Recipe string `json:"recipe"`
-	// Verdict is deny, ask, allow, rewrite, context, message, run (it would start a program or write a file), pass or skipped.
+	// Verdict is deny, ask, allow, rewrite, context, message, run (it would start a program or write a file),
+	// pass or skipped.
 	Verdict string   `json:"verdict"`
 	Reason  string   `json:"reason"`
 	Notes   []string `json:"notes"`
@@ -22,93 +26,92 @@ type Trial struct {
 
 // Try answers as the installed hook would, without running a command of the user's or writing a file.
 func (u Use) Try(payload hook.Payload, project string) Trial {
-	c := newCall(u, payload)
-	c.project, c.dry = project, true
-	reply, err := c.answer()
-	if err != nil {
-		reply = c.failure(err)
+	if trials := Try([]Use{u}, payload, project, ""); len(trials) > 0 {
+		return trials[0]
 	}
-	trial := Trial{Recipe: u.Name, Verdict: "pass", Reason: cmp.Or(reply.Reason, reply.Context, reply.Message),
-		Notes: append([]string{}, c.notes...)}
-	switch {
-	case reply.Decision != "":
-		trial.Verdict = string(reply.Decision)
-	case reply.Input != "":
-		trial.Verdict, trial.Reason = "rewrite", gjson.Get(reply.Input, "command").Str
-	case reply.Context != "":
-		trial.Verdict = "context"
-	case reply.Message != "":
-		trial.Verdict = "message"
-	case len(c.notes) > 0 && strings.HasPrefix(c.notes[0], "would run"):
-		trial.Verdict = "run"
+	return Trial{Recipe: u.Name, Verdict: string(engine.Passed), Notes: []string{}}
+}
+
+// Try is [Use.Try] for uses that share an entry, and so see one another's rewrites. It leaves out those that the
+// payload does not reach. Skip is a value of SENTINELA_SKIP.
+func Try(uses []Use, payload hook.Payload, project, skip string) (trials []Trial) {
+	call := engine.NewCall(payload, project)
+	call.Probe = true
+
+	var checks []*engine.Check
+	for _, use := range uses {
+		check := use.check()
+		if !use.Skipped(skip) {
+			checks = append(checks, check)
+		} else if _, reached := check.HookFor(payload); reached {
+			reason := "it is in " + engine.SkipVariable
+			trials = append(trials, Trial{Recipe: use.Name, Verdict: string(engine.Skipped), Reason: reason, Notes: []string{}})
+		}
+	}
+
+	for _, result := range engine.Run(call, checks, nil).Results {
+		trials = append(trials, trialOf(result))
+	}
+	return trials
+}
+
+func trialOf(result *engine.Result) Trial {
+	reply := result.Reply
+	trial := Trial{
+		Recipe:  result.Check.Name,
+		Verdict: string(result.Outcome()),
+		Reason:  cmp.Or(reply.Reason, reply.Context, reply.Message),
+		Notes:   append([]string{}, result.Notes...),
+	}
+	if result.Outcome() == engine.Rewrote {
+		trial.Reason = gjson.Get(reply.Input, "command").Str
 	}
 	return trial
 }
 
-// A payload with probeKey set makes a companion answer without side effects, and with probeAnswer if it has nothing else to say.
-const (
-	probeKey    = "sentinela_probe"
-	probeAnswer = "sentinela: alive"
-)
-
 // NewPayload builds the input that the client would send for a tool call or a prompt.
 func NewPayload(event, cwd string, tool hook.ToolCall, prompt string) string {
 	payload := "{}"
-	for _, field := range [][2]string{
-		{"session_id", "trial"}, {"cwd", cwd}, {"hook_event_name", event}, {"prompt", prompt},
-		{"tool_name", tool.Name}, {"tool_input.command", tool.Command}, {"tool_input.file_path", tool.Path},
-	} {
-		if field[1] != "" {
-			payload, _ = sjson.Set(payload, field[0], field[1]) // the paths are constants
+	set := func(path, value string) {
+		if value != "" {
+			payload, _ = sjson.Set(payload, path, value) // the paths are constants
 		}
 	}
+
+	set("session_id", "trial")
+	set("cwd", cwd)
+	set("hook_event_name", event)
+	set("prompt", prompt)
+	set("tool_name", tool.Name)
+	set("tool_input.command", tool.Command)
+	set("tool_input.file_path", tool.Path)
 	return payload
 }
 
 // Probe returns an input for the installed hook that has no side effects, and a test of what the hook prints for it.
 func (u Use) Probe(h Hook, project string) (payload string, check func(output string) error) {
-	tool, mustObject := hook.ToolCall{Name: "Bash", Command: "true"}, false
-	if h.Guard && u.Recipe.canary != nil {
-		if canary, made := u.Recipe.canary(u); made {
-			tool, mustObject = canary, true
+	tool := hook.ToolCall{Name: "Bash", Command: "true"}
+	mustObject := false
+	if testable, ok := u.check().Runner.(engine.Testable); ok && h.Guard {
+		if canary, made := testable.Canary(); made {
+			tool = canary
+			mustObject = true
 		}
 	}
-	payload, _ = sjson.Set(NewPayload(h.Event, project, tool, ""), probeKey, true)
+
+	payload, _ = sjson.Set(NewPayload(h.Event, project, tool, ""), companion.ProbeKey, true)
 	return payload, func(output string) error {
 		decision := hook.Decision(gjson.Get(output, "hookSpecificOutput.permissionDecision").Str)
+		unknown := gjson.Get(output, companion.ProbeKey+".unknown.0")
+
 		switch {
 		case !strings.HasPrefix(output, "{") || !gjson.Valid(output):
-			return fmt.Errorf("it answered %q, not JSON", clip(strings.TrimSpace(output), 100))
-		case strings.Contains(output, "Upgrade sentinela"):
-			return fmt.Errorf("it is older than its entry: %s", gjson.Get(output, "systemMessage").Str)
+			return fmt.Errorf("it answered %q, not JSON", text.Clip(strings.TrimSpace(output), 100))
+		case unknown.Exists():
+			return fmt.Errorf("it is older than its entry, and does not know %s", unknown.Str)
 		case mustObject && decision != hook.Deny && decision != hook.Ask:
 			return fmt.Errorf("it let %q through", tool.Command+tool.Path)
 		}
 		return nil
 	}
-}
-
-// instance returns a name that a pattern matches.
-func instance(pattern string) string {
-	for {
-		open := strings.IndexAny(pattern, "{[")
-		length := strings.IndexAny(pattern[max(open, 0):], "}]")
-		if open < 0 || length < 2 {
-			return strings.NewReplacer("**", "x", "*", "x", "?", "x").Replace(pattern)
-		}
-		choice, _, _ := strings.Cut(pattern[open+1:open+length], ",")
-		if pattern[open] == '[' {
-			choice = pattern[open+1 : open+2]
-		}
-		pattern = pattern[:open] + choice + pattern[open+length+1:]
-	}
-}
-
-// writeTo makes a canary for patterns that work as in .gitignore.
-func writeTo(pattern string) hook.ToolCall {
-	path := strings.TrimPrefix(instance(pattern), "/")
-	if strings.HasSuffix(path, "/") {
-		path += "x"
-	}
-	return hook.ToolCall{Name: "Write", Path: path}
 }

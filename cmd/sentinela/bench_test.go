@@ -70,8 +70,8 @@ func BenchmarkGuards(b *testing.B) {
 	w := newBench(b)
 	call := func(command string) string { return w.payload("PreToolUse", bash(command)) }
 	w.write("src/a.js", "")
-	for _, guard := range []string{"push-guard", "protect-files", "config-guard", "name=r"} {
-		w.measure("ordinary/"+strings.Replace(guard, "name=r", "rule", 1), w.commandLine("PreToolUse", guard), call(ordinary), "")
+	for _, guard := range []string{"push-guard", "protect-files", "config-guard", "rules"} {
+		w.measure("ordinary/"+strings.Replace(guard, "rules", "rule", 1), w.commandLine("PreToolUse", guard), call(ordinary), "")
 	}
 	guard := w.commandLine("PreToolUse", "push-guard")
 	w.measure("commit", guard, call(`git add -A && git commit -m "Explain the push"`), "")

@@ -68,9 +68,9 @@ func TestTimeoutIsToldToTheUserAndLeavesNoChild(t *testing.T) {
 	w := newWorld(t)
 	w.program("pytest", "trap '' TERM; sleep 600 & echo $! >> ../children; trap 'printf x >> ../warned' TERM; wait; wait")
 	w.apply("[recipes.pytest]\ntimeout = 1\n[recipes.typecheck]\ncommand = 'pytest'\ntimeout = 1\n[recipes.stop-gate]\ncommands = ['pytest']\ntimeout = 1")
-	for name, payload := range map[string]string{"bin/pytest": w.edited("a.py"), "typecheck": w.edited("a.py"), "stop-gate": w.payload("Stop", noTool)} {
+	for name, payload := range map[string]string{"pytest": w.edited("a.py"), "stop-gate": w.payload("Stop", noTool)} {
 		got := w.call(name, payload)
-		w.has(got.message, "timed out")
+		w.has(got.message, name+" timed out")
 		equal(t, "blame", got.context+got.decision, "")
 	}
 	w.has(w.read("../warned"), "x") // a signal that can be caught comes first, so that git drops its lock

@@ -33,13 +33,13 @@ func TestClientGuardThatCannotRun(t *testing.T) {
 	for name, c := range map[string]struct{ companion, reason string }{
 		"crash":      {"kill -SEGV $$", "hook"},
 		"hang":       {"exec sleep 60", "hook"},
-		"unreadable": {"head -c 50 | bash -c 'exec -a push-guard sentinela'", "not valid JSON"},
+		"unreadable": {"head -c 50 | bash -c 'exec -a hook sentinela project,push-guard'", "not valid JSON"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := clientWorld(t)
 			w.sh("sentinela apply --recipe push-guard")
 			w.program("broken", c.companion)
-			w.sh("mv -f ../bin/broken ~/.sentinela/bin/push-guard")
+			w.sh("mv -f ../bin/broken ~/.sentinela/bin/hook")
 			w.has(w.run(shellTurn("touch ran")).Model, "push-guard", c.reason)
 			equal(t, "the command ran", w.exists("ran"), false)
 		})
@@ -50,7 +50,7 @@ func TestClientOlderCompanionKeepsGuarding(t *testing.T) {
 	w := clientWorld(t)
 	w.withRemote()
 	w.sh("sentinela apply --recipe push-guard")
-	w.write(settingsFile, strings.Replace(w.read(settingsFile), `exec \"$h\"`, `exec \"$h\" --future=1`, 1))
+	w.write(lockFile, strings.Replace(w.read(lockFile), "push-guard]\n", "push-guard]\nfuture = 1\n", 1))
 	o := w.run(shellTurn("git push origin main"), shellTurn("git push origin main:topic"))
 	equal(t, "pushed", w.pushed(), "topic")
 	w.has(o.User, "Upgrade sentinela")

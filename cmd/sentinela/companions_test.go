@@ -41,23 +41,25 @@ func TestEveryCompanionSurvivesEveryInput(t *testing.T) {
 			inputs = append(inputs, input)
 		}
 	}
-	seen := map[string]bool{}
-	for _, command := range gjson.Get(w.read(settingsFile), "hooks.@values.@flatten.#.hooks.0.command").Array() {
-		line, observer := strings.CutSuffix(command.Str, " || true") // which would hide a crash
-		if seen[line] || strings.HasPrefix(line, "[") || observer && strings.Contains(line, "config-guard") {
-			continue
-		}
-		seen[line] = true
+	for event, entries := range gjson.Get(w.read(settingsFile), "hooks").Map() {
+		line := strings.Replace(entries.Get("0.hooks.0.command").Str, " || true", "", 1) // which would hide a crash
 		for i, input := range inputs {
+			if i >= len(unreadable) && gjson.Get(input, "hook_event_name").Str != event {
+				continue
+			}
+
 			r := w.start(line, input)
-			denies := parseAnswer(r.out).decision != ""
-			if r.code != 0 || r.err != "" || r.out != "" && !json.Valid([]byte(r.out)) || strings.Contains(r.out, "internal error") ||
-				denies != (!observer && i < len(unreadable)) {
-				t.Errorf("%.50s\ngiven %.200q\nanswered %+v", line, input, r)
+			if r.code != 0 || r.err != "" || r.out != "" && !json.Valid([]byte(r.out)) || strings.Contains(r.out, "internal error") {
+				t.Errorf("%s, given %.200q, answered %+v", event, input, r)
+			}
+			got := parseAnswer(r.out)
+			if event == "PreToolUse" && i < len(unreadable) {
+				w.has(got.decision+" "+got.reason, "deny ", "could not check this call", "the hook's input")
+			} else {
+				equal(t, event+" on "+input, got.decision, "")
 			}
 		}
 	}
-	equal(t, "command lines", len(seen), len(recipes.All())+2)
 }
 
 func TestHookStartedInADeletedFolder(t *testing.T) {
@@ -83,12 +85,35 @@ func TestGuardGivesUpOnInputThatNeverEnds(t *testing.T) {
 
 func TestSkip(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	w.apply("[recipes.push-guard]\n[rules.no-git]\ncommands = ['git']\ndeny = 'no'\n")
-	push := w.payload("PreToolUse", bash("git push origin main"))
-	w.setenv("SENTINELA_SKIP=notify, no-git")
-	equal(t, "the rule", w.call("no-git", push), answer{})
-	equal(t, "the guard", w.call("push-guard", push).decision, "deny")
+	for _, version := range []string{"1", "2"} {
+		w := newWorld(t)
+		w.apply("version = " + version + `
+			[recipes.push-guard]
+			[rules.no-git]
+			commands = ["git"]
+			deny = "No git."
+			[rules.push-guard]
+			commands = ["git push"]
+			deny = "No pushes."`)
+		push := w.payload("PreToolUse", bash("git push origin main"))
+
+		for skip, want := range map[string][]string{
+			"notify, no-git":          {"protected branch", "!No git", "No pushes"},
+			"push-guard,rules.no-git": {"!protected branch", "!No git", "No pushes"},
+			"rules.push-guard":        {"protected branch", "No git", "!No pushes"},
+		} {
+			w.setenv("SENTINELA_SKIP=" + skip)
+			var replies string
+			for _, command := range gjson.Get(w.read(settingsFile), "hooks.PreToolUse.#.hooks.0.command").Array() {
+				replies += w.start(command.Str, push).out
+			}
+			w.has(replies, want...)
+			w.has(w.try("sentinela doctor").out, "!unknown-skip")
+		}
+
+		w.setenv("SENTINELA_SKIP=no-gti")
+		w.has(w.try("sentinela doctor").out, `warning unknown-skip: SENTINELA_SKIP names "no-gti"`, `write "no-git"`)
+	}
 }
 
 func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
@@ -110,9 +135,9 @@ func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
 		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), 0},
 		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), 2},
 		{"config-guard", w.payload("PreToolUse", bash("go install ./cmd/sentinela && sentinela apply")), 0},
-		{"name=pnpm", w.payload("PreToolUse", bash("cd x\nnpm i y")), 2},
-		{"name=pnpm", w.payload("PreToolUse", bash("pnpm i && npm run build")), 0},
-		{"name=script", w.payload("PreToolUse", bash("ls")), 0},
+		{"rules", w.payload("PreToolUse", bash("cd x\nnpm i y")), 2},
+		{"rules", w.payload("PreToolUse", bash("pnpm i && npm run build")), 0},
+		{"rules", w.payload("PreToolUse", bash("ls")), 0},
 	} {
 		equal(t, c.guard+" on "+c.payload, w.start(w.commandLine("PreToolUse", c.guard), c.payload).code, c.status)
 	}
@@ -126,7 +151,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	w.sh(`sentinela apply --set "valeu-sandeco.message=$TEXT" --set "notify.message=$TEXT" --set "rules.r.deny=$TEXT" --set rules.r.commands=ls`)
 	w.sh("sentinela diff --exit-code && sentinela doctor && rm .claude/sentinela.toml && sentinela apply && sentinela diff --exit-code")
 	equal(t, "message", w.call("valeu", w.payload("UserPromptSubmit", noTool)).message, text)
-	w.has(w.call("name=r", w.payload("PreToolUse", bash("ls"))).reason, text)
+	w.has(w.call("rules", w.payload("PreToolUse", bash("ls"))).reason, text)
 	sequence := w.call("notify", w.payload("Stop", noTool)).terminal
 	equal(t, "escapes, bells and fields", [3]int{strings.Count(sequence, "\x1b"), strings.Count(sequence, "\a"), strings.Count(sequence, ";")}, [3]int{1, 2, 3})
 	w.has(w.sh("sentinela log; sentinela try --prompt x"), "!\x1b", "!\a", `\x1b[2J`)

@@ -47,7 +47,7 @@ func generated() map[string]string {
 	summary, reference := []string{"| Recipe | What it does |\n|---|---|\n"}, []string{}
 	for _, r := range recipes.All() {
 		summary = append(summary, fmt.Sprintf("| [%s](docs/recipes.md#%[1]s) | %s |\n", r.Name, r.Summary))
-		section := fmt.Sprintf("## %s\n\n%s. %s\n\nEvents: %s.\n\n%s", r.Name, r.Summary, r.Details, strings.Join(r.With(nil).Events(), ", "), optionsTable(r))
+		section := fmt.Sprintf("## %s\n\n%s. %s\n\nEvents: %s.\n\n%s", r.Name, r.Summary, r.Details, strings.Join(recipes.Use{Recipe: r, Name: r.Name, Format: 2}.Events(), ", "), optionsTable(r))
 		reference = append(reference, strings.TrimSpace(section)+"\n")
 	}
 	return map[string]string{"summary": strings.Join(summary, ""), "recipes": strings.Join(reference, "\n"), "rules": optionsTable(recipes.Rule())}
@@ -119,8 +119,10 @@ func (w *world) replay(transcript string) {
 func (w *world) addRecipe(source string) {
 	dir, err := filepath.Abs("../../recipes")
 	w.check(err)
-	w.write("../hello.go", source, "../catalogue.go", strings.Replace(w.read(dir+"/catalogue.go"), "&pushGuard,", "&pushGuard, &hello,", 1),
-		"../overlay.json", fmt.Sprintf(`{"Replace": {%q: %q, %q: %q}}`, dir+"/hello.go", w.path("../hello.go"), dir+"/catalogue.go", w.path("../catalogue.go")))
+	catalogue := strings.Replace(w.read(dir+"/catalogue.go"), "session.Todo,", "session.Todo, session.Hello,", 1)
+	overlay := fmt.Sprintf(`{"Replace": {%q: %q, %q: %q}}`,
+		dir+"/internal/session/hello.go", w.path("../hello.go"), dir+"/catalogue.go", w.path("../catalogue.go"))
+	w.write("../hello.go", source, "../catalogue.go", catalogue, "../overlay.json", overlay)
 	w.check(build(w.path("../extended"), "-overlay", w.path("../overlay.json"), "."))
 	w.has(w.sh("../extended apply --set hello.text=Hi; ../extended doctor; ../extended list hello"), "The greeting")
 	equal(w, "the new hook", w.call("hello", w.payload("SessionStart", noTool)).context, "Hi")
@@ -137,5 +139,5 @@ func TestEveryOptionsExampleApplies(t *testing.T) {
 	}
 	w := newWorld(t)
 	w.apply(manifest.String())
-	w.has(w.read(settingsFile), "--when=stop")
+	w.has(w.read(lockFile), `when = "stop"`)
 }

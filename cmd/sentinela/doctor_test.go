@@ -161,10 +161,10 @@ func TestSuggestedRuleWorks(t *testing.T) {
 	w.write(settingsFile, withCommand(`grep -q "rm " && exit 1 # no deleting`))
 	_, advice, _ := strings.Cut(w.try("sentinela doctor").out, "apply:")
 	w.apply(advice)
-	w.verdicts("name=hook-1", "deny", "rm x")
-	w.verdicts("name=hook-1", "", "ls")
+	w.verdicts("rules", "deny", "rm x")
+	w.verdicts("rules", "", "ls")
 
 	w.apply("[rules.a]\nrun = 'scripts/gone.sh \"$FILE_PATH\"'\n[rules.b]\nrun = 'sh gone.sh'")
 	w.has(w.try("sentinela doctor").out, "a cannot find scripts/gone.sh", "b cannot find gone.sh")
-	w.has(w.call("name=a", w.payload("PreToolUse", bash("ls"))).reason, "Rule a")
+	w.has(w.call("rules", w.payload("PreToolUse", bash("ls"))).reason, "Rule ", "gone.sh")
 }

@@ -15,6 +15,7 @@ import (
 const (
 	settingsFile = ".claude/settings.json"
 	manifestFile = ".claude/sentinela.toml"
+	lockFile     = ".claude/sentinela.lock"
 	usersOwn     = "{\n  \"model\": \"opus\"\n}\n"
 )
 
@@ -42,15 +43,15 @@ func TestTwentyAppliesAtOnce(t *testing.T) {
 	var runs sync.WaitGroup
 	var wanted []string
 	for i := range 20 {
-		flags, mark := fmt.Sprintf("--set rules.r%d.message=hi", i), fmt.Sprintf("--name=r%d ", i)
+		flags, mark := fmt.Sprintf("--set rules.r%d.message=hi", i), fmt.Sprintf("[rules.r%d]", i)
 		if all := recipes.All(); i < len(all) {
-			flags, mark = "--recipe "+all[i].Name, "bin/"+all[i].Name
+			flags, mark = "--recipe "+all[i].Name, "[recipes."+all[i].Name+"]"
 		}
 		wanted = append(wanted, mark)
 		runs.Go(func() { equal(t, flags, w.try("sentinela apply "+flags).code, 0) })
 	}
 	runs.Wait()
-	w.has(w.read(settingsFile), wanted...)
+	w.has(w.read(lockFile), wanted...)
 	w.sh("sentinela diff --exit-code && sentinela remove --all")
 	equal(t, "settings", w.read(settingsFile), usersOwn)
 }
@@ -81,7 +82,7 @@ func TestKillAtAnyStep(t *testing.T) {
 		if !newSettings && w.read(settingsFile) != usersOwn || !newManifest && w.exists(manifestFile) || newSettings && w.try("sentinela doctor").code != 0 {
 			t.Fatalf("killed at step %d, it left:\n%s", step, w.sh("tail .claude/*"))
 		}
-		equal(t, "after the next run", w.sh(apply+" >/dev/null; ls -A .claude; cat "+settingsFile), "sentinela.toml\nsettings.json\n"+settings)
+		equal(t, "after the next run", w.sh(apply+" >/dev/null; ls -A .claude; cat "+settingsFile), "sentinela.lock\nsentinela.toml\nsettings.json\n"+settings)
 	}
 	equal(t, "states seen: before, between and after the two renames", len(states), 3)
 }

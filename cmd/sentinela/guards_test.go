@@ -21,7 +21,7 @@ func TestShellAnalysisFindsCommandsAndRunsNone(t *testing.T) {
 	w := newWorld(t)
 	w.write("deploy.sh", "#!/bin/bash\r\ntouch \"$1\"\n", "lib.sh", "go() { touch ran; }", "tool.py", "#!/usr/bin/env python3\ntouch ran\n")
 	w.apply("[rules.r]\ncommands = ['touch ran']\ndeny = 'no'")
-	w.verdicts("name=r", "deny", `
+	w.verdicts("rules", "deny", `
 		true && false || touch ran | cat &
 		(cd /; { /usr/bin/touch "ran"; })
 		if [ -e x ]; then :; else t\ouch 'ran'; fi
@@ -43,7 +43,7 @@ func TestShellAnalysisFindsCommandsAndRunsNone(t *testing.T) {
 		. ./lib.sh; go
 		echo 'touch ran' > new.sh && bash new.sh
 		trap 'touch ran' EXIT`)
-	w.verdicts("name=r", "", `
+	w.verdicts("rules", "", `
 		echo touch ran
 		echo 'x; touch ran' "\$(touch ran)" # touch ran
 		cat <<'EOF'\n$(touch ran)\ntouch ran\nEOF

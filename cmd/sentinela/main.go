@@ -1,4 +1,4 @@
-// Command sentinela turns a team's rules into Claude Code hooks. Started under a recipe's name, it is that hook.
+// Command sentinela turns a team's rules into Claude Code hooks. Started under a companion's name, it is that hook.
 package main
 
 import (
@@ -7,11 +7,18 @@ import (
 	"strings"
 
 	"sentinela/cmd/internal/cli"
+	"sentinela/generator"
 	"sentinela/recipes"
+	"sentinela/recipes/entry"
 )
 
 func main() {
-	if recipe := recipes.Companion(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")); recipe != nil {
+	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	if name == entry.Program {
+		recipes.ServeHook(generator.Version(), os.Args[1:], os.Stdin, os.Stdout)
+		return
+	}
+	if recipe := recipes.Companion(name); recipe != nil {
 		recipes.Main(recipe, os.Args[1:], os.Stdin, os.Stdout)
 		return
 	}

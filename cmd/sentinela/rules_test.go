@@ -47,8 +47,8 @@ func TestAllowNeedsEveryCommandToMatch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply("[rules.r]\ncommands = ['npm test', 'git\u00a0status']\nallow = true")
-	w.verdicts("name=r", "allow", "npm test\nnpm test -- -u 2>&1 && git status")
-	w.verdicts("name=r", "", `
+	w.verdicts("rules", "allow", "npm test\nnpm test -- -u 2>&1 && git status")
+	w.verdicts("rules", "", `
 		npm test; rm x
 		npm test $(rm x)
 		npm test > x
@@ -71,12 +71,12 @@ func TestRewriteReplacesOnlyThePrefix(t *testing.T) {
 		{"python", "python3", ".venv/bin/python a.py", ""},
 	} {
 		w.apply("[rules.r]\ncommands = " + quote(c[0]) + "\nrewrite = " + quote(c[1]))
-		got := w.call("name=r", w.payload("PreToolUse", bash(c[2])))
+		got := w.call("rules", w.payload("PreToolUse", bash(c[2])))
 		equal(t, c[2], got.command, c[3])
 		equal(t, "the permission prompt stays", got.decision, "")
 	}
-	w.has(w.call("name=r", w.payload("PreToolUse", bash(`sh -c "python x"`))).reason, "use `python3`")
-	equal(t, "PowerShell", w.call("name=r", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: "cd x; python a"})).command, "cd x; python3 a")
+	w.has(w.call("rules", w.payload("PreToolUse", bash(`sh -c "python x"`))).reason, "use `python3`")
+	equal(t, "PowerShell", w.call("rules", w.payload("PreToolUse", hook.ToolCall{Name: "PowerShell", Command: "cd x; python a"})).command, "cd x; python3 a")
 }
 
 func TestRunRuleReadsAScriptsJSON(t *testing.T) {
@@ -84,8 +84,8 @@ func TestRunRuleReadsAScriptsJSON(t *testing.T) {
 	w := newWorld(t)
 	w.apply("[rules.r]\nrun = 'echo noise >&2; cat reply'")
 	for reply, want := range map[string]answer{
-		`{"decision": "block", "reason": "no"}`:                          {decision: "deny", reason: "no"},
-		`{"continue": false, "stopReason": "no"}`:                        {decision: "deny", reason: "no"},
+		`{"decision": "block", "reason": "no"}`:                          {decision: "deny", reason: "Rule r: no\nNo part of the command ran."},
+		`{"terminalSequence": "\u0007"}`:                                 {terminal: "\a"},
 		`{"hookSpecificOutput": {"permissionDecision": "ask"}}`:          {decision: "ask"},
 		`{"permissionDecision": "allow", "systemMessage": "checked"}`:    {message: "checked"},
 		`{"reason": "3 failed"}`:                                         {context: "{\"reason\": \"3 failed\"}\nnoise"},
@@ -93,10 +93,11 @@ func TestRunRuleReadsAScriptsJSON(t *testing.T) {
 		`{"coverage": 80}`:                                               {context: "{\"coverage\": 80}\nnoise"},
 	} {
 		w.write("reply", reply)
-		equal(t, reply, w.call("name=r", w.payload("PreToolUse", bash("ls"))), want)
+		equal(t, reply, w.call("rules", w.payload("PreToolUse", bash("ls"))), want)
 	}
 	w.apply(`rules.r = { event = "Stop", run = """echo '{"continue": false, "stopReason": "enough"}'""" }`)
-	equal(t, "a halt at Stop", w.call("name=r", w.payload("Stop", noTool)), answer{message: "enough"})
+	halt := w.start(w.commandLine("Stop", "rules"), w.payload("Stop", noTool)).out
+	equal(t, "a halt at Stop", halt, `{"continue":false,"stopReason":"enough"}`+"\n")
 }
 
 func TestRunRule(t *testing.T) {
@@ -115,10 +116,10 @@ event = "Stop"
 run = "echo not yet; false"
 retries = 2
 `)
-	equal(t, "root and payload", w.call("reads", w.payload("PostToolUse", w.edit("sub/a.go"))).context, "project\nPostToolUse")
-	equal(t, "another file", w.call("reads", w.payload("PostToolUse", w.edit("a.txt"))), answer{})
-	w.has(w.call("slow", w.payload("PreToolUse", bash("ls"))).reason, "blocked", "timed out")
+	equal(t, "root and payload", w.call("rules", w.payload("PostToolUse", w.edit("sub/a.go"))).context, "project\nPostToolUse")
+	equal(t, "another file", w.call("rules", w.payload("PostToolUse", w.edit("a.txt"))), answer{})
+	w.has(w.call("rules", w.payload("PreToolUse", bash("ls"))).reason, "blocked", "timed out")
 	for _, want := range []string{"block", "block", ""} {
-		equal(t, "at Stop", w.call("gate", w.payload("Stop", noTool, "stop_hook_active", "true")).decision, want)
+		equal(t, "at Stop", w.call("rules", w.payload("Stop", noTool, "stop_hook_active", "true")).decision, want)
 	}
 }

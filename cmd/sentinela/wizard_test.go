@@ -100,8 +100,9 @@ func TestWizardWritesWhatItPreviews(t *testing.T) {
 	screen.press(enter, "Write these changes?")
 	equal(t, "written before the confirmation", w.exists(manifestFile) || w.exists("../home/.sentinela"), false)
 	screen.press("y")
-	w.has(screen.end(0), "\x1b[32m+", "commit .claude/sentinela.toml and .claude/settings.json", "!\x1b]11;?", "!\x1b[6n")
-	w.has(w.read(settingsFile), "\t\"model\": \"opus\",\n\t\"hooks\"", "--branches=trunk --branches='release/*'")
+	w.has(screen.end(0), "\x1b[32m+", "commit .claude/sentinela.toml, .claude/sentinela.lock and .claude/settings.json", "!\x1b]11;?", "!\x1b[6n")
+	w.has(w.read(settingsFile), "\t\"model\": \"opus\",\n\t\"hooks\"", "project,push-guard")
+	w.has(w.read(lockFile), `branches = ["trunk", "release/*"]`)
 	w.sh("sentinela diff --exit-code && sentinela doctor")
 }
 

@@ -165,9 +165,12 @@ func (w *world) eventually(what string, done func() bool) {
 	}
 }
 
-// apply makes the settings match a manifest.
+// apply makes the settings match a manifest, which is of version 2 unless it says otherwise.
 func (w *world) apply(manifest string) {
 	w.Helper()
+	if !strings.Contains("\n"+manifest, "\nversion = ") {
+		manifest = "version = 2\n" + manifest
+	}
 	w.write(manifestFile, manifest)
 	w.sh("sentinela apply")
 }
@@ -194,7 +197,7 @@ func (w *world) edit(name string) hook.ToolCall {
 	return hook.ToolCall{Name: "Edit", Path: w.path(name)}
 }
 
-// commandLine returns the first installed command line on an event that mentions name.
+// commandLine returns the first installed command line on an event that mentions name. A rule's is "rules".
 func (w *world) commandLine(event, name string) string {
 	w.Helper()
 	for _, command := range gjson.Get(w.read(settingsFile), "hooks."+event+".#.hooks.0.command").Array() {

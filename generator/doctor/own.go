@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
+	"runtime"
 	"strings"
 	"time"
 
@@ -14,72 +14,126 @@ import (
 	"sentinela/recipes"
 )
 
+const runApply = "run: sentinela apply"
+
 // ownHooks checks sentinela's entries against the manifest and against the companions.
 func (e *exam) ownHooks(state *generator.State) {
 	e.drift(state)
-	if len(state.Entries) == 0 {
+	e.unknownSkips(state)
+	if len(state.Entries) == 0 || !e.companions(state) {
 		return
 	}
-	first := state.Entries[0].Start
-	switch installed, age := generator.Companions(); {
-	case installed == "":
-		e.report("not-installed", Error, first, "the companions in ~/.sentinela/bin are absent or do not start: observers do nothing, "+
-			"and guards refuse every call that mentions what they guard", "run: sentinela apply")
-		return
-	case age < 0:
-		e.report("not-installed", Warning, first,
-			fmt.Sprintf("the companions are older (%s) than this sentinela (%s), so the hooks lack what is new", installed, generator.Version()),
-			"run: sentinela apply")
-	}
-	var seen []string
-	for _, entry := range state.Entries {
-		if problem := entry.Disarmed(); problem != "" {
+
+	checked := map[string]bool{} // the uses
+	probedRule := map[int]bool{} // the handlers
+	for i, entry := range state.Entries {
+		if problem := entry.Disarmed(); problem != "" && (i == 0 || state.Entries[i-1].Start != entry.Start) {
 			e.report("hooks-disabled", Error, entry.Start, problem, "delete that key")
 		}
+
 		// A command that is not to the letter ours is not run: it may hold anything.
 		h, genuine := entry.Hook()
 		if !genuine {
 			continue
 		}
-		if err := e.probe(entry, h); err != nil {
-			e.report("not-installed", Error, entry.Start, fmt.Sprintf("%s does not work on %s: %v", entry.Use.Name, h.Event, err),
-				"run: sentinela apply")
+
+		// One rule stands for all that share its handler, of which there may be hundreds.
+		if !entry.Use.IsRule() || !probedRule[entry.Start] {
+			if err := e.probe(entry, h); err != nil {
+				problem := fmt.Sprintf("%s does not work on %s: %v", entry.Use.Name, h.Event, err)
+				e.report("not-installed", Error, entry.Start, problem, runApply)
+			}
 		}
-		if slices.Contains(seen, entry.Use.ID()) {
-			continue
-		}
-		seen = append(seen, entry.Use.ID())
-		if h.Guard && entry.Use.Skipped(e.getenv("SENTINELA_SKIP")) {
-			e.report("hooks-disabled", Warning, entry.Start, entry.Use.Name+" is in SENTINELA_SKIP, so it guards nothing for you",
-				"take it out of that variable")
-		}
-		if problem := entry.Use.Missing(e.Project); problem != "" && e.Scope != generator.User {
-			what, mend, _ := strings.Cut(problem, ". ")
-			e.report("not-installed", Warning, entry.Start, what, mend)
+		probedRule[entry.Start] = probedRule[entry.Start] || entry.Use.IsRule()
+
+		if !checked[entry.Use.ID()] {
+			checked[entry.Use.ID()] = true
+			e.ownUse(entry, h)
 		}
 	}
 }
 
+// companions reports whether the entries have anything to start.
+func (e *exam) companions(state *generator.State) bool {
+	first := state.Entries[0]
+	if !state.Installed() {
+		e.report("not-installed", Error, first.Start, "the companions in ~/.sentinela/bin are absent or do not start: "+
+			"observers do nothing, and guards refuse every call that mentions what they guard", runApply)
+		return false
+	}
+
+	if installed, age := generator.Companions(); age < 0 {
+		problem := fmt.Sprintf("the companions are older (%s) than this sentinela (%s), so the hooks lack what is new",
+			installed, generator.Version())
+		e.report("not-installed", Warning, first.Start, problem, runApply)
+	}
+
+	uses, _ := state.Uses()
+	e.missing(first, generator.MissingShell(uses))
+	return true
+}
+
+func (e *exam) ownUse(entry generator.Entry, h recipes.Hook) {
+	if h.Guard && entry.Use.Skipped(e.getenv(skipVariable)) {
+		problem := entry.Use.Name + " is in " + skipVariable + ", so it guards nothing for you"
+		e.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
+	}
+	if e.Scope != generator.User {
+		e.missing(entry, entry.Use.Missing(e.Project))
+	}
+}
+
+// missing reports a problem that is given with its fix, as two sentences.
+func (e *exam) missing(entry generator.Entry, sentences string) {
+	if sentences != "" {
+		problem, fix, _ := strings.Cut(sentences, ". ")
+		e.report("not-installed", Warning, entry.Start, problem, fix)
+	}
+}
+
 func (e *exam) drift(state *generator.State) {
-	_, err := state.Uses()
-	if fault, placed := errors.AsType[*generator.FileError](err); placed {
-		e.findings = append(e.findings, Finding{Code: "drift", Severity: Error, File: fault.Name, Line: fault.Line, Column: fault.Column,
-			Message: fault.Err.Error() + "\nmend the manifest; until then the settings cannot follow it"})
+	apply := "see it with sentinela diff, then run: sentinela apply --scope " + string(e.Scope)
+	lockReported := e.driftIn(state.LockError, apply)
+	if _, err := state.Uses(); e.driftIn(err, "fix the manifest; until then the settings cannot follow it") {
 		return
 	}
+
 	plan, err := state.Plan(generator.Request{})
 	if err != nil {
 		return // for a fault in the settings, which has its own finding
 	}
-	at, apply := max(e.root.Member("hooks").Start, 0), "see it with sentinela diff, then run: sentinela apply --scope "+string(e.Scope)
+
+	at := max(e.root.Member("hooks").Start, 0)
+	manifest := e.Name(e.Manifest)
 	for _, change := range plan.Changes {
 		switch {
 		case change.Path == e.Settings:
-			e.report("drift", Error, at, "these settings differ from "+e.Name(e.Manifest)+", so Claude Code does not run what it lists", apply)
+			e.report("drift", Error, at, "these settings differ from "+manifest+", so Claude Code does not run what it lists", apply)
 		case change.Path == e.Manifest && change.Before == nil:
-			e.report("drift", Warning, at, e.Name(e.Manifest)+" is missing; the hooks still run, and apply rebuilds it from them", apply)
+			e.report("drift", Warning, at, manifest+" is missing; the hooks still run, and apply rebuilds it from them", apply)
+		case change.Path != e.Lock || lockReported:
+		case change.Before == nil:
+			e.report("drift", Error, at, e.Name(e.Lock)+" is missing, so a machine without a copy of it runs no hook", apply)
+		default:
+			e.report("drift", Error, at, e.Name(e.Lock)+" differs from "+manifest+", so the hooks do not do what that lists", apply)
 		}
 	}
+}
+
+// driftIn reports an error that has a place in the manifest or the lock, and whether it was one.
+func (e *exam) driftIn(err error, fix string) bool {
+	fault, placed := errors.AsType[*generator.FileError](err)
+	if placed {
+		e.findings = append(e.findings, Finding{
+			Code:     "drift",
+			Severity: Error,
+			File:     fault.Name,
+			Line:     fault.Line,
+			Column:   fault.Column,
+			Message:  fault.Err.Error() + "\n" + fix,
+		})
+	}
+	return placed
 }
 
 // probe starts an entry's command line as the client would, with an input that has no side effects.
@@ -87,14 +141,21 @@ func (e *exam) probe(entry generator.Entry, h recipes.Hook) error {
 	payload, check := entry.Use.Probe(h, e.Project)
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	shell := "/bin/sh"
-	if _, err := os.Stat(shell); err != nil {
-		shell = "sh"
-	}
+
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, shell, "-c", entry.Command())
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = e.Project, strings.NewReader(payload), &stderr, time.Second
-	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, "SENTINELA_SKIP=")
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", entry.Command())
+	if runtime.GOOS == "windows" {
+		cmd = exec.CommandContext(ctx, "sh", "-c", entry.Command())
+	}
+	if errors.Is(cmd.Err, exec.ErrNotFound) {
+		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", entry.Command())
+	}
+	cmd.Dir = e.Project
+	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, skipVariable+"=")
+	cmd.Stdin = strings.NewReader(payload)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
+
 	out, err := cmd.Output()
 	if err != nil || len(out) == 0 {
 		return errors.New(strings.TrimSuffix("it gave no answer: "+strings.TrimSpace(stderr.String()), ": "))

@@ -91,6 +91,11 @@ func FindEvent(name string) (Event, bool) {
 // OnTools reports whether the event concerns one tool call.
 func (e Event) OnTools() bool { return e.MatchesOn == toolName }
 
+// SendsBack reports whether blocking at the event, or giving context, makes the agent go on, and so can loop.
+func (e Event) SendsBack() bool {
+	return e.Name == "Stop" || e.Name == "SubagentStop" || e.Name == "TeammateIdle"
+}
+
 // Nearest returns the name that word is most likely a misspelling of, or "" if none is close.
 func Nearest(word string, names []string) string {
 	if len(word) > 100 {

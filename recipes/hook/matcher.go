@@ -17,14 +17,22 @@ var toolNames = []string{
 	"ToolSearch", "WebFetch", "WebSearch", "Write",
 }
 
-// plainNames splits a matcher that the client reads as exact names. Any other is an unanchored regex.
+// isPlain reports whether the client reads a matcher as exact names. Any other is an unanchored regex.
+func isPlain(matcher string) bool {
+	return !strings.ContainsFunc(matcher, func(r rune) bool {
+		isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+		return !isLetter && !strings.ContainsRune("|_, -0123456789", r)
+	})
+}
+
+func isSeparator(r rune) bool { return r == '|' || r == ',' }
+
+// plainNames splits a matcher that the client reads as exact names.
 func plainNames(matcher string) (names []string, plain bool) {
-	for _, r := range matcher {
-		if !strings.ContainsRune("_|, -", r) && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') {
-			return nil, false
-		}
+	if !isPlain(matcher) {
+		return nil, false
 	}
-	for name := range strings.FieldsFuncSeq(matcher, func(r rune) bool { return r == '|' || r == ',' }) {
+	for name := range strings.FieldsFuncSeq(matcher, isSeparator) {
 		names = append(names, strings.TrimSpace(name))
 	}
 	return names, true
@@ -35,11 +43,47 @@ func (e Event) Matches(matcher, value string) bool {
 	if e.MatchesOn == "" || matcher == "" || matcher == "*" {
 		return true
 	}
-	if names, plain := plainNames(matcher); plain {
-		return slices.Contains(names, value)
+	if !isPlain(matcher) {
+		matched, _ := regexp.MatchString(matcher, value)
+		return matched
 	}
-	matched, _ := regexp.MatchString(matcher, value)
-	return matched
+
+	for name := range strings.FieldsFuncSeq(matcher, isSeparator) {
+		if strings.TrimSpace(name) == value {
+			return true
+		}
+	}
+	return false
+}
+
+// Union returns one matcher that matches whatever any of the given ones does, whatever their order.
+func (e Event) Union(matchers []string) string {
+	var names, expressions []string
+	for _, matcher := range matchers {
+		split, plain := plainNames(matcher)
+		switch {
+		case e.MatchesOn == "" || matcher == "" || matcher == "*":
+			return ""
+		case e.Name == "FileChanged": // its matcher lists the files to watch
+			names = append(names, strings.Split(matcher, "|")...)
+		case plain:
+			names = append(names, split...)
+		default:
+			expressions = append(expressions, matcher)
+		}
+	}
+
+	slices.Sort(names)
+	exact := strings.Join(slices.Compact(names), "|")
+	if expressions == nil {
+		return exact
+	}
+
+	if exact != "" {
+		expressions = append(expressions, "^("+exact+")$")
+	}
+	slices.Sort(expressions)
+	return strings.Join(slices.Compact(expressions), "|")
 }
 
 // values lists what the matcher is compared with, and whether the list is complete.

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 const maxPayload = 32 << 20
@@ -52,18 +55,20 @@ func (t ToolCall) IsEdit() bool {
 
 // Read parses one payload. On an error, the fields that could be read are set.
 func Read(r io.Reader) (Payload, error) {
-	var data bytes.Buffer
-	data.Grow(4 << 10)
-	_, err := data.ReadFrom(io.LimitReader(r, maxPayload+1))
+	var buffer bytes.Buffer
+	buffer.Grow(4 << 10)
+	_, err := buffer.ReadFrom(io.LimitReader(r, maxPayload+1))
+	data := bytes.TrimPrefix(buffer.Bytes(), []byte("\uFEFF")) // some clients on Windows send one
+
 	switch {
 	case err != nil:
 		return Payload{}, fmt.Errorf("reading the hook's input: %w", err)
-	case data.Len() > maxPayload:
+	case buffer.Len() > maxPayload:
 		return Payload{}, fmt.Errorf("the hook's input is over the limit of %d MiB", maxPayload>>20)
-	case !json.Valid(data.Bytes()):
+	case !json.Valid(data):
 		return Payload{}, errors.New("the hook's input is not valid JSON")
 	}
-	p := Payload{Raw: data.String()}
+	p := Payload{Raw: string(data)}
 	text := func(key, value gjson.Result) string {
 		if value.Type != gjson.String && value.Type != gjson.Null {
 			err = fmt.Errorf("%s in the hook's input is not a string", key.Str)
@@ -162,3 +167,53 @@ func (p Payload) ExitCode() (code int, known bool) {
 
 // FromUser reports whether a person sent the prompt, not a background task that finished.
 func (p Payload) FromUser() bool { return !strings.HasPrefix(p.Prompt, "<task-notification>") }
+
+// WithInput returns the payload as it would be had the tool been given this input, a JSON object.
+func (p Payload) WithInput(input string) Payload {
+	p.Tool = toolCall(p.Tool.Name, gjson.Parse(input))
+	p.Raw, _ = sjson.SetRaw(p.Raw, "tool_input", input) // Raw is an object
+	return p
+}
+
+// Matches reports whether the client would run a group with this matcher for the payload.
+func (p Payload) Matches(matcher string) bool {
+	if matcher == "" {
+		return true
+	}
+
+	event, _ := FindEvent(p.Event)
+	subject, known := p.subject(event)
+	switch {
+	case !known:
+		return true
+	case event.Name == "FileChanged":
+		return slices.ContainsFunc(strings.Split(matcher, "|"), func(name string) bool { return filepath.Base(name) == subject })
+	case event.Name == "PreToolUse" && subject == "Monitor" && event.Matches(matcher, "Bash"):
+		return true
+	}
+	return event.Matches(matcher, subject)
+}
+
+// subject returns what the event's matcher is compared with.
+func (p Payload) subject(event Event) (subject string, known bool) {
+	switch {
+	case event.OnTools():
+		return p.Tool.Name, true
+	case event.Name == "FileChanged":
+		return filepath.Base(p.FilePath), p.FilePath != ""
+	}
+
+	field := strings.ReplaceAll(event.MatchesOn, " ", "_")
+	switch event.MatchesOn {
+	case "settings source", "how it was added":
+		field = "source"
+	case "error type":
+		field = "error"
+	case "target model":
+		field = "to_model"
+	case "MCP server":
+		field = "mcp_server_name"
+	}
+	value := gjson.Get(p.Raw, field)
+	return value.Str, value.Type == gjson.String
+}

@@ -20,14 +20,19 @@ type Reply struct {
 	Message  string // for the user
 	Terminal string // an escape sequence for the user's terminal
 	Input    string // JSON that replaces the tool's input
+
+	Halt       bool   // ends the agent's turn, whatever the event
+	HaltReason string // for the user
 }
 
 type wireReply struct {
-	Decision string       `json:"decision,omitempty"`
-	Reason   string       `json:"reason,omitempty"`
-	Message  string       `json:"systemMessage,omitempty"`
-	Terminal string       `json:"terminalSequence,omitempty"`
-	Specific wireSpecific `json:"hookSpecificOutput,omitzero"`
+	Continue   *bool        `json:"continue,omitempty"`
+	StopReason string       `json:"stopReason,omitempty"`
+	Decision   string       `json:"decision,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
+	Message    string       `json:"systemMessage,omitempty"`
+	Terminal   string       `json:"terminalSequence,omitempty"`
+	Specific   wireSpecific `json:"hookSpecificOutput,omitzero"`
 }
 
 type wireSpecific struct {
@@ -53,13 +58,20 @@ func (r Reply) Encode(eventName string) []byte {
 	}
 	event, _ := FindEvent(eventName)
 	wire := wireReply{Message: r.Message, Terminal: r.Terminal}
+	if r.Halt {
+		wire.Continue = new(false)
+		wire.StopReason = r.HaltReason
+	}
+
 	specific := wireSpecific{Event: eventName}
 	if event.Context {
 		specific.Context = r.Context
 	}
 	switch {
 	case eventName == "PreToolUse":
-		specific.Permission, specific.Reason, specific.Input = r.Decision, r.Reason, json.RawMessage(r.Input)
+		specific.Permission = r.Decision
+		specific.Reason = r.Reason
+		specific.Input = json.RawMessage(r.Input)
 	case eventName == "PermissionRequest" && r.Decision == Allow:
 		specific.Request.Behavior = Allow
 	case r.Decision != Deny || !event.Blocks:

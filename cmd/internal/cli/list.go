@@ -130,16 +130,26 @@ func (a *app) warnOfState(state *generator.State) {
 	if state.Root.Member("disableAllHooks").Bool() {
 		a.err.warn(name + " sets disableAllHooks, so no hook runs")
 	}
-	if len(state.Entries) > 0 {
-		if installed, _ := generator.Companions(); installed == "" {
-			a.err.warn("the hooks of " + name + " are not installed on this machine; run: sentinela apply --scope " + string(state.Scope))
-		}
+
+	apply := "; run: sentinela apply --scope " + string(state.Scope)
+	if len(state.Entries) > 0 && !state.Installed() {
+		a.err.warn("the hooks of " + name + " are not installed on this machine" + apply)
 	}
+	if state.LockError != nil {
+		a.err.warn(state.LockError.Error() + apply)
+		return
+	}
+
 	plan, err := state.Plan(generator.Request{})
 	if err != nil {
 		a.err.warn(err.Error())
-	} else if slices.Contains(changedFiles(plan), name) {
-		a.err.warn(name + " differs from its manifest; run: sentinela apply --scope " + string(state.Scope))
+		return
+	}
+	for _, file := range []string{name, state.Name(state.Lock)} {
+		if slices.Contains(changedFiles(plan), file) {
+			a.err.warn(file + " differs from its manifest" + apply)
+			return
+		}
 	}
 }
 

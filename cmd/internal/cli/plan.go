@@ -120,11 +120,22 @@ func changedFiles(plan *generator.Plan) []string {
 }
 
 func (a *app) show(plan *generator.Plan, dry bool) error {
-	if changed := len(plan.Changes) > 0; a.json {
-		return printJSON(a.out, planReport{changed, changed && !dry, changedFiles(plan), plan.Diff(), append([]string{}, plan.Warnings...)})
+	if !dry {
+		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
+	if a.json {
+		return printJSON(a.out, planReport{
+			Changed:  len(plan.Changes) > 0,
+			Written:  len(plan.Changes) > 0 && !dry,
+			Files:    changedFiles(plan),
+			Diff:     plan.Diff(),
+			Warnings: append([]string{}, plan.Warnings...),
+		})
+	}
+
 	a.out.diff(plan.Diff())
-	if a.err.warn(plan.Warnings...); !dry {
+	a.err.warn(plan.Warnings...)
+	if !dry {
 		a.summarise(plan)
 	}
 	return nil
@@ -145,18 +156,30 @@ func (a *app) summarise(plan *generator.Plan) {
 	if len(plan.Uses) == 0 {
 		return
 	}
+
 	var names []string
 	for _, use := range plan.Uses {
 		names = append(names, use.ID())
 	}
-	if a.err.printf("Hooks: %s\n", strings.Join(names, ", ")); plan.Installs {
+	a.err.printf("Hooks: %s\n", strings.Join(names, ", "))
+	if plan.Installs {
 		a.err.printf("Their companions are in ~/.sentinela/bin\n")
 	}
-	switch {
+
+	switch toCommit := plan.ToCommit(); {
 	case len(plan.Changes) == 0:
-	case plan.Scope == generator.Project && strings.HasPrefix(plan.Name(plan.Settings), ".claude/"):
-		a.err.printf("To share them, commit %s and %s\n", plan.Name(plan.Manifest), plan.Name(plan.Settings))
+	case len(toCommit) > 0:
+		a.err.printf("To share them, commit %s\n", inWords(toCommit))
 	default:
 		a.err.printf("They are yours alone, so there is nothing to commit\n")
 	}
+}
+
+// inWords joins names as a sentence does.
+func inWords(names []string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }

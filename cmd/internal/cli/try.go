@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"sentinela/generator"
 	"sentinela/recipes"
@@ -111,31 +110,51 @@ func (a *app) try(what action) error {
 }
 
 func trials(states []*generator.State, payload hook.Payload, skip string) (all []tried) {
-	event, _ := hook.FindEvent(payload.Event)
-	subject := cmp.Or(payload.Tool.Name, payload.Source)
-	for _, field := range []string{"trigger", "reason", "notification_type", "agent_type", "command_name", "mcp_server_name", "load_reason",
-		"to_model"} {
-		subject = cmp.Or(subject, gjson.Get(payload.Raw, field).Str)
-	}
 	disabled := allDisabled(states)
-	var commands []string // the client runs a command once, however many scopes have it
+	started := map[string]bool{} // the client runs a command once, however many scopes have it
+
 	for _, state := range states {
-		for _, entry := range state.Entries {
-			if entry.Use.Recipe == nil || state.Discarded() || entry.Event.Key != event.Name ||
-				slices.Contains(commands, entry.Command()) || subject != "" && !event.Matches(entry.Matcher(), subject) {
+		for _, handler := range handlersFor(state, payload) {
+			if started[handler.command] {
 				continue
 			}
-			commands = append(commands, entry.Command())
-			trial := recipes.Trial{Recipe: entry.Use.Name, Verdict: "skipped", Reason: "it is in SENTINELA_SKIP", Notes: []string{}}
-			if disabled {
-				trial.Reason = "disableAllHooks is on"
-			} else if !entry.Use.Skipped(skip) {
-				trial = entry.Use.Try(payload, state.Project)
+			started[handler.command] = true
+
+			for _, trial := range recipes.Try(handler.uses, payload, state.Project, skip) {
+				if disabled {
+					trial = recipes.Trial{Recipe: trial.Recipe, Verdict: "skipped", Reason: "disableAllHooks is on", Notes: []string{}}
+				}
+				all = append(all, tried{trial, payload.Event, state.Scope})
 			}
-			all = append(all, tried{trial, event.Name, state.Scope})
 		}
 	}
 	return all
+}
+
+// handler is one of our commands, and what it runs.
+type handler struct {
+	start   int
+	command string
+	uses    []recipes.Use
+}
+
+// handlersFor returns the handlers that the client would start for a payload.
+func handlersFor(state *generator.State, payload hook.Payload) (handlers []*handler) {
+	if state.Discarded() {
+		return nil
+	}
+
+	for _, entry := range state.Entries {
+		if entry.Use.Recipe == nil || entry.Event.Key != payload.Event || !payload.Matches(entry.Matcher()) {
+			continue
+		}
+		if len(handlers) == 0 || handlers[len(handlers)-1].start != entry.Start {
+			handlers = append(handlers, &handler{start: entry.Start, command: entry.Command()})
+		}
+		last := handlers[len(handlers)-1]
+		last.uses = append(last.uses, entry.Use)
+	}
+	return handlers
 }
 
 // allDisabled reads disableAllHooks as the client does: the local file wins, then the project's.

@@ -44,6 +44,7 @@ func (a *app) wizard() error {
 	}
 	a.err.warn(notes...)
 	a.err.warn(plan.Warnings...)
+	a.err.warn(plan.Ignored()...)
 	a.summarise(plan)
 	return nil
 }

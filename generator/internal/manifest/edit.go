@@ -10,17 +10,7 @@ import (
 
 	"sentinela/generator/internal/jsonedit"
 	"sentinela/recipes"
-	"sentinela/templates"
 )
-
-// Starter returns the text of a new manifest.
-func Starter(installHint string) string {
-	text := templates.Fill("manifest")
-	if installHint != "" {
-		text += "install_hint = " + quote(installHint) + "\n"
-	}
-	return text
-}
 
 func tablePath(use recipes.Use) []string {
 	if use.IsRule() {

@@ -38,7 +38,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add("recipes.notify.sound = false\nrecipes.todo.limit = 0x10", "x")
 	f.Fuzz(func(t *testing.T, text, message string) {
 		notify := recipes.Companion("notify")
-		before, err := Parse(text)
+		before, err := Parse(text, recipes.Version)
 		if fault, placed := errors.AsType[*Error](err); err != nil && (!placed || fault.Offset > len(text)) {
 			t.Fatalf("an error without a place: %v", err)
 		}
@@ -51,7 +51,7 @@ func FuzzEdit(f *testing.F) {
 			if text, err = edit(text, notify.With(recipes.Values{"message": {message}})); err != nil && strings.Contains(err.Error(), "inline table") {
 				return
 			}
-			after, err := Parse(text)
+			after, err := Parse(text, recipes.Version)
 			at := slices.IndexFunc(after.Uses, isNotify)
 			if err != nil || (at >= 0) != (i == 0) || at >= 0 && after.Uses[at].Values["message"][0] != message {
 				t.Fatalf("edit %d gave %q: %v", i, text, err)

@@ -4,19 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	textfile "sentinela/recipes/internal/text"
 )
 
 const (
 	bom        = "\uFEFF"
 	whitespace = " \t\r\n"
-	maxSize    = 8 << 20
 	maxDepth   = 100
 	maxFaults  = 100 // of syntax, after which the text is taken for something other than JSON
 )
@@ -29,29 +25,10 @@ func Position(text string, offset int) (line, column int) {
 }
 
 // ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
-func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file; move it out of the way", path)
-	case info.Size() > maxSize:
-		return nil, fmt.Errorf("%s is too large: the limit is %d MiB; move what is not configuration out of it",
-			path, maxSize>>20)
-	}
-	return os.ReadFile(path)
-}
+func ReadFile(path string) ([]byte, error) { return textfile.ReadBytes(path) }
 
 // Decode turns a file's bytes into UTF-8. A UTF-8 byte-order mark stays, so that edits keep it.
-func Decode(data []byte) string {
-	text := string(data)
-	if !strings.HasPrefix(text, bom) {
-		decoded, _ := io.ReadAll(transform.NewReader(strings.NewReader(text), unicode.BOMOverride(transform.Nop)))
-		text = string(decoded)
-	}
-	return text
-}
+func Decode(data []byte) string { return textfile.Decode(data) }
 
 // Blank reports whether text holds nothing, which the client reads as {}.
 func Blank(text string) bool { return strings.Trim(strings.TrimPrefix(text, bom), whitespace) == "" }

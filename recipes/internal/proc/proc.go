@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 	"time"
 )
 
+// Grace is how long a command that was told to end gets before it is killed.
+const Grace = 250 * time.Millisecond
+
 // Command is a program to run.
 type Command struct {
 	Args    []string
@@ -21,6 +25,8 @@ type Command struct {
 	Env     []string // added to ours
 	Stdin   string
 	Timeout time.Duration
+	// Context, if set, ends the command early when its result is no longer wanted. It then counts as timed out.
+	Context context.Context
 }
 
 // Result is how a command ended. Output holds the start and end of both its streams.
@@ -64,19 +70,23 @@ func (c Command) Output() (string, error) {
 
 func (c Command) run(stdout, stderr io.Writer) (Result, error) {
 	// The children are in a group of their own, so the client's signal to us must be passed on.
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	ctx, stop := signal.NotifyContext(cmp.Or(c.Context, context.Background()), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, strings.NewReader(c.Stdin), stdout, stderr
+	cmd.Dir = c.Dir
+	cmd.Stdin = strings.NewReader(c.Stdin)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.Env = append(append(cmd.Environ(), "NO_COLOR=1", "GIT_OPTIONAL_LOCKS=0"), c.Env...)
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return endGroup(cmd.Process, false) } // lets git and others drop their locks
-	cmd.WaitDelay = time.Second
+	cmd.WaitDelay = Grace
+
 	err := cmd.Run()
 	if cmd.ProcessState == nil {
-		if errors.Is(err, context.DeadlineExceeded) {
+		if ctx.Err() != nil {
 			return Result{Code: -1, TimedOut: true}, nil
 		}
 		return Result{}, err
@@ -91,7 +101,8 @@ func (c Command) run(stdout, stderr io.Writer) (Result, error) {
 // Detach starts a program that nobody waits for, and reports whether it started.
 func Detach(env []string, args ...string) bool {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env, cmd.SysProcAttr = append(os.Environ(), env...), ownGroup()
+	cmd.Env = append(os.Environ(), env...)
+	cmd.SysProcAttr = ownGroup()
 	return cmd.Start() == nil
 }
 
@@ -102,7 +113,8 @@ const kept = 256 << 10
 
 func (e *ends) Write(p []byte) (int, error) {
 	n := min(len(p), kept-len(e.head))
-	e.head, e.tail = append(e.head, p[:n]...), append(e.tail, p[n:]...)
+	e.head = append(e.head, p[:n]...)
+	e.tail = append(e.tail, p[n:]...)
 	if len(e.tail) > 2*kept {
 		e.tail = e.tail[:copy(e.tail, e.tail[len(e.tail)-kept:])]
 	}

@@ -1,0 +1,91 @@
+package generator
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sentinela/generator/internal/manifest"
+	"sentinela/recipes"
+)
+
+func (p *Plan) git(args ...string) (string, error) {
+	out, err := recipes.Git(p.Project, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// ToCommit names the files that the team needs, or none in a scope that is one person's.
+func (p *Plan) ToCommit() (names []string) {
+	if p.Scope != Project || !strings.HasPrefix(p.Name(p.Settings), ".claude/") {
+		return nil
+	}
+
+	for _, path := range p.files() {
+		if text, planned := p.textAfter(path); text != "" || !planned && exists(path) {
+			names = append(names, p.Name(path))
+		}
+	}
+	return names
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Ignored warns of the files to commit that git would leave out.
+func (p *Plan) Ignored() (warnings []string) {
+	toCommit := p.ToCommit()
+	if !p.Installs || len(toCommit) == 0 {
+		return nil
+	}
+
+	ignored, _ := p.git(append([]string{"check-ignore", "--"}, toCommit...)...) // fails where there are none
+	if names := strings.Join(strings.Fields(ignored), " "); names != "" {
+		warnings = append(warnings, "git ignores "+names+", so no other checkout gets these hooks; "+
+			"to let them in, run: git add --force "+names)
+	}
+	return warnings
+}
+
+// keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
+func (p *Plan) keepOutOfGit(format int) error {
+	path, notInGit := p.git("rev-parse", "--git-path", "info/exclude")
+	if notInGit != nil {
+		return nil // outside git there is nothing to keep them out of
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.Project, path)
+	}
+	before, err := readFile(path)
+	if err != nil {
+		return err
+	}
+
+	files := []string{p.Settings, p.Manifest}
+	if format > manifest.Format1 {
+		files = append(files, p.Lock)
+	}
+	text := string(before)
+	for _, file := range files {
+		text = p.exclude(text, ".claude/"+filepath.Base(file))
+	}
+	p.add(Change{Path: path, Before: before, After: edited(before, string(before), text)})
+	return nil
+}
+
+// exclude returns the text of the exclude file with a line for name, unless git ignores that already.
+func (p *Plan) exclude(text, name string) string {
+	if tracked, _ := p.git("ls-files", "--", name); tracked != "" {
+		p.warn("%s is committed; to keep it to yourself, run: git rm --cached %s", name, name)
+	}
+
+	line := "**/" + name + "\n"
+	if _, notIgnored := p.git("check-ignore", "--quiet", "--no-index", name); notIgnored == nil || strings.Contains(text, line) {
+		return text
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + line
+}

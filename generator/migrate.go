@@ -1,0 +1,52 @@
+package generator
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sentinela/recipes/entry"
+)
+
+// reviewMigration warns of what the user added to entries of format 1, which go with them.
+func (p *Plan) reviewMigration(s *State) {
+	migrates := false
+	for _, e := range s.Entries {
+		if e.command.Kind != entry.Companion {
+			continue
+		}
+		migrates = true
+
+		if added := additions(e); len(added) > 0 {
+			problem := fmt.Errorf("the entry of %s has your own %s, which the one entry for %s does not take over",
+				e.id(), strings.Join(added, " and "), e.Event.Key)
+			p.warn("%v", s.errorAt(s.Settings, s.Text, e.Start, problem))
+		}
+	}
+
+	if migrates && p.Scope == Project {
+		p.warn("everyone on the team now needs sentinela 0.2.0 or later, and must run `sentinela apply` once; " +
+			"until then the guards refuse what they guard")
+	}
+}
+
+// additions names the keys of an entry that are not as we wrote them.
+func additions(e Entry) (keys []string) {
+	written, genuine := e.Hook()
+	for _, member := range e.Members() {
+		switch member.Key {
+		case "type", "command", "onFailure":
+		case "timeout":
+			if genuine && member.Num != float64(written.Timeout) {
+				keys = append(keys, `"timeout"`)
+			}
+		default:
+			keys = append(keys, strconv.Quote(member.Key))
+		}
+	}
+
+	if genuine && e.Matcher() != written.Matcher {
+		keys = append(keys, `"matcher"`)
+	}
+	return keys
+}

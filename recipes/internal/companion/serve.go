@@ -1,0 +1,155 @@
+// Package companion is the program that the client starts: it reads one payload, finds the checks that are on, runs the
+// engine and writes one reply. It never fails by its exit status, which the client would read as a verdict.
+package companion
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/audit"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/text"
+)
+
+// ProbeKey, set in a payload, makes a companion answer without side effects. The reply then has a [ProbeReport]
+// under the same key.
+const ProbeKey = "sentinela_probe"
+
+// ProbeReport is what a companion says of itself to a probe.
+type ProbeReport struct {
+	// Unknown lists the recipes and options that this companion is too old to know.
+	Unknown []string `json:"unknown"`
+}
+
+// setup is what a companion has to run for one call.
+type setup struct {
+	checks []*engine.Check
+	// unknown names what a newer version asked for.
+	unknown []string
+	// warnings are told to the user: once a session, and with every call that is stopped.
+	warnings []string
+	// held is set when config-guard keeps the session on an earlier lock.
+	held *engine.Result
+}
+
+// server answers one call.
+type server struct {
+	catalogue engine.Catalogue
+	// self stands for all of the entry's checks, in a failure that belongs to none of them.
+	self engine.Result
+	load func(*engine.Call) setup
+
+	stdout   io.Writer
+	answered sync.Once
+}
+
+func (s *server) serve(stdin io.Reader) {
+	var read atomic.Pointer[hook.Payload]
+	watchdog := time.AfterFunc(engine.QuickDeadline, func() {
+		s.fail(*cmp.Or(read.Load(), &hook.Payload{}), fmt.Errorf("no answer after %v", engine.QuickDeadline))
+		os.Exit(0) // the work that is stuck cannot be stopped otherwise
+	})
+	defer watchdog.Stop()
+
+	payload, err := hook.Read(stdin)
+	read.Store(&payload)
+	if err == nil {
+		err = s.answer(payload, func() { watchdog.Stop() })
+	}
+	if err != nil {
+		s.fail(payload, err)
+	}
+}
+
+func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+
+	call := newCall(payload)
+	setup := s.load(call)
+	if skipped := engine.SkipNames(os.Getenv(engine.SkipVariable)); skipped != nil {
+		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
+			return s.catalogue.Skips(skipped, check)
+		})
+	}
+
+	report := engine.Run(call, setup.checks, quickDone)
+	s.respond(report, setup)
+	return nil
+}
+
+func newCall(payload hook.Payload) *engine.Call {
+	call := engine.NewCall(payload, "")
+	call.Probe = strings.Contains(payload.Raw, ProbeKey) && gjson.Get(payload.Raw, ProbeKey).Bool()
+	return call
+}
+
+// fail answers for a call that no check has judged.
+func (s *server) fail(payload hook.Payload, err error) {
+	result := s.self
+	if payload.Event == "" && result.Hook.Guard {
+		payload.Event = "PreToolUse"
+	}
+	result.Hook.Guard = result.Hook.Guard && payload.Event == "PreToolUse"
+	result.Fail(err)
+
+	s.respond(&engine.Report{Call: newCall(payload), Results: []*engine.Result{&result}}, setup{})
+}
+
+func (s *server) respond(report *engine.Report, setup setup) {
+	s.answered.Do(func() {
+		call := report.Call
+		for _, result := range report.Results {
+			audit.LogDecision(call, result)
+		}
+
+		reply := report.Reply()
+		warn(call, &reply, setup)
+		encoded := reply.Encode(call.Event)
+		if call.Probe {
+			encoded, _ = sjson.SetBytes(encoded, ProbeKey, ProbeReport{Unknown: setup.unknown})
+		}
+		if len(encoded) > 0 {
+			_, _ = s.stdout.Write(encoded)
+		}
+	})
+}
+
+// warn adds to a reply what the user should know about the set-up itself.
+func warn(call *engine.Call, reply *hook.Reply, setup setup) {
+	if event, _ := hook.FindEvent(call.Event); !event.Message {
+		return
+	}
+
+	warnings := setup.warnings
+	if len(setup.unknown) > 0 {
+		warnings = append(warnings, fmt.Sprintf("this version does not know %s and runs without it. "+
+			"Upgrade sentinela, then run: sentinela apply", text.Plain(setup.unknown[0])))
+	}
+	for _, warning := range warnings {
+		told := call.Once(warning)
+		if reply.Decision != "" {
+			told = engine.Tell("%s", warning)
+		}
+		reply.Message = strings.TrimSpace(reply.Message + "\n" + told.Message)
+	}
+
+	if held := setup.held; held != nil {
+		reply.Message = strings.TrimSpace(reply.Message + "\n" + held.Reply.Reason)
+		reply.Terminal += held.Reply.Terminal
+	}
+}

@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The types of option that Go does not have.
+type (
+	// FilePath is relative to the project, absolute, or starts with ~/.
+	FilePath string
+	// NameList holds names or globs. Typed on one line, it splits on commas.
+	NameList []string
+	// CommandList holds text that is never split.
+	CommandList []string
+)
+
+// field is one option as a struct holds it.
+type field struct {
+	key   string
+	index []int
+	kind  Kind
+	tag   reflect.StructTag
+}
+
+// optionFields reads the struct on first use: a hook call pays only for the recipes that are on.
+func (r *Recipe) optionFields() []field {
+	r.reflected.Do(func() {
+		for _, f := range reflect.VisibleFields(reflect.TypeOf(r.Default).Elem()) {
+			if f.IsExported() && !f.Anonymous {
+				key := cmp.Or(f.Tag.Get("key"), strings.ToLower(f.Name))
+				r.fields = append(r.fields, field{key: key, index: f.Index, kind: kindOf(f.Type), tag: f.Tag})
+			}
+		}
+	})
+	return r.fields
+}
+
+func kindOf(t reflect.Type) Kind {
+	switch t {
+	case reflect.TypeFor[string]():
+		return Text
+	case reflect.TypeFor[FilePath]():
+		return Path
+	case reflect.TypeFor[int]():
+		return Number
+	case reflect.TypeFor[bool]():
+		return Switch
+	case reflect.TypeFor[NameList]():
+		return Names
+	case reflect.TypeFor[CommandList]():
+		return Commands
+	}
+	panic(fmt.Sprintf("an option cannot be a %v", t))
+}
+
+// Options describes the recipe's options.
+func (r *Recipe) Options() (options []Option) {
+	for _, f := range r.optionFields() {
+		options = append(options, Option{
+			Name:     f.key,
+			Kind:     f.kind,
+			Help:     f.tag.Get("help"),
+			Default:  f.get(r.Default),
+			Example:  f.get(r.Example),
+			Choices:  f.choices(),
+			Min:      f.number("min"),
+			Required: f.tag.Get("required") != "",
+			Since:    f.number("since"),
+		})
+	}
+	return options
+}
+
+func (f field) number(tag string) int {
+	n, _ := strconv.Atoi(f.tag.Get(tag))
+	return n
+}
+
+func (f field) choices() []string {
+	return slices.Collect(strings.FieldsSeq(f.tag.Get("choices")))
+}
+
+func (f field) in(options Runner) reflect.Value {
+	return reflect.ValueOf(options).Elem().FieldByIndex(f.index)
+}
+
+// get spells the field's value, or returns nil if it has none.
+func (f field) get(options Runner) []string {
+	value := f.in(options)
+	switch {
+	case f.kind == Switch:
+		return []string{strconv.FormatBool(value.Bool())}
+	case f.kind == Number && value.Int() >= int64(f.number("min")):
+		return []string{strconv.FormatInt(value.Int(), 10)}
+	case value.IsZero():
+		return nil
+	case f.kind == Names || f.kind == Commands:
+		return value.Convert(reflect.TypeFor[[]string]()).Interface().([]string)
+	}
+	return []string{value.String()}
+}
+
+// set reports whether the values have the field's type.
+func (f field) set(options Runner, values []string) bool {
+	switch target := f.in(options).Addr().Interface().(type) {
+	case *NameList:
+		*target = values
+		return true
+	case *CommandList:
+		*target = values
+		return true
+	}
+	return len(values) == 1 && f.setOne(f.in(options), values[0])
+}
+
+func (f field) setOne(target reflect.Value, value string) bool {
+	switch f.kind {
+	case Number:
+		n, err := strconv.Atoi(value)
+		if err != nil {
+			return false
+		}
+		target.SetInt(int64(n))
+	case Switch:
+		if value != "true" && value != "false" {
+			return false
+		}
+		target.SetBool(value == "true")
+	default:
+		if choices := f.choices(); choices != nil && !slices.Contains(choices, value) {
+			return false
+		}
+		target.SetString(value)
+	}
+	return true
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+)
+
+// Where sentinela is not installed, grep stands in for a guard: it refuses the calls that mention what is guarded.
+// These expressions are written into settings files and locks, so changing one is drift for every team.
+
+// Mentions returns an extended regular expression over a payload: its command or, for a matcher that has more than the
+// shell tools, also its path matches one of the expressions.
+func Mentions(matcher string, expressions ...string) string {
+	field := "command"
+	if matcher != ShellTools {
+		field = "(command|file_path|notebook_path)"
+	}
+	return `"` + field + `": ?"(\\.|[^"])*(` + strings.Join(expressions, "|") + ")"
+}
+
+// Keywords returns, for each pattern, text that the paths which match it contain.
+func Keywords(patterns []string) (words []string) {
+	for _, pattern := range patterns {
+		if strings.HasPrefix(pattern, "!") {
+			continue
+		}
+
+		for _, word := range literalParts(pattern) {
+			covered := slices.ContainsFunc(words, func(known string) bool { return strings.Contains(word, known) })
+			if !covered {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}
+
+// literalParts returns a pattern's longest plain stretch or, if it has alternatives in braces, each of those.
+func literalParts(pattern string) []string {
+	if _, braced, found := strings.Cut(pattern, "{"); found {
+		return strings.FieldsFunc(braced, isSpecial)
+	}
+
+	pieces := append(strings.FieldsFunc(pattern, isSpecial), "")
+	return []string{slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })}
+}
+
+func isSpecial(r rune) bool {
+	return r > 'z' || r < '0' && r != '.' && r != '-' || strings.ContainsRune(":;<=>?@[\\]^`", r)
+}
+
+// PathExpressions returns expressions for the paths that may match patterns. That for .env leaves process.env alone.
+func PathExpressions(patterns []string) (expressions []string) {
+	for _, word := range Keywords(patterns) {
+		expression := KeywordExpression(word)
+		insideAName := slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Index(pattern, word) > 0 })
+		if strings.HasPrefix(word, ".") && !insideAName {
+			expression = `(\B|\\[nt])` + expression
+		}
+		expressions = append(expressions, expression)
+	}
+	return expressions
+}
+
+// KeywordExpression makes one of the [Keywords] a regular expression.
+func KeywordExpression(word string) string {
+	if word == "" {
+		return "."
+	}
+	return strings.ReplaceAll(word, ".", "[.]")
+}

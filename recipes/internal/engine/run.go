@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"sentinela/recipes/hook"
+)
+
+// QuickDeadline is how long the quick stages of one call may take together. It is a little less than the entry's
+// timeout, because older clients let the call through when a hook times out.
+const QuickDeadline = 8 * time.Second
+
+// Report is what the checks made of a call.
+type Report struct {
+	Call    *Call
+	Results []*Result // of the checks whose hooks match the call, in the order given
+
+	latest *Call // the call as the rewrites so far leave it
+}
+
+// Run takes the checks through their stages. It calls quickDone, if given, before it starts on the slow ones, which
+// have deadlines of their own: until then, a caller that cannot wait must keep the time itself.
+//
+// A probe goes on past a denial, so that it shows every check.
+func Run(call *Call, checks []*Check, quickDone func()) *Report {
+	r := &Report{Call: call, Results: matching(call, checks), latest: call}
+
+	for _, rewriter := range r.at(Rewrite) {
+		*rewriter = rewriter.ask(context.Background(), r.latest)
+		r.accept(rewriter)
+	}
+	r.judge(call)
+	if r.latest != call {
+		r.judge(r.latest)
+	}
+	if quickDone != nil {
+		quickDone()
+	}
+
+	for _, formatter := range r.at(Reformat) {
+		r.sideBySide([]*Result{formatter}, call)
+	}
+	r.verify()
+
+	if !r.sentBack() {
+		r.sideBySide(r.at(Announce), call)
+	}
+	return r
+}
+
+// matching returns an empty result for each check that has a hook for the call.
+func matching(call *Call, checks []*Check) []*Result {
+	results := make([]*Result, 0, len(checks))
+	for _, check := range checks {
+		if h, found := check.HookFor(call.Payload); found {
+			results = append(results, &Result{Check: check, Hook: h})
+		}
+	}
+	return results
+}
+
+// HookFor returns the hook through which the payload reaches the check, if any does.
+func (c *Check) HookFor(payload hook.Payload) (Hook, bool) {
+	for _, h := range c.Hooks() {
+		switch {
+		case c.Format != Format1:
+			if h.Event == payload.Event && payload.Matches(h.Matcher) {
+				return h, true
+			}
+		case h.Event == payload.Event: // the client has applied the entry's own matcher, which may be the user's
+			return h, true
+		case h.Event == "PostToolBatch" && payload.Event == "PostToolUse" && !c.IsRule(): // one edit is a batch of one
+			return h, true
+		}
+	}
+	return Hook{}, false
+}
+
+func (r *Report) at(stage Stage) (results []*Result) {
+	for _, result := range r.Results {
+		if result.Hook.Stage == stage {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+// accept takes up a check's rewrite of the latest form of the call.
+func (r *Report) accept(rewriter *Result) {
+	if rewriter.Reply.Input != "" && r.Call.Event == "PreToolUse" {
+		r.latest = r.latest.withInput(rewriter.Reply.Input)
+	}
+}
+
+func (r *Report) judge(call *Call) {
+	for _, result := range r.Results {
+		if result.Hook.Stage == Judge {
+			result.keep(result.ask(context.Background(), call))
+		}
+	}
+}
+
+// verify runs the slow checks. Among them are the user's scripts, which may guard a call or rewrite it.
+func (r *Report) verify() {
+	checks := r.at(Verify)
+	seen := r.latest
+	r.sideBySide(checks, seen)
+
+	var others []*Result
+	for _, result := range checks {
+		if result.Reply.Input == "" {
+			others = append(others, result)
+			continue
+		}
+		if r.latest != seen { // it rewrote a form that another script has replaced
+			result.Reply = hook.Reply{}
+			r.sideBySide([]*Result{result}, r.latest)
+		}
+		r.accept(result)
+	}
+
+	if seen != r.Call {
+		r.sideBySide(others, r.Call)
+	}
+	if seen != r.latest {
+		r.judge(r.latest)
+		r.sideBySide(others, r.latest)
+	}
+}
+
+func (r *Report) denied() bool {
+	return !r.Call.Probe && slices.ContainsFunc(r.Results, func(result *Result) bool {
+		return result.Reply.Decision == hook.Deny
+	})
+}
+
+// sentBack reports whether the agent has to go on, although it wanted to stop.
+func (r *Report) sentBack() bool {
+	event, _ := hook.FindEvent(r.Call.Event)
+	return event.SendsBack() && !r.Call.Probe && slices.ContainsFunc(r.Results, func(result *Result) bool {
+		return result.Reply.Decision == hook.Deny || result.Reply.Context != ""
+	})
+}

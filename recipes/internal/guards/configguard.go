@@ -1,0 +1,126 @@
+package guards
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/store"
+	"sentinela/recipes/internal/text"
+	"sentinela/recipes/lock"
+)
+
+const configGuardName = "config-guard"
+
+// ConfigGuard declares the recipe.
+var ConfigGuard = &engine.Recipe{
+	Name:    configGuardName,
+	Summary: "Asks before the agent edits its settings",
+	Details: "It covers the settings files, the manifests, the locks, ~/.sentinela and the sentinela commands that write. " +
+		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another route, the running " +
+		"session keeps what it had, the event is logged and the user is notified. The file itself stays changed. " +
+		"What sentinela writes always takes effect.",
+	Default: &configGuard{},
+}
+
+type configGuard struct{}
+
+func (*configGuard) Hooks(engine.Format) []engine.Hook {
+	return []engine.Hook{
+		engine.Guarding(writingTools),
+		{Event: "ConfigChange"},
+		{Event: "SessionStart", Matcher: "startup|resume"},
+	}
+}
+
+func (*configGuard) Mentions(format engine.Format) string {
+	ours := `sentinela[.](local[.])?(toml|lock)`
+	if format == engine.Format1 {
+		ours = `sentinela[.](local[.])?toml`
+	}
+	return engine.Mentions(writingTools, `[.]claude/settings`, ours, `[.]sentinela`)
+}
+
+func (*configGuard) Canary() (hook.ToolCall, bool) {
+	return engine.WriteTo(".claude/settings.json"), true
+}
+
+func (*configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
+	switch pass.Event {
+	case "SessionStart":
+		return hook.Reply{}, approveAllSettings(pass.Project)
+	case "ConfigChange":
+		return holdSettings(pass)
+	}
+	return askBeforeConfigChanges(pass), nil
+}
+
+func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
+	for _, command := range pass.Effects().Commands {
+		if command.Name == "sentinela" && writesConfig(command.Args) {
+			line := effects.Readable(strings.Join(append([]string{command.Name}, command.Args...), " "))
+			return engine.Ask("config-guard: `%s` changes the hooks that govern this agent.", text.Clip(line, 200))
+		}
+	}
+
+	files := pass.Effects().Writes()
+	if len(files.Uses) > 0 {
+		if match := files.Find(pass.Project, isConfig(pass.Project)); match.Found != "" {
+			return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, match.Found))
+		}
+	}
+	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
+}
+
+// isConfig returns the test for a guarded path, whether it is spelled as it is named or as where its links lead.
+func isConfig(project string) func(path string) bool {
+	inAnyProject := paths.Patterns{Root: project, Lines: []string{
+		"**/.claude/settings{,.local}.json",
+		"**/.claude/sentinela{,.local}.{toml,lock}",
+	}}
+
+	home, _ := store.Home()
+	named := append(settingsFiles(project), home,
+		filepath.Join(lock.UserFolder(), "sentinela.toml"),
+		lock.Path(lock.User, project), lock.Path(lock.Project, project), lock.Path(lock.Local, project))
+	var places []string
+	for _, place := range named {
+		places = append(places, place, paths.Physical(place))
+	}
+
+	return func(path string) bool {
+		return inAnyProject.Match(path) ||
+			slices.ContainsFunc(places, func(place string) bool { return paths.Inside(place, path) })
+	}
+}
+
+func settingsFiles(project string) []string {
+	return []string{
+		filepath.Join(project, ".claude", "settings.json"),
+		filepath.Join(project, ".claude", "settings.local.json"),
+		filepath.Join(lock.UserFolder(), "settings.json"),
+	}
+}
+
+// writesConfig reports whether sentinela, given these arguments, may change a file.
+func writesConfig(args []string) bool {
+	o := shell.ParseOptions(args, "-C= --directory= --scope= --recipe= --set= --extends= --agent=")
+	if o.Has("-h", "--help", "--version", "-v") {
+		return false
+	}
+	if dryRun := o.Value("--dry-run"); o.Has("--dry-run") && (dryRun == "" || dryRun == "true") {
+		return false
+	}
+
+	command := o.Operand(0)
+	if command == "doctor" {
+		return o.Has("--fix")
+	}
+	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update"}
+	return slices.Contains(writers, command) || !shell.Known(command)
+}

@@ -1,0 +1,127 @@
+package guards
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
+)
+
+// ProtectFiles declares the recipe.
+var ProtectFiles = &engine.Recipe{
+	Name:    "protect-files",
+	Summary: "Denies changes to protected files",
+	Details: "It covers the file tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git restore, git clean, " +
+		"globs, and removing a folder that holds a protected file. Paths are compared after resolving `..`, symlinks " +
+		"and Windows separators.",
+	Default: &protectFiles{
+		Paths:  engine.NameList{".env", ".env.*", "credentials.json", "config/production.yaml"},
+		Except: engine.NameList{"*.{example,sample,template}", "*.{example,sample,template}.*"},
+	},
+	Example: &protectFiles{
+		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
+		Except: engine.NameList{".env.test"},
+		Reads:  true,
+	},
+	Suggest: suggestProtectFiles,
+}
+
+type protectFiles struct {
+	Paths  engine.NameList `required:"true" help:"Files to protect, as in .gitignore"`
+	Except engine.NameList `help:"Files to leave unprotected all the same"`
+	Reads  bool            `help:"Deny reading them too"`
+}
+
+const writingTools = engine.FileTools + "|" + engine.ShellTools
+
+func (g *protectFiles) Hooks(engine.Format) []engine.Hook {
+	if g.Reads {
+		return []engine.Hook{engine.Guarding(writingTools + "|Read|Grep")}
+	}
+	return []engine.Hook{engine.Guarding(writingTools)}
+}
+
+func (g *protectFiles) Mentions(engine.Format) string {
+	expressions := engine.PathExpressions(g.Paths)
+	if len(expressions) == 0 {
+		return ""
+	}
+	return engine.Mentions(writingTools, expressions...)
+}
+
+func (g *protectFiles) Canary() (hook.ToolCall, bool) {
+	protected := g.protects("/project")
+	for _, pattern := range g.Paths {
+		if call := engine.WriteTo(pattern); protected("/project/" + call.Path) {
+			return call, true
+		}
+	}
+	return hook.ToolCall{}, false
+}
+
+func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
+	files := g.filesOf(pass.Effects())
+
+	var match effects.Match
+	if len(files.Uses) > 0 { // most calls touch no file
+		match = files.Find(pass.Project, g.protects(pass.Root(), pass.Project))
+	}
+
+	switch {
+	case match.Found != "" && match.Write:
+		return engine.Deny("protect-files: %s is protected, and this would change, move or delete it. "+
+			"Ask the user to make that change.", shown(pass, match.Found)), nil
+	case match.Found != "":
+		return engine.Deny("protect-files: %s is protected, and this would read it. "+
+			"Ask the user for what you need from it.", shown(pass, match.Found)), nil
+	case match.TooLarge != "":
+		return engine.Ask("protect-files cannot check this command: %s holds too many files to search.",
+			effects.Readable(match.TooLarge)), nil
+	}
+	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
+}
+
+func (g *protectFiles) filesOf(call *effects.Effects) effects.Files {
+	if g.Reads {
+		return call.ReadsAndWrites()
+	}
+	return call.Writes()
+}
+
+func shown(pass *engine.Pass, path string) string {
+	return effects.Readable(paths.Shown(pass.Project, path))
+}
+
+// protects returns the test for a protected path. A protected name that is a symlink protects its target too.
+func (g *protectFiles) protects(roots ...string) func(path string) bool {
+	for _, root := range roots {
+		roots = append(roots, paths.Physical(root))
+	}
+	roots = slices.Compact(roots)
+
+	var targets []string
+	for _, pattern := range g.Paths {
+		link := filepath.Join(roots[len(roots)-1], pattern)
+		if !strings.ContainsAny(pattern, "*?[{!") && paths.IsLink(link) {
+			targets = append(targets, paths.Physical(link))
+		}
+	}
+
+	return func(path string) bool {
+		return slices.Contains(targets, path) || slices.ContainsFunc(roots, func(root string) bool {
+			return paths.Patterns{Root: root, Lines: g.Paths}.Match(path) &&
+				!paths.Patterns{Root: root, Lines: g.Except}.Match(path)
+		})
+	}
+}
+
+func suggestProtectFiles(dir string) (string, engine.Values) {
+	if paths.IsFile(filepath.Join(dir, ".env")) {
+		return "found .env", nil
+	}
+	return "", nil
+}

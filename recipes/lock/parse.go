@@ -1,0 +1,132 @@
+package lock
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Error is damage at a line of a lock, counted from 1.
+type Error struct {
+	Line    int
+	Problem string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+
+// ErrNewer marks a lock in a format that a later sentinela writes.
+var ErrNewer = errors.New("it is from a newer sentinela")
+
+// Parse reads a lock, and fails with an [*Error] or [ErrNewer] if it cannot be trusted.
+func Parse(text string) (File, error) {
+	p := parser{seen: map[string]bool{}}
+	return p.parse(text)
+}
+
+// ParseTrusted is [Parse] for text that has passed it before. It leaves out the checks that cost time.
+func ParseTrusted(text string) (File, error) {
+	var p parser
+	return p.parse(text)
+}
+
+type parser struct {
+	file    File
+	section *Section
+	fields  []Field // of all sections, so that one allocation serves them
+	first   int     // of the current section's fields
+
+	hasVersion bool
+	ended      bool
+	seen       map[string]bool // the sections so far; nil for trusted text
+}
+
+func (p *parser) parse(text string) (File, error) {
+	p.section = &p.file.Top
+	p.file.Sections = make([]Section, 0, strings.Count(text, "\n["))
+	p.fields = make([]Field, 0, strings.Count(text, " = "))
+
+	number := 0
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		number++
+		err := p.line(strings.TrimSpace(line))
+		if errors.Is(err, ErrNewer) {
+			return File{}, err
+		}
+		if err != nil {
+			return File{}, &Error{Line: number, Problem: err.Error()}
+		}
+	}
+
+	if !p.ended {
+		return File{}, &Error{Line: max(number, 1), Problem: "the file ends early"}
+	}
+	return p.file, nil
+}
+
+func (p *parser) line(line string) error {
+	switch {
+	case line == "" || line[0] == '#':
+		return nil
+	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="), strings.HasPrefix(line, ">>>>>>>"):
+		return errors.New("merge conflict marker")
+	case p.ended:
+		return errors.New("text after " + lastLine)
+	case line[0] == '[' && line[len(line)-1] == ']':
+		return p.startSection(line)
+	}
+
+	key, value, found := strings.Cut(line, " = ")
+	if !found {
+		return errors.New("not a line that sentinela writes")
+	}
+	return p.field(key, value)
+}
+
+func (p *parser) startSection(line string) error {
+	switch {
+	case !p.hasVersion:
+		return errors.New("the version is missing")
+	case line == lastLine:
+		p.ended = true
+		return nil
+	case p.seen[line]:
+		return fmt.Errorf("%.100s stands twice", line)
+	case p.seen != nil:
+		p.seen[line] = true
+	}
+
+	p.file.Sections = append(p.file.Sections, Section{Name: line[1 : len(line)-1]})
+	p.section = &p.file.Sections[len(p.file.Sections)-1]
+	p.first = len(p.fields)
+	return nil
+}
+
+func (p *parser) field(key, value string) error {
+	switch {
+	case !p.hasVersion && key == "version":
+		return p.version(value)
+	case key == refuseKey:
+		p.section.Refuse = strings.TrimSuffix(value, refuseEnd)
+		return nil
+	case p.seen != nil && !json.Valid([]byte(value)):
+		return fmt.Errorf("the value of %.100s is cut or garbled", key)
+	}
+
+	p.fields = append(p.fields, Field{Key: key, JSON: value})
+	p.section.Fields = slices.Clip(p.fields[p.first:])
+	return nil
+}
+
+func (p *parser) version(value string) error {
+	p.hasVersion = true
+	switch n, _ := strconv.Atoi(value); {
+	case n > Version:
+		return ErrNewer
+	case n < Version:
+		return errors.New("not a version of the lock")
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package lock
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/store"
+)
+
+// Scope is one of the client's three settings files, each of which has a lock of its own.
+type Scope string
+
+// The scopes.
+const (
+	Project Scope = "project"
+	Local   Scope = "local"
+	User    Scope = "user"
+)
+
+// UserFolder returns the folder of the user's own settings.
+func UserFolder() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+}
+
+// Path returns where a scope keeps its lock.
+func Path(scope Scope, project string) string {
+	switch scope {
+	case User:
+		return filepath.Join(UserFolder(), "sentinela.lock")
+	case Local:
+		return filepath.Join(project, ".claude", "sentinela.local.lock")
+	}
+	return filepath.Join(project, ".claude", "sentinela.lock")
+}
+
+// Memory is what this machine remembers of one lock, outside the project.
+type Memory struct{ lastGood, approved store.Note }
+
+// MemoryOf returns the memory of the lock at path.
+func MemoryOf(path string) Memory {
+	path = filepath.Join(paths.Physical(filepath.Dir(path)), filepath.Base(path))
+	return Memory{
+		lastGood: store.SharedNote("last good " + path),
+		approved: store.SharedNote("approved " + path),
+	}
+}
+
+// LastGood returns the text of the lock as it was last in force, or "".
+func (m Memory) LastGood() string { return m.lastGood.Get() }
+
+// Keep makes text the last good copy. For a lock that was removed, it is "".
+func (m Memory) Keep(text string) error {
+	if m.LastGood() == text {
+		return nil
+	}
+	return m.lastGood.Set(text)
+}
+
+// Approve records that sentinela itself is about to write text, so that config-guard lets it take effect.
+func (m Memory) Approve(text string) error { return m.approved.Set(store.Key(text)) }
+
+// IsApproved reports whether text is what sentinela last wrote.
+func (m Memory) IsApproved(text string) bool { return m.approved.Get() == store.Key(text) }

@@ -1,0 +1,41 @@
+package recipes
+
+import (
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/guards"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/store"
+)
+
+// What the generator must do exactly as the hooks do.
+
+// Home returns a path under ~/.sentinela.
+func Home(elements ...string) (string, error) { return store.Home(elements...) }
+
+// CheckHome says why hooks could not keep their state under ~/.sentinela now, as on a read-only or full disk.
+func CheckHome() error { return store.CheckHome() }
+
+// Lock waits for other sentinela processes to finish with the file at path.
+func Lock(path string) (unlock func(), err error) {
+	return store.RequireLock(paths.Physical(path), 30*time.Second)
+}
+
+// RealPath resolves the symlinks of a path that may not exist yet.
+func RealPath(path string) string { return paths.Physical(path) }
+
+// Approve tells config-guard that the settings file at path may have this text.
+func Approve(path, text string) error { return guards.ApproveSettings(path, text) }
+
+// Git returns the output of a git command in dir, which must succeed.
+func Git(dir string, args ...string) (string, error) { return repo.Git(dir, args...).Output() }
+
+// Quote makes s one word of a hook's command line.
+func Quote(s string) string { return shell.Quote(s) }
+
+// ParseShell reads a command line as the guards do, within their limits on size and nesting.
+func ParseShell(line string) (*syntax.File, error) { return shell.Parse(line) }
