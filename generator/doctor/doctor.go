@@ -108,6 +108,7 @@ func examine(target generator.Target, text string, env map[string]string) *exam 
 			e.event(event)
 		}
 	}
+	e.values()
 	return e
 }
 

@@ -39,7 +39,9 @@ func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
 			ran[bare(h)]--
 			return ran[bare(h)] >= 0
 		})
-		mends = append(mends, Mend{state.Rewrite(after.text), starting})
+		plan := state.Rewrite(after.text)
+		plan.Warnings = append(plan.Warnings, newlyAllowed(before.root, after.root)...)
+		mends = append(mends, Mend{plan, starting})
 	}
 	return mends, err
 }
@@ -57,7 +59,7 @@ func (e *exam) mended(except string) *exam {
 			e = examine(e.Target, jsonedit.Apply(e.text, edits...), e.env)
 		}
 	}
-	return e
+	return e.withValuesFixed()
 }
 
 // running describes the handlers that the client would start.

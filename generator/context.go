@@ -1,0 +1,15 @@
+package generator
+
+import (
+	"path/filepath"
+
+	"sentinela/recipes/hook/settings"
+)
+
+// SettingsContext tells [settings.Check] where the target's settings file stands.
+func (t Target) SettingsContext() settings.Context {
+	if t.Scope == User {
+		return settings.Context{Scope: settings.User, Dir: filepath.Dir(t.Settings)}
+	}
+	return settings.Context{Scope: settings.Scope(t.Scope), Dir: t.Project}
+}
