@@ -1,0 +1,31 @@
+package templates
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed presets/*.toml
+var presets embed.FS
+
+// Preset is a manifest that ships with sentinela. Another takes it in with extends = ["preset:NAME"].
+type Preset struct {
+	Name    string
+	Summary string // the comment on its first line
+	Text    string
+}
+
+// Presets returns the presets, by name.
+func Presets() (all []Preset) {
+	files, _ := presets.ReadDir("presets") // they are embedded
+	for _, file := range files {
+		text, _ := presets.ReadFile("presets/" + file.Name())
+		heading, _, _ := strings.Cut(string(text), "\n")
+		all = append(all, Preset{
+			Name:    strings.TrimSuffix(file.Name(), ".toml"),
+			Summary: strings.TrimSpace(strings.TrimPrefix(heading, "#")),
+			Text:    string(text),
+		})
+	}
+	return all
+}
