@@ -8,7 +8,10 @@ import (
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/effects/files"
 	"sentinela/recipes/internal/effects/git"
+	"sentinela/recipes/internal/effects/mcp"
+	"sentinela/recipes/internal/effects/powershell"
 	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/text"
 )
 
@@ -20,6 +23,8 @@ type Effects struct {
 	Commits  []Commit
 	Emptied  []string // the files that a redirection would truncate
 	Gaps     shell.Gaps
+	// Disk is where to read folders, so that all the checks of the call share one reading of each.
+	Disk *paths.Disk
 
 	line          *line
 	writes, reads func() Files
@@ -40,89 +45,77 @@ type Command struct {
 	Opaque bool
 }
 
-// Push is where a push would land.
-type Push struct {
-	git.Push
-	// Certain is set if the program is known to be git.
-	Certain bool
-}
-
-// File is one use of a path.
-type File struct {
-	files.Access
-	// By is the command that makes it. It is nil for a file tool, and for a redirection as the shell opens it.
-	By *Command
-}
-
-// Files is the uses of paths that a call makes, and what the search for them could not follow.
-type Files struct {
-	Uses []File
-	Gaps shell.Gaps
-}
-
 // Analyze returns the effects of a call that starts in dir.
-func Analyze(tool hook.ToolCall, dir string) *Effects {
-	if !tool.IsShell() {
-		return ofFileTool(tool, dir)
-	}
+func Analyze(tool hook.ToolCall, dir string) *Effects { return analyze(tool, dir, &paths.Disk{}) }
 
-	line := &line{tool: tool, dir: dir, answers: git.Cache{}}
-	first := line.walk(skim)
-	return &Effects{
-		Commands: first.commands,
-		Pushes:   first.pushes,
-		Commits:  first.commits,
-		Emptied:  first.emptied,
-		Gaps:     first.files.Gaps,
-		line:     line,
-		writes: sync.OnceValue(func() Files {
-			if !first.skipped {
-				return first.files
-			}
-			return line.walk(findWrites).files
-		}),
-		reads: sync.OnceValue(func() Files { return line.walk(findReads).files }),
+func analyze(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
+	switch {
+	case tool.Name == "PowerShell":
+		return ofLine(powershell.ToBash(tool.Command), dir, disk)
+	case tool.IsShell():
+		return ofLine(tool.Command, dir, disk)
+	case strings.HasPrefix(tool.Name, mcp.Prefix):
+		return ofMCP(mcp.Parse(tool.Name, tool.Input), dir, disk)
+	case tool.Path == "":
+		return ofAccesses(nil, disk)
 	}
+	return ofAccesses([]files.Access{{Path: shell.Join(dir, tool.Path), Write: tool.IsEdit()}}, disk)
 }
 
-// Writes returns the files that the call would change, move or delete. The first call may search the disk or start git.
+// Writes returns the files that the call would change, move or delete.
+// The first call may search the disk or start git.
 func (e *Effects) Writes() Files { return e.writes() }
 
 // ReadsAndWrites is like [Effects.Writes], but adds the files that would only be read.
 func (e *Effects) ReadsAndWrites() Files { return e.reads() }
 
-func ofFileTool(tool hook.ToolCall, dir string) *Effects {
+func ofLine(script, dir string, disk *paths.Disk) *Effects {
+	l := &line{script: script, dir: dir, disk: disk, answers: git.Cache{}}
+	first := l.skim(false)
+
+	return &Effects{
+		Commands: first.commands,
+		Pushes:   l.withRefusedSwitches(first),
+		Commits:  first.commits,
+		Emptied:  first.emptied,
+		Gaps:     first.files.Gaps,
+		Disk:     disk,
+		line:     l,
+		writes:   sync.OnceValue(func() Files { return l.complete(first) }),
+		reads:    sync.OnceValue(func() Files { return l.complete(l.skim(true)) }),
+	}
+}
+
+func ofMCP(call mcp.Call, dir string, disk *paths.Disk) *Effects {
+	script := call.Script()
+	if script == "" {
+		effects := ofAccesses(call.Files(dir), disk)
+		effects.Pushes = forgePushes(call.BranchWrites(), dir)
+		return effects
+	}
+
+	effects := ofLine(script, dir, disk)
+	for _, command := range effects.Commands {
+		command.Spans = nil // the script is ours, and no text of the call's
+	}
+	return effects
+}
+
+func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
 	var all, written Files
-	if tool.Path != "" {
-		all.Uses = []File{{Access: files.Access{Path: shell.Join(dir, tool.Path), Write: tool.IsEdit()}}}
-	}
-	if tool.IsEdit() {
-		written = all
-	}
-	return &Effects{writes: func() Files { return written }, reads: func() Files { return all }}
-}
-
-// Match is a use of a file that was looked for.
-type Match struct {
-	File
-	// Found is the file itself, which may lie deep in a folder that the use acts on. It is "" if there is none.
-	Found string
-	// TooLarge is a folder with too many files to search.
-	TooLarge string
-}
-
-// Find returns the first use that reaches a path which wanted accepts.
-func (f Files) Find(project string, wanted func(path string) bool) (match Match) {
-	for _, use := range f.Uses {
-		found, complete := use.Find(project, wanted)
-		if found != "" {
-			return Match{File: use, Found: found}
-		}
-		if !complete {
-			match.TooLarge = use.Path
+	for _, access := range accesses {
+		use := File{Access: access, reach: access.On(disk)}
+		all.Uses = append(all.Uses, use)
+		if access.Write {
+			written.Uses = append(written.Uses, use)
 		}
 	}
-	return match
+
+	return &Effects{
+		Disk:   disk,
+		writes: func() Files { return written },
+		reads:  func() Files { return all },
+	}
 }
 
 // Readable makes a value fit to show: one line, with its unknown parts marked.

@@ -1,66 +1,106 @@
 package effects
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
-	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/effects/files"
+	"sentinela/recipes/internal/effects/forge"
 	"sentinela/recipes/internal/effects/git"
 	"sentinela/recipes/internal/effects/powershell"
 	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
-// depth is how much a walk spends on finding files.
-type depth int
-
-const (
-	skim       depth = iota // only those that the line names
-	findWrites              // also those that find, grep or git would hand to a change
-	findReads               // also those that are only read
-)
-
-// line is a shell tool's command line.
+// line is a command line in bash. It is walked as cheaply as can be at first, and again only for what that walk
+// shows to be needed.
 type line struct {
-	tool hook.ToolCall
-	dir  string
+	script string
+	dir    string
+	disk   *paths.Disk
 
 	walking sync.Mutex // guards answers
 	answers git.Cache
 }
 
+// plan is what one walk is to do.
+type plan struct {
+	reads     bool  // record the files that are only read, too
+	skipsRefs bool  // leave out what git commands do to refs and configuration
+	asksGit   bool  // which files a git command would change
+	searches  bool  // the disk, for the files that find and its like would list
+	refused   []int // the changes of branch that are taken to fail, by their order
+}
+
 // walk is one reading of a line.
 type walk struct {
-	depth    depth
-	answers  git.Cache
+	plan
+	line *line
+
 	commands []*Command
 	pushes   []Push
 	commits  []Commit
+	switches []branchSwitch
 	start    position // of the way through the line that is being followed
 	emptied  []string
 	files    Files
-	skipped  bool // a deeper walk may find more files
+
+	// What the plan left out, and whether that has turned out to matter.
+	skippedRefs bool
+	needsRefs   bool
+	needsGit    bool
+	needsSearch bool
 }
 
-func (l *line) walk(depth depth) *walk {
+// skim finds the commands and the pushes, and the files that the line itself names.
+func (l *line) skim(reads bool) *walk {
+	w := l.walk(plan{reads: reads, skipsRefs: true})
+	if w.needsRefs {
+		return l.walk(plan{reads: reads})
+	}
+	return w
+}
+
+// complete adds, to the files of a skim, those that only git or a search of the disk can name.
+func (l *line) complete(skim *walk) Files {
+	if !skim.needsGit && !skim.needsSearch {
+		return skim.files
+	}
+	return l.walk(plan{reads: skim.reads, asksGit: true, searches: skim.needsSearch}).files
+}
+
+func (l *line) walk(plan plan) *walk {
 	l.walking.Lock()
 	defer l.walking.Unlock()
 
-	w := &walk{depth: depth, answers: l.answers}
-	w.files.Gaps = shell.Walk(l.script(), l.dir, shell.Visitor{
-		Command:        w.command,
-		Redirect:       func(redirect shell.Redirect) { w.redirect(nil, redirect) },
-		Opaque:         func() { w.commands[len(w.commands)-1].Opaque = true },
-		Search:         w.maySearch,
-		Reads:          depth == findReads,
-		FromPowerShell: powershell.ToBash,
+	w := &walk{plan: plan, line: l}
+	w.files.Gaps = l.follow(shell.Visitor{
+		Command:    w.command,
+		Unfamiliar: w.unfamiliar,
+		Redirect:   w.redirect,
+		Search:     func() bool { return w.searches },
 	})
 	return w
 }
 
-func (w *walk) maySearch() bool {
-	w.skipped = w.depth == skim
-	return !w.skipped
+// Follow walks a shell tool's line once more, for a check that carries a state of its own from step to step.
+func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
+	if e.line == nil {
+		return shell.Gaps{}
+	}
+	return e.line.follow(visitor)
+}
+
+// follow gives a visitor what every walk of the line has in common.
+func (l *line) follow(visitor shell.Visitor) shell.Gaps {
+	visitor.Disk = l.disk
+	visitor.Knows = isKnown
+	visitor.FromPowerShell = powershell.ToBash
+	if visitor.Unfamiliar == nil {
+		visitor.Unfamiliar = followWrapper
+	}
+	return shell.Walk(l.script, l.dir, visitor)
 }
 
 func (w *walk) command(running *shell.Command) (shell.Status, bool) {
@@ -69,43 +109,78 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 	w.commands = append(w.commands, command)
 
 	for _, redirect := range running.Redirects() {
-		w.redirect(command, redirect)
+		w.use(command, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.Unlisted)
 	}
-	for _, access := range files.Of(running, w.depth == findReads) {
+	for _, access := range files.Of(running, w.reads) {
 		if !running.Gone(access.Path) {
-			w.use(command, access)
+			w.use(command, access, running.Unlisted())
 		}
 	}
-	return git.Simulate(running, w.answers, func(call *git.Call) { w.git(command, call) })
+	w.pushes = append(w.pushes, forgePushes(forge.OfCommand(running), running.Dir)...)
+
+	return git.Simulate(running, w.line.answers, func(call *git.Call) {
+		if call.Certain() {
+			command.Git = append([]string{call.Subcommand}, call.Args...)
+			command.GitCwd = call.Cwd()
+		}
+		w.gitRefs(call)
+		w.gitFiles(command, call, running.Unlisted())
+	})
 }
 
-func (w *walk) git(command *Command, call *git.Call) {
+func (w *walk) unfamiliar(running *shell.Command) {
+	w.commands[len(w.commands)-1].Opaque = true
+	followWrapper(running)
+}
+
+// gitRefs records a git command's push, commit or change of branch.
+func (w *walk) gitRefs(call *git.Call) {
+	w.needsRefs = w.needsRefs || w.skippedRefs && call.ReadsRefs()
+	if w.needsRefs || w.skipsRefs && call.OnlyEditsRefs() {
+		w.skippedRefs = true
+		call.Skip()
+		return
+	}
+
 	if call.Certain() {
-		command.Git = append([]string{call.Subcommand}, call.Args...)
-		command.GitCwd = call.Cwd()
 		w.commit(call)
 	}
 	if push, isPush := call.Push(); isPush {
 		w.pushes = append(w.pushes, Push{Push: push, Certain: call.Certain()})
 	}
 
-	if call.MayChangeFiles() && !w.maySearch() {
+	call.OnSwitch = func(change *git.Switch) (refused bool) {
+		w.switches = append(w.switches, branchSwitch{Switch: change, after: w.files.Uses[w.start.uses:]})
+		return slices.Contains(w.refused, len(w.switches)-1)
+	}
+}
+
+func (w *walk) gitFiles(command *Command, call *git.Call, unlisted bool) {
+	if !w.asksGit && call.MayChangeFiles() {
+		w.needsGit = true
+		w.needsSearch = w.needsSearch || unlisted && !shell.Known(call.Cwd()+strings.Join(call.Args, ""))
 		return
 	}
+
 	for _, access := range files.OfGit(call) {
-		w.use(command, access)
+		w.use(command, access, unlisted)
 	}
 }
 
-func (w *walk) redirect(by *Command, redirect shell.Redirect) {
-	if redirect.Truncate && by == nil {
+func (w *walk) redirect(redirect shell.Redirect) {
+	if redirect.Truncate {
 		w.emptied = append(w.emptied, redirect.Path)
 	}
-	w.use(by, files.Access{Path: redirect.Path, Write: redirect.Write})
+	w.use(nil, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.Unlisted)
 }
 
-func (w *walk) use(by *Command, access files.Access) {
-	if (access.Write || w.depth == findReads) && !strings.HasPrefix(access.Path, shell.Scratch) {
-		w.files.Uses = append(w.files.Uses, File{Access: access, By: by})
+// use records an access. One to an unknown path, after a list of files was left unknown, calls for a search:
+// so any program that [files.Of] knows is followed through find and xargs too.
+func (w *walk) use(by *Command, access files.Access, unlisted bool) {
+	if !access.Write && !w.reads || strings.HasPrefix(access.Path, shell.Scratch) {
+		return
 	}
+
+	w.needsSearch = w.needsSearch || unlisted && !shell.Known(access.Path+access.From)
+	w.files.Uses = append(w.files.Uses, File{Access: access, By: by, reach: access.On(w.line.disk)})
 }

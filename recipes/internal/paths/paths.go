@@ -11,13 +11,29 @@ import (
 
 // Join returns name as seen from dir. It keeps "..", whose meaning depends on symlinks.
 func Join(dir, name string) string {
-	if runtime.GOOS == "windows" && len(name) > 2 && name[0] == '/' && name[2] == '/' {
-		name = name[1:2] + ":" + name[2:] // Git Bash's /c/folder
+	if runtime.GOOS == "windows" {
+		name = plainWindowsPath(name)
 	}
 	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") {
 		return name
 	}
 	return dir + "/" + name
+}
+
+// plainWindowsPath rewrites Git Bash's /c/folder and the system's \\?\C:\folder as C:/folder.
+func plainWindowsPath(name string) string {
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	hasDevicePrefix := strings.HasPrefix(slashed, "//?/") || strings.HasPrefix(slashed, "//./")
+
+	switch {
+	case hasDevicePrefix && strings.HasPrefix(strings.ToUpper(slashed[4:]), "UNC/"):
+		return "//" + slashed[8:]
+	case hasDevicePrefix && len(slashed) > 5 && slashed[5] == ':':
+		return slashed[4:]
+	case len(name) > 2 && name[0] == '/' && name[2] == '/':
+		return name[1:2] + ":" + name[2:]
+	}
+	return name
 }
 
 // IsDir reports whether path is a folder, or a link to one.
@@ -43,10 +59,12 @@ func physical(path string, linksLeft *int) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
+
 	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if dir == "" || name == "" || len(path) > maxPath {
 		return filepath.Clean(path)
 	}
+
 	dir = physical(dir, linksLeft)
 	if target, err := os.Readlink(filepath.Join(dir, name)); err == nil && *linksLeft > 0 {
 		*linksLeft--
@@ -90,7 +108,17 @@ func Shown(dir, path string) string {
 	return path
 }
 
-// IsDependencies reports whether a folder holds installed packages or git's data, which no search of a project enters.
+// IsDependencies reports whether a folder holds installed packages or git's data, which no search enters.
 func IsDependencies(name string) bool {
 	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
+}
+
+// ExpandHome replaces the "~" of a path that starts with "~/".
+func ExpandHome(path string) string {
+	rest, found := strings.CutPrefix(path, "~/")
+	if !found {
+		return path
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.ToSlash(home) + "/" + rest
 }

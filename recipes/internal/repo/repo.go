@@ -35,10 +35,16 @@ func FindPlanned(dir string, planned func(dir string) (Repo, bool)) Repo {
 		if dir == filepath.Dir(dir) {
 			return Repo{}
 		}
-		if strings.HasSuffix(dir, ".git") && paths.Exists(filepath.Join(dir, "HEAD")) {
+		if isGitFolder(dir) {
 			return Open(dir)
 		}
 	}
+}
+
+// isGitFolder tells a bare repository, whatever its name, as git does.
+func isGitFolder(dir string) bool {
+	has := func(name string) bool { return paths.Exists(filepath.Join(dir, name)) }
+	return has("HEAD") && (has("objects") && has("refs") || has("commondir"))
 }
 
 // Open reads a git folder, or the file that stands for one in a worktree or submodule.

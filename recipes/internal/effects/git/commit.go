@@ -62,7 +62,7 @@ func withoutAttachedValues(args []string) []string {
 
 func redirectsConfig(exports map[string]string) bool {
 	for name := range exports {
-		if strings.HasPrefix(name, "GIT_CONFIG_") || name == "HOME" || name == "XDG_CONFIG_HOME" {
+		if bearsOnConfig(name) {
 			return true
 		}
 	}

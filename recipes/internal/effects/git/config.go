@@ -1,53 +1,113 @@
 package git
 
 import (
-	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
-type setting struct{ scope, key, value string }
+type setting struct {
+	scope string
+	file  string // that it was read from
+	key   string
+	value string
+}
 
 // config is in the order git reads it: the last value wins.
 type config []setting
 
-func (c *Call) config() (all config) {
+// config returns the configuration as the line has left it.
+func (c *Call) config() config {
+	all := c.readConfig()
+	if slices.ContainsFunc(all, setting.dependsOnBranch) && c.head() != c.storedHead() {
+		all = c.includeForHead(all)
+	}
+	c.cmd.Spend(len(all) / 64)
+	return c.withEdits(all)
+}
+
+func (c *Call) readConfig(source ...string) config {
+	args := append([]string{"config", "--list", "--show-scope", "--show-origin", "-z"}, source...)
+	fields := strings.Split(c.git(c.configEnv(), args...), "\x00")
+
+	all := make(config, 0, len(fields)/3)
+	for ; len(fields) >= 3; fields = fields[3:] {
+		key, value, hasValue := strings.Cut(fields[2], "\n")
+		if !hasValue {
+			value = "true"
+		}
+		all = append(all, setting{scope: fields[0], file: strings.TrimPrefix(fields[1], "file:"), key: key, value: value})
+	}
+	return all
+}
+
+// configEnv lists the variables by which the line changes what configuration git reads.
+func (c *Call) configEnv() []string {
 	env := []string{"GIT_CONFIG_PARAMETERS=" + c.parameters}
 	for name, value := range c.cmd.Exports() {
-		if name != "GIT_CONFIG_PARAMETERS" && (strings.HasPrefix(name, "GIT_CONFIG_") || name == "HOME" || name == "XDG_CONFIG_HOME") {
+		if bearsOnConfig(name) && name != "GIT_CONFIG_PARAMETERS" {
 			env = append(env, name+"="+value)
 		}
 	}
 	slices.Sort(env)
-	fields := strings.Split(c.git(env, "config", "--list", "--show-scope", "-z"), "\x00")
-	all = make(config, 0, len(fields)/2)
-	for i := 0; i+1 < len(fields); i += 2 {
-		key, value, hasValue := strings.Cut(fields[i+1], "\n")
-		if !hasValue {
-			value = "true"
-		}
-		all = append(all, setting{fields[i], key, value})
+	return env
+}
+
+func bearsOnConfig(variable string) bool {
+	return strings.HasPrefix(variable, "GIT_CONFIG_") || variable == "HOME" || variable == "XDG_CONFIG_HOME"
+}
+
+const branchInclude = "includeif.onbranch:"
+
+func (s setting) dependsOnBranch() bool { return strings.HasPrefix(s.key, branchInclude) }
+
+// includeForHead redoes the includes that depend on the branch, since git chose them by the HEAD that is on disk.
+func (c *Call) includeForHead(stored config) (all config) {
+	if !shell.Known(c.head()) {
+		return append(stored, setting{scope: "command", key: "push.default", value: shell.Unknown})
 	}
-	global, _ := c.cmd.Fact("config:global")
-	local, _ := c.cmd.Fact("config:" + c.repo().Common)
-	c.cmd.Spend((len(all) + len(global) + len(local)) / 64)
-	if global+local == "" {
-		return all
-	}
-	for edit := range slices.Chunk(strings.Split(global+local, "\x00")[1:], 4) {
-		action, s := edit[0], setting{edit[1], edit[2], edit[3]}
-		if action != "add" {
-			all = slices.DeleteFunc(all, func(old setting) bool { return old.scope == s.scope && old.key == s.key })
+
+	for i := 0; i < len(stored); i++ {
+		s := stored[i]
+		all = append(all, s)
+		if !s.dependsOnBranch() {
+			continue
 		}
-		if action != "unset" {
-			all = append(all, s)
+
+		was := s.includesOn(c.storedHead())
+		if was == s.includesOn(c.head()) {
+			continue
+		}
+
+		included := c.readConfig("--includes", "--file", s.includedFile())
+		if was {
+			i += len(included) // git lists them right after the include
+			continue
+		}
+		for _, added := range included {
+			added.scope = s.scope
+			all = append(all, added)
 		}
 	}
-	order := []string{"system", "global", "local", "worktree", "command"}
-	slices.SortStableFunc(all, func(a, b setting) int { return slices.Index(order, a.scope) - slices.Index(order, b.scope) })
 	return all
+}
+
+func (s setting) includesOn(head string) bool {
+	pattern := strings.TrimSuffix(strings.TrimPrefix(s.key, branchInclude), ".path")
+	if strings.HasSuffix(pattern, "/") {
+		pattern += "**/*"
+	}
+	branch, onBranch := strings.CutPrefix(head, heads)
+	return onBranch && doublestar.MatchUnvalidated(pattern, branch)
+}
+
+func (s setting) includedFile() string {
+	return shell.Join(filepath.Dir(s.file), paths.ExpandHome(s.value))
 }
 
 func (all config) values(key string) (values []string) {
@@ -67,7 +127,7 @@ func (all config) last(key string) string {
 }
 
 func (all config) isOn(key string) bool {
-	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(all.last(key)))
+	return shell.HasWord("true yes on 1", strings.ToLower(all.last(key)))
 }
 
 func (all config) remotes() (names []string) {
@@ -82,99 +142,10 @@ func (all config) remotes() (names []string) {
 
 // canonical lowers the parts of a key in which git ignores case: all but the middle.
 func canonical(key string) string {
-	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+	first := strings.IndexByte(key, '.')
+	last := strings.LastIndexByte(key, '.')
 	if first < 0 {
 		return key
 	}
 	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
-}
-
-// editConfig records a "set", "add" or "unset".
-func (c *Call) editConfig(action, scope, key, value string) {
-	fact := "config:" + c.repo().Common
-	if scope == "global" {
-		fact = "config:global"
-	}
-	edits, _ := c.cmd.Fact(fact)
-	c.cmd.Spend(len(edits) / 1024)
-	for _, field := range []string{action, scope, canonical(key), value} {
-		edits += "\x00" + strings.ReplaceAll(field, "\x00", "")
-	}
-	c.cmd.Record(fact, edits)
-}
-
-// configCommand reads both the older and the newer spelling of git config.
-func (c *Call) configCommand() (action string, o shell.Options) {
-	o = shell.ParseOptions(c.Args, "-f= --file= --blob= --type= --default= --value= --comment=")
-	if slices.Contains([]string{"set", "unset", "get", "list"}, o.Operand(0)) {
-		action, o.Operands = o.Operand(0), o.After(1)
-	}
-	switch {
-	case o.Has("-f", "--file", "--blob", "-l", "--list", "--get-regexp", "--get-all"):
-		return "other", o
-	case o.Has("--add", "--append"):
-		return "add", o
-	case o.Has("--unset", "--unset-all"):
-		return "unset", o
-	case action == "" && (o.Has("--get") || len(o.Operands) < 2):
-		return "get", o
-	}
-	return cmp.Or(action, "set"), o
-}
-
-func (c *Call) configure() {
-	action, o := c.configCommand()
-	scope := "local"
-	if o.Has("--global", "--system") {
-		scope = "global"
-	}
-	switch {
-	case o.Has("--remove-section"):
-		for _, s := range c.config() {
-			if strings.HasPrefix(s.key, o.Operand(0)+".") {
-				c.editConfig("unset", scope, s.key, "")
-			}
-		}
-	case action == "set" || action == "add" || action == "unset":
-		c.editConfig(action, scope, o.Operand(0), o.Operand(1))
-	}
-}
-
-// renameSection copies the keys under from to another section and, unless keep is set, drops the old ones.
-func (c *Call) renameSection(from, to string, keep bool) {
-	for _, s := range c.config() {
-		if rest, found := strings.CutPrefix(s.key, from+"."); found && s.scope == "local" {
-			if !keep {
-				c.editConfig("unset", "local", s.key, "")
-			}
-			if to != "" {
-				c.editConfig("add", "local", to+"."+rest, s.value)
-			}
-		}
-	}
-}
-
-func (c *Call) remote() {
-	o := shell.ParseOptions(c.Args, "-t= -m=")
-	name := o.Operand(1)
-	switch o.Operand(0) {
-	case "add":
-		c.editConfig("set", "local", "remote."+name+".url", o.Operand(2))
-		if o.Has("--mirror") && o.Value("--mirror") != "fetch" {
-			c.editConfig("set", "local", "remote."+name+".mirror", "true")
-		}
-	case "rename", "remove", "rm":
-		section := ""
-		if o.Operand(0) == "rename" {
-			section = "remote." + o.Operand(2)
-		}
-		c.renameSection("remote."+name, section, false)
-		for _, s := range c.config() {
-			if strings.HasPrefix(s.key, "branch.") && strings.HasSuffix(s.key, ".remote") && s.value == name {
-				c.editConfig("set", "local", s.key, o.Operand(2))
-			}
-		}
-	case "update":
-		c.cmd.Record("fetched:"+c.repo().Common, "")
-	}
 }

@@ -12,53 +12,111 @@ import (
 
 // MayChangeFiles reports whether [Call.Changes], which has to start git, could list anything.
 func (c *Call) MayChangeFiles() bool {
-	return slices.Contains([]string{"restore", "checkout", "switch", "reset", "rm", "clean", "stash"}, c.Subcommand)
+	switch c.Subcommand {
+	case "restore", "rm", "clean":
+		return true
+	case "reset":
+		return changeOptions(c.Args).Has("--hard")
+	case "checkout", "switch":
+		o := c.checkoutOptions()
+		return discardsChanges(o) || c.restoresFiles(o)
+	case "stash":
+		_, saves := stashedPaths(changeOptions(c.Args))
+		return saves
+	case "submodule":
+		return slices.Contains(c.Args, "deinit")
+	}
+	return false
 }
 
-// Changes lists the files of the working tree that the command would overwrite or delete. A folder stands for all in it.
-// Commands that bring in commits (merge, pull, a switch of branch) are left out: they lose nothing.
+func changeOptions(args []string) shell.Options {
+	return shell.ParseOptions(args, "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard")
+}
+
+// Changes lists the files of the working tree that the command would overwrite or delete. A folder stands for all
+// in it. Commands that bring in commits (merge, pull, a switch of branch) are left out: they lose nothing.
 func (c *Call) Changes() []string {
-	o := shell.ParseOptions(c.Args, "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard")
+	o := changeOptions(c.Args)
+	isDryRun := o.Has("-n", "--dry-run")
+
 	switch c.Subcommand {
 	case "restore":
 		if !o.Has("-S", "--staged") || o.Has("-W", "--worktree") {
 			return c.restored(o.Value("-s", "--source"), o.Operands)
 		}
 	case "checkout", "switch":
-		switch o := c.checkoutOptions(); {
-		case c.restoresFiles(o) && (o.Dashes == 1 || o.Dashes < 0 && len(o.Operands) > 1 && !paths.Exists(c.path(o.Operand(0)))):
-			return c.restored(o.Operand(0), o.After(1))
-		case c.restoresFiles(o):
-			return c.restored("", o.Operands)
-		case o.Has("-f", "--force", "--discard-changes"):
-			return c.status(nil, false, false)
-		}
+		return c.checkedOut(c.checkoutOptions())
 	case "reset":
-		if o.Has("--hard") && o.Operand(0) != "" {
+		if o.Has("--hard") {
 			return c.restored(o.Operand(0), nil)
-		} else if o.Has("--hard") {
-			return c.status(nil, false, false)
 		}
 	case "rm":
-		if !o.Has("--cached", "-n", "--dry-run") {
+		if !o.Has("--cached") && !isDryRun {
 			return append(c.named(o.Operands), c.listed(o.Operands, "ls-files", "-z")...)
 		}
 	case "clean":
-		if !o.Has("-n", "--dry-run") {
+		if !isDryRun {
 			return c.cleaned(o)
 		}
 	case "stash":
-		if action := cmp.Or(o.Operand(0), "push"); action == "push" || action == "save" || o.Dashes == 0 {
-			found := o.After(1)
-			if o.Dashes == 0 {
-				found = o.Operands
-			} else if action == "save" {
-				found = nil
-			}
-			return c.status(found, o.Has("-u", "--include-untracked", "-a", "--all"), o.Has("-a", "--all"))
+		return c.stashed(o)
+	case "submodule":
+		if o.Operand(0) == "deinit" && (len(o.Operands) > 1 || o.Has("--all")) {
+			return c.submodulesUnder(o.After(1))
 		}
 	}
 	return nil
+}
+
+func (c *Call) checkedOut(o shell.Options) []string {
+	if !c.restoresFiles(o) {
+		if discardsChanges(o) {
+			return c.status(nil)
+		}
+		return nil
+	}
+
+	startsWithCommit := o.Dashes == 1 || o.Dashes < 0 && len(o.Operands) > 1 && !paths.Exists(c.path(o.Operand(0)))
+	if startsWithCommit {
+		return c.restored(o.Operand(0), o.After(1))
+	}
+	return c.restored("", o.Operands)
+}
+
+// stashedPaths returns the pathspecs of a git stash, and whether it puts changes away.
+func stashedPaths(o shell.Options) (pathspecs []string, saves bool) {
+	switch action := cmp.Or(o.Operand(0), "push"); {
+	case o.Dashes == 0:
+		return o.Operands, true
+	case action == "push":
+		return o.After(1), true
+	default:
+		return nil, action == "save"
+	}
+}
+
+func (c *Call) stashed(o shell.Options) []string {
+	pathspecs, saves := stashedPaths(o)
+	switch {
+	case !saves:
+		return nil
+	case o.Has("-a", "--all"):
+		return c.status(pathspecs, "--untracked-files=all", "--ignored=matching")
+	case o.Has("-u", "--include-untracked"):
+		return c.status(pathspecs, "--untracked-files=all")
+	}
+	return c.status(pathspecs)
+}
+
+// submodulesUnder lists the folders of the submodules that the pathspecs name.
+func (c *Call) submodulesUnder(pathspecs []string) (found []string) {
+	const submoduleMode = "160000 "
+	for _, entry := range c.entries(pathspecs, []string{"ls-files", "-z", "--stage"}) {
+		if details, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(details, submoduleMode) {
+			found = append(found, filepath.Join(c.repo().Top, name))
+		}
+	}
+	return found
 }
 
 // named returns the pathspecs that are not folders. Naming a file is intent enough, whether or not it differs now.
@@ -71,12 +129,13 @@ func (c *Call) named(pathspecs []string) (found []string) {
 	return found
 }
 
+// restored lists the files that differ from source, which is a commit or, for "", the index.
 func (c *Call) restored(source string, pathspecs []string) []string {
-	if source == "" || !shell.Known(source) || strings.HasPrefix(source, "-") {
-		return append(c.named(pathspecs), c.status(pathspecs, false, false)...)
+	found := append(c.named(pathspecs), c.status(pathspecs)...)
+	if source == "" || source == "HEAD" || !shell.Known(source) || strings.HasPrefix(source, "-") {
+		return found
 	}
-	return slices.Concat(c.named(pathspecs), c.status(pathspecs, false, false),
-		c.listed(pathspecs, "diff-index", "--cached", "--name-only", "-z", source))
+	return append(found, c.listed(pathspecs, "diff-index", "--cached", "--name-only", "-z", source)...)
 }
 
 func (c *Call) cleaned(o shell.Options) []string {
@@ -90,21 +149,16 @@ func (c *Call) cleaned(o shell.Options) []string {
 	for _, pattern := range o.Values("-e", "--exclude") {
 		args = append(args, "--exclude="+pattern)
 	}
+
 	if len(o.Operands) == 0 {
 		o.Operands = []string{"."}
 	}
 	return c.listed(o.Operands, args...)
 }
 
-// status lists the modified files, and if asked the untracked and ignored ones.
-func (c *Call) status(pathspecs []string, untracked, ignored bool) (found []string) {
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}
-	if untracked {
-		args = append(args, "--untracked-files=all")
-	}
-	if ignored {
-		args = append(args, "--ignored=matching")
-	}
+// status lists the modified files, and the others that the options of git status ask for.
+func (c *Call) status(pathspecs []string, options ...string) (found []string) {
+	args := append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}, options...)
 	for _, entry := range c.entries(pathspecs, args) {
 		if len(entry) > 3 {
 			found = append(found, filepath.Join(c.repo().Top, entry[3:]))
@@ -133,6 +187,3 @@ func (c *Call) entries(pathspecs, args []string) []string {
 
 // Input is [shell.Command.Input].
 func (c *Call) Input(name string) string { return c.cmd.Input(name) }
-
-// Path resolves a file argument.
-func (c *Call) Path(name string) string { return shell.Join(c.dir, name) }

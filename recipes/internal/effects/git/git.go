@@ -17,6 +17,8 @@ import (
 type Call struct {
 	Subcommand string
 	Args       []string
+	// OnSwitch, if set, is told of a change of branch that git may refuse, and says whether to take it as refused.
+	OnSwitch func(*Switch) (refused bool)
 
 	cmd        *shell.Command
 	dir        string
@@ -25,62 +27,92 @@ type Call struct {
 	parameters string // -c settings, as GIT_CONFIG_PARAMETERS spells them
 	located    *repo.Repo
 	cache      Cache
+	skipped    bool
 }
 
-// Cache holds git's answers for the length of one walk.
-type Cache map[string]string
+// Cache holds git's answers for the length of one analysis.
+type Cache map[string]repo.Answer
+
+// IsProgram reports whether a program takes git's own command line.
+func IsProgram(name string) bool { return name == "git" || name == "hub" }
 
 // Simulate models cmd if it is git, after showing it to see.
 func Simulate(cmd *shell.Command, cache Cache, see func(*Call)) (shell.Status, bool) {
-	c := &Call{cmd: cmd, cache: cache, dir: cmd.Dir}
-	switch args := cmd.Args[1:]; {
-	case cmd.Name == "gh" && len(args) > 1 && (args[0] == "co" || args[0] == "pr" && args[1] == "checkout"):
-		c.moveHead(shell.Unknown)
+	args := cmd.Args[1:]
+	subcommand, isDashed := strings.CutPrefix(cmd.Name, "git-")
+
+	switch {
+	case checksOutPullRequest(cmd.Name, args):
+		(&Call{cmd: cmd, cache: cache, dir: cmd.Dir}).moveHead(shell.Unknown)
 		return shell.Likely, true
-	case cmd.Name == "git", !shell.Known(cmd.Name) && slices.Contains(args, "push"):
-		c.gitDir, c.workTree = cmd.Env("GIT_DIR"), cmd.Env("GIT_WORK_TREE")
-		c.parameters = cmd.Env("GIT_CONFIG_PARAMETERS")
-		return c.run(args, see), true
+	case isDashed && IsBuiltin(subcommand):
+		args = append([]string{subcommand}, args...)
+	case IsProgram(cmd.Name):
+	case shell.Known(cmd.Name) || !slices.Contains(args, "push"): // $GIT push may well be git
+		return shell.Unsure, false
 	}
-	return shell.Unsure, false
+
+	c := &Call{
+		cmd:        cmd,
+		cache:      cache,
+		dir:        cmd.Dir,
+		gitDir:     cmd.Env("GIT_DIR"),
+		workTree:   cmd.Env("GIT_WORK_TREE"),
+		parameters: cmd.Env("GIT_CONFIG_PARAMETERS"),
+	}
+	return c.run(args, see), true
+}
+
+func checksOutPullRequest(program string, args []string) bool {
+	if !shell.HasWord("gh glab hub", program) || len(args) < 2 {
+		return false
+	}
+	return args[0] == "co" && program == "gh" || shell.HasWord("pr mr", args[0]) && args[1] == "checkout"
 }
 
 // Certain reports whether the program is known to be git.
 func (c *Call) Certain() bool { return shell.Known(c.cmd.Name) }
 
+// GlobalOptions reads git's arguments up to its subcommand, which is the first operand.
+func GlobalOptions(args []string) shell.Options {
+	return shell.ParseOptions(args, "+ -C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")
+}
+
 func (c *Call) run(args []string, see func(*Call)) shell.Status {
 	const maxAliases = 10
 	for range maxAliases {
-		o := shell.ParseOptions(args, "+ -C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")
-		c.globalOptions(o)
-		if c.Subcommand, c.Args = o.Operand(0), o.After(1); c.Subcommand == "" || o.Has("--help", "-h", "--version") {
+		o := GlobalOptions(args)
+		c.applyGlobalOptions(o)
+		c.Subcommand = o.Operand(0)
+		c.Args = o.After(1)
+		if c.Subcommand == "" || o.Has("--help", "-h", "--version") {
+			c.cmd.Print(shell.Unknown)
 			return shell.Likely
 		}
-		alias := ""
-		if !isBuiltin(c.Subcommand) {
-			alias = c.config().last("alias." + strings.ToLower(c.Subcommand))
+
+		alias := c.alias()
+		if script, isScript := strings.CutPrefix(alias, "!"); isScript {
+			return c.runAlias(script)
 		}
-		if script, isShell := strings.CutPrefix(alias, "!"); isShell {
-			if len(c.Args) > 0 {
-				script += ` "$@"`
-			}
-			return c.cmd.Shell(script, cmp.Or(c.repo().Top, c.dir), c.Args, "GIT_CONFIG_PARAMETERS="+c.parameters)
+		if words, _ := shell.Split(alias); len(words) > 0 {
+			args = slices.Concat(words, c.Args)
+			continue
 		}
-		words, _ := shell.Split(alias)
-		if len(words) == 0 {
-			see(c)
-			return c.effect()
-		}
-		args = slices.Concat(words, c.Args)
+
+		see(c)
+		return c.effect()
 	}
 	return shell.Fails
 }
 
-func (c *Call) globalOptions(o shell.Options) {
+func (c *Call) applyGlobalOptions(o shell.Options) {
 	for _, dir := range o.Values("-C") {
-		c.dir, c.located = shell.Join(c.dir, dir), nil
+		c.dir = shell.Join(c.dir, dir)
+		c.located = nil
 	}
-	c.gitDir, c.workTree = cmp.Or(o.Value("--git-dir"), c.gitDir), cmp.Or(o.Value("--work-tree"), c.workTree)
+	c.gitDir = cmp.Or(o.Value("--git-dir"), c.gitDir)
+	c.workTree = cmp.Or(o.Value("--work-tree"), c.workTree)
+
 	settings := o.Values("-c")
 	for _, pair := range o.Values("--config-env") {
 		key, variable, _ := strings.Cut(pair, "=")
@@ -91,58 +123,102 @@ func (c *Call) globalOptions(o shell.Options) {
 	}
 }
 
-// isBuiltin spares the common commands a look at the configuration: git ignores an alias of a command's name.
-func isBuiltin(name string) bool {
-	const builtins = " add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick clean clone commit" +
-		" config count-objects describe diff diff-index diff-tree fetch for-each-ref format-patch fsck gc grep hash-object help init log" +
-		" ls-files ls-remote ls-tree merge merge-base mv name-rev notes pull push range-diff rebase reflog remote reset restore rev-list" +
-		" rev-parse revert rm send-pack shortlog show show-ref sparse-checkout stash status submodule subtree switch symbolic-ref tag" +
-		" update-index update-ref version worktree "
-	return strings.Contains(builtins, " "+name+" ")
+// OnlyEditsRefs reports whether all that is modelled of the command is a change to refs or configuration.
+func (c *Call) OnlyEditsRefs() bool {
+	if shell.HasWord("branch config remote symbolic-ref", c.Subcommand) {
+		return !c.cmd.Captured()
+	}
+	return shell.HasWord("checkout switch worktree clone init fetch pull tag stash reset restore add merge", c.Subcommand)
 }
+
+// ReadsRefs reports whether what is modelled of the command depends on refs or configuration.
+func (c *Call) ReadsRefs() bool {
+	const readers = "push send-pack http-push subtree commit rev-parse show-ref name-rev branch config remote symbolic-ref"
+	return !c.OnlyEditsRefs() && (shell.HasWord(readers, c.Subcommand) || !IsBuiltin(c.Subcommand))
+}
+
+// Skip leaves the command unmodelled, which spares the disk and git. It is for one that [Call.OnlyEditsRefs], in a
+// line where no later one [Call.ReadsRefs].
+func (c *Call) Skip() { c.skipped = true }
 
 // effect records what the command changes and prints what it would print.
 func (c *Call) effect() shell.Status {
-	if status, answered := c.query(); answered {
-		return status
+	if !c.skipped {
+		if status, answered := c.query(); answered {
+			return status
+		}
 	}
+
 	c.cmd.Print(shell.Unknown)
 	c.cmd.Disturb()
+	if c.skipped {
+		return shell.Likely
+	}
+
+	c.noteTidying()
 	switch c.Subcommand {
 	case "checkout", "switch":
 		return c.checkout()
 	case "branch":
 		return c.branch()
 	case "rebase":
-		c.rebase()
+		return c.rebase()
 	case "worktree":
 		return c.worktree()
-	case "clone", "init":
-		c.create()
+	case "init":
+		c.initialize()
+	case "clone":
+		c.clone()
 	case "config":
 		c.configure()
 	case "remote":
 		c.remote()
-	case "fetch", "pull":
+	case "fetch":
 		c.fetch()
+	case "pull":
+		c.fetch()
+		c.startBranch()
+	case "commit", "merge", "cherry-pick", "am", "reset":
+		c.startBranch()
 	case "tag", "update-ref", "symbolic-ref", "stash":
 		c.editRef()
 	case "bisect":
-		if start := repo.ReadLine(c.repo().GitDir + "/BISECT_START"); slices.Equal(c.Args, []string{"reset"}) && c.hasRef(heads+start) {
-			c.moveHead(heads + start)
-		}
+		c.bisect()
 	case "submodule":
-		if o := shell.ParseOptions(c.Args, "+"); o.Operand(0) == "foreach" {
-			c.inSubmodules(strings.Join(shell.ParseOptions(o.After(1), "+").Operands, " "))
-		}
+		c.submodule()
 	}
 	return shell.Likely
 }
 
-func (c *Call) inSubmodules(script string) {
-	for entry := range strings.SplitSeq(c.git(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`), "\x00") {
-		if _, dir, found := strings.Cut(entry, "\n"); found && paths.Exists(filepath.Join(c.repo().Top, dir, ".git")) {
-			c.cmd.Shell(script, filepath.Join(c.repo().Top, dir), nil)
+// startBranch creates the current branch, which does not exist until it has a commit.
+func (c *Call) startBranch() {
+	if head := c.head(); strings.HasPrefix(head, heads) && shell.Known(head) && !c.hasRef(head) {
+		c.setRef(head, true)
+	}
+}
+
+func (c *Call) bisect() {
+	if !slices.Equal(c.Args, []string{"reset"}) {
+		return
+	}
+	if start := heads + repo.ReadLine(c.repo().GitDir+"/BISECT_START"); c.hasRef(start) {
+		c.moveHead(start)
+	}
+}
+
+// submodule follows the script of git submodule foreach.
+func (c *Call) submodule() {
+	o := shell.ParseOptions(c.Args, "+")
+	if o.Operand(0) != "foreach" {
+		return
+	}
+
+	script := strings.Join(shell.ParseOptions(o.After(1), "+").Operands, " ")
+	declared := c.git(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
+	for entry := range strings.SplitSeq(declared, "\x00") {
+		_, name, found := strings.Cut(entry, "\n")
+		if dir := filepath.Join(c.repo().Top, name); found && paths.Exists(filepath.Join(dir, ".git")) {
+			c.cmd.Shell(script, dir, nil)
 		}
 	}
 }

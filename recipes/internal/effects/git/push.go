@@ -2,10 +2,12 @@ package git
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/repo"
 )
 
 // Push is where a push would land.
@@ -13,52 +15,121 @@ type Push struct {
 	Remote string
 	// Branches are created, moved or deleted on the remote. A name may be partly [shell.Unknown].
 	Branches []string
+	// Forced is those of the branches that would be overwritten whatever they hold, with no lease.
+	Forced []string
+
+	Repo repo.Repo // that it is made from
+	URL  string    // of the remote; it may hold a credential
+	// Default is the remote's default branch, or "" if the repository has not recorded it.
+	Default string
+	// First is set if the repository has never fetched from or pushed to any remote.
+	First bool
 }
 
-const pushOptions = "--repo= -o= --push-option= --receive-pack= --exec= --recurse-submodules= --all --branches --mirror --delete" +
-	" --tags --follow-tags --dry-run --porcelain --force --force-with-lease --force-if-includes --set-upstream --prune --progress" +
-	" --thin --verify --signed --atomic --quiet --verbose --ipv4 --ipv6"
+const pushOptions = "--repo= -o= --push-option= --receive-pack= --exec= --recurse-submodules= --all --branches " +
+	"--mirror --delete --tags --follow-tags --dry-run --porcelain --force --force-with-lease --force-if-includes " +
+	"--set-upstream --prune --progress --thin --verify --signed --atomic --quiet --verbose --ipv4 --ipv6"
 
 // Push resolves the command's destination, if it is a push.
 func (c *Call) Push() (push Push, isPush bool) {
 	switch c.Subcommand {
 	case "subtree":
-		o := shell.ParseOptions(c.Args, "-P= --prefix= -m= --message= -b= --branch= --onto= --annotate=")
-		refspec := strings.TrimPrefix(o.Operand(2), "+")
-		return Push{o.Operand(1), []string{refspec[strings.IndexByte(refspec, ':')+1:]}}, o.Operand(0) == "push"
-	case "push", "send-pack":
-	default:
+		return c.subtreePush()
+	case "push", "send-pack", "http-push":
+		return c.plainPush(), true
+	}
+	return Push{}, false
+}
+
+func (c *Call) subtreePush() (push Push, isPush bool) {
+	o := shell.ParseOptions(c.Args, "-P= --prefix= -m= --message= -b= --branch= --onto= --annotate=")
+	if o.Operand(0) != "push" {
 		return Push{}, false
 	}
+
+	refspec := strings.TrimPrefix(o.Operand(2), "+")
+	branch := shorten(refspec[strings.IndexByte(refspec, ':')+1:])
+	remote := o.Operand(1)
+	return Push{Remote: remote, Branches: []string{branch}, Repo: c.repo(), Default: DefaultBranch(c.repo(), remote)}, true
+}
+
+func (c *Call) plainPush() Push {
 	o := shell.ParseOptions(c.Args, pushOptions)
 	if o.Has("-n", "--dry-run", "-h", "--help") || o.Value("--recurse-submodules") == "only" {
-		return Push{}, true
+		return Push{}
 	}
-	p := pusher{Call: c, options: o, settings: c.config(), branch: strings.TrimPrefix(c.head(), heads)}
-	p.remote = cmp.Or(o.Operand(0), o.Value("--repo"), p.settings.last("branch."+p.branch+".pushremote"),
-		p.settings.last("remote.pushdefault"), p.fetchRemote())
+
+	p := pusher{Call: c, options: o, settings: c.config(), branch: c.currentBranch()}
+	p.remote = cmp.Or(o.Operand(0), o.Value("--repo"), p.pushRemote())
 	if p.remote == "." {
-		return Push{Remote: "."}, true // moves local branches only
+		return Push{Remote: "."} // moves local branches only
 	}
+
 	refspecs := p.refspecs()
 	for _, refspec := range refspecs {
-		p.send(strings.TrimPrefix(refspec, "+"), refspecs)
+		refspec, hasPlus := strings.CutPrefix(refspec, "+")
+		p.forcing = hasPlus || o.Has("-f", "--force") || p.mirrors() && !o.Has("--force-with-lease")
+		p.send(refspec, refspecs)
 	}
+
 	// An unknown first word may be a remote, or a remote and a refspec.
 	if len(o.Operands) == 1 && p.remote == shell.Unknown {
 		p.branches = append(p.branches, shell.Unknown)
 	}
-	slices.Sort(p.branches)
-	return Push{p.remote, slices.Compact(p.branches)}, true
+	return p.result()
 }
 
+// pusher works out one push.
 type pusher struct {
 	*Call
 	options  shell.Options
 	settings config
 	branch   string // the current one
 	remote   string
+	forcing  bool // of the refspec being sent
+
 	branches []string
+	forced   []string
+}
+
+func (p *pusher) result() Push {
+	slices.Sort(p.branches)
+	push := Push{
+		Remote:   p.remote,
+		Branches: slices.Compact(p.branches),
+		Forced:   p.forced,
+		Repo:     p.repo(),
+		URL:      cmp.Or(p.settings.last("remote."+p.remote+".pushurl"), p.settings.last("remote."+p.remote+".url"), p.remote),
+		Default:  DefaultBranch(p.repo(), p.remote),
+	}
+
+	// A bare clone keeps no record of what it has fetched.
+	hasWorkingTree := push.Repo.Top != "" && shell.Known(push.Repo.Top)
+	push.First = hasWorkingTree && push.Default == "" && !p.noted(fetched) && !p.hasRefsUnder(remotes)
+	return push
+}
+
+// DefaultBranch returns the branch that a remote's HEAD names, or else origin's, or "".
+func DefaultBranch(r repo.Repo, remote string) string {
+	if r.Common == "" || !shell.Known(r.Common) {
+		return ""
+	}
+
+	for _, name := range slices.Compact([]string{remote, "origin"}) {
+		folder := remotes + name + "/"
+		target := strings.TrimPrefix(repo.ReadLine(filepath.Join(r.Common, folder, "HEAD")), "ref: ")
+		if usesReftable(r) && isValidBranchName(name) {
+			target = repo.Query(r.Common, nil, "--git-dir=.", "symbolic-ref", "--quiet", folder+"HEAD").Output
+		}
+		if branch, found := strings.CutPrefix(strings.TrimSpace(target), folder); found {
+			return branch
+		}
+	}
+	return ""
+}
+
+func (p *pusher) pushRemote() string {
+	return cmp.Or(p.settings.last("branch."+p.branch+".pushremote"), p.settings.last("remote.pushdefault"), p.fetchRemote())
 }
 
 func (p *pusher) fetchRemote() string {
@@ -77,7 +148,8 @@ func (p *pusher) mirrors() bool {
 
 // refspecs returns what git would push: the arguments, else the remote's configured refspecs, else push.default.
 func (p *pusher) refspecs() (refspecs []string) {
-	args, deleting := p.options.After(1), p.options.Has("-d", "--delete")
+	args := p.options.After(1)
+	deleting := p.options.Has("-d", "--delete")
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "tag":
@@ -90,6 +162,7 @@ func (p *pusher) refspecs() (refspecs []string) {
 			refspecs = append(refspecs, p.mapped(arg))
 		}
 	}
+
 	switch configured := p.settings.values("remote." + p.remote + ".push"); {
 	case len(args) > 0 || deleting:
 		return refspecs
@@ -104,29 +177,35 @@ func (p *pusher) refspecs() (refspecs []string) {
 }
 
 // mapped gives a bare name the destination that the configuration has for it.
-func (p *pusher) mapped(name string) string {
-	if name == "HEAD" || name == "@" || !shell.Known(name) {
-		return name
+func (p *pusher) mapped(arg string) string {
+	name, isForced := strings.CutPrefix(arg, "+")
+	if name == "HEAD" || name == "@" || !shell.Known(name) || isForced {
+		return arg
 	}
+
 	ref := p.resolve(name)
 	for _, refspec := range p.settings.values("remote." + p.remote + ".push") {
-		from, to, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		unforced := strings.TrimPrefix(refspec, "+")
+		from, to, _ := strings.Cut(unforced, ":")
 		if mapped, matches := mapGlob(from, to, ref); matches && to != "" && ref != "" {
-			return ref + ":" + mapped
+			return strings.TrimSuffix(refspec, unforced) + ref + ":" + mapped
 		}
 	}
-	if branch, isBranch := strings.CutPrefix(ref, heads); isBranch {
-		switch mode, merges := p.settings.last("push.default"), p.settings.values("branch."+branch+".merge"); {
-		case len(merges) != 1:
-		case mode == "upstream" || mode == "tracking":
-			return ref + ":" + merges[0]
-		case !shell.Known(mode) && merges[0] != ref:
-			return shell.Unknown
-		}
+
+	branch, isBranch := strings.CutPrefix(ref, heads)
+	mode := p.settings.last("push.default")
+	merges := p.settings.values("branch." + branch + ".merge")
+	switch {
+	case !isBranch || len(merges) != 1:
+	case mode == "upstream" || mode == "tracking":
+		return ref + ":" + merges[0]
+	case !shell.Known(mode) && merges[0] != ref:
+		return shell.Unknown
 	}
 	return name
 }
 
+// byDefault returns the refspecs of push.default.
 func (p *pusher) byDefault() []string {
 	mode := p.settings.last("push.default")
 	switch {
@@ -139,12 +218,15 @@ func (p *pusher) byDefault() []string {
 	case !shell.Known(p.branch):
 		return []string{"HEAD:" + p.branch}
 	}
-	ref, sameRemote := heads+p.branch, p.remote == p.fetchRemote() || !shell.Known(p.remote)
+
+	ref := heads + p.branch
+	sameRemote := p.remote == p.fetchRemote() || !shell.Known(p.remote)
 	merges := p.settings.values("branch." + p.branch + ".merge")
 	if len(merges) == 0 && p.settings.isOn("push.autosetupremote") {
 		merges = []string{ref}
 		defer p.setUpstream(p.branch, p.remote, ref)
 	}
+
 	// Where git would refuse and suggest another command, nothing is pushed.
 	switch {
 	case mode == "upstream" || mode == "tracking":
@@ -155,89 +237,4 @@ func (p *pusher) byDefault() []string {
 		return []string{ref}
 	}
 	return nil
-}
-
-func (p *pusher) send(refspec string, all []string) {
-	from, to := refspec, ""
-	if i := strings.LastIndexByte(refspec, ':'); i >= 0 {
-		from, to = refspec[:i], refspec[i+1:]
-	}
-	switch {
-	case strings.HasPrefix(refspec, "^") || refspec == "":
-	case refspec == ":":
-		// Only branches that the remote has are pushed, but what it has cannot be seen from here.
-		p.sendGlob(heads+"*", heads+"*", all)
-	case strings.Contains(from, "*"):
-		p.sendGlob(from, cmp.Or(to, from), all)
-	case to != "":
-		p.land(p.resolve(from), qualify(to))
-	case !shell.Known(from):
-		if !p.hasRef(tags + from) {
-			p.land("", qualify(from))
-		}
-	default:
-		// A name that resolves to nothing may be a branch made by something we do not model.
-		ref := p.resolve(from)
-		p.land(ref, cmp.Or(ref, qualify(from)))
-	}
-}
-
-func (p *pusher) sendGlob(from, to string, all []string) {
-	if !shell.Known(from + to + p.repo().Common) {
-		p.land("", strings.Replace(to, "*", shell.Unknown, 1))
-		return
-	}
-	prefix, _, _ := strings.Cut(from, "*")
-	land := func(source, ref string) {
-		excluded := slices.ContainsFunc(all, func(refspec string) bool {
-			_, matches := mapGlob(strings.TrimPrefix(refspec, "^"), "", ref)
-			return matches && strings.HasPrefix(refspec, "^")
-		})
-		if !excluded {
-			p.land(source, ref)
-		}
-	}
-	for _, ref := range p.refs(prefix) {
-		if mapped, matches := mapGlob(from, to, ref); matches {
-			land(ref, mapped)
-		}
-	}
-	if !p.mirrors() && !p.options.Has("--prune") {
-		return
-	}
-	tracking := p.refs(remotes + p.remote + "/")
-	if len(tracking) == 0 {
-		p.land("", strings.Replace(to, "*", shell.Unknown, 1))
-	}
-	for _, ref := range tracking {
-		ref = heads + strings.TrimPrefix(ref, remotes+p.remote+"/")
-		if _, matches := mapGlob(to, "", ref); matches && ref != heads+"HEAD" {
-			land("", ref)
-		}
-	}
-}
-
-func (p *pusher) land(source, ref string) {
-	branch, isBranch := strings.CutPrefix(ref, heads)
-	if ref == shell.Unknown || strings.HasPrefix(ref, "refs/"+shell.Unknown) {
-		branch, isBranch = shell.Unknown, true
-	}
-	if !isBranch {
-		return
-	}
-	p.branches = append(p.branches, branch)
-	if local, found := strings.CutPrefix(source, heads); found && p.options.Has("-u", "--set-upstream") {
-		p.setUpstream(local, p.remote, ref)
-	}
-}
-
-// mapGlob maps ref through a refspec, in which one * stands for any text.
-func mapGlob(from, to, ref string) (mapped string, matches bool) {
-	prefix, suffix, isGlob := strings.Cut(from, "*")
-	if !isGlob {
-		return to, from == ref
-	}
-	rest, hasPrefix := strings.CutPrefix(ref, prefix)
-	middle, hasSuffix := strings.CutSuffix(rest, suffix)
-	return strings.Replace(to, "*", middle, 1), hasPrefix && hasSuffix
 }

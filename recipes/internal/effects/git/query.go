@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/effects/shell"
@@ -10,66 +11,40 @@ import (
 )
 
 // query answers the read-only commands whose output or status commonly feeds another command.
+// An option that is not modelled makes the output unknown.
 func (c *Call) query() (status shell.Status, answered bool) {
 	o := shell.ParseOptions(c.Args, "")
 	name := o.Operand(0)
+
 	switch c.Subcommand {
 	case "branch":
-		if o.Has("--show-current") {
-			branch, onBranch := strings.CutPrefix(c.head(), heads)
-			if onBranch || branch == shell.Unknown {
-				c.cmd.Print(branch + "\n")
-			}
-			return shell.Succeeds, true
-		}
-		if c.cmd.Captured() && o.Only("--list") && (name == "" || o.Has("--list") && len(o.Operands) == 1) &&
-			!strings.ContainsAny(strings.Replace(name, "*", "", 1), "*?[") && shell.Known(name+c.head()) && c.head() != detached {
-			return c.listBranches(cmp.Or(name, "*")), true
-		}
-	case "name-rev":
-		if o.Has("--name-only") && name == "HEAD" {
-			return c.answer(strings.Replace(c.head(), detached, shell.Unknown, 1), true, true), true
-		}
-	case "describe":
-		if c.cmd.Captured() && o.Value("--abbrev") == "0" && !o.Has("--all", "--always") { // which tag does not matter
-			c.setRef(tags+shell.Unknown+"(a tag)", true)
-			return c.answer(shell.Unknown+"(a tag)", true, false), true
-		}
-	case "ls-files":
-		if c.cmd.ListsFiles() && o.Only("-z") {
-			var names strings.Builder
-			for _, path := range c.listed(append(o.After(1), cmp.Or(name, ".")), "ls-files", "-z") {
-				if relative, err := filepath.Rel(paths.Physical(c.dir), path); err == nil {
-					names.WriteString(relative + "\n")
-				}
-			}
-			c.cmd.Print(names.String())
-		}
+		return c.queryBranch(o)
+	case "remote":
+		return c.queryRemote(o)
+	case "config":
+		return c.queryConfig()
 	case "rev-parse":
 		return c.revParse(o), true
+	case "name-rev":
+		if o.Has("--name-only") && o.Only("--name-only") && name == "HEAD" {
+			return c.answer(shorten(strings.Replace(c.head(), detached, shell.Unknown, 1))), true
+		}
+	case "describe":
+		if c.cmd.Captured() && o.Value("--abbrev") == "0" && !o.Has("--all", "--always") {
+			const anyTag = shell.Unknown + "(a tag)" // which one does not matter
+			c.setRef(tags+anyTag, true)
+			return c.answer(anyTag), true
+		}
+	case "ls-files":
+		return c.listFiles(o), true
 	case "symbolic-ref":
-		if len(o.Operands) == 1 {
-			target := c.head()
-			if name != "HEAD" {
-				target = c.symbolic(name)
-			}
-			return c.answer(target, target != detached, o.Has("--short")), true
+		if len(o.Operands) == 1 && o.Only("-q --quiet --short") {
+			return c.answerRef(c.symbolicTarget(name), o.Has("--short")), true
 		}
 	case "show-ref":
-		if name != "" && !o.Has("--heads", "--tags", "--branches") {
+		if name != "" && o.Only("-q --quiet --verify") {
 			c.cmd.Print(shell.Unknown)
 			return c.verify(name), true
-		}
-	case "remote":
-		if len(c.Args) == 0 && c.repo().Common != shell.Unknown {
-			return c.answer(strings.Join(c.config().remotes(), "\n"), true, false), true
-		}
-		if name == "get-url" && c.cmd.Captured() && shell.Known(o.Operand(1)+c.repo().Common) {
-			return c.answer(c.config().last("remote."+o.Operand(1)+".url"), true, false), true
-		}
-	case "config":
-		if action, o := c.configCommand(); action == "get" && c.cmd.Captured() && shell.Known(o.Operand(0)+c.repo().Common) {
-			return c.answer(cmp.Or(c.config().last(canonical(o.Operand(0))), o.Value("--default")), true, false), true
 		}
 	case "diff", "diff-index", "merge-base", "ls-remote", "grep":
 		c.cmd.Print(shell.Unknown)
@@ -81,47 +56,137 @@ func (c *Call) query() (status shell.Status, answered bool) {
 	return shell.Unsure, false
 }
 
-func (c *Call) listBranches(pattern string) shell.Status {
+func (c *Call) queryBranch(o shell.Options) (status shell.Status, answered bool) {
+	if !c.cmd.Captured() {
+		return shell.Likely, o.Has("--show-current")
+	}
+
 	head := c.head()
+	if o.Has("--show-current") {
+		if strings.HasPrefix(head, heads) || head == shell.Unknown {
+			c.cmd.Print(shorten(head) + "\n")
+		}
+		return shell.Succeeds, true
+	}
+
+	pattern := cmp.Or(o.Operand(0), "*")
+	isListing := o.Only("--list") && (len(o.Operands) == 0 || len(o.Operands) == 1 && o.Has("--list"))
+	isSimple := !strings.ContainsAny(strings.Replace(pattern, "*", "", 1), "*?[")
+	if !isListing || !isSimple || !shell.Known(pattern+head) || head == detached {
+		return shell.Unsure, false
+	}
+
+	var listing strings.Builder
 	for _, ref := range c.refs(heads) {
-		if _, matches := mapGlob(heads+pattern, "", ref); matches && ref == head {
-			c.cmd.Print("* " + shorten(ref) + "\n")
-		} else if matches {
-			c.cmd.Print("  " + shorten(ref) + "\n")
+		mark := "  "
+		if ref == head {
+			mark = "* "
+		}
+		if _, matches := mapGlob(heads+pattern, "", ref); matches {
+			listing.WriteString(mark + shorten(ref) + "\n")
 		}
 	}
-	return shell.Succeeds
+	c.cmd.Print(listing.String())
+	return shell.Succeeds, true
 }
 
-func (c *Call) answer(text string, valid, short bool) shell.Status {
-	if text == "" || !valid {
+func (c *Call) queryRemote(o shell.Options) (status shell.Status, answered bool) {
+	switch name := o.Operand(1); {
+	case !c.cmd.Captured() || !o.Only("") || !shell.Known(name+c.repo().Common):
+	case len(o.Operands) == 0:
+		return c.answer(strings.Join(c.config().remotes(), "\n")), true
+	case o.Operand(0) == "get-url":
+		return c.answer(c.config().last("remote." + name + ".url")), true
+	}
+	return shell.Unsure, false
+}
+
+func (c *Call) queryConfig() (status shell.Status, answered bool) {
+	action, o := c.configCommand()
+	key := o.Operand(0)
+	if action != getting || !c.cmd.Captured() || !o.Only("--get --default") || !shell.Known(key+c.repo().Common) {
+		return shell.Unsure, false
+	}
+	return c.answer(cmp.Or(c.config().last(canonical(key)), o.Value("--default"))), true
+}
+
+// listFiles models git ls-files, by asking git the same.
+func (c *Call) listFiles(o shell.Options) shell.Status {
+	const modelled = "-z -c --cached -m --modified -o --others -i --ignored -d --deleted --exclude-standard"
+	if !o.Only(modelled) || !shell.Known(strings.Join(c.Args, "")) || !c.cmd.ListsFiles() {
+		c.cmd.Print(shell.Unknown)
+		return shell.Likely
+	}
+
+	dir := paths.Physical(c.dir)
+	prefix := paths.Shown(c.repo().Top, dir)
+	options := slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool {
+		return arg == "--" || slices.Contains(o.Operands, arg)
+	})
+
+	names := c.entries(append(o.After(1), cmp.Or(o.Operand(0), ".")), append([]string{"ls-files", "-z"}, options...))
+	for i, name := range names {
+		if relative, err := filepath.Rel(prefix, name); err == nil {
+			names[i] = filepath.ToSlash(relative)
+		}
+	}
+	c.cmd.PrintFiles(names)
+	return shell.Likely
+}
+
+// symbolicTarget returns what git symbolic-ref prints, or "" where it fails.
+func (c *Call) symbolicTarget(name string) string {
+	switch {
+	case name != "HEAD":
+		return c.symbolic(name)
+	case c.head() == detached:
+		return ""
+	}
+	return c.head()
+}
+
+func (c *Call) answerRef(ref string, short bool) shell.Status {
+	if short {
+		ref = shorten(ref)
+	}
+	return c.answer(ref)
+}
+
+// answer prints a line. Having none to print is taken for a failure.
+func (c *Call) answer(text string) shell.Status {
+	if text == "" {
 		return shell.Unlikely
 	}
-	if short {
-		text = shorten(text)
-	}
-	if c.cmd.Print(text + "\n"); !shell.Known(text) {
+
+	c.cmd.Print(text + "\n")
+	if !shell.Known(text) {
 		return shell.Likely
 	}
 	return shell.Succeeds
 }
 
 func (c *Call) revParse(o shell.Options) shell.Status {
+	name := o.Operand(0)
+	isOnly := func(option string) bool { return o.Has(option) && o.Only(option+" --path-format") && name == "" }
+	namesRef := o.Has("--abbrev-ref", "--symbolic-full-name") && o.Only("--abbrev-ref --symbolic-full-name --verify -q --quiet")
+
 	switch {
-	case o.Has("--show-toplevel"):
-		return c.answer(c.repo().Top, true, false)
-	case o.Has("--show-cdup"):
+	case isOnly("--show-toplevel"):
+		return c.answer(c.repo().Top)
+	case isOnly("--show-cdup"):
 		if up, err := filepath.Rel(paths.Physical(c.dir), c.repo().Top); err == nil {
 			c.cmd.Print(strings.TrimPrefix(filepath.ToSlash(up)+"/", "./") + "\n")
 			return shell.Succeeds
 		}
-	case o.Has("--git-common-dir", "--git-dir", "--absolute-git-dir"):
-		return c.answer(c.gitFolder(o), true, false)
-	case len(o.Operands) == 1 && o.Has("--abbrev-ref", "--symbolic-full-name") && !strings.Contains(o.Operand(0), "{push}"):
-		return c.answer(c.resolve(o.Operand(0)), true, o.Has("--abbrev-ref"))
+	case isOnly("--git-common-dir"), isOnly("--git-dir"), isOnly("--absolute-git-dir"):
+		return c.answer(c.gitFolder(o))
+	case namesRef && len(o.Operands) == 1 && !strings.Contains(name, "{push}"):
+		return c.answerRef(c.resolve(name), o.Has("--abbrev-ref"))
 	}
-	if c.cmd.Print(shell.Unknown); len(o.Operands) == 1 && o.Has("--verify") {
-		return c.verify(o.Operand(0))
+
+	c.cmd.Print(shell.Unknown)
+	if len(o.Operands) == 1 && o.Has("--verify") {
+		return c.verify(name)
 	}
 	return shell.Likely
 }
@@ -138,10 +203,10 @@ func (c *Call) gitFolder(o shell.Options) string {
 	return dir
 }
 
+// verify says whether a name stands for a commit.
 func (c *Call) verify(name string) shell.Status {
-	_, fetched := c.cmd.Fact("fetched:" + c.repo().Common)
 	ref := c.resolve(name)
-	if !shell.Known(ref+c.repo().Common) || ref == "" && (fetched || isRevision(name)) {
+	if !shell.Known(ref+c.repo().Common) || ref == "" && (c.noted(fetched) || isRevision(name)) {
 		return shell.Unsure
 	}
 	return shell.StatusOf(ref != "")

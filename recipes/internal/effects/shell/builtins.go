@@ -7,41 +7,31 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/recipes/internal/paths"
-
 	"mvdan.cc/sh/v3/expand"
+
+	"sentinela/recipes/internal/paths"
 )
 
 // builtin models the commands that change the shell itself.
 func (w *walker) builtin(c *Command) (Status, bool) {
 	args := c.Args[1:]
-	first := Options{Operands: args}.Operand(0)
+	words := Options{Operands: args}
+	first := words.Operand(0)
+
 	switch c.Name {
 	case "cd":
-		return w.cd(append(ParseOptions(args, "").Operands, w.variable("HOME").Str)[0]), true
+		return w.cdCommand(ParseOptions(args, "")), true
 	case "pushd":
-		from := w.dir
-		status := w.cd(cmp.Or(first, Unknown))
-		if status > Unsure {
-			w.dirs = append(slices.Clip(w.dirs), from)
-		}
-		return status, true
+		return w.pushd(cmp.Or(first, Unknown)), true
 	case "popd":
-		if len(w.dirs) == 0 {
-			return Unlikely, true
-		}
-		w.dir, w.dirs = w.dirs[len(w.dirs)-1], w.dirs[:len(w.dirs)-1]
-	case "exit", "return":
-		if c.Name == "return" && !w.mayReturn {
+		return w.popd(), true
+	case "exit":
+		return w.leave(exiting, first), true
+	case "return":
+		if !w.mayReturn {
 			return Fails, true
 		}
-		if w.flow = exiting; c.Name == "return" {
-			w.flow = returning
-		}
-		if first == "" || !Known(first) {
-			return w.last, true
-		}
-		return StatusOf(first == "0"), true
+		return w.leave(returning, first), true
 	case "break":
 		w.flow = breaking
 	case "continue":
@@ -49,28 +39,19 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 	case "eval":
 		return w.source(strings.Join(args, " ")), true
 	case "source", ".":
-		text, found := w.readScript(c.Path(first))
-		if !found {
-			return Likely, true
-		}
-		params := w.params
-		if len(args) > 1 {
-			params = args[1:]
-		}
-		defer func(outer string) { w.sourced = outer }(w.sourced)
-		w.sourced = first
-		return w.withParams(params, func() Status { return w.source(text) }), true
+		return w.sourceFile(words), true
 	case "trap":
 		if len(args) > 1 && first != "-" {
 			w.traps = append(slices.Clip(w.traps), first)
 		}
 	case "set":
-		if o := ParseOptions(args, "+ -o="); o.Dashes >= 0 || len(o.Operands) > 0 && !strings.HasPrefix(first, "+") {
-			w.params = o.Operands
+		options := ParseOptions(args, "+ -o=")
+		if options.Dashes >= 0 || len(options.Operands) > 0 && !strings.HasPrefix(first, "+") {
+			w.params = options.Operands
 		}
 	case "shift":
-		n, _ := strconv.Atoi(cmp.Or(first, "1"))
-		w.params = w.params[min(max(n, 0), len(w.params)):]
+		count, _ := strconv.Atoi(cmp.Or(first, "1"))
+		w.params = w.params[min(max(count, 0), len(w.params)):]
 	case "unset":
 		for _, name := range args {
 			w.vars.set(name, expand.Variable{})
@@ -78,88 +59,153 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 	case "read":
 		return w.read(ParseOptions(args, "-a= -d= -n= -N= -p= -t= -u=")), true
 	case "mapfile", "readarray":
-		name := cmp.Or(ParseOptions(args, "-d= -n= -s= -u=").Operand(0), "MAPFILE")
-		w.vars.set(name, expand.Variable{Set: true, Kind: expand.Indexed, List: []string{Unknown}})
+		w.mapfile(ParseOptions(args, "-d= -n= -s= -u="))
 	case "getopts":
-		return w.getopts(Options{Operands: args}), true
+		return w.getopts(words), true
 	default:
 		return Unsure, false
 	}
 	return Succeeds, true
 }
 
+// leave models exit and return.
+func (w *walker) leave(how flow, code string) Status {
+	w.flow = how
+	if code == "" || !Known(code) {
+		return w.last
+	}
+	return StatusOf(code == "0")
+}
+
+func (w *walker) cdCommand(options Options) Status {
+	if len(options.Operands) == 0 {
+		return w.cd(w.variable("HOME").Str)
+	}
+
+	to := options.Operand(0)
+	if options.Has("-P") && to != "-" {
+		to = ifKnown(paths.Physical, Join(w.dir, to))
+	}
+	return w.cd(to)
+}
+
 func (w *walker) cd(to string) Status {
 	if to == "-" {
 		to = cmp.Or(w.variable("OLDPWD").Str, Unknown)
 	}
-	dir, status := Unknown, Likely
-	if target := Join(w.dir, to); Known(target) {
-		dir = filepath.Clean(target)
-		if paths.IsDir(dir) {
-			status = Succeeds
-		} else if paths.IsDir(w.dir) && !w.disturbed {
-			return Unlikely // the shell stays where it is
-		}
+	dir := ifKnown(filepath.Clean, Join(w.dir, to))
+
+	status := Likely
+	switch {
+	case !Known(dir):
+	case paths.IsDir(dir):
+		status = Succeeds
+	case !w.disturbed && paths.IsDir(w.dir):
+		return Unlikely // the shell stays where it is
 	}
+
 	w.setVar("OLDPWD", w.dir)
 	w.dir = dir
 	return status
 }
 
-func (w *walker) getopts(args Options) Status {
-	spec, name, params := args.Operand(0), args.Operand(1), Options{Operands: w.params}
-	if len(args.Operands) > 2 {
-		params.Operands = args.After(2)
+func (w *walker) pushd(to string) Status {
+	from := w.dir
+	status := w.cd(to)
+	if status > Unsure {
+		w.dirs = append(slices.Clip(w.dirs), from)
 	}
-	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
-	cluster := w.variable("OPTIND cluster").Str // the rest of a word such as -abc
-	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
-	if index = max(index, 1); cluster == "" {
-		word := params.Operand(index - 1)
-		if word == "--" {
-			index++
-		}
-		if len(word) < 2 || word[0] != '-' || word == "--" {
-			return Fails
-		}
-		index, cluster = index+1, word[1:]
+	return status
+}
+
+func (w *walker) popd() Status {
+	if len(w.dirs) == 0 {
+		return Unlikely
 	}
-	option, rest := cluster[:1], cluster[1:]
-	if strings.Contains(spec, option+":") {
-		if rest == "" {
-			index, rest = index+1, params.Operand(index-1)
-		}
-		w.setVar("OPTARG", rest)
-		rest = ""
-	} else if !strings.Contains(spec, option) {
-		option = "?"
-	}
-	w.setVar(name, option)
-	w.setVar("OPTIND cluster", rest)
+
+	top := len(w.dirs) - 1
+	w.dir = w.dirs[top]
+	w.dirs = w.dirs[:top]
 	return Succeeds
 }
 
-func (w *walker) read(o Options) Status {
-	names := append(o.Values("-a"), o.Operands...)
+// restOfCluster is a variable that no script can name. It holds what getopts has yet to read of a word such as -abc.
+const restOfCluster = "OPTIND cluster"
+
+func (w *walker) getopts(args Options) Status {
+	spec := args.Operand(0)
+	params := Options{Operands: w.params}
+	if len(args.Operands) > 2 {
+		params.Operands = args.After(2)
+	}
+
+	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
+	index = max(index, 1)
+	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
+
+	cluster := w.variable(restOfCluster).Str
+	if cluster == "" {
+		word := params.Operand(index - 1)
+		if len(word) < 2 || word[0] != '-' {
+			return Fails
+		}
+		index++
+		if word == "--" {
+			return Fails
+		}
+		cluster = word[1:]
+	}
+
+	option, rest := cluster[:1], cluster[1:]
+	switch {
+	case strings.Contains(spec, option+":"):
+		if rest == "" {
+			rest = params.Operand(index - 1)
+			index++
+		}
+		w.setVar("OPTARG", rest)
+		rest = ""
+	case !strings.Contains(spec, option):
+		option = "?"
+	}
+
+	w.setVar(args.Operand(1), option)
+	w.setVar(restOfCluster, rest)
+	return Succeeds
+}
+
+func (w *walker) read(options Options) Status {
+	names := append(options.Values("-a"), options.Operands...)
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if !Known(w.stdin.text) || o.Has("-n", "-N", "-u") || o.Value("-d") != "" { // lists are modelled with line breaks, not NULs
+
+	// Lists are modelled with line breaks, not NULs, so -d '' reads a line too.
+	line, rest, isWhole := strings.Cut(w.stdin.text, "\n")
+	if !Known(line) || options.Has("-n", "-N", "-u") || options.Value("-d") != "" {
 		for _, name := range names {
 			w.setVar(name, Unknown)
 		}
 		return Likely
 	}
-	line, rest, whole := strings.Cut(w.stdin.text, "\n")
 	w.stdin.text = rest
-	if o.Has("-a") {
-		w.vars.set(names[0], expand.Variable{Set: true, Kind: expand.Indexed,
-			List: append([]string{}, expand.ReadFields(w.config(), line, -1, o.Has("-r"))...)})
-		return StatusOf(whole)
+
+	if options.Has("-a") {
+		w.vars.set(names[0], array(expand.ReadFields(w.config(), line, -1, options.Has("-r"))...))
+		return StatusOf(isWhole)
 	}
-	values := Options{Operands: expand.ReadFields(w.config(), line, len(names), o.Has("-r"))}
+
+	values := Options{Operands: expand.ReadFields(w.config(), line, len(names), options.Has("-r"))}
 	for i, name := range names {
 		w.setVar(name, values.Operand(i))
 	}
-	return StatusOf(whole)
+	return StatusOf(isWhole)
+}
+
+func (w *walker) mapfile(options Options) {
+	items := []string{Unknown}
+	if options.Has("-t") && options.Only("-t") {
+		items = lines(w.stdin.text)
+	}
+	w.vars.set(cmp.Or(options.Operand(0), "MAPFILE"), array(items...))
 }

@@ -3,8 +3,6 @@ package shell
 import (
 	"cmp"
 	"iter"
-	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -62,18 +60,32 @@ func (c *Command) Exports() iter.Seq2[string, string] {
 func (c *Command) Print(text string) { c.w.print(text) }
 
 // Input returns the text of a small file that the program is given or, for "", of its standard input.
+// What cannot be read is [Unknown].
 func (c *Command) Input(name string) string {
 	if name == "" && c.w.stdin.file == "" {
 		return c.w.stdin.text
 	}
-	text, _ := c.w.readScript(c.Path(cmp.Or(name, c.w.stdin.file)))
+	text, found := c.w.readScript(c.Path(cmp.Or(name, c.w.stdin.file)))
+	if !found {
+		return Unknown
+	}
 	return text
 }
 
-// ListsFiles reports whether the files that the program prints are worth finding: a later command may change them.
-func (c *Command) ListsFiles() bool {
-	return c.w.capturing && c.w.changesFiles() && c.w.maySearch()
+// ListsFiles reports whether the files that the program prints are to be found: a later command may use them.
+func (c *Command) ListsFiles() bool { return c.w.capturing && c.w.maySearch() }
+
+// PrintFiles gives the output of a program that lists files.
+func (c *Command) PrintFiles(names []string) {
+	c.w.found(len(names))
+	if len(names) > 0 {
+		c.w.print(strings.Join(names, "\n") + "\n")
+	}
 }
+
+// Unlisted reports whether a list of files was left unknown earlier in the line, so that a search may tell what
+// this program's unknown arguments are.
+func (c *Command) Unlisted() bool { return c.w.unlisted }
 
 // Redirects lists the files that the program's streams are redirected to and from.
 func (c *Command) Redirects() []Redirect { return c.w.opened }
@@ -104,11 +116,33 @@ func (c *Command) Facts(prefix string) iter.Seq2[string, string] {
 // Record keeps a fact for later commands.
 func (c *Command) Record(key, value string) { c.w.facts.set(key, value) }
 
+// Suppose is for a program that is unlikely to succeed. What record does holds only for the commands that depend
+// on its success, as after "&&".
+func (c *Command) Suppose(record func()) Status {
+	actual := c.w.snapshot().facts
+	record()
+
+	c.w.supposed = c.w.facts.values
+	c.w.facts = actual
+	return Unlikely
+}
+
 // Disturb notes that the program may have changed files.
 func (c *Command) Disturb() { c.w.disturbed = true }
 
 // Spend counts costly work against the walk's limit.
 func (c *Command) Spend(steps int) { c.w.spend(steps) }
+
+// GiveUp ends the walk, as when its limit is reached.
+func (c *Command) GiveUp() { c.w.exhaust() }
+
+// Start follows the program whose name and arguments are Args[from:], started in dir.
+func (c *Command) Start(from int, dir string) Status {
+	return c.w.subshell(func() Status {
+		c.w.dir = dir
+		return c.w.exec(c.Args[from:], c.words)
+	})
+}
 
 // Shell follows a script that the program starts in dir, with NAME=value pairs added to the environment.
 func (c *Command) Shell(script, dir string, params []string, env ...string) Status {
@@ -117,89 +151,4 @@ func (c *Command) Shell(script, dir string, params []string, env ...string) Stat
 		c.w.exportPairs(env)
 		return c.w.newShell(script, "sh", params)
 	})
-}
-
-// exportPairs exports the leading NAME=value words and returns the rest.
-func (w *walker) exportPairs(words []string) []string {
-	for ; len(words) > 0; words = words[1:] {
-		name, value, found := strings.Cut(words[0], "=")
-		if !found {
-			break
-		}
-		w.export(name, value)
-	}
-	return words
-}
-
-func (w *walker) call(call *syntax.CallExpr) Status {
-	if len(call.Args) == 0 {
-		w.last = Succeeds
-		for _, a := range call.Assigns {
-			w.assign(a)
-		}
-		return w.last
-	}
-	// In a test, an unset variable is meant to be unset.
-	if name := call.Args[0].Lit(); name != "[" && name != "test" {
-		for _, word := range call.Args {
-			w.guess(word.Parts)
-		}
-	}
-	args := w.fields(call.Args...)
-	w.guessed = nil
-	if len(args) == 0 {
-		return Succeeds
-	}
-	for _, a := range call.Assigns {
-		name := a.Name.Value
-		outer := w.variable(name)
-		w.assign(a)
-		w.export(name, w.variable(name).String())
-		defer w.vars.set(name, outer)
-	}
-	if body := w.funcs.values[args[0]]; body != nil {
-		return w.function(args[0], body, args[1:])
-	}
-	if len(w.frames) > 0 || len(args) != len(call.Args) {
-		return w.exec(args, nil)
-	}
-	return w.exec(args, call.Args)
-}
-
-// exec runs a builtin or a program.
-func (w *walker) exec(args []string, words []*syntax.Word) Status {
-	if len(args) == 0 || !w.spend(1+len(args)/16) {
-		return Likely
-	}
-	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe"), ".cmd")
-	c := &Command{Name: name, Args: args, Dir: w.dir, words: words, w: w}
-	if status, modelled := w.visit.Command(c); modelled {
-		return status
-	}
-	if strings.Contains(args[0], "/") && !slices.Contains([]string{"/bin", "/usr/bin"}, path.Dir(args[0])) {
-		if text, found := w.readScript(c.Path(args[0])); found && isShellScript(text) {
-			return w.newShell(text, args[0], args[1:])
-		}
-	}
-	for _, model := range []func(*Command) (Status, bool){w.builtin, w.filter, w.utility, w.launcher} {
-		if status, modelled := model(c); modelled {
-			return status
-		}
-	}
-	if w.visit.Opaque != nil {
-		w.visit.Opaque()
-	}
-	w.disturbed = true
-	w.print(Unknown)
-	return Likely
-}
-
-func isShell(name string) bool {
-	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh", "ash"}, name)
-}
-
-func isShellScript(text string) bool {
-	first, _, _ := strings.Cut(text, "\n")
-	interpreter, found := strings.CutPrefix(first, "#!")
-	return !found || slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return isShell(path.Base(word)) })
 }

@@ -27,6 +27,7 @@ func (w *walker) test(args []string) Status {
 	case len(args) >= 100 || slices.Contains(args, "("):
 		return Unsure
 	}
+
 	if i := slices.Index(args, "-o"); i > 0 {
 		return max(w.test(args[:i]), w.test(args[i+1:]))
 	}
@@ -78,15 +79,18 @@ func (w *walker) matchesRegexp(subject string, word *syntax.Word) Status {
 		_, double := part.(*syntax.DblQuoted)
 		return single || double
 	})
-	if expr, valid := posixRegexp(cmp.Or(word.Lit(), text), true); valid && !quoted && Known(subject+text) && w.spend(20+len(subject)/64) {
-		return StatusOf(expr.MatchString(subject))
+
+	expr, valid := posixRegexp(cmp.Or(word.Lit(), text), true)
+	if !valid || quoted || !Known(subject+text) || !w.spend(20+len(subject)/64) {
+		return Unsure
 	}
-	return Unsure
+	return StatusOf(expr.MatchString(subject))
 }
 
 // arithmetic decides (( )).
 func (w *walker) arithmetic(cmd *syntax.ArithmCmd) Status {
-	if value := w.literal(&syntax.Word{Parts: []syntax.WordPart{&syntax.ArithmExp{X: cmd.X}}}); Known(value) {
+	value := w.literal(&syntax.Word{Parts: []syntax.WordPart{&syntax.ArithmExp{X: cmd.X}}})
+	if Known(value) {
 		return StatusOf(value != "0")
 	}
 	w.skim(cmd)
@@ -102,6 +106,7 @@ func (w *walker) unaryTest(op, operand string) Status {
 	case !slices.Contains([]string{"-e", "-f", "-d"}, op) || !Known(Join(w.dir, operand)):
 		return Unsure
 	}
+
 	info, err := os.Stat(Join(w.dir, operand))
 	holds := err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d"))
 	switch {
@@ -112,7 +117,7 @@ func (w *walker) unaryTest(op, operand string) Status {
 	}
 
 	// make; [ -f .env ] || cp .env.example .env
-	// The first pass takes the file to be still there. The second takes it to be gone, so that nothing can harm it.
+	// The first pass takes the file to be still there. The second takes it to be gone, so nothing can harm it.
 	w.tossUp = true
 	if !w.second {
 		return Succeeds
@@ -136,11 +141,26 @@ func binaryTest(left, op, right string) Status {
 	if op == "=" || op == "==" || op == "!=" {
 		return StatusOf((left == right) == (op != "!="))
 	}
+
 	a, errA := strconv.Atoi(left)
 	b, errB := strconv.Atoi(right)
-	holds, numeric := map[string]bool{"-eq": a == b, "-ne": a != b, "-lt": a < b, "-le": a <= b, "-gt": a > b, "-ge": a >= b}[op]
-	if errA != nil || errB != nil || !numeric {
+	if errA != nil || errB != nil {
 		return Unsure
 	}
-	return StatusOf(holds)
+
+	switch op {
+	case "-eq":
+		return StatusOf(a == b)
+	case "-ne":
+		return StatusOf(a != b)
+	case "-lt":
+		return StatusOf(a < b)
+	case "-le":
+		return StatusOf(a <= b)
+	case "-gt":
+		return StatusOf(a > b)
+	case "-ge":
+		return StatusOf(a >= b)
+	}
+	return Unsure
 }

@@ -1,55 +1,86 @@
 package shell
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// find models find. Searching the disk is slow, so it is done only where what is found may be changed, or reading it matters.
+// finder is one run of find.
+type finder struct {
+	w          *walker
+	roots      []string
+	expression predicate
+	rest       []string // of the expression, while it is being parsed
+
+	minDepth     int
+	maxDepth     int  // negative for none
+	followsRoots bool // -H
+	followsLinks bool // -L
+	depthFirst   bool // so that -prune does nothing
+	unsure       bool // the expression has a word that is not modelled, which may change the meaning of any other
+	hasAction    bool
+	runs         bool // an action runs a command or deletes
+
+	printed []string
+	batches []*batch
+}
+
+// predicate is a part of find's expression. It is told how sure it is to be reached for this file.
+type predicate func(file *foundFile, reached Status) Status
+
+// batch is a command that is run once, on all its files: -exec with +, or -delete.
+type batch struct{ command, files []string }
+
+// find models find. Searching the disk is slow, so it is done only where something uses what is found.
 func (w *walker) find(c *Command) Status {
-	const longest = 500
-	args := c.Args[1:]
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P"}, args[0]) {
-		args = args[1:]
-	}
-	split := slices.IndexFunc(append(slices.Clip(args), "-"), func(a string) bool { return strings.HasPrefix(a, "-") || a == "!" || a == "(" })
-	roots, expression := args[:split], args[split:min(len(args), split+longest)]
-	acts := slices.ContainsFunc(expression, func(word string) bool {
-		return slices.Contains([]string{"-exec", "-execdir", "-ok", "-delete", "-print", "-print0"}, word)
-	})
-	if !acts {
-		expression = slices.Concat([]string{"("}, expression, []string{")", "-print"})
-	}
-	reads := w.visit.Reads && (w.capturing || slices.Contains(expression, "-exec"))
-	if reads || mayChangeFiles(strings.Join(expression, " ")) && w.maySearch() || c.ListsFiles() {
-		w.search(roots, expression)
+	f := w.newFinder(c.Args[1:])
+	if (f.runs || w.capturing) && w.maySearch() {
+		f.search()
 	} else {
-		var out strings.Builder
-		(&finder{w: w, out: &out, rest: expression, name: Unknown}).or(Succeeds)
-		w.print(out.String())
+		f.expression(&foundFile{name: Unknown}, Succeeds)
+	}
+
+	c.PrintFiles(f.printed)
+	for _, batch := range f.batches {
+		if len(batch.files) > 0 {
+			w.execApart(slices.Concat(batch.command, batch.files))
+		}
 	}
 	return Likely
 }
 
-// finder evaluates find's expression for one file, whose entry is nil if it is unknown. Each method is told how sure it is
-// to be reached, and a test that is not modelled is Unsure.
-type finder struct {
-	w      *walker
-	out    *strings.Builder
-	rest   []string
-	name   string
-	entry  fs.DirEntry
-	pruned bool
+func (w *walker) newFinder(args []string) *finder {
+	const longest = 500
+	f := &finder{w: w, rest: args, maxDepth: -1}
+
+	for f.at("-H", "-L", "-P", "-E") {
+		option := f.next()
+		f.followsRoots = option == "-H" || option == "-L"
+		f.followsLinks = option == "-L"
+		f.unsure = f.unsure || option == "-E"
+	}
+	for len(f.rest) > 0 && !strings.HasPrefix(f.rest[0], "-") && !f.at("!", "(") {
+		f.roots = append(f.roots, f.next())
+	}
+	if len(f.roots) == 0 {
+		f.roots = []string{"."}
+	}
+	if len(f.rest) > longest {
+		w.exhaust()
+		f.rest = nil
+	}
+
+	f.expression = f.or()
+	if !f.hasAction {
+		f.expression = both(f.expression, f.print)
+	}
+	return f
 }
 
 func (f *finder) next() (word string) {
-	if len(f.rest) > 0 {
-		word, f.rest = f.rest[0], f.rest[1:]
-	}
+	word, f.rest = shift(f.rest)
 	return word
 }
 
@@ -57,118 +88,134 @@ func (f *finder) at(words ...string) bool {
 	return len(f.rest) > 0 && slices.Contains(words, f.rest[0])
 }
 
-func (f *finder) or(reached Status) Status {
-	status := f.and(reached)
-	for f.at("-o", "-or") {
-		f.next()
-		status = max(status, f.and(min(reached, -status)))
+func (f *finder) or() predicate {
+	left := f.and()
+	if !f.at("-o", "-or") {
+		return left
 	}
-	return status
+
+	f.next()
+	right := f.or()
+	return func(file *foundFile, reached Status) Status {
+		status := left(file, reached)
+		if status == Succeeds {
+			return status
+		}
+		return max(status, right(file, min(reached, -status)))
+	}
 }
 
-func (f *finder) and(reached Status) Status {
-	status := Succeeds
+func (f *finder) and() predicate {
+	all := always(Succeeds)
 	for len(f.rest) > 0 && !f.at("-o", "-or", ")") {
-		status = min(status, f.primary(min(reached, status)))
+		all = both(all, f.primary())
 	}
-	return status
+	return all
 }
 
-func (f *finder) primary(reached Status) Status {
+func both(left, right predicate) predicate {
+	return func(file *foundFile, reached Status) Status {
+		status := left(file, reached)
+		if status == Fails {
+			return status
+		}
+		return min(status, right(file, min(reached, status)))
+	}
+}
+
+func always(status Status) predicate {
+	return func(*foundFile, Status) Status { return status }
+}
+
+func (f *finder) primary() predicate {
 	switch word := f.next(); word {
 	case "!", "-not":
-		return -f.primary(reached)
+		inner := f.primary()
+		return func(file *foundFile, reached Status) Status { return -inner(file, reached) }
 	case "(":
-		defer f.next()
-		return f.or(reached)
+		inner := f.or()
+		f.next()
+		return inner
 	case "-prune":
-		f.pruned = f.pruned || reached == Succeeds
+		return func(file *foundFile, reached Status) Status {
+			file.pruned = file.pruned || reached == Succeeds && !f.depthFirst
+			return Succeeds
+		}
 	case "-print", "-print0":
-		if reached != Fails {
-			f.out.WriteString(f.name + "\n")
-		}
+		f.hasAction = true
+		return f.print
+	case "-printf":
+		f.hasAction = true
+		return f.printf(f.next())
 	case "-delete":
-		f.run(reached, []string{"unlink", "{}"})
-	case "-exec", "-execdir", "-ok":
-		var command []string
-		for len(f.rest) > 0 && !f.at(";", "+") {
-			command = append(command, f.next())
+		f.depthFirst = true
+		return f.batched([]string{"unlink"})
+	case "-exec", "-execdir", "-ok", "-okdir":
+		return f.exec(strings.HasSuffix(word, "dir"))
+	case "-mindepth":
+		f.minDepth, _ = strconv.Atoi(f.next())
+	case "-maxdepth":
+		if depth, err := strconv.Atoi(f.next()); err == nil {
+			f.maxDepth = depth
 		}
-		f.next()
-		f.run(reached, command)
-		return Unsure
-	case "-mindepth", "-maxdepth":
-		f.next()
-	case "-a", "-and", "-depth", "-xdev", "-mount", "-follow", "-daystart", "-ls", "-quit", "-true":
-	case "-executable", "-readable", "-writable", "-nouser", "-nogroup", "-false":
-		return Unsure
-	case "-empty":
-		return f.test(word, "")
+	case "-depth":
+		f.depthFirst = true
+	case "-a", "-and", "-xdev", "-mount", "-ls", "-quit", "-true":
 	default:
-		return f.test(word, f.next())
+		return f.test(word)
 	}
+	return always(Succeeds)
+}
+
+func (f *finder) print(file *foundFile, _ Status) Status {
+	f.printed = append(f.printed, file.name)
 	return Succeeds
 }
 
-func (f *finder) run(reached Status, command []string) {
-	if reached != Fails {
-		f.w.subshell(func() Status { return f.w.exec(replaced(command, "{}", f.name), nil) })
+func (f *finder) printf(format string) predicate {
+	if format == `%p\n` || format == `%p\0` {
+		return f.print
+	}
+	return func(*foundFile, Status) Status {
+		f.printed = append(f.printed, Unknown)
+		return Succeeds
 	}
 }
 
-func (f *finder) test(name, value string) Status {
-	if f.entry == nil || !Known(value) {
-		return Unsure
+func (f *finder) batched(command []string) predicate {
+	f.hasAction = true
+	f.runs = true
+	files := &batch{command: command}
+	f.batches = append(f.batches, files)
+
+	return func(file *foundFile, _ Status) Status {
+		files.files = append(files.files, file.name)
+		return Succeeds
 	}
-	switch name {
-	case "-name":
-		return globMatches(value, f.entry.Name())
-	case "-iname":
-		return globMatches(strings.ToLower(value), strings.ToLower(f.entry.Name()))
-	case "-path", "-wholename":
-		return globMatches(value, f.name)
-	case "-regex":
-		if expr, valid := posixRegexp(`^\(`+strings.NewReplacer("+", `\+`, "?", `\?`).Replace(value)+`\)$`, false); valid && !strings.Contains(value, "|") {
-			return StatusOf(expr.MatchString(f.name))
-		}
-	case "-type", "-xtype":
-		kind := map[fs.FileMode]string{0: "f", fs.ModeDir: "d", fs.ModeSymlink: "l"}[f.entry.Type()]
-		if name == "-type" || kind != "l" {
-			return StatusOf(strings.Contains(value, kind))
-		}
-	case "-empty":
-		if f.entry.IsDir() {
-			entries, _ := f.w.readDir(Join(f.w.dir, f.name))
-			return StatusOf(len(entries) == 0)
-		}
-		return f.measures("-size", "-1c")
-	case "-size", "-mtime", "-mmin":
-		return f.measures(name, value)
-	}
-	return Unsure
 }
 
-func globMatches(glob, name string) Status {
-	flatten := strings.NewReplacer("/", "\x01", "[!", "[^").Replace
-	matched, err := path.Match(flatten(glob), strings.ReplaceAll(name, "/", "\x01"))
-	if err != nil || strings.Contains(glob, "[:") {
-		return Unsure
+func (f *finder) exec(inFolder bool) predicate {
+	var command []string
+	endsInFile := false
+	for len(f.rest) > 0 && !f.at(";") && (!f.at("+") || !endsInFile) {
+		endsInFile = f.at("{}")
+		command = append(command, f.next())
 	}
-	return StatusOf(matched)
-}
+	if f.next() == "+" && !inFolder {
+		return f.batched(command[:len(command)-1])
+	}
 
-// measures decides a test of more or less than a size or an age.
-func (f *finder) measures(test, value string) Status {
-	digits := strings.TrimRight(value, "ckMG")
-	n, notNumber := strconv.ParseFloat(digits, 64)
-	info, err := f.entry.Info()
-	if notNumber != nil || err != nil || !strings.ContainsAny(value[:1], "+-") {
+	f.hasAction = true
+	f.runs = true
+	return func(file *foundFile, _ Status) Status {
+		f.w.subshell(func() Status {
+			name := file.name
+			if inFolder {
+				f.w.dir = Join(f.w.dir, ifKnown(path.Dir, name))
+				name = "./" + path.Base(name)
+			}
+			return f.w.exec(replaced(command, "{}", name), nil)
+		})
 		return Unsure
 	}
-	actual := map[string]float64{
-		"-size":  float64(info.Size()) / map[string]float64{"": 512, "c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}[value[len(digits):]],
-		"-mtime": time.Since(info.ModTime()).Hours() / 24,
-		"-mmin":  time.Since(info.ModTime()).Minutes(),
-	}[test]
-	return StatusOf(value[0] == '+' && actual > n || value[0] == '-' && actual < -n)
 }

@@ -2,8 +2,6 @@ package shell
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
@@ -24,15 +22,15 @@ func (w *walker) stmt(stmt *syntax.Stmt) Status {
 	if stmt == nil || !w.spend(1) {
 		return Unsure
 	}
-	run := func() Status { return w.redirected(stmt.Redirs, func() Status { return w.command(stmt.Cmd) }) }
+
 	switch {
 	case stmt.Background:
-		w.subshell(run)
+		w.subshell(func() Status { return w.redirected(stmt) })
 		w.last = Succeeds
 	case stmt.Negated:
-		w.last = -run()
+		w.last = -w.redirected(stmt)
 	default:
-		w.last = run()
+		w.last = w.redirected(stmt)
 	}
 	return w.last
 }
@@ -87,20 +85,28 @@ func (w *walker) branch(condition Status, then, otherwise func() Status) Status 
 	case condition == Fails:
 		return otherwise()
 	}
+
 	w.tossUp = w.tossUp || condition == Unsure
 	taken, other := then, otherwise
 	if condition < Unsure || condition == Unsure && w.second {
 		taken, other = otherwise, then
 	}
+
 	before := w.snapshot()
+	if condition == Unlikely && w.supposed != nil {
+		w.facts = table[string]{values: w.supposed}
+	}
 	otherStatus := other()
 	afterOther := w.snapshot()
+
 	w.state = before
 	status := taken()
 	if w.flow > afterOther.flow { // an exit that may not happen must not hide what follows
-		w.state, status = afterOther, otherStatus
+		w.state = afterOther
+		status = otherStatus
 	}
-	if condition == Unsure {
+
+	if condition == Unsure || status == otherStatus {
 		return status
 	}
 	return max(Unlikely, min(Likely, status))
@@ -114,6 +120,7 @@ func (w *walker) binary(cmd *syntax.BinaryCmd) Status {
 	case syntax.OrStmt:
 		return w.branch(w.stmt(cmd.X), func() Status { return Succeeds }, right)
 	}
+
 	out := w.capture(func() Status { return w.stmt(cmd.X) })
 	return w.subshell(func() Status {
 		w.stdin = out
@@ -126,19 +133,33 @@ func (w *walker) subshell(run func() Status) Status {
 	w.traps = nil
 	status := run()
 	w.runTraps()
-	outer.world, outer.stdout = w.world, w.stdout
+
+	outer.world = w.world
+	outer.stdout = w.stdout
 	w.state = outer
 	return status
 }
 
 // capture runs a subshell and returns what it prints.
 func (w *walker) capture(run func() Status) stream {
-	stdout, capturing := w.stdout, w.capturing
-	w.stdout, w.capturing = stream{}, true
-	status := w.subshell(run)
-	out := w.stdout
-	w.stdout, w.capturing, w.last = stdout, capturing, status
-	return out
+	restore := w.divert(true)
+	w.last = w.subshell(run)
+	return restore()
+}
+
+// divert starts a new standard output. The function that it returns puts the old one back, and returns the new.
+func (w *walker) divert(capturing bool) (restore func() stream) {
+	outer := w.stdout
+	wasCapturing := w.capturing
+	w.stdout = stream{}
+	w.capturing = capturing
+
+	return func() stream {
+		printed := w.stdout
+		w.stdout = outer
+		w.capturing = wasCapturing
+		return printed
+	}
 }
 
 func (w *walker) runTraps() {
@@ -154,77 +175,31 @@ func (w *walker) ifClause(clause *syntax.IfClause) Status {
 	if clause == nil {
 		return Succeeds
 	}
-	return w.branch(w.stmts(clause.Cond), func() Status { return w.stmts(clause.Then) }, func() Status { return w.ifClause(clause.Else) })
-}
 
-// iterate runs a loop's body once and reports whether the loop goes on.
-func (w *walker) iterate(body []*syntax.Stmt) bool {
-	w.stmts(body)
-	goOn := w.flow < breaking
-	if w.flow <= breaking {
-		w.flow = running
-	}
-	return goOn && w.spend(1)
-}
-
-func (w *walker) forClause(clause *syntax.ForClause) Status {
-	loop, overWords := clause.Loop.(*syntax.WordIter)
-	if !overWords {
-		w.skim(clause.Loop)
-		w.iterate(clause.Do)
-		return Likely
-	}
-	items := w.params
-	if loop.InPos.IsValid() {
-		items = w.fields(loop.Items...)
-	}
-	if len(items) > maxIterations {
-		items = append(items[:maxIterations:maxIterations], Unknown)
-	}
-	for _, item := range items {
-		if w.setVar(loop.Name.Value, item); !w.iterate(clause.Do) {
-			break
-		}
-	}
-	return Likely
-}
-
-func (w *walker) whileClause(clause *syntax.WhileClause) Status {
-	const idleRounds = 10 // a loop that consumes no input or argument may well be endless
-	for round, idle, goOn := 0, 0, true; goOn && round < maxIterations && idle < idleRounds; round++ {
-		left := len(w.stdin.text) + len(w.params)
-		condition := w.stmts(clause.Cond)
-		if clause.Until {
-			condition = -condition
-		}
-		goOn = false
-		w.branch(condition, func() Status {
-			goOn = w.iterate(clause.Do) && condition == Succeeds
-			return Likely
-		}, func() Status { return Succeeds })
-		if left == len(w.stdin.text)+len(w.params) {
-			idle++
-		}
-	}
-	return Likely
+	then := func() Status { return w.stmts(clause.Then) }
+	otherwise := func() Status { return w.ifClause(clause.Else) }
+	return w.branch(w.stmts(clause.Cond), then, otherwise)
 }
 
 func (w *walker) caseItems(subject string, items []*syntax.CaseItem) Status {
 	if len(items) == 0 {
 		return Succeeds
 	}
+
 	matched := Fails
 	for _, word := range items[0].Patterns {
 		matched = max(matched, w.matches(subject, word))
 	}
-	rest := func() Status { return w.caseItems(subject, items[1:]) }
-	return w.branch(matched, func() Status {
+
+	then := func() Status {
 		status := w.stmts(items[0].Stmts)
-		if items[0].Op != syntax.Break {
+		if items[0].Op != syntax.Break { // ;& and ;;& go on to the next item
 			return w.caseItems(Unknown, items[1:])
 		}
 		return status
-	}, rest)
+	}
+	otherwise := func() Status { return w.caseItems(subject, items[1:]) }
+	return w.branch(matched, then, otherwise)
 }
 
 func (w *walker) matches(subject string, word *syntax.Word) Status {
@@ -232,6 +207,7 @@ func (w *walker) matches(subject string, word *syntax.Word) Status {
 	if glob == "*" {
 		return Succeeds
 	}
+
 	expr, err := pattern.Regexp(glob, pattern.EntireString)
 	if err != nil || !Known(subject+glob) || len(glob) > 1000 || !w.spend(10) {
 		return Unsure
@@ -241,68 +217,4 @@ func (w *walker) matches(subject string, word *syntax.Word) Status {
 		return Unsure
 	}
 	return StatusOf(matched)
-}
-
-// enter runs a script or function, unless that is recursion or too deep.
-func (w *walker) enter(frame string, run func() Status) Status {
-	first := slices.Index(w.frames, frame)
-	if first >= 0 && slices.Contains(w.frames[first+1:], frame) {
-		return Likely
-	}
-	if len(w.frames) == maxDepth {
-		w.gaps.TooDeep = true
-		return Unsure
-	}
-	w.frames = append(w.frames, frame)
-	defer func() { w.frames = w.frames[:len(w.frames)-1] }()
-	return run()
-}
-
-// source runs text in the current shell.
-func (w *walker) source(text string) Status {
-	if !w.spend(len(text) / 64) {
-		return Unsure
-	}
-	file := w.parse(text)
-	if file == nil {
-		return Unsure
-	}
-	return w.enter(text, func() Status { return w.stmts(file.Stmts) })
-}
-
-// withParams runs a function's body or a sourced file, from which "return" comes back.
-func (w *walker) withParams(params []string, run func() Status) Status {
-	outer, mayReturn := w.params, w.mayReturn
-	w.params, w.mayReturn = params, true
-	status := run()
-	if w.params, w.mayReturn = outer, mayReturn; w.flow == returning {
-		w.flow = running
-	}
-	return status
-}
-
-func (w *walker) function(name string, body *syntax.Stmt, args []string) Status {
-	outer := w.snapshot().vars
-	status := w.withParams(args, func() Status {
-		return w.enter(name+" "+strings.Join(args, " "), func() Status { return w.stmt(body) })
-	})
-	for name, v := range w.vars.values {
-		if v.Local {
-			w.vars.set(name, outer.values[name])
-		}
-	}
-	return status
-}
-
-// newShell runs text in a child shell, which inherits only what is exported.
-func (w *walker) newShell(text, name string, params []string) Status {
-	return w.subshell(func() Status {
-		for name, v := range w.vars.values {
-			if !v.Exported && v.IsSet() {
-				w.vars.set(name, expand.Variable{})
-			}
-		}
-		w.name, w.params, w.sourced, w.mayReturn = name, params, "", false
-		return w.source(text)
-	})
 }

@@ -1,82 +1,121 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// wrapperSyntax gives, for a program that runs the rest of its arguments, its options and how many operands come first.
-func wrapperSyntax(name string) (spec string, operands int, isWrapper bool) {
+// wrapper is the syntax of a program that runs the rest of its arguments.
+type wrapper struct {
+	options  string // for [ParseOptions]
+	operands int    // how many come before the command
+}
+
+func wrapperNamed(name string) (wrapper, bool) {
 	switch name {
-	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "npx", "bunx", "ssh-agent", "sshpass", "proxychains", "proxychains4", "torsocks":
-		return "+ -p= --package=", 0, true
+	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "npx", "bunx", "ssh-agent", "sshpass",
+		"proxychains", "proxychains4", "torsocks":
+		return wrapper{options: "+ -p= --package="}, true
 	case "env":
-		return "+ -u= --unset= -C= --chdir= -S= --split-string=", 0, true
+		return wrapper{options: "+ -u= --unset= -C= --chdir= -S= --split-string="}, true
 	case "sudo", "doas":
-		return "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t=", 0, true
+		return wrapper{options: "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t="}, true
 	case "time":
-		return "+ -f= --format= -o= --output=", 0, true
+		return wrapper{options: "+ -f= --format= -o= --output="}, true
 	case "nice", "ionice":
-		return "+ -n= --adjustment= -c= --class=", 0, true
+		return wrapper{options: "+ -n= --adjustment= -c= --class="}, true
 	case "stdbuf":
-		return "+ -i= -o= -e=", 0, true
+		return wrapper{options: "+ -i= -o= -e="}, true
 	case "caffeinate":
-		return "+ -t= -w=", 0, true
+		return wrapper{options: "+ -t= -w="}, true
 	case "dotenv":
-		return "+ -e= -f= -v=", 0, true
+		return wrapper{options: "+ -e= -f= -v="}, true
 	case "timeout", "gtimeout":
-		return "+ -k= --kill-after= -s= --signal=", 1, true
+		return wrapper{options: "+ -k= --kill-after= -s= --signal=", operands: 1}, true
 	case "flock", "taskset":
-		return "+ -w= --timeout= -E=", 1, true
+		return wrapper{options: "+ -w= --timeout= -E=", operands: 1}, true
 	}
-	return "", 0, false
+	return wrapper{}, false
 }
 
 // launcher models the programs that start other programs.
 func (w *walker) launcher(c *Command) (Status, bool) {
 	args := c.Args[1:]
-	if spec, operands, isWrapper := wrapperSyntax(c.Name); isWrapper {
-		return w.wrapped(c, ParseOptions(args, spec), operands), true
+	if wrapper, isWrapper := wrapperNamed(c.Name); isWrapper {
+		return w.wrapped(c, ParseOptions(args, wrapper.options), wrapper.operands), true
 	}
-	if isShell(c.Name) {
+	if command, found := toolCommand(c.Name, args); found {
+		return w.wrapped(c, Options{Operands: command}, 0), true
+	}
+	if script, found := w.scriptArgument(c.Name, args); found {
+		return w.newShell(script, "sh", nil), true
+	}
+
+	switch {
+	case IsShell(c.Name):
 		return w.shell(c), true
-	}
-	switch c.Name {
-	case "command", "builtin", "exec":
-		o := ParseOptions(args, "+ -a=")
-		if o.Has("-v", "-V") {
-			return w.lookUp(o.Operand(0)), true
+	case c.Name == "command", c.Name == "builtin", c.Name == "exec":
+		options := ParseOptions(args, "+ -a=")
+		if options.Has("-v", "-V") {
+			return w.lookUp(options.Operand(0)), true
 		}
-		return w.exec(o.Operands, c.words), true
-	case "uv", "poetry", "pipenv", "pdm", "bundle", "pnpm":
-		if o := ParseOptions(args, "+"); o.Operand(0) == "exec" || o.Operand(0) == "run" && c.Name != "pnpm" {
-			return w.wrapped(c, ParseOptions(o.After(1), "+ --with= --python= --project="), 0), true
-		}
-	case "mise", "op", "doppler", "aws-vault", "infisical", "dotenvx", "devbox":
-		if i := slices.Index(args, "--"); i > 0 {
-			return w.wrapped(c, Options{Operands: args}, i+1), true
-		}
-	case "direnv":
-		if len(args) > 0 && args[0] == "exec" {
-			return w.wrapped(c, Options{Operands: args}, 2), true
-		}
-	case "watch":
-		return w.newShell(strings.Join(ParseOptions(args, "+ -n= --interval=").Operands, " "), "sh", nil), true
-	case "su", "script":
-		return w.newShell(ParseOptions(args, "-c= --command=").Value("-c", "--command"), "sh", nil), true
-	case "pwsh", "powershell", "cmd":
-		if i := slices.IndexFunc(args, func(arg string) bool { return startsScript(c.Name, arg) }); i >= 0 && w.visit.FromPowerShell != nil {
-			return w.newShell(w.visit.FromPowerShell(strings.Join(args[i+1:], " ")), "sh", nil), true
-		}
-	case "xargs":
-		return w.xargs(ParseOptions(args, "+ -a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file=")), true
-	case "find":
+		return w.exec(options.Operands, c.words), true
+	case c.Name == "xargs":
+		return w.xargs(c), true
+	case c.Name == "find":
 		return w.find(c), true
 	}
 	return Unsure, false
 }
+
+// toolCommand returns the command that a tool with other uses too would run, as in uv run pytest.
+func toolCommand(name string, args []string) (command []string, found bool) {
+	const runOptions = "+ --with= --python= --project= -n= --name= -p= --prefix= -e= --environment="
+
+	switch name {
+	case "uv", "poetry", "pipenv", "pdm", "rye", "hatch", "pixi", "conda", "mamba", "micromamba":
+		verb, rest := shift(ParseOptions(args, "+").Operands)
+		return ParseOptions(rest, runOptions).Operands, verb == "run"
+	case "bundle", "pnpm", "npm", "yarn":
+		verb, rest := shift(ParseOptions(args, "+").Operands)
+		return ParseOptions(rest, runOptions).Operands, verb == "exec"
+	case "mise", "op", "doppler", "aws-vault", "infisical", "dotenvx", "devbox":
+		i := slices.Index(args, "--")
+		return args[i+1:], i > 0
+	case "nix":
+		i := slices.IndexFunc(args, func(arg string) bool { return arg == "-c" || arg == "--command" })
+		return args[i+1:], i > 0
+	case "direnv":
+		words := Options{Operands: args}
+		return words.After(2), words.Operand(0) == "exec"
+	case "rtk": // rtk git status, or rtk proxy git status
+		words := ParseOptions(args, "+")
+		if HasWord("proxy err test summary", words.Operand(0)) {
+			return words.After(1), true
+		}
+		return words.Operands, words.Operand(0) != "read"
+	}
+	return nil, false
+}
+
+// scriptArgument returns, as bash, the script that a program is given among its arguments.
+func (w *walker) scriptArgument(name string, args []string) (script string, found bool) {
+	switch {
+	case name == "watch":
+		return strings.Join(ParseOptions(args, "+ -n= --interval=").Operands, " "), true
+	case name == "su", name == "script":
+		return ParseOptions(args, "-c= --command=").Value("-c", "--command"), true
+	case name == "nix-shell":
+		return ParseOptions(args, "--run= --command=").Value("--run", "--command"), true
+	case isWindowsShell(name) && w.visit.FromPowerShell != nil:
+		if i := slices.IndexFunc(args, func(arg string) bool { return startsScript(name, arg) }); i >= 0 {
+			return w.visit.FromPowerShell(strings.Join(args[i+1:], " ")), true
+		}
+	}
+	return "", false
+}
+
+func isWindowsShell(name string) bool { return name == "pwsh" || name == "powershell" || name == "cmd" }
 
 // startsScript reports whether the rest of a Windows shell's arguments, after this one, are its script.
 func startsScript(shell, arg string) bool {
@@ -86,19 +125,21 @@ func startsScript(shell, arg string) bool {
 	return strings.EqualFold(arg, "-c") || strings.EqualFold(arg, "-command")
 }
 
-func (w *walker) wrapped(c *Command, o Options, operands int) Status {
+// wrapped runs the command that follows a wrapper's options and its own operands.
+func (w *walker) wrapped(c *Command, options Options, operands int) Status {
 	return w.subshell(func() Status {
-		args := o.After(operands)
-		if dir := o.Value("--chdir", map[string]string{"env": "-C", "sudo": "-D"}[c.Name]); dir != "" {
+		if dir := wrapperDir(c.Name, options); dir != "" {
 			w.cd(dir)
 		}
+
+		args := options.After(operands)
 		switch {
 		case c.Name == "flock" && len(args) > 1 && args[0] == "-c":
 			return w.newShell(args[1], "sh", nil)
-		case c.Name == "env" && o.Has("-S", "--split-string"):
-			return w.newShell(o.Value("-S", "--split-string")+` "$@"`, "sh", args)
+		case c.Name == "env" && options.Has("-S", "--split-string"):
+			return w.newShell(options.Value("-S", "--split-string")+` "$@"`, "sh", args)
 		case c.Name == "env":
-			for _, name := range o.Values("-u", "--unset") {
+			for _, name := range options.Values("-u", "--unset") {
 				w.export(name, "")
 			}
 			if len(args) > 0 && args[0] == "-" {
@@ -109,77 +150,43 @@ func (w *walker) wrapped(c *Command, o Options, operands int) Status {
 	})
 }
 
+func wrapperDir(name string, options Options) string {
+	switch name {
+	case "env":
+		return options.Value("--chdir", "-C")
+	case "sudo":
+		return options.Value("--chdir", "-D")
+	}
+	return ""
+}
+
+// shell models bash and its like.
 func (w *walker) shell(c *Command) Status {
 	args := slices.Clone(c.Args[1:])
 	for i, arg := range args {
-		if arg == "+e" || arg == "+x" || arg == "+u" || arg == "+o" {
+		if HasWord("+e +x +u +o", arg) {
 			args[i] = "-" + arg[1:]
 		}
 	}
-	o := ParseOptions(args, "+ -o= -O= --rcfile= --init-file=")
-	text, found := w.stdin.text, true
-	name, params := o.Operand(0), o.After(1)
+
+	options := ParseOptions(args, "+ -o= -O= --rcfile= --init-file=")
+	first := options.Operand(0)
 	switch {
-	case o.Has("-n", "--version", "--help"):
+	case options.Has("-n", "--version", "--help"):
 		return Likely
-	case o.Has("-c"):
-		text, name, params = name, o.Operand(1), o.After(2)
-	case o.Has("-s"):
-		name, params = c.Name, o.Operands
-		fallthrough
-	case name == "" || name == "-" || name == "/dev/stdin":
-		if w.stdin.file != "" {
-			text, found = w.readScript(w.stdin.file)
-		}
-		w.stdin = stream{}
-	default:
-		text, found = w.readScript(c.Path(name))
+	case options.Has("-c"):
+		return w.newShell(first, options.Operand(1), options.After(2))
+	case options.Has("-s"):
+		return w.newShell(w.takeInput(c), c.Name, options.Operands)
+	case first == "" || first == "-" || first == "/dev/stdin":
+		return w.newShell(w.takeInput(c), first, options.After(1))
 	}
-	if !found {
-		text = Unknown
-	}
-	return w.newShell(text, name, params)
+	return w.newShell(c.Input(first), first, options.After(1))
 }
 
-func (w *walker) xargs(o Options) Status {
-	command, input := o.Operands, w.stdin.text
-	if len(command) == 0 {
-		command = []string{"echo"}
-	}
-	if o.Has("-a", "--arg-file", "-d", "--delimiter") {
-		input = Unknown
-	}
-	input = strings.ReplaceAll(input, "\x00", "\n")
-	placeholder := cmp.Or(o.Value("-I"), o.Value("--replace"))
-	if placeholder == "" && o.Has("-i", "--replace") {
-		placeholder = "{}"
-	}
-	items := strings.Fields(input)
-	size, err := strconv.Atoi(o.Value("-n", "--max-args", "-L"))
-	switch {
-	case placeholder != "":
-		items, size = strings.FieldsFunc(input, func(r rune) bool { return r == '\n' }), 1
-	case len(items) == 0 && !o.Has("-r", "--no-run-if-empty"):
-		return w.subshell(func() Status { return w.exec(command, nil) })
-	case err != nil || size < 1:
-		size = max(len(items), 1)
-	}
-	for batch := range slices.Chunk(items, size) {
-		args := slices.Concat(command, batch)
-		if placeholder != "" {
-			args = replaced(command, placeholder, batch[0])
-		}
-		w.subshell(func() Status { return w.exec(args, nil) })
-	}
-	return Likely
-}
-
-func replaced(args []string, placeholder, value string) []string {
-	args = slices.Clone(args)
-	for i, arg := range args {
-		if args[i] = Unknown; strings.Count(arg, placeholder)*len(value) < maxText {
-			args[i] = strings.ReplaceAll(arg, placeholder, value)
-		}
-	}
-	return args
+// takeInput reads standard input to its end.
+func (w *walker) takeInput(c *Command) string {
+	text := c.Input("")
+	w.stdin = stream{}
+	return text
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 )
 
@@ -39,9 +38,17 @@ func (w *walker) written(redirect Redirect) string {
 	return w.facts.values["file:"+path] + w.facts.values["appended:"+path]
 }
 
+// listDir reads a folder for a glob.
 func (w *walker) listDir(dir string) ([]fs.DirEntry, error) {
 	if w.visit.Files == nil {
-		return os.ReadDir(dir)
+		return w.readDir(dir)
 	}
-	return w.visit.Files.ReadDir(&Command{Dir: w.dir, w: w}, dir)
+	if !w.spend(10) {
+		return nil, fs.ErrNotExist
+	}
+
+	entries, err := w.visit.Files.ReadDir(&Command{Dir: w.dir, w: w}, dir)
+	w.found(len(entries))
+	w.spend(len(entries) / 8)
+	return entries, err
 }

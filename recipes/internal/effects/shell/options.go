@@ -15,62 +15,106 @@ type Options struct {
 
 type flag struct{ name, value string }
 
-// ParseOptions reads args. The spec lists options between spaces, with "=" after one that takes a value; listed long
-// options may be abbreviated, and an option that is not listed takes no value. With "+" first, options end at the first operand.
+// ParseOptions reads args. The spec lists options between spaces, with "=" after one that takes a value. A listed
+// long option may be abbreviated, and an option that is not listed takes no value. With "+" first in the spec, options
+// end at the first operand.
 func ParseOptions(args []string, spec string) Options {
-	o, known := Options{Dashes: -1}, strings.Fields(spec)
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		next := func() string {
-			if i++; i < len(args) {
-				return args[i]
-			}
-			return ""
-		}
-		switch {
+	o := Options{Dashes: -1}
+	for len(args) > 0 {
+		switch arg := args[0]; {
 		case arg == "--":
-			o.Dashes, o.Operands = len(o.Operands), append(o.Operands, args[i+1:]...)
+			o.Dashes = len(o.Operands)
+			o.Operands = append(o.Operands, args[1:]...)
 			return o
 		case strings.HasPrefix(arg, "--"):
-			name, value, attached := strings.Cut(arg, "=")
-			name = unabbreviate(name, known)
-			if !attached && slices.Contains(known, name+"=") {
-				value = next()
-			}
-			o.flags = append(o.flags, flag{name, value})
+			args = o.readLong(arg, args[1:], spec)
 		case len(arg) > 1 && arg[0] == '-':
-			for j := 1; j < len(arg); j++ {
-				f := flag{name: "-" + arg[j:j+1]}
-				if slices.Contains(known, f.name+"=") {
-					if f.value, j = arg[j+1:], len(arg); f.value == "" {
-						f.value = next()
-					}
-				}
-				o.flags = append(o.flags, f)
-			}
+			args = o.readCluster(arg, args[1:], spec)
 		case strings.HasPrefix(spec, "+"):
-			o.Operands = args[i:]
+			o.Operands = args
 			return o
 		default:
 			o.Operands = append(o.Operands, arg)
+			args = args[1:]
 		}
 	}
 	return o
 }
 
-func unabbreviate(name string, known []string) string {
+// readLong reads an option such as --name=value, and returns the arguments that are left.
+func (o *Options) readLong(arg string, rest []string, spec string) []string {
+	name, value, attached := strings.Cut(arg, "=")
+	name = unabbreviate(name, spec)
+	if !attached && HasWord(spec, name+"=") {
+		value, rest = shift(rest)
+	}
+	o.flags = append(o.flags, flag{name, value})
+	return rest
+}
+
+// readCluster reads options such as -abc, and returns the arguments that are left.
+func (o *Options) readCluster(arg string, rest []string, spec string) []string {
+	for i := 1; i < len(arg); i++ {
+		name := "-" + arg[i:i+1]
+		if !HasWord(spec, name+"=") {
+			o.flags = append(o.flags, flag{name: name})
+			continue
+		}
+
+		value := arg[i+1:]
+		if value == "" {
+			value, rest = shift(rest)
+		}
+		o.flags = append(o.flags, flag{name, value})
+		break
+	}
+	return rest
+}
+
+// shift takes the first of the words, or "" if there is none.
+func shift(words []string) (first string, rest []string) {
+	if len(words) == 0 {
+		return "", nil
+	}
+	return words[0], words[1:]
+}
+
+// HasWord reports whether word is among those of a list between spaces. Such a list costs nothing until it is used.
+func HasWord(list, word string) bool {
+	for from := 0; word != "" && from < len(list); {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			return false
+		}
+
+		start := from + i
+		end := start + len(word)
+		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+			return !strings.ContainsAny(word, " \t\n")
+		}
+		from = start + 1
+	}
+	return false
+}
+
+func unabbreviate(name, spec string) string {
 	var candidates []string
-	for _, option := range known {
+	for option := range strings.FieldsSeq(spec) {
+		if !strings.HasPrefix(option, "--") {
+			continue
+		}
+
 		option = strings.TrimSuffix(option, "=")
 		for _, form := range []string{option, "--no" + option[1:]} {
 			if form == name {
 				return name
 			}
-			if strings.HasPrefix(option, "--") && strings.HasPrefix(form, name) {
+			if strings.HasPrefix(form, name) {
 				candidates = append(candidates, form)
 			}
 		}
 	}
+
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
@@ -80,9 +124,11 @@ func unabbreviate(name string, known []string) string {
 // Has reports whether one of the options is on: given, and not undone by a later --no- form.
 func (o Options) Has(names ...string) (on bool) {
 	for _, f := range o.flags {
-		if slices.Contains(names, f.name) {
+		rest, isNegation := strings.CutPrefix(f.name, "--no-")
+		switch {
+		case slices.Contains(names, f.name):
 			on = true
-		} else if rest, negated := strings.CutPrefix(f.name, "--no-"); negated && slices.Contains(names, "--"+rest) {
+		case isNegation && slices.Contains(names, "--"+rest):
 			on = false
 		}
 	}
@@ -120,5 +166,5 @@ func (o Options) After(n int) []string { return o.Operands[min(n, len(o.Operands
 
 // Only reports whether no options but the given ones, between spaces, are present.
 func (o Options) Only(names string) bool {
-	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !slices.Contains(strings.Fields(names), f.name) })
+	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !HasWord(names, f.name) })
 }

@@ -2,93 +2,150 @@ package shell
 
 import (
 	"io/fs"
-	"path/filepath"
+	"os"
+	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sentinela/recipes/internal/paths"
 )
 
-func mayChangeFiles(text string) bool {
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;|&('\"/", r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"-delete", "unlink", "rm", "mv", "cp", "sed", "perl", "truncate", "shred", "chmod", "tee", "sh", "bash"}, word)
-	})
+// foundFile is a file that find has come to.
+type foundFile struct {
+	name   string      // as find prints it
+	base   string      // the last part of the name
+	path   string      // on the disk
+	entry  fs.DirEntry // nil for a file that is unknown
+	depth  int
+	pruned bool
 }
 
-func (w *walker) maySearch() bool { return w.visit.Search != nil && w.visit.Search() }
-
-// search evaluates an expression of find's for everything under the roots.
-func (w *walker) search(roots, expression []string) {
-	limit := func(name string, otherwise int) int {
-		if i := slices.Index(expression, name); i >= 0 && i+1 < len(expression) {
-			if n, err := strconv.Atoi(expression[i+1]); err == nil {
-				return n
-			}
+// search evaluates the expression for everything under the roots.
+func (f *finder) search() {
+	for _, root := range f.roots {
+		start := Join(f.w.dir, root)
+		if !Known(start) {
+			f.expression(&foundFile{name: Unknown}, Succeeds)
+			continue
 		}
-		return otherwise
+
+		if f.followsRoots {
+			start += "/."
+		}
+		start = f.w.visit.Disk.PhysicalEntry(start)
+		if info, err := os.Lstat(start); err == nil {
+			f.visit(&foundFile{name: root, base: path.Base(root), path: start, entry: fs.FileInfoToDirEntry(info)})
+		}
 	}
-	minDepth, maxDepth := limit("-mindepth", 0), limit("-maxdepth", -1)
-	if len(roots) == 0 {
-		roots = []string{"."}
+}
+
+func (f *finder) visit(file *foundFile) {
+	if !f.w.spend(1) {
+		return
 	}
-	var out strings.Builder
-	defer func() { w.print(out.String()) }()
-	for _, root := range roots {
-		start := filepath.Clean(Join(w.dir, root))
-		_ = filepath.WalkDir(start, func(file string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return nil // find goes on past what it cannot read
-			}
-			below := filepath.ToSlash(strings.TrimPrefix(file, start))
-			f, depth := finder{w: w, out: &out, rest: expression, name: strings.TrimSuffix(root, "/") + below, entry: entry}, strings.Count(below, "/")
-			if depth >= minDepth {
-				f.or(Succeeds)
-			}
-			switch {
-			case !w.spend(1):
-				return fs.SkipAll
-			case entry.IsDir() && (depth == maxDepth || f.pruned || paths.IsDependencies(entry.Name())):
-				return fs.SkipDir
-			}
-			return nil
+	if f.followsLinks && file.entry.Type() == fs.ModeSymlink {
+		followLink(file)
+	}
+	if file.depth >= f.minDepth {
+		f.expression(file, Succeeds)
+	}
+
+	isSkipped := file.depth > 0 && paths.IsDependencies(file.base)
+	if !file.entry.IsDir() || file.depth == f.maxDepth || file.pruned || isSkipped {
+		return
+	}
+
+	entries, _ := f.w.readDir(file.path) // find goes on past what it cannot read
+	folder := strings.TrimSuffix(file.name, "/") + "/"
+	for _, entry := range entries {
+		f.visit(&foundFile{
+			name:  folder + entry.Name(),
+			base:  entry.Name(),
+			path:  paths.Child(file.path, entry.Name()),
+			entry: entry,
+			depth: file.depth + 1,
 		})
 	}
 }
 
-// matchingFiles answers grep -rl.
-func (w *walker) matchingFiles(c *Command) string {
-	o := ParseOptions(c.Args[1:], "-e= --include= --exclude= --exclude-dir=")
-	if !c.ListsFiles() || !o.Has("-l") || !o.Only("-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir") {
-		return Unknown
+// followLink puts a link's target in its place, unless that leads in a circle.
+func followLink(file *foundFile) {
+	const deepest = 64 // two links may each lead to the other's folder
+	target := paths.Physical(file.path)
+	info, err := os.Stat(target)
+	if err != nil || paths.Inside(target, file.path) || file.depth > deepest {
+		return
 	}
-	o.Operands = append(o.Values("-e"), o.Operands...)
+
+	file.path = target
+	file.entry = fs.FileInfoToDirEntry(info)
+}
+
+// grepFiles models grep -rl and rg -l. The list ends in something unknown, since no search enters dependencies.
+func (w *walker) grepFiles(c *Command) {
+	const modelled = "-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir"
+	defer w.print(Unknown)
+
+	options := ParseOptions(c.Args[1:], "-e= --include= --exclude= --exclude-dir=")
+	if !options.Has("-l") || !options.Only(modelled) || !c.ListsFiles() {
+		return
+	}
+
+	patterns := options.Values("-e")
+	roots := options.Operands
+	if len(patterns) == 0 {
+		patterns = []string{options.Operand(0)}
+		roots = options.After(1)
+	}
+
+	tests := grepFilters(options)
+	if c.Name == "rg" {
+		tests = append(tests, "!", "-name", ".*")
+		options.flags = append(options.flags, flag{name: "-E"})
+	}
+	candidates := w.newFinder(slices.Concat([]string{"-H"}, roots, tests))
+	candidates.search()
+
+	names := candidates.printed
+	if expr, valid := grepPattern(patterns[0], options); valid && len(patterns) == 1 && Known(patterns[0]) {
+		byLine := regexp.MustCompile("(?m)" + expr.String())
+		names = slices.DeleteFunc(names, func(name string) bool { return !w.mayHold(c.Path(name), byLine) })
+	}
+	c.PrintFiles(names)
+}
+
+// grepFilters spells the files that grep looks into as tests of find's.
+func grepFilters(options Options) []string {
 	tests := []string{"-type", "f"}
-	if globs := o.Values("--include"); len(globs) > 0 {
-		tests = append(tests, strings.Split("( -name "+strings.Join(globs, " -o -name ")+" )", " ")...)
+	if globs := options.Values("--include"); len(globs) > 0 {
+		tests = append(tests, "(", "-name", globs[0])
+		for _, glob := range globs[1:] {
+			tests = append(tests, "-o", "-name", glob)
+		}
+		tests = append(tests, ")")
 	}
-	for _, glob := range o.Values("--exclude") {
+
+	for _, glob := range options.Values("--exclude") {
 		tests = append(tests, "!", "-name", glob)
 	}
-	for _, glob := range o.Values("--exclude-dir") {
+	for _, glob := range options.Values("--exclude-dir") {
 		tests = append(tests, "!", "-path", "*/"+glob+"/*")
 	}
-	if c.Name == "rg" {
-		tests, o.flags = append(tests, "!", "-name", ".*"), append(o.flags, flag{name: "-E"})
+	return tests
+}
+
+// mayHold reports whether a file has a match, or is too large to tell.
+func (w *walker) mayHold(path string, expr *regexp.Regexp) bool {
+	if !w.spend(2) {
+		return true
 	}
-	candidates := w.capture(func() Status {
-		w.search(o.After(max(len(o.Values("-e")), 1)), append(tests, "-print"))
-		return Succeeds
-	})
-	expr, valid := grepPattern(o)
-	if !valid || len(o.Values("-e")) > 1 {
-		expr = regexp.MustCompile("") // any of them may match
+
+	text, found := w.readScript(path)
+	if !found && text == "" {
+		info, err := os.Stat(path)
+		return err != nil || info.Size() > 0
 	}
-	found := slices.DeleteFunc(strings.Split(candidates.text, "\n"), func(name string) bool {
-		text, _ := w.readScript(c.Path(name))
-		return name == "" || !slices.ContainsFunc(strings.Split(text, "\n"), expr.MatchString)
-	})
-	return strings.Join(append(found, Unknown), "\n")
+	w.spend(len(text) / 4096)
+	return expr.MatchString(text)
 }

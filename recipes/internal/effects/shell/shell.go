@@ -2,30 +2,15 @@
 //
 // It interprets the line over values that may be partly [Unknown]. Where a condition cannot be decided it visits
 // both branches and goes on with the likelier; if that was a toss-up, a second pass goes on with the other.
+//
+// Its imitations of other programs cover their plain uses only. A flag that one does not know makes its output unknown.
 package shell
 
 import (
-	"errors"
-	"io"
-	"maps"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"sentinela/recipes/internal/paths"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
-)
-
-const (
-	maxDepth      = 32        // of scripts, functions and evals inside one another
-	maxSteps      = 200_000   // statements, expanded words and folders read
-	maxText       = 4 << 20   // of a command line, and of any value
-	maxScript     = 256 << 10 // of a script file
-	maxIterations = 2_000     // of one loop
-	maxFrames     = 2_000     // of the parser's stack, which allows some hundreds of nested brackets
 )
 
 // Unknown stands, inside a value, for text that only running the command would tell.
@@ -62,22 +47,25 @@ func StatusOf(succeeds bool) Status {
 	return Fails
 }
 
-// Visitor is told what the line would do. It may be told the same thing twice.
+// Visitor is told what the line would do. It may be told the same thing twice. Only Command is required.
 type Visitor struct {
 	// Command sees each program, wrappers included. One that models the program returns its status and true.
 	Command func(*Command) (Status, bool)
+	// Unfamiliar then sees each program that nothing models.
+	Unfamiliar func(*Command)
+	// Knows reports whether a name in lower case is a program that matters, which is then known in any case.
+	Knows func(name string) bool
 	// Redirect sees each file that a redirection opens.
 	Redirect func(Redirect)
-	// Search is asked before the disk is searched, which is slow, for files that may then be changed. Nil means no.
+	// Search is asked before the slow work of listing files, or of going through a long list. Nil means no:
+	// the list is then unknown.
 	Search func() bool
-	// Reads is set if the disk is to be searched for files that are only read, too.
-	Reads bool
-	// Files, if set, stands in for the disk.
+	// Disk is where folders are read.
+	Disk *paths.Disk
+	// Files, if set, stands in for the disk where a glob is expanded.
 	Files FileModel
 	// FromPowerShell translates the script of pwsh or cmd.
 	FromPowerShell func(script string) string
-	// Opaque, if set, is told that the last command is a program whose workings are not followed.
-	Opaque func()
 }
 
 // Redirect is a file that a redirection opens.
@@ -85,158 +73,41 @@ type Redirect struct {
 	Path     string
 	Write    bool
 	Truncate bool // it empties the file first
+	// Unlisted is set if a list of files was left unknown earlier in the line.
+	Unlisted bool
 }
 
 // Gaps is what a walk could not follow.
 type Gaps struct {
-	Unread  []string // text that does not parse, or is past the limits on size
+	Unread  []string // text that does not parse
 	TooDeep bool
+	// Exhausted is set if the walk stopped at a limit on size, work or time. The rest of the line may do anything.
+	Exhausted bool
 }
 
-// Mention reports whether any of the unread text holds one of the words.
+// Mention reports whether what was not followed may hold one of the words.
 func (g Gaps) Mention(words ...string) bool {
-	return slices.ContainsFunc(g.Unread, func(text string) bool {
+	return g.Exhausted || slices.ContainsFunc(g.Unread, func(text string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 	})
 }
 
 // Walk follows a bash command line that starts in dir.
 func Walk(line, dir string, visit Visitor) Gaps {
-	w := &walker{visit: visit, changesFiles: sync.OnceValue(func() bool { return mayChangeFiles(line) })}
-	if file := w.parse(line); file != nil {
-		for _, second := range []bool{false, true} {
-			if second && !w.tossUp {
-				break
-			}
-			w.second, w.line = second, line
-			w.state = state{dir: dir, stdin: stream{text: Unknown}}
-			w.stmts(file.Stmts)
-			w.runTraps()
-		}
+	if visit.Disk == nil {
+		visit.Disk = &paths.Disk{}
+	}
+	w := &walker{visit: visit, start: dir, budget: newBudget()}
+
+	file := w.parse(line)
+	if file == nil {
+		return w.gaps
+	}
+
+	w.pass(file)
+	if w.tossUp {
+		w.second = true
+		w.pass(file)
 	}
 	return w.gaps
-}
-
-type walker struct {
-	state
-	visit   Visitor
-	gaps    Gaps
-	line    string
-	steps   int
-	frames  []string // the scripts and functions being run
-	tossUp  bool     // the first pass met something that the second must read the other way
-	second  bool
-	guessed []string // unset variables in the word being expanded
-	inWord  bool     // a command substitution is running
-	tainted bool     // the word being expanded has read something unknown
-
-	changesFiles func() bool // of the whole line, which every command in a pipe may ask
-}
-
-// state is a value: branches and subshells work on copies.
-type state struct {
-	dir       string
-	dirs      []string
-	vars      table[expand.Variable]
-	funcs     table[*syntax.Stmt]
-	name      string // $0
-	sourced   string // the file that source is reading
-	mayReturn bool   // inside a function or a sourced file
-	params    []string
-	traps     []string
-	last      Status
-	flow      flow
-	stdin     stream
-	stdout    stream
-	capturing bool
-	opened    []Redirect // by the redirections in force
-	world
-}
-
-// world is the part of the state that outlives a subshell.
-type world struct {
-	facts     table[string]
-	disturbed bool // a program has run whose effect on files is not modelled
-}
-
-// stream is text, and the file that it came from if it was read from one.
-type stream struct{ text, file string }
-
-type flow int
-
-const (
-	running flow = iota
-	continuing
-	breaking
-	returning
-	exiting
-)
-
-// table is a map that is copied on the first write after a snapshot.
-type table[V any] struct {
-	values map[string]V
-	owned  bool
-}
-
-func (t *table[V]) set(key string, value V) {
-	if !t.owned {
-		values := make(map[string]V, len(t.values)+1)
-		maps.Copy(values, t.values)
-		t.values, t.owned = values, true
-	}
-	t.values[key] = value
-}
-
-func (w *walker) snapshot() state {
-	w.steps += (len(w.vars.values) + len(w.facts.values)) / 64 // the cost of the copy that may follow
-	w.vars.owned, w.funcs.owned, w.facts.owned = false, false, false
-	return w.state
-}
-
-// spend counts work, and reports whether the walk may go on.
-func (w *walker) spend(steps int) bool {
-	if w.steps += steps; w.steps > maxSteps && w.line != "" {
-		w.gaps.Unread = append(append(w.gaps.Unread, w.line), w.frames...)
-		w.line = ""
-	}
-	return w.steps <= maxSteps
-}
-
-func (w *walker) parse(text string) *syntax.File {
-	file, err := Parse(text)
-	if err != nil {
-		w.gaps.Unread = append(w.gaps.Unread, text)
-		return nil
-	}
-	return file
-}
-
-// Parse reads bash within the limits on size and nesting.
-func Parse(text string) (*syntax.File, error) {
-	if len(text) > maxText {
-		return nil, errors.New("too long")
-	}
-	return syntax.NewParser().Parse(shallowReader{strings.NewReader(text)}, "")
-}
-
-// shallowReader stops the parser, which has no limit of its own, before its recursion exhausts the stack.
-type shallowReader struct{ *strings.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	if r.Len() == 0 {
-		return 0, io.EOF
-	}
-	if int64(r.Len()) < r.Size() && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, errors.New("nested too deeply")
-	}
-	return r.Reader.Read(p)
-}
-
-// Quote makes s one word for any POSIX shell.
-func Quote(s string) string {
-	if quoted, err := syntax.Quote(s, syntax.LangPOSIX); err == nil && !strings.Contains(s, "'") {
-		return quoted
-	}
-	// The library refuses line breaks, and puts an apostrophe in double quotes.
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -10,22 +10,100 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+const devNull = "/dev/null"
+
 func (w *walker) print(text string) {
 	if !w.capturing {
 		return
 	}
-	if w.stdout.text += text; len(w.stdout.text) > maxText || !w.spend(len(w.stdout.text)/4096) {
-		w.stdout.text = Unknown
+
+	w.stdout.text += text
+	if len(w.stdout.text) > w.textLimit() || !w.spend(len(w.stdout.text)/4096) {
+		w.stdout.text = w.tooLong()
 	}
 }
 
+// lines splits a program's output.
+func lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// plumbing is where the redirections of one statement lead.
+type plumbing struct {
+	stdin     *stream
+	stdout    string // a file
+	appending bool
+}
+
+// redirected runs a statement's command with its redirections in force.
+func (w *walker) redirected(stmt *syntax.Stmt) Status {
+	if len(stmt.Redirs) == 0 {
+		return w.command(stmt.Cmd)
+	}
+
+	defer w.closeRedirects(w.opened)
+
+	var pipes plumbing
+	for _, redirect := range stmt.Redirs {
+		w.connect(&pipes, redirect)
+	}
+
+	if pipes.stdin != nil {
+		outer := w.stdin
+		w.stdin = *pipes.stdin
+		defer func() { w.stdin = outer }()
+	}
+	if pipes.stdout != "" {
+		restore := w.divert(pipes.stdout != devNull)
+		defer func() { w.writeFile(pipes.stdout, restore().text, pipes.appending) }()
+	}
+	return w.command(stmt.Cmd)
+}
+
+func (w *walker) connect(pipes *plumbing, redirect *syntax.Redirect) {
+	switch redirect.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		pipes.stdin = &stream{text: w.heredoc(redirect)}
+	case syntax.WordHdoc:
+		pipes.stdin = &stream{text: w.literal(redirect.Word) + "\n"}
+	case syntax.DplIn:
+	default:
+		for _, name := range w.fields(redirect.Word) {
+			w.connectFile(pipes, redirect, name)
+		}
+	}
+}
+
+func (w *walker) connectFile(pipes *plumbing, redirect *syntax.Redirect, name string) {
+	isStdout := redirect.N == nil || redirect.N.Value == "1"
+
+	switch {
+	case redirect.Op == syntax.RdrIn:
+		path := w.open(name, redirect.Op)
+		pipes.stdin = &stream{text: w.writtenText(path), file: path}
+	case redirect.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "": // >&2
+		if isStdout {
+			pipes.stdout = devNull
+		}
+	case isStdout:
+		pipes.stdout = w.open(name, redirect.Op)
+		pipes.appending = redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
+	default:
+		w.open(name, redirect.Op)
+	}
+}
+
+// open tells the visitor of a file that a redirection names, and returns its path.
 func (w *walker) open(name string, op syntax.RedirOperator) string {
 	path := Join(w.dir, name)
-	if name == "/dev/null" || w.takenAsGone(path) {
+	if name == devNull || w.takenAsGone(path) {
 		return path
 	}
 
-	redirect := Redirect{Path: path, Write: op != syntax.RdrIn}
+	redirect := Redirect{Path: path, Write: op != syntax.RdrIn, Unlisted: w.unlisted}
 	redirect.Truncate = redirect.Write && op != syntax.AppOut && op != syntax.AppAll && op != syntax.RdrInOut
 	w.opened = append(slices.Clip(w.opened), redirect)
 	if w.visit.Redirect != nil {
@@ -34,67 +112,22 @@ func (w *walker) open(name string, op syntax.RedirOperator) string {
 	return path
 }
 
-func (w *walker) redirected(redirects []*syntax.Redirect, run func() Status) Status {
-	defer w.closeRedirects(w.opened)
-
-	var stdin *stream
-	target, appending := "", false
-	for _, r := range redirects {
-		fd := ""
-		if r.N != nil {
-			fd = r.N.Value
-		}
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			stdin = &stream{text: w.heredoc(r)}
-		case syntax.WordHdoc:
-			stdin = &stream{text: w.literal(r.Word) + "\n"}
-		case syntax.DplIn:
-		default:
-			for _, name := range w.fields(r.Word) {
-				switch {
-				case r.Op == syntax.RdrIn:
-					stdin = &stream{Unknown, w.open(name, r.Op)}
-				case r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "":
-					if fd == "" || fd == "1" {
-						target = "/dev/null"
-					}
-				case fd == "" || fd == "1":
-					target, appending = w.open(name, r.Op), r.Op == syntax.AppOut || r.Op == syntax.AppAll
-				default:
-					w.open(name, r.Op)
-				}
-			}
-		}
+func (w *walker) heredoc(redirect *syntax.Redirect) string {
+	delimiter := redirect.Word.Lit()
+	isQuoted := delimiter == "" || strings.Contains(delimiter, `\`)
+	if isQuoted && redirect.Hdoc != nil {
+		return redirect.Hdoc.Lit()
 	}
-	if stdin != nil {
-		outer := w.stdin
-		w.stdin = *stdin
-		defer func() { w.stdin = outer }()
-	}
-	if target != "" {
-		stdout, capturing := w.stdout, w.capturing
-		w.stdout, w.capturing = stream{}, target != "/dev/null"
-		defer func() {
-			w.writeFile(target, w.stdout.text, appending)
-			w.stdout, w.capturing = stdout, capturing
-		}()
-	}
-	return run()
+	return w.expand(redirect.Hdoc, expand.Document)
 }
 
-func (w *walker) heredoc(r *syntax.Redirect) string {
-	if delimiter := r.Word.Lit(); r.Hdoc != nil && (delimiter == "" || strings.Contains(delimiter, `\`)) {
-		return r.Hdoc.Lit()
-	}
-	return w.expand(r.Hdoc, expand.Document)
-}
-
-// writeFile remembers what the line puts in a file, in case it then runs that file.
+// writeFile remembers what the line puts in a file, in case it then runs or reads that file.
 func (w *walker) writeFile(path, text string, appending bool) {
-	if path = filepath.Clean(path); path == filepath.Clean("/dev/null") {
+	path = filepath.Clean(path)
+	if path == filepath.Clean(devNull) {
 		return
 	}
+
 	w.disturbed = true
 	if appending {
 		text = w.facts.values["appended:"+path] + text
@@ -106,17 +139,35 @@ func (w *walker) writeFile(path, text string, appending bool) {
 	w.facts.set("appended:"+path, "")
 }
 
-// isSmall leaves out size 0, which the files of /proc claim: reading one may never end.
-func isSmall(size int64) bool { return size > 0 && size <= maxScript }
+// writtenText returns what is in a file that the line itself has written, as in done < <(find .), or else Unknown.
+func (w *walker) writtenText(path string) string {
+	path = filepath.Clean(path)
+	text, written := w.facts.values["file:"+path]
+	if !written {
+		return Unknown
+	}
+	return text + w.facts.values["appended:"+path]
+}
 
 // readScript returns the text of a small local file, as earlier commands of the line left it.
-func (w *walker) readScript(path string) (string, bool) {
-	text, written := w.facts.values["file:"+filepath.Clean(path)]
-	appended := w.facts.values["appended:"+filepath.Clean(path)]
-	if info, err := os.Stat(path); !written && err == nil && info.Mode().IsRegular() && isSmall(info.Size()) {
-		data, err := os.ReadFile(path)
-		text, written = strings.TrimPrefix(string(data), "\uFEFF"), err == nil
+func (w *walker) readScript(path string) (text string, found bool) {
+	text, found = w.facts.values["file:"+filepath.Clean(path)]
+	if !found {
+		text, found = readSmallFile(path)
 	}
+
+	appended := w.facts.values["appended:"+filepath.Clean(path)]
 	text += appended
-	return text, (written || appended != "") && !strings.Contains(text, "\x00")
+	return text, (found || appended != "") && !strings.Contains(text, "\x00")
+}
+
+// readSmallFile leaves out size 0, which the files of /proc claim: reading one may never end.
+func readSmallFile(path string) (text string, found bool) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxScript {
+		return "", false
+	}
+
+	data, err := os.ReadFile(path)
+	return strings.TrimPrefix(string(data), "\uFEFF"), err == nil
 }

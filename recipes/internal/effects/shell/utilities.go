@@ -3,14 +3,13 @@ package shell
 import (
 	"os/exec"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sentinela/recipes/internal/paths"
-
 	"mvdan.cc/sh/v3/expand"
+
+	"sentinela/recipes/internal/paths"
 )
 
 // Scratch starts the path that stands for what mktemp makes.
@@ -19,6 +18,7 @@ const Scratch = "/(temporary)/"
 // utility models the programs whose output or status commonly decides what a later command does.
 func (w *walker) utility(c *Command) (Status, bool) {
 	args := c.Args[1:]
+
 	switch c.Name {
 	case ":", "true", "sleep", "wait":
 	case "false":
@@ -28,7 +28,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 	case "test":
 		return w.test(args), true
 	case "grep", "egrep", "rg":
-		w.print(w.matchingFiles(c))
+		w.grepFiles(c)
 		return Unsure, true
 	case "diff", "cmp", "type", "pgrep":
 		w.print(Unknown)
@@ -36,55 +36,32 @@ func (w *walker) utility(c *Command) (Status, bool) {
 	case "which":
 		return w.lookUp(ParseOptions(args, "").Operand(0)), true
 	case "sort", "uniq":
-		if c.ListsFiles() {
+		if w.searched { // the order of a list of files does not matter
 			w.print(w.stdin.text)
 		}
 		w.print(Unknown)
 	case "ls":
-		if o := ParseOptions(args, ""); c.ListsFiles() && len(o.Operands) > 0 && o.Only("-1 -a -A -d") {
-			names := slices.DeleteFunc(o.Operands, func(name string) bool { return paths.IsDir(c.Path(name)) && !o.Has("-d") })
-			w.print(strings.Join(names, "\n") + "\n")
-		}
-		w.print(Unknown)
+		w.ls(c)
 		return Likely, true
 	case "mktemp":
 		w.disturbed = true
 		w.print(Scratch + strconv.Itoa(w.steps) + "\n")
-	case "pwd":
-		w.print(w.dir + "\n")
 	case "echo":
 		w.echo(args)
 	case "printf":
 		w.printf(ParseOptions(args, "+ -v="))
-	case "dirname":
-		w.print(onPath(path.Dir, ParseOptions(args, "").Operand(0)) + "\n")
-	case "basename":
-		o := ParseOptions(args, "")
-		w.print(strings.TrimSuffix(path.Base(o.Operand(0)), o.Operand(1)) + "\n")
-	case "realpath", "readlink":
-		o := ParseOptions(args, "")
-		if c.Name == "readlink" && !o.Has("-f", "-e", "-m") {
-			return Unsure, false
+	case "pwd", "dirname", "basename", "realpath", "readlink":
+		name := pathUtility(c)
+		w.print(name + "\n")
+		if !Known(name) {
+			return Likely, true
 		}
-		w.print(onPath(paths.Physical, c.Path(o.Operand(0))) + "\n")
 	case "cat":
-		if len(args) == 0 {
-			w.print(w.stdin.text)
-			break
-		}
-		text, file := Unknown, c.Path(args[len(args)-1])
-		if _, written := w.facts.values["file:"+filepath.Clean(file)]; w.inWord && len(args) == 1 && (written || !w.disturbed) {
-			if content, found := w.readScript(file); found {
-				text = content
-			}
-		}
-		w.print(text)
-		w.stdout.file = file
-		return Likely, true
+		return w.cat(c), true
 	case "tee":
-		o := ParseOptions(args, "")
-		for _, name := range o.Operands {
-			w.writeFile(c.Path(name), w.stdin.text, o.Has("-a", "--append"))
+		options := ParseOptions(args, "")
+		for _, name := range options.Operands {
+			w.writeFile(c.Path(name), w.stdin.text, options.Has("-a", "--append"))
 		}
 		w.print(w.stdin.text)
 	default:
@@ -93,12 +70,62 @@ func (w *walker) utility(c *Command) (Status, bool) {
 	return Succeeds, true
 }
 
+// pathUtility returns what a program that prints one path would print.
+func pathUtility(c *Command) string {
+	options := ParseOptions(c.Args[1:], "")
+	name := options.Operand(0)
+	operands := len(options.Operands)
+
+	switch {
+	case c.Name == "pwd" && options.Only("-L"):
+		return c.Dir
+	case c.Name == "pwd" && options.Only("-P"):
+		return ifKnown(paths.Physical, c.Dir)
+	case c.Name == "dirname" && options.Only("") && operands == 1:
+		return ifKnown(dirname, name)
+	case c.Name == "basename" && options.Only("") && (operands == 1 || operands == 2):
+		return basename(name, options.Operand(1))
+	case c.Name == "realpath" && options.Only("-e -m -q") && operands == 1,
+		c.Name == "readlink" && options.Only("-f -e -m") && options.Has("-f", "-e", "-m") && operands == 1:
+		return ifKnown(paths.Physical, c.Path(name))
+	}
+	return Unknown
+}
+
+func dirname(name string) string {
+	if trimmed := strings.TrimRight(name, "/"); trimmed != "" {
+		name = trimmed
+	}
+	return path.Dir(name)
+}
+
+func basename(name, suffix string) string {
+	base := path.Base(name)
+	switch {
+	case name == "":
+		return ""
+	case !Known(suffix):
+		return Unknown
+	case base == suffix:
+		return base
+	}
+	return strings.TrimSuffix(base, suffix)
+}
+
+func ifKnown(change func(string) string, path string) string {
+	if !Known(path) {
+		return Unknown
+	}
+	return change(path)
+}
+
 // lookUp answers which and command -v. The agent's shell may find a program that the hook does not.
 func (w *walker) lookUp(name string) Status {
 	if !w.inWord || !w.spend(20) {
 		w.print(Unknown)
 		return Unsure
 	}
+
 	found, err := exec.LookPath(name)
 	if err != nil {
 		w.print(Unknown)
@@ -108,51 +135,89 @@ func (w *walker) lookUp(name string) Status {
 	return Succeeds
 }
 
-func onPath(f func(string) string, path string) string {
-	if !Known(path) {
-		return Unknown
+// ls prints the files that it is given. What is in a folder stays unknown.
+func (w *walker) ls(c *Command) {
+	options := ParseOptions(c.Args[1:], "")
+	if len(options.Operands) > 0 && options.Only("-1 -a -A -d") && c.ListsFiles() {
+		isEntered := func(name string) bool { return !options.Has("-d") && paths.IsDir(c.Path(name)) }
+		c.PrintFiles(slices.DeleteFunc(options.Operands, isEntered))
 	}
-	return f(path)
+	w.print(Unknown)
+}
+
+func (w *walker) cat(c *Command) Status {
+	args := c.Args[1:]
+	switch {
+	case len(args) == 0:
+		w.print(w.stdin.text)
+		return Succeeds
+	case len(args) > 1:
+		w.print(Unknown)
+		w.stdout.file = c.Path(args[len(args)-1])
+		return Likely
+	}
+
+	file := c.Path(args[0])
+	text := w.writtenText(file)
+	if w.inWord && !w.disturbed {
+		text = c.Input(args[0])
+	}
+	w.print(text)
+	w.stdout.file = file
+	return Likely
 }
 
 func (w *walker) echo(args []string) {
-	end, escapes := "\n", false
-	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
-		if escapes = escapes || strings.Contains(args[0], "e"); strings.Contains(args[0], "n") {
+	end := "\n"
+	escapes := false
+	for ; len(args) > 0 && isEchoOption(args[0]); args = args[1:] {
+		escapes = escapes || strings.Contains(args[0], "e")
+		if strings.Contains(args[0], "n") {
 			end = ""
 		}
 	}
+
 	text := strings.Join(args, " ")
 	if escapes {
-		text = strings.ReplaceAll(text, `\n`, "\n")
+		text = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\`, Unknown).Replace(text)
 	}
 	w.print(text + end)
 }
 
-func (w *walker) printf(o Options) {
-	if !w.capturing && !o.Has("-v") {
-		return
+func isEchoOption(word string) bool {
+	return len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], "neE") == ""
+}
+
+func (w *walker) printf(options Options) {
+	switch {
+	case options.Has("-v"):
+		w.setVar(options.Value("-v"), w.format(options.Operand(0), options.After(1)))
+	case w.capturing:
+		w.print(w.format(options.Operand(0), options.After(1)))
 	}
-	var out strings.Builder
-	format := o.Operand(0)
+}
+
+// format applies a format of printf's as many times as it takes to use up the arguments.
+func (w *walker) format(format string, args []string) string {
 	// A width could ask for any amount of memory.
-	padded := slices.ContainsFunc(strings.Split(format, "%")[1:], func(verb string) bool { return verb != "" && verb[0] < 'A' })
-	for args := o.After(1); ; {
-		text, used, err := Unknown, 0, error(nil)
-		if !padded {
-			text, used, err = expand.Format(w.config(), format, append([]string{}, args...))
-		}
-		if err != nil || !w.spend(1+len(args)/16+len(text)/256) {
-			text, used = Unknown, 0
+	hasWidth := func(verb string) bool { return verb != "" && verb[0] < 'A' }
+	if slices.ContainsFunc(strings.Split(format, "%")[1:], hasWidth) {
+		return Unknown
+	}
+
+	var out strings.Builder
+	config := w.config()
+	args = append([]string{}, args...) // nil would turn the verbs off
+	for {
+		text, used, err := expand.Format(config, format, args)
+		if err != nil || !w.spend(1+len(text)/256) {
+			return out.String() + Unknown
 		}
 		out.WriteString(text)
-		if args = args[min(used, len(args)):]; used == 0 || len(args) == 0 {
-			break
+
+		args = args[min(used, len(args)):]
+		if used == 0 || len(args) == 0 {
+			return out.String()
 		}
 	}
-	if o.Has("-v") {
-		w.setVar(o.Value("-v"), out.String())
-		return
-	}
-	w.print(out.String())
 }
