@@ -23,6 +23,9 @@ var ErrChanged = errors.New("changed after the plan was made")
 // Apply installs the companions, backs the files up and replaces each in one step, the settings last.
 // Notes are things that the user should hear about.
 func (p *Plan) Apply() (notes []string, err error) {
+	if err := p.checkSizes(); err != nil {
+		return nil, err
+	}
 	if p.Installs {
 		if notes, err = installCompanions(); err != nil {
 			return nil, fmt.Errorf("installing the companions: %w\nNothing was written", err)

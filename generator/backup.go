@@ -148,6 +148,10 @@ func (t Target) originalSettings() []byte {
 
 // Undo plans to put back what the last write replaced. It refuses if that would lose a later edit.
 func Undo(t Target) (*Plan, error) {
+	if _, err := t.backupDir(); err != nil {
+		return nil, err
+	}
+
 	var used []string
 	for _, dir := range t.backups() {
 		written, err := t.readBackup(dir)

@@ -50,9 +50,15 @@ func (p *Plan) Ignored() (warnings []string) {
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
 func (p *Plan) keepOutOfGit(format int) error {
-	path, notInGit := p.git("rev-parse", "--git-path", "info/exclude")
-	if notInGit != nil {
-		return nil // outside git there is nothing to keep them out of
+	files := []string{p.Settings, p.Manifest}
+	if format > manifest.Format1 {
+		files = append(files, p.Lock)
+	}
+
+	path, err := p.git("rev-parse", "--git-path", "info/exclude")
+	if err != nil {
+		p.warnNotExcluded(files, err)
+		return nil
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Project, path)
@@ -62,16 +68,28 @@ func (p *Plan) keepOutOfGit(format int) error {
 		return err
 	}
 
-	files := []string{p.Settings, p.Manifest}
-	if format > manifest.Format1 {
-		files = append(files, p.Lock)
-	}
 	text := string(before)
 	for _, file := range files {
 		text = p.exclude(text, ".claude/"+filepath.Base(file))
 	}
 	p.add(Change{Path: path, Before: before, After: edited(before, string(before), text)})
 	return nil
+}
+
+// warnNotExcluded is for a repository that git will not open, such as another user's. We do not write where git
+// does not trust.
+func (p *Plan) warnNotExcluded(files []string, gitErr error) {
+	if !recipes.InRepository(p.Project) {
+		return
+	}
+
+	var names []string
+	for _, file := range files {
+		names = append(names, p.Name(file))
+	}
+	reason, _, _ := strings.Cut(gitErr.Error(), "\n")
+	p.warn("%s are not excluded from git, and could be committed (%s); once git status works here, run: "+
+		"sentinela apply --scope local", strings.Join(names, ", "), reason)
 }
 
 // exclude returns the text of the exclude file with a line for name, unless git ignores that already.

@@ -113,7 +113,21 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	if request.Migrate {
 		p.reviewMigration(s)
 	}
+	if err := p.checkSizes(); err != nil {
+		return nil, err
+	}
 	return p, nil
+}
+
+// checkSizes refuses to write a file that could not be read again, and so not be put back.
+func (p *Plan) checkSizes() error {
+	for _, change := range p.Changes {
+		if len(change.After) > settings.MaxFile {
+			return fmt.Errorf("%s would grow past the limit of %d MiB; move what is not configuration out of it\n"+
+				"Nothing was written", p.Name(change.Path), settings.MaxFile>>20)
+		}
+	}
+	return nil
 }
 
 // settingsAfter returns the settings' new bytes. A file left with nothing goes back to what it was before us.

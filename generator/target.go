@@ -4,6 +4,7 @@ package generator
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,19 +36,23 @@ type Target struct {
 	home     string
 }
 
+// ErrNoHome marks a user scope that cannot be located. The project's scopes need no home folder to be read.
+var ErrNoHome = errors.New("cannot find the home folder, which holds the user's settings; set HOME")
+
 // Locate finds the project that holds dir, and its files in a scope.
 func Locate(dir string, scope Scope) (Target, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return Target{}, fmt.Errorf("cannot find the home folder: %w", err)
-	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return Target{}, fmt.Errorf("%s is not a folder", dir)
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
 		return Target{}, err
 	}
-	t := Target{Scope: scope, home: recipes.RealPath(home)}
+
+	t := Target{Scope: scope}
+	if home, err := os.UserHomeDir(); err == nil {
+		t.home = recipes.RealPath(home)
+	}
 	t.Project = findProject(recipes.RealPath(dir), t.home)
 	folder, suffix := filepath.Join(t.Project, ".claude"), ""
 	switch scope {
@@ -55,7 +60,11 @@ func Locate(dir string, scope Scope) (Target, error) {
 	case Local:
 		suffix = ".local"
 	case User:
-		if folder, err = filepath.Abs(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(t.home, ".claude"))); err != nil {
+		configured := os.Getenv("CLAUDE_CONFIG_DIR")
+		if configured == "" && t.home == "" {
+			return Target{}, ErrNoHome
+		}
+		if folder, err = filepath.Abs(cmp.Or(configured, filepath.Join(t.home, ".claude"))); err != nil {
 			return Target{}, err
 		}
 	default:
@@ -69,10 +78,13 @@ func Locate(dir string, scope Scope) (Target, error) {
 	return t, nil
 }
 
-// Targets returns the project's target in every scope, leaving out one that is the same file as the user's.
+// Targets returns the project's target in every scope that has one, leaving out one that is the same file as the user's.
 func Targets(dir string) (targets []Target, err error) {
 	for _, scope := range Scopes() {
 		t, err := Locate(dir, scope)
+		if errors.Is(err, ErrNoHome) {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -14,13 +14,12 @@ func DecisionRecords(project string) iter.Seq2[Record, error] {
 	project = paths.Physical(project)
 
 	return func(yield func(Record, error) bool) {
-		path, err := store.Home("logs", "decisions.jsonl")
-		if err != nil {
+		if _, err := store.Home(); err != nil {
 			yield(Record{}, err)
 			return
 		}
 
-		for record, err := range store.Records[Record](path) {
+		for record, err := range store.Records[Record](store.Resolve("", audit.DecisionLog)) {
 			if (err != nil || paths.Inside(project, record.Project)) && !yield(record, err) {
 				return
 			}

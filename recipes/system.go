@@ -34,6 +34,9 @@ func Approve(path, text string) error { return guards.ApproveSettings(path, text
 // Git returns the output of a git command in dir, which must succeed.
 func Git(dir string, args ...string) (string, error) { return repo.Git(dir, args...).Output() }
 
+// InRepository reports whether dir is in a git working tree, even one that git itself refuses to read.
+func InRepository(dir string) bool { return repo.Find(dir).Top != "" }
+
 // Quote makes s one word of a hook's command line.
 func Quote(s string) string { return shell.Quote(s) }
 

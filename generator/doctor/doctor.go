@@ -59,9 +59,14 @@ func (e *exam) report(code, severity string, offset int, problem, mend string, e
 func Examine(dir string, scopes ...generator.Scope) ([]Finding, error) {
 	states, env, err := read(dir, scopes)
 	findings := []Finding{}
+	homeChecked := false
 	for _, state := range states {
 		e := examine(state.Target, state.Text, env)
 		e.ownHooks(state)
+		if len(state.Entries) > 0 && !homeChecked {
+			homeChecked = true
+			e.home(state.Entries[0])
+		}
 		slices.SortStableFunc(e.findings, func(a, b Finding) int { return a.offset - b.offset })
 		findings = append(findings, e.findings...)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
-	"sentinela/recipes"
 )
 
 // app is what every command needs.
@@ -49,7 +48,7 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	started := false // any error before a command starts is cobra's, about usage
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		_, err := generator.Locate(a.dir, generator.Scope(cmp.Or(a.scope, string(generator.Project))))
-		if _, noHome := recipes.Home(); err != nil && noHome == nil {
+		if err != nil && !errors.Is(err, generator.ErrNoHome) {
 			return err
 		}
 		started = true

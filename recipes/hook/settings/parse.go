@@ -24,6 +24,9 @@ func Position(text string, offset int) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(lastLine) + 1
 }
 
+// MaxFile is the size in bytes of the largest file that [ReadFile] accepts.
+const MaxFile = textfile.MaxFile
+
 // ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
 func ReadFile(path string) ([]byte, error) { return textfile.ReadBytes(path) }
 

@@ -68,7 +68,12 @@ func (p *Pass) MayRetry(limit int) (bool, error) {
 	if len(marks) > limit && !p.StopHookActive {
 		marks = "" // it gave up in an earlier turn
 	}
-	return len(marks) < limit, tally.Set(marks + "x")
+
+	err := tally.Set(marks + "x")
+	if isStop := p.Event == "Stop" || p.Event == "SubagentStop"; err != nil && isStop && !p.StopHookActive {
+		return limit > 0, nil // with nowhere to keep a count, the client's flag still tells the first return
+	}
+	return len(marks) < limit, err
 }
 
 // ResetRetries starts the count of [Pass.MayRetry] again.

@@ -67,9 +67,7 @@ func (o *snapshot) save(pass *engine.Pass) error {
 	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records takes the peak close to 50 MB
 
 	latest := pass.Note("latest")
-	if err := latest.Set(""); err != nil {
-		return err
-	}
+	_ = latest.Set("") // the conversation is saved even so, and the next Set names the cause
 
 	if !paths.IsFile(pass.TranscriptPath) {
 		return fmt.Errorf("there is no transcript at %q", pass.TranscriptPath)

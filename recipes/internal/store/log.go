@@ -94,17 +94,6 @@ func Records[T any](path string) iter.Seq2[T, error] {
 	}
 }
 
-// ReadLog returns all of [Records].
-func ReadLog[T any](path string) (records []T, err error) {
-	for record, err := range Records[T](path) {
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, record)
-	}
-	return records, nil
-}
-
 // decode reads the record that ends a line. What precedes it may be a byte-order mark, or a record that a full disk
 // cut short and that 0.1 wrote on from. Inside a JSON string the quotes of recordStart would be escaped.
 func decode[T any](line []byte) (record T, ok bool) {

@@ -85,7 +85,10 @@ func TestRotationKeepsThreeOlderFilesInOrder(t *testing.T) {
 }
 
 func TestALogMustBeAFile(t *testing.T) {
-	_, err := ReadLog[record](t.TempDir())
+	var err error
+	for _, failure := range Records[record](t.TempDir()) {
+		err = failure
+	}
 	if err == nil || !strings.Contains(err.Error(), "is not a file") {
 		t.Errorf("got %v", err)
 	}
