@@ -2,13 +2,20 @@ version: 2
 project_name: sentinela
 
 builds:
-  - main: ./cmd/sentinela
+  - &build
+    id: sentinela
+    main: ./cmd/sentinela
+    binary: sentinela
     env: [CGO_ENABLED=0] # linking libc slows every hook call
     flags: [-trimpath]
-    ldflags: ["-s -w -X sentinela/generator.version={{ .Version }}"]
+    ldflags: ["-s -w -X sentinela/generator.version={{ .Version }} -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
+  - <<: *build
+    id: sentinela-hook
+    main: ./cmd/sentinela-hook
+    binary: sentinela-hook
 
 archives:
   - formats: [tar.gz]
@@ -32,7 +39,7 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  version_template: '{{ if eq .Version "0.0.0" }}0.1.0{{ else }}{{ .Version }}{{ end }}+snapshot'
+  version_template: '{{ if eq .Version "0.0.0" }}0.2.0{{ else }}{{ .Version }}{{ end }}+snapshot'
 
 changelog:
   disable: true

@@ -32,25 +32,34 @@ func companionPath(name string) (string, error) {
 	return recipes.Home("bin", name)
 }
 
+// leanHook is the program that is only the hook companion, and starts faster than this one.
+const leanHook = "sentinela-hook"
+
 // Companions reports the version of the installed companions, or "" if they are absent or do not start,
 // and whether that is older (-1) or newer (+1) than this program.
 func Companions() (installed string, age int) {
 	path, _ := companionPath("sentinela")
+	return versionOf(path)
+}
+
+func versionOf(program string) (found string, age int) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, path, "--version")
+
+	cmd := exec.CommandContext(ctx, program, "--version")
 	cmd.WaitDelay = time.Second
 	out, _ := cmd.Output()
 	if words := strings.Fields(string(out)); len(words) > 0 {
-		installed = strings.TrimPrefix(words[len(words)-1], "v")
+		found = strings.TrimPrefix(words[len(words)-1], "v")
 	}
-	if !semver.IsValid("v" + installed) {
+
+	if !semver.IsValid("v" + found) {
 		return "", -1
 	}
-	return installed, semver.Compare("v"+installed, "v"+strings.TrimPrefix(version, "v"))
+	return found, semver.Compare("v"+found, "v"+strings.TrimPrefix(version, "v"))
 }
 
-// installCompanions copies this program to ~/.sentinela/bin and gives it every recipe's name,
+// installCompanions copies this program to ~/.sentinela/bin and gives it every companion's name,
 // so that a recipe which a teammate adds works without another apply.
 func installCompanions() (notes []string, err error) {
 	binary, err := companionPath("sentinela")
@@ -62,31 +71,73 @@ func installCompanions() (notes []string, err error) {
 		return nil, err
 	}
 	defer unlock()
+
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	source, err := os.Stat(self)
-	if err != nil {
-		return nil, err
-	}
-	// A copy keeps its source's time, which spares every later run from reading both.
-	copied, err := os.Stat(binary)
-	runnable := err == nil && (copied.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-	if !runnable || copied.Size() != source.Size() || !copied.ModTime().Equal(source.ModTime()) {
+
+	if !isCopy(self, binary) {
 		if installed, age := Companions(); age > 0 {
-			notes = append(notes, fmt.Sprintf("the installed companions are newer (%s) than this sentinela (%s), and were kept; upgrade sentinela", installed, version))
-		} else if err := copyProgram(self, binary, source.ModTime()); err != nil {
+			note := fmt.Sprintf("the installed companions are newer (%s) than this sentinela (%s), and were kept; "+
+				"upgrade sentinela", installed, version)
+			return []string{note}, linkMissing(binary)
+		}
+		if err := copyProgram(self, binary); err != nil {
 			return nil, err
 		}
 	}
+
 	for _, name := range companionNames() {
 		path, _ := companionPath(name)
-		if err := link(binary, path); err != nil {
+		if name == entry.Program {
+			err = installHook(self, binary, path)
+		} else {
+			err = link(binary, path)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	return notes, nil
+	return nil, nil
+}
+
+// installHook prefers the lean program, if one of this version came with this one.
+func installHook(self, binary, path string) error {
+	installed, _ := companionPath(leanHook)
+	source := filepath.Join(filepath.Dir(recipes.RealPath(self)), filepath.Base(installed))
+
+	if found, age := versionOf(source); found == "" || age != 0 {
+		return link(binary, path)
+	}
+	if !isCopy(source, installed) {
+		if err := copyProgram(source, installed); err != nil {
+			return err
+		}
+	}
+	return link(installed, path)
+}
+
+// linkMissing restores the companions that a newer program has lost, and leaves its others as it made them.
+func linkMissing(binary string) (err error) {
+	for _, name := range companionNames() {
+		if path, _ := companionPath(name); !exists(path) {
+			err = errors.Join(err, link(binary, path))
+		}
+	}
+	return err
+}
+
+// isCopy goes by size and time, which a copy keeps, and so spares every later run from reading both programs.
+func isCopy(source, installed string) bool {
+	original, sourceErr := os.Stat(source)
+	copied, copyErr := os.Stat(installed)
+	if sourceErr != nil || copyErr != nil {
+		return false
+	}
+
+	runnable := copied.Mode()&0o100 != 0 || runtime.GOOS == "windows"
+	return runnable && copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
 }
 
 // companionNames lists the hook of format 2, and each companion that an entry of format 1 may start.
@@ -107,21 +158,25 @@ func (s *State) Installed() bool {
 	}
 
 	path, _ := companionPath(entry.Program)
-	_, err := os.Stat(path)
-	return err == nil || !slices.ContainsFunc(s.Entries, Entry.Shared)
+	return exists(path) || !slices.ContainsFunc(s.Entries, Entry.Shared)
 }
 
-func copyProgram(from, to string, modified time.Time) error {
+func copyProgram(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+
 	r, err := stage(to, source, 0o755)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.Chmod(r.temporary, 0o755), os.Chtimes(r.temporary, modified, modified)); err != nil {
+	if err := errors.Join(os.Chmod(r.temporary, 0o755), os.Chtimes(r.temporary, info.ModTime(), info.ModTime())); err != nil {
 		return err
 	}
 	return replaceProgram(r)

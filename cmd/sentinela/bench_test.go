@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // bench times command lines against the floor: an empty Go program, started the same way.
@@ -21,8 +23,30 @@ func newBench(b *testing.B) bench {
 	w.check(build(w.path("../home/floor"), w.path("../floor.go")))
 	w.withRemote()
 	w.sh("git switch -qc topic; git push -qu origin topic main")
-	w.apply("[recipes.push-guard]\n[recipes.protect-files]\n[recipes.config-guard]\n[rules.r]\ncommands = ['npm i']\ndeny = 'no'")
+	w.write("src/a.js", "")
+	w.apply(threeGuards + teamRules(50))
 	return bench{w, b}
+}
+
+const threeGuards = "[recipes.push-guard]\n[recipes.protect-files]\n[recipes.config-guard]\n"
+
+// teamRules returns rules of which none matches the commands that are timed. One in five is about a path.
+func teamRules(count int) string {
+	var manifest strings.Builder
+	for i := range count {
+		condition := fmt.Sprintf("commands = ['tool%d run', 'npm publish']", i)
+		if i%5 == 0 {
+			condition = fmt.Sprintf("paths = ['generated%d/']", i)
+		}
+		fmt.Fprintf(&manifest, "[rules.rule-%d]\n%s\ndeny = 'Ask the platform team before you do this.'\n", i, condition)
+	}
+	return manifest.String()
+}
+
+// shellCall times all that the client starts before a shell command, which is one entry.
+func (w bench) shellCall(name, command, want string) {
+	equal(w, "entries", gjson.Get(w.read(settingsFile), "hooks.PreToolUse.#.hooks|@flatten|#").Int(), 1)
+	w.measure(name, w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", bash(command)), want)
 }
 
 func median(times []time.Duration) float64 {
@@ -66,30 +90,36 @@ func (w bench) measure(name, commandLine, payload, want string, before ...func()
 
 const ordinary = "cd src && npm run build 2>&1 | tail -20"
 
-func BenchmarkGuards(b *testing.B) {
+func BenchmarkCall(b *testing.B) {
 	w := newBench(b)
-	call := func(command string) string { return w.payload("PreToolUse", bash(command)) }
-	w.write("src/a.js", "")
-	for _, guard := range []string{"push-guard", "protect-files", "config-guard", "rules"} {
-		w.measure("ordinary/"+strings.Replace(guard, "rules", "rule", 1), w.commandLine("PreToolUse", guard), call(ordinary), "")
+	w.shellCall("ordinary", ordinary, "")
+	w.shellCall("redirect", "npm test > test.log 2>&1", "")
+	w.shellCall("commit", `git add -A && git commit -m "Explain the push"`, "")
+	w.shellCall("push", "git push", "")
+	w.shellCall("push-denied", "git push origin HEAD:main", "protected branch")
+	w.measure("edit", w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", w.edit("src/a.js")), "")
+
+	for _, rules := range []int{0, 500, 5000} {
+		w.apply(threeGuards + teamRules(rules))
+		w.shellCall(fmt.Sprint("rules/", rules), ordinary, "")
 	}
-	guard := w.commandLine("PreToolUse", "push-guard")
-	w.measure("commit", guard, call(`git add -A && git commit -m "Explain the push"`), "")
-	w.measure("push", guard, call("git push"), "")
-	w.measure("push-denied", guard, call("git push origin HEAD:main"), "protected branch")
-	w.sh(`git rev-parse HEAD | awk '{ for (i = 0; i < 5000; i++) print "create refs/heads/b" i, $1 }' | git update-ref --stdin`)
-	w.measure("5000-loose-branches", guard, call("git push origin topic"), "")
-	w.sh("git pack-refs --all")
-	w.measure("5000-packed-branches", guard, call("git push origin topic"), "")
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	w := newBench(b)
 	for _, kilobytes := range []int{10, 100, 1000} {
 		body := strings.Repeat("git push origin main; $x\n", kilobytes*40)
-		w.measure(fmt.Sprintf("heredoc/%dkB", kilobytes), guard, call("cat > notes <<'EOF'\n"+body+"EOF"), "")
+		w.shellCall(fmt.Sprintf("heredoc/%dkB", kilobytes), "cat > notes <<'EOF'\n"+body+"EOF", "")
 	}
 	for _, commands := range []int{10, 100, 1000} {
-		w.measure(fmt.Sprint("commands/", commands), guard, call(strings.Repeat(ordinary+"; cd ..\n", commands)), "")
-		pipes := call(strings.Repeat("npm ls | sort | grep x | head -1\n", commands))
-		w.measure(fmt.Sprint("pipes/", commands), w.commandLine("PreToolUse", "protect-files"), pipes, "")
+		w.shellCall(fmt.Sprint("commands/", commands), strings.Repeat(ordinary+"; cd ..\n", commands), "")
+		w.shellCall(fmt.Sprint("pipes/", commands), strings.Repeat("npm ls | sort | grep x | head -1\n", commands), "")
 	}
+
+	w.sh(`git rev-parse HEAD | awk '{ for (i = 0; i < 5000; i++) print "create refs/heads/b" i, $1 }' | git update-ref --stdin`)
+	w.shellCall("5000-loose-branches", "git push origin topic", "")
+	w.sh("git pack-refs --all")
+	w.shellCall("5000-packed-branches", "git push origin topic", "")
 }
 
 func BenchmarkOtherGuards(b *testing.B) {
@@ -110,13 +140,10 @@ func BenchmarkApply(b *testing.B) {
 	w := newBench(b)
 	for _, permissions := range []int{100, 1000, 10_000} {
 		settings := "{\n  \"permissions\": {\n    \"allow\": [\n" + strings.Repeat("      \"Bash(npm run some-script:*)\",\n", permissions) + "      \"Read\"\n    ]\n  }\n}\n"
-		w.measure(fmt.Sprint("permissions/", permissions), "exec sentinela apply --recipe notify", "", "+", func() { w.write(settingsFile, settings, manifestFile, "") })
+		w.measure(fmt.Sprint("permissions/", permissions), "exec sentinela apply --recipe notify", "", "+", func() { w.write(settingsFile, settings, manifestFile, "version = 2") })
 	}
 	for _, rules := range []int{10, 100, 1000} {
-		var manifest strings.Builder
-		for i := range rules {
-			fmt.Fprintf(&manifest, "[rules.r%d]\ncommands = ['tool%[1]d run']\ndeny = 'no'\n", i)
-		}
-		w.measure(fmt.Sprint("rules/", rules), "exec sentinela apply", "", "+", func() { w.write(settingsFile, "{}", manifestFile, manifest.String()) })
+		reset := func() { w.write(settingsFile, "{}", lockFile, "", manifestFile, "version = 2\n"+teamRules(rules)) }
+		w.measure(fmt.Sprint("rules/", rules), "exec sentinela apply", "", "+", reset)
 	}
 }

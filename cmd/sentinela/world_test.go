@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "sentinela-bin")
 	if err == nil {
 		binDir = dir
-		err = errors.Join(os.Chmod(dir, 0o755), build(filepath.Join(dir, "sentinela"), "."))
+		err = errors.Join(os.Chmod(dir, 0o755), build(dir, ".", "../sentinela-hook"))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

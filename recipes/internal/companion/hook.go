@@ -103,7 +103,13 @@ func (l loader) find(project string) found {
 func read(path string) found {
 	data, err := text.ReadBytes(path)
 	memory := lock.MemoryOf(path)
-	return found{path: path, memory: memory, text: text.Decode(data), readErr: err, lastGood: memory.LastGood()}
+
+	f := found{path: path, memory: memory, readErr: err, lastGood: memory.LastGood()}
+	f.text = f.lastGood // one copy serves, unless the lock has changed
+	if string(data) != f.lastGood {
+		f.text = text.Decode(data)
+	}
+	return f
 }
 
 // hold tells the user of a weakened lock once, and not on every call for which it is held.

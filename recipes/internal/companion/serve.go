@@ -19,6 +19,7 @@ import (
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/audit"
 	"sentinela/recipes/internal/engine"
+	_ "sentinela/recipes/internal/stack"
 	"sentinela/recipes/internal/text"
 )
 

@@ -3,10 +3,9 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // MaxOutput is how much of a program's output the model gets. The client's cap on all of a hook's text is 10,000 characters.
@@ -32,7 +31,7 @@ func Clip(text string, limit int) string {
 
 // Trim cuts a program's output to about limit bytes, keeping its start and its end, where the summary is.
 func Trim(output string, limit int) string {
-	output = strings.TrimSpace(strings.ToValidUTF8(ansi.Strip(output), ""))
+	output = strings.TrimSpace(strings.ToValidUTF8(withoutEscapes(output), ""))
 	if len(output) <= limit {
 		return output
 	}
@@ -44,6 +43,15 @@ func Trim(output string, limit int) string {
 		tail = rest
 	}
 	return strings.ToValidUTF8(head+"\n[… trimmed …]\n"+tail, "")
+}
+
+// withoutEscapes drops a terminal's colours, movements and links. The library that does this costs every hook call a
+// twentieth of its time at start-up.
+func withoutEscapes(output string) string {
+	if !strings.Contains(output, "\x1b") {
+		return output
+	}
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`).ReplaceAllString(output, "")
 }
 
 // Listing indents as many of the lines as fit in limit bytes, and counts the rest of total.

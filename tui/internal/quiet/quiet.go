@@ -11,21 +11,11 @@ var hidden = [...]struct {
 }{{name: "TERM", during: "dumb"}, {name: "PATH"}}
 
 func init() {
-	growStack(0)
 	for i := range hidden {
 		v := &hidden[i]
 		v.value, v.wasSet = syscall.Getenv(v.name)
 		_ = syscall.Setenv(v.name, v.during)
 	}
-}
-
-// growStack makes the stack grow once, while it is shallow. Each growth inside a library's init would page in
-// more of the binary's tables: about 3% of a hook call in all.
-//
-//go:noinline
-func growStack(i int) byte {
-	var frame [12 << 10]byte
-	return frame[i]
 }
 
 // Restore puts the environment back. It is for the init of a package that imports those libraries.

@@ -1,0 +1,15 @@
+// Package stack grows the main goroutine's stack once, while it is shallow. Each growth deep inside a library would
+// page in more of the program's tables, which costs a hook call several percent in all. The package imports nothing,
+// so that it is initialised before those libraries.
+package stack
+
+func init() { grow(0) }
+
+//go:noinline
+func grow(depth int) byte {
+	if depth == 0 {
+		return 0 // the frame is reserved on entry, and need not be touched
+	}
+	var frame [40 << 10]byte
+	return frame[depth]
+}
