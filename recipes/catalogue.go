@@ -47,7 +47,7 @@ func face(declared *engine.Recipe) *Recipe {
 				Name:     r.Name,
 				Summary:  r.Summary,
 				Details:  r.Details,
-				Options:  r.Options(),
+				Options:  optionsOf(r),
 				Since:    r.Since,
 				declared: r,
 			}

@@ -33,7 +33,7 @@ func (u Use) Records(project string) iter.Seq2[Record, error] {
 }
 
 // Record is one line of a log: of decisions, of prompts or of actions.
-type Record = audit.Record
+type Record audit.Record
 
 // Decisions returns what hooks denied, asked about or failed at in the project, oldest first.
 func Decisions(project string) ([]Record, error) { return collect(DecisionRecords(project)) }

@@ -21,28 +21,6 @@ type Recipe struct {
 	declared *engine.Recipe
 }
 
-type (
-	// Option is one setting of a recipe.
-	Option = engine.Option
-	// Kind is the type of an option.
-	Kind = engine.Kind
-	// Values maps an option's name to its values. An option that is not a list has one.
-	Values = engine.Values
-)
-
-// The kinds of option. Names and Commands are lists; typed on one line, only Names split on commas.
-const (
-	Text     = engine.Text
-	Path     = engine.Path
-	Number   = engine.Number
-	Switch   = engine.Switch
-	Names    = engine.Names
-	Commands = engine.Commands
-)
-
-// MaxNumber is the largest value of a [Number].
-const MaxNumber = engine.MaxNumber
-
 // With returns a use of the recipe.
 func (r *Recipe) With(values Values) Use { return Use{Recipe: r, Name: r.Name, Values: values} }
 

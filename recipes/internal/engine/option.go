@@ -15,7 +15,7 @@ import (
 )
 
 // Values maps an option's name to its values. An option that is not a list has one.
-type Values map[string][]string
+type Values = map[string][]string
 
 // Kind is the type of an option.
 type Kind string
