@@ -19,7 +19,12 @@ func Parse(text string) (*syntax.File, error) {
 	if len(text) > maxText {
 		return nil, errPastLimits
 	}
-	return syntax.NewParser().Parse(shallowReader{strings.NewReader(text)}, "")
+
+	file, err := syntax.NewParser().Parse(&frugalReader{Reader: shallowReader{strings.NewReader(text)}}, "")
+	if err == nil && len(text) > maxTreeDepth && treeIsTooLarge(file) {
+		return nil, errPastLimits
+	}
+	return file, err
 }
 
 // parse returns nil for text that cannot be read, and notes the gap.

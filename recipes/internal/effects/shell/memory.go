@@ -1,0 +1,62 @@
+package shell
+
+import (
+	"io"
+	"runtime"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	maxTreeMemory = 48 << 20 // what the parser may allocate for one text
+	maxTreeDepth  = 10_000   // two levels for each command of a chain
+	maxTreeNodes  = 200_000  // two for each plain word
+	checkInterval = 32 << 10 // of text; an ordinary command ends before the first check
+)
+
+// frugalReader stops the parser before its tree exhausts the memory. Length does not tell: a here-document
+// costs its own size, and a line of short words a hundred times that.
+type frugalReader struct {
+	io.Reader
+	unchecked int    // bytes read since the last check
+	baseline  uint64 // what the process had allocated at the first
+}
+
+func (r *frugalReader) Read(p []byte) (int, error) {
+	if r.unchecked >= checkInterval {
+		r.unchecked = 0
+
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		if r.baseline == 0 {
+			r.baseline = stats.TotalAlloc
+		}
+		if stats.TotalAlloc-r.baseline > maxTreeMemory {
+			return 0, errPastLimits
+		}
+	}
+
+	n, err := r.Reader.Read(p)
+	r.unchecked += n
+	return n, err
+}
+
+// treeIsTooLarge reports whether a walk could not afford the tree. The parser reads a && b && c without recursion, but
+// into a tree that is as deep as the chain is long.
+func treeIsTooLarge(file *syntax.File) (tooLarge bool) {
+	var depth, nodes int
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+
+		nodes++
+		tooLarge = tooLarge || depth >= maxTreeDepth || nodes > maxTreeNodes
+		if !tooLarge {
+			depth++
+		}
+		return !tooLarge
+	})
+	return tooLarge
+}
