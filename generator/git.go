@@ -99,7 +99,8 @@ func (p *Plan) exclude(text, name string) string {
 	}
 
 	line := "**/" + name + "\n"
-	if _, notIgnored := p.git("check-ignore", "--quiet", "--no-index", name); notIgnored == nil || strings.Contains(text, line) {
+	_, notIgnored := p.git("check-ignore", "--quiet", "--no-index", name)
+	if notIgnored == nil || strings.Contains(text, line) {
 		return text
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {

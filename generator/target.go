@@ -78,7 +78,7 @@ func Locate(dir string, scope Scope) (Target, error) {
 	return t, nil
 }
 
-// Targets returns the project's target in every scope that has one, leaving out one that is the same file as the user's.
+// Targets returns the project's target in every scope that has one, less one that is the same file as the user's.
 func Targets(dir string) (targets []Target, err error) {
 	for _, scope := range Scopes() {
 		t, err := Locate(dir, scope)

@@ -28,8 +28,8 @@ func TestHooksWithAnUnwritableHome(t *testing.T) {
 		"no space left on device": `! cat /dev/zero > ~/filler 2>/dev/null`,
 	} {
 		w := newWorld(t)
-		w.apply("version = 2\n[recipes.push-guard]\n[recipes.config-guard]\n[recipes.action-log]\n[recipes.snapshot]\n" +
-			"[recipes.stop-gate]\ncommands = ['false']\n")
+		w.apply("version = 2\n[recipes.push-guard]\n[recipes.config-guard]\n[recipes.action-log]\n" +
+			"[recipes.snapshot]\n[recipes.stop-gate]\ncommands = ['false']\n")
 		w.write("../mount/.keep", "", "transcript", "{}\n")
 		w.has(w.sh("sentinela doctor 2>&1"), "!unwritable-home")
 		call := func(event, payload string) answer {
@@ -42,7 +42,8 @@ func TestHooksWithAnUnwritableHome(t *testing.T) {
 		equal(t, "action-log", call("PostToolUse", w.payload("PostToolUse", bash("echo logged"))), answer{})
 		w.has(w.read(".claude/logs/actions.jsonl"), "echo logged")
 
-		w.has(call("PreCompact", w.payload("PreCompact", noTool, "transcript_path", quote(w.path("transcript")))).message, cause)
+		compaction := w.payload("PreCompact", noTool, "transcript_path", quote(w.path("transcript")))
+		w.has(call("PreCompact", compaction).message, cause)
 		w.sh("cmp transcript .claude/snapshots/*.jsonl")
 
 		equal(t, "the first stop", call("Stop", w.payload("Stop", noTool)).decision, "block")

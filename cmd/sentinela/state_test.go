@@ -51,7 +51,8 @@ func TestLocalScopeInARepositoryThatGitDistrusts(t *testing.T) {
 	w := newWorld(t)
 	const apply = "sentinela apply --scope local --recipe notify 2>&1"
 
-	w.has(w.sh("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 "+apply), "settings.local.json", "not excluded from git", "dubious ownership")
+	distrusted := w.sh("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 " + apply)
+	w.has(distrusted, "settings.local.json", "not excluded from git", "dubious ownership")
 	w.has(w.sh(apply), "!not excluded")
 	equal(t, "what git sees", w.sh("git status --porcelain"), "")
 	w.has(w.sh("rm -rf .git; "+apply), "!not excluded")

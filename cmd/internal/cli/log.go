@@ -64,7 +64,8 @@ func parseSince(text string) (time.Time, error) {
 			return when, nil
 		}
 	}
-	return time.Time{}, usage("--since takes 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339; %q is none of them", text)
+	return time.Time{}, usage(
+		"--since takes 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339; %q is none of them", text)
 }
 
 func (a *app) log(query logQuery) error {

@@ -22,7 +22,8 @@ func projectWithLog(t *testing.T, decisions ...string) string {
 	var log strings.Builder
 	for i, decision := range decisions {
 		recipe, second, _ := strings.Cut(decision, " ")
-		fmt.Fprintf(&log, `{"time":"2026-01-01T00:00:%sZ","project":%q,"recipe":%q,"decision":"deny","reason":"%d"}`+"\n",
+		fmt.Fprintf(&log,
+			`{"time":"2026-01-01T00:00:%sZ","project":%q,"recipe":%q,"decision":"deny","reason":"%d"}`+"\n",
 			second, project, recipe, i)
 	}
 
@@ -41,7 +42,8 @@ func projectWithLog(t *testing.T, decisions ...string) string {
 }
 
 func TestLogSelectsRecords(t *testing.T) {
-	project := projectWithLog(t, "gone 09", "notify 01", "push-guard 02", "rules.notify 03", "push-guard 05", "notify 05")
+	project := projectWithLog(t,
+		"gone 09", "notify 01", "push-guard 02", "rules.notify 03", "push-guard 05", "notify 05")
 
 	for flags, want := range map[string]string{
 		"":                             "123450",
@@ -62,10 +64,11 @@ func TestLogSelectsRecords(t *testing.T) {
 
 		var report logReport
 		err := json.Unmarshal([]byte(out.String()), &report)
-		got := ""
+		var reasons []string
 		for _, record := range report.Records {
-			got += record.Reason
+			reasons = append(reasons, record.Reason)
 		}
+		got := strings.Join(reasons, "")
 		if status != 0 || err != nil || got != want {
 			t.Errorf("log %s: got %q, want %q; status %d, %v, %s", flags, got, want, status, err, errOut.String())
 		}

@@ -69,8 +69,8 @@ func openWithin(parent, dir, path string) (Folder, error) {
 			err = outer.MkdirAll(dir, 0o700)
 		}
 		if err != nil {
-			return Folder{}, fmt.Errorf("cannot use %s, which must be a writable folder and no link out of the project: %w",
-				path, err)
+			return Folder{}, fmt.Errorf(
+				"cannot use %s, which must be a writable folder and no link out of the project: %w", path, err)
 		}
 	}
 

@@ -23,7 +23,8 @@ func (e *HomeError) Error() string {
 	if e.Dir == "" {
 		return "the home folder is not known; set HOME"
 	}
-	return fmt.Sprintf("cannot write to %s: %v; sentinela needs this folder to be writable, with free space", e.Dir, e.Cause)
+	return fmt.Sprintf("cannot write to %s: %v; sentinela needs this folder to be writable, with free space",
+		e.Dir, e.Cause)
 }
 
 func (e *HomeError) Unwrap() error { return e.Cause }

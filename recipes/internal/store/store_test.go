@@ -52,7 +52,7 @@ func TestAppendAfterDamage(t *testing.T) {
 		"no last newline":           {`{"time":"a"}`, "a new"},
 		"written on from a cut one": {`{"time":"a","x":"cu{"time":"b"}` + "\n", "b new"},
 		"a record quoted in a text": {`{"time":"a","x":"{\"time\":\"b\"}"}` + "\n", "a new"},
-		"saved by an editor":        {"\ufeff" + `{"time":"a"}` + "\r\n\r\nnull\r\n" + `{"time": "b"}` + "\r\n", "a b new"},
+		"saved by an editor":        {"\ufeff" + `{"time":"a"}` + "\r\n\r\nnull\r\n" + `{"time": "b"}`, "a b new"},
 		"zeros after a crash":       {strings.Repeat("\x00", 200_000) + `{"time":"a"}` + "\n", "a new"},
 		"a long record":             {`{"time":"a","x":"` + strings.Repeat("x", 200_000) + `"}` + "\n", "a new"},
 	} {
@@ -104,7 +104,8 @@ func TestUnusableHome(t *testing.T) {
 		t.Chdir(project)
 
 		_, lockErr := RequireLock("x", time.Second)
-		for what, err := range map[string]error{"lock": lockErr, "note": SharedNote("x").Set("x"), "check": CheckHome()} {
+		failures := map[string]error{"lock": lockErr, "note": SharedNote("x").Set("x"), "check": CheckHome()}
+		for what, err := range failures {
 			if _, typed := errors.AsType[*HomeError](err); !typed || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want %q", what, err, want)
 			}
