@@ -23,6 +23,8 @@ type tried struct {
 type tryReport struct {
 	Denied bool    `json:"denied"`
 	Hooks  []tried `json:"hooks"`
+	// Permission is nil unless the action is a tool call.
+	Permission *recipes.Permission `json:"permission,omitempty"`
 }
 
 type action struct{ bash, edit, prompt string }
@@ -32,7 +34,8 @@ func (a *app) tryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "try",
 		Short: "Show what our hooks would do with a command, file or prompt",
-		Long:  "Show what our hooks would do with a command, file or prompt. It runs none of your commands and writes nothing.\nThe exit status is 1 if the action would be denied.",
+		Long: `Show what our hooks would do with a command, file or prompt, and which permission rule decides it.
+It runs none of your commands and writes nothing. The exit status is 1 if one of our hooks would deny the action.`,
 		Example: `  sentinela try --bash 'git push'
   sentinela try --edit .env
   sentinela try < payload.json`,
@@ -103,6 +106,7 @@ func (a *app) try(what action) error {
 			report.Denied = slices.ContainsFunc(report.Hooks, func(t tried) bool { return t.Verdict == string(hook.Deny) })
 		}
 	}
+	report.Permission = tryPermission(payloads[0], states[0].Project, report.Hooks)
 	if err := a.showTrials(report); err != nil || !report.Denied {
 		return err
 	}
@@ -185,6 +189,7 @@ func (a *app) showTrials(report tryReport) error {
 			}
 		}
 	}
+	a.showPermission(report.Permission)
 	return nil
 }
 

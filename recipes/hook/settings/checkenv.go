@@ -16,16 +16,16 @@ func checkEnv(root Node, scope Scope) (found []Diagnostic) {
 	}
 
 	for _, variable := range root.Member("env").Members() {
-		name := fmt.Sprintf("%.100s", variable.Key)
+		name := fmt.Sprintf("%.100q", variable.Key)
 		switch reference := unexpanded(variable.Key, variable.Str); {
-		case (scope == Project || scope == Local) && slices.Contains(reserved, name):
+		case (scope == Project || scope == Local) && slices.Contains(reserved, variable.Key):
 			found = append(found, diagnose(variable, Ignored, "ignored-setting",
 				fmt.Sprintf("Claude Code does not take %s from the %s scope", name, scope), "set it in your shell"))
 		case variable.Type == gjson.JSON, variable.Type == gjson.Null:
 			found = append(found, diagnose(variable, Misleading, "env-value",
 				name+` is not a string, so Claude Code makes it a text such as "null" or "[object Object]"`,
 				"write a string"))
-		case name == "PATH" && reference == "$PATH":
+		case variable.Key == "PATH" && reference == "$PATH":
 			found = append(found, diagnose(variable, Broken, "env-value",
 				`Claude Code does not expand $PATH in "env", so this replaces the PATH and its programs are not found`,
 				"write every folder out, or extend the PATH in your shell"))

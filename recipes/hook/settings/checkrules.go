@@ -20,7 +20,7 @@ func checkRules(root Node, context Context) (found []Diagnostic) {
 	}
 	for _, other := range context.Beneath {
 		for _, r := range stricterRules(other, file) {
-			if !isPathRule(r) || r.Path().Anchor != rule.Source { // which may be another folder there
+			if !r.IsPath() || r.Path().Anchor != rule.Source { // which may be another folder there
 				stricter.Add(r)
 			}
 		}
@@ -62,8 +62,7 @@ func firstTime(rules []string, seen map[string]bool) (fresh []string) {
 	return fresh
 }
 
-func isPathRule(r rule.Rule) bool  { return (r.Tool == "Read" || r.Tool == "Edit") && r.Pattern != "" }
-func isException(r rule.Rule) bool { return isPathRule(r) && r.Path().Exception }
+func isException(r rule.Rule) bool { return r.IsPath() && r.Path().Exception }
 
 // stricterRules lists the sound deny and ask rules of one file, but no path rule that an exception may narrow.
 func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
@@ -72,7 +71,7 @@ func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
 		for _, entry := range slices.Backward(root.Member("permissions").Member(string(list)).Elements()) {
 			r, _ := rule.Parse(entry.Str, list)
 			narrowed[r.Tool] = narrowed[r.Tool] || isException(r)
-			if rule.Check(entry.Str, list, file) == nil && !(isPathRule(r) && narrowed[r.Tool]) {
+			if rule.Check(entry.Str, list, file) == nil && (!r.IsPath() || !narrowed[r.Tool]) {
 				rules = append(rules, r)
 			}
 		}
@@ -132,7 +131,7 @@ func earlyExceptions(entries []Node, list rule.List) (found []Diagnostic) {
 	var later rule.Set
 	for _, entry := range slices.Backward(entries) {
 		r, loaded := rule.Parse(entry.Str, list)
-		if !loaded || !isPathRule(r) {
+		if !loaded || !r.IsPath() {
 			continue
 		}
 

@@ -154,7 +154,11 @@ func (s Shape) describeRange() (limits string) {
 }
 
 func quoteAll(words []string, conjunction string) string {
-	return `"` + strings.Join(words, `"`+conjunction+`"`) + `"`
+	var quoted []string
+	for _, word := range words {
+		quoted = append(quoted, fmt.Sprintf("%.200q", word))
+	}
+	return strings.Join(quoted, conjunction)
 }
 
 // misfit is a value that does not have the shape that its place asks for.

@@ -89,7 +89,12 @@ func (r *Report) at(stage Stage) (results []*Result) {
 
 // accept takes up a check's rewrite of the latest form of the call.
 func (r *Report) accept(rewriter *Result) {
-	if rewriter.Reply.Input != "" && r.Call.Event == "PreToolUse" {
+	if rewriter.Reply.Input == "" || r.Call.Event != "PreToolUse" {
+		return
+	}
+
+	r.keepPermissions(rewriter)
+	if rewriter.Reply.Input != "" {
 		r.latest = r.latest.withInput(rewriter.Reply.Input)
 	}
 }

@@ -36,11 +36,11 @@ const (
 
 // Verdict is the answer of the permissions to one call.
 type Verdict struct {
-	Decision Decision `json:"decision"`
+	Decision Decision
 	// Rule and Scope are "" if no rule decides. Of the rules that allow a line's commands, Rule is the first.
-	Rule    string         `json:"rule"`
-	Scope   settings.Scope `json:"scope"`
-	Outcome Outcome        `json:"outcome"`
+	Rule    string
+	Scope   settings.Scope
+	Outcome Outcome
 }
 
 func verdictOf(r rule.Rule, f file) Verdict {
@@ -114,7 +114,7 @@ func (c call) objection() (Verdict, bool) {
 
 // matches tests a rule by itself. Path rules, and allow rules for commands, only work together with others.
 func (c call) matches(r rule.Rule) bool {
-	if c.tool.IsShell() && c.isShellRule(r) && r.List != rule.Allow && c.line.mentions(r) {
+	if c.tool.IsShell() && c.isShellRule(r) && r.List != rule.Allow && c.line.mentions(c.inLineCase(r)) {
 		return true
 	}
 	if !r.Names(c.tool.Name) {

@@ -16,6 +16,17 @@ type use struct {
 	writes bool
 }
 
+// tools names the kinds of path rule that can object to the use.
+func (u use) tools() (names []string) {
+	if u.writes {
+		names = append(names, "Edit")
+	}
+	if u.reads {
+		names = append(names, "Read")
+	}
+	return names
+}
+
 // fileUse returns the path that a file tool is given.
 func (c call) fileUse() (u use, isFileTool bool) {
 	switch {
@@ -41,11 +52,10 @@ func (c call) fileObjection(list rule.List) (Verdict, bool) {
 
 	for _, u := range uses {
 		for _, path := range spellings(u.path) {
-			if verdict, found := c.pathRule(list, "Edit", path); found && u.writes {
-				return verdict, true
-			}
-			if verdict, found := c.pathRule(list, "Read", path); found && u.reads {
-				return verdict, true
+			for _, tool := range u.tools() {
+				if verdict, found := c.pathRule(list, tool, path); found {
+					return verdict, true
+				}
 			}
 		}
 	}
@@ -62,23 +72,14 @@ func spellings(path string) []string { return slices.Compact([]string{path, path
 // pathRule returns the Read or Edit rule of a list that covers a path.
 func (c call) pathRule(list rule.List, tool, path string) (Verdict, bool) {
 	for _, f := range c.files {
-		var rules [rule.Root + 1][]rule.Rule
-		var patterns [rule.Root + 1][]rule.Path
-		for _, r := range f.rules {
-			if r.List == list && r.Tool == tool && r.Pattern != "" {
-				pattern := r.Path()
-				rules[pattern.Anchor] = append(rules[pattern.Anchor], r)
-				patterns[pattern.Anchor] = append(patterns[pattern.Anchor], pattern)
-			}
-		}
-
 		for anchor := range rule.Root + 1 {
-			if len(rules[anchor]) == 0 {
+			group := f.paths[pathKey{list, tool, anchor}]
+			if len(group.rules) == 0 {
 				continue
 			}
 			for _, name := range c.namesUnder(anchor, f, path) {
-				if i := rule.Decides(patterns[anchor], name); i >= 0 {
-					return verdictOf(rules[anchor][i], f), true
+				if i := rule.Decides(group.patterns, name); i >= 0 {
+					return verdictOf(group.rules[i], f), true
 				}
 			}
 		}

@@ -37,13 +37,6 @@ type command struct {
 	uses        []use
 }
 
-// word is an argument, as written and with its quotes removed.
-type word struct {
-	text  string
-	value string
-	known bool
-}
-
 // reader gathers a line from its syntax tree.
 type reader struct {
 	call
@@ -55,6 +48,9 @@ type reader struct {
 func (c call) readLine() line {
 	r := reader{call: c, dir: c.dir, variables: map[string]string{"HOME": c.home}}
 	r.line.text = strings.TrimSpace(c.tool.Command)
+	if c.tool.Name == "PowerShell" {
+		r.line.text = strings.ToLower(r.line.text)
+	}
 
 	if file, err := shell.Parse(r.line.text); err == nil && c.tool.Name != "PowerShell" {
 		syntax.Walk(file, r.visit)
@@ -193,72 +189,6 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 			r.line.redirects = append(r.line.redirects, u)
 		}
 	}
-}
-
-func (r *reader) word(w *syntax.Word) word {
-	text := r.source(w)
-	value, known := r.value(w.Parts, false)
-	if !known {
-		r.line.expands = true
-		r.line.complex = true
-		return word{text: text, value: text}
-	}
-
-	for _, part := range w.Parts {
-		if literal, ok := part.(*syntax.Lit); ok {
-			hasBraces := strings.Contains(literal.Value, "{") && strings.Contains(literal.Value, ",")
-			r.line.complex = r.line.complex || hasBraces || strings.Contains(literal.Value, `\ `)
-		}
-	}
-	return word{text: text, value: value, known: true}
-}
-
-// value removes the quotes of a word, and fills in the variables that the line itself has set.
-func (r *reader) value(parts []syntax.WordPart, quoted bool) (value string, known bool) {
-	var out strings.Builder
-	for _, part := range parts {
-		text, known := "", true
-		switch part := part.(type) {
-		case *syntax.Lit:
-			text = part.Value
-			if !quoted {
-				text = strings.ReplaceAll(text, `\`, "")
-			}
-		case *syntax.SglQuoted:
-			text, known = part.Value, !part.Dollar
-		case *syntax.DblQuoted:
-			text, known = r.value(part.Parts, true)
-		case *syntax.ParamExp:
-			text, known = r.variable(part, quoted)
-		case *syntax.CmdSubst:
-			text, known = r.source(part), isLiteralText(part)
-		case *syntax.ArithmExp:
-			text = r.source(part)
-		default:
-			known = false
-		}
-
-		if !known {
-			return "", false
-		}
-		out.WriteString(text)
-	}
-	return out.String(), true
-}
-
-func (r *reader) variable(expansion *syntax.ParamExp, quoted bool) (value string, known bool) {
-	const maxValue = 4096 // a=$a$a doubles it
-
-	if !expansion.Short || expansion.Param == nil {
-		return "", false
-	}
-	if expansion.Param.Value == "PWD" {
-		return r.dir, quoted
-	}
-
-	value, known = r.variables[expansion.Param.Value]
-	r.line.complex = r.line.complex || expansion.Param.Value != "HOME"
-	return value, known && len(value) < maxValue
 }
 
 // join spells the line with single spaces around its operators. A pipeline is also a form, which wildcards may span.

@@ -31,6 +31,28 @@ type file struct {
 	scope  settings.Scope
 	source string // where a pattern with one leading slash starts
 	rules  []rule.Rule
+	paths  map[pathKey]pathGroup
+}
+
+// pathGroup is the path rules that are read together, like the lines of one .gitignore.
+type pathGroup struct {
+	rules    []rule.Rule
+	patterns []rule.Path
+}
+
+type pathKey struct {
+	list   rule.List
+	tool   string
+	anchor rule.Anchor
+}
+
+func (f *file) add(r rule.Rule) {
+	f.rules = append(f.rules, r)
+	if r.IsPath() {
+		pattern := r.Path()
+		key := pathKey{r.List, r.Tool, pattern.Anchor}
+		f.paths[key] = pathGroup{append(f.paths[key].rules, r), append(f.paths[key].patterns, pattern)}
+	}
 }
 
 // Load reads the local, project and user settings of a client that was started in a folder.
@@ -54,7 +76,7 @@ func localFolders(start string) []string {
 	if repository.Top == "" {
 		return []string{start}
 	}
-	return slices.Compact([]string{start, repository.Top, cmp.Or(repository.MainCheckout(), repository.Top)})
+	return slices.Compact([]string{start, repository.Top, repository.MainCheckout()})
 }
 
 func (p *Policy) read(path string, scope settings.Scope, source string) {
@@ -72,11 +94,11 @@ func (p *Policy) read(path string, scope settings.Scope, source string) {
 		return
 	}
 
-	f := file{scope: scope, source: source}
+	f := file{scope: scope, source: source, paths: map[pathKey]pathGroup{}}
 	for _, list := range rule.Lists() {
 		for _, entry := range permissions.Member(string(list)).Elements() {
 			if r, loaded := rule.Parse(entry.Str, list); loaded {
-				f.rules = append(f.rules, r)
+				f.add(r)
 			}
 		}
 	}

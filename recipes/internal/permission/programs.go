@@ -29,8 +29,7 @@ func namedFiles(args []string) []use {
 	case name == "cd", among(fileReaders, name):
 		return reading(operands("")...)
 	case name == "find":
-		end := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return strings.IndexAny(arg, "-(!") == 0 })
-		return reading(args[1:end]...)
+		return reading(startingPoints(args[1:])...)
 	case among("grep egrep fgrep rg jq awk", name):
 		return searched(args[1:])
 	case name == "git" && len(args) > 1 && args[1] == "diff":
@@ -47,6 +46,16 @@ func namedFiles(args []string) []use {
 		return append(changing(reading(files[:last]...), name == "mv"), writing(files[last])...)
 	}
 	return nil
+}
+
+// startingPoints returns the arguments of find that come before its expression.
+func startingPoints(args []string) []string {
+	for i, arg := range args {
+		if strings.IndexAny(arg, "-(!") == 0 {
+			return args[:i]
+		}
+	}
+	return args
 }
 
 // searched returns the files of a program whose first operand is a pattern or a script.

@@ -12,6 +12,14 @@ func (c call) isShellRule(r rule.Rule) bool {
 	return r.Pattern != "" && (r.Names(c.tool.Name) || c.tool.Name == "Monitor" && r.Tool == "Bash")
 }
 
+// inLineCase folds a rule as the line has been folded: PowerShell ignores letter case.
+func (c call) inLineCase(r rule.Rule) rule.Rule {
+	if c.tool.Name == "PowerShell" {
+		r.Pattern = strings.ToLower(r.Pattern)
+	}
+	return r
+}
+
 // mentions reports whether a deny or ask rule matches any part of the line.
 func (l line) mentions(r rule.Rule) bool {
 	return l.isSpelledBy(r) || slices.ContainsFunc(l.forms, r.MatchesCommand)
@@ -31,7 +39,9 @@ func (c call) shellConsent() Verdict {
 		return noRule(Asks)
 	}
 
-	verdict, found := c.find(rule.Allow, func(r rule.Rule) bool { return c.isShellRule(r) && r.Pattern == c.line.text })
+	verdict, found := c.find(rule.Allow, func(r rule.Rule) bool {
+		return c.isShellRule(r) && c.inLineCase(r).Pattern == c.line.text
+	})
 	if found {
 		return verdict
 	}
@@ -83,6 +93,8 @@ func (c call) commandConsent(cmd command) Verdict {
 		if !c.isShellRule(r) {
 			return false
 		}
+
+		r = c.inLineCase(r)
 		if r.Exact() {
 			return slices.ContainsFunc(forms, r.MatchesCommand)
 		}

@@ -61,9 +61,12 @@ func Check(text string, list List, file File) *Flaw {
 		if steps > 4*maxRules || len(flaw.Fix) > maxRules {
 			return advised(flaw.Effect, flaw.Reason, "write plain rules, one for each case")
 		}
-		if next := firstFlaw(flaw.Fix[i], list, file); next != nil && next.Fix != nil {
+		switch next := firstFlaw(flaw.Fix[i], list, file); {
+		case next != nil && next.Fix != nil:
 			flaw.Fix = slices.Replace(flaw.Fix, i, i+1, next.Fix...)
-		} else {
+		case next != nil && next.Effect == Skipped:
+			return advised(flaw.Effect, flaw.Reason+", and "+next.Reason, next.Advice)
+		default:
 			i++
 		}
 	}
@@ -169,7 +172,7 @@ func (r Rule) lowerCase() *Flaw {
 		return fixable(Skipped, reason, r.renamed(near))
 	}
 	if r.Bare() {
-		return advised(Skipped, reason, fmt.Sprintf("for a shell command, write Bash(%.100s *)", r.Text))
+		return advised(Skipped, reason, fmt.Sprintf("for a shell command, write %.200q", "Bash("+r.Text+" *)"))
 	}
 	return advised(Skipped, reason, "name a tool such as Bash, Read or Edit")
 }

@@ -40,6 +40,7 @@ func TestFlaws(t *testing.T) {
 		{Deny, "Write(.env)", Dead, "only Read and Edit", "Edit(.env)"},
 		{Allow, "MultiEdit(src/**)", Dead, "only Read and Edit", "Edit(src/**)"},
 		{Deny, "Grep(secrets/**)", Dead, "only Read and Edit", "Read(secrets/**)"},
+		{Allow, "Grep(a:*)", Dead, "and :* is for commands", ""},
 		{Deny, "write($HOME/*.{a,b})", Skipped, "capital", "Edit(~/*.a) Edit(~/*.b)"},
 		{Deny, "Read(${CLAUDE_PROJECT_DIR}/x)", Dead, "not expanded", "Read(/x)"},
 		{Deny, "Read($SECRETS/x)", Dead, "not expanded", ""},

@@ -103,7 +103,7 @@ func (r Rule) covers(other Rule) bool {
 		host := strings.TrimPrefix(other.Pattern, "domain:")
 		return r.MatchesHost(strings.ReplaceAll(host, "*", anything)) &&
 			r.MatchesHost(strings.ReplaceAll(host, "*", anything+"."+anything))
-	case pathTool(r.Tool) == r.Tool:
+	case r.IsPath():
 		return r.Path().covers(other.Path())
 	}
 	return r.Pattern == other.Pattern

@@ -27,6 +27,9 @@ type Path struct {
 	foldersOnly bool
 }
 
+// IsPath reports whether the rule has a pattern that the client compares with the paths of files.
+func (r Rule) IsPath() bool { return (r.Tool == "Read" || r.Tool == "Edit") && r.Pattern != "" }
+
 // Path reads the rule's pattern as one for files.
 func (r Rule) Path() (p Path) {
 	pattern, exception := strings.CutPrefix(strings.ToLower(strings.TrimRight(r.Pattern, " ")), "!")

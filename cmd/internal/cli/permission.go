@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"sentinela/recipes"
+	"sentinela/recipes/hook"
+)
+
+// tryPermission returns what the permission rules make of a payload, or nil if it holds no tool call.
+func tryPermission(payload hook.Payload, project string, hooks []tried) *recipes.Permission {
+	if payload.Tool.Name == "" {
+		return nil
+	}
+
+	var trials []recipes.Trial
+	for _, t := range hooks {
+		trials = append(trials, t.Trial)
+	}
+
+	// Path rules start where the client did, which may be a subfolder.
+	start := os.Getenv("CLAUDE_PROJECT_DIR")
+	if below, err := filepath.Rel(project, start); err != nil || !filepath.IsLocal(below) {
+		start = project
+	}
+
+	payload.Cwd, _ = filepath.Abs(payload.Cwd)
+	return new(recipes.TryPermission(payload, start, trials))
+}
+
+func (a *app) showPermission(p *recipes.Permission) {
+	switch {
+	case p == nil:
+	case p.Decision == "none":
+		a.out.printf("No permission rule decides; by itself, Claude Code %s it.\n", ownVerb(p.Outcome))
+	case p.Rule == "":
+		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
+		a.out.printf("permission mode dontAsk: no rule allows it\n")
+	default:
+		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
+		a.out.printf("permission rule %s (%s scope)\n", oneLine(p.Rule), p.Scope)
+	}
+}
+
+func ownVerb(outcome string) string {
+	if outcome == "asks" {
+		return "asks about"
+	}
+	return "runs"
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func TestTryNamesThePermissionRule(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(
+		settingsFile, `{"permissions": {"allow": ["Bash(npm *)"], "deny": ["Edit(.env)", "Bash(pnpm add *)"]}}`,
+		".claude/settings.local.json", `{"permissions": {"ask": ["Bash(npm run *)"]}}`,
+		w.home+"/.claude/settings.json", `{"permissions": {"deny": ["Bash(npm publish:*)"]}}`,
+	)
+	w.apply("[rules.pnpm]\ncommands = ['npm add']\nrewrite = 'pnpm add'")
+
+	for flags, want := range map[string]string{
+		"--bash 'npm test'":                    `["allow","Bash(npm *)","project","runs"]`,
+		"--bash 'npm run a'":                   `["ask","Bash(npm run *)","local","asks"]`,
+		"--bash 'npm run a && npm publish'":    `["deny","Bash(npm publish:*)","user","denied"]`,
+		"--bash 'npm publish' --scope project": `["deny","Bash(npm publish:*)","user","denied"]`,
+		"--bash 'npm add a'":                   `["deny","Bash(pnpm add *)","project","denied"]`,
+		"--bash make":                          `["none","","","asks"]`,
+		"--bash ls":                            `["none","","","runs"]`,
+		"--edit sub/.env":                      `["deny","Edit(.env)","project","denied"]`,
+		"--prompt hello":                       `[]`,
+	} {
+		report := w.sh("sentinela try --json " + flags)
+		equal(t, flags, gjson.Get(report, "permission").Get("@values|@ugly").Raw, want)
+		equal(t, flags+": denied", gjson.Get(report, "denied").Bool(), false)
+	}
+
+	w.write("payload.json", w.payload("PreToolUse", bash("make"), "permission_mode", `"dontAsk"`))
+	w.has(w.sh("sentinela try < payload.json"), "deny    permission mode dontAsk")
+
+	w.write(".claude/settings.local.json", `{"verbose": "yes", "permissions": {"ask": ["Bash(npm run *)"]}}`)
+	w.has(w.sh("sentinela try --bash 'npm run a'"), "allow   permission rule Bash(npm *) (project scope)")
+}
+
+// Both rules send a command through a proxy that the permissions allow.
+const (
+	proxyRules = `
+[rules.by-prefix]
+commands = ["ship"]
+rewrite = "proxy ship"
+[rules.by-script]
+commands = ["deploy"]
+run = '''sed 's/.*"command": *"\([^"]*\)".*/{"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {"command": "proxy \1"}}}/' '''
+`
+	proxyPermissions = `{"permissions": {
+		"allow": ["Bash(proxy *)"],
+		"deny": ["Bash(ship --force *)", "Bash(deploy --force *)"],
+		"ask": ["Bash(ship live *)", "Bash(deploy live *)"]}}`
+)
+
+func TestRewriteKeepsPermissions(t *testing.T) {
+	t.Parallel()
+	for _, version := range []string{"1", "2"} {
+		w := newWorld(t)
+		w.write(settingsFile, proxyPermissions)
+		w.apply("version = " + version + proxyRules)
+
+		for rule, program := range map[string]string{"by-prefix": "ship", "by-script": "deploy"} {
+			entry := w.commandLine("PreToolUse", "bin/")
+			if version == "1" {
+				entry = w.commandLine("PreToolUse", rule)
+			}
+			reply := func(arguments string) gjson.Result {
+				return gjson.Get(w.start(entry, w.payload("PreToolUse", bash(program+arguments))).out, "hookSpecificOutput")
+			}
+
+			equal(t, "harmless", reply(" test").Get("updatedInput.command").Str, "proxy "+program+" test")
+			equal(t, "denied", reply(" --force").Raw, "")
+
+			asked := reply(" live")
+			equal(t, "asked", asked.Get("permissionDecision").Str, "ask")
+			w.has(asked.Raw, "proxy "+program+" live", "Bash("+program+" live *) (project scope)")
+		}
+		w.has(w.sh("sentinela try --bash 'ship --force'"), "not rewritten", "deny    permission rule")
+	}
+}
+
+func TestClientRewriteKeepsPermissions(t *testing.T) {
+	needs(t, "CLAUDE_CLI")
+	for _, version := range []string{"1", "2"} {
+		t.Run(version, func(t *testing.T) {
+			w := clientWorld(t)
+			w.program("proxy", `echo "$*" >> ran`)
+			w.write(w.home+"/.claude/settings.json", proxyPermissions)
+			w.apply("version = " + version + proxyRules)
+
+			var turns []turn
+			for _, program := range []string{"ship", "deploy"} {
+				turns = append(turns, shellTurn(program+" --force"), shellTurn(program+" live"), shellTurn(program+" test"))
+			}
+			o := w.session(session{Args: []string{"--permission-mode", "default"}, Turns: turns})
+
+			equal(t, "what ran", w.read("ran"), "ship test\ndeploy test\n")
+			w.has(o.Model, "ship --force has been denied", "deploy --force has been denied", "live *) (user scope) asks about")
+		})
+	}
+}
+
+func TestClientFollowsAFixedRule(t *testing.T) {
+	w := clientWorld(t)
+	w.write(settingsFile, `{"permissions": {"deny": ["Write(*.{key,pem})"]}}`)
+	w.run(w.writeTurn("before.pem", "x"))
+
+	w.sh("sentinela doctor --fix")
+	w.run(w.writeTurn("after.pem", "x"), w.writeTurn("after.txt", "x"))
+	equal(t, "written", fmt.Sprint(w.exists("before.pem"), w.exists("after.pem"), w.exists("after.txt")), "true false true")
+}
+
+func TestClientAgreesOnWrongValues(t *testing.T) {
+	needs(t, "CLAUDE_CLI")
+	for _, member := range []string{
+		`"verbose": "yes"`,
+		`"cleanupPeriodDays": 1.5`,
+		`"sandbox": {"network": {"allowedDomains": "a.test"}}`,
+		`"enabledPlugins": {"a@b": "true"}`,
+		`"defaultShell": "zsh"`,
+		`"attribution": false`,
+		`"effortLevel": 5`,
+		`"statusLine": {"type": "command", "command": "true", "refreshInterval": "1"}`,
+		`"permissions": {"deny": [5, "Bash(rm -rf"]}`,
+	} {
+		t.Run(member, func(t *testing.T) {
+			w := clientWorld(t)
+			w.write(settingsFile, `{"env": {"CANARY": "sings"}, `+member+`}`)
+
+			lost := !strings.Contains(w.run(shellTurn("echo $CANARY")).Model, "sings")
+			equal(t, "doctor says that the file is lost", strings.Contains(w.try("sentinela doctor").out, "whole file"), lost)
+		})
+	}
+}
