@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -49,7 +48,10 @@ commands = ["ship"]
 rewrite = "proxy ship"
 [rules.by-script]
 commands = ["deploy"]
-run = '''sed 's/.*"command": *"\([^"]*\)".*/{"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {"command": "proxy \1"}}}/' '''
+run = '''
+line=$(sed 's/.*"command": *"\([^"]*\)".*/\1/')
+printf '{"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {"command": "proxy %s"}}}' "$line"
+'''
 `
 	proxyPermissions = `{"permissions": {
 		"allow": ["Bash(proxy *)"],
@@ -70,7 +72,8 @@ func TestRewriteKeepsPermissions(t *testing.T) {
 				entry = w.commandLine("PreToolUse", rule)
 			}
 			reply := func(arguments string) gjson.Result {
-				return gjson.Get(w.start(entry, w.payload("PreToolUse", bash(program+arguments))).out, "hookSpecificOutput")
+				out := w.start(entry, w.payload("PreToolUse", bash(program+arguments))).out
+				return gjson.Get(out, "hookSpecificOutput")
 			}
 
 			equal(t, "harmless", reply(" test").Get("updatedInput.command").Str, "proxy "+program+" test")
@@ -95,12 +98,15 @@ func TestClientRewriteKeepsPermissions(t *testing.T) {
 
 			var turns []turn
 			for _, program := range []string{"ship", "deploy"} {
-				turns = append(turns, shellTurn(program+" --force"), shellTurn(program+" live"), shellTurn(program+" test"))
+				for _, argument := range []string{" --force", " live", " test"} {
+					turns = append(turns, shellTurn(program+argument))
+				}
 			}
 			o := w.session(session{Args: []string{"--permission-mode", "default"}, Turns: turns})
 
 			equal(t, "what ran", w.read("ran"), "ship test\ndeploy test\n")
-			w.has(o.Model, "ship --force has been denied", "deploy --force has been denied", "live *) (user scope) asks about")
+			w.has(o.Model, "ship --force has been denied", "deploy --force has been denied")
+			w.has(o.Model, "Bash(ship live *) (user scope) asks about")
 		})
 	}
 }
@@ -112,7 +118,7 @@ func TestClientFollowsAFixedRule(t *testing.T) {
 
 	w.sh("sentinela doctor --fix")
 	w.run(w.writeTurn("after.pem", "x"), w.writeTurn("after.txt", "x"))
-	equal(t, "written", fmt.Sprint(w.exists("before.pem"), w.exists("after.pem"), w.exists("after.txt")), "true false true")
+	equal(t, "written", w.sh("ls before.* after.*"), "after.txt\nbefore.pem\n")
 }
 
 func TestClientAgreesOnWrongValues(t *testing.T) {
@@ -133,7 +139,8 @@ func TestClientAgreesOnWrongValues(t *testing.T) {
 			w.write(settingsFile, `{"env": {"CANARY": "sings"}, `+member+`}`)
 
 			lost := !strings.Contains(w.run(shellTurn("echo $CANARY")).Model, "sings")
-			equal(t, "doctor says that the file is lost", strings.Contains(w.try("sentinela doctor").out, "whole file"), lost)
+			report := w.try("sentinela doctor").out
+			equal(t, "doctor says that the file is lost", strings.Contains(report, "whole file"), lost)
 		})
 	}
 }

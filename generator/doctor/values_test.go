@@ -55,6 +55,7 @@ func TestValueFindings(t *testing.T) {
 		{`{"permissions": {"allow": ["Bash(rm a)"], "deny": ["Bash(rm *)"]}}`, "warning shadowed-rule"},
 		{`{"permisions": {}}`, "warning unknown-key fixable=false"},
 		{`{"Model": "opus"}`, "warning unknown-key fixable=true"},
+		{`{"DisableAllHooks": true}`, "warning unknown-key fixable=false"},
 		{`{"Model": 5}`, "warning unknown-key fixable=false"},
 		{`{"allowManagedHooksOnly": true}`, "warning ignored-setting"},
 		{`{"env": {"PATH": "/x:$PATH"}}`, "error env-value"},
@@ -131,7 +132,8 @@ func TestValueFixes(t *testing.T) {
 
 func TestNoValueFixBesideAComment(t *testing.T) {
 	project := valuesProject(t, "settings.json", `{"permissions": {"deny": ["Edit(a)", /* why */ "Write(a)"]}}`)
-	if mends, err := doctor.Mends(project); err != nil || len(mends) > 0 || strings.Contains(summary(t, project), "=true") {
+	mends, err := doctor.Mends(project)
+	if err != nil || len(mends) > 0 || strings.Contains(summary(t, project), "=true") {
 		t.Errorf("%d plans, %v: %s", len(mends), err, summary(t, project))
 	}
 }

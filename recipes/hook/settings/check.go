@@ -56,7 +56,10 @@ func Check(root Node, context Context) []Diagnostic {
 		found = append(found, Diagnostic{Fault: fault, Severity: severity})
 	}
 
-	found = slices.Concat(found, checkKeys(root, context.Scope), checkEnv(root, context.Scope), checkRules(root, context))
+	found = append(found, checkKeys(root, context.Scope)...)
+	found = append(found, checkEnv(root, context.Scope)...)
+	found = append(found, checkRules(root, context)...)
+
 	slices.SortStableFunc(found, func(a, b Diagnostic) int { return a.Offset - b.Offset })
 	setPaths(found, root, nil)
 	return found

@@ -21,7 +21,7 @@ func TestCheck(t *testing.T) {
 		{`{"cleanupPeriodDays": 0}`, Discarded, "cleanupPeriodDays", "above 0"},
 		{`{"cleanupPeriodDays": 1.5}`, Discarded, "cleanupPeriodDays", "whole number"},
 		{`{"feedbackSurveyRate": 2}`, Discarded, "feedbackSurveyRate", "up to 1"},
-		{`{"sandbox": {"network": {"allowedDomains": ["a", 5]}}}`, Discarded, "sandbox network allowedDomains 1", "string"},
+		{`{"sandbox": {"excludedCommands": ["a", 5]}}`, Discarded, "sandbox excludedCommands 1", "string"},
 		{`{"enabledPlugins": {"a@b": "true"}}`, Discarded, "enabledPlugins a@b", "true or false"},
 		{`{"statusLine": {"type": "command"}}`, Discarded, "statusLine", `"command"`},
 		{`{"permissions": {"defaultMode": "ask"}}`, Discarded, "permissions defaultMode", `"acceptEdits"`},
@@ -32,7 +32,7 @@ func TestCheck(t *testing.T) {
 		{`{"permissions": {"deny": ["Write(.env)"]}}`, Broken, "permissions deny 0", `write "Edit(.env)"`},
 		{`{"permissions": {"deny": ["Edit(.env)", "Write(.env)"]}}`, Misleading, "permissions deny 1", "delete it"},
 		{`{"permissions": {"allow": ["Write(a)"]}}`, Misleading, "permissions allow 0", `write "Edit(a)"`},
-		{`{"permissions": {"allow": ["Bash(a b)"], "ask": ["Bash(a *)"]}}`, Misleading, "permissions allow 0", "ask rule"},
+		{`{"permissions": {"allow": ["Bash(a)"], "ask": ["Bash"]}}`, Misleading, "permissions allow 0", "ask rule"},
 		{`{"permissions": {"deny": ["Read(!a.x)", "Read(*.x)"]}}`, Misleading, "permissions deny 0", "move it below"},
 		{`{"permissions": {"deny": ["// Bash(a),"]}}`, Misleading, "permissions deny 0", "commented out"},
 		{`{"env": {"PATH": "/x:${PATH}"}}`, Broken, "env PATH", "replaces the PATH"},
@@ -57,7 +57,8 @@ func TestCheck(t *testing.T) {
 		}
 
 		d := found[0]
-		if d.Severity != c.severity || strings.Join(d.Path, " ") != c.path || !strings.Contains(d.Problem+d.Mend, c.says) {
+		path := strings.Join(d.Path, " ")
+		if d.Severity != c.severity || path != c.path || !strings.Contains(d.Problem+d.Mend, c.says) {
 			t.Errorf("%s: got %+v", c.text, d)
 		}
 		if fatal := len(Faults(Root(c.text))) > 0 && d.Fatal; fatal != (c.severity == Discarded) {
@@ -70,7 +71,8 @@ func TestSoundSettings(t *testing.T) {
 	for _, text := range []string{
 		`{"//": "note", "_comment": [], "$schema": "x", "attribution": false, "theme": "custom:mine"}`,
 		`{"cleanupPeriodDays": 30.0, "enabledPlugins": {"a@b": ["1"]}, "axScreenReader": true}`,
-		`{"env": {"N": 5, "ON": true, "KEY": "$2b$10$AB$CD", "GIT_SSH_COMMAND": "ssh -i ~/k -F $HOME/c", "HOME": "/h"}}`,
+		`{"env": {"N": 5, "ON": true, "KEY": "$2b$10$AB$CD"}}`,
+		`{"env": {"GIT_SSH_COMMAND": "ssh -i ~/k -F $HOME/c", "HOME": "/h"}}`,
 		`{"permissions": {"defaultMode": "auto", "allow": ["Bash(git *)"], "deny": ["Bash(git push *)"]}}`,
 		`{"permissions": {"allow": ["// Examples"], "deny": ["// Examples"]}}`,
 		`{"permissions": {"allow": ["Read(a.x)"], "deny": ["Read(*.x)", "Read(!a.x)"]}}`,

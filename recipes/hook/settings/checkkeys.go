@@ -69,7 +69,8 @@ func (s Shape) unread(parent Node, scope Scope) (found []Diagnostic) {
 }
 
 func isComment(key string) bool {
-	return strings.IndexAny(key, "/#_") == 0 || strings.Contains(strings.ToLower(key), "comment") || key == "description"
+	key = strings.ToLower(key)
+	return strings.IndexAny(key, "/#_") == 0 || strings.Contains(key, "comment") || key == "description"
 }
 
 // unknownKey names the key that was probably meant. If it offers to rename this one, it marks the new name as taken.
@@ -89,8 +90,11 @@ func (s Shape) unknownKey(member Node, names []string, taken map[string]bool) Di
 	}
 
 	d.Mend = fmt.Sprintf("did you mean %q?", near)
-	// Once the client reads the value, a wrong one would lose the file. Hooks have too many ways to do that.
-	if strings.EqualFold(near, member.Key) && !taken[near] && near != "hooks" && s.Fields[near].misfitsAt(member, "") == nil {
+
+	// Once the client reads the value, a wrong one would lose the file; hooks have too many ways to be wrong.
+	// Nor should a fix turn the guards off.
+	safe := near != "hooks" && near != "disableAllHooks" && s.Fields[near].misfitsAt(member, "") == nil
+	if safe && strings.EqualFold(near, member.Key) && !taken[near] {
 		taken[near] = true
 		d.Mend = fmt.Sprintf("write %q", near)
 		d.Fixable = true

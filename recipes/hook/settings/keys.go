@@ -86,7 +86,6 @@ func everywhere() fields {
 		"workflowSizeGuideline": oneOf("unrestricted", "small", "medium", "large"),
 
 		"attribution":    attribution,
-		"autoMode":       object(fields{"allow soft_deny hard_deny environment": stringList(), "classifyAllShell": boolean()}),
 		"enabledPlugins": mapOf(ofType("boolean", "array")),
 		"env":            mapOf(ofType("string", "number", "boolean").lenient()),
 		"fileSuggestion": object(program, "type", "command"),
@@ -99,6 +98,10 @@ func everywhere() fields {
 		"spinnerVerbs":   object(fields{"mode": oneOf("append", "replace"), "verbs": stringList()}, "mode", "verbs"),
 		"sshConfigs":     listOf(object(nil, "id", "name", "sshHost")),
 		"voice":          object(fields{"enabled autoSubmit": boolean(), "mode": oneOf("hold", "tap")}),
+		"autoMode": object(fields{
+			"allow soft_deny hard_deny environment": stringList(),
+			"classifyAllShell":                      boolean(),
+		}),
 		"statusLine": object(fields{
 			"type":                 oneOf("command"),
 			"command":              aString(),
@@ -195,12 +198,14 @@ func managedOnly() fields {
 
 		"claudeMd downloadsMirrorUrl pluginTrustMessage requiredMaximumVersion requiredMinimumVersion": aString(),
 
-		"allowedChannelPlugins allowedMarketplaces blockedMarketplaces strictKnownMarketplaces": listOf(ofType("object")),
-		"attributionProjectPolicy managedMcpServers modelPricing policyHelper":                  ofType("object").lenient(),
+		"allowedMarketplaces blockedMarketplaces strictKnownMarketplaces": listOf(ofType("object")),
+
+		"attributionProjectPolicy managedMcpServers modelPricing policyHelper": ofType("object").lenient(),
 
 		"allowedProviders deniedModels gatewayInternalNetworks": stringList().lenient(),
 		"managedSourcesBehavior parentSettingsBehavior":         oneOf("first-wins", "merge"),
 
+		"allowedChannelPlugins":         listOf(ofType("object")),
 		"availableModelsMatch":          oneOf("prefix", "exact").lenient(),
 		"desktopMcpServersListScope":    aString().lenient(),
 		"forceLoginOrgUUID":             ofType("string", "array"),

@@ -96,7 +96,7 @@ func (c labelled) agrees(verdict Verdict) bool {
 }
 
 // TestAgreementWithTheClient lists the disagreements under -v.
-// The model was built from cases.jsonl. The calls in held-out.jsonl were written afterwards, and it is not tuned to them.
+// The model was built from cases.jsonl. It is not tuned to held-out.jsonl, which was written afterwards.
 func TestAgreementWithTheClient(t *testing.T) {
 	for name, knownMisses := range map[string]int{"cases.jsonl": 11, "held-out.jsonl": 1} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -120,7 +120,8 @@ func TestAgreementWithTheClient(t *testing.T) {
 			total++
 			if verdict := w.decide(t, c); !c.agrees(verdict) {
 				misses++
-				t.Logf("%s %s %s under %.80s: the client: %s; we: %v", c.Mode, c.Tool, c.Input, c.Rules, c.Result, verdict)
+				t.Logf("%s %s %s under %.80s: the client: %s; we: %v",
+					c.Mode, c.Tool, c.Input, c.Rules, c.Result, verdict)
 			}
 		}
 

@@ -67,7 +67,13 @@ type call struct {
 }
 
 func (p *Policy) newCall(tool hook.ToolCall, dir, mode string) call {
-	c := call{Policy: p, tool: tool, input: gjson.Parse(tool.Input), dir: cmp.Or(dir, p.start), mode: cmp.Or(mode, p.mode)}
+	c := call{
+		Policy: p,
+		tool:   tool,
+		input:  gjson.Parse(tool.Input),
+		dir:    cmp.Or(dir, p.start),
+		mode:   cmp.Or(mode, p.mode),
+	}
 	if tool.IsShell() {
 		c.line = c.readLine()
 	}

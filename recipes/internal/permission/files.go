@@ -154,7 +154,9 @@ func (c call) allowsPath(tool, path string) (verdict Verdict, found bool) {
 
 func (c call) inWorkingFolders(path string) bool {
 	path = paths.Physical(path)
-	return slices.ContainsFunc(c.folders, func(folder string) bool { return paths.Inside(paths.Physical(folder), path) })
+	return slices.ContainsFunc(c.folders, func(folder string) bool {
+		return paths.Inside(paths.Physical(folder), path)
+	})
 }
 
 // isProtected reports whether the client asks before a change to a file, whatever the allow rules say.

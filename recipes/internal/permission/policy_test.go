@@ -16,17 +16,21 @@ func shellCall(tool, command string) hook.ToolCall {
 }
 
 func TestLoad(t *testing.T) {
-	const denyMake = `{"permissions": {"deny": ["Bash(make *)"]}}`
+	const (
+		shared   = "project/.claude/settings.json"
+		user     = "home/.claude/settings.json"
+		denyMake = `{"permissions": {"deny": ["Bash(make *)"]}}`
+	)
 
 	for name, c := range map[string]struct {
 		file, text string
 		want       Verdict
 	}{
-		"BOM and CRLF": {"project/.claude/settings.json", "\uFEFF\r\n" + denyMake, Verdict{Deny, "Bash(make *)", "project", Denied}},
-		"discarded":    {"project/.claude/settings.json", `{"model": 5, ` + denyMake[1:], noRule(Asks)},
-		"not JSON":     {"project/.claude/settings.json", denyMake + ",", noRule(Asks)},
-		"mode":         {"home/.claude/settings.json", `{"permissions": {"defaultMode": "dontAsk"}}`, Verdict{Deny, "", "", Denied}},
-		"ignored mode": {"project/.claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`, noRule(Asks)},
+		"BOM and CRLF": {shared, "\uFEFF\r\n" + denyMake, Verdict{Deny, "Bash(make *)", "project", Denied}},
+		"discarded":    {shared, `{"model": 5, ` + denyMake[1:], noRule(Asks)},
+		"not JSON":     {shared, denyMake + ",", noRule(Asks)},
+		"mode":         {user, `{"permissions": {"defaultMode": "dontAsk"}}`, Verdict{Deny, "", "", Denied}},
+		"ignored mode": {shared, `{"permissions": {"defaultMode": "bypassPermissions"}}`, noRule(Asks)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -46,7 +50,8 @@ func TestWorktreeSharesLocalSettings(t *testing.T) {
 	write(t, filepath.Join(w.root, "other", ".git"), "gitdir: "+gitDir)
 	write(t, filepath.Join(w.project, ".claude", "settings.local.json"), `{"permissions": {"ask": ["Bash"]}}`)
 
-	if got, _ := Load(filepath.Join(w.root, "other")).Objection(shellCall("Bash", "ls"), ""); got.Scope != settings.Local {
+	got, _ := Load(filepath.Join(w.root, "other")).Objection(shellCall("Bash", "ls"), "")
+	if got.Scope != settings.Local {
 		t.Errorf("got %v", got)
 	}
 }
@@ -110,7 +115,8 @@ func BenchmarkObjection(b *testing.B) {
 
 			w := newWorld(b)
 			rules, _ := json.Marshal(deny)
-			write(b, filepath.Join(w.project, ".claude", "settings.json"), `{"permissions": {"deny": `+string(rules)+`}}`)
+			text := `{"permissions": {"deny": ` + string(rules) + `}}`
+			write(b, filepath.Join(w.project, ".claude", "settings.json"), text)
 
 			for b.Loop() {
 				Load(w.project).Objection(shellCall("Bash", "make all && cat src/main.go"), "")

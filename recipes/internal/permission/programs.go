@@ -95,8 +95,8 @@ func sedOnlyPrints(args []string) bool {
 
 // isReadOnly reports whether the client runs a command with no rule.
 func isReadOnly(args []string) bool {
-	const others = `cd pwd echo printf true false test sleep seq expr tr grep egrep fgrep rg jq tree du df which type whoami
-		id date uname hostname basename dirname realpath readlink ps nproc history uptime free`
+	const others = `cd pwd echo printf true false test sleep seq expr tr grep egrep fgrep rg jq tree du df which
+		type whoami id date uname hostname basename dirname realpath readlink ps nproc history uptime free`
 
 	options := shell.ParseOptions(args[1:], "")
 	switch name := args[0]; name {
@@ -142,7 +142,9 @@ func isReadOnlyGit(subcommand string, args []string) bool {
 // needsExactRule reports whether a command can run others, so that no allow rule with a wildcard covers it.
 func needsExactRule(args []string) bool {
 	if args[0] == "find" {
-		return slices.ContainsFunc(args, func(arg string) bool { return among("-exec -execdir -ok -okdir -delete", arg) })
+		return slices.ContainsFunc(args, func(arg string) bool {
+			return among("-exec -execdir -ok -okdir -delete", arg)
+		})
 	}
 	return among("eval exec source . watch setsid ionice flock", args[0])
 }

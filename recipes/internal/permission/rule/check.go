@@ -79,7 +79,7 @@ func firstFlaw(text string, list List, file File) *Flaw {
 	case r.isComment() && wellFormed:
 		return nil
 	case r.isComment():
-		return advised(Comment, "Claude Code calls it an invalid rule whenever it starts", "delete it, or its parentheses")
+		return advised(Comment, "Claude Code reports an invalid rule at each start", "delete it, or its parentheses")
 	case !wellFormed:
 		return r.malformed()
 	}
@@ -126,7 +126,7 @@ func (r Rule) skipped() *Flaw {
 	case strings.TrimSpace(r.Text) == "":
 		return advised(Skipped, "it is empty", "delete it")
 	case r.Text == r.Tool+"()":
-		return advised(Skipped, "its parentheses are empty", "put a pattern in them, or delete them to cover every call")
+		return advised(Skipped, "its parentheses are empty", "write a pattern, or delete them to cover every call")
 	case r.List == Allow && strings.Contains(r.Tool, "*") && !r.namesLiteralServer():
 		return advised(Skipped, "an allow rule may have a * in a tool's name only after mcp__SERVER__",
 			"write a rule for each tool or server")

@@ -101,7 +101,8 @@ func TestSoundRules(t *testing.T) {
 			"Write", "Write(*)", "MultiEdit", "LS", "SomeNewTool", "// a comment", "mcp__db", "mcp__db__get_*",
 			"Bash(npm run test:*)", "Bash(npm run test:* --ci)", "Bash(command:*)", "Bash(make a && make b)",
 			`Bash(python3 -c "print(1|2)":*)`, `Bash(find . -name "*.go":*)`, "Bash(grep -E '(a|b)' *)",
-			"Bash(echo ${HOME}/{a,b})", "Skill(ship:*)", "Skill(plugin:ship)", "WebFetch(*)", "WebFetch(domain:*.a.test)",
+			"Bash(echo ${HOME}/{a,b})", "Skill(ship:*)", "Skill(plugin:ship)", "WebFetch(*)",
+			"WebFetch(domain:*.a.test)",
 		},
 		Deny: {
 			"*", "mcp__*", "mcp__db__get(id:1)", "Task(Explore)", "Bash(curl * | sh)", "Bash(rm -rf /*:*)",

@@ -98,7 +98,7 @@ func (r Rule) covers(other Rule) bool {
 	case other.Pattern == "":
 		return false
 	case r.Tool == "Bash":
-		return !slices.ContainsFunc(other.sampleCommands(), func(sample string) bool { return !r.MatchesCommand(sample) })
+		return len(slices.DeleteFunc(other.sampleCommands(), r.MatchesCommand)) == 0
 	case r.Tool == "WebFetch":
 		host := strings.TrimPrefix(other.Pattern, "domain:")
 		return r.MatchesHost(strings.ReplaceAll(host, "*", anything)) &&

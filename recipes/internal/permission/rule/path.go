@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -87,8 +88,8 @@ func Decides(patterns []Path, name string) int {
 }
 
 func lastMatch(patterns []Path, name string, isFolder bool) int {
-	for i := len(patterns) - 1; i >= 0; i-- {
-		if p := patterns[i]; (isFolder || !p.foldersOnly) && doublestar.MatchUnvalidated(p.glob, name) {
+	for i, p := range slices.Backward(patterns) {
+		if (isFolder || !p.foldersOnly) && doublestar.MatchUnvalidated(p.glob, name) {
 			return i
 		}
 	}

@@ -36,7 +36,7 @@ func (r Rule) patternFlaw(file File) *Flaw {
 	case r.Tool == "Skill" && strings.Contains(r.Pattern, "*") && !r.MatchesSkill(strings.TrimRight(r.Pattern, " :*")):
 		return advised(Dead, "the only wildcard for skills is a final :*", "write Skill(START:*)")
 	case r.Tool == "Skill" && r.List == Ask && !hasField:
-		return advised(Suspect, "Claude Code does not ask about one skill for its sake", "move it to deny, or ask about Skill")
+		return advised(Suspect, "Claude Code does not ask by a skill's name", "move it to deny, or ask about Skill")
 	case currentName(r.Tool) != "Agent" || hasField:
 		return nil
 	case strings.Contains(r.Pattern, "*"):
@@ -81,10 +81,13 @@ func (r Rule) starInPrefix(program, prefix string) *Flaw {
 	// In `rm -rf /*:*` the star is the shell's, and the rule matches that very text.
 	lastWord := prefix[strings.LastIndexByte(prefix, ' ')+1:]
 	takesGlobs := slices.Contains([]string{"rm", "sudo", "chmod", "chown"}, program)
-	if takesGlobs && strings.Count(prefix, "*") == 1 && strings.HasSuffix(lastWord, "*") || strings.ContainsAny(prefix, `"'`) {
+	isGlob := takesGlobs && strings.Count(prefix, "*") == 1 && strings.HasSuffix(lastWord, "*")
+	if isGlob || strings.ContainsAny(prefix, `"'`) {
 		return nil
 	}
-	return fixable(Dead, "before a final :*, a * is an ordinary character", r.with(strings.TrimSuffix(prefix, "*")+"*"))
+
+	wildcard := strings.TrimSuffix(prefix, "*") + "*"
+	return fixable(Dead, "before a final :*, a * is an ordinary character", r.with(wildcard))
 }
 
 // hasAlternatives finds a word such as (build|test).
