@@ -7,42 +7,88 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
 )
 
 // asRule spells the rule that would make the command work, and names a recipe that does the same job.
-func (s *script) asRule(unset []string) (advice string) {
-	line, _ := settings.Position(s.text, s.value.Start)
-	command, name := s.handler.Command(), fmt.Sprint("hook-", line)
-	if s.endsInAnd > 0 && (s.exits1 || s.exits2) { // else `test && exit 1` would block when the test fails, too
-		command = command[:s.endsInAnd] + "; exit 0"
-	}
-	for _, variable := range unset {
-		i := slices.IndexFunc([]string{"FILE", "TOOL_NAME", "EXIT_CODE"},
-			func(word string) bool { return strings.Contains(variable, word) })
-		if i < 0 {
-			name = ""
-			break
-		}
-		command = regexp.MustCompile(`\b`+variable+`\b`).ReplaceAllString(command, []string{"FILE_PATH", "TOOL_NAME", "EXIT_CODE"}[i])
-	}
-	use := recipes.Use{Recipe: recipes.Rule(), Name: name, Values: recipes.Values{"event": {s.event.Name}, "run": {command}}}
-	if _, mended := s.event.CheckMatcher(s.handler.Matcher()); s.handler.Matcher() != "" && s.event.MatchesOn != "" {
-		use.Values["matcher"] = []string{cmp.Or(mended, s.handler.Matcher())}
-	}
-	if rule, err := manifest.Set("", use); err == nil && name != "" && use.Check() == nil && !s.handler.Member("args").Exists() {
-		advice = ", or replace this hook with a rule in " + s.Name(s.Manifest) + " and run sentinela apply:" +
+func (h *hookExam) asRule(unset []string) string {
+	advice := ""
+	if rule := h.rule(unset); rule != "" {
+		advice = ", or replace this hook with a rule in " + h.Name(h.Manifest) + " and run sentinela apply:" +
 			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
 	}
-	for _, pair := range [][2]string{
-		{"prettier", "prettier"}, {"pytest", "pytest"}, {"push", "push-guard"}, {"protect", "protect-files"}, {".env", "protect-files"},
+
+	for _, job := range []struct{ word, recipe string }{
+		{"prettier", "prettier"}, {"pytest", "pytest"}, {"push", "push-guard"},
+		{"protect", "protect-files"}, {".env", "protect-files"},
 		{"tsc", "typecheck"}, {"mypy", "typecheck"}, {"notify-send", "notify"}, {"osascript", "notify"},
 	} {
-		if strings.Contains(command+" "+s.handler.Matcher(), pair[0]) {
-			return advice + "\nthe recipe " + pair[1] + " may do this job: sentinela list " + pair[1]
+		if strings.Contains(h.handler.Command()+" "+h.handler.Matcher(), job.word) {
+			return advice + "\nthe recipe " + job.recipe + " may do this job: sentinela list " + job.recipe
 		}
 	}
 	return advice
+}
+
+// rule returns the manifest's text for a rule that runs the command, or "" if no rule sets its variables.
+func (h *hookExam) rule(unset []string) string {
+	if h.execForm {
+		return ""
+	}
+
+	command := h.ruleCommand()
+	for _, variable := range unset {
+		provided := ruleVariable(variable)
+		if provided == "" {
+			return ""
+		}
+		command = regexp.MustCompile(`\b`+variable+`\b`).ReplaceAllString(command, provided)
+	}
+
+	line, _ := settings.Position(h.text, h.words[0].Start)
+	values := recipes.Values{"event": {h.event.Name}, "run": {command}}
+	if matcher := h.handler.Matcher(); matcher != "" && h.event.MatchesOn != "" {
+		_, fixed := h.event.CheckMatcher(matcher)
+		values["matcher"] = []string{cmp.Or(fixed, matcher)}
+	}
+
+	use := recipes.Use{Recipe: recipes.Rule(), Name: fmt.Sprint("hook-", line), Values: values}
+	rule, err := manifest.Set("", use)
+	if err != nil || use.Check() != nil {
+		return ""
+	}
+	return rule
+}
+
+// ruleCommand adds an exit 0 after a last `test && exit 1`, with which a rule would also block when the test fails.
+func (h *hookExam) ruleCommand() string {
+	command := h.handler.Command()
+	file, err := recipes.ParseShell(command)
+	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool { return a.Status > 0 && a.File == "" })
+	if err != nil || len(file.Stmts) == 0 || !exits {
+		return command
+	}
+
+	if list, ok := file.Stmts[len(file.Stmts)-1].Cmd.(*syntax.BinaryCmd); ok && list.Op == syntax.AndStmt {
+		return command[:list.End().Offset()] + "; exit 0"
+	}
+	return command
+}
+
+// ruleVariable returns the variable that a rule sets in place of an invented one, or "".
+func ruleVariable(invented string) string {
+	switch {
+	case strings.Contains(invented, "FILE"):
+		return "FILE_PATH"
+	case strings.Contains(invented, "TOOL_NAME"):
+		return "TOOL_NAME"
+	case strings.Contains(invented, "EXIT_CODE"):
+		return "EXIT_CODE"
+	}
+	return ""
 }

@@ -1,15 +1,17 @@
-// Package doctor finds hooks that cannot work, whoever wrote them, and plans the mends that have one right answer.
-// Start with [Examine]. It runs no hook but sentinela's own.
+// Package doctor finds hooks that cannot work, whoever wrote them, and plans the fixes that have one right answer.
+// Start with [Inspect]. It runs no hook but sentinela's own.
 package doctor
 
 import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"sentinela/generator"
 	"sentinela/generator/internal/jsonedit"
+	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
 )
 
@@ -26,12 +28,24 @@ type Finding struct {
 	File     string `json:"file"`
 	Line     int    `json:"line"`
 	Column   int    `json:"column"`
-	// Message says what is wrong and what the client does as a result and, from its second line, the mend.
+	// Message says what is wrong and what the client does as a result and, from its second line, the fix.
 	Message string `json:"message"`
 	Fixable bool   `json:"fixable"`
 
 	offset int
 	edits  []jsonedit.Edit
+}
+
+// Note is something that doctor passed over, and that is no fault.
+type Note struct {
+	File    string `json:"file"`
+	Message string `json:"message"`
+}
+
+// Report is the result of [Inspect].
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Notes    []Note    `json:"notes,omitempty"`
 }
 
 const maxFindings = 500 // per file
@@ -42,35 +56,104 @@ type exam struct {
 	text     string
 	root     settings.Node
 	env      map[string]string // from the "env" of every scope
+	hooks    []*hookExam
 	findings []Finding
+	notes    []Note
 	lost     bool // the client ignores the whole file
 }
 
-func (e *exam) report(code, severity string, offset int, problem, mend string, edits ...jsonedit.Edit) {
-	if len(e.findings) == maxFindings {
-		return
-	}
-	line, column := settings.Position(e.text, offset)
-	e.findings = append(e.findings, Finding{code, severity, e.Name(e.Settings), line, column, problem + "\n" + mend, len(edits) > 0,
-		offset, edits})
+// findingIn makes a finding at an offset in a file's text.
+func findingIn(file, text string, offset int, code, severity, problem, fix string) Finding {
+	line, column := settings.Position(text, offset)
+	return Finding{Code: code, Severity: severity, File: file, Line: line, Column: column, Message: problem + "\n" + fix}
 }
 
-// Examine checks the settings of the project that holds dir, in the given scopes or else in all.
+func (e *exam) newFinding(code, severity string, offset int, problem, fix string, edits []jsonedit.Edit) Finding {
+	f := findingIn(e.Name(e.Settings), e.text, offset, code, severity, problem, fix)
+	f.Fixable = len(edits) > 0
+	f.offset = offset
+	f.edits = edits
+	return f
+}
+
+func (f Finding) repeats(other Finding) bool {
+	return f.File == other.File && f.Line == other.Line && f.Column == other.Column && f.Message == other.Message
+}
+
+func (e *exam) add(f Finding) {
+	if len(e.findings) < maxFindings {
+		e.findings = append(e.findings, f)
+	}
+}
+
+// report adds a finding at an offset in the settings.
+func (e *exam) report(code, severity string, offset int, problem, fix string, edits ...jsonedit.Edit) {
+	if len(e.findings) < maxFindings {
+		e.add(e.newFinding(code, severity, offset, problem, fix, edits))
+	}
+}
+
+func (e *exam) note(file, message string) {
+	e.notes = append(e.notes, Note{File: file, Message: message})
+}
+
+// Examine returns the findings of [Inspect].
 func Examine(dir string, scopes ...generator.Scope) ([]Finding, error) {
-	states, env, err := read(dir, scopes)
-	findings := []Finding{}
+	report, err := Inspect(dir, scopes...)
+	return report.Findings, err
+}
+
+// Inspect checks the settings of the project that holds dir, in the given scopes or else in all,
+// with the scripts that their hooks name and the failures that the project's transcripts record.
+func Inspect(dir string, scopes ...generator.Scope) (Report, error) {
+	report := Report{Findings: []Finding{}}
+	states, env, err := read(dir, nil)
+	if err != nil {
+		return report, err
+	}
+
+	user := states[len(states)-1]
+	failures := recipes.HookFailures(filepath.Dir(user.Settings), user.Project)
 	homeChecked := false
+
 	for _, state := range states {
+		if len(scopes) > 0 && !slices.Contains(scopes, state.Scope) {
+			continue
+		}
+
 		e := examine(state.Target, state.Text, env)
 		e.ownHooks(state)
 		if len(state.Entries) > 0 && !homeChecked {
 			homeChecked = true
 			e.home(state.Entries[0])
 		}
-		slices.SortStableFunc(e.findings, func(a, b Finding) int { return a.offset - b.offset })
-		findings = append(findings, e.findings...)
+
+		e.subfolder(dir)
+		e.strayFiles(states)
+		e.ignoredFiles()
+		failures = e.recordedFailures(failures)
+		report.include(e)
 	}
-	return findings, err
+	return report, nil
+}
+
+// include adds one file's results, hook by hook. A script that several scopes use is reported once.
+func (r *Report) include(e *exam) {
+	slices.SortStableFunc(e.findings, func(a, b Finding) int {
+		return cmp.Or(a.offset-b.offset, cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+
+	earlier := r.Findings
+	for _, f := range e.findings {
+		if !slices.ContainsFunc(earlier, f.repeats) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	for _, note := range e.notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
 }
 
 func read(dir string, scopes []generator.Scope) (states []*generator.State, env map[string]string, err error) {
@@ -113,6 +196,11 @@ func examine(target generator.Target, text string, env map[string]string) *exam 
 			e.event(event)
 		}
 	}
+
+	for _, h := range e.hooks {
+		h.judge()
+	}
+
 	e.values()
 	return e
 }

@@ -35,16 +35,7 @@ func (e *exam) event(list settings.Node) {
 		event = e.unknownEvent(list)
 	}
 	for _, group := range list.Elements() {
-		if matcher := group.Member("matcher"); matcher.Str != "" {
-			if fault, mended := event.CheckMatcher(matcher.Str); fault != "" {
-				var edits []jsonedit.Edit
-				if mended != "" {
-					edits = append(edits, jsonedit.Replace(matcher, jsonedit.String(mended)))
-				}
-				e.report("dead-matcher", Error, matcher.Start,
-					"the matcher "+quoted(matcher.Str)+" never matches as meant, so its hooks do not run", fault, edits...)
-			}
-		}
+		e.matcher(event, group.Member("matcher"))
 		e.ignoredKeys(group)
 		handlers := group.Member("hooks").Elements()
 		if settings.IsFlat(group) {
@@ -108,15 +99,7 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 			fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook", timeout.Num/60),
 			fmt.Sprintf("write %g if you meant milliseconds", timeout.Num/1000))
 	}
-	if condition := h.Member("if"); condition.Str != "" && event.Name != "" && !event.OnTools() {
-		e.report("dead-matcher", Error, condition.Start, `"if" tests a tool call, and `+event.Name+" has none, so this hook never runs",
-			`delete "if"`)
-	} else if tool, _, _ := strings.Cut(condition.Str, "("); event.OnTools() && !strings.HasPrefix(tool, "mcp__") {
-		if fault, _ := event.CheckMatcher(tool); fault != "" {
-			e.report("dead-matcher", Error, condition.Start, `"if" names no tool, so this hook never runs`,
-				`write it as a permission rule, such as "Bash(git push *)"`)
-		}
-	}
+	e.condition(event, h)
 	if _, ours := generator.Recognise(h); !ours && h.Command() != "" && h.Member("shell").Str != "powershell" {
 		e.command(event, h)
 	}

@@ -21,9 +21,9 @@ func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
 	states, env, err := read(dir, scopes)
 	for _, state := range states {
 		before := examine(state.Target, state.Text, env)
-		after := before.mended("")
+		after := before.fixed("")
 		if after.lost && !before.lost { // a misspelt event was hiding an entry that would lose the file
-			after = before.mended("unknown-event")
+			after = before.fixed("unknown-event")
 		}
 		if after.text == before.text {
 			continue
@@ -46,8 +46,8 @@ func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
 	return mends, err
 }
 
-// mended applies one kind of edit at a time, so that no two overlap.
-func (e *exam) mended(except string) *exam {
+// fixed applies one kind of edit at a time, so that no two overlap.
+func (e *exam) fixed(except string) *exam {
 	for _, code := range []string{"invalid-json", "unknown-event", "flat-entry", "dead-matcher", "unquoted-path", "relative-path"} {
 		var edits []jsonedit.Edit
 		for _, finding := range e.findings {
@@ -70,7 +70,7 @@ func (e *exam) running() (hooks []string) {
 	for _, h := range settings.Handlers(e.root.Member("hooks")) {
 		_, known := hook.FindEvent(h.Event.Key)
 		dead := slices.ContainsFunc(e.findings, func(f Finding) bool {
-			return f.Severity == Error && (f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start ||
+			return f.Severity == Error && f.File == e.Name(e.Settings) && (f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start ||
 				slices.Contains([]string{"bad-shape", "dead-matcher", "unquoted-path"}, f.Code) && f.offset >= h.Start &&
 					f.offset < h.End())
 		})

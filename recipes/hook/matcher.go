@@ -102,8 +102,8 @@ func (e Event) values() (known []string, complete bool) {
 }
 
 // CheckMatcher says why a matcher, or one name in it, can never fire; fault is "" for a sound one.
-// If letter case is all that is wrong, mended is the right matcher.
-func (e Event) CheckMatcher(matcher string) (fault, mended string) {
+// If letter case is all that is wrong, fixed is the right matcher.
+func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 	if e.MatchesOn == "" || e.Name == "FileChanged" || matcher == "" || matcher == "*" {
 		return "", ""
 	}
@@ -133,8 +133,8 @@ func (e Event) CheckMatcher(matcher string) (fault, mended string) {
 		}
 	}
 	if !slices.Equal(names, recased) {
-		mended = strings.Join(recased, "|")
-		return fmt.Sprintf("matchers are case-sensitive; write %q", mended), mended
+		fixed = strings.Join(recased, "|")
+		return fmt.Sprintf("matchers are case-sensitive; write %q", fixed), fixed
 	}
 	if !alive {
 		return fmt.Sprintf("%s matches on %s: %s", e.Name, e.MatchesOn, strings.Join(known, ", ")), ""

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,100 +10,150 @@ import (
 	"sentinela/generator/doctor"
 )
 
-type doctorReport struct {
-	Findings []doctor.Finding `json:"findings"`
+type doctorOptions struct {
+	fix, dryRun bool
+	format      string
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	var fix, dry bool
+	var opts doctorOptions
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Find hooks that cannot work, anyone's, and mend what is safe to",
+		Short: "Find hooks that cannot work, anyone's, and fix what is safe to",
 		Example: `  sentinela doctor
-  sentinela doctor --fix --dry-run`,
+  sentinela doctor --fix --dry-run
+  sentinela doctor --scope project --format github`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			var scopes []generator.Scope
-			if a.scope != "" {
-				scopes = append(scopes, generator.Scope(a.scope))
-			}
-			if fix || dry {
-				if err := a.mend(scopes, dry); err != nil {
-					return err
-				}
-			}
-			findings, err := doctor.Examine(a.dir, scopes...)
-			if err != nil {
-				return err
-			}
-			return a.showFindings(findings)
-		},
+		RunE: func(*cobra.Command, []string) error { return a.runDoctor(opts) },
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "mend what has one right answer")
-	cmd.Flags().BoolVar(&dry, "dry-run", false, "show the diff of --fix and write nothing")
+
+	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix what has one right answer")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
+	cmd.Flags().StringVar(&opts.format, "format", "", "`FORMAT` is text, json or github (annotations for GitHub Actions)")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(doctorFormats(), cobra.ShellCompDirectiveNoFileComp))
 	a.scopeFlag(cmd, "all if not given")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) mend(scopes []generator.Scope, dry bool) error {
-	mends, err := doctor.Mends(a.dir, scopes...)
+func doctorFormats() []string { return []string{"text", "json", "github"} }
+
+func (a *app) runDoctor(opts doctorOptions) error {
+	switch {
+	case a.json && opts.format != "" && opts.format != "json":
+		return usage("--json and --format %s ask for different output; give one", opts.format)
+	case a.json:
+		opts.format = "json"
+	case opts.format == "":
+		opts.format = "text"
+	case !slices.Contains(doctorFormats(), opts.format):
+		return usage("unknown format %q; choose text, json or github", opts.format)
+	}
+
+	var scopes []generator.Scope
+	if a.scope != "" {
+		scopes = append(scopes, generator.Scope(a.scope))
+	}
+	if opts.fix || opts.dryRun {
+		if err := a.applyFixes(scopes, opts); err != nil {
+			return err
+		}
+	}
+
+	report, err := doctor.Inspect(a.dir, scopes...)
 	if err != nil {
 		return err
 	}
-	for _, mend := range mends {
-		if !dry {
-			if _, err := mend.Apply(); err != nil {
+
+	switch opts.format {
+	case "json":
+		err = printJSON(a.out, report)
+	case "github":
+		err = a.annotate(report)
+	default:
+		a.showFindings(report.Findings)
+	}
+
+	if opts.format != "json" {
+		a.summarize(report)
+	}
+	if err == nil && slices.ContainsFunc(report.Findings, isError) {
+		return errFound
+	}
+	return err
+}
+
+func isError(f doctor.Finding) bool { return f.Severity == doctor.Error }
+
+func (a *app) applyFixes(scopes []generator.Scope, opts doctorOptions) error {
+	fixes, err := doctor.Mends(a.dir, scopes...)
+	if err != nil {
+		return err
+	}
+
+	diffs := a.out
+	if opts.format != "text" {
+		diffs = a.err
+	}
+
+	for _, fix := range fixes {
+		if !opts.dryRun {
+			if _, err := fix.Apply(); err != nil {
 				return err
 			}
 		}
-		if a.json {
-			a.err.diff(mend.Diff())
-		} else {
-			a.out.diff(mend.Diff())
+
+		diffs.diff(fix.Diff())
+		a.err.warn(fix.Warnings...)
+		if !opts.dryRun {
+			a.err.printf("Wrote %s. To take it back: sentinela undo --scope %s\n", fix.Name(fix.Settings), fix.Scope)
 		}
-		a.err.warn(mend.Warnings...)
-		if !dry {
-			a.err.printf("Wrote %s. To take it back: sentinela undo --scope %s\n", mend.Name(mend.Settings), mend.Scope)
-		}
-		if len(mend.Starting) > 0 {
+
+		if len(fix.Starting) > 0 {
 			a.err.printf("With this, these hooks start running:\n")
 		}
-		for _, hook := range mend.Starting {
+		for _, hook := range fix.Starting {
 			a.err.printf("  %.200s\n", oneLine(hook))
 		}
 	}
 	return nil
 }
 
-func (a *app) showFindings(findings []doctor.Finding) (err error) {
-	errs, fixable := 0, 0
+func (a *app) showFindings(findings []doctor.Finding) {
 	for _, f := range findings {
 		colour := yellow
-		if f.Severity == doctor.Error {
-			errs, colour = errs+1, red
+		if isError(f) {
+			colour = red
+		}
+
+		problem, fix, _ := strings.Cut(f.Message, "\n")
+		a.out.styled(bold, "%s:%d:%d: ", oneLine(f.File), f.Line, f.Column)
+		a.out.styled(colour, "%s %s", f.Severity, f.Code)
+		a.out.printf(": %s\n%s\n", problem, indented("fix: "+fix, "  "))
+	}
+}
+
+func (a *app) summarize(report doctor.Report) {
+	for _, note := range report.Notes {
+		a.err.styled(faint, "%s: note: %s\n", oneLine(note.File), oneLine(note.Message))
+	}
+
+	var errs, fixable int
+	for _, f := range report.Findings {
+		if isError(f) {
+			errs++
 		}
 		if f.Fixable {
 			fixable++
 		}
-		if problem, mend, _ := strings.Cut(f.Message, "\n"); !a.json {
-			a.out.styled(bold, "%s:%d:%d: ", f.File, f.Line, f.Column)
-			a.out.styled(colour, "%s %s", f.Severity, f.Code)
-			a.out.printf(": %s\n%s\n", problem, indented("mend: "+mend, "  "))
-		}
 	}
-	switch {
-	case a.json:
-		err = printJSON(a.out, doctorReport{findings})
-	case len(findings) == 0:
+
+	switch warnings := len(report.Findings) - errs; {
+	case len(report.Findings) == 0:
 		a.err.printf("No faults found.\n")
 	case fixable > 0:
-		a.err.printf("\nErrors: %d. Warnings: %d. `sentinela doctor --fix` mends %d.\n", errs, len(findings)-errs, fixable)
+		a.err.printf("\nErrors: %d. Warnings: %d. `sentinela doctor --fix` fixes %d.\n", errs, warnings, fixable)
 	default:
-		a.err.printf("\nErrors: %d. Warnings: %d.\n", errs, len(findings)-errs)
+		a.err.printf("\nErrors: %d. Warnings: %d.\n", errs, warnings)
 	}
-	if err == nil && errs > 0 {
-		return errFound
-	}
-	return err
 }

@@ -41,6 +41,10 @@ func Find(configDir, project string) []Session {
 		for _, file := range transcriptsIn(filepath.Join(projects, name)) {
 			// Folder names collide (a/b and a-b), so the transcript has the last word.
 			start := startFolder(&reader, file)
+			if start == "" && name == folderName(roots[0]) {
+				start = roots[0]
+			}
+
 			root := rootOf(roots, start)
 			info, err := os.Stat(file)
 			if root == "" || err != nil {
@@ -95,22 +99,25 @@ func rootOf(roots []string, dir string) string {
 	return found
 }
 
-// mayBeUnder reports whether the client would give this name to root, or to a folder under it.
-// It writes a dash for each UTF-16 unit that is no ASCII letter or digit, and ends a long name with a hash.
-func mayBeUnder(root, name string) bool {
+// folderName is the client's name for a start folder: a dash for each UTF-16 unit that is no ASCII letter or digit.
+// A long name is cut, and the hash that the client then adds is left out here.
+func folderName(dir string) string {
 	const maxName = 200
 
-	var prefix []byte
-	for _, unit := range utf16.Encode([]rune(root)) {
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(dir)) {
 		if '0' <= unit && unit <= '9' || 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z' {
-			prefix = append(prefix, byte(unit))
+			name = append(name, byte(unit))
 		} else {
-			prefix = append(prefix, '-')
+			name = append(name, '-')
 		}
 	}
-	prefix = append(prefix[:min(len(prefix), maxName)], '-')
+	return string(name[:min(len(name), maxName)])
+}
 
-	return strings.HasPrefix(strings.ToLower(name)+"-", strings.ToLower(string(prefix)))
+// mayBeUnder reports whether the client would give this name to root, or to a folder under it.
+func mayBeUnder(root, name string) bool {
+	return strings.HasPrefix(strings.ToLower(name)+"-", strings.ToLower(folderName(root))+"-")
 }
 
 func transcriptsIn(dir string) []string {

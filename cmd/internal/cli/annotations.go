@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"sentinela/generator/doctor"
+)
+
+// annotate prints findings as GitHub Actions' workflow commands, which a pull request shows beside the lines.
+func (a *app) annotate(report doctor.Report) error {
+	target, err := a.target()
+	if err != nil {
+		return err
+	}
+
+	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	folder := folderInRepository(target.Project)
+
+	for _, f := range report.Findings {
+		text := strings.Replace(f.Message, "\n", "\nfix: ", 1)
+		place := ""
+		if strings.HasPrefix(f.File, "~/") || filepath.IsAbs(f.File) {
+			text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
+		} else {
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(path.Join(folder, f.File)), f.Line, f.Column)
+		}
+		a.out.printf("::%s %stitle=%s::%s\n", f.Severity, place, f.Code, message.Replace(text))
+	}
+	return nil
+}
+
+// folderInRepository returns a project's path from the top of its repository, where GitHub's file names start.
+func folderInRepository(project string) string {
+	below := ""
+	for dir := project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return below
+		}
+		below = path.Join(filepath.Base(dir), below)
+	}
+	return ""
+}

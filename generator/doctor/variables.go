@@ -1,0 +1,101 @@
+package doctor
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/generator/doctor/internal/trace"
+)
+
+// The variables that tutorials expect the client to set.
+const (
+	// ownName matches those that nobody would choose for another purpose.
+	ownName = `^((CLAUDE_)?TOOL_(NAME|INPUT|OUTPUT|RES|FILE|COMMAND|ARGS)|CLAUDE_(TOOL|FILE|EVENT|BASH_COMMAND|NOTIFICATION` +
+		`|PLUGIN_ROOT|WORKING_DIR|HOOK_(EVENT|TYPE|NAME|INPUT|DATA|PAYLOAD|TOOL|FILE|CONTEXT)))`
+	plainName = `^(PROJECT_DIR|(CLAUDE_)?(FILE|FILE_PATHS?|FILEPATH|EDITED_FILE|EXIT_CODE|COMMAND|PROMPT|USER_PROMPT` +
+		`|STDIN_JSON|HOOK_INPUT|SESSION_ID|TRANSCRIPT_PATH|PROJECT_ROOT|workspaceFolder))$`
+	// switchName matches a user's own switches, such as CLAUDE_NOTIFICATIONS_ENABLED.
+	switchName = `DEBUG|VERBOSE|ENABLE|DISABLE|SKIP|LOG|LIMIT|MAX|SOUND|URL|TOOLS|NOTIFICATIONS`
+	folderName = `PROJECT_|workspaceFolder|WORKING_DIR|PLUGIN_ROOT`
+)
+
+const readTheInput = "read the JSON on standard input (jq -r .tool_input.file_path, say)"
+
+func (h *hookExam) checkVariables() {
+	var inline []string
+	reported := map[[2]string]bool{}
+
+	for _, v := range h.Variables {
+		key := [2]string{v.File, v.Name}
+		if reported[key] || !h.isNeverSet(v) {
+			continue
+		}
+		reported[key] = true
+
+		switch {
+		case v.Name == "1":
+			h.finding(v.Place, "unset-variable", Error,
+				"the hook's command gives this script no argument, and Claude Code adds none, so it gets nothing here",
+				readTheInput)
+		case v.Name == "CLAUDE_ENV_FILE":
+			h.finding(v.Place, "unset-variable", Error,
+				"Claude Code does not set $CLAUDE_ENV_FILE on "+h.event.Name+", so nothing is exported",
+				"move this to a SessionStart hook")
+		case v.File != "":
+			h.finding(v.Place, "unset-variable", Error,
+				"Claude Code never sets $"+v.Name+", so the script gets nothing here", variableFix(v.Name))
+		default:
+			inline = append(inline, v.Name)
+		}
+	}
+
+	if slices.Sort(inline); len(inline) > 0 {
+		fix := variableFix(inline[0])
+		if fix == readTheInput {
+			fix += h.asRule(inline)
+		}
+		h.finding(trace.Place{}, "unset-variable", Error,
+			"Claude Code never sets $"+strings.Join(inline, " or $")+", so the command gets nothing there", fix)
+	}
+	h.unset = inline
+}
+
+func (h *hookExam) isNeverSet(v trace.Variable) bool {
+	own := pattern.In(v.Name, ownName) && !pattern.In(v.Name, switchName)
+	folder := pattern.In(v.Name, folderName)
+
+	switch {
+	case h.SetsUnseen:
+		return false
+	case v.Name == "1":
+		return !h.ReadsInput && !v.Defaulted && pattern.In(v.Holder, `(?i)file|path|command|cmd|input|prompt|tool`)
+	case v.Name == "CLAUDE_ENV_FILE":
+		return (h.event.OnTools() || h.on("Stop", "UserPromptSubmit")) && !v.Fallback && h.onThisEvent(v.Place)
+	case !own && !pattern.In(v.Name, plainName):
+		return false
+	case folder:
+		// A script may well look for its folder in several places.
+		fromTheShell := strings.HasPrefix(v.Name, "PROJECT_") && os.Getenv(v.Name) != ""
+		return !fromTheShell && !v.Defaulted && (v.File == "" || !v.Fallback)
+	case h.ReadsInput:
+		// It knows where its input is, so a variable beside that may be an override.
+		return !v.Fallback && !v.Defaulted && (own || v.File == "" || strings.HasPrefix(v.Name, "CLAUDE_"))
+	}
+	return !v.Defaulted || own && pattern.In(v.Name, `TOOL_|FILE_`)
+}
+
+func variableFix(name string) string {
+	switch {
+	case pattern.In(name, folderName):
+		return `the project's folder is "$CLAUDE_PROJECT_DIR"`
+	case strings.HasSuffix(name, "SESSION_ID"):
+		return `the session's id is "$CLAUDE_CODE_SESSION_ID"`
+	case strings.Contains(name, "COMMAND"):
+		return strings.Replace(readTheInput, "file_path", "command", 1)
+	case strings.Contains(name, "PROMPT"):
+		return strings.Replace(readTheInput, "tool_input.file_path", "prompt", 1)
+	}
+	return readTheInput
+}
