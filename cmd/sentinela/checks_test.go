@@ -52,9 +52,6 @@ func TestPytestEnvironmentAndSelection(t *testing.T) {
 	w.has(report("app/calc.py"), "tests/test_calc.py", "!build", "!scripts")
 	w.has(report("app/lone.py"), "passed: PATH", "!test_")
 	equal(t, "another kind of file", report("README.md"), "")
-	w.program("uv", `echo uv "$@"`)
-	w.write("uv.lock", "")
-	w.has(report("a.py"), "uv run pytest")
 	w.programAt("../active/bin/pytest", "echo active")
 	w.setenv("VIRTUAL_ENV=" + w.path("../active"))
 	w.has(report("a.py"), "active")
@@ -95,13 +92,9 @@ func TestChecksWaitForTheFormatter(t *testing.T) {
 func TestStopGateDetectsChecks(t *testing.T) {
 	t.Parallel()
 	for want, files := range map[string][]string{
-		`["pnpm run lint", "pnpm run test"]`:          {"package.json", "\uFEFF" + `{"scripts": {"test": "vitest run", "lint": "eslint", "dev": "x"}}`, "pnpm-lock.yaml", ""},
-		`["make lint", "make test"]`:                  {"Makefile", "lint: x\r\ntest:\r\ncheck:\r\n", "go.mod", ""},
-		`["go vet ./...", "go test ./..."]`:           {"go.mod", ""},
-		`["uv run ruff check .", "uv run pytest -q"]`: {"pyproject.toml", "[tool.ruff]\n[tool.pytest.ini_options]", "uv.lock", ""},
-		`["yarn run test"]`:                           {"package.json", `{"packageManager": "yarn@4.0.0", "scripts": {"test": "jest"}}`},
-		"cannot find no-such-lint":                    {manifestFile, "[recipes.stop-gate]\ncommands = ['cd .', 'no-such-lint .']"},
-		"found no commands":                           {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
+		`["pnpm run lint", "pnpm run test"]`: {"package.json", "\uFEFF" + `{"scripts": {"test": "vitest run", "lint": "eslint", "dev": "x"}}`, "pnpm-lock.yaml", ""},
+		"cannot find no-such-lint":           {manifestFile, "[recipes.stop-gate]\ncommands = ['cd .', 'no-such-lint .']"},
+		"found no commands":                  {"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
 	} {
 		w := newWorld(t)
 		w.write(files...)

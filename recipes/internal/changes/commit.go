@@ -17,19 +17,49 @@ import (
 // OfCommit lists the files that a commit would hold, in order: what is staged now, what the line stages on its way
 // there, and what the commit's own arguments add. Known is false if the line does not show which files those are.
 func OfCommit(commit effects.Commit) (files []string, known bool) {
-	if !shell.Known(commit.Repo.Top) || !paths.IsDir(commit.Repo.Top) {
-		return nil, false
+	x := indexAt(commit)
+	return slices.Sorted(maps.Keys(x.staged)), x.known
+}
+
+// AsStaged lists the files that a commit would take as they are staged, although the working tree has them otherwise.
+func AsStaged(commit effects.Commit) []string {
+	x := indexAt(commit)
+	return slices.DeleteFunc(x.behind, func(path string) bool { return !x.known || !x.staged[path] || x.added[path] })
+}
+
+// WrittenBefore lists the files of the commit's working tree that the line changes by name on its way there.
+// Those that git ignores are left out, as are the commit's own message and output.
+func WrittenBefore(commit effects.Commit) []string {
+	var own, written []string
+	for _, name := range commit.Options.Values("-F", "--file") {
+		own = append(own, paths.Physical(paths.Join(commit.Command.GitCwd, name)))
 	}
 
-	x := &index{top: commit.Repo.Top, staged: map[string]bool{}, committed: map[string]bool{}, known: true}
 	for _, use := range commit.Written {
-		if path := paths.Physical(use.Path); use.Write && inWorkingTree(x.top, path) {
-			x.written = append(x.written, path)
+		switch path := paths.Physical(use.Path); {
+		case use.By == commit.Command:
+			own = append(own, path)
+		case use.Write && paths.Inside(commit.Repo.Top, path) && !paths.Inside(filepath.Join(commit.Repo.Top, ".git"), path):
+			written = append(written, path)
 		}
 	}
+	written = slices.DeleteFunc(written, func(path string) bool { return slices.Contains(own, path) })
+	return WithoutIgnored(commit.Repo.Top, written)
+}
+
+func indexAt(commit effects.Commit) *index {
+	x := &index{top: commit.Repo.Top, staged: map[string]bool{}, added: map[string]bool{}, committed: map[string]bool{}}
+	if x.known = shell.Known(x.top) && paths.IsDir(x.top); !x.known {
+		return x
+	}
+
+	x.written = WrittenBefore(commit)
 	for _, file := range x.status(x.top, nil, "--untracked-files=no") {
 		if file.staged != ' ' {
 			x.staged[file.path] = true
+		}
+		if file.staged != ' ' && file.unstaged != ' ' {
+			x.behind = append(x.behind, file.path)
 		}
 	}
 
@@ -39,18 +69,16 @@ func OfCommit(commit effects.Commit) (files []string, known bool) {
 		}
 	}
 	x.commit(commit.Command.GitCwd, commit.Options)
-	return slices.Sorted(maps.Keys(x.staged)), x.known
-}
-
-func inWorkingTree(top, path string) bool {
-	return paths.Inside(top, path) && !paths.Inside(filepath.Join(top, ".git"), path)
+	return x
 }
 
 // index follows what a line stages, by asking git which files each of its pathspecs matches.
 type index struct {
 	top       string
 	written   []string // by the line, so git does not know of them yet
+	behind    []string // staged before the line, and changed since
 	staged    map[string]bool
+	added     map[string]bool // by the line
 	committed map[string]bool // by an earlier commit of the line
 	known     bool
 }
@@ -122,6 +150,7 @@ func (x *index) add(dir string, pathspecs []string, untrackedToo bool) {
 			delete(x.staged, file.path)
 		default:
 			x.staged[file.path] = true
+			x.added[file.path] = true
 		}
 	}
 
@@ -136,7 +165,7 @@ func (x *index) add(dir string, pathspecs []string, untrackedToo bool) {
 		return
 	}
 	x.known = x.known && shell.Known(strings.Join(written, ""))
-	x.stage(WithoutIgnored(x.top, written))
+	x.stage(written)
 }
 
 // covers matches pathspecs against a file that may not exist yet.

@@ -186,19 +186,16 @@ func (s State) sameAs(other State) bool {
 	return s.Mode == other.Mode && s.Size == other.Size && s.Modified == other.Modified
 }
 
-// Refresh brings the snapshot up to date about some files, without asking git.
-func (s Snapshot) Refresh(files ...string) {
-	for _, path := range files {
-		if s.Dirty != nil && paths.Inside(s.Top, path) {
-			s.holder(path).Dirty[path] = stateOf(path, true)
-		}
-	}
-}
-
 // Uncommitted reports whether a file differed from the last commit.
 func (s Snapshot) Uncommitted(path string) bool {
 	_, dirty := s.holder(path).Dirty[path]
 	return dirty
+}
+
+// Differs reports whether a file that is uncommitted now has changed since the snapshot.
+func (s Snapshot) Differs(path string) bool {
+	before, wasDirty := s.holder(path).Dirty[path]
+	return !wasDirty || !stateOf(path, before.Sum != "").sameAs(before)
 }
 
 // holder returns the innermost snapshot that covers path.

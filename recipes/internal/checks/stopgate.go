@@ -1,49 +1,74 @@
 package checks
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/changes"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/script"
+	"sentinela/recipes/internal/store"
 	"sentinela/recipes/internal/text"
+	"sentinela/recipes/internal/toolchain"
 )
 
 // StopGate declares the recipe.
 var StopGate = &engine.Recipe{
 	Name:    "stop-gate",
 	Summary: "Sends the agent back until checks pass",
-	Details: "It checks again after each repair, gives up after `retries` and then tells the user. It runs nothing " +
-		"when the working tree is unchanged since the turn began or since the last pass. A timeout is told " +
-		"to the user, not to the model. Without `commands`, apply detects them from package.json, Makefile, " +
-		"go.mod or pyproject.toml and writes them into the manifest.",
+	Details: "It checks again after each repair, gives up after `retries` and then tells the user. A failure that it " +
+		"has given up on is not charged again while it stays the same. It runs nothing unless the agent has " +
+		"finished and has changed something. A timeout or a missing program is told to the user, not to the model. " +
+		"Without `commands`, apply detects them and writes them into the manifest.",
 	Default: &stopGate{Retries: 3, Timeout: 300},
-	Example: &stopGate{Commands: engine.CommandList{"npm run lint", "npm test"}, Retries: 5, Timeout: 900},
+	Example: &stopGate{
+		Commands: engine.CommandList{"npm run lint", "npm test"},
+		Paths:    engine.NameList{"src/", "package.json"},
+		Baseline: true,
+		Retries:  5,
+		Timeout:  900,
+	},
 	Suggest: suggestStopGate,
 }
 
 type stopGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; detected if not given"`
+	Paths    engine.NameList    `since:"2" help:"Files whose changes start it, as in .gitignore; any if not given"`
+	Baseline bool               `since:"2" help:"Run once in the background at the start, and charge only what is new"`
 	Retries  int                `help:"How many times to send the agent back"`
 	Timeout  int                `min:"1" help:"Seconds to wait for all the checks"`
 }
 
-func (o *stopGate) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{
-		{Event: "Stop", Stage: engine.Verify, Timeout: engine.Seconds(o.Timeout)},
+const noChecks = "stop-gate found no commands to run (none in package.json, Makefile, go.mod, Cargo.toml or " +
+	"pyproject.toml). Name one: sentinela apply --set stop-gate.commands=COMMAND"
+
+func (o *stopGate) Hooks(version engine.Format) []engine.Hook {
+	timeout := engine.Seconds(o.Timeout)
+	if o.Baseline {
+		timeout *= 2 // it may have to wait for the baseline first
+	}
+
+	hooks := []engine.Hook{
+		{Event: "Stop", Stage: engine.Verify, Timeout: timeout},
 		{Event: "UserPromptSubmit", Stage: engine.Verify},
 	}
+	if version > engine.Format1 {
+		hooks = append(hooks,
+			engine.Hook{Event: "SubagentStop", Stage: engine.Verify, Timeout: timeout},
+			engine.Hook{Event: "PostToolUse", Matcher: engine.FileTools})
+	}
+	if o.Baseline {
+		hooks = append(hooks, engine.Hook{Event: "SessionStart"})
+	}
+	return hooks
 }
 
 func (*stopGate) Detect(dir string) engine.Values {
-	return engine.Values{"commands": detectChecks(dir)}
+	return engine.Values{"commands": toolchain.Open(dir).Gate().All()}
 }
 
 func (o *stopGate) Missing(name, dir string) string {
@@ -55,116 +80,139 @@ func (o *stopGate) Missing(name, dir string) string {
 }
 
 func suggestStopGate(dir string) (string, engine.Values) {
-	if checks := detectChecks(dir); len(checks) > 0 {
-		return "found " + strings.Join(checks, ", "), engine.Values{"commands": checks}
-	}
-	return "", nil
+	return suggestCommands(toolchain.Open(dir).Gate().All())
 }
 
-const noChecks = "stop-gate found no commands to run (none in package.json, Makefile, go.mod or pyproject.toml). " +
-	"Name one: sentinela apply --set stop-gate.commands=COMMAND"
+func suggestCommands(commands []string) (string, engine.Values) {
+	if len(commands) == 0 {
+		return "", nil
+	}
+	return "found " + strings.Join(commands, ", "), engine.Values{"commands": commands}
+}
 
 func (o *stopGate) commands(dir string) []string {
 	if len(o.Commands) > 0 {
 		return o.Commands
 	}
-	return detectChecks(dir)
+	return toolchain.Open(dir).Gate().All()
 }
 
-func (o *stopGate) Run(pass *engine.Pass) (hook.Reply, error) {
-	root := pass.Root()
-	atStart, atPass := pass.Note("tree at start"), pass.Note("tree at pass")
-	if pass.Event == "UserPromptSubmit" {
+func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
+	switch pass.Event {
+	case "PostToolUse":
+		editedFiles(pass) // which records whose they are
+		return hook.Reply{}, nil
+	case "SessionStart":
+		return hook.Reply{}, o.startBaseline(pass)
+	case "UserPromptSubmit":
 		if !pass.FromUser() {
 			return hook.Reply{}, nil
 		}
-		return hook.Reply{}, errors.Join(pass.ResetRetries(), atStart.Set(fingerprint(root)))
+		return hook.Reply{}, errors.Join(pass.ResetRetries(), beginTurn(pass), o.startBaseline(pass))
+	case "Stop":
+		decided := announceGate(pass)
+		defer func() { decided(reply.Decision == hook.Deny) }()
 	}
-	unlock, err := HoldFiles(pass)
-	if err != nil {
+	return o.check(pass)
+}
+
+func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
+	t := loadTurn(pass)
+	if over, err := t.isOver(pass); !over {
 		return hook.Reply{}, err
 	}
-	defer unlock()
-	if now := fingerprint(root); now == atStart.Get() || now == atPass.Get() {
+	if err := AwaitFormatters(pass); err != nil {
+		return hook.Reply{}, err
+	}
+
+	root := paths.Physical(pass.Root())
+	now := changes.Take(root)
+	changed, due := o.changed(pass, t, now)
+	if !due {
 		return hook.Reply{}, nil
 	}
 	commands := o.commands(root)
 	if len(commands) == 0 {
 		return pass.Once(noChecks), nil
 	}
-	var failed, reports []string
-	deadline := time.Now().Add(engine.Seconds(o.Timeout))
-	for _, command := range commands {
-		result, err := script.Command(pass.Context, command, root, time.Until(deadline)).Run()
-		switch {
-		case err != nil:
-			return hook.Reply{}, err
-		case result.TimedOut && failed == nil:
-			return hook.Reply{Message: fmt.Sprintf("sentinela: stop-gate timed out after %v in `%s`, so this turn is unchecked. "+
-				"Raise stop-gate.timeout if it needs longer.", engine.Seconds(o.Timeout), command)}, nil
-		case result.Failed():
-			failed = append(failed, "`"+command+"`")
-			reports = append(reports, fmt.Sprintf("`%s` is still failing (exit %d):\n%s", command, result.Code,
-				text.Trim(result.Output, 2*text.MaxOutput/len(commands))))
+
+	known := loadKnown(pass, o.awaitBaseline(pass))
+	g := gate{commands: commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this turn"}
+	runs, reply := runGate(pass, g, func() []string { return filesUnder(root, changed.Edited) })
+	if pass.Context.Err() != nil {
+		return hook.Reply{}, nil // another check has sent the agent back
+	}
+
+	charges := known.charge(pass, runs, &reply)
+	if len(charges) == 0 {
+		err := errors.Join(pass.ResetRetries(), known.save(pass))
+		if len(runs) == len(commands) {
+			err = errors.Join(err, now.Save(checkedNote(pass)))
 		}
+		return reply, err
 	}
-	if failed == nil {
-		return hook.Reply{}, errors.Join(pass.ResetRetries(), atPass.Set(fingerprint(root)))
-	}
+
 	if retry, err := pass.MayRetry(o.Retries); err != nil || !retry {
-		return hook.Reply{Message: fmt.Sprintf("sentinela: stop-gate gave up after %s: %s still fails.",
-			text.Count(o.Retries, "repair"), strings.Join(failed, " still fails, and "))}, err
+		tell(&reply, o.giveUp(known, charges))
+		return reply, errors.Join(err, known.save(pass))
 	}
-	return hook.Reply{Decision: hook.Deny, Reason: "stop-gate: fix this before you finish.\n\n" + strings.Join(reports, "\n\n")}, nil
+	reply.Decision = hook.Deny
+	reply.Reason = describe(charges, root, changed.Edited)
+	return reply, known.save(pass)
 }
 
-// detectChecks prefers the project's own scripts and targets to a language's stock commands.
-func detectChecks(dir string) (checks []string) {
-	has := func(name string) bool { return paths.IsFile(filepath.Join(dir, name)) }
-	manifest := packageJSON(dir)
-	runner, _, _ := strings.Cut(manifest.Get("packageManager").Str, "@")
-	if !slices.Contains([]string{"pnpm", "yarn", "bun"}, runner) {
-		runner = "npm"
+// checkedNote holds the tree as it was when the gate last found nothing to charge.
+func checkedNote(pass *engine.Pass) store.Note {
+	return pass.Note("tree checked " + pass.Agent + pass.Root())
+}
+
+// changed returns the agent's changes that concern the gate, and whether they call for a run.
+func (o *stopGate) changed(pass *engine.Pass, t turn, now changes.Snapshot) (changed changes.Changes, due bool) {
+	if checked := changes.Load(checkedNote(pass)); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
+		return changes.Changes{}, false
 	}
-	for _, lock := range []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"} {
-		if has(lock) {
-			runner = lock[:strings.IndexAny(lock, "-.")]
+
+	changed = t.ownChanges(pass, now)
+	if len(o.Paths) == 0 {
+		return changed, len(changed.All()) > 0 || t.start.Top == "" // its start was missed, so it may have committed
+	}
+
+	concerned := paths.Patterns{Root: paths.Physical(pass.Root()), Lines: o.Paths}
+	changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool { return !concerned.Match(path) })
+	return changed, len(changed.Edited) > 0 || slices.ContainsFunc(changed.CheckedOut, concerned.Match)
+}
+
+func filesUnder(root string, files []string) []string {
+	return slices.DeleteFunc(existing(slices.Clone(files)), func(path string) bool { return !paths.Inside(root, path) })
+}
+
+func (o *stopGate) giveUp(known knownFailures, charges []charge) hook.Reply {
+	var lines []string
+	for _, c := range charges {
+		known[c.line] = failureOf(c.Result)
+		lines = append(lines, "`"+c.line+"`")
+	}
+	return engine.Tell("stop-gate gave up after %s: %s still fails.", text.Count(o.Retries, "repair"),
+		strings.Join(lines, " still fails, and "))
+}
+
+func describe(charges []charge, root string, edited []string) string {
+	room := 2 * text.MaxOutput / len(charges)
+	reports := []string{"stop-gate: fix this before you finish."}
+
+	for _, c := range charges {
+		report := fmt.Sprintf("`%s` is still failing (exit %d)", c.line, c.Code)
+		switch {
+		case c.added != nil:
+			report += ". It was failing before your work too, and only this is new:\n" +
+				text.Trim(strings.Join(c.added, "\n"), room)
+		case !c.compared && !namesAny(c.Output, root, edited):
+			report += ":\n" + text.Trim(c.Output, room) + "\nIt names no file that you changed, so it was possibly " +
+				"there before this turn. If your changes did not cause it, leave it, and tell the user."
+		default:
+			report += ":\n" + text.Trim(c.Output, room)
 		}
+		reports = append(reports, report)
 	}
-	scripts := manifest.Get("scripts")
-	for _, name := range []string{"lint", "typecheck", "type-check", "test"} {
-		if script := scripts.Get(name).Str; script != "" && !strings.Contains(script, "no test specified") &&
-			!strings.Contains(script, "--watch") {
-			checks = append(checks, runner+" run "+name)
-		}
-	}
-	makefile := "\n" + cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "Makefile"), text.ReadFile(dir, "makefile"))
-	for _, target := range []string{"lint", "typecheck", "test", "check"} {
-		covered := slices.Contains(checks, runner+" run "+target) || target == "check" && slices.Contains(checks, "make test")
-		if !covered && (strings.Contains(makefile, "\n"+target+":") || strings.Contains(makefile, "\n"+target+" :")) {
-			checks = append(checks, "make "+target)
-		}
-	}
-	if checks != nil {
-		return checks
-	}
-	if has("go.mod") {
-		checks = append(checks, "go vet ./...", "go test ./...")
-	}
-	prefix, pyproject := "", text.ReadFile(dir, "pyproject.toml")
-	for _, manager := range []string{"poetry", "uv"} {
-		if has(manager + ".lock") {
-			prefix = manager + " run "
-		}
-	}
-	if strings.Contains(pyproject, "[tool.ruff") || has("ruff.toml") {
-		checks = append(checks, prefix+"ruff check .")
-	}
-	if strings.Contains(pyproject, "[tool.mypy") || has("mypy.ini") {
-		checks = append(checks, prefix+"mypy .")
-	}
-	if usesPytest(dir) {
-		checks = append(checks, prefix+"pytest -q")
-	}
-	return checks
+	return strings.Join(reports, "\n\n")
 }

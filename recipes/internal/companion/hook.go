@@ -12,6 +12,7 @@ import (
 	"sentinela/recipes/entry"
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/audit"
+	"sentinela/recipes/internal/checks"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/guards"
 	"sentinela/recipes/internal/paths"
@@ -22,6 +23,10 @@ import (
 
 // ServeHook answers for an entry of format 2, which runs every check of its scope's lock.
 func ServeHook(catalogue engine.Catalogue, version string, args []string, stdin io.Reader, stdout io.Writer) {
+	if checks.ServeBaseline(args) {
+		return
+	}
+
 	command := entry.FromArgs(args)
 	self := &engine.Check{Recipe: &engine.Recipe{}, Name: cmp.Or(strings.Join(command.Names, ", "), "sentinela")}
 	loader := loader{catalogue: catalogue, version: version, command: command}

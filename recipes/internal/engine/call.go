@@ -23,6 +23,7 @@ type Call struct {
 
 	effects func() *effects.Effects
 	root    func() string
+	shared  sync.Map // see [Shared]
 }
 
 // NewCall prepares a payload for checks. Without a project, it takes the client's.
@@ -33,7 +34,7 @@ func NewCall(payload hook.Payload, project string) *Call {
 
 	c := &Call{Payload: payload, Project: cmp.Or(project, os.Getenv("CLAUDE_PROJECT_DIR"), payload.Cwd)}
 	c.effects = sync.OnceValue(func() *effects.Effects { return effects.Analyze(c.Tool, c.Cwd) })
-	c.root = sync.OnceValue(c.findRoot)
+	c.root = sync.OnceValue(func() string { return c.RootFor(c.Cwd) })
 	return c
 }
 
@@ -50,12 +51,13 @@ func (c *Call) Effects() *effects.Effects { return c.effects() }
 // Root is the project's folder or, once the agent has entered another worktree of it, the same folder there.
 func (c *Call) Root() string { return c.root() }
 
-func (c *Call) findRoot() string {
-	if c.Cwd == c.Project {
+// RootFor is the project's folder or, if dir is in another worktree of it, the same folder there.
+func (c *Call) RootFor(dir string) string {
+	if dir == c.Project {
 		return c.Project
 	}
 
-	here := repo.Find(c.Cwd)
+	here := repo.Find(dir)
 	project := repo.Find(c.Project)
 	if here.Top == project.Top || here.Top == "" || project.Top == "" {
 		return c.Project

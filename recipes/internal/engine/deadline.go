@@ -22,16 +22,18 @@ func (h Hook) deadline() time.Duration { return cmp.Or(h.Timeout, time.Minute) +
 
 // Timeout returns how long the client must wait for one pass over the hooks of an event.
 func Timeout(hooks []Hook) time.Duration {
-	var inTurn, longest time.Duration
+	var inTurn, longest, last time.Duration
 	for _, h := range hooks {
 		switch h.Stage {
 		case Reformat:
 			inTurn += h.deadline()
 		case Verify:
 			longest = max(longest, h.deadline())
+		case Announce:
+			last = max(last, h.Timeout)
 		}
 	}
-	return QuickTimeout + inTurn + longest
+	return QuickTimeout + inTurn + longest + last
 }
 
 // sideBySide runs slow checks on one form of the call. The first denial stops the others, and their answers are dropped.

@@ -4,13 +4,8 @@ package guards
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/effects"
@@ -49,15 +44,7 @@ func (g *pushGuard) Canary() (hook.ToolCall, bool) {
 	return hook.ToolCall{Name: "Bash", Command: "git push origin " + refspec}, true
 }
 
-func (g *pushGuard) Validate(engine.Format) error {
-	for _, name := range g.Branches {
-		if strings.ContainsFunc(name, unicode.IsSpace) || len(engine.SplitNames(name)) > 1 {
-			return fmt.Errorf("%q would protect nothing; write each branch as a string of its own, without spaces: %s",
-				name, `["main", "release/*"]`)
-		}
-	}
-	return nil
-}
+func (g *pushGuard) Validate(engine.Format) error { return engine.ValidateBranches(g.Branches) }
 
 func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	unsure := false
@@ -93,24 +80,7 @@ func remoteName(remote string) string {
 }
 
 func (g *pushGuard) mayProtect(branch string) bool {
-	return slices.ContainsFunc(g.Branches, func(pattern string) bool { return mayBe(pattern, branch) })
-}
-
-// mayBe reports whether a branch whose name may be partly unknown can match pattern.
-func mayBe(pattern, branch string) bool {
-	pattern = strings.TrimPrefix(pattern, "refs/heads/")
-	if shell.Known(branch) {
-		flatten := func(name string) string { return strings.ReplaceAll(norm.NFC.String(name), "/", "\x01") }
-		return doublestar.MatchUnvalidated(flatten(pattern), flatten(branch))
-	}
-
-	known := strings.Split(branch, shell.Unknown)
-	start, end := known[0], known[len(known)-1]
-	wildcard := strings.IndexAny(pattern, "*?[{")
-	if wildcard < 0 {
-		return strings.HasPrefix(pattern, start) && strings.HasSuffix(pattern, end)
-	}
-	return strings.HasPrefix(pattern[:wildcard], start) || strings.HasPrefix(start, pattern[:wildcard])
+	return slices.ContainsFunc(g.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
 }
 
 func suggestPushGuard(dir string) (string, engine.Values) {

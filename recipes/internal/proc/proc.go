@@ -98,12 +98,27 @@ func (c Command) run(stdout, stderr io.Writer) (Result, error) {
 	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, nil
 }
 
-// Detach starts a program that nobody waits for, and reports whether it started.
-func Detach(env []string, args ...string) bool {
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(os.Environ(), env...)
+// Detach starts the command with no limit and no output, and reports whether it started.
+func (c Command) Detach() bool { return c.Launch(0) }
+
+// Launch is like [Command.Detach], but reports false too if the command fails within a short time.
+func (c Command) Launch(wait time.Duration) bool {
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(os.Environ(), c.Env...)
 	cmd.SysProcAttr = ownGroup()
-	return cmd.Start() == nil
+	if err := cmd.Start(); err != nil || wait == 0 {
+		return err == nil
+	}
+
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	select {
+	case err := <-ended:
+		return err == nil
+	case <-time.After(wait):
+		return true
+	}
 }
 
 // ends keeps the start and the end of any amount of output.

@@ -27,11 +27,9 @@ func (r *Rule) runScript(pass *engine.Pass, file string) (hook.Reply, error) {
 	}
 
 	if pass.Event == "PostToolUse" || pass.Event == "PostToolBatch" || pass.Event == "Stop" {
-		unlock, err := checks.HoldFiles(pass)
-		if err != nil {
+		if err := checks.AwaitFormatters(pass); err != nil {
 			return hook.Reply{}, err
 		}
-		defer unlock()
 	}
 
 	stdout, result, err := r.scriptCommand(pass, file).RunApart()

@@ -2,9 +2,7 @@
 package script
 
 import (
-	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,17 +11,17 @@ import (
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
-	"sentinela/recipes/internal/repo"
 	"sentinela/recipes/internal/text"
+	"sentinela/recipes/internal/toolchain"
 )
 
 // Command prepares a command line, with the project's own tools first on PATH.
 func Command(ctx context.Context, line, root string, timeout time.Duration) proc.Command {
-	folders := append(VirtualEnvs(root, root), filepath.Join(root, "node_modules", ".bin"), os.Getenv("PATH"))
+	project := toolchain.Open(root)
 	return proc.Command{
 		Args:    proc.Shell(line),
 		Dir:     root,
-		Env:     []string{"PATH=" + strings.Join(folders, string(os.PathListSeparator))},
+		Env:     project.Env(project.Root),
 		Timeout: timeout,
 		Context: ctx,
 	}
@@ -34,7 +32,7 @@ func MissingProgram(owner string, lines []string, root string) string {
 	for _, line := range lines {
 		if absent := absentFrom(line, root); absent != "" {
 			return owner + " cannot find " + text.Plain(absent) +
-				", so its command always fails. Install or restore it, or change the command"
+				", so its command cannot run. Install or restore it, or change the command"
 		}
 	}
 	return ""
@@ -57,33 +55,4 @@ func absentFrom(line, root string) string {
 		return file
 	}
 	return ""
-}
-
-// Upward lists dir and its parents, as far as the top of the repository that holds root.
-func Upward(dir, root string) []string {
-	root = cmp.Or(repo.Find(root).Top, root)
-
-	dirs := []string{dir}
-	for dir != root && paths.Inside(root, dir) {
-		dir = filepath.Dir(dir)
-		dirs = append(dirs, dir)
-	}
-	return dirs
-}
-
-// VirtualEnvs lists the program folders of the Python environments that may be the project's, best first.
-func VirtualEnvs(dir, root string) (bins []string) {
-	var envs []string
-	for _, dir := range Upward(dir, root) {
-		envs = append(envs, filepath.Join(dir, ".venv"), filepath.Join(dir, "venv"))
-	}
-
-	for _, env := range append(envs, os.Getenv("VIRTUAL_ENV")) {
-		for _, bin := range []string{"bin", "Scripts"} {
-			if env != "" && paths.Exists(filepath.Join(env, bin)) {
-				bins = append(bins, filepath.Join(env, bin))
-			}
-		}
-	}
-	return bins
 }

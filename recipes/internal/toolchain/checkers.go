@@ -21,7 +21,7 @@ type Checker struct {
 }
 
 // Runner runs a command within its caller's limits.
-type Runner func(proc.Command) (proc.Result, error)
+type Runner func(proc.Command) proc.Result
 
 type language int
 
@@ -115,16 +115,16 @@ func mypyTargets(config gjson.Result) []string {
 }
 
 // Check checks the package, in which some files were edited.
-func (c Checker) Check(run Runner, edited []string) (proc.Result, error) {
+func (c Checker) Check(run Runner, edited []string) proc.Result {
 	if c.Name == "tsc" {
 		return c.checkTypeScript(run)
 	}
 
-	result, err := run(c.Command(c.Dir, c.args...))
+	result := run(c.Command(c.Dir, c.args...))
 	if c.Name == "mypy" && c.args != nil && strings.Contains(result.Output, "Duplicate module named") {
 		// mypy cannot take a folder of separate scripts as a whole.
 		scripts := slices.DeleteFunc(slices.Clone(edited), func(path string) bool { return languageOf(path) != python })
 		return run(c.Command(c.Dir, slices.Concat(c.args[:len(c.args)-1], scripts)...))
 	}
-	return result, err
+	return result
 }

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,26 +9,20 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
-	"sentinela/recipes/hook/settings"
 	"sentinela/recipes/internal/text"
 )
 
 // Other tools' configuration has no fixed shape, so each format is read into the same kind of value.
 // A file that is missing or does not parse gives one that does not exist.
 
-func readText(dir, name string) string {
-	data, _ := settings.ReadFile(filepath.Join(dir, name))
-	return strings.TrimPrefix(settings.Decode(data), "\uFEFF")
-}
-
 // readJSON allows comments and trailing commas, as tsconfig.json does.
 func readJSON(dir, name string) gjson.Result {
-	return gjson.ParseBytes(pretty.Spec([]byte(readText(dir, name))))
+	return gjson.ParseBytes(pretty.Spec([]byte(text.ReadFile(dir, name))))
 }
 
 func readTOML(dir, name string) gjson.Result {
 	var document map[string]any
-	if toml.Unmarshal([]byte(readText(dir, name)), &document) != nil || len(document) == 0 {
+	if toml.Unmarshal([]byte(text.ReadFile(dir, name)), &document) != nil || len(document) == 0 {
 		return gjson.Result{}
 	}
 	return asValue(document)
@@ -42,7 +35,7 @@ func readINI(dir, name string) gjson.Result {
 	var key string
 	var keyIndent int
 
-	for _, line := range text.Lines(readText(dir, name)) {
+	for _, line := range text.Lines(text.ReadFile(dir, name)) {
 		content := strings.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		delimiter := strings.IndexAny(content, "=:")
@@ -98,7 +91,7 @@ func nodeDependsOn(dir, name string) bool {
 func pythonDependsOn(dir, name string) bool {
 	var requirements []string
 	for _, file := range []string{"requirements.txt", "requirements-dev.txt", "dev-requirements.txt"} {
-		requirements = append(requirements, text.Lines(readText(dir, file))...)
+		requirements = append(requirements, text.Lines(text.ReadFile(dir, file))...)
 	}
 
 	pyproject := readTOML(dir, "pyproject.toml")

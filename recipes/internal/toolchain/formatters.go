@@ -174,7 +174,7 @@ func (p Project) shfmt(path string) Formatter {
 func preCommitHooks(dir string) map[string]bool {
 	hooks := map[string]bool{}
 	var id string
-	for _, line := range text.Lines(readText(dir, ".pre-commit-config.yaml")) {
+	for _, line := range text.Lines(text.ReadFile(dir, ".pre-commit-config.yaml")) {
 		fields := strings.Fields(strings.TrimLeft(line, " \t-"))
 		switch {
 		case len(fields) > 1 && fields[0] == "id:":

@@ -142,7 +142,7 @@ func (p Project) packageManager(dir string) string {
 // makeTargets reads the rules' first lines. Asking make would run the file's $(shell) calls.
 func makeTargets(dir string) map[string]bool {
 	targets := map[string]bool{}
-	makefile := cmp.Or(readText(dir, "GNUmakefile"), readText(dir, "makefile"), readText(dir, "Makefile"))
+	makefile := cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "makefile"), text.ReadFile(dir, "Makefile"))
 	for _, line := range text.Lines(makefile) {
 		names, rest, isRule := strings.Cut(line, ":")
 		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")

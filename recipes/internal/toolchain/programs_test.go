@@ -13,9 +13,13 @@ import (
 
 // These tests run the real programs, which .ci/tools installs.
 
-func run(command proc.Command) (proc.Result, error) {
+func run(command proc.Command) proc.Result {
 	command.Timeout = 2 * time.Minute
-	return command.Run()
+	result, err := command.Run()
+	if err != nil {
+		return NotStarted(err)
+	}
+	return result
 }
 
 // installed maps a name for each real program to its path.
@@ -88,10 +92,10 @@ func TestRealFormatters(t *testing.T) {
 				}
 
 				files := []string{p.Path(file)}
-				result, err := run(formatter.Format(files))
+				result := run(formatter.Format(files))
 				syntaxError = result.Failed() && formatter.FoundSyntaxError(result.Output, files)
-				if err != nil || result.Failed() && !syntaxError {
-					t.Errorf("%s: %v %+v", file, err, result)
+				if result.Failed() && !syntaxError {
+					t.Errorf("%s: %+v", file, result)
 				}
 				return p.Read(file), syntaxError
 			}
@@ -111,11 +115,7 @@ func TestRealFormatters(t *testing.T) {
 
 func check(p *scratch.Project, file string) proc.Result {
 	p.Helper()
-	result, err := Open(p.Dir).CheckerFor(p.Path(file)).Check(run, []string{p.Path(file)})
-	if err != nil {
-		p.Fatal(err)
-	}
-	return result
+	return Open(p.Dir).CheckerFor(p.Path(file)).Check(run, []string{p.Path(file)})
 }
 
 func TestRealTypeScriptWithReferences(t *testing.T) {
@@ -160,11 +160,7 @@ func test(p *scratch.Project, root, edited string) proc.Result {
 	p.Helper()
 	project := Open(p.Path(root))
 	suite := project.Suite(project.SuiteDir(p.Path(edited)))
-	result, err := suite.Test(run, []string{"-rA"}, suite.Related(run, nil, []string{p.Path(edited)}))
-	if err != nil {
-		p.Fatal(err)
-	}
-	return result
+	return suite.Test(run, []string{"-rA"}, suite.Related(run, nil, []string{p.Path(edited)}))
 }
 
 const (
@@ -243,7 +239,7 @@ func TestRealRunnersWithAMissingProgram(t *testing.T) {
 		false: {"npm run fails", "pnpm run fails", "make fails", "uv run --offline --frozen --no-sync false"},
 	} {
 		for _, line := range lines {
-			result, _ := run(proc.Command{Args: proc.Shell(line), Dir: p.Dir})
+			result := run(proc.Command{Args: proc.Shell(line), Dir: p.Dir})
 			scratch.Equal(t, line+"\n"+result.Output, result.Failed() && CouldNotStart(result) == want, true)
 		}
 	}

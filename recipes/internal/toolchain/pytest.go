@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func (p Project) Suite(dir string) Suite {
 }
 
 // Test runs some of the test files or, given none, the whole suite.
-func (s Suite) Test(run Runner, args, files []string) (proc.Result, error) {
+func (s Suite) Test(run Runner, args, files []string) proc.Result {
 	if files != nil {
 		args = s.withoutCoverage(args)
 	}
@@ -81,21 +80,17 @@ func (s Suite) options(args []string) []string {
 	return slices.Concat(words(s.config.Get("addopts")), strings.Fields(os.Getenv("PYTEST_ADDOPTS")), args)
 }
 
-func (s Suite) run(run Runner, args []string) (proc.Result, error) {
+func (s Suite) run(run Runner, args []string) proc.Result {
 	command := s.Command(s.Dir, append([]string{"--verbosity=-1", "--tb=short", "--color=no"}, args...)...)
 	// Python would trust bytecode from an edit of the same size in the same second.
 	command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
-	result, err := run(command)
-
-	// Some projects are only ever tested with `python -m pytest`, which can import from the current folder.
-	missing := regexp.MustCompile(`ModuleNotFoundError: No module named '(\w+)`).FindStringSubmatch(result.Output)
-	if result.Failed() && missing != nil && (holds(s.Dir, missing[1]+".py") || paths.IsDir(filepath.Join(s.Dir, missing[1]))) {
+	if !s.hidesAModule() {
 		command.Env = append(command.Env, s.withImportsFromDir())
-		return run(command)
 	}
-	return result, err
+	return run(command)
 }
 
+// withImportsFromDir serves the projects that are only ever tested with `python -m pytest`, which imports from there.
 func (s Suite) withImportsFromDir() string {
 	for _, variable := range s.env {
 		if strings.HasPrefix(variable, "PYTHONPATH=") {
@@ -103,4 +98,21 @@ func (s Suite) withImportsFromDir() string {
 		}
 	}
 	return prepend("PYTHONPATH", s.Dir)
+}
+
+// hidesAModule reports whether the folder has a module, such as a random.py, whose name Python already knows.
+func (s Suite) hidesAModule() bool {
+	var modules []string
+	for _, entry := range paths.Names(s.Dir) {
+		name, isFile := strings.CutSuffix(entry, ".py")
+		if !strings.Contains(name, ".") && (isFile || holds(filepath.Join(s.Dir, entry), "__init__.py")) {
+			modules = append(modules, name)
+		}
+	}
+
+	python := program(filepath.Join(filepath.Dir(s.start[0]), "python"))
+	if !python.Installed() {
+		python = program("python3")
+	}
+	return modules != nil && knowsAny(python, modules...)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sentinela/recipes/internal/paths"
-	"sentinela/recipes/internal/proc"
 	"sentinela/recipes/internal/text"
 )
 
@@ -43,6 +42,11 @@ func (env virtualEnv) find(name string) Tool {
 // pythonPackage returns the folder of the package that holds dir.
 func (p Project) pythonPackage(dir string) string {
 	return cmp.Or(p.nearest(dir, "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"), p.Root)
+}
+
+// PythonPackages lists the root, and the other packages that are Python's.
+func (p Project) PythonPackages() []string {
+	return slices.DeleteFunc(p.Packages(), func(dir string) bool { return dir != p.Root && p.pythonPackage(dir) != dir })
 }
 
 // virtualEnvs lists the environments that may serve dir, best first.
@@ -111,21 +115,26 @@ func (p Project) toolIn(env virtualEnv, name string) Tool {
 	return tool
 }
 
-// module returns a tool that has no script of its own. It is looked for without being imported.
+// module returns a tool that has no script of its own.
 func module(python Tool, name string) Tool {
-	const (
-		find = withoutCwd + "import importlib.util as u; sys.exit(not u.find_spec(sys.argv[1]))"
-		run  = withoutCwd + "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
-	)
-	if !python.Installed() {
-		return Tool{Name: name}
-	}
-
-	question := proc.Command{Args: slices.Concat(python.start, []string{"-c", find, name}), Timeout: questionTimeout}
-	if _, err := question.Output(); err != nil {
+	const run = withoutCwd + "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
+	if !knowsAny(python, name) {
 		return Tool{Name: name}
 	}
 	return Tool{Name: name, start: slices.Concat(python.start, []string{"-c", run, name})}
+}
+
+// knowsAny reports whether Python can find one of the modules. It imports none.
+func knowsAny(python Tool, modules ...string) bool {
+	const find = withoutCwd + "import importlib.util as u; sys.exit(not any(map(u.find_spec, sys.argv[1:])))"
+	if !python.Installed() {
+		return false
+	}
+
+	question := python.Command("", append([]string{"-c", find}, modules...)...)
+	question.Timeout = questionTimeout
+	_, err := question.Output()
+	return err == nil
 }
 
 // importsFromHere makes an environment borrowed from the main checkout import this worktree's code.
@@ -154,7 +163,7 @@ func (env virtualEnv) editableSources() (sources []string) {
 
 	pathFiles, _ := doublestar.Glob(files, site+"*.pth")
 	for _, name := range pathFiles {
-		for _, line := range text.Lines(readText(env.dir, name)) {
+		for _, line := range text.Lines(text.ReadFile(env.dir, name)) {
 			if filepath.IsAbs(line) {
 				sources = append(sources, line)
 			}

@@ -56,7 +56,7 @@ func testsOf(file string, tests []string) []string {
 		case test == file || name == "test_"+module+".py" || name == module+"_test.py":
 			return false
 		}
-		source := readText(filepath.Split(test))
+		source := text.ReadFile(filepath.Split(test))
 		return !strings.Contains(source, module) || !imports.MatchString(source)
 	})
 }
@@ -120,7 +120,7 @@ func (s Suite) mayExclude(args, tests []string) bool {
 	for _, test := range tests {
 		for dir := filepath.Dir(test); paths.Inside(s.Dir, dir) && !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
-			if source := readText(dir, "conftest.py"); strings.Contains(source, "collect") {
+			if source := text.ReadFile(dir, "conftest.py"); strings.Contains(source, "collect") {
 				return true
 			}
 		}
@@ -131,8 +131,8 @@ func (s Suite) mayExclude(args, tests []string) bool {
 // collect asks pytest for its test files. If it cannot collect them all, the set is empty.
 func (s Suite) collect(run Runner, args []string) map[string]bool {
 	files := map[string]bool{}
-	result, err := s.run(run, s.withoutCoverage(slices.Concat(args, []string{"--collect-only", "--verbosity=-2"})))
-	if err != nil || result.Code != 0 {
+	result := s.run(run, s.withoutCoverage(slices.Concat(args, []string{"--collect-only", "--verbosity=-2"})))
+	if result.Code != 0 {
 		return files
 	}
 

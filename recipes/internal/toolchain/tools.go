@@ -92,9 +92,19 @@ func prepend(variable string, dirs ...string) string {
 	return variable + "=" + strings.Join(dirs, string(os.PathListSeparator))
 }
 
+// A shell's statuses for a program that it could not start.
+const (
+	notExecutable = 126
+	notFound      = 127
+)
+
+// NotStarted is the result of a program that could not be started.
+func NotStarted(cause error) proc.Result {
+	return proc.Result{Code: notExecutable, Output: cause.Error()}
+}
+
 // CouldNotStart reports whether a command failed for want of a program, and so says nothing about the code.
 func CouldNotStart(result proc.Result) bool {
-	const notExecutable, notFound = 126, 127
 	if !result.Failed() {
 		return false
 	}

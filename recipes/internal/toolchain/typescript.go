@@ -14,7 +14,7 @@ import (
 	"sentinela/recipes/internal/proc"
 )
 
-func (c Checker) checkTypeScript(run Runner) (proc.Result, error) {
+func (c Checker) checkTypeScript(run Runner) proc.Result {
 	config := filepath.Join(c.Dir, "tsconfig.json")
 	if len(references(config)) == 0 {
 		return run(c.tsc())
@@ -22,21 +22,21 @@ func (c Checker) checkTypeScript(run Runner) (proc.Result, error) {
 
 	// Without --build, only the package's own files are checked. But before 5.6 that cannot go with --noEmit (TS5094),
 	// and no version takes both where a package with sources refers to another (TS6310).
-	result, err := run(c.tsc("--build"))
+	result := run(c.tsc("--build"))
 	if !strings.Contains(result.Output, "error TS5094") && !strings.Contains(result.Output, "error TS6310") {
-		return result, err
+		return result
 	}
 
 	var all proc.Result
 	for _, config := range withReferences(config, nil) {
-		result, err := c.checkAlone(run, config)
-		if err != nil || result.TimedOut {
-			return result, err
+		result := c.checkAlone(run, config)
+		if result.TimedOut {
+			return result
 		}
 		all.Output += result.Output
 		all.Code = max(all.Code, result.Code)
 	}
-	return all, nil
+	return all
 }
 
 func (c Checker) tsc(args ...string) proc.Command {
@@ -70,15 +70,15 @@ func withReferences(config string, found []string) []string {
 
 // checkAlone checks one configuration against the sources of those that it refers to, which need not have been built.
 // A configuration that extends it does that, since references are not inherited. It must lie in the same folder.
-func (c Checker) checkAlone(run Runner, config string) (proc.Result, error) {
+func (c Checker) checkAlone(run Runner, config string) proc.Result {
 	settings := tsconfig(config)
 	if settings.Get("files").IsArray() && settings.Get("files.#").Int()+settings.Get("include.#").Int() == 0 {
-		return proc.Result{}, nil // it only lists others
+		return proc.Result{} // it only lists others
 	}
 
 	file, err := os.CreateTemp(filepath.Dir(config), ".sentinela-*.json")
 	if err != nil {
-		return proc.Result{}, err
+		return NotStarted(err)
 	}
 	defer os.Remove(file.Name())
 
@@ -87,7 +87,7 @@ func (c Checker) checkAlone(run Runner, config string) (proc.Result, error) {
 		`"incremental": false, "tsBuildInfoFile": null, "emitDeclarationOnly": false, "declaration": true}}`,
 		"./"+filepath.Base(config), anywhere)
 	if err := errors.Join(err, file.Close()); err != nil {
-		return proc.Result{}, err
+		return NotStarted(err)
 	}
 	return run(c.tsc("--project", file.Name()))
 }

@@ -1,0 +1,160 @@
+package checks
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/changes"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/transcript"
+)
+
+// turn is what a gate remembers from the user's prompt to the end of the agent's work on it.
+type turn struct {
+	start changes.Snapshot
+
+	// Transcript is how long that was at the start.
+	Transcript int64
+	// Waiting lists the background tasks for which the check has been put off.
+	Waiting []string
+	// Servers lists the background commands that have outlived a prompt, and are not waited for again.
+	Servers []string
+}
+
+func loadTurn(pass *engine.Pass) turn {
+	t := turn{start: changes.Load(pass.Note("tree at start"))}
+	_ = json.Unmarshal([]byte(pass.Note("turn").Get()), &t) // none is as good as a damaged note
+	return t
+}
+
+func (t turn) save(pass *engine.Pass) error {
+	data, _ := json.Marshal(t)
+	return pass.Note("turn").Set(string(data))
+}
+
+// beginTurn marks the start, unless the last turn's changes are still to be checked.
+func beginTurn(pass *engine.Pass) error {
+	t := loadTurn(pass)
+	if t.Waiting != nil {
+		t.Servers = slices.Compact(slices.Sorted(slices.Values(append(t.Servers, t.Waiting...))))
+		return errors.Join(t.save(pass), expectGate(pass))
+	}
+
+	t.Transcript = 0
+	if info, err := os.Stat(pass.TranscriptPath); err == nil {
+		t.Transcript = info.Size()
+	}
+	return errors.Join(t.save(pass), treeAtPrompt(pass).Save(pass.Note("tree at start")), expectGate(pass))
+}
+
+// isOver reports whether the agent has finished, and could fix what a check finds.
+func (t turn) isOver(pass *engine.Pass) (bool, error) {
+	if pass.Planning() {
+		return false, nil
+	}
+	if pass.Event == "SubagentStop" {
+		// Work in the main agent's tree is checked when that stops. The client also sends this event when it compacts.
+		top := repo.Find(paths.Physical(pass.Root())).Top
+		return t.start.InGit && top != t.start.Top && gjson.Get(pass.Raw, "agent_type").Str != "", nil
+	}
+
+	var waiting []string
+	for _, task := range pass.RunningTasks() {
+		if !task.Shell || !slices.Contains(t.Servers, task.ID) {
+			waiting = append(waiting, task.ID)
+		}
+	}
+	if slices.Equal(waiting, t.Waiting) {
+		return waiting == nil, nil
+	}
+
+	t.Waiting = waiting
+	err := t.save(pass)
+	return waiting == nil && err == nil, err
+}
+
+// ownChanges returns the turn's changes, less those that the user or another agent is known to have made.
+func (t turn) ownChanges(pass *engine.Pass, now changes.Snapshot) changes.Changes {
+	changed := now.Since(t.start)
+	if len(changed.All()) == 0 {
+		return changed
+	}
+
+	if written, complete := t.written(pass); complete {
+		edited := slices.DeleteFunc(changed.Edited, func(path string) bool { return !written[path] })
+		return changes.Changes{Edited: edited}
+	}
+	if len(changed.Edited) <= maxShellEdits {
+		changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool {
+			return claimsOn(path).onlyByOthers(pass.Session, path, t.start.Taken)
+		})
+	}
+	return changed
+}
+
+// written reads from the transcript which files the agent wrote. It is complete if the transcript reaches the agent's
+// last words, and shows no call that could have changed other files.
+func (t turn) written(pass *engine.Pass) (files map[string]bool, complete bool) {
+	path := pass.TranscriptPath
+	if pass.Event == "SubagentStop" {
+		path = gjson.Get(pass.Raw, "agent_transcript_path").Str
+		t.Transcript = 0
+	}
+	if !paths.IsFile(path) {
+		return nil, false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+
+	files = map[string]bool{}
+	lastWords := strings.TrimSpace(gjson.Get(pass.Raw, "last_assistant_message").Str)
+	var reader transcript.Reader
+	for record, err := range reader.Records(io.NewSectionReader(file, t.Transcript, math.MaxInt64-t.Transcript)) {
+		if err != nil {
+			return nil, false
+		}
+		if gjson.GetBytes(record, "type").Str != "assistant" {
+			continue
+		}
+
+		dir := gjson.GetBytes(record, "cwd").Str
+		for _, block := range gjson.GetBytes(record, "message.content").Array() {
+			words := strings.TrimSpace(block.Get("text").Str)
+			complete = words != "" && strings.HasSuffix(lastWords, words)
+			if block.Get("type").Str == "tool_use" && !noteWrite(block, cmp.Or(dir, pass.Cwd), files) {
+				return nil, false
+			}
+		}
+	}
+	return files, complete
+}
+
+// noteWrite adds the file that a call writes, and reports whether that is all it can have changed.
+func noteWrite(call gjson.Result, dir string, files map[string]bool) bool {
+	tool := hook.ToolCall{Name: call.Get("name").Str}
+	switch {
+	case tool.IsEdit():
+		name := cmp.Or(call.Get("input.file_path").Str, call.Get("input.notebook_path").Str)
+		files[paths.Physical(paths.Join(dir, name))] = true
+		return true
+	case tool.IsShell():
+		did := effectsOf(tool.Name, []string{call.Get("input.command").Str}, dir)
+		return !did.mayEdit() && !did.byGit
+	}
+	return slices.Contains([]string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "AskUserQuestion",
+		"ToolSearch", "ExitPlanMode"}, tool.Name)
+}
