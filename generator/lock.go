@@ -56,6 +56,14 @@ func readableJSON(option recipes.Option, values []string) string {
 		return jsonedit.String(values[0])
 	}
 
+	if option.Kind == recipes.Table {
+		var members []string
+		for key, value := range recipes.Rows(values) {
+			members = append(members, jsonedit.String(key)+": "+jsonedit.String(value))
+		}
+		return "{" + strings.Join(members, ", ") + "}"
+	}
+
 	quoted := make([]string, len(values))
 	for i, value := range values {
 		quoted[i] = jsonedit.String(value)

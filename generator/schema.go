@@ -61,6 +61,8 @@ func recipeSchema(recipe *recipes.Recipe) *schema {
 			s = &schema{Type: "integer", Minimum: &option.Min, Maximum: recipes.MaxNumber}
 		case option.Kind == recipes.Switch:
 			s = &schema{Type: "boolean"}
+		case option.Kind == recipes.Table:
+			s = &schema{Type: "object", Patterns: map[string]*schema{".": {AnyOf: []*schema{s, {Type: "object"}}}}}
 		case option.IsList():
 			s = &schema{AnyOf: []*schema{{Type: "array", Items: s}, s}}
 		}

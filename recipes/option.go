@@ -2,6 +2,8 @@ package recipes
 
 import (
 	"encoding/json"
+	"errors"
+	"iter"
 
 	"sentinela/recipes/internal/engine"
 )
@@ -22,7 +24,22 @@ const (
 	Switch   = Kind(engine.Switch)
 	Names    = Kind(engine.Names)
 	Commands = Kind(engine.Commands)
+	Table    = Kind(engine.Table) // a list, of which each value is "key=value"
 )
+
+// ModeOption names the option with which a guard or a rule only watches.
+const ModeOption = "mode"
+
+// Rows yields the keys and values of a [Table].
+func Rows(values []string) iter.Seq2[string, string] { return engine.TextTable(values).All() }
+
+// OptionAtFault returns the key that an error of [Use.Check] is about, or "". That of a table's row is "option.key".
+func OptionAtFault(err error) string {
+	if fault, placed := errors.AsType[*engine.OptionError](err); placed {
+		return fault.Key
+	}
+	return ""
+}
 
 // MaxNumber is the largest value of a [Number].
 const MaxNumber = engine.MaxNumber

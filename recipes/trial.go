@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 type Trial struct {
 	Recipe string `json:"recipe"`
 	// Verdict is deny, ask, allow, rewrite, context, message, run (it would start a program or write a file),
-	// pass or skipped.
+	// watch (it would speak, were it enforced), pass or skipped.
 	Verdict string   `json:"verdict"`
 	Reason  string   `json:"reason"`
 	Notes   []string `json:"notes"`
@@ -56,15 +55,14 @@ func Try(uses []Use, payload hook.Payload, project, skip string) (trials []Trial
 }
 
 func trialOf(result *engine.Result) Trial {
-	reply := result.Reply
 	trial := Trial{
 		Recipe:  result.Check.Name,
 		Verdict: string(result.Outcome()),
-		Reason:  cmp.Or(reply.Reason, reply.Context, reply.Message),
+		Reason:  result.Text(),
 		Notes:   append([]string{}, result.Notes...),
 	}
-	if result.Outcome() == engine.Rewrote {
-		trial.Reason = gjson.Get(reply.Input, "command").Str
+	if would := result.Would(); would != result {
+		trial.Reason = fmt.Sprintf("if enforced, %s: %s", would.Outcome(), would.Text())
 	}
 	return trial
 }
@@ -92,7 +90,7 @@ func NewPayload(event, cwd string, tool hook.ToolCall, prompt string) string {
 func (u Use) Probe(h Hook, project string) (payload string, check func(output string) error) {
 	tool := hook.ToolCall{Name: "Bash", Command: "true"}
 	mustObject := false
-	if testable, ok := u.check().Runner.(engine.Testable); ok && h.Guard {
+	if testable, ok := u.check().Runner.(engine.Testable); ok && h.Guard && !u.check().Watches() {
 		if canary, made := testable.Canary(); made {
 			tool = canary
 			mustObject = true

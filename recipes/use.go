@@ -50,8 +50,15 @@ func (u Use) Value(name string) []string {
 	return option.Default
 }
 
-// Check says why the use cannot work, if its options do not fit together.
-func (u Use) Check() error { return u.check().Validate() }
+// Check says why the use cannot work, if its options do not fit together or its own examples fail.
+func (u Use) Check() error {
+	check := u.check()
+	err := check.Validate()
+	if tester, ok := check.Runner.(engine.SelfTester); ok && err == nil {
+		return tester.SelfTest()
+	}
+	return err
+}
 
 // Detect returns values, found in the project at dir, for options that were not given.
 func (u Use) Detect(dir string) Values {

@@ -75,6 +75,9 @@ func (w *wizard) load() error {
 			c.why, suggested = recipe.Suggest(target.Project)
 		}
 		for _, option := range recipe.Options {
+			if option.Name == recipes.ModeOption { // it is for rolling a guard out, not for choosing one
+				continue
+			}
 			initial := typed(option, c.Value(option.Name))
 			a := &answer{Option: option, text: initial, initial: initial, yes: initial == "true"}
 			if values, found := suggested[option.Name]; found {

@@ -53,16 +53,20 @@ func (s Section) Get(key string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Values returns the elements of a list, or else the one value, as text.
+// Values returns the elements of a list, the members of a table as "key=value", or else the one value, as text.
 func (f Field) Values() []string {
 	value := gjson.Parse(f.JSON)
-	if !value.IsArray() {
+	if value.Type != gjson.JSON {
 		return []string{value.String()}
 	}
 
 	values := []string{}
-	for _, element := range value.ForEach {
-		values = append(values, element.String())
+	for key, element := range value.ForEach {
+		if key.Type == gjson.String {
+			values = append(values, key.Str+"="+element.String())
+		} else {
+			values = append(values, element.String())
+		}
 	}
 	return values
 }

@@ -47,7 +47,7 @@ func (s selection) request() (request generator.Request, err error) {
 		}
 	}
 	for _, setting := range s.settings {
-		key, typed, found := strings.Cut(setting, "=")
+		key, typed, found := strings.Cut(asTableRow(setting), "=")
 		dot := strings.LastIndexByte(key, '.')
 		if !found || dot < 0 {
 			return request, usage("--set takes RECIPE.OPTION=VALUE, such as push-guard.branches=main; %q is not that", setting)
@@ -70,6 +70,18 @@ func (s selection) request() (request generator.Request, err error) {
 		use.Values[option.Name] = values
 	}
 	return request, nil
+}
+
+// asTableRow respells rules.NAME.input.FIELD=VALUE as rules.NAME.input=FIELD=VALUE.
+func asTableRow(setting string) string {
+	key, value, found := strings.Cut(setting, "=")
+	for _, option := range recipes.Rule().Options {
+		rule, field, inTable := strings.Cut(key, "."+option.Name+".")
+		if found && inTable && option.Kind == recipes.Table && strings.HasPrefix(rule, "rules.") {
+			return rule + "." + option.Name + "=" + field + "=" + value
+		}
+	}
+	return setting
 }
 
 // planner makes a plan for the target in hand.

@@ -40,6 +40,8 @@ func Set(text string, use recipes.Use) (string, error) {
 		switch values, given := use.Values[option.Name]; {
 		case given && values == nil:
 			text, err = remove(text, append(table, option.Name))
+		case given && option.Kind == recipes.Table:
+			text, err = setRows(text, table, option, values)
 		case given:
 			if entries, err = scan(text); err == nil {
 				text = setOption(text, entries, table, option, values)
@@ -67,7 +69,7 @@ func setOption(text string, entries []entry, table []string, option recipes.Opti
 				}
 			}
 			return text
-		case e.under(table):
+		case e.under(table) && len(e.header) <= len(table): // a key cannot go under the header of an inner table
 			last = e
 		}
 	}
@@ -143,6 +145,9 @@ func dotted(path []string) string {
 func literal(option recipes.Option, values []string) string {
 	if option.Kind == recipes.Number || option.Kind == recipes.Switch {
 		return values[0]
+	}
+	if option.Kind == recipes.Table {
+		return tableLiteral(values)
 	}
 	quoted := make([]string, len(values))
 	for i, value := range values {

@@ -86,7 +86,8 @@ func Parse(text, running string) (Manifest, error) {
 	}
 	for i, use := range r.Uses {
 		if err := use.Check(); err != nil {
-			return Manifest{}, &Error{r.offsets[i], fmt.Errorf("%s cannot work: %w", use.ID(), err)}
+			offset := faultOffset(entries, use, err, r.offsets[i])
+			return Manifest{}, &Error{offset, fmt.Errorf("%s cannot work: %w", use.ID(), err)}
 		}
 	}
 	return r.Manifest, nil
@@ -178,7 +179,7 @@ func (r *reader) readUse(e entry) error {
 		return err
 	}
 
-	if use.Values[name], err = values(option, e); err != nil {
+	if use.Values[name], err = values(use.Values[name], option, e); err != nil {
 		return fmt.Errorf("%s.%s: %w", use.ID(), name, err)
 	}
 	return nil
@@ -209,9 +210,12 @@ func (r *reader) use(e entry) (recipes.Use, error) {
 	return use, r.needs(use.Recipe.Since, id)
 }
 
-func values(option recipes.Option, e entry) ([]string, error) {
+// values reads an option's entry. Only a table has more than one, and so earlier values.
+func values(earlier []string, option recipes.Option, e entry) ([]string, error) {
 	wanted, description := unstable.String, "a string in quotes"
 	switch {
+	case option.Kind == recipes.Table:
+		return withRow(earlier, option, e)
 	case option.Kind == recipes.Number:
 		wanted, description = unstable.Integer, "a whole number, without quotes"
 	case option.Kind == recipes.Switch:

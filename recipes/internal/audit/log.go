@@ -23,7 +23,8 @@ type Record struct {
 	Project  string          `json:"project,omitempty"`
 	Recipe   string          `json:"recipe,omitempty"`
 	Event    string          `json:"event,omitempty"`
-	Decision string          `json:"decision,omitempty"` // deny, ask or error
+	Decision string          `json:"decision,omitempty"` // deny, ask, error or watch
+	Would    string          `json:"would,omitempty"`    // with watch, the verdict that was withheld
 	Reason   string          `json:"reason,omitempty"`
 	Tool     string          `json:"tool,omitempty"`
 	Command  string          `json:"command,omitempty"`
@@ -47,10 +48,12 @@ func newRecord(call *engine.Call) Record {
 	return Record{Time: time.Now().UTC().Truncate(time.Second), Session: call.Session}
 }
 
-// LogDecision logs a denial, a question or a failure. A call that passes writes nothing.
+// LogDecision logs a denial, a question, a failure, or what a check that only watches would have done.
+// A call that passes writes nothing.
 func LogDecision(call *engine.Call, result *engine.Result) {
 	decision := result.Reply.Decision
-	if call.Probe || result.Err == nil && decision != hook.Deny && decision != hook.Ask {
+	watched := result.Outcome() == engine.Watched
+	if call.Probe || result.Err == nil && decision != hook.Deny && decision != hook.Ask && !watched {
 		return
 	}
 
@@ -63,6 +66,11 @@ func LogDecision(call *engine.Call, result *engine.Result) {
 	record.Tool = call.Tool.Name
 	record.Command = fitForLog(call.Tool.Command)
 	record.Path = cmp.Or(call.Tool.Path, call.FilePath)
+	if watched {
+		record.Decision = string(engine.Watched)
+		record.Would = string(result.Would().Outcome())
+		record.Reason = fitForLog(result.Would().Text())
+	}
 	if result.Err != nil {
 		record.Decision = "error"
 		record.Reason = fitForLog(result.Err.Error())

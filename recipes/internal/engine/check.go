@@ -46,7 +46,12 @@ func (c *Check) ID() string {
 }
 
 // Hooks lists the events on which the check runs.
-func (c *Check) Hooks() []Hook { return c.Runner.Hooks(c.Format) }
+func (c *Check) Hooks() []Hook {
+	if c.Watches() {
+		return disarmed(c.Runner.Hooks(c.Format))
+	}
+	return c.Runner.Hooks(c.Format)
+}
 
 // Validate says why the check cannot work, if its options do not fit together.
 func (c *Check) Validate() error {
@@ -58,7 +63,7 @@ func (c *Check) Validate() error {
 
 // Mentions returns the expression for the calls that are refused where the check cannot run, or "".
 func (c *Check) Mentions() string {
-	if guard, ok := c.Runner.(Guard); ok {
+	if guard, ok := c.Runner.(Guard); ok && !c.Watches() {
 		return guard.Mentions(c.Format)
 	}
 	return ""

@@ -54,6 +54,8 @@ func kindOf(t reflect.Type) Kind {
 		return Names
 	case reflect.TypeFor[CommandList]():
 		return Commands
+	case reflect.TypeFor[TextTable]():
+		return Table
 	}
 	panic(fmt.Sprintf("an option cannot be a %v", t))
 }
@@ -98,8 +100,8 @@ func (f field) get(options Runner) []string {
 	case f.kind == Number && value.Int() >= int64(f.number("min")):
 		return []string{strconv.FormatInt(value.Int(), 10)}
 	case value.IsZero():
-		return nil
-	case f.kind == Names || f.kind == Commands:
+		return slices.Collect(strings.FieldsSeq(f.tag.Get("unset")))
+	case f.kind == Names || f.kind == Commands || f.kind == Table:
 		return value.Convert(reflect.TypeFor[[]string]()).Interface().([]string)
 	}
 	return []string{value.String()}
@@ -109,6 +111,9 @@ func (f field) get(options Runner) []string {
 func (f field) set(options Runner, values []string) bool {
 	switch target := f.in(options).Addr().Interface().(type) {
 	case *NameList:
+		*target = values
+		return true
+	case *TextTable:
 		*target = values
 		return true
 	case *CommandList:

@@ -28,6 +28,7 @@ const (
 	Switch   Kind = "switch"
 	Names    Kind = "names"
 	Commands Kind = "commands"
+	Table    Kind = "table" // each of its values is "key=value"
 )
 
 // MaxNumber is the largest value of a [Number].
@@ -47,7 +48,7 @@ type Option struct {
 }
 
 // IsList reports whether the option takes several values.
-func (o Option) IsList() bool { return o.Kind == Names || o.Kind == Commands }
+func (o Option) IsList() bool { return o.Kind == Names || o.Kind == Commands || o.Kind == Table }
 
 // Check says what is wrong with one value.
 func (o Option) Check(value string) error {
@@ -65,6 +66,8 @@ func (o Option) Check(value string) error {
 		return fmt.Errorf("must stay inside the project, or be absolute or start with ~/; %q does not", value)
 	case o.Kind == Names && !paths.ValidPattern(value):
 		return fmt.Errorf("has an unclosed bracket or brace in %q", value)
+	case o.Kind == Table:
+		return checkRow(value)
 	case len(o.Choices) > 0 && !slices.Contains(o.Choices, value):
 		return Unknown("value", value, o.Choices)
 	}
@@ -104,6 +107,8 @@ func (o Option) CheckAll(values []string) error {
 func (o Option) JSON(values []string) (encoded json.RawMessage) {
 	switch {
 	case values == nil:
+	case o.Kind == Table:
+		encoded = TextTable(values).json()
 	case o.IsList():
 		encoded, _ = json.Marshal(values)
 	case o.Kind == Number || o.Kind == Switch:
@@ -133,6 +138,20 @@ func SplitNames(typed string) (names []string) {
 		}
 	}
 	return names
+}
+
+// OptionError is a fault that one option is to blame for.
+type OptionError struct {
+	Key string // the option's name; for a row of a table, a dot and the row's key follow
+	Err error
+}
+
+func (e *OptionError) Error() string { return e.Err.Error() }
+func (e *OptionError) Unwrap() error { return e.Err }
+
+// Faultf returns an [OptionError].
+func Faultf(key, format string, args ...any) error {
+	return &OptionError{Key: key, Err: fmt.Errorf(format, args...)}
 }
 
 // Unknown returns the error for a name that is none of the valid ones.

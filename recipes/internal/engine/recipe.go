@@ -24,11 +24,12 @@ const (
 // Recipe declares one kind of check.
 //
 // Its options are the exported fields of the struct that Default points to. A field's name, in lower case, is the key
-// in the manifest. Its type is string, int, bool, [FilePath], [NameList] or [CommandList]. Its tags are:
+// in the manifest. Its type is string, int, bool, [FilePath], [NameList], [CommandList] or [TextTable]. Its tags are:
 //
 //	help:"..."      what it means
 //	key:"run"       a key other than the field's name
 //	choices:"a b"   the values that a string may have
+//	unset:"a"       the choice that the empty string stands for
 //	min:"1"         the least number; a default below it stands for "not given"
 //	required:"true" a list may not be empty
 //	since:"2"       format 1 does not have it
@@ -52,7 +53,7 @@ type Recipe struct {
 const RuleRecipe = "rule"
 
 // Runner is a pointer to a recipe's options, which knows what to do with them.
-// It may also be a [Validator], [Detector], [Dependent], [Guard] or [Testable].
+// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Guard] or [Testable].
 type Runner interface {
 	// Hooks says when to run. It is asked on every call, so it must be cheap.
 	Hooks(Format) []Hook
@@ -61,8 +62,11 @@ type Runner interface {
 	Run(*Pass) (hook.Reply, error)
 }
 
-// Validator refuses options that cannot work together.
+// Validator refuses options that cannot work together. An [OptionError] tells apply which line to name.
 type Validator interface{ Validate(Format) error }
+
+// SelfTester tries valid options on the user's own examples. Only apply asks it, and not the hook.
+type SelfTester interface{ SelfTest() error }
 
 // Detector finds options in a project, which apply writes into the manifest where they were not given.
 type Detector interface{ Detect(dir string) Values }
@@ -87,6 +91,8 @@ type Hook struct {
 	Guard bool
 	// Timeout is the user's limit on a check of a slow stage. Without one it has a minute.
 	Timeout time.Duration
+
+	watchingGuard bool // it would be a guard, but only watches
 }
 
 // Stage orders the checks of one event.

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/text"
@@ -20,6 +23,7 @@ type Result struct {
 	Notes []string
 
 	wouldRun bool
+	withheld hook.Reply // of a check that only watches
 }
 
 // Outcome sums a result up in a word.
@@ -33,7 +37,8 @@ const (
 	Rewrote   Outcome = "rewrite"
 	ToldModel Outcome = "context"
 	ToldUser  Outcome = "message"
-	WouldRun  Outcome = "run" // it would start a program or write a file, were this no probe
+	WouldRun  Outcome = "run"   // it would start a program or write a file, were this no probe
+	Watched   Outcome = "watch" // it would have spoken; see [Result.Would]
 	Passed    Outcome = "pass"
 	Skipped   Outcome = "skipped"
 )
@@ -49,10 +54,20 @@ func (r *Result) Outcome() Outcome {
 		return ToldModel
 	case r.Reply.Message != "":
 		return ToldUser
+	case r.withheld != hook.Reply{}:
+		return Watched
 	case r.wouldRun:
 		return WouldRun
 	}
 	return Passed
+}
+
+// Text returns what the check said or, for a rewrite, the new command.
+func (r *Result) Text() string {
+	if r.Outcome() == Rewrote {
+		return gjson.Get(r.Reply.Input, "command").Str
+	}
+	return cmp.Or(r.Reply.Reason, r.Reply.Context, r.Reply.Message)
 }
 
 // ask runs the check on one form of the call, and returns a result of its own. A panic is one more error.
@@ -70,11 +85,15 @@ func (r *Result) ask(ctx context.Context, call *Call) (answer Result) {
 		answer.wouldRun = pass.wouldRun
 	}()
 
-	if call.Probe && !r.Hook.Guard && !r.Check.IsRule() {
+	if call.Probe && !r.Hook.Guard && !r.Hook.watchingGuard && !r.Check.IsRule() {
 		pass.WouldRun(r.Check.Recipe.Summary)
 		return answer
 	}
 	answer.Reply, answer.Err = r.Check.Runner.Run(pass)
+	if answer.Err == nil && r.Check.Watches() {
+		answer.withheld = answer.Reply
+		answer.Reply = hook.Reply{}
+	}
 	return answer
 }
 
@@ -96,6 +115,10 @@ func (r *Result) keep(later Result) {
 	if r.Reply == (hook.Reply{}) || strictness(later.Reply.Decision) > strictness(r.Reply.Decision) {
 		r.Reply = later.Reply
 		r.Err = later.Err
+	}
+
+	if r.withheld == (hook.Reply{}) || strictness(later.withheld.Decision) > strictness(r.withheld.Decision) {
+		r.withheld = later.withheld
 	}
 
 	r.wouldRun = r.wouldRun || later.wouldRun

@@ -26,9 +26,10 @@ var ConfigGuard = &engine.Recipe{
 		"session keeps what it had, the event is logged and the user is notified. The file itself stays changed. " +
 		"What sentinela writes always takes effect.",
 	Default: &configGuard{},
+	Example: &configGuard{},
 }
 
-type configGuard struct{}
+type configGuard struct{ engine.Watchable }
 
 func (*configGuard) Hooks(engine.Format) []engine.Hook {
 	return []engine.Hook{

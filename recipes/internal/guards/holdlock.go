@@ -11,7 +11,7 @@ import (
 // It is then for the hook to go on with the earlier lock, as the client does with held settings.
 func Losses(call *engine.Call, before, after []*engine.Check) (losses []string) {
 	configGuard := slices.IndexFunc(before, func(check *engine.Check) bool { return check.Recipe == ConfigGuard })
-	if configGuard < 0 || startsSession(call) {
+	if configGuard < 0 || before[configGuard].Watches() || startsSession(call) {
 		return nil
 	}
 

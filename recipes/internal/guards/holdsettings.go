@@ -125,6 +125,10 @@ func holdSettings(pass *engine.Pass) (hook.Reply, error) {
 	if len(losses) == 0 {
 		return hook.Reply{}, ApproveSettings(pass.FilePath, settingsText)
 	}
+	if pass.Check.Watches() { // nothing is held, so nobody is notified
+		reply := engine.Deny("config-guard: %s %s.", paths.Shown(pass.Project, pass.FilePath), strings.Join(losses, ", "))
+		return reply, ApproveSettings(pass.FilePath, settingsText)
+	}
 	return held(pass.Call, pass.FilePath, losses), nil
 }
 

@@ -34,6 +34,7 @@ type protectFiles struct {
 	Paths  engine.NameList `required:"true" help:"Files to protect, as in .gitignore"`
 	Except engine.NameList `help:"Files to leave unprotected all the same"`
 	Reads  bool            `help:"Deny reading them too"`
+	engine.Watchable
 }
 
 const writingTools = engine.FileTools + "|" + engine.ShellTools

@@ -29,6 +29,7 @@ var PushGuard = &engine.Recipe{
 
 type pushGuard struct {
 	Branches engine.NameList `required:"true" help:"Branches to protect; * stands for any text, slashes included"`
+	engine.Watchable
 }
 
 func (*pushGuard) Hooks(engine.Format) []engine.Hook {

@@ -53,6 +53,8 @@ type Rule struct {
 
 	Retries int `min:"1" help:"How many times in a row the rule may send the agent back; 3 for run"`
 	Timeout int `min:"1" help:"Seconds to wait for run"`
+
+	engine.Watchable
 }
 
 func (r *Rule) eventName() string {

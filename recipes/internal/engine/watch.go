@@ -1,0 +1,36 @@
+package engine
+
+import "sentinela/recipes/hook"
+
+// Watchable, embedded in the options of a guard or a rule, gives it the key "mode". The engine does the rest: a check
+// that only watches runs as usual, but what it says goes to the log and not to the client.
+type Watchable struct {
+	Mode string `since:"2" choices:"enforce watch" unset:"enforce" help:"With watch, it only logs what it would do"`
+}
+
+func (w *Watchable) watches() bool { return w.Mode == "watch" }
+
+// Watches reports whether the check only logs what it would do.
+func (c *Check) Watches() bool {
+	watchable, ok := c.Runner.(interface{ watches() bool })
+	return ok && watchable.watches()
+}
+
+// disarmed returns hooks whose failure blocks nothing.
+func disarmed(hooks []Hook) []Hook {
+	watching := make([]Hook, len(hooks))
+	for i, h := range hooks {
+		h.watchingGuard = h.Guard
+		h.Guard = false
+		watching[i] = h
+	}
+	return watching
+}
+
+// Would returns the result as it would be if the check did more than watch.
+func (r *Result) Would() *Result {
+	if r.withheld == (hook.Reply{}) {
+		return r
+	}
+	return &Result{Check: r.Check, Hook: r.Hook, Reply: r.withheld, Notes: r.Notes}
+}
