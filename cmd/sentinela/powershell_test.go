@@ -1,0 +1,50 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// startInPowerShell runs a command line as the client does on Windows without Git Bash.
+func (w *world) startInPowerShell(commandLine, payload string) result {
+	cmd := w.command(needs(w, "PWSH"), "-NoProfile", "-NonInteractive", "-Command", commandLine)
+	cmd.Env = append([]string{"CLAUDE_PROJECT_DIR=" + w.project, "POWERSHELL_TELEMETRY_OPTOUT=1"}, cmd.Env...)
+	return finish(cmd, payload)
+}
+
+func TestEntriesInPowerShell(t *testing.T) {
+	needs(t, "PWSH")
+	t.Parallel()
+	w := newWorld(t)
+	const hint = "It's ‘here’: C:\\new \"tools\" $(ni ran) #> é"
+	w.apply("install_hint = " + quote(hint) + "\n[recipes.valeu-sandeco]\n[recipes.push-guard]\nbranches = ['produção']")
+	guard := w.commandLine("PreToolUse", "push-guard")
+	observer := w.commandLine("UserPromptSubmit", "valeu")
+	notice := w.commandLine("SessionStart", "not installed")
+	harmless := w.payload("PreToolUse", bash("ls"))
+
+	equal(t, "a harmless call", w.startInPowerShell(guard, harmless), result{})
+	w.has(w.startInPowerShell(guard, w.payload("PreToolUse", bash("git push origin HEAD:produção"))).out, `protected branch \"produção\"`)
+	w.has(w.startInPowerShell(observer, w.prompt("x")).out, "Valeu Sandeco")
+	equal(t, "the notice, installed", w.startInPowerShell(notice, ""), result{})
+
+	w.programAt("../home/.sentinela/bin/hook", "exit 3")
+	equal(t, "a crash is a failure, which blocks", w.startInPowerShell(guard, harmless).code, 1)
+
+	w.sh("rm -r ~/.sentinela")
+	equal(t, "a harmless call, without sentinela", w.startInPowerShell(guard, harmless), result{})
+	w.has(parseAnswer(w.startInPowerShell(notice, "").out).message, hint)
+	equal(t, "the hint ran", w.exists("ran"), false)
+}
+
+func TestClientRunsTheEntryInPowerShell(t *testing.T) {
+	w := clientWorld(t)
+	w.program("pwsh", `POWERSHELL_TELEMETRY_OPTOUT=1 exec '`+needs(t, "PWSH")+`' "$@"`)
+	w.withRemote()
+	w.sh("sentinela apply --recipe push-guard")
+	w.write(settingsFile, strings.ReplaceAll(w.read(settingsFile), `"type": "command",`, `"type": "command", "shell": "powershell",`))
+
+	o := w.run(shellTurn("git push origin main"), shellTurn("git push origin main:topic"))
+	w.has(o.Model, `protected branch "main"`)
+	equal(t, "pushed", w.pushed(), "topic")
+}
