@@ -3,6 +3,7 @@ package generator
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"sentinela/generator/internal/jsonedit"
@@ -88,6 +89,9 @@ func (s *State) lockAfter(m manifest.Manifest) []byte {
 // readLock finds what the lock holds. If it is unusable and entries need it, that is what its last good copy holds.
 func (s *State) readLock(needed bool) {
 	file, err := lock.Parse(settings.Decode(s.lock))
+	if err == nil {
+		err = unworkable(file)
+	}
 	if err != nil && s.lock != nil {
 		s.LockError = s.lockError(err)
 	}
@@ -99,6 +103,17 @@ func (s *State) readLock(needed bool) {
 		s.inForce = &file
 		s.locked, _ = usesOf(file)
 	}
+}
+
+// unworkable finds the damage that leaves a lock readable, as the hook does: a rule that a merge left without its action.
+func unworkable(file lock.File) error {
+	uses, unknown := usesOf(file)
+	for _, use := range uses {
+		if err := use.Check(); err != nil && unknown == nil {
+			return fmt.Errorf("the lock is damaged: %s cannot work: %w", use.ID(), err)
+		}
+	}
+	return nil
 }
 
 func (s *State) lockError(err error) error {

@@ -163,7 +163,7 @@ func TestWithoutSentinela(t *testing.T) {
 	for _, scope := range []string{"project", "local", "user"} {
 		w := newWorld(t)
 		w.sh("sentinela apply --scope " + scope + " --recipe push-guard --set rules.web.matcher=WebFetch --set rules.web.ask=Sure")
-		w.sh(`sed -i 's/$/\r/' $(ls .claude/*.lock ~/.claude/*.lock 2>/dev/null); sentinela diff --exit-code --scope ` + scope)
+		w.sh(`find .. -name '*.lock' -exec sed -i 's/$/\r/' {} +; sentinela diff --exit-code --scope ` + scope)
 		settings := w.sh("cat .claude/settings*.json ~/.claude/settings.json 2>/dev/null || true")
 		line := gjson.Get(settings, "hooks.PreToolUse.0.hooks.0.command").Str
 
