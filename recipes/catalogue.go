@@ -19,6 +19,7 @@ var catalogue = engine.Catalogue{
 	guards.PushGuard,
 	guards.ProtectFiles,
 	guards.ConfigGuard,
+	guards.WorkGuard,
 	checks.Format,
 	checks.Prettier,
 	checks.Pytest,

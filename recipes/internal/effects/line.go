@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -89,8 +90,18 @@ func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
 	if e.line == nil {
 		return shell.Gaps{}
 	}
+
+	if see := visitor.Unfamiliar; see != nil {
+		visitor.Unfamiliar = func(program *shell.Command) {
+			see(program)
+			followWrapper(program)
+		}
+	}
 	return e.line.follow(visitor)
 }
+
+// ReadDir lists a folder, once for all the checks of a shell tool's call.
+func (e *Effects) ReadDir(dir string) ([]fs.DirEntry, error) { return e.line.disk.ReadDir(dir) }
 
 // follow gives a visitor what every walk of the line has in common.
 func (l *line) follow(visitor shell.Visitor) shell.Gaps {

@@ -51,14 +51,18 @@ func Find(configDir, project string) []Session {
 				continue
 			}
 
-			subagents := transcriptsIn(filepath.Join(strings.TrimSuffix(file, ".jsonl"), "subagents"))
-			files := append([]string{file}, subagents...)
-			sessions = append(sessions, Session{Files: files, Start: start, Root: root, Modified: info.ModTime()})
+			sessions = append(sessions, Session{Files: Files(file), Start: start, Root: root, Modified: info.ModTime()})
 		}
 	}
 
 	slices.SortStableFunc(sessions, func(a, b Session) int { return a.Modified.Compare(b.Modified) })
 	return sessions
+}
+
+// Files returns a session's main transcript and then those of its subagents.
+func Files(main string) []string {
+	subagents := transcriptsIn(filepath.Join(strings.TrimSuffix(main, ".jsonl"), "subagents"))
+	return append([]string{main}, subagents...)
 }
 
 // checkouts returns the project's folder in each working tree of its repository.
