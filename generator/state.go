@@ -29,7 +29,9 @@ type State struct {
 }
 
 // Read reads a target's files. Faults in them are not an error here.
-func Read(t Target) (*State, error) {
+func Read(t Target) (*State, error) { return readWith(t, readFile) }
+
+func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, error) {
 	s := &State{Target: t}
 	var err error
 	if s.settings, err = readFile(t.Settings); err != nil {
@@ -74,6 +76,16 @@ func (s *State) Uses() ([]recipes.Use, error) {
 	}
 	m, err := s.parseManifest(text)
 	return m.Uses, err
+}
+
+// Format returns the manifest's version, which without one is that of the manifest that a plan would write.
+func (s *State) Format() (int, error) {
+	text, err := s.manifestText()
+	if err != nil {
+		return 0, err
+	}
+	m, err := s.parseManifest(text)
+	return m.Version, err
 }
 
 func (s *State) parseManifest(text string) (manifest.Manifest, error) {

@@ -87,7 +87,7 @@ func TestWizardWritesWhatItPreviews(t *testing.T) {
 	w.sh("git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk")
 	screen := w.terminal()
 	screen.press("", "Where should the hooks go?")
-	screen.press(enter, "push-guard   * PreToolUse", "todo         * SessionStart", "origin's default branch is trunk")
+	screen.press(enter, "push-guard   * PreToolUse", "todo         * SessionStart", "the default branch is trunk")
 	screen.press(" ", "[x] push-guard")
 	screen.press(enter, "trunk, main, master")
 	screen.press(clearLine+"a["+enter, "unclosed bracket")

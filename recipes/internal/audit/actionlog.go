@@ -18,6 +18,8 @@ import (
 var ActionLog = &engine.Recipe{
 	Name:    "action-log",
 	Summary: "Logs commands and their exit codes",
+	Job:     engine.Records,
+	Story:   "`npm test` and its exit code become a line that `sentinela log --actions` shows.",
 	Details: "One JSON line per tool call, with `time`, `session_id`, `tool`, `command` or `path`, and " +
 		"`exit_code`, which is null for a command left running in the background. Credentials are redacted.",
 	Default: &actionLog{Path: ".claude/logs/actions.jsonl", Tools: engine.NameList{"Bash"}},

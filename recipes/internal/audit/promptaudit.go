@@ -13,6 +13,8 @@ import (
 var PromptAudit = &engine.Recipe{
 	Name:    "prompt-audit",
 	Summary: "Logs prompts, with credentials redacted",
+	Job:     engine.Records,
+	Story:   "Each prompt becomes a line that `sentinela log --prompts` shows.",
 	Details: "One JSON line per prompt, with `time`, `session_id` and `prompt`. The client's own task " +
 		"notifications are left out.",
 	Default: &promptAudit{Path: ".claude/logs/prompts.jsonl", Redact: true, Content: true},

@@ -16,6 +16,9 @@ import (
 var Format = &engine.Recipe{
 	Name:    "format",
 	Summary: "Formats edited files with your formatter",
+	Job:     engine.Formats,
+	Story:   "The agent edits `api.py` and `main.go`. ruff formats one, and gofmt the other.",
+	Signs:   formatterSigns,
 	Details: "For each file it runs the formatter that the nearest configuration has chosen: prettier, biome, ruff, " +
 		"black, gofmt, rustfmt, shfmt or clang-format. It never downloads. Ignore files apply, a file with open " +
 		"conflict markers is left alone, and a syntax error reaches the model.",
@@ -24,6 +27,10 @@ var Format = &engine.Recipe{
 	Example: &format{When: "stop", Commands: engine.CommandList{"*.tf: terraform fmt {files}"}},
 	Suggest: suggestFormat,
 }
+
+// formatterSigns leaves out the bare word "format", which any script may have.
+const formatterSigns = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|gofmt|goimports|rustfmt|shfmt|` +
+	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt))\b`
 
 type format struct {
 	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn, on Stop"`

@@ -13,6 +13,9 @@ import (
 var Prettier = &engine.Recipe{
 	Name:    "prettier",
 	Summary: "Formats edited files with your prettier",
+	Job:     engine.Formats,
+	Story:   "The agent edits `cart.ts`, and your own prettier formats it at once.",
+	Signs:   formatterSigns,
 	Details: "It uses the nearest node_modules, else PATH, and never downloads. Config and ignore files apply, " +
 		"unsupported files pass silently, and a syntax error reaches the model. With a plugin that drops " +
 		"unused imports, choose `stop`: otherwise an import added in one edit is gone before the next edit " +

@@ -18,6 +18,9 @@ import (
 var Pytest = &engine.Recipe{
 	Name:    "pytest",
 	Summary: "Runs related tests after Python edits",
+	Job:     engine.Checks,
+	Story:   "The agent edits `cart.py`. `test_cart.py` runs, and the agent sees what failed.",
+	Signs:   `^PostTool.*pytest`,
 	Details: "Related tests are those named after the module or importing it directly, among those that a plain " +
 		"pytest collects; with none, the whole suite runs. It runs once per batch of edits, in the project's " +
 		"environment. The model gets a one-line pass or the trimmed failure. It never blocks.",

@@ -20,6 +20,9 @@ import (
 var StopGate = &engine.Recipe{
 	Name:    "stop-gate",
 	Summary: "Sends the agent back until checks pass",
+	Job:     engine.Checks,
+	Story:   "The agent says that it is done while `npm test` fails, and is sent back to fix it.",
+	Signs:   `^Stop .*\b(pytest|jest|vitest|eslint|(npm|pnpm|yarn|bun|make|go|cargo)( run)? (test|lint|check))\b`,
 	Details: "It checks again after each repair, gives up after `retries` and then tells the user. A failure that it " +
 		"has given up on is not charged again while it stays the same. It runs nothing unless the agent has " +
 		"finished and has changed something. A timeout or a missing program is told to the user, not to the model. " +

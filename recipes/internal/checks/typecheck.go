@@ -18,6 +18,9 @@ import (
 var Typecheck = &engine.Recipe{
 	Name:    "typecheck",
 	Summary: "Reports type errors after edits",
+	Job:     engine.Checks,
+	Story:   "An edit breaks a type in `cart.ts`, and the agent hears of it before it goes on.",
+	Signs:   `^(PostTool|Stop).*\b(tsc|mypy|pyright|type-?check|go vet|cargo check)\b`,
 	Details: "It runs once per batch of edits, in each edited package, and is silent on success. New errors come " +
 		"first. Without `command` it picks tsc (tsconfig.json), pyright (if configured) or mypy, or go vet " +
 		"(go.mod). Without `paths` it follows that checker's source files, or every file if `command` is given.",

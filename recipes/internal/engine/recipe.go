@@ -39,6 +39,14 @@ type Recipe struct {
 	Details string // for the reference
 	Since   Format // the first format that has it, if not 1
 
+	// Job is the heading under which the wizard lists the recipe.
+	Job Job
+	// Story is one example of its effect, in a sentence or two, with commands and files between backticks.
+	Story string
+	// Signs, if set, is RE2 over someone's own hook that shows it to do the same job. It is matched, ignoring case,
+	// against the event, a space, the command and the code of the script that the command names.
+	Signs string
+
 	Default Runner
 	Example Runner // with a value for every option; nil if there are none
 
@@ -48,6 +56,18 @@ type Recipe struct {
 	reflected sync.Once
 	fields    []field
 }
+
+// Job is what a recipe is for.
+type Job string
+
+// The jobs.
+const (
+	Guards  Job = "Guard"
+	Formats Job = "Format"
+	Checks  Job = "Check"
+	Informs Job = "Keep informed"
+	Records Job = "Keep a record"
+)
 
 // RuleRecipe is the name of the recipe behind the team's own rules.
 const RuleRecipe = "rule"

@@ -21,6 +21,8 @@ const configGuardName = "config-guard"
 var ConfigGuard = &engine.Recipe{
 	Name:    configGuardName,
 	Summary: "Asks before the agent edits its settings",
+	Job:     engine.Guards,
+	Story:   "The agent goes to take a guard out of `.claude/settings.json`, and you are asked first.",
 	Details: "It covers the settings files, the manifests, the locks, ~/.sentinela and the sentinela commands that write. " +
 		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another route, the running " +
 		"session keeps what it had, the event is logged and the user is notified. The file itself stays changed. " +

@@ -15,13 +15,13 @@ import (
 var ProtectFiles = &engine.Recipe{
 	Name:    "protect-files",
 	Summary: "Denies changes to protected files",
+	Job:     engine.Guards,
+	Story:   "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
+	Signs:   `^PreToolUse (.*[^\w\\])?\\*\.env\b`,
 	Details: "It covers the file tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git restore, git clean, " +
 		"globs, and removing a folder that holds a protected file. Paths are compared after resolving `..`, symlinks " +
 		"and Windows separators.",
-	Default: &protectFiles{
-		Paths:  engine.NameList{".env", ".env.*", "credentials.json", "config/production.yaml"},
-		Except: engine.NameList{"*.{example,sample,template}", "*.{example,sample,template}.*"},
-	},
+	Default: defaultProtection(),
 	Example: &protectFiles{
 		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
 		Except: engine.NameList{".env.test"},
@@ -118,11 +118,4 @@ func (g *protectFiles) protects(roots ...string) func(path string) bool {
 				!paths.Patterns{Root: root, Lines: g.Except}.Match(path)
 		})
 	}
-}
-
-func suggestProtectFiles(dir string) (string, engine.Values) {
-	if paths.IsFile(filepath.Join(dir, ".env")) {
-		return "found .env", nil
-	}
-	return "", nil
 }

@@ -11,7 +11,6 @@ import (
 	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/repo"
 	"sentinela/recipes/internal/text"
 )
 
@@ -19,10 +18,13 @@ import (
 var PushGuard = &engine.Recipe{
 	Name:    "push-guard",
 	Summary: "Denies pushes to protected branches",
+	Job:     engine.Guards,
+	Story:   "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
+	Signs:   `^PreToolUse .*git\W.{0,20}push.*\b(main|master)\b`,
 	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
 		"earlier in the line. It asks the user when there is a push whose target cannot be known, and never when " +
 		"there is no push.",
-	Default: &pushGuard{Branches: engine.NameList{"main", "master"}},
+	Default: &pushGuard{Branches: defaultBranches()},
 	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}},
 	Suggest: suggestPushGuard,
 }
@@ -82,18 +84,4 @@ func remoteName(remote string) string {
 
 func (g *pushGuard) mayProtect(branch string) bool {
 	return slices.ContainsFunc(g.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
-}
-
-func suggestPushGuard(dir string) (string, engine.Values) {
-	ref, found := repo.Ask(dir, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-	if !found {
-		return "", nil
-	}
-
-	branch := strings.TrimPrefix(ref, "refs/remotes/origin/")
-	branches := []string{"main", "master"}
-	if !slices.Contains(branches, branch) {
-		branches = append([]string{branch}, branches...)
-	}
-	return "origin's default branch is " + branch, engine.Values{"branches": branches}
 }

@@ -25,6 +25,9 @@ import (
 var Briefing = &engine.Recipe{
 	Name:    "briefing",
 	Summary: "Tells the model the repository's state",
+	Job:     engine.Informs,
+	Story:   "A session starts, and the model knows the branch, the changed files and the last commits.",
+	Signs:   `^SessionStart .*git (status|log)`,
 	Details: "At the start of a session the model gets the branch, ahead and behind, any merge or rebase under " +
 		"way, the short status and the last commits. It takes no git lock, and shortens long lists to fit the " +
 		"client's cap. Each extra command gets 10 seconds.",

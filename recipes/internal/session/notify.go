@@ -22,6 +22,9 @@ import (
 var Notify = &engine.Recipe{
 	Name:    "notify",
 	Summary: "Notifies you when the agent is done or waiting",
+	Job:     engine.Informs,
+	Story:   "The agent finishes or needs an answer, and your desktop tells you.",
+	Signs:   `^(Stop|Notification) .*(notify-send|terminal-notifier|display notification|afplay|paplay|ntfy)`,
 	Details: "The notification names the project. It comes once, and not while background tasks run or a gate is " +
 		"sending the agent back. It goes through notify-send, osascript or PowerShell; under SSH, with no desktop " +
 		"or if that fails, it goes through the terminal.",

@@ -26,6 +26,9 @@ import (
 var Snapshot = &engine.Recipe{
 	Name:    "snapshot",
 	Summary: "Saves the conversation before compaction",
+	Job:     engine.Records,
+	Story:   "Before `/compact`, the conversation is saved under `.claude/snapshots`.",
+	Signs:   `^PreCompact .*transcript_path`,
 	Details: "It writes readable Markdown and a copy of the raw transcript, owner-only and ignored by git, and " +
 		"never overwrites. After compaction the model is told where they are. It never blocks compaction. " +
 		"Nothing in them is redacted.",

@@ -16,6 +16,9 @@ import (
 var Todo = &engine.Recipe{
 	Name:    "todo",
 	Summary: "Tells the model what is open in TODO.md",
+	Job:     engine.Informs,
+	Story:   "A session starts, and the model is given the open items of `TODO.md`.",
+	Signs:   `^SessionStart .*todo\.md`,
 	Details: "It counts unticked checkboxes under any list marker and at any depth, outside code fences and " +
 		"comments. Of a file without checkboxes it gives the first lines. With no such file it is silent.",
 	Default: &todo{File: "TODO.md", Limit: 5},

@@ -9,6 +9,8 @@ import (
 var ValeuSandeco = &engine.Recipe{
 	Name:    "valeu-sandeco",
 	Summary: "Shows you a message on every prompt",
+	Job:     engine.Informs,
+	Story:   "You send a prompt, and see `Valeu Sandeco`.",
 	Details: "The model does not see it. It is the quickest way to check that hooks run at all.",
 	Default: &valeuSandeco{Message: "Valeu Sandeco"},
 	Example: &valeuSandeco{Message: "Bom trabalho"},

@@ -78,23 +78,30 @@ func holds(dir string, names ...string) bool {
 
 // Packages lists the root, and then the folders near it that have a package's manifest, shallowest first.
 func (p Project) Packages() []string {
+	packages := []string{p.Root}
+	for _, dir := range p.Folders()[1:] {
+		if holds(dir, "package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml") {
+			packages = append(packages, dir)
+		}
+	}
+	return packages
+}
+
+// Folders lists the root, and then the folders near it that hold the project's own files, shallowest first.
+func (p Project) Folders() []string {
 	const (
 		maxDepth   = 3
 		maxFolders = 2000
 	)
 
-	packages := []string{p.Root}
+	folders := []string{p.Root}
 	level := []string{p.Root}
 	for range maxDepth {
 		level = subfolders(level)
 		level = level[:min(len(level), maxFolders)]
-		for _, dir := range level {
-			if holds(dir, "package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml") {
-				packages = append(packages, dir)
-			}
-		}
+		folders = append(folders, level...)
 	}
-	return packages
+	return folders
 }
 
 func subfolders(dirs []string) (found []string) {
