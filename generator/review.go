@@ -112,6 +112,9 @@ func (p *Plan) Missing() (problems []string) {
 		if problem := use.Missing(p.Project); problem != "" {
 			problems = append(problems, problem)
 		}
+		if advice := use.Advice(p.Project); advice != "" {
+			problems = append(problems, advice)
+		}
 	}
 	return problems
 }

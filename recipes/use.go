@@ -81,6 +81,15 @@ func (u Use) Missing(dir string) string {
 	return ""
 }
 
+// Advice says what the use leaves open in the project at dir that the user may think covered, or returns "".
+func (u Use) Advice(dir string) string {
+	check := u.check()
+	if adviser, ok := check.Runner.(engine.Adviser); ok {
+		return adviser.Advice(check.Format, dir)
+	}
+	return ""
+}
+
 // Skipped reports whether a value of SENTINELA_SKIP names the use.
 func (u Use) Skipped(list string) bool {
 	names := engine.SkipNames(list)

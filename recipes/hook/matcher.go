@@ -43,6 +43,9 @@ func (e Event) Matches(matcher, value string) bool {
 	if e.MatchesOn == "" || matcher == "" || matcher == "*" {
 		return true
 	}
+	if start, isOpen := strings.CutSuffix(matcher, ".*"); isOpen && isPlain(start) && !strings.Contains(start, "|") {
+		return strings.Contains(value, start) // mcp__.* is tried on many calls, and needs no compiling
+	}
 	if !isPlain(matcher) {
 		matched, _ := regexp.MatchString(matcher, value)
 		return matched

@@ -11,26 +11,29 @@ import (
 
 // ServeRecipe answers for an entry of format 1, which names one recipe and gives its options as flags.
 func ServeRecipe(catalogue engine.Catalogue, recipe *engine.Recipe, args []string, stdin io.Reader, stdout io.Writer) {
+	check, unknown := checkOfFlags(recipe, args)
+	if catalogue.Skips(engine.SkipNames(os.Getenv(engine.SkipVariable)), check) {
+		_, _ = io.Copy(io.Discard, stdin)
+		return
+	}
+
+	s := server{
+		catalogue: catalogue,
+		self:      engine.Result{Check: check, Hook: engine.Hook{Guard: isGuard(check)}},
+		load:      func(*engine.Call) setup { return setup{checks: []*engine.Check{check}, unknown: unknown} },
+		stdout:    stdout,
+	}
+	s.serve(stdin)
+}
+
+func checkOfFlags(recipe *engine.Recipe, args []string) (*engine.Check, []string) {
 	name, values, unknown := ParseFlags(recipe, args)
 	check := recipe.New(name, engine.Format1)
 	check.Scope = strings.Join(args, " ") // the entry does not say, but the client runs equal ones only once
 	for option, given := range values {
 		check.Set(option, given)
 	}
-
-	if catalogue.Skips(engine.SkipNames(os.Getenv(engine.SkipVariable)), check) {
-		_, _ = io.Copy(io.Discard, stdin)
-		return
-	}
-
-	isGuard := slices.ContainsFunc(check.Hooks(), func(h engine.Hook) bool { return h.Guard })
-	s := server{
-		catalogue: catalogue,
-		self:      engine.Result{Check: check, Hook: engine.Hook{Guard: isGuard}},
-		load:      func(*engine.Call) setup { return setup{checks: []*engine.Check{check}, unknown: unknown} },
-		stdout:    stdout,
-	}
-	s.serve(stdin)
+	return check, unknown
 }
 
 // ParseFlags reads a companion's arguments. It returns those that this version does not understand.

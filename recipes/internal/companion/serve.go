@@ -81,6 +81,7 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	}()
 
 	call := newCall(payload)
+	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
 	setup := s.load(call)
 	if skipped := engine.SkipNames(os.Getenv(engine.SkipVariable)); skipped != nil {
 		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {

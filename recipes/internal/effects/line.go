@@ -122,7 +122,10 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 	for _, redirect := range running.Redirects() {
 		w.use(command, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.Unlisted)
 	}
-	for _, access := range files.Of(running, w.reads) {
+
+	accesses := files.Of(running, w.reads)
+	w.files.Uses = slices.Grow(w.files.Uses, len(accesses))
+	for _, access := range accesses {
 		if !running.Gone(access.Path) {
 			w.use(command, access, running.Unlisted())
 		}

@@ -10,7 +10,7 @@ import (
 	"sentinela/recipes/internal/effects/shell"
 )
 
-// takesText lists programs whose arguments are text, names or subcommands of their own, and never a command to run here.
+// takesText lists programs whose arguments are text, names or their own subcommands, never a command to run here.
 const takesText = `
 	man info tldr help apropos whatis whereis cheat alias hash history complete compgen
 	cat bat less more head tail cut tr paste column fold fmt nl rev seq yes expr logger ag ack fzf gum dialog whiptail

@@ -20,6 +20,8 @@ type Call struct {
 	Project string
 	// Probe is set when the call only asks what would happen: nothing may be run or written.
 	Probe bool
+	// SkippedGuards, if set, names the guards of any scope that a value of [SkipVariable] would turn off.
+	SkippedGuards func(list string) []string
 
 	effects func() *effects.Effects
 	root    func() string

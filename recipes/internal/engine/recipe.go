@@ -73,7 +73,7 @@ const (
 const RuleRecipe = "rule"
 
 // Runner is a pointer to a recipe's options, which knows what to do with them.
-// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Guard] or [Testable].
+// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Adviser], [Guard] or [Testable].
 type Runner interface {
 	// Hooks says when to run. It is asked on every call, so it must be cheap.
 	Hooks(Format) []Hook
@@ -93,6 +93,11 @@ type Detector interface{ Detect(dir string) Values }
 
 // Dependent names a program that the check called name needs and cannot find, or returns "".
 type Dependent interface{ Missing(name, dir string) string }
+
+// Adviser says what a check leaves open in the project at dir that the user may think covered, or returns "".
+type Adviser interface {
+	Advice(format Format, dir string) string
+}
 
 // Guard says which calls are refused where sentinela is not installed, as [Mentions] does.
 type Guard interface{ Mentions(Format) string }
@@ -131,6 +136,7 @@ const (
 const (
 	ShellTools = "Bash|Monitor|PowerShell"
 	FileTools  = "Write|Edit|NotebookEdit"
+	MCPTools   = "mcp__.*"
 )
 
 // On declares a quick check that observes one event.

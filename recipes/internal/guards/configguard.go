@@ -23,22 +23,20 @@ var ConfigGuard = &engine.Recipe{
 	Summary: "Asks before the agent edits its settings",
 	Job:     engine.Guards,
 	Story:   "The agent goes to take a guard out of `.claude/settings.json`, and you are asked first.",
-	Details: "It covers the settings files, the manifests, the locks, ~/.sentinela and the sentinela commands that write. " +
-		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another route, the running " +
-		"session keeps what it had, the event is logged and the user is notified. The file itself stays changed. " +
-		"What sentinela writes always takes effect.",
+	Details: "It covers the settings files, the manifests, the locks, ~/.sentinela and the sentinela commands that " +
+		"write. If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another " +
+		"route, the running session keeps what it had, the event is logged and the user is notified. The file " +
+		"itself stays changed. What sentinela writes always takes effect.",
 	Default: &configGuard{},
 	Example: &configGuard{},
 }
 
 type configGuard struct{ engine.Watchable }
 
-func (*configGuard) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{
-		engine.Guarding(writingTools),
-		{Event: "ConfigChange"},
-		{Event: "SessionStart", Matcher: "startup|resume"},
-	}
+func (*configGuard) Hooks(format engine.Format) []engine.Hook {
+	return guarding(format, writingTools,
+		engine.Hook{Event: "ConfigChange"},
+		engine.Hook{Event: "SessionStart", Matcher: "startup|resume"})
 }
 
 func (*configGuard) Mentions(format engine.Format) string {
@@ -56,7 +54,7 @@ func (*configGuard) Canary() (hook.ToolCall, bool) {
 func (*configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	switch pass.Event {
 	case "SessionStart":
-		return hook.Reply{}, approveAllSettings(pass.Project)
+		return hook.Reply{}, approveAllSettings(pass)
 	case "ConfigChange":
 		return holdSettings(pass)
 	}
@@ -72,37 +70,52 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	}
 
 	files := pass.Effects().Writes()
-	if len(files.Uses) > 0 {
-		if match := files.Find(pass.Project, isConfig(pass.Project)); match.Found != "" {
-			return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, match.Found))
-		}
+	if found := findConfig(pass.Project, files); found != "" {
+		return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, found))
 	}
 	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
 }
 
-// isConfig returns the test for a guarded path, whether it is spelled as it is named or as where its links lead.
-func isConfig(project string) func(path string) bool {
+// findConfig returns a guarded path that the uses reach, or "". The paths are few, so no folder is searched for them.
+func findConfig(project string, files effects.Files) string {
+	if len(files.Uses) == 0 {
+		return ""
+	}
+
 	inAnyProject := paths.Patterns{Root: project, Lines: []string{
 		"**/.claude/settings{,.local}.json",
 		"**/.claude/sentinela{,.local}.{toml,lock}",
 	}}
-
-	home, _ := store.Home()
-	named := append(settingsFiles(project), home,
-		filepath.Join(lock.UserFolder(), "sentinela.toml"),
-		lock.Path(lock.User, project), lock.Path(lock.Project, project), lock.Path(lock.Local, project))
-	var places []string
-	for _, place := range named {
-		places = append(places, place, paths.Physical(place))
+	places := configPlaces(project)
+	isPlace := func(path string) bool {
+		return slices.ContainsFunc(places, func(place string) bool {
+			return strings.HasPrefix(path, place) && paths.Inside(place, path)
+		})
 	}
 
-	return func(path string) bool {
-		return inAnyProject.Match(path) ||
-			slices.ContainsFunc(places, func(place string) bool { return paths.Inside(place, path) })
-	}
+	return files.FindAmong(places, func(path string) bool { return isPlace(path) || inAnyProject.Match(path) }).Found
 }
 
-func settingsFiles(project string) []string {
+// configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.
+func configPlaces(project string) (places []string) {
+	named := SettingsFiles(project)
+	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
+		path := lock.Path(scope, project)
+		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
+	}
+	if home, err := store.Home(); err == nil {
+		named = append(named, home)
+	}
+
+	var disk paths.Disk
+	for _, place := range named {
+		places = append(places, place, disk.PhysicalEntry(place), disk.Physical(place))
+	}
+	return slices.Compact(places)
+}
+
+// SettingsFiles lists the settings files that a session in the project reads.
+func SettingsFiles(project string) []string {
 	return []string{
 		filepath.Join(project, ".claude", "settings.json"),
 		filepath.Join(project, ".claude", "settings.local.json"),

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,6 +21,11 @@ import (
 type protection struct {
 	loss     string // what to tell the user if it goes
 	identity string
+	name     string // of the guard, if it is an entry
+}
+
+func entryOf(name, identity string) protection {
+	return protection{loss: "lost " + name, identity: identity, name: name}
 }
 
 // String is the protection's line in a note.
@@ -29,13 +35,6 @@ func protections(settingsText string) (all []protection) {
 	root, faults := settings.Parse(settingsText)
 	if !root.Member("disableAllHooks").Bool() {
 		all = append(all, protection{loss: "gained disableAllHooks"})
-	}
-
-	skipped := engine.SkipNames(strings.ToLower(root.Member("env").Member(engine.SkipVariable).String()))
-	for _, guard := range []string{PushGuard.Name, ProtectFiles.Name, configGuardName} {
-		if !slices.Contains(skipped, guard) {
-			all = append(all, protection{loss: "gained " + engine.SkipVariable + "=" + guard})
-		}
 	}
 
 	if slices.ContainsFunc(append(faults, settings.Faults(root)...), func(f settings.Fault) bool { return f.Fatal }) {
@@ -61,11 +60,11 @@ func protectionsOf(handler settings.Handler) (all []protection) {
 		switch {
 		case !command.Guard && name != configGuardName:
 		case command.Kind == entry.Companion:
-			all = append(all, protection{"lost " + name, runsAs(handler.Matcher(), handler.Command())})
+			all = append(all, entryOf(name, runsAs(handler.Matcher(), handler.Command())))
 		case command.Line() == handler.Command():
 			// An entry that gains a recipe or a tool has lost nothing, so each of those counts by itself.
 			for _, subject := range reached(handler) {
-				all = append(all, protection{"lost " + name, runsAs(subject, string(command.Scope))})
+				all = append(all, entryOf(name, runsAs(subject, string(command.Scope))))
 			}
 		}
 	}
@@ -75,29 +74,63 @@ func protectionsOf(handler settings.Handler) (all []protection) {
 // reached lists the tools and session sources, of those that guards need, for which the handler runs.
 func reached(handler settings.Handler) []string {
 	event, _ := hook.FindEvent(handler.Event.Key)
-	subjects := strings.Split(writingTools+"|Read|Grep|startup|resume", "|")
+	subjects := strings.Split(writingTools+"|Read|Grep|mcp__any__tool|startup|resume", "|")
 	return slices.DeleteFunc(subjects, func(subject string) bool { return !event.Matches(handler.Matcher(), subject) })
 }
 
-func approvedNote(path string) store.Note {
-	return store.SharedNote("guards of " + paths.Physical(path))
+// approval is what a settings file had when it was last accepted.
+type approval struct {
+	protections []string // each as a line of the note
+	skipped     string   // its value of SENTINELA_SKIP
 }
 
-func lines(protections []protection) (lines []string) {
-	for _, p := range protections {
-		lines = append(lines, p.String())
+const (
+	gainedSkip = "gained " + engine.SkipVariable + "="
+	skipsLine  = "skips\t"
+)
+
+func approvalOf(settingsText string) (a approval) {
+	for _, p := range protections(settingsText) {
+		a.protections = append(a.protections, p.String())
 	}
-	return lines
+
+	root, _ := settings.Parse(settingsText)
+	a.skipped = text.Plain(root.Member("env").Member(engine.SkipVariable).String())
+	return a
 }
+
+func (a approval) String() string {
+	return strings.Join(append(slices.Clip(a.protections), skipsLine+a.skipped), "\n")
+}
+
+func parseApproval(note string) (a approval) {
+	for _, line := range text.Lines(note) {
+		switch {
+		case strings.HasPrefix(line, skipsLine):
+			a.skipped = strings.TrimPrefix(line, skipsLine)
+		case !strings.HasPrefix(line, gainedSkip): // 0.1 noted the guards that were not skipped
+			a.protections = append(a.protections, line)
+		}
+	}
+	return a
+}
+
+func approvalName(path string) string { return "guards of " + paths.Physical(path) }
 
 // ApproveSettings tells config-guard that the settings file at path may have this text.
 func ApproveSettings(path, settingsText string) error {
-	return approvedNote(path).Set(strings.Join(lines(protections(settingsText)), "\n"))
+	return store.SharedNote(approvalName(path)).Set(approvalOf(settingsText).String())
 }
 
-func approveAllSettings(project string) (err error) {
-	for _, path := range settingsFiles(project) {
-		err = errors.Join(err, ApproveSettings(path, text.ReadFile(path)))
+// approve also keeps a copy for the session, which outlasts the deletion of the shared notes.
+func approve(pass *engine.Pass, path, settingsText string) error {
+	own := store.SessionNote(pass.Session, approvalName(path))
+	return errors.Join(ApproveSettings(path, settingsText), own.Set(approvalOf(settingsText).String()))
+}
+
+func approveAllSettings(pass *engine.Pass) (err error) {
+	for _, path := range SettingsFiles(pass.Project) {
+		err = errors.Join(err, approve(pass, path, text.ReadFile(path)))
 	}
 	return err
 }
@@ -108,28 +141,52 @@ func holdSettings(pass *engine.Pass) (hook.Reply, error) {
 		return hook.Reply{}, nil
 	}
 
-	approved := text.Lines(approvedNote(pass.FilePath).Get())
-	if len(approved) == 0 {
-		approved = lines(protections(""))
-	}
+	name := approvalName(pass.FilePath)
+	note := cmp.Or(store.SharedNote(name).Get(), store.SessionNote(pass.Session, name).Get())
 	settingsText := text.ReadFile(pass.FilePath)
-	now := lines(protections(settingsText))
 
-	var losses []string
-	for _, line := range approved {
+	losses := lossesBetween(pass, parseApproval(cmp.Or(note, approvalOf("").String())), approvalOf(settingsText))
+	if note == "" && !isConfigGuardOn(pass.Project) {
+		losses = append(losses, "lost "+configGuardName) // it is running, so some file had it
+	}
+
+	if len(losses) == 0 {
+		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
+	}
+	if pass.Check.Watches() { // nothing is held, so nobody is notified
+		shown := paths.Shown(pass.Project, pass.FilePath)
+		reply := engine.Deny("config-guard: %s %s.", shown, strings.Join(losses, ", "))
+		return reply, approve(pass, pass.FilePath, settingsText)
+	}
+	return held(pass.Call, pass.FilePath, losses), nil
+}
+
+func lossesBetween(pass *engine.Pass, before, now approval) (losses []string) {
+	for _, line := range before.protections {
 		loss, _, _ := strings.Cut(line, "\t")
-		if !slices.Contains(now, line) && !slices.Contains(losses, loss) {
+		if !slices.Contains(now.protections, line) && !slices.Contains(losses, loss) {
 			losses = append(losses, loss)
 		}
 	}
-	if len(losses) == 0 {
-		return hook.Reply{}, ApproveSettings(pass.FilePath, settingsText)
+	if now.skipped == before.skipped || pass.SkippedGuards == nil {
+		return losses
 	}
-	if pass.Check.Watches() { // nothing is held, so nobody is notified
-		reply := engine.Deny("config-guard: %s %s.", paths.Shown(pass.Project, pass.FilePath), strings.Join(losses, ", "))
-		return reply, ApproveSettings(pass.FilePath, settingsText)
+
+	wereOff := pass.SkippedGuards(before.skipped)
+	for _, guard := range pass.SkippedGuards(now.skipped) {
+		if !slices.Contains(wereOff, guard) {
+			losses = append(losses, gainedSkip+guard)
+		}
 	}
-	return held(pass.Call, pass.FilePath, losses), nil
+	return losses
+}
+
+func isConfigGuardOn(project string) bool {
+	return slices.ContainsFunc(SettingsFiles(project), func(path string) bool {
+		return slices.ContainsFunc(protections(text.ReadFile(path)), func(p protection) bool {
+			return p.name == configGuardName
+		})
+	})
 }
 
 func held(call *engine.Call, path string, losses []string) hook.Reply {

@@ -18,9 +18,10 @@ var ProtectFiles = &engine.Recipe{
 	Job:     engine.Guards,
 	Story:   "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
 	Signs:   `^PreToolUse (.*[^\w\\])?\\*\.env\b`,
-	Details: "It covers the file tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git restore, git clean, " +
-		"globs, and removing a folder that holds a protected file. Paths are compared after resolving `..`, symlinks " +
-		"and Windows separators.",
+	Details: "It covers the file tools, MCP tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git " +
+		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
+		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +
+		"from changes only by a pattern that starts with `~/`, `../` or `**/`.",
 	Default: defaultProtection(),
 	Example: &protectFiles{
 		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
@@ -39,11 +40,11 @@ type protectFiles struct {
 
 const writingTools = engine.FileTools + "|" + engine.ShellTools
 
-func (g *protectFiles) Hooks(engine.Format) []engine.Hook {
+func (g *protectFiles) Hooks(format engine.Format) []engine.Hook {
 	if g.Reads {
-		return []engine.Hook{engine.Guarding(writingTools + "|Read|Grep")}
+		return guarding(format, writingTools+"|Read|Grep")
 	}
-	return []engine.Hook{engine.Guarding(writingTools)}
+	return guarding(format, writingTools)
 }
 
 func (g *protectFiles) Mentions(engine.Format) string {
@@ -66,11 +67,7 @@ func (g *protectFiles) Canary() (hook.ToolCall, bool) {
 
 func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	files := g.filesOf(pass.Effects())
-
-	var match effects.Match
-	if len(files.Uses) > 0 { // most calls touch no file
-		match = files.Find(pass.Project, g.protects(pass.Root(), pass.Project))
-	}
+	match := g.find(pass, files)
 
 	switch {
 	case match.Found != "" && match.Write:
@@ -86,6 +83,36 @@ func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
 }
 
+// find returns a use of a protected file. A bare name such as .env is protected from changes in the project's
+// checkouts, and from being read anywhere.
+func (g *protectFiles) find(pass *engine.Pass, files effects.Files) (match effects.Match) {
+	if len(files.Uses) == 0 { // as in most calls
+		return match
+	}
+
+	anywhere := g.protects(pass.Root(), pass.Project)
+	inProject := g.pathTest(true, pass.Root(), pass.Project)
+	isKept := func(path string) bool {
+		return anywhere(path) && (inProject(path) || sharesRepository(pass.Project, filepath.Dir(path)))
+	}
+
+	for _, use := range files.Uses {
+		wanted := anywhere
+		if use.Write {
+			wanted = isKept
+		}
+
+		found, complete := use.Find(pass.Project, wanted)
+		if found != "" {
+			return effects.Match{File: use, Found: found}
+		}
+		if !complete {
+			match.TooLarge = use.Path
+		}
+	}
+	return match
+}
+
 func (g *protectFiles) filesOf(call *effects.Effects) effects.Files {
 	if g.Reads {
 		return call.ReadsAndWrites()
@@ -99,6 +126,11 @@ func shown(pass *engine.Pass, path string) string {
 
 // protects returns the test for a protected path. A protected name that is a symlink protects its target too.
 func (g *protectFiles) protects(roots ...string) func(path string) bool {
+	return g.pathTest(false, roots...)
+}
+
+// pathTest is [protectFiles.protects], but may confine the bare names to the roots.
+func (g *protectFiles) pathTest(confined bool, roots ...string) func(path string) bool {
 	for _, root := range roots {
 		roots = append(roots, paths.Physical(root))
 	}
@@ -114,7 +146,7 @@ func (g *protectFiles) protects(roots ...string) func(path string) bool {
 
 	return func(path string) bool {
 		return slices.Contains(targets, path) || slices.ContainsFunc(roots, func(root string) bool {
-			return paths.Patterns{Root: root, Lines: g.Paths}.Match(path) &&
+			return paths.Patterns{Root: root, Lines: g.Paths, Confined: confined}.Match(path) &&
 				!paths.Patterns{Root: root, Lines: g.Except}.Match(path)
 		})
 	}

@@ -4,13 +4,16 @@ package guards
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/effects/git"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/repo"
 	"sentinela/recipes/internal/text"
 )
 
@@ -22,20 +25,32 @@ var PushGuard = &engine.Recipe{
 	Story:   "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
 	Signs:   `^PreToolUse .*git\W.{0,20}push.*\b(main|master)\b`,
 	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
-		"earlier in the line. It asks the user when there is a push whose target cannot be known, and never when " +
-		"there is no push.",
+		"earlier in the line. It asks the user when there is a push whose target cannot be known. It also covers " +
+		"other routes, such as gh and MCP tools. While `branches` covers both " +
+		"main and master, the remote's default branch is protected too, whatever its name.",
 	Default: &pushGuard{Branches: defaultBranches()},
-	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}},
+	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}, Merges: true, Force: true},
 	Suggest: suggestPushGuard,
 }
 
 type pushGuard struct {
 	Branches engine.NameList `required:"true" help:"Branches to protect; * stands for any text, slashes included"`
+	Merges   bool            `since:"2" help:"Deny merging a pull request too"`
+	Force    bool            `since:"2" help:"Deny a forced push to any branch, unless it has a lease"`
 	engine.Watchable
 }
 
-func (*pushGuard) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{engine.Guarding(engine.ShellTools)}
+func (*pushGuard) Hooks(format engine.Format) []engine.Hook {
+	return guarding(format, engine.ShellTools)
+}
+
+// guarding declares a guard on the client's own tools and, from format 2 on, on those of MCP servers.
+func guarding(format engine.Format, tools string, others ...engine.Hook) []engine.Hook {
+	hooks := []engine.Hook{engine.Guarding(tools), engine.Guarding(engine.MCPTools)}
+	if format == engine.Format1 {
+		hooks = hooks[:1]
+	}
+	return append(hooks, others...)
 }
 
 func (*pushGuard) Mentions(engine.Format) string {
@@ -50,29 +65,86 @@ func (g *pushGuard) Canary() (hook.ToolCall, bool) {
 func (g *pushGuard) Validate(engine.Format) error { return engine.ValidateBranches(g.Branches) }
 
 func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
-	unsure := false
+	var question hook.Reply
 	for _, push := range pass.Effects().Pushes {
-		remote := remoteName(push.Remote)
-		landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
-		pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
-
-		for _, branch := range push.Branches {
-			if !g.mayProtect(branch) {
-				continue
-			}
-			if shell.Known(branch) && push.Certain {
-				return engine.Deny("push-guard: this would push to the protected branch %q on %s. Push to another branch "+
-					"instead (git switch -c NAME && git push -u origin HEAD) and open a pull request.", branch, remote), nil
-			}
-			unsure = true
+		switch reply := g.judge(pass, push); reply.Decision {
+		case hook.Deny:
+			return reply, nil
+		case hook.Ask:
+			question = reply
 		}
 	}
+	return cmp.Or(question, pass.AskIfUnparsed(pass.Effects().Gaps, "push")), nil
+}
 
-	if unsure {
-		return engine.Ask("push-guard cannot tell where this push lands without running the command. Protected: %s.",
-			strings.Join(g.Branches, ", ")), nil
+func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
+	if push.Merge {
+		return g.judgeMerge(push)
 	}
-	return pass.AskIfUnparsed(pass.Effects().Gaps, "push"), nil
+
+	remote := remoteName(push.Remote)
+	landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
+	pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
+
+	protected := g.protected(pass.Check.Format, push.Default)
+	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
+		return !mayBeAmong(protected, branch)
+	})
+	if len(reached) > 0 && startsOtherRepository(pass.Project, push) {
+		pass.Explain("it is the first push of another repository")
+		return hook.Reply{}
+	}
+
+	known := slices.IndexFunc(reached, shell.Known)
+	isForced := g.Force && len(push.Forced) > 0
+	switch {
+	case len(reached) == 0 && !isForced:
+		return hook.Reply{}
+	case !push.Certain:
+	case known >= 0 && namesOtherProject(pass.Project, push):
+		return engine.Ask("push-guard: this writes to the branch %q of %s, which is not a remote of this project.",
+			reached[known], remote)
+	case known >= 0:
+		return engine.Deny("push-guard: this would push to the protected branch %q on %s. Push to another branch "+
+			"instead (git switch -c NAME && git push -u origin HEAD) and open a pull request.", reached[known], remote)
+	case isForced:
+		return engine.Deny("push-guard: this would force-push to %q on %s, over whatever others have pushed. "+
+			"Use --force-with-lease, without --force or a \"+\".", effects.Readable(push.Forced[0]), remote)
+	}
+	return engine.Ask("push-guard cannot tell where this push lands without running the command. Protected: %s.",
+		strings.Join(protected, ", "))
+}
+
+func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
+	switch {
+	case g.Merges:
+		return engine.Deny("push-guard: this would merge a pull request. Leave it open, and ask the user to merge it.")
+	case push.Bypass:
+		return engine.Deny("push-guard: this would merge a pull request past its required reviews and checks. " +
+			"Wait for those, or ask the user.")
+	}
+	return hook.Reply{}
+}
+
+// protected returns the patterns of the protected branches. A list with both of the usual names is meant to protect
+// the main line, so it takes in a default branch of any other name.
+func (g *pushGuard) protected(format engine.Format, defaultBranch string) []string {
+	meansMainLine := mayBeAmong(g.Branches, "main") && mayBeAmong(g.Branches, "master")
+	if format == engine.Format1 || !meansMainLine || defaultBranch == "" || mayBeAmong(g.Branches, defaultBranch) {
+		return g.Branches
+	}
+	return append(slices.Clip(g.Branches), defaultBranch)
+}
+
+func (g *pushGuard) Advice(format engine.Format, dir string) string {
+	branch := git.DefaultBranch(repo.Find(dir), "origin")
+	if branch == "" || mayBeAmong(g.protected(format, branch), branch) {
+		return ""
+	}
+
+	branches := shell.Quote(strings.Join(append(slices.Clip(g.Branches), branch), ","))
+	return fmt.Sprintf("push-guard does not protect %s, which is origin's default branch. To protect it, run: "+
+		"sentinela apply --set push-guard.branches=%s", text.Plain(branch), text.Plain(branches))
 }
 
 func remoteName(remote string) string {
@@ -82,6 +154,6 @@ func remoteName(remote string) string {
 	return effects.Readable(cmp.Or(remote, "the remote"))
 }
 
-func (g *pushGuard) mayProtect(branch string) bool {
-	return slices.ContainsFunc(g.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
+func mayBeAmong(patterns []string, branch string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
 }

@@ -27,7 +27,9 @@ func Query(dir string, env []string, args ...string) Answer {
 	defer cancel()
 
 	// GIT_CONFIG points "git config" at one file, though no other command reads that file.
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_CONFIG=") })
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "GIT_CONFIG=")
+	})
 
 	var output, complaint strings.Builder
 	cmd := exec.CommandContext(ctx, "git", args...)

@@ -2,6 +2,7 @@
 package files
 
 import (
+	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/effects/git"
@@ -42,6 +43,7 @@ func (p *program) options(spec string) shell.Options { return shell.ParseOptions
 func (p *program) path(name string) string { return shell.Join(p.dir, name) }
 
 func (p *program) add(kind Access, names ...string) {
+	p.accesses = slices.Grow(p.accesses, len(names))
 	for _, name := range names {
 		if name != "" && name != "-" {
 			kind.Path = p.path(name)

@@ -151,7 +151,8 @@ func (r request) write(method, resource string) (write Write, isWrite bool) {
 		return Write{Branch: shell.Unknown}, true
 	case resource == "git/refs":
 		ref := r.field("ref")
-		return Write{Branch: branchName(ref)}, strings.HasPrefix(ref, "refs/heads/") || strings.HasPrefix(ref, shell.Unknown)
+		mayBeBranch := strings.HasPrefix(ref, "refs/heads/") || strings.HasPrefix(ref, shell.Unknown)
+		return Write{Branch: branchName(ref)}, mayBeBranch
 	case resource == "merges":
 		return Write{Branch: branchName(r.field("base"))}, true
 	case resource == "merge-upstream":

@@ -66,7 +66,8 @@ func forgeCommand(cmd *shell.Command) []Write {
 	noun, verb := o.Operand(0), o.Operand(1)
 
 	switch {
-	case shell.HasWord("pr mr pull pulls", noun) && shell.HasWord("merge accept", verb) && !o.Has("--disable-auto", "-h"):
+	case o.Has("--disable-auto", "-h"):
+	case shell.HasWord("pr mr pull pulls", noun) && shell.HasWord("merge accept", verb):
 		bypasses := o.Has("--admin") && o.Value("--admin") != "false"
 		return []Write{{Merge: true, Bypass: bypasses, Project: o.Value("-R", "--repo")}}
 	case noun == "repo" && verb == "sync" && o.Operand(2) != "": // with no argument, it updates the local repository
@@ -77,7 +78,8 @@ func forgeCommand(cmd *shell.Command) []Write {
 
 // jujutsu reads jj git push, which always pushes with a lease.
 func jujutsu(args []string) (writes []Write) {
-	const spec = "-R= --repository= --config= -b= --bookmark= --branch= --named= --remote= -c= --change= -r= --revisions="
+	const spec = "-R= --repository= --config= -b= --bookmark= --branch= --named= " +
+		"--remote= -c= --change= -r= --revisions="
 	o := shell.ParseOptions(args, spec)
 	if o.Operand(0) != "git" || o.Operand(1) != "push" {
 		return nil
@@ -102,7 +104,8 @@ func jujutsu(args []string) (writes []Write) {
 
 // mercurial reads the push of Sapling and of Mercurial.
 func mercurial(args []string) (writes []Write) {
-	o := shell.ParseOptions(args, "-R= --repository= --cwd= -t= --to= -B= --bookmark= -b= --branch= --delete= -r= --rev=")
+	const spec = "-R= --repository= --cwd= -t= --to= -B= --bookmark= -b= --branch= --delete= -r= --rev="
+	o := shell.ParseOptions(args, spec)
 	if o.Operand(0) != "push" {
 		return nil
 	}

@@ -10,12 +10,14 @@ import (
 
 // IsBuiltin reports whether name is one of git's common commands. Git ignores an alias of such a name.
 func IsBuiltin(name string) bool {
-	const builtins = `add am apply archive bisect blame branch bundle cat-file check-attr check-ignore checkout cherry
-		cherry-pick clean clone commit config count-objects describe diff diff-files diff-index diff-tree difftool fetch
-		for-each-ref format-patch fsck gc grep hash-object help http-push init log ls-files ls-remote ls-tree maintenance
-		merge merge-base merge-tree mergetool mv name-rev notes prune pull push range-diff rebase reflog remote repack
-		reset restore rev-list rev-parse revert rm send-pack shortlog show show-branch show-ref sparse-checkout stash
-		status submodule subtree switch symbolic-ref tag update-index update-ref verify-commit version worktree`
+	const builtins = `
+		add am apply archive bisect blame branch bundle cat-file check-attr check-ignore checkout cherry cherry-pick
+		clean clone commit config count-objects describe diff diff-files diff-index diff-tree difftool fetch
+		for-each-ref format-patch fsck gc grep hash-object help http-push init log ls-files ls-remote ls-tree
+		maintenance merge merge-base merge-tree mergetool mv name-rev notes prune pull push range-diff rebase reflog
+		remote repack reset restore rev-list rev-parse revert rm send-pack shortlog show show-branch show-ref
+		sparse-checkout stash status submodule subtree switch symbolic-ref tag update-index update-ref verify-commit
+		version worktree`
 	return shell.HasWord(builtins, name)
 }
 

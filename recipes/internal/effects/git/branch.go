@@ -15,6 +15,7 @@ const branchOptions = "-u= --set-upstream-to= --unset-upstream --format= --sort=
 func (c *Call) branch() shell.Status {
 	o := shell.ParseOptions(c.Args, branchOptions)
 	name := o.Operand(0)
+	lists := o.Has("-l", "--list", "-r", "-a", "--all", "--contains", "--no-contains", "--merged", "--no-merged")
 
 	switch {
 	case o.Has("-u", "--set-upstream-to"):
@@ -22,7 +23,7 @@ func (c *Call) branch() shell.Status {
 		c.track(cmp.Or(name, c.currentBranch()), cmp.Or(c.resolve(upstream), c.unfetched(upstream)))
 	case o.Has("--unset-upstream"):
 		c.unsetUpstream(cmp.Or(name, c.currentBranch()))
-	case name == "" || o.Has("-l", "--list", "-r", "-a", "--all", "--contains", "--no-contains", "--merged", "--no-merged"):
+	case name == "" || lists:
 	case o.Has("-d", "-D", "--delete"):
 		for _, branch := range o.Operands {
 			if branch != c.currentBranch() && !c.checkedOutElsewhere(heads+branch) {

@@ -41,7 +41,8 @@ func (c *Call) readConfig(source ...string) config {
 		if !hasValue {
 			value = "true"
 		}
-		all = append(all, setting{scope: fields[0], file: strings.TrimPrefix(fields[1], "file:"), key: key, value: value})
+		file := strings.TrimPrefix(fields[1], "file:")
+		all = append(all, setting{scope: fields[0], file: file, key: key, value: value})
 	}
 	return all
 }

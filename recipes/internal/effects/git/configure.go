@@ -65,7 +65,9 @@ func (c *Call) withEdits(all config) config {
 	}
 
 	order := []string{"system", "global", "local", "worktree", "command"}
-	slices.SortStableFunc(all, func(a, b setting) int { return slices.Index(order, a.scope) - slices.Index(order, b.scope) })
+	slices.SortStableFunc(all, func(a, b setting) int {
+		return slices.Index(order, a.scope) - slices.Index(order, b.scope)
+	})
 	return all
 }
 

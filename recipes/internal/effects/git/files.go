@@ -30,7 +30,8 @@ func (c *Call) MayChangeFiles() bool {
 }
 
 func changeOptions(args []string) shell.Options {
-	return shell.ParseOptions(args, "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard")
+	const spec = "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard"
+	return shell.ParseOptions(args, spec)
 }
 
 // Changes lists the files of the working tree that the command would overwrite or delete. A folder stands for all

@@ -128,12 +128,15 @@ func (c *Call) OnlyEditsRefs() bool {
 	if shell.HasWord("branch config remote symbolic-ref", c.Subcommand) {
 		return !c.cmd.Captured()
 	}
-	return shell.HasWord("checkout switch worktree clone init fetch pull tag stash reset restore add merge", c.Subcommand)
+
+	const editors = "checkout switch worktree clone init fetch pull tag stash reset restore add merge"
+	return shell.HasWord(editors, c.Subcommand)
 }
 
 // ReadsRefs reports whether what is modelled of the command depends on refs or configuration.
 func (c *Call) ReadsRefs() bool {
-	const readers = "push send-pack http-push subtree commit rev-parse show-ref name-rev branch config remote symbolic-ref"
+	const readers = "push send-pack http-push subtree commit rev-parse show-ref name-rev " +
+		"branch config remote symbolic-ref"
 	return !c.OnlyEditsRefs() && (shell.HasWord(readers, c.Subcommand) || !IsBuiltin(c.Subcommand))
 }
 

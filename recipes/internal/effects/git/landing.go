@@ -23,7 +23,8 @@ func (p *pusher) send(refspec string, all []string) {
 	case strings.Contains(from, "*"):
 		p.sendGlob(from, cmp.Or(to, from), all)
 	case from == "":
-		p.forcing = false // a deletion
+		p.forcing = false
+		p.deletes = true
 		p.land("", qualify(to))
 	case to != "":
 		p.land(p.resolve(from), qualify(to))

@@ -17,6 +17,8 @@ type Push struct {
 	Branches []string
 	// Forced is those of the branches that would be overwritten whatever they hold, with no lease.
 	Forced []string
+	// Deletes is set if any of the branches would be deleted.
+	Deletes bool
 
 	Repo repo.Repo // that it is made from
 	URL  string    // of the remote; it may hold a credential
@@ -49,8 +51,9 @@ func (c *Call) subtreePush() (push Push, isPush bool) {
 
 	refspec := strings.TrimPrefix(o.Operand(2), "+")
 	branch := shorten(refspec[strings.IndexByte(refspec, ':')+1:])
-	remote := o.Operand(1)
-	return Push{Remote: remote, Branches: []string{branch}, Repo: c.repo(), Default: DefaultBranch(c.repo(), remote)}, true
+	push = Push{Remote: o.Operand(1), Branches: []string{branch}, Repo: c.repo()}
+	push.Default = DefaultBranch(push.Repo, push.Remote)
+	return push, true
 }
 
 func (c *Call) plainPush() Push {
@@ -90,16 +93,19 @@ type pusher struct {
 
 	branches []string
 	forced   []string
+	deletes  bool
 }
 
 func (p *pusher) result() Push {
 	slices.Sort(p.branches)
+	section := "remote." + p.remote
 	push := Push{
 		Remote:   p.remote,
 		Branches: slices.Compact(p.branches),
 		Forced:   p.forced,
+		Deletes:  p.deletes || p.options.Has("--prune"),
 		Repo:     p.repo(),
-		URL:      cmp.Or(p.settings.last("remote."+p.remote+".pushurl"), p.settings.last("remote."+p.remote+".url"), p.remote),
+		URL:      cmp.Or(p.settings.last(section+".pushurl"), p.settings.last(section+".url"), p.remote),
 		Default:  DefaultBranch(p.repo(), p.remote),
 	}
 
@@ -129,7 +135,8 @@ func DefaultBranch(r repo.Repo, remote string) string {
 }
 
 func (p *pusher) pushRemote() string {
-	return cmp.Or(p.settings.last("branch."+p.branch+".pushremote"), p.settings.last("remote.pushdefault"), p.fetchRemote())
+	own := p.settings.last("branch." + p.branch + ".pushremote")
+	return cmp.Or(own, p.settings.last("remote.pushdefault"), p.fetchRemote())
 }
 
 func (p *pusher) fetchRemote() string {

@@ -168,7 +168,8 @@ func (c *Call) answer(text string) shell.Status {
 func (c *Call) revParse(o shell.Options) shell.Status {
 	name := o.Operand(0)
 	isOnly := func(option string) bool { return o.Has(option) && o.Only(option+" --path-format") && name == "" }
-	namesRef := o.Has("--abbrev-ref", "--symbolic-full-name") && o.Only("--abbrev-ref --symbolic-full-name --verify -q --quiet")
+	namesRef := o.Has("--abbrev-ref", "--symbolic-full-name") &&
+		o.Only("--abbrev-ref --symbolic-full-name --verify -q --quiet")
 
 	switch {
 	case isOnly("--show-toplevel"):

@@ -157,7 +157,8 @@ func (c *Call) resolve(name string) string {
 		return shell.Unknown
 	}
 
-	for _, ref := range []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"} {
+	candidates := []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"}
+	for _, ref := range candidates {
 		if c.hasRef(ref) {
 			return c.follow(ref)
 		}

@@ -51,7 +51,8 @@ func (c *Call) tidinessAfter(o shell.Options) tidiness {
 		return tidy
 	case c.Subcommand == "add" && isEverything:
 		return allStaged
-	case c.Subcommand == "add", c.Subcommand == "checkout" && o.Dashes < 0:
+	case shell.HasWord("add checkout merge rebase cherry-pick revert am", c.Subcommand) &&
+		o.Dashes < 0 && !o.Has("--continue", "--skip", "--quit"):
 		return before
 	}
 	return partlyTidy

@@ -56,6 +56,8 @@ func bashCommand(words []string, isPiped bool) string {
 		return "export " + words[0] + words[1]
 	case strings.HasSuffix(words[0], "="):
 		return "export " + words[0] + `"$( ` + bashCommand(words[1:], false) + "\n)\""
+	case len(words) == 1 && strings.HasPrefix(words[0], `"$`):
+		return "echo " + words[0] // a value by itself is printed
 	case words[len(words)-1] == redirection:
 		words = append(words, "/dev/null")
 	}

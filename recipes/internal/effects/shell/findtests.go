@@ -19,8 +19,8 @@ func undecided(*foundFile) Status { return Unsure }
 // test parses one of find's tests. One that is not modelled is unsure.
 func (f *finder) test(name string) predicate {
 	const withoutValue = "-executable -readable -writable -nouser -nogroup"
-	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin -atime -amin " +
-		"-ctime -cmin -newer -anewer -cnewer -newermt -perm -user -group -uid -gid -links -inum -lname -samefile"
+	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin " +
+		"-atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -perm -user -group -uid -gid -links -inum -lname -samefile"
 
 	var decide fileTest = undecided
 	switch {

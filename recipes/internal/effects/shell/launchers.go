@@ -19,7 +19,8 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "env":
 		return wrapper{options: "+ -u= --unset= -C= --chdir= -S= --split-string="}, true
 	case "sudo", "doas":
-		return wrapper{options: "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t="}, true
+		const options = "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t="
+		return wrapper{options: options}, true
 	case "time":
 		return wrapper{options: "+ -f= --format= -o= --output="}, true
 	case "nice", "ionice":

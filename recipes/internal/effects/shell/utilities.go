@@ -179,9 +179,18 @@ func (w *walker) echo(args []string) {
 
 	text := strings.Join(args, " ")
 	if escapes {
-		text = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\`, Unknown).Replace(text)
+		text = strings.Join(mapped(strings.Split(text, `\n`), unescapedLine), "\n")
 	}
 	w.print(text + end)
+}
+
+// unescapedLine knows a line up to its first escape that is no tab.
+func unescapedLine(line string) string {
+	known, _, hasOther := strings.Cut(strings.ReplaceAll(line, `\t`, "\t"), `\`)
+	if hasOther {
+		return known + Unknown
+	}
+	return known
 }
 
 func isEchoOption(word string) bool {
