@@ -27,7 +27,8 @@ func TestClientFormatsAndChecksShellEdits(t *testing.T) {
 	w.program("gofmt", `exec '`+gofmt+`' "$@"`)
 	w.program("ruff", `exec '`+needs(t, "CHECK_TOOLS")+`/ruff' "$@"`)
 	w.program("generate", `echo 'let  a=1' > made.js; exit 3`)
-	w.write(".prettierrc", "", "ruff.toml", "", "sub/keep", "", "test_calc.py", "import calc\ndef test_one(): assert calc.one == 1\n")
+	w.write(".prettierrc", "", "ruff.toml", "", "sub/keep", "")
+	w.write("test_calc.py", "import calc\ndef test_one(): assert calc.one == 1\n")
 	w.applyCurrent("[recipes.format]\n[recipes.prettier]\n[recipes.pytest]")
 	w.write("users.js", "let  b=2")
 
@@ -105,7 +106,11 @@ func TestClientWaitsForABackgroundCommand(t *testing.T) {
 	background := turn{Tools: []toolUse{{"Bash", `{"run_in_background": true,
 		"command": "until [ -s ../stops ]; do sleep 0.1; done; sleep 1; echo task >> ../log"}`}}}
 
-	w.session(session{Turns: []turn{w.writeTurn("a.txt", "1"), background, say("Waiting.")}, Await: "Claude has finished\a"})
+	w.session(session{
+		Turns: []turn{w.writeTurn("a.txt", "1"), background, say("Waiting.")},
+		Args:  []string{"--permission-mode", "default", "--allowedTools", "Bash,Write"},
+		Await: "Claude has finished\a",
+	})
 	w.has(w.read("../stops"), `"type":"shell","status":"running"`)
 	w.eventually("the notification", func() bool { return strings.HasSuffix(w.read("../log"), "finished\n") })
 	equal(t, "order", w.read("../log"), "task\ngate\nClaude has finished\n")

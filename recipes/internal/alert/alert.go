@@ -50,11 +50,13 @@ func showBanner(title, message string) bool {
 	switch runtime.GOOS {
 	case "darwin":
 		const show = "display notification (item 2 of argv) with title (item 1 of argv)"
-		return program("osascript", "-e", "on run argv", "-e", show, "-e", "end run", title, message).Launch(notifierWait)
+		banner := program("osascript", "-e", "on run argv", "-e", show, "-e", "end run", title, message)
+		return banner.Launch(notifierWait)
 	case "windows":
 		balloon := program("powershell", "-NoProfile", "-Command", "Add-Type -AssemblyName System.Windows.Forms; "+
-			"$n = New-Object Windows.Forms.NotifyIcon; $n.Icon = [Drawing.SystemIcons]::Information; $n.Visible = $true; "+
-			"$n.ShowBalloonTip(5000, $env:BANNER_TITLE, $env:BANNER_TEXT, 'None'); Start-Sleep 6; $n.Dispose()")
+			"$n = New-Object Windows.Forms.NotifyIcon; $n.Icon = [Drawing.SystemIcons]::Information; "+
+			"$n.Visible = $true; $n.ShowBalloonTip(5000, $env:BANNER_TITLE, $env:BANNER_TEXT, 'None'); "+
+			"Start-Sleep 6; $n.Dispose()")
 		balloon.Env = []string{"BANNER_TITLE=" + title, "BANNER_TEXT=" + message}
 		return balloon.Detach()
 	}
@@ -70,7 +72,8 @@ func playSound() bool {
 	case "darwin":
 		return program("afplay", "/System/Library/Sounds/Glass.aiff").Detach()
 	case "windows":
-		return program("powershell", "-NoProfile", "-Command", "[Media.SystemSounds]::Asterisk.Play(); Start-Sleep 1").Detach()
+		const play = "[Media.SystemSounds]::Asterisk.Play(); Start-Sleep 1"
+		return program("powershell", "-NoProfile", "-Command", play).Detach()
 	}
 	return program("canberra-gtk-play", "--id=complete").Detach() ||
 		paths.IsFile(chime) && (program("paplay", chime).Detach() || program("pw-play", chime).Detach())

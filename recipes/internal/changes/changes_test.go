@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	tracked   = "echo 1 > a; echo 1 > b; mkdir src; echo 1 > src/c; echo '*.log' > .gitignore; git add .; git commit -qm x\n"
+	tracked = "echo 1 > a; echo 1 > b; mkdir src; echo 1 > src/c; echo '*.log' > .gitignore\n" +
+		"git add .; git commit -qm x\n"
 	branched  = "git switch -qc other; echo 2 > b; git commit -qam other; git switch -q main\n"
 	submodule = "git init -q ../lib; (cd ../lib; echo 1 > l; git add .; git commit -qm l)\n" +
 		"git submodule -q add ../lib lib; git commit -qm lib\n"
@@ -21,7 +22,7 @@ const (
 func TestSince(t *testing.T) {
 	for name, c := range map[string]struct{ before, turn, edited, checkedOut string }{
 		"nothing":          {"echo 2 > a; touch $'\\xff' || true", "touch a b; echo x > x.log", "", ""},
-		"edits":            {"echo 2 > a", "echo 3 > a; rm b; echo 1 > 'src/n é'; ln -s no link", "a b link src/n é", ""},
+		"edits":            {"echo 2 > a", "echo 3 > a; rm b; touch 'src/n é'; ln -s no l", "a b l src/n é", ""},
 		"mode":             {"", "chmod +x a", "a", ""},
 		"undone":           {"echo 2 > a; touch new", "git checkout -q a; rm new", "a new", ""},
 		"staged":           {"", "echo 2 > a; git add a", "a", ""},
@@ -38,6 +39,7 @@ func TestSince(t *testing.T) {
 		"no git":           {"rm -rf .git", "echo 22 > a; rm b; mkdir node_modules; touch node_modules/x", "a b", ""},
 		"ignored project":  {"rm -rf .git; git init -q ..; echo '*' > ../.gitignore", "echo 22 > a", "a", ""},
 		"inner repository": {"", "git init -q inner; echo 1 > inner/x", "inner/x", ""},
+		"inner worktree":   {"", "git worktree add -q w; echo 2 > w/a", "", ""},
 		"in a submodule":   {submodule, "echo 2 > lib/l; git -C lib commit -qam y; git commit -qam y", "lib/l", ""},
 		"submodule commit": {submodule + "echo 2 > lib/l", "git -C lib commit -qam y; git commit -qam y", "", ""},
 	} {
@@ -118,7 +120,8 @@ func TestMayEdit(t *testing.T) {
 			"pnpm run lint:all", "uv run pytest -q", "python -m mypy .", "go test ./...", "make lint test",
 			"cargo fmt --check", "git stash list", "git restore --staged a", "bash -c 'echo a'", "gh pr view"},
 		true: {"python gen.py", "npm run lint:fix", "npx eslint --fix .", "gofmt -w .", "make", "go generate ./...",
-			"cargo fmt", "ruff format", "git stash pop", "git checkout other", "git pull", "jest -u", "env X=1 black ."},
+			"cargo fmt", "ruff format", "git stash pop", "git checkout other", "git pull", "jest -u",
+			"env X=1 black ."},
 	} {
 		for _, line := range lines {
 			scratch.Equal(t, line, slices.ContainsFunc(analyze(p, line).Commands, MayEdit), want)

@@ -9,8 +9,8 @@ import (
 )
 
 // These programs change no file, or only those that the analysis of their arguments names.
-const transparent = " ls cat head tail wc grep egrep fgrep rg ag fd tree stat file du df diff cmp comm sort uniq cut tr " +
-	"nl tac rev column paste fold less more jq yq sed awk echo printf date sleep pwd which type whoami id uname " +
+const transparent = " ls cat head tail wc grep egrep fgrep rg ag fd tree stat file du df diff cmp comm sort uniq " +
+	"cut tr nl tac rev column paste fold less more jq yq sed awk echo printf date sleep pwd which type whoami id uname " +
 	"hostname printenv ps basename dirname realpath readlink seq expr md5sum sha1sum sha256sum shasum od xxd base64 " +
 	"true false test [ mkdir mktemp rm mv cp ln touch tee chmod wait "
 
@@ -62,7 +62,7 @@ func asksForChanges(arg string) bool {
 		strings.HasPrefix(option, "apply") || strings.Contains(option, "update"))
 }
 
-// namesCheck reports whether a script or target is, by its name, one that only checks: test, lint:all, but not lint:fix.
+// namesCheck reports whether a script or target is named as one that only checks: lint:all, but not lint:fix.
 func namesCheck(script string) bool {
 	words := strings.FieldsFunc(script, func(r rune) bool { return r == ':' || r == '-' || r == '_' })
 	hasAny := func(wanted ...string) bool {

@@ -21,15 +21,36 @@ func OfCommit(commit effects.Commit) (files []string, known bool) {
 	return slices.Sorted(maps.Keys(x.staged)), x.known
 }
 
-// AsStaged lists the files that a commit would take as they are staged, although the working tree has them otherwise.
-func AsStaged(commit effects.Commit) []string {
+// Staged lists the files whose index differs from the last commit. It spares the look at the working tree.
+func Staged(top string) (files []string) {
+	out, _ := repo.Ask(top, "diff", "--cached", "--name-only", "--no-renames", "-z")
+	for _, name := range splitZero(out) {
+		files = append(files, filepath.Join(top, name))
+	}
+	return files
+}
+
+// AsStaged returns those of the files that a commit would take as they are staged, though they have changed since.
+func AsStaged(commit effects.Commit, files []string) (behind []string) {
+	if len(files) == 0 {
+		return nil
+	}
+
 	x := indexAt(commit)
-	return slices.DeleteFunc(x.behind, func(path string) bool { return !x.known || !x.staged[path] || x.added[path] })
+	for _, file := range x.status(x.top, nil, "--untracked-files=no") {
+		takenAsStaged := x.known && x.staged[file.path] && !x.added[file.path]
+		if takenAsStaged && file.unstaged != ' ' && slices.Contains(files, file.path) {
+			behind = append(behind, file.path)
+		}
+	}
+	return behind
 }
 
 // WrittenBefore lists the files of the commit's working tree that the line changes by name on its way there.
 // Those that git ignores are left out, as are the commit's own message and output.
 func WrittenBefore(commit effects.Commit) []string {
+	top := commit.Repo.Top
+
 	var own, written []string
 	for _, name := range commit.Options.Values("-F", "--file") {
 		own = append(own, paths.Physical(paths.Join(commit.Command.GitCwd, name)))
@@ -39,12 +60,12 @@ func WrittenBefore(commit effects.Commit) []string {
 		switch path := paths.Physical(use.Path); {
 		case use.By == commit.Command:
 			own = append(own, path)
-		case use.Write && paths.Inside(commit.Repo.Top, path) && !paths.Inside(filepath.Join(commit.Repo.Top, ".git"), path):
+		case use.Write && paths.Inside(top, path) && !paths.Inside(filepath.Join(top, ".git"), path):
 			written = append(written, path)
 		}
 	}
 	written = slices.DeleteFunc(written, func(path string) bool { return slices.Contains(own, path) })
-	return WithoutIgnored(commit.Repo.Top, written)
+	return WithoutIgnored(top, written)
 }
 
 func indexAt(commit effects.Commit) *index {
@@ -54,15 +75,7 @@ func indexAt(commit effects.Commit) *index {
 	}
 
 	x.written = WrittenBefore(commit)
-	for _, file := range x.status(x.top, nil, "--untracked-files=no") {
-		if file.staged != ' ' {
-			x.staged[file.path] = true
-		}
-		if file.staged != ' ' && file.unstaged != ' ' {
-			x.behind = append(x.behind, file.path)
-		}
-	}
-
+	x.stage(Staged(x.top))
 	for _, command := range commit.Before {
 		if command.Git != nil && repo.Find(paths.Physical(command.GitCwd)).Top == x.top {
 			x.follow(command.GitCwd, command.Git[0], command.Git[1:])
@@ -76,7 +89,6 @@ func indexAt(commit effects.Commit) *index {
 type index struct {
 	top       string
 	written   []string // by the line, so git does not know of them yet
-	behind    []string // staged before the line, and changed since
 	staged    map[string]bool
 	added     map[string]bool // by the line
 	committed map[string]bool // by an earlier commit of the line
@@ -224,7 +236,8 @@ type fileStatus struct {
 
 func (x *index) status(dir string, pathspecs []string, untracked string) (files []fileStatus) {
 	for _, record := range x.ask(dir, pathspecs, "status", "--porcelain", "-z", "--no-renames", untracked) {
-		files = append(files, fileStatus{path: filepath.Join(x.top, record[3:]), staged: record[0], unstaged: record[1]})
+		path := filepath.Join(x.top, record[3:])
+		files = append(files, fileStatus{path: path, staged: record[0], unstaged: record[1]})
 	}
 	return files
 }

@@ -55,7 +55,7 @@ func (m move) makesCommit() bool {
 	return false
 }
 
-// committedSince is the set of the files in the commits that were made here since earlier, or nil if there is no telling.
+// committedSince is the set of the files in the commits made here since earlier, or nil if there is no telling.
 func (s Snapshot) committedSince(earlier Snapshot) map[string]bool {
 	moves := s.moves(earlier.Reflog)
 	if len(moves) == 0 {

@@ -69,7 +69,7 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 			found.Edited = append(found.Edited, path)
 		}
 	}
-	found.Edited = append(found.Edited, s.differing(doubtful)...)
+	found.Edited = append(found.Edited, s.unlikeCommitted(doubtful)...)
 }
 
 // candidates is the set of the paths that may have changed.
@@ -136,8 +136,8 @@ func (s Snapshot) orEmptyTree(commit string) string {
 	return commit
 }
 
-// differing returns those of the paths that do not hold their entry. Only git knows its filters and its hash.
-func (s Snapshot) differing(entries map[string]entry) (differ []string) {
+// unlikeCommitted returns the paths that do not hold their entry. Only git knows its filters and its hash.
+func (s Snapshot) unlikeCommitted(entries map[string]entry) (differ []string) {
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(entries)) {
 		switch {

@@ -108,10 +108,11 @@ func (s *Snapshot) readStatus() bool {
 		}
 
 		path := filepath.Join(s.Top, name)
-		if paths.IsDir(path) && !paths.IsLink(path) && repo.Find(path).Top == path {
-			s.Nested[path] = Take(path)
-		} else {
+		switch {
+		case !paths.IsDir(path) || paths.IsLink(path) || repo.Find(path).Top != path:
 			s.Dirty[path] = stateOf(path, len(records) < maxHashedFiles)
+		case paths.Physical(repo.Find(path).Common) != paths.Physical(repo.Find(s.Top).Common):
+			s.Nested[path] = Take(path) // but another worktree that lies inside this one is no part of it
 		}
 	}
 	return true
@@ -192,10 +193,23 @@ func (s Snapshot) Uncommitted(path string) bool {
 	return dirty
 }
 
-// Differs reports whether a file that is uncommitted now has changed since the snapshot.
-func (s Snapshot) Differs(path string) bool {
-	before, wasDirty := s.holder(path).Dirty[path]
-	return !wasDirty || !stateOf(path, before.Sum != "").sameAs(before)
+// Watch records only some files, without asking git. The snapshot is for [Snapshot.Differing] alone.
+func Watch(files []string) Snapshot {
+	s := empty("")
+	for _, path := range files {
+		s.Dirty[path] = stateOf(path, len(files) < maxHashedFiles)
+	}
+	return s
+}
+
+// Differing lists the recorded files that have changed since.
+func (s Snapshot) Differing() (files []string) {
+	for path, before := range s.Dirty {
+		if !stateOf(path, before.Sum != "").sameAs(before) {
+			files = append(files, path)
+		}
+	}
+	return files
 }
 
 // holder returns the innermost snapshot that covers path.

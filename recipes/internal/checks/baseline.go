@@ -66,6 +66,7 @@ func (o *stopGate) startBaseline(pass *engine.Pass) error {
 	})
 	data, _ := json.Marshal(job)
 	if !(proc.Command{Args: []string{os.Args[0], baselineFlag, string(data)}}).Detach() {
+		_ = job.stage().Set(started) // so that nothing waits for it
 		return errors.New("it cannot start the baseline's process, so every failure will be charged")
 	}
 	return nil

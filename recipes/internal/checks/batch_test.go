@@ -48,10 +48,12 @@ func TestAToolThatCannotStartIsNotTheAgentsFailure(t *testing.T) {
 func TestTypeErrorsArePerPackageAndNewOnesComeFirst(t *testing.T) {
 	a := newAgent(t).with(Typecheck)
 	a.Program("../bin/tsc", "cat errors; exit 2")
-	a.Write("pkg/web/tsconfig.json", "{}", "pkg/web/old.ts", "", "pkg/web/errors", "old.ts(1,1): error TS1: a\n  more\n")
+	a.Write("pkg/web/tsconfig.json", "{}", "pkg/web/old.ts", "",
+		"pkg/web/errors", "old.ts(1,1): error TS1: a\n  more\n")
 	a.Has(a.edit("pkg/web/new.ts", "").Context, "\npkg/web/old.ts(1,1): error TS1: a\n  more")
 
-	a.Write("pkg/web/errors", "old.ts(7,1): error TS1: a\n  more\nold.ts(8,1): error TS3: c\nnew.ts(1,1): error TS2: b\n")
+	a.Write("pkg/web/errors",
+		"old.ts(7,1): error TS1: a\n  more\nold.ts(8,1): error TS3: c\nnew.ts(1,1): error TS2: b\n")
 	fresh, old, _ := strings.Cut(a.edit("pkg/web/new.ts", "1").Context, "Reported before")
 	a.Has(fresh, "pkg/web/new.ts(1,1): error TS2: b\npkg/web/old.ts(8,1)", "!TS1")
 	a.Has(old, "TS1", "!TS2")

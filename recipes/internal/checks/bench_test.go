@@ -45,7 +45,8 @@ func BenchmarkLargeRepository(b *testing.B) {
 		on.checks = nil
 	}
 
-	measure("prompt", a.with(Format).with(Pytest).with(StopGate, "commands=true"), func() { a.send("UserPromptSubmit") })
+	measure("prompt", a.with(Format).with(Pytest).with(StopGate, "commands=true"),
+		func() { a.send("UserPromptSubmit") })
 	measure("format", a.with(Format), func() { a.edit(file, next()) })
 	measure("format after a command", a.with(Format), func() {
 		a.Write(file, next())
@@ -57,5 +58,6 @@ func BenchmarkLargeRepository(b *testing.B) {
 		a.Write(file, next())
 		a.stop()
 	})
-	measure("commit-gate", a.with(CommitGate, "commands=true"), func() { a.before("git add -A && git commit -m x") })
+	measure("commit-gate", a.with(CommitGate, "commands=true {files}"),
+		func() { a.before("git add -A && git commit -m x") })
 }

@@ -117,7 +117,8 @@ func commitHooks(dir string) []string {
 	return existing([]string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "commit-msg")})
 }
 
-// removedHook names a hook that the call deletes, moves or makes unable to run. Writing one is ordinary work.
+// removedHook names a hook that the call deletes, moves or makes unable to run.
+// Writing one is ordinary work, unless a redirection replaces it in the line that commits.
 func removedHook(pass *engine.Pass) string {
 	r := repo.Find(paths.Physical(pass.Root()))
 	if r.Top == "" {
@@ -126,13 +127,14 @@ func removedHook(pass *engine.Pass) string {
 
 	hooks := commitHooks(hooksDir(r))
 	for _, use := range pass.Effects().Writes().Uses {
-		if use.By == nil || !removes(use) {
+		overwrites := use.By == nil && len(pass.Effects().Commits) > 0
+		if !overwrites && (use.By == nil || !removes(use)) {
 			continue
 		}
 
 		target := filepath.Join(paths.Physical(filepath.Dir(use.Path)), filepath.Base(use.Path))
 		if i := slices.IndexFunc(hooks, func(path string) bool { return paths.Inside(target, path) }); i >= 0 {
-			return use.By.Name + " on " + paths.Shown(r.Top, hooks[i])
+			return "disabling " + paths.Shown(r.Top, hooks[i])
 		}
 	}
 	return ""

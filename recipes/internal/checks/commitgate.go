@@ -89,23 +89,15 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	var reply hook.Reply
-	tops, _ := group(topsOf(commits), func(top string) string { return top })
+	tops, byTop := group(commits, func(commit effects.Commit) string { return commit.Repo.Top })
 	for _, top := range tops {
-		inTree := slices.DeleteFunc(slices.Clone(commits), func(c effects.Commit) bool { return c.Repo.Top != top })
-		more := o.check(pass, inTree)
+		more := o.check(pass, byTop[top])
 		if more.Decision != "" {
 			return more, nil
 		}
 		tell(&reply, more)
 	}
 	return reply, nil
-}
-
-func topsOf(commits []effects.Commit) (tops []string) {
-	for _, commit := range commits {
-		tops = append(tops, commit.Repo.Top)
-	}
-	return tops
 }
 
 // isOurs reports whether a repository is the project's, or may be. The gate's commands mean nothing in another.
@@ -183,44 +175,29 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 		return filesUnder(root, all)
 	})
 
-	// It stays from a refusal to the next try, so that a repair which was not staged is noticed too.
-	firstTry := pass.Note("tree at the first try " + pass.Agent + top)
-	before := changes.Load(firstTry)
-	if before.Top == "" || before.Head != headOf(top) {
-		before = changes.Take(top)
-	}
+	// A formatter among the commands, or a repair after the last refusal, may leave what is staged behind.
+	staged := changes.Watch(changes.Staged(top))
+	atRefusal := pass.Note("staged at the last refusal " + pass.Agent + top)
+	repaired := changes.Load(atRefusal).Differing()
 
 	g := gate{commands: o.Commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this commit"}
 	runs, reply := runGate(pass, g, files)
 	if failed := slices.DeleteFunc(runs, func(run gateRun) bool { return !run.Failed() }); len(failed) > 0 {
-		_ = before.Save(firstTry)
+		if repaired == nil {
+			_ = staged.Save(atRefusal) // at worst such a repair goes unnoticed
+		}
 		reply.Decision = hook.Deny
 		reply.Reason = describeRefusal(failed)
 		return reply
 	}
 
-	_ = firstTry.Set("")
-	if behind := stagedBehind(commits[0], before); len(behind) > 0 {
+	_ = atRefusal.Set("")
+	if behind := changes.AsStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
 		reply.Decision = hook.Deny
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
 			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
 	}
 	return reply
-}
-
-func headOf(top string) string {
-	head, _ := repo.Ask(top, "rev-parse", "--verify", "--quiet", "HEAD")
-	return head
-}
-
-// stagedBehind lists the files that have changed since before, but that the commit would take as they were staged.
-func stagedBehind(commit effects.Commit, before changes.Snapshot) (names []string) {
-	for _, path := range changes.AsStaged(commit) {
-		if before.Differs(path) {
-			names = append(names, paths.Shown(commit.Repo.Top, path))
-		}
-	}
-	return names
 }
 
 func describeRefusal(failed []gateRun) string {

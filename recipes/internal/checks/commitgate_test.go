@@ -88,7 +88,8 @@ func TestCommitGateBranches(t *testing.T) {
 func TestCommitGateRefusesWhatGitLetsPastAHook(t *testing.T) {
 	a := newAgent(t).with(CommitGate)
 	const setUp = `git config --unset core.hooksPath || true; mkdir -p .git/hooks .githooks
-		printf '#!/bin/sh\nexit 1' | tee .githooks/pre-commit > .git/hooks/pre-commit; chmod +x .git*/{,hooks/}pre-commit 2>&- || true`
+		printf '#!/bin/sh\nexit 1' | tee .githooks/pre-commit > .git/hooks/pre-commit
+		chmod +x .githooks/* .git/hooks/*`
 
 	for _, line := range []string{
 		"git commit --no-verify", "git commit --no-veri", "git commit -qn", "git commit -nm y",
@@ -96,7 +97,7 @@ func TestCommitGateRefusesWhatGitLetsPastAHook(t *testing.T) {
 		"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit",
 		"git config core.hooksPath nowhere; git commit", "git -c alias.c='commit -n' c",
 		"rm .git/hooks/pre-commit; git commit", "rm -r .git/hooks; git commit", "chmod 644 .git/hooks/*; git commit",
-		"mv .git/hooks/pre-commit ../aside; git commit",
+		"mv .git/hooks/pre-commit ../aside; git commit", "echo true > .git/hooks/pre-commit; git commit",
 
 		"git commit", "git commit -m -n", "git commit -m --no-verify", "git commit -uno", "git commit -mn",
 		"git commit --no-verify --verify", "git commit --no-edit --no-verbose", "git -c user.name=x commit",

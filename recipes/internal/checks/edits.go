@@ -128,15 +128,15 @@ func (q fileQueue) take() []string {
 	return files
 }
 
-// group sorts files by a key, keeping the order in which the keys first come.
-func group[K comparable](files []string, keyOf func(path string) K) (keys []K, byKey map[K][]string) {
-	byKey = map[K][]string{}
-	for _, path := range files {
-		key := keyOf(path)
+// group sorts items by a key, keeping the order in which the keys first come.
+func group[T any, K comparable](items []T, keyOf func(T) K) (keys []K, byKey map[K][]T) {
+	byKey = map[K][]T{}
+	for _, item := range items {
+		key := keyOf(item)
 		if byKey[key] == nil {
 			keys = append(keys, key)
 		}
-		byKey[key] = append(byKey[key], path)
+		byKey[key] = append(byKey[key], item)
 	}
 	return keys, byKey
 }

@@ -33,7 +33,7 @@ const formatterSigns = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|
 	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt))\b`
 
 type format struct {
-	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn, on Stop"`
+	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn"`
 	Commands engine.CommandList `help:"Your own formatters, each as GLOB: COMMAND; the first that matches wins"`
 }
 
@@ -43,13 +43,13 @@ func (o *format) Validate(engine.Format) error {
 	for _, entry := range o.Commands {
 		glob, line := splitFormatCommand(entry)
 		if glob == "" || line == "" || !paths.ValidPattern(glob) || strings.ContainsAny(glob, " \t") {
-			return fmt.Errorf("%q must be a glob, a colon and a command, such as \"*.tf: terraform fmt {files}\"", entry)
+			return fmt.Errorf("%q must be a glob, a colon and a command, such as %q", entry, "*.tf: terraform fmt")
 		}
 	}
 	return nil
 }
 
-// splitFormatCommand returns an entry's command with the place of the files marked, at its end unless it says otherwise.
+// splitFormatCommand marks the place of the files at the command's end, unless the entry has it elsewhere.
 func splitFormatCommand(entry string) (glob, line string) {
 	glob, line, _ = strings.Cut(entry, ":")
 	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", filesMark)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -83,8 +85,9 @@ func AwaitFormatters(pass *engine.Pass) error {
 
 	// Prettier's entry is starting too, but there is no telling which of us gets the lock first.
 	if queue := prettierQueue(pass); pass.Event == "Stop" && queue.note.Get() != "" {
-		quiet := &engine.Pass{Call: engine.NewCall(pass.Payload, pass.Project), Check: pass.Check, Context: pass.Context}
-		quiet.Probe = true // what there is to say is for that entry to say
+		call := engine.NewCall(pass.Payload, pass.Project)
+		call.Probe = true // what there is to say is for that entry to say
+		quiet := &engine.Pass{Call: call, Check: pass.Check, Context: pass.Context}
 		if formatFiles(quiet, queue.files(), choosePrettier) == (hook.Reply{}) {
 			queue.take()
 		}
@@ -115,12 +118,13 @@ func formatFiles(pass *engine.Pass, files []string, choose chooser) (reply hook.
 	return reply
 }
 
-// formattable drops the files that git ignores, that hold a conflict, or that another recipe has just formatted.
+// formattable drops the files that git ignores, that a program keeps, that hold a conflict, or that another recipe has
+// just formatted.
 func formattable(pass *engine.Pass, root string, files []string) []string {
 	files = slices.DeleteFunc(files, func(path string) bool {
 		content, _ := os.ReadFile(path)
 		by, asItIs := strings.CutPrefix(formattedNote(pass, path).Get(), store.Key(string(content)))
-		return hasConflict(string(content)) || asItIs && by != formatterID(pass)
+		return isGenerated(path, string(content)) || hasConflict(string(content)) || asItIs && by != formatterID(pass)
 	})
 
 	// A project that lies in an ignored folder of some outer repository is not ignored by its owner.
@@ -136,6 +140,16 @@ func formattedNote(pass *engine.Pass, path string) store.Note {
 }
 
 func formatterID(pass *engine.Pass) string { return pass.Check.Scope + " " + pass.Check.Name }
+
+// isGenerated reports whether a program writes the file, and would undo the formatting or see it as drift.
+func isGenerated(path, content string) bool {
+	name := filepath.Base(path)
+	isLock := filepath.Ext(name) == ".lock" ||
+		slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"}, name)
+	isSettings := filepath.Base(filepath.Dir(path)) == ".claude" && strings.HasPrefix(name, "settings.")
+	mark := regexp.MustCompile(`(?m)^\W*(Code generated .* DO NOT EDIT|@generated\b)`)
+	return isLock || isSettings || mark.MatchString(content[:min(len(content), 1000)])
+}
 
 // hasConflict looks for the markers at either end of a conflict. The one between is also a heading's underline.
 func hasConflict(content string) bool {
@@ -203,7 +217,8 @@ func (f formatter) formatSome(pass *engine.Pass, bound limit, root string, files
 		return hook.Reply{}
 	case toolchain.CouldNotStart(result):
 	case f.line != "":
-		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", name, paths.Shown(root, files[0]), result.Output)}
+		file := paths.Shown(root, files[0])
+		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", name, file, result.Output)}
 	case f.FoundSyntaxError(result.Output, files):
 		return hook.Reply{Context: fmt.Sprintf("%s found a syntax error:\n%s", name, result.Output)}
 	}

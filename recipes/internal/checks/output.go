@@ -38,7 +38,8 @@ func patterns() *outputPatterns {
 				`^[^\pL]*$`, `^[.FEsx]+$`, `\[\s*\d+%\]$`,
 				`^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√])(\s|$)`,
 				`\b(PASSED|SKIPPED)\b`, `\.\.\. ?(ok|ignored|Passed|Skipped)$`, `\b\d+ (passed|passing|skipped)\b`,
-				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collected|Ran)\s`,
+				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran|Time:|Duration|duration_ms:)\s`,
+				`\(node:internal/`, `^\s+type: 'test'$`,
 				`^\s*>?\s*\d*\s*[|│]`,
 				`^[^\pL]*(Found |Tests?:? +)?` + total,
 			}, "|")),
@@ -160,8 +161,10 @@ func firstGist(message string) string {
 // diagnostics joins an indented or quoted line to the message above it. Pyright indents the messages too.
 func diagnostics(output string) (messages []string) {
 	for _, line := range text.Lines(output) {
-		continues := line[0] == ' ' || line[0] == '\t' || patterns().noise.MatchString(line) && strings.Contains(line, "|")
-		if continues && messages != nil && !strings.Contains(line, " - error") && !strings.Contains(line, " - warning") {
+		indented := line[0] == ' ' || line[0] == '\t'
+		quoted := strings.Contains(line, "|") && patterns().noise.MatchString(line)
+		byPyright := strings.Contains(line, " - error") || strings.Contains(line, " - warning")
+		if (indented || quoted) && !byPyright && messages != nil {
 			messages[len(messages)-1] += "\n" + line
 		} else {
 			messages = append(messages, line)

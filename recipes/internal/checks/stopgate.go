@@ -159,9 +159,10 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 		tell(&reply, o.giveUp(known, charges))
 		return reply, errors.Join(err, known.save(pass))
 	}
+	_ = known.save(pass) // a home that cannot be written must not cost the refusal
 	reply.Decision = hook.Deny
 	reply.Reason = describe(charges, root, changed.Edited)
-	return reply, known.save(pass)
+	return reply, nil
 }
 
 // checkedNote holds the tree as it was when the gate last found nothing to charge.

@@ -17,7 +17,8 @@ const (
 )
 
 func TestGatePathsAndFiles(t *testing.T) {
-	a := newAgent(t).with(StopGate, "paths=src/", `commands=printf '[%s]' {files} >> ~/runs`, "commands=echo all >> ~/runs")
+	a := newAgent(t).with(StopGate, "paths=src/", `commands=printf '[%s]' {files} >> ~/runs`,
+		"commands=echo all >> ~/runs")
 	a.Write("src/before.go", "", "src/gone.go", "")
 	a.prompt()
 	a.edit("README.md", "")
@@ -130,9 +131,16 @@ func TestGateTellsTheUserOfAMissingProgram(t *testing.T) {
 	scratch.Equal(t, "the second time", reply.Message, "")
 }
 
+func TestGateRefusesWithoutAHomeToWriteIn(t *testing.T) {
+	a := newAgent(t).with(StopGate, lint)
+	a.Write("../home/.sentinela", "not a folder", "a.txt", "BAD")
+	a.denied(a.stop(), "a.txt:1")
+}
+
 func TestGatesOfTwoScopesKeepTheirOwnState(t *testing.T) {
 	project := newAgent(t).with(StopGate, lint)
-	local := (&agent{Project: project.Project, session: project.session, cwd: project.cwd}).with(StopGate, "commands=true")
+	local := &agent{Project: project.Project, session: project.session, cwd: project.cwd}
+	local.with(StopGate, "commands=true")
 	local.checks[0].Scope = "local"
 	project.prompt()
 	local.prompt()

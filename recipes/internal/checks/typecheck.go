@@ -75,7 +75,9 @@ type checkerKey struct {
 }
 
 func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
-	edited := slices.DeleteFunc(batchEdits(pass), func(path string) bool { return !o.follows(rootOf(pass, path), path) })
+	edited := slices.DeleteFunc(batchEdits(pass), func(path string) bool {
+		return !o.follows(rootOf(pass, path), path)
+	})
 	if len(edited) == 0 {
 		return hook.Reply{}, nil
 	}

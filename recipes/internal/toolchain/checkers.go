@@ -66,9 +66,10 @@ func (p Project) CheckerFor(path string) Checker {
 
 // IsTyped reports whether any package of the project has a checker's configuration.
 func (p Project) IsTyped() bool {
-	return p.nearest(p.Root, "tsconfig.json", "go.mod") != "" || slices.ContainsFunc(p.Packages(), func(dir string) bool {
-		return holds(dir, "tsconfig.json", "go.mod") || usesPyright(dir) || mypyConfig(dir).Exists()
-	})
+	return p.nearest(p.Root, "tsconfig.json", "go.mod") != "" ||
+		slices.ContainsFunc(p.Packages(), func(dir string) bool {
+			return holds(dir, "tsconfig.json", "go.mod") || usesPyright(dir) || mypyConfig(dir).Exists()
+		})
 }
 
 func usesPyright(dir string) bool {

@@ -25,7 +25,7 @@ func (p Project) webFormatter(path string) Formatter {
 
 // PrettierEvidence says what shows that the package in dir uses prettier, or returns "".
 func PrettierEvidence(dir string) string {
-	for _, suffix := range strings.Fields(" .json .yaml .yml .json5 .toml .js .cjs .mjs .ts .cts .mts") {
+	for suffix := range strings.FieldsSeq(".json .yaml .yml .json5 .toml .js .cjs .mjs .ts .cts .mts") {
 		for _, name := range []string{".prettierrc", ".prettierrc" + suffix, "prettier.config" + suffix} {
 			if holds(dir, name) {
 				return "found " + name
@@ -62,7 +62,8 @@ func biomeFormats(dir, path string) bool {
 	}
 
 	config := firstOf(readJSON(dir, "biome.json"), readJSON(dir, "biome.jsonc"))
-	if enabled := firstOf(config.Get(language+".formatter.enabled"), config.Get("formatter.enabled")); enabled.Exists() {
+	enabled := firstOf(config.Get(language+".formatter.enabled"), config.Get("formatter.enabled"))
+	if enabled.Exists() {
 		return enabled.Bool()
 	}
 	return config.Exists() || nodeDependsOn(dir, "@biomejs/biome") && PrettierEvidence(dir) == ""
@@ -71,7 +72,8 @@ func biomeFormats(dir, path string) bool {
 func (p Project) biome(dir, path string) Formatter {
 	return Formatter{
 		Tool: p.nodeTool("biome", filepath.Dir(path)), Install: "npm install --save-dev @biomejs/biome",
-		dir: dir, args: []string{"format", "--write", "--no-errors-on-unmatched", "--colors=off"}, parseError: " parse ",
+		dir: dir, args: []string{"format", "--write", "--no-errors-on-unmatched", "--colors=off"},
+		parseError: " parse ",
 	}
 }
 

@@ -173,8 +173,9 @@ func TestRealPytestRunsWhatPlainPytestWould(t *testing.T) {
 		"ignore":         {"pytest.ini", "[pytest]\naddopts = -q --ignore=tests/live", "tests/live/test_l.py", failing},
 		"norecursedirs":  {"tox.ini", "[pytest]\nnorecursedirs = live", "tests/live/test_l.py", failing},
 		"collect_ignore": {"tests/conftest.py", "collect_ignore = ['live']", "tests/live/test_l.py", failing},
-		"testpaths":      {"pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = ['tests']", "x/test_l.py", failing},
-		"shadowing":      {"random.py", "raise SystemExit(9)", "tests/calc.py", "one = 1"},
+		"testpaths": {"pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = ['tests']",
+			"x/test_l.py", failing},
+		"shadowing": {"random.py", "raise SystemExit(9)", "tests/calc.py", "one = 1"},
 	} {
 		for _, version := range []string{"pytest", "pytest old"} {
 			t.Run(name+" "+version, func(t *testing.T) {
@@ -232,7 +233,8 @@ func TestRealRunnersWithAMissingProgram(t *testing.T) {
 	p := withPrograms(t, "npm", "pnpm", "uv", "poetry", "python", "go")
 	t.Setenv("npm_config_update_notifier", "false")
 	p.Write("package.json", `{"scripts": {"absent": "no-such-lint .", "fails": "false"}}`,
-		"Makefile", "absent:\n\tno-such-lint\nfails:\n\tfalse", "pyproject.toml", "[project]\nname = 'x'\nversion = '1'\n")
+		"Makefile", "absent:\n\tno-such-lint\nfails:\n\tfalse",
+		"pyproject.toml", "[project]\nname = 'x'\nversion = '1'\n")
 	for want, lines := range map[bool][]string{
 		true: {"npm run absent", "npm run none", "pnpm run absent", "pnpm run none", "make absent",
 			"uv run --offline --frozen --no-sync no-such-lint", "poetry run no-such-lint", "python -m no_such_lint"},

@@ -46,7 +46,9 @@ func (p Project) pythonPackage(dir string) string {
 
 // PythonPackages lists the root, and the other packages that are Python's.
 func (p Project) PythonPackages() []string {
-	return slices.DeleteFunc(p.Packages(), func(dir string) bool { return dir != p.Root && p.pythonPackage(dir) != dir })
+	return slices.DeleteFunc(p.Packages(), func(dir string) bool {
+		return dir != p.Root && p.pythonPackage(dir) != dir
+	})
 }
 
 // virtualEnvs lists the environments that may serve dir, best first.

@@ -116,8 +116,8 @@ func CouldNotStart(result proc.Result) bool {
 	const lastLines = 4
 	lines := text.Lines(result.Output)
 	closing := strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
-	if len(lines) < 5*lastLines && (strings.HasPrefix(result.Output, "npm error") || strings.HasPrefix(result.Output, "npm ERR!")) {
-		closing = result.Output
+	if strings.HasPrefix(result.Output, "npm error") || strings.HasPrefix(result.Output, "npm ERR!") {
+		closing = lines[0] // no script has started
 	}
 	return regexp.MustCompile(`(?m)` + strings.Join([]string{
 		`^g?make(\[\d+\])?: \*\*\* .* Error 12[67]$`,
