@@ -39,12 +39,13 @@ func TestEntriesInPowerShell(t *testing.T) {
 
 func TestClientRunsTheEntryInPowerShell(t *testing.T) {
 	w := clientWorld(t)
-	w.program("pwsh", `POWERSHELL_TELEMETRY_OPTOUT=1 exec '`+needs(t, "PWSH")+`' "$@"`)
+	w.program("pwsh", `echo "$@" >> ~/started; POWERSHELL_TELEMETRY_OPTOUT=1 exec '`+needs(t, "PWSH")+`' "$@"`)
 	w.withRemote()
 	w.sh("sentinela apply --recipe push-guard")
 	w.write(settingsFile, strings.ReplaceAll(w.read(settingsFile), `"type": "command",`, `"type": "command", "shell": "powershell",`))
 
 	o := w.run(shellTurn("git push origin main"), shellTurn("git push origin main:topic"))
 	w.has(o.Model, `protected branch "main"`)
+	w.has(w.read("../home/started"), "set a project,push-guard")
 	equal(t, "pushed", w.pushed(), "topic")
 }
