@@ -74,8 +74,10 @@ func SharedHooks(uses []Use) (shared []SharedHook) {
 			name = entry.Rules
 		}
 		for _, h := range use.check().Hooks() {
-			hooks[h.Event] = append(hooks[h.Event], h)
-			names[h.Event] = append(names[h.Event], name)
+			for _, event := range entriesFor(h) {
+				hooks[event] = append(hooks[event], h)
+				names[event] = append(names[event], name)
+			}
 		}
 	}
 
@@ -88,14 +90,46 @@ func SharedHooks(uses []Use) (shared []SharedHook) {
 	return shared
 }
 
-func combine(event hook.Event, hooks []engine.Hook) Hook {
-	combined := Hook{Event: event.Name, Timeout: int(engine.Timeout(hooks).Seconds())}
-
-	var matchers []string
-	for _, h := range hooks {
-		matchers = append(matchers, h.Matcher)
-		combined.Guard = combined.Guard || h.Guard
+// entriesFor lists the events whose entries serve a hook. Copilot reads the same entries as Claude Code, and there a
+// batch ends with each call, and a command that fails is no failure.
+func entriesFor(h engine.Hook) []string {
+	event, _ := hook.FindEvent(h.Event)
+	if h.Event == "PostToolBatch" || h.Event == "PostToolUseFailure" && event.Matches(h.Matcher, "Bash") {
+		return []string{h.Event, "PostToolUse"}
 	}
-	combined.Matcher = event.Union(matchers)
+	return []string{h.Event}
+}
+
+func combine(event hook.Event, hooks []engine.Hook) Hook {
+	combined := Hook{Event: event.Name}
+
+	var own, failure, batch []engine.Hook
+	var matchers, inCopilot []string
+	for _, h := range hooks {
+		switch h.Event {
+		case event.Name:
+			own = append(own, h)
+			matchers = append(matchers, h.Matcher)
+		case "PostToolBatch":
+			batch = append(batch, h)
+			inCopilot = append(inCopilot, "Bash", "Write", "Edit", hook.PatchTool)
+		default:
+			failure = append(failure, h)
+			inCopilot = append(inCopilot, "Bash")
+		}
+
+		combined.Guard = combined.Guard || h.Guard
+		if h.Event == event.Name && event.OnTools() && seesPatches(event, h.Matcher) {
+			inCopilot = append(inCopilot, hook.PatchTool)
+		}
+	}
+
+	timeout := max(engine.Timeout(own), engine.Timeout(failure)) + engine.Timeout(batch) - engine.QuickTimeout
+	combined.Timeout = int(timeout.Seconds())
+	combined.Matcher = event.CopilotMatcher(matchers, inCopilot...)
 	return combined
+}
+
+func seesPatches(event hook.Event, matcher string) bool {
+	return event.Matches(matcher, "Write") || event.Matches(matcher, hook.PatchTool)
 }

@@ -1,5 +1,6 @@
 // Package hook is Claude Code's hook protocol: the table of events, the payload
 // that a hook reads and the reply that it writes. Start with [Events], [Read] and [Reply].
+// Other clients' dialects are translated at its edge: see [Client].
 package hook
 
 import (

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,10 @@ type Payload struct {
 	StopHookActive bool
 	Tool           ToolCall
 	Batch          []ToolCall // of PostToolBatch
+
+	origin  origin
+	isSplit bool
+	parts   []Payload
 }
 
 // ToolCall is one use of a tool.
@@ -41,6 +46,12 @@ type ToolCall struct {
 	Path    string // of a file tool
 	// Failed is set when a batch reports that the call did nothing.
 	Failed bool
+
+	// Removes is set for the edit with which a patch deletes the file at Path, or moves it to MovesTo.
+	Removes bool
+	MovesTo string
+
+	inPatch bool
 }
 
 // IsShell reports whether the tool runs a command line.
@@ -53,7 +64,7 @@ func (t ToolCall) IsEdit() bool {
 	return t.Name == "Write" || t.Name == "Edit" || t.Name == "MultiEdit" || t.Name == "NotebookEdit"
 }
 
-// Read parses one payload. On an error, the fields that could be read are set.
+// Read parses one payload, from any [Client]. On an error, the fields that could be read are set.
 func Read(r io.Reader) (Payload, error) {
 	var buffer bytes.Buffer
 	buffer.Grow(4 << 10)
@@ -68,7 +79,17 @@ func Read(r io.Reader) (Payload, error) {
 	case !json.Valid(data):
 		return Payload{}, errors.New("the hook's input is not valid JSON")
 	}
-	p := Payload{Raw: string(data)}
+
+	p, err := parse(string(data))
+	if client := p.sender(); client != Claude {
+		translated, incomplete := p.translate(client)
+		return translated, cmp.Or(err, incomplete)
+	}
+	return p, cmp.Or(err, p.complete())
+}
+
+func parse(raw string) (p Payload, err error) {
+	p.Raw = raw
 	text := func(key, value gjson.Result) string {
 		if value.Type != gjson.String && value.Type != gjson.Null {
 			err = fmt.Errorf("%s in the hook's input is not a string", key.Str)
@@ -96,6 +117,10 @@ func Read(r io.Reader) (Payload, error) {
 			p.FilePath = text(key, value)
 		case "stop_hook_active":
 			p.StopHookActive = value.Bool()
+		case "timestamp":
+			p.origin.hasTimestamp = true
+		case "turn_id":
+			p.origin.hasTurn = true
 		case "tool_name":
 			p.Tool.Name = text(key, value)
 		case "tool_input":
@@ -109,9 +134,6 @@ func Read(r io.Reader) (Payload, error) {
 		}
 	}
 	p.Tool = toolCall(p.Tool.Name, input)
-	if err == nil {
-		err = p.complete(input)
-	}
 	return p, err
 }
 
@@ -128,7 +150,7 @@ func toolCall(name string, input gjson.Result) ToolCall {
 	return call
 }
 
-func (p Payload) complete(input gjson.Result) error {
+func (p Payload) complete() error {
 	event, _ := FindEvent(p.Event)
 	switch {
 	case p.Event == "":
@@ -139,14 +161,16 @@ func (p Payload) complete(input gjson.Result) error {
 		return errors.New("the hook's input has no file path")
 	case p.Tool.IsShell() && p.Tool.Command == "":
 		// Monitor can watch a socket instead of a command.
-		if command := input.Get("command"); command.Type != gjson.String && (command.Exists() || p.Tool.Name != "Monitor") {
+		command := gjson.Get(p.Tool.Input, "command")
+		if command.Type != gjson.String && (command.Exists() || p.Tool.Name != "Monitor") {
 			return errors.New("the hook's input has no command")
 		}
 	}
 	return nil
 }
 
-// ExitCode is the status of a finished tool call. It is unknown for one that runs in the background.
+// ExitCode is the status of a finished tool call. It is unknown for one that runs in the background, and for a command
+// in Codex, which does not say.
 func (p Payload) ExitCode() (code int, known bool) {
 	switch p.Event {
 	case "PostToolUseFailure":
@@ -156,6 +180,10 @@ func (p Payload) ExitCode() (code int, known bool) {
 		}
 		return 1, true
 	case "PostToolUse":
+		if p.origin.client == Codex && p.Tool.IsShell() {
+			return 0, false
+		}
+
 		response := gjson.Get(p.Raw, "tool_response")
 		if response.Get("returnCodeInterpretation").Str != "" {
 			return 1, true // the client reports the status 1 of grep and diff as success
@@ -187,7 +215,10 @@ func (p Payload) Matches(matcher string) bool {
 	case !known:
 		return true
 	case event.Name == "FileChanged":
-		return slices.ContainsFunc(strings.Split(matcher, "|"), func(name string) bool { return filepath.Base(name) == subject })
+		isWatched := func(name string) bool { return filepath.Base(name) == subject }
+		return slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
+	case p.Tool.inPatch && event.Matches(matcher, PatchTool):
+		return true
 	case event.Name == "PreToolUse" && subject == "Monitor" && event.Matches(matcher, "Bash"):
 		return true
 	}

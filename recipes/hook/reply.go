@@ -80,9 +80,12 @@ func (r Reply) Encode(eventName string) []byte {
 	case event.Group == "MCP":
 		specific.Action = "decline"
 	default:
-		wire.Decision, wire.Reason = "block", r.Reason
+		wire.Decision = "block"
+		wire.Reason = r.Reason
 	}
-	if specific.Context+specific.Action != "" || specific.Permission+specific.Request.Behavior != "" || len(specific.Input) > 0 {
+
+	decides := specific.Permission != "" || specific.Request.Behavior != "" || specific.Action != ""
+	if decides || specific.Context != "" || len(specific.Input) > 0 {
 		wire.Specific = specific
 	}
 	encoded, _ := json.Marshal(wire) // Input comes from a valid payload

@@ -57,10 +57,7 @@ type server struct {
 
 func (s *server) serve(stdin io.Reader) {
 	var read atomic.Pointer[hook.Payload]
-	watchdog := time.AfterFunc(engine.QuickDeadline, func() {
-		s.fail(*cmp.Or(read.Load(), &hook.Payload{}), fmt.Errorf("no answer after %v", engine.QuickDeadline))
-		os.Exit(0) // the work that is stuck cannot be stopped otherwise
-	})
+	watchdog := s.giveUpAfter(engine.QuickDeadline, func() hook.Payload { return *cmp.Or(read.Load(), &hook.Payload{}) })
 	defer watchdog.Stop()
 
 	payload, err := hook.Read(stdin)
@@ -71,6 +68,24 @@ func (s *server) serve(stdin io.Reader) {
 	if err != nil {
 		s.fail(payload, err)
 	}
+}
+
+func (s *server) giveUpAfter(limit time.Duration, payload func() hook.Payload) *time.Timer {
+	return time.AfterFunc(limit, func() {
+		s.fail(payload(), fmt.Errorf("no answer after %v", limit))
+		os.Exit(0) // the work that is stuck cannot be stopped otherwise
+	})
+}
+
+// passLimit is a little less than the entry's timeout. The scripts for a patch's files run in turn, so together they
+// can outlast it, and Copilot would then let the call through.
+func passLimit(event string, checks []*engine.Check) time.Duration {
+	var hooks []engine.Hook
+	for _, check := range checks {
+		hooks = append(hooks, check.Hooks()...)
+	}
+	hooks = slices.DeleteFunc(hooks, func(h engine.Hook) bool { return h.Event != event })
+	return engine.Timeout(hooks) - (engine.QuickTimeout - engine.QuickDeadline)
 }
 
 func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
@@ -87,6 +102,10 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
 			return s.catalogue.Skips(skipped, check)
 		})
+	}
+
+	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == "PreToolUse" {
+		defer s.giveUpAfter(passLimit(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
 	}
 
 	report := engine.Run(call, setup.checks, quickDone)
@@ -116,12 +135,12 @@ func (s *server) respond(report *engine.Report, setup setup) {
 	s.answered.Do(func() {
 		call := report.Call
 		for _, result := range report.Results {
-			audit.LogDecision(call, result)
+			audit.LogDecision(cmp.Or(result.Part, call), result)
 		}
 
 		reply := report.Reply()
 		warn(call, &reply, setup)
-		encoded := reply.Encode(call.Event)
+		encoded := call.Answer(reply)
 		if call.Probe {
 			encoded, _ = sjson.SetBytes(encoded, ProbeKey, ProbeReport{Unknown: setup.unknown})
 		}

@@ -56,6 +56,8 @@ func analyze(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
 		return ofLine(tool.Command, dir, disk)
 	case strings.HasPrefix(tool.Name, mcp.Prefix):
 		return ofMCP(mcp.Parse(tool.Name, tool.Input), dir, disk)
+	case tool.Removes:
+		return ofRemoval(tool, dir, disk)
 	case tool.Path == "":
 		return ofAccesses(nil, disk)
 	}

@@ -23,6 +23,7 @@ type Call struct {
 	// SkippedGuards, if set, names the guards of any scope that a value of [SkipVariable] would turn off.
 	SkippedGuards func(list string) []string
 
+	isPart  bool // of a call that stands for several
 	effects func() *effects.Effects
 	root    func() string
 	shared  sync.Map // see [Shared]

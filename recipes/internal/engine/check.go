@@ -64,7 +64,7 @@ func (c *Check) Validate() error {
 // Mentions returns the expression for the calls that are refused where the check cannot run, or "".
 func (c *Check) Mentions() string {
 	if guard, ok := c.Runner.(Guard); ok && !c.Watches() {
-		return guard.Mentions(c.Format)
+		return forFormat(c.Format, guard.Mentions(c.Format))
 	}
 	return ""
 }

@@ -11,11 +11,31 @@ import (
 // Mentions returns an extended regular expression over a payload: its command or, for a matcher that has more than the
 // shell tools, also its path matches one of the expressions.
 func Mentions(matcher string, expressions ...string) string {
-	field := "command"
+	start := inCommand
 	if matcher != ShellTools {
-		field = "(command|file_path|notebook_path)"
+		start = inCommandOrPath
 	}
-	return `"` + field + `": ?"(\\.|[^"])*(` + strings.Join(expressions, "|") + ")"
+	return start + "(" + strings.Join(expressions, "|") + ")"
+}
+
+const (
+	inCommand       = `"command": ?"(\\.|[^"])*`
+	inCommandOrPath = `"(command|file_path|notebook_path)": ?"(\\.|[^"])*`
+)
+
+// forFormat makes an expression of [Mentions] right for other clients too, which format 1 cannot be. Copilot calls a
+// file's path "path", and Codex calls a patch "command". Of a patch, only the headers count, and they count as paths.
+func forFormat(format Format, expression string) string {
+	const (
+		noPatch = `": ?"((\\.|[^*"])(\\.|[^"])*)?`
+		header  = `\\n *[*]{3} [A-Za-z ]+: (\\[^n]|[^\\])*`
+	)
+
+	if format == Format1 {
+		return expression
+	}
+	expression = strings.ReplaceAll(expression, inCommand, `"command`+noPatch)
+	return strings.ReplaceAll(expression, inCommandOrPath, `("(command|(file_|notebook_)?path)`+noPatch+"|"+header+")")
 }
 
 // Keywords returns, for each pattern, text that the paths which match it contain.

@@ -21,6 +21,8 @@ type Result struct {
 	Err error
 	// Notes explain the reply to a probe.
 	Notes []string
+	// Part is the call that the check saw, where the client's stands for several.
+	Part *Call
 
 	wouldRun bool
 	withheld hook.Reply // of a check that only watches

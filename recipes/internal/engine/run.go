@@ -18,6 +18,7 @@ type Report struct {
 	Results []*Result // of the checks whose hooks match the call, in the order given
 
 	latest *Call // the call as the rewrites so far leave it
+	parts  int   // how many the call stands for, if it is not just itself
 }
 
 // Run takes the checks through their stages. It calls quickDone, if given, before it starts on the slow ones, which
@@ -25,6 +26,23 @@ type Report struct {
 //
 // A probe goes on past a denial, so that it shows every check.
 func Run(call *Call, checks []*Check, quickDone func()) *Report {
+	var reports []*Report
+	for _, part := range call.parts() {
+		reports = append(reports, quickStages(part, checks))
+	}
+	if quickDone != nil {
+		quickDone()
+	}
+
+	for _, r := range reports {
+		if call.Event != "PreToolUse" || !slices.ContainsFunc(reports, (*Report).denied) {
+			r.slowStages()
+		}
+	}
+	return whole(call, reports)
+}
+
+func quickStages(call *Call, checks []*Check) *Report {
 	r := &Report{Call: call, Results: matching(call, checks), latest: call}
 
 	for _, rewriter := range r.at(Rewrite) {
@@ -35,19 +53,18 @@ func Run(call *Call, checks []*Check, quickDone func()) *Report {
 	if r.latest != call {
 		r.judge(r.latest)
 	}
-	if quickDone != nil {
-		quickDone()
-	}
+	return r
+}
 
+func (r *Report) slowStages() {
 	for _, formatter := range r.at(Reformat) {
-		r.sideBySide([]*Result{formatter}, call)
+		r.sideBySide([]*Result{formatter}, r.Call)
 	}
 	r.verify()
 
 	if !r.sentBack() {
-		r.sideBySide(r.at(Announce), call)
+		r.sideBySide(r.at(Announce), r.Call)
 	}
-	return r
 }
 
 // matching returns an empty result for each check that has a hook for the call.
@@ -90,6 +107,11 @@ func (r *Report) at(stage Stage) (results []*Result) {
 // accept takes up a check's rewrite of the latest form of the call.
 func (r *Report) accept(rewriter *Result) {
 	if rewriter.Reply.Input == "" || r.Call.Event != "PreToolUse" {
+		return
+	}
+
+	if r.Call.isPart {
+		r.refuseRewrite(rewriter)
 		return
 	}
 
