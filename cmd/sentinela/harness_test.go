@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -132,6 +133,13 @@ func (w *world) session(s session) (o outcome) {
 }
 
 func serveSession() {
+	if os.Getenv(insideNamespace) == otherClient {
+		if err := serveAgentSession(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+
 	var s session
 	err := json.NewDecoder(os.Stdin).Decode(&s)
 	if err == nil {

@@ -35,7 +35,9 @@ func (e *exam) event(list settings.Node) {
 		event = e.unknownEvent(list)
 	}
 	for _, group := range list.Elements() {
-		e.matcher(event, group.Member("matcher"))
+		if !isShared(group) {
+			e.matcher(event, group.Member("matcher"))
+		}
 		e.ignoredKeys(group)
 		handlers := group.Member("hooks").Elements()
 		if settings.IsFlat(group) {

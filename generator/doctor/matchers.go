@@ -7,9 +7,21 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/internal/jsonedit"
+	"sentinela/recipes/entry"
 	"sentinela/recipes/hook"
 	"sentinela/recipes/hook/settings"
 )
+
+// isShared reports whether a group holds just our entry of format 2. Its matcher may name Copilot's tools too, and any
+// change to it is drift.
+func isShared(group settings.Node) bool {
+	handlers := group.Member("hooks").Elements()
+	if len(handlers) != 1 {
+		return false
+	}
+	command, _ := entry.Parse(handlers[0].Member("command").Str)
+	return command.Kind == entry.Engine
+}
 
 func (e *exam) matcher(event hook.Event, matcher settings.Node) {
 	if matcher.Str == "" {

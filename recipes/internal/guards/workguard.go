@@ -29,7 +29,7 @@ type workGuard struct {
 }
 
 func (*workGuard) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{engine.Guarding(engine.ShellTools)}
+	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + hook.PatchTool)}
 }
 
 // Mentions leaves rm alone: without the state, that would refuse every clean-up.
