@@ -119,3 +119,6 @@ func (s *State) errorAt(path, text string, offset int, err error) error {
 func (s *State) faultError(f settings.Fault) error {
 	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Mend))
 }
+
+// HasManifest reports whether the manifest exists.
+func (s *State) HasManifest() bool { return s.manifest != nil }

@@ -6,60 +6,67 @@ import (
 
 	"github.com/charmbracelet/huh"
 	"github.com/charmbracelet/lipgloss"
+
+	"sentinela/tui/internal/setup"
 )
 
-// Only the terminal's own palette and default foreground are used. They suit its background, light or dark,
-// so the terminal need not be asked which it has.
+// Only the terminal's own palette and default foreground are used. They suit its background, light or dark, so the
+// terminal need not be asked which it has. Nothing is told by colour alone.
 
-func bold() lipgloss.Style   { return lipgloss.NewStyle().Bold(true) }
-func faint() lipgloss.Style  { return lipgloss.NewStyle().Faint(true) }
-func red() lipgloss.Style    { return lipgloss.NewStyle().Foreground(lipgloss.Color("1")) }
-func green() lipgloss.Style  { return lipgloss.NewStyle().Foreground(lipgloss.Color("2")) }
-func accent() lipgloss.Style { return lipgloss.NewStyle().Foreground(lipgloss.Color("5")) }
+func normal() lipgloss.Style { return lipgloss.NewStyle() }
+func bold() lipgloss.Style   { return normal().Bold(true) }
+func faint() lipgloss.Style  { return normal().Faint(true) }
+func red() lipgloss.Style    { return normal().Foreground(lipgloss.Color("1")) }
+func green() lipgloss.Style  { return normal().Foreground(lipgloss.Color("2")) }
+func yellow() lipgloss.Style { return normal().Foreground(lipgloss.Color("3")) }
+func accent() lipgloss.Style { return normal().Foreground(lipgloss.Color("5")) }
+func cyan() lipgloss.Style   { return normal().Foreground(lipgloss.Color("6")) }
+
+func markStyle(mark setup.Mark) lipgloss.Style {
+	switch mark {
+	case setup.Added:
+		return green()
+	case setup.Removed:
+		return red()
+	}
+	return yellow()
+}
 
 func diffStyle(line string) lipgloss.Style {
 	switch {
 	case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
 		return bold()
-	case line[0] == '+':
+	case strings.HasPrefix(line, "+"):
 		return green()
-	case line[0] == '-':
+	case strings.HasPrefix(line, "-"):
 		return red()
-	case line[0] == '@':
-		return accent()
+	case strings.HasPrefix(line, "@"):
+		return cyan()
 	}
-	return lipgloss.NewStyle()
+	return normal()
 }
 
+const reverseOn, reverseOff = "\x1b[7m", "\x1b[27m"
+
+func hasCursor(line string) bool { return strings.Contains(line, reverseOn) }
+
+// theme leaves a field bare, since the form draws its label and help.
 func theme() *huh.Theme {
-	t := huh.ThemeBase()
-	button := lipgloss.NewStyle().Padding(0, 1).MarginRight(1)
-	for _, styles := range []*huh.FieldStyles{&t.Focused, &t.Blurred} {
-		styles.Base = lipgloss.NewStyle().PaddingLeft(1)
-		styles.Title, styles.Description = bold(), faint()
-		styles.SelectSelector, styles.MultiSelectSelector = accent().SetString("> "), accent().SetString("> ")
-		styles.SelectedOption, styles.SelectedPrefix = green(), green().SetString("[x] ")
-		styles.ErrorIndicator, styles.TextInput.Prompt = red().SetString(" !"), accent()
-		// The mark shows the choice where there is no colour.
-		styles.FocusedButton, styles.BlurredButton = button.Reverse(true).SetString("●"), button.SetString("○")
-	}
-	t.Focused.Title = accent().Bold(true)
-	t.Blurred.FocusedButton, t.Blurred.TextInput.Prompt = button.Bold(true).SetString("●"), faint()
+	// NO_COLOR turns every style off, and the cursor must show all the same.
+	cursor := normal().Transform(func(s string) string { return reverseOn + s + reverseOff })
+
+	t := &huh.Theme{}
+	t.Focused.TextInput = huh.TextInputStyles{Cursor: cursor, Placeholder: faint()}
+	t.Blurred = t.Focused
 	return t
 }
 
-func keys() *huh.KeyMap {
-	k := huh.NewDefaultKeyMap()
-	k.Select.Filter.Unbind() // its esc would clash with ours
-	return k
-}
-
-// plain keeps a file's or a user's text from being read as terminal codes.
+// plain keeps a file's or a user's text from being read as terminal codes, or as more than one line.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return '�'
 		}
 		return r
-	}, strings.ReplaceAll(text, "\t", "    "))
+	}, strings.NewReplacer("\t", "    ", "\r\n", " ", "\n", " ").Replace(text))
 }

@@ -2,213 +2,192 @@
 package tui
 
 import (
-	"fmt"
 	"io"
-	"slices"
+	"path/filepath"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/huh"
-	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
 	"sentinela/generator"
 	"sentinela/tui/internal/quiet"
+	"sentinela/tui/internal/setup"
 )
 
 func init() { quiet.Restore() }
 
 // Run shows the wizard for the project that holds dir, starting on scope. The plan is nil if the user cancelled.
+// One with nothing to do is returned without asking.
 func Run(in io.Reader, out io.Writer, dir string, scope generator.Scope) (*generator.Plan, error) {
-	w := &wizard{dir: dir, scope: scope, width: 80, height: 24}
+	draft, err := setup.Open(dir, scope)
+	if err != nil {
+		return nil, err
+	}
+
+	w := newWizard(draft)
 	if _, err := tea.NewProgram(w, tea.WithInput(in), tea.WithOutput(out), tea.WithAltScreen()).Run(); err != nil {
 		return nil, err
 	}
-	if !w.confirmed {
-		return nil, w.err
-	}
-	return w.plan, nil
+	return w.plan, w.err
 }
 
-type step int
+// screen is what stands between the header and the key bar.
+type screen interface {
+	view(w *wizard, area size) page
+	press(w *wizard, key tea.KeyMsg)
+}
+
+// page is a screen as it is to be drawn.
+type page struct {
+	step     step
+	lines    []string
+	position string
+	keys     []hint // the most needed first, since a narrow terminal drops the last
+}
+
+type hint struct{ key, does string }
+
+type step string
 
 const (
-	scopeStep step = iota
-	recipesStep
-	optionsStep
-	previewStep
-	confirmStep
+	foundStep   step = "Found"
+	chooseStep  step = "Choose"
+	previewStep step = "Preview"
 )
 
 type wizard struct {
-	dir           string
-	width, height int
-	step          step
-	page          int // of the options step: an index into configurable()
+	draft    *setup.Draft
+	terminal size
+	screens  []screen // the last is showing, and the wizard ends with none
+	notice   string   // why the last key did nothing
 
-	form    *huh.Form // nil on the preview
-	list    *huh.MultiSelect[*choice]
-	preview viewport.Model
-
-	scope     generator.Scope
-	state     *generator.State
-	choices   []*choice
-	ticked    []*choice
-	plan      *generator.Plan
-	planErr   error
-	write     bool
-	confirmed bool
-	err       error
+	plan *generator.Plan
+	err  error
 }
 
-func (w *wizard) Init() tea.Cmd { return w.show(scopeStep) }
+func newWizard(draft *setup.Draft) *wizard {
+	return &wizard{draft: draft, terminal: size{80, 24}, screens: []screen{&opening{}}}
+}
+
+func (w *wizard) open(s screen) { w.screens = append(w.screens, s) }
+func (w *wizard) back()         { w.screens = w.screens[:len(w.screens)-1] }
+func (w *wizard) cancel()       { w.screens = nil }
+
+func (w *wizard) finish(plan *generator.Plan, err error) {
+	w.plan = plan
+	w.err = err
+	w.screens = nil
+}
+
+func (w *wizard) toggle(item *setup.Item) {
+	if err := w.draft.Toggle(item); err != nil {
+		w.notice = err.Error()
+	}
+}
+
+func (w *wizard) Init() tea.Cmd { return nil }
 
 func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		if msg.Width > 0 && msg.Height > 0 && (msg.Width != w.width || msg.Height != w.height) {
-			w.width, w.height = msg.Width, msg.Height
-			w.resize()
+		if msg.Width > 0 && msg.Height > 0 {
+			w.terminal = size{msg.Width, msg.Height}
 		}
 	case tea.KeyMsg:
-		switch key := msg.String(); {
-		case key == "ctrl+c", key == "q" && w.step != optionsStep:
-			return w, tea.Quit
-		case key == "esc", key == "shift+tab" && w.step != optionsStep:
-			return w, w.back()
-		case key == "enter" && w.step == previewStep:
-			return w, w.next()
+		for _, key := range separate(msg) {
+			w.press(key)
 		}
 	}
-	if w.form == nil {
-		var cmd tea.Cmd
-		w.preview, cmd = w.preview.Update(msg)
-		return w, cmd
+
+	if len(w.screens) == 0 {
+		return w, tea.Quit
 	}
-	if _, cmd := w.form.Update(msg); w.form.State != huh.StateCompleted {
-		return w, cmd
-	}
-	return w, w.next()
+	return w, nil
 }
 
-func (w *wizard) next() tea.Cmd {
-	switch w.step {
-	case scopeStep:
-		if w.err = w.load(); w.err != nil {
-			return tea.Quit
-		}
-		return w.show(recipesStep)
-	case recipesStep, optionsStep:
-		if w.page++; w.step == recipesStep {
-			w.page = 0
-		}
-		if w.page < len(w.configurable()) {
-			return w.show(optionsStep)
-		}
-		w.makePlan()
-		return w.show(previewStep)
-	case previewStep:
-		if w.planErr != nil {
-			w.err = w.planErr
-			return tea.Quit
-		}
-		return w.show(confirmStep)
+// separate undoes the joining of letters that arrive together, as they do over a slow link.
+func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
+	if msg.Type != tea.KeyRunes || msg.Paste || msg.Alt {
+		return []tea.KeyMsg{msg}
 	}
-	w.confirmed = w.write
-	return tea.Quit
+
+	for _, r := range msg.Runes {
+		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+	return keys
 }
 
-func (w *wizard) back() tea.Cmd {
-	switch {
-	case w.step == scopeStep:
-		return tea.Quit
-	case w.step != optionsStep && w.step != previewStep:
-		return w.show(w.step - 1)
-	case w.page == 0:
-		return w.show(recipesStep)
+func (w *wizard) press(key tea.KeyMsg) {
+	w.notice = ""
+	if key.Type == tea.KeyCtrlC {
+		w.cancel()
 	}
-	w.page--
-	return w.show(optionsStep)
-}
-
-func (w *wizard) show(s step) tea.Cmd {
-	w.step, w.form, w.preview = s, nil, viewport.New(0, 0)
-	fields := w.fields()
-	if len(fields) == 0 {
-		w.resize()
-		return nil
+	if len(w.screens) > 0 {
+		w.screens[len(w.screens)-1].press(w, key)
 	}
-	w.form = huh.NewForm(huh.NewGroup(fields...)).WithTheme(theme()).WithKeyMap(keys()).WithShowHelp(false).WithShowErrors(false)
-	w.resize()
-	return w.form.Init()
-}
-
-// Around the body are two lines of header and a heading above, and a note and the keys below.
-func (w *wizard) bodyHeight() int { return max(w.height-6, 3) }
-
-func (w *wizard) resize() {
-	if w.form == nil {
-		w.preview.Width, w.preview.Height = w.width, w.bodyHeight()
-		w.preview.SetContent(w.previewText())
-		return
-	}
-	if w.step == recipesStep {
-		hovered, _ := w.list.Hovered()
-		w.fillList(hovered)
-	}
-	w.form.WithWidth(w.width).WithHeight(w.bodyHeight())
 }
 
 func (w *wizard) View() string {
-	body := w.preview.View()
-	if w.form != nil {
-		body = w.form.View()
+	const (
+		margin    = 1
+		frameRows = 4
+	)
+
+	area := size{w.terminal.width - 2*margin, w.terminal.height - frameRows}
+	switch {
+	case len(w.screens) == 0:
+		return ""
+	case area.width < 38 || area.height < 8:
+		return strings.Join(breakLines("The wizard needs 40 columns and 12 rows.", w.terminal.width), "\n")
 	}
-	heading, note, keys := w.captions()
-	if w.form != nil && len(w.form.Errors()) > 0 {
-		note = red().Render(w.form.Errors()[0].Error())
-	}
-	body = lipgloss.NewStyle().Height(w.bodyHeight()).MaxHeight(w.bodyHeight()).Render(body)
-	lines := strings.Split(strings.Join([]string{w.header(), "", bold().Render(heading), body, "", note, faint().Render(keys)}, "\n"), "\n")
+
+	p := w.screens[len(w.screens)-1].view(w, area)
+	lines := append([]string{w.header(p.step, area.width), rule(area.width)}, fill(p.lines, area.height)...)
+	lines = append(lines, w.footer(p.position, area.width), keyBar(p.keys, area.width))
+
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(strings.TrimRight(line, " "), w.width, "…")
+		lines[i] = strings.TrimRight(spaces(margin)+fit(line, area.width), " ")
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (w *wizard) header() string {
-	names := []string{"Scope", "Recipes", "Options", "Preview", "Confirm"}
-	for i, name := range names {
-		if names[i] = faint().Render(name); step(i) == w.step {
-			names[i] = accent().Bold(true).Underline(true).Render(name)
+func (w *wizard) header(current step, width int) string {
+	var steps []string
+	for _, s := range []step{foundStep, chooseStep, previewStep} {
+		if s == current {
+			steps = append(steps, accent().Bold(true).Render("● "+string(s)))
+		} else if width >= 70 {
+			steps = append(steps, faint().Render("○ "+string(s)))
 		}
 	}
-	return bold().Render("sentinela") + "   " + strings.Join(names, faint().Render(" › "))
+	right := "  " + strings.Join(steps, "  ")
+
+	state := w.draft.State
+	left := bold().Render("sentinela") + "  "
+	scope := faint().Render(" · " + string(state.Scope) + " scope")
+	room := width - ansi.StringWidth(left+scope+right)
+	left += ansi.Truncate(plain(filepath.Base(state.Project)), max(room, 4), "…") + scope
+	return fit(left, width-ansi.StringWidth(right)) + right
 }
 
-func (w *wizard) captions() (heading, note, keys string) {
-	const leave = " · esc back · ctrl+c cancel"
-	switch w.step {
-	case scopeStep:
-		return "Where should the hooks go?", "", "↑↓ move · enter next · ctrl+c cancel"
-	case recipesStep:
-		heading = "Which hooks should be on in " + plain(w.state.Name(w.state.Settings)) + "?"
-		if hovered, _ := w.list.Hovered(); len(w.choices) > w.bodyHeight() {
-			heading += fmt.Sprintf(" (%d of %d)", slices.Index(w.choices, hovered)+1, len(w.choices))
-		}
-		return heading, w.hoverNote(), "↑↓ move · space tick · enter next" + leave
-	case optionsStep:
-		all := w.configurable()
-		return fmt.Sprintf("%s (%d of %d): %s", all[w.page].Name, w.page+1, len(all),
-			all[w.page].Recipe.Summary), "", "enter next · shift+tab previous" + leave
-	case previewStep:
-		if w.planErr != nil {
-			return "This cannot be written", "", "enter quit" + leave
-		}
-		first, total := w.preview.YOffset, w.preview.TotalLineCount()
-		position := faint().Render(fmt.Sprintf("lines %d to %d of %d", first+1, min(first+w.preview.Height, total), total))
-		return "This is what will be written", position, "↑↓ pgup pgdn scroll · enter next" + leave
+func (w *wizard) footer(position string, width int) string {
+	var left, right string
+	if w.notice != "" {
+		left = red().Render("! "+plain(w.notice)) + " "
 	}
-	return "Ready", "", "←→ choose · y write · n cancel · enter confirm · esc back"
+	if position != "" {
+		right = " " + position + " " + rule(2)
+	}
+	return left + rule(width-ansi.StringWidth(left+right)) + right
+}
+
+func keyBar(hints []hint, width int) string {
+	bar := ""
+	for _, h := range hints {
+		next := accent().Bold(true).Render(h.key) + " " + h.does
+		if ansi.StringWidth(bar+next) <= width {
+			bar += next + "  "
+		}
+	}
+	return strings.TrimSuffix(bar, "  ")
 }

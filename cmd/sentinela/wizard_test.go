@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -78,32 +79,75 @@ func (t *terminal) end(status int) string {
 	return string(t.output)
 }
 
-const enter, escape, down, clearLine = "\r", "\x1b", "\x1b[B", "\x15"
+const enter, escape, tab, clearLine, save = "\r", "\x1b", "\t", "\x15", "\x13"
 
-func TestWizardWritesWhatItPreviews(t *testing.T) {
+// A terminal that is asked for its colour or its cursor may never answer.
+const noColourQuery, noCursorQuery = "!\x1b]11;?", "!\x1b[6n"
+
+func TestWizardSetsUpWithEnterAlone(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.write(settingsFile, "{\n\t\"model\": \"opus\"\n}\n", "TODO.md", "")
+	w.write(settingsFile, "{\n\t\"model\": \"opus\"\n}\n", "go.mod", "module shop\n", ".env", "")
 	w.sh("git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/trunk")
+
 	screen := w.terminal()
-	screen.press("", "Where should the hooks go?")
-	screen.press(enter, "push-guard   * PreToolUse", "todo         * SessionStart", "the default branch is trunk")
-	screen.press(" ", "[x] push-guard")
-	screen.press(enter, "trunk, main, master")
-	screen.press(clearLine+"a["+enter, "unclosed bracket")
-	screen.press(clearLine+"trunk, release/*"+enter, `+branches = ["trunk", "release/*"]`, "lines 1 to 18")
-	screen.press(down, "lines 2 to 19")
-	w.check(pty.Setsize(screen.pty, &pty.Winsize{Rows: 30, Cols: 100}))
-	screen.press("", "lines 2 to 25")
-	screen.press(escape, "trunk, release/*", "push-guard (1 of 1)")
-	screen.press(enter, "This is what will be written")
-	screen.press(enter, "Write these changes?")
+	screen.press("", "Go, gofmt", "trunk", ".env", "no faults found")
+	screen.press(enter, "[x] push-guard", "the default branch is trunk", "found .env", "[x] format", "Example:")
+	screen.press(enter, "+ push-guard", "branches: trunk, main, master")
 	equal(t, "written before the confirmation", w.exists(manifestFile) || w.exists("../home/.sentinela"), false)
-	screen.press("y")
-	w.has(screen.end(0), "\x1b[32m+", "commit .claude/sentinela.toml, .claude/sentinela.lock and .claude/settings.json", "!\x1b]11;?", "!\x1b[6n")
-	w.has(w.read(settingsFile), "\t\"model\": \"opus\",\n\t\"hooks\"", "project,push-guard")
-	w.has(w.read(lockFile), `branches = ["trunk", "release/*"]`)
-	w.sh("sentinela diff --exit-code && sentinela doctor")
+
+	const suggested = "sentinela try --bash 'git push origin HEAD:trunk'"
+	screen.press(enter)
+	w.has(screen.end(0), "git add .claude/sentinela.toml .claude/sentinela.lock .claude/settings.json", suggested,
+		noColourQuery, noCursorQuery)
+	w.has(w.try(suggested).out, "deny", "push-guard")
+	w.has(w.read(settingsFile), "\t\"model\": \"opus\",\n\t\"hooks\"")
+	w.sh("sentinela diff --exit-code")
+
+	again := w.terminal()
+	again.press("", "What is here now")
+	again.press(enter + enter)
+	w.has(again.end(0), "Nothing to change", "!What will change")
+
+	// A teammate has the files, and not yet the program.
+	w.check(os.RemoveAll(w.path("../home/.sentinela")))
+	teammate := w.terminal()
+	teammate.press("", "What is here now")
+	teammate.press(enter+enter, "+ ~/.sentinela/bin")
+	teammate.press(enter)
+	w.has(teammate.end(0), "nothing to commit")
+	equal(t, "installed", w.exists("../home/.sentinela/bin/hook"), true)
+}
+
+func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	const original = `{"hooks": {"PostToolUse": [{"matcher": "edit", "hooks": [{"type": "command", "command": "true"}]}]}}`
+	w.write(settingsFile, original)
+
+	screen := w.terminal()
+	screen.press("", "1 error", "dead-matcher", "[ ] fix")
+	screen.press("f", "[x] fix")
+	screen.press(enter+"o", "main, master")
+	screen.press(clearLine+"a["+enter, "unclosed bracket")
+	screen.press(clearLine+"release/*"+save, "What should be on?")
+
+	screen.press("ruse-pnpm"+enter+"npm install"+save, "text: must not be empty")
+	screen.press("Use pnpm."+tab+"npm inst", "pass")
+	screen.press("all x", "deny  Rule use-pnpm: Use pnpm.")
+	screen.press(enter, "[x] use-pnpm")
+
+	screen.press(enter, "starts running", "branches: release/*")
+	w.check(pty.Setsize(screen.pty, &pty.Winsize{Rows: 60, Cols: 140}))
+	screen.press("", "d shows all of it")
+	screen.press("d", `+branches = ["release/*"]`)
+	screen.press(enter)
+	w.has(screen.end(0), "\x1b[32m+[rules.use-pnpm]", "sentinela try --bash 'npm install'", noColourQuery, noCursorQuery)
+	w.has(w.read(lockFile), `branches = ["release/*"]`, "use-pnpm")
+
+	w.sh("sentinela diff --exit-code && sentinela doctor && sentinela undo")
+	equal(t, "settings", w.read(settingsFile), original)
+	equal(t, "the manifest is left", w.exists(manifestFile), false)
 }
 
 func TestWizardUnticksCancelsAndRefusesAChangedFile(t *testing.T) {
@@ -113,14 +157,14 @@ func TestWizardUnticksCancelsAndRefusesAChangedFile(t *testing.T) {
 	guarded := w.read(settingsFile)
 	untick := func() *terminal {
 		screen := w.terminal()
-		screen.press("", "Where should")
-		screen.press(enter, "[x] push-guard")
+		screen.press("", "What is here now")
+		screen.press(enter, "[x] push-guard", "[ ] protect-files")
 		screen.press(" ", "will be removed")
-		screen.press(enter, "-[recipes.push-guard]")
-		screen.press(enter, "Write these changes?")
+		screen.press(enter, "- push-guard")
 		return screen
 	}
-	for _, cancel := range []string{"n", "\x03"} {
+
+	for _, cancel := range []string{"q", "\x03"} {
 		screen := untick()
 		screen.press(cancel)
 		w.has(screen.end(0), "Nothing was written")
@@ -129,20 +173,40 @@ func TestWizardUnticksCancelsAndRefusesAChangedFile(t *testing.T) {
 
 	screen := untick()
 	w.write(settingsFile, guarded+"\n")
-	screen.press("y")
+	screen.press(enter)
 	w.has(screen.end(1), "changed after the plan was made")
 	equal(t, "the other program's write", w.read(settingsFile), guarded+"\n")
 
 	screen = untick()
-	screen.press("y")
+	screen.press(escape, "will be removed")
+	screen.press(enter + enter)
 	screen.end(0)
 	equal(t, "anything is left", w.exists(".claude"), false)
+}
+
+func TestWizardWithoutColourAndForAScreenReader(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.setenv("NO_COLOR=1")
+
+	screen := w.terminal("--scope", "local")
+	screen.press("", "local scope")
+	screen.press(enter, "> [x] push-guard")
+	screen.press(enter+"d", "+[recipes.push-guard]")
+	screen.press("q")
+	equal(t, "a style", regexp.MustCompile(`\x1b\[[0-9;]+m`).FindString(screen.end(0)), "")
+
+	reader := w.terminal("--accessible")
+	reader.press("", "Default branch: main", "1. Preview")
+	reader.press(enter, "Write these changes?")
+	reader.press(enter)
+	w.has(reader.end(0), "Wrote .claude/settings.json", "!\x1b")
 }
 
 func TestCommandsOnATerminal(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.has(w.terminal("diff", "--recipe", "notify").end(0), "\x1b[32m+[recipes.notify]", "!\x1b]11;?", "!\x1b[6n")
+	w.has(w.terminal("diff", "--recipe", "notify").end(0), "\x1b[32m+[recipes.notify]", noColourQuery, noCursorQuery)
 	w.setenv("NO_COLOR=1")
 	w.has(w.terminal("diff", "--recipe", "notify").end(0), "+[recipes.notify]", "!\x1b")
 }

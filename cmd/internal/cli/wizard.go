@@ -1,50 +1,125 @@
 package cli
 
 import (
+	"os"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/recipes"
 	"sentinela/tui"
 )
 
 func (a *app) wizardCommand() *cobra.Command {
+	var accessible bool
 	cmd := &cobra.Command{
 		Use:     "sentinela",
 		Short:   "Turn a team's rules into Claude Code hooks",
 		Long:    "Turn a team's rules into Claude Code hooks. With no command, it starts the wizard.",
 		Version: generator.Version(),
-		Example: `  sentinela                                      pick recipes, see the diff, confirm
+		Example: `  sentinela                                      see what suits this project, preview it, write it
   sentinela apply --recipe push-guard,prettier   the same from a script
   sentinela doctor                               find hooks that cannot work`,
-		RunE: func(*cobra.Command, []string) error { return a.wizard() },
+		RunE: func(*cobra.Command, []string) error { return a.wizard(accessible) },
 	}
+
 	a.scopeFlag(cmd, "the wizard starts on it")
+	cmd.Flags().BoolVar(&accessible, "accessible", false, "ask numbered questions, for a screen reader (or set ACCESSIBLE)")
 	return cmd
 }
 
-func (a *app) wizard() error {
+func (a *app) wizard(accessible bool) error {
 	if !isTerminal(a.in) || !a.out.terminal {
-		return usage("the wizard needs a terminal; in a script, use: sentinela apply --recipe NAME (`sentinela list` shows the names)")
+		return usage("the wizard needs a terminal; in a script, use: sentinela apply --recipe NAME " +
+			"(`sentinela list` shows the names)")
 	}
 	target, err := a.target()
 	if err != nil {
 		return err
 	}
-	plan, err := tui.Run(a.in, a.out.w, a.dir, target.Scope)
-	if err != nil {
-		return err
+
+	run := tui.Run
+	if accessible || os.Getenv("ACCESSIBLE") != "" || os.Getenv("TERM") == "dumb" {
+		run = tui.RunAccessible
 	}
-	if plan == nil {
+	plan, err := run(a.in, a.out.w, a.dir, target.Scope)
+	switch {
+	case err != nil:
+		return err
+	case plan == nil:
 		a.err.printf("Cancelled. Nothing was written.\n")
 		return nil
+	case len(plan.Changes) == 0 && !plan.Installs:
+		a.err.warn(slices.Concat(plan.Warnings, plan.Missing())...)
+		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
+		return nil
 	}
+
 	notes, err := plan.Apply()
 	if err != nil {
 		return err
 	}
-	a.err.warn(notes...)
-	a.err.warn(plan.Warnings...)
-	a.err.warn(plan.Ignored()...)
-	a.summarise(plan)
+	a.err.warn(slices.Concat(notes, plan.Warnings, plan.Ignored(), plan.Missing())...)
+	a.lastScreen(plan)
 	return nil
+}
+
+// lastScreen is ordinary output, so that its commands stay in the terminal to be copied.
+func (a *app) lastScreen(plan *generator.Plan) {
+	step := func(heading, command string) {
+		a.err.printf("\n%s\n", heading)
+		a.err.styled(cyan, "  %s\n", command)
+	}
+
+	a.err.styled(green, "Done.")
+	if len(plan.Changes) == 0 {
+		a.err.printf(" The hooks' program is now in ~/.sentinela/bin. There is nothing to commit.\n")
+	} else {
+		a.err.printf(" Claude Code takes the change up within seconds.\n")
+	}
+
+	var toAdd []string
+	for _, change := range plan.Changes {
+		verb := "Wrote"
+		if change.After == nil {
+			verb = "Deleted"
+		}
+		a.err.printf("  %s %s\n", verb, plan.Name(change.Path))
+		toAdd = append(toAdd, plan.Name(change.Path))
+	}
+
+	switch shared := plan.ToCommit(); {
+	case len(toAdd) == 0:
+	case plan.Scope != generator.Project:
+		a.err.printf("\nThis is yours alone, so there is nothing to commit.\n")
+	case len(shared) > 0:
+		step("To share it with your team, commit these files:", "git add "+strings.Join(shared, " "))
+	}
+
+	step("One thing to try:", somethingToTry(plan.Uses))
+	if len(plan.Changes) > 0 {
+		undo := "sentinela undo"
+		if plan.Scope != generator.Project {
+			undo += " --scope " + string(plan.Scope)
+		}
+		step("To take it all back:", undo)
+	}
+}
+
+// somethingToTry prefers a call that one of the user's own rules objects to, and then a guard's.
+func somethingToTry(uses []recipes.Use) string {
+	rules := slices.DeleteFunc(slices.Clone(uses), func(use recipes.Use) bool { return !use.IsRule() })
+	slices.Reverse(rules) // the newest is last
+
+	for _, use := range slices.Concat(rules, uses) {
+		switch call, made := use.Canary(); {
+		case made && call.Command != "":
+			return "sentinela try --bash " + recipes.Quote(call.Command)
+		case made:
+			return "sentinela try --edit " + recipes.Quote(call.Path)
+		}
+	}
+	return "sentinela doctor"
 }

@@ -65,8 +65,8 @@ const (
 	Guards  Job = "Guard"
 	Formats Job = "Format"
 	Checks  Job = "Check"
-	Informs Job = "Keep informed"
-	Records Job = "Keep a record"
+	Informs Job = "Inform"
+	Records Job = "Record"
 )
 
 // RuleRecipe is the name of the recipe behind the team's own rules.

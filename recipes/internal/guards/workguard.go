@@ -16,6 +16,8 @@ import (
 var WorkGuard = &engine.Recipe{
 	Name:    "work-guard",
 	Summary: "Asks before a command destroys work that git cannot give back",
+	Job:     engine.Guards,
+	Story:   "`git reset --hard` asks you if it would lose uncommitted changes, and passes if not.",
 	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing would be " +
 		"lost. Otherwise it names what would be, and the command that saves it first. It is silent about ignored " +
 		"files, temporary files and untracked files that the agent created. See [work-guard.md](work-guard.md).",

@@ -1,0 +1,263 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/huh"
+
+	"sentinela/generator"
+	"sentinela/tui/internal/setup"
+)
+
+// RunAccessible is [Run] for a screen reader: it asks numbered questions, one after another, and never redraws.
+// The end of the input cancels it.
+func RunAccessible(in io.Reader, out io.Writer, dir string, scope generator.Scope) (*generator.Plan, error) {
+	draft, err := setup.Open(dir, scope)
+	if err != nil {
+		return nil, err
+	}
+
+	d := &dialogue{draft: draft, in: &answers{Reader: in}, out: out}
+	d.tellFindings()
+	for !d.in.ended && !d.done {
+		d.menu()
+	}
+	return d.plan, d.err
+}
+
+type dialogue struct {
+	draft *setup.Draft
+	in    *answers
+	out   io.Writer
+
+	done bool
+	plan *generator.Plan
+	err  error
+}
+
+// answers gives huh a byte at a time, since each of its prompts drops what it has read ahead. It also notes the end
+// of the input, which huh takes for a default answer, and gives empty lines from there on.
+type answers struct {
+	io.Reader
+	ended bool
+}
+
+func (a *answers) Read(p []byte) (int, error) {
+	if !a.ended {
+		if n, err := a.Reader.Read(p[:1]); n > 0 || err == nil {
+			return n, nil
+		}
+	}
+	a.ended = true
+	return copy(p, "\n"), nil
+}
+
+func (d *dialogue) say(format string, args ...any) {
+	fmt.Fprintln(d.out, plain(fmt.Sprintf(format, args...)))
+}
+
+// ask reports whether an answer was given.
+func (d *dialogue) ask(field huh.Field) bool {
+	err := field.WithTheme(theme()).RunAccessible(d.out, d.in)
+	d.say("")
+	return err == nil && !d.in.ended
+}
+
+// action is one line of a menu.
+type action struct {
+	text string
+	do   func()
+}
+
+// offer takes the first action on an empty answer.
+func (d *dialogue) offer(title string, actions []action) {
+	var options []huh.Option[int]
+	for i, a := range actions {
+		options = append(options, huh.NewOption(plain(a.text), i))
+	}
+
+	picked := 0
+	if d.ask(huh.NewSelect[int]().Title(title + " Enter alone picks 1.").Options(options...).Value(&picked)) {
+		actions[picked].do()
+	}
+}
+
+func (d *dialogue) tellFindings() {
+	for _, fact := range d.draft.Facts() {
+		d.say("%s: %s", fact.Name, cmp.Or(strings.Join(fact.Values, "; "), fact.None))
+	}
+
+	d.say("Doctor: %s", d.draft.Diagnosis())
+	for _, f := range d.draft.Findings {
+		d.say("%s in %s, line %d: %s", f.Severity, f.File, f.Line, strings.Replace(f.Message, "\n", ". Fix: ", 1))
+	}
+	d.say("")
+}
+
+func (d *dialogue) menu() {
+	d.say("Ticked, in the %s scope:", d.draft.State.Scope)
+	ticked := slices.DeleteFunc(slices.Clone(d.draft.Items), func(item *setup.Item) bool { return !d.draft.Ticked(item) })
+	for _, item := range ticked {
+		d.say("  %s", d.caption(item))
+	}
+	if len(ticked) == 0 {
+		d.say("  nothing")
+	}
+
+	d.offer("What next?", []action{
+		{"Preview", d.preview},
+		{"Tick or untick", func() { d.tick(d.draft.Items) }},
+		{"Set options", d.setOptions},
+		{"Add a rule", func() { d.fill(d.draft.RuleForm()) }},
+		{"Change the scope", func() { d.fill(d.draft.ScopeForm()) }},
+		{"Quit without writing", func() { d.done = true }},
+	})
+}
+
+func (d *dialogue) caption(item *setup.Item) string {
+	text := item.Name + ": " + item.Summary
+	if reason := d.draft.Reason(item); reason != "" {
+		text += " (" + reason + ")"
+	}
+	return text
+}
+
+func (d *dialogue) tick(items []*setup.Item) {
+	actions := []action{{"Go back", func() {}}}
+	for _, item := range items {
+		verb := "Tick "
+		if d.draft.Ticked(item) {
+			verb = "Untick "
+		}
+
+		actions = append(actions, action{verb + d.caption(item), func() {
+			if err := d.draft.Toggle(item); err != nil {
+				d.say("%v", err)
+			}
+		}})
+	}
+	d.offer("Which one?", actions)
+}
+
+func (d *dialogue) setOptions() {
+	actions := []action{{"Go back", func() {}}}
+	for _, item := range d.draft.Items {
+		if item.HasOptions() {
+			actions = append(actions, action{item.Name, func() { d.fill(d.draft.OptionsForm(item)) }})
+		}
+	}
+	d.offer("Whose options?", actions)
+}
+
+func (d *dialogue) fill(form *setup.Form) {
+	d.say("%s", form.Title)
+	for _, q := range form.Questions {
+		if !d.answer(q) {
+			return
+		}
+	}
+
+	again := action{"Go through the questions again", func() { d.fill(form) }}
+	discard := action{"Discard the answers", func() {}}
+	save := func() {
+		if err := form.Save(); err != nil {
+			d.say("%v", err)
+			d.offer("What next?", []action{discard, again})
+		}
+	}
+	if form.Try == nil {
+		save()
+		return
+	}
+
+	if verdict := form.Try(); verdict.Word != "" {
+		d.say("Verdict: %s. %s", verdict.Word, verdict.Text)
+	}
+	d.offer("What next?", []action{{"Save", save}, again, discard})
+}
+
+func (d *dialogue) answer(q *setup.Question) bool {
+	d.say("%s", q.Help)
+	if q.Choices != nil {
+		var options []huh.Option[string]
+		for _, c := range q.Choices {
+			options = append(options, huh.NewOption(plain(strings.TrimSpace(c.Value+" "+c.Note)), c.Value))
+		}
+		return d.ask(huh.NewSelect[string]().Title(q.Label + ", now " + q.Answer + ":").Options(options...).Value(&q.Answer))
+	}
+
+	if q.Answer != "" {
+		d.say("Enter alone keeps: %s. A lone dash clears it.", strings.ReplaceAll(q.Answer, "\n", ", "))
+	}
+	var lines []string
+	for {
+		line := ""
+		if !d.ask(huh.NewInput().Title(q.Label + ": ").Value(&line)) {
+			return false
+		}
+		if line != "" {
+			lines = append(lines, line)
+		}
+		if line == "" || line == "-" || !q.Multiline {
+			break
+		}
+		d.say("Another line, or Enter alone to go on.")
+	}
+
+	answer := cmp.Or(strings.Join(lines, "\n"), q.Answer)
+	if answer == "-" {
+		answer = ""
+	}
+	if err := q.Check(answer); err != nil {
+		d.say("%v", err)
+		return d.answer(q)
+	}
+	q.Answer = answer
+	return true
+}
+
+func (d *dialogue) preview() {
+	plan, err := d.draft.Plan()
+	if err != nil {
+		d.say("This cannot be written: %v", err)
+		d.offer("What next?", []action{{"Quit", func() { d.finish(nil, err) }}, {"Go back", func() {}}})
+		return
+	}
+	if setup.IsEmpty(plan) {
+		d.finish(plan, nil)
+		return
+	}
+
+	verbs := map[setup.Mark]string{setup.Added: "add ", setup.Removed: "remove ", setup.Changed: "change "}
+	for _, section := range d.draft.Describe(plan) {
+		d.say("%s:", section.Title)
+		for _, line := range section.Lines {
+			parts := append([]string{verbs[line.Mark] + line.Name, line.Text}, line.Details...)
+			d.say("  %s", strings.TrimPrefix(strings.Join(parts, ". "), ". "))
+		}
+	}
+	d.confirm(plan)
+}
+
+func (d *dialogue) confirm(plan *generator.Plan) {
+	d.offer("Write these changes?", []action{
+		{"Write", func() { d.finish(plan, nil) }},
+		{"Read the diff", func() {
+			for line := range strings.Lines(plan.Diff()) {
+				d.say("%s", strings.TrimRight(line, "\r\n"))
+			}
+			d.confirm(plan)
+		}},
+		{"Go back", func() {}},
+	})
+}
+
+func (d *dialogue) finish(plan *generator.Plan, err error) {
+	d.plan = plan
+	d.err = err
+	d.done = true
+}

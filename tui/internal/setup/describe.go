@@ -1,0 +1,230 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/pretty"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+// Mark says what kind of change a [Line] is.
+type Mark string
+
+// The marks.
+const (
+	Added   Mark = "+"
+	Removed Mark = "-"
+	Changed Mark = "~"
+	Warning Mark = "!"
+)
+
+// Line is one change, in plain words.
+type Line struct {
+	Mark       Mark
+	Name, Text string
+	Details    []string
+}
+
+// Section is the changes of one kind.
+type Section struct {
+	Title string
+	Lines []Line
+}
+
+// Describe says what a plan will do. It reads the plan and not the ticks, so that a manifest which was edited but
+// never applied shows too.
+func (d *Draft) Describe(plan *generator.Plan) []Section {
+	var warnings []Line
+	for _, warning := range slices.Concat(plan.Warnings, plan.Missing(), plan.Ignored()) {
+		warnings = append(warnings, Line{Mark: Warning, Text: warning})
+	}
+
+	sections := []Section{
+		{"Note", warnings},
+		{"Fixes", d.fixLines()},
+		{"Hooks", useLines(running(d.State), plan.Uses)},
+		{"Settings", d.settingLines(plan)},
+		{"Files", d.fileLines(plan)},
+	}
+	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Lines) == 0 })
+}
+
+func (d *Draft) fixLines() (lines []Line) {
+	if !d.does(Fix) {
+		return nil
+	}
+
+	for _, f := range d.fixable() {
+		problem, fix, _ := strings.Cut(f.Message, "\n")
+		lines = append(lines, Line{Changed, fmt.Sprintf("line %d", f.Line), problem, []string{"fix: " + fix}})
+	}
+	for _, hook := range d.mend.Starting {
+		lines = append(lines, Line{Mark: Added, Name: "starts running", Text: recipes.Redact(hook)})
+	}
+	return lines
+}
+
+func useLines(before, after []recipes.Use) (lines []Line) {
+	for _, use := range after {
+		line := Line{Mark: Added, Name: use.Name, Text: use.Recipe.Summary}
+		old := use.Recipe.With(nil)
+		if i := indexOf(before, use.ID()); i >= 0 {
+			line.Mark = Changed
+			old = before[i]
+		}
+
+		for _, option := range use.Recipe.Options {
+			if values := use.Value(option.Name); !slices.Equal(values, old.Value(option.Name)) {
+				line.Details = append(line.Details, optionLine(option, values))
+			}
+		}
+		if line.Mark == Added || line.Details != nil {
+			lines = append(lines, line)
+		}
+	}
+
+	for _, use := range before {
+		if indexOf(after, use.ID()) < 0 {
+			lines = append(lines, Line{Mark: Removed, Name: use.Name, Text: "Is turned off"})
+		}
+	}
+	return lines
+}
+
+func optionLine(option recipes.Option, values []string) string {
+	if len(values) == 0 {
+		return option.Name + ": none"
+	}
+	return option.Name + ": " + recipes.Redact(strings.Join(values, ", "))
+}
+
+// settingLines describes the changes to keys other than hooks, apart from doctor's fixes.
+func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
+	before := d.State.Root
+	if d.does(Fix) {
+		before = settingsAfter(d.mend.Plan, before)
+	}
+	after := settingsAfter(plan, d.State.Root)
+
+	for _, key := range keysOf(before, after) {
+		if key != "hooks" {
+			lines = append(lines, valueLines(key, before.Member(key), after.Member(key))...)
+		}
+	}
+	return lines
+}
+
+func settingsAfter(plan *generator.Plan, unchanged settings.Node) settings.Node {
+	for _, change := range plan.Changes {
+		if change.Path == plan.Settings {
+			root, _ := settings.Parse(settings.Decode(change.After))
+			return root
+		}
+	}
+	return unchanged
+}
+
+func keysOf(before, after settings.Node) (keys []string) {
+	for _, member := range slices.Concat(before.Members(), after.Members()) {
+		keys = append(keys, member.Key)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
+}
+
+func valueLines(name string, before, after settings.Node) (lines []Line) {
+	switch {
+	case before.Raw == after.Raw:
+		return nil
+
+	case before.IsObject() || after.IsObject():
+		for _, key := range keysOf(before, after) {
+			lines = append(lines, valueLines(name+"."+key, before.Member(key), after.Member(key))...)
+		}
+		return lines
+
+	case before.IsArray() || after.IsArray():
+		if added := elementsOnlyIn(after, before); added != "" {
+			lines = append(lines, Line{Mark: Added, Name: name, Text: added})
+		}
+		if removed := elementsOnlyIn(before, after); removed != "" {
+			lines = append(lines, Line{Mark: Removed, Name: name, Text: removed})
+		}
+		return lines
+
+	case !after.Exists():
+		return []Line{{Mark: Removed, Name: name, Text: "Is taken out"}}
+	}
+
+	line := Line{Mark: Changed, Name: name, Text: spelt(after)}
+	if !before.Exists() {
+		line.Mark = Added
+	}
+	if description, secret := recipes.Credential(after.Key, after.Str); secret {
+		line.Text = "(" + description + ")"
+	}
+	return []Line{line}
+}
+
+func elementsOnlyIn(list, other settings.Node) string {
+	inOther := map[string]bool{}
+	for _, element := range other.Elements() {
+		inOther[spelt(element)] = true
+	}
+
+	var only []string
+	for _, element := range list.Elements() {
+		if text := spelt(element); !inOther[text] {
+			only = append(only, text)
+		}
+	}
+	return recipes.Redact(strings.Join(only, ", "))
+}
+
+func spelt(value settings.Node) string {
+	if value.Str != "" {
+		return value.Str
+	}
+	return string(pretty.Ugly([]byte(value.Raw)))
+}
+
+func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
+	for _, change := range plan.Changes {
+		line := Line{Mark: Changed, Name: plan.Name(change.Path), Text: d.purposeOf(change)}
+		switch {
+		case change.After == nil:
+			line.Mark = Removed
+			line.Text = "Is deleted, since nothing is left in it"
+		case change.Before == nil:
+			line.Mark = Added
+		}
+		lines = append(lines, line)
+	}
+
+	if plan.Installs && d.lacksCompanions() {
+		lines = append(lines, Line{Mark: Added, Name: "~/.sentinela/bin", Text: "The program that the hooks run"})
+	}
+	return lines
+}
+
+func (d *Draft) purposeOf(change generator.Change) string {
+	switch change.Path {
+	case d.State.Manifest:
+		if d.does(Migrate) {
+			return "Your choices, converted to version 2"
+		}
+		return "Your choices, to read and edit"
+	case d.State.Lock:
+		return "The same, resolved for the hooks"
+	case d.State.Settings:
+		if change.Before != nil {
+			return "Edited in place; the rest is untouched"
+		}
+		return "What Claude Code reads"
+	}
+	return "Keeps the local files out of git"
+}

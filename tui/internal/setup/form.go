@@ -1,0 +1,234 @@
+package setup
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sentinela/recipes"
+)
+
+// Form is a few questions whose answers change the draft together, or not at all.
+type Form struct {
+	Title     string
+	About     string
+	Questions []*Question
+	// Try, if set, says what the answers so far make of the user's example.
+	Try func() Verdict
+
+	save func() error
+}
+
+// Question is one field of a form. Its answer is text, and one of the choices if it has any.
+type Question struct {
+	Label       string
+	Help        string
+	Placeholder string
+	Choices     []Choice
+	Multiline   bool // it takes a value on each line
+	Long        bool // it is one line, which may be longer than the screen
+	Answer      string
+
+	check func(answer string) error
+}
+
+// Choice is one possible answer.
+type Choice struct{ Value, Note string }
+
+// Verdict is the outcome of an example.
+type Verdict struct {
+	Word string // as `sentinela try` gives it, or "" if nothing could be tried
+	Text string
+}
+
+func choices(values ...string) (all []Choice) {
+	for _, value := range values {
+		all = append(all, Choice{Value: value})
+	}
+	return all
+}
+
+// Check says what is wrong with an answer.
+func (q *Question) Check(answer string) error {
+	if q.check == nil {
+		return nil
+	}
+	if err := q.check(answer); err != nil {
+		return &AnswerError{Question: q, Err: err}
+	}
+	return nil
+}
+
+// AnswerError is a fault in one question's answer.
+type AnswerError struct {
+	Question *Question
+	Err      error
+}
+
+func (e *AnswerError) Error() string { return e.Question.Label + ": " + e.Err.Error() }
+
+// Save checks the answers and puts them in the draft.
+func (f *Form) Save() error {
+	for _, q := range f.Questions {
+		if err := q.Check(q.Answer); err != nil {
+			return err
+		}
+	}
+	return f.save()
+}
+
+// optionQuestion asks for one option of a recipe or rule.
+type optionQuestion struct {
+	*Question
+	option  recipes.Option
+	initial string
+}
+
+const (
+	yes = "yes"
+	no  = "no"
+)
+
+func askOption(option recipes.Option, values []string) optionQuestion {
+	q := optionQuestion{option: option, Question: &Question{Label: option.Name, Help: option.Help + "."}}
+	q.Answer = strings.Join(values, ", ")
+
+	switch {
+	case option.Kind == recipes.Switch:
+		q.Choices = choices(yes, no)
+		q.Answer = no
+		if slices.Equal(values, []string{"true"}) {
+			q.Answer = yes
+		}
+	case len(option.Choices) > 0:
+		q.Choices = choices(option.Choices...)
+	case option.Kind == recipes.Names:
+		q.Help += " Put commas between them."
+		q.Long = true
+	case option.IsList():
+		q.Help += " One on each line."
+		q.Multiline = true
+		q.Answer = strings.Join(values, "\n")
+	}
+
+	if len(option.Example) > 0 && q.Choices == nil {
+		q.Placeholder = "such as " + option.Example[0]
+	}
+	q.initial = q.Answer
+	q.check = func(answer string) error {
+		_, err := q.parse(answer)
+		return err
+	}
+	return q
+}
+
+func (q optionQuestion) parse(answer string) ([]string, error) {
+	switch {
+	case q.option.Kind == recipes.Switch:
+		return []string{strconv.FormatBool(answer == yes)}, nil
+	case !q.Multiline:
+		return q.option.Parse(strings.ReplaceAll(strings.TrimSpace(answer), "\n", ","))
+	}
+
+	values := []string{}
+	for line := range strings.Lines(answer) {
+		if line = strings.TrimSpace(line); line != "" {
+			values = append(values, line)
+		}
+	}
+	return values, q.option.CheckAll(values)
+}
+
+// withAnswers returns a copy of the item, with the answers that differ from what it has.
+func withAnswers(item Item, questions []optionQuestion) (Item, error) {
+	earlier := item.values
+	item.values = recipes.Values{}
+	maps.Copy(item.values, earlier)
+
+	for _, q := range questions {
+		if q.Answer == q.initial {
+			continue
+		}
+		values, err := q.parse(q.Answer)
+		if err != nil {
+			return item, &AnswerError{Question: q.Question, Err: err}
+		}
+
+		switch name := q.option.Name; {
+		case slices.Equal(values, item.use.Value(name)):
+			delete(item.values, name)
+		case len(values) == 0 && len(q.option.Default) == 0:
+			item.values[name] = nil // takes the key out
+		default:
+			item.values[name] = values
+		}
+	}
+	return item, nil
+}
+
+// asItWillRun returns an item's use in the format that the manifest will have.
+func (d *Draft) asItWillRun(item Item) recipes.Use {
+	use := item.planned()
+	use.Format = d.format
+	if item.needsFormat2() || d.does(Migrate) {
+		use.Format = format2
+	}
+	return use
+}
+
+// check says why an item's options do not fit together, and places the fault at its question.
+func (d *Draft) check(item Item, questions []optionQuestion) error {
+	err := d.asItWillRun(item).Check()
+	for _, q := range questions {
+		if err != nil && q.option.Name == recipes.OptionAtFault(err) {
+			return &AnswerError{Question: q.Question, Err: err}
+		}
+	}
+	return err
+}
+
+// OptionsForm asks for the options of a recipe or rule. Saving it ticks the item.
+func (d *Draft) OptionsForm(item *Item) *Form {
+	form := &Form{Title: item.Name + ": " + item.Summary, About: item.Details}
+
+	var questions []optionQuestion
+	for _, option := range item.use.Recipe.Options {
+		q := askOption(option, item.planned().Value(option.Name))
+		questions = append(questions, q)
+		form.Questions = append(form.Questions, q.Question)
+	}
+
+	answered := func() (Item, error) {
+		edited, err := withAnswers(*item, questions)
+		if err == nil {
+			err = d.check(edited, questions)
+		}
+		return edited, err
+	}
+
+	if item.Kind == Rule {
+		example := askExample()
+		form.Questions = append(form.Questions, example)
+		form.Try = func() Verdict { return d.try(answered, example.Answer) }
+	}
+
+	form.save = func() error {
+		edited, err := answered()
+		if err == nil {
+			item.values = edited.values
+			item.choice = wanted
+		}
+		return err
+	}
+	return form
+}
+
+// QuestionAt returns the index of the question that an error is about, or -1.
+func (f *Form) QuestionAt(err error) int {
+	if fault, placed := errors.AsType[*AnswerError](err); placed {
+		return slices.Index(f.Questions, fault.Question)
+	}
+	return -1
+}

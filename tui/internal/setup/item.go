@@ -1,0 +1,226 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+)
+
+// Kind is what an [Item] stands for.
+type Kind int
+
+// The kinds of item, in the order in which they are listed.
+const (
+	Recipe Kind = iota
+	Preset
+	Rule
+	Permission
+	Fix
+	Migrate
+	Import
+)
+
+// Item is one thing that can be ticked.
+type Item struct {
+	Kind    Kind
+	Name    string
+	Group   string
+	Summary string
+	Story   string // an example
+	Details string
+	// Was is set if the manifest has it now.
+	Was bool
+
+	use       recipes.Use // as the manifest has it
+	suggested string      // why the project may want it
+	values    recipes.Values
+	choice    choice
+}
+
+// choice is what the user has said of an item.
+type choice int
+
+const (
+	unsaid choice = iota
+	wanted
+	unwanted
+)
+
+// HasOptions reports whether [Draft.OptionsForm] has anything to ask.
+func (i *Item) HasOptions() bool { return i.use.Recipe != nil && len(i.use.Recipe.Options) > 0 }
+
+// planned returns the use with the values that were suggested or entered.
+func (i *Item) planned() recipes.Use {
+	use := i.use
+	use.Values = recipes.Values{}
+	maps.Copy(use.Values, i.use.Values)
+	maps.Copy(use.Values, i.values)
+	maps.DeleteFunc(use.Values, func(_ string, values []string) bool { return values == nil })
+	return use
+}
+
+// Options describes the options that have a value, defaults included.
+func (i *Item) Options() (lines []string) {
+	if i.use.Recipe == nil {
+		return nil
+	}
+
+	use := i.planned()
+	for _, option := range use.Recipe.Options {
+		if values := use.Value(option.Name); len(values) > 0 && (!use.IsRule() || use.Values[option.Name] != nil) {
+			lines = append(lines, optionLine(option, values))
+		}
+	}
+	return lines
+}
+
+func recipeItem(recipe *recipes.Recipe, on []recipes.Use, target generator.Target) *Item {
+	item := &Item{
+		Kind:    Recipe,
+		Name:    recipe.Name,
+		Group:   cmp.Or(recipe.Job(), "Other"),
+		Summary: recipe.Summary,
+		Story:   recipe.Story(),
+		Details: recipe.Details,
+		use:     recipe.With(nil),
+		values:  recipes.Values{},
+	}
+
+	if i := indexOf(on, recipe.Name); i >= 0 {
+		item.use = on[i]
+		item.Was = true
+		return item
+	}
+	if target.Scope == generator.User { // its hooks serve every project
+		return item
+	}
+
+	var values recipes.Values
+	item.suggested, values = recipe.Suggest(target.Project)
+	for _, option := range recipe.Options {
+		if found, given := values[option.Name]; given && !slices.Equal(found, option.Default) {
+			item.values[option.Name] = found
+		}
+	}
+	return item
+}
+
+func ruleItem(use recipes.Use) *Item {
+	return &Item{Kind: Rule, Name: use.Name, Group: "Rules", Summary: use.Recipe.Summary, use: use}
+}
+
+// needsFormat2 reports whether a version 1 manifest cannot say what the item asks for.
+func (i *Item) needsFormat2() bool {
+	switch i.Kind {
+	case Fix, Migrate:
+		return false
+	case Preset, Permission, Import:
+		return true
+	}
+
+	return i.use.Recipe.Since > format1 || slices.ContainsFunc(i.use.Recipe.Options, func(option recipes.Option) bool {
+		return option.Since > format1 && i.values[option.Name] != nil
+	})
+}
+
+// Ticked reports whether the item will be on, or be done.
+func (d *Draft) Ticked(item *Item) bool {
+	switch {
+	case item.Kind == Migrate && d.migrationFor() != nil:
+		return true
+	case item.choice != unsaid:
+		return item.choice == wanted
+	case item.Kind == Fix:
+		return d.State.Discarded() // nothing else can be written until then
+	}
+	return item.Was || d.recommends(item)
+}
+
+// Toggle ticks or unticks an item, or says why it cannot.
+func (d *Draft) Toggle(item *Item) error {
+	if cause := d.migrationFor(); item.Kind == Migrate && cause != nil {
+		return fmt.Errorf("%s needs version 2; untick that first", cause.Name)
+	}
+
+	if d.Ticked(item) {
+		item.choice = unwanted
+	} else {
+		item.choice = wanted
+	}
+	return nil
+}
+
+// migrationFor returns a ticked item that cannot be had without migrating, or nil.
+func (d *Draft) migrationFor() *Item {
+	if d.format > format1 {
+		return nil
+	}
+
+	for _, item := range d.Items {
+		if item.choice == wanted && !item.isUnchanged() && item.needsFormat2() {
+			return item
+		}
+	}
+	return nil
+}
+
+func (i *Item) isUnchanged() bool { return i.Was && len(i.values) == 0 }
+
+// recommends reports whether an item starts ticked. In a project that is set up, what is off was left off.
+func (d *Draft) recommends(item *Item) bool {
+	if item.Kind != Recipe || d.isSetUp {
+		return false
+	}
+	return (item.use.Recipe.IsGuard() || item.suggested != "") && d.doneElsewhere(item) == ""
+}
+
+// doneElsewhere says what does a recipe's job already, or returns "".
+func (d *Draft) doneElsewhere(item *Item) string {
+	for _, state := range d.states {
+		if state.Settings != d.State.Settings && indexOf(running(state), item.Name) >= 0 {
+			return fmt.Sprintf("already on in the %s scope", state.Scope)
+		}
+	}
+
+	var fixed generator.Scope
+	if d.does(Fix) {
+		fixed = d.State.Scope
+	}
+	for _, h := range d.rivals[item.Name] {
+		if h.works(fixed) {
+			return "your hook does this: " + shortCommand(h.command)
+		}
+	}
+	return ""
+}
+
+// Reason says why an item is ticked, or why it is or is not offered. It is "" if there is nothing to say.
+func (d *Draft) Reason(item *Item) string {
+	ticked := d.Ticked(item)
+	switch {
+	case item.Was && !ticked:
+		return "will be removed"
+	case item.Was && len(item.values) > 0:
+		return "on, with new options"
+	case item.Kind == Migrate && d.migrationFor() != nil:
+		return d.migrationFor().Name + " needs version 2"
+	case item.Kind == Rule:
+		return strings.Join(item.Options(), "; ")
+	case item.Was || item.Kind != Recipe:
+		return item.suggested
+	}
+
+	reason := cmp.Or(d.doneElsewhere(item), item.suggested)
+	if reason == "" && item.use.Recipe.IsGuard() {
+		reason = "suits every project"
+	}
+	if d.format == format1 && item.needsFormat2() {
+		reason = strings.TrimSuffix("needs version 2; "+reason, "; ")
+	}
+	return reason
+}

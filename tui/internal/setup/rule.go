@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/recipes"
+	"sentinela/recipes/hook"
+)
+
+// ruleForm asks for the commonest kind of rule. Its other keys are among its options once it is in the list.
+type ruleForm struct {
+	draft                       *Draft
+	name, action, text, example *Question
+	conditions                  []optionQuestion
+}
+
+// RuleForm asks for a new rule.
+func (d *Draft) RuleForm() *Form {
+	r := &ruleForm{
+		draft: d,
+		name: &Question{
+			Label:       "name",
+			Help:        "What the manifest and the log call it.",
+			Placeholder: "such as use-pnpm",
+			check:       d.checkRuleName,
+		},
+		action: &Question{
+			Label: "action",
+			Help: "`deny` blocks the call, `ask` leaves it to you, `context` tells the model, `message` tells you, " +
+				"and `rewrite` replaces the command's start.",
+			Choices: choices("deny", "ask", "context", "message", "rewrite"),
+			Answer:  "deny",
+		},
+		text: &Question{
+			Label:       "text",
+			Help:        "The reason, which should say what to do instead. For `rewrite`, the new start of the command.",
+			Placeholder: "such as Use pnpm.",
+			check:       recipes.Option{Kind: recipes.Text}.Check,
+		},
+		example: askExample(),
+	}
+
+	questions := []*Question{r.name}
+	for _, option := range recipes.Rule().Options {
+		if slices.Contains([]string{"commands", "unless", "paths"}, option.Name) {
+			r.conditions = append(r.conditions, askOption(option, nil))
+			questions = append(questions, r.conditions[len(r.conditions)-1].Question)
+		}
+	}
+
+	return &Form{
+		Title:     "A new rule",
+		Questions: append(questions, r.action, r.text, r.example),
+		Try:       func() Verdict { return d.try(r.answered, r.example.Answer) },
+		save:      r.save,
+	}
+}
+
+func (d *Draft) checkRuleName(name string) error {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return errors.New("must not be empty")
+	}
+	if d.find(func(item *Item) bool { return item.Kind == Rule && item.Name == name }) != nil {
+		return fmt.Errorf("there is a rule called %s already; choose another name, or edit its options", name)
+	}
+
+	_, err := recipes.Find("rules." + name)
+	return err
+}
+
+// answered returns the rule so far, which may lack its name and text.
+func (r *ruleForm) answered() (Item, error) {
+	name := cmp.Or(strings.TrimSpace(r.name.Answer), "new")
+	item, err := withAnswers(*ruleItem(recipes.Use{Recipe: recipes.Rule(), Name: name}), r.conditions)
+	if err != nil {
+		return item, err
+	}
+	if len(item.values) == 0 { // it would hold for every call
+		return item, &AnswerError{Question: r.conditions[0].Question, Err: errors.New("give a command, or else a path")}
+	}
+
+	item.values[r.action.Answer] = []string{cmp.Or(strings.TrimSpace(r.text.Answer), "…")}
+	return item, r.draft.check(item, r.conditions)
+}
+
+func (r *ruleForm) save() error {
+	item, err := r.answered()
+	if err != nil {
+		return err
+	}
+
+	item.choice = wanted
+	r.draft.add(&item)
+	return nil
+}
+
+func askExample() *Question {
+	return &Question{
+		Label:       "try",
+		Help:        "A shell command to try the rule on. It is never run.",
+		Placeholder: "such as cd web && npm install left-pad",
+	}
+}
+
+// try judges a shell command as the installed hook would.
+func (d *Draft) try(answered func() (Item, error), command string) Verdict {
+	if strings.TrimSpace(command) == "" {
+		return Verdict{Text: "Type a command under `try`, and see here what the rule does with it."}
+	}
+	item, err := answered()
+	if err != nil {
+		return Verdict{Text: err.Error()}
+	}
+
+	use := d.asItWillRun(item)
+	call := hook.ToolCall{Name: "Bash", Command: command}
+	payload, err := hook.Read(strings.NewReader(recipes.NewPayload(use.Events()[0], d.State.Project, call, command)))
+	if err != nil {
+		return Verdict{Text: err.Error()}
+	}
+
+	trial := use.Try(payload, d.State.Project)
+	return Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule has nothing to say about this command.")}
+}

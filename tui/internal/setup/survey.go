@@ -1,0 +1,151 @@
+// Package setup is the wizard without its screens: what it finds in a project, what it offers, and the plan that the
+// user's choices make. It writes nothing. Start with [Open].
+package setup
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sentinela/generator"
+	"sentinela/generator/doctor"
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+// Survey is what a project has now, in every scope.
+type Survey struct {
+	recipes.Project
+	Findings []doctor.Finding // errors first
+
+	dir    string
+	states []*generator.State
+	hooks  []foreignHook
+}
+
+// foreignHook is a handler that is not ours.
+type foreignHook struct {
+	event, command string
+	code           string // the command and its script
+	scope          generator.Scope
+	errors         []doctor.Finding
+}
+
+func survey(dir string) (*Survey, error) {
+	targets, err := generator.Targets(dir)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := doctor.Examine(dir)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(findings, func(a, b doctor.Finding) int { return strings.Compare(a.Severity, b.Severity) })
+
+	s := &Survey{Project: recipes.Survey(targets[0].Project), Findings: findings, dir: dir}
+	for _, target := range targets {
+		state, err := generator.Read(target)
+		if err != nil {
+			return nil, err
+		}
+
+		s.states = append(s.states, state)
+		for _, handler := range settings.Handlers(state.Root.Member("hooks")) {
+			if _, ours := generator.Recognise(handler); !ours {
+				s.hooks = append(s.hooks, s.readHook(state, handler))
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s *Survey) readHook(state *generator.State, handler settings.Handler) foreignHook {
+	command := handler.Command()
+	for _, arg := range handler.Member("args").Elements() {
+		command += " " + arg.Str
+	}
+	h := foreignHook{event: handler.Event.Key, command: command, code: command, scope: state.Scope}
+
+	var scripts []string
+	for _, path := range pathsIn(command, state.Project) {
+		if code := readScript(path); code != "" {
+			h.code += "\n" + code
+			scripts = append(scripts, state.Name(path))
+		}
+	}
+
+	for _, f := range s.Findings {
+		inSettings := f.File == state.Name(state.Settings) &&
+			(within(f, state.Text, handler.Node) || within(f, state.Text, handler.Group.Member("matcher")))
+		if f.Severity == doctor.Error && (inSettings || slices.Contains(scripts, f.File)) {
+			h.errors = append(h.errors, f)
+		}
+	}
+	return h
+}
+
+func within(f doctor.Finding, text string, node settings.Node) bool {
+	place := func(offset int) []int {
+		line, column := settings.Position(text, offset)
+		return []int{line, column}
+	}
+
+	at := []int{f.Line, f.Column}
+	return node.Exists() && slices.Compare(place(node.Start), at) <= 0 && slices.Compare(at, place(node.End())) < 0
+}
+
+// pathsIn returns each word of a command as the path that it would be.
+func pathsIn(command, project string) (paths []string) {
+	ours, _ := recipes.Home()
+	home := filepath.Dir(ours)
+	expand := strings.NewReplacer(`"`, "", "'", "", "${CLAUDE_PROJECT_DIR}", project, "$CLAUDE_PROJECT_DIR", project,
+		"${HOME}", home, "$HOME", home, "~/", home+"/")
+
+	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|", r) }) {
+		path := expand.Replace(word)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(project, path)
+		}
+		paths = append(paths, filepath.Clean(path))
+	}
+	return paths
+}
+
+// readScript returns a script without its comment lines, or "" if the file is not one.
+func readScript(path string) string {
+	const maxScript = 256 << 10
+
+	data, _ := settings.ReadFile(path)
+	text := settings.Decode(data)
+	if len(data) > maxScript || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return ""
+	}
+
+	var code strings.Builder
+	for line := range strings.Lines(text) {
+		if start := strings.TrimSpace(line); !strings.HasPrefix(start, "#") && !strings.HasPrefix(start, "//") {
+			code.WriteString(line)
+		}
+	}
+	return code.String()
+}
+
+// works reports whether the hook does its job, given the scope whose findings are to be fixed, if any.
+func (h foreignHook) works(fixed generator.Scope) bool {
+	return !slices.ContainsFunc(h.errors, func(f doctor.Finding) bool { return !f.Fixable || h.scope != fixed })
+}
+
+// running lists the uses that a scope's entries run, each once.
+func running(state *generator.State) (uses []recipes.Use) {
+	for _, entry := range state.Entries {
+		if entry.Use.Recipe != nil && indexOf(uses, entry.Use.ID()) < 0 {
+			uses = append(uses, entry.Use)
+		}
+	}
+	return uses
+}
+
+func indexOf(uses []recipes.Use, id string) int {
+	return slices.IndexFunc(uses, func(use recipes.Use) bool { return use.ID() == id })
+}

@@ -1,0 +1,193 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// A screen is built as lines that fit their width, so that nothing is left for the terminal to wrap.
+
+type size struct{ width, height int }
+
+// isWide reports whether there is room for a pane at the side.
+func (s size) isWide() bool { return s.width >= 110 }
+
+// fit cuts or pads a line to a width.
+func fit(line string, width int) string {
+	line = ansi.Truncate(line, max(width, 0), "…")
+	return line + spaces(width-ansi.StringWidth(line))
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// fill cuts or pads lines to a height.
+func fill(lines []string, height int) []string {
+	filled := make([]string, max(height, 0))
+	copy(filled, lines)
+	return filled
+}
+
+// breakLines makes anyone's text plain, and breaks it at spaces only, so that a flag or a name stays whole.
+func breakLines(text string, width int) (lines []string) {
+	width = max(width, 1)
+
+	line := ""
+	for word := range strings.FieldsSeq(plain(text)) {
+		if line != "" && ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width {
+			line += " " + word
+			continue
+		}
+		if line != "" {
+			lines = append(lines, line)
+		}
+
+		parts := strings.Split(ansi.Hardwrap(word, width, true), "\n")
+		lines = append(lines, parts[:len(parts)-1]...)
+		line = parts[len(parts)-1]
+	}
+	return append(lines, line)
+}
+
+func wrap(style lipgloss.Style, text string, width int) []string {
+	lines := breakLines(text, width)
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}
+
+// prose wraps text of our own, and colours what stands between backticks. Without colour they stay.
+func prose(style lipgloss.Style, text string, width int) []string {
+	if cyan().Render("x") == "x" {
+		return wrap(style, text, width)
+	}
+
+	lines := breakLines(text, width)
+	inCode := false
+	for i, line := range lines {
+		lines[i] = ""
+		for j, part := range strings.Split(line, "`") {
+			if j > 0 {
+				inCode = !inCode
+			}
+			if inCode {
+				lines[i] += cyan().Render(part)
+			} else {
+				lines[i] += style.Render(part)
+			}
+		}
+	}
+	return lines
+}
+
+// hang puts a label before the first line, and indents the others to match.
+func hang(label string, lines []string) (hung []string) {
+	for _, line := range lines {
+		hung = append(hung, label+line)
+		label = spaces(ansi.StringWidth(label))
+	}
+	return hung
+}
+
+// headingWidth is that of the column in which groups are named.
+const headingWidth = 9
+
+// paneMargin is the width that a pane's frame takes from its text.
+const paneMargin = 4
+
+// pane frames lines under a title.
+func pane(title string, lines []string, area size) []string {
+	inner := area.width - paneMargin
+	if rows := area.height - 2; len(lines) > rows && rows > 0 {
+		lines = lines[:rows]
+		lines[rows-1] = ansi.Truncate(lines[rows-1], inner-2, "") + faint().Render(" …")
+	}
+
+	title = " " + ansi.Truncate(plain(title), max(inner-2, 0), "…") + " "
+	top := faint().Render("╭─") + bold().Render(title) + rule(inner+1-ansi.StringWidth(title)) + faint().Render("╮")
+
+	framed := []string{top}
+	for _, line := range fill(lines, area.height-2) {
+		framed = append(framed, faint().Render("│ ")+fit(line, inner)+faint().Render(" │"))
+	}
+	return append(framed, faint().Render("╰")+rule(inner+2)+faint().Render("╯"))
+}
+
+func rule(width int) string { return faint().Render(strings.Repeat("─", max(width, 0))) }
+
+// split divides an area between the main part and a pane, which goes below it where there is no room at its side.
+func split(area size, paneHeight int) (main, side size) {
+	const gap, maxMain = 2, 96
+
+	if area.isWide() {
+		width := min(area.width*11/20, maxMain)
+		return size{width, area.height}, size{area.width - width - gap, area.height}
+	}
+
+	paneHeight = min(paneHeight, area.height/2)
+	return size{area.width, area.height - paneHeight}, size{area.width, paneHeight}
+}
+
+// join is the reverse of split.
+func join(area size, main, side []string) []string {
+	if !area.isWide() {
+		return append(fill(main, area.height-len(side)), side...)
+	}
+
+	lines := fill(main, area.height)
+	for i, right := range fill(side, area.height) {
+		if right != "" {
+			lines[i] = fit(lines[i], area.width-ansi.StringWidth(right)) + right
+		}
+	}
+	return lines
+}
+
+// scroller shows a part of some lines.
+type scroller struct{ top, height, total int }
+
+func (s *scroller) window(lines []string, height int) []string {
+	s.height = max(height, 1)
+	s.total = len(lines)
+	s.top = max(min(s.top, s.total-s.height), 0)
+	return lines[s.top:min(s.top+s.height, s.total)]
+}
+
+// reveal scrolls as little as will show the lines from first to last, or failing that the last.
+func (s *scroller) reveal(first, last, height int) { s.top = max(min(s.top, first), last-height+1) }
+
+func (s *scroller) scroll(key string) { s.top = max(s.top+stride(key, s.height, s.total), 0) }
+
+// stride returns how far a key moves in a list.
+func stride(key string, page, total int) int {
+	switch key {
+	case "up", "k":
+		return -1
+	case "down", "j":
+		return 1
+	case "pgup":
+		return -page
+	case "pgdown":
+		return page
+	case "home", "g":
+		return -total
+	case "end", "G":
+		return total
+	}
+	return 0
+}
+
+// position says how much is out of sight.
+func (s *scroller) position() string {
+	var parts []string
+	if s.top > 0 {
+		parts = append(parts, fmt.Sprintf("↑ %d more", s.top))
+	}
+	if below := s.total - s.top - s.height; below > 0 {
+		parts = append(parts, fmt.Sprintf("↓ %d more", below))
+	}
+	return strings.Join(parts, "  ")
+}

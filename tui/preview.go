@@ -1,0 +1,152 @@
+package tui
+
+import (
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"sentinela/generator"
+	"sentinela/tui/internal/setup"
+)
+
+// preview shows one plan, in words or as a diff. That same plan is what the wizard returns.
+type preview struct {
+	scroller
+	plan     *generator.Plan
+	sections []setup.Section
+	diff     string
+	showDiff bool
+}
+
+func openPreview(w *wizard) {
+	plan, err := w.draft.Plan()
+	switch {
+	case err != nil:
+		w.open(&refusal{err: err})
+	case setup.IsEmpty(plan):
+		w.finish(plan, nil)
+	default:
+		w.open(&preview{plan: plan, sections: w.draft.Describe(plan), diff: plan.Diff()})
+	}
+}
+
+func (p *preview) press(w *wizard, key tea.KeyMsg) {
+	switch key.String() {
+	case "enter", "y":
+		w.finish(p.plan, nil)
+	case "d":
+		p.showDiff = !p.showDiff && p.diff != ""
+		p.top = 0
+	case "esc":
+		if !p.showDiff {
+			w.back()
+		}
+		p.showDiff = false
+		p.top = 0
+	case "q", "n":
+		w.cancel()
+	default:
+		p.scroll(key.String())
+	}
+}
+
+func (p *preview) view(_ *wizard, area size) page {
+	main, side := area, size{}
+	if area.isWide() && !p.showDiff && p.diff != "" {
+		main, side = split(area, 0)
+	}
+
+	title, other := "What will change", "diff"
+	var lines []string
+	if p.showDiff {
+		title, other = "The diff", "summary"
+		lines = diffLines(p.diff, main.width)
+	} else {
+		lines = sectionLines(p.sections, main.width)
+	}
+	lines = p.window(append([]string{bold().Render(title), ""}, lines...), main.height)
+
+	if side.width > 0 {
+		lines = join(area, lines, pane("The diff (d shows all of it)", diffLines(p.diff, side.width-paneMargin), side))
+	}
+
+	keys := []hint{{"enter", "write"}, {"d", other}, {"esc", "back"}, {"q", "quit without writing"}, {"↑↓", "scroll"}}
+	return page{step: previewStep, lines: lines, position: p.position(), keys: keys}
+}
+
+func sectionLines(sections []setup.Section, width int) (lines []string) {
+	for i, section := range sections {
+		nameWidth := 0
+		for _, line := range section.Lines {
+			nameWidth = max(nameWidth, ansi.StringWidth(plain(line.Name)))
+		}
+
+		var changes []string
+		for _, line := range section.Lines {
+			changes = append(changes, changeLines(line, min(nameWidth, width*2/5), width-headingWidth)...)
+		}
+
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, hang(fit(bold().Render(section.Title), headingWidth), changes)...)
+	}
+	return lines
+}
+
+func changeLines(line setup.Line, nameWidth, width int) (lines []string) {
+	label := markStyle(line.Mark).Bold(true).Render(string(line.Mark)) + " "
+	switch name := plain(line.Name); {
+	case ansi.StringWidth(name) > nameWidth: // a name is never cut: it gets lines of its own
+		lines = hang(label, breakLines(name, width-2))
+		label = spaces(nameWidth + 4)
+	case name != "":
+		label += fit(name, nameWidth+2)
+	}
+
+	width -= ansi.StringWidth(label)
+	text := breakLines(line.Text, width)
+	for _, detail := range line.Details {
+		text = append(text, wrap(cyan(), detail, width)...)
+	}
+	return append(lines, hang(label, text)...)
+}
+
+// diffLines breaks long lines rather than cut them, so that no part of a command is hidden.
+func diffLines(diff string, width int) (lines []string) {
+	for line := range strings.Lines(diff) {
+		style := diffStyle(line)
+		for part := range strings.SplitSeq(ansi.Hardwrap(plain(strings.TrimRight(line, "\r\n")), width, true), "\n") {
+			lines = append(lines, style.Render(part))
+		}
+	}
+	return lines
+}
+
+// refusal stands in for the preview when no plan can be made.
+type refusal struct {
+	scroller
+	err error
+}
+
+func (r *refusal) press(w *wizard, key tea.KeyMsg) {
+	switch key.String() {
+	case "esc":
+		w.back()
+	case "enter", "q":
+		w.finish(nil, r.err)
+	default:
+		r.scroll(key.String())
+	}
+}
+
+func (r *refusal) view(_ *wizard, area size) page {
+	lines := []string{red().Bold(true).Render("This cannot be written"), ""}
+	for line := range strings.Lines(r.err.Error()) {
+		lines = append(lines, hang("  ", breakLines(line, area.width-2))...)
+	}
+
+	lines = r.window(lines, area.height)
+	return page{step: previewStep, lines: lines, position: r.position(), keys: []hint{{"esc", "back"}, {"enter", "quit"}}}
+}
