@@ -78,7 +78,7 @@ func (l *line) walk(plan plan) *walk {
 	w := &walk{plan: plan, line: l}
 	w.files.Gaps = l.follow(shell.Visitor{
 		Command:    w.command,
-		Unfamiliar: w.unfamiliar,
+		Unfamiliar: func(*shell.Command) { w.commands[len(w.commands)-1].Opaque = true },
 		Redirect:   w.redirect,
 		Search:     func() bool { return w.searches },
 	})
@@ -108,8 +108,13 @@ func (l *line) follow(visitor shell.Visitor) shell.Gaps {
 	visitor.Disk = l.disk
 	visitor.Knows = isKnown
 	visitor.FromPowerShell = powershell.ToBash
-	if visitor.Unfamiliar == nil {
-		visitor.Unfamiliar = followWrapper
+
+	own := visitor.Unfamiliar
+	visitor.Unfamiliar = func(program *shell.Command) {
+		if own != nil {
+			own(program)
+		}
+		followWrapper(program)
 	}
 	return shell.Walk(l.script, l.dir, visitor)
 }
@@ -140,11 +145,6 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 		w.gitRefs(call)
 		w.gitFiles(command, call, running.Unlisted())
 	})
-}
-
-func (w *walk) unfamiliar(running *shell.Command) {
-	w.commands[len(w.commands)-1].Opaque = true
-	followWrapper(running)
 }
 
 // gitRefs records a git command's push, commit or change of branch.

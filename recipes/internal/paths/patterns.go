@@ -26,15 +26,15 @@ func ValidPattern(line string) bool { return doublestar.ValidatePattern(slashed(
 // Match reports whether the file at an absolute path, or a folder that holds it, matches.
 // The last matching line decides.
 func (p Patterns) Match(path string) (matched bool) {
-	folded := fold(path)
+	lowered := foldCase(path)
 	for _, line := range p.Lines {
-		if !strings.Contains(folded, fold(longestLiteral(line))) {
+		if !strings.Contains(lowered, foldCase(longestLiteral(line))) {
 			continue // as for nearly every file of a large folder
 		}
 
 		line, negated := strings.CutPrefix(fold(slashed(line)), "!")
 		line, foldersOnly := strings.CutSuffix(line, "/")
-		glob, subject, reaches := p.anchor(line, folded, negated)
+		glob, subject, reaches := p.anchor(line, fold(path), negated)
 		if !reaches {
 			continue
 		}
@@ -104,14 +104,11 @@ func isLiteral(c byte) bool {
 }
 
 // fold makes equal the spellings that name one file.
-func fold(path string) string {
+func fold(path string) string { return norm.NFC.String(foldCase(path)) }
+
+func foldCase(path string) string {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		path = strings.ToLower(path)
-	}
-	for i := range len(path) {
-		if path[i] >= utf8.RuneSelf {
-			return norm.NFC.String(path)
-		}
+		return strings.ToLower(path)
 	}
 	return path
 }

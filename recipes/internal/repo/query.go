@@ -34,7 +34,7 @@ func Query(dir string, env []string, args ...string) Answer {
 	var output, complaint strings.Builder
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
-	cmd.Env = slices.Concat(inherited, []string{"GIT_OPTIONAL_LOCKS=0"}, env)
+	cmd.Env = slices.Concat(inherited, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1"}, env)
 	cmd.Stdout = &output
 	cmd.Stderr = &complaint
 	cmd.WaitDelay = time.Second
