@@ -12,6 +12,7 @@ import (
 	"sentinela/recipes/internal/effects/powershell"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/repo"
 )
 
 // line is a command line in bash. It is walked as cheaply as can be at first, and again only for what that walk
@@ -103,6 +104,13 @@ func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
 // ReadDir lists a folder, once for all the checks of a shell tool's call.
 func (e *Effects) ReadDir(dir string) ([]fs.DirEntry, error) { return e.line.disk.ReadDir(dir) }
 
+// Status returns [git.Cache.Status], which is asked once for all the checks of a shell tool's call.
+func (e *Effects) Status(r repo.Repo) repo.Answer {
+	e.line.walking.Lock()
+	defer e.line.walking.Unlock()
+	return e.line.answers.Status(r)
+}
+
 // follow gives a visitor what every walk of the line has in common.
 func (l *line) follow(visitor shell.Visitor) shell.Gaps {
 	visitor.Disk = l.disk
@@ -176,7 +184,9 @@ func (w *walk) gitFiles(command *Command, call *git.Call, unlisted bool) {
 		return
 	}
 
-	for _, access := range files.OfGit(call) {
+	accesses := files.OfGit(call)
+	w.files.Uses = slices.Grow(w.files.Uses, len(accesses))
+	for _, access := range accesses {
 		w.use(command, access, unlisted)
 	}
 }

@@ -40,5 +40,8 @@ func Query(dir string, env []string, args ...string) Answer {
 	cmd.WaitDelay = time.Second
 
 	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		complaint.WriteString(err.Error()) // it did not start
+	}
 	return Answer{Output: output.String(), Complaint: complaint.String(), OK: err == nil, TimedOut: ctx.Err() != nil}
 }

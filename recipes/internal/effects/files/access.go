@@ -93,7 +93,12 @@ func OfGit(call *git.Call) []Access {
 			p.shown(o)
 		}
 	default:
-		p.add(removal, call.Changes()...)
+		changes := call.Changes()
+		p.accesses = make([]Access, len(changes))
+		for i, change := range changes {
+			path, isFolder := strings.CutSuffix(change, "/")
+			p.accesses[i] = Access{Path: path, Write: true, Tree: isFolder, Link: true}
+		}
 	}
 	return p.accesses
 }

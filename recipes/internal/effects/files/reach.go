@@ -114,6 +114,10 @@ func (r *Reach) Find(project string, wanted func(path string) bool) (found strin
 
 // Holds reports whether a physical path is among those reached under this one. It lists no folder.
 func (r *Reach) Holds(path string) bool {
+	if !r.access.Tree && r.access.From == "" {
+		return false
+	}
+
 	actual := r.Names()[0]
 	rest, isUnder := strings.CutPrefix(path, paths.Child(actual, ""))
 	if !isUnder {

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -34,8 +33,8 @@ func changeOptions(args []string) shell.Options {
 	return shell.ParseOptions(args, spec)
 }
 
-// Changes lists the files of the working tree that the command would overwrite or delete. A folder stands for all
-// in it. Commands that bring in commits (merge, pull, a switch of branch) are left out: they lose nothing.
+// Changes lists the files of the working tree that the command would overwrite or delete. A folder, which ends in
+// "/", stands for all in it. Commands that bring in commits, such as merge, are left out: they lose nothing.
 func (c *Call) Changes() []string {
 	o := changeOptions(c.Args)
 	isDryRun := o.Has("-n", "--dry-run")
@@ -53,7 +52,7 @@ func (c *Call) Changes() []string {
 		}
 	case "rm":
 		if !o.Has("--cached") && !isDryRun {
-			return append(c.named(o.Operands), c.listed(o.Operands, "ls-files", "-z")...)
+			return append(c.named(o.Operands), c.tracked(o.Operands)...)
 		}
 	case "clean":
 		if !isDryRun {
@@ -63,7 +62,8 @@ func (c *Call) Changes() []string {
 		return c.stashed(o)
 	case "submodule":
 		if o.Operand(0) == "deinit" && (len(o.Operands) > 1 || o.Has("--all")) {
-			return c.submodulesUnder(o.After(1))
+			isFile := func(path string) bool { return !strings.HasSuffix(path, "/") }
+			return slices.DeleteFunc(c.tracked(o.After(1)), isFile)
 		}
 	}
 	return nil
@@ -72,7 +72,7 @@ func (c *Call) Changes() []string {
 func (c *Call) checkedOut(o shell.Options) []string {
 	if !c.restoresFiles(o) {
 		if discardsChanges(o) {
-			return c.status(nil)
+			return c.status(nil, trackedOnly)
 		}
 		return nil
 	}
@@ -102,22 +102,26 @@ func (c *Call) stashed(o shell.Options) []string {
 	case !saves:
 		return nil
 	case o.Has("-a", "--all"):
-		return c.status(pathspecs, "--untracked-files=all", "--ignored=matching")
+		return c.status(pathspecs, withIgnored)
 	case o.Has("-u", "--include-untracked"):
-		return c.status(pathspecs, "--untracked-files=all")
+		return c.status(pathspecs, withUntracked)
 	}
-	return c.status(pathspecs)
+	return c.status(pathspecs, trackedOnly)
 }
 
-// submodulesUnder lists the folders of the submodules that the pathspecs name.
-func (c *Call) submodulesUnder(pathspecs []string) (found []string) {
+// tracked lists what the index has under the pathspecs. A submodule is a folder.
+func (c *Call) tracked(pathspecs []string) []string {
 	const submoduleMode = "160000 "
-	for _, entry := range c.entries(pathspecs, []string{"ls-files", "-z", "--stage"}) {
-		if details, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(details, submoduleMode) {
-			found = append(found, filepath.Join(c.repo().Top, name))
+
+	entries := c.entries(pathspecs, []string{"ls-files", "-z", "--stage"})
+	for i, entry := range entries {
+		_, name, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(entry, submoduleMode) {
+			name += "/"
 		}
+		entries[i] = c.inTree(name)
 	}
-	return found
+	return entries
 }
 
 // named returns the pathspecs that are not folders. Naming a file is intent enough, whether or not it differs now.
@@ -132,7 +136,7 @@ func (c *Call) named(pathspecs []string) (found []string) {
 
 // restored lists the files that differ from source, which is a commit or, for "", the index.
 func (c *Call) restored(source string, pathspecs []string) []string {
-	found := append(c.named(pathspecs), c.status(pathspecs)...)
+	found := append(c.named(pathspecs), c.status(pathspecs, trackedOnly)...)
 	if source == "" || source == "HEAD" || !shell.Known(source) || strings.HasPrefix(source, "-") {
 		return found
 	}
@@ -157,33 +161,31 @@ func (c *Call) cleaned(o shell.Options) []string {
 	return c.listed(o.Operands, args...)
 }
 
-// status lists the modified files, and the others that the options of git status ask for.
-func (c *Call) status(pathspecs []string, options ...string) (found []string) {
-	args := append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"}, options...)
-	for _, entry := range c.entries(pathspecs, args) {
-		if len(entry) > 3 {
-			found = append(found, filepath.Join(c.repo().Top, entry[3:]))
-		}
+// listed runs a git command that prints names from the top of the working tree.
+func (c *Call) listed(pathspecs []string, args ...string) []string {
+	names := c.entries(pathspecs, args)
+	for i, name := range names {
+		names[i] = c.inTree(name)
 	}
-	return found
+	return names
 }
 
-func (c *Call) listed(pathspecs []string, args ...string) (found []string) {
-	for _, entry := range c.entries(pathspecs, args) {
-		found = append(found, filepath.Join(c.repo().Top, entry))
-	}
-	return found
-}
+func (c *Call) inTree(name string) string { return c.repo().Top + "/" + name }
 
 func (c *Call) entries(pathspecs, args []string) []string {
-	args = append(args, "--")
+	output := c.git(nil, slices.Concat(args, []string{"--"}, c.fromAnywhere(pathspecs))...)
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+}
+
+// fromAnywhere makes pathspecs absolute, since git is asked at the top of the working tree.
+func (c *Call) fromAnywhere(pathspecs []string) (absolute []string) {
 	for _, pathspec := range pathspecs {
 		if !strings.HasPrefix(pathspec, ":") {
 			pathspec = paths.Physical(shell.Join(c.dir, pathspec))
 		}
-		args = append(args, pathspec)
+		absolute = append(absolute, pathspec)
 	}
-	return strings.FieldsFunc(c.git(nil, args...), func(r rune) bool { return r == 0 })
+	return absolute
 }
 
 // Input is [shell.Command.Input].

@@ -56,28 +56,34 @@ func (c *Call) git(env []string, args ...string) string { return c.ask(env, args
 
 // ask starts the real git, which must be given only commands that read.
 func (c *Call) ask(env []string, args ...string) repo.Answer {
-	gitDir := c.repo().GitDir
-	if !paths.Exists(gitDir) {
-		gitDir = c.repo().Common // a worktree that the line has yet to add
+	answer, started := c.cache.ask(c.repo(), env, args)
+	if started {
+		c.cmd.Spend(500)
 	}
-	dir := c.repo().Top
+	if answer.TimedOut {
+		c.cmd.GiveUp()
+	}
+	return answer
+}
+
+func (cache Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, started bool) {
+	gitDir := r.GitDir
+	if !paths.Exists(gitDir) {
+		gitDir = r.Common // a worktree that the line has yet to add
+	}
+	dir := r.Top
 	if !paths.Exists(dir) {
 		dir = string(filepath.Separator)
 	}
 	env = append(slices.Clip(env), "GIT_DIR="+cmp.Or(gitDir, os.DevNull))
 
 	key := strings.Join(slices.Concat(env, args, []string{dir}), "\x00")
-	answer, asked := c.cache[key]
+	answer, asked := cache[key]
 	if !asked {
-		c.cmd.Spend(500)
 		answer = repo.Query(dir, env, args...)
-		c.cache[key] = answer
+		cache[key] = answer
 	}
-
-	if answer.TimedOut {
-		c.cmd.GiveUp()
-	}
-	return answer
+	return answer, !asked
 }
 
 // event is something that an earlier command of the line has done to a repository.

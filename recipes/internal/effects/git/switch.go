@@ -188,28 +188,25 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 		}
 	}
 
-	changes := s.call.ask(nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	if !changes.OK {
+	changes, listed := s.call.wholeStatus()
+	if !listed {
 		return shell.Unsure
 	}
-	for entry := range strings.SplitSeq(changes.Output, "\x00") {
-		if len(entry) > 3 {
-			status = min(status, s.changeOutcome(entry[:2], differs[entry[3:]]))
-		}
+	for _, change := range changes {
+		status = min(status, s.changeOutcome(change, differs[change.name]))
 	}
 	return status
 }
 
-// changeOutcome judges one line of git status by its two letters, and by whether the switch would replace that file.
-func (s *Switch) changeOutcome(code string, replaced bool) shell.Status {
-	isUntracked := code == "??"
-	isConflict := strings.Contains(code, "U") || code == "AA" || code == "DD"
+// changeOutcome judges one changed file, given whether the switch would replace it.
+func (s *Switch) changeOutcome(change change, replaced bool) shell.Status {
+	const conflict, deleted = "u", ".D"
 
 	switch {
-	case isUntracked && replaced:
+	case !change.isTracked() && replaced:
 		return min(s.unlessTidied(), shell.Unsure) // a stash or a commit may leave it where it is
-	case isUntracked:
-	case isConflict, replaced && code != " D", s.call.Subcommand == "rebase":
+	case !change.isTracked():
+	case change.code == conflict, replaced && change.code != deleted, s.call.Subcommand == "rebase":
 		return s.unlessTidied()
 	}
 	return shell.Succeeds

@@ -34,6 +34,7 @@ type disk struct {
 	ctx      context.Context
 	scope    Scope
 	readDir  func(dir string) ([]fs.DirEntry, error)
+	statusOf func(repo.Repo) repo.Answer
 	deadline time.Time
 	entries  int
 	err      error // the first reason why the answer may be incomplete
@@ -57,6 +58,7 @@ func newDisk(ctx context.Context, call *effects.Effects, scope Scope) *disk {
 		ctx:      ctx,
 		scope:    scope,
 		readDir:  call.ReadDir,
+		statusOf: call.Status,
 		deadline: time.Now().Add(timeLimit),
 		answers:  map[string]gitAnswer{},
 		statuses: map[string]*status{},

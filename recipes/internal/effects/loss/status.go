@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -47,9 +48,14 @@ func (d *disk) status(r repo.Repo) *status {
 	}
 	d.statuses[r.Top] = s
 
-	output := d.git(r, "", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none")
-	for _, record := range records(output) {
+	answer := d.statusOf(r)
+	switch {
+	case answer.TimedOut:
+		d.fail(errTooSlow)
+	case !answer.OK:
+		d.fail(fmt.Errorf("cannot read the repository in %s: %s", r.Top, strings.TrimSpace(answer.Complaint)))
+	}
+	for _, record := range records(answer.Output) {
 		s.add(record)
 	}
 	s.canStash = s.canStash && s.head != ""
