@@ -53,7 +53,19 @@ func String(s string) string {
 func Replace(value settings.Node, raw string) Edit { return Edit{value.Index, value.End(), raw} }
 
 // Item is a value to append, with its key if it goes into an object.
-type Item struct{ Key, Raw string }
+type Item struct {
+	Key, Raw string
+	EmptyKey bool // it has a key, which is ""
+}
+
+// Started gives a blank text a top object.
+func Started(text string) string {
+	if !settings.Blank(text) {
+		return text
+	}
+	mark := strings.TrimSuffix(text, strings.TrimPrefix(text, "\uFEFF"))
+	return mark + "{}" + cmp.Or(strings.TrimLeft(text, "\uFEFF \t"), "\n")
+}
 
 // Container puts items between brackets, "[]" or "{}".
 func Container(brackets string, items []Item) string {
@@ -112,14 +124,33 @@ func (l Layout) Append(container settings.Node, items ...Item) Edit {
 		}
 		return Edit{container.Index + 1, container.End() - 1, l.render(lead, items)[1:] + tail}
 	}
+
 	last := children[len(children)-1]
-	lead := l.leading(last.Start)
-	if i := strings.LastIndexByte(lead, '\n'); i >= 0 {
-		lead = lead[len(strings.TrimSuffix(lead[:i], "\r")):] // without blank lines
-	} else if strings.HasSuffix(l.colon, " ") {
-		lead = cmp.Or(lead, " ")
+	return Edit{last.End(), last.End(), l.render(l.leadOf(last), items)}
+}
+
+// Insert adds items before one of a container's children, laid out as that is.
+func (l Layout) Insert(children []settings.Node, position int, items ...Item) Edit {
+	next := children[position]
+	lead := l.leadOf(next)
+	if position == 0 {
+		return Edit{next.Start, next.Start, l.render(lead, items)[1+len(lead):] + "," + lead}
 	}
-	return Edit{last.End(), last.End(), l.render(lead, items)}
+
+	end := children[position-1].End()
+	return Edit{end, end, l.render(lead, items)}
+}
+
+// leadOf returns the whitespace that a new sibling of a child gets before it.
+func (l Layout) leadOf(child settings.Node) string {
+	lead := l.leading(child.Start)
+	if i := strings.LastIndexByte(lead, '\n'); i >= 0 {
+		return lead[len(strings.TrimSuffix(lead[:i], "\r")):] // without blank lines
+	}
+	if strings.HasSuffix(l.colon, " ") {
+		return cmp.Or(lead, " ")
+	}
+	return lead
 }
 
 // Reshape puts raw in the place of a value, on several lines if that was.
@@ -157,7 +188,7 @@ func (l Layout) render(lead string, items []Item) string {
 	var out strings.Builder
 	for _, item := range items {
 		out.WriteString("," + lead)
-		if item.Key != "" {
+		if item.Key != "" || item.EmptyKey {
 			out.WriteString(String(item.Key) + l.colon)
 		}
 		var value bytes.Buffer

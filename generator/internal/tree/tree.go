@@ -1,0 +1,202 @@
+// Package tree holds values as both TOML and JSON have them: in order, and each with the place where it was written.
+package tree
+
+import (
+	"slices"
+)
+
+// Kind is the type of a value.
+type Kind int
+
+// The kinds.
+const (
+	String Kind = iota + 1
+	Integer
+	Float
+	Bool
+	List
+	Table
+	Null     // which only JSON has
+	TOMLOnly // a date, inf or nan
+)
+
+// Place is where a value was written: at its key or, in a list, at the value itself.
+type Place struct {
+	Layer  string // the manifest's name
+	Offset int
+}
+
+// Value is a scalar, a list or a table. Values are shared between trees, so only one's maker may change it.
+type Value struct {
+	Place
+	Kind Kind
+	Key  string // in a table
+	Text string // a string's content, or any other scalar as JSON spells it
+
+	Children []*Value
+	byKey    map[string]int
+}
+
+// NewString returns a string.
+func NewString(text string) *Value { return &Value{Kind: String, Text: text} }
+
+// NewList returns a list.
+func NewList(items ...*Value) *Value { return &Value{Kind: List, Children: items} }
+
+// NewStrings returns a list of strings.
+func NewStrings(texts ...string) *Value {
+	list := NewList()
+	for _, text := range texts {
+		list.Children = append(list.Children, NewString(text))
+	}
+	return list
+}
+
+// NewTable returns a table of values that have keys.
+func NewTable(members ...*Value) *Value {
+	table := &Value{Kind: Table}
+	for _, member := range members {
+		table.Put(member)
+	}
+	return table
+}
+
+// Is reports whether the value exists and is of a kind.
+func (v *Value) Is(kind Kind) bool { return v != nil && v.Kind == kind }
+
+// IsContainer reports whether the value is a list or a table.
+func (v *Value) IsContainer() bool { return v.Is(List) || v.Is(Table) }
+
+// IsEmpty reports whether the value is a list or a table with nothing in it.
+func (v *Value) IsEmpty() bool { return v.IsContainer() && len(v.Children) == 0 }
+
+// Members returns what a table holds, and nothing for any other value.
+func (v *Value) Members() []*Value {
+	if !v.Is(Table) {
+		return nil
+	}
+	return v.Children
+}
+
+// Items returns what a list holds, and nothing for any other value.
+func (v *Value) Items() []*Value {
+	if !v.Is(List) {
+		return nil
+	}
+	return v.Children
+}
+
+// Named returns the value under another key.
+func (v *Value) Named(key string) *Value {
+	named := *v
+	named.Key = key
+	return &named
+}
+
+// Put adds a member to a table, or replaces the one with its key.
+func (v *Value) Put(member *Value) {
+	if i, found := v.byKey[member.Key]; found {
+		v.Children[i] = member
+		return
+	}
+
+	if v.byKey == nil {
+		v.byKey = map[string]int{}
+	}
+	v.byKey[member.Key] = len(v.Children)
+	v.Children = append(v.Children, member)
+}
+
+// At follows keys through tables. It returns nil if they lead nowhere.
+func (v *Value) At(path ...string) *Value {
+	for _, key := range path {
+		if v == nil {
+			return nil
+		}
+		i, found := v.byKey[key]
+		if !found {
+			return nil
+		}
+		v = v.Children[i]
+	}
+	return v
+}
+
+// Holding returns a container like this one, with other children.
+func (v *Value) Holding(children []*Value) *Value {
+	like := NewList(children...)
+	if v.Kind == Table {
+		like = NewTable(children...)
+	}
+	like.Key = v.Key
+	like.Place = v.Place
+	return like
+}
+
+// With returns a tree that has value at path, making any tables on the way. A nil value takes out what is there.
+func (v *Value) With(path []string, value *Value) *Value {
+	if len(path) == 0 {
+		return value
+	}
+	if value == nil && v.At(path...) == nil {
+		return v
+	}
+	if !v.Is(Table) {
+		v = NewTable()
+	}
+
+	member := v.At(path[0]).With(path[1:], value)
+	if member == nil {
+		return v.Holding(slices.DeleteFunc(slices.Clone(v.Children), func(m *Value) bool { return m.Key == path[0] }))
+	}
+	return v.Holding(append(slices.Clip(v.Children), member.Named(path[0])))
+}
+
+// Find returns the first value, at or under this one, that match picks.
+func (v *Value) Find(match func(*Value) bool) *Value {
+	if v == nil || match(v) {
+		return v
+	}
+	for _, child := range v.Children {
+		if found := child.Find(match); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Merge lays one tree over another: tables merge by key, lists unite, and any other value replaces. Either may be nil.
+func Merge(under, over *Value) *Value {
+	switch {
+	case over == nil:
+		return under
+	case under.Is(List) && over.Is(List):
+		return over.Holding(unite(under.Children, over.Children))
+	case !under.Is(Table) || !over.Is(Table):
+		return over
+	}
+
+	merged := over.Holding(under.Children)
+	for _, member := range over.Children {
+		merged.Put(Merge(under.At(member.Key), member))
+	}
+	return merged
+}
+
+// unite leaves an item that both lists have in its first position, but gives it the later one's place.
+func unite(under, over []*Value) []*Value {
+	position := make(map[ItemID]int, len(under))
+	for i, id := range ItemIDs(under) {
+		position[id] = i
+	}
+
+	united := slices.Clone(under)
+	for i, id := range ItemIDs(over) {
+		if at, shared := position[id]; shared {
+			united[at] = over[i]
+		} else {
+			united = append(united, over[i])
+		}
+	}
+	return united
+}
