@@ -36,7 +36,7 @@ func exists(path string) bool {
 // Ignored warns of the files to commit that git would leave out.
 func (p *Plan) Ignored() (warnings []string) {
 	toCommit := p.ToCommit()
-	if !p.Installs || len(toCommit) == 0 {
+	if !p.keeps || len(toCommit) == 0 {
 		return nil
 	}
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sentinela/generator/internal/jsonedit"
 	"sentinela/recipes/hook/settings"
@@ -13,14 +12,11 @@ import (
 // merge makes our handlers in a valid settings text those that are wanted. It adds before it removes,
 // so that a container which is still needed stays where it is.
 func merge(text string, entries []wanted) string {
-	if settings.Blank(text) {
-		if len(entries) == 0 {
-			return text
-		}
-		mark := strings.TrimSuffix(text, strings.TrimPrefix(text, "\uFEFF"))
-		text = mark + "{}" + cmp.Or(strings.TrimLeft(text, "\uFEFF \t"), "\n")
+	if settings.Blank(text) && len(entries) == 0 {
+		return text
 	}
 
+	text = jsonedit.Started(text)
 	for _, step := range []func(merger) []jsonedit.Edit{merger.makeRoom, merger.update, merger.add, merger.remove} {
 		root := settings.Root(text)
 		m := merger{text: text, root: root, hooks: root.Member("hooks"), wanted: entries}

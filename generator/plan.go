@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
@@ -32,9 +31,14 @@ type Plan struct {
 	// Installs is set if the companions are to be put in place.
 	Installs bool
 
-	unchanged []Change // read for the plan, and so checked again before it is applied
-	undoes    []string // the backups that it uses up
+	hasContent bool
+	keeps      bool     // it has content, and this is no mere removal
+	unchanged  []Change // read for the plan, and so checked again before it is applied
+	undoes     []string // the backups that it uses up
 }
+
+// HasContent reports whether the manifest will ask for anything: hooks, settings or layers.
+func (p *Plan) HasContent() bool { return p.hasContent }
 
 func (p *Plan) add(change Change) {
 	if same(change.Before, change.After) {
@@ -82,30 +86,37 @@ func Make(t Target, request Request) (*Plan, error) {
 
 // Plan plans a request against the files as they were read.
 func (s *State) Plan(request Request) (*Plan, error) {
-	text, m, err := s.editManifest(request)
+	d, err := s.draft(request)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := compile(m, s.Scope, s.locked)
+	entries, err := compile(d.joined.Manifest, s.Scope, s.locked)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.refusal(entries, request.onlyRemoves()); err != nil {
+	settled, err := d.settle(entries, request)
+	if err != nil {
 		return nil, err
 	}
 
-	p := &Plan{Target: s.Target, Uses: m.Uses, Installs: len(entries) > 0 && !request.onlyRemoves()}
-	if s.Scope == Local && p.Installs {
-		if err := p.keepOutOfGit(m.Version); err != nil {
+	p := &Plan{Target: s.Target, Uses: d.joined.Uses, Warnings: d.warnings}
+	p.hasContent = !d.own.IsEmpty()
+	p.keeps = p.hasContent && !request.onlyRemoves()
+	p.Installs = len(entries) > 0 && !request.onlyRemoves()
+	if s.Scope == Local && p.keeps {
+		if err := p.keepOutOfGit(d.joined.Version); err != nil {
 			return nil, err
 		}
 	}
-	p.add(Change{Path: s.Manifest, Before: s.manifest, After: s.manifestAfter(text, len(m.Uses), request)})
-	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(m)})
-	p.add(Change{Path: s.Settings, Before: s.settings, After: s.settingsAfter(merge(s.Text, entries))})
 
+	mode := s.privateMode()
+	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), mode: mode})
+	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, settled.ledger), mode: mode})
+	p.add(Change{Path: s.Settings, Before: s.settings, After: settled.bytes})
+
+	p.reviewLayers(d, settled.ledger)
 	if len(entries) > 0 {
-		p.review(s)
+		p.review(s, settled.root)
 	}
 	if request.RemoveAll {
 		p.nameLeftovers(s)
@@ -119,6 +130,15 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	return p, nil
 }
 
+// privateMode returns the mode of a settings file that only its owner may read, since the manifest and the lock hold
+// the same values. For any other it is 0.
+func (s *State) privateMode() fs.FileMode {
+	if info, err := os.Stat(s.Settings); err == nil && info.Mode().Perm()&0o077 == 0 {
+		return 0o600
+	}
+	return 0
+}
+
 // checkSizes refuses to write a file that could not be read again, and so not be put back.
 func (p *Plan) checkSizes() error {
 	for _, change := range p.Changes {
@@ -128,29 +148,6 @@ func (p *Plan) checkSizes() error {
 		}
 	}
 	return nil
-}
-
-// settingsAfter returns the settings' new bytes. A file left with nothing goes back to what it was before us.
-func (s *State) settingsAfter(text string) []byte {
-	if text == s.Text || !holdsNothing(text) {
-		return edited(s.settings, s.Text, text)
-	}
-	if original := s.originalSettings(); original != nil && holdsNothing(settings.Decode(original)) {
-		return original
-	}
-	if isLink(s.Settings) || len(settings.Root(text).Children()) > 0 {
-		return []byte(text)
-	}
-	return nil
-}
-
-// holdsNothing reports whether a valid settings text has no more than empty containers for hooks.
-func holdsNothing(text string) bool {
-	return !slices.ContainsFunc(settings.Root(text).Children(), func(member settings.Node) bool {
-		return member.Key != "hooks" || slices.ContainsFunc(member.Children(), func(event settings.Node) bool {
-			return event.Str != "" || len(event.Children()) > 0
-		})
-	})
 }
 
 // Rewrite plans to replace the settings' text, and nothing else.

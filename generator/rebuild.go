@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/generator/internal/lockfile"
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/entry"
@@ -24,26 +25,26 @@ func (s *State) manifestText() (string, error) {
 	case s.inForce != nil:
 		return s.manifestFromLock()
 	case shared >= 0:
-		return "", s.errorAt(s.Settings, s.Text, s.Entries[shared].Start, fmt.Errorf(
-			"%s is missing, and there is no whole %s to rebuild it from; restore one of them, "+
-				"or start afresh with: sentinela remove --all", s.Name(s.Manifest), s.Name(s.Lock)))
+		return "", s.errorAt(s.Settings, s.Text, s.Entries[shared].Start, s.nothingToRebuildFrom())
+	case s.lock != nil && len(s.recorded(manifest.Format2).Ledger.Records) > 0:
+		return "", s.errorAt(s.Lock, "", 0, s.nothingToRebuildFrom())
 	}
 	return manifest.Starter(manifest.Format2, manifest.Top{}), nil
 }
 
+func (s *State) nothingToRebuildFrom() error {
+	return fmt.Errorf("%s is missing, and there is no whole %s to rebuild it from; restore one of them, "+
+		"or start afresh with: sentinela remove --all", s.Name(s.Manifest), s.Name(s.Lock))
+}
+
 func (s *State) manifestFromLock() (string, error) {
-	uses, unknown := usesOf(*s.inForce)
-	if len(unknown) > 0 {
+	contents := lockfile.Decode(*s.inForce)
+	if len(contents.Unknown) > 0 {
 		return "", &FileError{Path: s.Lock, Name: s.Name(s.Lock), Line: 1, Column: 1, Err: fmt.Errorf(
 			"%s is missing, and cannot be rebuilt from this lock: %s is from a newer sentinela or was edited by hand; "+
-				"restore the manifest, or upgrade sentinela", s.Name(s.Manifest), unknown[0])}
+				"restore the manifest, or upgrade sentinela", s.Name(s.Manifest), contents.Unknown[0])}
 	}
-
-	var top manifest.Top
-	for _, key := range top.Keys() {
-		*key.Value = s.inForce.Top.Get(key.Name).Str
-	}
-	return manifest.Write(manifest.Format2, top, uses), nil
+	return manifest.Write(contents.Own)
 }
 
 func (s *State) manifestFromEntries() (string, error) {
@@ -70,5 +71,5 @@ func (s *State) manifestFromEntries() (string, error) {
 			uses = append(uses, e.Use)
 		}
 	}
-	return manifest.Write(manifest.Format1, top, uses), nil
+	return manifest.Write(manifest.Manifest{Version: manifest.Format1, Top: top, Uses: uses})
 }

@@ -16,38 +16,8 @@ import (
 	"sentinela/recipes/hook/settings"
 )
 
-// refusal returns an error if hooks cannot be put in the settings, or would not run there.
-func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
-	hooks := s.Root.Member("hooks")
-	inTheWay := map[int]bool{hooks.Start: len(entries) > 0 && !hooks.IsObject()}
-	for _, event := range hooks.Members() {
-		inTheWay[event.Start] = slices.ContainsFunc(entries, func(w wanted) bool { return w.Event == event.Key })
-	}
-	var faults []error
-	hint, consequence := "sentinela doctor", "Claude Code skips that value, and sentinela's entries belong there."
-	for _, fault := range s.Faults {
-		unreadable := fault.Code == "invalid-json" || !s.Root.Exists()
-		fatal := unreadable || fault.Fatal && !fault.Doubtful && !onlyRemoves
-		if fatal || fault.Code == "bad-shape" && inTheWay[fault.Offset] {
-			if fault.Code == "flat-entry" || fault.Problem == settings.TrailingComma {
-				hint = "sentinela doctor --fix"
-			}
-			if faults = append(faults, s.faultError(fault)); fatal {
-				consequence = "Claude Code ignores this whole file until that is mended."
-			}
-		}
-		if len(faults) == 20 {
-			break
-		}
-	}
-	if faults == nil {
-		return nil
-	}
-	return fmt.Errorf("%w\n%s Nothing was written.\nhint: %s", errors.Join(faults...), consequence, hint)
-}
-
 // review warns of what may keep the planned hooks from running as the user expects.
-func (p *Plan) review(s *State) {
+func (p *Plan) review(s *State, after settings.Node) {
 	for _, fault := range s.Faults {
 		switch {
 		case len(p.Warnings) >= 20:
@@ -81,7 +51,7 @@ func (p *Plan) review(s *State) {
 		if err != nil {
 			continue
 		}
-		root := s.Root
+		root := after
 		if t.Settings != p.Settings {
 			data, _ := readFile(t.Settings)
 			root, _ = settings.Parse(settings.Decode(data))

@@ -6,12 +6,16 @@ import (
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook"
+	"sentinela/recipes/hook/settings"
+	"sentinela/templates"
 )
 
 type schema struct {
 	Dialect     string             `json:"$schema,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Type        string             `json:"type,omitempty"`
+	AllOf       []settings.Shape   `json:"allOf,omitempty"`
+	Required    []string           `json:"required,omitempty"`
 	AnyOf       []*schema          `json:"anyOf,omitempty"`
 	Enum        []string           `json:"enum,omitempty"`
 	Minimum     *int               `json:"minimum,omitempty"`
@@ -43,13 +47,38 @@ func Schema() []byte {
 			Type:        "string",
 			Enum:        []string{manifest.Block, manifest.Warn},
 		},
-		"install_hint": {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
-		"recipes":      table("The recipes that are on", catalogue),
-		"rules":        {Description: "The team's own rules, by name", Type: "object", Patterns: map[string]*schema{".": rule}},
+		"install_hint":       {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
+		manifest.ExtendsKey:  listOf("Manifests to build on; a later one wins", sourceSchema()),
+		manifest.OffKey:      listOf("What is inherited and not wanted: a recipe, rules.NAME or settings.KEY", text("")),
+		manifest.TolerateKey: listOf("Rules and keys of [settings] to write although the client skips them", text("")),
+		manifest.SettingsKey: {Description: "Any keys of settings.json", AllOf: []settings.Shape{settings.Keys()}},
+		"recipes":            table("The recipes that are on", catalogue),
+		"rules":              {Description: "The team's own rules, by name", Type: "object", Patterns: map[string]*schema{".": rule}},
 	})
 	top.Dialect = "http://json-schema.org/draft-07/schema#"
 	encoded, _ := json.MarshalIndent(top, "", "  ") // the defaults are valid JSON
 	return append(encoded, '\n')
+}
+
+func text(description string) *schema { return &schema{Description: description, Type: "string"} }
+
+func listOf(description string, item *schema) *schema {
+	return &schema{Description: description, Type: "array", Items: item}
+}
+
+func sourceSchema() *schema {
+	preset := text("A preset")
+	for _, p := range templates.Presets() {
+		preset.Enum = append(preset.Enum, manifest.Source{Preset: p.Name}.String())
+	}
+
+	repository := table("A file in a git repository, which the lock pins", map[string]*schema{
+		"git":  text("The repository's URL"),
+		"ref":  text("A branch, tag or commit; the default branch if not given"),
+		"path": text("The file; sentinela.toml if not given"),
+	})
+	repository.Required = []string{"git"}
+	return &schema{AnyOf: []*schema{preset, text("A file, from this manifest's folder"), repository}}
 }
 
 func recipeSchema(recipe *recipes.Recipe) *schema {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"sentinela/generator/internal/layers"
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
@@ -22,6 +23,8 @@ type State struct {
 
 	// LockError says how the lock is damaged, if it exists and cannot be used.
 	LockError error
+	// Offline may be set by a caller that only reports. A git source that the lock has not pinned is then an error.
+	Offline bool
 
 	settings, manifest, lock []byte        // nil for a file that does not exist
 	inForce                  *lock.File    // the lock or, where the entries would use it, its last good copy
@@ -44,15 +47,18 @@ func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, err
 		return nil, err
 	}
 
-	s.Text = settings.Decode(s.settings)
-	s.Root, s.Faults = settings.Parse(s.Text)
-	s.Faults = slices.Concat(s.Faults, settings.Faults(s.Root), settings.Duplicates(s.Root))
-	slices.SortStableFunc(s.Faults, func(a, b settings.Fault) int { return a.Offset - b.Offset })
-
+	s.parseSettings(settings.Decode(s.settings))
 	handlers := entriesOf(s.Root.Member("hooks"))
 	s.readLock(slices.ContainsFunc(handlers, Entry.Shared))
 	s.Entries = withUses(handlers, s.locked)
 	return s, nil
+}
+
+func (s *State) parseSettings(text string) {
+	s.Text = text
+	s.Root, s.Faults = settings.Parse(text)
+	s.Faults = slices.Concat(s.Faults, settings.Faults(s.Root), settings.Duplicates(s.Root))
+	slices.SortStableFunc(s.Faults, func(a, b settings.Fault) int { return a.Offset - b.Offset })
 }
 
 func readFile(path string) ([]byte, error) {
@@ -68,14 +74,14 @@ func (s *State) Discarded() bool {
 	return slices.ContainsFunc(s.Faults, func(f settings.Fault) bool { return f.Fatal && !f.Doubtful })
 }
 
-// Uses returns what the manifest holds or, if there is none, what the lock or the entries say that it held.
+// Uses returns the recipes and rules that the manifest and its layers hold. If there is no manifest, they are those that
+// the lock or the entries say that it held.
 func (s *State) Uses() ([]recipes.Use, error) {
-	text, err := s.manifestText()
+	d, err := s.resolve()
 	if err != nil {
 		return nil, err
 	}
-	m, err := s.parseManifest(text)
-	return m.Uses, err
+	return d.joined.Uses, nil
 }
 
 // Format returns the manifest's version, which without one is that of the manifest that a plan would write.
@@ -84,20 +90,39 @@ func (s *State) Format() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	m, err := s.parseManifest(text)
-	return m.Version, err
+	own, err := s.parseManifest(text)
+	return own.Version, s.placed(err)
 }
 
-func (s *State) parseManifest(text string) (manifest.Manifest, error) {
-	m, err := manifest.Parse(text, version)
-	return m, s.manifestError(text, err)
+func (s *State) ownLayer(text string) *layers.Layer {
+	return &layers.Layer{Name: layers.Own, Path: s.Manifest, Text: text}
 }
 
-func (s *State) manifestError(text string, err error) error {
-	if fault, placed := errors.AsType[*manifest.Error](err); placed {
-		return s.errorAt(s.Manifest, text, fault.Offset, fault.Err)
+func (s *State) parseManifest(text string) (own *layers.Layer, err error) {
+	own = s.ownLayer(text)
+	own.Manifest, err = manifest.Parse(text, version)
+	return own, own.Place(err)
+}
+
+// placed turns a fault in a layer into a [FileError].
+func (s *State) placed(err error) error {
+	if fault, inLayer := errors.AsType[*layers.Error](err); inLayer {
+		return s.errorIn(fault.Layer, fault.Offset, fault.Err)
 	}
 	return err
+}
+
+func (s *State) errorIn(layer *layers.Layer, offset int, err error) error {
+	line, column := settings.Position(layer.Text, offset)
+	return &FileError{layer.Path, s.layerName(layer), line, column, err}
+}
+
+// layerName returns a layer as messages show it.
+func (s *State) layerName(layer *layers.Layer) string {
+	if layer.Path == "" {
+		return recipes.Redact(layer.Name)
+	}
+	return s.Name(layer.Path)
 }
 
 // FileError is a fault at a place in a settings file or a manifest.

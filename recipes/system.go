@@ -37,6 +37,14 @@ func Git(dir string, args ...string) (string, error) { return repo.Git(dir, args
 // InRepository reports whether dir is in a git working tree, even one that git itself refuses to read.
 func InRepository(dir string) bool { return repo.Find(dir).Top != "" }
 
+// GitRemote is [Git] for a command that uses the network. It has two minutes, and cannot ask for a password.
+func GitRemote(dir string, args ...string) (string, error) {
+	command := repo.Git(dir, args...)
+	command.Timeout = 2 * time.Minute
+	command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0")
+	return command.Output()
+}
+
 // Quote makes s one word of a hook's command line.
 func Quote(s string) string { return shell.Quote(s) }
 

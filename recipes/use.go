@@ -90,6 +90,9 @@ func (u Use) Advice(dir string) string {
 	return ""
 }
 
+// OffVariable carries the local manifest's off to the project's hooks, as a list like that of SENTINELA_SKIP.
+const OffVariable = engine.OffVariable
+
 // Skipped reports whether a value of SENTINELA_SKIP names the use.
 func (u Use) Skipped(list string) bool {
 	names := engine.SkipNames(list)

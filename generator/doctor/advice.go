@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"sentinela/generator"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
@@ -23,14 +24,8 @@ func (h *hookExam) asRule(unset []string) string {
 			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
 	}
 
-	for _, job := range []struct{ word, recipe string }{
-		{"prettier", "prettier"}, {"pytest", "pytest"}, {"push", "push-guard"},
-		{"protect", "protect-files"}, {".env", "protect-files"},
-		{"tsc", "typecheck"}, {"mypy", "typecheck"}, {"notify-send", "notify"}, {"osascript", "notify"},
-	} {
-		if strings.Contains(h.handler.Command()+" "+h.handler.Matcher(), job.word) {
-			return advice + "\nthe recipe " + job.recipe + " may do this job: sentinela list " + job.recipe
-		}
+	if recipe := generator.RecipeFor(h.handler); recipe != "" {
+		advice += "\nthe recipe " + recipe + " may do this job: sentinela list " + recipe
 	}
 	return advice
 }

@@ -167,6 +167,7 @@ func read(dir string, scopes []generator.Scope) (states []*generator.State, env 
 		if err != nil {
 			return nil, nil, err
 		}
+		state.Offline = true
 		for _, variable := range state.Root.Member("env").Members() {
 			if _, set := env[variable.Key]; !set || target.Scope == generator.Local {
 				env[variable.Key] = variable.String()

@@ -151,7 +151,7 @@ func (e *exam) probe(entry generator.Entry, h recipes.Hook) error {
 		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", entry.Command())
 	}
 	cmd.Dir = e.Project
-	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, skipVariable+"=")
+	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, skipVariable+"=", recipes.OffVariable+"=")
 	cmd.Stdin = strings.NewReader(payload)
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second

@@ -15,6 +15,9 @@ import (
 // Version is the format of the locks that this package reads and writes.
 const Version = 2
 
+// ApplySection starts the part of a lock that only apply reads, and where the hook stops.
+const ApplySection = "apply"
+
 const (
 	heading  = "# Written by sentinela. To change it, edit the manifest beside it and run: sentinela apply"
 	lastLine = "[end]"
@@ -38,6 +41,11 @@ type Section struct {
 	Fields []Field
 	// Refuse is a regular expression for the payloads that are refused where the section's guard cannot run.
 	Refuse string
+}
+
+// IsCheck reports whether the section is a recipe's or a rule's.
+func (s Section) IsCheck() bool {
+	return strings.HasPrefix(s.Name, "recipes.") || strings.HasPrefix(s.Name, "rules.")
 }
 
 // Field is a key and its value, which is JSON on one line.

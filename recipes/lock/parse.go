@@ -26,8 +26,13 @@ func Parse(text string) (File, error) {
 	return p.parse(text)
 }
 
-// ParseTrusted is [Parse] for text that has passed it before. It leaves out the checks that cost time.
+// ParseTrusted is [Parse] for text that has passed it before. It leaves out the checks that cost time, and all from
+// the [ApplySection] on.
 func ParseTrusted(text string) (File, error) {
+	if checks, _, found := strings.Cut(text, "\n["+ApplySection+"]"); found {
+		text = checks + "\n" + lastLine
+	}
+
 	var p parser
 	return p.parse(text)
 }
@@ -86,6 +91,7 @@ func (p *parser) line(line string) error {
 }
 
 func (p *parser) startSection(line string) error {
+	section := Section{Name: line[1 : len(line)-1]}
 	switch {
 	case !p.hasVersion:
 		return errors.New("the version is missing")
@@ -94,11 +100,13 @@ func (p *parser) startSection(line string) error {
 		return nil
 	case p.seen[line]:
 		return fmt.Errorf("%.100s stands twice", line)
+	case p.seen["["+ApplySection+"]"] && section.IsCheck():
+		return fmt.Errorf("%.100s stands after [%s], where the hook does not look", line, ApplySection)
 	case p.seen != nil:
 		p.seen[line] = true
 	}
 
-	p.file.Sections = append(p.file.Sections, Section{Name: line[1 : len(line)-1]})
+	p.file.Sections = append(p.file.Sections, section)
 	p.section = &p.file.Sections[len(p.file.Sections)-1]
 	p.first = len(p.fields)
 	return nil

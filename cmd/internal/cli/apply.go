@@ -10,13 +10,11 @@ func (a *app) applyCommand() *cobra.Command {
 		Short: "Add to the manifest, then make settings and companions match it",
 		Example: `  sentinela apply --recipe push-guard,prettier
   sentinela apply --set 'push-guard.branches=main,release/*'
+  sentinela apply --extends preset:safe --set 'settings.permissions.allow+=Bash(npm test *)'
   sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
 		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
-			request, err := chosen.request()
-			if err == nil {
-				_, err = a.carryOut(making(request), dry)
-			}
+			_, err := a.carryOut(chosen.planner(a.dir), dry)
 			return err
 		},
 	}

@@ -12,11 +12,7 @@ func (a *app) diffCommand() *cobra.Command {
   sentinela diff --exit-code     in CI: fail if the settings differ from the manifest`,
 		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
-			request, err := chosen.request()
-			if err != nil {
-				return err
-			}
-			plan, err := a.carryOut(making(request), true)
+			plan, err := a.carryOut(chosen.planner(a.dir), true)
 			if err == nil && exitCode && len(plan.Changes) > 0 {
 				return errFound
 			}

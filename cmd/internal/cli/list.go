@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
@@ -19,6 +20,8 @@ type listed struct {
 	Summary string            `json:"summary"`
 	Events  []string          `json:"events"`
 	On      []generator.Scope `json:"on"`
+	From    []string          `json:"from"`
+	Off     bool              `json:"off,omitempty"` // the local manifest turns the project's off
 	Options []listedOption    `json:"options"`
 }
 
@@ -31,17 +34,34 @@ type listedOption struct {
 	Value   json.RawMessage `json:"value,omitempty"` // if it is set
 }
 
+type listedSetting struct {
+	Key   string          `json:"key"`
+	Value json.RawMessage `json:"value"`
+	Item  bool            `json:"item"` // the value is one item of the key's list
+	Scope generator.Scope `json:"scope"`
+	From  string          `json:"from"`
+}
+
+type listedPreset struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Text    string `json:"text,omitempty"`
+}
+
 type listReport struct {
-	Recipes []listed `json:"recipes"`
-	Rules   []listed `json:"rules"`
+	Recipes  []listed        `json:"recipes"`
+	Rules    []listed        `json:"rules"`
+	Settings []listedSetting `json:"settings"`
+	Presets  []listedPreset  `json:"presets"`
 }
 
 func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "list [RECIPE]",
-		Short: "Show the recipes and where each is on, or one recipe's options",
+		Use:   "list [RECIPE | preset:NAME]",
+		Short: "Show the recipes, rules and settings and where each came from, or one recipe's options",
 		Example: `  sentinela list
-  sentinela list push-guard`,
+  sentinela list push-guard
+  sentinela list preset:safe`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeRecipes,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.list(args) },
@@ -52,70 +72,131 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) list(args []string) error {
+	if len(args) == 1 && strings.HasPrefix(args[0], presetPrefix) {
+		return a.showPreset(args[0])
+	}
 	states, err := a.states()
 	if err != nil {
 		return err
 	}
-	// A hook is on where the client will find it: in settings that load.
-	on := map[string][]generator.Scope{}
-	var active []recipes.Use
+
+	found := newInventory()
 	for _, state := range states {
 		a.warnOfState(state)
-		for _, entry := range state.Entries {
-			if use := entry.Use; use.Recipe != nil && !state.Discarded() && !slices.Contains(on[use.ID()], state.Scope) {
-				if on[use.ID()] == nil {
-					active = append(active, use)
-				}
-				on[use.ID()] = append(on[use.ID()], state.Scope)
-			}
-		}
+		found.add(state)
 	}
-	describe := func(use recipes.Use) listed {
-		if i := slices.IndexFunc(active, func(other recipes.Use) bool { return other.ID() == use.ID() }); i >= 0 {
-			use = active[i]
-		}
-		item := listed{use.Name, use.Recipe.Summary, use.Events(), append([]generator.Scope{}, on[use.ID()]...), []listedOption{}}
-		for _, o := range use.Recipe.Options {
-			if value := o.JSON(use.Values[o.Name]); value != nil || !use.IsRule() {
-				item.Options = append(item.Options, listedOption{o.Name, o.Kind, o.Help, o.JSON(o.Default), o.Choices, value})
-			}
-		}
-		return item
-	}
+
 	if len(args) == 1 {
 		use, err := recipes.Find(args[0])
-		if err != nil && on["rules."+args[0]] != nil {
+		if err != nil && found.on["rules."+args[0]] != nil {
 			use, err = recipes.Find("rules." + args[0])
 		}
 		if err != nil {
 			return usageError{err}
 		}
-		return a.showRecipe(describe(use), use)
+		return a.showRecipe(found.describe(use), use)
 	}
-	report := listReport{Rules: []listed{}}
-	for _, recipe := range recipes.All() {
-		report.Recipes = append(report.Recipes, describe(recipe.With(nil)))
-	}
-	for _, use := range active {
-		if use.IsRule() {
-			report.Rules = append(report.Rules, describe(use))
-		}
-	}
+
+	report := found.report()
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	items, nameWidth, onWidth := slices.Concat(report.Recipes, report.Rules), 0, len("project")
-	for _, item := range items {
-		nameWidth, onWidth = max(nameWidth, len(item.Name)), max(onWidth, len(scopeNames(item.On)))
-	}
-	a.out.styled(faint, "%-*s %-*s %-16s %s\n", nameWidth, "NAME", onWidth, "ON", "EVENT", "WHAT IT DOES")
-	for _, item := range items {
-		a.out.printf("%-*s ", nameWidth, item.Name)
-		a.out.styled(green, "%-*s ", onWidth, cmp.Or(scopeNames(item.On), "-"))
-		a.out.printf("%-16s %s\n", item.Events[0], item.Summary)
-	}
+	a.showUses(slices.Concat(report.Recipes, report.Rules), found.extends)
+	a.showSettings(report.Settings)
+	a.showPresets(report.Presets)
 	return nil
 }
+
+// showUses has a column for the layers only where some manifest extends another.
+func (a *app) showUses(items []listed, withLayers bool) {
+	rows := [][]string{{"NAME", "ON", "EVENT", "FROM", "WHAT IT DOES"}}
+	for _, item := range items {
+		rows = append(rows, []string{item.Name, cmp.Or(item.where(), "-"), item.Events[0], item.layers(), item.Summary})
+	}
+
+	for i := range rows {
+		if !withLayers {
+			rows[i] = slices.Delete(rows[i], 3, 4)
+		}
+	}
+	a.showTable(rows, green)
+}
+
+func (a *app) showSettings(values []listedSetting) {
+	if len(values) == 0 {
+		return
+	}
+
+	rows := [][]string{{"SETTING", "ON", "FROM", "VALUE"}}
+	for _, value := range values {
+		shown := ansi.Truncate(string(value.Value), 100, "...")
+		rows = append(rows, []string{value.Key, string(value.Scope), value.From, shown})
+	}
+	a.out.printf("\n")
+	a.showTable(rows, green)
+}
+
+func (a *app) showPresets(presets []listedPreset) {
+	rows := [][]string{{"PRESET", "WHAT IT HOLDS"}}
+	for _, preset := range presets {
+		rows = append(rows, []string{preset.Name, preset.Summary})
+	}
+	a.out.printf("\n")
+	a.showTable(rows, "")
+}
+
+// showTable aligns rows under a heading, and gives the second column a style.
+func (a *app) showTable(rows [][]string, second style) {
+	last := len(rows[0]) - 1
+	widths := make([]int, last)
+	for _, row := range rows {
+		for column := range widths {
+			widths[column] = max(widths[column], utf8.RuneCountInString(row[column]))
+		}
+	}
+
+	for i, row := range rows {
+		for column, cell := range row {
+			var look style
+			if i == 0 {
+				look = faint
+			} else if column == 1 {
+				look = second
+			}
+
+			if column == last {
+				a.out.styled(look, "%s\n", cell)
+			} else {
+				a.out.styled(look, "%-*s ", widths[column], cell)
+			}
+		}
+	}
+}
+
+func (a *app) showPreset(name string) error {
+	var names []string
+	for _, preset := range presets() {
+		switch {
+		case preset.Name != name:
+			names = append(names, preset.Name)
+		case a.json:
+			return printJSON(a.out, preset)
+		default:
+			a.out.write(preset.Text)
+			return nil
+		}
+	}
+	return usageError{recipes.Unknown("preset", name, names)}
+}
+
+func (l listed) where() string {
+	if l.Off {
+		return scopeNames(l.On) + " (off for you)"
+	}
+	return scopeNames(l.On)
+}
+
+func (l listed) layers() string { return cmp.Or(strings.Join(l.From, ", "), "-") }
 
 // warnOfState says so where the hooks that run are not those that the manifest lists.
 func (a *app) warnOfState(state *generator.State) {
@@ -165,13 +246,18 @@ func (a *app) showRecipe(item listed, use recipes.Use) error {
 	if a.json {
 		return printJSON(a.out, item)
 	}
+
 	a.out.styled(bold, "%s", item.Name)
-	a.out.printf(": %s\n\n%s\n\nEvents: %s\nOn:     %s\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""),
-		strings.Join(item.Events, ", "), cmp.Or(scopeNames(item.On), "nowhere"))
+	a.out.printf(": %s\n\n%s\n\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""))
+	a.out.printf("Events: %s\nOn:     %s\n", strings.Join(item.Events, ", "), cmp.Or(item.where(), "nowhere"))
+	if len(item.From) > 0 {
+		a.out.printf("From:   %s\n", item.layers())
+	}
+
 	for _, option := range item.Options {
+		kind := cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind))
 		a.out.styled(bold, "\n%s.%s", use.ID(), option.Name)
-		a.out.printf(" (%s)\n  %s\n  Default: %s\n", cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind)), option.Help,
-			cmp.Or(string(option.Default), "none"))
+		a.out.printf(" (%s)\n  %s\n  Default: %s\n", kind, option.Help, cmp.Or(string(option.Default), "none"))
 		if option.Value != nil {
 			a.out.printf("  Set to:  %s\n", option.Value)
 		}

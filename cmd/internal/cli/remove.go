@@ -8,24 +8,36 @@ import (
 
 func (a *app) removeCommand() *cobra.Command {
 	var request generator.Request
+	var sources []string
 	var dry bool
+
+	plan := func(target generator.Target) (_ *generator.Plan, err error) {
+		if request.RemoveExtends, err = sourcesFrom(target, a.dir, sources); err != nil {
+			return nil, usageError{err}
+		}
+		return generator.Make(target, request)
+	}
+
 	cmd := &cobra.Command{
 		Use:   "remove",
-		Short: "Take recipes or rules out of the manifest and the settings",
+		Short: "Take recipes, rules or sources out of the manifest and the settings",
 		Example: `  sentinela remove --recipe notify
+  sentinela remove --extends preset:audit
   sentinela remove --all --dry-run`,
 		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
-			if request.RemoveAll == (len(request.Remove) > 0) {
-				return usage("say what to remove: either --recipe NAME or --all")
+			if request.RemoveAll == (len(request.Remove)+len(sources) > 0) {
+				return usage("say what to remove: either --recipe NAME, --extends SOURCE or --all")
 			}
-			_, err := a.carryOut(making(request), dry)
+			_, err := a.carryOut(plan, dry)
 			return err
 		},
 	}
 	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil, "remove the recipe or rule `NAME`; repeat it, or use commas")
-	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove every recipe and rule")
+	cmd.Flags().StringArrayVar(&sources, "extends", nil, "stop building on `SOURCE`")
+	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added, and leave what was there before")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
+	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
 	a.writingFlags(cmd, &dry)
 	return cmd
 }

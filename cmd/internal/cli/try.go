@@ -124,7 +124,7 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 			}
 			started[handler.command] = true
 
-			for _, trial := range recipes.Try(handler.uses, payload, state.Project, skip) {
+			for _, trial := range recipes.Try(handler.uses, payload, state.Project, skip+offIn(state, states)) {
 				if disabled {
 					trial = recipes.Trial{Recipe: trial.Recipe, Verdict: "skipped", Reason: "disableAllHooks is on", Notes: []string{}}
 				}
@@ -133,6 +133,16 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 		}
 	}
 	return all
+}
+
+// offIn returns what the local manifest turns off in a scope, after a comma.
+func offIn(state *generator.State, states []*generator.State) (list string) {
+	for _, other := range states {
+		if state.Scope == generator.Project {
+			list += "," + other.Root.Member("env").Member(recipes.OffVariable).Str
+		}
+	}
+	return list
 }
 
 // handler is one of our commands, and what it runs.

@@ -1,167 +1,184 @@
 package manifest
 
 import (
-	"errors"
+	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
-	"sentinela/generator/internal/jsonedit"
+	"sentinela/generator/internal/tomledit"
+	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
 )
 
-func tablePath(use recipes.Use) []string {
-	if use.IsRule() {
-		return []string{"rules", use.Name}
-	}
-	return []string{"recipes", use.Name}
+// Editor changes a manifest, and keeps its comments and order. After an edit that fails, the others do nothing.
+type Editor struct {
+	document *tomledit.Document
+	err      error
 }
 
-var errInline = errors.New("sentinela cannot make this change inside an inline table; write it as [recipes.NAME] or [rules.NAME]")
+// Edit starts to edit a text.
+func Edit(text string) *Editor {
+	document, err := tomledit.Parse("", text)
+	if err != nil {
+		document = &tomledit.Document{Text: text}
+	}
+	return &Editor{document, err}
+}
 
-// Set makes the manifest hold the use and its values. Options that the use does not give stay as they are,
-// and one that it gives as nil is taken out.
-func Set(text string, use recipes.Use) (string, error) {
+// Result returns the text so far, and the first fault, whose offset is in that text.
+func (e *Editor) Result() (string, error) { return e.document.Text, e.err }
+
+func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
+	if e.err == nil {
+		e.err = edit(e.document)
+	}
+	return e
+}
+
+// Set returns a text that holds the use; see [Editor.SetUse].
+func Set(text string, use recipes.Use) (string, error) { return Edit(text).SetUse(use).Result() }
+
+// Remove returns a text without the use.
+func Remove(text string, use recipes.Use) (string, error) { return Edit(text).RemoveUse(use).Result() }
+
+// SetUse makes the manifest hold the use and its values. Options that the use does not give stay as they are, as do the
+// other rows of a table, and one that it gives as nil is taken out.
+func (e *Editor) SetUse(use recipes.Use) *Editor {
 	table := tablePath(use)
-	entries, err := scan(text)
-	if err != nil {
-		return "", err
-	}
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.under(table) }) {
-		if i := slices.IndexFunc(entries, func(e entry) bool { return slices.Equal(e.path, table[:1]) }); i >= 0 && entries[i].kind == unstable.InlineTable {
-			return "", &Error{entries[i].offset, errInline}
-		}
-		text = insertLine(text, len(text), "")
-		text = insertLine(text, len(text), "["+dotted(table)+"]")
-	}
 	for _, option := range use.Recipe.Options {
-		switch values, given := use.Values[option.Name]; {
-		case given && values == nil:
-			text, err = remove(text, append(table, option.Name))
-		case given && option.Kind == recipes.Table:
-			text, err = setRows(text, table, option, values)
-		case given:
-			if entries, err = scan(text); err == nil {
-				text = setOption(text, entries, table, option, values)
-			}
-		}
-		if err != nil {
-			return "", err
+		if values, given := use.Values[option.Name]; given {
+			e.do(func(d *tomledit.Document) error { return setOption(d, table, option, values) })
 		}
 	}
-	return text, nil
+	return e.do(func(d *tomledit.Document) error { return d.Table(table...) })
 }
 
-func setOption(text string, entries []entry, table []string, option recipes.Option, values []string) string {
-	path, value := append(slices.Clip(table), option.Name), literal(option, values)
-	var last entry // of the table's entries
-	for _, e := range entries {
-		switch {
-		case slices.Equal(e.path, path) && slices.Equal(e.values, values):
-			return text
-		case slices.Equal(e.path, path):
-			text = text[:e.from] + value + text[e.to:]
-			for _, comment := range slices.Backward(e.comments) {
-				if e.lineTo > 0 {
-					text = insertLine(text, e.lineFrom, strings.TrimRight(comment, "\r"))
-				}
-			}
-			return text
-		case e.under(table) && len(e.header) <= len(table): // a key cannot go under the header of an inner table
-			last = e
-		}
-	}
-	switch {
-	case last.lineTo > 0 && last.kind != unstable.InlineTable:
-		line := text[last.lineFrom:]
-		margin := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		return insertLine(text, last.lineTo, margin+dotted(path[len(last.header):])+" = "+value)
-	case last.kind == unstable.InlineTable:
-		return text[:last.from+1] + " " + option.Name + " = " + value + " " + text[last.from+1:]
-	}
-	keyStart := strings.LastIndexAny(text[:last.offset], "{,\n") + 1
-	return text[:last.to] + ", " + strings.TrimLeft(text[keyStart:last.offset], " \t") + option.Name + " = " + value + text[last.to:]
-}
-
-// Remove takes a use out. Comments on lines of their own stay.
-func Remove(text string, use recipes.Use) (string, error) { return remove(text, tablePath(use)) }
-
-func remove(text string, path []string) (string, error) {
-	entries, err := scan(text)
-	if err != nil {
-		return "", err
-	}
-	var holder entry
-	for _, e := range entries {
-		if e.lineTo > 0 {
-			holder = e
-		} else if e.under(path) && !holder.under(path) {
-			return "", &Error{e.offset, errInline}
-		}
-	}
-	for _, e := range slices.Backward(entries) {
-		if e.lineTo == 0 || !e.under(path) {
-			continue
-		}
-		before := text[:e.lineFrom]
-		if blank := newline(text); e.kind == unstable.Table && strings.HasSuffix("\n"+strings.TrimPrefix(before, "\uFEFF"), "\n"+blank) {
-			before = strings.TrimSuffix(before, blank)
-		}
-		text = before + text[e.lineTo:]
-	}
-	return text, nil
-}
-
-func newline(text string) string {
-	if strings.Contains(text, "\r\n") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
-func insertLine(text string, offset int, line string) string {
-	before := text[:offset]
-	if strings.TrimPrefix(before, "\uFEFF") != "" && !strings.HasSuffix(before, "\n") {
-		before += newline(text)
-	}
-	return before + line + newline(text) + text[offset:]
-}
-
-func dotted(path []string) string {
-	parts := slices.Clone(path)
-	for i, part := range parts {
-		if strings.ContainsFunc(part, func(r rune) bool {
-			return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		}) {
-			parts[i] = quote(part)
-		}
-	}
-	return strings.Join(parts, ".")
-}
-
-// literal spells an option's values in TOML.
-func literal(option recipes.Option, values []string) string {
-	if option.Kind == recipes.Number || option.Kind == recipes.Switch {
-		return values[0]
+func setOption(d *tomledit.Document, table []string, option recipes.Option, values []string) error {
+	path := append(slices.Clip(table), option.Name)
+	if values == nil || option.Kind == recipes.Table && len(values) == 0 {
+		return d.Delete(path...)
 	}
 	if option.Kind == recipes.Table {
-		return tableLiteral(values)
+		return d.Add(path, OptionValue(option, values), tomledit.Compact)
 	}
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = quote(value)
+
+	if current := d.Root.At(path...); current.Is(tree.String) && slices.Equal([]string{current.Text}, values) {
+		return nil // a list of one may be written as that string
 	}
-	if option.IsList() {
-		return "[" + strings.Join(quoted, ", ") + "]"
-	}
-	return quoted[0]
+	return d.Set(path, OptionValue(option, values), tomledit.Compact)
 }
 
-func quote(s string) string {
-	if strings.ContainsAny(s, `"\`) && !strings.Contains(s, "'") && !strings.ContainsFunc(s, unicode.IsControl) {
-		return "'" + s + "'"
+// AppendOption adds values to a list that the use's table has.
+func (e *Editor) AppendOption(use recipes.Use, option recipes.Option, values []string) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		path := append(tablePath(use), option.Name)
+		if current := d.Root.At(path...); current.Is(tree.String) {
+			earlier, _ := option.Parse(current.Text) // the manifest has been read
+			values = append(earlier, values...)
+		}
+		return d.Add(path, OptionValue(option, values), tomledit.Compact)
+	})
+}
+
+// RemoveUse takes a use out.
+func (e *Editor) RemoveUse(use recipes.Use) *Editor {
+	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(use)...) })
+}
+
+// RemoveAll takes out all that the manifest asks for.
+func (e *Editor) RemoveAll() *Editor {
+	for _, key := range []string{ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
+		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
 	}
-	return strings.ReplaceAll(jsonedit.String(s), "\x7f", `\u007f`) // TOML's escapes are JSON's, and DEL's
+	return e
+}
+
+// AddTo appends items to one of the lists at the top.
+func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if len(added) == 0 {
+			return nil
+		}
+		if current := d.Root.At(key); !current.Is(tree.List) {
+			added = append(items(current), added...)
+		}
+		return d.Add([]string{key}, tree.NewList(added...), tomledit.Compact)
+	})
+}
+
+// RemoveSource takes a source out of extends.
+func (e *Editor) RemoveSource(source Source) *Editor {
+	return e.removeFrom(ExtendsKey, func(item *tree.Value) bool {
+		written, _ := SourceOf(item) // the manifest has been read
+		return written.String() == source.String()
+	})
+}
+
+// RemoveOff takes a name out of off.
+func (e *Editor) RemoveOff(name string) *Editor {
+	return e.removeFrom(OffKey, func(item *tree.Value) bool {
+		written, _ := ParseOff(item.Text)
+		return written.Name == name
+	})
+}
+
+func (e *Editor) removeFrom(key string, unwanted func(*tree.Value) bool) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if current := d.Root.At(key); current != nil && !current.Is(tree.List) && unwanted(current) {
+			return d.Delete(key)
+		}
+		return d.DeleteItems([]string{key}, unwanted, tomledit.Compact)
+	})
+}
+
+func settingPath(path []string) []string { return append([]string{SettingsKey}, path...) }
+
+// SetSetting replaces the value of a key under [settings].
+func (e *Editor) SetSetting(path []string, value *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error { return d.Set(settingPath(path), value, tomledit.Expanded) })
+}
+
+// AddSettings adds a table's keys to [settings], and appends its lists to those that are there.
+func (e *Editor) AddSettings(table *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if len(table.Members()) == 0 {
+			return nil
+		}
+		return d.Add(settingPath(nil), table, tomledit.Expanded)
+	})
+}
+
+// AppendSetting adds the items that a list under [settings] lacks.
+func (e *Editor) AppendSetting(path []string, list *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		current := d.Root.At(settingPath(path)...)
+		if current != nil && !current.Is(tree.List) {
+			return faultAt(current, fmt.Errorf("%s is not a list, so nothing can be added to it; set it with =", current.Key))
+		}
+
+		missing := tree.Merge(current, list).Children[len(current.Items()):]
+		return d.Add(settingPath(path), tree.NewList(missing...), tomledit.Expanded)
+	})
+}
+
+// RemoveSetting takes a key out of [settings] or, if any are given, only these items of its list.
+func (e *Editor) RemoveSetting(path []string, only ...*tree.Value) *Editor {
+	unwanted := map[string]bool{}
+	for _, item := range only {
+		unwanted[item.Canonical()] = true
+	}
+
+	path = settingPath(path)
+	e.do(func(d *tomledit.Document) error {
+		if len(only) == 0 {
+			return d.Delete(path...)
+		}
+		return d.DeleteItems(path, func(item *tree.Value) bool { return unwanted[item.Canonical()] }, tomledit.Expanded)
+	})
+
+	for length := len(path) - 1; length > 0; length-- {
+		if e.document.Root.At(path[:length]...).IsEmpty() {
+			e.do(func(d *tomledit.Document) error { return d.Delete(path[:length]...) })
+		}
+	}
+	return e
 }

@@ -1,13 +1,13 @@
-// Package manifest reads sentinela.toml and edits it in place, keeping its comments and order.
+// Package manifest reads one sentinela.toml, and edits it in place. Package layers joins it with those that it extends.
 package manifest
 
 import (
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
+	"sentinela/generator/internal/tomledit"
+	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
 )
 
@@ -23,16 +23,46 @@ const (
 	Warn  = "warn"
 )
 
-const maxSize = 1 << 20
+// Inherit stands in a list for the inherited items or, with none, the default ones.
+const Inherit = "..."
+
+// The keys that hold lists and tables.
+const (
+	ExtendsKey  = "extends"
+	OffKey      = "off"
+	TolerateKey = "tolerate"
+	SettingsKey = "settings"
+	recipesKey  = "recipes"
+	rulesKey    = "rules"
+	versionKey  = "version"
+)
+
+// MaxSize is the limit on a manifest's bytes. One of format 1, which has no settings, has a lower one.
+const (
+	MaxSize        = 4 << 20
+	maxFormat1Size = 1 << 20
+)
 
 // Manifest is what the team wants.
 type Manifest struct {
 	Version int
 	Top
-	Uses []recipes.Use
+	Extends []Source
+	Off     []Off
+	// Tolerate names the rules and keys of Settings that are written although the client skips them.
+	Tolerate []string
+	Settings *tree.Value // a table, or nil
+	Uses     []recipes.Use
+
+	root *tree.Value
 }
 
-// Top holds the keys above the first table. Each is "" if it is not given.
+// IsEmpty reports whether the manifest asks for nothing.
+func (m Manifest) IsEmpty() bool {
+	return len(m.Uses)+len(m.Extends)+len(m.Off)+len(m.Settings.Members()) == 0
+}
+
+// Top holds the texts above the first table. Each is "" if it is not given.
 type Top struct {
 	Requires         string
 	InstallHint      string
@@ -56,181 +86,135 @@ func (t *Top) Keys() []TopKey {
 }
 
 // Error is a fault at an offset in the manifest's text.
-type Error struct {
-	Offset int
-	Err    error
+type Error = tomledit.Error
+
+func faultAt(value *tree.Value, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{Offset: value.Offset, Err: err}
 }
 
-func (e *Error) Error() string { return e.Err.Error() }
+// Parse reads a scope's own manifest, for the given version of sentinela. Whether a use's options fit together
+// shows only once the layers are joined.
+func Parse(text, running string) (Manifest, error) { return parse("", text, running, Format1) }
 
-// Parse reads and checks a manifest, for the given version of sentinela.
-func Parse(text, running string) (Manifest, error) {
-	if len(text) > maxSize {
-		return Manifest{}, &Error{0, fmt.Errorf("too large: the limit is %d MiB", maxSize>>20)}
+// ParseLayer reads a manifest that another extends. That is new in format 2, so it need not name its version.
+func ParseLayer(name, text, running string) (Manifest, error) {
+	return parse(name, text, running, Format2)
+}
+
+func parse(layer, text, running string, defaultVersion int) (Manifest, error) {
+	if len(text) > MaxSize {
+		return Manifest{}, &Error{Err: fmt.Errorf("too large: the limit is %d MiB", MaxSize>>20)}
 	}
-	entries, err := scan(text)
+	document, err := tomledit.Parse(layer, text)
 	if err != nil {
 		return Manifest{}, err
 	}
 
 	// A newer manifest may hold anything, so what it needs is the first thing to report.
-	r := reader{index: map[string]int{}}
-	if r.Version, err = readVersions(entries, running); err != nil {
+	r := reader{document: document, Manifest: Manifest{root: document.Root}}
+	if r.Version, err = readVersions(document.Root, running, defaultVersion); err != nil {
 		return Manifest{}, err
 	}
+	if r.Version == Format1 && len(text) > maxFormat1Size {
+		return Manifest{}, &Error{Err: fmt.Errorf("too large: the limit is %d MiB in version 1", maxFormat1Size>>20)}
+	}
 
-	for _, e := range entries {
-		if err := r.read(e); err != nil {
-			return Manifest{}, &Error{e.offset, err}
+	for _, member := range document.Root.Members() {
+		if err := r.read(member); err != nil {
+			return Manifest{}, err
 		}
 	}
-	for i, use := range r.Uses {
-		if err := use.Check(); err != nil {
-			offset := faultOffset(entries, use, err, r.offsets[i])
-			return Manifest{}, &Error{offset, fmt.Errorf("%s cannot work: %w", use.ID(), err)}
-		}
-	}
+	slices.SortStableFunc(r.Uses, func(a, b recipes.Use) int { return r.Offset(a, nil) - r.Offset(b, nil) })
 	return r.Manifest, nil
 }
 
 type reader struct {
 	Manifest
-	index   map[string]int // of each use, by ID
-	offsets []int
+	document *tomledit.Document
 }
 
-func (r *reader) read(e entry) error {
-	top := e.path[0]
-	if key, found := r.topKey(top); found {
-		return r.readTop(key, e)
-	}
-
-	switch {
-	case top == "version" && len(e.path) == 1:
-		return nil
-	case top != "recipes" && top != "rules":
-		return r.unknownKey(top)
-	case e.kind == unstable.ArrayTable:
-		return errors.New("write a table in single brackets, with its name: [recipes.NAME] or [rules.NAME]")
-	case len(e.path) <= 2 && !e.isTable():
-		return fmt.Errorf("write each as a table of its own: [%s.NAME]", top)
-	case len(e.path) > 1:
-		return r.readUse(e)
-	}
-	return nil
-}
-
-func (r *reader) topKey(name string) (TopKey, bool) {
+func (r *reader) read(member *tree.Value) error {
 	for _, key := range r.Keys() {
-		if key.Name == name {
-			return key, true
+		if key.Name == member.Key {
+			return faultAt(member, r.readTop(key, member))
 		}
 	}
-	return TopKey{}, false
+
+	var read func(*tree.Value) error
+	switch member.Key {
+	case versionKey:
+		return nil
+	case recipesKey, rulesKey:
+		return r.readUses(member)
+	case ExtendsKey:
+		read = r.readExtends
+	case OffKey:
+		read = r.readOff
+	case TolerateKey:
+		read = r.readTolerate
+	case SettingsKey:
+		read = r.readSettings
+	default:
+		return faultAt(member, unknownKey(member.Key))
+	}
+
+	if err := Needs(Format2, r.Version, member.Key); err != nil {
+		return faultAt(member, err)
+	}
+	return read(member)
 }
 
-func (r *reader) unknownKey(name string) error {
-	names := []string{"version", "recipes", "rules"}
-	for _, key := range r.Keys() {
+// topNames lists the keys that stand above the first table.
+func topNames() []string {
+	names := []string{versionKey, ExtendsKey, OffKey, TolerateKey}
+	for _, key := range new(Top).Keys() {
 		names = append(names, key.Name)
 	}
-	return recipes.Unknown("key", name, names)
+	return names
 }
 
-func (r *reader) readTop(key TopKey, e entry) error {
-	if err := r.needs(key.since, key.Name); err != nil {
+func unknownKey(name string) error {
+	if isSetting(name) {
+		return fmt.Errorf("%s is a key of the client's; put it under [settings]", name)
+	}
+	return recipes.Unknown("key", name, append(topNames(), SettingsKey, recipesKey, rulesKey))
+}
+
+func misplaced(name string) error {
+	return fmt.Errorf("%s belongs at the top of the file, above the first table", name)
+}
+
+func (r *reader) readTop(key TopKey, value *tree.Value) error {
+	if err := Needs(key.since, r.Version, key.Name); err != nil {
 		return err
 	}
-	if len(e.path) > 1 || e.kind != unstable.String {
+	if !value.Is(tree.String) {
 		return errors.New(key.Name + " must be a string")
 	}
 
-	*key.Value = e.values[0]
-	if key.Value == &r.WithoutSentinela && r.WithoutSentinela != Block && r.WithoutSentinela != Warn {
-		return recipes.Unknown("value of without_sentinela", r.WithoutSentinela, []string{Block, Warn})
+	*key.Value = value.Text
+	if key.Value == &r.WithoutSentinela && value.Text != Block && value.Text != Warn {
+		return recipes.Unknown("value of without_sentinela", value.Text, []string{Block, Warn})
 	}
 	return nil
 }
 
-// needs refuses something that is newer than the manifest's version.
-func (r *reader) needs(version int, what string) error {
-	if version <= r.Version {
+// Needs refuses something that is newer than a manifest's version.
+func Needs(since, version int, what string) error {
+	if since <= version {
 		return nil
 	}
 	return fmt.Errorf("%s needs a version %d manifest, and this one is version %d; run: sentinela migrate",
-		what, version, r.Version)
+		what, since, version)
 }
 
-func (r *reader) readUse(e entry) error {
-	use, err := r.use(e)
-	if err != nil || len(e.path) == 2 {
-		return err
+// items returns the items of a list, or else the one value that is written in its place.
+func items(value *tree.Value) []*tree.Value {
+	if value == nil || value.Is(tree.List) {
+		return value.Items()
 	}
-
-	name := e.path[2]
-	if _, isTopKey := r.topKey(name); isTopKey || name == "version" {
-		return fmt.Errorf("%s belongs at the top of the file, above the first table", name)
-	}
-	option, err := use.Recipe.Option(name)
-	if err != nil {
-		return err
-	}
-	if err := r.needs(option.Since, use.ID()+"."+name); err != nil {
-		return err
-	}
-
-	if use.Values[name], err = values(use.Values[name], option, e); err != nil {
-		return fmt.Errorf("%s.%s: %w", use.ID(), name, err)
-	}
-	return nil
-}
-
-// use returns the recipe or rule that an entry belongs to, and adds it if this is its first.
-func (r *reader) use(e entry) (recipes.Use, error) {
-	id := e.path[1]
-	if e.path[0] == "rules" {
-		id = "rules." + id
-	}
-	if i, known := r.index[id]; known {
-		return r.Uses[i], nil
-	}
-
-	use, err := recipes.Find(id)
-	if err != nil {
-		return use, err
-	}
-	if use.IsRule() != (e.path[0] == "rules") {
-		return use, errors.New("write a rule as [rules.NAME]")
-	}
-
-	use.Format = r.Version
-	r.index[id] = len(r.Uses)
-	r.Uses = append(r.Uses, use)
-	r.offsets = append(r.offsets, e.offset)
-	return use, r.needs(use.Recipe.Since, id)
-}
-
-// values reads an option's entry. Only a table has more than one, and so earlier values.
-func values(earlier []string, option recipes.Option, e entry) ([]string, error) {
-	wanted, description := unstable.String, "a string in quotes"
-	switch {
-	case option.Kind == recipes.Table:
-		return withRow(earlier, option, e)
-	case option.Kind == recipes.Number:
-		wanted, description = unstable.Integer, "a whole number, without quotes"
-	case option.Kind == recipes.Switch:
-		wanted, description = unstable.Bool, "true or false, without quotes"
-	case option.IsList() && e.kind == unstable.String && len(e.path) == 3:
-		return option.Parse(e.values[0])
-	case option.IsList():
-		wanted, description = unstable.Array, `a list of strings, such as ["a", "b"]`
-	}
-	if e.kind != wanted || e.mixed || len(e.path) > 3 {
-		return nil, errors.New("must be " + description)
-	}
-	if wanted == unstable.Integer {
-		n, _ := strconv.ParseInt(e.values[0], 0, 64) // on overflow, n is out of range too
-		e.values = []string{strconv.FormatInt(n, 10)}
-	}
-	return e.values, option.CheckAll(e.values)
+	return []*tree.Value{value}
 }

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/mod/semver"
 
-	"sentinela/recipes"
+	"sentinela/generator/internal/tomledit"
+	"sentinela/generator/internal/tree"
 	"sentinela/templates"
 )
 
@@ -17,7 +17,7 @@ func Starter(version int, top Top) string {
 	text := templates.Fill("manifest", "version", strconv.Itoa(version))
 	for _, key := range top.Keys() {
 		if *key.Value != "" {
-			text += key.Name + " = " + quote(*key.Value) + "\n"
+			text += key.Name + " = " + tomledit.Literal(tree.NewString(*key.Value)) + "\n"
 		}
 	}
 	return text
@@ -29,83 +29,78 @@ func IsStarter(text string) bool {
 	return text == Starter(Format1, Top{}) || text == Starter(Format2, Top{})
 }
 
-// Migrate returns a manifest of version 1 as one of version 2, and any other as it is.
-func Migrate(text string) (string, error) {
-	entries, err := scan(text)
-	if err != nil {
-		return text, err
+// Write returns the text of a new manifest.
+func Write(m Manifest) (string, error) {
+	e := Edit(Starter(m.Version, m.Top))
+	for _, source := range m.Extends {
+		e.AddTo(ExtendsKey, source.Value())
 	}
+	for _, off := range m.Off {
+		e.AddTo(OffKey, tree.NewString(off.Name))
+	}
+	e.AddTo(TolerateKey, tree.NewStrings(m.Tolerate...).Children...)
 
-	if e, named := find(entries, "version"); named {
-		if e.kind == unstable.Integer && e.values[0] == strconv.Itoa(Format1) {
-			text = text[:e.from] + strconv.Itoa(Format2) + text[e.to:]
-		}
-		return text, nil
+	start, err := e.AddSettings(m.Settings).Result()
+	tables := []string{start}
+	for _, use := range m.Uses {
+		table, _ := Set("", use) // in an empty text nothing is in the way
+		tables = append(tables, table)
 	}
-
-	// A comment above the first table may be that table's, so the line goes above all, but for an editor's directive.
-	at := len(text) - len(strings.TrimPrefix(text, "\uFEFF"))
-	if first, _, found := strings.Cut(text[at:], "\n"); found && strings.HasPrefix(first, "#:schema") {
-		at += len(first) + 1
-	}
-	return insertLine(text, at, "version = "+strconv.Itoa(Format2)), nil
+	return strings.Join(tables, ""), err
 }
 
-func find(entries []entry, key string) (entry, bool) {
-	for _, e := range entries {
-		if len(e.path) == 1 && e.path[0] == key {
-			return e, true
+// Migrate makes a manifest of version 1 one of version 2, and leaves any other as it is.
+func (e *Editor) Migrate() *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		two := &tree.Value{Kind: tree.Integer, Text: strconv.Itoa(Format2)}
+		switch version := d.Root.At(versionKey); {
+		case version == nil: // a comment above the first table may be that table's
+			return d.Prepend(versionKey + " = " + two.Text)
+		case version.Is(tree.Integer) && version.Text == strconv.Itoa(Format1):
+			return d.Set([]string{versionKey}, two, tomledit.Compact)
 		}
-	}
-	return entry{}, false
+		return nil
+	})
 }
 
 // readVersions returns the manifest's version, and refuses one that needs a later sentinela than the running one.
-func readVersions(entries []entry, running string) (int, error) {
-	if e, named := find(entries, "requires"); named && e.kind == unstable.String {
-		if err := checkRequired(e.values[0], running); err != nil {
-			return 0, &Error{e.offset, err}
+func readVersions(root *tree.Value, running string, defaultVersion int) (int, error) {
+	if required := root.At("requires"); required.Is(tree.String) {
+		if err := checkRequired(required.Text, running); err != nil {
+			return 0, faultAt(required, err)
 		}
 	}
 
-	e, named := find(entries, "version")
-	if !named {
-		return Format1, nil
+	value := root.At(versionKey)
+	if value == nil {
+		return defaultVersion, nil
 	}
 	version := 0
-	if e.kind == unstable.Integer {
-		version, _ = strconv.Atoi(e.values[0])
+	if value.Is(tree.Integer) {
+		version, _ = strconv.Atoi(value.Text)
 	}
 
 	switch {
 	case version > Format2:
-		return 0, &Error{e.offset, fmt.Errorf("version %d is newer than this sentinela, which reads up to version %d; "+
-			"upgrade sentinela", version, Format2)}
+		return 0, faultAt(value, fmt.Errorf("version %d is newer than this sentinela, which reads up to version %d; "+
+			"upgrade sentinela", version, Format2))
 	case version < Format1:
-		return 0, &Error{e.offset, fmt.Errorf("write version = %d", Format2)}
+		return 0, faultAt(value, fmt.Errorf("write version = %d", Format2))
 	}
 	return version, nil
 }
 
 func checkRequired(required, running string) error {
-	tag := func(version string) string { return "v" + strings.TrimPrefix(version, "v") }
-
 	if !semver.IsValid(tag(required)) {
 		return fmt.Errorf(`requires takes the oldest version that will do, such as "0.2.0"; %q is not one`, required)
 	}
-	if semver.Compare(tag(required), tag(running)) > 0 {
+	if IsLater(required, running) {
 		return fmt.Errorf("this manifest requires sentinela %s, and this is %s; upgrade sentinela", required, running)
 	}
 	return nil
 }
 
-// Write returns the text of a new manifest that holds the uses.
-func Write(version int, top Top, uses []recipes.Use) string {
-	var text strings.Builder
-	text.WriteString(Starter(version, top))
-	for _, use := range uses {
-		table, _ := Set("", use) // only an inline table can be in the way
-		text.WriteString(table)
-	}
-	return text.String()
-}
+// IsLater compares two versions of sentinela, of which "" is the earliest.
+func IsLater(version, than string) bool { return semver.Compare(tag(version), tag(than)) > 0 }
+
+func tag(version string) string { return "v" + strings.TrimPrefix(version, "v") }

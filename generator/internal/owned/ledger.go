@@ -51,10 +51,8 @@ func keysOf(records []Record, tenures ...Tenure) map[string]bool {
 		if keys[record.Key] || !slices.Contains(tenures, record.Tenure) {
 			continue
 		}
-
-		path, _ := tree.Split(record.Key)
-		for i := range path {
-			keys[tree.Join("", path[:i+1]...)] = true
+		for _, key := range tree.Prefixes(record.Key) {
+			keys[key] = true
 		}
 	}
 	return keys
@@ -75,15 +73,34 @@ func (l Ledger) Union(other Ledger) Ledger {
 	return union
 }
 
-// Describes reports whether a file has every value that the ledger records.
-func (l Ledger) Describes(file *tree.Value) bool {
-	present := map[tree.ID]*tree.Value{}
-	for _, leaf := range file.Leaves() {
-		present[leaf.ID] = leaf.Value
+// Confirmed is for a ledger that may be of another time or branch. It keeps the records that the file bears out, and
+// of those none that would delete a value which sentinela did not write.
+func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
+	inFile := valuesByID(file)
+	inManifest := valuesByID(wanted)
+
+	confirmed := Ledger{Replaced: map[string]string{}}
+	for _, r := range l.Records {
+		if tree.Equal(inFile[r.ID], r.Value) && (r.Tenure == Added || inManifest[r.ID] != nil) {
+			confirmed.Records = append(confirmed.Records, r)
+		}
 	}
-	return !slices.ContainsFunc(l.Records, func(r Record) bool {
-		return !r.Value.IsEmpty() && !tree.Equal(present[r.ID], r.Value)
-	})
+
+	keys := keysOf(confirmed.Records, Added, Imported)
+	for key, raw := range l.Replaced {
+		if keys[key] || key == WholeFile && len(keys) > 0 {
+			confirmed.Replaced[key] = raw
+		}
+	}
+	return confirmed
+}
+
+func valuesByID(table *tree.Value) map[tree.ID]*tree.Value {
+	values := map[tree.ID]*tree.Value{}
+	for _, leaf := range table.Leaves() {
+		values[leaf.ID] = leaf.Value
+	}
+	return values
 }
 
 // Adopt returns the leaves of a file that we did not add, and a ledger in which they are imported.

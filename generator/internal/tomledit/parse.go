@@ -243,6 +243,7 @@ func (r *reader) value(node *unstable.Node, offset, depth int) *tree.Value {
 }
 
 func (r *reader) children(container *tree.Value, node *unstable.Node, depth int) {
+	container.Text = ""
 	for children := node.Children(); children.Next() && !r.tooDeep(depth, container.Offset); {
 		switch child := children.Node(); child.Kind {
 		case unstable.Comment:

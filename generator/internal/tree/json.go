@@ -16,7 +16,11 @@ func ParseJSON(text string) *Value { return FromNode(settings.Root(text)) }
 
 // FromNode returns a value of a settings file as the client reads it.
 func FromNode(node settings.Node) *Value {
-	v := &Value{Key: node.Key, Text: node.Raw, Place: Place{Offset: node.Start}}
+	v := &Value{Key: node.Key, Place: Place{Offset: node.Start}}
+	if node.Type != gjson.JSON {
+		v.Text = node.Raw
+	}
+
 	switch {
 	case node.IsObject():
 		v.Kind = Table

@@ -12,7 +12,7 @@ import (
 // ItemID tells apart the items of one list, wherever they stand in it.
 type ItemID struct {
 	canonical string
-	repeat    int // how many equal items come before it
+	Repeat    int // how many equal items come before it
 }
 
 // ItemIDs returns the identity of each item.
@@ -124,11 +124,11 @@ func (v *Value) ensure(key string, kind Kind) *Value {
 }
 
 // Join adds names to a dotted key, which is "" for the root. A name that could be misread is quoted, and the result
-// holds no equals sign, so that it can stand on the left of one.
+// holds no space or equals sign, so that it is one word of a line.
 func Join(key string, names ...string) string {
 	for _, name := range names {
 		if name == "" || strings.ContainsFunc(name, needsQuotes) {
-			name = strings.ReplaceAll(jsonedit.String(name), "=", `\u003d`)
+			name = strings.NewReplacer("=", `\u003d`, " ", `\u0020`).Replace(jsonedit.String(name))
 		}
 		if key != "" {
 			key += "."
@@ -165,3 +165,13 @@ func Split(key string) (path []string, err error) {
 
 // IsUnder reports whether a key is another, or leads through it.
 func IsUnder(key, other string) bool { return key == other || strings.HasPrefix(key, other+".") }
+
+// Prefixes returns the keys that lead to a key from [Join], and then that key.
+func Prefixes(key string) []string {
+	path, _ := Split(key)
+	prefixes := make([]string, len(path))
+	for i := range path {
+		prefixes[i] = Join("", path[:i+1]...)
+	}
+	return prefixes
+}

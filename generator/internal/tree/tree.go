@@ -165,6 +165,11 @@ func (v *Value) Find(match func(*Value) bool) *Value {
 	return nil
 }
 
+// All yields the value and every value under it.
+func (v *Value) All(yield func(*Value) bool) {
+	v.Find(func(value *Value) bool { return !yield(value) })
+}
+
 // Merge lays one tree over another: tables merge by key, lists unite, and any other value replaces. Either may be nil.
 func Merge(under, over *Value) *Value {
 	switch {

@@ -21,6 +21,7 @@ import (
 	"sentinela/recipes/internal/engine"
 	_ "sentinela/recipes/internal/stack"
 	"sentinela/recipes/internal/text"
+	"sentinela/recipes/lock"
 )
 
 // ProbeKey, set in a payload, makes a companion answer without side effects. The reply then has a [ProbeReport]
@@ -106,6 +107,12 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 
 	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == "PreToolUse" {
 		defer s.giveUpAfter(passLimit(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
+	}
+	if off := engine.SkipNames(os.Getenv(engine.OffVariable)); off != nil {
+		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
+			mayBeProjects := check.Scope == string(lock.Project) || check.Format == engine.Format1 // which names no scope
+			return mayBeProjects && s.catalogue.Skips(off, check)
+		})
 	}
 
 	report := engine.Run(call, setup.checks, quickDone)

@@ -72,6 +72,10 @@ func (c *Check) Mentions() string {
 // SkipVariable turns checks off for one person.
 const SkipVariable = "SENTINELA_SKIP"
 
+// OffVariable is like [SkipVariable], but sentinela sets it, from the local manifest's off, and it reaches only the
+// project's checks. Being a variable of its own, it leaves the user's value of the other alone, wherever that is set.
+const OffVariable = "SENTINELA_OFF"
+
 // SkipNames splits a value of [SkipVariable].
 func SkipNames(list string) (names []string) {
 	for name := range strings.SplitSeq(list, ",") {

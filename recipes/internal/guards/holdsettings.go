@@ -81,7 +81,7 @@ func reached(handler settings.Handler) []string {
 // approval is what a settings file had when it was last accepted.
 type approval struct {
 	protections []string // each as a line of the note
-	skipped     string   // its value of SENTINELA_SKIP
+	skipped     string   // the names in its SENTINELA_SKIP and SENTINELA_OFF
 }
 
 const (
@@ -95,7 +95,9 @@ func approvalOf(settingsText string) (a approval) {
 	}
 
 	root, _ := settings.Parse(settingsText)
-	a.skipped = text.Plain(root.Member("env").Member(engine.SkipVariable).String())
+	env := root.Member("env")
+	lists := env.Member(engine.SkipVariable).String() + "," + env.Member(engine.OffVariable).String()
+	a.skipped = text.Plain(strings.Trim(lists, ","))
 	return a
 }
 

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sentinela/generator"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var dry bool
+	cmd := &cobra.Command{
+		Use:   "import",
+		Short: "Write the existing settings into the manifest",
+		Long: "Write the existing settings into the manifest's [settings]. The settings file does not change.\n" +
+			"From then on, deleting a line of the manifest deletes that setting, but `remove --all` leaves it.",
+		Example: `  sentinela import --dry-run
+  sentinela import --scope user`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := a.carryOut(making(generator.Request{Import: true}), dry)
+			return err
+		},
+	}
+	a.writingFlags(cmd, &dry)
+	return cmd
+}

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+)
+
+// selection is the flags that add to the manifest.
+type selection struct{ names, assignments, sources []string }
+
+func (s *selection) flags(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&s.names, "recipe", nil, "turn on the recipe `NAME`; repeat it, or use commas")
+	cmd.Flags().StringArrayVar(&s.assignments, "set", nil,
+		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
+	cmd.Flags().StringArrayVar(&s.sources, "extends", nil, "build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
+
+	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
+	_ = cmd.RegisterFlagCompletionFunc("set", completeOptions)
+	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
+}
+
+// completeSources leaves files to the shell, once what is typed cannot be a preset.
+func completeSources(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	for _, preset := range presets() {
+		if strings.HasPrefix(preset.Name, typed) {
+			names = append(names, preset.Name+"\t"+preset.Summary)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// noNames refuses a bare name, which is likely to be a recipe's.
+func noNames(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usage("a recipe is named by a flag: %s --recipe %s", cmd.CommandPath(), strings.Join(args, ","))
+	}
+	return nil
+}
+
+// planner plans what the flags ask for. Dir is where they were typed.
+func (s selection) planner(dir string) planner {
+	return func(target generator.Target) (*generator.Plan, error) {
+		request, err := s.request()
+		if err == nil {
+			request.Extends, err = sourcesFrom(target, dir, s.sources)
+		}
+		if err != nil {
+			return nil, usageError{err}
+		}
+		return generator.Make(target, request)
+	}
+}
+
+func sourcesFrom(target generator.Target, dir string, typed []string) (sources []string, err error) {
+	for _, text := range typed {
+		source, err := target.SourceFrom(dir, text)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+func (s selection) request() (request generator.Request, err error) {
+	for _, name := range s.names {
+		if _, err := useIn(&request.Set, strings.TrimSpace(name)); err != nil {
+			return request, err
+		}
+	}
+	for _, assignment := range s.assignments {
+		if err := assign(&request, assignment); err != nil {
+			return request, err
+		}
+	}
+	return request, nil
+}
+
+// useIn returns the use with an ID, which it adds to the list if need be.
+func useIn(uses *[]recipes.Use, id string) (recipes.Use, error) {
+	if i := slices.IndexFunc(*uses, func(use recipes.Use) bool { return use.ID() == id }); i >= 0 {
+		return (*uses)[i], nil
+	}
+
+	use, err := recipes.Find(id)
+	if err == nil {
+		*uses = append(*uses, use)
+	}
+	return use, err
+}
+
+func assign(request *generator.Request, assignment string) error {
+	key, typed, found := strings.Cut(asTableRow(assignment), "=")
+	if !found || !strings.Contains(key, ".") {
+		return fmt.Errorf("--set takes RECIPE.OPTION=VALUE or settings.KEY=VALUE, such as push-guard.branches=main; "+
+			"%q is not that", assignment)
+	}
+
+	operation := generator.Assign
+	for _, other := range []generator.Operation{generator.Add, generator.Subtract} {
+		if rest, ends := strings.CutSuffix(key+"=", string(other)); ends {
+			key = rest
+			operation = other
+		}
+	}
+
+	if setting, isSetting := strings.CutPrefix(key, "settings."); isSetting {
+		return assignSetting(request, setting, operation, typed)
+	}
+	return assignOption(request, key, operation, typed)
+}
+
+func assignSetting(request *generator.Request, key string, operation generator.Operation, typed string) error {
+	edit, err := generator.ParseSetting(key, operation, typed)
+	if err != nil {
+		return fmt.Errorf("settings.%s: %w", key, err)
+	}
+
+	repeats := slices.ContainsFunc(request.Settings, func(e generator.SettingEdit) bool { return e.Key == key && e.IsList() })
+	if repeats && operation == generator.Assign && edit.IsList() {
+		edit.Operation = generator.Add
+	}
+	request.Settings = append(request.Settings, edit)
+	return nil
+}
+
+func assignOption(request *generator.Request, key string, operation generator.Operation, typed string) error {
+	uses := &request.Set
+	if operation == generator.Add {
+		uses = &request.Append
+	}
+
+	dot := strings.LastIndexByte(key, '.')
+	use, err := useIn(uses, key[:dot])
+	if err != nil {
+		return err
+	}
+	option, err := use.Recipe.Option(key[dot+1:])
+	if err != nil {
+		return err
+	}
+
+	values, err := option.Parse(typed)
+	switch {
+	case operation == generator.Subtract:
+		return fmt.Errorf("%s: -= is for settings; give an option the whole list that it should have, with =", key)
+	case operation == generator.Add && !option.IsList():
+		return fmt.Errorf("%s is not a list; set it with =", key)
+	case err != nil:
+		return fmt.Errorf("%s: %w", key, err)
+	}
+
+	if earlier := use.Values[option.Name]; option.IsList() && earlier != nil {
+		values = append(earlier, values...)
+	}
+	use.Values[option.Name] = values
+	return nil
+}
+
+// asTableRow respells rules.NAME.input.FIELD=VALUE as rules.NAME.input=FIELD=VALUE.
+func asTableRow(assignment string) string {
+	key, value, found := strings.Cut(assignment, "=")
+	for _, option := range recipes.Rule().Options {
+		rule, field, inTable := strings.Cut(key, "."+option.Name+".")
+		if found && inTable && option.Kind == recipes.Table && strings.HasPrefix(rule, "rules.") {
+			return rule + "." + option.Name + "=" + field + "=" + value
+		}
+	}
+	return assignment
+}

@@ -1,0 +1,172 @@
+package generator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"sentinela/generator/internal/manifest"
+	"sentinela/generator/internal/tree"
+	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
+)
+
+// importSettings writes into the manifest all that the settings file holds and we did not add.
+func (d *draft) importSettings() error {
+	s := d.state
+	if err := s.refusal(nil, false); err != nil {
+		return err
+	}
+	if err := d.needsFormat2("import"); err != nil {
+		return err
+	}
+
+	file := d.importable(withoutEntries(tree.FromNode(s.Root)))
+	adopted, ledger := d.earlierLedger(file).Adopt(file)
+	d.recorded.Ledger = ledger
+	d.imported = true
+
+	inManifest := map[tree.ID]*tree.Value{}
+	for _, leaf := range d.own.Settings.Leaves() {
+		inManifest[leaf.ID] = leaf.Value
+	}
+	added := file.Filter(func(leaf tree.Leaf) bool { return adopted[leaf.ID] && !tree.Equal(inManifest[leaf.ID], leaf.Value) })
+
+	editor := manifest.Edit(d.own.Text)
+	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
+	editor.AddSettings(added)
+
+	d.pointOutCredentials(added)
+	d.pointOutRecipes(added)
+	return d.take(editor)
+}
+
+// withoutEntries leaves out our own handlers, and the groups and events that have no other.
+func withoutEntries(file *tree.Value) *tree.Value {
+	var leaves []tree.Leaf
+	for _, leaf := range file.Leaves() {
+		handlers := leaf.Value.At("hooks").Items()
+		if leaf.IsItem() && tree.IsUnder(leaf.Key, "hooks") && slices.ContainsFunc(handlers, isOurHandler) {
+			others := slices.DeleteFunc(slices.Clone(handlers), isOurHandler)
+			if len(others) == 0 {
+				continue
+			}
+			leaf.Value = leaf.Value.With([]string{"hooks"}, tree.NewList(others...))
+		}
+		leaves = append(leaves, leaf)
+	}
+	return tree.FromLeaves(leaves)
+}
+
+// importable leaves out what a manifest has no way to say. It stays in the file, as the user's own.
+func (d *draft) importable(file *tree.Value) *tree.Value {
+	shown := 0
+	return file.Filter(func(leaf tree.Leaf) bool {
+		top := tree.Prefixes(leaf.Key)[0]
+		if !holdsNull(leaf.Value) && !manifest.IsInherit(leaf) && !manifest.IsReserved(top) {
+			return true
+		}
+
+		if shown++; shown <= maxShown {
+			d.warnAt(leaf.Value, "a manifest cannot hold this value of %s, so it stays in this file alone", leaf.Key)
+		}
+		return false
+	})
+}
+
+// toTolerate names what the file has and apply would refuse, so that the manifest still gives the same file.
+func (d *draft) toTolerate(file *tree.Value) (names []*tree.Value) {
+	listed := map[string]bool{}
+	for _, name := range d.own.Tolerate {
+		listed[name] = true
+	}
+
+	for _, fault := range d.state.faultsOf(d.state.Root, file) {
+		if fault.refuses() && !listed[fault.name] {
+			listed[fault.name] = true
+			names = append(names, tree.NewString(fault.name))
+		}
+	}
+	return names
+}
+
+// warnAt warns of a value in the settings file.
+func (d *draft) warnAt(value *tree.Value, format string, args ...any) {
+	s := d.state
+	d.warn("%v", s.errorAt(s.Settings, s.Text, value.Offset, fmt.Errorf(format, args...)))
+}
+
+func (d *draft) pointOutCredentials(added *tree.Value) {
+	advice := "move it to your shell, or to --scope local, before you commit"
+	if d.state.Scope != Project {
+		advice = "keep those files out of any repository"
+	}
+
+	shown := 0
+	for _, leaf := range added.Leaves() {
+		for value := range leaf.Value.All {
+			if !value.Is(tree.String) || shown == maxShown {
+				continue
+			}
+			if kind, found := recipes.Credential(value.Key, value.Text); found {
+				shown++
+				d.warnAt(value, "%s holds what looks like a credential (%s), and now the manifest and the lock do too; %s",
+					leaf.Key, kind, advice)
+			}
+		}
+	}
+}
+
+func (d *draft) pointOutRecipes(added *tree.Value) {
+	imported := map[int]bool{}
+	for value := range added.At("hooks").All {
+		imported[value.Offset] = true
+	}
+
+	shown := 0
+	for _, handler := range settings.Handlers(d.state.Root.Member("hooks")) {
+		if recipe := RecipeFor(handler); recipe != "" && imported[handler.Start] && shown < maxShown {
+			shown++
+			d.warnAt(tree.FromNode(handler.Node), "the recipe %s could replace this hook; see: sentinela list %[1]s", recipe)
+		}
+	}
+}
+
+// RecipeFor names a recipe that may do the job of a hand-written hook, or returns "".
+// It goes by the event and the words of the command, the names of its scripts among them.
+func RecipeFor(handler settings.Handler) string {
+	const (
+		beforeTool = "PreToolUse"
+		afterTool  = "PostToolUse PostToolBatch"
+		attention  = "Notification Stop PermissionRequest"
+	)
+	jobs := []struct{ recipe, events, words string }{
+		{"prettier", afterTool, "prettier"},
+		{"format", afterTool, "gofmt goimports rustfmt black biome format formatter"},
+		{"pytest", afterTool, "pytest"},
+		{"typecheck", afterTool + " Stop", "tsc mypy pyright typecheck"},
+		{"stop-gate", "Stop", "test tests pytest lint"},
+		{"push-guard", beforeTool, "push"},
+		{"commit-gate", beforeTool, "commit"},
+		{"protect-files", beforeTool, "protect protected .env sensitive"},
+		{"notify", attention, "notify notification osascript afplay paplay notifier"},
+		{"briefing", "SessionStart", "status branch"},
+		{"snapshot", "PreCompact", "backup snapshot transcript"},
+		{"prompt-audit", "UserPromptSubmit", "log logger audit"},
+	}
+
+	line := strings.ToLower(handler.Command() + " " + handler.Member("args").Raw + " " + handler.Matcher())
+	words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
+	if strings.Contains(strings.NewReplacer("process.env", "", "os.env", "").Replace(line), ".env") {
+		words = append(words, ".env")
+	}
+
+	for _, job := range jobs {
+		mentioned := slices.ContainsFunc(strings.Fields(job.words), func(word string) bool { return slices.Contains(words, word) })
+		if mentioned && slices.Contains(strings.Fields(job.events), handler.Event.Key) {
+			return job.recipe
+		}
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+package generator
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/generator/internal/manifest"
+	"sentinela/generator/internal/tree"
+	"sentinela/recipes/hook/settings"
+)
+
+// Operation is what a [SettingEdit] does, spelt as in --set.
+type Operation string
+
+// The operations.
+const (
+	Assign   Operation = "="  // with no value, it takes the key out
+	Add      Operation = "+=" // adds the items that a list lacks
+	Subtract Operation = "-=" // takes items out of a list
+)
+
+// SettingEdit is a change under the manifest's [settings]. What it takes out and is inherited goes into off.
+type SettingEdit struct {
+	Key       string // with dots, such as permissions.deny
+	Operation Operation
+	JSON      string // the value, which for Add and Subtract is a list
+}
+
+// ParseSetting reads a value as a person types it. The client's type for the key decides how: text stays text, a list
+// takes one item or a JSON list, and anything else is JSON if it can be.
+func ParseSetting(key string, operation Operation, typed string) (SettingEdit, error) {
+	edit := SettingEdit{Key: key, Operation: operation}
+	path, err := tree.Split(key)
+	if err != nil || typed == "" && operation == Assign {
+		return edit, err
+	}
+
+	shape := shapeAt(path)
+	isList := slices.Equal(shape.Types, []string{"array"}) || len(path) == 2 && path[0] == "hooks"
+	switch {
+	case typed == "":
+		return edit, fmt.Errorf("%s takes a value", operation)
+	case operation != Assign && len(shape.Types) > 0 && !slices.Contains(shape.Types, "array"):
+		return edit, errors.New("is not a list; set it with =")
+	case isList || operation != Assign:
+		edit.JSON = typedList(typed, path[0] == "permissions").JSON()
+	default:
+		edit.JSON = typedValue(typed, isText(path, shape), path[len(path)-1] == "command").JSON()
+	}
+	return edit, nil
+}
+
+// IsList reports whether the edit's value is a list.
+func (e SettingEdit) IsList() bool { return strings.HasPrefix(e.JSON, "[") }
+
+// shapeAt returns what the client takes at a path, which is the zero Shape for a key that it does not have.
+func shapeAt(path []string) settings.Shape {
+	shape := settings.Keys()
+	for _, key := range path {
+		if shape.Values != nil {
+			shape = *shape.Values
+		} else {
+			shape = shape.Fields[key]
+		}
+	}
+	return shape
+}
+
+func isText(path []string, shape settings.Shape) bool {
+	return slices.Equal(shape.Types, []string{"string"}) || len(path) == 2 && path[0] == "env"
+}
+
+// typedValue takes the quotes off a JSON string, but for a command's, which the shell needs.
+func typedValue(typed string, isText, isCommand bool) *tree.Value {
+	if !json.Valid([]byte(typed)) || isCommand {
+		return tree.NewString(typed)
+	}
+	if value := tree.ParseJSON(typed); !isText || value.Is(tree.String) {
+		return value
+	}
+	return tree.NewString(typed)
+}
+
+// typedList splits rules on the commas outside their parentheses. Other items may hold commas anywhere.
+func typedList(typed string, splits bool) *tree.Value {
+	switch value := typedValue(typed, false, false); {
+	case value.Is(tree.List):
+		return value
+	case value.Is(tree.Table), value.Is(tree.String) && (!splits || value.Text != typed):
+		return tree.NewList(value)
+	case !splits:
+		return tree.NewStrings(typed)
+	}
+
+	depth := 0
+	isSeparator := func(r rune) bool {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		return r == ',' && depth == 0
+	}
+
+	list := tree.NewList()
+	for item := range strings.FieldsFuncSeq(typed, isSeparator) {
+		list.Children = append(list.Children, tree.NewString(strings.TrimSpace(item)))
+	}
+	return list
+}
+
+func (d *draft) editSettings(edits []SettingEdit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	if err := d.needsFormat2(manifest.SettingsKey); err != nil {
+		return err
+	}
+
+	inherited := d.joined.Inherited().Settings
+	return editEach(d, edits, func(editor *manifest.Editor, edit SettingEdit) error {
+		path, value, err := edit.read()
+		if err != nil {
+			return fmt.Errorf("settings.%s: %w", edit.Key, err)
+		}
+
+		switch {
+		case edit.Operation == Add:
+			editor.AppendSetting(path, value)
+		case edit.Operation == Subtract:
+			d.subtract(editor, path, value.Children, inherited.At(path...))
+		case value != nil:
+			editor.SetSetting(path, value)
+		case inherited.At(path...) != nil:
+			d.turnOff(editor.RemoveSetting(path), tree.Join(manifest.SettingsKey, path...))
+		default:
+			editor.RemoveSetting(path)
+		}
+		return nil
+	})
+}
+
+func (e SettingEdit) read() (path []string, value *tree.Value, err error) {
+	path, err = tree.Split(e.Key)
+	takesList := e.Operation == Add || e.Operation == Subtract
+	switch {
+	case err != nil || e.JSON == "" && !takesList:
+		return path, nil, err
+	case !json.Valid([]byte(e.JSON)):
+		return nil, nil, errors.New("the value is not JSON")
+	}
+
+	value = tree.ParseJSON(e.JSON)
+	switch {
+	case takesList && !value.Is(tree.List):
+		return nil, nil, fmt.Errorf("%s takes a list", e.Operation)
+	case holdsNull(value):
+		return nil, nil, errors.New("a manifest cannot hold null; to take the key out, leave the value empty")
+	}
+	return path, value, nil
+}
+
+func holdsNull(value *tree.Value) bool {
+	return value.Find(func(v *tree.Value) bool { return v.Is(tree.Null) }) != nil
+}
+
+func (d *draft) subtract(editor *manifest.Editor, path []string, items []*tree.Value, inherited *tree.Value) {
+	if len(items) == 0 {
+		return
+	}
+	editor.RemoveSetting(path, items...)
+
+	key := tree.Join(manifest.SettingsKey, path...)
+	for _, item := range items {
+		isIn := func(list *tree.Value) bool {
+			return slices.ContainsFunc(list.Items(), func(other *tree.Value) bool { return tree.Equal(item, other) })
+		}
+		if isIn(inherited) && item.Is(tree.String) {
+			d.turnOff(editor, key+"="+item.Text)
+		} else if !isIn(d.own.Settings.At(path...)) {
+			d.warn("the manifest's %s has no %.200s, so nothing is taken out; to manage what is only in %s, "+
+				"run: sentinela import", key, item.JSON(), d.state.Name(d.state.Settings))
+		}
+	}
+}
