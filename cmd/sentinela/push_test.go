@@ -102,7 +102,7 @@ func generatePush(random *rand.Rand) (setup, command string) {
 			"git config remote.origin.push "+pick("HEAD", "HEAD:main", "feature:refs/heads/master", "'refs/heads/*:refs/heads/mine/*'"),
 			"git config "+pick("remote.pushDefault upstream", "branch.feature.pushRemote upstream", "push.autoSetupRemote true", "branch.autoSetupMerge always"),
 			"git "+pick("checkout -b ", "switch -c ", "switch -b ", "branch -m ")+pick("feature/x", "new", "a..b", "new nowhere"),
-			"echo x "+pick(">> docs/index.md", ">> README.md"), "git "+pick("stash", "commit -am x", "checkout HEAD~2"),
+			"echo x "+pick(">> docs/index.md", ">> README.md"), "git "+pick("stash", "commit -am x", "checkout feature~1"),
 			"git tag -f v1", "git branch -D master", "git pack-refs --all", "cd "+pick("../wt", "../other", "src"),
 			"pushd "+pick("../wt", "../other")+pick("", " && popd"),
 		)

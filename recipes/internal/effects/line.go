@@ -80,6 +80,7 @@ func (l *line) walk(plan plan) *walk {
 	w.files.Gaps = l.follow(shell.Visitor{
 		Command:    w.command,
 		Unfamiliar: func(*shell.Command) { w.commands[len(w.commands)-1].Opaque = true },
+		Possible:   w.possible,
 		Redirect:   w.redirect,
 		Search:     func() bool { return w.searches },
 	})
@@ -153,6 +154,14 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 		w.gitRefs(call)
 		w.gitFiles(command, call, running.Unlisted())
 	})
+}
+
+func (w *walk) possible(running *shell.Command) {
+	for _, access := range files.Of(running, w.reads) {
+		if access.Write || w.reads {
+			w.files.Possible = append(w.files.Possible, File{Access: access, reach: access.On(w.line.disk)})
+		}
+	}
 }
 
 // gitRefs records a git command's push, commit or change of branch.

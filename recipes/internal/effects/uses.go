@@ -25,7 +25,9 @@ func (f File) Find(project string, wanted func(path string) bool) (found string,
 // Files is the uses of paths that a call makes, and what the search for them could not follow.
 type Files struct {
 	Uses []File
-	Gaps shell.Gaps
+	// Possible is the uses that the call makes only if a filter, which is not followed, lets those files through.
+	Possible []File
+	Gaps     shell.Gaps
 }
 
 // Match is a use of a file that was looked for.

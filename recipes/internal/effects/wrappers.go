@@ -47,7 +47,7 @@ func followWrapper(program *shell.Command) {
 				return
 			}
 		case isTextOption(args[i-1]):
-		case spellsCommand(command), changesFiles(command) && mayStartCommand(args[:i]):
+		case spellsCommand(command), mayBeCommand(command) && mayStartCommand(args[:i]):
 			program.Start(i, program.Dir)
 			return
 		case isScriptOption(args[i-1]) && spellsScript(args[i]):
@@ -81,11 +81,11 @@ func spellsCommand(command []string) bool {
 	}
 }
 
-// changesFiles recognises a program that [files.Of] knows. Such a name is also a common subcommand, as in tool env rm.
-func changesFiles(command []string) bool {
+// mayBeCommand recognises the commands that may also be a subcommand or a package's name, as rm is in tool env rm.
+func mayBeCommand(command []string) bool {
 	name := programOf(command)
 	isCommonWord := shell.HasWord("install patch test file tree stat time sort ls env command", name)
-	return len(command) > 1 && files.Knows(name) && !isCommonWord && !git.IsProgram(name)
+	return len(command) > 1 && (files.Knows(name) && !isCommonWord || shell.IsShell(name))
 }
 
 // mayStartCommand reports whether a command may follow these words: a program alone, or one that has said "run this".
@@ -110,6 +110,6 @@ func spellsScript(text string) bool {
 
 	return slices.ContainsFunc(strings.FieldsFunc(text, isSeparator), func(part string) bool {
 		command := strings.Fields(part)
-		return len(command) > 1 && (spellsCommand(command) || changesFiles(command))
+		return len(command) > 1 && (spellsCommand(command) || mayBeCommand(command))
 	})
 }

@@ -70,15 +70,18 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	}
 
 	files := pass.Effects().Writes()
-	if found := findConfig(pass.Project, files); found != "" {
+	if found := findConfig(pass.Project, files.Uses); found != "" {
 		return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, found))
+	}
+	if found := findConfig(pass.Project, files.Possible); found != "" {
+		return engine.Ask("config-guard: this may change %s, which governs this agent's hooks.", shown(pass, found))
 	}
 	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
 }
 
 // findConfig returns a guarded path that the uses reach, or "". The paths are few, so no folder is searched for them.
-func findConfig(project string, files effects.Files) string {
-	if len(files.Uses) == 0 {
+func findConfig(project string, uses []effects.File) string {
+	if len(uses) == 0 {
 		return ""
 	}
 
@@ -93,7 +96,8 @@ func findConfig(project string, files effects.Files) string {
 		})
 	}
 
-	return files.FindAmong(places, func(path string) bool { return isPlace(path) || inAnyProject.Match(path) }).Found
+	isConfig := func(path string) bool { return isPlace(path) || inAnyProject.Match(path) }
+	return effects.Files{Uses: uses}.FindAmong(places, isConfig).Found
 }
 
 // configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.

@@ -67,7 +67,7 @@ func (g *protectFiles) Canary() (hook.ToolCall, bool) {
 
 func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	files := g.filesOf(pass.Effects())
-	match := g.find(pass, files)
+	match := g.find(pass, files.Uses)
 
 	switch {
 	case match.Found != "" && match.Write:
@@ -80,13 +80,18 @@ func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 		return engine.Ask("protect-files cannot check this command: %s holds too many files to search.",
 			effects.Readable(match.TooLarge)), nil
 	}
+
+	if possible := g.find(pass, files.Possible); possible.Found != "" {
+		return engine.Ask("protect-files cannot tell whether a filter here lets the protected file %s through.",
+			shown(pass, possible.Found)), nil
+	}
 	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
 }
 
 // find returns a use of a protected file. A bare name such as .env is protected from changes in the project's
 // checkouts, and from being read anywhere.
-func (g *protectFiles) find(pass *engine.Pass, files effects.Files) (match effects.Match) {
-	if len(files.Uses) == 0 { // as in most calls
+func (g *protectFiles) find(pass *engine.Pass, uses []effects.File) (match effects.Match) {
+	if len(uses) == 0 { // as in most calls
 		return match
 	}
 
@@ -96,7 +101,7 @@ func (g *protectFiles) find(pass *engine.Pass, files effects.Files) (match effec
 		return anywhere(path) && (inProject(path) || sharesRepository(pass.Project, filepath.Dir(path)))
 	}
 
-	for _, use := range files.Uses {
+	for _, use := range uses {
 		wanted := anywhere
 		if use.Write {
 			wanted = isKept

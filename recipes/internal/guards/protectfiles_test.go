@@ -42,9 +42,18 @@ func TestEveryWriterIsFollowedThroughAList(t *testing.T) {
 		git ls-files --others | xargs -d '\n' rm
 		find . -regextype posix-extended -regex '.*(env|x)' -delete
 		find . -newerct 2020-01-01 -delete
+		find . -type f | grep -v -e docs -e .git | xargs rm
+		ls -A | xargs rm
+		ls web/.. | grep web | xargs rm -r
+		git grep --untracked -l KEY | xargs sed -i s/a/b/
 		RM .env`)
+	g.expect("Bash", "ask: whether a filter here lets the protected file", `
+		find . -type f | grep -P 'x$' | xargs rm
+		find . -type f | awk '/x/' | sort | grep -v y | xargs -I{} sudo rm {}`)
 	g.expect("Bash", "", `
 		find . -name .env | xargs gzip -c; find . -name .env | xargs cat
+		find docs -type f | grep -P 'x$' | xargs rm; find . | grep -P x | xargs wc; find . | grep -e .md | xargs rm
+		ls web | xargs -I{} rm web/{}; git grep --untracked -l absent | xargs sed -i s/a/b/
 		find . -regextype posix-extended -name '*.md' -delete
 		docker run --rm image rm -rf web; aws s3 rm --recursive web; tool env rm .env; ssh host rm .env`)
 }

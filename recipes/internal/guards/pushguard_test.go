@@ -29,6 +29,7 @@ var pushCases = []struct{ setup, command, want string }{
 	{"", "git checkout abcdef12; git push", onMain},
 	{"", "git branch -m fix/login; git push origin HEAD", onMain},
 	{"", "git switch --no-such-flag feature; git push", unsure},
+	{"echo x > b; git stash -q", "git stash branch fix/b; git push", onMain},
 	{"", "git fetch; git checkout nowhere; git push", unsure},
 	{"echo x > a", "git checkout feature; git push", onMain},
 	{"echo x > a", "git switch feature 2>&1 | tail -1 && git push", onMain},
@@ -122,6 +123,7 @@ func TestPushThroughWrappers(t *testing.T) {
 		conda run -n dev git push
 		never-heard-of-it git push
 		never-heard-of-it --level 3 exec -- /usr/bin/git -C . push origin HEAD
+		never-heard-of-it git -c alias.p=push p
 		never-heard-of-it sh -c 'git push'
 		never-heard-of-it --run 'make && git push'
 		retry 3 with-token gh api -X DELETE repos/o/r/git/refs/heads/main

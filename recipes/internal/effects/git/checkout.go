@@ -31,7 +31,7 @@ func (c *Call) checkout() shell.Status {
 	}
 
 	switch {
-	case c.isMisspelt(o):
+	case c.isMisspelt(o), created == "" && o.Has("-b", "-c", "-B", "-C"):
 		return shell.Fails
 	case created != "":
 		return c.switchToNew(created, name, o)

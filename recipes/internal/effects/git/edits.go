@@ -35,7 +35,7 @@ func (c *Call) editRef() {
 	case c.Subcommand == "symbolic-ref" && o.Operand(1) != "":
 		c.setRef(name, true)
 		c.cmd.Record(c.key("symbolic")+name, o.Operand(1))
-	case c.Subcommand == "stash" && name == "branch":
+	case c.Subcommand == "stash" && name == "branch" && c.canCreate(o.Operand(1), false):
 		c.setRef(heads+o.Operand(1), true)
 		c.moveHead(heads + o.Operand(1))
 	}

@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sentinela/recipes/internal/effects/shell"
@@ -46,7 +45,10 @@ func (c *Call) query() (status shell.Status, answered bool) {
 			c.cmd.Print(shell.Unknown)
 			return c.verify(name), true
 		}
-	case "diff", "diff-index", "merge-base", "ls-remote", "grep":
+	case "grep":
+		c.grepFiles()
+		return shell.Unsure, true
+	case "diff", "diff-index", "merge-base", "ls-remote":
 		c.cmd.Print(shell.Unknown)
 		return shell.Unsure, true
 	case "status", "log", "show":
@@ -118,20 +120,27 @@ func (c *Call) listFiles(o shell.Options) shell.Status {
 		return shell.Likely
 	}
 
-	dir := paths.Physical(c.dir)
-	prefix := paths.Shown(c.repo().Top, dir)
-	options := slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool {
-		return arg == "--" || slices.Contains(o.Operands, arg)
-	})
-
-	names := c.entries(append(o.After(1), cmp.Or(o.Operand(0), ".")), append([]string{"ls-files", "-z"}, options...))
-	for i, name := range names {
-		if relative, err := filepath.Rel(prefix, name); err == nil {
-			names[i] = filepath.ToSlash(relative)
-		}
-	}
-	c.cmd.PrintFiles(names)
+	c.printFiles()
 	return shell.Likely
+}
+
+// grepFiles models git grep -l, by asking git the same.
+func (c *Call) grepFiles() {
+	const modelled = "-l -L --files-with-matches --name-only -z -e -E -F -P -i -w -I --untracked"
+	o := shell.ParseOptions(c.Args, "-e=")
+	listsNames := o.Has("-l", "-L", "--files-with-matches", "--name-only")
+	if !listsNames || !o.Only(modelled) || !shell.Known(strings.Join(c.Args, "")) || !c.cmd.ListsFiles() {
+		c.cmd.Print(shell.Unknown)
+		return
+	}
+	c.printFiles()
+}
+
+// printFiles runs the command itself, which must be one that only lists files.
+func (c *Call) printFiles() {
+	here := []string{"-C", paths.Physical(c.dir), "--work-tree", c.repo().Top, c.Subcommand, "-z"}
+	output := c.git(nil, append(here, c.Args...)...)
+	c.cmd.PrintFiles(strings.FieldsFunc(output, func(r rune) bool { return r == 0 }))
 }
 
 // symbolicTarget returns what git symbolic-ref prints, or "" where it fails.

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,20 @@ func filterNamed(name string) filterModel {
 
 // filter models the plain uses of the programs that cut a name out of another's output, or test it.
 func (w *walker) filter(c *Command) (Status, bool) {
+	status, modelled := w.plainFilter(c)
+	if !w.searched || !w.capturing || !HasWord("grep egrep rg sed awk head tail sort uniq shuf tac perl", c.Name) {
+		return status, modelled
+	}
+
+	// find . | grep -P x: any of the files may come out.
+	w.stdout.candidates = w.stdin.candidates
+	if !modelled && c.Name != "sort" && c.Name != "uniq" {
+		w.stdout.candidates += w.stdin.text
+	}
+	return status, modelled
+}
+
+func (w *walker) plainFilter(c *Command) (Status, bool) {
 	const longest = 64 << 10
 
 	model := filterNamed(c.Name)
@@ -57,7 +72,7 @@ func (w *walker) filter(c *Command) (Status, bool) {
 		return Unsure, false
 	}
 
-	isQuiet := isGrep && ParseOptions(args, "").Has("-q")
+	isQuiet := isGrep && ParseOptions(args, "-e=").Has("-q")
 	if len(out) > 0 && !isQuiet {
 		w.print(strings.Join(out, "\n") + "\n")
 	}
@@ -76,17 +91,27 @@ func mapped(lines []string, change func(string) string) []string {
 }
 
 func grep(args, lines []string) ([]string, bool) {
-	options := ParseOptions(args, "")
-	if len(options.Operands) != 1 || !options.Only("-E -F -x -w -i -q -v -s") {
-		return nil, false
-	}
-	expr, valid := grepPattern(options.Operand(0), options)
-	if !valid {
+	options := ParseOptions(args, "-e=")
+	patterns := append(options.Values("-e"), options.Operands...)
+	readsInput := len(options.Operands) == 0 || len(patterns) == 1
+	if len(patterns) == 0 || !readsInput || !options.Only("-e -E -F -x -w -i -q -v -s") {
 		return nil, false
 	}
 
+	var expressions []*regexp.Regexp
+	for _, pattern := range patterns {
+		expr, valid := grepPattern(pattern, options)
+		if !valid {
+			return nil, false
+		}
+		expressions = append(expressions, expr)
+	}
+
 	inverted := options.Has("-v")
-	return slices.DeleteFunc(lines, func(line string) bool { return expr.MatchString(line) == inverted }), true
+	return slices.DeleteFunc(lines, func(line string) bool {
+		matches := func(expr *regexp.Regexp) bool { return expr.MatchString(line) }
+		return slices.ContainsFunc(expressions, matches) == inverted
+	}), true
 }
 
 // sed models one substitution.

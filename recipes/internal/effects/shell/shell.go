@@ -55,6 +55,8 @@ type Visitor struct {
 	Unfamiliar func(*Command)
 	// Knows reports whether a name in lower case is a program that matters, which is then known in any case.
 	Knows func(name string) bool
+	// Possible sees, in the place of Command, a program with files that it may or may not be given.
+	Possible func(*Command)
 	// Redirect sees each file that a redirection opens.
 	Redirect func(Redirect)
 	// Search is asked before the slow work of listing files, or of going through a long list. Nil means no:

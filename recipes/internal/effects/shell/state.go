@@ -54,8 +54,12 @@ type world struct {
 	unlisted  bool // a list of files has been left unknown, for want of a search
 }
 
-// stream is text, and the file that it came from if it was read from one.
-type stream struct{ text, file string }
+// stream is what a program reads or prints.
+type stream struct {
+	text       string
+	file       string // that it was read from, if any
+	candidates string // a list of files, of which the unknown part of the text may hold any
+}
 
 // flow says whether statements run, or are being left. Each value leaves more than the one before.
 type flow int

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os/exec"
 	"path"
 	"slices"
@@ -135,14 +136,30 @@ func (w *walker) lookUp(name string) Status {
 	return Succeeds
 }
 
-// ls prints the files that it is given. What is in a folder stays unknown.
+// ls prints the files that it is given, or what is in one folder.
 func (w *walker) ls(c *Command) {
+	defer w.print(Unknown) // the line may have made more
+
 	options := ParseOptions(c.Args[1:], "")
-	if len(options.Operands) > 0 && options.Only("-1 -a -A -d") && c.ListsFiles() {
-		isEntered := func(name string) bool { return !options.Has("-d") && paths.IsDir(c.Path(name)) }
-		c.PrintFiles(slices.DeleteFunc(options.Operands, isEntered))
+	if !options.Only("-1 -a -A -d") || !c.ListsFiles() {
+		return
 	}
-	w.print(Unknown)
+
+	isEntered := func(name string) bool { return !options.Has("-d") && paths.IsDir(c.Path(name)) }
+	dir := cmp.Or(options.Operand(0), ".")
+	if len(options.Operands) > 1 || !isEntered(dir) {
+		c.PrintFiles(slices.DeleteFunc(options.Operands, isEntered))
+		return
+	}
+
+	var names []string
+	entries, _ := w.readDir(w.visit.Disk.Physical(c.Path(dir)))
+	for _, entry := range entries {
+		if options.Has("-a", "-A") || !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	c.PrintFiles(names)
 }
 
 func (w *walker) cat(c *Command) Status {

@@ -20,8 +20,33 @@ func (w *walker) xargs(c *Command) Status {
 	if placeholder == "" && options.Has("-i", "--replace") {
 		placeholder = "{}"
 	}
-	items := xargsItems(w.stdin.text, options, placeholder != "")
 
+	if candidates := w.stdin.candidates; candidates != "" && w.visit.Possible != nil {
+		w.tentatively(func() { w.runBatches(command, placeholder, options, candidates) })
+	}
+	return w.runBatches(command, placeholder, options, w.stdin.text)
+}
+
+// tentatively shows the commands of run to [Visitor.Possible], and keeps nothing of what they do.
+func (w *walker) tentatively(run func()) {
+	visit := w.visit
+	before := w.snapshot()
+
+	w.stdin = stream{}
+	w.visit.Redirect = nil
+	w.visit.Unfamiliar = nil
+	w.visit.Command = func(c *Command) (Status, bool) {
+		visit.Possible(c)
+		return Unsure, false
+	}
+	run()
+
+	w.visit = visit
+	w.state = before
+}
+
+func (w *walker) runBatches(command []string, placeholder string, options Options, input string) Status {
+	items := xargsItems(input, options, placeholder != "")
 	if placeholder != "" {
 		for _, item := range items {
 			w.execApart(replaced(command, placeholder, item))
