@@ -8,7 +8,8 @@ import (
 	"sentinela/recipes/entry"
 )
 
-// reviewMigration warns of what the user added to entries of format 1, which go with them.
+// reviewMigration warns of what the user added to entries of format 1, which go with them, and of rules
+// whose meaning changes.
 func (p *Plan) reviewMigration(s *State) {
 	migrates := false
 	for _, e := range s.Entries {
@@ -21,6 +22,13 @@ func (p *Plan) reviewMigration(s *State) {
 			problem := fmt.Errorf("the entry of %s has your own %s, which the one entry for %s does not take over",
 				e.id(), strings.Join(added, " and "), e.Event.Key)
 			p.warn("%v", s.errorAt(s.Settings, s.Text, e.Start, problem))
+		}
+	}
+
+	before, _ := s.Uses() // a manifest that cannot be read as version 1 has no behaviour to change
+	for _, use := range before {
+		for _, change := range use.ChangesOnMigration() {
+			p.warn("%s %s", use.ID(), change)
 		}
 	}
 

@@ -27,9 +27,6 @@ const (
 	Table    = Kind(engine.Table) // a list, of which each value is "key=value"
 )
 
-// ModeOption names the option with which a guard or a rule only watches.
-const ModeOption = "mode"
-
 // Rows yields the keys and values of a [Table].
 func Rows(values []string) iter.Seq2[string, string] { return engine.TextTable(values).All() }
 

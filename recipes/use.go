@@ -7,6 +7,7 @@ import (
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/rules"
 )
 
 // Use is a recipe with options, or a rule.
@@ -92,6 +93,14 @@ func (u Use) Advice(dir string) string {
 
 // OffVariable carries the local manifest's off to the project's hooks, as a list like that of SENTINELA_SKIP.
 const OffVariable = engine.OffVariable
+
+// ChangesOnMigration says how a use of format 1 will behave in format 2, where that differs.
+func (u Use) ChangesOnMigration() []string {
+	if rule, isRule := u.check().Runner.(*rules.Rule); isRule && u.Format <= engine.Format1 {
+		return rule.ChangesInFormat2()
+	}
+	return nil
+}
 
 // Skipped reports whether a value of SENTINELA_SKIP names the use.
 func (u Use) Skipped(list string) bool {

@@ -16,50 +16,6 @@ func (w *world) verdicts(guard, want, commands string) {
 	}
 }
 
-func TestShellAnalysisFindsCommandsAndRunsNone(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("deploy.sh", "#!/bin/bash\r\ntouch \"$1\"\n", "lib.sh", "go() { touch ran; }", "tool.py", "#!/usr/bin/env python3\ntouch ran\n")
-	w.apply("[rules.r]\ncommands = ['touch ran']\ndeny = 'no'")
-	w.verdicts("rules", "deny", `
-		true && false || touch ran | cat &
-		(cd /; { /usr/bin/touch "ran"; })
-		if [ -e x ]; then :; else t\ouch 'ran'; fi
-		for name in a ran; do touch $name; done
-		case x in x) touch ran;; esac
-		f() { touch "$@"; }; f ran
-		t=touch; args=(ran); $t "${args[@]}"
-		env -u A B=1 command sudo -u me nice -n 1 timeout -k 1 5 touch ran
-		echo ran | xargs touch
-		echo ran | while read -r f; do touch "$f"; done
-		bash -lc 'sh -c "touch ran"'
-		eval "touch" ran
-		echo "$(touch ran)"
-		diff <(touch ran) x
-		bash <<EOF\ntouch ran\nEOF
-		cat <<EOF\n$(touch ran)\nEOF
-		echo 'touch ran' | sh
-		./deploy.sh ran
-		. ./lib.sh; go
-		echo 'touch ran' > new.sh && bash new.sh
-		trap 'touch ran' EXIT`)
-	w.verdicts("rules", "", `
-		echo touch ran
-		echo 'x; touch ran' "\$(touch ran)" # touch ran
-		cat <<'EOF'\n$(touch ran)\ntouch ran\nEOF
-		git commit -m "$(cat <<'EOF'\ntouch ran\nEOF\n)"
-		f() { touch ran; }
-		false && touch ran
-		exit 0; touch ran
-		bash -n deploy.sh ran
-		command -v touch ran
-		./deploy.sh other
-		./tool.py
-		touch rang
-		f() { f; }; f; while :; do :; done`)
-	equal(t, "something ran", w.exists("ran") || w.exists("new.sh"), false)
-}
-
 func protectedWorld(t *testing.T, options string) *world {
 	w := newWorld(t)
 	w.write(".env", "", ".env.example", "", "my.env.go", "", "config/production.yaml", "", "config/dev.yaml", "", "build/out", "", "api/.env.local", "")

@@ -111,7 +111,7 @@ func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		if !pass.FromUser() {
 			return hook.Reply{}, nil
 		}
-		return hook.Reply{}, errors.Join(pass.ResetRetries(), beginTurn(pass), o.startBaseline(pass))
+		return hook.Reply{}, errors.Join(pass.ResetRetries(), BeginTurn(pass), expectGate(pass), o.startBaseline(pass))
 	case "Stop":
 		decided := announceGate(pass)
 		defer func() { decided(reply.Decision == hook.Deny) }()

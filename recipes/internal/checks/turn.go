@@ -43,19 +43,32 @@ func (t turn) save(pass *engine.Pass) error {
 	return pass.Note("turn").Set(string(data))
 }
 
-// beginTurn marks the start, unless the last turn's changes are still to be checked.
-func beginTurn(pass *engine.Pass) error {
+// BeginTurn marks the start, unless the last turn's changes are still to be checked.
+func BeginTurn(pass *engine.Pass) error {
 	t := loadTurn(pass)
 	if t.Waiting != nil {
 		t.Servers = slices.Compact(slices.Sorted(slices.Values(append(t.Servers, t.Waiting...))))
-		return errors.Join(t.save(pass), expectGate(pass))
+		return t.save(pass)
 	}
 
 	t.Transcript = 0
 	if info, err := os.Stat(pass.TranscriptPath); err == nil {
 		t.Transcript = info.Size()
 	}
-	return errors.Join(t.save(pass), treeAtPrompt(pass).Save(pass.Note("tree at start")), expectGate(pass))
+	return errors.Join(t.save(pass), treeAtPrompt(pass).Save(pass.Note("tree at start")))
+}
+
+// TurnEdits lists the files that the agent has edited since the check's [BeginTurn], or none if it is still at work.
+func TurnEdits(pass *engine.Pass) ([]string, error) {
+	t := loadTurn(pass)
+	if !pass.Probe {
+		if over, err := t.isOver(pass); !over {
+			return nil, err
+		}
+	}
+
+	now := engine.Shared(pass.Call, "tree at stop", func() changes.Snapshot { return changes.Take(pass.Root()) })
+	return t.ownChanges(pass, now).Edited, nil
 }
 
 // isOver reports whether the agent has finished, and could fix what a check finds.

@@ -22,12 +22,14 @@ type Effects struct {
 	Pushes   []Push
 	Commits  []Commit
 	Emptied  []string // the files that a redirection would truncate
+	Edits    []Edit   // the text that the call is known to put in files
 	Gaps     shell.Gaps
 	// Disk is where to read folders, so that all the checks of the call share one reading of each.
 	Disk *paths.Disk
 
 	line          *line
 	writes, reads func() Files
+	withBranches  func() *Effects
 }
 
 // Command is one program that would run. A wrapper such as sudo is one too, and comes before the program it starts.
@@ -43,6 +45,10 @@ type Command struct {
 	GitCwd string
 	// Opaque is set for a program whose workings the analysis does not follow.
 	Opaque bool
+	// Starter is the wrapper or the script that starts it, or nil.
+	Starter *Command
+	// Branch is set only by [Effects.WithBranches].
+	Branch string
 }
 
 // Analyze returns the effects of a call that starts in dir.
@@ -61,7 +67,11 @@ func analyze(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
 	case tool.Path == "":
 		return ofAccesses(nil, disk)
 	}
-	return ofAccesses([]files.Access{{Path: shell.Join(dir, tool.Path), Write: tool.IsEdit()}}, disk)
+
+	path := shell.Join(dir, tool.Path)
+	effects := ofAccesses([]files.Access{{Path: path, Write: tool.IsEdit()}}, disk)
+	effects.Edits = editsOf(tool, path)
+	return effects
 }
 
 // Writes returns the files that the call would change, move or delete.
@@ -72,7 +82,14 @@ func (e *Effects) Writes() Files { return e.writes() }
 func (e *Effects) ReadsAndWrites() Files { return e.reads() }
 
 func ofLine(script, dir string, disk *paths.Disk) *Effects {
-	l := &line{script: script, dir: dir, disk: disk, answers: git.Cache{}}
+	effects := (&line{script: script, dir: dir, disk: disk, answers: git.Cache{}}).effects()
+	effects.withBranches = sync.OnceValue(func() *Effects {
+		return (&line{script: script, dir: dir, disk: disk, answers: git.Cache{}, branches: true}).effects()
+	})
+	return effects
+}
+
+func (l *line) effects() *Effects {
 	first := l.skim(false)
 
 	return &Effects{
@@ -80,8 +97,9 @@ func ofLine(script, dir string, disk *paths.Disk) *Effects {
 		Pushes:   l.withRefusedSwitches(first),
 		Commits:  first.commits,
 		Emptied:  first.emptied,
+		Edits:    first.edits,
 		Gaps:     first.files.Gaps,
-		Disk:     disk,
+		Disk:     l.disk,
 		line:     l,
 		writes:   sync.OnceValue(func() Files { return l.complete(first) }),
 		reads:    sync.OnceValue(func() Files { return l.complete(l.skim(true)) }),

@@ -21,6 +21,8 @@ type line struct {
 	script string
 	dir    string
 	disk   *paths.Disk
+	// branches is set to find the branch of each command and file.
+	branches bool
 
 	walking sync.Mutex // guards answers
 	answers git.Cache
@@ -44,8 +46,10 @@ type walk struct {
 	pushes   []Push
 	commits  []Commit
 	switches []branchSwitch
-	start    position // of the way through the line that is being followed
+	start    position   // of the way through the line that is being followed
+	running  []*Command // the last command, after those that start it
 	emptied  []string
+	edits    []Edit
 	files    Files
 
 	// What the plan left out, and whether that has turned out to matter.
@@ -57,7 +61,7 @@ type walk struct {
 
 // skim finds the commands and the pushes, and the files that the line itself names.
 func (l *line) skim(reads bool) *walk {
-	w := l.walk(plan{reads: reads, skipsRefs: true})
+	w := l.walk(plan{reads: reads, skipsRefs: !l.branches})
 	if w.needsRefs {
 		return l.walk(plan{reads: reads})
 	}
@@ -82,6 +86,7 @@ func (l *line) walk(plan plan) *walk {
 		Unfamiliar: func(*shell.Command) { w.commands[len(w.commands)-1].Opaque = true },
 		Possible:   w.possible,
 		Redirect:   w.redirect,
+		Write:      w.write,
 		Search:     func() bool { return w.searches },
 	})
 	return w
@@ -132,6 +137,8 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 	w.noteStart(running)
 	command := &Command{Name: running.Name, Args: running.Args[1:], Dir: running.Dir, Spans: running.Spans()}
 	w.commands = append(w.commands, command)
+	w.noteStarter(command, running.Depth)
+	firstUse := len(w.files.Uses)
 
 	for _, redirect := range running.Redirects() {
 		w.use(command, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.Unlisted)
@@ -145,6 +152,7 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 		}
 	}
 	w.pushes = append(w.pushes, forgePushes(forge.OfCommand(running), running.Dir)...)
+	w.noteBranches(running, command, firstUse)
 
 	return git.Simulate(running, w.line.answers, func(call *git.Call) {
 		if call.Certain() {
@@ -153,6 +161,7 @@ func (w *walk) command(running *shell.Command) (shell.Status, bool) {
 		}
 		w.gitRefs(call)
 		w.gitFiles(command, call, running.Unlisted())
+		w.noteBranches(running, command, firstUse)
 	})
 }
 
@@ -162,6 +171,13 @@ func (w *walk) possible(running *shell.Command) {
 			w.files.Possible = append(w.files.Possible, File{Access: access, reach: access.On(w.line.disk)})
 		}
 	}
+}
+
+func (w *walk) noteStarter(command *Command, depth int) {
+	if depth > 0 {
+		command.Starter = w.running[depth-1]
+	}
+	w.running = append(w.running[:depth], command)
 }
 
 // gitRefs records a git command's push, commit or change of branch.

@@ -12,6 +12,8 @@ type File struct {
 	files.Access
 	// By is the command that makes it. It is nil for a file tool, and for a redirection as the shell opens it.
 	By *Command
+	// Branch is that of the working tree which holds the file. It is set only by [Effects.WithBranches].
+	Branch string
 
 	reach *files.Reach
 }

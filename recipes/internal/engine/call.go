@@ -22,6 +22,8 @@ type Call struct {
 	Probe bool
 	// SkippedGuards, if set, names the guards of any scope that a value of [SkipVariable] would turn off.
 	SkippedGuards func(list string) []string
+	// Past is set for a call from a transcript. What its files held before it is no longer known.
+	Past bool
 
 	isPart  bool // of a call that stands for several
 	effects func() *effects.Effects
@@ -45,6 +47,7 @@ func NewCall(payload hook.Payload, project string) *Call {
 func (c *Call) withInput(input string) *Call {
 	rewritten := NewCall(c.WithInput(input), c.Project)
 	rewritten.Probe = c.Probe
+	rewritten.Past = c.Past
 	return rewritten
 }
 

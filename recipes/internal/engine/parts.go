@@ -24,6 +24,7 @@ func (c *Call) parts() (calls []*Call) {
 	for _, payload := range payloads {
 		part := NewCall(payload, c.Project)
 		part.Probe = c.Probe
+		part.Past = c.Past
 		part.isPart = true
 		calls = append(calls, part)
 	}

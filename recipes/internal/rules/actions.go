@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"cmp"
-
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/text"
@@ -42,32 +40,52 @@ func (r *Rule) actions() (actions []action) {
 func (r *Rule) act(pass *engine.Pass, m match) (reply hook.Reply, err error) {
 	switch {
 	case r.Deny != "":
-		reply = engine.Deny("Rule %s: %s", pass.Check.Name, r.Deny)
+		reply = engine.Deny("Rule %s: %s", pass.Check.Name, m.withDetail(r.Deny))
 	case r.Ask != "":
-		reply = engine.Ask("Rule %s: %s", pass.Check.Name, r.Ask)
+		reply = engine.Ask("Rule %s: %s", pass.Check.Name, m.withDetail(r.Ask))
+	case r.Allow:
+		reply = hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + pass.Check.Name}
+	case r.tellsOnce(pass.Check.Format):
+		reply = r.tellOnce(pass)
 	case r.Rewrite != "":
 		return r.rewrite(pass, m)
 	case r.Script != "":
-		reply, err = r.runScript(pass, m.file)
+		reply, err = r.runScript(pass, m)
 	default:
 		reply = hook.Reply{Context: r.Context, Message: r.Message}
 	}
 
-	if err != nil || !r.event().SendsBack() {
+	if err != nil || !r.event().SendsBack() || pass.Check.Watches() {
 		return reply, err
 	}
 	return r.withinRetries(pass, reply)
 }
 
+func (m match) withDetail(reason string) string {
+	if m.detail == "" {
+		return reason
+	}
+	return reason + "\n" + m.detail
+}
+
+// retries returns how many times in a row the rule may send the agent back, or 0 if it must be told.
+func (r *Rule) retries() int {
+	switch {
+	case r.Retries == 0 && r.Script != "":
+		return 3
+	case r.Retries == 0 && r.ComparesFiles():
+		return 1
+	}
+	return r.Retries
+}
+
 // withinRetries lets a reply send the agent back only so many times in a row.
 func (r *Rule) withinRetries(pass *engine.Pass, reply hook.Reply) (hook.Reply, error) {
-	const scriptRetries = 3
-
 	if reply.Decision == "" && reply.Context == "" {
 		return reply, pass.ResetRetries()
 	}
 
-	retry, err := pass.MayRetry(cmp.Or(r.Retries, scriptRetries))
+	retry, err := pass.MayRetry(r.retries())
 	switch {
 	case retry && err == nil:
 		return reply, nil

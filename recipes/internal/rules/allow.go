@@ -5,17 +5,18 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/effects/shell"
-	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/paths"
 )
 
-// allow skips a permission prompt, so it takes nothing on trust: the line must be literal, and match to the letter.
-func (r *Rule) allow(pass *engine.Pass) hook.Reply {
-	if len(r.Commands) > 0 && !r.allowsLine(pass.Tool) || len(r.Paths) > 0 && !r.allowsFile(pass) {
-		return hook.Reply{}
-	}
-	return hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + pass.Check.Name}
+// allows is asked once the conditions hold of some command. Skipping a permission prompt takes nothing on trust:
+// the line must be literal, and all of it must match to the letter.
+func (m *matcher) allows() bool {
+	isLeftOut := func(command *effects.Command) bool { return m.excuses(command) || !m.isOnBranch(command.Branch) }
+	return (len(m.Commands) == 0 || m.allowsLine(m.call.Tool)) &&
+		(len(m.Paths) == 0 || m.allowsFile()) &&
+		!slices.ContainsFunc(m.effects().Commands, isLeftOut)
 }
 
 func (r *Rule) allowsLine(tool hook.ToolCall) bool {
@@ -40,7 +41,8 @@ func (r *Rule) allowsLine(tool hook.ToolCall) bool {
 	return true
 }
 
-func (r *Rule) allowsFile(pass *engine.Pass) bool {
-	actual := paths.Physical(paths.Join(pass.Cwd, pass.Tool.Path))
-	return pass.Tool.Path != "" && paths.Inside(paths.Physical(pass.Root()), actual) && r.pathTest(pass.Root())(actual)
+func (m *matcher) allowsFile() bool {
+	root := m.call.Root()
+	actual := paths.Physical(paths.Join(m.call.Cwd, m.call.Tool.Path))
+	return m.call.Tool.Path != "" && paths.Inside(paths.Physical(root), actual) && m.pathTest(root, m.Paths)(actual)
 }

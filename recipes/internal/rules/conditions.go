@@ -2,126 +2,171 @@ package rules
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/rules/pattern"
 )
 
 // match is how a call meets a rule's conditions.
 type match struct {
 	commands []*effects.Command // those that match the rule's
 	file     string
+	detail   string     // what was found, where the call does not show it at a glance
 	gaps     shell.Gaps // what the analysis could not follow
 }
 
-func (r *Rule) match(pass *engine.Pass) (m match, holds bool) {
-	m.file = cmp.Or(pass.Tool.Path, pass.FilePath)
+// matcher holds one call against one rule.
+type matcher struct {
+	*Rule
+	call   *engine.Call
+	strict bool
+	// imagined is set for one of the rule's examples. What only a real repository could tell is then taken to hold.
+	imagined bool
+	// onBranches is set once the other conditions hold: only then are branches looked up.
+	onBranches bool
+}
 
-	if r.Prompt != "" && (!pass.FromUser() || !regexp.MustCompile(r.Prompt).MatchString(pass.Prompt)) {
-		return m, false
+func (r *Rule) matcherFor(pass *engine.Pass) matcher {
+	return matcher{Rule: r, call: pass.Call, strict: r.isStrict(pass.Check.Format)}
+}
+
+// match tries the conditions that the call alone decides, the cheapest first.
+func (m *matcher) match() (found match, holds bool) {
+	if !m.promptHolds() || !m.inputHolds() {
+		return found, false
 	}
 
-	if len(r.Commands) > 0 {
-		m.gaps = pass.Effects().Gaps
-		m.commands = r.matchingCommands(pass.Effects().Commands)
-		if len(m.commands) == 0 {
-			return m, false
+	found, holds = m.matchEffects()
+	if !holds || len(m.Branches) == 0 {
+		return found, holds
+	}
+
+	m.onBranches = true
+	if len(m.Commands) > 0 || m.isAboutFiles() {
+		return m.matchEffects()
+	}
+	return found, m.callIsOnBranch()
+}
+
+func (m *matcher) promptHolds() bool {
+	if m.Prompt != "" && (!m.call.FromUser() || !expressionOf(m.Prompt).match(m.call.Prompt)) {
+		return false
+	}
+	if m.Credentials && m.isOnPrompt() {
+		return m.call.FromUser() && newCredential([]string{m.call.Prompt}, nil) != ""
+	}
+	return true
+}
+
+func (m *matcher) inputHolds() bool {
+	for field, source := range m.Input.All() {
+		if !anyValue(gjson.Parse(m.call.Tool.Input), field, source) {
+			return false
 		}
 	}
-
-	if len(r.Paths) > 0 {
-		files := r.touchedFiles(pass)
-		m.gaps = files.Gaps
-		found := r.matchingFile(pass, files)
-		m.file = cmp.Or(m.file, found)
-		return m, found != ""
-	}
-	return m, true
+	return true
 }
 
-// prefixes splits each of the rule's commands into words, and leaves out one that is more than words.
-func (r *Rule) prefixes() (prefixes [][]string) {
-	for _, command := range r.Commands {
-		if words, ok := shell.Split(strings.ReplaceAll(command, "\u00a0", " ")); ok && len(words) > 0 {
-			prefixes = append(prefixes, words)
-		}
-	}
-	return prefixes
-}
-
-func (r *Rule) matchingCommands(commands []*effects.Command) (matching []*effects.Command) {
-	prefixes := r.prefixes()
-	for _, command := range commands {
-		if startsWithAny(command, prefixes) {
-			matching = append(matching, command)
-		}
-	}
-	return matching
-}
-
-func startsWithAny(command *effects.Command, prefixes [][]string) bool {
-	return matchedWords(prefixes, command.Name, command.Args) > 0 ||
-		command.Git != nil && matchedWords(prefixes, "git", command.Git) > 0 // behind global options or an alias
-}
-
-// matchedWords returns the length of the longest prefix that the command starts with.
-func matchedWords(prefixes [][]string, program string, args []string) (longest int) {
-	for _, words := range prefixes {
-		if path.Base(words[0]) == program && hasPrefix(args, words[1:]) {
-			longest = max(longest, len(words))
-		}
-	}
-	return longest
-}
-
-func hasPrefix(words, prefix []string) bool {
-	return len(words) >= len(prefix) && slices.Equal(words[:len(prefix)], prefix)
-}
-
-// touchedFiles returns the file of a file tool or of the event, or the files that the rule's own commands would change.
-func (r *Rule) touchedFiles(pass *engine.Pass) effects.Files {
+// anyValue reports whether an expression matches a field. Dots lead into tables, and any element of a list will do.
+func anyValue(value gjson.Result, field, source string) bool {
 	switch {
-	case pass.FilePath != "":
-		return effects.Analyze(hook.ToolCall{Path: pass.FilePath}, pass.Cwd).ReadsAndWrites()
-	case !pass.Tool.IsShell():
-		return pass.Effects().ReadsAndWrites()
+	case value.IsArray():
+		return slices.ContainsFunc(value.Array(), func(element gjson.Result) bool { return anyValue(element, field, source) })
+	case field == "":
+		return value.Type != gjson.Null && expressionOf(source).match(value.String())
+	case !value.IsObject():
+		return false
 	}
 
-	files := pass.Effects().Writes()
-	if len(r.Commands) > 0 {
-		prefixes := r.prefixes()
-		files.Uses = slices.DeleteFunc(slices.Clone(files.Uses), func(use effects.File) bool {
-			return use.By == nil || !startsWithAny(use.By, prefixes)
-		})
+	if whole := value.Get(gjson.Escape(field)); whole.Exists() {
+		return anyValue(whole, "", source)
 	}
-	return files
+	outer, inner, isNested := strings.Cut(field, ".")
+	return isNested && anyValue(value.Get(gjson.Escape(outer)), inner, source)
 }
 
-func (r *Rule) matchingFile(pass *engine.Pass, files effects.Files) string {
-	if len(files.Uses) == 0 {
-		return ""
+// effects returns those of the tool call or, for an event about a file, a use of that file.
+func (m *matcher) effects() *effects.Effects {
+	call := m.call.Effects()
+	if m.call.FilePath != "" {
+		call = effects.Analyze(hook.ToolCall{Path: m.call.FilePath}, m.call.Cwd)
 	}
-	return files.Find(pass.Project, r.pathTest(pass.Root())).Found
+
+	if m.onBranches {
+		return call.WithBranches()
+	}
+	return call
 }
 
-func (r *Rule) pathTest(root string) func(path string) bool {
-	spelled := paths.Patterns{Root: root, Lines: r.Paths}
-	actual := paths.Patterns{Root: paths.Physical(root), Lines: r.Paths}
-	return func(path string) bool { return spelled.Match(path) || actual.Match(path) }
+func (m *matcher) matchEffects() (found match, holds bool) {
+	found.file = cmp.Or(m.call.Tool.Path, m.call.FilePath)
+
+	if len(m.Commands) > 0 {
+		call := m.effects()
+		found.gaps = call.Gaps
+		for _, command := range call.Commands {
+			if m.wants(command) && m.isOnBranch(command.Branch) {
+				found.commands = append(found.commands, command)
+			}
+		}
+		if len(found.commands) == 0 {
+			return found, false
+		}
+	}
+
+	if m.isAboutFiles() {
+		return m.matchFiles(found)
+	}
+	return found, true
+}
+
+// isOnBranch holds for no branch that is unknown: a rule objects only to what the call would really do.
+func (m *matcher) isOnBranch(branch string) bool {
+	switch {
+	case !m.onBranches:
+		return true
+	case branch == shell.Unknown:
+		return m.imagined
+	}
+
+	matched := false
+	for _, wanted := range m.Branches {
+		wanted, negated := strings.CutPrefix(wanted, "!")
+		if branch != "" && shell.Known(branch) && engine.MayBeBranch(wanted, branch) {
+			matched = !negated
+		}
+	}
+	return matched
+}
+
+// callIsOnBranch is for a rule that names neither commands nor files.
+func (m *matcher) callIsOnBranch() bool {
+	call := m.effects()
+	if len(call.Commands) > 0 {
+		return slices.ContainsFunc(call.Commands, func(command *effects.Command) bool { return m.isOnBranch(command.Branch) })
+	}
+	if uses := call.ReadsAndWrites().Uses; len(uses) > 0 {
+		return slices.ContainsFunc(uses, func(use effects.File) bool { return m.isOnBranch(use.Branch) })
+	}
+	return m.isOnBranch(effects.BranchAt(m.call.Cwd))
 }
 
 // keywords returns text that a command which meets the conditions would hold.
-func (r *Rule) keywords() []string {
-	words := engine.Keywords(r.Paths)
-	for _, prefix := range r.prefixes() {
-		words = append(words, strings.Join(prefix, " "))
+func (m *matcher) keywords() []string {
+	words := engine.Keywords(m.Paths)
+	for _, text := range m.Commands {
+		if prefix, ok := pattern.Words(text); ok && m.strict {
+			words = append(words, strings.Join(prefix, " "))
+		} else if parsed, err := pattern.Parse(text); err == nil && parsed.Keyword() != "" {
+			words = append(words, parsed.Keyword())
+		}
 	}
 	return words
 }

@@ -16,7 +16,14 @@ import (
 )
 
 func (r *Rule) rewrite(pass *engine.Pass, m match) (hook.Reply, error) {
-	line, replaced := r.replaceAll(pass.Tool.Command, r.spans(pass.Tool, m.commands))
+	commands := slices.DeleteFunc(m.commands, func(command *effects.Command) bool {
+		return r.hasNewWords(command, pass.Effects().Commands)
+	})
+	if len(commands) == 0 {
+		return hook.Reply{}, nil
+	}
+
+	line, replaced := r.replaceAll(pass.Tool.Command, r.spans(pass.Tool, commands))
 	if !replaced {
 		return engine.Deny("Rule %s: use `%s` in place of `%s`. It could not be replaced where it stands in this command.",
 			pass.Check.Name, r.Rewrite, strings.Join(r.Commands, "` or `")), nil
@@ -28,6 +35,35 @@ func (r *Rule) rewrite(pass *engine.Pass, m match) (hook.Reply, error) {
 	input, err := sjson.Set(pass.Tool.Input, "command", line)
 	told := "Rule " + pass.Check.Name + " rewrote the command to: " + text.Clip(line, 500)
 	return hook.Reply{Input: input, Context: told}, err
+}
+
+// hasNewWords reports whether a command has, among other options, all that the rewrite would put around it:
+// uv run -q --frozen for "uv run --frozen", or uv run -q pytest for "uv run pytest".
+func (r *Rule) hasNewWords(command *effects.Command, all []*effects.Command) bool {
+	count := matchedWords(r.prefixes(), command.Name, command.Args)
+	if count == 0 {
+		return false
+	}
+	matched := strings.Join(append([]string{command.Name}, command.Args[:count-1]...), " ")
+	before, after, holds := strings.Cut(" "+r.Rewrite+" ", " "+matched+" ")
+	if !holds || before != "" && (command.Starter == nil || !matches(before, command.Starter)) {
+		return false
+	}
+
+	own := ownArguments(command, all)
+	return !slices.ContainsFunc(strings.Fields(after), func(word string) bool {
+		return !strings.HasPrefix(word, "-") || !slices.Contains(own, word)
+	})
+}
+
+// ownArguments leaves out the command that a wrapper starts.
+func ownArguments(command *effects.Command, all []*effects.Command) []string {
+	for _, other := range all {
+		if own := len(command.Args) - len(other.Args) - 1; other.Starter == command && own >= 0 {
+			return command.Args[:own]
+		}
+	}
+	return command.Args
 }
 
 // spans returns where the matched prefixes stand, last first, or nil if one stands in a script or a variable.

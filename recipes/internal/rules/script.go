@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,8 +13,11 @@ import (
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/checks"
+	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
+	"sentinela/recipes/internal/repo"
 	"sentinela/recipes/internal/script"
 	"sentinela/recipes/internal/text"
 )
@@ -20,7 +25,7 @@ import (
 const maxScriptOutput = 2 * text.MaxOutput
 
 // runScript gives a script what tutorials promise: variables, a status that blocks, and output that the model reads.
-func (r *Rule) runScript(pass *engine.Pass, file string) (hook.Reply, error) {
+func (r *Rule) runScript(pass *engine.Pass, m match) (reply hook.Reply, err error) {
 	if pass.Probe {
 		pass.WouldRun(r.Script)
 		return hook.Reply{}, nil
@@ -32,7 +37,56 @@ func (r *Rule) runScript(pass *engine.Pass, file string) (hook.Reply, error) {
 		}
 	}
 
-	stdout, result, err := r.scriptCommand(pass, file).RunApart()
+	for _, root := range roots(pass, m) {
+		said, err := r.runScriptAt(pass, root, m.file)
+		if err != nil || said.Decision == hook.Deny {
+			return said, err
+		}
+		reply = cmp.Or(reply, said)
+	}
+	return reply, nil
+}
+
+// roots lists the working trees that the matched commands act on or, for a file tool, the one that holds its file.
+func roots(pass *engine.Pass, m match) (roots []string) {
+	if pass.Check.Format == engine.Format1 {
+		return []string{pass.Root()}
+	}
+
+	for _, command := range m.commands {
+		if root := rootOf(pass, cmp.Or(command.GitCwd, command.Dir)); !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	if roots != nil {
+		return roots
+	}
+
+	if filepath.IsAbs(m.file) && pass.RootFor(filepath.Dir(m.file)) != pass.Project {
+		return []string{pass.RootFor(filepath.Dir(m.file))}
+	}
+	return []string{pass.Root()}
+}
+
+// rootOf returns the project's folder in the working tree that holds dir or, in another repository, the top of that.
+func rootOf(pass *engine.Pass, dir string) string {
+	if !shell.Known(dir) || !paths.IsDir(dir) {
+		return pass.Root()
+	}
+
+	dir = filepath.Clean(dir)
+	root := pass.RootFor(dir)
+	switch top := repo.Find(paths.Physical(dir)).Top; {
+	case top == "":
+		return pass.Root()
+	case !paths.Inside(top, paths.Physical(root)) || !paths.IsDir(root):
+		return top
+	}
+	return root
+}
+
+func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, error) {
+	stdout, result, err := r.scriptCommand(pass, root, file).RunApart()
 	if err != nil {
 		return hook.Reply{}, err
 	}
@@ -56,13 +110,13 @@ func (r *Rule) runScript(pass *engine.Pass, file string) (hook.Reply, error) {
 	return said, nil
 }
 
-func (r *Rule) scriptCommand(pass *engine.Pass, file string) proc.Command {
+func (r *Rule) scriptCommand(pass *engine.Pass, root, file string) proc.Command {
 	exitCode := ""
 	if code, known := pass.ExitCode(); known {
 		exitCode = strconv.Itoa(code)
 	}
 
-	command := script.Command(pass.Context, r.Script, pass.Root(), engine.Seconds(r.Timeout))
+	command := script.Command(pass.Context, r.Script, root, engine.Seconds(r.Timeout))
 	command.Stdin = pass.Raw
 	command.Env = append(command.Env, "FILE_PATH="+file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
 	return command

@@ -13,6 +13,8 @@ type Command struct {
 	Name string // of the program, without its folder or ".exe"
 	Args []string
 	Dir  string
+	// Depth counts the wrappers and scripts through which it is started.
+	Depth int
 
 	words []*syntax.Word // those that Args end with, if each is one word of the line itself
 	w     *walker

@@ -54,7 +54,10 @@ func (w *walker) exec(args []string, words []*syntax.Word) Status {
 	}
 
 	w.supposed = nil
-	c := &Command{Name: w.knownName(ProgramName(args[0])), Args: args, Dir: w.dir, words: words, w: w}
+	c := &Command{Name: w.knownName(ProgramName(args[0])), Args: args, Dir: w.dir, Depth: w.depth, words: words, w: w}
+	w.depth++
+	defer func() { w.depth-- }()
+
 	if status, modelled := w.visit.Command(c); modelled {
 		return status
 	}

@@ -59,6 +59,8 @@ type Visitor struct {
 	Possible func(*Command)
 	// Redirect sees each file that a redirection opens.
 	Redirect func(Redirect)
+	// Write sees the text that a redirection or tee puts in a file. Parts of it may be [Unknown].
+	Write func(path, text string, appending bool)
 	// Search is asked before the slow work of listing files, or of going through a long list. Nil means no:
 	// the list is then unknown.
 	Search func() bool

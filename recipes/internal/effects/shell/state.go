@@ -15,6 +15,7 @@ type walker struct {
 	gaps  Gaps
 	start string // the folder that the line starts in
 
+	depth    int      // how many programs are running, one inside another
 	frames   []string // the scripts and functions being run
 	tossUp   bool     // the first pass met something that the second must read the other way
 	second   bool

@@ -127,6 +127,9 @@ func (w *walker) writeFile(path, text string, appending bool) {
 	if path == filepath.Clean(devNull) {
 		return
 	}
+	if w.visit.Write != nil {
+		w.visit.Write(path, text, appending)
+	}
 
 	w.disturbed = true
 	if appending {

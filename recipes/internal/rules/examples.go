@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/secrets"
+	"sentinela/recipes/internal/text"
+)
+
+// SelfTest refuses a rule that misses one of catches, or matches one of passes.
+func (r *Rule) SelfTest() error {
+	shown := func(example string) string { return "`" + text.Clip(text.Plain(secrets.Redact(example)), 200) + "`" }
+
+	for _, example := range r.Catches {
+		if !r.catches(example) {
+			return engine.Faultf("catches", "it does not catch its example %s; widen the rule, or correct catches",
+				shown(example))
+		}
+	}
+	for _, example := range r.Passes {
+		if r.catches(example) {
+			return engine.Faultf("passes", "it catches %s, which passes says that it should not; "+
+				"narrow the rule, or correct passes", shown(example))
+		}
+	}
+	return nil
+}
+
+// imaginedProject does not exist, so that an example comes out the same on every machine.
+func imaginedProject() string {
+	return filepath.Join(filepath.VolumeName(os.TempDir())+string(filepath.Separator), "sentinela-example", "project")
+}
+
+func (r *Rule) catches(example string) bool {
+	m := r.imagine(hook.ToolCall{}, example)
+
+	switch words, isWords := shell.Split(example); {
+	case r.isOnPrompt():
+	case r.ComparesFiles() && len(r.Commands) == 0:
+		for i, name := range words {
+			words[i] = paths.Join(imaginedProject(), name)
+		}
+		return m.holdOf(words, imaginedProject())
+	case len(r.Input) > 0 && gjson.Valid(example) && gjson.Parse(example).IsObject():
+		m = r.imagine(hook.ToolCall{Name: exampleTool(example), Input: example}, "")
+	case len(r.Commands) > 0:
+		m = r.imagineLine(example)
+	case r.readsEdits():
+		return r.catchesText(example)
+	case r.isAboutFiles() && isWords && len(words) == 1:
+		m = r.imagine(hook.ToolCall{Name: "Write", Input: inputWith("file_path", paths.ExpandHome(words[0]))}, "")
+	case len(r.Input) == 1 && !r.isAboutFiles():
+		field, _, _ := strings.Cut(r.Input[0], "=")
+		m = r.imagine(hook.ToolCall{Input: inputWith(field, example)}, "")
+	default:
+		m = r.imagineLine(example)
+	}
+
+	_, holds := m.match()
+	return holds && (!r.Allow || m.allows())
+}
+
+// catchesText takes an example as a command line if that writes known text to a file, and else as the added lines.
+func (r *Rule) catchesText(example string) bool {
+	m := r.imagineLine(example)
+	if len(m.call.Effects().Edits) == 0 {
+		return m.addition(effects.Edit{Text: example}) != ""
+	}
+	_, holds := m.match()
+	return holds
+}
+
+// exampleTool names a tool that takes such an input.
+func exampleTool(input string) string {
+	switch {
+	case gjson.Get(input, "command").Exists():
+		return "Bash"
+	case gjson.Get(input, "new_string").Exists():
+		return "Edit"
+	}
+	return "Write"
+}
+
+func inputWith(field, value string) string {
+	input, _ := sjson.Set("{}", gjson.Escape(field), value) // an escaped path is valid
+	return input
+}
+
+func (r *Rule) imagineLine(line string) matcher {
+	return r.imagine(hook.ToolCall{Name: "Bash", Input: inputWith("command", line)}, "")
+}
+
+func (r *Rule) imagine(tool hook.ToolCall, prompt string) matcher {
+	payload := hook.Payload{Raw: "{}", Event: r.eventName(), Cwd: imaginedProject(), Prompt: prompt, Tool: tool}
+	call := engine.NewCall(payload.WithInput(cmp.Or(tool.Input, "{}")), imaginedProject())
+	return matcher{Rule: r, call: call, strict: r.isStrict(engine.Format2), imagined: true}
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestLiterals(t *testing.T) {
+	for source, want := range map[string]string{
+		`\bdebugger\b`:           "debugger",
+		`console\.(log|debug)\(`: "console.",
+		`\b(fit|fdescribe)\(`:    "fit fdescribe",
+		`(?i)DROP\s+TABLE|wipe`:  "table wipe",
+		`colou?r[]|)]+x{2}`:      "colo",
+		`a|\d`:                   "",
+		`\x41bcd`:                "",
+		`abc(?i:d)`:              "",
+	} {
+		if got := strings.Join(expressionOf(source).literals, " "); got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestLiteralsNeverHideAMatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(most int, parts ...string) string {
+		var text strings.Builder
+		for range 1 + random.IntN(most) {
+			text.WriteString(parts[random.IntN(len(parts))])
+		}
+		return text.String()
+	}
+
+	for range 5000 {
+		source := pick(1, "", "(?i)") + pick(7, "a", "b", "B", "ab", "é", "|", "(", ")", "(?:", "?", "*", "+", "{0}", "{2}",
+			"{1,}", "{", "}", "{,1}", "[", "]", "[^", `\.`, `\]`, `\b`, `\w`, ".", "^", "$", "[:alpha:]", `\\`)
+		compiled, err := regexp.Compile(source)
+		if err != nil {
+			continue
+		}
+
+		for range 20 {
+			text := pick(5, "a", "b", "A", "B", "é", "É", ".", "]", "{", "}", ",1", `\`, " ")
+			if compiled.MatchString(text) && !expressionOf(source).mayMatch(text) {
+				t.Fatalf("%s matches %q, which lacks %q", source, text, expressionOf(source).literals)
+			}
+		}
+	}
+}
+
+// ForgetExpressions lets a benchmark start as a new process does.
+func ForgetExpressions() { expressions.Clear() }
