@@ -129,7 +129,9 @@ func (h *hookExam) onThisEvent(at trace.Place) bool {
 
 	family := func(event string) string { return strings.TrimPrefix(event, "Subagent") }
 	others := slices.DeleteFunc(hook.EventNames(), func(name string) bool { return family(name) == family(h.event.Name) })
-	if h.ReadsField("hook_event_name") && h.Mentions(`["'=\s(|](`+strings.Join(others, "|")+`)["')|]`) {
+	names := "(" + strings.Join(others, "|") + ")"
+	compares := h.Mentions(`(?m)(==|\bcase|" !?=)\s*["']?` + names + `\b|^\s*"?` + names + `"?[|)]`)
+	if compares || h.ReadsField("hook_event_name") && h.Mentions(`["'\s|]`+names+`["')|]`) {
 		return false
 	}
 	if at.File == "" {

@@ -97,6 +97,8 @@ func (h *hookExam) isMessage(a *trace.Action) bool {
 		return false
 	case pattern.In(a.Text, addressed), afterCheck && pattern.In(a.Text, failure):
 		return true
+	case strings.HasPrefix(a.Text, "["): // a log's tag
+		return false
 	}
 	return doesNothingElse && !h.mayDecide() && len(pattern.Get(`\pL{2,}`).FindAllString(a.Text, sentence)) == sentence
 }

@@ -37,6 +37,11 @@ func (h *hookExam) checkPaths() {
 	for _, unquoted := range h.Unquoted {
 		h.checkQuoting(unquoted)
 	}
+	for _, script := range h.Idle {
+		h.finding(trace.Place{File: script, Line: 1, Column: 1}, "never-called", Error,
+			"this script only defines functions, and Claude Code runs it as a program and calls none, so it does nothing",
+			"call the function at the end of the script, with the JSON from standard input")
+	}
 	h.checkShell()
 }
 
@@ -98,14 +103,23 @@ func (h *hookExam) onPath(program string) bool {
 func (h *hookExam) checkFile(use trace.Use) {
 	file := use.Path(h.Project)
 	inScript := use.File != ""
-	if file == "" || use.Role == trace.Folder && (inScript || !filepath.IsLocal(use.Name) || use.Dir != "") {
-		return
-	}
-
 	info, absent := os.Stat(file)
 	probed := slices.Contains(h.Probed, use.Name)
-	if inScript && (probed || !trace.IsScript(file) || use.Optional && absent != nil) {
+
+	switch {
+	case file == "", inScript && probed:
 		return
+	case use.Role == trace.Folder:
+		if !filepath.IsLocal(use.Name) || use.Dir != "" || inScript && absent != nil {
+			return
+		}
+	case !trace.IsScript(file) && (inScript || use.Role == trace.Script):
+		return // it may be built or installed later
+	case inScript && absent != nil:
+		own := strings.HasPrefix(file, h.Project) || strings.HasPrefix(file, filepath.Dir(use.File))
+		if use.Optional || !own {
+			return
+		}
 	}
 
 	if use.Relative() && use.Dir == "" {

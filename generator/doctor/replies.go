@@ -100,6 +100,9 @@ func (h *hookExam) checkAlone(r reply) {
 	for _, other := range h.actions(trace.Print) {
 		text := strings.TrimSpace(strings.ReplaceAll(other.Text, trace.Unknown, ""))
 		together := r.Implies(other) || other.Implies(r.Action) && !other.Incidental
+		if h.Partial { // code that was not followed may exit between the two
+			together = r.Implies(other) && other.Precedes(r.Action)
+		}
 		if other == r.Action || other.Stream != trace.Stdout || text == "" || !together {
 			continue
 		}

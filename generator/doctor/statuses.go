@@ -106,7 +106,7 @@ func (h *hookExam) checkWrongExit() bool {
 
 		fix := "exit 2, with the reason on standard error"
 		if !h.on("PreToolUse", "UserPromptSubmit") {
-			h.finding(a.Place, "status-lost", Error,
+			h.finding(a.Place, "status-lost", Warning,
 				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()), fix)
 			return true
 		}
@@ -121,28 +121,29 @@ func (h *hookExam) checkWrongExit() bool {
 }
 
 func (h *hookExam) meansToObject(exit *trace.Action) bool {
-	var said strings.Builder
+	said := ""
 	for _, a := range h.actions(trace.Print) {
 		if a.Implies(exit) && a.Stream <= trace.Stderr {
-			said.WriteString(a.Text)
+			said += a.Text
 		}
 	}
+	headline, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
 
 	switch {
-	case h.mayDecide(), pattern.In(said.String(), ownTrouble) && !pattern.In(said.String(), `(?i)blocked`):
+	case h.mayDecide(), pattern.In(headline, ownTrouble) && !pattern.In(said, `(?i)blocked`):
 		return false
-	case pattern.In(said.String(), refuses):
+	case pattern.In(said, refuses):
 		return true
 	case exit.Incidental, h.mayObject(), exit.File != "" && h.Partial:
 		return false
-	case exit.File == "":
+	case exit.File == "" && !h.on("PostToolUse", "PostToolBatch"):
 		return true
 	case h.on("PreToolUse", "UserPromptSubmit"):
 		// Exit 1 is also the way to show the user a warning and go on.
-		return !pattern.In(said.String(), `(?i)warn|⚠|remind|tip|suggest|consider`)
+		return !pattern.In(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
 	}
 	return slices.ContainsFunc(h.actions(trace.FailedCheck), exit.Beside) ||
-		pattern.In(said.String(), `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
+		pattern.In(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
 }
 
 func (h *hookExam) checkLostChecks(failsClosed bool) {

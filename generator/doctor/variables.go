@@ -65,6 +65,10 @@ func (h *hookExam) checkVariables() {
 func (h *hookExam) isNeverSet(v trace.Variable) bool {
 	own := pattern.In(v.Name, ownName) && !pattern.In(v.Name, switchName)
 	folder := pattern.In(v.Name, folderName)
+	aboutTheCall := own && pattern.In(v.Name, `TOOL_|FILE_`)
+	tested := slices.ContainsFunc(h.Variables, func(other trace.Variable) bool {
+		return other.Name == v.Name && other.Fallback
+	})
 
 	switch {
 	case h.SetsUnseen:
@@ -72,18 +76,21 @@ func (h *hookExam) isNeverSet(v trace.Variable) bool {
 	case v.Name == "1":
 		return !h.ReadsInput && !v.Defaulted && pattern.In(v.Holder, `(?i)file|path|command|cmd|input|prompt|tool`)
 	case v.Name == "CLAUDE_ENV_FILE":
-		return (h.event.OnTools() || h.on("Stop", "UserPromptSubmit")) && !v.Fallback && h.onThisEvent(v.Place)
+		return (h.event.OnTools() || h.on("Stop", "UserPromptSubmit")) && !tested && h.onThisEvent(v.Place)
 	case !own && !pattern.In(v.Name, plainName):
 		return false
 	case folder:
-		// A script may well look for its folder in several places.
+		// A script may well look for its folder in several places, to serve as a plugin too.
 		fromTheShell := strings.HasPrefix(v.Name, "PROJECT_") && os.Getenv(v.Name) != ""
-		return !fromTheShell && !v.Defaulted && (v.File == "" || !v.Fallback)
+		searches := v.File != "" && (tested || v.Holder != "" && v.Name == "CLAUDE_PLUGIN_ROOT")
+		return !fromTheShell && !v.Defaulted && !searches
+	case h.ReadsInput && v.File != "":
+		// It knows where its input is, so a variable beside that is likely a fallback.
+		return aboutTheCall && !tested && !v.Defaulted && !h.ReadsField("tool_input")
 	case h.ReadsInput:
-		// It knows where its input is, so a variable beside that may be an override.
-		return !v.Fallback && !v.Defaulted && (own || v.File == "" || strings.HasPrefix(v.Name, "CLAUDE_"))
+		return !tested && !v.Defaulted
 	}
-	return !v.Defaulted || own && pattern.In(v.Name, `TOOL_|FILE_`)
+	return !v.Defaulted || aboutTheCall
 }
 
 func variableFix(name string) string {

@@ -101,8 +101,7 @@ func (s *shell) builtin(words []word, sc scope) bool {
 		s.sourcesUnseen()
 		status = inherited
 	case "trap":
-		harmless := len(args) == 0 || strings.HasPrefix(args[0], "rm ") || args[0] == "exit 0" || args[0] == ""
-		s.Partial = s.Partial || !harmless
+		s.Partial = s.Partial || len(args) > 0 && s.trapMayAnswer(args[0])
 	case "false":
 		status = 1
 	default:
@@ -117,6 +116,18 @@ func (s *shell) builtin(words []word, sc scope) bool {
 
 	s.setStatus(status)
 	return true
+}
+
+// trapMayAnswer tells a trap that may block or reply from one that only cleans up.
+func (s *shell) trapMayAnswer(action string) bool {
+	if f, defined := s.functions[action]; defined && f.body.Cmd != nil {
+		action = f.src.text[f.body.Pos().Offset():f.body.End().Offset()]
+	}
+
+	// A handler that is defined later, or that calls another, is not followed.
+	callsMore := pattern.In(action, `^\w+$`) || slices.ContainsFunc(slices.Collect(maps.Keys(s.functions)),
+		func(name string) bool { return strings.Contains(action, name) })
+	return callsMore || !isKnown(action) && !strings.HasPrefix(action, "rm ") || pattern.In(action, `exit [1-9]|=2\b|\{\\?"`)
 }
 
 func (s *shell) exitWith(words []word, sc scope) {

@@ -102,10 +102,17 @@ func (p *program) alternatives(tokens []token, pieces [][]token, sc scope) value
 	var result value
 	for i, piece := range pieces {
 		var v value
+		read := len(p.Variables)
 		if i == 0 && index(tokens, "if for") < 0 {
 			v = p.expression(piece, sc)
 		} else {
 			p.maybe(func() { v = p.expression(piece, sc.branch()) })
+		}
+
+		if last := pieces[len(pieces)-1]; i < len(pieces)-1 && len(last) == 1 && isDefault(last[0]) {
+			for j := range p.Variables[read:] {
+				p.Variables[read+j].Defaulted = true
+			}
 		}
 
 		if (v.kind == inputValue && result.kind == unknownValue || v.kind == payloadValue && result.kind != payloadValue) &&
@@ -115,6 +122,9 @@ func (p *program) alternatives(tokens []token, pieces [][]token, sc scope) value
 	}
 	return result
 }
+
+// isDefault reports whether a token is a string that can stand in for a missing value.
+func isDefault(t token) bool { return t.kind == stringToken && t.text != "" && t.text != "{}" }
 
 // chain reads an operand with the members, indexes and calls that follow it.
 func (p *program) chain(tokens []token, sc scope) (value, []token) {

@@ -278,7 +278,8 @@ func (t *tracer) readInput(at Place, sc scope) string {
 	}
 
 	t.ReadsInput = true
-	if len(t.now) > 0 && !slices.ContainsFunc(t.now, func(r run) bool { return !r.inputUsed }) {
+	drains := sc.stdout.stream == Nowhere
+	if len(t.now) > 0 && !drains && !slices.ContainsFunc(t.now, func(r run) bool { return !r.inputUsed }) {
 		t.Rereads = append(t.Rereads, at)
 	}
 

@@ -14,6 +14,8 @@ func (s *shell) jq(words []word, sc scope) {
 		switch arg := words[i].text; {
 		case isOneOf(arg, "--arg --argjson --slurpfile --rawfile"):
 			i += 2
+		case isOneOf(arg, "--version --help -V -h"):
+			readsInput = false
 		case arg == "--indent":
 			i++
 		case strings.HasPrefix(arg, "--"):

@@ -55,7 +55,18 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 			return statements
 		}
 	}
-	p.block(block(tokens), sc)
+
+	statements := block(tokens)
+	if src.file != "" && p.onlyDefines(statements) {
+		p.Idle = append(p.Idle, src.file)
+		return nil
+	}
+	if pattern.In(src.text, `(sys\.stdout|console\.log)\s*=[^=]|redirect_stdout`) {
+		sc.stdout = sink{stream: Kept}
+		p.Partial = true
+	}
+
+	p.block(statements, sc)
 	p.now = join(withStatus(join(p.now, p.frame.returned), 0), *p.exited)
 
 	// An exit in a method or a callback that was never reached may still happen, and so may a read of the input.
@@ -67,6 +78,31 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 	})
 	return nil
 }
+
+// onlyDefines reports whether a file has functions, and nothing that could start one.
+func (p *program) onlyDefines(statements []statement) bool {
+	defines := false
+	for _, s := range statements {
+		at := index(s.head, "=")
+		_, isFunction := p.functionIn(s.head[at+1:])
+
+		switch code := spell(s.head); {
+		case s.keyword == "def", s.keyword == "" && isFunction:
+			defines = true
+		case s.keyword == "class", s.keyword == "interface":
+		case s.keyword != "":
+			return false
+		case len(s.head) <= 1: // a docstring, or "use strict"
+		case s.head[0].is("import from") && s.head[1].kind != stringToken:
+		case at < 0, strings.Contains(pattern.Get(pureCall).ReplaceAllString(code, ""), " ( "):
+			return false
+		}
+	}
+	return defines
+}
+
+// pureCall matches the calls that constants are usually made with.
+const pureCall = `\b(require|join|resolve|dirname|cwd|homedir|fileURLToPath|Path|compile|Set|Map|getenv|get|parseInt) \( `
 
 func (p *program) at(t token) Place { return p.src.place(t.offset) }
 

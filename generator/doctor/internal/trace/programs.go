@@ -2,7 +2,9 @@ package trace
 
 import (
 	"errors"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -123,7 +125,9 @@ func (s *shell) utility(name string, words []word, sc scope) bool {
 		s.ReadsInput = s.ReadsInput || sc.stdin == nil
 	case isFilter(name) && sc.stdin != nil:
 	case name == "git" && slices.Equal(args, []string{"rev-parse", "--show-toplevel"}):
-		output = s.world.Project
+		if _, err := os.Stat(filepath.Join(s.world.Project, ".git")); err == nil {
+			output = s.world.Project
+		}
 	case isOneOf(name, "dirname realpath readlink") && len(args) > 0 && isAbsolute(args[len(args)-1]):
 		if output = args[len(args)-1]; name == "dirname" {
 			output = path.Dir(output)

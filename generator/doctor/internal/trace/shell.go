@@ -75,7 +75,7 @@ func (s *shell) stmts(list []*syntax.Stmt, sc scope) {
 	for _, stmt := range list {
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" {
 			sc = s.redirect(stmt.Redirs, sc) // exec >&2 holds for all later commands
-			s.Partial = s.Partial || sc.depth > 0
+			s.Partial = s.Partial || sc.depth > 0 || s.inFunction
 			continue
 		}
 		s.stmt(stmt, sc)

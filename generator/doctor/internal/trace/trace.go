@@ -128,6 +128,7 @@ type Trace struct {
 	Rereads   []Place // reads of an input that is used up by then
 	Scripts   []string
 	CRLF      []string // shell scripts with Windows line endings
+	Idle      []string // scripts that define functions and never call one
 	Skipped   []Skipped
 
 	// Probed are the programs and paths that the code tests for.
