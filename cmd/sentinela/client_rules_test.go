@@ -109,10 +109,10 @@ func TestClientAgreesOnLostFiles(t *testing.T) {
 	}
 }
 
-func TestClientRunsWhatDoctorMended(t *testing.T) {
+func TestClientRunsWhatDoctorFixed(t *testing.T) {
 	w := clientWorld(t)
-	w.write("deny.sh", "echo mended guard >&2; exit 2", "sub/x", "",
+	w.write("deny.sh", "echo fixed guard >&2; exit 2", "sub/x", "",
 		settingsFile, `{"hooks": {"PreToolUse": [{"matcher": "write", "command": "sh deny.sh"},]}}`)
 	w.sh("sentinela doctor --fix")
-	w.has(w.run(shellTurn("cd sub"), w.writeTurn("a.txt", "x")).Model, "mended guard")
+	w.has(w.run(shellTurn("cd sub"), w.writeTurn("a.txt", "x")).Model, "fixed guard")
 }

@@ -109,6 +109,7 @@ func TestHandlerFields(t *testing.T) {
 	for _, c := range []struct{ on, command, field, codes, says string }{
 		{pre, "exit 2", `"async": true`, "status-lost", "does not wait"},
 		{pre, "exit 2", `"async": true, "asyncRewake": true`, "", ""},
+		{post, "exit 2", `"async": true`, "", ""},
 		{pre, "npm test || exit 1", `"onFailure": "block"`, "", ""},
 		{pre, "node", `"args": ["-e", "process.exit(1)"]`, "exit-1", ""},
 

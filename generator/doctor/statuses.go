@@ -80,11 +80,12 @@ func (h *hookExam) checkIgnoredExit() {
 	}
 }
 
+// checkAsync reports a guard in the background. After a tool that is no fault: the model is still told of an exit 2.
 func (h *hookExam) checkAsync() {
-	if h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks) && h.on("PreToolUse") {
+	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
+	if refuses && h.on("PreToolUse", "UserPromptSubmit") {
 		h.finding(trace.Place{}, "status-lost", Warning,
-			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
-			`delete "async", or use "asyncRewake" to tell the agent later`)
+			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(), `delete "async"`)
 	}
 }
 
