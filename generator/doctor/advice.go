@@ -64,7 +64,9 @@ func (h *hookExam) rule(unset []string) string {
 func (h *hookExam) ruleCommand() string {
 	command := h.handler.Command()
 	file, err := recipes.ParseShell(command)
-	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool { return a.Status > 0 && a.File == "" })
+	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
+		return a.Status > 0 && a.File == ""
+	})
 	if err != nil || len(file.Stmts) == 0 || !exits {
 		return command
 	}

@@ -68,7 +68,8 @@ func (h *hookExam) followExec() {
 	}
 
 	program := strings.ReplaceAll(args[0], "${CLAUDE_PROJECT_DIR}", h.Project)
-	if _, absent := os.Stat(program); absent != nil && strings.ContainsAny(strings.TrimPrefix(program, h.Project), " $~") {
+	if _, absent := os.Stat(program); absent != nil &&
+		strings.ContainsAny(strings.TrimPrefix(program, h.Project), " $~") {
 		h.finding(trace.Place{}, "missing-program", Error,
 			`with "args" there is no shell, so Claude Code looks for a program called `+quoted(program)+
 				" and the hook never runs",
@@ -128,7 +129,9 @@ func (h *hookExam) onThisEvent(at trace.Place) bool {
 	}
 
 	family := func(event string) string { return strings.TrimPrefix(event, "Subagent") }
-	others := slices.DeleteFunc(hook.EventNames(), func(name string) bool { return family(name) == family(h.event.Name) })
+	others := slices.DeleteFunc(hook.EventNames(), func(name string) bool {
+		return family(name) == family(h.event.Name)
+	})
 	names := "(" + strings.Join(others, "|") + ")"
 	compares := h.Mentions(`(?m)(==|\bcase|" !?=)\s*["']?` + names + `\b|^\s*"?` + names + `"?[|)]`)
 	if compares || h.ReadsField("hook_event_name") && h.Mentions(`["'\s|]`+names+`["')|]`) {

@@ -161,6 +161,7 @@ func read(dir string, scopes []generator.Scope) (states []*generator.State, env 
 	if err != nil {
 		return nil, nil, err
 	}
+
 	env = map[string]string{}
 	for _, target := range targets {
 		state, err := generator.Read(target)
@@ -187,12 +188,16 @@ func examine(target generator.Target, text string, env map[string]string) *exam 
 	for _, fault := range slices.Concat(faults, settings.Faults(root), settings.Duplicates(root)) {
 		e.fault(fault)
 	}
+
 	if off := root.Member("disableAllHooks"); off.Bool() {
-		e.report("hooks-disabled", Error, off.Start, "disableAllHooks is on, so Claude Code runs no hook from any settings file",
+		e.report("hooks-disabled", Error, off.Start,
+			"disableAllHooks is on, so Claude Code runs no hook from any settings file",
 			"delete the key, or set it to false")
 	}
 	e.misplaced()
-	if hooks := root.Member("hooks"); !hooks.Member("hooks").IsArray() { // else it is a group, whose keys are not events
+
+	// With a list under "hooks" it is a group, whose keys are not events.
+	if hooks := root.Member("hooks"); !hooks.Member("hooks").IsArray() {
 		for _, event := range hooks.Members() {
 			e.event(event)
 		}
@@ -207,15 +212,20 @@ func examine(target generator.Target, text string, env map[string]string) *exam 
 }
 
 func (e *exam) fault(f settings.Fault) {
-	severity, effect := Error, ": Claude Code skips this entry and loads the rest"
+	severity := Error
+	effect := ": Claude Code skips this entry and loads the rest"
 	switch {
 	case f.Code == "duplicate-key":
-		severity, effect = Warning, ""
+		severity = Warning
+		effect = ""
 	case f.Doubtful:
-		severity, effect = Warning, ": Claude Code 2.1.358 ignores the whole file, though another version may accept this value"
+		severity = Warning
+		effect = ": Claude Code 2.1.358 ignores the whole file, though another version may accept this value"
 	case f.Fatal:
-		e.lost, effect = true, ": Claude Code ignores the whole file, permissions included"
+		e.lost = true
+		effect = ": Claude Code ignores the whole file, permissions included"
 	}
+
 	var edits []jsonedit.Edit
 	if f.Problem == settings.TrailingComma {
 		edits = []jsonedit.Edit{{From: f.Offset, To: f.Offset + 1}}

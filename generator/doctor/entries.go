@@ -16,7 +16,8 @@ func (e *exam) misplaced() {
 	hooks := e.root.Member("hooks")
 	for _, member := range append(e.root.Members(), hooks.Member("hooks")) {
 		_, isEvent := hook.FindEvent(member.Key)
-		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != hooks.Start && len(member.Members()) > 0
+		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != hooks.Start &&
+			len(member.Members()) > 0
 		if !e.lost && (secondHooks || isEvent && len(member.Elements()) > 0) {
 			e.report("bad-shape", Error, member.Start,
 				quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",
@@ -34,16 +35,21 @@ func (e *exam) event(list settings.Node) {
 		}
 		event = e.unknownEvent(list)
 	}
+
 	for _, group := range list.Elements() {
 		if !isShared(group) {
 			e.matcher(event, group.Member("matcher"))
 		}
 		e.ignoredKeys(group)
+
 		handlers := group.Member("hooks").Elements()
 		if settings.IsFlat(group) {
-			if handlers = []settings.Node{group}; !known {
-				e.fault(settings.Fault{Code: "flat-entry", Offset: group.Start, Problem: `flat entry without the inner "hooks" list`,
-					Mend: "nest the command in one"})
+			handlers = []settings.Node{group}
+			if !known {
+				e.fault(settings.Fault{
+					Code: "flat-entry", Offset: group.Start,
+					Problem: `flat entry without the inner "hooks" list`, Mend: "nest the command in one",
+				})
 			}
 		}
 		for _, handler := range handlers {
@@ -61,12 +67,14 @@ func (e *exam) unknownEvent(list settings.Node) hook.Event {
 			"`sentinela events` lists the events")
 		return hook.Event{}
 	}
+
 	var edits []jsonedit.Edit
 	rivals := slices.DeleteFunc(e.root.Member("hooks").Children(),
 		func(other settings.Node) bool { return !strings.EqualFold(other.Key, near) })
 	if strings.EqualFold(near, list.Key) && len(rivals) == 1 && strings.HasPrefix(e.text[list.Start+1:], list.Key+`"`) {
 		edits = append(edits, jsonedit.Edit{From: list.Start + 1, To: list.Start + 1 + len(list.Key), Text: near})
 	}
+
 	e.report("unknown-event", Error, list.Start, quoted(list.Key)+" is no event, so Claude Code skips these hooks",
 		"write "+quoted(near), edits...)
 	event, _ := hook.FindEvent(near)
@@ -77,7 +85,8 @@ func (e *exam) ignoredKeys(object settings.Node) {
 	for _, member := range object.Members() {
 		switch {
 		case member.Key == "disabled" && member.Bool(), member.Key == "enabled" && member.IsBool() && !member.Bool():
-			e.report("hooks-disabled", Warning, member.Start, fmt.Sprintf("Claude Code ignores %q: the hook still runs", member.Key),
+			e.report("hooks-disabled", Warning, member.Start,
+				fmt.Sprintf("Claude Code ignores %q: the hook still runs", member.Key),
 				"take the entry out to turn it off")
 		case member.Key == "blocking" || member.Key == "block":
 			e.report("bad-shape", Warning, member.Start,
@@ -96,11 +105,14 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 				`move it up, beside the "hooks" list`)
 		}
 	}
+
 	if timeout := h.Member("timeout"); timeout.Num >= 1000 && timeout.Int()%1000 == 0 || timeout.Num > 100_000 {
 		e.report("timeout-ms", Warning, timeout.Start,
-			fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook", timeout.Num/60),
+			fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook",
+				timeout.Num/60),
 			fmt.Sprintf("write %g if you meant milliseconds", timeout.Num/1000))
 	}
+
 	e.condition(event, h)
 	if _, ours := generator.Recognise(h); !ours && h.Command() != "" && h.Member("shell").Str != "powershell" {
 		e.command(event, h)
@@ -120,6 +132,7 @@ func (e *exam) nest(offset int) []jsonedit.Edit {
 			if group.Start != offset || !kind.Exists() && group.Member("command").Str == "" || commented() {
 				continue
 			}
+
 			var outer, inner []jsonedit.Item
 			if !kind.Exists() {
 				inner = append(inner, jsonedit.Item{Key: "type", Raw: `"command"`})
@@ -133,6 +146,7 @@ func (e *exam) nest(offset int) []jsonedit.Edit {
 					inner = append(inner, item)
 				}
 			}
+
 			outer = append(outer, jsonedit.Item{Key: "hooks", Raw: "[" + jsonedit.Container("{}", inner) + "]"})
 			return []jsonedit.Edit{jsonedit.LayoutOf(e.text, e.root).Reshape(group, jsonedit.Container("{}", outer))}
 		}

@@ -31,8 +31,8 @@ var entryCases = map[string]struct{ settings, codes, says string }{
 	"other tools":    {withMatcher("Edit|MultiEdit|run_in_terminal|mcp__a__b"), "", ""},
 
 	"variable": {
-		hookOn(pre, `cat "$FILE_PATH" | grep prettier`),
-		"unset-variable", "run = 'cat \"$FILE_PATH\" | grep prettier'\nthe recipe prettier",
+		hookOn(post, `npx prettier --write "$FILE_PATH"`),
+		"unset-variable", "run = 'npx prettier --write \"$FILE_PATH\"'\nthe recipe prettier",
 	},
 	"variable, nested": {
 		hookOn(pre, `bash -c 'echo $CLAUDE_TOOL_INPUT'`),

@@ -34,7 +34,8 @@ func (h *hookExam) checkFields() {
 			fix = h.missingFieldFix(wrong)
 		}
 		h.finding(field.Place, "unknown-field", severity,
-			"the input of this "+h.event.Name+" hook has no "+quoted(wrong)+", so what depends on it never happens", fix)
+			"the input of this "+h.event.Name+" hook has no "+quoted(wrong)+", so what depends on it never happens",
+			fix)
 	}
 
 	for _, at := range h.Rereads[:min(1, len(h.Rereads))] {
@@ -127,7 +128,8 @@ func (h *hookExam) toolField(key string) (right string, wrong bool) {
 	switch {
 	case h.onlyTools("Bash") && isOneOf(key, "cmd script bash_command file_path"):
 		return "command", true
-	case h.onlyTools("Write Edit MultiEdit Read") && isOneOf(key, "path file filePath filepath filename file_paths command"):
+	case h.onlyTools("Write Edit MultiEdit Read") &&
+		isOneOf(key, "path file filePath filepath filename file_paths command"):
 		return "file_path", true
 	case h.onlyTools("Edit") && isOneOf(key, "content new_str newString new_content"):
 		return "new_string", true

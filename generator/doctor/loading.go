@@ -54,7 +54,9 @@ func (e *exam) isReferredTo(name string, loaded []*generator.State) bool {
 	plugin, _ := settings.ReadFile(filepath.Join(e.Project, ".claude-plugin", "plugin.json"))
 
 	return strings.Contains(string(plugin), name) ||
-		slices.ContainsFunc(loaded, func(s *generator.State) bool { return strings.Contains(s.Root.Member("hooks").Raw, base) }) ||
+		slices.ContainsFunc(loaded, func(s *generator.State) bool {
+			return strings.Contains(s.Root.Member("hooks").Raw, base)
+		}) ||
 		slices.ContainsFunc(e.hooks, func(h *hookExam) bool { return h.Mentions(strings.ReplaceAll(base, ".", `\.`)) })
 }
 
@@ -141,7 +143,8 @@ func (e *exam) ignoredFiles() {
 		for _, script := range h.Scripts {
 			// Elsewhere an ignored script is likely built, or installed.
 			if name := e.Name(script); strings.HasPrefix(name, ".claude/") && !slices.Contains(files, name) &&
-				!slices.Contains(h.Probed, script) && !strings.Contains(name, "/dist/") && !strings.Contains(name, "local") {
+				!slices.Contains(h.Probed, script) && !strings.Contains(name, "/dist/") &&
+				!strings.Contains(name, "local") {
 				files = append(files, name)
 			}
 		}

@@ -46,7 +46,9 @@ func (e *exam) matcher(event hook.Event, matcher settings.Node) {
 func foreignName(event hook.Event, matcher string) string {
 	names := strings.Split(strings.Trim(matcher, "^$()"), "|")
 	if !event.OnTools() {
-		onlyTools := !slices.ContainsFunc(names, func(name string) bool { return !isOneOf(name, "Bash Write Edit Read Task") })
+		onlyTools := !slices.ContainsFunc(names, func(name string) bool {
+			return !isOneOf(name, "Bash Write Edit Read Task")
+		})
 		if onlyTools && event.MatchesOn != "" && event.Name != "FileChanged" {
 			return event.Name + " matches on " + event.MatchesOn + ", not on a tool; delete the matcher"
 		}
@@ -55,7 +57,9 @@ func foreignName(event hook.Event, matcher string) string {
 
 	for _, name := range names {
 		tools := toolsFor(name)
-		covered := slices.ContainsFunc(strings.Split(tools, "|"), func(tool string) bool { return event.Matches(matcher, tool) })
+		covered := slices.ContainsFunc(strings.Split(tools, "|"), func(tool string) bool {
+			return event.Matches(matcher, tool)
+		})
 		if tools != "" && !covered {
 			return "Claude Code has no tool called " + quoted(name) + "; write " + quoted(tools)
 		}
@@ -116,7 +120,8 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 		return "does not end in a closing parenthesis", asRule
 	case deadMatcher == "" && !strings.Contains(matcher, "(?") && isOneOf(tool, "Bash Read Write Edit") &&
 		!event.Matches(matcher, tool):
-		return "tests " + tool + " calls, which the matcher " + quoted(matcher) + " leaves out", "name the same tool in both"
+		return "tests " + tool + " calls, which the matcher " + quoted(matcher) + " leaves out",
+			"name the same tool in both"
 	case tool == "Bash" && pattern.In(inner, `^[^"']*(\||&&)[^"']*$`):
 		return "is tried on each command of a line alone, and has no alternatives", onePattern
 	case tool == "Bash" && strings.HasPrefix(inner, "^"), onFiles && pattern.In(inner, `\\\.|\$$`):

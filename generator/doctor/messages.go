@@ -78,7 +78,8 @@ func (h *hookExam) speaksBeside(message *trace.Action) bool {
 		}
 
 		text := strings.TrimSpace(a.Text)
-		isReply := pattern.In(text, replyKeys) && text != `{"continue":true}` || text == trace.Unknown && h.Mentions(replyKeys)
+		isReply := pattern.In(text, replyKeys) && text != `{"continue":true}` || text == trace.Unknown &&
+			h.Mentions(replyKeys)
 		return a.Stream == trace.Stderr && message.EndsOnly(2) ||
 			a.Stream == trace.Stdout && (isReply || h.passesOnPlainText() && message.EndsOnly(0))
 	})

@@ -134,7 +134,8 @@ func (h *hookExam) checkFile(use trace.Use) {
 	switch shown := h.Name(file); {
 	case probed:
 	case absent != nil && (!inScript || !use.Relative() || use.Dir == ""):
-		h.finding(use.Place, "missing-program", Error, shown+" does not exist"+effect, "restore it, or take the hook out")
+		h.finding(use.Place, "missing-program", Error, shown+" does not exist"+effect,
+			"restore it, or take the hook out")
 	case absent != nil, use.Role != trace.Program, runtime.GOOS == "windows":
 	case info.IsDir() || info.Mode()&0o111 == 0:
 		h.finding(use.Place, "missing-program", Error, shown+" is not executable"+effect, "run: chmod +x "+shown)
@@ -207,7 +208,8 @@ func (h *hookExam) checkQuoting(unquoted trace.Unquoted) {
 	var edits []jsonedit.Edit
 	if span := unquoted.Span; span != nil {
 		edits = append(edits,
-			h.splice(trace.Span{From: span.From, To: span.From}, `"`), h.splice(trace.Span{From: span.To, To: span.To}, `"`))
+			h.splice(trace.Span{From: span.From, To: span.From}, `"`),
+			h.splice(trace.Span{From: span.To, To: span.To}, `"`))
 	}
 	h.finding(unquoted.Place, "unquoted-path", severity,
 		"$"+unquoted.Name+" is not quoted, so the hook fails in a folder with a space in its path",

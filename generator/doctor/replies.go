@@ -52,7 +52,8 @@ func (h *hookExam) mayDecide() bool {
 func (h *hookExam) printsInPieces() bool {
 	return slices.ContainsFunc(h.actions(trace.Print), func(a *trace.Action) bool {
 		text := strings.TrimSpace(a.Text)
-		return a.Stream == trace.Stdout && strings.HasPrefix(text, "{") && strings.Count(text, "{") > strings.Count(text, "}")
+		return a.Stream == trace.Stdout && strings.HasPrefix(text, "{") &&
+			strings.Count(text, "{") > strings.Count(text, "}")
 	})
 }
 
@@ -215,7 +216,8 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 			return replyFault{
 				severity: Error, foreign: true,
 				problem: "Claude Code ignores " + quoted(key) + " at the top of a reply, so it has no effect",
-				fix:     `write {"hookSpecificOutput": {"hookEventName": ` + quoted(h.event.Name) + ", " + quoted(key) + ": ...}}",
+				fix: `write {"hookSpecificOutput": {"hookEventName": ` + quoted(h.event.Name) + ", " +
+					quoted(key) + ": ...}}",
 			}
 		}
 	}

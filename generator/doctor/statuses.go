@@ -85,7 +85,8 @@ func (h *hookExam) checkAsync() {
 	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
 	if refuses && h.on("PreToolUse", "UserPromptSubmit") {
 		h.finding(trace.Place{}, "status-lost", Warning,
-			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(), `delete "async"`)
+			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
+			`delete "async"`)
 	}
 }
 
@@ -108,7 +109,8 @@ func (h *hookExam) checkWrongExit() bool {
 		fix := "exit 2, with the reason on standard error"
 		if !h.on("PreToolUse", "UserPromptSubmit") {
 			h.finding(a.Place, "status-lost", Warning,
-				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()), fix)
+				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()),
+				fix)
 			return true
 		}
 
@@ -164,7 +166,8 @@ func (h *hookExam) checkLostChecks(failsClosed bool) {
 		switch {
 		case a.Filter != "" && (!heard || readsStatus):
 			h.finding(a.Place, "status-lost", Warning,
-				"the status of "+a.Text+" is lost in the pipe to "+a.Filter+", which succeeds, so on a failure "+h.consequence(),
+				"the status of "+a.Text+" is lost in the pipe to "+a.Filter+
+					", which succeeds, so on a failure "+h.consequence(),
 				"write: out=$("+a.Text+` 2>&1) || { echo "$out" | `+a.Filter+" >&2; exit 2; }")
 		case heard, readsStatus, a.Handled, h.mayDecide(), failsClosed && !a.EndsOnly(0):
 			continue

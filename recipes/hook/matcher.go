@@ -110,12 +110,15 @@ func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 	if e.MatchesOn == "" || e.Name == "FileChanged" || matcher == "" || matcher == "*" {
 		return "", ""
 	}
+
 	names, plain := plainNames(matcher)
 	if !plain {
 		return e.checkRegex(matcher), ""
 	}
+
 	known, complete := e.values()
-	recased, alive := slices.Clone(names), false
+	recased := slices.Clone(names)
+	alive := false
 	for i, name := range names {
 		near := Nearest(name, known)
 		switch {
@@ -127,7 +130,8 @@ func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 			return fmt.Sprintf("%q is a server, not a tool; write %q", name, name+"__.*"), ""
 		case name == "MultiEdit" && len(names) == 1:
 			return `the client has no MultiEdit tool any more; write "Write|Edit"`, ""
-		case e.OnTools() && near != "" && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1 && !slices.Contains(names, near):
+		case e.OnTools() && near != "" && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1 &&
+			!slices.Contains(names, near):
 			return fmt.Sprintf("no tool is called %q; write %q", name, near), ""
 		case e.OnTools() && strings.Contains(name, " "):
 			return fmt.Sprintf("no tool is called %q; join tool names with |", name), ""
@@ -135,6 +139,7 @@ func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 			alive = alive || !complete
 		}
 	}
+
 	if !slices.Equal(names, recased) {
 		fixed = strings.Join(recased, "|")
 		return fmt.Sprintf("matchers are case-sensitive; write %q", fixed), fixed
@@ -156,17 +161,20 @@ func (e Event) checkRegex(matcher string) string {
 	if strings.HasPrefix(matcher, "(?i)") {
 		return "the client's regular expressions have no (?i) flag; spell the names in their own case"
 	}
+
 	// Lookaround and backreferences are valid for the client, though not for Go.
 	var broken *syntax.Error
 	parsed, err := syntax.Parse(matcher, syntax.Perl)
-	if errors.As(err, &broken) &&
-		!slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture}, broken.Code) {
+	onlyInGo := []syntax.ErrorCode{syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture}
+	if errors.As(err, &broken) && !slices.Contains(onlyInGo, broken.Code) {
 		return fmt.Sprintf("it is not a valid regular expression (%s); match names such as \"Write|Edit\"", broken.Code)
 	}
+
 	switch {
 	case err != nil || !e.OnTools() || e.matchesAnyTool(matcher, ""):
 	case !fitsAName(parsed) || regexp.MustCompile(`^\w+:[^|]*$`).MatchString(matcher):
-		return `a matcher sees only the tool's name, such as "Write|Edit"; test the command or the path in the handler's "if"`
+		return `a matcher sees only the tool's name, such as "Write|Edit"; ` +
+			`test the command or the path in the handler's "if"`
 	case strings.ContainsAny(matcher, "^$") && e.matchesAnyTool("(?i)"+matcher, ""):
 		return "matchers are case-sensitive; spell the names as in \"Write|Edit\""
 	}

@@ -27,7 +27,8 @@ func (a *app) annotate(report doctor.Report) error {
 		if strings.HasPrefix(f.File, "~/") || filepath.IsAbs(f.File) {
 			text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
 		} else {
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(path.Join(folder, f.File)), f.Line, f.Column)
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(path.Join(folder, f.File)), f.Line,
+				f.Column)
 		}
 		a.out.printf("::%s %stitle=%s::%s\n", f.Severity, place, f.Code, message.Replace(text))
 	}

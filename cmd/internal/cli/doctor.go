@@ -29,8 +29,10 @@ func (a *app) doctorCommand() *cobra.Command {
 
 	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix what has one right answer")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
-	cmd.Flags().StringVar(&opts.format, "format", "", "`FORMAT` is text, json or github (annotations for GitHub Actions)")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(doctorFormats(), cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&opts.format, "format", "",
+		"`FORMAT` is text, json or github (annotations for GitHub Actions)")
+	_ = cmd.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(doctorFormats(), cobra.ShellCompDirectiveNoFileComp))
 	a.scopeFlag(cmd, "all if not given")
 	a.jsonFlag(cmd)
 	return cmd

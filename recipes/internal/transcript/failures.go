@@ -54,7 +54,8 @@ func (t *tally) read(path string, inSubfolder bool) {
 	defer file.Close()
 
 	for line := range t.reader.Records(file) {
-		if bytes.Contains(line, []byte(`"hook_non_blocking_error"`)) || bytes.Contains(line, []byte(`"hook_cancelled"`)) {
+		if bytes.Contains(line, []byte(`"hook_non_blocking_error"`)) ||
+			bytes.Contains(line, []byte(`"hook_cancelled"`)) {
 			t.add(gjson.ParseBytes(line), inSubfolder)
 		}
 	}

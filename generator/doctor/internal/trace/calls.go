@@ -30,7 +30,8 @@ func (p *program) call(first token, of value, method, args token, sc scope) valu
 
 	values := p.items(args, sc)
 	short := name[strings.LastIndexByte(name, '.')+1:]
-	if _, defined := p.functions[short]; defined && (short == name || p.lang == python && !isOneOf(short, "get run load")) {
+	if _, defined := p.functions[short]; defined && (short == name || p.lang == python &&
+		!isOneOf(short, "get run load")) {
 		return p.callNamed(short, values, &frame{}, sc)
 	}
 

@@ -115,7 +115,8 @@ func (p *program) alternatives(tokens []token, pieces [][]token, sc scope) value
 			}
 		}
 
-		if (v.kind == inputValue && result.kind == unknownValue || v.kind == payloadValue && result.kind != payloadValue) &&
+		if (v.kind == inputValue && result.kind == unknownValue || v.kind == payloadValue &&
+			result.kind != payloadValue) &&
 			index(tokens, "for and &&") < 0 {
 			result = v
 		}
@@ -130,7 +131,8 @@ func isDefault(t token) bool { return t.kind == stringToken && t.text != "" && t
 func (p *program) chain(tokens []token, sc scope) (value, []token) {
 	first := tokens[0]
 	v := p.operand(first, sc)
-	if _, defined := p.functions[first.text]; defined && first.kind == nameToken && (len(tokens) == 1 || !tokens[1].is("(")) {
+	if _, defined := p.functions[first.text]; defined && first.kind == nameToken && (len(tokens) == 1 ||
+		!tokens[1].is("(")) {
 		p.maybe(func() { p.callNamed(first.text, nil, &frame{}, sc.branch()) }) // it is passed on, as a callback
 	}
 

@@ -153,7 +153,9 @@ func (t *Trace) Mentions(expression string) bool {
 
 // ReadsField reports whether the code reads a field of its input, or a part of that field.
 func (t *Trace) ReadsField(path string) bool {
-	return slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Path == path || strings.HasPrefix(f.Path, path+".") })
+	return slices.ContainsFunc(t.Fields, func(f Field) bool {
+		return f.Path == path || strings.HasPrefix(f.Path, path+".")
+	})
 }
 
 // ScriptMentions is [Trace.Mentions] for the scripts alone.

@@ -17,8 +17,13 @@ type Mend struct {
 }
 
 // Mends plans the fixable findings of the project that holds dir, in the given scopes or else in all.
-func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
+func Mends(dir string, scopes ...generator.Scope) ([]Mend, error) {
 	states, env, err := read(dir, scopes)
+	if err != nil {
+		return nil, err
+	}
+
+	var fixes []Mend
 	for _, state := range states {
 		before := examine(state.Target, state.Text, env)
 		after := before.fixed("")
@@ -28,27 +33,36 @@ func Mends(dir string, scopes ...generator.Scope) (mends []Mend, err error) {
 		if after.text == before.text {
 			continue
 		}
-		// Anchoring and quoting change a command that ran before.
-		bare := strings.NewReplacer(`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "",
-			"./", "").Replace
-		ran := map[string]int{}
-		for _, h := range before.running() {
-			ran[bare(h)]++
-		}
-		starting := slices.DeleteFunc(after.running(), func(h string) bool {
-			ran[bare(h)]--
-			return ran[bare(h)] >= 0
-		})
+
 		plan := state.Rewrite(after.text)
 		plan.Warnings = append(plan.Warnings, newlyAllowed(before.root, after.root)...)
-		mends = append(mends, Mend{plan, starting})
+		fixes = append(fixes, Mend{Plan: plan, Starting: newlyRunning(before, after)})
 	}
-	return mends, err
+	return fixes, nil
+}
+
+func newlyRunning(before, after *exam) []string {
+	// Anchoring and quoting change a command that ran before.
+	bare := strings.NewReplacer(
+		`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "", "./", "",
+	).Replace
+
+	ran := map[string]int{}
+	for _, h := range before.running() {
+		ran[bare(h)]++
+	}
+
+	return slices.DeleteFunc(after.running(), func(h string) bool {
+		ran[bare(h)]--
+		return ran[bare(h)] >= 0
+	})
 }
 
 // fixed applies one kind of edit at a time, so that no two overlap.
 func (e *exam) fixed(except string) *exam {
-	for _, code := range []string{"invalid-json", "unknown-event", "flat-entry", "dead-matcher", "unquoted-path", "relative-path"} {
+	const order = "invalid-json unknown-event flat-entry dead-matcher unquoted-path relative-path"
+
+	for code := range strings.FieldsSeq(order) {
 		var edits []jsonedit.Edit
 		for _, finding := range e.findings {
 			if finding.Code == code && code != except {
@@ -63,20 +77,29 @@ func (e *exam) fixed(except string) *exam {
 }
 
 // running describes the handlers that the client would start.
-func (e *exam) running() (hooks []string) {
+func (e *exam) running() []string {
 	if e.lost || e.root.Member("disableAllHooks").Bool() {
 		return nil
 	}
+
+	var hooks []string
 	for _, h := range settings.Handlers(e.root.Member("hooks")) {
-		_, known := hook.FindEvent(h.Event.Key)
-		dead := slices.ContainsFunc(e.findings, func(f Finding) bool {
-			return f.Severity == Error && f.File == e.Name(e.Settings) && (f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start ||
-				slices.Contains([]string{"bad-shape", "dead-matcher", "unquoted-path"}, f.Code) && f.offset >= h.Start &&
-					f.offset < h.End())
-		})
-		if known && !dead {
-			hooks = append(hooks, h.Event.Key+": "+h.Command()+h.Member("url").Str+h.Member("prompt").Str+h.Member("tool").Str)
+		if _, known := hook.FindEvent(h.Event.Key); known && !e.neverStarts(h) {
+			action := h.Command() + h.Member("url").Str + h.Member("prompt").Str + h.Member("tool").Str
+			hooks = append(hooks, h.Event.Key+": "+action)
 		}
 	}
 	return hooks
+}
+
+func (e *exam) neverStarts(h settings.Handler) bool {
+	return slices.ContainsFunc(e.findings, func(f Finding) bool {
+		if f.Severity != Error || f.File != e.Name(e.Settings) {
+			return false
+		}
+		if h.Start <= f.offset && f.offset < h.End() {
+			return isOneOf(f.Code, "bad-shape dead-matcher unquoted-path")
+		}
+		return f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start
+	})
 }
