@@ -2,6 +2,8 @@ package shell
 
 import (
 	"io"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,10 +113,28 @@ func (w *walker) fields(words ...*syntax.Word) []string {
 			}
 		case w.tainted && len(expanded) <= 1 && Known(strings.Join(expanded, "")):
 			expanded = []string{strings.Join(expanded, "") + Unknown}
+		case runtime.GOOS == "windows":
+			expanded = globOnDrives(expanded)
 		}
 		fields = append(fields, expanded...)
 	}
 	return fields
+}
+
+// globOnDrives expands a pattern such as /c/folder/*, whose drive the expand package does not know.
+func globOnDrives(fields []string) (expanded []string) {
+	for _, field := range fields {
+		var matches []string
+		if strings.HasPrefix(field, "/") && strings.ContainsAny(field, "*?[") {
+			matches, _ = filepath.Glob(Join("", field))
+		}
+
+		if matches == nil {
+			expanded = append(expanded, field)
+		}
+		expanded = append(expanded, mapped(matches, filepath.ToSlash)...)
+	}
+	return expanded
 }
 
 // guess notes the variables that parts use without a default.
