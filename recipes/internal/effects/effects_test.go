@@ -190,13 +190,14 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(text)
 	}
 
-	p := scratch.New(f)
-	f.Setenv("PATH", p.Dir) // so that git is not started
+	dir := f.TempDir()
+	f.Setenv("HOME", dir)
+	f.Setenv("PATH", dir) // so that git is not started
 	f.Fuzz(func(_ *testing.T, text string) {
 		text = strings.NewReplacer("/", "_", `\`, "_", "..", "_").Replace(text) // so that no search leaves the project
 		for _, tool := range []string{"Bash", "PowerShell", "mcp__a__run", "mcp__a__move_file", "mcp__git__push"} {
-			files := Analyze(hook.ToolCall{Name: tool, Command: text, Input: text}, p.Dir).ReadsAndWrites()
-			files.FindAmong([]string{p.Dir}, named("x"))
+			files := Analyze(hook.ToolCall{Name: tool, Command: text, Input: text}, dir).ReadsAndWrites()
+			files.FindAmong([]string{dir}, named("x"))
 		}
 	})
 }

@@ -35,7 +35,8 @@ func (c *Call) query() (status shell.Status, answered bool) {
 			return c.answer(anyTag), true
 		}
 	case "ls-files":
-		return c.listFiles(o), true
+		c.listFiles(o)
+		return shell.Likely, true
 	case "symbolic-ref":
 		if len(o.Operands) == 1 && o.Only("-q --quiet --short") {
 			return c.answerRef(c.symbolicTarget(name), o.Has("--short")), true
@@ -113,15 +114,13 @@ func (c *Call) queryConfig() (status shell.Status, answered bool) {
 }
 
 // listFiles models git ls-files, by asking git the same.
-func (c *Call) listFiles(o shell.Options) shell.Status {
+func (c *Call) listFiles(o shell.Options) {
 	const modelled = "-z -c --cached -m --modified -o --others -i --ignored -d --deleted --exclude-standard"
 	if !o.Only(modelled) || !shell.Known(strings.Join(c.Args, "")) || !c.cmd.ListsFiles() {
 		c.cmd.Print(shell.Unknown)
-		return shell.Likely
+		return
 	}
-
 	c.printFiles()
-	return shell.Likely
 }
 
 // grepFiles models git grep -l, by asking git the same.

@@ -18,10 +18,10 @@ func ToBash(text string) string {
 
 const maxDepth = 32 // of subexpressions
 
-// Two words that are no values. Any value is quoted.
+// Two words that are no values: a value with such characters is quoted.
 const (
 	redirection = ">"
-	comma       = ","
+	comma       = "<comma>"
 )
 
 type parser struct{ rest []rune }

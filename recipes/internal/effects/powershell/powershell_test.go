@@ -45,7 +45,7 @@ func TestToBash(t *testing.T) {
 // FuzzToBash checks that any text is translated and followed without a panic, and that a string stays one word.
 func FuzzToBash(f *testing.F) {
 	for _, script := range []string{
-		"$a = @'", "`", "$(((", "gci * -Include a, | ri -Path: >", `"$env:`, "mv -Dest", "a,",
+		"$a = @'", "`", "$(((", "gci * -Include a, | ri -Path: >", `"$env:`, "mv -Dest", ",",
 	} {
 		f.Add(script)
 	}
