@@ -100,7 +100,7 @@ func (d *dialogue) tellFindings() {
 
 func (d *dialogue) menu() {
 	d.say("Ticked, in the %s scope:", d.draft.State.Scope)
-	ticked := slices.DeleteFunc(slices.Clone(d.draft.Items), func(item *setup.Item) bool { return !d.draft.Ticked(item) })
+	ticked := slices.DeleteFunc(d.draft.Listed(false), func(item *setup.Item) bool { return !d.draft.Ticked(item) })
 	for _, item := range ticked {
 		d.say("  %s", d.caption(item))
 	}
@@ -110,9 +110,11 @@ func (d *dialogue) menu() {
 
 	d.offer("What next?", []action{
 		{"Preview", d.preview},
-		{"Tick or untick", func() { d.tick(d.draft.Items) }},
+		{"Tick or untick", func() { d.tick(d.draft.Listed(false)) }},
 		{"Set options", d.setOptions},
 		{"Add a rule", func() { d.fill(d.draft.RuleForm()) }},
+		{"Add a permission rule", func() { d.fill(d.draft.PermissionForm()) }},
+		{"Remove a permission rule", func() { d.tick(d.draft.Listed(true)) }},
 		{"Change the scope", func() { d.fill(d.draft.ScopeForm()) }},
 		{"Quit without writing", func() { d.done = true }},
 	})

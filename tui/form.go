@@ -8,7 +8,6 @@ import (
 	"github.com/charmbracelet/huh"
 	"github.com/charmbracelet/x/ansi"
 
-	"sentinela/recipes/hook"
 	"sentinela/tui/internal/setup"
 )
 
@@ -233,12 +232,12 @@ func (f *form) pane(area size) []string {
 
 func verdictLines(verdict setup.Verdict, width int) []string {
 	style := yellow()
-	switch verdict.Word {
-	case "":
+	switch {
+	case verdict.Word == "":
 		return prose(faint(), verdict.Text, width)
-	case string(hook.Deny):
+	case verdict.Tone == setup.Bad:
 		style = red()
-	case "pass", string(hook.Allow):
+	case verdict.Tone == setup.Good:
 		style = green()
 	}
 	return hang(style.Bold(true).Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))

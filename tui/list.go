@@ -14,7 +14,8 @@ import (
 // list is the things to tick, by group, with a pane for the one at the cursor.
 type list struct {
 	scroller
-	cursor int
+	ofPermissions bool // it holds the permission rules, which the main list leaves out
+	cursor        int
 
 	filter    string
 	filtering bool // letters go to the filter
@@ -22,7 +23,7 @@ type list struct {
 
 func (l *list) items(draft *setup.Draft) (items []*setup.Item) {
 	words := strings.Fields(strings.ToLower(l.filter))
-	for _, item := range draft.Items {
+	for _, item := range draft.Listed(l.ofPermissions) {
 		text := strings.ToLower(item.Name + " " + item.Group + " " + item.Summary)
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
 			items = append(items, item)
@@ -39,27 +40,28 @@ func (l *list) press(w *wizard, key tea.KeyMsg) {
 	}
 
 	items := l.items(w.draft)
-	switch key.String() {
-	case "enter":
-		openPreview(w)
-	case "/":
+	switch name := key.String(); {
+	case name == "/":
 		l.filtering = true
-	case "r":
-		l.openAdding(w, w.draft.RuleForm())
-	case "s":
-		w.open(newForm(w.draft.ScopeForm()))
-	case "q":
+	case name == "q":
 		w.cancel()
-	case "esc":
-		if l.filter == "" {
-			w.back()
-		}
+	case name == "esc" && l.filter != "":
 		l.clearFilter(w.draft)
-	default:
-		if len(items) > 0 {
-			l.pressOn(w, items[l.cursor], key.String())
-		}
-		l.cursor += stride(key.String(), l.height, len(items))
+	case name == "esc", name == "enter" && l.ofPermissions:
+		w.back()
+	case name == "a" && l.ofPermissions:
+		l.openAdding(w, w.draft.PermissionForm())
+	case name == "enter":
+		openPreview(w)
+	case name == "r" && !l.ofPermissions:
+		l.openAdding(w, w.draft.RuleForm())
+	case name == "p" && !l.ofPermissions:
+		w.open(&list{ofPermissions: true})
+	case name == "s":
+		w.open(newForm(w.draft.ScopeForm()))
+	case len(items) > 0:
+		l.pressOn(w, items[l.cursor], name)
+		l.cursor += stride(name, l.height, len(items))
 	}
 }
 
@@ -78,12 +80,15 @@ func (l *list) pressOn(w *wizard, item *setup.Item, key string) {
 
 // openAdding opens a form that adds an item, and afterwards puts the cursor on it.
 func (l *list) openAdding(w *wizard, questions *setup.Form) {
-	before := slices.Clone(w.draft.Items)
+	before := map[*setup.Item]bool{}
+	for _, item := range w.draft.Items {
+		before[item] = true
+	}
 
 	f := newForm(questions)
 	f.saved = func() {
 		l.filter = ""
-		l.cursor = slices.IndexFunc(l.items(w.draft), func(item *setup.Item) bool { return !slices.Contains(before, item) })
+		l.cursor = slices.IndexFunc(l.items(w.draft), func(item *setup.Item) bool { return !before[item] })
 	}
 	w.open(f)
 }
@@ -140,15 +145,18 @@ func (l *list) keys() []hint {
 	if l.filtering {
 		return []hint{{"enter", "keep the filter"}, {"esc", "clear it"}, {"space", "tick"}, {"↑↓", "move"}}
 	}
+	if l.ofPermissions {
+		return []hint{{"enter", "done"}, {"a", "add"}, {"space", "keep or remove"}, {"/", "filter"}, {"↑↓", "move"}}
+	}
 	return []hint{
-		{"enter", "preview"}, {"space", "tick"}, {"o", "options"}, {"r", "rule"},
+		{"enter", "next"}, {"space", "tick"}, {"o", "options"}, {"r", "rule"}, {"p", "permissions"},
 		{"s", "scope"}, {"/", "filter"}, {"esc", "back"}, {"↑↓", "move"}, {"q", "quit"},
 	}
 }
 
 func (l *list) heading(draft *setup.Draft, width int) string {
 	ticked := 0
-	for _, item := range draft.Items {
+	for _, item := range draft.Listed(l.ofPermissions) {
 		if draft.Ticked(item) {
 			ticked++
 		}
@@ -156,6 +164,9 @@ func (l *list) heading(draft *setup.Draft, width int) string {
 	count := faint().Render(fmt.Sprintf("  %d ticked", ticked))
 
 	title := bold().Render("What should be on?")
+	if l.ofPermissions {
+		title = bold().Render("Permission rules in " + plain(draft.State.Name(draft.State.Settings)))
+	}
 	if l.filtering {
 		title = accent().Render("/") + l.filter + accent().Render("▏")
 	} else if l.filter != "" {
@@ -179,8 +190,17 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 		slots = items
 	}
 
+	if len(items) == 0 && l.filter == "" {
+		return l.window(prose(normal(), "There are none yet. Press `a` to add one.", area.width), area.height)
+	}
 	if len(items) == 0 {
-		return l.window([]string{faint().Render("Nothing matches.")}, area.height)
+		return l.window([]string{"Nothing matches."}, area.height)
+	}
+
+	if l.ofPermissions {
+		nameWidth = min(nameWidth, area.width-34)
+	} else {
+		nameWidth = min(nameWidth, area.width/4)
 	}
 	current := slices.Index(slots, items[l.cursor])
 	l.reveal(current, current, area.height)
@@ -197,7 +217,7 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 			group = item.Group
 			label = bold().Render(group)
 		}
-		text := row(draft, item, l.top+i == current, min(nameWidth, area.width/2))
+		text := row(draft, item, l.top+i == current, max(nameWidth, min(ansi.StringWidth(item.Name), 16)))
 		rows[i] = fit(fit(label, headingWidth)+text, area.width)
 	}
 	return rows
@@ -212,6 +232,9 @@ func row(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) str
 
 	ticked := draft.Ticked(item)
 	note := faint().Render(item.Summary)
+	if item.Kind == setup.Permission { // its group says as much
+		note = ""
+	}
 	if reason := plain(draft.Reason(item)); item.Was && !ticked {
 		note = red().Render(reason)
 	} else if reason != "" {

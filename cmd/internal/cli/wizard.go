@@ -80,22 +80,22 @@ func (a *app) lastScreen(plan *generator.Plan) {
 		a.err.printf(" Claude Code takes the change up within seconds.\n")
 	}
 
-	var toAdd []string
 	for _, change := range plan.Changes {
 		verb := "Wrote"
 		if change.After == nil {
 			verb = "Deleted"
 		}
 		a.err.printf("  %s %s\n", verb, plan.Name(change.Path))
-		toAdd = append(toAdd, plan.Name(change.Path))
 	}
 
 	switch shared := plan.ToCommit(); {
-	case len(toAdd) == 0:
+	case len(plan.Changes) == 0:
 	case plan.Scope != generator.Project:
 		a.err.printf("\nThis is yours alone, so there is nothing to commit.\n")
 	case len(shared) > 0:
 		step("To share it with your team, commit these files:", "git add "+strings.Join(shared, " "))
+	default:
+		a.err.printf("\nIf those files were committed, commit this change too.\n")
 	}
 
 	step("One thing to try:", somethingToTry(plan.Uses))

@@ -47,6 +47,7 @@ func (d *Draft) Describe(plan *generator.Plan) []Section {
 	sections := []Section{
 		{"Note", warnings},
 		{"Fixes", d.fixLines()},
+		{"Manifest", d.manifestLines()},
 		{"Hooks", useLines(running(d.State), plan.Uses)},
 		{"Settings", d.settingLines(plan)},
 		{"Files", d.fileLines(plan)},
@@ -65,6 +66,20 @@ func (d *Draft) fixLines() (lines []Line) {
 	}
 	for _, hook := range d.mend.Starting {
 		lines = append(lines, Line{Mark: Added, Name: "starts running", Text: recipes.Redact(hook)})
+	}
+	return lines
+}
+
+func (d *Draft) manifestLines() (lines []Line) {
+	for _, item := range d.Items {
+		switch ticked := d.Ticked(item); {
+		case ticked && (item.Kind == Migrate || item.Kind == Import):
+			lines = append(lines, Line{Mark: Changed, Name: item.Name, Text: item.Summary})
+		case item.Kind == Preset && ticked && !item.Was:
+			lines = append(lines, Line{Mark: Added, Name: item.source, Text: item.Summary})
+		case item.Kind == Preset && !ticked && item.Was:
+			lines = append(lines, Line{Mark: Removed, Name: recipes.Redact(item.source), Text: "Is no longer extended"})
+		}
 	}
 	return lines
 }
@@ -120,13 +135,13 @@ func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 }
 
 func settingsAfter(plan *generator.Plan, unchanged settings.Node) settings.Node {
-	for _, change := range plan.Changes {
-		if change.Path == plan.Settings {
-			root, _ := settings.Parse(settings.Decode(change.After))
-			return root
-		}
+	change := changeTo(plan, plan.Settings)
+	if change.Path == "" {
+		return unchanged
 	}
-	return unchanged
+
+	root, _ := settings.Parse(settings.Decode(change.After))
+	return root
 }
 
 func keysOf(before, after settings.Node) (keys []string) {
@@ -214,9 +229,6 @@ func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 func (d *Draft) purposeOf(change generator.Change) string {
 	switch change.Path {
 	case d.State.Manifest:
-		if d.does(Migrate) {
-			return "Your choices, converted to version 2"
-		}
 		return "Your choices, to read and edit"
 	case d.State.Lock:
 		return "The same, resolved for the hooks"

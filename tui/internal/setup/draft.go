@@ -49,72 +49,31 @@ func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
 	if d.State, err = generator.Read(target); err != nil {
 		return nil, err
 	}
-	if d.format, err = d.State.Format(); err != nil {
-		return nil, err
-	}
-	on, err := d.State.Uses()
+	resolved, err := d.State.Resolve()
 	if err != nil {
 		return nil, err
 	}
+	d.format = resolved.Version
 	d.isSetUp = s.isSetUp(d.State)
 
-	d.offerRecipes(on)
-	for _, use := range on {
+	d.offerRecipes(resolved.Uses)
+	d.offerSources(resolved.Extends)
+	for _, use := range resolved.Uses {
 		if use.IsRule() {
 			item := ruleItem(use)
 			item.Was = true
 			d.Items = append(d.Items, item)
 		}
 	}
-	return d, d.offerUpkeep()
+	d.offerPermissions(resolved)
+	d.follow(resolved)
+	return d, d.offerUpkeep(resolved)
 }
 
 // isSetUp reports whether someone has already chosen what a scope runs. The local scope adds to the project's.
 func (s *Survey) isSetUp(state *generator.State) bool {
 	hasChoices := func(state *generator.State) bool { return state.HasManifest() || len(state.Entries) > 0 }
 	return hasChoices(state) || state.Scope == generator.Local && hasChoices(s.states[0])
-}
-
-const upkeep = "Upkeep"
-
-func (d *Draft) offerUpkeep() error {
-	mends, err := doctor.Mends(d.dir, d.State.Scope)
-	if err != nil {
-		return err
-	}
-
-	if len(mends) > 0 {
-		d.mend = mends[0]
-		d.Items = append(d.Items, &Item{
-			Kind:    Fix,
-			Name:    "fix",
-			Group:   upkeep,
-			Summary: fmt.Sprintf("Fixes %d of doctor's findings", len(d.fixable())),
-			Story:   "A matcher written `bash` never fires. It becomes `Bash`, and the hook starts running.",
-			Details: "Only what has one right answer is fixed. The preview names each hook that starts running.",
-		})
-	}
-
-	if d.format == format1 {
-		d.Items = append(d.Items, &Item{
-			Kind:    Migrate,
-			Name:    "migrate",
-			Group:   upkeep,
-			Summary: "Converts the manifest to version 2",
-			Story:   "Three guards and ten rules become one entry in the settings, and one process for each call.",
-			Details: "The newer recipes and options need it. Everyone who shares the file then needs sentinela 0.2.0.",
-		})
-	}
-	return nil
-}
-
-func (d *Draft) fixable() (findings []doctor.Finding) {
-	for _, f := range d.Findings {
-		if f.Fixable && f.File == d.State.Name(d.State.Settings) {
-			findings = append(findings, f)
-		}
-	}
-	return findings
 }
 
 func (d *Draft) offerRecipes(on []recipes.Use) {
@@ -134,6 +93,11 @@ func (d *Draft) offerRecipes(on []recipes.Use) {
 
 	slices.SortStableFunc(items, func(a, b *Item) int { return rank[a.Group] - rank[b.Group] })
 	d.Items = append(d.Items, items...)
+}
+
+// Listed returns either the permission rules, or all the other items.
+func (d *Draft) Listed(permissions bool) []*Item {
+	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return (item.Kind == Permission) != permissions })
 }
 
 // Find returns the first item of a kind, or nil.
@@ -180,15 +144,20 @@ func (d *Draft) MoveTo(scope generator.Scope) error {
 		}
 	}
 
+	if err := next.followSources(); err != nil {
+		return err
+	}
 	*d = *next
 	return nil
 }
 
 // add puts an item at the end of its group.
 func (d *Draft) add(item *Item) {
+	rank := func(item *Item) int { return slices.Index(permissionLists(), item.Group) }
+
 	at := 0
 	for i, other := range d.Items {
-		if other.Kind < item.Kind || other.Kind == item.Kind && other.Group <= item.Group {
+		if other.Kind < item.Kind || other.Kind == item.Kind && rank(other) <= rank(item) {
 			at = i + 1
 		}
 	}

@@ -58,8 +58,6 @@ func names(uses []recipes.Use) (names []string) {
 	return names
 }
 
-func permissionLists() []string { return []string{"deny", "ask", "allow"} }
-
 func permissionCounts(state *generator.State) (counts []string) {
 	for _, list := range permissionLists() {
 		if n := len(state.Root.Member("permissions").Member(list).Elements()); n > 0 {

@@ -39,9 +39,20 @@ type Choice struct{ Value, Note string }
 
 // Verdict is the outcome of an example.
 type Verdict struct {
-	Word string // as `sentinela try` gives it, or "" if nothing could be tried
+	Word string // "" if nothing could be tried
+	Tone Tone
 	Text string
 }
+
+// Tone is how a verdict should look.
+type Tone int
+
+// The tones.
+const (
+	Neutral Tone = iota
+	Good
+	Bad
+)
 
 func choices(values ...string) (all []Choice) {
 	for _, value := range values {

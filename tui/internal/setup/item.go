@@ -33,13 +33,19 @@ type Item struct {
 	Summary string
 	Story   string // an example
 	Details string
-	// Was is set if the manifest has it now.
+	// Was is set if it is on now.
 	Was bool
 
-	use       recipes.Use // as the manifest has it
-	suggested string      // why the project may want it
-	values    recipes.Values
-	choice    choice
+	choice  choice
+	inForce bool   // it would be on with the presets that are ticked, and no other change
+	from    string // the layer that it is inherited from, in words
+
+	use       recipes.Use    // as the manifest has it
+	values    recipes.Values // those that were suggested or entered
+	suggested string         // why the project may want it
+
+	source    string // of a preset
+	unmanaged bool   // a permission rule that only the settings file has
 }
 
 // choice is what the user has said of an item.
@@ -128,48 +134,46 @@ func (i *Item) needsFormat2() bool {
 	})
 }
 
+// isChanged reports whether the user has asked for something other than what is on now.
+func (i *Item) isChanged() bool {
+	return i.choice == wanted && (!i.Was || len(i.values) > 0) || i.choice == unwanted && i.Was
+}
+
 // Ticked reports whether the item will be on, or be done.
 func (d *Draft) Ticked(item *Item) bool {
 	switch {
-	case item.Kind == Migrate && d.migrationFor() != nil:
+	case d.requiredBy(item) != "":
 		return true
 	case item.choice != unsaid:
 		return item.choice == wanted
 	case item.Kind == Fix:
 		return d.State.Discarded() // nothing else can be written until then
 	}
-	return item.Was || d.recommends(item)
+	return item.inForce || d.recommends(item)
 }
 
 // Toggle ticks or unticks an item, or says why it cannot.
 func (d *Draft) Toggle(item *Item) error {
-	if cause := d.migrationFor(); item.Kind == Migrate && cause != nil {
-		return fmt.Errorf("%s needs version 2; untick that first", cause.Name)
+	if reason := d.requiredBy(item); reason != "" {
+		return fmt.Errorf("%s stays ticked: %s", item.Name, reason)
 	}
 
+	earlier := item.choice
 	if d.Ticked(item) {
 		item.choice = unwanted
 	} else {
 		item.choice = wanted
 	}
-	return nil
-}
-
-// migrationFor returns a ticked item that cannot be had without migrating, or nil.
-func (d *Draft) migrationFor() *Item {
-	if d.format > format1 {
+	if item.Kind != Preset {
 		return nil
 	}
 
-	for _, item := range d.Items {
-		if item.choice == wanted && !item.isUnchanged() && item.needsFormat2() {
-			return item
-		}
+	err := d.followSources()
+	if err != nil {
+		item.choice = earlier
 	}
-	return nil
+	return err
 }
-
-func (i *Item) isUnchanged() bool { return i.Was && len(i.values) == 0 }
 
 // recommends reports whether an item starts ticked. In a project that is set up, what is off was left off.
 func (d *Draft) recommends(item *Item) bool {
@@ -207,12 +211,14 @@ func (d *Draft) Reason(item *Item) string {
 		return "will be removed"
 	case item.Was && len(item.values) > 0:
 		return "on, with new options"
-	case item.Kind == Migrate && d.migrationFor() != nil:
-		return d.migrationFor().Name + " needs version 2"
+	case item.inForce && !ticked && item.from != "":
+		return "left out, though " + item.from
+	case item.from != "":
+		return item.from
 	case item.Kind == Rule:
 		return strings.Join(item.Options(), "; ")
 	case item.Was || item.Kind != Recipe:
-		return item.suggested
+		return d.requiredBy(item)
 	}
 
 	reason := cmp.Or(d.doneElsewhere(item), item.suggested)

@@ -11,6 +11,9 @@ import (
 	"sentinela/recipes/hook"
 )
 
+// passed is the verdict of a trial in which the rule did not match.
+const passed = "pass"
+
 // ruleForm asks for the commonest kind of rule. Its other keys are among its options once it is in the list.
 type ruleForm struct {
 	draft                       *Draft
@@ -94,9 +97,27 @@ func (r *ruleForm) save() error {
 		return err
 	}
 
+	r.keepExample(&item)
 	item.choice = wanted
 	r.draft.add(&item)
 	return nil
+}
+
+// keepExample makes the example one of the rule's own, which apply checks from then on. It is no reason to migrate.
+func (r *ruleForm) keepExample(item *Item) {
+	verdict := r.draft.try(r.answered, r.example.Answer)
+	if verdict.Word == "" || item.values["paths"] != nil || r.draft.asItWillRun(*item).Format == format1 {
+		return
+	}
+
+	key := "catches"
+	if verdict.Word == passed {
+		key = "passes"
+	}
+	item.values[key] = []string{strings.TrimSpace(r.example.Answer)}
+	if r.draft.check(*item, nil) != nil { // its verdict depends on this project's state
+		delete(item.values, key)
+	}
 }
 
 func askExample() *Question {
@@ -125,5 +146,12 @@ func (d *Draft) try(answered func() (Item, error), command string) Verdict {
 	}
 
 	trial := use.Try(payload, d.State.Project)
-	return Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule has nothing to say about this command.")}
+	verdict := Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule has nothing to say about this command.")}
+	switch trial.Verdict {
+	case string(hook.Deny):
+		verdict.Tone = Bad
+	case passed:
+		verdict.Tone = Good
+	}
+	return verdict
 }

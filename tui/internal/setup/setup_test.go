@@ -74,7 +74,7 @@ func (d *Draft) named(name string) *Item {
 
 func (d *Draft) tickedNames() string {
 	var names []string
-	for _, item := range d.Items {
+	for _, item := range d.Listed(false) {
 		if d.Ticked(item) {
 			names = append(names, item.Name)
 		}
@@ -186,6 +186,7 @@ func TestSecretFilesAreFoundAndProtected(t *testing.T) {
 		t.Errorf("found %s", got)
 	}
 	has(t, described(t, d), "paths: .env, .env.*, credentials.json, config/production.yaml, /certs/dev.pem\n")
+	has(t, planOf(t, d).Diff(), `+paths = ["...", "/certs/dev.pem"]`)
 }
 
 func TestAFixAndRecipesAreOneWrite(t *testing.T) {
@@ -221,7 +222,7 @@ func TestWhatIsNewMigrates(t *testing.T) {
 
 	must(t, d.Toggle(d.named("work-guard")))
 	has(t, planOf(t, d).Diff(), "+version = 2", "+[recipes.work-guard]", "sentinela.lock")
-	has(t, described(t, d), "converted to version 2", "everyone on the team", "!notify")
+	has(t, described(t, d), "~ migrate", "everyone on the team", "!notify")
 	has(t, d.Toggle(d.Find(Migrate)).Error(), "work-guard needs version 2")
 
 	must(t, d.Toggle(d.named("work-guard")))
@@ -262,8 +263,9 @@ func TestRuleFormTriesTheExample(t *testing.T) {
 	}
 	has(t, form.Save().Error(), "name: must not be empty")
 
-	must(t, fill(form, "name", "use-pnpm", "action", "ask", "text", `Say "pnpm".`).Save())
-	has(t, planOf(t, d).Diff(), "+[rules.use-pnpm]", `+commands = ["npm install", "npm i"]`, `+ask = 'Say "pnpm".'`)
+	must(t, fill(form, "try", "npm i -D x", "name", "use-pnpm", "action", "ask", "text", `Say "pnpm".`).Save())
+	has(t, planOf(t, d).Diff(), "+[rules.use-pnpm]", `+commands = ["npm install", "npm i"]`, `+ask = 'Say "pnpm".'`,
+		`+catches = ["npm i -D x"]`)
 	has(t, fill(d.RuleForm(), "name", "use-pnpm").Save().Error(), "there is a rule called use-pnpm")
 }
 

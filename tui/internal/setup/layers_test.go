@@ -1,0 +1,84 @@
+package setup
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func settingsOf(t *testing.T, dir string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, settingsFile))
+	must(t, err)
+	return string(data)
+}
+
+func TestAPresetTicksItsRecipes(t *testing.T) {
+	dir := project(t, manifestFile, "version = 2\n")
+	d := open(t, dir)
+	must(t, d.Toggle(d.named("safe")))
+	has(t, d.tickedNames(), "push-guard", "config-guard", "safe")
+	has(t, d.Reason(d.named("push-guard")), "from preset:safe")
+	has(t, d.named("safe").Story, "`push-guard`")
+
+	must(t, d.Toggle(d.named("config-guard")))
+	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(.env)")
+	has(t, string(changeTo(planOf(t, d), d.State.Manifest).After), `"preset:safe"`, `off = ["config-guard"]`, "![recipes")
+	write(t, d)
+
+	d = open(t, dir)
+	has(t, d.tickedNames(), "push-guard", "!config-guard", "safe")
+	has(t, planOf(t, d).Diff(), "!@@")
+
+	must(t, d.Toggle(d.named("Read(~/.netrc)")))
+	has(t, described(t, d), "- permissions.deny: Read(~/.netrc)\n", "!import")
+
+	d = open(t, dir)
+	must(t, d.Toggle(d.named("safe")))
+	must(t, d.Toggle(d.named("push-guard"))) // it went with the preset, and is wanted all the same
+	has(t, described(t, d), "- preset:safe", "- protect-files", "!push-guard", "- permissions.deny")
+}
+
+func TestImportIsOfferedUntilItIsDone(t *testing.T) {
+	if d := open(t, project(t, settingsFile, "{}")); d.Find(Import) != nil {
+		t.Error("offered for empty settings")
+	}
+
+	dir := project(t, settingsFile, `{"model": "opus"}`)
+	write(t, open(t, dir))
+	before := settingsOf(t, dir)
+
+	d := open(t, dir)
+	must(t, d.Toggle(d.Find(Import)))
+	has(t, planOf(t, d).Diff(), `+model = "opus"`)
+	write(t, d)
+
+	if settingsOf(t, dir) != before || open(t, dir).Find(Import) != nil {
+		t.Errorf("it changed the settings, or is offered again:\n%s", settingsOf(t, dir))
+	}
+}
+
+func TestPermissionRules(t *testing.T) {
+	dir := project(t, manifestFile, "version = 1\n", settingsFile, `{"permissions": {"allow": ["Bash(ls)", "Bash(curl *)"]}}`)
+	d := open(t, dir)
+
+	form := d.PermissionForm()
+	for rule, want := range map[string]string{"Bash(rm -rf": "error", "Write(.env)": "error", "Read(a, b)": "sound"} {
+		if got := fill(form, "rule", rule).Try(); got.Word != want {
+			t.Errorf("%s: got %+v, want %s", rule, got, want)
+		}
+	}
+	has(t, fill(form, "rule", "Write(.env)").Save().Error(), "Edit(.env)")
+	has(t, fill(form, "list", "allow", "rule", "Bash(ls)").Save().Error(), "has it already")
+
+	must(t, fill(form, "list", "deny", "rule", `Bash(echo "a, b")`).Save())
+	has(t, d.tickedNames(), "migrate", "!import")
+
+	must(t, d.Toggle(d.named("Bash(curl *)")))
+	has(t, d.Toggle(d.Find(Import)).Error(), "only the settings file has Bash(curl *)")
+	has(t, described(t, d), "~ import", "- permissions.allow: Bash(curl *)\n", `+ permissions.deny: Bash(echo "a, b")`)
+
+	write(t, d)
+	has(t, settingsOf(t, dir), `"Bash(ls)"`, "!curl", `"Bash(echo \"a, b\")"`)
+	has(t, planOf(t, open(t, dir)).Diff(), "!@@")
+}

@@ -1,0 +1,160 @@
+package setup
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/generator"
+	"sentinela/recipes/hook/settings"
+)
+
+type permissionRule struct{ list, text string }
+
+func permissionLists() []string { return []string{"deny", "ask", "allow"} }
+
+// permissionsOf returns the manifest's rules, each with the layer that gives it.
+func permissionsOf(resolved *generator.Resolved) map[permissionRule]string {
+	layers := map[permissionRule]string{}
+	for _, value := range resolved.Values {
+		if list, found := strings.CutPrefix(value.Key, "permissions."); found && value.IsItem {
+			layers[permissionRule{list, gjson.Parse(value.JSON).Str}] = value.From
+		}
+	}
+	return layers
+}
+
+// offerPermissions lists the rules of the settings file, and those of the manifest that it does not have yet.
+func (d *Draft) offerPermissions(resolved *generator.Resolved) {
+	managed := permissionsOf(resolved)
+	listed := map[permissionRule]bool{}
+
+	for _, list := range permissionLists() {
+		for _, root := range []settings.Node{d.State.Root, settings.Root(resolved.Settings)} {
+			for _, element := range root.Member("permissions").Member(list).Elements() {
+				rule := permissionRule{list, element.Str}
+				if listed[rule] || rule.text == "" {
+					continue
+				}
+				listed[rule] = true
+
+				item := permissionItem(rule)
+				item.Was = true
+				item.unmanaged = managed[rule] == ""
+				d.Items = append(d.Items, item)
+			}
+		}
+	}
+}
+
+func permissionItem(rule permissionRule) *Item {
+	item := &Item{Kind: Permission, Name: rule.text, Group: rule.list}
+	switch rule.list {
+	case "deny":
+		item.Summary = "Claude Code refuses this, whatever else allows it"
+	case "ask":
+		item.Summary = "Claude Code asks you first, unless a rule denies it"
+	default:
+		item.Summary = "Runs without asking, unless a rule denies or asks"
+	}
+	return item
+}
+
+func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
+	for _, list := range permissionLists() {
+		var added, removed []string
+		for _, item := range d.Items {
+			switch {
+			case item.Kind != Permission || item.Group != list || d.Ticked(item) == item.inForce:
+			case item.inForce:
+				removed = append(removed, item.Name)
+			default:
+				added = append(added, item.Name)
+			}
+		}
+
+		edit := func(operation generator.Operation, rules []string) {
+			if encoded, _ := json.Marshal(rules); rules != nil {
+				edits = append(edits, generator.SettingEdit{Key: "permissions." + list, Operation: operation, JSON: string(encoded)})
+			}
+		}
+		edit(generator.Subtract, removed)
+		edit(generator.Add, added)
+	}
+	return edits
+}
+
+// PermissionForm asks for a new permission rule, and checks it as it is typed.
+func (d *Draft) PermissionForm() *Form {
+	list := &Question{
+		Label:   "list",
+		Help:    "`deny` wins over `ask`, and `ask` over `allow`.",
+		Choices: choices(permissionLists()...),
+		Answer:  "deny",
+	}
+	text := &Question{
+		Label:       "rule",
+		Help:        "A tool, and what it may touch: `Bash(npm test *)`, `Read(./secrets/**)`, `WebFetch(domain:go.dev)`.",
+		Placeholder: "such as Bash(terraform apply *)",
+	}
+	text.check = func(answer string) error {
+		_, err := d.checkPermission(permissionRule{list.Answer, strings.TrimSpace(answer)})
+		return err
+	}
+	rule := func() permissionRule { return permissionRule{list.Answer, strings.TrimSpace(text.Answer)} }
+
+	return &Form{
+		Title:     "A new permission rule",
+		Questions: []*Question{list, text},
+		Try:       func() Verdict { return d.tryPermission(rule()) },
+		save: func() error {
+			item := permissionItem(rule())
+			item.choice = wanted
+			d.add(item)
+			return nil
+		},
+	}
+}
+
+func (d *Draft) tryPermission(rule permissionRule) Verdict {
+	if rule.text == "" {
+		return Verdict{Text: "Type a rule, and see here whether Claude Code reads it as you mean it."}
+	}
+
+	switch doubt, err := d.checkPermission(rule); {
+	case err != nil:
+		return Verdict{Word: "error", Tone: Bad, Text: err.Error()}
+	case doubt != "":
+		return Verdict{Word: "warning", Text: doubt}
+	}
+	return Verdict{Word: "sound", Tone: Good, Text: permissionItem(rule).Summary + "."}
+}
+
+// checkPermission refuses a rule that would do nothing, and warns of one that may mean something else.
+func (d *Draft) checkPermission(rule permissionRule) (warning string, err error) {
+	if rule.text == "" {
+		return "", errors.New("must not be empty")
+	}
+	if d.find(func(i *Item) bool { return i.Kind == Permission && i.Group == rule.list && i.Name == rule.text }) != nil {
+		return "", fmt.Errorf("the %s list has it already", rule.list)
+	}
+
+	context := settings.Context{Scope: settings.Scope(d.State.Scope), Dir: d.State.Project}
+	if d.State.Scope == generator.User {
+		context.Dir = filepath.Dir(d.State.Settings)
+	}
+
+	encoded, _ := json.Marshal(rule.text)
+	root := settings.Root(fmt.Sprintf(`{"permissions": {%q: [%s]}}`, rule.list, encoded))
+	for _, found := range settings.Check(root, context) {
+		warning = found.Problem + "; " + found.Mend
+		if found.Severity <= settings.Broken {
+			return "", errors.New(warning)
+		}
+	}
+	return warning, nil
+}
