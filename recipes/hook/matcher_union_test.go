@@ -44,3 +44,15 @@ func TestPayloadMatchesOnItsEventsSubject(t *testing.T) {
 		}
 	}
 }
+
+func TestMatcherForAllMCPToolsCompilesNothing(t *testing.T) {
+	event, _ := FindEvent("PreToolUse")
+	allocations := testing.AllocsPerRun(1, func() {
+		if event.Matches("mcp__.*", "Bash") || !event.Matches("mcp__.*", "mcp__a__b") {
+			t.Error("mcp__.* must match the tools of MCP servers, and no other")
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}

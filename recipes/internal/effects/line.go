@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -106,9 +105,6 @@ func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
 	}
 	return e.line.follow(visitor)
 }
-
-// ReadDir lists a folder, once for all the checks of a shell tool's call.
-func (e *Effects) ReadDir(dir string) ([]fs.DirEntry, error) { return e.line.disk.ReadDir(dir) }
 
 // Status returns [git.Cache.Status], which is asked once for all the checks of a shell tool's call.
 func (e *Effects) Status(r repo.Repo) repo.Answer {

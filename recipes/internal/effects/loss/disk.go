@@ -57,7 +57,7 @@ func newDisk(ctx context.Context, call *effects.Effects, scope Scope) *disk {
 	return &disk{
 		ctx:      ctx,
 		scope:    scope,
-		readDir:  call.ReadDir,
+		readDir:  call.Disk.ReadDir,
 		statusOf: call.Status,
 		deadline: time.Now().Add(timeLimit),
 		answers:  map[string]gitAnswer{},
