@@ -70,6 +70,8 @@ func (h *hookExam) checkReplies() {
 
 	for _, r := range replies {
 		fault := h.replyFault(r)
+		excused := fault.foreign && (servesThisClient || r.MayBlock())
+
 		switch {
 		case r.EndsOnly(2):
 		case r.Stream == trace.Stderr:
@@ -78,7 +80,7 @@ func (h *hookExam) checkReplies() {
 					"this reply goes to standard error, where Claude Code looks for none, so it has no effect",
 					"print it on standard output")
 			}
-		case fault.problem != "" && !(fault.foreign && (servesThisClient || r.MayBlock())):
+		case fault.problem != "" && !excused:
 			h.finding(r.Place, "reply-ignored", fault.severity, fault.problem, fault.fix)
 		case r.hasEffect():
 			h.checkAlone(r)
@@ -191,7 +193,7 @@ func (h *hookExam) eventFault(r reply) (problem, fix string) {
 	ignores := func(what string) string { return "Claude Code ignores " + what + " on " + h.event.Name }
 
 	switch name := specific.Get("hookEventName"); {
-	case isOther(name, h.event.Name) && !(strings.HasSuffix(name.Str, "Stop") && h.on("Stop", "SubagentStop")):
+	case isOther(name, h.event.Name) && (!strings.HasSuffix(name.Str, "Stop") || !h.on("Stop", "SubagentStop")):
 		return "the reply names the event " + name.Raw + " in a " + h.event.Name + " hook, so Claude Code rejects it",
 			`write "hookEventName": ` + quoted(h.event.Name)
 	case specific.Get("permissionDecision").Exists() && !strings.HasPrefix(h.event.Name, "Pre") &&

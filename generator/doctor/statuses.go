@@ -124,12 +124,14 @@ func (h *hookExam) checkWrongExit() bool {
 }
 
 func (h *hookExam) meansToObject(exit *trace.Action) bool {
-	said := ""
+	var prints []string
 	for _, a := range h.actions(trace.Print) {
 		if a.Implies(exit) && a.Stream <= trace.Stderr {
-			said += a.Text
+			prints = append(prints, a.Text)
 		}
 	}
+
+	said := strings.Join(prints, "")
 	headline, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
 
 	switch {

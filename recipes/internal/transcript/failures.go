@@ -63,7 +63,8 @@ func (t *tally) read(path string, inSubfolder bool) {
 
 func (t *tally) add(record gjson.Result, inSubfolder bool) {
 	attachment := record.Get("attachment")
-	problem := ""
+
+	var problem string
 	switch kind := attachment.Get("type").Str; {
 	case kind == "hook_non_blocking_error":
 		problem = summary(attachment.Get("stderr").Str)

@@ -81,11 +81,11 @@ func (p *program) expression(tokens []token, sc scope) value {
 		return value{}
 	}
 
-	text := ""
+	var text strings.Builder
 	for _, operand := range operands {
-		text += operand.printed()
+		text.WriteString(operand.printed())
 	}
-	return value{kind: textValue, text: bounded(text)}
+	return value{kind: textValue, text: bounded(text.String())}
 }
 
 // alternatives reads `a or b` and its kin. Only the input and its parts keep their value through a default.

@@ -31,11 +31,12 @@ func (s *shell) redirect(redirects []*syntax.Redirect, sc scope) scope {
 			if r.Op == syntax.DplOut {
 				target = "/dev/fd/" + target
 			}
-			if r.N == nil || r.N.Value == "1" {
+			switch {
+			case r.N == nil || r.N.Value == "1":
 				sc.stdout = sinkFor(target, sc)
-			} else if r.N.Value == "2" {
+			case r.N.Value == "2":
 				sc.stderr = sinkFor(target, sc)
-			} else {
+			default:
 				s.Partial = true // 3>&1 opens a way out that is not followed
 			}
 		}

@@ -53,11 +53,12 @@ func (l *lexer) tokens(closer byte) ([]token, error) {
 	var tokens []token
 	for {
 		indent := l.skipSpace()
-		if l.next == len(l.text) && closer == 0 {
+		switch {
+		case l.next == len(l.text) && closer == 0:
 			return tokens, nil
-		} else if l.next == len(l.text) {
+		case l.next == len(l.text):
 			return nil, errUnbalanced
-		} else if closer != 0 && l.text[l.next] == closer {
+		case closer != 0 && l.text[l.next] == closer:
 			l.next++
 			return tokens, nil
 		}
