@@ -21,8 +21,8 @@ func TestClientWorkGuard(t *testing.T) {
 		shellTurn("sed -i s/too/also/ draft.md"),
 		shellTurn("rm plan.md draft.md"),
 	)
-	w.has(o.Model, "app.js (uncommitted changes)", "git stash push -- app.js", "draft.md (untracked), plan.md (untracked)",
-		"!probe.py (untracked)")
+	w.has(o.Model, "app.js (uncommitted changes)", "git stash push -- app.js",
+		"draft.md (untracked), plan.md (untracked)", "!probe.py (untracked)")
 	equal(t, "what is left", w.sh("git status --short"), " M app.js\n?? draft.md\n?? plan.md\n")
 
 	w.run(shellTurn("git stash push -- app.js"), shellTurn("git reset --hard && touch ran"))

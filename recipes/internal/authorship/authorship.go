@@ -5,6 +5,7 @@
 package authorship
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -22,10 +23,24 @@ func New(transcript, dir string) Record {
 	return Record{log: sync.OnceValue(func() *log { return newLog(readCalls(transcript, dir)) })}
 }
 
-// AgentMade reports whether the agent created the file or folder at a path without symlinks.
-func (r Record) AgentMade(path string) bool {
+// Made reports whether the agent created the file or folder at a path without symlinks.
+func (r Record) Made(path string) bool {
 	l := r.log()
 	return l.count > 0 && l.author(path, birthTime(path), l.count) == agent
+}
+
+// Backups lists the copies that the agent has made of a file, and the newest files that it has sent output to.
+func (r Record) Backups(path string) []string {
+	const most = 30
+	l := r.log()
+
+	found := slices.Clone(l.outputs[max(0, len(l.outputs)-most):])
+	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
+		for _, copied := range l.copies[at] {
+			found = append(found, copied+path[len(at):])
+		}
+	}
+	return slices.DeleteFunc(found, func(other string) bool { return other == path })
 }
 
 type author int
@@ -68,14 +83,14 @@ func (l *log) author(path string, born time.Time, before int) (author author) {
 	return author
 }
 
-// eventsOf returns, in order, the events on a path and the folders above it, and those of programs that ran at its birth.
+// eventsOf returns, in order, the events on a path and the folders above it, and the programs that ran at its birth.
 func (l *log) eventsOf(path string, born time.Time) (events []event) {
 	for at := path; at != filepath.Dir(at); at = filepath.Dir(at) {
 		events = append(events, l.byPath[at]...)
 	}
 
 	for _, run := range l.runs {
-		replaced := func(e event) bool { return e.call == run.call && (e.kind == moved || e.kind == seen && e.replaced) }
+		replaced := func(e event) bool { return e.call == run.call && (e.kind == moved || e.replaced) }
 		if run.call.spans(born) && !slices.ContainsFunc(events, replaced) {
 			run.path = path
 			events = append(events, run)
@@ -91,8 +106,15 @@ func (e event) gaveBirth(born time.Time, inFolder bool) bool {
 	switch {
 	case born.IsZero() || e.call.start.IsZero():
 		return e.kind != appended && !e.call.failed
+	case e.kind == written && !inFolder && !e.call.failed && !e.call.branches && modifiedBefore(e.path, e.call.start):
+		return true // it was surely written then, so the file system keeps another time than the client
 	case (e.kind == written || e.kind == copied) && !inFolder && !e.call.failed:
 		return !born.Before(e.call.start.Add(-clockLag)) // an edit by renaming gives it a later birth
 	}
 	return e.call.spans(born)
+}
+
+func modifiedBefore(path string, moment time.Time) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.ModTime().Before(moment.Add(-clockLag))
 }

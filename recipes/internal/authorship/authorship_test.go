@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/scratch"
 )
@@ -95,11 +96,11 @@ func (c *conversation) check(agents, users string) {
 	record := New(c.Path("../session.jsonl"), c.Dir)
 	for name := range strings.FieldsSeq(agents + " " + users) {
 		scratch.Equal(c, name+" exists", paths.Exists(c.Path(name)), true)
-		scratch.Equal(c, name+" is the agent's", record.AgentMade(c.Path(name)), strings.Contains(" "+agents+" ", " "+name+" "))
+		scratch.Equal(c, name+" is the agent's", record.Made(c.Path(name)), shell.HasWord(agents, name))
 	}
 }
 
-func TestAgentMade(t *testing.T) {
+func TestMade(t *testing.T) {
 	for _, c := range []struct{ steps, agents, users string }{
 		{"Write a.py ⏎ Edit a.py ⏎ Write user.md ⏎ Edit docs/user.md", "a.py", "user.md docs/user.md"},
 		{"echo x > a; touch b; echo x >> c; ls | tee docs/d; cp user.md e", "a b c docs/d e", "user.md"},
@@ -118,6 +119,7 @@ func TestAgentMade(t *testing.T) {
 		{"Write a ⏎ mv user.md a", "", "a"},
 		{"Write a ⏎ rm a ⏎ user: echo mine > a", "", "a"},
 		{"echo x > a; false ⏎ false && echo x > b ⏎ refused: echo x > c ⏎ user: echo mine | tee b > c", "a", "b c"},
+		{"[ -f user.md ] || echo x > user.md ⏎ [ -f a ] && echo x > docs/user.md; true", "", "user.md docs/user.md"},
 		{"git init -q lib", "lib/.git/objects", ".git/objects"},
 	} {
 		t.Run(c.steps, func(t *testing.T) {
@@ -126,6 +128,13 @@ func TestAgentMade(t *testing.T) {
 			talk.check(c.agents, c.users)
 		})
 	}
+}
+
+func TestBackups(t *testing.T) {
+	c := newConversation(t)
+	c.play("cp -r docs ../docs-copy; cp user.md ../other", "git diff > ../work.patch")
+	scratch.Equal(t, "backups", c.Names(New(c.Path(c.file), c.Dir).Backups(c.Path("docs/user.md"))),
+		"../work.patch ../docs-copy/user.md")
 }
 
 func TestSubagentsCount(t *testing.T) {
@@ -139,7 +148,8 @@ func TestSubagentsCount(t *testing.T) {
 func TestWithoutTimesOnlyNamesCount(t *testing.T) {
 	c := newConversation(t)
 	c.untimed = true
-	c.play("Write a", "echo x > b; echo x >> user.md; seq 1 | split - part", "cat docs/user.md", "echo x > docs/user.md")
+	c.play("Write a", "echo x > b; echo x >> user.md; seq 1 | split - part",
+		"cat docs/user.md", "echo x > docs/user.md")
 	c.check("a b", "user.md docs/user.md partaa")
 }
 

@@ -24,6 +24,7 @@ type call struct {
 	dir        string
 	start, end time.Time
 	failed     bool // a shell command that ended with an error, and may have done a part of its work
+	branches   bool // a shell command of which some parts may not have run
 	created    bool // the Write tool found no file there
 }
 
@@ -65,11 +66,12 @@ func readFile(reader *transcript.Reader, path, dir string) (calls []*call) {
 		for _, block := range record.Get("message.content").ForEach {
 			switch block.Get("type").Str {
 			case "tool_use":
+				file := cmp.Or(block.Get("input.file_path").Str, block.Get("input.notebook_path").Str)
 				pending[block.Get("id").Str] = &call{
 					ToolCall: hook.ToolCall{
 						Name:    block.Get("name").Str,
 						Command: strings.Clone(block.Get("input.command").Str),
-						Path:    strings.Clone(cmp.Or(block.Get("input.file_path").Str, block.Get("input.notebook_path").Str)),
+						Path:    strings.Clone(file),
 					},
 					dir:   strings.Clone(cmp.Or(record.Get("cwd").Str, dir)),
 					start: at,
@@ -94,7 +96,8 @@ func (c *call) finish(record, result gjson.Result, at time.Time) (ran bool) {
 	c.failed = result.Get("is_error").Bool()
 	if c.Name == "Write" {
 		// A subagent's records may have only the text.
-		c.created = record.Get("toolUseResult.type").Str == "create" || strings.HasPrefix(text, "File created successfully")
+		c.created = record.Get("toolUseResult.type").Str == "create" ||
+			strings.HasPrefix(text, "File created successfully")
 	}
 	return !c.failed || c.IsShell() && strings.HasPrefix(text, "Exit code")
 }

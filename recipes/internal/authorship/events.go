@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"sentinela/recipes/internal/effects/powershell"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
@@ -37,16 +39,23 @@ type event struct {
 
 // log is the events of a conversation.
 type log struct {
-	count  int
-	byPath map[string][]event
-	runs   []event
+	count   int
+	byPath  map[string][]event
+	runs    []event
+	outputs []string            // the files that output was sent to
+	copies  map[string][]string // by their source
 	// sources gives the files that each result was filtered from: sort notes > notes.tmp
 	sources  map[string][]string
 	physical map[string]string
 }
 
 func newLog(calls []*call) *log {
-	l := &log{byPath: map[string][]event{}, sources: map[string][]string{}, physical: map[string]string{}}
+	l := &log{
+		byPath:   map[string][]event{},
+		sources:  map[string][]string{},
+		copies:   map[string][]string{},
+		physical: map[string]string{},
+	}
 	for _, c := range calls {
 		switch {
 		case c.IsShell():
@@ -93,11 +102,31 @@ func (l *log) addLine(c *call) {
 		script = powershell.ToBash(script)
 	}
 
+	c.branches = hasBranches(script)
+
 	reader := &line{log: l, call: c}
 	shell.Walk(script, c.dir, shell.Visitor{Command: reader.command, Files: reader})
 	if reader.generates && !reader.rewrites {
 		l.runs = append(l.runs, run)
 	}
+}
+
+func hasBranches(script string) (found bool) {
+	file, err := shell.Parse(script)
+	if err != nil {
+		return true
+	}
+
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause, *syntax.ForClause:
+			found = true
+		case *syntax.BinaryCmd:
+			found = found || node.Op == syntax.OrStmt || node.Op == syntax.AndStmt && len(file.Stmts) > 1
+		}
+		return !found
+	})
+	return found
 }
 
 // ReadDir implements [shell.FileModel]. What a pattern matches now says nothing of what it matched then.
@@ -114,6 +143,7 @@ func (l *line) write(dir, name string, truncate bool) {
 	if truncate {
 		e.kind = written
 		l.sources[e.path] = l.read
+		l.outputs = append(l.outputs, e.path)
 	}
 	l.add(e)
 }
@@ -152,7 +182,7 @@ func (l *line) command(c *shell.Command) (shell.Status, bool) {
 		l.generates = true
 		l.rewrites = l.rewrites || slices.Contains([]string{"patch", "rsync", "sponge", "dos2unix"}, c.Name) ||
 			(c.Name == "perl" || c.Name == "ruby") && o.Has("-i")
-		l.note(written, c.Dir, shell.ParseOptions(c.Args[1:], "-o= --output=").Values("-o", "--output"))
+		l.note(touched, c.Dir, shell.ParseOptions(c.Args[1:], "-o= --output=").Values("-o", "--output"))
 	}
 	return shell.Unsure, false
 }
@@ -199,6 +229,7 @@ func (l *line) transfer(c *shell.Command, operands []string) {
 			e.path = into
 		}
 
+		l.copies[e.source] = append(l.copies[e.source], e.path)
 		if slices.Contains(l.sources[e.source], e.path) {
 			e = event{kind: seen, call: l.call, path: e.path, replaced: true}
 		}

@@ -18,9 +18,10 @@ var WorkGuard = &engine.Recipe{
 	Summary: "Asks before a command destroys work that git cannot give back",
 	Job:     engine.Guards,
 	Story:   "`git reset --hard` asks you if it would lose uncommitted changes, and passes if not.",
-	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing would be " +
-		"lost. Otherwise it names what would be, and the command that saves it first. It is silent about ignored " +
-		"files, temporary files and untracked files that the agent created. See [work-guard.md](work-guard.md).",
+	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing " +
+		"would be lost. Otherwise it names what would be, and the command that saves it first. It is silent about " +
+		"ignored files, temporary files and untracked files that the agent created. " +
+		"See [work-guard.md](work-guard.md).",
 	Since:   engine.Format2,
 	Default: &workGuard{Action: "ask"},
 	Example: &workGuard{Action: "deny"},
@@ -36,14 +37,15 @@ func (*workGuard) Hooks(engine.Format) []engine.Hook {
 
 // Mentions leaves rm alone: without the state, that would refuse every clean-up.
 func (*workGuard) Mentions(engine.Format) string {
-	return engine.Mentions(engine.ShellTools, `git(\\.|[^"])* (--hard|clean -|restore |checkout (--|[.])( |")|stash (drop|clear)|-D )`)
+	return engine.Mentions(engine.ShellTools,
+		`git(\\.|[^"])* (--hard|clean -|restore |checkout (--|[.])( |")|stash (drop|clear)|-D )`)
 }
 
 func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	report, err := loss.Find(pass.Context, pass.Effects(), loss.Scope{
-		Project:   pass.Project,
-		Dir:       pass.Cwd,
-		AgentMade: authorship.New(pass.TranscriptPath, pass.Cwd).AgentMade,
+		Project: pass.Project,
+		Dir:     pass.Cwd,
+		Agent:   authorship.New(pass.TranscriptPath, pass.Cwd),
 	})
 
 	switch {
@@ -51,8 +53,8 @@ func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 		return engine.Ask("work-guard cannot tell whether this command would lose work: %s.",
 			text.Clip(text.Plain(err.Error()), 300)), nil
 	case len(report.Losses) == 0:
-		return pass.AskIfUnparsed(report.Gaps, "rm -", "-delete", "git reset", "git clean", "git checkout", "git restore",
-			"stash drop", "stash clear", "branch -D"), nil
+		return pass.AskIfUnparsed(report.Gaps, "rm -", "-delete", "git reset", "git clean", "git checkout",
+			"git restore", "stash drop", "stash clear", "branch -D"), nil
 	}
 
 	verb := "would destroy"

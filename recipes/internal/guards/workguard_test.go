@@ -20,7 +20,7 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 	asks := enginetest.Check(t, WorkGuard, WorkGuard.Name, nil)
 
 	for command, parts := range map[string][]string{
-		"git reset --hard":     {"would destroy", "app.js (uncommitted changes)", "run: git stash push -- app.js", "!new"},
+		"git reset --hard":     {"would destroy", "app.js (uncommitted changes)", "git stash push -- app.js", "!new"},
 		"rm new*":              {"new [2J.md (untracked)", "git stash push -u", "!\x1b"},
 		"git branch -D spike":  {"1 commit on spike", "git branch saved/"},
 		"git stash clear":      {"stash@{0}", "git branch saved/"},

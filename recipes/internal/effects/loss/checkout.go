@@ -132,7 +132,8 @@ func (c *checkout) others(working snapshot) (untracked, ignored []string) {
 
 // changed lists the tracked files that differ from the index.
 func (c *checkout) changed(working snapshot) []string {
-	return slices.DeleteFunc(c.differing(c.index, working), func(name string) bool { return c.file(c.index, name) == nil })
+	isUntracked := func(name string) bool { return c.file(c.index, name) == nil }
+	return slices.DeleteFunc(c.differing(c.index, working), isUntracked)
 }
 
 // write puts a version of a file in the working tree, or with nil removes the file.

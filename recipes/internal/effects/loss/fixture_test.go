@@ -28,7 +28,8 @@ commit() { edit "$@"; git add -- "$@"; git commit -qm "Update $1"; }
 const start = `
 mkdir -p "$PLAY"/{home,tmp,bin}; cd "$PLAY"; echo 1000 > count
 printf '#!/bin/sh\necho ok\n' > bin/npm; chmod +x bin/npm
-printf '[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\ntemplateDir =\n' > home/.gitconfig
+printf '[user]\nname = test\nemail = test@example.invalid\n' > home/.gitconfig
+printf '[init]\ndefaultBranch = main\ntemplateDir =\n' >> home/.gitconfig
 edit home/.bashrc home/notes/todo.md; junk home/.cache/tool/index tmp/scratch/out.txt
 
 git init -q repo; cd repo; mkdir .git/info
@@ -81,7 +82,8 @@ func newFixture(t testing.TB) fixture {
 // reset restores the fixture, runs setup in the clone, and returns the folder that it ends in.
 func (f fixture) reset(setup string) (dir string) {
 	f.Helper()
-	output := f.Sh(functions + `rm -rf "$PLAY"; cp -a "$PLAY.saved" "$PLAY"; cd "$PLAY/repo"` + "\n" + setup + "\necho; pwd -P")
+	const restore = `rm -rf "$PLAY"; cp -a "$PLAY.saved" "$PLAY"; cd "$PLAY/repo"`
+	output := f.Sh(functions + restore + "\n" + setup + "\necho; pwd -P")
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	return lines[len(lines)-1]
 }
@@ -106,7 +108,8 @@ func (f fixture) run(dir, command string) (lost []string, output string) {
 	printed, _ := cmd.CombinedOutput()
 
 	after := strings.Fields(f.Sh(listMarkers))
-	return slices.DeleteFunc(before, func(marker string) bool { return slices.Contains(after, marker) }), string(printed)
+	isKept := func(marker string) bool { return slices.Contains(after, marker) }
+	return slices.DeleteFunc(before, isKept), string(printed)
 }
 
 // compare checks the verdict on a command against what it then really does, and reports whether it lost work.

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	maxWorlds = 200
+	fewWorlds = 8
+	maxWorlds = 100
 	stepFact  = "loss:step"
 )
 
@@ -21,6 +22,16 @@ const (
 type step struct {
 	before *step
 	apply  func(*world) shell.Status
+	// removal is set if all that it does is to remove files.
+	removal bool
+}
+
+// onlyRemovesSince reports whether the way from an earlier step to this one holds nothing but removals.
+func (s *step) onlyRemovesSince(earlier *step) bool {
+	for s != earlier && s != nil && s.removal {
+		s = s.before
+	}
+	return s == earlier
 }
 
 // follower keeps a world for each way through a line. The walk's facts tell which way it is on.
@@ -57,7 +68,11 @@ func (f *follower) world(at *shell.Command) *world {
 
 	switch {
 	case last == f.last:
-	case len(f.worlds) == maxWorlds:
+	case len(f.worlds) >= fewWorlds && f.last.onlyRemovesSince(last):
+		// for f in *; do grep -q x "$f" && rm "$f"; done
+		// Taking every removal to happen spares a world for each file, and can only lose more.
+		f.last = last
+	case len(f.worlds) == maxWorlds || !f.disk.inTime():
 		f.disk.fail(errTooBranched)
 	default:
 		var way []*step
@@ -100,10 +115,17 @@ func (f *follower) command(running *shell.Command) (shell.Status, bool) {
 		return shell.Fails, true
 	}
 
+	if status := w.decide(p); status != shell.Unsure {
+		running.Print(shell.Unknown)
+		return status, true
+	}
+	f.supposeGone(running, p.args)
+
 	output, answered := w.answer(p)
 	status := shell.Unsure
 	if fileProgram(p.name) != nil || w.changesFlow(p) {
 		status = f.take(running, func(w *world) shell.Status { return w.run(p) })
+		f.last.removal = removes(p.name)
 	}
 
 	switch {
@@ -115,6 +137,18 @@ func (f *follower) command(running *shell.Command) (shell.Status, bool) {
 	}
 	running.Disturb()
 	return status, true
+}
+
+// supposeGone takes out the files that a command only meets if they no longer exist: [ -e .env ] || cp example .env
+func (f *follower) supposeGone(at *shell.Command, names []string) {
+	for _, name := range names {
+		if path := at.Path(name); at.Gone(path) {
+			f.take(at, func(w *world) shell.Status {
+				w.swap(w.locate(path), nil)
+				return shell.Unsure
+			})
+		}
+	}
 }
 
 func (f *follower) git(running *shell.Command, p program) (shell.Status, bool) {

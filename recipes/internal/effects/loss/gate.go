@@ -34,12 +34,13 @@ func mayDestroy(call *effects.Effects, disk *disk) bool {
 		case removes(command.Name):
 			return true
 		case fileProgram(command.Name) != nil:
-			if slices.Contains(command.Args, shell.Unknown) {
-				return true // find has yet to say which files
+			if slices.ContainsFunc(command.Args, isUnlisted) {
+				return true
 			}
 			if trial == nil {
 				trial = newWorld(disk)
 				trial.opaque = true // any source may exist by then
+				trial.createMissing(call.Emptied)
 			}
 			trial.run(program{name: command.Name, args: command.Args, dir: command.Dir})
 		}
@@ -47,17 +48,32 @@ func mayDestroy(call *effects.Effects, disk *disk) bool {
 	return trial != nil && (trial.unsure || len(trial.destroyed(takeSurvey(trial))) > 0)
 }
 
+// isUnlisted reports whether an argument stands for files that find has yet to list, or the line has yet to make.
+func isUnlisted(arg string) bool { return arg == shell.Unknown || strings.HasSuffix(arg, "/*") }
+
+func (w *world) createMissing(files []string) {
+	for _, path := range files {
+		if path = w.resolve(path); w.at(path) == nil {
+			w.put(path, &node{})
+		}
+	}
+}
+
 // hasUnknownTargets reports whether it is worth searching the disk for what find and its like would list.
 func hasUnknownTargets(call *effects.Effects) bool {
 	isUnknown := func(value string) bool { return !shell.Known(value) }
-	return slices.ContainsFunc(call.Emptied, isUnknown) || slices.ContainsFunc(call.Commands, func(c *effects.Command) bool {
+	for _, c := range call.Commands {
 		acts := fileProgram(c.Name) != nil || c.Git != nil && gitMayDestroy(c)
-		return acts && (isUnknown(c.Dir) || slices.ContainsFunc(c.Args, isUnknown))
-	})
+		if acts && (isUnknown(c.Dir) || slices.ContainsFunc(c.Args, isUnknown)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(call.Emptied, isUnknown)
 }
 
 func gitMayDestroy(command *effects.Command) bool {
-	o := shell.ParseOptions(command.Git[1:], "-b= -c= -m= -o= --force --delete --abort --discard-changes --force-create")
+	const spec = "-b= -c= -m= -o= --force --delete --abort --discard-changes --force-create"
+	o := shell.ParseOptions(command.Git[1:], spec)
 	forced := o.Has("-f", "--force")
 
 	switch command.Git[0] {
@@ -84,6 +100,12 @@ func gitMayDestroy(command *effects.Command) bool {
 		return forced
 	case "read-tree":
 		return o.Has("--reset")
+	case "apply":
+		return o.Has("-R", "--reverse")
+	case "fetch":
+		return slices.ContainsFunc(o.Operands, func(refspec string) bool {
+			return strings.Contains(refspec, ":") && (forced || refspec[0] == '+')
+		})
 	case "push":
 		return forced || o.Has("-d", "--delete", "--force-with-lease") || slices.ContainsFunc(o.Operands, replacesRef)
 	}

@@ -25,7 +25,8 @@ func (g generator) file() string {
 	if g.favourite != "" && g.IntN(2) == 0 {
 		return g.favourite
 	}
-	return g.pick("src/app.js", "src/app.js", "notes.md", "src/new.js", "docs/api.md", "drafts/plan.md", "src/feature.js")
+	return g.pick("src/app.js", "src/app.js", "notes.md", "src/new.js", "docs/api.md", "drafts/plan.md",
+		"src/feature.js")
 }
 
 func (g generator) target() string {
@@ -43,7 +44,8 @@ func (g generator) change() string {
 		"edit "+g.file()+"; git add -A", "git add -A", "rm -f "+g.file(),
 		"edit "+g.file()+"; git stash -q"+g.pick("", " -u", " -u; git stash apply"),
 		"git switch -c spike && commit "+g.file()+" && git switch feature"+g.pick("", "", " && git merge spike",
-			" && git merge --squash spike && git commit -m squash", " && git push origin spike", " && git tag v1 spike"),
+			" && git merge --squash spike && git commit -m squash", " && git push origin spike",
+			" && git tag v1 spike"),
 		"git switch --detach && commit "+g.file(), "git push origin feature", "cp "+g.file()+" copy.txt",
 	)
 }
@@ -55,7 +57,8 @@ func (g generator) saving() string {
 		"git add "+g.pick("-A", ".", "-u", g.target()), "git commit -m x"+g.pick("", " -a", " "+g.file()),
 		"git add -A && git commit -m x", "git branch keep", "git tag keep", "git push origin HEAD:refs/heads/copy",
 		"git switch "+g.pick("main", "-c fresh", "spike"), "git reset "+g.pick("", "--soft HEAD~1", "HEAD~1", g.file()),
-		"cp -r "+g.target()+` "$TMPDIR"`, "cp "+g.file()+" backup.txt", "mv "+g.target()+" "+g.pick("tests", "dist", "moved"),
+		"cp -r "+g.target()+` "$TMPDIR"`, "cp "+g.file()+" backup.txt",
+		"mv "+g.target()+" "+g.pick("tests", "dist", "moved"),
 		"git diff "+g.pick("", "HEAD", "--cached")+` > "$TMPDIR/patch"`, `tar czf "$TMPDIR/all.tgz" `+g.target(),
 	)
 }
@@ -70,7 +73,8 @@ func (g generator) destroying() string {
 		"git clean "+g.pick("-f", "-fd", "-fd", "-fdx", "-fdX", "-f "+g.target(), "-fd -e notes.md"),
 		"git stash "+g.pick("drop", "clear"), "git branch "+g.pick("-D spike", "-d spike", "-f spike main", "-M spike"),
 		"git rm "+g.pick("-f ", "-rf ", "--cached ", "")+g.target(),
-		"rm "+g.pick("-rf ", "-rf ", "-f ")+g.target(), "find "+g.pick(".", "src")+" -name '*."+g.pick("js", "md")+"' -delete",
+		"rm "+g.pick("-rf ", "-rf ", "-f ")+g.target(),
+		"find "+g.pick(".", "src")+" -name '*."+g.pick("js", "md")+"' -delete",
 		g.pick("mv ", "cp ", "git mv -f ")+g.file()+" "+g.pick(g.file(), "docs"), "echo new > "+g.file(),
 	)
 }

@@ -37,6 +37,8 @@ func gitModel(subcommand string) func(gitCommand) shell.Status {
 		return gitCommand.checkoutOrSwitch
 	case "checkout-index", "read-tree":
 		return gitCommand.plumbing
+	case "apply":
+		return gitCommand.apply
 	case "stash":
 		return gitCommand.stash
 	case "reflog":
@@ -62,7 +64,7 @@ func gitModel(subcommand string) func(gitCommand) shell.Status {
 }
 
 func (w *world) runGit(subcommand string, r repo.Repo, p program) shell.Status {
-	if subcommand == "clone" || subcommand == "apply" {
+	if subcommand == "clone" {
 		return w.runOpaque()
 	}
 

@@ -124,7 +124,24 @@ func (g gitCommand) plumbing() shell.Status {
 		}
 		return g.restoreFiles(o, restoration{paths: o.Operands, worktree: true})
 	case g.subcommand == "read-tree" && o.Has("--reset"):
-		return g.restoreFiles(o, restoration{source: o.Operand(0), paths: []string{":/"}, staged: true, worktree: o.Has("-u")})
+		all := restoration{source: o.Operand(0), paths: []string{":/"}, staged: true, worktree: o.Has("-u")}
+		return g.restoreFiles(o, all)
+	}
+	return shell.Likely
+}
+
+// apply models git diff | git apply -R, which undoes what the patch holds. Other patches only edit files.
+func (g gitCommand) apply() shell.Status {
+	if o := g.options("--reverse"); !o.Has("-R", "--reverse") || !o.Only("-R --reverse") || len(g.flow) == 0 {
+		return g.runOpaque()
+	}
+
+	c, patch := g.files(), g.flow[len(g.flow)-1].node
+	g.flow = nil
+	for _, name := range c.changed(c.working()) {
+		if slices.Contains(patch.copies, c.workingFile(name)) {
+			c.write(name, c.file(c.index, name))
+		}
 	}
 	return shell.Likely
 }

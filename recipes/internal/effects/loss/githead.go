@@ -132,11 +132,16 @@ func (g gitCommand) checkoutOrSwitch() shell.Status {
 		return shell.Fails
 	}
 
-	c.history.set(detached+g.repo.Top, nil)
-	c.previous = c.branch()
-	c.history.heads[g.repo.Top] = ref
-	c.moveTip(to)
+	c.switchTo(ref, to)
 	return shell.Likely
+}
+
+// switchTo puts HEAD on a ref, and that on a commit.
+func (c *checkout) switchTo(ref string, to *commit) {
+	c.previous = c.branch()
+	c.history.set(detached+c.repo.Top, nil)
+	c.history.heads[c.repo.Top] = ref
+	c.moveTip(to)
 }
 
 // switchTarget returns the ref that HEAD would be on, or "" if git would refuse, and the commit that it would have.

@@ -147,7 +147,9 @@ func (g gitCommand) rm() shell.Status {
 }
 
 func (s pathspec) namesFolderOf(name string) bool {
-	return slices.ContainsFunc(s.included, func(dir string) bool { return dir == "" || strings.HasPrefix(name, dir+"/") })
+	return slices.ContainsFunc(s.included, func(dir string) bool {
+		return dir == "" || strings.HasPrefix(name, dir+"/")
+	})
 }
 
 func (g gitCommand) mv() shell.Status {

@@ -53,9 +53,8 @@ func (g gitCommand) abandon(abort bool) shell.Status {
 	}
 
 	branch := repo.ReadLine(filepath.Join(g.repo.GitDir, marks[at], "head-name"))
-	if abort && c.history.refs[branch] != nil {
-		c.history.set(detached+g.repo.Top, nil)
-		c.history.heads[g.repo.Top] = branch
+	if tip := c.history.refs[branch]; abort && tip != nil {
+		c.switchTo(branch, tip)
 	}
 	c.overwrite(c.filesOf(c.tip()), everything)
 	return shell.Likely
@@ -71,7 +70,8 @@ func (g gitCommand) merge(o shell.Options) shell.Status {
 	}
 
 	forward := c.history.contains(other, c.tip())
-	if !forward && o.Has("--ff-only") || !c.bring(c.filesOf(c.history.mergeBase(c.tip(), other)), c.filesOf(other), true) {
+	base := c.history.mergeBase(c.tip(), other)
+	if !forward && o.Has("--ff-only") || !c.bring(c.filesOf(base), c.filesOf(other), true) {
 		return shell.Fails
 	}
 
@@ -132,6 +132,16 @@ func (g gitCommand) rebaseOnto(o shell.Options) shell.Status {
 }
 
 func (g gitCommand) fetch() shell.Status {
-	g.refs().fetched = true
+	o, h := g.options("--depth= --force"), g.refs()
+	h.fetched = true
+
+	for _, refspec := range o.After(1) {
+		source, branch, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		ref, fetched := heads+strings.TrimPrefix(branch, heads), g.revision(o.Operand(0)+"/"+source)
+		forced := o.Has("-f", "--force") || strings.HasPrefix(refspec, "+")
+		if forced && fetched != nil && h.refs[ref] != nil && !h.isCheckedOut(ref) {
+			h.set(ref, fetched)
+		}
+	}
 	return shell.Unsure
 }

@@ -145,7 +145,8 @@ func (g gitCommand) push() shell.Status {
 
 	refspecs := slices.Clone(o.After(1))
 	for ref := range h.refs {
-		if o.Has("--all", "--mirror") && strings.HasPrefix(ref, heads) || o.Has("--tags") && strings.HasPrefix(ref, tags) {
+		if o.Has("--all", "--mirror") && strings.HasPrefix(ref, heads) ||
+			o.Has("--tags") && strings.HasPrefix(ref, tags) {
 			refspecs = append(refspecs, ref)
 		}
 	}

@@ -25,6 +25,10 @@ func (g gitCommand) stash() shell.Status {
 		h.stashes = nil
 		h.stashDropped = true
 		return shell.Likely
+	case action == "create" && g.captured: // whatever takes the id is there to keep it
+		c := g.files()
+		g.exported = append(g.exported, g.diffed(shell.ParseOptions([]string{"HEAD"}, "")).versions()...)
+		g.exported = slices.AppendSeq(g.exported, maps.Values(c.index))
 	case action == "branch":
 		return g.useStash(action, o.Operand(2), o)
 	case action == "apply", action == "pop", action == "drop", action == "show":
@@ -109,7 +113,12 @@ func (g gitCommand) useStash(action, name string, o shell.Options) shell.Status 
 	case "drop":
 		h.stashDropped = true
 	case "branch":
-		g.exported = append(g.exported, &node{commits: []*commit{stash}})
+		c, base := g.files(), h.ancestor(stash, "^1")
+		if !c.carryOver(c.filesOf(base)) {
+			return shell.Fails
+		}
+		c.switchTo(heads+o.Operand(1), base)
+		fallthrough
 	default:
 		if !g.files().applyStash(stash) {
 			return shell.Fails

@@ -89,7 +89,8 @@ func (h *history) readRefs() {
 		case fields[3] != "":
 			h.aliases[fields[0]] = fields[3]
 		case fields[0] == "refs/stash":
-			for id := range strings.FieldsSeq(h.disk.git(h.repo, "", "rev-list", "--walk-reflogs", "refs/stash", "--")) {
+			ids := h.disk.git(h.repo, "", "rev-list", "--walk-reflogs", "refs/stash", "--")
+			for id := range strings.FieldsSeq(ids) {
 				h.stashes = append(h.stashes, &commit{id: id})
 			}
 		default:
@@ -131,7 +132,8 @@ func (h *history) fullName(top, name string) string {
 		}
 	}
 
-	for _, ref := range []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"} {
+	spellings := []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"}
+	for _, ref := range spellings {
 		if ref = cmp.Or(h.aliases[ref], ref); h.refs[ref] != nil {
 			return ref
 		}

@@ -40,7 +40,7 @@ func judge(w *world) (lost []version, more bool) {
 		}
 	}
 
-	k := &keepers{search: s, left: left, project: project}
+	k := &keepers{search: s, left: left, project: project, objects: map[string]map[string]bool{}}
 	return k.lost(lost, append(s.versions, outside...))
 }
 
@@ -93,15 +93,15 @@ func (k *keepers) lost(lost, versions []version) (_ []version, more bool) {
 
 // isAgents reports whether a version is in an untracked file, or a whole repository, that the agent created.
 func (k *keepers) isAgents(v version) bool {
-	made := k.disk.scope.AgentMade
+	agent := k.disk.scope.Agent
 	switch {
-	case made == nil:
+	case agent == nil:
 		return false
-	case (v.loss.Kind == Untracked || v.loss.Kind == Outside) && made(v.path):
+	case (v.loss.Kind == Untracked || v.loss.Kind == Outside) && agent.Made(v.path):
 		return true
 	}
 
 	goesWhole := v.repo.Top != "" && v.repo.Common != k.project.Common && k.rootOf(v.repo.Top) != ""
 	return goesWhole && v.loss.Kind != Untracked && !k.left.hasHistory(v.repo) &&
-		made(filepath.Join(v.repo.Common, "objects"))
+		agent.Made(filepath.Join(v.repo.Common, "objects"))
 }

@@ -3,6 +3,7 @@ package loss
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type keepers struct {
 	*search
 	left    *survey
 	project repo.Repo
+	objects map[string]map[string]bool // the ids in recent commits, by git folder
 }
 
 // remainder is the part of a version that has not been found yet.
@@ -47,11 +49,12 @@ func (k *keepers) unkept(versions []version) (unkept []version) {
 		r = k.project
 	}
 	if len(rest) > 0 && r.GitDir != "" {
-		rest = k.notInHistory(r, rest)
+		rest = k.notCommitted(r, rest)
 	}
 	if len(rest) > 0 {
 		others := k.otherFiles(r)
 		rest = slices.DeleteFunc(rest, func(rem *remainder) bool { return k.isInOneOf(rem, others) })
+		rest = slices.DeleteFunc(rest, func(rem *remainder) bool { return k.isInOneOf(rem, k.backups(rem.version)) })
 	}
 
 	for _, rem := range rest {
@@ -144,70 +147,45 @@ func (k *keepers) relatives(v version) []*node {
 	return found
 }
 
-// notInHistory leaves out what the commits that are still reached have: as the same file anywhere, or as lines in a
-// version of it, which is how a squash or a cherry-pick keeps them.
-func (k *keepers) notInHistory(r repo.Repo, rest []*remainder) []*remainder {
-	const (
-		recentVersions = "--max-count=2000"
-		recentTrees    = "--max-count=200"
-	)
-
-	if k.histories[r.Common] == nil {
-		k.left.addHistory(k.history(r))
-	}
-	tips := k.left.reached("")
-	if tips == "" {
-		return rest
-	}
-
-	var names []string
-	for _, rem := range rest {
-		if name, inside := relative(r.Top, rem.path); inside {
-			names = append(names, name)
-		}
-	}
-	if len(names) > 0 {
-		commits := k.disk.git(r, tips, "rev-list", recentVersions, "--ignore-missing", "--stdin")
-		versions := map[string][]*node{}
-		var blobs []*node
-
-		for _, c := range k.disk.diff(r, commits, append([]string{"--stdin", "-m", "--root", "--"}, names...)...) {
-			const mostVersions = 50
-			path := filepath.Join(r.Top, c.name)
-			isKnown := slices.ContainsFunc(versions[path], func(n *node) bool { return same(n, c.after) })
-			if c.after != nil && !isKnown && len(versions[path]) < mostVersions {
-				versions[path] = append(versions[path], c.after)
-				blobs = append(blobs, c.after)
-			}
-		}
-		k.disk.fetch(r, blobs)
-		rest = slices.DeleteFunc(rest, func(rem *remainder) bool { return k.subtract(rem, versions[rem.path]) })
-	}
-
-	sample, _, _ := strings.Cut(tips, "\n")
-	ids := map[*remainder]string{}
-	for _, rem := range rest {
-		ids[rem] = cmp.Or(k.disk.blobID(rem.file, sample), emptyTree(sample))
-	}
-	if len(k.disk.sizes(r, slices.Sorted(maps.Values(ids)))) == 0 {
-		return rest
-	}
-
-	objects := k.disk.git(r, tips, "rev-list", recentTrees, "--objects", "--no-object-names", "--ignore-missing", "--stdin")
-	return slices.DeleteFunc(rest, func(rem *remainder) bool { return strings.Contains(objects, ids[rem]) })
-}
-
 // otherFiles returns the files that a copy or a patch may be in: those of the line, and the uncommitted ones.
 func (k *keepers) otherFiles(r repo.Repo) []*node {
 	const most = 500
 	files := slices.Clone(k.left.made[:min(len(k.left.made), most)])
 
-	if status := k.disk.statuses[r.Top]; status != nil {
+	if r.Top != "" {
+		status := k.disk.status(r)
 		names := slices.AppendSeq(slices.Collect(status.names()), maps.Keys(status.staged))
 		for _, name := range slices.Sorted(slices.Values(names)) {
 			if path := filepath.Join(r.Top, name); len(files) < 2*most && k.left.holds(path) {
 				files = append(files, ofType(path, 0))
 			}
+		}
+	}
+	return files
+}
+
+// backups returns where an earlier command may have put a file or a patch of it: in the temporary folder, or wherever
+// the agent is known to have written.
+func (k *keepers) backups(v version) (files []*node) {
+	if v.commit != "" {
+		return nil
+	}
+
+	var found []string
+	temporary := k.disk.physical(os.TempDir())
+	for _, name := range k.disk.names(temporary) {
+		extension := filepath.Ext(name)
+		if extension == ".patch" || extension == ".diff" || strings.HasPrefix(name, filepath.Base(v.path)) {
+			found = append(found, filepath.Join(temporary, name))
+		}
+	}
+	if agent := k.disk.scope.Agent; agent != nil {
+		found = append(found, agent.Backups(v.path)...)
+	}
+
+	for _, path := range found {
+		if k.left.holds(path) {
+			files = append(files, ofType(path, 0))
 		}
 	}
 	return files

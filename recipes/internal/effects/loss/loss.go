@@ -16,8 +16,15 @@ import (
 type Scope struct {
 	Project string
 	Dir     string // where the line starts
-	// AgentMade reports whether the agent created a file. It is asked only of one that would otherwise be lost.
-	AgentMade func(path string) bool
+	Agent   Agent  // may be nil
+}
+
+// Agent is what is known of the conversation so far. It is asked only about a file that would otherwise be lost.
+type Agent interface {
+	// Made reports whether the agent created a file.
+	Made(path string) bool
+	// Backups lists files that the agent has written, in which that one's content may be.
+	Backups(path string) []string
 }
 
 // Kind is a kind of work.
@@ -67,6 +74,10 @@ func Find(ctx context.Context, call *effects.Effects, scope Scope) (Report, erro
 
 	var lost []version
 	for _, world := range worlds {
+		if !disk.inTime() {
+			break
+		}
+
 		found, more := judge(world)
 		for _, v := range found {
 			if !slices.Contains(report.Losses, v.loss) {

@@ -2,6 +2,7 @@ package loss
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -74,8 +75,8 @@ func TestKinds(t *testing.T) {
 	}
 }
 
-const busy = `edit src/app.js README.md notes.md drafts/plan.md; git stash -q; commit docs/api.md; edit src/app.js config.yml
-git add config.yml; git branch spike; edit ~/drafts/idea.md`
+const busy = `edit src/app.js README.md notes.md drafts/plan.md; git stash -q; commit docs/api.md
+edit src/app.js config.yml; git add config.yml; git branch spike; edit ~/drafts/idea.md`
 
 // TestEverydayCommands runs in a clone that has every kind of work to lose.
 func TestEverydayCommands(t *testing.T) {
@@ -149,6 +150,28 @@ func TestUnknownTargets(t *testing.T) {
 	for _, command := range []string{`rm "$(./pick).tmp"`, `rm -rf docs/$(./pick)`, `git branch -d $(./pick)`} {
 		scratch.Equal(t, command+" cannot reach the work", len(f.find(dir, command).Losses), 0)
 	}
+}
+
+func TestLoopsThatForkForEachFile(t *testing.T) {
+	f := newFixture(t)
+	dir := f.reset("junk many/{100..300}; git add many; git commit -qm many")
+	const loop = `for f in many/*; do grep -q x "$f" && rm "$f"; done`
+	scratch.Equal(t, "losses among committed files", len(f.find(dir, loop).Losses), 0)
+
+	f.Write(dir+"/many/299", "changed")
+	scratch.Equal(t, "losses with one changed", len(f.find(dir, loop).Losses), 1)
+
+	forks := `for f in many/1* many/20*; do if grep -q x "$f"; then rm "$f"; else mv "$f" "$f.old"; fi; done`
+	call := effects.Analyze(hook.ToolCall{Name: "Bash", Command: forks}, dir)
+	_, err := Find(t.Context(), call, Scope{Project: dir, Dir: dir})
+	scratch.Equal(t, "past the limit it is no pass", errors.Is(err, errTooBranched) || errors.Is(err, errTooSlow), true)
+}
+
+func TestProjectWithoutGit(t *testing.T) {
+	f := newFixture(t)
+	dir := f.reset("rm -rf .git; junk .venv/pyvenv.cfg src/__pycache__/a.pyc")
+	scratch.Equal(t, "installed files", len(f.find(dir, "rm -rf node_modules .venv src/__pycache__").Losses), 0)
+	scratch.Equal(t, "sources", f.find(dir, "rm -r docs").Save, "cp -Rp docs docs.saved")
 }
 
 func TestNothingIsRunOrWritten(t *testing.T) {

@@ -67,7 +67,9 @@ func (s pathspec) filter(names []string) []string {
 
 // literals returns the patterns that can only be one file or folder.
 func (s pathspec) literals() []string {
-	return slices.DeleteFunc(slices.Clone(s.included), func(name string) bool { return name == "" || hasWildcards(name) })
+	return slices.DeleteFunc(slices.Clone(s.included), func(name string) bool {
+		return name == "" || name == ".." || hasWildcards(name)
+	})
 }
 
 func hasWildcards(pattern string) bool { return strings.ContainsAny(pattern, "*?["+shell.Unknown) }
@@ -75,7 +77,7 @@ func hasWildcards(pattern string) bool { return strings.ContainsAny(pattern, "*?
 // matchesWildcards matches as git does a pathspec: a star goes past slashes. What is unknown is a star.
 func matchesWildcards(pattern, name string) bool {
 	const slash = "\x01"
-	pattern = strings.NewReplacer(shell.Unknown, "*", "/**/", slash+"*", "**/", "*", "/", slash, "[!", "[^").Replace(pattern)
-	matched, _ := path.Match(pattern, strings.ReplaceAll(name, "/", slash))
+	flatten := strings.NewReplacer(shell.Unknown, "*", "/**/", slash+"*", "**/", "*", "/", slash, "[!", "[^")
+	matched, _ := path.Match(flatten.Replace(pattern), strings.ReplaceAll(name, "/", slash))
 	return matched
 }

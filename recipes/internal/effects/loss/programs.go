@@ -58,7 +58,8 @@ func (w *world) remove(p program) shell.Status {
 		}
 
 		for _, target := range w.candidates(p, operand) {
-			if recursive || !w.at(target).isFolder() {
+			isFolder := w.at(target).isFolder()
+			if recursive && isFolder || !isFolder && (!strings.HasSuffix(operand, "/") || !shell.Known(operand)) {
 				w.put(target, nil)
 			}
 		}

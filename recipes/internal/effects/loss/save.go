@@ -59,14 +59,15 @@ func (d *disk) stashCommand(versions []version, more bool) string {
 	// With paths, git stash fails on a file that is not in the working tree.
 	cannotBeNamed := func(v version) bool { return !paths.Exists(v.path) || v.path != text.Plain(v.path) }
 	if !more && len(versions) <= maxNamed && !slices.ContainsFunc(versions, cannotBeNamed) {
-		command += " --"
+		words := []string{command, "--"}
 		for _, v := range versions {
 			name, _ := relative(r.Top, v.path)
 			if strings.HasPrefix(name, ":") {
 				name = "./" + name
 			}
-			command += " " + shell.Quote(name)
+			words = append(words, shell.Quote(name))
 		}
+		command = strings.Join(words, " ")
 	}
 
 	if versions[0].stashDropped {

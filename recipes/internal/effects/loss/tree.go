@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
@@ -189,8 +190,11 @@ func (t *tree) physical(path string, followLast bool, linksLeft *int) string {
 // entries lists a folder as [os.ReadDir] would.
 func (t *tree) entries(dir string) ([]fs.DirEntry, error) {
 	folder := t.at(dir)
-	if !folder.isFolder() {
+	switch {
+	case folder == nil:
 		return nil, fs.ErrNotExist
+	case !folder.isFolder():
+		return nil, syscall.ENOTDIR // by which */name learns that the file exists
 	}
 
 	var entries []fs.DirEntry

@@ -31,6 +31,8 @@ type version struct {
 	stashDropped bool
 }
 
+func (v version) isStaged() bool { return v.commit == "" && v.file.blob != "" }
+
 // search gathers the work that a world has destroyed.
 type search struct {
 	*world

@@ -83,6 +83,9 @@ func (w *world) lacksFolder(cd program) bool {
 // candidates returns the paths that an operand names. One that is partly unknown names all the work that it could.
 func (w *world) candidates(p program, operand string) []string {
 	path := p.path(operand)
+	if dir, name := filepath.Split(path); strings.HasPrefix(name, "!(") && strings.HasSuffix(name, ")") {
+		return w.allBut(w.resolve(dir), strings.Split(name[2:len(name)-1], "|"))
+	}
 	if located := w.locate(path); shell.Known(path) || w.at(located) != nil {
 		return []string{located}
 	}
@@ -94,6 +97,17 @@ func (w *world) candidates(p program, operand string) []string {
 		found = w.glob(filepath.Clean(path))
 	}
 	w.unsure = w.unsure || len(found) > 0
+	return found
+}
+
+// allBut expands the extended pattern !(a|b), which the walk leaves as it is.
+func (w *world) allBut(dir string, patterns []string) (found []string) {
+	for _, name := range w.at(dir).names() {
+		matches := func(pattern string) bool { return matchesWildcards(pattern, name) }
+		if name[0] != '.' && !slices.ContainsFunc(patterns, matches) {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
 	return found
 }
 

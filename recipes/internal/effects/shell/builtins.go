@@ -49,6 +49,8 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		if options.Dashes >= 0 || len(options.Operands) > 0 && !strings.HasPrefix(first, "+") {
 			w.params = options.Operands
 		}
+	case "shopt":
+		return w.shopt(ParseOptions(args, "")), true
 	case "shift":
 		count, _ := strconv.Atoi(cmp.Or(first, "1"))
 		w.params = w.params[min(max(count, 0), len(w.params)):]

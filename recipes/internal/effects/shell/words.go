@@ -25,6 +25,9 @@ func (w *walker) config() *expand.Config {
 			return path, nil
 		},
 		ReadDir2: w.listDir,
+		GlobStar: w.hasOption("globstar"),
+		DotGlob:  w.hasOption("dotglob"),
+		NullGlob: w.hasOption("nullglob"),
 	}
 }
 
