@@ -125,7 +125,7 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	start := slices.IndexFunc(chain, func(other *Layer) bool { return other.identity() == identity })
 	switch {
 	case start < len(chain)-1:
-		return fmt.Errorf("this is a cycle: %s; take one of them out", w.describe(chain[start:]))
+		return fmt.Errorf("this is a cycle: %s; take one of them out", w.describe(chain[start:len(chain)-1]))
 	case w.seen[identity] && parent != w.own:
 		return nil // two layers share a base, which would otherwise undo the first of them
 	case len(chain)-1 > maxDepth:
@@ -153,15 +153,15 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	return nil
 }
 
-func (w *walk) describe(chain []*Layer) string {
-	names := make([]string, len(chain))
-	for i, layer := range chain {
+func (w *walk) describe(cycle []*Layer) string {
+	names := make([]string, len(cycle))
+	for i, layer := range cycle {
 		names[i] = layer.Name
 		if layer == w.own {
 			names[i] = filepath.Base(layer.Path)
 		}
 	}
-	return strings.Join(names, " extends ")
+	return strings.Join(append(names, names[0]), " extends ")
 }
 
 // locate says which layer a source means, without reading it.

@@ -11,6 +11,8 @@ import (
 // Reconcile makes a valid settings text hold the wanted table, and takes out what only the earlier ledger asks for.
 // It adds before it removes, so that a container which is still needed stays where it is.
 func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
+	text, earlier = releaseReshaped(text, wanted, earlier)
+
 	c := claimer{
 		earlier: earlier.byID(),
 		lists:   itemsByKey(earlier.Records),
@@ -31,6 +33,32 @@ func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger)
 	needed := keysOf(c.ledger.Records, Added, Imported)
 	maps.DeleteFunc(c.ledger.Replaced, func(key, _ string) bool { return !needed[key] && key != WholeFile })
 	return text, c.ledger
+}
+
+// releaseReshaped first takes our part out of a list or table that a value of another type is to replace, so that what
+// is remembered of it is the rest.
+func releaseReshaped(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
+	gone := Ledger{Replaced: earlier.Replaced}
+	left := Ledger{Replaced: earlier.Replaced}
+	for _, record := range earlier.Records {
+		if record.Tenure == Added && isReshaped(record.Leaf, wanted) {
+			gone.Records = append(gone.Records, record)
+		} else {
+			left.Records = append(left.Records, record)
+		}
+	}
+	return Leave(text, gone), left
+}
+
+func isReshaped(leaf tree.Leaf, wanted *tree.Value) bool {
+	path, _ := tree.Split(leaf.Key)
+	for _, key := range path {
+		if wanted != nil && !wanted.Is(tree.Table) {
+			return true
+		}
+		wanted = wanted.At(key)
+	}
+	return leaf.IsItem() && wanted != nil && !wanted.Is(tree.List)
 }
 
 // claimer puts the wanted values in, and records each.
