@@ -51,7 +51,7 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 			hint = "sentinela doctor --fix"
 		}
 		if fatal {
-			consequence = "Claude Code ignores this whole file until that is mended."
+			consequence = "Claude Code ignores this whole file until that is fixed."
 		}
 	}
 
@@ -61,7 +61,7 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 	return fmt.Errorf("%w\n%s Nothing was written.\nhint: %s", errors.Join(faults...), consequence, hint)
 }
 
-// checkSettings judges the text that the manifest's settings lead to, so a manifest may also mend a broken file.
+// checkSettings judges the text that the manifest's settings lead to, so apply can repair a value of ours that broke.
 func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted, request Request) error {
 	s := d.state
 	after := s

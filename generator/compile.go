@@ -19,7 +19,8 @@ const (
 	noticeID = "(notice)"
 	sharedID = "(hook)"
 
-	noticeStart = "sentinela is not installed on this machine, so its hooks are off, and any guard refuses what it guards. "
+	noticeStart = "sentinela is not installed on this machine, so its hooks are off, " +
+		"and any guard refuses what it guards. "
 	// warnNoticeStart is for without_sentinela = "warn".
 	warnNoticeStart = "sentinela is not installed on this machine, so its hooks and guards are off. "
 	defaultHint     = "Install it (ask your team where from), then run: sentinela apply"

@@ -31,7 +31,9 @@ func (d *draft) importSettings() error {
 	for _, leaf := range d.own.Settings.Leaves() {
 		inManifest[leaf.ID] = leaf.Value
 	}
-	added := file.Filter(func(leaf tree.Leaf) bool { return adopted[leaf.ID] && !tree.Equal(inManifest[leaf.ID], leaf.Value) })
+	added := file.Filter(func(leaf tree.Leaf) bool {
+		return adopted[leaf.ID] && !tree.Equal(inManifest[leaf.ID], leaf.Value)
+	})
 
 	editor := manifest.Edit(d.own.Text)
 	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
@@ -162,8 +164,9 @@ func RecipeFor(handler settings.Handler) string {
 		words = append(words, ".env")
 	}
 
+	isMentioned := func(word string) bool { return slices.Contains(words, word) }
 	for _, job := range jobs {
-		mentioned := slices.ContainsFunc(strings.Fields(job.words), func(word string) bool { return slices.Contains(words, word) })
+		mentioned := slices.ContainsFunc(strings.Fields(job.words), isMentioned)
 		if mentioned && slices.Contains(strings.Fields(job.events), handler.Event.Key) {
 			return job.recipe
 		}

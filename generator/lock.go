@@ -48,7 +48,8 @@ func (s *State) readLock(needed bool) {
 	}
 }
 
-// unworkable finds the damage that leaves a lock readable, as the hook does: a rule that a merge left without its action.
+// unworkable finds the damage that leaves a lock readable, as the hook does: a rule that a merge left without
+// its action.
 func unworkable(file lock.File) error {
 	checks := lockfile.DecodeChecks(file)
 	for _, use := range checks.Uses {

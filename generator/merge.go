@@ -39,6 +39,7 @@ func (m *merger) pair() {
 	for _, w := range m.wanted {
 		byKey[w.key()] = w
 	}
+
 	m.placed = map[entryKey]Entry{}
 	for _, entry := range entriesOf(m.hooks) {
 		w, isWanted := byKey[entry.key()]
@@ -74,38 +75,13 @@ func (m merger) makeRoom() (edits []jsonedit.Edit) {
 }
 
 func (m merger) update() (edits []jsonedit.Edit) {
-	var layout *jsonedit.Layout
-	set := func(object settings.Node, items ...jsonedit.Item) {
-		items = slices.DeleteFunc(items, func(item jsonedit.Item) bool {
-			member := object.Member(item.Key)
-			if member.Exists() {
-				edits = append(edits, jsonedit.Replace(member, item.Raw))
-			}
-			return member.Exists()
-		})
-		if len(items) > 0 {
-			if layout == nil {
-				layout = new(jsonedit.LayoutOf(m.text, m.root))
-			}
-			edits = append(edits, layout.Append(object, items...))
-		}
-	}
+	layout := jsonedit.LayoutOf(m.text, m.root)
 	for _, w := range m.wanted {
 		entry, placed := m.placed[w.key()]
 		if !placed {
 			continue
 		}
-		var items []jsonedit.Item
-		if entry.Command() != w.command {
-			items = append(items, jsonedit.Item{Key: "command", Raw: jsonedit.String(w.command)})
-		}
-		if w.replacesTimeout(entry) {
-			items = append(items, jsonedit.Item{Key: "timeout", Raw: strconv.Itoa(w.Timeout)})
-		}
-		if w.Guard && entry.Member("onFailure").Str != "block" {
-			items = append(items, jsonedit.Item{Key: "onFailure", Raw: `"block"`})
-		}
-		set(entry.Node, items...)
+		edits = append(edits, layout.Set(entry.Node, w.changes(entry)...)...)
 
 		switch alone := len(entry.Group.Member("hooks").Elements()) == 1; {
 		case w.fits(entry) || !alone:
@@ -113,10 +89,24 @@ func (m merger) update() (edits []jsonedit.Edit) {
 			removal, _ := jsonedit.Remove(entry.Group, func(member settings.Node) bool { return member.Key == "matcher" })
 			edits = append(edits, removal...)
 		default:
-			set(entry.Group, jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)})
+			edits = append(edits, layout.Set(entry.Group, jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)})...)
 		}
 	}
 	return edits
+}
+
+// changes returns the keys of an entry that must get other values.
+func (w wanted) changes(e Entry) (items []jsonedit.Item) {
+	if e.Command() != w.command {
+		items = append(items, jsonedit.Item{Key: "command", Raw: jsonedit.String(w.command)})
+	}
+	if w.replacesTimeout(e) {
+		items = append(items, jsonedit.Item{Key: "timeout", Raw: strconv.Itoa(w.Timeout)})
+	}
+	if w.Guard && e.Member("onFailure").Str != "block" {
+		items = append(items, jsonedit.Item{Key: "onFailure", Raw: `"block"`})
+	}
+	return items
 }
 
 func (m merger) add() (edits []jsonedit.Edit) {
@@ -136,6 +126,7 @@ func (m merger) add() (edits []jsonedit.Edit) {
 	if len(events) == 0 {
 		return nil
 	}
+
 	layout := jsonedit.LayoutOf(m.text, m.root)
 	var newEvents []jsonedit.Item
 	for _, name := range events {
@@ -145,6 +136,7 @@ func (m merger) add() (edits []jsonedit.Edit) {
 			newEvents = append(newEvents, jsonedit.Item{Key: name, Raw: jsonedit.Container("[]", groups[name])})
 		}
 	}
+
 	switch {
 	case !m.hooks.Exists():
 		edits = append(edits, layout.Append(m.root, jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)}))
@@ -158,16 +150,20 @@ func (m merger) remove() []jsonedit.Edit {
 	if len(m.stale) == 0 {
 		return nil
 	}
+
 	stale := map[int]bool{}
 	for _, entry := range m.stale {
 		stale[entry.Index] = true
 	}
+	isStale := func(handler settings.Node) bool { return stale[handler.Index] }
+	isUsersKey := func(member settings.Node) bool { return member.Key != "hooks" && member.Key != "matcher" }
+
 	group := func(group settings.Node) ([]jsonedit.Edit, bool) {
-		edits, emptied := jsonedit.Remove(group.Member("hooks"), func(handler settings.Node) bool { return stale[handler.Index] })
-		usersKey := func(member settings.Node) bool { return member.Key != "hooks" && member.Key != "matcher" }
-		return edits, emptied && !slices.ContainsFunc(group.Members(), usersKey)
+		edits, emptied := jsonedit.Remove(group.Member("hooks"), isStale)
+		return edits, emptied && !slices.ContainsFunc(group.Members(), isUsersKey)
 	}
 	event := func(event settings.Node) ([]jsonedit.Edit, bool) { return prune(event, group) }
+
 	edits, _ := prune(m.root, func(member settings.Node) ([]jsonedit.Edit, bool) {
 		if member.Index != m.hooks.Index {
 			return nil, false
@@ -177,8 +173,12 @@ func (m merger) remove() []jsonedit.Edit {
 	return edits
 }
 
-// prune edits each child by inner, and removes one that inner empties, unless that would bring an earlier duplicate to life.
-func prune(container settings.Node, inner func(settings.Node) ([]jsonedit.Edit, bool)) (edits []jsonedit.Edit, emptied bool) {
+// pruner returns the edits of a container, and whether they leave it empty.
+type pruner func(settings.Node) (edits []jsonedit.Edit, emptied bool)
+
+// prune edits each child by inner, and removes one that inner empties, unless that would bring an earlier duplicate
+// to life.
+func prune(container settings.Node, inner pruner) (edits []jsonedit.Edit, emptied bool) {
 	seen := map[string]bool{}
 	own, emptied := jsonedit.Remove(container, func(child settings.Node) bool {
 		childEdits, childEmptied := inner(child)

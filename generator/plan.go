@@ -115,6 +115,9 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	p.add(Change{Path: s.Settings, Before: s.settings, After: settled.bytes})
 
 	p.reviewLayers(d, settled.ledger)
+	if p.hasContent {
+		p.reviewFaults(s)
+	}
 	if len(entries) > 0 {
 		p.review(s, settled.root)
 	}

@@ -16,41 +16,62 @@ import (
 	"sentinela/recipes/hook/settings"
 )
 
-// review warns of what may keep the planned hooks from running as the user expects.
-func (p *Plan) review(s *State, after settings.Node) {
+// reviewFaults warns of what the client makes of the settings as they are.
+func (p *Plan) reviewFaults(s *State) {
+	shown := 0
 	for _, fault := range s.Faults {
 		switch {
-		case len(p.Warnings) >= 20:
-		case fault.Fatal:
-			p.warn("%v. Claude Code 2.1.358 ignores this whole file, so NO HOOK IN IT RUNS until that is mended", s.faultError(fault))
+		case shown == maxShown:
+			return
+		case fault.Fatal && (fault.Doubtful || !p.keeps): // the plan has refused or repaired any other
+			p.warn("%v. Claude Code 2.1.358 ignores this whole file, so NO HOOK IN IT RUNS until that is fixed",
+				s.faultError(fault))
 		case fault.Code == "duplicate-key":
 			p.warn("%v", s.faultError(fault))
+		default:
+			continue
 		}
+		shown++
 	}
+}
+
+// review warns of what may keep the planned hooks from running as the user expects.
+func (p *Plan) review(s *State, after settings.Node) {
 	for _, entry := range entriesOf(s.Root.Member("hooks")) {
 		if problem := entry.Disarmed(); problem != "" {
 			p.warn("%v; delete that key", s.errorAt(s.Settings, s.Text, entry.Start, errors.New(problem)))
 		}
 	}
+	if strings.HasPrefix(s.Text, "\uFEFF") && len(p.Changes) > 0 {
+		p.warn("%s starts with a byte-order mark, which is kept; the desktop app is reported to ignore such a file",
+			p.Name(p.Settings))
+	}
+
+	p.reviewPaths()
+	p.reviewScopes(after)
+}
+
+func (p *Plan) reviewPaths() {
 	for _, use := range p.Uses {
 		for _, option := range use.Recipe.Options {
-			if path := strings.Join(use.Values[option.Name], ""); option.Kind == recipes.Path && p.Scope == Project &&
-				filepath.IsAbs(path) {
-				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/", use.Name,
-					option.Name)
+			path := strings.Join(use.Values[option.Name], "")
+			if option.Kind == recipes.Path && p.Scope == Project && filepath.IsAbs(path) {
+				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/",
+					use.Name, option.Name)
 			}
 		}
 	}
-	if strings.HasPrefix(s.Text, "\uFEFF") && len(p.Changes) > 0 {
-		p.warn("%s starts with a byte-order mark, which is kept; the desktop app is reported to ignore such a file", p.Name(p.Settings))
-	}
-	// Of the files that set disableAllHooks, the local one wins, then the project's.
+}
+
+// reviewScopes looks for disableAllHooks. Of the files that set it, the local one wins, then the project's.
+func (p *Plan) reviewScopes(after settings.Node) {
 	decided := false
 	for _, scope := range []Scope{Local, Project, User} {
 		t, err := Locate(p.Project, scope)
 		if err != nil {
 			continue
 		}
+
 		root := after
 		if t.Settings != p.Settings {
 			data, _ := readFile(t.Settings)
@@ -58,6 +79,7 @@ func (p *Plan) review(s *State, after settings.Node) {
 		} else if scope == User && p.Scope != User {
 			p.warn("%s is your user-wide settings file: these hooks will run in every project", p.Name(p.Settings))
 		}
+
 		if off := root.Member("disableAllHooks"); off.Bool() && (!decided || scope == p.Scope) {
 			p.warn("%s sets disableAllHooks, so no hook runs until that is taken out", p.Name(t.Settings))
 		} else if off.Exists() {
@@ -116,7 +138,8 @@ func hasGitBash() bool {
 func (p *Plan) nameLeftovers(s *State) {
 	for _, handler := range settings.Handlers(s.Root.Member("hooks")) {
 		if _, ours := Recognise(handler); !ours && strings.Contains(handler.Command(), entry.Folder) {
-			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s", handler.Command())
+			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s",
+				handler.Command())
 			p.warn("%v. Upgrade sentinela, or delete it yourself", s.errorAt(s.Settings, s.Text, handler.Start, problem))
 		}
 	}

@@ -53,7 +53,11 @@ func Schema() []byte {
 		manifest.TolerateKey: listOf("Rules and keys of [settings] to write although the client skips them", text("")),
 		manifest.SettingsKey: {Description: "Any keys of settings.json", AllOf: []settings.Shape{settings.Keys()}},
 		"recipes":            table("The recipes that are on", catalogue),
-		"rules":              {Description: "The team's own rules, by name", Type: "object", Patterns: map[string]*schema{".": rule}},
+		"rules": {
+			Description: "The team's own rules, by name",
+			Type:        "object",
+			Patterns:    map[string]*schema{".": rule},
+		},
 	})
 	top.Dialect = "http://json-schema.org/draft-07/schema#"
 	encoded, _ := json.MarshalIndent(top, "", "  ") // the defaults are valid JSON

@@ -34,6 +34,9 @@ func (d *draft) settle(entries []wanted, request Request) (settled, error) {
 	}
 
 	text, ledger := owned.Reconcile(text, values, earlier)
+	if s.Discarded() && len(ledger.Replaced) > len(earlier.Replaced) { // it would be put back one day
+		return settled{}, s.refusal(entries, false)
+	}
 	if err := d.checkSettings(text, values, entries, request); err != nil {
 		return settled{}, err
 	}

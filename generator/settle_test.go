@@ -37,7 +37,6 @@ func TestTakingALineOutRestoresWhatWasThere(t *testing.T) {
 		"hooks beside entries":  {theirs, hook + "[recipes.notify]"},
 		"value of another type": {"{\"x\": {\n  \"a\": 1\n}}", "settings.x = 2"},
 		"odd keys":              {`{"a.b": 1, "": 2}`, `settings = { "a.b" = 3, "" = 4, "c = d from e" = [5], refuse = 6 }`},
-		"file that it mends":    {`{"model": 5}`, ours},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScratch(t)
@@ -50,11 +49,6 @@ func TestTakingALineOutRestoresWhatWasThere(t *testing.T) {
 			}
 
 			s.onAnotherMachine()
-			if name == "file that it mends" {
-				s.write(s.Manifest, "version = 2")
-				s.refuses(Request{}, `ignores all of it: "model" must be a string`)
-				return
-			}
 			s.apply("")
 			s.holds(s.Settings, c.original)
 			s.holds(s.Lock, absent)
@@ -94,7 +88,7 @@ func TestDriftIsRepairedInPlace(t *testing.T) {
 	applied, locked := s.read(s.Settings), s.read(s.Lock)
 
 	s.replace(s.Settings, ` "Read(.env*)",`, "")
-	s.replace(s.Settings, "opus", "haiku")
+	s.replace(s.Settings, `"opus"`, "5")
 	s.do(Request{})
 	s.holds(s.Settings, applied)
 	s.holds(s.Lock, locked)
@@ -196,6 +190,10 @@ func TestValuesThatTheClientWouldNotLoadAreRefused(t *testing.T) {
 
 	s.write(s.Manifest, "[settings]\nmodel = 'opus'")
 	s.refuses(Request{}, "sentinela.toml:1:2", "sentinela migrate")
+
+	s.write(s.Manifest, "version = 2\n"+ours)
+	s.write(s.Settings, `{"model": 5}`)
+	s.refuses(Request{}, `settings.json:1:2: "model" must be a string`)
 }
 
 func TestSoundValuesPassAndDoubtfulOnesWarn(t *testing.T) {

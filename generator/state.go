@@ -74,8 +74,8 @@ func (s *State) Discarded() bool {
 	return slices.ContainsFunc(s.Faults, func(f settings.Fault) bool { return f.Fatal && !f.Doubtful })
 }
 
-// Uses returns the recipes and rules that the manifest and its layers hold. If there is no manifest, they are those that
-// the lock or the entries say that it held.
+// Uses returns the recipes and rules that the manifest and its layers hold. If there is no manifest, they are those
+// that the lock or the entries say that it held.
 func (s *State) Uses() ([]recipes.Use, error) {
 	d, err := s.resolve()
 	if err != nil {

@@ -33,9 +33,10 @@ func (a *app) removeCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil, "remove the recipe or rule `NAME`; repeat it, or use commas")
+	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil,
+		"remove the recipe or rule `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&sources, "extends", nil, "stop building on `SOURCE`")
-	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added, and leave what was there before")
+	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
 	a.writingFlags(cmd, &dry)

@@ -122,7 +122,9 @@ func assignSetting(request *generator.Request, key string, operation generator.O
 		return fmt.Errorf("settings.%s: %w", key, err)
 	}
 
-	repeats := slices.ContainsFunc(request.Settings, func(e generator.SettingEdit) bool { return e.Key == key && e.IsList() })
+	repeats := slices.ContainsFunc(request.Settings, func(e generator.SettingEdit) bool {
+		return e.Key == key && e.IsList()
+	})
 	if repeats && operation == generator.Assign && edit.IsList() {
 		edit.Operation = generator.Add
 	}

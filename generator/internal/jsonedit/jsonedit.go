@@ -129,6 +129,23 @@ func (l Layout) Append(container settings.Node, items ...Item) Edit {
 	return Edit{last.End(), last.End(), l.render(l.leadOf(last), items)}
 }
 
+// Set gives an object's keys these values, and appends the keys that it lacks.
+func (l Layout) Set(object settings.Node, items ...Item) (edits []Edit) {
+	var missing []Item
+	for _, item := range items {
+		if member := object.Member(item.Key); member.Exists() {
+			edits = append(edits, Replace(member, item.Raw))
+		} else {
+			missing = append(missing, item)
+		}
+	}
+
+	if missing != nil {
+		edits = append(edits, l.Append(object, missing...))
+	}
+	return edits
+}
+
 // Insert adds items before one of a container's children, laid out as that is.
 func (l Layout) Insert(children []settings.Node, position int, items ...Item) Edit {
 	next := children[position]

@@ -246,7 +246,8 @@ func readFile(file, written string) (string, error) {
 	if _, noPreset := presetText(written); noPreset == nil {
 		return "", fmt.Errorf("there is no file %q; for the preset, write \"preset:%s\"", written, written)
 	}
-	return "", fmt.Errorf("there is no file %q; a path starts at the manifest that names it, so this one is %s", written, file)
+	return "", fmt.Errorf("there is no file %q; a path starts at the manifest that names it, so this one is %s",
+		written, file)
 }
 
 func (w *walk) preset(source manifest.Source) (string, error) {

@@ -152,7 +152,7 @@ func Split(key string) (path []string, err error) {
 
 		after, more := strings.CutPrefix(rest[length:], ".")
 		if length == 0 || !more && after != "" || rest[0] == '"' && !gjson.Valid(rest[:length]) {
-			return nil, fmt.Errorf(`%q is not a key; write names with dots between them, and one that holds a dot in "quotes"`, key)
+			return nil, fmt.Errorf(`%q is not a key; join names with dots, and put one that has a dot in "quotes"`, key)
 		}
 
 		path = append(path, name)
