@@ -12,7 +12,13 @@ import (
 	"sentinela/recipes"
 )
 
+const (
+	sinceHelp     = "only after `WHEN`: 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339"
+	nothingLogged = "Nothing is logged for this project that matches."
+)
+
 type logQuery struct {
+	summary          bool
 	prompts, actions bool
 	recipes          []string
 	since            string
@@ -29,16 +35,18 @@ func (a *app) logCommand() *cobra.Command {
 		Use:   "log",
 		Short: "Show what the hooks denied, asked about or failed at in this project",
 		Example: `  sentinela log --recipe push-guard --since 2h
+  sentinela log --summary --since 7d
   sentinela log --actions --json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.log(query) },
 	}
 
 	flags := cmd.Flags()
+	flags.BoolVar(&query.summary, "summary", false, "count the verdicts of each recipe and rule, watched ones too")
 	flags.BoolVar(&query.prompts, "prompts", false, "show prompt-audit's log instead")
 	flags.BoolVar(&query.actions, "actions", false, "show action-log's log instead")
 	flags.StringSliceVar(&query.recipes, "recipe", nil, "only the recipe or rule `NAME`; repeat it, or use commas")
-	flags.StringVar(&query.since, "since", "", "only after `WHEN`: 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339")
+	flags.StringVar(&query.since, "since", "", sinceHelp)
 	flags.IntVarP(&query.limit, "limit", "n", 50, "show the last `N` records; 0 for all")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	a.jsonFlag(cmd)
@@ -69,6 +77,10 @@ func parseSince(text string) (time.Time, error) {
 }
 
 func (a *app) log(query logQuery) error {
+	if query.summary {
+		return a.logSummary(query)
+	}
+
 	records := []recipes.Record{}
 	err := a.eachRecord(query, func(record recipes.Record) {
 		records = append(records, record)
@@ -85,7 +97,7 @@ func (a *app) log(query logQuery) error {
 		return printJSON(a.out, logReport{records})
 	}
 	if len(records) == 0 {
-		a.err.printf("Nothing is logged for this project that matches.\n")
+		a.err.printf("%s\n", nothingLogged)
 	}
 	for _, record := range records {
 		a.printRecord(record)
@@ -107,6 +119,9 @@ func (a *app) printRecord(r recipes.Record) {
 	subject := oneLine(cmp.Or(r.Command, r.Path, r.Event))
 
 	switch {
+	case r.Would != "":
+		a.out.styled(faint, "%-6s", r.Decision)
+		a.out.printf("%s  %s\n%s\n", r.Recipe, subject, indented("if enforced, "+r.Would+": "+r.Reason, "    "))
 	case r.Decision != "":
 		a.out.styled(verdictStyle(r.Decision), "%-6s", r.Decision)
 		a.out.printf("%s  %s\n%s\n", r.Recipe, subject, indented(r.Reason, "    "))

@@ -43,6 +43,7 @@ type commitGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; {files} stands for the commit's files"`
 	Branches engine.NameList    `help:"Branches that take no commits; * stands for any text, slashes included"`
 	Timeout  int                `min:"1" help:"Seconds to wait for all the checks"`
+	engine.Watchable
 }
 
 func (o *commitGate) Hooks(engine.Format) []engine.Hook {

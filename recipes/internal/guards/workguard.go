@@ -29,6 +29,7 @@ var WorkGuard = &engine.Recipe{
 
 type workGuard struct {
 	Action string `choices:"ask deny" help:"Leave the command to the user, or refuse it"`
+	engine.Watchable
 }
 
 func (*workGuard) Hooks(engine.Format) []engine.Hook {

@@ -34,6 +34,7 @@ func (w *walker) tentatively(run func()) {
 
 	w.stdin = stream{}
 	w.visit.Redirect = nil
+	w.visit.Write = nil
 	w.visit.Unfamiliar = nil
 	w.visit.Command = func(c *Command) (Status, bool) {
 		visit.Possible(c)

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sentinela/generator"
+	"sentinela/recipes"
+)
+
+const replayNote = "Guards and rules judge by today's files and branches, not by those at the time of each call."
+
+type replayReport struct {
+	recipes.Replayed
+	Note string `json:"note"`
+}
+
+type replayOptions struct {
+	since   string
+	recipes []string
+}
+
+func (a *app) replayCommand() *cobra.Command {
+	var options replayOptions
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Show how often each guard and rule would have spoken in past sessions",
+		Long: "Run the manifest as it is now, applied or not, over the tool calls in this project's transcripts.\n" +
+			"It runs none of your commands and writes nothing.",
+		Example: `  sentinela replay --since 7d
+  sentinela replay --recipe work-guard --json`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.replay(options) },
+	}
+
+	flags := cmd.Flags()
+	flags.StringVar(&options.since, "since", "", sinceHelp)
+	flags.StringSliceVar(&options.recipes, "recipe", nil,
+		"only the rule or guard `NAME`, which need not be on; repeat it, or use commas")
+	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
+	a.scopeFlag(cmd, "all if not given")
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) replay(options replayOptions) error {
+	since, err := parseSince(options.since)
+	if err != nil {
+		return err
+	}
+	uses, err := a.usesToReplay(options.recipes)
+	if err != nil {
+		return err
+	}
+	user, err := generator.Locate(a.dir, generator.User)
+	if err != nil {
+		return err
+	}
+
+	query := recipes.ReplayQuery{ConfigDir: filepath.Dir(user.Settings), Project: user.Project, Since: since}
+	progress := progressLine{out: a.err, percent: -1}
+	if a.err.terminal {
+		query.Progress = progress.show
+	}
+	replayed := recipes.Replay(uses, query)
+	progress.clear()
+
+	if a.json {
+		return printJSON(a.out, replayReport{replayed, replayNote})
+	}
+	a.err.warn(replayed.Warnings...)
+	a.showReplay(replayed, query)
+	return nil
+}
+
+// usesToReplay returns what the manifests hold, or those of them that are named. A recipe that is named and is not on
+// has its defaults.
+func (a *app) usesToReplay(names []string) (uses []recipes.Use, err error) {
+	states, err := a.states()
+	if err != nil {
+		return nil, err
+	}
+	for _, state := range states {
+		inManifest, err := state.Uses()
+		if err != nil {
+			return nil, err
+		}
+		isOff := func(use recipes.Use) bool { return use.Skipped(offIn(state, states)) }
+		uses = append(uses, slices.DeleteFunc(inManifest, isOff)...)
+	}
+	if len(names) == 0 {
+		return uses, nil
+	}
+
+	var chosen []recipes.Use
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		found := named(uses, name)
+		if len(found) == 0 {
+			found = named(defaultUses(), name)
+		}
+		if len(found) == 0 {
+			return nil, usageError{recipes.Unknown("recipe or rule", name, namesOf(slices.Concat(uses, defaultUses())))}
+		}
+		chosen = append(chosen, found...)
+	}
+	return chosen, nil
+}
+
+func named(uses []recipes.Use, name string) []recipes.Use {
+	return slices.DeleteFunc(slices.Clone(uses), func(use recipes.Use) bool { return !anyNames([]string{name}, use.ID()) })
+}
+
+func namesOf(uses []recipes.Use) (names []string) {
+	for _, use := range uses {
+		names = append(names, use.Name)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// progressLine keeps one line of a terminal up to date.
+type progressLine struct {
+	out     *printer
+	percent int64
+}
+
+func (p *progressLine) show(done, total int64) {
+	if percent := 100 * done / max(total, 1); percent != p.percent {
+		p.percent = percent
+		p.out.write(fmt.Sprintf("\rReading transcripts: %d%% of %.1f MB", percent, float64(total)/1e6))
+	}
+}
+
+func (p *progressLine) clear() {
+	if p.percent >= 0 {
+		p.out.write("\r" + strings.Repeat(" ", 50) + "\r")
+	}
+}
+
+func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
+	a.out.printf("Replayed %s from %s.\n", counted(replayed.Calls, "tool call"), counted(replayed.Sessions, "session"))
+	if replayed.Damaged > 0 {
+		a.out.printf("Skipped %s.\n", counted(replayed.Damaged, "damaged record"))
+	}
+	if replayed.TooLong > 0 {
+		a.out.printf("Skipped %s too long to read.\n", counted(replayed.TooLong, "record"))
+	}
+
+	switch {
+	case replayed.Calls == 0:
+		a.out.printf("No transcript under %s has a call from this project in that time.\n",
+			filepath.Join(query.ConfigDir, "projects"))
+	case len(replayed.Recipes) == 0:
+		a.out.printf("No guard, and no rule on tool calls, is in the manifest. To try a guard: sentinela replay --recipe NAME\n")
+	default:
+		for _, use := range replayed.Recipes {
+			a.showReplayed(use)
+		}
+		a.out.printf("\n%s\n", replayNote)
+	}
+
+	if len(replayed.NotReplayed) > 0 {
+		a.out.printf("Not replayed, for want of more than a tool call: %s\n", strings.Join(replayed.NotReplayed, ", "))
+	}
+}
+
+func (a *app) showReplayed(use recipes.ReplayedUse) {
+	a.out.styled(bold, "\n%s", use.Recipe)
+	if use.Watched {
+		a.out.printf(" (watch)")
+	}
+	a.out.printf(": %s\n", cmp.Or(verdictCounts(use.Verdicts), "never"))
+
+	for _, example := range use.Examples {
+		a.out.styled(faint, "  %s  ", example.Time.Local().Format(time.DateTime))
+		a.out.styled(verdictStyle(example.Verdict), "%-8s", example.Verdict)
+		a.out.printf("%s  %s\n", oneLine(example.Tool), oneLine(example.Subject))
+	}
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
