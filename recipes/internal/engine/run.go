@@ -69,9 +69,19 @@ func (r *Report) slowStages() {
 
 // matching returns an empty result for each check that has a hook for the call.
 func matching(call *Call, checks []*Check) []*Result {
+	verdicts := map[string]bool{} // hundreds of rules have a few matchers between them
+	matches := func(matcher string) bool {
+		verdict, known := verdicts[matcher]
+		if !known {
+			verdict = call.Matches(matcher)
+			verdicts[matcher] = verdict
+		}
+		return verdict
+	}
+
 	results := make([]*Result, 0, len(checks))
 	for _, check := range checks {
-		if h, found := check.HookFor(call.Payload); found {
+		if h, found := check.hookFor(call.Event, matches); found {
 			results = append(results, &Result{Check: check, Hook: h})
 		}
 	}
@@ -80,15 +90,19 @@ func matching(call *Call, checks []*Check) []*Result {
 
 // HookFor returns the hook through which the payload reaches the check, if any does.
 func (c *Check) HookFor(payload hook.Payload) (Hook, bool) {
+	return c.hookFor(payload.Event, payload.Matches)
+}
+
+func (c *Check) hookFor(event string, matches func(matcher string) bool) (Hook, bool) {
 	for _, h := range c.Hooks() {
 		switch {
 		case c.Format != Format1:
-			if h.Event == payload.Event && payload.Matches(h.Matcher) {
+			if h.Event == event && matches(h.Matcher) {
 				return h, true
 			}
-		case h.Event == payload.Event: // the client has applied the entry's own matcher, which may be the user's
+		case h.Event == event: // the client has applied the entry's own matcher, which may be the user's
 			return h, true
-		case h.Event == "PostToolBatch" && payload.Event == "PostToolUse" && !c.IsRule(): // one edit is a batch of one
+		case h.Event == "PostToolBatch" && event == "PostToolUse" && !c.IsRule(): // one edit is a batch of one
 			return h, true
 		}
 	}

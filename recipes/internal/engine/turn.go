@@ -38,6 +38,9 @@ func (c *Call) Duration() (ran time.Duration, known bool) {
 
 // Shared works a value out once for all the checks of a call that ask for it by that key.
 func Shared[T any](c *Call, key string, compute func() T) T {
-	once, _ := c.shared.LoadOrStore(key, sync.OnceValue(compute))
+	once, found := c.shared.Load(key)
+	if !found {
+		once, _ = c.shared.LoadOrStore(key, sync.OnceValue(compute))
+	}
 	return once.(func() T)()
 }

@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -38,8 +39,7 @@ func plainWindowsPath(name string) string {
 
 // IsDir reports whether path is a folder, or a link to one.
 func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return typeOf(path).IsDir()
 }
 
 // Inside reports whether path is dir or lies under it, as both are spelled.
@@ -50,8 +50,10 @@ func Inside(dir, path string) bool {
 
 // Physical resolves the symlinks of a path that may not exist yet, a dangling one included.
 func Physical(path string) string {
-	links := 40
-	return physical(path, &links)
+	return Remembered("physical", path, func() string {
+		links := 40
+		return physical(path, &links)
+	})
 }
 
 func physical(path string, linksLeft *int) string {
@@ -75,20 +77,31 @@ func physical(path string, linksLeft *int) string {
 
 // IsFile reports whether path is a regular file, or a link to one.
 func IsFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	return typeOf(path).IsRegular()
 }
 
 // IsLink reports whether path is a symlink.
 func IsLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
+	return Remembered("link", path, func() bool {
+		_, err := os.Readlink(path)
+		return err == nil
+	})
 }
 
 // Exists reports whether path leads to anything.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+func Exists(path string) bool { return typeOf(path) != absent }
+
+// absent is the type of a path that leads to nothing. No other is a link, since links are followed.
+const absent = fs.ModeSymlink
+
+func typeOf(path string) fs.FileMode {
+	return Remembered("type", path, func() fs.FileMode {
+		info, err := os.Stat(path)
+		if err != nil {
+			return absent
+		}
+		return info.Mode().Type()
+	})
 }
 
 // Names lists a folder's entries, or nothing if it cannot be read.

@@ -13,6 +13,7 @@ import (
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/rules"
 	"sentinela/recipes/internal/transcript"
 )
@@ -77,6 +78,9 @@ func Run(query Query, checks []*engine.Check) Report {
 			r.report.Tallies[check] = &Tally{Verdicts: map[engine.Outcome]int{}}
 		}
 	}
+
+	thaw := paths.Freeze()
+	defer thaw()
 
 	sessions := r.recentSessions()
 	for number, session := range sessions {

@@ -74,6 +74,8 @@ func ReadLine(path string) string {
 	if !paths.IsFile(path) {
 		return ""
 	}
-	data, _ := os.ReadFile(path)
-	return string(bytes.TrimSpace(data))
+	return paths.Remembered("line", path, func() string {
+		data, _ := os.ReadFile(path)
+		return string(bytes.TrimSpace(data))
+	})
 }

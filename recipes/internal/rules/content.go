@@ -19,22 +19,17 @@ func (r *Rule) readsEdits() bool { return r.Content != "" || r.Credentials && !r
 
 // matchEdits returns the file to which the call adds what the rule looks for, and a sentence that says so.
 func (m *matcher) matchEdits(call *effects.Effects) (file, detail string) {
-	if len(call.Edits) == 0 {
-		return "", ""
-	}
-
-	isOurs := m.pathTest(m.call.Root(), m.Paths)
-	touched := m.touchedFiles(call).Uses
 	for _, edit := range call.Edits {
-		uses := slices.DeleteFunc(slices.Clone(touched), func(use effects.File) bool {
-			return filepath.Clean(use.Path) != edit.Path
-		})
-		file := effects.Files{Uses: uses}.FindAmong(nil, isOurs).Found
-		if file == "" {
+		what := m.addition(edit)
+		if what == "" {
 			continue
 		}
 
-		if what := m.addition(edit); what != "" && m.trackedHolds(file) {
+		uses := slices.DeleteFunc(slices.Clone(m.touchedFiles(call).Uses), func(use effects.File) bool {
+			return filepath.Clean(use.Path) != edit.Path
+		})
+		file := effects.Files{Uses: uses}.FindAmong(nil, m.pathTest(m.call.Root(), m.Paths)).Found
+		if file != "" && m.trackedHolds(file) {
 			return file, "The edit adds " + what + " to " + effects.Readable(paths.Shown(m.call.Project, file)) + "."
 		}
 	}

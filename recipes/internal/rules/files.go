@@ -7,7 +7,6 @@ import (
 
 	"sentinela/recipes/internal/changes"
 	"sentinela/recipes/internal/effects"
-	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
 )
@@ -75,7 +74,7 @@ func (m *matcher) matchingFile(files effects.Files) string {
 
 // pathTest returns the test for a file that matches the patterns, if there are any, and not except.
 func (m *matcher) pathTest(root string, patterns []string) func(path string) bool {
-	physical := engine.Shared(m.call, "physical "+root, func() string { return paths.Physical(root) })
+	physical := m.call.Effects().Disk.Physical(root)
 	isAmong := func(lines []string, path string) bool {
 		return paths.Patterns{Root: root, Lines: lines}.Match(path) ||
 			physical != root && paths.Patterns{Root: physical, Lines: lines}.Match(path)

@@ -80,7 +80,7 @@ func (cache Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, sta
 	key := strings.Join(slices.Concat(env, args, []string{dir}), "\x00")
 	answer, asked := cache[key]
 	if !asked {
-		answer = repo.Query(dir, env, args...)
+		answer = paths.Remembered("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
 		cache[key] = answer
 	}
 	return answer, !asked

@@ -104,15 +104,28 @@ func (p Pattern) Keyword() string {
 	return strings.TrimSpace(keyword)
 }
 
-// MayMatch rules out, without parsing it, a pattern that is for another program.
+// MayMatch rules out, without parsing it, a pattern for another program or subcommand.
 func MayMatch(text string, command *effects.Command) bool {
-	first, _, _ := strings.Cut(text, " ")
-	for i := range len(first) {
-		if c := first[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') && (c != '-' || i == 0) {
-			return true
+	program, rest, _ := strings.Cut(text, " ")
+	if !isSimple(program) {
+		return true
+	}
+	if program != command.Name && (program != "git" || command.Git == nil) {
+		return false
+	}
+
+	next, _, _ := strings.Cut(rest, " ")
+	return !isSimple(next) || slices.Contains(command.Args, next) || slices.Contains(command.Git, next)
+}
+
+// isSimple reports whether a word is no option, and stands for nothing but itself.
+func isSimple(word string) bool {
+	for i := range len(word) {
+		if !isWordCharacter(word[i]) && (word[i] != '-' || i == 0) {
+			return false
 		}
 	}
-	return first == "" || first == command.Name || first == "git" && command.Git != nil
+	return word != ""
 }
 
 // Match reports whether the command is one of those that the pattern means.
