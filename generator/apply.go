@@ -1,16 +1,10 @@
 package generator
 
 import (
-	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"sentinela/recipes"
 	"sentinela/recipes/hook/settings"
@@ -20,7 +14,7 @@ import (
 // ErrChanged marks a plan that was refused because a file changed after it was made.
 var ErrChanged = errors.New("changed after the plan was made")
 
-// Apply installs the companions, backs the files up and replaces each in one step, the settings last.
+// Apply installs the companions, backs the files up and replaces all of them or none, the settings last.
 // Notes are things that the user should hear about.
 func (p *Plan) Apply() (notes []string, err error) {
 	if err := p.checkSizes(); err != nil {
@@ -34,54 +28,58 @@ func (p *Plan) Apply() (notes []string, err error) {
 	if len(p.Changes) == 0 && !p.Installs {
 		return notes, nil
 	}
+
 	unlock, err := recipes.Lock(p.Settings)
 	if err != nil {
 		return notes, err
 	}
 	defer unlock()
+	return notes, p.write()
+}
+
+func (p *Plan) write() error {
+	var t transaction
+	defer t.cleanUp()
 
 	// All that can fail for want of space or permission comes before the first rename.
-	var replacements []replacement
-	defer func() {
-		for _, r := range replacements {
-			_ = os.Remove(r.temporary) // gone already, if all went well
-		}
-	}()
-	backup, err := p.prepare(&replacements)
+	backup, err := p.prepare(&t)
+	if err == nil {
+		err = t.commit()
+	}
+	if errors.Is(err, ErrUnfinished) {
+		return err
+	}
+	if err == nil || p.undoes != nil {
+		p.markFinished()
+	}
 	if err != nil {
 		_ = os.RemoveAll(backup)
-		return notes, fmt.Errorf("%w\nNothing was written", err)
+		return fmt.Errorf("%w\nNothing was written", err)
 	}
-	for _, r := range replacements {
-		if err := r.commit(); err != nil {
-			return notes, fmt.Errorf("%w\nRun the command again to finish", err)
-		}
-	}
+
 	for _, used := range p.undoes {
 		err = errors.Join(err, os.RemoveAll(used))
 	}
-	return notes, errors.Join(err, p.keepLock(), p.pruneBackups())
+	return errors.Join(err, p.keepLock(), p.pruneBackups())
 }
 
-func (p *Plan) prepare(replacements *[]replacement) (backup string, err error) {
+// prepare returns the folder of the backup that it made, if it made one.
+func (p *Plan) prepare(t *transaction) (backup string, err error) {
 	if err := p.verify(); err != nil {
 		return "", err
 	}
 	for _, change := range p.Changes {
-		r := replacement{path: recipes.RealPath(change.Path)}
-		if change.After != nil {
-			if r, err = stage(r.path, bytes.NewReader(change.After), change.mode); err != nil {
-				return "", fmt.Errorf("cannot write %s: %w", p.Name(change.Path), err)
-			}
+		if err := t.add(p.Name(change.Path), change); err != nil {
+			return "", err
 		}
-		*replacements = append(*replacements, r)
 	}
-	if p.undoes == nil {
+
+	if p.undoes == nil && !p.finishes {
 		if backup, err = p.backUp(); err != nil {
 			return backup, fmt.Errorf("cannot make a backup: %w", err)
 		}
 	}
-	if err := p.approve(); err != nil {
+	if err := errors.Join(p.approve(), p.markUnfinished(backup)); err != nil {
 		return backup, err
 	}
 	return backup, p.verify() // again, since other programs do not take our lock
@@ -128,52 +126,4 @@ func (p *Plan) verify() error {
 		}
 	}
 	return nil
-}
-
-// replacement is a file's next content, ready beside it. Without a temporary, the file is to be deleted.
-type replacement struct{ path, temporary string }
-
-// stage writes content beside path with that file's mode, else the given one, else the usual one.
-// The caller holds the lock for path.
-func stage(path string, content io.Reader, mode fs.FileMode) (replacement, error) {
-	dir, prefix := filepath.Dir(path), "."+filepath.Base(path)+".sentinela-"
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return replacement{}, err
-	}
-	siblings, _ := os.ReadDir(dir)
-	for _, sibling := range siblings {
-		if strings.HasPrefix(sibling.Name(), prefix) { // left by a run that was killed
-			_ = os.Remove(filepath.Join(dir, sibling.Name()))
-		}
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	initial := fs.FileMode(0o666)
-	if mode != 0 {
-		initial = 0o600
-	}
-	file, err := os.OpenFile(filepath.Join(dir, prefix+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
-	if err != nil {
-		return replacement{}, err
-	}
-	_, err = io.Copy(file, content)
-	if err == nil && mode != 0 {
-		err = file.Chmod(mode)
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return replacement{path, file.Name()}, err
-}
-
-func (r replacement) commit() error {
-	if r.temporary != "" {
-		return os.Rename(r.temporary, r.path)
-	}
-	err := os.Remove(r.path)
-	if dir := filepath.Dir(r.path); filepath.Base(dir) == ".claude" {
-		_ = os.Remove(dir) // only if it is empty
-	}
-	return err
 }

@@ -172,6 +172,7 @@ func copyProgram(from, to string) error {
 		return err
 	}
 
+	removeLeftovers(to)
 	r, err := stage(to, source, 0o755)
 	if err != nil {
 		return err

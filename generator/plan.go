@@ -33,6 +33,7 @@ type Plan struct {
 
 	hasContent bool
 	keeps      bool     // it has content, and this is no mere removal
+	finishes   bool     // it completes a write that was cut short
 	unchanged  []Change // read for the plan, and so checked again before it is applied
 	undoes     []string // the backups that it uses up
 }
@@ -86,6 +87,10 @@ func Make(t Target, request Request) (*Plan, error) {
 
 // Plan plans a request against the files as they were read.
 func (s *State) Plan(request Request) (*Plan, error) {
+	if s.isUnfinished() {
+		return nil, fmt.Errorf("%w; to complete it, run: sentinela apply --scope %s", ErrUnfinished, s.Scope)
+	}
+
 	d, err := s.draft(request)
 	if err != nil {
 		return nil, err

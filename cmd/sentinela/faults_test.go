@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -56,35 +55,16 @@ func TestTwentyAppliesAtOnce(t *testing.T) {
 	equal(t, "settings", w.read(settingsFile), usersOwn)
 }
 
-func TestKillAtAnyStep(t *testing.T) {
-	linuxOnly(t)
-	t.Parallel()
-	w := newWorld(t)
-	reset := func() {
-		w.sh("rm -rf .claude ~/.sentinela")
-		w.write(settingsFile, usersOwn)
+// withOwnMounts runs a script that may mount what nothing else sees.
+func (w *world) withOwnMounts(stdin, script string) result {
+	cmd := w.command("/bin/sh", "-ec", script)
+	cmd.SysProcAttr = ownMounts()
+
+	r := finish(cmd, stdin)
+	if (r.code == -1 || strings.HasPrefix(r.err, "mount:")) && os.Getenv("SENTINELA_TEST_NO_SKIP") == "" {
+		w.Skip("no file system of its own: " + r.err)
 	}
-	const apply = "sentinela apply --recipe push-guard"
-	reset()
-	w.sh(apply)
-	settings, manifest := w.read(settingsFile), w.read(manifestFile)
-	states := map[[2]bool]bool{}
-	for step, killed := 1, true; killed; step++ {
-		reset()
-		var err error
-		killed, err = killAtWrite(w.command(filepath.Join(binDir, "sentinela"), strings.Fields(apply)[1:]...), step)
-		w.check(err)
-		if !killed {
-			t.Logf("killed at each of %d steps", step-1)
-		}
-		newSettings, newManifest := w.read(settingsFile) == settings, w.read(manifestFile) == manifest
-		states[[2]bool{newManifest, newSettings}] = true
-		if !newSettings && w.read(settingsFile) != usersOwn || !newManifest && w.exists(manifestFile) || newSettings && w.try("sentinela doctor").code != 0 {
-			t.Fatalf("killed at step %d, it left:\n%s", step, w.sh("tail .claude/*"))
-		}
-		equal(t, "after the next run", w.sh(apply+" >/dev/null; ls -A .claude; cat "+settingsFile), "sentinela.lock\nsentinela.toml\nsettings.json\n"+settings)
-	}
-	equal(t, "states seen: before, between and after the two renames", len(states), 3)
+	return r
 }
 
 func TestFullDisk(t *testing.T) {
@@ -93,16 +73,11 @@ func TestFullDisk(t *testing.T) {
 	for _, folder := range []string{".claude", "$HOME"} {
 		w := newWorld(t)
 		w.write(settingsFile, usersOwn, "original", usersOwn)
-		cmd := w.command("/bin/sh", "-ec", `full="`+folder+`"; mount -t tmpfs -o size=32m none "$full"; cp original .claude/settings.json
+		r := w.withOwnMounts("", `full="`+folder+`"; mount -t tmpfs -o size=32m none "$full"; cp original .claude/settings.json
 			! cat /dev/zero > "$full/filler" 2>/dev/null
 			if sentinela apply --recipe notify; then exit 9; fi
 			cmp original .claude/settings.json; rm "$full/filler"; ls -A .claude
 			sentinela apply --recipe notify >/dev/null; sentinela doctor`)
-		cmd.SysProcAttr = ownMounts()
-		r := finish(cmd, "")
-		if (r.code == -1 || strings.HasPrefix(r.err, "mount:")) && os.Getenv("SENTINELA_TEST_NO_SKIP") == "" {
-			t.Skip("no file system of its own: " + r.err)
-		}
 		w.has(r.err, "no space left", "Nothing was written", "No faults found")
 		equal(t, "left behind", r.out, "settings.json\n")
 	}

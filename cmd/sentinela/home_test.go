@@ -1,23 +1,14 @@
 package main
 
 import (
-	"os"
-	"strings"
 	"testing"
 )
 
 // withHome runs a script in a copy of the home folder, on a file system of its own that spoil has made unwritable.
 func (w *world) withHome(spoil, script, stdin string) result {
 	w.Helper()
-	cmd := w.command("/bin/sh", "-c", `set -e; mount -t tmpfs -o size=64m none ../mount; cp -a ~/.sentinela ../mount
+	return w.withOwnMounts(stdin, `mount -t tmpfs -o size=64m none ../mount; cp -a ~/.sentinela ../mount
 		export HOME="${HOME%home}mount" CLAUDE_PROJECT_DIR="$PWD"; `+spoil+"; set +e\n"+script)
-	cmd.SysProcAttr = ownMounts()
-
-	r := finish(cmd, stdin)
-	if (r.code == -1 || strings.HasPrefix(r.err, "mount:")) && os.Getenv("SENTINELA_TEST_NO_SKIP") == "" {
-		w.Skip("no file system of its own: " + r.err)
-	}
-	return r
 }
 
 func TestHooksWithAnUnwritableHome(t *testing.T) {

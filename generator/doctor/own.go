@@ -99,6 +99,9 @@ func (e *exam) drift(state *generator.State) {
 	}
 
 	plan, err := state.Plan(generator.Request{})
+	if errors.Is(err, generator.ErrUnfinished) {
+		e.report("drift", Error, 0, generator.ErrUnfinished.Error(), runApply+" --scope "+string(e.Scope))
+	}
 	if err != nil {
 		return // for a fault in the settings, which has its own finding
 	}

@@ -23,6 +23,14 @@ func (a *app) carryOut(makePlan planner, dry bool) (*generator.Plan, error) {
 		return nil, err
 	}
 
+	if !dry {
+		notes, err := generator.Finish(target)
+		if err != nil {
+			return nil, err
+		}
+		a.err.warn(notes...)
+	}
+
 	for attempt := 1; ; attempt++ {
 		plan, err := makePlan(target)
 		var notes []string
