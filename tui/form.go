@@ -186,8 +186,8 @@ func (f *form) answer(q *setup.Question, width int) (lines []string) {
 		}
 		return lines
 
-	case q.Answer == "":
-		return []string{faint().Render(ansi.Truncate(q.Placeholder, width, "…"))}
+	case q.Answer == "": // without colour, its placeholder would pass for an answer
+		return []string{faint().Render("–")}
 	}
 
 	for line := range strings.Lines(q.Answer) {

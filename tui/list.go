@@ -273,7 +273,8 @@ func explain(draft *setup.Draft, item *setup.Item, area size) []string {
 
 	var options []string
 	for _, option := range item.Options() {
-		options = append(options, wrap(normal(), option, width)...)
+		name, value, _ := strings.Cut(option, " ")
+		options = append(options, hang(name+" ", breakLines(value, width-len(name)-1))...)
 	}
 	if item.Kind != setup.Rule { // whose reason is its options
 		section("In this project", breakLines(draft.Reason(item), width))

@@ -54,11 +54,13 @@ func (o *opening) view(w *wizard, area size) page {
 	facts := overview(w.draft, main.width)
 	panes := findingsPane(w.draft, side.width)
 	next := whatNext(w.draft, side.width)
+	hooks := hooksPane(w.draft, main.width)
 
 	if area.isWide() {
+		facts = slices.Concat(facts, []string{""}, hooks)
 		panes = append(panes, next...)
 		p.lines = join(size{area.width, max(len(facts), len(panes))}, facts, panes)
-	} else if p.lines = slices.Concat(facts, []string{""}, panes); len(p.lines)+len(next) <= area.height {
+	} else if p.lines = slices.Concat(facts, []string{""}, panes, hooks); len(p.lines)+len(next) <= area.height {
 		p.lines = append(p.lines, next...)
 	}
 	p.lines = o.window(p.lines, area.height)
@@ -118,6 +120,23 @@ func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
 		lines = append(lines, hang("  ", wrap(cyan(), "fix: "+fix, width-2))...)
 	}
 	return pane("Doctor's findings", lines, size{paneWidth, len(lines) + 2})
+}
+
+func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
+	const eventWidth = 18
+
+	for _, h := range draft.Hooks() {
+		line := fit(plain(h.Event), eventWidth)
+		if h.Faulty {
+			line += red().Render("(error) ")
+		}
+		lines = append(lines, line+plain(h.Command))
+	}
+
+	if lines == nil {
+		return nil
+	}
+	return pane("Your hooks, which stay", lines, size{paneWidth, len(lines) + 2})
 }
 
 func whatNext(draft *setup.Draft, paneWidth int) []string {

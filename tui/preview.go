@@ -17,6 +17,9 @@ type preview struct {
 	sections []setup.Section
 	diff     string
 	showDiff bool
+
+	lines []string // kept from key to key, since a diff can be long
+	width int
 }
 
 func openPreview(w *wizard) {
@@ -36,19 +39,23 @@ func (p *preview) press(w *wizard, key tea.KeyMsg) {
 	case "enter", "y":
 		w.finish(p.plan, nil)
 	case "d":
-		p.showDiff = !p.showDiff && p.diff != ""
-		p.top = 0
+		p.show(!p.showDiff && p.diff != "")
 	case "esc":
 		if !p.showDiff {
 			w.back()
 		}
-		p.showDiff = false
-		p.top = 0
+		p.show(false)
 	case "q", "n":
 		w.cancel()
 	default:
 		p.scroll(key.String())
 	}
+}
+
+func (p *preview) show(diff bool) {
+	p.showDiff = diff
+	p.lines = nil
+	p.top = 0
 }
 
 func (p *preview) view(_ *wizard, area size) page {
@@ -57,20 +64,23 @@ func (p *preview) view(_ *wizard, area size) page {
 		main, side = split(area, 0)
 	}
 
-	title, other := "What will change", "diff"
-	var lines []string
-	if p.showDiff {
-		title, other = "The diff", "summary"
-		lines = diffLines(p.diff, main.width)
-	} else {
-		lines = sectionLines(p.sections, main.width)
+	if p.lines == nil || p.width != main.width {
+		p.width = main.width
+		p.lines = append([]string{bold().Render("What will change"), ""}, sectionLines(p.sections, main.width)...)
+		if p.showDiff {
+			p.lines = append([]string{bold().Render("The diff"), ""}, diffLines(p.diff, main.width)...)
+		}
 	}
-	lines = p.window(append([]string{bold().Render(title), ""}, lines...), main.height)
 
+	lines := p.window(p.lines, main.height)
 	if side.width > 0 {
-		lines = join(area, lines, pane("The diff (d shows all of it)", diffLines(p.diff, side.width-paneMargin), side))
+		lines = join(area, lines, pane("The diff (d shows all of it)", diffStart(p.diff, side.height), side))
 	}
 
+	other := "diff"
+	if p.showDiff {
+		other = "summary"
+	}
 	keys := []hint{{"enter", "write"}, {"d", other}, {"esc", "back"}, {"q", "quit without writing"}, {"↑↓", "scroll"}}
 	return page{step: previewStep, lines: lines, position: p.position(), keys: keys}
 }
@@ -84,13 +94,13 @@ func sectionLines(sections []setup.Section, width int) (lines []string) {
 
 		var changes []string
 		for _, line := range section.Lines {
-			changes = append(changes, changeLines(line, min(nameWidth, width*2/5), width-headingWidth)...)
+			changes = append(changes, changeLines(line, min(nameWidth, width*2/5), width-headingWidth-1)...)
 		}
 
 		if i > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, hang(fit(bold().Render(section.Title), headingWidth), changes)...)
+		lines = append(lines, hang(fit(bold().Render(section.Title), headingWidth+1), changes)...)
 	}
 	return lines
 }
@@ -120,6 +130,16 @@ func diffLines(diff string, width int) (lines []string) {
 		for part := range strings.SplitSeq(ansi.Hardwrap(plain(strings.TrimRight(line, "\r\n")), width, true), "\n") {
 			lines = append(lines, style.Render(part))
 		}
+	}
+	return lines
+}
+
+func diffStart(diff string, count int) (lines []string) {
+	for line := range strings.Lines(diff) {
+		if len(lines) == count {
+			break
+		}
+		lines = append(lines, diffStyle(line).Render(plain(strings.TrimRight(line, "\r\n"))))
 	}
 	return lines
 }

@@ -118,7 +118,7 @@ func optionLine(option recipes.Option, values []string) string {
 	return option.Name + ": " + recipes.Redact(strings.Join(values, ", "))
 }
 
-// settingLines describes the changes to keys other than hooks, apart from doctor's fixes.
+// settingLines describes the changes to the settings, apart from our entries and doctor's fixes.
 func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 	before := d.State.Root
 	if d.does(Fix) {
@@ -129,6 +129,20 @@ func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 	for _, key := range keysOf(before, after) {
 		if key != "hooks" {
 			lines = append(lines, valueLines(key, before.Member(key), after.Member(key))...)
+		}
+	}
+	return slices.Concat(lines, handlersOnlyIn(after, before, Added), handlersOnlyIn(before, after, Removed))
+}
+
+// handlersOnlyIn describes the hand-written hooks that one side has, which [settings] adds and takes out.
+func handlersOnlyIn(root, other settings.Node, mark Mark) (lines []Line) {
+	inOther := map[[2]string]bool{}
+	for _, h := range settings.Handlers(other.Member("hooks")) {
+		inOther[[2]string{h.Event.Key, spelt(h.Node)}] = true
+	}
+	for _, h := range settings.Handlers(root.Member("hooks")) {
+		if _, ours := generator.Recognise(h); !ours && !inOther[[2]string{h.Event.Key, spelt(h.Node)}] {
+			lines = append(lines, Line{Mark: mark, Name: "hooks." + h.Event.Key, Text: recipes.Redact(commandOf(h))})
 		}
 	}
 	return lines

@@ -58,14 +58,11 @@ func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
 
 	d.offerRecipes(resolved.Uses)
 	d.offerSources(resolved.Extends)
-	for _, use := range resolved.Uses {
-		if use.IsRule() {
-			item := ruleItem(use)
-			item.Was = true
-			d.Items = append(d.Items, item)
-		}
-	}
+	d.offerRules(resolved)
 	d.offerPermissions(resolved)
+	for _, item := range d.Items {
+		item.Was = item.Was || item.Kind == Rule || item.Kind == Permission
+	}
 	d.follow(resolved)
 	return d, d.offerUpkeep(resolved)
 }
@@ -93,6 +90,16 @@ func (d *Draft) offerRecipes(on []recipes.Use) {
 
 	slices.SortStableFunc(items, func(a, b *Item) int { return rank[a.Group] - rank[b.Group] })
 	d.Items = append(d.Items, items...)
+}
+
+// offerRules lists the rules that are not in the list yet.
+func (d *Draft) offerRules(resolved *generator.Resolved) {
+	for _, use := range resolved.Uses {
+		isListed := func(item *Item) bool { return item.Kind == Rule && item.Name == use.Name }
+		if use.IsRule() && d.find(isListed) == nil {
+			d.Items = append(d.Items, ruleItem(use))
+		}
+	}
 }
 
 // Listed returns either the permission rules, or all the other items.
@@ -137,7 +144,7 @@ func (d *Draft) MoveTo(scope generator.Scope) error {
 		})
 		switch {
 		case twin == nil:
-			next.add(item)
+			next.Items = append(next.Items, item)
 		case !twin.Was:
 			twin.choice = item.choice
 			twin.values = item.values
@@ -153,15 +160,15 @@ func (d *Draft) MoveTo(scope generator.Scope) error {
 
 // add puts an item at the end of its group.
 func (d *Draft) add(item *Item) {
-	rank := func(item *Item) int { return slices.Index(permissionLists(), item.Group) }
+	d.Items = append(d.Items, item)
+	d.sortItems()
+}
 
-	at := 0
-	for i, other := range d.Items {
-		if other.Kind < item.Kind || other.Kind == item.Kind && rank(other) <= rank(item) {
-			at = i + 1
-		}
-	}
-	d.Items = slices.Insert(d.Items, at, item)
+func (d *Draft) sortItems() {
+	lists := permissionLists()
+	slices.SortStableFunc(d.Items, func(a, b *Item) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), slices.Index(lists, a.Group)-slices.Index(lists, b.Group))
+	})
 }
 
 // ScopeForm asks where the choices go.

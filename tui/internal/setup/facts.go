@@ -83,6 +83,20 @@ func (s *Survey) hookCounts(scope generator.Scope) (counts []string) {
 	return counts
 }
 
+// Hook is one of the user's own hooks.
+type Hook struct {
+	Event, Command string
+	Faulty         bool
+}
+
+// Hooks lists the hooks that are not ours, in every scope.
+func (s *Survey) Hooks() (hooks []Hook) {
+	for _, h := range s.hooks {
+		hooks = append(hooks, Hook{Event: h.event, Command: shortCommand(h.command), Faulty: len(h.errors) > 0})
+	}
+	return hooks
+}
+
 // Diagnosis sums up doctor's findings.
 func (s *Survey) Diagnosis() string {
 	bySeverity := map[string]int{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func recipeItem(recipe *recipes.Recipe, on []recipes.Use, target generator.Targe
 		Group:   cmp.Or(recipe.Job(), "Other"),
 		Summary: recipe.Summary,
 		Story:   recipe.Story(),
-		Details: recipe.Details,
+		Details: regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"), // its links
 		use:     recipe.With(nil),
 		values:  recipes.Values{},
 	}
@@ -207,6 +208,8 @@ func (d *Draft) doneElsewhere(item *Item) string {
 func (d *Draft) Reason(item *Item) string {
 	ticked := d.Ticked(item)
 	switch {
+	case item.unmanaged && !ticked:
+		return "will be removed, by way of import"
 	case item.Was && !ticked:
 		return "will be removed"
 	case item.Was && len(item.values) > 0:

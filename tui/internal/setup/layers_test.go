@@ -20,6 +20,7 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 	has(t, d.tickedNames(), "push-guard", "config-guard", "safe")
 	has(t, d.Reason(d.named("push-guard")), "from preset:safe")
 	has(t, d.named("safe").Story, "`push-guard`")
+	has(t, d.Reason(d.named("Read(.env)")), "from preset:safe")
 
 	must(t, d.Toggle(d.named("config-guard")))
 	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(.env)")
@@ -37,6 +38,38 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 	must(t, d.Toggle(d.named("safe")))
 	must(t, d.Toggle(d.named("push-guard"))) // it went with the preset, and is wanted all the same
 	has(t, described(t, d), "- preset:safe", "- protect-files", "!push-guard", "- permissions.deny")
+}
+
+func TestAPresetThatIsUntickedAgainLeavesNothing(t *testing.T) {
+	d := open(t, project(t, manifestFile, "version = 2\n"))
+	listed := len(d.Items)
+	must(t, d.Toggle(d.named("safe")))
+	must(t, d.Toggle(d.named("safe")))
+
+	if len(d.Items) != listed || d.tickedNames() != "" {
+		t.Errorf("%d items, from %d; ticked: %s", len(d.Items), listed, d.tickedNames())
+	}
+}
+
+func TestUntickingASourceShowsWhatGoesWithIt(t *testing.T) {
+	const team = `version = 2
+[settings]
+model = "opus"
+hooks.Stop = [{ hooks = [{ type = "command", command = "date" }] }]
+[rules.no-sudo]
+commands = ["sudo"]
+deny = "No."
+`
+	dir := project(t, manifestFile, "version = 2\nextends = ['../team.toml']\n", "team.toml", team)
+	has(t, described(t, open(t, dir)), "+ hooks.Stop: date", "+ model: opus", "+ no-sudo")
+	write(t, open(t, dir))
+
+	d := open(t, dir)
+	must(t, d.Toggle(d.named("../team.toml")))
+	has(t, described(t, d), "- hooks.Stop: date", "- model", "- no-sudo")
+
+	must(t, d.Toggle(d.named("no-sudo")))
+	has(t, planOf(t, d).Diff(), "+[rules.no-sudo]", `+deny = "No."`)
 }
 
 func TestImportIsOfferedUntilItIsDone(t *testing.T) {

@@ -28,10 +28,13 @@ func permissionsOf(resolved *generator.Resolved) map[permissionRule]string {
 	return layers
 }
 
-// offerPermissions lists the rules of the settings file, and those of the manifest that it does not have yet.
+// offerPermissions lists the rules of the settings file and of the manifest that are not in the list yet.
 func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 	managed := permissionsOf(resolved)
 	listed := map[permissionRule]bool{}
+	for _, item := range d.Listed(true) {
+		listed[permissionRule{item.Group, item.Name}] = true
+	}
 
 	for _, list := range permissionLists() {
 		for _, root := range []settings.Node{d.State.Root, settings.Root(resolved.Settings)} {
@@ -43,7 +46,6 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 				listed[rule] = true
 
 				item := permissionItem(rule)
-				item.Was = true
 				item.unmanaged = managed[rule] == ""
 				d.Items = append(d.Items, item)
 			}

@@ -46,7 +46,7 @@ func (d *Draft) requestUse(request *generator.Request, item *Item) {
 	switch ticked := d.Ticked(item); {
 	case !ticked && item.inForce:
 		request.Remove = append(request.Remove, item.use.ID())
-	case ticked && !item.inForce && item.Was: // it came from a source that is going
+	case ticked && !item.inForce && (item.Was || item.Kind == Rule): // its values may be from a source that is going
 		request.Set = append(request.Set, item.planned())
 	case ticked && (!item.inForce || len(item.values) > 0):
 		set, appended := item.edits()

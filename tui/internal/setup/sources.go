@@ -68,10 +68,18 @@ func (d *Draft) sourceRequest() (request generator.Request) {
 // followSources works out what would be in force with the presets that are ticked, and nothing else changed.
 func (d *Draft) followSources() error {
 	resolved, err := d.resolveAfter(d.sourceRequest())
-	if err == nil {
-		d.follow(resolved)
+	if err != nil {
+		return err
 	}
-	return err
+
+	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool { // those that an earlier tick brought
+		return (item.Kind == Rule || item.Kind == Permission) && !item.Was && item.choice == unsaid
+	})
+	d.offerRules(resolved)
+	d.offerPermissions(resolved)
+	d.sortItems()
+	d.follow(resolved)
+	return nil
 }
 
 // resolveAfter returns what the manifest would come to, as one of version 2, after a request.

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,10 +62,7 @@ func survey(dir string) (*Survey, error) {
 }
 
 func (s *Survey) readHook(state *generator.State, handler settings.Handler) foreignHook {
-	command := handler.Command()
-	for _, arg := range handler.Member("args").Elements() {
-		command += " " + arg.Str
-	}
+	command := commandOf(handler)
 	h := foreignHook{event: handler.Event.Key, command: command, code: command, scope: state.Scope}
 
 	var scripts []string
@@ -75,9 +73,10 @@ func (s *Survey) readHook(state *generator.State, handler settings.Handler) fore
 		}
 	}
 
+	own := placesOf(state.Text, handler.Node)
+	matcher := placesOf(state.Text, handler.Group.Member("matcher"))
 	for _, f := range s.Findings {
-		inSettings := f.File == state.Name(state.Settings) &&
-			(within(f, state.Text, handler.Node) || within(f, state.Text, handler.Group.Member("matcher")))
+		inSettings := f.File == state.Name(state.Settings) && (own.holds(f) || matcher.holds(f))
 		if f.Severity == doctor.Error && (inSettings || slices.Contains(scripts, f.File)) {
 			h.errors = append(h.errors, f)
 		}
@@ -85,14 +84,29 @@ func (s *Survey) readHook(state *generator.State, handler settings.Handler) fore
 	return h
 }
 
-func within(f doctor.Finding, text string, node settings.Node) bool {
+// commandOf returns a handler's command line or, for one of another type, its JSON.
+func commandOf(handler settings.Handler) string {
+	command := handler.Command()
+	for _, arg := range handler.Member("args").Elements() {
+		command += " " + arg.Str
+	}
+	return cmp.Or(command, spelt(handler.Node))
+}
+
+// places is a stretch of a file, from one line and column up to another.
+type places struct{ from, to []int }
+
+func placesOf(text string, node settings.Node) places {
 	place := func(offset int) []int {
 		line, column := settings.Position(text, offset)
 		return []int{line, column}
 	}
+	return places{place(node.Start), place(node.End())}
+}
 
+func (p places) holds(f doctor.Finding) bool {
 	at := []int{f.Line, f.Column}
-	return node.Exists() && slices.Compare(place(node.Start), at) <= 0 && slices.Compare(at, place(node.End())) < 0
+	return slices.Compare(p.from, at) <= 0 && slices.Compare(at, p.to) < 0
 }
 
 // pathsIn returns each word of a command as the path that it would be.
