@@ -1,44 +1,61 @@
-# Records the README's picture, in a scratch home and project. From the repository's root: vhs docs/wizard.tape
+# Records the README's picture, in a scratch home and project. From the repository's root:
+# vhs docs/wizard.tape && gifsicle --batch -O3 --colors 64 docs/wizard.gif
 Output docs/wizard.gif
 Set Shell bash
-Set FontSize 16
-Set Width 900
-Set Height 520
-Set Padding 20
-Set Framerate 12
+Set FontFamily "JetBrains Mono"
+Set FontSize 15
+Set Width 870
+Set Height 630
+Set Padding 16
+Set Framerate 10
+Set Theme "Catppuccin Mocha"
+Set CursorBlink false
+Set TypingSpeed 1ms
 
 Hide
-Type `d=$(mktemp -d) && CGO_ENABLED=0 go build -o $d/sentinela ./cmd/sentinela && mkdir -p $d/shop/.claude $d/home && cd $d/shop`
+Type `d=$(mktemp -d) && CGO_ENABLED=0 go build -o $d/ ./cmd/... && mkdir -p $d/home $d/shop/.claude && cd $d/shop`
 Enter
 Type `exec env -i HOME=$d/home PATH=$d:/usr/bin:/bin TERM=xterm-256color LANG=C.UTF-8 PS1='$ ' bash --norc`
 Enter
-Type `git init -q; touch .env TODO.md; printf '{\n  "model": "opus"\n}\n' > .claude/settings.json; clear; echo $((6*7))`
+Wait+Screen@3m /(?m)^\$ *$/
+Type `git init -q -b main; touch .env; mkdir -p node_modules/.bin; install /bin/true node_modules/.bin/prettier`
 Enter
-Wait+Screen@2m /^42/
+Type `echo '{"scripts": {"test": "vitest run"}, "devDependencies": {"prettier": "3"}}' > package.json`
+Enter
+Type `echo '{"permissions": {"allow": ["Bash(git status)"]}, "hooks": {"PreToolUse": [' > .claude/settings.json`
+Enter
+Type `echo '{"matcher": "bash", "hooks": [{"type": "command", "command": "logger agent"}]}]}}' >> .claude/settings.json`
+Enter
 Type "clear"
 Enter
-Show
-
+Sleep 1s
 Type "sentinela"
 Enter
-Sleep 1.5s
-Enter
+Wait+Screen@1m /What is here now/
+Show
+
+Sleep 3s
+Type "f"
 Sleep 1s
-Space
-Down@200ms 8
-Space
+Enter
 Sleep 2.5s
+Down@900ms 3
+Sleep 1s
+
+Type "r"
+Sleep 500ms
+Type@60ms "no-force"
 Enter
-Sleep 1s
-Type ", release/*"
-Sleep 1s
+Type@60ms "git push --force"
+Tab@150ms 4
+Type@40ms "Push a new branch."
 Enter
-Sleep 1s
-Enter@300ms 2
-Sleep 2.5s
-Down@80ms 12
+Type@90ms "git push origin feat --force"
 Sleep 2s
 Enter
 Sleep 1.5s
-Type "y"
-Sleep 3s
+
+Enter
+Sleep 4s
+Enter
+Sleep 4s

@@ -189,7 +189,8 @@ func (d *dialogue) answer(q *setup.Question) bool {
 		for _, c := range q.Choices {
 			options = append(options, huh.NewOption(plain(strings.TrimSpace(c.Value+" "+c.Note)), c.Value))
 		}
-		return d.ask(huh.NewSelect[string]().Title(q.Label + ", now " + q.Answer + ":").Options(options...).Value(&q.Answer))
+		title := q.Label + ", now " + q.Answer + ":"
+		return d.ask(huh.NewSelect[string]().Title(title).Options(options...).Value(&q.Answer))
 	}
 
 	if q.Answer != "" {

@@ -44,7 +44,8 @@ func (f *form) moveTo(index int) {
 		f.field = nil
 		return
 	case q.Multiline || q.Long:
-		f.field = huh.NewText().Lines(maxRows).CharLimit(0).ExternalEditor(false).Placeholder(q.Placeholder).Value(&q.Answer)
+		f.field = huh.NewText().Lines(maxRows).CharLimit(0).ExternalEditor(false).
+			Placeholder(q.Placeholder).Value(&q.Answer)
 	default:
 		f.field = huh.NewInput().Prompt("").Placeholder(q.Placeholder).Value(&q.Answer)
 	}
@@ -181,7 +182,7 @@ func (f *form) answer(q *setup.Question, width int) (lines []string) {
 	case q == f.question():
 		f.field.WithWidth(width)
 		lines = strings.Split(f.field.View(), "\n")
-		for len(lines) > 1 && strings.TrimSpace(ansi.Strip(lines[len(lines)-1])) == "" && !hasCursor(lines[len(lines)-1]) {
+		for len(lines) > 1 && isBlank(lines[len(lines)-1]) {
 			lines = lines[:len(lines)-1]
 		}
 		return lines

@@ -60,8 +60,13 @@ func (o *opening) view(w *wizard, area size) page {
 		facts = slices.Concat(facts, []string{""}, hooks)
 		panes = append(panes, next...)
 		p.lines = join(size{area.width, max(len(facts), len(panes))}, facts, panes)
-	} else if p.lines = slices.Concat(facts, []string{""}, panes, hooks); len(p.lines)+len(next) <= area.height {
-		p.lines = append(p.lines, next...)
+	} else {
+		p.lines = slices.Concat(facts, []string{""}, panes)
+		for _, extra := range [][]string{hooks, next} { // neither is worth scrolling for
+			if len(p.lines)+len(extra) <= area.height {
+				p.lines = append(p.lines, extra...)
+			}
+		}
 	}
 	p.lines = o.window(p.lines, area.height)
 
@@ -153,7 +158,8 @@ func whatNext(draft *setup.Draft, paneWidth int) []string {
 	}
 
 	width := paneWidth - paneMargin
-	lines := append(prose(normal(), text, width), wrap(faint(), "Nothing is written until you have seen a preview.", width)...)
+	lines := prose(normal(), text, width)
+	lines = append(lines, wrap(faint(), "Nothing is written until you have seen a preview.", width)...)
 	return pane("Next", lines, size{paneWidth, len(lines) + 2})
 }
 

@@ -168,5 +168,6 @@ func (r *refusal) view(_ *wizard, area size) page {
 	}
 
 	lines = r.window(lines, area.height)
-	return page{step: previewStep, lines: lines, position: r.position(), keys: []hint{{"esc", "back"}, {"enter", "quit"}}}
+	keys := []hint{{"esc", "back"}, {"enter", "quit"}}
+	return page{step: previewStep, lines: lines, position: r.position(), keys: keys}
 }

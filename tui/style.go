@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/huh"
 	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 
 	"sentinela/tui/internal/setup"
 )
@@ -48,7 +49,10 @@ func diffStyle(line string) lipgloss.Style {
 
 const reverseOn, reverseOff = "\x1b[7m", "\x1b[27m"
 
-func hasCursor(line string) bool { return strings.Contains(line, reverseOn) }
+// isBlank reports whether a line of a field has neither text nor the cursor.
+func isBlank(line string) bool {
+	return strings.TrimSpace(ansi.Strip(line)) == "" && !strings.Contains(line, reverseOn)
+}
 
 // theme leaves a field bare, since the form draws its label and help.
 func theme() *huh.Theme {

@@ -97,7 +97,7 @@ func TestEveryScreenFitsAndKeepsTextPlain(t *testing.T) {
 			screen := w.send(strings.Fields(stop.keys)...)
 			lines := strings.Split(screen, "\n")
 			if len(lines) != terminal.height || !strings.Contains(screen, stop.shows) {
-				t.Fatalf("%v, after %s: want %d lines and %q, in:\n%s", terminal, stop.keys, terminal.height, stop.shows, screen)
+				t.Fatalf("%v, after %s: want a full screen with %q, got:\n%s", terminal, stop.keys, stop.shows, screen)
 			}
 
 			for _, line := range lines {
@@ -152,7 +152,8 @@ func TestAccessible(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var out strings.Builder
-			plan, err := RunAccessible(strings.NewReader(c.typed), &out, scratchProject(t, hostileSettings), generator.Project)
+			dir := scratchProject(t, hostileSettings)
+			plan, err := RunAccessible(strings.NewReader(c.typed), &out, dir, generator.Project)
 			if err != nil || !strings.Contains(out.String(), c.says) || strings.ContainsAny(out.String(), "\x1b\a") {
 				t.Fatalf("error %v; want %q, in:\n%s", err, c.says, &out)
 			}

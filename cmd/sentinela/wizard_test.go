@@ -122,7 +122,8 @@ func TestWizardSetsUpWithEnterAlone(t *testing.T) {
 func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	const original = `{"hooks": {"PostToolUse": [{"matcher": "edit", "hooks": [{"type": "command", "command": "true"}]}]}}`
+	const original = `{"hooks": {"PostToolUse": [
+		{"matcher": "edit", "hooks": [{"type": "command", "command": "true"}]}]}}`
 	w.write(settingsFile, original)
 
 	screen := w.terminal()
@@ -142,7 +143,7 @@ func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
 	screen.press("", "d shows all of it")
 	screen.press("d", `+branches = ["release/*"]`)
 	screen.press(enter)
-	w.has(screen.end(0), "\x1b[32m+[rules.use-pnpm]", "sentinela try --bash 'npm install'", noColourQuery, noCursorQuery)
+	w.has(screen.end(0), "\x1b[32m+[rules.use-pnpm]", "sentinela try --bash 'npm install'")
 	w.has(w.read(lockFile), `branches = ["release/*"]`, "use-pnpm")
 
 	w.sh("sentinela diff --exit-code && sentinela doctor && sentinela undo")

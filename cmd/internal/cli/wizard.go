@@ -26,7 +26,7 @@ func (a *app) wizardCommand() *cobra.Command {
 	}
 
 	a.scopeFlag(cmd, "the wizard starts on it")
-	cmd.Flags().BoolVar(&accessible, "accessible", false, "ask numbered questions, for a screen reader (or set ACCESSIBLE)")
+	cmd.Flags().BoolVar(&accessible, "accessible", false, "ask numbered questions, for a screen reader")
 	return cmd
 }
 

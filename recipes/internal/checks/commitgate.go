@@ -25,7 +25,7 @@ var CommitGate = &engine.Recipe{
 	Summary: "Denies a commit until checks pass",
 	Job:     engine.Checks,
 	Story:   "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
-	Signs:   `^PreToolUse .*git\W.{0,20}commit.*\b(lint|eslint|pytest|ruff|tsc|(npm|pnpm|yarn|make|go|cargo)( run)? test)\b`,
+	Signs:   `^PreToolUse .*git\W.{0,20}commit.*\b((es)?lint|pytest|ruff|tsc|(p?npm|yarn|make|go|cargo)( run)? test)\b`,
 	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
 		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
 		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",

@@ -30,7 +30,8 @@ func DefaultBranch(dir string) string {
 
 	current, _ := repo.Ask(dir, "symbolic-ref", "--quiet", "--short", "HEAD") // it may have no commit yet
 	for _, branch := range append(defaultBranches(), "trunk") {
-		if _, found := repo.Ask(dir, "rev-parse", "--quiet", "--verify", "refs/heads/"+branch); found || branch == current {
+		_, found := repo.Ask(dir, "rev-parse", "--quiet", "--verify", "refs/heads/"+branch)
+		if found || branch == current {
 			return branch
 		}
 	}

@@ -95,8 +95,7 @@ func (d *Draft) offerRecipes(on []recipes.Use) {
 // offerRules lists the rules that are not in the list yet.
 func (d *Draft) offerRules(resolved *generator.Resolved) {
 	for _, use := range resolved.Uses {
-		isListed := func(item *Item) bool { return item.Kind == Rule && item.Name == use.Name }
-		if use.IsRule() && d.find(isListed) == nil {
+		if use.IsRule() && d.twinOf(ruleItem(use)) == nil {
 			d.Items = append(d.Items, ruleItem(use))
 		}
 	}
@@ -104,7 +103,8 @@ func (d *Draft) offerRules(resolved *generator.Resolved) {
 
 // Listed returns either the permission rules, or all the other items.
 func (d *Draft) Listed(permissions bool) []*Item {
-	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return (item.Kind == Permission) != permissions })
+	isOther := func(item *Item) bool { return (item.Kind == Permission) != permissions }
+	return slices.DeleteFunc(slices.Clone(d.Items), isOther)
 }
 
 // Find returns the first item of a kind, or nil.
@@ -117,6 +117,13 @@ func (d *Draft) find(wanted func(*Item) bool) *Item {
 		return d.Items[i]
 	}
 	return nil
+}
+
+// twinOf returns the listed item that stands for the same thing as another, or nil.
+func (d *Draft) twinOf(item *Item) *Item {
+	return d.find(func(other *Item) bool {
+		return other.Kind == item.Kind && other.Group == item.Group && other.Name == item.Name
+	})
 }
 
 func (d *Draft) does(kind Kind) bool {
@@ -139,10 +146,7 @@ func (d *Draft) MoveTo(scope generator.Scope) error {
 			continue
 		}
 
-		twin := next.find(func(other *Item) bool {
-			return other.Kind == item.Kind && other.Group == item.Group && other.Name == item.Name
-		})
-		switch {
+		switch twin := next.twinOf(item); {
 		case twin == nil:
 			next.Items = append(next.Items, item)
 		case !twin.Was:
@@ -179,7 +183,7 @@ func (d *Draft) ScopeForm() *Form {
 		generator.User:    "only you, in every project",
 	}
 
-	question := &Question{Label: "scope", Help: "What you have ticked so far comes along.", Answer: string(d.State.Scope)}
+	question := &Question{Label: "scope", Help: "What you have added comes along.", Answer: string(d.State.Scope)}
 	for _, state := range d.states {
 		note := fmt.Sprintf("%-28s%s", purposes[state.Scope], state.Name(state.Settings))
 		question.Choices = append(question.Choices, Choice{Value: string(state.Scope), Note: note})

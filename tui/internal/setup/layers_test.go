@@ -24,7 +24,8 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 
 	must(t, d.Toggle(d.named("config-guard")))
 	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(.env)")
-	has(t, string(changeTo(planOf(t, d), d.State.Manifest).After), `"preset:safe"`, `off = ["config-guard"]`, "![recipes")
+	manifest := changeTo(planOf(t, d), d.State.Manifest).After
+	has(t, string(manifest), `"preset:safe"`, `off = ["config-guard"]`, "![recipes")
 	write(t, d)
 
 	d = open(t, dir)
@@ -92,7 +93,8 @@ func TestImportIsOfferedUntilItIsDone(t *testing.T) {
 }
 
 func TestPermissionRules(t *testing.T) {
-	dir := project(t, manifestFile, "version = 1\n", settingsFile, `{"permissions": {"allow": ["Bash(ls)", "Bash(curl *)"]}}`)
+	dir := project(t, manifestFile, "version = 1\n",
+		settingsFile, `{"permissions": {"allow": ["Bash(ls)", "Bash(curl *)"]}}`)
 	d := open(t, dir)
 
 	form := d.PermissionForm()

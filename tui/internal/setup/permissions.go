@@ -79,9 +79,10 @@ func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
 			}
 		}
 
+		key := "permissions." + list
 		edit := func(operation generator.Operation, rules []string) {
 			if encoded, _ := json.Marshal(rules); rules != nil {
-				edits = append(edits, generator.SettingEdit{Key: "permissions." + list, Operation: operation, JSON: string(encoded)})
+				edits = append(edits, generator.SettingEdit{Key: key, Operation: operation, JSON: string(encoded)})
 			}
 		}
 		edit(generator.Subtract, removed)
@@ -100,7 +101,7 @@ func (d *Draft) PermissionForm() *Form {
 	}
 	text := &Question{
 		Label:       "rule",
-		Help:        "A tool, and what it may touch: `Bash(npm test *)`, `Read(./secrets/**)`, `WebFetch(domain:go.dev)`.",
+		Help:        "A tool, and what it may touch: `Bash(npm test *)` or `Read(./secrets/**)`.",
 		Placeholder: "such as Bash(terraform apply *)",
 	}
 	text.check = func(answer string) error {
@@ -141,7 +142,7 @@ func (d *Draft) checkPermission(rule permissionRule) (warning string, err error)
 	if rule.text == "" {
 		return "", errors.New("must not be empty")
 	}
-	if d.find(func(i *Item) bool { return i.Kind == Permission && i.Group == rule.list && i.Name == rule.text }) != nil {
+	if d.twinOf(permissionItem(rule)) != nil {
 		return "", fmt.Errorf("the %s list has it already", rule.list)
 	}
 

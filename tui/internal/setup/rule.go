@@ -40,11 +40,15 @@ func (d *Draft) RuleForm() *Form {
 		},
 		text: &Question{
 			Label:       "text",
-			Help:        "The reason, which should say what to do instead. For `rewrite`, the new start of the command.",
+			Help:        "The reason, and what to do instead. For `rewrite`, the command's new start.",
 			Placeholder: "such as Use pnpm.",
 			check:       recipes.Option{Kind: recipes.Text}.Check,
 		},
 		example: askExample(),
+	}
+
+	if d.format > format1 {
+		r.example.Help += " The rule keeps it as a test."
 	}
 
 	questions := []*Question{r.name}
@@ -146,7 +150,7 @@ func (d *Draft) try(answered func() (Item, error), command string) Verdict {
 	}
 
 	trial := use.Try(payload, d.State.Project)
-	verdict := Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule has nothing to say about this command.")}
+	verdict := Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule does not match this command.")}
 	switch trial.Verdict {
 	case string(hook.Deny):
 		verdict.Tone = Bad

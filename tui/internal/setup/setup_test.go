@@ -129,9 +129,13 @@ func TestEveryRecipeHasAJobAndAStory(t *testing.T) {
 }
 
 func TestWhatStartsTicked(t *testing.T) {
-	const script = `\"$CLAUDE_PROJECT_DIR\"/after.sh`
 	withPrettier := func(files ...string) []string {
 		return append(files, "package.json", `{"devDependencies": {"prettier": "3"}}`)
+	}
+
+	withHook := func(matcher, script string) []string {
+		settings := hookOn("PostToolUse", matcher, `\"$CLAUDE_PROJECT_DIR\"/after.sh`)
+		return withPrettier(settingsFile, settings, "after.sh", "#!/bin/sh\n"+script+"\n")
 	}
 
 	for _, c := range []struct {
@@ -145,17 +149,17 @@ func TestWhatStartsTicked(t *testing.T) {
 		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, guards + " stop-gate", "stop-gate", "make test"},
 		{
 			"a script that formats",
-			withPrettier(settingsFile, hookOn("PostToolUse", "Edit", script), "after.sh", "#!/bin/sh\nnpx prettier -w .\n"),
+			withHook("Edit", "npx prettier -w ."),
 			guards, "prettier", "your hook does this: after.sh",
 		},
 		{
 			"a script that only mentions it",
-			withPrettier(settingsFile, hookOn("PostToolUse", "Edit", script), "after.sh", "#!/bin/sh\n# not prettier\ndate\n"),
+			withHook("Edit", "# not prettier\ndate"),
 			guards + " prettier", "prettier", "package.json",
 		},
 		{
 			"a dead hook that would format",
-			withPrettier(settingsFile, hookOn("PostToolUse", "edit", script), "after.sh", "#!/bin/sh\nnpx prettier -w .\n"),
+			withHook("edit", "npx prettier -w ."),
 			guards + " prettier", "prettier", "package.json",
 		},
 		{
@@ -163,9 +167,9 @@ func TestWhatStartsTicked(t *testing.T) {
 			withPrettier(manifestFile, "version = 2\n[recipes.notify]\n"),
 			"notify", "prettier", "package.json",
 		},
-		{"a manifest with nothing on", []string{manifestFile, "version = 2\n"}, "", "work-guard", "suits every project"},
+		{"an empty manifest", []string{manifestFile, "version = 2\n"}, "", "work-guard", "suits every project"},
 		{"version 1", []string{manifestFile, "[recipes.todo]\n"}, "todo", "work-guard", "needs version 2"},
-		{"settings that only a fix lets us write", []string{settingsFile, `{"model": "opus",}`}, guards + " fix", "fix", ""},
+		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, guards + " fix", "fix", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := open(t, project(t, c.files...))
@@ -202,7 +206,7 @@ func TestAFixAndRecipesAreOneWrite(t *testing.T) {
 	changes := planOf(t, d).Changes
 	last := changes[len(changes)-1]
 	if len(changes) != 3 || string(last.Before) != original {
-		t.Fatalf("want three files, and the settings last as they are on disk; got %d, ending in %s", len(changes), last.Before)
+		t.Fatalf("want 3 files, the settings last; got %d, ending in %s", len(changes), last.Before)
 	}
 	has(t, string(last.After), `"matcher": "Edit"`, "push-guard")
 

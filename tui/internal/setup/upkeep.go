@@ -46,7 +46,7 @@ func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
 			Group:   upkeep,
 			Summary: "Puts your existing settings in the manifest",
 			Story:   "Someone deletes a deny rule from the settings, and `sentinela diff` now shows it.",
-			Details: "It changes nothing in the settings. From then on, deleting a line of the manifest deletes the setting.",
+			Details: "The settings do not change. From then on, deleting a line of the manifest deletes the setting.",
 		})
 	}
 	return nil
