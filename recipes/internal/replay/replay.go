@@ -153,8 +153,13 @@ func (r *replayer) advance(bytes int) {
 }
 
 func (r *replayer) isRepeated(call transcript.Call, session int32) bool {
+	const maxSeen = 400_000 // about 15 MB; a fork comes soon after its original
+
 	if call.ID == "" {
 		return false
+	}
+	if len(r.seenIn) >= maxSeen {
+		clear(r.seenIn)
 	}
 
 	hash := maphash.Comparable(r.seed, [3]string{call.ID, call.Tool, call.Input}) ^ uint64(call.Time.UnixMilli())

@@ -106,6 +106,7 @@ var readings = []struct{ pattern, catches, passes string }{
 		"terraform apply ;; terraform plan -auto-approve",
 	},
 	{"tool -r", "tool -xr ;; tool -rj4", "tool -verbose ;; tool -I/usr/src ;; tool -no-run"},
+	{"make deploy", "make -j4 ENV=prod deploy", "make -C deploy build"},
 	{"kill -9", "kill -9 1", "kill -19 1"},
 	{"cargo publish", "cargo +nightly publish", "cargo help publish"},
 	{"psql '*DROP TABLE*'", "psql -c 'BEGIN; DROP TABLE x'", "psql -c 'SELECT 1'"},

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -19,16 +17,19 @@ func (r *Rule) readsEdits() bool { return r.Content != "" || r.Credentials && !r
 
 // matchEdits returns the file to which the call adds what the rule looks for, and a sentence that says so.
 func (m *matcher) matchEdits(call *effects.Effects) (file, detail string) {
+	var uses map[string][]effects.File // worked out for the first edit that adds something
+
 	for _, edit := range call.Edits {
 		what := m.addition(edit)
 		if what == "" {
 			continue
 		}
 
-		uses := slices.DeleteFunc(slices.Clone(m.touchedFiles(call).Uses), func(use effects.File) bool {
-			return filepath.Clean(use.Path) != edit.Path
-		})
-		file := effects.Files{Uses: uses}.FindAmong(nil, m.pathTest(m.call.Root(), m.Paths)).Found
+		if uses == nil {
+			uses = byPath(m.touchedFiles(call).Uses)
+		}
+		file := effects.Files{Uses: uses[edit.Path]}.FindAmong(nil, m.pathTest(m.call.Root(), m.Paths)).Found
+		delete(uses, edit.Path) // a loop may write to one file many times
 		if file != "" && m.trackedHolds(file) {
 			return file, "The edit adds " + what + " to " + effects.Readable(paths.Shown(m.call.Project, file)) + "."
 		}

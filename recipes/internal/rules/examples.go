@@ -43,42 +43,43 @@ func imaginedProject() string {
 }
 
 func (r *Rule) catches(example string) bool {
-	m := r.imagine(hook.ToolCall{}, example)
+	names := namesIn(example)
+	m := r.imagineLine(example)
 
-	switch words, isWords := shell.Split(example); {
+	switch {
 	case r.isOnPrompt():
+		m = r.imagine(hook.ToolCall{}, example)
 	case r.ComparesFiles() && len(r.Commands) == 0:
-		for i, name := range words {
-			words[i] = paths.Join(imaginedProject(), name)
-		}
-		return m.holdOf(words, imaginedProject())
+		return m.holdOf(names, imaginedProject())
 	case len(r.Input) > 0 && gjson.Valid(example) && gjson.Parse(example).IsObject():
 		m = r.imagine(hook.ToolCall{Name: exampleTool(example), Input: example}, "")
 	case len(r.Commands) > 0:
-		m = r.imagineLine(example)
-	case r.readsEdits():
-		return r.catchesText(example)
-	case r.isAboutFiles() && isWords && len(words) == 1:
-		m = r.imagine(hook.ToolCall{Name: "Write", Input: inputWith("file_path", paths.ExpandHome(words[0]))}, "")
+	case r.readsEdits() && len(m.call.Effects().Edits) == 0: // it is no command line that writes text
+		return m.addition(effects.Edit{Text: example}) != ""
+	case r.isAboutFiles() && !r.readsEdits() && len(names) == 1:
+		m = r.imagine(hook.ToolCall{Name: "Write", Input: inputWith("file_path", names[0])}, "")
 	case len(r.Input) == 1 && !r.isAboutFiles():
 		field, _, _ := strings.Cut(r.Input[0], "=")
 		m = r.imagine(hook.ToolCall{Input: inputWith(field, example)}, "")
-	default:
-		m = r.imagineLine(example)
+	case !r.reaches(engine.ShellTools):
+		return false
 	}
 
 	_, holds := m.match()
 	return holds && (!r.Allow || m.allows())
 }
 
-// catchesText takes an example as a command line if that writes known text to a file, and else as the added lines.
-func (r *Rule) catchesText(example string) bool {
-	m := r.imagineLine(example)
-	if len(m.call.Effects().Edits) == 0 {
-		return m.addition(effects.Edit{Text: example}) != ""
+// namesIn reads an example as paths between spaces. One that has a space stands in quotes.
+func namesIn(example string) []string {
+	names := strings.Fields(example)
+	if words, ok := shell.Split(example); ok && strings.ContainsAny(example, `'"`) {
+		names = words
 	}
-	_, holds := m.match()
-	return holds
+
+	for i, name := range names {
+		names[i] = paths.Join(imaginedProject(), paths.ExpandHome(name))
+	}
+	return names
 }
 
 // exampleTool names a tool that takes such an input.

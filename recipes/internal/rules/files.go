@@ -40,20 +40,30 @@ func (m *matcher) touchedFiles(call *effects.Effects) effects.Files {
 
 	files := call.Writes()
 	if len(m.Commands)+len(m.Unless) > 0 {
-		all := files.Uses
-		files.Uses = slices.DeleteFunc(slices.Clone(all), func(use effects.File) bool { return !m.isByUs(use, all) })
+		all := byPath(files.Uses)
+		isOthers := func(use effects.File) bool { return !m.isByUs(use, all[filepath.Clean(use.Path)]) }
+		files.Uses = slices.DeleteFunc(slices.Clone(files.Uses), isOthers)
 	}
 	files.Uses = m.onOurBranches(files.Uses)
 	return files
 }
 
+func byPath(uses []effects.File) map[string][]effects.File {
+	grouped := map[string][]effects.File{}
+	for _, use := range uses {
+		path := filepath.Clean(use.Path)
+		grouped[path] = append(grouped[path], use)
+	}
+	return grouped
+}
+
 // isByUs goes by the command behind a redirection. The shell's own opening of that file counts only if there is none.
-func (m *matcher) isByUs(use effects.File, all []effects.File) bool {
+func (m *matcher) isByUs(use effects.File, ofSameFile []effects.File) bool {
 	if use.By != nil {
 		return m.wants(use.By)
 	}
-	hasCommand := func(other effects.File) bool { return other.By != nil && other.Path == use.Path }
-	return len(m.Commands) == 0 && !slices.ContainsFunc(all, hasCommand)
+	hasCommand := func(other effects.File) bool { return other.By != nil }
+	return len(m.Commands) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
 }
 
 func (m *matcher) onOurBranches(uses []effects.File) []effects.File {

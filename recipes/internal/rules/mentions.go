@@ -24,10 +24,10 @@ func (r *Rule) Mentions(format engine.Format) string {
 		return ""
 	case r.readsEdits():
 		return r.contentMentions()
-	case len(r.Input) > 0 && r.inputMentions() != "":
-		return r.inputMentions()
 	case len(r.Commands) > 0:
 		return engine.Mentions(r.tools(), r.commandExpressions(format)...)
+	case r.inputMentions() != "":
+		return r.inputMentions()
 	}
 
 	expressions := engine.PathExpressions(r.Paths)
@@ -55,6 +55,13 @@ func (r *Rule) commandExpressions(format engine.Format) (expressions []string) {
 		parsed, _ := pattern.Parse(text) // it has been validated
 		expressions = append(expressions, parsed.Expression())
 	}
+
+	for field, source := range r.Input.All() {
+		if literals := literalExpression(source); field == "command" && literals != "" {
+			commands := "(" + strings.Join(expressions, "|") + ")"
+			return []string{commands + inString + literals, literals + inString + commands}
+		}
+	}
 	return expressions
 }
 
@@ -76,10 +83,6 @@ func (r *Rule) contentMentions() string {
 
 // inputMentions finds literal text in one of the fields. The client sends a tool's name before its input.
 func (r *Rule) inputMentions() string {
-	if len(r.Commands) > 0 {
-		return ""
-	}
-
 	for field, source := range r.Input.All() {
 		name := field[strings.LastIndexByte(field, '.')+1:]
 		if literals := literalExpression(source); literals != "" {

@@ -46,6 +46,11 @@ func TestWithoutSentinelaARuleRefusesWhatMentionsIt(t *testing.T) {
 		{"commands = ['kubectl delete -n prod']", lines("kubectl -n prod delete"), lines("kubectl -n dev delete")},
 		{"commands = ['aws * delete-*']", lines("aws s3api delete-bucket"), lines("aws s3 ls")},
 		{"commands = ['* --no-verify']", lines("git commit --no-verify"), lines("git commit")},
+		{
+			"commands = ['psql'] ;; input.command = 'DROP'",
+			lines("psql -c 'DROP x'", "echo DROP x | psql"),
+			lines("psql -l", "grep DROP"),
+		},
 		{"commands = ['make deploy'] ;; branches = ['main']", lines("make deploy"), lines("make")},
 		{
 			`paths = ['*.ts'] ;; content = '(?i)\bdebugger\b|say\("a"'`,

@@ -163,7 +163,7 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 		return r.act(pass, found)
 	case r.objects() && pass.Event == "PreToolUse" && (gaps.TooDeep || gaps.Exhausted || gaps.Unread != nil):
 		return pass.AskIfUnparsed(gaps, m.keywords()...), nil
-	case pass.Tool.Name == "" && r.event().SendsBack():
+	case r.retries() > 0 && r.event().SendsBack():
 		return hook.Reply{}, pass.ResetRetries()
 	}
 	return hook.Reply{}, nil

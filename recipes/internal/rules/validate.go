@@ -49,26 +49,29 @@ func at(key string, err error) error {
 	return &engine.OptionError{Key: key, Err: err}
 }
 
+// reaches reports whether the rule's matcher lets in one of the tools, which have | between them.
+func (r *Rule) reaches(tools string) bool {
+	return slices.ContainsFunc(strings.Split(tools, "|"), func(tool string) bool {
+		return r.event().Matches(r.tools(), tool)
+	})
+}
+
 // validateTools refuses a matcher that leaves out every tool for which the conditions could hold.
 func (r *Rule) validateTools(event hook.Event) error {
 	matcher := r.tools()
-	matchesAny := func(tools string) bool {
-		return slices.ContainsFunc(strings.Split(tools, "|"), func(tool string) bool { return event.Matches(matcher, tool) })
-	}
-
 	switch {
 	case r.Matcher != "" && event.MatchesOn == "":
 		return fmt.Errorf("the client ignores a matcher on %s; take it out", event.Name)
 	case event.Name == "FileChanged" && r.Matcher == "":
 		return errors.New("FileChanged watches only the files that its matcher names; " +
 			`add one such as matcher = ".env|.envrc"`)
-	case len(r.Commands)+len(r.Unless) > 0 && !matchesAny(engine.ShellTools):
+	case len(r.Commands)+len(r.Unless) > 0 && !r.reaches(engine.ShellTools):
 		return fmt.Errorf("commands come from shell tools, which the matcher %q leaves out; take it out", matcher)
-	case r.readsEdits() && !matchesAny(engine.FileTools+"|"+engine.ShellTools):
+	case r.readsEdits() && !r.reaches(engine.FileTools+"|"+engine.ShellTools):
 		return fmt.Errorf("added lines come from file and shell tools, which the matcher %q leaves out; "+
 			"take it out, or use input", matcher)
 	case r.isAboutFiles() && event.OnTools() && !strings.Contains(matcher, "mcp__") &&
-		!matchesAny(engine.FileTools+"|Read|Grep|Glob|"+engine.ShellTools):
+		!r.reaches(engine.FileTools+"|Read|Grep|Glob|"+engine.ShellTools):
 		return fmt.Errorf("paths come from file and shell tools, which the matcher %q leaves out; take it out", matcher)
 	}
 	return nil

@@ -89,6 +89,8 @@ func TestExamples(t *testing.T) {
 		{"commands = ['rm'] ;; paths = ['db/']", "rm db/a", "rm a"},
 		{"commands = ['git commit'] ;; input.command = 'WIP'", "git commit -m WIP", "echo WIP"},
 		{"paths = ['*.sql'] ;; except = ['seed*'] ;; tracked = true", "db/a.sql", "db/seed.sql"},
+		{"paths = ['app/']", "app/(shop)/[id].ts", "'my app/a.ts'"},
+		{"paths = ['*.sql'] ;; matcher = 'Write'", "a.sql", "rm a.sql"},
 		{"paths = ['*.sql']", "sed -i s/a/b/ a.sql", "cat a.sql"},
 		{"paths = ['*.ts'] ;; content = 'debugger'", "if (a > b) debugger", "echo debugger > a.md"},
 		{"input.url = '^http:'", "http://a", "https://a"},

@@ -71,8 +71,9 @@ func (a *arguments) addWord(text string, followsOption bool) {
 		a.options[len(a.options)-1].value = text
 	}
 
-	// Either may stand where options do: kubectl $FLAGS delete, cargo +nightly publish.
-	likeOption := text == shell.Unknown || len(a.words) == 0 && strings.HasPrefix(text, "+")
+	// These stand where options do: kubectl $FLAGS delete, cargo +nightly publish, make ENV=prod deploy.
+	likeOption := text == shell.Unknown || len(a.words) == 0 && strings.HasPrefix(text, "+") ||
+		a.syntax.variables && strings.Contains(text, "=")
 	a.words = append(a.words, word{text: text, mayBeValue: followsOption || likeOption})
 }
 

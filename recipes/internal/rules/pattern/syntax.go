@@ -13,6 +13,7 @@ type syntax struct {
 	switches     string // those that take none
 	longOnly     bool   // -delete is one option, and no cluster
 	strict       bool   // an option that is not listed takes no value
+	variables    bool   // NAME=value may stand where an option does
 }
 
 type arity int
@@ -50,6 +51,8 @@ func syntaxOf(program, subcommand string) syntax {
 		return syntax{valued: "Hcl", switches: "D"}
 	case shell.HasWord("npm pnpm yarn", program):
 		return syntax{valued: "CF", switches: "sgDry"}
+	case program == "make":
+		return syntax{valued: "Cf", switches: "Bkns", variables: true}
 	case program == "rm":
 		return syntax{strict: true}
 	}
