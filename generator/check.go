@@ -82,7 +82,7 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted,
 	for _, fault := range after.Faults {
 		if fault.Fatal && !fault.Doubtful && !s.Discarded() {
 			return fmt.Errorf("this change would leave %s so that Claude Code ignores all of it: %s\n"+
-				"Change or delete the rest of that value there first. Nothing was written.", s.Name(s.Settings), fault.Problem)
+				"Change or delete the rest of that value there first\nNothing was written", s.Name(s.Settings), fault.Problem)
 		}
 	}
 	return nil
@@ -108,8 +108,8 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 	var refusals, warnings []error
 	var tolerable []string
 	for _, fault := range d.state.faultsOf(root, values) {
-		switch {
-		case fault.refuses() && !(fault.isTolerable() && tolerated[fault.name]):
+		switch excused := fault.isTolerable() && tolerated[fault.name]; {
+		case fault.refuses() && !excused:
 			if len(refusals) < maxShown {
 				refusals = append(refusals, at(fault.value, fault.sentence()))
 			}
@@ -177,10 +177,7 @@ func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []value
 		return nil
 	}
 
-	byID := map[tree.ID]*tree.Value{}
-	for _, leaf := range values.Leaves() {
-		byID[leaf.ID] = leaf.Value
-	}
+	byID := values.ByID()
 	file := tree.FromNode(root)
 	items := map[*tree.Value]*tree.Value{} // the manifest's item for each of the file's
 	for _, leaf := range file.Leaves() {

@@ -27,10 +27,7 @@ func (d *draft) importSettings() error {
 	d.recorded.Ledger = ledger
 	d.imported = true
 
-	inManifest := map[tree.ID]*tree.Value{}
-	for _, leaf := range d.own.Settings.Leaves() {
-		inManifest[leaf.ID] = leaf.Value
-	}
+	inManifest := d.own.Settings.ByID()
 	added := file.Filter(func(leaf tree.Leaf) bool {
 		return adopted[leaf.ID] && !tree.Equal(inManifest[leaf.ID], leaf.Value)
 	})

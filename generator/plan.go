@@ -157,10 +157,3 @@ func (p *Plan) checkSizes() error {
 	}
 	return nil
 }
-
-// Rewrite plans to replace the settings' text, and nothing else.
-func (s *State) Rewrite(text string) *Plan {
-	p := &Plan{Target: s.Target}
-	p.add(Change{Path: s.Settings, Before: s.settings, After: edited(s.settings, s.Text, text)})
-	return p
-}

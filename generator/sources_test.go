@@ -78,7 +78,8 @@ func TestALostManifestIsRebuiltFromTheLock(t *testing.T) {
 	s.must(os.Remove(s.Manifest))
 	s.do(Request{})
 	s.holds(s.Settings, settings)
-	s.has(s.read(s.Manifest), service[:strings.Index(service, "[settings]")], `paths = ["*.pem", "..."]`, "Read(own)",
+	lists, _, _ := strings.Cut(service, "[settings]")
+	s.has(s.read(s.Manifest), lists, `paths = ["*.pem", "..."]`, "Read(own)",
 		`deny = "No."`, "!reads", "!model", "!install_hint")
 }
 
@@ -132,8 +133,8 @@ func TestOnlyUpdateMovesAPinnedPresetOrDefault(t *testing.T) {
 	s.apply("extends = ['preset:audit']\nrecipes.push-guard.branches = ['...']")
 
 	// This is the lock of a version whose preset and default were other ones.
-	older := s.read(s.Lock)
-	older = older[:strings.Index(older, "sum = ")] + "sum = \"9b8746007883c10f\"\nline = \"[recipes.todo]\"\n[end]\n"
+	older, _, _ := strings.Cut(s.read(s.Lock), "sum = ")
+	older += "sum = \"9b8746007883c10f\"\nline = \"[recipes.todo]\"\n[end]\n"
 	s.write(s.Lock, strings.ReplaceAll(older, "master", "trunk"))
 	s.do(Request{})
 	s.has(s.read(s.Lock), "[recipes.todo]\n", "!action-log", "trunk")

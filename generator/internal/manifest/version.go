@@ -14,13 +14,13 @@ import (
 
 // Starter returns the text of a new manifest.
 func Starter(version int, top Top) string {
-	text := templates.Fill("manifest", "version", strconv.Itoa(version))
+	lines := []string{templates.Fill("manifest", "version", strconv.Itoa(version))}
 	for _, key := range top.Keys() {
 		if *key.Value != "" {
-			text += key.Name + " = " + tomledit.Literal(tree.NewString(*key.Value)) + "\n"
+			lines = append(lines, key.Name+" = "+tomledit.Literal(tree.NewString(*key.Value))+"\n")
 		}
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 // IsStarter reports whether a manifest holds nothing of the user's.

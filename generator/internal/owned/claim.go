@@ -14,7 +14,7 @@ func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger)
 	text, earlier = releaseReshaped(text, wanted, earlier)
 
 	c := claimer{
-		earlier: earlier.byID(),
+		earlier: earlier.ByID(),
 		lists:   itemsByKey(earlier.Records),
 		ours:    keysOf(earlier.Records, Added),
 		ledger:  Ledger{Replaced: map[string]string{}},

@@ -36,7 +36,8 @@ type Ledger struct {
 // WholeFile is the key under which Replaced holds a file that had no keys.
 const WholeFile = "."
 
-func (l Ledger) byID() map[tree.ID]Record {
+// ByID returns the records by their leaves.
+func (l Ledger) ByID() map[tree.ID]Record {
 	records := make(map[tree.ID]Record, len(l.Records))
 	for _, record := range l.Records {
 		records[record.ID] = record
@@ -64,7 +65,7 @@ func (l Ledger) Union(other Ledger) Ledger {
 	maps.Copy(union.Replaced, other.Replaced)
 	maps.Copy(union.Replaced, l.Replaced)
 
-	known := l.byID()
+	known := l.ByID()
 	for _, record := range other.Records {
 		if own, found := known[record.ID]; !found || !tree.Equal(own.Value, record.Value) {
 			union.Records = append(union.Records, record)
@@ -76,8 +77,8 @@ func (l Ledger) Union(other Ledger) Ledger {
 // Confirmed is for a ledger that may be of another time or branch. It keeps the records that the file bears out, and
 // of those none that would delete a value which sentinela did not write.
 func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
-	inFile := valuesByID(file)
-	inManifest := valuesByID(wanted)
+	inFile := file.ByID()
+	inManifest := wanted.ByID()
 
 	confirmed := Ledger{Replaced: map[string]string{}}
 	for _, r := range l.Records {
@@ -95,17 +96,9 @@ func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
 	return confirmed
 }
 
-func valuesByID(table *tree.Value) map[tree.ID]*tree.Value {
-	values := map[tree.ID]*tree.Value{}
-	for _, leaf := range table.Leaves() {
-		values[leaf.ID] = leaf.Value
-	}
-	return values
-}
-
 // Adopt returns the leaves of a file that we did not add, and a ledger in which they are imported.
 func (l Ledger) Adopt(file *tree.Value) (adopted map[tree.ID]bool, after Ledger) {
-	known := l.byID()
+	known := l.ByID()
 	adopted = map[tree.ID]bool{}
 	after.Replaced = maps.Clone(l.Replaced)
 

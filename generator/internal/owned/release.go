@@ -25,7 +25,7 @@ type releaser struct {
 func release(text string, earlier, now Ledger, leaving bool) string {
 	r := releaser{
 		released:     map[tree.ID][]Record{},
-		wanted:       now.byID(),
+		wanted:       now.ByID(),
 		replaced:     earlier.Replaced,
 		leaving:      leaving,
 		earlierLists: itemsByKey(earlier.Records),

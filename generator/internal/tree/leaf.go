@@ -73,6 +73,21 @@ func (v *Value) Filter(keep func(Leaf) bool) *Value {
 	return NewTable()
 }
 
+// Without returns a table with the leaves that another lacks, or has with another value.
+func (v *Value) Without(other *Value) *Value {
+	theirs := other.ByID()
+	return v.Filter(func(leaf Leaf) bool { return !Equal(theirs[leaf.ID], leaf.Value) })
+}
+
+// ByID returns the values of a table's leaves.
+func (v *Value) ByID() map[ID]*Value {
+	values := map[ID]*Value{}
+	for _, leaf := range v.Leaves() {
+		values[leaf.ID] = leaf.Value
+	}
+	return values
+}
+
 func (v *Value) filter(key string, keep func(Leaf) bool) *Value {
 	if v == nil || len(v.Children) == 0 && key != "" && keep(Leaf{ID{Key: key}, v}) {
 		return v

@@ -1,0 +1,104 @@
+package generator
+
+import (
+	"strings"
+
+	"sentinela/generator/internal/layers"
+	"sentinela/generator/internal/manifest"
+	"sentinela/generator/internal/owned"
+	"sentinela/generator/internal/tree"
+	"sentinela/recipes/hook/settings"
+)
+
+// Rewrite plans to replace the settings' text. Where that changes a value of the manifest's, the manifest and the lock
+// follow, or the next apply would undo it.
+func (s *State) Rewrite(text string) *Plan {
+	p := &Plan{Target: s.Target}
+	after, _ := settings.Parse(text)
+	if d, err := s.resolve(); err == nil && s.manifest != nil && after.Exists() {
+		if err := p.carryIntoManifest(d, after); err != nil {
+			p.warn("%v; make the same change there, or apply undoes it", s.placed(err))
+		}
+	}
+
+	p.add(Change{Path: s.Settings, Before: s.settings, After: edited(s.settings, s.Text, text)})
+	return p
+}
+
+func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
+	s := d.state
+	before := withoutEntries(tree.FromNode(s.Root))
+	after := withoutEntries(tree.FromNode(root))
+	ledger := d.earlierLedger(d.joined.Settings)
+
+	gone, tenures := p.rewritten(d, ledger, before.Without(after))
+	if len(gone) == 0 {
+		return nil
+	}
+
+	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool { return tenures[family(leaf)] != "" })
+	for _, leaf := range fresh.Leaves() {
+		ledger.Records = append(ledger.Records, owned.Record{Leaf: leaf, Tenure: tenures[family(leaf)]})
+	}
+
+	// Adding comes first, so that a list stays where it is.
+	editor := manifest.Edit(d.own.Text).AddSettings(fresh.Without(d.own.Settings))
+	for key, leaves := range gone {
+		path, _ := tree.Split(key)
+		if leaves[0].IsItem() {
+			editor.RemoveSetting(path, tree.FromLeaves(leaves).At(path...).Children...)
+		} else if fresh.At(path...) == nil {
+			editor.RemoveSetting(path)
+		}
+	}
+	if err := d.take(editor); err != nil {
+		return err
+	}
+
+	_, ledger = owned.Reconcile(root.Raw, d.withoutIdleEmpties(d.wantedSettings(), ledger), ledger)
+	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(Request{})})
+	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, ledger)})
+	return nil
+}
+
+type (
+	leavesByKey    map[string][]tree.Leaf
+	tenureByFamily map[string]owned.Tenure
+)
+
+// rewritten returns the lost leaves that are the manifest's own, and the tenure of what replaces them.
+func (p *Plan) rewritten(d *draft, ledger owned.Ledger, lost *tree.Value) (leavesByKey, tenureByFamily) {
+	records := ledger.ByID()
+	gone := leavesByKey{}
+	tenures := tenureByFamily{}
+
+	leaves := lost.Leaves()
+	for _, leaf := range leaves {
+		record, recorded := records[leaf.ID]
+		switch {
+		case !recorded || !tree.Equal(record.Value, leaf.Value):
+		case record.Value.Layer == layers.Own:
+			gone[leaf.Key] = append(gone[leaf.Key], leaf)
+			tenures[family(leaf)] = record.Tenure
+		case len(p.Warnings) < maxShown:
+			p.warn("%s has %.200s from %s; change it there too, or apply puts it back", leaf.Key, leaf.Value.JSON(),
+				d.state.layerName(d.joined.Layer(record.Value.Layer)))
+		}
+	}
+
+	// Where values of several tenures changed, nothing says which became which, so the new ones count as the user's.
+	for _, leaf := range leaves {
+		if tenure := tenures[family(leaf)]; tenure != "" && tenure != records[leaf.ID].Tenure {
+			tenures[family(leaf)] = owned.Found
+		}
+	}
+	return gone, tenures
+}
+
+// family is the same for a leaf and for what a fix makes of it, which may respell a key or a hook's event.
+func family(leaf tree.Leaf) string {
+	if tree.IsUnder(leaf.Key, "hooks") {
+		return "hooks"
+	}
+	return strings.ToLower(leaf.Key)
+}
