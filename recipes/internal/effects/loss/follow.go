@@ -185,6 +185,10 @@ func (f *follower) ReadDir(at *shell.Command, dir string) ([]fs.DirEntry, error)
 	w := f.world(at)
 	dir = w.resolve(dir)
 	f.disk.globbed[dir] = true
+
+	if folder := w.at(dir); folder.isFolder() && folder.origin == dir && len(folder.children) == 0 {
+		return f.disk.readDir(dir) // the line has not touched it, so the other guards' listing will do
+	}
 	return w.entries(dir)
 }
 

@@ -10,7 +10,7 @@ import (
 type FileModel interface {
 	// Written is told of a redirection's text, which may be partly [Unknown], when its statement has ended.
 	Written(at *Command, redirect Redirect, text string)
-	// ReadDir lists a folder for a glob.
+	// ReadDir lists a folder for a glob or a search.
 	ReadDir(at *Command, dir string) ([]fs.DirEntry, error)
 }
 
@@ -38,7 +38,7 @@ func (w *walker) written(redirect Redirect) string {
 	return w.facts.values["file:"+path] + w.facts.values["appended:"+path]
 }
 
-// listDir reads a folder for a glob.
+// listDir reads a folder for a glob or a search.
 func (w *walker) listDir(dir string) ([]fs.DirEntry, error) {
 	if w.visit.Files == nil {
 		return w.readDir(dir)

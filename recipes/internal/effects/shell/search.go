@@ -56,7 +56,7 @@ func (f *finder) visit(file *foundFile) {
 		return
 	}
 
-	entries, _ := f.w.readDir(file.path) // find goes on past what it cannot read
+	entries, _ := f.w.listDir(file.path) // find goes on past what it cannot read
 	folder := strings.TrimSuffix(file.name, "/") + "/"
 	for _, entry := range entries {
 		f.visit(&foundFile{

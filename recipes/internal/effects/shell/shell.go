@@ -66,7 +66,7 @@ type Visitor struct {
 	Search func() bool
 	// Disk is where folders are read.
 	Disk *paths.Disk
-	// Files, if set, stands in for the disk where a glob is expanded.
+	// Files, if set, stands in for the disk where a glob is expanded or a folder searched.
 	Files FileModel
 	// FromPowerShell translates the script of pwsh or cmd.
 	FromPowerShell func(script string) string
