@@ -115,6 +115,9 @@ func (t Target) readBackup(dir string) (changes []Change, err error) {
 	for _, file := range r.Files {
 		name := filepath.Base(file.Path)
 		change := Change{Path: filepath.Join(filepath.Dir(t.Settings), name), mode: file.Mode}
+		if name == codexHooksName {
+			change.Path = t.CodexHooks()
+		}
 		if file.Existed {
 			change.Before, err = os.ReadFile(filepath.Join(dir, name))
 		}
@@ -133,12 +136,12 @@ func holdsEntries(data []byte) bool {
 	return strings.Contains(settings.Decode(data), entry.Folder)
 }
 
-// originalSettings returns the settings as they were before our entries went in, if a backup remembers.
-func (t Target) originalSettings() []byte {
+// original returns a file as it was before our entries went in, if a backup remembers.
+func (t Target) original(path string) []byte {
 	for _, dir := range t.backups() {
 		changes, _ := t.readBackup(dir)
 		for _, change := range changes {
-			if change.Path == t.Settings && !holdsEntries(change.Before) {
+			if change.Path == path && !holdsEntries(change.Before) {
 				return change.Before
 			}
 		}
@@ -172,6 +175,9 @@ func Undo(t Target) (*Plan, error) {
 					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
 			}
 			p.add(Change{change.Path, now, change.Before, change.mode})
+			if change.Path == t.CodexHooks() {
+				p.warnOfTrust(settings.Decode(now), settings.Decode(change.Before))
+			}
 			p.Installs = p.Installs || change.Path == t.Settings && holdsEntries(change.Before)
 		}
 		if len(p.Changes) > 0 { // else that write never landed, or was undone by hand

@@ -57,6 +57,7 @@ func (d *draft) edit(request Request) error {
 
 	before := d.joined.Uses
 	steps := []func() error{
+		func() error { return d.editAgents(request.Agents, request.RemoveAgents) },
 		func() error { return d.removeUses(request.Remove) },
 		func() error { return d.setUses(request.Set) },
 		func() error { return d.appendToUses(request.Append) },

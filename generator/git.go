@@ -21,7 +21,7 @@ func (p *Plan) ToCommit() (names []string) {
 	}
 
 	for _, path := range p.files() {
-		if text, planned := p.textAfter(path); text != "" || !planned && exists(path) {
+		if text, planned := p.textAfter(path); text != "" || !planned && path != p.CodexHooks() && exists(path) {
 			names = append(names, p.Name(path))
 		}
 	}

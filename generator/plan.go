@@ -34,6 +34,7 @@ type Plan struct {
 	hasContent bool
 	keeps      bool     // it has content, and this is no mere removal
 	finishes   bool     // it completes a write that was cut short
+	limits     []string // of the other clients
 	unchanged  []Change // read for the plan, and so checked again before it is applied
 	undoes     []string // the backups that it uses up
 }
@@ -117,6 +118,9 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	mode := s.privateMode()
 	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), mode: mode})
 	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, settled.ledger), mode: mode})
+	if err := p.planCodex(s, d.joined.Manifest); err != nil {
+		return nil, err
+	}
 	p.add(Change{Path: s.Settings, Before: s.settings, After: settled.bytes})
 
 	p.reviewLayers(d, settled.ledger)
@@ -132,6 +136,7 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	if request.Migrate {
 		p.reviewMigration(s)
 	}
+	p.reviewAgents(d.joined.Manifest)
 	if err := p.checkSizes(); err != nil {
 		return nil, err
 	}

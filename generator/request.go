@@ -10,6 +10,7 @@ import (
 	"sentinela/generator/internal/manifest"
 	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
+	"sentinela/recipes/hook"
 )
 
 // Request is a change to the manifest. The zero Request only makes the settings match it.
@@ -26,6 +27,8 @@ type Request struct {
 	Settings []SettingEdit
 	// Extends and RemoveExtends hold sources: preset:NAME, a path from the manifest's folder, or URL#REF:PATH.
 	Extends, RemoveExtends []string
+	// Agents and RemoveAgents hold clients for the manifest's list of them.
+	Agents, RemoveAgents []hook.Client
 
 	// Import hands all that the settings file holds over to the manifest. By itself, it leaves that file alone.
 	Import bool
@@ -35,9 +38,13 @@ type Request struct {
 	Migrate bool
 }
 
-func (r Request) adds() bool { return len(r.Set)+len(r.Append)+len(r.Settings)+len(r.Extends) > 0 }
+func (r Request) adds() bool {
+	return len(r.Set)+len(r.Append)+len(r.Settings)+len(r.Extends)+len(r.Agents) > 0
+}
 
-func (r Request) removes() bool { return r.RemoveAll || len(r.Remove)+len(r.RemoveExtends) > 0 }
+func (r Request) removes() bool {
+	return r.RemoveAll || len(r.Remove)+len(r.RemoveExtends)+len(r.RemoveAgents) > 0
+}
 
 func (r Request) onlyRemoves() bool { return r.removes() && !r.adds() && !r.Import }
 

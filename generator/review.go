@@ -96,6 +96,9 @@ func (p *Plan) Missing() (problems []string) {
 	if problem := MissingShell(p.Uses); problem != "" {
 		problems = append(problems, problem)
 	}
+	if problem := p.Untrusted(); problem != "" && !p.writes(p.CodexHooks()) { // a change has its own warning
+		problems = append(problems, problem)
+	}
 	if p.Scope == User {
 		return problems // the user's hooks find their tools in each project
 	}

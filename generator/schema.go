@@ -48,6 +48,7 @@ func Schema() []byte {
 			Enum:        []string{manifest.Block, manifest.Warn},
 		},
 		"install_hint":       {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
+		manifest.AgentsKey:   listOf("The clients that the team uses", &schema{Type: "string", Enum: manifest.AgentNames()}),
 		manifest.ExtendsKey:  listOf("Manifests to build on; a later one wins", sourceSchema()),
 		manifest.OffKey:      listOf("What is inherited and not wanted: a recipe, rules.NAME or settings.KEY", text("")),
 		manifest.TolerateKey: listOf("Rules and keys of [settings] to write although the client skips them", text("")),

@@ -103,7 +103,7 @@ func (s *State) settingsAfter(text string, ledger owned.Ledger) []byte {
 	if original, known := ledger.Replaced[owned.WholeFile]; known {
 		return []byte(original)
 	}
-	if original := s.originalSettings(); original != nil && holdsNothing(settings.Decode(original)) {
+	if original := s.original(s.Settings); original != nil && holdsNothing(settings.Decode(original)) {
 		return original
 	}
 	if isLink(s.Settings) || len(settings.Root(text).Children()) > 0 {

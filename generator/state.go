@@ -26,7 +26,9 @@ type State struct {
 	// Offline may be set by a caller that only reports. A git source that the lock has not pinned is then an error.
 	Offline bool
 
-	settings, manifest, lock []byte        // nil for a file that does not exist
+	settings, manifest, lock []byte // nil for a file that does not exist
+	codex                    []byte
+	codexErr                 error         // which matters only if Codex is asked for
 	inForce                  *lock.File    // the lock or, where the entries would use it, its last good copy
 	locked                   []recipes.Use // of that lock
 }
@@ -45,6 +47,9 @@ func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, err
 	}
 	if s.lock, err = readFile(t.Lock); err != nil {
 		return nil, err
+	}
+	if path := t.CodexHooks(); path != "" {
+		s.codex, s.codexErr = readFile(path)
 	}
 
 	s.parseSettings(settings.Decode(s.settings))

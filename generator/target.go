@@ -119,4 +119,4 @@ func (t Target) Name(path string) string {
 }
 
 // files lists the files that belong together, in the order in which they are written.
-func (t Target) files() []string { return []string{t.Manifest, t.Lock, t.Settings} }
+func (t Target) files() []string { return []string{t.Manifest, t.Lock, t.CodexHooks(), t.Settings} }

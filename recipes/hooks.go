@@ -119,8 +119,8 @@ func combine(event hook.Event, hooks []engine.Hook) Hook {
 		}
 
 		combined.Guard = combined.Guard || h.Guard
-		if h.Event == event.Name && event.OnTools() && seesPatches(event, h.Matcher) {
-			inCopilot = append(inCopilot, hook.PatchTool)
+		if h.Event == event.Name && event.OnTools() && seesNewFiles(event, h.Matcher) {
+			inCopilot = append(inCopilot, "Write", hook.PatchTool)
 		}
 	}
 
@@ -130,6 +130,7 @@ func combine(event hook.Event, hooks []engine.Hook) Hook {
 	return combined
 }
 
-func seesPatches(event hook.Event, matcher string) bool {
+// seesNewFiles reports whether a matcher wants the files that a patch adds, though Copilot calls every patch Edit.
+func seesNewFiles(event hook.Event, matcher string) bool {
 	return event.Matches(matcher, "Write") || event.Matches(matcher, hook.PatchTool)
 }

@@ -50,7 +50,7 @@ func generated() map[string]string {
 		section := fmt.Sprintf("## %s\n\n%s. %s\n\nEvents: %s.\n\n%s", r.Name, r.Summary, r.Details, strings.Join(recipes.Use{Recipe: r, Name: r.Name, Format: 2}.Events(), ", "), optionsTable(r))
 		reference = append(reference, strings.TrimSpace(section)+"\n")
 	}
-	return map[string]string{"summary": strings.Join(summary, ""), "recipes": strings.Join(reference, "\n"), "rules": optionsTable(recipes.Rule())}
+	return map[string]string{"agents": agentsTable(), "summary": strings.Join(summary, ""), "recipes": strings.Join(reference, "\n"), "rules": optionsTable(recipes.Rule())}
 }
 
 func TestDocsAreNotStale(t *testing.T) {

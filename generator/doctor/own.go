@@ -102,9 +102,13 @@ func (e *exam) drift(state *generator.State) {
 	if errors.Is(err, generator.ErrUnfinished) {
 		e.report("drift", Error, 0, generator.ErrUnfinished.Error(), runApply+" --scope "+string(e.Scope))
 	}
+	if fault, placed := errors.AsType[*generator.FileError](err); placed && fault.Path == e.CodexHooks() {
+		e.driftIn(err, "until then, Codex runs none of its hooks")
+	}
 	if err != nil {
 		return // for a fault in the settings, which has its own finding
 	}
+	e.otherClients(plan, apply)
 
 	at := max(e.root.Member("hooks").Start, 0)
 	manifest := e.Name(e.Manifest)

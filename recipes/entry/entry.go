@@ -73,8 +73,14 @@ func (c Command) Line() string {
 		return templates.Fill("entry-notice", "reply", escape.Replace(noticeReply(c.Message)))
 	}
 
+	words, sh := c.script()
+	return templates.Fill("entry", "words", words, "sh", sh)
+}
+
+// script returns the hook's argument, and the lines for sh that start it with that as $2.
+func (c Command) script() (argument, sh string) {
 	words := []string{string(c.Scope)}
-	sh := templates.Fill("entry-guard", "otherwise", templates.Fill("entry-refuse", "lock", lockInShell(c.Scope)))
+	sh = templates.Fill("entry-guard", "otherwise", templates.Fill("entry-refuse", "lock", lockInShell(c.Scope)))
 	switch {
 	case !c.Guard:
 		words = append(words, observeWord)
@@ -83,7 +89,7 @@ func (c Command) Line() string {
 		words = append(words, warnWord)
 		sh = templates.Fill("entry-guard", "otherwise", "exit 0")
 	}
-	return templates.Fill("entry", "words", strings.Join(append(words, c.Names...), ","), "sh", sh)
+	return strings.Join(append(words, c.Names...), ","), sh
 }
 
 func lockInShell(scope lock.Scope) string {
@@ -122,6 +128,10 @@ func FromArgs(args []string) Command {
 func Parse(line string) (Command, bool) {
 	if !strings.Contains(line, Folder) {
 		return Command{}, false
+	}
+
+	if strings.HasPrefix(line, codexStart) {
+		return parseCodex(line)
 	}
 
 	rest, twoShells := strings.CutPrefix(line, twoShellsStart)

@@ -1,7 +1,10 @@
 package hook
 
 import (
+	"cmp"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -29,6 +32,12 @@ func (c Client) Title() string {
 		return "Codex CLI"
 	}
 	return "Claude Code"
+}
+
+// Folder returns the folder of the user's own configuration for Copilot or Codex.
+func (c Client) Folder() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(strings.ToUpper(string(c))+"_HOME"), filepath.Join(home, "."+string(c)))
 }
 
 // Source returns the client's own event from which a hook learns of ours, or "" if none has been seen to work.

@@ -6,6 +6,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const cannotAsk = "This needs the user's consent, and a hook cannot ask for it here, so nothing ran. " +
+	"Do not try another way: ask the user to do it."
+
 func (p Payload) fromCodex() Payload {
 	if p.Tool.Name == PatchTool {
 		return p.splitInto(patchCalls(patchIn(gjson.Parse(p.Tool.Input)), p.Cwd)...)
@@ -18,8 +21,7 @@ func (r Reply) forCodex(eventName string) []byte {
 	switch {
 	case r.Decision == Ask:
 		r.Decision = Deny
-		r.Reason = joinLines(r.Reason, "This needs the user's consent, and a hook cannot ask for it here, so nothing ran. "+
-			"Do not try another way: ask the user to do it.")
+		r.Reason = joinLines(r.Reason, cannotAsk)
 		r.Input = ""
 	case r.Decision == Deny:
 		r.Reason = cmp.Or(r.Reason, "A hook refused this.")

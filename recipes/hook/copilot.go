@@ -54,9 +54,12 @@ func (p Payload) copilotTool() Payload {
 	case name == PatchTool || name == "Edit" && p.Tool.Path == "":
 		return p.splitInto(patchCalls(patchIn(input), p.Cwd)...)
 	case name == "Write":
-		return p.splitInto(fileCall(name, path, "content", input.Get("file_text").Str))
+		call := fileCall(name, path, "content", input.Get("file_text").Str)
+		call.ownName, _ = copilotNames(name)
+		return p.splitInto(call)
 	case name == "Edit":
-		return p.splitInto(fileCall(name, path, "old_string", input.Get("old_str").Str, "new_string", input.Get("new_str").Str))
+		before := input.Get("old_str").Str
+		return p.splitInto(fileCall(name, path, "old_string", before, "new_string", input.Get("new_str").Str))
 	case name == "Read":
 		return p.splitInto(fileCall(name, path))
 	case (name == "Grep" || name == "Glob") && len(input.Get("paths").Array()) > 0:

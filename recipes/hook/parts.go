@@ -34,7 +34,7 @@ func (p Payload) splitInto(calls ...ToolCall) Payload {
 	shared := p.without("tool_input", "tool_response", "tool_result")
 	var parts []Payload
 	for _, call := range calls {
-		part := shared.with("tool_name", call.Name).with("tool_input", json.RawMessage(call.Input))
+		part := shared.with("tool_name", call.Name).WithInput(call.Input)
 		part.Tool = call
 		parts = append(parts, part)
 	}

@@ -105,7 +105,7 @@ func (f *filePatch) calls(dir string) []ToolCall {
 
 func patchCall(name, path string, fields ...string) ToolCall {
 	call := fileCall(name, path, fields...)
-	call.inPatch = true
+	call.ownName = PatchTool
 	return call
 }
 

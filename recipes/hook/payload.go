@@ -51,7 +51,7 @@ type ToolCall struct {
 	Removes bool
 	MovesTo string
 
-	inPatch bool
+	ownName string // in a client that calls it otherwise, which a matcher may name too
 }
 
 // IsShell reports whether the tool runs a command line.
@@ -217,7 +217,7 @@ func (p Payload) Matches(matcher string) bool {
 	case event.Name == "FileChanged":
 		isWatched := func(name string) bool { return filepath.Base(name) == subject }
 		return slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
-	case p.Tool.inPatch && event.Matches(matcher, PatchTool):
+	case p.Tool.ownName != "" && event.Matches(matcher, p.Tool.ownName):
 		return true
 	case event.Name == "PreToolUse" && subject == "Monitor" && event.Matches(matcher, "Bash"):
 		return true

@@ -8,11 +8,14 @@ import (
 
 func (a *app) removeCommand() *cobra.Command {
 	var request generator.Request
-	var sources []string
+	var sources, agents []string
 	var dry bool
 
 	plan := func(target generator.Target) (_ *generator.Plan, err error) {
 		if request.RemoveExtends, err = sourcesFrom(target, a.dir, sources); err != nil {
+			return nil, usageError{err}
+		}
+		if request.RemoveAgents, err = generator.ParseAgents(agents); err != nil {
 			return nil, usageError{err}
 		}
 		return generator.Make(target, request)
@@ -26,8 +29,8 @@ func (a *app) removeCommand() *cobra.Command {
   sentinela remove --all --dry-run`,
 		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
-			if request.RemoveAll == (len(request.Remove)+len(sources) > 0) {
-				return usage("say what to remove: either --recipe NAME, --extends SOURCE or --all")
+			if request.RemoveAll == (len(request.Remove)+len(sources)+len(agents) > 0) {
+				return usage("say what to remove: either --recipe NAME, --extends SOURCE, --agent NAME or --all")
 			}
 			_, err := a.carryOut(plan, dry)
 			return err
@@ -36,6 +39,7 @@ func (a *app) removeCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil,
 		"remove the recipe or rule `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&sources, "extends", nil, "stop building on `SOURCE`")
+	agentFlag(cmd, &agents, "stop serving the client `NAME`")
 	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)

@@ -12,17 +12,24 @@ import (
 )
 
 // selection is the flags that add to the manifest.
-type selection struct{ names, assignments, sources []string }
+type selection struct{ names, assignments, sources, agents []string }
 
 func (s *selection) flags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.names, "recipe", nil, "turn on the recipe `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&s.assignments, "set", nil,
 		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
 	cmd.Flags().StringArrayVar(&s.sources, "extends", nil, "build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
+	agentFlag(cmd, &s.agents, "serve the client `NAME` too: codex, or copilot to be told of its limits")
 
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("set", completeOptions)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
+}
+
+func agentFlag(cmd *cobra.Command, names *[]string, help string) {
+	cmd.Flags().StringSliceVar(names, "agent", nil, help)
+	complete := cobra.FixedCompletions(generator.AgentNames(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("agent", complete)
 }
 
 // completeSources leaves files to the shell, once what is typed cannot be a preset.
@@ -79,7 +86,9 @@ func (s selection) request() (request generator.Request, err error) {
 			return request, err
 		}
 	}
-	return request, nil
+
+	request.Agents, err = generator.ParseAgents(s.agents)
+	return request, err
 }
 
 // useIn returns the use with an ID, which it adds to the list if need be.

@@ -82,6 +82,9 @@ func checkUse(use recipes.Use) error {
 func (j *Joined) lay(layer *Layer, earlier map[string]Origin) {
 	j.Idle = j.turnOff(layer.Off)
 	j.layTop(layer.Top)
+	if layer.Agents != nil {
+		j.Agents = layer.Agents
+	}
 	j.Tolerate = append(j.Tolerate, layer.Tolerate...)
 	j.Settings = tree.Merge(j.Settings, layer.Settings)
 

@@ -13,6 +13,7 @@ import (
 	"sentinela/generator/internal/owned"
 	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
+	"sentinela/recipes/hook"
 	"sentinela/recipes/lock"
 )
 
@@ -70,6 +71,9 @@ func textField(key, text string) lock.Field { return lock.Field{Key: key, JSON: 
 func listsSection(joined layers.Joined) lock.Section {
 	own := joined.Own()
 	var fields []lock.Field
+	for _, agent := range own.Agents {
+		fields = append(fields, textField(manifest.AgentsKey, string(agent)))
+	}
 	for _, source := range own.Extends {
 		fields = append(fields, lock.Field{Key: manifest.ExtendsKey, JSON: source.Value().JSON()})
 	}
@@ -121,6 +125,10 @@ func (c *Contents) readLists(section lock.Section) {
 	for _, field := range section.Fields {
 		var err error
 		switch value := tree.ParseJSON(field.JSON); field.Key {
+		case manifest.AgentsKey:
+			var agent hook.Client
+			agent, err = manifest.ParseAgent(value.Text)
+			c.Own.Agents = append(c.Own.Agents, agent)
 		case manifest.ExtendsKey:
 			var source manifest.Source
 			source, err = manifest.SourceOf(value)

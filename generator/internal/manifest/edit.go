@@ -86,7 +86,7 @@ func (e *Editor) RemoveUse(use recipes.Use) *Editor {
 
 // RemoveAll takes out all that the manifest asks for.
 func (e *Editor) RemoveAll() *Editor {
-	for _, key := range []string{ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
+	for _, key := range []string{AgentsKey, ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
 		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
 	}
 	return e

@@ -9,6 +9,7 @@ import (
 	"sentinela/generator/internal/tomledit"
 	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
+	"sentinela/recipes/hook"
 )
 
 // The versions of the manifest. One that names none is of the first.
@@ -47,6 +48,8 @@ const (
 type Manifest struct {
 	Version int
 	Top
+	// Agents are the clients that the team uses. It is nil if the manifest does not say.
+	Agents  []hook.Client
 	Extends []Source
 	Off     []Off
 	// Tolerate names the rules and keys of Settings that are written although the client skips them.
@@ -59,7 +62,7 @@ type Manifest struct {
 
 // IsEmpty reports whether the manifest asks for nothing.
 func (m Manifest) IsEmpty() bool {
-	return len(m.Uses)+len(m.Extends)+len(m.Off)+len(m.Settings.Members()) == 0
+	return len(m.Uses)+len(m.Agents)+len(m.Extends)+len(m.Off)+len(m.Settings.Members()) == 0
 }
 
 // Top holds the texts above the first table. Each is "" if it is not given.
@@ -149,6 +152,8 @@ func (r *reader) read(member *tree.Value) error {
 		return nil
 	case recipesKey, rulesKey:
 		return r.readUses(member)
+	case AgentsKey:
+		read = r.readAgents
 	case ExtendsKey:
 		read = r.readExtends
 	case OffKey:
@@ -169,7 +174,7 @@ func (r *reader) read(member *tree.Value) error {
 
 // topNames lists the keys that stand above the first table.
 func topNames() []string {
-	names := []string{versionKey, ExtendsKey, OffKey, TolerateKey}
+	names := []string{versionKey, AgentsKey, ExtendsKey, OffKey, TolerateKey}
 	for _, key := range new(Top).Keys() {
 		names = append(names, key.Name)
 	}

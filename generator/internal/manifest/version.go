@@ -31,7 +31,7 @@ func IsStarter(text string) bool {
 
 // Write returns the text of a new manifest.
 func Write(m Manifest) (string, error) {
-	e := Edit(Starter(m.Version, m.Top))
+	e := Edit(Starter(m.Version, m.Top)).SetAgents(m.Agents)
 	for _, source := range m.Extends {
 		e.AddTo(ExtendsKey, source.Value())
 	}

@@ -32,6 +32,8 @@ func ofRemoval(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
 	}
 
 	effects := ofLine(script, dir, disk)
-	effects.Commands = nil // no program runs
+	for _, command := range effects.Commands {
+		command.Spans = nil // the script is ours, and no text of the call's
+	}
 	return effects
 }

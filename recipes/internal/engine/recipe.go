@@ -137,6 +137,8 @@ const (
 	ShellTools = "Bash|Monitor|PowerShell"
 	FileTools  = "Write|Edit|NotebookEdit"
 	MCPTools   = "mcp__.*"
+	// OtherClientsEdits adds or deletes a file where no transcript tells of it. It matches no tool of Claude Code's.
+	OtherClientsEdits = hook.PatchTool + "|create"
 )
 
 // On declares a quick check that observes one event.

@@ -23,8 +23,9 @@ var ConfigGuard = &engine.Recipe{
 	Summary: "Asks before the agent edits its settings",
 	Job:     engine.Guards,
 	Story:   "The agent goes to take a guard out of `.claude/settings.json`, and you are asked first.",
-	Details: "It covers the settings files, the manifests, the locks, ~/.sentinela and the sentinela commands that " +
-		"write. If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another " +
+	Details: "It covers the settings files, Copilot's and Codex's too, the manifests, the locks, ~/.sentinela and " +
+		"the sentinela commands that write. " +
+		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another " +
 		"route, the running session keeps what it had, the event is logged and the user is notified. The file " +
 		"itself stays changed. What sentinela writes always takes effect.",
 	Default: &configGuard{},
@@ -40,11 +41,11 @@ func (*configGuard) Hooks(format engine.Format) []engine.Hook {
 }
 
 func (*configGuard) Mentions(format engine.Format) string {
-	ours := `sentinela[.](local[.])?(toml|lock)`
 	if format == engine.Format1 {
-		ours = `sentinela[.](local[.])?toml`
+		return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?toml`, `[.]sentinela`)
 	}
-	return engine.Mentions(writingTools, `[.]claude/settings`, ours, `[.]sentinela`)
+	return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
+		`([.]codex|copilot)/(settings|hooks|config)`, `[.]github/hooks/[^ ]*json`)
 }
 
 func (*configGuard) Canary() (hook.ToolCall, bool) {
@@ -88,6 +89,9 @@ func findConfig(project string, uses []effects.File) string {
 	inAnyProject := paths.Patterns{Root: project, Lines: []string{
 		"**/.claude/settings{,.local}.json",
 		"**/.claude/sentinela{,.local}.{toml,lock}",
+		"**/.github/copilot/settings{,.local}.json",
+		"**/.github/hooks/*.json",
+		"**/.codex/{hooks.json,config.toml}",
 	}}
 	places := configPlaces(project)
 	isPlace := func(path string) bool {
@@ -102,7 +106,7 @@ func findConfig(project string, uses []effects.File) string {
 
 // configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.
 func configPlaces(project string) (places []string) {
-	named := SettingsFiles(project)
+	named := append(SettingsFiles(project), otherClientsFiles(project)...)
 	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
 		path := lock.Path(scope, project)
 		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
@@ -116,6 +120,25 @@ func configPlaces(project string) (places []string) {
 		places = append(places, place, disk.PhysicalEntry(place), disk.Physical(place))
 	}
 	return slices.Compact(places)
+}
+
+// otherClientsFiles lists where Copilot and Codex keep hooks, the switches that turn them off, and their trust in them.
+func otherClientsFiles(project string) (named []string) {
+	add := func(folder string, names ...string) {
+		for _, name := range names {
+			named = append(named, filepath.Join(folder, name))
+		}
+	}
+
+	add(filepath.Join(project, ".github", "copilot"), "settings.json", "settings.local.json")
+	add(filepath.Join(project, ".codex"), "hooks.json", "config.toml")
+	add(hook.Copilot.Folder(), "settings.json", "config.json", "hooks")
+	add(hook.Codex.Folder(), "hooks.json", "config.toml")
+
+	hooks := filepath.Join(project, ".github", "hooks")
+	isScript := func(name string) bool { return filepath.Ext(name) != ".json" }
+	add(hooks, slices.DeleteFunc(paths.Names(hooks), isScript)...)
+	return named
 }
 
 // SettingsFiles lists the settings files that a session in the project reads.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/authorship"
 	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/effects/loss"
 	"sentinela/recipes/internal/engine"
@@ -33,7 +32,7 @@ type workGuard struct {
 }
 
 func (*workGuard) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + hook.PatchTool)}
+	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + engine.OtherClientsEdits)}
 }
 
 // Mentions leaves rm alone: without the state, that would refuse every clean-up.
@@ -46,7 +45,7 @@ func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	report, err := loss.Find(pass.Context, pass.Effects(), loss.Scope{
 		Project: pass.Project,
 		Dir:     pass.Cwd,
-		Agent:   authorship.New(pass.TranscriptPath, pass.Cwd),
+		Agent:   agentOf(pass),
 	})
 
 	switch {

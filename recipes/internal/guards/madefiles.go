@@ -1,0 +1,52 @@
+package guards
+
+import (
+	"slices"
+
+	"sentinela/recipes/internal/authorship"
+	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/effects/loss"
+	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/store"
+)
+
+// agentOf returns what is known of the agent's work. Where there is no transcript to read, that is the new files that
+// its calls have named, to which this call's are added.
+func agentOf(pass *engine.Pass) loss.Agent {
+	if pass.TranscriptPath != "" {
+		return authorship.New(pass.TranscriptPath, pass.Cwd)
+	}
+
+	noted := notedFiles{pass}
+	for _, path := range newFiles(pass) {
+		_ = noted.note(path).Set("yes") // at worst the user is asked
+	}
+	return noted
+}
+
+type notedFiles struct{ pass *engine.Pass }
+
+func (n notedFiles) note(path string) store.Note { return n.pass.Note("made " + path) }
+
+func (n notedFiles) Made(path string) bool { return n.note(path).Get() != "" && paths.IsFile(path) }
+
+func (notedFiles) Backups(string) []string { return nil }
+
+func newFiles(pass *engine.Pass) (files []string) {
+	if pass.Probe || pass.Tool.IsEdit() && pass.Tool.Name != "Write" {
+		return nil
+	}
+
+	uses := pass.Effects().Writes().Uses
+	if slices.ContainsFunc(uses, func(use effects.File) bool { return use.Link }) {
+		return nil // what it moves is someone's work under a new name
+	}
+	for _, use := range uses {
+		if shell.Known(use.Path) && !paths.Exists(use.Path) {
+			files = append(files, paths.Physical(use.Path))
+		}
+	}
+	return files
+}
