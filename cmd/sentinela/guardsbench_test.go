@@ -10,7 +10,8 @@ func BenchmarkFourGuards(b *testing.B) {
 	w := newWorld(b)
 	w.withRemote()
 	w.apply("[recipes.push-guard]\n[recipes.protect-files]\n[recipes.config-guard]\n[recipes.work-guard]")
-	w.sh(`for d in $(seq 500); do mkdir -p packages/$d; seq -f "$d %g" 100 | split -l1 - packages/$d/; done
+	w.sh(`git config gc.auto 0 # which would go on in the background
+		for d in $(seq 500); do mkdir -p packages/$d; seq -f "$d %g" 100 | split -l1 - packages/$d/; done
 		git add . && git commit -qm files && git gc -q && sleep 1 && git status --short; git branch topic`)
 	guard := w.commandLine("PreToolUse", "push-guard")
 

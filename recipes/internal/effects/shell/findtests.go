@@ -20,7 +20,8 @@ func undecided(*foundFile) Status { return Unsure }
 func (f *finder) test(name string) predicate {
 	const withoutValue = "-executable -readable -writable -nouser -nogroup"
 	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin " +
-		"-atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -perm -user -group -uid -gid -links -inum -lname -samefile"
+		"-atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -perm " +
+		"-user -group -uid -gid -links -inum -lname -samefile"
 
 	var decide fileTest = undecided
 	switch {
