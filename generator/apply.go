@@ -58,7 +58,7 @@ func (p *Plan) write() error {
 	}
 
 	for _, used := range p.undoes {
-		err = errors.Join(err, os.RemoveAll(used))
+		err = errors.Join(err, removeBackup(used))
 	}
 	return errors.Join(err, p.keepLock(), p.pruneBackups())
 }

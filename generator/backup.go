@@ -98,9 +98,19 @@ func (p *Plan) backUp() (dir string, err error) {
 func (t Target) pruneBackups() (err error) {
 	dirs := t.backups()
 	for _, dir := range dirs[min(len(dirs), keptBackups):] {
-		err = errors.Join(err, os.RemoveAll(dir))
+		err = errors.Join(err, removeBackup(dir))
 	}
 	return err
+}
+
+// removeBackup deletes the record first, so that a run which is killed leaves a folder that is passed over.
+func removeBackup(dir string) error {
+	_ = os.Remove(filepath.Join(dir, recordName))
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		_ = os.Remove(filepath.Join(dir, file.Name()))
+	}
+	return os.RemoveAll(dir) // reports whatever stayed
 }
 
 // readBackup returns the changes of one write, or none if its folder is incomplete.
