@@ -3,13 +3,11 @@ package generator
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
+	"sentinela/generator/internal/gitbash"
 	"sentinela/generator/internal/manifest"
 	"sentinela/recipes"
 	"sentinela/recipes/entry"
@@ -116,7 +114,7 @@ func (p *Plan) Missing() (problems []string) {
 
 // MissingShell says what does not work on a Windows machine without Git Bash, or returns "".
 func MissingShell(uses []recipes.Use) string {
-	if runtime.GOOS != "windows" || len(uses) == 0 || hasGitBash() {
+	if runtime.GOOS != "windows" || len(uses) == 0 || gitbash.Find() != "" {
 		return ""
 	}
 	if uses[0].Format <= manifest.Format1 {
@@ -125,16 +123,6 @@ func MissingShell(uses []recipes.Use) string {
 	}
 	return "Git Bash is missing, so the guards work, but a command of yours in a rule or recipe cannot start. " +
 		"Install Git for Windows"
-}
-
-// hasGitBash looks where the client does: at its own variable, and beside git.
-func hasGitBash() bool {
-	git, _ := exec.LookPath("git")
-	besideGit := filepath.Join(filepath.Dir(git), "..", "bin", "bash")
-	return slices.ContainsFunc([]string{os.Getenv("CLAUDE_CODE_GIT_BASH_PATH"), besideGit, "sh"}, func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err == nil
-	})
 }
 
 // nameLeftovers warns of handlers that start our companions in a form that this version does not know.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sentinela/generator"
+	"sentinela/generator/internal/gitbash"
 	"sentinela/recipes"
 )
 
@@ -150,13 +151,7 @@ func (e *exam) probe(entry generator.Entry, h recipes.Hook) error {
 	defer cancel()
 
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", entry.Command())
-	if runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, "sh", "-c", entry.Command())
-	}
-	if errors.Is(cmd.Err, exec.ErrNotFound) {
-		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", entry.Command())
-	}
+	cmd := inClientShell(ctx, entry.Command())
 	cmd.Dir = e.Project
 	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, skipVariable+"=", recipes.OffVariable+"=")
 	cmd.Stdin = strings.NewReader(payload)
@@ -168,4 +163,14 @@ func (e *exam) probe(entry generator.Entry, h recipes.Hook) error {
 		return errors.New(strings.TrimSuffix("it gave no answer: "+strings.TrimSpace(stderr.String()), ": "))
 	}
 	return check(string(out))
+}
+
+func inClientShell(ctx context.Context, line string) *exec.Cmd {
+	if runtime.GOOS != "windows" {
+		return exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	}
+	if bash := gitbash.Find(); bash != "" {
+		return exec.CommandContext(ctx, bash, "-c", line)
+	}
+	return exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", line)
 }
