@@ -25,21 +25,42 @@ var version = recipes.Version
 // Version returns this program's version.
 func Version() string { return version }
 
-func companionPath(name string) (string, error) {
+// binFolder is a place in which entries look for the companions.
+type binFolder string
+
+func binFolders() (folders []binFolder, err error) {
+	homes, err := recipes.Homes()
+	for _, home := range homes {
+		folders = append(folders, binFolder(filepath.Join(home, "bin")))
+	}
+	return folders, err
+}
+
+func (b binFolder) program(name string) string {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	return recipes.Home("bin", name)
+	return filepath.Join(string(b), name)
 }
 
 // leanHook is the program that is only the hook companion, and starts faster than this one.
 const leanHook = "sentinela-hook"
 
 // Companions reports the version of the installed companions, or "" if they are absent or do not start,
-// and whether that is older (-1) or newer (+1) than this program.
+// and whether that is older (-1) or newer (+1) than this program. Where there are two sets, it reports the older.
 func Companions() (installed string, age int) {
-	path, _ := companionPath("sentinela")
-	return versionOf(path)
+	folders, err := binFolders()
+	if err != nil {
+		return "", -1
+	}
+
+	for i, bin := range folders {
+		found, foundAge := versionOf(bin.program("sentinela"))
+		if i == 0 || semver.Compare("v"+found, "v"+installed) < 0 {
+			installed, age = found, foundAge
+		}
+	}
+	return installed, age
 }
 
 func versionOf(program string) (found string, age int) {
@@ -59,18 +80,32 @@ func versionOf(program string) (found string, age int) {
 	return found, semver.Compare("v"+found, "v"+strings.TrimPrefix(version, "v"))
 }
 
-// installCompanions copies this program to ~/.sentinela/bin and gives it every companion's name,
-// so that a recipe which a teammate adds works without another apply.
 func installCompanions() (notes []string, err error) {
-	binary, err := companionPath("sentinela")
+	folders, err := binFolders()
 	if err != nil {
 		return nil, err
 	}
+
+	for _, bin := range folders {
+		more, err := bin.install()
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, more...)
+	}
+	return slices.Compact(notes), nil
+}
+
+// install copies this program to the folder and gives it every companion's name,
+// so that a recipe which a teammate adds works without another apply.
+func (b binFolder) install() (notes []string, err error) {
+	binary := b.program("sentinela")
 	unlock, err := recipes.Lock(binary)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	b.removeMovedAside()
 
 	self, err := os.Executable()
 	if err != nil {
@@ -78,10 +113,10 @@ func installCompanions() (notes []string, err error) {
 	}
 
 	if !isCopy(self, binary) {
-		if installed, age := Companions(); age > 0 {
+		if installed, age := versionOf(binary); age > 0 {
 			note := fmt.Sprintf("the installed companions are newer (%s) than this sentinela (%s), and were kept; "+
 				"upgrade sentinela", installed, version)
-			return []string{note}, linkMissing(binary)
+			return []string{note}, b.linkMissing(binary)
 		}
 		if err := copyProgram(self, binary); err != nil {
 			return nil, err
@@ -89,11 +124,10 @@ func installCompanions() (notes []string, err error) {
 	}
 
 	for _, name := range companionNames() {
-		path, _ := companionPath(name)
 		if name == entry.Program {
-			err = installHook(self, binary, path)
+			err = b.installHook(self, binary)
 		} else {
-			err = link(binary, path)
+			err = link(binary, b.program(name))
 		}
 		if err != nil {
 			return nil, err
@@ -103,8 +137,9 @@ func installCompanions() (notes []string, err error) {
 }
 
 // installHook prefers the lean program, if one of this version came with this one.
-func installHook(self, binary, path string) error {
-	installed, _ := companionPath(leanHook)
+func (b binFolder) installHook(self, binary string) error {
+	path := b.program(entry.Program)
+	installed := b.program(leanHook)
 	source := filepath.Join(filepath.Dir(recipes.RealPath(self)), filepath.Base(installed))
 
 	if found, age := versionOf(source); found == "" || age != 0 {
@@ -119,9 +154,9 @@ func installHook(self, binary, path string) error {
 }
 
 // linkMissing restores the companions that a newer program has lost, and leaves its others as it made them.
-func linkMissing(binary string) (err error) {
+func (b binFolder) linkMissing(binary string) (err error) {
 	for _, name := range companionNames() {
-		if path, _ := companionPath(name); !exists(path) {
+		if path := b.program(name); !exists(path) {
 			err = errors.Join(err, link(binary, path))
 		}
 	}
@@ -157,8 +192,9 @@ func (s *State) Installed() bool {
 		return false
 	}
 
-	path, _ := companionPath(entry.Program)
-	return exists(path) || !slices.ContainsFunc(s.Entries, Entry.Shared)
+	folders, _ := binFolders()
+	lacksHook := func(bin binFolder) bool { return !exists(bin.program(entry.Program)) }
+	return !slices.ContainsFunc(folders, lacksHook) || !slices.ContainsFunc(s.Entries, Entry.Shared)
 }
 
 func copyProgram(from, to string) error {
@@ -208,15 +244,24 @@ func link(binary, path string) error {
 // replaceProgram commits r. Windows cannot replace a running program, but can rename it out of the way.
 func replaceProgram(r replacement) error {
 	err := r.commit()
-	if runtime.GOOS != "windows" {
+	if err == nil || runtime.GOOS != "windows" {
 		return err
 	}
-	leftovers, _ := filepath.Glob(r.path + ".old-*")
-	for _, old := range leftovers {
-		_ = os.Remove(old) // fails while it still runs
+
+	if os.Rename(r.path, fmt.Sprint(r.path, movedAside, time.Now().UnixNano())) != nil {
+		return err
 	}
-	if err != nil && os.Rename(r.path, fmt.Sprintf("%s.old-%d", r.path, time.Now().UnixNano())) == nil {
-		err = r.commit()
+	return r.commit()
+}
+
+// movedAside stands in the name of a program that was replaced while it ran.
+const movedAside = ".old-"
+
+func (b binFolder) removeMovedAside() {
+	files, _ := os.ReadDir(string(b))
+	for _, file := range files {
+		if strings.Contains(file.Name(), movedAside) {
+			_ = os.Remove(filepath.Join(string(b), file.Name())) // fails while it still runs
+		}
 	}
-	return err
 }

@@ -17,6 +17,9 @@ import (
 // Home returns a path under ~/.sentinela.
 func Home(elements ...string) (string, error) { return store.Home(elements...) }
 
+// Homes returns each folder that a shell may mean by ~/.sentinela. On Windows there may be two.
+func Homes() ([]string, error) { return store.Homes() }
+
 // CheckHome says why hooks could not keep their state under ~/.sentinela now, as on a read-only or full disk.
 func CheckHome() error { return store.CheckHome() }
 

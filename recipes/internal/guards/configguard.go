@@ -111,8 +111,8 @@ func configPlaces(project string) (places []string) {
 		path := lock.Path(scope, project)
 		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
 	}
-	if home, err := store.Home(); err == nil {
-		named = append(named, home)
+	if homes, err := store.Homes(); err == nil {
+		named = append(named, homes...)
 	}
 
 	var disk paths.Disk

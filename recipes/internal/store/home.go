@@ -9,9 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"sentinela/recipes/internal/paths"
 )
+
+const homeName = ".sentinela"
 
 // HomeError says that sentinela cannot write its state, as on a read-only or full disk.
 type HomeError struct {
@@ -46,7 +50,38 @@ func Home(elements ...string) (string, error) {
 	if err != nil {
 		return "", &HomeError{Cause: err}
 	}
-	return filepath.Join(home, ".sentinela", filepath.Join(elements...)), nil
+	return filepath.Join(home, homeName, filepath.Join(elements...)), nil
+}
+
+// Homes returns each folder that a shell may mean by ~/.sentinela. The first is [Home], and only it holds state.
+// There is a second on Windows if Git Bash's ~ is not USERPROFILE, which is PowerShell's.
+func Homes() ([]string, error) {
+	home, err := Home()
+	if err != nil {
+		return nil, err
+	}
+	if runtime.GOOS != "windows" {
+		return []string{home}, nil
+	}
+
+	other := gitBashHome()
+	if !filepath.IsAbs(other) || !paths.IsDir(other) || strings.EqualFold(other, filepath.Dir(home)) {
+		return []string{home}, nil
+	}
+	return []string{home, filepath.Join(other, homeName)}, nil
+}
+
+// gitBashHome returns HOME or, as Git for Windows does without one, the home folder of the user's account.
+func gitBashHome() string {
+	if home := os.Getenv("HOME"); home != "" {
+		return filepath.Clean(paths.Join(".", home))
+	}
+
+	home := filepath.Clean(os.Getenv("HOMEDRIVE") + os.Getenv("HOMEPATH"))
+	if paths.Inside(os.Getenv("SystemRoot"), home) { // as it is in some elevated shells
+		return ""
+	}
+	return home
 }
 
 // Key turns any text into a file name.
