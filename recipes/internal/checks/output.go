@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/proc"
 	"sentinela/recipes/internal/text"
@@ -50,7 +48,7 @@ func patterns() *outputPatterns {
 	return &compiled.outputPatterns
 }
 
-func outputLines(output string) []string { return text.Lines(ansi.Strip(output)) }
+func outputLines(output string) []string { return text.Lines(text.WithoutEscapes(output)) }
 
 // gist is a line of output without what varies.
 func gist(line string) string {

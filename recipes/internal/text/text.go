@@ -31,7 +31,7 @@ func Clip(text string, limit int) string {
 
 // Trim cuts a program's output to about limit bytes, keeping its start and its end, where the summary is.
 func Trim(output string, limit int) string {
-	output = strings.TrimSpace(strings.ToValidUTF8(withoutEscapes(output), ""))
+	output = strings.TrimSpace(strings.ToValidUTF8(WithoutEscapes(output), ""))
 	if len(output) <= limit {
 		return output
 	}
@@ -45,9 +45,9 @@ func Trim(output string, limit int) string {
 	return strings.ToValidUTF8(head+"\n[… trimmed …]\n"+tail, "")
 }
 
-// withoutEscapes drops a terminal's colours, movements and links. The library that does this costs every hook call a
+// WithoutEscapes drops a terminal's colours, movements and links. The library that does this costs every hook call a
 // twentieth of its time at start-up.
-func withoutEscapes(output string) string {
+func WithoutEscapes(output string) string {
 	if !strings.Contains(output, "\x1b") {
 		return output
 	}
