@@ -82,7 +82,12 @@ func Replay(uses []Use, query ReplayQuery) Replayed {
 }
 
 func replayedUse(check *engine.Check, tally *replay.Tally) ReplayedUse {
-	use := ReplayedUse{Recipe: check.Name, Watched: check.Watches(), Verdicts: map[string]int{}, Examples: []ReplayedCall{}}
+	use := ReplayedUse{
+		Recipe:   check.Name,
+		Watched:  check.Watches(),
+		Verdicts: map[string]int{},
+		Examples: []ReplayedCall{},
+	}
 	for verdict, count := range tally.Verdicts {
 		use.Verdicts[string(verdict)] = count
 		use.Count += count

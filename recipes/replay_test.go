@@ -94,7 +94,8 @@ func TestReplay(t *testing.T) {
 	scratch.Equal(t, "not replayed", fmt.Sprint(all.NotReplayed), "[log action-log]")
 	h.Has(fmt.Sprint(all.Recipes[1]), "true", "npm install a", "TOKEN=[REDACTED] npm -g install b", "!"+token)
 
-	scratch.Equal(t, "since", verdicts(h.replay(uses[1:2], time.Date(2026, 1, 15, 0, 0, 0, 0, time.UTC))), "pnpm map[deny:1]")
+	between := time.Date(2026, 1, 15, 0, 0, 0, 0, time.UTC)
+	scratch.Equal(t, "since", verdicts(h.replay(uses[1:2], between)), "pnpm map[deny:1]")
 	scratch.Equal(t, "the files", h.Sh(listing), before)
 }
 

@@ -33,12 +33,14 @@ func TestEveryGuardCanOnlyWatch(t *testing.T) {
 		w.has(w.sh("sentinela try --bash '"+line+"'"), "watch   "+guard, "if enforced")
 	}
 	for range 2 {
-		w.has(w.call("rules", w.payload("PreToolUse", bash("sudo git push origin main"))).reason, "Rule sudo", "!push-guard")
+		denial := w.call("rules", w.payload("PreToolUse", bash("sudo git push origin main")))
+		w.has(denial.reason, "Rule sudo", "!push-guard")
 	}
 
-	summary := gjson.Get(w.sh("sentinela log --summary -n 1 --json"), "summary.#.[recipe,count,verdicts,watched]|@ugly").Raw
-	equal(t, "summary", summary, `[["push-guard",3,{},{"deny":3}],["sudo",2,{"deny":2},{}],["commit-gate",1,{},{"deny":1}],`+
-		`["config-guard",1,{},{"ask":1}],["protect-files",1,{},{"deny":1}],["work-guard",1,{},{"ask":1}]]`)
+	summary := w.sh("sentinela log --summary -n 1 --json")
+	equal(t, "summary", gjson.Get(summary, "summary.#.[recipe,count,verdicts,watched]|@ugly").Raw,
+		`[["push-guard",3,{},{"deny":3}],["sudo",2,{"deny":2},{}],["commit-gate",1,{},{"deny":1}],`+
+			`["config-guard",1,{},{"ask":1}],["protect-files",1,{},{"deny":1}],["work-guard",1,{},{"ask":1}]]`)
 	w.has(w.sh("sentinela log --summary --recipe push-guard"), "watched: 3 deny", "!sudo")
 	w.has(w.sh("sentinela log --recipe work-guard"), "watch work-guard", "if enforced, ask: ")
 	w.has(w.try("sentinela log --summary --actions").err, "counts verdicts")
@@ -109,7 +111,8 @@ deny = "Update the changelog."
 	w.has(o.Model, "Rule debugger: Remove", "Rule input: Not that", "Rule changelog: Update", "!Only watched")
 	w.has(w.sh("ls"), "good.ts", "watched", "!bad.ts", "!worse.ts", "!forbidden")
 	w.has(w.sh("sentinela log --summary"), "watched: 1 deny", "2 deny")
-	w.has(w.sh("sentinela replay"), "5 tool calls", "debugger: 2 deny", "watched (watch): 1 deny", "input: 1 deny", "!Skipped")
+	w.has(w.sh("sentinela replay"), "5 tool calls", "debugger: 2 deny", "watched (watch): 1 deny",
+		"input: 1 deny", "!Skipped")
 }
 
 func TestClientHearsContextOnceUntilCompaction(t *testing.T) {

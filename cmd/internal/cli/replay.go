@@ -113,7 +113,8 @@ func (a *app) usesToReplay(names []string) (uses []recipes.Use, err error) {
 }
 
 func named(uses []recipes.Use, name string) []recipes.Use {
-	return slices.DeleteFunc(slices.Clone(uses), func(use recipes.Use) bool { return !anyNames([]string{name}, use.ID()) })
+	isOther := func(use recipes.Use) bool { return !anyNames([]string{name}, use.ID()) }
+	return slices.DeleteFunc(slices.Clone(uses), isOther)
 }
 
 func namesOf(uses []recipes.Use) (names []string) {
@@ -156,7 +157,7 @@ func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
 		a.out.printf("No transcript under %s has a call from this project in that time.\n",
 			filepath.Join(query.ConfigDir, "projects"))
 	case len(replayed.Recipes) == 0:
-		a.out.printf("No guard, and no rule on tool calls, is in the manifest. To try a guard: sentinela replay --recipe NAME\n")
+		a.out.printf("There is no guard or rule on tool calls to replay. To try a guard: sentinela replay --recipe NAME\n")
 	default:
 		for _, use := range replayed.Recipes {
 			a.showReplayed(use)
@@ -165,7 +166,8 @@ func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
 	}
 
 	if len(replayed.NotReplayed) > 0 {
-		a.out.printf("Not replayed, for want of more than a tool call: %s\n", strings.Join(replayed.NotReplayed, ", "))
+		a.out.printf("Not replayed, since a tool call does not show what they would do: %s\n",
+			strings.Join(replayed.NotReplayed, ", "))
 	}
 }
 

@@ -25,6 +25,10 @@ type summaryReport struct {
 	Summary []*summed `json:"summary"`
 }
 
+func newSummed(name string) *summed {
+	return &summed{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
+}
+
 func (s *summed) add(record recipes.Record) {
 	s.Count++
 	if record.Would != "" {
@@ -46,7 +50,7 @@ func (a *app) logSummary(query logQuery) error {
 	byName := map[string]*summed{}
 	err := a.eachRecord(query, func(record recipes.Record) {
 		if byName[record.Recipe] == nil {
-			byName[record.Recipe] = &summed{Recipe: record.Recipe, Verdicts: map[string]int{}, Watched: map[string]int{}}
+			byName[record.Recipe] = newSummed(record.Recipe)
 		}
 		byName[record.Recipe].add(record)
 	})
@@ -55,7 +59,9 @@ func (a *app) logSummary(query logQuery) error {
 	}
 
 	rows := slices.AppendSeq([]*summed{}, maps.Values(byName))
-	slices.SortFunc(rows, func(x, y *summed) int { return cmp.Or(y.Count-x.Count, strings.Compare(x.Recipe, y.Recipe)) })
+	slices.SortFunc(rows, func(x, y *summed) int {
+		return cmp.Or(y.Count-x.Count, strings.Compare(x.Recipe, y.Recipe))
+	})
 	if a.json {
 		return printJSON(a.out, summaryReport{rows})
 	}

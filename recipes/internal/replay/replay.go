@@ -36,7 +36,7 @@ type Report struct {
 	Tallies  map[*engine.Check]*Tally
 }
 
-// eventOf returns the event on which a check judges tool calls, or "" if a transcript cannot show what it would say.
+// eventOf returns the event on which a check judges tool calls, or "" if a transcript cannot show its verdict.
 func eventOf(check *engine.Check) string {
 	if rule, isRule := check.Runner.(*rules.Rule); isRule && rule.ComparesFiles() {
 		return "" // what a past commit held is not recorded

@@ -78,7 +78,8 @@ func (m *matcher) inputHolds() bool {
 func anyValue(value gjson.Result, field, source string) bool {
 	switch {
 	case value.IsArray():
-		return slices.ContainsFunc(value.Array(), func(element gjson.Result) bool { return anyValue(element, field, source) })
+		holds := func(element gjson.Result) bool { return anyValue(element, field, source) }
+		return slices.ContainsFunc(value.Array(), holds)
 	case field == "":
 		return value.Type != gjson.Null && expressionOf(source).match(value.String())
 	case !value.IsObject():
@@ -150,7 +151,9 @@ func (m *matcher) isOnBranch(branch string) bool {
 func (m *matcher) callIsOnBranch() bool {
 	call := m.effects()
 	if len(call.Commands) > 0 {
-		return slices.ContainsFunc(call.Commands, func(command *effects.Command) bool { return m.isOnBranch(command.Branch) })
+		return slices.ContainsFunc(call.Commands, func(command *effects.Command) bool {
+			return m.isOnBranch(command.Branch)
+		})
 	}
 	if uses := call.ReadsAndWrites().Uses; len(uses) > 0 {
 		return slices.ContainsFunc(uses, func(use effects.File) bool { return m.isOnBranch(use.Branch) })

@@ -17,7 +17,7 @@ func (r *Rule) isAboutFiles() bool { return len(r.Paths) > 0 || r.Tracked || r.r
 func (m *matcher) matchFiles(found match) (match, bool) {
 	call := m.effects()
 
-	file := ""
+	var file string
 	if m.readsEdits() {
 		file, found.detail = m.matchEdits(call)
 	} else {

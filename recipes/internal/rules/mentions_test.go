@@ -54,7 +54,7 @@ func TestWithoutSentinelaARuleRefusesWhatMentionsIt(t *testing.T) {
 		{"commands = ['make deploy'] ;; branches = ['main']", lines("make deploy"), lines("make")},
 		{
 			`paths = ['*.ts'] ;; content = '(?i)\bdebugger\b|say\("a"'`,
-			[]*engine.Call{w.write("a.ts", "Debugger"), w.edit("a.ts", "x", `say("a")`), w.bash("cat <<E >a.ts\ndebugger\nE")},
+			append(lines("cat <<E >a.ts\ndebugger\nE"), w.write("a.ts", "Debugger"), w.edit("a.ts", "x", `say("a")`)),
 			append(lines("grep debugger a.ts"), w.write("a.md", "debugger"), w.edit("a.ts", "debugger", ""), edits[0]),
 		},
 		{

@@ -25,7 +25,8 @@ func (r *Rule) rewrite(pass *engine.Pass, m match) (hook.Reply, error) {
 
 	line, replaced := r.replaceAll(pass.Tool.Command, r.spans(pass.Tool, commands))
 	if !replaced {
-		return engine.Deny("Rule %s: use `%s` in place of `%s`. It could not be replaced where it stands in this command.",
+		return engine.Deny("Rule %s: use `%s` in place of `%s`. "+
+			"It could not be replaced where it stands in this command.",
 			pass.Check.Name, r.Rewrite, strings.Join(r.Commands, "` or `")), nil
 	}
 	if line == pass.Tool.Command {

@@ -97,11 +97,13 @@ func (r *Rule) validateAction(a action, event hook.Event) error {
 	case a == allow && len(r.Commands) > 0 && len(r.Paths) > 0:
 		return errors.New("allow takes commands or paths, not both")
 	case a == allow && (r.readsEdits() || r.Tracked || r.ComparesFiles()):
-		return errors.New("allow must be sure of the whole call, so it takes no content, credentials, tracked or changed")
+		return errors.New("allow must be sure of the whole call, " +
+			"so it takes no content, credentials, tracked or changed")
 	case !conditional && (a == allow || a == deny && (event.Name == "PreToolUse" || event.Name == "UserPromptSubmit")):
 		return fmt.Errorf("it would %s everything; add commands, paths, prompt or a matcher", a)
 	case event.SendsBack() && (a == deny || a == context) && r.retries() == 0:
-		return fmt.Errorf("%s on %s has no bound, so the agent would loop and never stop; add retries = 1", a, event.Name)
+		return fmt.Errorf("%s on %s has no bound, so the agent would loop and never stop; add retries = 1",
+			a, event.Name)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
+	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/rules/pattern"
 )
@@ -38,7 +39,8 @@ func validateExpression(key, source string, format engine.Format) error {
 		return engine.Faultf(key, "%s: %w", key, err)
 	}
 	if format > engine.Format1 && strings.Contains(source, "\b") {
-		return engine.Faultf(key, `%s holds a backspace, which is what \b means in double quotes; use single quotes`, key)
+		return engine.Faultf(key, `%s holds a backspace, which is what \b means in double quotes; use single quotes`,
+			key)
 	}
 	return nil
 }
@@ -48,8 +50,8 @@ func (r *Rule) validateEvent(event hook.Event) error {
 	const onTools = "PreToolUse or PostToolUse"
 	const onChanges = `Stop, or PreToolUse with commands = ["git commit"]`
 
-	hasFile := event.OnTools() || slices.Contains([]string{"FileChanged", "ConfigChange", "InstructionsLoaded"}, event.Name)
-	hasEdit := slices.Contains([]string{"PreToolUse", "PermissionRequest", "PostToolUse"}, event.Name)
+	hasFile := event.OnTools() || shell.HasWord("FileChanged ConfigChange InstructionsLoaded", event.Name)
+	hasEdit := shell.HasWord("PreToolUse PermissionRequest PostToolUse", event.Name)
 	hasChanges := event.Name == "Stop" || event.Name == "PreToolUse" && len(r.Commands) > 0
 
 	for _, c := range []struct {

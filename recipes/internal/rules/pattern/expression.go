@@ -21,7 +21,8 @@ func (p Pattern) Expression() string {
 
 	var orders []string
 	for i := range len(plain) + 1 {
-		orders = append(orders, strings.Join(slices.Insert(slices.Clone(plain), i, p.optionExpression()...), sameCommand))
+		order := slices.Insert(slices.Clone(plain), i, p.optionExpression()...)
+		orders = append(orders, strings.Join(order, sameCommand))
 	}
 	orders = slices.Compact(orders)
 

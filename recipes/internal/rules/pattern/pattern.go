@@ -44,7 +44,7 @@ func Parse(text string) (Pattern, error) {
 	words, ok := Words(text)
 	switch {
 	case !ok:
-		return Pattern{}, errors.New(`must be plain words, such as "npm install", without pipes, variables or redirections`)
+		return Pattern{}, errors.New(`must be plain words, such as "npm i", without pipes, variables or redirections`)
 	case len(words) > maxWords:
 		return Pattern{}, fmt.Errorf("has more than %d words", maxWords)
 	case strings.HasSuffix(text, ":*") && (len(words) <= 2 || isOption(words[len(words)-1])): // npm run db:* is sound

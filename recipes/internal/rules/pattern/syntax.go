@@ -27,8 +27,8 @@ const (
 // Long options that mean the same in nearly every program.
 const (
 	longSwitches = "all debug dry-run force frozen global help json locked offline quiet recursive silent verbose yes"
-	longValued   = "body context cwd git-dir kubeconfig message namespace prefix profile project region selector title " +
-		"work-tree"
+	longValued   = "body context cwd git-dir kubeconfig message namespace prefix profile project region selector " +
+		"title work-tree"
 )
 
 const longOnlyPrograms = "find go java javac openssl ffmpeg xcodebuild terraform tofu terragrunt packer vault nomad " +
