@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -252,5 +253,9 @@ func (d *Draft) purposeOf(change generator.Change) string {
 		}
 		return "What Claude Code reads"
 	}
-	return "Keeps the local files out of git"
+
+	if filepath.Base(change.Path) == "exclude" {
+		return "Keeps the local files out of git"
+	}
+	return "The same hooks, for another agent"
 }

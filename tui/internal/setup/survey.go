@@ -86,11 +86,11 @@ func (s *Survey) readHook(state *generator.State, handler settings.Handler) fore
 
 // commandOf returns a handler's command line or, for one of another type, its JSON.
 func commandOf(handler settings.Handler) string {
-	command := handler.Command()
+	words := []string{handler.Command()}
 	for _, arg := range handler.Member("args").Elements() {
-		command += " " + arg.Str
+		words = append(words, arg.Str)
 	}
-	return cmp.Or(command, spelt(handler.Node))
+	return cmp.Or(strings.Join(words, " "), spelt(handler.Node))
 }
 
 // places is a stretch of a file, from one line and column up to another.
