@@ -201,7 +201,7 @@ func (f *form) choices(q *setup.Question, width int) (lines []string) {
 	for _, c := range q.Choices {
 		text := "○ " + c.Value
 		if c.Value == q.Answer {
-			text = green().Bold(true).Render("● " + c.Value)
+			text = green().Render("● ") + bold().Render(c.Value)
 		}
 
 		switch last := len(lines) - 1; {
@@ -232,7 +232,7 @@ func (f *form) pane(area size) []string {
 }
 
 func verdictLines(verdict setup.Verdict, width int) []string {
-	style := yellow()
+	style := accent()
 	switch {
 	case verdict.Word == "":
 		return prose(faint(), verdict.Text, width)
@@ -241,7 +241,7 @@ func verdictLines(verdict setup.Verdict, width int) []string {
 	case verdict.Tone == setup.Good:
 		style = green()
 	}
-	return hang(style.Bold(true).Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))
+	return hang(style.Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))
 }
 
 func (f *form) keys() []hint {

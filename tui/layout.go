@@ -13,7 +13,7 @@ import (
 type size struct{ width, height int }
 
 // isWide reports whether there is room for a pane at the side.
-func (s size) isWide() bool { return s.width >= 110 }
+func (s size) isWide() bool { return s.width >= 118 }
 
 // fit cuts or pads a line to a width.
 func fit(line string, width int) string {
@@ -120,10 +120,10 @@ func rule(width int) string { return faint().Render(strings.Repeat("─", max(wi
 
 // split divides an area between the main part and a pane, which goes below it where there is no room at its side.
 func split(area size, paneHeight int) (main, side size) {
-	const gap, maxMain = 2, 96
+	const gap, minMain, maxMain = 2, 78, 96
 
 	if area.isWide() {
-		width := min(area.width*11/20, maxMain)
+		width := min(max(area.width*11/20, minMain), maxMain)
 		return size{width, area.height}, size{area.width - width - gap, area.height}
 	}
 

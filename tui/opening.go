@@ -167,5 +167,5 @@ func severityStyle(f doctor.Finding) lipgloss.Style {
 	if f.Severity == doctor.Error {
 		return red()
 	}
-	return yellow()
+	return accent()
 }

@@ -106,7 +106,7 @@ func sectionLines(sections []setup.Section, width int) (lines []string) {
 }
 
 func changeLines(line setup.Line, nameWidth, width int) (lines []string) {
-	label := markStyle(line.Mark).Bold(true).Render(string(line.Mark)) + " "
+	label := markStyle(line.Mark).Render(string(line.Mark)) + " "
 	switch name := plain(line.Name); {
 	case ansi.StringWidth(name) > nameWidth: // a name is never cut: it gets lines of its own
 		lines = hang(label, breakLines(name, width-2))

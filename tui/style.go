@@ -12,14 +12,14 @@ import (
 )
 
 // Only the terminal's own palette and default foreground are used. They suit its background, light or dark, so the
-// terminal need not be asked which it has. Nothing is told by colour alone.
+// terminal need not be asked which it has. Yellow is left out, since it is lost on white.
+// Nothing is told by colour alone.
 
 func normal() lipgloss.Style { return lipgloss.NewStyle() }
 func bold() lipgloss.Style   { return normal().Bold(true) }
 func faint() lipgloss.Style  { return normal().Faint(true) }
 func red() lipgloss.Style    { return normal().Foreground(lipgloss.Color("1")) }
 func green() lipgloss.Style  { return normal().Foreground(lipgloss.Color("2")) }
-func yellow() lipgloss.Style { return normal().Foreground(lipgloss.Color("3")) }
 func accent() lipgloss.Style { return normal().Foreground(lipgloss.Color("5")) }
 func cyan() lipgloss.Style   { return normal().Foreground(lipgloss.Color("6")) }
 
@@ -30,7 +30,7 @@ func markStyle(mark setup.Mark) lipgloss.Style {
 	case setup.Removed:
 		return red()
 	}
-	return yellow()
+	return accent()
 }
 
 func diffStyle(line string) lipgloss.Style {

@@ -89,7 +89,7 @@ func TestEveryScreenFitsAndKeepsTextPlain(t *testing.T) {
 		{"d", "+++ b/.claude"},
 	}
 
-	for _, terminal := range []size{{40, 12}, {80, 24}, {110, 24}, {200, 50}} {
+	for _, terminal := range []size{{40, 12}, {80, 24}, {120, 24}, {200, 50}} {
 		w := start(t, hostileSettings)
 		w.Update(tea.WindowSizeMsg{Width: terminal.width, Height: terminal.height})
 

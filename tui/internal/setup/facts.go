@@ -32,7 +32,7 @@ func (s *Survey) Facts() []Fact {
 		{"Secret files", joined(s.SecretFiles), "none found"},
 		{"Your hooks", hooks, "none"},
 		{"Permissions", permissions, "no rules"},
-		{"sentinela", ours, "not set up yet"},
+		{"sentinela", ours, "nothing is on yet"},
 	}
 }
 
