@@ -80,7 +80,8 @@ func (c Command) Line() string {
 // script returns the hook's argument, and the lines for sh that start it with that as $2.
 func (c Command) script() (argument, sh string) {
 	words := []string{string(c.Scope)}
-	sh = templates.Fill("entry-guard", "otherwise", templates.Fill("entry-refuse", "lock", lockInShell(c.Scope)))
+	refuse := templates.Fill("entry-refuse", "lock", lockInShell(c.Scope), "why", "sentinela is not installed")
+	sh = templates.Fill("entry-guard", "otherwise", refuse)
 	switch {
 	case !c.Guard:
 		words = append(words, observeWord)

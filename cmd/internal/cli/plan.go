@@ -88,18 +88,22 @@ func (a *app) show(plan *generator.Plan, dry bool) error {
 	return nil
 }
 
-func (a *app) summarise(plan *generator.Plan) {
-	a.err.warn(plan.Missing()...)
-	for _, change := range plan.Changes {
+func (a *app) nameWritten(plan *generator.Plan, changes []generator.Change) {
+	for _, change := range changes {
 		verb := "Wrote"
 		if change.After == nil {
 			verb = "Deleted"
 		}
 		a.err.printf("%s %s\n", verb, plan.Name(change.Path))
 	}
-	if len(plan.Changes) == 0 {
+	if len(changes) == 0 {
 		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
 	}
+}
+
+func (a *app) summarise(plan *generator.Plan) {
+	a.err.warn(plan.Missing()...)
+	a.nameWritten(plan, plan.Changes)
 	if !plan.HasContent() {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +35,7 @@ func ServeHook(catalogue engine.Catalogue, version string, args []string, stdin 
 	s := server{
 		catalogue: catalogue,
 		self:      engine.Result{Check: self, Hook: engine.Hook{Guard: command.Guard}},
+		scope:     command.Scope,
 		load:      loader.load,
 		stdout:    stdout,
 	}
@@ -67,7 +69,7 @@ func (l loader) load(call *engine.Call) setup {
 		return l.withoutLock(call, f, err)
 	}
 
-	if earlier := l.trusted(f.lastGood); !f.memory.IsApproved(f.text) {
+	if earlier := l.trusted(f.lastGood); !f.memory.IsApproved(f.text) && !l.command.Scope.IsManaged() {
 		if losses := guards.Losses(call, earlier.checks, current.checks); len(losses) > 0 {
 			earlier.held = hold(call, f, losses)
 			return earlier
@@ -80,6 +82,10 @@ func (l loader) load(call *engine.Call) setup {
 }
 
 func (l loader) find(project string) found {
+	if l.command.Scope.IsExported() {
+		return read(lock.ExportedPath(os.Args[0]))
+	}
+
 	own := read(lock.Path(l.command.Scope, project))
 	if !errors.Is(own.readErr, fs.ErrNotExist) || own.lastGood != "" || l.command.Scope == lock.User {
 		return own
@@ -140,6 +146,9 @@ func (l loader) withoutLock(call *engine.Call, f found, cause error) setup {
 	case errors.Is(cause, lock.ErrNewer):
 		problem = "is from a newer sentinela"
 		fix = "Upgrade sentinela, then run: sentinela apply"
+	}
+	if l.command.Scope.IsExported() {
+		fix = "Ask whoever gave it to you to run sentinela export again"
 	}
 
 	s := l.trusted(f.lastGood)

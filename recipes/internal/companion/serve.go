@@ -49,8 +49,9 @@ type setup struct {
 type server struct {
 	catalogue engine.Catalogue
 	// self stands for all of the entry's checks, in a failure that belongs to none of them.
-	self engine.Result
-	load func(*engine.Call) setup
+	self  engine.Result
+	scope lock.Scope // "" in format 1
+	load  func(*engine.Call) setup
 
 	stdout   io.Writer
 	answered sync.Once
@@ -99,7 +100,7 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	call := newCall(payload)
 	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
 	setup := s.load(call)
-	if skipped := engine.SkipNames(os.Getenv(engine.SkipVariable)); skipped != nil {
+	if skipped := engine.SkipNames(os.Getenv(engine.SkipVariable)); skipped != nil && !s.scope.IsManaged() {
 		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
 			return s.catalogue.Skips(skipped, check)
 		})
@@ -113,6 +114,9 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 			mayBeProjects := check.Scope == string(lock.Project) || check.Format == engine.Format1 // which names no scope
 			return mayBeProjects && s.catalogue.Skips(off, check)
 		})
+	}
+	if s.scope != "" {
+		setup.checks = withoutExported(call, s.scope, setup.checks)
 	}
 
 	report := engine.Run(call, setup.checks, quickDone)

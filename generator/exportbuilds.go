@@ -1,0 +1,126 @@
+package generator
+
+import (
+	"bytes"
+	"debug/buildinfo"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"sentinela/recipes"
+	"sentinela/recipes/entry"
+)
+
+// build is an executable that can be the hook.
+type build struct {
+	path    string
+	content []byte
+	lean    bool
+}
+
+// addBuilds adds the builds under Binaries and, if that has none for this system, the one that is running.
+func (e *exporter) addBuilds(folder string) error {
+	builds := map[entry.System]build{}
+	if e.Binaries != "" {
+		if err := findBuilds(e.Binaries, builds); err != nil {
+			return err
+		}
+	}
+
+	if own := (entry.System{OS: runtime.GOOS, Arch: runtime.GOARCH}); builds[own].content == nil {
+		found, err := ownBuild()
+		if err != nil {
+			return err
+		}
+		builds[own] = found
+	}
+
+	var missing []string
+	for _, system := range entry.Systems() {
+		if b, found := builds[system]; found {
+			e.files = append(e.files, exportFile{name: folder + "/" + system.Program(), content: b.content, isProgram: true})
+		} else {
+			missing = append(missing, system.String())
+		}
+	}
+	if missing != nil {
+		e.warn("there is no build for %s, so the hooks are off there; add them with --binaries", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+func ownBuild() (build, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return build{}, err
+	}
+
+	lean := filepath.Join(filepath.Dir(recipes.RealPath(path)), leanHook)
+	if runtime.GOOS == "windows" {
+		lean += ".exe"
+	}
+	if found, age := versionOf(lean); found != "" && age == 0 {
+		path = lean
+	}
+
+	content, err := os.ReadFile(path)
+	return build{path: path, content: content}, err
+}
+
+// findBuilds asks each executable what it was built for, so the folders may have any names.
+func findBuilds(dir string, builds map[entry.System]build) error {
+	err := filepath.WalkDir(recipes.RealPath(dir), func(path string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() || !strings.HasPrefix(file.Name(), "sentinela") {
+			return err
+		}
+		system, lean, isBuild := identifyBuild(path)
+		earlier, found := builds[system]
+		if !isBuild || earlier.lean && !lean {
+			return nil
+		}
+
+		content, err := os.ReadFile(path)
+		switch {
+		case err != nil:
+			return err
+		case !bytes.Contains(content, []byte("sentinela/recipes/lock.")): // a Go program names its functions
+			return fmt.Errorf("%s is older than 0.2.0 and cannot read a lock; use the builds of %s", path, version)
+		case found && earlier.lean == lean && !bytes.Equal(earlier.content, content):
+			return fmt.Errorf("%s and %s are different builds for %s; keep one", earlier.path, path, system)
+		}
+		builds[system] = build{path, content, lean}
+		return nil
+	})
+
+	if err == nil && len(builds) == 0 {
+		err = fmt.Errorf("%s holds no build of sentinela; unpack the release's archives there", dir)
+	}
+	if err != nil {
+		return fmt.Errorf("--binaries: %w\nNothing was written", err)
+	}
+	return nil
+}
+
+func identifyBuild(path string) (system entry.System, lean, isBuild bool) {
+	info, err := buildinfo.ReadFile(path)
+	if err != nil {
+		return system, false, false
+	}
+
+	for _, setting := range info.Settings {
+		switch setting.Key {
+		case "GOOS":
+			system.OS = setting.Value
+		case "GOARCH":
+			system.Arch = setting.Value
+		}
+	}
+
+	lean = info.Path == "sentinela/cmd/"+leanHook
+	isOurs := lean || info.Path == "sentinela/cmd/sentinela"
+	return system, lean, isOurs && slices.Contains(entry.Systems(), system)
+}
