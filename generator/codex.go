@@ -43,7 +43,8 @@ func (t Target) codexEntries(m manifest.Manifest) (entries []wanted) {
 			continue
 		}
 
-		h := recipes.Hook{Event: shared.Event, Guard: shared.Event == "PreToolUse", Timeout: (shared.Timeout/hour + 1) * hour}
+		h := recipes.Hook{Event: shared.Event, Guard: shared.Event == "PreToolUse"}
+		h.Timeout = (shared.Timeout/hour + 1) * hour
 		if h.Event == "SessionEnd" {
 			h.Timeout = 0 // an hour is no time to wait for a client to exit
 		}
@@ -119,7 +120,8 @@ func (t Target) checkCodex(text string, entries []wanted) error {
 
 	for _, member := range root.Members() {
 		if member.Key != "hooks" && member.Key != "description" {
-			return refuse(member.Start, fmt.Sprintf("Codex ignores this whole file because of the key %q; delete it", member.Key))
+			problem := fmt.Sprintf("Codex ignores this whole file because of the key %q; delete it", member.Key)
+			return refuse(member.Start, problem)
 		}
 	}
 

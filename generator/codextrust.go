@@ -87,7 +87,8 @@ func (t Target) Untrusted() string {
 	var trusted, events []string
 	for _, state := range config.Root.At("hooks", "state").Members() {
 		file, place, _ := strings.Cut(state.Key, codexHooksName+":")
-		if recipes.RealPath(file+codexHooksName) == recipes.RealPath(t.CodexHooks()) && state.At("trusted_hash") != nil {
+		isOurFile := recipes.RealPath(file+codexHooksName) == recipes.RealPath(t.CodexHooks())
+		if isOurFile && state.At("trusted_hash") != nil {
 			trusted = append(trusted, strings.ReplaceAll(place, "_", ""))
 		}
 	}

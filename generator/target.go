@@ -119,4 +119,9 @@ func (t Target) Name(path string) string {
 }
 
 // files lists the files that belong together, in the order in which they are written.
-func (t Target) files() []string { return []string{t.Manifest, t.Lock, t.CodexHooks(), t.Settings} }
+func (t Target) files() []string {
+	if t.Scope == Local {
+		return []string{t.Manifest, t.Lock, t.Settings}
+	}
+	return []string{t.Manifest, t.Lock, t.CodexHooks(), t.Settings}
+}

@@ -42,10 +42,11 @@ func (c Client) Folder() string {
 
 // Source returns the client's own event from which a hook learns of ours, or "" if none has been seen to work.
 func (c Client) Source(event string) string {
+	inAll := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"}
+	inCopilot := []string{"PostToolUseFailure", "SubagentStop", "Notification"}
+
 	switch {
-	case c == Claude,
-		slices.Contains([]string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"}, event),
-		c == Copilot && slices.Contains([]string{"PostToolUseFailure", "SubagentStop", "Notification"}, event):
+	case c == Claude, slices.Contains(inAll, event), c == Copilot && slices.Contains(inCopilot, event):
 		return event
 	case event == "PostToolBatch":
 		return "PostToolUse"
@@ -121,7 +122,8 @@ func (r Reply) plain(eventName string) Reply {
 	case event.SendsBack() && r.Context != "":
 		return Reply{Decision: Deny, Reason: joinLines(r.Reason, r.Context), Message: r.Message}
 	case eventName == "PreToolUse" && r.Halt:
-		return Reply{Decision: Deny, Reason: joinLines(r.Reason, r.HaltReason, "End your turn now."), Message: r.Message}
+		reason := joinLines(r.Reason, r.HaltReason, "End your turn now.")
+		return Reply{Decision: Deny, Reason: reason, Message: r.Message}
 	case eventName == "PostToolUse" && r.Decision == Deny: // of the batch; a block would replace the tool's result
 		r.Context = joinLines(r.Reason, r.Context)
 		r.Decision = ""

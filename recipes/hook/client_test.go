@@ -30,15 +30,17 @@ func captured(t *testing.T, name string, fields ...string) Payload {
 }
 
 func describeCall(call ToolCall) string {
-	text := fmt.Sprint(call.Name, " ", call.Command, call.Path)
+	words := []string{call.Name, call.Command + call.Path}
 	if call.Removes {
-		text += " -> " + call.MovesTo
+		words = append(words, "->", call.MovesTo)
 	}
 	for _, key := range []string{"content", "old_string", "new_string"} {
 		if value := gjson.Get(call.Input, key).Str; value != "" {
-			text += fmt.Sprintf(" %q", value)
+			words = append(words, fmt.Sprintf("%q", value))
 		}
 	}
+
+	text := strings.Join(words, " ")
 	return strings.TrimSpace(strings.ReplaceAll(filepath.ToSlash(text), "/home/dev/project/", "./"))
 }
 
@@ -54,8 +56,8 @@ func describeParts(p Payload) string {
 		if code, known := part.ExitCode(); known {
 			line += fmt.Sprint(" =", code)
 		}
-		for _, call := range part.Batch {
-			line += call.Name
+		if len(part.Batch) > 0 {
+			line += part.Batch[0].Name
 		}
 
 		// A script reads Raw, so that must say the same.

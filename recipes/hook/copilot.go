@@ -31,7 +31,8 @@ func (p Payload) fromCopilot() Payload {
 			return p.with("source", p.Source)
 		}
 	case "UserPromptSubmit":
-		if p.Agent != "" || strings.HasPrefix(p.Prompt, stopMark) || strings.HasPrefix(p.Prompt, "<system_notification>") {
+		isNotification := strings.HasPrefix(p.Prompt, "<system_notification>")
+		if p.Agent != "" || isNotification || strings.HasPrefix(p.Prompt, stopMark) {
 			return p.ignored()
 		}
 	case "Stop":

@@ -59,7 +59,9 @@ type server struct {
 
 func (s *server) serve(stdin io.Reader) {
 	var read atomic.Pointer[hook.Payload]
-	watchdog := s.giveUpAfter(engine.QuickDeadline, func() hook.Payload { return *cmp.Or(read.Load(), &hook.Payload{}) })
+	watchdog := s.giveUpAfter(engine.QuickDeadline, func() hook.Payload {
+		return *cmp.Or(read.Load(), &hook.Payload{})
+	})
 	defer watchdog.Stop()
 
 	payload, err := hook.Read(stdin)
