@@ -79,17 +79,11 @@ func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 	}
 
 	job := o.baselineJob(pass)
-	waitFor(pass.Context, 3*time.Second, func() bool { return job.stage().Get() != starting })
+	proc.WaitFor(pass.Context, 3*time.Second, func() bool { return job.stage().Get() != starting })
 	if unlock, err := job.lock(); err == nil {
 		unlock()
 	}
 	return readKnown(job.result())
-}
-
-func waitFor(ctx context.Context, atMost time.Duration, done func() bool) {
-	for bound := within(ctx, atMost); !done() && !bound.over(); {
-		time.Sleep(20 * time.Millisecond)
-	}
 }
 
 // ServeBaseline does the job that a companion's arguments name, and reports whether they name one.

@@ -11,6 +11,7 @@ import (
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/store"
+	"sentinela/recipes/internal/turn"
 )
 
 // Monitor is left out: it only starts its command.
@@ -39,7 +40,7 @@ func afterBatch(format engine.Format, timeout int) []engine.Hook {
 func editedFiles(pass *engine.Pass) []string {
 	return slices.Clone(engine.Shared(pass.Call, "edited files", func() []string {
 		if pass.Event == "UserPromptSubmit" {
-			watchShell(pass)
+			turn.WatchShell(pass)
 			return nil
 		}
 
@@ -54,9 +55,9 @@ func editedFiles(pass *engine.Pass) []string {
 			}
 		}
 
-		edited = existing(append(edited, editedByShell(pass, lines)...))
+		edited = existing(append(edited, turn.EditedByShell(pass, lines)...))
 		edited = slices.DeleteFunc(edited, func(path string) bool { return rootOf(pass, path) == "" })
-		claim(pass, edited)
+		turn.Claim(pass, edited)
 		return edited
 	}))
 }

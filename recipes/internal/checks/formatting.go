@@ -19,6 +19,7 @@ import (
 	"sentinela/recipes/internal/store"
 	"sentinela/recipes/internal/text"
 	"sentinela/recipes/internal/toolchain"
+	"sentinela/recipes/internal/turn"
 )
 
 const formatTimeout = time.Minute
@@ -185,7 +186,7 @@ func (f formatter) format(pass *engine.Pass, bound limit, root string, files []s
 			break
 		}
 
-		claim(pass, some)
+		turn.Claim(pass, some)
 		if more == (hook.Reply{}) || !pass.Probe {
 			markFormatted(pass, some)
 		}

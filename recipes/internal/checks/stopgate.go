@@ -14,6 +14,7 @@ import (
 	"sentinela/recipes/internal/store"
 	"sentinela/recipes/internal/text"
 	"sentinela/recipes/internal/toolchain"
+	"sentinela/recipes/internal/turn"
 )
 
 // StopGate declares the recipe.
@@ -111,17 +112,18 @@ func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		if !pass.FromUser() {
 			return hook.Reply{}, nil
 		}
-		return hook.Reply{}, errors.Join(pass.ResetRetries(), BeginTurn(pass), expectGate(pass), o.startBaseline(pass))
+		err := errors.Join(pass.ResetRetries(), turn.Begin(pass), turn.ExpectGate(pass), o.startBaseline(pass))
+		return hook.Reply{}, err
 	case "Stop":
-		decided := announceGate(pass)
+		decided := turn.AnnounceGate(pass)
 		defer func() { decided(reply.Decision == hook.Deny) }()
 	}
 	return o.check(pass)
 }
 
 func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
-	t := loadTurn(pass)
-	if over, err := t.isOver(pass); !over {
+	t := turn.Load(pass)
+	if over, err := t.IsOver(pass); !over {
 		return hook.Reply{}, err
 	}
 	if err := AwaitFormatters(pass); err != nil {
@@ -171,14 +173,14 @@ func checkedNote(pass *engine.Pass) store.Note {
 }
 
 // changed returns the agent's changes that concern the gate, and whether they call for a run.
-func (o *stopGate) changed(pass *engine.Pass, t turn, now changes.Snapshot) (changed changes.Changes, due bool) {
+func (o *stopGate) changed(pass *engine.Pass, t turn.Turn, now changes.Snapshot) (changed changes.Changes, due bool) {
 	if checked := changes.Load(checkedNote(pass)); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
 		return changes.Changes{}, false
 	}
 
-	changed = t.ownChanges(pass, now)
+	changed = t.OwnChanges(pass, now)
 	if len(o.Paths) == 0 {
-		return changed, len(changed.All()) > 0 || t.start.Top == "" // its start was missed, so it may have committed
+		return changed, len(changed.All()) > 0 || t.StartWasMissed() // it may have committed since
 	}
 
 	concerned := paths.Patterns{Root: paths.Physical(pass.Root()), Lines: o.Paths}

@@ -8,6 +8,7 @@ import (
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/scratch"
+	"sentinela/recipes/internal/turn"
 )
 
 const (
@@ -148,10 +149,10 @@ func TestGatesOfTwoScopesKeepTheirOwnState(t *testing.T) {
 	project.silent("the local gate", local.stop())
 	project.denied(project.stop(), "a.txt:1")
 
-	scratch.Equal(t, "heard in another scope", SentBackElsewhere(local.pass()), true)
+	scratch.Equal(t, "heard in another scope", turn.SentBackElsewhere(local.pass()), true)
 	project.edit("a.txt", "fine")
 	project.stop()
-	scratch.Equal(t, "after the repair", SentBackElsewhere(local.pass()), false)
+	scratch.Equal(t, "after the repair", turn.SentBackElsewhere(local.pass()), false)
 }
 
 func TestAgentsInOneFolderDoNotHoldUpOrBlameEachOther(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"sentinela/recipes/internal/changes"
-	"sentinela/recipes/internal/checks"
 	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/turn"
 )
 
 // ComparesFiles reports whether the rule is about the files of a turn or of a commit.
@@ -20,7 +20,7 @@ func (m *matcher) changesHold(pass *engine.Pass) (bool, error) {
 		return true, nil
 	}
 	if len(m.Commands) == 0 {
-		files, err := checks.TurnEdits(pass)
+		files, err := turn.Edits(pass)
 		return m.holdOf(files, m.call.Root()), err
 	}
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/checks"
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/script"
+	"sentinela/recipes/internal/turn"
 )
 
 // Recipe is behind every table under [rules].
@@ -176,7 +176,7 @@ func (r *Rule) keepTrack(pass *engine.Pass) error {
 	case pass.Event == "SessionStart":
 		return r.forgetTold(pass)
 	case pass.Event == "UserPromptSubmit" && pass.FromUser():
-		return errors.Join(pass.ResetRetries(), checks.BeginTurn(pass))
+		return errors.Join(pass.ResetRetries(), turn.Begin(pass))
 	}
 	return nil
 }

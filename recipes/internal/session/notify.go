@@ -11,11 +11,11 @@ import (
 
 	"sentinela/recipes/hook"
 	"sentinela/recipes/internal/alert"
-	"sentinela/recipes/internal/checks"
 	"sentinela/recipes/internal/engine"
 	"sentinela/recipes/internal/script"
 	"sentinela/recipes/internal/store"
 	"sentinela/recipes/internal/text"
+	"sentinela/recipes/internal/turn"
 )
 
 // Notify declares the recipe.
@@ -51,7 +51,7 @@ func (o *notify) Hooks(format engine.Format) (hooks []engine.Hook) {
 	}
 
 	if slices.Contains(o.On, done) {
-		hooks = append(hooks, engine.Hook{Event: "Stop", Stage: engine.Announce, Timeout: checks.MaxGateWait})
+		hooks = append(hooks, engine.Hook{Event: "Stop", Stage: engine.Announce, Timeout: turn.MaxGateWait})
 	}
 	if slices.Contains(o.On, waiting) {
 		const prompts = "permission_prompt|elicitation_dialog|idle_prompt"
@@ -102,7 +102,7 @@ func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 		return cmp.Or(gjson.Get(pass.Raw, "message").Str, "Claude is waiting for you"), !repeats
 	}
 
-	if checks.SentBackElsewhere(pass) || len(pass.RunningTasks()) > 0 {
+	if turn.SentBackElsewhere(pass) || len(pass.RunningTasks()) > 0 {
 		_ = announced.Set("") // at worst the user is told twice
 		return "", false
 	}

@@ -1,4 +1,4 @@
-package checks
+package turn
 
 import (
 	"slices"
@@ -37,7 +37,8 @@ func lastSeen(pass *engine.Pass, agent string) store.Note {
 	return scopeNote(pass, "tree last seen "+agent)
 }
 
-func watchShell(pass *engine.Pass) {
+// WatchShell records the tree at a prompt, for [EditedByShell] to compare with.
+func WatchShell(pass *engine.Pass) {
 	if repo.Find(pass.Root()).Top != "" { // outside git, each look would walk the whole folder
 		_ = treeAtPrompt(pass).Save(lastSeen(pass, "")) // without it, only files that a line names are seen
 	}
@@ -78,8 +79,8 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 
 func (e lineEffects) mayEdit() bool { return e.opaque || len(e.named) > 0 }
 
-// editedByShell lists the files that command lines which have just finished edited.
-func editedByShell(pass *engine.Pass, lines []string) []string {
+// EditedByShell lists the files that command lines which have just finished edited.
+func EditedByShell(pass *engine.Pass, lines []string) []string {
 	if len(lines) == 0 || seenOneByOne(pass) {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package checks
+package turn
 
 import (
 	"encoding/json"
@@ -36,8 +36,8 @@ func modified(path string) time.Time {
 	return info.ModTime()
 }
 
-// claim records that the files are now as this session made them.
-func claim(pass *engine.Pass, files []string) {
+// Claim records that the files are now as this session made them.
+func Claim(pass *engine.Pass, files []string) {
 	for _, path := range files {
 		others := slices.DeleteFunc(claimsOn(path), func(c fileClaim) bool {
 			return c.Session == pass.Session && c.Scope == pass.Check.Scope

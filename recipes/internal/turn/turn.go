@@ -1,4 +1,6 @@
-package checks
+// Package turn follows the agent's work from a prompt to its end: which edits are its own, and what the gates made
+// of them. Start with [Begin].
+package turn
 
 import (
 	"cmp"
@@ -20,8 +22,8 @@ import (
 	"sentinela/recipes/internal/transcript"
 )
 
-// turn is what a gate remembers from the user's prompt to the end of the agent's work on it.
-type turn struct {
+// Turn is what a check remembers from the user's prompt to the end of the agent's work on it.
+type Turn struct {
 	start changes.Snapshot
 
 	// Transcript is how long that was at the start.
@@ -32,20 +34,24 @@ type turn struct {
 	Servers []string
 }
 
-func loadTurn(pass *engine.Pass) turn {
-	t := turn{start: changes.Load(pass.Note("tree at start"))}
+// Load returns the check's record of the turn under way.
+func Load(pass *engine.Pass) Turn {
+	t := Turn{start: changes.Load(pass.Note("tree at start"))}
 	_ = json.Unmarshal([]byte(pass.Note("turn").Get()), &t) // none is as good as a damaged note
 	return t
 }
 
-func (t turn) save(pass *engine.Pass) error {
+func (t Turn) save(pass *engine.Pass) error {
 	data, _ := json.Marshal(t)
 	return pass.Note("turn").Set(string(data))
 }
 
-// BeginTurn marks the start, unless the last turn's changes are still to be checked.
-func BeginTurn(pass *engine.Pass) error {
-	t := loadTurn(pass)
+// StartWasMissed reports whether there is no record of the tree as the turn found it.
+func (t Turn) StartWasMissed() bool { return t.start.Top == "" }
+
+// Begin marks the start, unless the last turn's changes are still to be checked.
+func Begin(pass *engine.Pass) error {
+	t := Load(pass)
 	if t.Waiting != nil {
 		t.Servers = slices.Compact(slices.Sorted(slices.Values(append(t.Servers, t.Waiting...))))
 		return t.save(pass)
@@ -58,21 +64,21 @@ func BeginTurn(pass *engine.Pass) error {
 	return errors.Join(t.save(pass), treeAtPrompt(pass).Save(pass.Note("tree at start")))
 }
 
-// TurnEdits lists the files that the agent has edited since the check's [BeginTurn], or none if it is still at work.
-func TurnEdits(pass *engine.Pass) ([]string, error) {
-	t := loadTurn(pass)
+// Edits lists the files that the agent has edited since the check's [Begin], or none if it is still at work.
+func Edits(pass *engine.Pass) ([]string, error) {
+	t := Load(pass)
 	if !pass.Probe {
-		if over, err := t.isOver(pass); !over {
+		if over, err := t.IsOver(pass); !over {
 			return nil, err
 		}
 	}
 
 	now := engine.Shared(pass.Call, "tree at stop", func() changes.Snapshot { return changes.Take(pass.Root()) })
-	return t.ownChanges(pass, now).Edited, nil
+	return t.OwnChanges(pass, now).Edited, nil
 }
 
-// isOver reports whether the agent has finished, and could fix what a check finds.
-func (t turn) isOver(pass *engine.Pass) (bool, error) {
+// IsOver reports whether the agent has finished, and could fix what a check finds.
+func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 	if pass.Planning() {
 		return false, nil
 	}
@@ -97,8 +103,8 @@ func (t turn) isOver(pass *engine.Pass) (bool, error) {
 	return waiting == nil && err == nil, err
 }
 
-// ownChanges returns the turn's changes, less those that the user or another agent is known to have made.
-func (t turn) ownChanges(pass *engine.Pass, now changes.Snapshot) changes.Changes {
+// OwnChanges returns the turn's changes, less those that the user or another agent is known to have made.
+func (t Turn) OwnChanges(pass *engine.Pass, now changes.Snapshot) changes.Changes {
 	changed := now.Since(t.start)
 	if len(changed.All()) == 0 {
 		return changed
@@ -118,7 +124,7 @@ func (t turn) ownChanges(pass *engine.Pass, now changes.Snapshot) changes.Change
 
 // written reads from the transcript which files the agent wrote. It is complete if the transcript reaches the agent's
 // last words, and shows no call that could have changed other files.
-func (t turn) written(pass *engine.Pass) (files map[string]bool, complete bool) {
+func (t Turn) written(pass *engine.Pass) (files map[string]bool, complete bool) {
 	path := pass.TranscriptPath
 	if pass.Event == "SubagentStop" {
 		path = gjson.Get(pass.Raw, "agent_transcript_path").Str

@@ -1,4 +1,4 @@
-package checks
+package turn
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sentinela/recipes/internal/engine"
+	"sentinela/recipes/internal/proc"
 	"sentinela/recipes/internal/store"
 	"sentinela/recipes/lock"
 )
@@ -33,16 +34,16 @@ func gateLock(session, scope string, wait time.Duration) (unlock func(), err err
 	return store.Lock("the gate in "+scope+" of "+session, false, wait)
 }
 
-// expectGate says that this scope's gate will have a verdict on the turn.
-func expectGate(pass *engine.Pass) error {
+// ExpectGate says that this scope's gate will have a verdict on the turn.
+func ExpectGate(pass *engine.Pass) error {
 	if pass.Check.Format == engine.Format1 {
 		return nil
 	}
 	return verdictNote(pass.Session, pass.Check.Scope).Set(expected)
 }
 
-// announceGate shows that the gate is at work until its verdict is given. Where that fails, a notification comes early.
-func announceGate(pass *engine.Pass) (decided func(denied bool)) {
+// AnnounceGate shows that the gate is at work until its verdict is given. Where that fails, a notification comes early.
+func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
 	if pass.Check.Format == engine.Format1 {
 		return func(bool) {}
 	}
@@ -86,7 +87,7 @@ func awaitVerdict(pass *engine.Pass, scope string) string {
 
 	heard := pass.Note("last verdict of " + scope)
 	isNew := func() bool { return !slices.Contains([]string{expected, heard.Get()}, note.Get()) }
-	waitFor(pass.Context, gateDelay, isNew)
+	proc.WaitFor(pass.Context, gateDelay, isNew)
 	if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {
 		unlock()
 	}
