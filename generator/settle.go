@@ -54,7 +54,7 @@ func (d *draft) settle(entries []wanted, request Request) (settled, error) {
 	return settled{s.settingsAfter(text, ledger), settings.Root(text), ledger}, nil
 }
 
-// earlierLedger doubts a ledger that comes from a copy of a missing lock, which may be of another branch.
+// earlierLedger distrusts a ledger that comes from a copy of a missing lock, which may be of another branch.
 func (d *draft) earlierLedger(values *tree.Value) owned.Ledger {
 	if d.state.lock != nil || d.imported {
 		return d.recorded.Ledger

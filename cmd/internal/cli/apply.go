@@ -4,7 +4,7 @@ import "github.com/spf13/cobra"
 
 func (a *app) applyCommand() *cobra.Command {
 	var chosen selection
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "apply",
 		Short: "Add to the manifest, then make settings and companions match it",
@@ -14,17 +14,17 @@ func (a *app) applyCommand() *cobra.Command {
   sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
 		Args: noNames,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(chosen.planner(a.dir), dry)
+			_, err := a.carryOut(chosen.planner(a.dir), dryRun)
 			return err
 		},
 	}
 	chosen.flags(cmd)
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }
 
-func (a *app) writingFlags(cmd *cobra.Command, dry *bool) {
-	cmd.Flags().BoolVar(dry, "dry-run", false, "show the diff and write nothing")
+func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the diff and write nothing")
 	a.scopeFlag(cmd, "project if not given")
 	a.jsonFlag(cmd)
 }

@@ -48,23 +48,23 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 func (a *app) exportSubcommand(request *generator.ExportRequest, kind exportKind) *cobra.Command {
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			request.Dir = args[0]
-			return a.export(*request, kind, dry)
+			return a.export(*request, kind, dryRun)
 		},
 	}
 
 	cmd.Flags().StringVar(&request.Name, "name", "sentinela", "call it `NAME`, to tell it from other exports")
 	cmd.Flags().StringVar(&request.Binaries, "binaries", "", "add the builds for other systems that are under `DIR`")
 	_ = cmd.MarkFlagDirname("binaries")
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }
 
-func (a *app) export(request generator.ExportRequest, kind exportKind, dry bool) error {
+func (a *app) export(request generator.ExportRequest, kind exportKind, dryRun bool) error {
 	if err := request.Check(); err != nil {
 		return usageError{err}
 	}
@@ -81,13 +81,13 @@ func (a *app) export(request generator.ExportRequest, kind exportKind, dry bool)
 	}
 
 	export, err := kind.plan(state, request)
-	if err == nil && !dry {
+	if err == nil && !dryRun {
 		err = export.Apply()
 	}
 	if err != nil {
 		return err
 	}
-	return a.showExport(export, kind.next(request), dry)
+	return a.showExport(export, kind.next(request), dryRun)
 }
 
 // fromDir makes a path on the command line start at -C. An absolute one is what the client's commands take.
@@ -99,11 +99,11 @@ func (a *app) fromDir(path string) string {
 	return filepath.Join(dir, path)
 }
 
-func (a *app) showExport(export *generator.Export, next string, dry bool) error {
+func (a *app) showExport(export *generator.Export, next string, dryRun bool) error {
 	changes := slices.Concat(export.Programs, export.Changes)
 	report := planReport{
 		Changed:  len(changes) > 0,
-		Written:  len(changes) > 0 && !dry,
+		Written:  len(changes) > 0 && !dryRun,
 		Files:    []string{},
 		Diff:     export.Diff(),
 		Warnings: append([]string{}, export.Warnings...),
@@ -117,7 +117,7 @@ func (a *app) showExport(export *generator.Export, next string, dry bool) error 
 
 	a.out.diff(report.Diff)
 	a.err.warn(report.Warnings...)
-	if dry {
+	if dryRun {
 		return nil
 	}
 

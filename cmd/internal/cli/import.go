@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "import",
 		Short: "Write the existing settings into the manifest",
@@ -17,10 +17,10 @@ func (a *app) importCommand() *cobra.Command {
   sentinela import --scope user`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(making(generator.Request{Import: true}), dry)
+			_, err := a.carryOut(making(generator.Request{Import: true}), dryRun)
 			return err
 		},
 	}
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) migrateCommand() *cobra.Command {
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "migrate",
 		Short: "Convert a version 1 manifest to version 2",
@@ -17,10 +17,10 @@ func (a *app) migrateCommand() *cobra.Command {
   sentinela migrate --scope user`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(making(generator.Request{Migrate: true}), dry)
+			_, err := a.carryOut(making(generator.Request{Migrate: true}), dryRun)
 			return err
 		},
 	}
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }

@@ -14,16 +14,16 @@ func making(request generator.Request) planner {
 	return func(target generator.Target) (*generator.Plan, error) { return generator.Make(target, request) }
 }
 
-// carryOut plans, writes unless dry is set, and shows the plan. If another writer gets in between, it plans again:
+// carryOut plans, writes unless dryRun is set, and shows the plan. If another writer gets in between, it plans again:
 // nobody has seen the first plan yet.
-func (a *app) carryOut(makePlan planner, dry bool) (*generator.Plan, error) {
+func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
 	const attempts = 100
 	target, err := a.target()
 	if err != nil {
 		return nil, err
 	}
 
-	if !dry {
+	if !dryRun {
 		notes, err := generator.Finish(target)
 		if err != nil {
 			return nil, err
@@ -34,7 +34,7 @@ func (a *app) carryOut(makePlan planner, dry bool) (*generator.Plan, error) {
 	for attempt := 1; ; attempt++ {
 		plan, err := makePlan(target)
 		var notes []string
-		if err == nil && !dry {
+		if err == nil && !dryRun {
 			notes, err = plan.Apply()
 		}
 
@@ -46,7 +46,7 @@ func (a *app) carryOut(makePlan planner, dry bool) (*generator.Plan, error) {
 		}
 
 		plan.Warnings = append(notes, plan.Warnings...)
-		return plan, a.show(plan, dry)
+		return plan, a.show(plan, dryRun)
 	}
 }
 
@@ -66,14 +66,14 @@ func changedFiles(plan *generator.Plan) []string {
 	return names
 }
 
-func (a *app) show(plan *generator.Plan, dry bool) error {
-	if !dry {
+func (a *app) show(plan *generator.Plan, dryRun bool) error {
+	if !dryRun {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
 	if a.json {
 		return printJSON(a.out, planReport{
 			Changed:  len(plan.Changes) > 0,
-			Written:  len(plan.Changes) > 0 && !dry,
+			Written:  len(plan.Changes) > 0 && !dryRun,
 			Files:    changedFiles(plan),
 			Diff:     plan.Diff(),
 			Warnings: append([]string{}, plan.Warnings...),
@@ -82,7 +82,7 @@ func (a *app) show(plan *generator.Plan, dry bool) error {
 
 	a.out.diff(plan.Diff())
 	a.err.warn(plan.Warnings...)
-	if !dry {
+	if !dryRun {
 		a.summarise(plan)
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 func (a *app) removeCommand() *cobra.Command {
 	var request generator.Request
 	var sources, agents []string
-	var dry bool
+	var dryRun bool
 
 	plan := func(target generator.Target) (_ *generator.Plan, err error) {
 		if request.RemoveExtends, err = sourcesFrom(target, a.dir, sources); err != nil {
@@ -32,7 +32,7 @@ func (a *app) removeCommand() *cobra.Command {
 			if request.RemoveAll == (len(request.Remove)+len(sources)+len(agents) > 0) {
 				return usage("say what to remove: either --recipe NAME, --extends SOURCE, --agent NAME or --all")
 			}
-			_, err := a.carryOut(plan, dry)
+			_, err := a.carryOut(plan, dryRun)
 			return err
 		},
 	}
@@ -43,6 +43,6 @@ func (a *app) removeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) undoCommand() *cobra.Command {
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "undo",
 		Short: "Put back what the last write replaced",
@@ -16,8 +16,8 @@ func (a *app) undoCommand() *cobra.Command {
   sentinela undo --scope user`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			plan, err := a.carryOut(generator.Undo, dry)
-			if err != nil || dry {
+			plan, err := a.carryOut(generator.Undo, dryRun)
+			if err != nil || dryRun {
 				return err
 			}
 			state, err := generator.Read(plan.Target)
@@ -27,6 +27,6 @@ func (a *app) undoCommand() *cobra.Command {
 			return err
 		},
 	}
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) updateCommand() *cobra.Command {
-	var dry bool
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "update",
 		Short: "Read the presets and git sources again, and apply what they hold now",
@@ -17,10 +17,10 @@ func (a *app) updateCommand() *cobra.Command {
   sentinela update`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(making(generator.Request{Update: true}), dry)
+			_, err := a.carryOut(making(generator.Request{Update: true}), dryRun)
 			return err
 		},
 	}
-	a.writingFlags(cmd, &dry)
+	a.writingFlags(cmd, &dryRun)
 	return cmd
 }

@@ -65,8 +65,8 @@ func Check(root Node, context Context) []Diagnostic {
 	return found
 }
 
-func diagnose(at Node, severity Severity, code, problem, mend string) Diagnostic {
-	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Mend: mend}, Severity: severity}
+func diagnose(at Node, severity Severity, code, problem, fix string) Diagnostic {
+	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Mend: fix}, Severity: severity}
 }
 
 // setPaths fills in the paths of sorted diagnostics that all lie within n.

@@ -28,8 +28,8 @@ func hookFaults(root Node) []Fault {
 
 type hookChecker struct{ faults []Fault }
 
-func (c *hookChecker) bad(at Node, fatal bool, problem, mend string) {
-	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Mend: mend, Fatal: fatal})
+func (c *hookChecker) bad(at Node, fatal bool, problem, fix string) {
+	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Mend: fix, Fatal: fatal})
 }
 
 func (c *hookChecker) fields(n Node, known fields, fatal bool) {
@@ -105,7 +105,7 @@ func (c *hookChecker) group(group Node, fatal bool) {
 }
 
 func (c *hookChecker) handler(handler Node, fatal bool) {
-	const mend = `write {"type": "command", "command": "..."}`
+	const fix = `write {"type": "command", "command": "..."}`
 	known := fields{"timeout": positive("number"), "if statusMessage": aString(), "once": boolean()}
 
 	var required []string
@@ -127,10 +127,10 @@ func (c *hookChecker) handler(handler Node, fatal bool) {
 	case kind.Str == "prompt", kind.Str == "agent":
 		required = []string{"prompt"}
 	case kind.Exists():
-		c.bad(kind, fatal, "unknown handler type "+kind.Raw, mend)
+		c.bad(kind, fatal, "unknown handler type "+kind.Raw, fix)
 		return
 	default:
-		c.bad(handler, fatal, `this handler has no "type"`, mend)
+		c.bad(handler, fatal, `this handler has no "type"`, fix)
 		return
 	}
 
@@ -159,16 +159,16 @@ func isGroup(n Node) bool {
 // stray finds data that looks like a guard in a place where the client runs none.
 // Groups are harmless under the name of an event that guards nothing.
 func (c *hookChecker) stray(n Node, depth int, harmless bool, reported ...string) {
-	const mend = `move it under "hooks" and an event's name, or take it out of the file`
+	const fix = `move it under "hooks" and an event's name, or take it out of the file`
 	switch {
 	case depth > maxStrayDepth || n.Type == gjson.Null:
 	case guards(n.Key) && !slices.Contains(reported, n.Key):
 		if !n.IsArray() || len(n.Elements()) > 0 {
-			c.bad(n, true, fmt.Sprintf("%q is out of place", n.Key), mend)
+			c.bad(n, true, fmt.Sprintf("%q is out of place", n.Key), fix)
 		}
 	case n.Type != gjson.JSON || !strings.Contains(n.Raw, "{"):
 	case !harmless && !isEvent(n.Key) && isGroup(n):
-		c.bad(n, true, "a hook group is out of place", mend)
+		c.bad(n, true, "a hook group is out of place", fix)
 	default:
 		children := n.Members()
 		if n.IsArray() {

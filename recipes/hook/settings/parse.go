@@ -64,11 +64,11 @@ func Parse(text string) (Node, []Fault) {
 	return root, faults
 }
 
-func invalid(offset int, problem, mend string) Fault {
-	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Mend: mend, Fatal: true}
+func invalid(offset int, problem, fix string) Fault {
+	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Mend: fix, Fatal: true}
 }
 
-// TrailingComma is the Problem of a fault that is mended by deleting the byte at its Offset.
+// TrailingComma is the Problem of a fault that is fixed by deleting the byte at its Offset.
 const TrailingComma = "trailing comma"
 
 // scan names the usual mistakes, and blanks those that it can read past without moving any offset.

@@ -43,7 +43,7 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 		own = s.committedSince(earlier)
 	}
 
-	doubtful := map[string]entry{}
+	uncertain := map[string]entry{}
 	for path := range s.candidates(earlier, moved) {
 		was, isMoved := moved[path]
 		if !isMoved {
@@ -64,12 +64,12 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 		case !isDirty && own != nil && !own[path]:
 			found.CheckedOut = append(found.CheckedOut, path)
 		case isDirty && was.mode == now.Mode && (isMoved || s.staged[path]):
-			doubtful[path] = was // after git reset --soft or git rm --cached, only the index differs
+			uncertain[path] = was // after git reset --soft or git rm --cached, only the index differs
 		default:
 			found.Edited = append(found.Edited, path)
 		}
 	}
-	found.Edited = append(found.Edited, s.unlikeCommitted(doubtful)...)
+	found.Edited = append(found.Edited, s.unlikeCommitted(uncertain)...)
 }
 
 // candidates is the set of the paths that may have changed.
