@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"sentinela/generator/internal/layers"
 	"sentinela/generator/internal/lockfile"
 	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
@@ -29,11 +28,10 @@ type Resolved struct {
 
 // Setting is one value under [settings], or one item of a list there.
 type Setting struct {
-	Key       string // with dots
-	JSON      string
-	IsItem    bool
-	From      string // the layer
-	Inherited bool
+	Key    string // with dots
+	JSON   string
+	IsItem bool
+	From   string // the layer
 }
 
 // Resolve joins the manifest with its layers. A missing one is what the lock or the entries say that it was.
@@ -71,11 +69,10 @@ func (s *State) Resolve() (*Resolved, error) {
 	}
 	for _, leaf := range j.Settings.Leaves() {
 		r.Values = append(r.Values, Setting{
-			Key:       leaf.Key,
-			JSON:      leaf.Value.JSON(),
-			IsItem:    leaf.IsItem(),
-			From:      names[leaf.Value.Layer],
-			Inherited: leaf.Value.Layer != layers.Own,
+			Key:    leaf.Key,
+			JSON:   leaf.Value.JSON(),
+			IsItem: leaf.IsItem(),
+			From:   names[leaf.Value.Layer],
 		})
 	}
 	return r, nil

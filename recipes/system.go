@@ -37,6 +37,13 @@ func Approve(path, text string) error { return guards.ApproveSettings(path, text
 // Git returns the output of a git command in dir, which must succeed.
 func Git(dir string, args ...string) (string, error) { return repo.Git(dir, args...).Output() }
 
+// GitWithInput is [Git] for a command that reads standard input.
+func GitWithInput(dir, input string, args ...string) (string, error) {
+	command := repo.Git(dir, args...)
+	command.Stdin = input
+	return command.Output()
+}
+
 // InRepository reports whether dir is in a git working tree, even one that git itself refuses to read.
 func InRepository(dir string) bool { return repo.Find(dir).Top != "" }
 

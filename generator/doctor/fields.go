@@ -60,14 +60,14 @@ func (h *hookExam) fieldFault(field trace.Field) (wrong, right string) {
 	switch {
 	case isEventField(top) && !h.hasField(top):
 		return top, ""
-	case h.on("UserPromptSubmit") && isOneOf(top, "message user_message text content input query"):
+	case h.on("UserPromptSubmit") && trace.IsOneOf(top, "message user_message text content input query"):
 		return top, "prompt"
-	case h.event.OnTools() && isOneOf(top, "command file_path content new_string old_string"):
+	case h.event.OnTools() && trace.IsOneOf(top, "command file_path content new_string old_string"):
 		return top, "tool_input." + top
-	case h.event.OnTools() && isOneOf(top, "path file filePath"):
+	case h.event.OnTools() && trace.IsOneOf(top, "path file filePath"):
 		return top, "tool_input.file_path"
 	case h.event.OnTools() && top == "exit_code",
-		top == "tool_response" && isOneOf(key, "exit_code exitCode returncode") && h.onlyTools("Bash"):
+		top == "tool_response" && trace.IsOneOf(key, "exit_code exitCode returncode") && h.onlyTools("Bash"):
 		return strings.TrimSuffix(top+"."+key, "."), ""
 	case top == "tool_input" && key != "":
 		if right, isWrong := h.toolField(key); isWrong {
@@ -80,23 +80,23 @@ func (h *hookExam) fieldFault(field trace.Field) (wrong, right string) {
 // renamedField returns the field that a wrong name stands for.
 func renamedField(name string) string {
 	switch {
-	case isOneOf(name, "tool toolName tool_type"):
+	case trace.IsOneOf(name, "tool toolName tool_type"):
 		return "tool_name"
-	case isOneOf(name, "input toolInput params parameters arguments args tool_args toolArgs tool_params tool_parameters"):
+	case trace.IsOneOf(name, "input toolInput params parameters arguments args tool_args toolArgs tool_params tool_parameters"):
 		return "tool_input"
-	case isOneOf(name, "tool_output tool_result toolOutput toolResult toolResponse output result response"):
+	case trace.IsOneOf(name, "tool_output tool_result toolOutput toolResult toolResponse output result response"):
 		return "tool_response"
-	case isOneOf(name, "user_prompt userPrompt user_input"):
+	case trace.IsOneOf(name, "user_prompt userPrompt user_input"):
 		return "prompt"
-	case isOneOf(name, "hook_event hook_type hook_name event_name event_type hookEventName event"):
+	case trace.IsOneOf(name, "hook_event hook_type hook_name event_name event_type hookEventName event"):
 		return "hook_event_name"
-	case isOneOf(name, "transcript transcriptPath conversation messages"):
+	case trace.IsOneOf(name, "transcript transcriptPath conversation messages"):
 		return "transcript_path"
 	case name == "sessionId":
 		return "session_id"
 	case name == "stopHookActive":
 		return "stop_hook_active"
-	case isOneOf(name, "working_directory working_dir project_dir"):
+	case trace.IsOneOf(name, "working_directory working_dir project_dir"):
 		return "cwd"
 	}
 	return ""
@@ -106,7 +106,7 @@ func renamedField(name string) string {
 func (h *hookExam) isOwnField(name string) bool { return name == "event" && h.on("FileChanged") }
 
 func isEventField(name string) bool {
-	return isOneOf(name, "tool_name tool_input tool_response prompt stop_hook_active")
+	return trace.IsOneOf(name, "tool_name tool_input tool_response prompt stop_hook_active")
 }
 
 func (h *hookExam) hasField(name string) bool {
@@ -126,14 +126,14 @@ func (h *hookExam) hasField(name string) bool {
 // toolField reports whether no tool that the matcher names has a key, and which key they have instead.
 func (h *hookExam) toolField(key string) (right string, wrong bool) {
 	switch {
-	case h.onlyTools("Bash") && isOneOf(key, "cmd script bash_command file_path"):
+	case h.onlyTools("Bash") && trace.IsOneOf(key, "cmd script bash_command file_path"):
 		return "command", true
 	case h.onlyTools("Write Edit MultiEdit Read") &&
-		isOneOf(key, "path file filePath filepath filename file_paths command"):
+		trace.IsOneOf(key, "path file filePath filepath filename file_paths command"):
 		return "file_path", true
-	case h.onlyTools("Edit") && isOneOf(key, "content new_str newString new_content"):
+	case h.onlyTools("Edit") && trace.IsOneOf(key, "content new_str newString new_content"):
 		return "new_string", true
-	case h.onlyTools("Write") && isOneOf(key, "new_string file_text contents text"):
+	case h.onlyTools("Write") && trace.IsOneOf(key, "new_string file_text contents text"):
 		return "content", true
 	}
 	return "", false
@@ -142,7 +142,7 @@ func (h *hookExam) toolField(key string) (right string, wrong bool) {
 // onlyTools reports whether the matcher names tools, and all are in a list.
 func (h *hookExam) onlyTools(list string) bool {
 	names := strings.Split(h.handler.Matcher(), "|")
-	return !slices.ContainsFunc(names, func(name string) bool { return !isOneOf(name, list) })
+	return !slices.ContainsFunc(names, func(name string) bool { return !trace.IsOneOf(name, list) })
 }
 
 func (h *hookExam) missingFieldFix(field string) string {
@@ -160,5 +160,3 @@ func (h *hookExam) missingFieldFix(field string) string {
 	}
 	return `a command that fails starts PostToolUseFailure instead, with the status in "error"`
 }
-
-func isOneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/internal/jsonedit"
 	"sentinela/recipes/hook"
 	"sentinela/recipes/hook/settings"
@@ -98,7 +99,7 @@ func (e *exam) neverStarts(h settings.Handler) bool {
 			return false
 		}
 		if h.Start <= f.offset && f.offset < h.End() {
-			return isOneOf(f.Code, "bad-shape dead-matcher unquoted-path")
+			return trace.IsOneOf(f.Code, "bad-shape dead-matcher unquoted-path")
 		}
 		return f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start
 	})

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,11 +149,10 @@ func (e *exam) ignoredFiles() {
 		}
 	}
 
-	git := exec.Command("git", "-C", e.Project, "check-ignore", "--verbose", "-z", "--stdin")
-	git.Stdin = strings.NewReader(strings.Join(files, "\x00"))
-	out, _ := git.Output() // it fails when nothing is ignored, and outside a repository
+	// It fails when nothing is ignored, and outside a repository.
+	out, _ := recipes.GitWithInput(e.Project, strings.Join(files, "\x00"), "check-ignore", "--verbose", "-z", "--stdin")
 
-	for match := range slices.Chunk(strings.Split(string(out), "\x00"), 4) {
+	for match := range slices.Chunk(strings.Split(out, "\x00"), 4) {
 		if len(match) < 4 || strings.HasPrefix(match[2], "!") {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/internal/jsonedit"
 	"sentinela/recipes/entry"
 	"sentinela/recipes/hook"
@@ -47,7 +48,7 @@ func foreignName(event hook.Event, matcher string) string {
 	names := strings.Split(strings.Trim(matcher, "^$()"), "|")
 	if !event.OnTools() {
 		onlyTools := !slices.ContainsFunc(names, func(name string) bool {
-			return !isOneOf(name, "Bash Write Edit Read Task")
+			return !trace.IsOneOf(name, "Bash Write Edit Read Task")
 		})
 		if onlyTools && event.MatchesOn != "" && event.Name != "FileChanged" {
 			return event.Name + " matches on " + event.MatchesOn + ", not on a tool; delete the matcher"
@@ -71,13 +72,13 @@ func foreignName(event hook.Event, matcher string) string {
 // apply_patch is left out: Copilot CLI reads the same file, and matches it.
 func toolsFor(name string) string {
 	switch {
-	case isOneOf(name, "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace str_replace_editor edit_file"):
+	case trace.IsOneOf(name, "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace str_replace_editor edit_file"):
 		return "Write|Edit"
-	case isOneOf(name, "Create CreateFile WriteFile FileWrite write_file"):
+	case trace.IsOneOf(name, "Create CreateFile WriteFile FileWrite write_file"):
 		return "Write"
-	case isOneOf(name, "View ReadFile FileRead"):
+	case trace.IsOneOf(name, "View ReadFile FileRead"):
 		return "Read"
-	case isOneOf(name, "Shell Terminal BashTool RunCommand Execute run_shell_command"):
+	case trace.IsOneOf(name, "Shell Terminal BashTool RunCommand Execute run_shell_command"):
 		return "Bash"
 	}
 	return ""
@@ -105,7 +106,7 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 	inner, closed := strings.CutSuffix(rest, ")")
 	unknownTool, _ := event.CheckMatcher(tool)
 	deadMatcher, _ := event.CheckMatcher(matcher)
-	onFiles := isOneOf(tool, "Read Write Edit")
+	onFiles := trace.IsOneOf(tool, "Read Write Edit")
 
 	switch {
 	case !event.OnTools():
@@ -118,7 +119,7 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 		return "names no tool", asRule
 	case hasPattern && !closed:
 		return "does not end in a closing parenthesis", asRule
-	case deadMatcher == "" && !strings.Contains(matcher, "(?") && isOneOf(tool, "Bash Read Write Edit") &&
+	case deadMatcher == "" && !strings.Contains(matcher, "(?") && trace.IsOneOf(tool, "Bash Read Write Edit") &&
 		!event.Matches(matcher, tool):
 		return "tests " + tool + " calls, which the matcher " + quoted(matcher) + " leaves out",
 			"name the same tool in both"

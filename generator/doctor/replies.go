@@ -143,7 +143,7 @@ type replyFault struct {
 
 // isOther reports whether a value is known, and is none of those in a list.
 func isOther(value gjson.Result, list string) bool {
-	return value.Exists() && !strings.Contains(value.String(), trace.Unknown) && !isOneOf(value.Str, list)
+	return value.Exists() && !strings.Contains(value.String(), trace.Unknown) && !trace.IsOneOf(value.Str, list)
 }
 
 const refusal = `(?i)^(block|den[yi]|reject|ask|abort|stop|cancel|fail)`
@@ -240,7 +240,7 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 		case pattern.In(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
 			return replyFault{}
 		case value.Str != "" && !r.Incidental &&
-			isOneOf(key.Str, "message feedback warning context additional_context system_message systemPrompt userMessage"):
+			trace.IsOneOf(key.Str, "message feedback warning context additional_context system_message systemPrompt userMessage"):
 			fault = replyFault{
 				severity: Warning, foreign: true, problem: unknown + ", so nobody sees that text", fix: h.howToTell(),
 			}

@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Version is the format of the locks that this package reads and writes.
-const Version = 2
+// formatVersion is the format of the locks that this package reads and writes.
+const formatVersion = 2
 
 // ApplySection starts the part of a lock that only apply reads, and where the hook stops.
 const ApplySection = "apply"
@@ -82,7 +82,7 @@ func (f Field) Values() []string {
 // String returns the lock's text.
 func (f File) String() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\nversion = %d\n", heading, Version)
+	fmt.Fprintf(&out, "%s\nversion = %d\n", heading, formatVersion)
 	f.Top.write(&out)
 	for _, section := range f.Sections {
 		out.WriteString("\n[" + section.Name + "]\n")

@@ -131,9 +131,9 @@ func (p *parser) field(key, value string) error {
 func (p *parser) version(value string) error {
 	p.hasVersion = true
 	switch n, _ := strconv.Atoi(value); {
-	case n > Version:
+	case n > formatVersion:
 		return ErrNewer
-	case n < Version:
+	case n < formatVersion:
 		return errors.New("not a version of the lock")
 	}
 	return nil

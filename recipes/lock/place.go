@@ -1,8 +1,6 @@
 package lock
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 
 	"sentinela/recipes/internal/paths"
@@ -19,17 +17,11 @@ const (
 	User    Scope = "user"
 )
 
-// UserFolder returns the folder of the user's own settings.
-func UserFolder() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-}
-
 // Path returns where a scope keeps its lock.
 func Path(scope Scope, project string) string {
 	switch scope {
 	case User:
-		return filepath.Join(UserFolder(), "sentinela.lock")
+		return filepath.Join(paths.ClientFolder(), "sentinela.lock")
 	case Local:
 		return filepath.Join(project, ".claude", "sentinela.local.lock")
 	}

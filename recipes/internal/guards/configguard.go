@@ -143,11 +143,7 @@ func otherClientsFiles(project string) (named []string) {
 
 // SettingsFiles lists the settings files that a session in the project reads.
 func SettingsFiles(project string) []string {
-	return []string{
-		filepath.Join(project, ".claude", "settings.json"),
-		filepath.Join(project, ".claude", "settings.local.json"),
-		filepath.Join(lock.UserFolder(), "settings.json"),
-	}
+	return []string{paths.ProjectSettings(project), paths.LocalSettings(project), paths.UserSettings()}
 }
 
 // writesConfig reports whether sentinela, given these arguments, may change a file.

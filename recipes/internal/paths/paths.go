@@ -135,3 +135,9 @@ func ExpandHome(path string) string {
 	home, _ := os.UserHomeDir()
 	return filepath.ToSlash(home) + "/" + rest
 }
+
+// IsRemote reports whether an operand of scp or rsync is host:path, and not C:/path.
+func IsRemote(operand string) bool {
+	at := strings.IndexAny(operand, ":/")
+	return at > 1 && operand[at] == ':'
+}

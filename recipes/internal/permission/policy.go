@@ -59,14 +59,12 @@ func (f *file) add(r rule.Rule) {
 // Like the client, it passes over a file that is absent or invalid. It takes the project to be trusted.
 func Load(start string) *Policy {
 	home, _ := os.UserHomeDir()
-	config := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-
 	p := &Policy{start: start, home: home, folders: []string{start}}
 	for _, dir := range localFolders(start) {
-		p.read(filepath.Join(dir, ".claude", "settings.local.json"), settings.Local, start)
+		p.read(paths.LocalSettings(dir), settings.Local, start)
 	}
-	p.read(filepath.Join(start, ".claude", "settings.json"), settings.Project, start)
-	p.read(filepath.Join(config, "settings.json"), settings.User, config)
+	p.read(paths.ProjectSettings(start), settings.Project, start)
+	p.read(paths.UserSettings(), settings.User, paths.ClientFolder())
 	return p
 }
 

@@ -42,7 +42,7 @@ func (s *shell) pipe(cmd *syntax.BinaryCmd, sc scope) {
 // list reads `x && y` or `x || y`.
 func (s *shell) list(cmd *syntax.BinaryCmd, sc scope) {
 	isOr := cmd.Op == syntax.OrStmt
-	hasFallback := isOr && lastCommand(cmd.Y) != "" && !isOneOf(lastCommand(cmd.Y), "true : exit return echo printf")
+	hasFallback := isOr && lastCommand(cmd.Y) != "" && !IsOneOf(lastCommand(cmd.Y), "true : exit return echo printf")
 
 	left := sc
 	left.tested = true

@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func isProbe(name string) bool { return isOneOf(name, "[ test command which type hash") }
+func isProbe(name string) bool { return IsOneOf(name, "[ test command which type hash") }
 
 func (s *shell) call(call *syntax.CallExpr, sc scope) {
 	if len(call.Args) == 0 {
@@ -32,7 +32,7 @@ func (s *shell) call(call *syntax.CallExpr, sc scope) {
 		return
 	}
 
-	if !isOneOf(words[0].text, "echo printf") {
+	if !IsOneOf(words[0].text, "echo printf") {
 		for _, arg := range call.Args {
 			s.noteUnquoted(arg)
 		}
@@ -109,7 +109,7 @@ func (s *shell) builtin(words []word, sc scope) bool {
 			s.Probed = append(s.Probed, args...)
 			s.printUnknown(words[0].at, sc)
 			status = inherited
-		} else if !isOneOf(name, ": true alias break builtin continue disown kill shopt times ulimit umask wait") {
+		} else if !IsOneOf(name, ": true alias break builtin continue disown kill shopt times ulimit umask wait") {
 			return false
 		}
 	}
@@ -187,7 +187,7 @@ func parseStatuses(values []string) []int {
 }
 
 func (s *shell) changeFolder(words []word, sc scope) {
-	words = slices.DeleteFunc(words, func(w word) bool { return isOneOf(w.text, "-- -P -L") })
+	words = slices.DeleteFunc(words, func(w word) bool { return IsOneOf(w.text, "-- -P -L") })
 	if len(words) < 2 || words[1].text == "-" {
 		s.dir = Unknown
 		return

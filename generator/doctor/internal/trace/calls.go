@@ -14,7 +14,7 @@ func (p *program) call(first token, of value, method, args token, sc scope) valu
 	}
 
 	switch {
-	case of.kind == namedValue && isOneOf(name, "sys.exit exit quit os._exit SystemExit process.exit Deno.exit") &&
+	case of.kind == namedValue && IsOneOf(name, "sys.exit exit quit os._exit SystemExit process.exit Deno.exit") &&
 		p.functions[name].body == nil:
 		p.exitWith(first, args.inner, sc)
 		return value{}
@@ -31,7 +31,7 @@ func (p *program) call(first token, of value, method, args token, sc scope) valu
 	values := p.items(args, sc)
 	short := name[strings.LastIndexByte(name, '.')+1:]
 	if _, defined := p.functions[short]; defined && (short == name || p.lang == python &&
-		!isOneOf(short, "get run load")) {
+		!IsOneOf(short, "get run load")) {
 		return p.callNamed(short, values, &frame{}, sc)
 	}
 
@@ -52,9 +52,9 @@ func (p *program) method(first token, of value, method, args token, values []val
 		return p.member(of, token{text: values[0].text, offset: args.inner[0].offset}, sc)
 	case of.kind == objectValue:
 		p.forget(first.text) // update(), setdefault()
-	case of.kind == textValue && isOneOf(method.text, "strip trim") && isKnown(of.text):
+	case of.kind == textValue && IsOneOf(method.text, "strip trim") && isKnown(of.text):
 		return value{kind: textValue, text: strings.TrimSpace(of.text)}
-	case isOneOf(method.text, "write write_text"):
+	case IsOneOf(method.text, "write write_text"):
 		p.act(Action{Place: p.at(first), Kind: Work}, sc)
 	}
 	return value{}
@@ -68,35 +68,35 @@ func (p *program) library(first token, name string, args token, values []value, 
 	}
 
 	switch short := name[strings.LastIndexByte(name, '.')+1:]; {
-	case isOneOf(name, "print console.log console.info"):
+	case IsOneOf(name, "print console.log console.info"):
 		p.printValues(first, p.printTarget(args, sc), values, sc)
-	case isOneOf(name, "console.error console.warn sys.stderr.write process.stderr.write"):
+	case IsOneOf(name, "console.error console.warn sys.stderr.write process.stderr.write"):
 		p.printValues(first, sc.stderr, values, sc)
-	case isOneOf(name, "sys.stdout.write process.stdout.write"):
+	case IsOneOf(name, "sys.stdout.write process.stdout.write"):
 		p.printValues(first, sc.stdout, values, sc)
 	case name == "json.dump" && len(values) > 1 && values[1] == value{kind: namedValue, text: "sys.stdout"}:
 		p.printValues(first, sc.stdout, []value{encoded(argument)}, sc)
-	case isOneOf(name, "json.dumps JSON.stringify"):
+	case IsOneOf(name, "json.dumps JSON.stringify"):
 		return encoded(argument)
-	case isOneOf(name, "json.load json.loads JSON.parse"):
+	case IsOneOf(name, "json.load json.loads JSON.parse"):
 		return p.parse(first, argument, sc)
-	case isOneOf(name, "os.getenv getenv os.environ.get environ.get Deno.env.get") && argument.kind == textValue:
-		defaulted := len(values) > 1 && !isOneOf(values[1].json(), `"" "{}" null`)
+	case IsOneOf(name, "os.getenv getenv os.environ.get environ.get Deno.env.get") && argument.kind == textValue:
+		defaulted := len(values) > 1 && !IsOneOf(values[1].json(), `"" "{}" null`)
 		p.noteVariable(first, argument.text, defaulted, sc)
-	case name == "input", isOneOf(short, "readFileSync open") && isOneOf(argument.text, "0 /dev/stdin"),
-		argument.kind == inputValue && isOneOf(short, "concat String str readFileSync text"):
+	case name == "input", IsOneOf(short, "readFileSync open") && IsOneOf(argument.text, "0 /dev/stdin"),
+		argument.kind == inputValue && IsOneOf(short, "concat String str readFileSync text"):
 		p.ReadsInput = true
 		return value{kind: inputValue}
-	case isOneOf(short, "open Path chdir readFileSync appendFileSync writeFileSync") && argument.kind == textValue:
+	case IsOneOf(short, "open Path chdir readFileSync appendFileSync writeFileSync") && argument.kind == textValue:
 		p.notePath(token{text: argument.text, offset: args.inner[0].offset}, sc)
 		p.act(Action{Place: p.at(first), Kind: Work}, sc)
-	case strings.HasPrefix(name, "subprocess.") || isOneOf(short, "system exec execSync execFileSync spawn spawnSync"):
+	case strings.HasPrefix(name, "subprocess.") || IsOneOf(short, "system exec execSync execFileSync spawn spawnSync"):
 		p.start(first, args, sc)
-	case isOneOf(name, "load_dotenv dotenv.load_dotenv dotenv.config"):
+	case IsOneOf(name, "load_dotenv dotenv.load_dotenv dotenv.config"):
 		p.SetsUnseen = true
-	case isOneOf(name, "eval Object.assign"):
+	case IsOneOf(name, "eval Object.assign"):
 		p.Partial = true
-	case isOneOf(short, "open dump write appendFileSync writeFileSync post fetch urlopen"):
+	case IsOneOf(short, "open dump write appendFileSync writeFileSync post fetch urlopen"):
 		p.act(Action{Place: p.at(first), Kind: Work}, sc)
 	}
 	return value{}

@@ -43,14 +43,14 @@ func checkIn(args []string) (name string, status int) {
 	driver := ""
 	for _, arg := range args {
 		switch arg = path.Base(arg); {
-		case isOneOf(arg, checks):
+		case IsOneOf(arg, checks):
 			name = arg
 		case driver != "" && pattern.Get(tasks).MatchString(arg):
 			name = driver + " " + arg
-		case isOneOf(arg, drivers):
+		case IsOneOf(arg, drivers):
 			driver = arg
 			continue
-		case isOneOf(arg, runners):
+		case IsOneOf(arg, runners):
 			continue
 		}
 		break

@@ -258,16 +258,16 @@ func (p *program) member(of value, name token, sc scope) value {
 		return of // sys.stdin.buffer
 	case of.kind != namedValue:
 		return value{}
-	case isOneOf(of.text, "os.environ environ process.env Bun.env Deno.env") && name.text != "get":
+	case IsOneOf(of.text, "os.environ environ process.env Bun.env Deno.env") && name.text != "get":
 		p.noteVariable(name, name.text, false, sc)
 		return value{}
-	case !p.hasArgs && isOneOf(of.text+"."+name.text, "sys.argv.1 process.argv.2") && p.src.file != "":
+	case !p.hasArgs && IsOneOf(of.text+"."+name.text, "sys.argv.1 process.argv.2") && p.src.file != "":
 		p.noteVariable(name, "1", false, sc)
 		return value{}
 	}
 
 	full := of.text + "." + name.text
-	if isOneOf(full, "sys.stdin process.stdin Bun.stdin") {
+	if IsOneOf(full, "sys.stdin process.stdin Bun.stdin") {
 		return value{kind: inputValue}
 	}
 	p.Partial = p.Partial || full == "sys.path"

@@ -12,15 +12,15 @@ func (s *shell) jq(words []word, sc scope) {
 	readsInput, reshapes := true, false
 	for i := 1; i < len(words); i++ {
 		switch arg := words[i].text; {
-		case isOneOf(arg, "--arg --argjson --slurpfile --rawfile"):
+		case IsOneOf(arg, "--arg --argjson --slurpfile --rawfile"):
 			i += 2
-		case isOneOf(arg, "--version --help -V -h"):
+		case IsOneOf(arg, "--version --help -V -h"):
 			readsInput = false
 		case arg == "--indent":
 			i++
 		case strings.HasPrefix(arg, "--"):
 			readsInput = readsInput && arg != "--null-input"
-			reshapes = reshapes || isOneOf(arg, "--slurp --raw-input --from-file --stream")
+			reshapes = reshapes || IsOneOf(arg, "--slurp --raw-input --from-file --stream")
 		case strings.HasPrefix(arg, "-"):
 			readsInput = readsInput && !strings.Contains(arg, "n")
 			reshapes = reshapes || strings.ContainsAny(arg, "sRf")

@@ -8,7 +8,7 @@ import (
 
 func echo(args []string, interprets bool) string {
 	end := "\n"
-	for len(args) > 0 && isOneOf(args[0], "-n -e -E -ne -en") {
+	for len(args) > 0 && IsOneOf(args[0], "-n -e -E -ne -en") {
 		if strings.Contains(args[0], "n") {
 			end = ""
 		}

@@ -129,7 +129,7 @@ func (p *program) block(statements []statement, sc scope) {
 			i += len(handlers)
 		case s.keyword == "class" && p.lang == python:
 			p.block(slices.DeleteFunc(slices.Clone(s.body), func(s statement) bool { return s.keyword != "def" }), sc)
-		case !isOneOf(s.keyword, "def class interface"):
+		case !IsOneOf(s.keyword, "def class interface"):
 			p.compound(s, sc)
 		}
 	}
@@ -160,7 +160,7 @@ func (p *program) compound(s statement, sc scope) {
 		delete(p.vars, s.head[at+1].text)
 	}
 
-	if isOneOf(s.keyword, "with finally switch") || strings.HasPrefix(head, "__name__ ==") {
+	if IsOneOf(s.keyword, "with finally switch") || strings.HasPrefix(head, "__name__ ==") {
 		p.block(s.body, sc)
 		return
 	}

@@ -65,7 +65,7 @@ func (s *shell) isOwn(file string) bool {
 
 // isTextTool knows the programs that hooks use to look at things.
 func isTextTool(name string) bool {
-	return isOneOf(name, "grep egrep rg sed awk cut tr wc head tail basename dirname date ls find uname realpath")
+	return IsOneOf(name, "grep egrep rg sed awk cut tr wc head tail basename dirname date ls find uname realpath")
 }
 
 // other reads a program of which only the name is known.
@@ -99,7 +99,7 @@ func (s *shell) unwrap(words []word, sc scope) ([]word, scope) {
 			words = append(slices.Clone(words), word{text: Unknown})
 		case assigns && !strings.Contains(variable, "/"):
 			s.set(variable, Unknown, sc)
-		case !isOneOf(name, "exec env /usr/bin/env nohup"):
+		case !IsOneOf(name, "exec env /usr/bin/env nohup"):
 			return words, sc
 		}
 		words = words[1:]
@@ -107,7 +107,7 @@ func (s *shell) unwrap(words []word, sc scope) ([]word, scope) {
 	return words, sc
 }
 
-func isFilter(name string) bool { return isOneOf(name, "head tail cat tee sort uniq cut") }
+func isFilter(name string) bool { return IsOneOf(name, "head tail cat tee sort uniq cut") }
 
 // utility reads the programs that carry the input, a reply or a script's own folder, and reports whether it was one.
 func (s *shell) utility(name string, words []word, sc scope) bool {
@@ -118,7 +118,7 @@ func (s *shell) utility(name string, words []word, sc scope) bool {
 	case name == "jq":
 		s.jq(words, sc)
 		return true
-	case name == "cat" && (len(args) == 0 || isOneOf(args[0], "- /dev/stdin")):
+	case name == "cat" && (len(args) == 0 || IsOneOf(args[0], "- /dev/stdin")):
 		output = s.readInput(words[0].at, sc)
 	case name == "tee":
 		s.act(Action{Place: words[0].at, Kind: Print, Stream: Kept, Text: Unknown}, sc)
@@ -128,7 +128,7 @@ func (s *shell) utility(name string, words []word, sc scope) bool {
 		if _, err := os.Stat(filepath.Join(s.world.Project, ".git")); err == nil {
 			output = s.world.Project
 		}
-	case isOneOf(name, "dirname realpath readlink") && len(args) > 0 && isAbsolute(args[len(args)-1]):
+	case IsOneOf(name, "dirname realpath readlink") && len(args) > 0 && isAbsolute(args[len(args)-1]):
 		if output = args[len(args)-1]; name == "dirname" {
 			output = path.Dir(output)
 		}
@@ -147,7 +147,7 @@ func (s *shell) utility(name string, words []word, sc scope) bool {
 }
 
 func isInterpreter(name string) bool {
-	return languageOf(name) != otherLanguage || isOneOf(name, "ruby perl php bb uv npx")
+	return languageOf(name) != otherLanguage || IsOneOf(name, "ruby perl php bb uv npx")
 }
 
 // interpreter reads the code or the script that an interpreter is given, and reports whether there was any.
@@ -156,7 +156,7 @@ func (s *shell) interpreter(name string, words []word, sc scope) bool {
 	for i := 1; i < len(words); i++ {
 		arg := words[i].text
 		inShell := languageOf(name) == shellLanguage
-		takesCode := isOneOf(arg, "-c -e -p --eval")
+		takesCode := IsOneOf(arg, "-c -e -p --eval")
 		if inShell {
 			takesCode = strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "c") && !strings.HasPrefix(arg, "--")
 		}
@@ -165,9 +165,9 @@ func (s *shell) interpreter(name string, words []word, sc scope) bool {
 		case takesCode && i+1 < len(words):
 			s.inline(name, append(options, arg), words[i+1], texts(words[i+2:]), sc)
 			return true
-		case isOneOf(arg, "-m -n --check --directory --project"):
+		case IsOneOf(arg, "-m -n --check --directory --project"):
 			return false
-		case isOneOf(arg, "--with --python --require --import -r"):
+		case IsOneOf(arg, "--with --python --require --import -r"):
 			i++
 		case arg == "-":
 			return s.codeOnInput(name, words[0].at, texts(words[i+1:]), sc)
@@ -203,7 +203,7 @@ func (s *shell) codeOnInput(name string, at Place, args []string, sc scope) bool
 
 func (s *shell) inline(interpreter string, options []string, code word, args []string, sc scope) {
 	if languageOf(interpreter) == shellLanguage {
-		if slices.ContainsFunc(options, func(o string) bool { return isOneOf(o, "-l -i -lc -ic -lic -ilc --login") }) {
+		if slices.ContainsFunc(options, func(o string) bool { return IsOneOf(o, "-l -i -lc -ic -lic -ilc --login") }) {
 			s.sourcesUnseen() // it reads the user's start-up files
 		}
 

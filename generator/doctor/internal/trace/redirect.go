@@ -46,9 +46,9 @@ func (s *shell) redirect(redirects []*syntax.Redirect, sc scope) scope {
 
 func sinkFor(target string, sc scope) sink {
 	switch {
-	case isOneOf(target, "/dev/stdout /dev/fd/1"):
+	case IsOneOf(target, "/dev/stdout /dev/fd/1"):
 		return sc.stdout
-	case isOneOf(target, "/dev/stderr /dev/fd/2"):
+	case IsOneOf(target, "/dev/stderr /dev/fd/2"):
 		return sc.stderr
 	case target == "/dev/tty":
 		return sink{stream: Terminal}

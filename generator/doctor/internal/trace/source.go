@@ -103,11 +103,11 @@ const (
 
 func languageOf(interpreter string) language {
 	switch {
-	case isOneOf(interpreter, "sh bash dash zsh"):
+	case IsOneOf(interpreter, "sh bash dash zsh"):
 		return shellLanguage
 	case strings.HasPrefix(interpreter, "python"), interpreter == "py":
 		return python
-	case isOneOf(interpreter, "node bun deno tsx ts-node"):
+	case IsOneOf(interpreter, "node bun deno tsx ts-node"):
 		return javaScript
 	}
 	return otherLanguage
@@ -116,13 +116,13 @@ func languageOf(interpreter string) language {
 // interpreterFor names a program that runs files like this one, or returns "" if the name is not a script's.
 func interpreterFor(file string) string {
 	switch extension := path.Ext(file); {
-	case isOneOf(extension, ".sh .bash"):
+	case IsOneOf(extension, ".sh .bash"):
 		return "bash"
 	case extension == ".py":
 		return "python"
-	case isOneOf(extension, ".js .mjs .cjs .ts .mts"):
+	case IsOneOf(extension, ".js .mjs .cjs .ts .mts"):
 		return "node"
-	case isOneOf(extension, ".rb .pl .php .bb"):
+	case IsOneOf(extension, ".rb .pl .php .bb"):
 		return extension[1:]
 	}
 	return ""

@@ -106,7 +106,7 @@ func javaScriptCompound(keyword string, rest []token, nesting int) (statement, [
 	if len(rest) > 0 && rest[0].is("await") && keyword == "for" {
 		rest = rest[1:]
 	}
-	if len(rest) > 0 && rest[0].is("(") && isOneOf(keyword, "if for while switch catch") {
+	if len(rest) > 0 && rest[0].is("(") && IsOneOf(keyword, "if for while switch catch") {
 		compound.head = rest[0].inner
 		rest = rest[1:]
 	}

@@ -26,7 +26,7 @@ type token struct {
 }
 
 // is reports whether the token is one of the names, symbols or brackets in a list.
-func (t token) is(list string) bool { return t.kind != stringToken && isOneOf(t.text, list) }
+func (t token) is(list string) bool { return t.kind != stringToken && IsOneOf(t.text, list) }
 
 var errUnbalanced = errors.New("has quotes or brackets that doctor cannot pair")
 
@@ -116,7 +116,7 @@ func (l *lexer) read(t *token, before []token) (err error) {
 	quote := strings.IndexAny(rest[:min(len(rest), len(name)+1)], "\"'`")
 
 	switch c := rest[0]; {
-	case quote == 0, quote > 0 && l.lang == python && isOneOf(strings.ToLower(name), "r b f u rb br rf fr"):
+	case quote == 0, quote > 0 && l.lang == python && IsOneOf(strings.ToLower(name), "r b f u rb br rf fr"):
 		l.next += len(name)
 		t.kind = stringToken
 		t.text, err = l.quoted(strings.ToLower(name))

@@ -185,6 +185,7 @@ func Exec(args []string, world World) *Trace {
 	return t.finish()
 }
 
-func isOneOf(name, list string) bool {
+// IsOneOf reports whether name is among the words of a list that spaces separate.
+func IsOneOf(name, list string) bool {
 	return name != "" && !strings.Contains(name, " ") && strings.Contains(" "+list+" ", " "+name+" ")
 }

@@ -164,7 +164,7 @@ func (s *shell) parameter(p *syntax.ParamExp, sc scope) string {
 		operator = p.Exp.Op.String()
 	}
 
-	hasDefault := isOneOf(operator, "- :- = :=")
+	hasDefault := IsOneOf(operator, "- :- = :=")
 	replacement := ""
 	if hasDefault && (value == "" || !isKnown(value)) {
 		inner := sc.branch()
@@ -185,7 +185,7 @@ func (s *shell) parameter(p *syntax.ParamExp, sc scope) string {
 		return Unknown
 	case hasDefault && value == "":
 		return replacement
-	case hasDefault, operator == "", isOneOf(operator, "? :?"):
+	case hasDefault, operator == "", IsOneOf(operator, "? :?"):
 		return value
 	case operator == "%" && p.Exp.Word != nil && p.Exp.Word.Lit() == "/*" && isKnown(value):
 		return path.Dir(value)
@@ -293,7 +293,7 @@ func (s *shell) noteUnquoted(node *syntax.Word) {
 	}
 
 	for _, part := range node.Parts {
-		if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil && isOneOf(p.Param.Value, "CLAUDE_PROJECT_DIR HOME") {
+		if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil && IsOneOf(p.Param.Value, "CLAUDE_PROJECT_DIR HOME") {
 			span := s.src.span(int(p.Pos().Offset()), int(p.End().Offset()))
 			s.Unquoted = append(s.Unquoted, Unquoted{Place: s.at(p), Name: p.Param.Value, Span: span})
 		}

@@ -53,7 +53,7 @@ func (p *program) transfer(o shell.Options, use Access, recursive bool) {
 		if isFolder {
 			destination += "/" + path.Base(filepath.ToSlash(source))
 		}
-		if isRemote(target) || keepsExisting && paths.IsFile(p.path(destination)) {
+		if paths.IsRemote(target) || keepsExisting && paths.IsFile(p.path(destination)) {
 			continue
 		}
 
@@ -77,10 +77,4 @@ func (p *program) endpoints(o shell.Options) (sources []string, target string, i
 	target = o.Operands[last]
 	isFolder = last > 1 || strings.HasSuffix(target, "/") || paths.IsDir(p.path(target))
 	return o.Operands[:last], target, isFolder && !o.Has("-T", "--no-target-directory")
-}
-
-// isRemote tells host:path from C:/path.
-func isRemote(target string) bool {
-	i := strings.IndexAny(target, ":/")
-	return i >= 2 && target[i] == ':'
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/internal/effects/shell"
+	"sentinela/recipes/internal/paths"
 )
 
 const symlink = fs.ModeSymlink
@@ -58,7 +59,7 @@ func (w *world) moveOrCopy(p program) shell.Status {
 	if target == "" || p.name == "install" && o.Has("-d") {
 		return shell.Likely
 	}
-	if p.name == "scp" && isRemote(target) {
+	if p.name == "scp" && paths.IsRemote(target) {
 		w.exported = append(w.exported, w.existing(p, sources)...)
 		return shell.Likely
 	}
@@ -96,7 +97,7 @@ func (w *world) transferOne(p program, o shell.Options, source, destination stri
 	from, to := w.locate(p.path(source)), w.locate(p.path(destination))
 	content := w.at(from)
 	switch {
-	case p.name == "scp" && isRemote(source):
+	case p.name == "scp" && paths.IsRemote(source):
 		content = &node{}
 	case content == nil || !recursive:
 		content = w.source(p.path(source))
@@ -204,11 +205,6 @@ func (t transfer) excludes(name string) bool {
 	})
 }
 
-func isRemote(operand string) bool {
-	at := strings.IndexAny(operand, ":/")
-	return at > 1 && operand[at] == ':'
-}
-
 func (w *world) rsync(p program) shell.Status {
 	o := p.options("-e= --rsh= --exclude= --include= --filter= -f= --exclude-from= --include-from= --files-from= " +
 		"--backup-dir= --suffix= --chmod= --chown= --link-dest= --rsync-path= --bwlimit= --timeout= --port=")
@@ -217,7 +213,7 @@ func (w *world) rsync(p program) shell.Status {
 	}
 
 	sources, target := o.Operands[:len(o.Operands)-1], o.Operands[len(o.Operands)-1]
-	if isRemote(target) {
+	if paths.IsRemote(target) {
 		w.exported = append(w.exported, w.members(p, sources, o.Values("--exclude"), true)...)
 		return shell.Likely
 	}
@@ -235,7 +231,7 @@ func (w *world) rsync(p program) shell.Status {
 
 	for _, source := range sources {
 		content, to, name := w.source(p.path(source)), w.resolve(p.path(target)), path.Base(source)
-		if isRemote(source) || content != nil && w.at(w.resolve(p.path(source))) == nil {
+		if paths.IsRemote(source) || content != nil && w.at(w.resolve(p.path(source))) == nil {
 			// It may hold anything, and so a mirror of it may lack anything.
 			if content = (&node{}); t.mirror || strings.HasSuffix(source, "/") {
 				content = newFolder()
