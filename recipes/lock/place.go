@@ -43,9 +43,12 @@ func MemoryOf(path string) Memory {
 // LastGood returns the text of the lock as it was last in force, or "".
 func (m Memory) LastGood() string { return m.lastGood.Get() }
 
+// IsLastGood reports whether text is that of [Memory.LastGood].
+func (m Memory) IsLastGood(text string) bool { return m.lastGood.Holds(text) }
+
 // Keep makes text the last good copy. For a lock that was removed, it is "".
 func (m Memory) Keep(text string) error {
-	if m.LastGood() == text {
+	if m.IsLastGood(text) {
 		return nil
 	}
 	return m.lastGood.Set(text)

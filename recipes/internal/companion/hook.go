@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"sentinela/recipes/entry"
 	"sentinela/recipes/hook"
@@ -115,10 +116,12 @@ func read(path string) found {
 	data, err := text.ReadBytes(path)
 	memory := lock.MemoryOf(path)
 
-	f := found{path: path, memory: memory, readErr: err, lastGood: memory.LastGood()}
-	f.text = f.lastGood // one copy serves, unless the lock has changed
-	if string(data) != f.lastGood {
+	// On nearly every call the lock is its last good copy. Memory is most of what a large one costs, so it is held once.
+	raw := unsafe.String(unsafe.SliceData(data), len(data))
+	f := found{path: path, memory: memory, readErr: err, text: raw, lastGood: raw}
+	if !memory.IsLastGood(raw) {
 		f.text = text.Decode(data)
+		f.lastGood = memory.LastGood()
 	}
 	return f
 }

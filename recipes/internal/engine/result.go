@@ -25,7 +25,7 @@ type Result struct {
 	Part *Call
 
 	wouldRun bool
-	withheld hook.Reply // of a check that only watches
+	withheld *hook.Reply // of a check that only watches
 }
 
 // Outcome sums a result up in a word.
@@ -56,7 +56,7 @@ func (r *Result) Outcome() Outcome {
 		return ToldModel
 	case r.Reply.Message != "":
 		return ToldUser
-	case r.withheld != hook.Reply{}:
+	case r.withheld != nil:
 		return Watched
 	case r.wouldRun:
 		return WouldRun
@@ -92,8 +92,8 @@ func (r *Result) ask(ctx context.Context, call *Call) (answer Result) {
 		return answer
 	}
 	answer.Reply, answer.Err = r.Check.Runner.Run(pass)
-	if answer.Err == nil && r.Check.Watches() {
-		answer.withheld = answer.Reply
+	if answer.Err == nil && answer.Reply != (hook.Reply{}) && r.Check.Watches() {
+		answer.withheld = new(answer.Reply)
 		answer.Reply = hook.Reply{}
 	}
 	return answer
@@ -119,7 +119,7 @@ func (r *Result) keep(later Result) {
 		r.Err = later.Err
 	}
 
-	if r.withheld == (hook.Reply{}) || strictness(later.withheld.Decision) > strictness(r.withheld.Decision) {
+	if r.withheld == nil || later.withheld != nil && strictness(later.withheld.Decision) > strictness(r.withheld.Decision) {
 		r.withheld = later.withheld
 	}
 

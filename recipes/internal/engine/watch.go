@@ -1,7 +1,5 @@
 package engine
 
-import "sentinela/recipes/hook"
-
 // Watchable, embedded in the options of a guard or a rule, gives it the key "mode". The engine does the rest: a check
 // that only watches runs as usual, but what it says goes to the log and not to the client.
 type Watchable struct {
@@ -29,8 +27,8 @@ func disarmed(hooks []Hook) []Hook {
 
 // Would returns the result as it would be if the check did more than watch.
 func (r *Result) Would() *Result {
-	if r.withheld == (hook.Reply{}) {
+	if r.withheld == nil {
 		return r
 	}
-	return &Result{Check: r.Check, Hook: r.Hook, Reply: r.withheld, Notes: r.Notes}
+	return &Result{Check: r.Check, Hook: r.Hook, Reply: *r.withheld, Notes: r.Notes}
 }

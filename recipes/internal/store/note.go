@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -36,6 +38,27 @@ func SharedNote(name string) Note {
 func (n Note) Get() string {
 	data, _ := robustio.ReadFile(n.path)
 	return string(data)
+}
+
+// Holds reports whether the note's text is exactly this. It spares a large note the memory that [Note.Get] takes.
+func (n Note) Holds(text string) bool {
+	file, err := os.Open(n.path)
+	if err != nil {
+		return text == ""
+	}
+	defer file.Close()
+
+	chunk := make([]byte, min(len(text)+1, 8<<10))
+	for {
+		size, err := file.Read(chunk)
+		if size > len(text) || string(chunk[:size]) != text[:size] {
+			return false
+		}
+		text = text[size:]
+		if err != nil {
+			return errors.Is(err, io.EOF) && text == ""
+		}
+	}
 }
 
 // Set replaces the note's text in one step: a reader sees the old text or the new, and a failure keeps the old.

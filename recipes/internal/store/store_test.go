@@ -215,3 +215,19 @@ func TestIgnoreChangesNoFileOfTheUsers(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteHoldsOnlyItsOwnText(t *testing.T) {
+	setHome(t, t.TempDir())
+	note := SharedNote("lock")
+	if !note.Holds("") || note.Holds("x") {
+		t.Error("a note that was never set is not empty")
+	}
+
+	long := strings.Repeat("a line of the lock\n", 1000)
+	check(t, note.Set(long))
+	for text, want := range map[string]bool{long: true, "": false, long[1:]: false, long + "x": false, long[:len(long)-1] + "x": false} {
+		if note.Holds(text) != want {
+			t.Errorf("a text of %d bytes: want %v", len(text), want)
+		}
+	}
+}
