@@ -21,7 +21,8 @@ func (p *Plan) Apply() (notes []string, err error) {
 		return nil, err
 	}
 	if p.Installs {
-		if notes, err = installCompanions(); err != nil {
+		notes, err = installCompanions()
+		if err != nil {
 			return nil, fmt.Errorf("installing the companions: %w\nNothing was written", err)
 		}
 	}
@@ -75,7 +76,8 @@ func (p *Plan) prepare(t *transaction) (backup string, err error) {
 	}
 
 	if p.undoes == nil && !p.finishes {
-		if backup, err = p.backUp(); err != nil {
+		backup, err = p.backUp()
+		if err != nil {
 			return backup, fmt.Errorf("cannot make a backup: %w", err)
 		}
 	}

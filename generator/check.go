@@ -186,7 +186,8 @@ func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []value
 
 	for _, diagnostic := range diagnostics {
 		fault := valueFault{Diagnostic: diagnostic}
-		if fault.value, fault.name = follow(diagnostic.Path, file, values, items); fault.value != nil {
+		fault.value, fault.name = follow(diagnostic.Path, file, values, items)
+		if fault.value != nil {
 			faults = append(faults, fault)
 		}
 	}

@@ -79,16 +79,20 @@ func (d *draft) edit(request Request) error {
 func (d *draft) open(request Request) (err error) {
 	text := manifest.Starter(manifest.Format2, manifest.Top{})
 	if !request.RemoveAll || d.state.manifest != nil {
-		if text, err = d.state.manifestText(); err != nil {
+		text, err = d.state.manifestText()
+		if err != nil {
 			return err
 		}
 	}
 	if request.Migrate {
-		if text, err = manifest.Edit(text).Migrate().Result(); err != nil {
+		text, err = manifest.Edit(text).Migrate().Result()
+		if err != nil {
 			return d.state.ownLayer(text).Place(err)
 		}
 	}
-	if d.own, err = d.state.parseManifest(text); err != nil {
+
+	d.own, err = d.state.parseManifest(text)
+	if err != nil {
 		return err
 	}
 

@@ -57,7 +57,8 @@ func Companions() (installed string, age int) {
 	for i, bin := range folders {
 		found, foundAge := versionOf(bin.program("sentinela"))
 		if i == 0 || semver.Compare("v"+found, "v"+installed) < 0 {
-			installed, age = found, foundAge
+			installed = found
+			age = foundAge
 		}
 	}
 	return installed, age

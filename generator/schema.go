@@ -100,7 +100,8 @@ func recipeSchema(recipe *recipes.Recipe) *schema {
 		case option.IsList():
 			s = &schema{AnyOf: []*schema{{Type: "array", Items: s}, s}}
 		}
-		s.Description, s.Default = option.Help, option.JSON(option.Default)
+		s.Description = option.Help
+		s.Default = option.JSON(option.Default)
 		options[option.Name] = s
 	}
 	return table(recipe.Summary, options)

@@ -39,13 +39,18 @@ func Read(t Target) (*State, error) { return readWith(t, readFile) }
 func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, error) {
 	s := &State{Target: t}
 	var err error
-	if s.settings, err = readFile(t.Settings); err != nil {
+	s.settings, err = readFile(t.Settings)
+	if err != nil {
 		return nil, err
 	}
-	if s.manifest, err = readFile(t.Manifest); err != nil {
+
+	s.manifest, err = readFile(t.Manifest)
+	if err != nil {
 		return nil, err
 	}
-	if s.lock, err = readFile(t.Lock); err != nil {
+
+	s.lock, err = readFile(t.Lock)
+	if err != nil {
 		return nil, err
 	}
 	if path := t.CodexHooks(); path != "" {

@@ -54,7 +54,8 @@ func Locate(dir string, scope Scope) (Target, error) {
 		t.home = recipes.RealPath(home)
 	}
 	t.Project = findProject(recipes.RealPath(dir), t.home)
-	folder, suffix := filepath.Join(t.Project, ".claude"), ""
+	folder := filepath.Join(t.Project, ".claude")
+	suffix := ""
 	switch scope {
 	case Project:
 	case Local:
@@ -64,7 +65,9 @@ func Locate(dir string, scope Scope) (Target, error) {
 		if configured == "" && t.home == "" {
 			return Target{}, ErrNoHome
 		}
-		if folder, err = filepath.Abs(cmp.Or(configured, filepath.Join(t.home, ".claude"))); err != nil {
+
+		folder, err = filepath.Abs(cmp.Or(configured, filepath.Join(t.home, ".claude")))
+		if err != nil {
 			return Target{}, err
 		}
 	default:

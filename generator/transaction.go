@@ -129,7 +129,9 @@ func stage(path string, content io.Reader, mode fs.FileMode) (replacement, error
 	if err == nil && mode != 0 {
 		err = file.Chmod(mode)
 	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
 		_ = os.Remove(r.temporary)
 	}
 	return r, err

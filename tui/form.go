@@ -73,7 +73,8 @@ func (f *form) press(w *wizard, key tea.KeyMsg) {
 	case name == "ctrl+s", name == "enter" && f.focus == len(f.Questions)-1:
 		f.save(w)
 	case name == "enter":
-		if f.fault = q.Check(q.Answer); f.fault == nil {
+		f.fault = q.Check(q.Answer)
+		if f.fault == nil {
 			f.moveTo(f.focus + 1)
 		}
 	case name == "tab", name == "down" && !ownsArrows:
@@ -103,7 +104,8 @@ func choose(q *setup.Question, key string) {
 }
 
 func (f *form) save(w *wizard) {
-	if f.fault = f.Save(); f.fault != nil {
+	f.fault = f.Save()
+	if f.fault != nil {
 		if at := f.QuestionAt(f.fault); at >= 0 {
 			f.moveTo(at)
 		}

@@ -224,7 +224,8 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 }
 
 func row(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) string {
-	pointer, name := "  ", fit(plain(item.Name), nameWidth)
+	pointer := "  "
+	name := fit(plain(item.Name), nameWidth)
 	if atCursor {
 		pointer = accent().Bold(true).Render("> ")
 		name = accent().Bold(true).Render(name)

@@ -70,7 +70,8 @@ func (o *opening) view(w *wizard, area size) page {
 	}
 	p.lines = o.window(p.lines, area.height)
 
-	if p.position = o.position(); p.position != "" {
+	p.position = o.position()
+	if p.position != "" {
 		p.keys = append(p.keys, hint{"↑↓", "scroll"})
 	}
 	return p

@@ -59,7 +59,8 @@ func (p *preview) show(diff bool) {
 }
 
 func (p *preview) view(_ *wizard, area size) page {
-	main, side := area, size{}
+	main := area
+	side := size{}
 	if area.isWide() && !p.showDiff && p.diff != "" {
 		main, side = split(area, 0)
 	}

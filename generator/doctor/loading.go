@@ -98,13 +98,16 @@ func (e *exam) subfolder(dir string) {
 	}
 
 	dir = recipes.RealPath(dir)
-	outer, text := e.Target, e.text
+	outer := e.Target
+	text := e.text
 	if _, absent := os.Stat(e.Settings); absent != nil {
 		// A .claude folder without settings makes no project of its own, unless it has a repository too.
 		if _, notTop := os.Stat(filepath.Join(e.Project, ".git")); notTop == nil {
 			return
 		}
-		if outer, err = generator.Locate(filepath.Dir(e.Project), generator.Project); err != nil {
+
+		outer, err = generator.Locate(filepath.Dir(e.Project), generator.Project)
+		if err != nil {
 			return
 		}
 		if home, _ := os.UserHomeDir(); outer.Project == recipes.RealPath(home) {

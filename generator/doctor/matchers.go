@@ -30,7 +30,8 @@ func (e *exam) matcher(event hook.Event, matcher settings.Node) {
 	}
 
 	fix, fixed := event.CheckMatcher(matcher.Str)
-	if fix = cmp.Or(fix, foreignName(event, matcher.Str)); fix == "" {
+	fix = cmp.Or(fix, foreignName(event, matcher.Str))
+	if fix == "" {
 		return
 	}
 

@@ -60,9 +60,11 @@ func (h *hookExam) checkMachinePath(use trace.Use) bool {
 		return false
 	}
 
-	severity, effect := Warning, "so the hook fails in everyone else's checkout"
+	severity := Warning
+	effect := "so the hook fails in everyone else's checkout"
 	if _, absent := os.Stat(use.Name); absent != nil && use.Role != trace.Value {
-		severity, effect = Error, "so the hook fails here and wherever else it is absent"
+		severity = Error
+		effect = "so the hook fails here and wherever else it is absent"
 	}
 
 	fix := `start the path at "$CLAUDE_PROJECT_DIR" or "$HOME", or move the hook to settings.local.json`
@@ -231,9 +233,11 @@ func (h *hookExam) checkShell() {
 
 	reported := map[[2]string]bool{}
 	for _, b := range h.Bashisms {
-		runner, fix := "hooks run", "wrap the command in bash -c"
+		runner := "hooks run"
+		fix := "wrap the command in bash -c"
 		if b.File != "" {
-			runner, fix = "this script runs", "run the script with bash"
+			runner = "this script runs"
+			fix = "run the script with bash"
 		}
 
 		if key := [2]string{b.File, b.Feature}; !reported[key] {

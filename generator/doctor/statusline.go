@@ -36,7 +36,8 @@ func (e *exam) statusLine() {
 		if use.Role == trace.Script || strings.Contains(use.Name, "/") {
 			problem, fix = e.statusFile(use.Path(world.Project), use.Role == trace.Program)
 		} else if !followed.ChangesPath && !e.installed(use.Name) {
-			problem, fix = quoted(use.Name)+" is not on PATH", "install it, or give its full path"
+			problem = quoted(use.Name) + " is not on PATH"
+			fix = "install it, or give its full path"
 		}
 
 		if problem != "" {

@@ -102,11 +102,13 @@ func Nearest(word string, names []string) string {
 	if len(word) > 100 {
 		return ""
 	}
-	best, limit := "", max(2, len(word)/4)+1
+	best := ""
+	limit := max(2, len(word)/4) + 1
 	for _, name := range names {
 		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(name))
 		if distance < limit {
-			best, limit = name, distance
+			best = name
+			limit = distance
 		}
 	}
 	return best

@@ -12,7 +12,8 @@ func Salvage(text string) []File {
 	conflicted := false
 
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "<<<<<<<"):
 			conflicted = true
 			sides = []*salvager{&ours}

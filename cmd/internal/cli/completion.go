@@ -36,12 +36,14 @@ func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string
 func completeOptions(_ *cobra.Command, _ []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
 	for _, recipe := range recipes.All() {
 		for _, option := range recipe.Options {
-			key, choices := recipe.Name+"."+option.Name+"=", option.Choices
+			key := recipe.Name + "." + option.Name + "="
+			choices := option.Choices
 			if option.Kind == recipes.Switch {
 				choices = []string{"true", "false"}
 			}
 			if !strings.HasPrefix(typed, key) {
-				keys, choices = append(keys, key+"\t"+option.Help), nil
+				keys = append(keys, key+"\t"+option.Help)
+				choices = nil
 			}
 			for _, choice := range choices {
 				keys = append(keys, key+choice)

@@ -62,7 +62,8 @@ func (p *printer) printf(format string, args ...any) { p.write(escape(fmt.Sprint
 func (p *printer) styled(s style, format string, args ...any) {
 	text := escape(fmt.Sprintf(format, args...))
 	if body, ends := strings.CutSuffix(text, "\n"); p.color && s != "" {
-		if text = "\x1b[" + string(s) + "m" + body + "\x1b[0m"; ends {
+		text = "\x1b[" + string(s) + "m" + body + "\x1b[0m"
+		if ends {
 			text += "\n"
 		}
 	}

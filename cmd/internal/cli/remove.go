@@ -12,10 +12,13 @@ func (a *app) removeCommand() *cobra.Command {
 	var dryRun bool
 
 	plan := func(target generator.Target) (_ *generator.Plan, err error) {
-		if request.RemoveExtends, err = sourcesFrom(target, a.dir, sources); err != nil {
+		request.RemoveExtends, err = sourcesFrom(target, a.dir, sources)
+		if err != nil {
 			return nil, usageError{err}
 		}
-		if request.RemoveAgents, err = generator.ParseAgents(agents); err != nil {
+
+		request.RemoveAgents, err = generator.ParseAgents(agents)
+		if err != nil {
 			return nil, usageError{err}
 		}
 		return generator.Make(target, request)

@@ -56,7 +56,8 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tool, events := hook.ToolCall{}, []string{"UserPromptSubmit"}
+	tool := hook.ToolCall{}
+	events := []string{"UserPromptSubmit"}
 	switch given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" }); {
 	case len(given) > 1 || len(given) == 0 && isTerminal(a.in):
 		return nil, usage("give one of --bash, --edit and --prompt, or a payload on standard input")
@@ -68,9 +69,11 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 		payload.Cwd = cmp.Or(payload.Cwd, cwd)
 		return []hook.Payload{payload}, nil
 	case what.bash != "":
-		tool, events = hook.ToolCall{Name: "Bash", Command: what.bash}, []string{"PreToolUse", "PermissionRequest", "PostToolUse"}
+		tool = hook.ToolCall{Name: "Bash", Command: what.bash}
+		events = []string{"PreToolUse", "PermissionRequest", "PostToolUse"}
 	case what.edit != "":
-		if tool = (hook.ToolCall{Name: "Edit", Path: what.edit}); !filepath.IsAbs(tool.Path) {
+		tool = hook.ToolCall{Name: "Edit", Path: what.edit}
+		if !filepath.IsAbs(tool.Path) {
 			tool.Path = filepath.Join(cwd, tool.Path)
 		}
 		events = []string{"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolBatch"}

@@ -91,7 +91,9 @@ func (r *repository) fetch() (err error) {
 	if r.offline {
 		return fmt.Errorf("%s is not in the lock yet; run: sentinela apply", r.shown())
 	}
-	if r.folder, err = os.MkdirTemp("", "sentinela-source-"); err != nil {
+
+	r.folder, err = os.MkdirTemp("", "sentinela-source-")
+	if err != nil {
 		return err
 	}
 	if _, err := r.git("init", "--quiet", "--bare", "--template="); err != nil {

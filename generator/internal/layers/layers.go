@@ -230,7 +230,8 @@ func (w *walk) read(layer *Layer, source manifest.Source) (err error) {
 		return err
 	}
 
-	if w.size += len(layer.Text); w.size > manifest.MaxSize {
+	w.size += len(layer.Text)
+	if w.size > manifest.MaxSize {
 		return fmt.Errorf("the layers are too large: the limit is %d MiB together", manifest.MaxSize>>20)
 	}
 	layer.Manifest, err = manifest.ParseLayer(layer.Name, layer.Text, w.Running)

@@ -118,7 +118,8 @@ func parse(layer, text, running string, defaultVersion int) (Manifest, error) {
 
 	// A newer manifest may hold anything, so what it needs is the first thing to report.
 	r := reader{document: document, Manifest: Manifest{root: document.Root}}
-	if r.Version, err = readVersions(document.Root, running, defaultVersion); err != nil {
+	r.Version, err = readVersions(document.Root, running, defaultVersion)
+	if err != nil {
 		return Manifest{}, err
 	}
 	if r.Version == Format1 && len(text) > maxFormat1Size {

@@ -27,7 +27,8 @@ func appendRows(rows []string, prefix string, table *tree.Value) (_ []string, er
 	for _, value := range table.Members() {
 		switch key := prefix + value.Key; {
 		case value.Is(tree.Table):
-			if rows, err = appendRows(rows, key+".", value); err != nil {
+			rows, err = appendRows(rows, key+".", value)
+			if err != nil {
 				return nil, err
 			}
 		case !value.Is(tree.String):

@@ -85,22 +85,27 @@ func (r *reader) readOption(use recipes.Use, value *tree.Value) error {
 	if err := Needs(option.Since, r.Version, name); err != nil {
 		return err
 	}
-	if use.Values[option.Name], err = optionValues(option, value); err != nil {
+
+	use.Values[option.Name], err = optionValues(option, value)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
 func optionValues(option recipes.Option, value *tree.Value) ([]string, error) {
-	wanted, description := tree.String, "a string in quotes"
+	wanted := tree.String
+	description := "a string in quotes"
 	given := []*tree.Value{value}
 	switch {
 	case option.Kind == recipes.Table:
 		return readRows(option, value)
 	case option.Kind == recipes.Number:
-		wanted, description = tree.Integer, "a whole number, without quotes"
+		wanted = tree.Integer
+		description = "a whole number, without quotes"
 	case option.Kind == recipes.Switch:
-		wanted, description = tree.Bool, "true or false, without quotes"
+		wanted = tree.Bool
+		description = "true or false, without quotes"
 	case option.IsList() && value.Is(tree.String):
 		return option.Parse(value.Text)
 	case option.IsList():

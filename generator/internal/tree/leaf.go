@@ -162,7 +162,8 @@ func Split(key string) (path []string, err error) {
 		length := len(name)
 		if strings.HasPrefix(rest, `"`) {
 			quoted := gjson.Parse(rest)
-			name, length = quoted.Str, len(quoted.Raw)
+			name = quoted.Str
+			length = len(quoted.Raw)
 		}
 
 		after, more := strings.CutPrefix(rest[length:], ".")

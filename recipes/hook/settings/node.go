@@ -37,7 +37,8 @@ func (n Node) Children() []Node {
 	for key, value := range n.ForEach {
 		child := Node{Result: value, Start: value.Index}
 		if key.Type == gjson.String {
-			child.Key, child.Start = key.Str, key.Index
+			child.Key = key.Str
+			child.Start = key.Index
 		}
 		children = append(children, child)
 	}

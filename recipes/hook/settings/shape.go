@@ -174,7 +174,8 @@ func (s Shape) misfits(parent Node) (found []misfit) {
 	for _, member := range parent.Members() {
 		shape, known := s.Fields[member.Key]
 		if s.Values != nil {
-			shape, known = *s.Values, true
+			shape = *s.Values
+			known = true
 		}
 		if known {
 			shape.Lenient = shape.Lenient || s.Lenient

@@ -70,7 +70,8 @@ func WrittenBefore(commit effects.Commit) []string {
 
 func indexAt(commit effects.Commit) *index {
 	x := &index{top: commit.Repo.Top, staged: map[string]bool{}, added: map[string]bool{}, committed: map[string]bool{}}
-	if x.known = shell.Known(x.top) && paths.IsDir(x.top); !x.known {
+	x.known = shell.Known(x.top) && paths.IsDir(x.top)
+	if !x.known {
 		return x
 	}
 

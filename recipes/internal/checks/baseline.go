@@ -118,7 +118,8 @@ func (j baselineJob) take() knownFailures {
 
 		// The agent may have begun meanwhile, and what it broke must not pass for old.
 		if edited := changes.Take(j.Root).Since(start).Edited; result.Failed() && edited != nil {
-			if result.Output = withoutMentions(result.Output, j.Root, edited); !namesAFile(result.Output, j.Root) {
+			result.Output = withoutMentions(result.Output, j.Root, edited)
+			if !namesAFile(result.Output, j.Root) {
 				continue
 			}
 		}

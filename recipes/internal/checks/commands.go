@@ -63,7 +63,8 @@ func (l limit) runOnFiles(line, root string, files []string) (all proc.Result) {
 	for some := range slices.Chunk(files, maxArguments) {
 		names := make([]string, len(some))
 		for i, path := range some {
-			if names[i] = paths.Shown(root, path); strings.HasPrefix(names[i], "-") {
+			names[i] = paths.Shown(root, path)
+			if strings.HasPrefix(names[i], "-") {
 				names[i] = "./" + names[i]
 			}
 		}

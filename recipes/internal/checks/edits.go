@@ -86,7 +86,8 @@ func existing(files []string) []string {
 // rootOf returns the project's folder in the worktree that holds path, or "" if path is not the project's.
 func rootOf(pass *engine.Pass, path string) string {
 	for _, root := range []string{pass.RootFor(filepath.Dir(path)), pass.Root()} {
-		if root = paths.Physical(root); paths.Inside(root, path) {
+		root = paths.Physical(root)
+		if paths.Inside(root, path) {
 			return root
 		}
 	}

@@ -79,7 +79,8 @@ const OffVariable = "SENTINELA_OFF"
 // SkipNames splits a value of [SkipVariable].
 func SkipNames(list string) (names []string) {
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}

@@ -133,7 +133,8 @@ func SplitNames(typed string) (names []string) {
 	}
 
 	for name := range strings.FieldsFuncSeq(typed, isSeparator) {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}

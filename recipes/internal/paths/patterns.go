@@ -71,7 +71,8 @@ func (p Patterns) anchor(line, path string, negated bool) (glob, subject string,
 
 // longestLiteral returns text that every path which matches the line holds. It may be empty.
 func longestLiteral(line string) (longest string) {
-	start, nesting := 0, 0
+	start := 0
+	nesting := 0
 	for i := 0; i <= len(line); i++ {
 		if i < len(line) && isLiteral(line[i]) {
 			continue

@@ -145,7 +145,8 @@ func (c call) pathConsent(u use) Verdict {
 // allowsPath needs a rule both for a symlink and for its target.
 func (c call) allowsPath(tool, path string) (verdict Verdict, found bool) {
 	for _, spelling := range spellings(path) {
-		if verdict, found = c.pathRule(rule.Allow, tool, spelling); !found {
+		verdict, found = c.pathRule(rule.Allow, tool, spelling)
+		if !found {
 			break
 		}
 	}

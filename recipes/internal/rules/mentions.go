@@ -129,7 +129,8 @@ func prefixExpression(words []string) string {
 	var expressions []string
 	for _, word := range words {
 		keyword := strings.Join(engine.Keywords([]string{strings.Trim(word, "!{")}), "")
-		if keyword = strings.Trim(keyword, "-."); keyword != "" {
+		keyword = strings.Trim(keyword, "-.")
+		if keyword != "" {
 			expressions = append(expressions, engine.KeywordExpression(keyword))
 		}
 	}

@@ -153,7 +153,8 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	found, holds := m.match()
 	if holds {
 		var err error
-		if holds, err = m.changesHold(pass); err != nil {
+		holds, err = m.changesHold(pass)
+		if err != nil {
 			return hook.Reply{}, err
 		}
 	}

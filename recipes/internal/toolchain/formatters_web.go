@@ -103,7 +103,8 @@ func (p Project) Prettier(path string) Formatter {
 func ignoreFile(dir, name string) paths.Patterns {
 	patterns := paths.Patterns{Root: dir}
 	for _, line := range text.Lines(text.ReadFile(dir, name)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			patterns.Lines = append(patterns.Lines, line)
 		}
 	}

@@ -18,7 +18,8 @@ func (s Suite) Related(run Runner, args, edited []string) (related []string) {
 	tests := s.testFiles()
 	byFile := make([][]string, len(edited))
 	for i, file := range edited {
-		if byFile[i] = testsOf(file, tests); len(byFile[i]) == 0 {
+		byFile[i] = testsOf(file, tests)
+		if len(byFile[i]) == 0 {
 			return nil
 		}
 	}

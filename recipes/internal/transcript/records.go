@@ -31,7 +31,8 @@ func (t *Reader) Records(r io.Reader) iter.Seq2[[]byte, error] {
 
 			var skipped error
 			for errors.Is(err, bufio.ErrBufferFull) {
-				line, skipped = nil, ErrTooLong
+				line = nil
+				skipped = ErrTooLong
 				_, err = t.buffer.ReadSlice('\n')
 			}
 

@@ -65,7 +65,7 @@ func (d *Draft) fixLines() (lines []Line) {
 		problem, fix, _ := strings.Cut(f.Message, "\n")
 		lines = append(lines, Line{Changed, fmt.Sprintf("line %d", f.Line), problem, []string{"fix: " + fix}})
 	}
-	for _, hook := range d.mend.Starting {
+	for _, hook := range d.fix.Starting {
 		lines = append(lines, Line{Mark: Added, Name: "starts running", Text: recipes.Redact(hook)})
 	}
 	return lines
@@ -123,7 +123,7 @@ func optionLine(option recipes.Option, values []string) string {
 func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 	before := d.State.Root
 	if d.does(Fix) {
-		before = settingsAfter(d.mend.Plan, before)
+		before = settingsAfter(d.fix.Plan, before)
 	}
 	after := settingsAfter(plan, d.State.Root)
 

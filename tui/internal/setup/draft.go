@@ -26,7 +26,7 @@ type Draft struct {
 
 	format  int
 	isSetUp bool
-	mend    doctor.Mend
+	fix     doctor.Mend
 	rivals  map[string][]foreignHook // by recipe: the hooks that seem to do its job
 }
 
@@ -46,7 +46,8 @@ func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
 	}
 
 	d := &Draft{Survey: s, rivals: map[string][]foreignHook{}}
-	if d.State, err = generator.Read(target); err != nil {
+	d.State, err = generator.Read(target)
+	if err != nil {
 		return nil, err
 	}
 	resolved, err := d.State.Resolve()

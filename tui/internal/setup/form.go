@@ -145,7 +145,8 @@ func (q optionQuestion) parse(answer string) ([]string, error) {
 
 	values := []string{}
 	for line := range strings.Lines(answer) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			values = append(values, line)
 		}
 	}

@@ -128,11 +128,11 @@ func (d *Draft) tryPermission(rule permissionRule) Verdict {
 		return Verdict{Text: "Type a rule, and see here whether Claude Code reads it as you mean it."}
 	}
 
-	switch doubt, err := d.checkPermission(rule); {
+	switch warning, err := d.checkPermission(rule); {
 	case err != nil:
 		return Verdict{Word: "error", Tone: Bad, Text: err.Error()}
-	case doubt != "":
-		return Verdict{Word: "warning", Text: doubt}
+	case warning != "":
+		return Verdict{Word: "warning", Text: warning}
 	}
 	return Verdict{Word: "sound", Tone: Good, Text: permissionItem(rule).Summary + "."}
 }

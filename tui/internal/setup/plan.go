@@ -31,7 +31,7 @@ func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, erro
 		return d.State.Plan(request)
 	}
 
-	fixed, err := d.mend.After()
+	fixed, err := d.fix.After()
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	return d.mend.Then(plan), nil
+	return d.fix.Then(plan), nil
 }
 
 func (d *Draft) requestUse(request *generator.Request, item *Item) {

@@ -11,13 +11,13 @@ const upkeep = "Upkeep"
 
 // offerUpkeep lists what can be done to the user's existing files.
 func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
-	mends, err := doctor.Mends(d.dir, d.State.Scope)
+	fixes, err := doctor.Mends(d.dir, d.State.Scope)
 	if err != nil {
 		return err
 	}
 
-	if len(mends) > 0 {
-		d.mend = mends[0]
+	if len(fixes) > 0 {
+		d.fix = fixes[0]
 		d.Items = append(d.Items, &Item{
 			Kind:    Fix,
 			Name:    "fix",

@@ -30,7 +30,8 @@ func (s *shell) pipe(cmd *syntax.BinaryCmd, sc scope) {
 	var failures []run
 	if s.pipefail {
 		all := s.now
-		if failures = s.takeFailures(); len(s.now) == 0 {
+		failures = s.takeFailures()
+		if len(s.now) == 0 {
 			s.now = all
 		}
 	}

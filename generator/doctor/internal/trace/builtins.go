@@ -258,7 +258,8 @@ func (s *shell) source(words []word, sc scope) {
 		return
 	}
 
-	outerSource, outerReturns := s.src, s.returned
+	outerSource := s.src
+	outerReturns := s.returned
 	s.src = src
 	s.returned = new([]run)
 	s.descend(func() {

@@ -218,7 +218,8 @@ func readsStdin(body []statement) bool {
 }
 
 func (p *program) invoke(function statement, args []value, f *frame, sc scope) {
-	outerVars, outerFrame := p.vars, p.frame
+	outerVars := p.vars
+	outerFrame := p.frame
 	p.vars = maps.Clone(outerVars)
 	p.frame = f
 	sc.holder = ""
@@ -232,7 +233,8 @@ func (p *program) invoke(function statement, args []value, f *frame, sc scope) {
 		}
 	}
 	for i, param := range params {
-		if p.vars[param] = (value{}); i < len(args) {
+		p.vars[param] = value{}
+		if i < len(args) {
 			p.vars[param] = args[i]
 		}
 	}

@@ -42,7 +42,8 @@ func checkIn(args []string) (name string, status int) {
 
 	driver := ""
 	for _, arg := range args {
-		switch arg = path.Base(arg); {
+		arg = path.Base(arg)
+		switch {
 		case IsOneOf(arg, checks):
 			name = arg
 		case driver != "" && pattern.Get(tasks).MatchString(arg):

@@ -9,7 +9,8 @@ import (
 // jq reads which fields a filter takes from the payload, and the object that it builds.
 func (s *shell) jq(words []word, sc scope) {
 	var operands []word
-	readsInput, reshapes := true, false
+	readsInput := true
+	reshapes := false
 	for i := 1; i < len(words); i++ {
 		switch arg := words[i].text; {
 		case IsOneOf(arg, "--arg --argjson --slurpfile --rawfile"):

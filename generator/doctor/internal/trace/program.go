@@ -213,7 +213,8 @@ func (p *program) try(s statement, handlers []statement, sc scope) {
 	}
 
 	for i, handler := range handlers {
-		if p.now = before; i == catchAll {
+		p.now = before
+		if i == catchAll {
 			p.now = withStatus(join(before, caught), 0)
 		}
 		if pattern.Get(`NotFound|Timeout|JSON|Import|OSError`).MatchString(spell(handler.head)) {

@@ -129,7 +129,8 @@ func (s *shell) utility(name string, words []word, sc scope) bool {
 			output = s.world.Project
 		}
 	case IsOneOf(name, "dirname realpath readlink") && len(args) > 0 && isAbsolute(args[len(args)-1]):
-		if output = args[len(args)-1]; name == "dirname" {
+		output = args[len(args)-1]
+		if name == "dirname" {
 			output = path.Dir(output)
 		}
 		if !isKnown(args[len(args)-1]) {
@@ -219,7 +220,8 @@ func (s *shell) inline(interpreter string, options []string, code word, args []s
 
 // script reads a file. With no interpreter given, its first line names one.
 func (s *shell) script(file, interpreter string, args []string, sc scope, options ...string) {
-	src, loaded := source{}, false
+	src := source{}
+	loaded := false
 	if file != "" {
 		src, loaded = s.load(file)
 	}
@@ -251,7 +253,8 @@ func (s *shell) follow(src source, interpreter string, options, args []string, s
 		case shellLanguage:
 			child := s.newShell(src, s.dir, args)
 			child.setOptions(options)
-			if err = child.run(interpreter, sc); err != nil {
+			err = child.run(interpreter, sc)
+			if err != nil {
 				err = notShell(err)
 			}
 		case python, javaScript:

@@ -15,7 +15,8 @@ func pythonBlock(tokens []token, outer int) (block []statement, rest []token) {
 			end++
 		}
 
-		line, indent := tokens[:end], tokens[0].indent
+		line := tokens[:end]
+		indent := tokens[0].indent
 		tokens = tokens[end:]
 		if len(line) > 1 && line[0].is("async") {
 			line = line[1:]

@@ -215,7 +215,8 @@ func (l *lexer) quoted(prefix string) (string, error) {
 			value.WriteString(Unknown)
 			size = 0
 		case rest[0] == '\\' && len(rest) > 1 && (opener != "{" || rest[1] != '{'):
-			if size = 2; strings.Contains(prefix, "r") {
+			size = 2
+			if strings.Contains(prefix, "r") {
 				value.WriteString(rest[:2])
 			} else {
 				value.WriteString(interpretEscapes(rest[:2]))

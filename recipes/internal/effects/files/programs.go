@@ -187,7 +187,8 @@ func (p *program) unfamiliar(reads bool) {
 	for _, arg := range p.args {
 		option, name, isAttached := strings.Cut(arg, "=")
 		if !isAttached {
-			option, name = previous, arg
+			option = previous
+			name = arg
 		}
 		name = strings.TrimPrefix(name, "@")
 		previous = arg

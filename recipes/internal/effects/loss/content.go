@@ -37,7 +37,8 @@ func (c *content) lines() lines {
 	if c.counts == nil {
 		c.counts = lines{}
 		for line := range strings.Lines(strings.TrimPrefix(c.text, "\uFEFF")) {
-			if line = strings.TrimRight(line, " \t\r\n"); line != "" && c.isText {
+			line = strings.TrimRight(line, " \t\r\n")
+			if line != "" && c.isText {
 				c.counts[line]++
 			}
 		}
@@ -88,7 +89,8 @@ func (d *disk) fetch(r repo.Repo, nodes []*node) {
 
 	var small []string
 	for id, size := range d.sizes(r, wanted) {
-		if d.contents[id].size = size; size <= maxText {
+		d.contents[id].size = size
+		if size <= maxText {
 			small = append(small, id)
 		}
 	}

@@ -162,7 +162,8 @@ func (f *follower) git(running *shell.Command, p program) (shell.Status, bool) {
 		p.globalArgs = p.args
 		p.args = call.Args
 		p.dir = call.Cwd()
-		subcommand, location := call.Subcommand, call.Repo()
+		subcommand := call.Subcommand
+		location := call.Repo()
 		modelled = f.take(running, func(w *world) shell.Status { return w.runGit(subcommand, location, p) })
 	})
 

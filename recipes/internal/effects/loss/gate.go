@@ -53,7 +53,8 @@ func isUnlisted(arg string) bool { return arg == shell.Unknown || strings.HasSuf
 
 func (w *world) createMissing(files []string) {
 	for _, path := range files {
-		if path = w.resolve(path); w.at(path) == nil {
+		path = w.resolve(path)
+		if w.at(path) == nil {
 			w.put(path, &node{})
 		}
 	}

@@ -78,7 +78,9 @@ func (w *world) runGit(subcommand string, r repo.Repo, p program) shell.Status {
 		r = repo.Find(w.resolve(p.dir))
 		w.unsure = true
 	}
-	if p.dir = w.resolve(p.dir); !w.isAsOnDisk(r, p.dir) {
+
+	p.dir = w.resolve(p.dir)
+	if !w.isAsOnDisk(r, p.dir) {
 		return shell.Unsure
 	}
 	if !within(r.Top, p.dir) {

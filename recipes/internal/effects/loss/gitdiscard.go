@@ -81,7 +81,8 @@ func (g gitCommand) restoreFiles(o shell.Options, r restoration) shell.Status {
 		return shell.Likely
 	}
 
-	c, spec := g.files(), g.pathspec(r.paths)
+	c := g.files()
+	spec := g.pathspec(r.paths)
 	source := maps.Clone(c.index)
 	if r.source != "" {
 		from := g.destination(r.source)
@@ -136,7 +137,8 @@ func (g gitCommand) apply() shell.Status {
 		return g.runOpaque()
 	}
 
-	c, patch := g.files(), g.flow[len(g.flow)-1].node
+	c := g.files()
+	patch := g.flow[len(g.flow)-1].node
 	g.flow = nil
 	for _, name := range c.changed(c.working()) {
 		if slices.Contains(patch.copies, c.workingFile(name)) {

@@ -36,7 +36,8 @@ func (g gitCommand) reset() shell.Status {
 		return g.restoreFiles(o, restoration{source: revision, paths: paths, staged: true})
 	}
 
-	c, to := g.files(), g.destination(revision)
+	c := g.files()
+	to := g.destination(revision)
 	if to == nil && revision != "HEAD" {
 		return shell.Fails
 	}
@@ -107,7 +108,8 @@ func (g gitCommand) checkoutOrSwitch() shell.Status {
 	revision := o.Operand(0)
 	if g.subcommand == "checkout" {
 		var paths []string
-		if revision, paths = g.splitRevision(o); len(operands(o, paths)) > 0 {
+		revision, paths = g.splitRevision(o)
+		if len(operands(o, paths)) > 0 {
 			return g.restoreFiles(o, restoration{
 				source:   revision,
 				paths:    paths,
@@ -152,7 +154,8 @@ func (g gitCommand) switchTarget(o shell.Options, revision string) (ref string, 
 		revision = cmp.Or(strings.TrimPrefix(cmp.Or(c.previous, strings.TrimSpace(previous)), heads), "@{-1}")
 	}
 
-	fresh, forced := o.Value("-b", "-c", "--create", "--orphan"), o.Value("-B", "-C", "--force-create")
+	fresh := o.Value("-b", "-c", "--create", "--orphan")
+	forced := o.Value("-B", "-C", "--force-create")
 	if fresh+forced == "" && o.Has("-t", "--track") {
 		_, fresh, _ = strings.Cut(revision, "/")
 	}
@@ -176,7 +179,8 @@ func (g gitCommand) switchTarget(o shell.Options, revision string) (ref string, 
 		ref = detached + g.repo.Top
 	}
 
-	if to = g.destination(cmp.Or(revision, "HEAD")); to == nil && revision != "" {
+	to = g.destination(cmp.Or(revision, "HEAD"))
+	if to == nil && revision != "" {
 		return "", nil
 	}
 	return ref, to

@@ -27,7 +27,8 @@ func (g gitCommand) add() shell.Status {
 		return shell.Likely
 	}
 
-	c, spec := g.files(), g.pathspec(o.Operands)
+	c := g.files()
+	spec := g.pathspec(o.Operands)
 	working := c.working()
 	if !g.opaque && slices.ContainsFunc(spec.literals(), c.isMissing) {
 		return shell.Fails
@@ -36,7 +37,8 @@ func (g gitCommand) add() shell.Status {
 	names := c.changed(working)
 	if !o.Has("-u", "--update") {
 		untracked, ignored := c.others(working)
-		if names = append(names, untracked...); o.Has("-f", "--force") {
+		names = append(names, untracked...)
+		if o.Has("-f", "--force") {
 			names = append(names, ignored...)
 		}
 	}
@@ -117,15 +119,18 @@ func (g gitCommand) rm() shell.Status {
 		return shell.Likely
 	}
 
-	c, spec := g.files(), g.pathspec(operands(o, o.Operands))
-	working, head := c.working(spec.literals()...), c.filesOf(c.tip())
+	c := g.files()
+	spec := g.pathspec(operands(o, o.Operands))
+	working := c.working(spec.literals()...)
+	head := c.filesOf(c.tip())
 	names := slices.DeleteFunc(spec.filter(slices.Collect(maps.Keys(working))), func(name string) bool {
 		return c.file(c.index, name) == nil
 	})
 
 	for _, name := range names {
 		staged := c.file(c.index, name)
-		isCommitted, isCurrent := same(staged, c.file(head, name)), working[name] == nil || same(staged, working[name])
+		isCommitted := same(staged, c.file(head, name))
+		isCurrent := working[name] == nil || same(staged, working[name])
 		allowed := isCommitted && isCurrent || o.Has("--cached") && (isCommitted || isCurrent)
 		if !allowed && !o.Has("-f", "--force") || !o.Has("-r") && spec.namesFolderOf(name) {
 			return shell.Fails

@@ -61,7 +61,8 @@ func (g gitCommand) abandon(abort bool) shell.Status {
 }
 
 func (g gitCommand) merge(o shell.Options) shell.Status {
-	c, other := g.files(), g.revision(cmp.Or(o.Operand(0), "@{upstream}"))
+	c := g.files()
+	other := g.revision(cmp.Or(o.Operand(0), "@{upstream}"))
 	switch {
 	case other == nil:
 		return shell.Unsure
@@ -112,7 +113,8 @@ func (g gitCommand) cherryPick(o shell.Options) shell.Status {
 // rebaseOnto models the rebase that leaves commits out: those between the new base and the old.
 func (g gitCommand) rebaseOnto(o shell.Options) shell.Status {
 	c := g.files()
-	onto, upstream := g.revision(o.Value("--onto")), g.revision(cmp.Or(o.Operand(0), "@{upstream}"))
+	onto := g.revision(o.Value("--onto"))
+	upstream := g.revision(cmp.Or(o.Operand(0), "@{upstream}"))
 	ref := c.history.fullName(g.repo.Top, cmp.Or(o.Operand(1), "HEAD"))
 	if onto == nil || upstream == nil || ref != c.branch() {
 		return shell.Likely
@@ -132,12 +134,14 @@ func (g gitCommand) rebaseOnto(o shell.Options) shell.Status {
 }
 
 func (g gitCommand) fetch() shell.Status {
-	o, h := g.options("--depth= --force"), g.refs()
+	o := g.options("--depth= --force")
+	h := g.refs()
 	h.fetched = true
 
 	for _, refspec := range o.After(1) {
 		source, branch, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
-		ref, fetched := heads+strings.TrimPrefix(branch, heads), g.revision(o.Operand(0)+"/"+source)
+		ref := heads + strings.TrimPrefix(branch, heads)
+		fetched := g.revision(o.Operand(0) + "/" + source)
 		forced := o.Has("-f", "--force") || strings.HasPrefix(refspec, "+")
 		if forced && fetched != nil && h.refs[ref] != nil && !h.isCheckedOut(ref) {
 			h.set(ref, fetched)

@@ -124,7 +124,9 @@ func (g gitCommand) diffed(o shell.Options) difference {
 		if strings.HasPrefix(to, ".") {
 			first = c.history.mergeBase(first, second)
 		}
-		if revisions = append(revisions, first); isRange {
+
+		revisions = append(revisions, first)
+		if isRange {
 			revisions = append(revisions, second)
 		}
 		paths = paths[1:]

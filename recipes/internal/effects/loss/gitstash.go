@@ -38,12 +38,14 @@ func (g gitCommand) stash() shell.Status {
 }
 
 func (g gitCommand) stashPush(o shell.Options, paths []string) shell.Status {
-	c, spec := g.files(), g.pathspec(paths)
+	c := g.files()
+	spec := g.pathspec(paths)
 	if o.Has("-p", "--patch") || c.tip() == nil || c.unmerged {
 		return shell.Fails
 	}
 
-	head, working := c.filesOf(c.tip()), c.working()
+	head := c.filesOf(c.tip())
+	working := c.working()
 	names := spec.filter(c.differing(head, c.index))
 	if !o.Has("-S", "--staged") {
 		names = append(names, spec.filter(c.changed(working))...)
@@ -59,11 +61,14 @@ func (g gitCommand) stashPush(o shell.Options, paths []string) shell.Status {
 		}
 		untracked = nil
 	}
-	if untracked = spec.filter(untracked); len(names)+len(untracked) == 0 {
+
+	untracked = spec.filter(untracked)
+	if len(names)+len(untracked) == 0 {
 		return shell.Likely
 	}
 
-	tracked, others := maps.Clone(c.index), snapshot{}
+	tracked := maps.Clone(c.index)
+	others := snapshot{}
 	for _, name := range names {
 		if !o.Has("-S", "--staged") {
 			tracked[name] = c.workingFile(name)
@@ -113,7 +118,8 @@ func (g gitCommand) useStash(action, name string, o shell.Options) shell.Status 
 	case "drop":
 		h.stashDropped = true
 	case "branch":
-		c, base := g.files(), h.ancestor(stash, "^1")
+		c := g.files()
+		base := h.ancestor(stash, "^1")
 		if !c.carryOver(c.filesOf(base)) {
 			return shell.Fails
 		}

@@ -134,7 +134,8 @@ func (h *history) fullName(top, name string) string {
 
 	spellings := []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"}
 	for _, ref := range spellings {
-		if ref = cmp.Or(h.aliases[ref], ref); h.refs[ref] != nil {
+		ref = cmp.Or(h.aliases[ref], ref)
+		if h.refs[ref] != nil {
 			return ref
 		}
 	}

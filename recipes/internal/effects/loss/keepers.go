@@ -89,7 +89,8 @@ func (k *keepers) subtract(rem *remainder, others []*node) (kept bool) {
 
 		has := k.disk.content(other).lines()
 		for line := range rem.lines {
-			if rem.lines[line] -= max(0, has[line]-rem.base[line]); rem.lines[line] <= 0 {
+			rem.lines[line] -= max(0, has[line]-rem.base[line])
+			if rem.lines[line] <= 0 {
 				delete(rem.lines, line)
 			}
 		}

@@ -25,7 +25,8 @@ func (g gitCommand) pathspec(operands []string) (spec pathspec) {
 			name = strings.TrimPrefix(path.Clean("/"+name), "/")
 		default:
 			var inside bool
-			if name, inside = relative(g.repo.Top, g.locate(filepath.Clean(g.path(name)))); !inside {
+			name, inside = relative(g.repo.Top, g.locate(filepath.Clean(g.path(name))))
+			if !inside {
 				name = ".." // which matches nothing
 			}
 		}

@@ -82,7 +82,9 @@ func (s *status) add(record string) {
 		}
 	case "u":
 		if fields := strings.SplitN(rest, " ", 10); len(fields) == 10 && fields[1][0] != 'S' {
-			name, ours, theirs := fields[9], blobOf(&s.repo, fields[7]), blobOf(&s.repo, fields[8])
+			name := fields[9]
+			ours := blobOf(&s.repo, fields[7])
+			theirs := blobOf(&s.repo, fields[8])
 			s.conflicts[name] = []*node{ours, theirs}
 			s.committed[name] = ours
 			s.staged[name] = &node{}

@@ -230,10 +230,13 @@ func (w *world) rsync(p program) shell.Status {
 	w.unsure = w.unsure || o.Has("--include", "--filter", "-f", "--exclude-from", "--include-from", "--files-from")
 
 	for _, source := range sources {
-		content, to, name := w.source(p.path(source)), w.resolve(p.path(target)), path.Base(source)
+		content := w.source(p.path(source))
+		to := w.resolve(p.path(target))
+		name := path.Base(source)
 		if paths.IsRemote(source) || content != nil && w.at(w.resolve(p.path(source))) == nil {
 			// It may hold anything, and so a mirror of it may lack anything.
-			if content = (&node{}); t.mirror || strings.HasSuffix(source, "/") {
+			content = &node{}
+			if t.mirror || strings.HasSuffix(source, "/") {
 				content = newFolder()
 				w.unsure = w.unsure || t.mirror
 			}

@@ -70,7 +70,8 @@ func (n *node) child(name string) *node {
 
 	child, known := n.children[name]
 	if !known && n.origin != "" {
-		if child = onDisk(filepath.Join(n.origin, name)); child != nil {
+		child = onDisk(filepath.Join(n.origin, name))
+		if child != nil {
 			n.children[name] = child
 		}
 	}

@@ -59,7 +59,8 @@ func (s *search) findRepositories(roots []string) {
 	for _, root := range roots {
 		s.roots[root] = true
 
-		dir, file := root, onDisk(root)
+		dir := root
+		file := onDisk(root)
 		if !file.isFolder() {
 			dir = filepath.Dir(root)
 		}

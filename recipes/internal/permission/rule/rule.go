@@ -152,7 +152,8 @@ func wildcard(pieces []string, text string) bool {
 
 	last := len(pieces) - 1
 	for _, piece := range pieces[1:last] {
-		if _, rest, found = strings.Cut(rest, piece); !found {
+		_, rest, found = strings.Cut(rest, piece)
+		if !found {
 			return false
 		}
 	}

@@ -105,7 +105,8 @@ func (a *arguments) find(wanted string) (values []string, needsValue bool) {
 	}
 
 	for i := range len(letters) {
-		if values = a.values("-" + letters[i:i+1]); values == nil {
+		values = a.values("-" + letters[i:i+1])
+		if values == nil {
 			break
 		}
 	}
