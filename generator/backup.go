@@ -24,7 +24,8 @@ const (
 	recordName    = "write.json"
 )
 
-// record describes one write. Its folder also holds each file as it was, under its own name, and as written, with ".new" added.
+// record describes one write. Its folder also holds each file as it was, under its own name, and as written, with
+// ".new" added.
 type record struct {
 	Version int          `json:"version"`
 	Time    time.Time    `json:"time"`

@@ -82,7 +82,8 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted,
 	for _, fault := range after.Faults {
 		if fault.Fatal && !fault.Doubtful && !s.Discarded() {
 			return fmt.Errorf("this change would leave %s so that Claude Code ignores all of it: %s\n"+
-				"Change or delete the rest of that value there first\nNothing was written", s.Name(s.Settings), fault.Problem)
+				"Change or delete the rest of that value there first\nNothing was written",
+				s.Name(s.Settings), fault.Problem)
 		}
 	}
 	return nil

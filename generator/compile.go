@@ -75,7 +75,9 @@ func compile(m manifest.Manifest, scope Scope, locked []recipes.Use) ([]wanted, 
 func ownEntries(m manifest.Manifest) (entries []wanted) {
 	for _, use := range m.Uses {
 		for _, h := range use.Hooks() {
-			entries = append(entries, wanted{Hook: h, id: use.ID(), command: ownCommand(use, h), exactMatcher: use.IsRule()})
+			entries = append(entries, wanted{
+				Hook: h, id: use.ID(), command: ownCommand(use, h), exactMatcher: use.IsRule(),
+			})
 		}
 	}
 	return entries

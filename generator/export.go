@@ -91,7 +91,8 @@ func (s *State) ExportManaged(request ExportRequest) (*Export, error) {
 		place.Managed = e.Name
 	}
 	if strings.ContainsFunc(place.Path, unicode.IsControl) {
-		return nil, fmt.Errorf("%q has a control character, which a command cannot hold; choose another folder", place.Path)
+		return nil, fmt.Errorf("%q has a control character, which a command cannot hold; choose another folder",
+			place.Path)
 	}
 
 	if err := e.addHooks(e.DropIn(), e.joined.Settings, lock.ManagedScope(e.Name), e.Name, place); err != nil {
@@ -112,9 +113,11 @@ func (r ExportRequest) Check() error {
 	case r.Dir == "":
 		return errors.New("the folder's name is empty")
 	case r.Name == "" || strings.ContainsFunc(r.Name, isOdd) || strings.Trim(r.Name, "-") != r.Name:
-		return fmt.Errorf("the name %q must be small letters and digits, with hyphens between, such as acme-policy", r.Name)
+		return fmt.Errorf("the name %q must be small letters and digits, with hyphens between, such as acme-policy",
+			r.Name)
 	case r.InstalledAt != "" && !isRooted:
-		return fmt.Errorf("--installed-at needs a full path, such as /etc/claude-code, and %q is not one", r.InstalledAt)
+		return fmt.Errorf("--installed-at needs a full path, such as /etc/claude-code, and %q is not one",
+			r.InstalledAt)
 	}
 	return nil
 }
@@ -183,7 +186,9 @@ func (e *exporter) entries(scope lock.Scope, place entry.Place) *tree.Value {
 
 	events := tree.NewTable()
 	for _, h := range hooks {
-		command := entry.Command{Scope: scope, Names: h.Names, Guard: h.Guard, Warn: e.joined.WithoutSentinela == manifest.Warn}
+		command := entry.Command{
+			Scope: scope, Names: h.Names, Guard: h.Guard, Warn: e.joined.WithoutSentinela == manifest.Warn,
+		}
 		if h.Event == start {
 			h.Matcher = ""
 			command.Message = e.missingBuild()
@@ -204,7 +209,8 @@ func (e *exporter) missingBuild() string {
 		"Ask whoever made it to add one with --binaries", e.Name, effect)
 }
 
-// addPluginManifests comes last: the client updates a plugin only when its version changes, so that follows the content.
+// addPluginManifests comes last: the client updates a plugin only when its version changes, so that follows the
+// content.
 func (e *exporter) addPluginManifests() {
 	const description = "Hooks exported by sentinela"
 

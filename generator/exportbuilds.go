@@ -42,13 +42,16 @@ func (e *exporter) addBuilds(folder string) error {
 	var missing []string
 	for _, system := range entry.Systems() {
 		if b, found := builds[system]; found {
-			e.files = append(e.files, exportFile{name: folder + "/" + system.Program(), content: b.content, isProgram: true})
+			e.files = append(e.files, exportFile{
+				name: folder + "/" + system.Program(), content: b.content, isProgram: true,
+			})
 		} else {
 			missing = append(missing, system.String())
 		}
 	}
 	if missing != nil {
-		e.warn("there is no build for %s, so the hooks are off there; add them with --binaries", strings.Join(missing, ", "))
+		e.warn("there is no build for %s, so the hooks are off there; add them with --binaries",
+			strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -110,8 +110,8 @@ func (d *draft) pointOutCredentials(added *tree.Value) {
 			}
 			if kind, found := recipes.Credential(value.Key, value.Text); found {
 				shown++
-				d.warnAt(value, "%s holds what looks like a credential (%s), and now the manifest and the lock do too; %s",
-					leaf.Key, kind, advice)
+				d.warnAt(value, "%s holds what looks like a credential (%s), "+
+					"and now the manifest and the lock do too; %s", leaf.Key, kind, advice)
 			}
 		}
 	}
@@ -127,7 +127,8 @@ func (d *draft) pointOutRecipes(added *tree.Value) {
 	for _, handler := range settings.Handlers(d.state.Root.Member("hooks")) {
 		if recipe := RecipeFor(handler); recipe != "" && imported[handler.Start] && shown < maxShown {
 			shown++
-			d.warnAt(tree.FromNode(handler.Node), "the recipe %s could replace this hook; see: sentinela list %[1]s", recipe)
+			d.warnAt(tree.FromNode(handler.Node),
+				"the recipe %s could replace this hook; see: sentinela list %[1]s", recipe)
 		}
 	}
 }

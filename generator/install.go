@@ -214,7 +214,9 @@ func copyProgram(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.Chmod(r.temporary, 0o755), os.Chtimes(r.temporary, info.ModTime(), info.ModTime())); err != nil {
+
+	err = errors.Join(os.Chmod(r.temporary, 0o755), os.Chtimes(r.temporary, info.ModTime(), info.ModTime()))
+	if err != nil {
 		return err
 	}
 	return replaceProgram(r)

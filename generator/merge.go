@@ -86,10 +86,12 @@ func (m merger) update() (edits []jsonedit.Edit) {
 		switch alone := len(entry.Group.Member("hooks").Elements()) == 1; {
 		case w.fits(entry) || !alone:
 		case w.Matcher == "" && entry.Shared():
-			removal, _ := jsonedit.Remove(entry.Group, func(member settings.Node) bool { return member.Key == "matcher" })
+			isMatcher := func(member settings.Node) bool { return member.Key == "matcher" }
+			removal, _ := jsonedit.Remove(entry.Group, isMatcher)
 			edits = append(edits, removal...)
 		default:
-			edits = append(edits, layout.Set(entry.Group, jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)})...)
+			matcher := jsonedit.Item{Key: "matcher", Raw: jsonedit.String(w.Matcher)}
+			edits = append(edits, layout.Set(entry.Group, matcher)...)
 		}
 	}
 	return edits
@@ -139,7 +141,8 @@ func (m merger) add() (edits []jsonedit.Edit) {
 
 	switch {
 	case !m.hooks.Exists():
-		edits = append(edits, layout.Append(m.root, jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)}))
+		hooks := jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)}
+		edits = append(edits, layout.Append(m.root, hooks))
 	case len(newEvents) > 0:
 		edits = append(edits, layout.Append(m.hooks, newEvents...))
 	}

@@ -16,7 +16,7 @@ import (
 // Request is a change to the manifest. The zero Request only makes the settings match it.
 // Its parts take effect in this order: Migrate, Import, the sources, the removals, Set, Append, Settings.
 type Request struct {
-	// Set adds recipes or rules, and sets the options that they give. One that is inherited and gives none stays as it is.
+	// Set adds recipes or rules, and sets the options that they give. An inherited one that gives none stays as it is.
 	Set []recipes.Use
 	// Append adds the values that its uses give to the lists in force: the manifest's, the inherited or the default.
 	Append []recipes.Use
@@ -233,7 +233,8 @@ func (d *draft) warnOfDropped(set, before []recipes.Use) {
 
 			had := listIn(before, use, option.Name)
 			has := listIn(d.joined.Uses, use, option.Name)
-			dropped := slices.DeleteFunc(slices.Clone(listIn(inherited.Uses, use, option.Name)), func(item string) bool {
+			defaults := listIn(inherited.Uses, use, option.Name)
+			dropped := slices.DeleteFunc(slices.Clone(defaults), func(item string) bool {
 				return !slices.Contains(had, item) || slices.Contains(has, item)
 			})
 			if len(dropped) > 0 {

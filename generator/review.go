@@ -54,8 +54,8 @@ func (p *Plan) reviewPaths() {
 		for _, option := range use.Recipe.Options {
 			path := strings.Join(use.Values[option.Name], "")
 			if option.Kind == recipes.Path && p.Scope == Project && filepath.IsAbs(path) {
-				p.warn("%s.%s is a path of this machine, in a file that the team shares; start it at the project, or with ~/",
-					use.Name, option.Name)
+				p.warn("%s.%s is a path of this machine, in a file that the team shares; "+
+					"start it at the project, or with ~/", use.Name, option.Name)
 			}
 		}
 	}
@@ -118,8 +118,8 @@ func MissingShell(uses []recipes.Use) string {
 		return ""
 	}
 	if uses[0].Format <= manifest.Format1 {
-		return "Git Bash is missing, so Claude Code runs hooks in PowerShell, where entries of format 1 block every call. " +
-			"Run sentinela migrate, or install Git for Windows"
+		return "Git Bash is missing, so Claude Code runs hooks in PowerShell, " +
+			"where entries of format 1 block every call. Run sentinela migrate, or install Git for Windows"
 	}
 	return "Git Bash is missing, so the guards work, but a command of yours in a rule or recipe cannot start. " +
 		"Install Git for Windows"
@@ -131,7 +131,8 @@ func (p *Plan) nameLeftovers(s *State) {
 		if _, ours := Recognise(handler); !ours && strings.Contains(handler.Command(), entry.Folder) {
 			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s",
 				handler.Command())
-			p.warn("%v. Upgrade sentinela, or delete it yourself", s.errorAt(s.Settings, s.Text, handler.Start, problem))
+			p.warn("%v. Upgrade sentinela, or delete it yourself",
+				s.errorAt(s.Settings, s.Text, handler.Start, problem))
 		}
 	}
 }

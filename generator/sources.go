@@ -66,8 +66,8 @@ func (p *Plan) reviewLayers(d *draft, ledger owned.Ledger) {
 	}
 	for _, source := range d.own.Extends {
 		if p.Scope == Project && (filepath.IsAbs(source.Git) || source.IsFile() && layers.IsRooted(source.Path)) {
-			at(source.Offset, "this is a path of this machine, in a file that the team shares; start it at the manifest, "+
-				"or name a git URL")
+			at(source.Offset, "this is a path of this machine, in a file that the team shares; "+
+				"start it at the manifest, or name a git URL")
 		}
 	}
 }

@@ -53,7 +53,8 @@ func (t *transaction) commit() error {
 		err = fmt.Errorf("cannot replace %s: %w. If it is mounted by itself, mount its folder instead", s.name, err)
 		for _, done := range slices.Backward(t.steps[:i]) {
 			if stuck := done.back.commit(); stuck != nil {
-				return fmt.Errorf("%w\n%w, since %s could not be put back; run the command again", err, ErrUnfinished, done.name)
+				return fmt.Errorf("%w\n%w, since %s could not be put back; run the command again",
+					err, ErrUnfinished, done.name)
 			}
 		}
 		return err

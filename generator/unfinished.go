@@ -9,8 +9,8 @@ import (
 	"sentinela/recipes"
 )
 
-// No system replaces several files in one step, so a run that is killed may leave some replaced. While it writes, a mark
-// stands in the backup that holds each file before and after, and from that the next run completes the write.
+// No system replaces several files in one step, so a run that is killed may leave some replaced. While it writes, a
+// mark stands in the backup that holds each file before and after, and from that the next run completes the write.
 const unfinishedMark = "unfinished"
 
 // ErrUnfinished marks files of which an earlier write replaced only some.
@@ -38,7 +38,9 @@ func (t Target) markFinished() {
 }
 
 func (t Target) marked() []string {
-	return slices.DeleteFunc(t.backups(), func(backup string) bool { return !exists(filepath.Join(backup, unfinishedMark)) })
+	return slices.DeleteFunc(t.backups(), func(backup string) bool {
+		return !exists(filepath.Join(backup, unfinishedMark))
+	})
 }
 
 // unfinished returns the plan that completes a write which was cut short, or nil. There is none if the write had
@@ -76,7 +78,7 @@ func (t Target) isUnfinished() bool {
 	return t.unfinished() != nil
 }
 
-// Finish completes a write that a killed run left half done, and says so. A command that writes calls it before it plans.
+// Finish completes a write that a killed run left half done, and says so. Call it before planning a write.
 func Finish(t Target) (notes []string, err error) {
 	if len(t.marked()) == 0 {
 		return nil, nil

@@ -15,7 +15,8 @@ type Hook struct {
 	Timeout int // in seconds; 0 leaves the client's default
 	// Guard is set if a failure must block the call.
 	Guard bool
-	// Mentions is an extended regular expression over the payload: the calls that a guard refuses when it is not installed.
+	// Mentions is an extended regular expression over the payload: the calls that a guard refuses when it is not
+	// installed.
 	Mentions string
 }
 

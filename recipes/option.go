@@ -56,13 +56,25 @@ type Option struct {
 
 func optionsOf(declared *engine.Recipe) (options []Option) {
 	for _, o := range declared.Options() {
-		options = append(options, Option{o.Name, Kind(o.Kind), o.Help, o.Default, o.Example, o.Choices, o.Min, o.Required, o.Since})
+		options = append(options, Option{
+			Name:     o.Name,
+			Kind:     Kind(o.Kind),
+			Help:     o.Help,
+			Default:  o.Default,
+			Example:  o.Example,
+			Choices:  o.Choices,
+			Min:      o.Min,
+			Required: o.Required,
+			Since:    o.Since,
+		})
 	}
 	return options
 }
 
 func (o Option) declared() engine.Option {
-	return engine.Option{Kind: engine.Kind(o.Kind), Default: o.Default, Choices: o.Choices, Min: o.Min, Required: o.Required}
+	return engine.Option{
+		Kind: engine.Kind(o.Kind), Default: o.Default, Choices: o.Choices, Min: o.Min, Required: o.Required,
+	}
 }
 
 // IsList reports whether the option takes several values.

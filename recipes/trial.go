@@ -44,7 +44,9 @@ func Try(uses []Use, payload hook.Payload, project, skip string) (trials []Trial
 			checks = append(checks, check)
 		} else if _, reached := check.HookFor(payload); reached {
 			reason := "it is in " + engine.SkipVariable + ", or in the local manifest's off"
-			trials = append(trials, Trial{Recipe: use.Name, Verdict: string(engine.Skipped), Reason: reason, Notes: []string{}})
+			trials = append(trials, Trial{
+				Recipe: use.Name, Verdict: string(engine.Skipped), Reason: reason, Notes: []string{},
+			})
 		}
 	}
 

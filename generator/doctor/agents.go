@@ -14,7 +14,8 @@ func (e *exam) otherClients(plan *generator.Plan, apply string) {
 
 	for _, change := range plan.Changes {
 		if change.Path == e.CodexHooks() {
-			report("drift", Error, "these hooks differ from "+e.Name(e.Manifest)+", so Codex does not run what it lists", apply)
+			report("drift", Error,
+				"these hooks differ from "+e.Name(e.Manifest)+", so Codex does not run what it lists", apply)
 		}
 	}
 	if problem, fix, found := strings.Cut(e.Untrusted(), ". "); found {

@@ -65,7 +65,8 @@ type exam struct {
 // findingIn makes a finding at an offset in a file's text.
 func findingIn(file, text string, offset int, code, severity, problem, fix string) Finding {
 	line, column := settings.Position(text, offset)
-	return Finding{Code: code, Severity: severity, File: file, Line: line, Column: column, Message: problem + "\n" + fix}
+	message := problem + "\n" + fix
+	return Finding{Code: code, Severity: severity, File: file, Line: line, Column: column, Message: message}
 }
 
 func (e *exam) newFinding(code, severity string, offset int, problem, fix string, edits []jsonedit.Edit) Finding {

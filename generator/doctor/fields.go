@@ -82,7 +82,8 @@ func renamedField(name string) string {
 	switch {
 	case trace.IsOneOf(name, "tool toolName tool_type"):
 		return "tool_name"
-	case trace.IsOneOf(name, "input toolInput params parameters arguments args tool_args toolArgs tool_params tool_parameters"):
+	case trace.IsOneOf(name, "input toolInput params parameters arguments args tool_args toolArgs "+
+		"tool_params tool_parameters"):
 		return "tool_input"
 	case trace.IsOneOf(name, "tool_output tool_result toolOutput toolResult toolResponse output result response"):
 		return "tool_response"

@@ -73,7 +73,8 @@ func foreignName(event hook.Event, matcher string) string {
 // apply_patch is left out: Copilot CLI reads the same file, and matches it.
 func toolsFor(name string) string {
 	switch {
-	case trace.IsOneOf(name, "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace str_replace_editor edit_file"):
+	case trace.IsOneOf(name, "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace "+
+		"str_replace_editor edit_file"):
 		return "Write|Edit"
 	case trace.IsOneOf(name, "Create CreateFile WriteFile FileWrite write_file"):
 		return "Write"

@@ -45,18 +45,19 @@ func (h *hookExam) messageFault(a *trace.Action) (problem, fix string) {
 	case a.Stream == trace.Terminal || isBell:
 		if !h.Mentions(`terminalSequence|/dev/tty.*\|\| *[^t: ]`) {
 			return "a hook has no terminal, so this reaches nobody",
-				`print {"terminalSequence": "\u0007"} for a bell or a notification, or {"systemMessage": "..."} for text`
+				`print {"terminalSequence": "\u0007"} for a bell or a notification, ` +
+					`or {"systemMessage": "..."} for text`
 		}
 	case a.Stream > trace.Stderr, h.speaksBeside(a):
 	case a.Stream == trace.Stdout && a.EndsOnly(2) && (h.event.Blocks || h.on("PostToolUse")):
 		if pattern.In(text, `\pL`) && !pattern.In(text, progress) {
-			return excerpt(text) + " goes to standard output, but after exit 2 Claude Code passes on only standard error, " +
-				"so no reason is given", "send it to standard error (>&2)"
+			return excerpt(text) + " goes to standard output, but after exit 2 Claude Code passes on only " +
+				"standard error, so no reason is given", "send it to standard error (>&2)"
 		}
 	case !a.EndsOnly(0), !h.isMessage(a):
 	case a.Stream == trace.Stderr:
-		return excerpt(text) + " goes to standard error and the hook exits 0, so neither the user nor the model sees it",
-			h.howToTell()
+		return excerpt(text) + " goes to standard error and the hook exits 0, " +
+			"so neither the user nor the model sees it", h.howToTell()
 	case !h.passesOnPlainText():
 		return excerpt(text) + " is plain output, which on " + h.event.Name + " reaches neither the user nor the model",
 			h.howToTell()

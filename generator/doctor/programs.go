@@ -39,7 +39,8 @@ func (h *hookExam) checkPaths() {
 	}
 	for _, script := range h.Idle {
 		h.finding(trace.Place{File: script, Line: 1, Column: 1}, "never-called", Error,
-			"this script only defines functions, and Claude Code runs it as a program and calls none, so it does nothing",
+			"this script only defines functions, and Claude Code runs it as a program and calls none, "+
+				"so it does nothing",
 			"call the function at the end of the script, with the JSON from standard input")
 	}
 	h.checkShell()

@@ -18,7 +18,8 @@ type reply struct {
 }
 
 // replyKeys matches text that was meant for a reply.
-const replyKeys = `\b(decision|hookSpecificOutput|permissionDecision|systemMessage|additionalContext|continue)\\?["']?\s*:`
+const replyKeys = `\b(decision|hookSpecificOutput|permissionDecision|systemMessage|additionalContext|continue)` +
+	`\\?["']?\s*:`
 
 // parseReply reads printed text as an object. A value that is pasted in whole counts as an unknown string.
 func parseReply(text string) (object gjson.Result, valid bool) {
@@ -240,7 +241,8 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 		case pattern.In(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
 			return replyFault{}
 		case value.Str != "" && !r.Incidental &&
-			trace.IsOneOf(key.Str, "message feedback warning context additional_context system_message systemPrompt userMessage"):
+			trace.IsOneOf(key.Str, "message feedback warning context additional_context system_message "+
+				"systemPrompt userMessage"):
 			fault = replyFault{
 				severity: Warning, foreign: true, problem: unknown + ", so nobody sees that text", fix: h.howToTell(),
 			}
@@ -252,8 +254,8 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 func (h *hookExam) howToRefuse() string {
 	switch {
 	case h.on("PermissionRequest"):
-		return `print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}},` +
-			` or "allow"`
+		return `print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", ` +
+			`"decision": {"behavior": "deny"}}}, or "allow"`
 	case h.on("PreToolUse"):
 		return `print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny",` +
 			` "permissionDecisionReason": "..."}}, or exit 2 with the reason on standard error`

@@ -65,7 +65,8 @@ func (e *exam) unknownNames(list string, at int, uses []recipes.Use) {
 		if near := hook.Nearest(name, known); near != "" {
 			fix = "write " + quoted(near)
 		}
-		problem := skipVariable + " names " + quoted(name) + ", which is no recipe and no rule of this project, so it skips nothing"
+		problem := skipVariable + " names " + quoted(name) +
+			", which is no recipe and no rule of this project, so it skips nothing"
 		e.report("unknown-skip", Warning, at, problem, fix)
 	}
 }

@@ -12,8 +12,8 @@ import (
 // What a script says before it exits tells a refusal from trouble of its own.
 const (
 	refuses    = `(?i)(^|[^-\w])(blocked|blocking|denied|refus(ed|ing)|not allowed|forbidden|prohibited)\b|🚫|⛔`
-	ownTrouble = `(?i)not (found|installed|set|available)|no such|missing|usage|requires? |is required|could ?n.t|unable` +
-		`|failed to|invalid (json|input)|pars(e|ing)|non-blocking|permission denied`
+	ownTrouble = `(?i)not (found|installed|set|available)|no such|missing|usage|requires? |is required` +
+		`|could ?n.t|unable|failed to|invalid (json|input)|pars(e|ing)|non-blocking|permission denied`
 )
 
 // stopsWithExit2 reports whether status 2 stops the agent, or at least tells it.
@@ -117,7 +117,8 @@ func (h *hookExam) checkWrongExit() bool {
 		if a.File == "" {
 			fix += h.asRule(h.unset)
 		}
-		h.finding(a.Place, "exit-1", Error, fmt.Sprintf("exit status %d does not block: %s", a.Status, h.consequence()), fix)
+		problem := fmt.Sprintf("exit status %d does not block: %s", a.Status, h.consequence())
+		h.finding(a.Place, "exit-1", Error, problem, fix)
 		return true
 	}
 	return false

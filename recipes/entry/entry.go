@@ -108,7 +108,8 @@ func noticeReply(message string) string {
 	return strings.TrimSuffix(reply.String(), "\n")
 }
 
-// FromArgs reads the arguments with which an [Engine] command starts the hook: one word from sh, several from PowerShell.
+// FromArgs reads the arguments with which an [Engine] command starts the hook: one word from sh, several from
+// PowerShell.
 func FromArgs(args []string) Command {
 	words := strings.Split(strings.Join(args, ","), ",")
 	c := Command{Kind: Engine, Scope: lock.Scope(cmp.Or(words[0], string(lock.Project))), Guard: true}

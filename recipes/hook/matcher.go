@@ -155,7 +155,8 @@ func (e Event) checkRegex(matcher string) string {
 		tool, rest, found := strings.Cut(alternative, "(")
 		if found && e.OnTools() && slices.Contains(toolNames, tool) && !strings.HasPrefix(rest, "?") &&
 			!e.matchesAnyTool(matcher, tool) && !e.matchesAnyTool(alternative, tool) {
-			return fmt.Sprintf(`a matcher sees only the tool's name; write %q and put the pattern in the handler's "if"`, tool)
+			return fmt.Sprintf(`a matcher sees only the tool's name; `+
+				`write %q and put the pattern in the handler's "if"`, tool)
 		}
 	}
 	if strings.HasPrefix(matcher, "(?i)") {

@@ -1,8 +1,8 @@
 // Package lock reads and writes sentinela.lock, the resolved manifest from which the hook runs.
 //
-// A lock is sections of "key = value" lines, and a value is JSON. Each recipe and rule is one section, in the manifest's
-// order, so that two branches merge their locks wherever they merge their manifests. There is no checksum for the same
-// reason: a last section, [end], shows that the file is whole.
+// A lock is sections of "key = value" lines, and a value is JSON. Each recipe and rule is one section, in the
+// manifest's order, so that two branches merge their locks wherever they merge their manifests. There is no checksum
+// for the same reason: a last section, [end], shows that the file is whole.
 package lock
 
 import (

@@ -1,4 +1,4 @@
-// Package cli is the command line: a file per command, and in [Run] the one place that prints errors and picks exit codes.
+// Package cli is the command line: a file per command. Only [Run] prints errors and picks exit codes.
 package cli
 
 import (

@@ -86,7 +86,14 @@ func (v *inventory) describe(use recipes.Use) listed {
 	}
 	for _, o := range use.Recipe.Options {
 		if value := o.JSON(use.Values[o.Name]); value != nil || !use.IsRule() {
-			item.Options = append(item.Options, listedOption{o.Name, o.Kind, o.Help, o.JSON(o.Default), o.Choices, value})
+			item.Options = append(item.Options, listedOption{
+				Name:    o.Name,
+				Kind:    o.Kind,
+				Help:    o.Help,
+				Default: o.JSON(o.Default),
+				Choices: o.Choices,
+				Value:   value,
+			})
 		}
 	}
 	return item

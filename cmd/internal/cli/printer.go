@@ -37,7 +37,8 @@ func isTerminal(stream any) bool {
 
 func newPrinter(w io.Writer) *printer {
 	terminal := isTerminal(w)
-	return &printer{w: w, terminal: terminal, color: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	color := terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &printer{w: w, terminal: terminal, color: color}
 }
 
 func (p *printer) write(text string) {

@@ -157,7 +157,8 @@ func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
 		a.out.printf("No transcript under %s has a call from this project in that time.\n",
 			filepath.Join(query.ConfigDir, "projects"))
 	case len(replayed.Recipes) == 0:
-		a.out.printf("There is no guard or rule on tool calls to replay. To try a guard: sentinela replay --recipe NAME\n")
+		a.out.printf("There is no guard or rule on tool calls to replay. " +
+			"To try a guard: sentinela replay --recipe NAME\n")
 	default:
 		for _, use := range replayed.Recipes {
 			a.showReplayed(use)

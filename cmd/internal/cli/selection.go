@@ -18,7 +18,8 @@ func (s *selection) flags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.names, "recipe", nil, "turn on the recipe `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&s.assignments, "set", nil,
 		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
-	cmd.Flags().StringArrayVar(&s.sources, "extends", nil, "build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
+	cmd.Flags().StringArrayVar(&s.sources, "extends", nil,
+		"build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
 	agentFlag(cmd, &s.agents, "serve the client `NAME` too: codex, or copilot to be told of its limits")
 
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)

@@ -56,9 +56,11 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 	if err != nil {
 		return nil, err
 	}
-	tool := hook.ToolCall{}
+
+	var tool hook.ToolCall
 	events := []string{"UserPromptSubmit"}
-	switch given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" }); {
+	given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" })
+	switch {
 	case len(given) > 1 || len(given) == 0 && isTerminal(a.in):
 		return nil, usage("give one of --bash, --edit and --prompt, or a payload on standard input")
 	case len(given) == 0:
@@ -106,7 +108,8 @@ func (a *app) try(what action) error {
 	for _, payload := range payloads {
 		if !report.Denied {
 			report.Hooks = append(report.Hooks, trials(states, payload, strings.Join(skips, ","))...)
-			report.Denied = slices.ContainsFunc(report.Hooks, func(t tried) bool { return t.Verdict == string(hook.Deny) })
+			denies := func(t tried) bool { return t.Verdict == string(hook.Deny) }
+			report.Denied = slices.ContainsFunc(report.Hooks, denies)
 		}
 	}
 	report.Permission = tryPermission(payloads[0], states[0].Project, report.Hooks)
@@ -129,7 +132,9 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 
 			for _, trial := range recipes.Try(handler.uses, payload, state.Project, skip+offIn(state, states)) {
 				if disabled {
-					trial = recipes.Trial{Recipe: trial.Recipe, Verdict: "skipped", Reason: "disableAllHooks is on", Notes: []string{}}
+					trial = recipes.Trial{
+						Recipe: trial.Recipe, Verdict: "skipped", Reason: "disableAllHooks is on", Notes: []string{},
+					}
 				}
 				all = append(all, tried{trial, payload.Event, state.Scope})
 			}

@@ -11,7 +11,8 @@ func (a *app) undoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo",
 		Short: "Put back what the last write replaced",
-		Long:  "Put back what the last write in this project and scope replaced. Repeat it to go further back, through the last 20 writes.",
+		Long: "Put back what the last write in this project and scope replaced. " +
+			"Repeat it to go further back, through the last 20 writes.",
 		Example: `  sentinela undo --dry-run
   sentinela undo --scope user`,
 		Args: cobra.NoArgs,

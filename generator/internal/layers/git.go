@@ -103,8 +103,9 @@ func (r *repository) fetch() (err error) {
 	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
 	_, err = recipes.GitRemote(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
 	if err != nil {
-		return fmt.Errorf("cannot fetch %s from %s: %s\nCheck the URL and the ref, and that git can reach it without asking "+
-			"for a password", ref, r.shown(), recipes.Redact(err.Error()))
+		return fmt.Errorf("cannot fetch %s from %s: %s\n"+
+			"Check the URL and the ref, and that git can reach it without asking for a password",
+			ref, r.shown(), recipes.Redact(err.Error()))
 	}
 
 	commit, err := r.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")

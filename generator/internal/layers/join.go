@@ -134,7 +134,8 @@ func (j *Joined) layUse(joined *recipes.Use, use recipes.Use, layer *Layer, pinn
 			continue
 		}
 
-		if at := slices.Index(values, manifest.Inherit); at >= 0 && option.IsList() && layer.Version > manifest.Format1 {
+		at := slices.Index(values, manifest.Inherit)
+		if at >= 0 && option.IsList() && layer.Version > manifest.Format1 {
 			base, isInherited := inherited[option.Name]
 			if !isInherited {
 				base = defaultOf(option, pinnedDefaults)

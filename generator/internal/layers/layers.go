@@ -178,7 +178,8 @@ func (w *walk) locate(parent *Layer, source manifest.Source) (*Layer, error) {
 
 	inside := path.Join(path.Dir(parent.pathInside), source.Path)
 	if IsRooted(source.Path) || !manifest.InRepository(inside) {
-		return nil, fmt.Errorf("the path %q leaves the repository; a git source can extend only its own files", source.Path)
+		return nil, fmt.Errorf("the path %q leaves the repository; a git source can extend only its own files",
+			source.Path)
 	}
 	return parent.repository.layer(inside), nil
 }

@@ -53,7 +53,8 @@ func useSection(use recipes.Use, origin layers.Origin, own recipes.Values) lock.
 func optionFields(prefix string, recipe *recipes.Recipe, values recipes.Values) (fields []lock.Field) {
 	for _, option := range recipe.Options {
 		if given := values[option.Name]; given != nil {
-			fields = append(fields, lock.Field{Key: prefix + option.Name, JSON: manifest.OptionValue(option, given).JSON()})
+			value := manifest.OptionValue(option, given)
+			fields = append(fields, lock.Field{Key: prefix + option.Name, JSON: value.JSON()})
 		}
 	}
 	return fields

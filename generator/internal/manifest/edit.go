@@ -152,7 +152,8 @@ func (e *Editor) AppendSetting(path []string, list *tree.Value) *Editor {
 	return e.do(func(d *tomledit.Document) error {
 		current := d.Root.At(settingPath(path)...)
 		if current != nil && !current.Is(tree.List) {
-			return faultAt(current, fmt.Errorf("%s is not a list, so nothing can be added to it; set it with =", current.Key))
+			return faultAt(current,
+				fmt.Errorf("%s is not a list, so nothing can be added to it; set it with =", current.Key))
 		}
 
 		missing := tree.Merge(current, list).Children[len(current.Items()):]

@@ -119,7 +119,8 @@ func SourceOf(value *tree.Value) (source Source, err error) {
 	}
 
 	if source.Git == "" {
-		return source, errors.New(`write a source as "preset:NAME", "PATH" or { git = "URL", ref = "REF", path = "PATH" }`)
+		return source, errors.New(`write a source as "preset:NAME", "PATH" ` +
+			`or { git = "URL", ref = "REF", path = "PATH" }`)
 	}
 	return source, source.check()
 }

@@ -34,7 +34,8 @@ func (m Manifest) Offset(use recipes.Use, err error) int {
 func (r *reader) readUses(kind *tree.Value) error {
 	for _, table := range append([]*tree.Value{kind}, kind.Members()...) {
 		if items := table.Items(); len(items) > 0 && items[0].Is(tree.Table) {
-			return faultAt(table, errors.New("write a table in single brackets, with its name: [recipes.NAME] or [rules.NAME]"))
+			return faultAt(table, errors.New("write a table in single brackets, with its name: "+
+				"[recipes.NAME] or [rules.NAME]"))
 		}
 		if !table.Is(tree.Table) {
 			return faultAt(table, fmt.Errorf("write each as a table of its own: [%s.NAME]", kind.Key))

@@ -42,7 +42,8 @@ func locate(elements []settings.Node, wanted, earlier []tree.Leaf) map[tree.ID]i
 		if _, found := positions[leaf.ID]; found || !tree.IsUnder(leaf.Key, "hooks") {
 			continue
 		}
-		if i := slices.IndexFunc(unclaimed, func(group *tree.Value) bool { return grewFrom(group, leaf.Value) }); i >= 0 {
+		hasGrown := func(group *tree.Value) bool { return grewFrom(group, leaf.Value) }
+		if i := slices.IndexFunc(unclaimed, hasGrown); i >= 0 {
 			positions[leaf.ID] = i
 			unclaimed[i] = nil
 		}

@@ -10,9 +10,9 @@ import (
 
 // These programs change no file, or only those that the analysis of their arguments names.
 const transparent = " ls cat head tail wc grep egrep fgrep rg ag fd tree stat file du df diff cmp comm sort uniq " +
-	"cut tr nl tac rev column paste fold less more jq yq sed awk echo printf date sleep pwd which type whoami id uname " +
-	"hostname printenv ps basename dirname realpath readlink seq expr md5sum sha1sum sha256sum shasum od xxd base64 " +
-	"true false test [ mkdir mktemp rm mv cp ln touch tee chmod wait "
+	"cut tr nl tac rev column paste fold less more jq yq sed awk echo printf date sleep pwd which type whoami id " +
+	"uname hostname printenv ps basename dirname realpath readlink seq expr md5sum sha1sum sha256sum shasum od xxd " +
+	"base64 true false test [ mkdir mktemp rm mv cp ln touch tee chmod wait "
 
 // These only judge the project, unless they are asked to fix it.
 const judges = " pytest py.test mypy pyright flake8 pylint tsc eslint jest vitest mocha shellcheck golangci-lint " +

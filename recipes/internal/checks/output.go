@@ -36,7 +36,8 @@ func patterns() *outputPatterns {
 				`^[^\pL]*$`, `^[.FEsx]+$`, `\[\s*\d+%\]$`,
 				`^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√])(\s|$)`,
 				`\b(PASSED|SKIPPED)\b`, `\.\.\. ?(ok|ignored|Passed|Skipped)$`, `\b\d+ (passed|passing|skipped)\b`,
-				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran|Time:|Duration|duration_ms:)\s`,
+				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran` +
+					`|Time:|Duration|duration_ms:)\s`,
 				`\(node:internal/`, `^\s+type: 'test'$`,
 				`^\s*>?\s*\d*\s*[|│]`,
 				`^[^\pL]*(Found |Tests?:? +)?` + total,

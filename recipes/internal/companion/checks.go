@@ -42,8 +42,9 @@ func (l loader) checksOf(file lock.File) setup {
 	s := setup{checks: make([]*engine.Check, 0, len(file.Sections))}
 	required := strings.TrimPrefix(file.Top.Get("requires").Str, "v")
 	if semver.Compare("v"+required, "v"+l.version) > 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf("these hooks need sentinela %s, and this is %s, so some may not work. "+
-			"Upgrade sentinela, then run: sentinela apply", text.Plain(required), l.version))
+		s.warnings = append(s.warnings,
+			fmt.Sprintf("these hooks need sentinela %s, and this is %s, so some may not work. "+
+				"Upgrade sentinela, then run: sentinela apply", text.Plain(required), l.version))
 	}
 
 	for _, section := range file.Sections {
@@ -66,7 +67,9 @@ func (l loader) checksOf(file lock.File) setup {
 
 // checkOf runs a recipe without the options that it does not know. A rule would then match more than was meant,
 // so it counts as not installed, as does a recipe that this version lacks.
-func (l loader) checkOf(recipe *engine.Recipe, name string, section lock.Section) (check *engine.Check, unknown []string) {
+func (l loader) checkOf(
+	recipe *engine.Recipe, name string, section lock.Section,
+) (check *engine.Check, unknown []string) {
 	if recipe == nil {
 		return standIn(name, section.Refuse), []string{section.Name}
 	}

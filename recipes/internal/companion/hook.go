@@ -164,6 +164,7 @@ func (l loader) withoutLock(call *engine.Call, f found, cause error) setup {
 		}
 	}
 
-	s.warnings = append(s.warnings, fmt.Sprintf("%s %s, so %s. %s", paths.Shown(call.Project, f.path), problem, effect, fix))
+	name := paths.Shown(call.Project, f.path)
+	s.warnings = append(s.warnings, fmt.Sprintf("%s %s, so %s. %s", name, problem, effect, fix))
 	return s
 }

@@ -113,7 +113,8 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	}
 	if off := engine.SkipNames(os.Getenv(engine.OffVariable)); off != nil {
 		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
-			mayBeProjects := check.Scope == string(lock.Project) || check.Format == engine.Format1 // which names no scope
+			mayBeProjects := check.Scope == string(lock.Project) ||
+				check.Format == engine.Format1 // which names no scope
 			return mayBeProjects && s.catalogue.Skips(off, check)
 		})
 	}

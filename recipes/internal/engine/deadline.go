@@ -36,7 +36,8 @@ func Timeout(hooks []Hook) time.Duration {
 	return QuickTimeout + inTurn + longest + last
 }
 
-// sideBySide runs slow checks on one form of the call. The first denial stops the others, and their answers are dropped.
+// sideBySide runs slow checks on one form of the call. The first denial stops the others, and their answers are
+// dropped.
 func (r *Report) sideBySide(results []*Result, call *Call) {
 	if len(results) == 0 || r.denied() {
 		return

@@ -73,7 +73,9 @@ func isSpecial(r rune) bool {
 func PathExpressions(patterns []string) (expressions []string) {
 	for _, word := range Keywords(patterns) {
 		expression := KeywordExpression(word)
-		insideAName := slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Index(pattern, word) > 0 })
+		insideAName := slices.ContainsFunc(patterns, func(pattern string) bool {
+			return strings.Index(pattern, word) > 0
+		})
 		if strings.HasPrefix(word, ".") && !insideAName {
 			expression = `(\B|\\[nt])` + expression
 		}

@@ -8,8 +8,8 @@ import (
 	"sentinela/recipes/internal/text"
 )
 
-// parts returns the calls that the checks are shown: the call itself, unless it stands for others. So a check that knows
-// Write and Edit sees every file of a patch.
+// parts returns the calls that the checks are shown: the call itself, unless it stands for others. So a check that
+// knows Write and Edit sees every file of a patch.
 func (c *Call) parts() (calls []*Call) {
 	payloads, isSplit := c.Split()
 	if !isSplit {

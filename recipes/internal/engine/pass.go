@@ -92,8 +92,8 @@ func (p *Pass) AskIfUnparsed(gaps shell.Gaps, words ...string) hook.Reply {
 	case gaps.TooDeep:
 		return Ask("%s cannot check this command: its scripts are nested deeper than the limit of 32.", p.Check.Name)
 	case gaps.Exhausted:
-		return Ask("%s cannot check this command: it is past the size limits, or has too many files or steps to follow.",
-			p.Check.Name)
+		return Ask("%s cannot check this command: it is past the size limits, "+
+			"or has too many files or steps to follow.", p.Check.Name)
 	case gaps.Mention(words...):
 		return Ask("%s cannot check this command: part of it does not parse, and mentions %s.",
 			p.Check.Name, strings.Join(words, " or "))

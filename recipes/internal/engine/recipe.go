@@ -1,6 +1,7 @@
 // Package engine runs checks over one call from the client and merges what they say into one reply.
 //
-// A [Recipe] declares a kind of check, a [Check] is one with its options, and [Run] owns their order and their failures.
+// A [Recipe] declares a kind of check, a [Check] is one with its options, and [Run] owns their order and their
+// failures.
 package engine
 
 import (
@@ -171,7 +172,8 @@ func ValidateMatcher(eventName, matcher string, format Format) error {
 	}
 
 	// From format 2 on, the engine applies each check's matcher, and not the client.
-	if _, err := regexp.Compile(matcher); err != nil && format > Format1 && matcher != "*" && eventName != "FileChanged" {
+	_, err := regexp.Compile(matcher)
+	if err != nil && format > Format1 && matcher != "*" && eventName != "FileChanged" {
 		return fmt.Errorf("the matcher %q must be RE2, without lookaround; name the tools instead: %w", matcher, err)
 	}
 	return nil

@@ -70,7 +70,8 @@ func (c Command) Output() (string, error) {
 
 func (c Command) run(stdout, stderr io.Writer) (Result, error) {
 	// The children are in a group of their own, so the client's signal to us must be passed on.
-	ctx, stop := signal.NotifyContext(cmp.Or(c.Context, context.Background()), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	parent := cmp.Or(c.Context, context.Background())
+	ctx, stop := signal.NotifyContext(parent, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()

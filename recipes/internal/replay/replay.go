@@ -43,7 +43,8 @@ func eventOf(check *engine.Check) string {
 	}
 
 	for _, h := range check.Runner.Hooks(check.Format) {
-		if h.Event == "PreToolUse" && h.Guard || check.IsRule() && (h.Event == "PreToolUse" || h.Event == "PostToolUse") {
+		onTools := h.Event == "PreToolUse" || h.Event == "PostToolUse"
+		if h.Event == "PreToolUse" && h.Guard || check.IsRule() && onTools {
 			return h.Event
 		}
 	}

@@ -47,7 +47,8 @@ func (*briefing) Hooks(engine.Format) []engine.Hook {
 
 func (o *briefing) Missing(_, _ string) string {
 	if _, err := exec.LookPath("gh"); o.Issues && err != nil {
-		return "gh is not installed, so the briefing lists no issues. Install the GitHub CLI, or set briefing.issues=false"
+		return "gh is not installed, so the briefing lists no issues. " +
+			"Install the GitHub CLI, or set briefing.issues=false"
 	}
 	return ""
 }

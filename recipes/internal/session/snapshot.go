@@ -57,7 +57,8 @@ func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
 	if pass.Source != "compact" || !paths.IsFile(latest) {
 		return hook.Reply{}, nil
 	}
-	told := "The conversation before compaction is saved in " + latest + ". Read it for any detail that the summary lost."
+	told := "The conversation before compaction is saved in " + latest +
+		". Read it for any detail that the summary lost."
 	return hook.Reply{Context: told}, nil
 }
 

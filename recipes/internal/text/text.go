@@ -8,7 +8,8 @@ import (
 	"unicode"
 )
 
-// MaxOutput is how much of a program's output the model gets. The client's cap on all of a hook's text is 10,000 characters.
+// MaxOutput is how much of a program's output the model gets. The client's cap on all of a hook's text is 10,000
+// characters.
 const MaxOutput = 4000
 
 // Plain makes text one line without control characters.
@@ -51,7 +52,8 @@ func WithoutEscapes(output string) string {
 	if !strings.Contains(output, "\x1b") {
 		return output
 	}
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`).ReplaceAllString(output, "")
+	escape := regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`)
+	return escape.ReplaceAllString(output, "")
 }
 
 // Listing indents as many of the lines as fit in limit bytes, and counts the rest of total.

@@ -102,7 +102,8 @@ func (p *program) onlyDefines(statements []statement) bool {
 }
 
 // pureCall matches the calls that constants are usually made with.
-const pureCall = `\b(require|join|resolve|dirname|cwd|homedir|fileURLToPath|Path|compile|Set|Map|getenv|get|parseInt) \( `
+const pureCall = `\b(require|join|resolve|dirname|cwd|homedir|fileURLToPath|Path` +
+	`|compile|Set|Map|getenv|get|parseInt) \( `
 
 func (p *program) at(t token) Place { return p.src.place(t.offset) }
 
@@ -165,7 +166,8 @@ func (p *program) compound(s statement, sc scope) {
 		return
 	}
 
-	const trouble = `(?i)^(not|!) [\w .]+ $|(not|!) .*(exists|isfile|is_file|which)|is None|argv|isatty|isTTY|debug|verbose`
+	const trouble = `(?i)^(not|!) [\w .]+ $|(not|!) .*(exists|isfile|is_file|which)` +
+		`|is None|argv|isatty|isTTY|debug|verbose`
 	inner := sc.branch()
 	inner.incidental = sc.incidental || pattern.Get(trouble).MatchString(head) && !mentionsOutcome(head)
 	p.maybe(func() { p.block(s.body, inner) })

@@ -89,7 +89,8 @@ func (l *lexer) skipSpace() (indent int) {
 			l.next++
 		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r\n"):
 			l.skipPast("\n")
-		case rest[0] == '#' && (l.lang != javaScript || l.next == 0), strings.HasPrefix(rest, "//") && l.lang == javaScript:
+		case rest[0] == '#' && (l.lang != javaScript || l.next == 0),
+			strings.HasPrefix(rest, "//") && l.lang == javaScript:
 			l.skipPast("\n")
 			indent = 0
 		case strings.HasPrefix(rest, "/*") && l.lang == javaScript:
