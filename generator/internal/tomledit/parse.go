@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"sentinela/generator/internal/tree"
@@ -38,7 +37,7 @@ type Document struct {
 	layer      string
 	statements []statement
 	strings    map[*tree.Value]span // where each string is spelt
-	headed     map[*tree.Value]bool // the tables that a header made
+	origins    map[*tree.Value]origin
 }
 
 type span struct{ from, to int }
@@ -62,7 +61,9 @@ func hasPrefix(path, prefix []string) bool {
 }
 
 // IsBareHeader reports whether a table is no more than a header with nothing under it, unlike one written as {}.
-func (d *Document) IsBareHeader(table *tree.Value) bool { return table.IsEmpty() && d.headed[table] }
+func (d *Document) IsBareHeader(table *tree.Value) bool {
+	return table.IsEmpty() && d.origins[table] == ownHeader
+}
 
 // Parse reads a text, and fails with an [*Error]. Layer is the name that the places of its values get.
 func Parse(layer, text string) (*Document, error) {
@@ -72,15 +73,10 @@ func Parse(layer, text string) (*Document, error) {
 		Root:    tree.NewTable(),
 		layer:   layer,
 		strings: map[*tree.Value]span{},
-		headed:  map[*tree.Value]bool{},
+		origins: map[*tree.Value]origin{},
 	}}
 	r.Root.Layer = layer
 	r.section = r.Root
-
-	// The decoder knows the rules that the parser does not, such as those on duplicate keys.
-	if err := toml.Unmarshal(body, &struct{}{}); err != nil {
-		return nil, r.invalid(err)
-	}
 
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(body)
@@ -89,8 +85,8 @@ func Parse(layer, text string) (*Document, error) {
 			r.statement(node)
 		}
 	}
-	if err := parser.Error(); err != nil {
-		return nil, r.invalid(err)
+	if fault, failed := errors.AsType[*unstable.ParserError](parser.Error()); failed {
+		return nil, r.invalid(r.shift+int(parser.Range(fault.Highlight).Offset), fault.Message)
 	}
 	return r.Document, r.err
 }
@@ -104,16 +100,8 @@ type reader struct {
 	err      error
 }
 
-func (r *reader) invalid(err error) error {
-	offset := 0
-	if fault, placed := errors.AsType[*toml.DecodeError](err); placed {
-		line, column := fault.Position()
-		earlierLines := strings.SplitAfter(r.Text[r.shift:], "\n")[:line-1]
-		offset = min(r.shift+len(strings.Join(earlierLines, ""))+column-1, len(r.Text))
-	}
-
-	problem := strings.TrimPrefix(err.Error(), "toml: ")
-	// The decoder names only the first byte of such a character.
+func (r *reader) invalid(offset int, problem string) error {
+	// The parser names only the first byte of such a character.
 	if char, _ := utf8.DecodeRuneInString(r.Text[offset:]); char >= utf8.RuneSelf && char != utf8.RuneError {
 		problem = fmt.Sprintf("%#U outside a string; type plain spaces and straight quotes", char)
 	}
@@ -163,58 +151,11 @@ func (r *reader) statement(node *unstable.Node) {
 	r.statements = append(r.statements, s)
 }
 
-func (r *reader) openSection(k key, isListItem bool) {
-	r.header = k.names
-	if !isListItem {
-		r.section = r.descend(r.Root, k, len(k.names), 0)
-		r.headed[r.section] = true
-		return
-	}
-
-	last := len(k.names) - 1
-	parent := r.descend(r.Root, k, last, 0)
-	place := tree.Place{Layer: r.layer, Offset: k.spans[last].from}
-	if parent.At(k.names[last]) == nil {
-		parent.Put(&tree.Value{Kind: tree.List, Key: k.names[last], Place: place})
-	}
-
-	list := parent.At(k.names[last])
-	r.section = &tree.Value{Kind: tree.Table, Place: place}
-	list.Children = append(list.Children, r.section)
-}
-
-// descend follows the first count names of a key, making tables as it goes. A list stands for its last table.
-func (r *reader) descend(table *tree.Value, k key, count, depth int) *tree.Value {
-	if r.tooDeep(depth+len(k.names), k.spans[0].from) {
-		return tree.NewTable()
-	}
-
-	for i, name := range k.names[:count] {
-		if table.At(name) == nil {
-			table.Put(&tree.Value{Kind: tree.Table, Key: name, Place: tree.Place{Layer: r.layer, Offset: k.spans[i].from}})
-		}
-		table = table.At(name)
-		if items := table.Items(); len(items) > 0 {
-			table = items[len(items)-1]
-		}
-	}
-	return table
-}
-
 func (r *reader) tooDeep(depth, offset int) bool {
 	if depth > maxDepth {
 		r.err = &Error{offset, fmt.Errorf("nested too deeply: the limit is %d levels", maxDepth)}
 	}
 	return r.err != nil
-}
-
-func (r *reader) keyValue(table *tree.Value, node *unstable.Node, depth int) *tree.Value {
-	k := r.key(node)
-	last := len(k.names) - 1
-	value := r.value(node.Value(), k.spans[last].from, depth+len(k.names))
-	value.Key = k.names[last]
-	r.descend(table, k, last, depth).Put(value)
-	return value
 }
 
 func (r *reader) value(node *unstable.Node, offset, depth int) *tree.Value {
