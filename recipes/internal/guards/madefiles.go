@@ -12,6 +12,9 @@ import (
 	"sentinela/recipes/internal/store"
 )
 
+// maxNoted is how many new files of one call are noted, since each note is a file of its own.
+const maxNoted = 200
+
 // agentOf returns what is known of the agent's work. Where there is no transcript to read, that is the new files that
 // its calls have named, to which this call's are added.
 func agentOf(pass *engine.Pass) loss.Agent {
@@ -44,8 +47,11 @@ func newFiles(pass *engine.Pass) (files []string) {
 		return nil // what it moves is someone's work under a new name
 	}
 	for _, use := range uses {
-		if shell.Known(use.Path) && !paths.Exists(use.Path) {
-			files = append(files, paths.Physical(use.Path))
+		if len(files) == maxNoted || !shell.Known(use.Path) || paths.Exists(use.Path) {
+			continue
+		}
+		if path := paths.Physical(use.Path); !slices.Contains(files, path) {
+			files = append(files, path)
 		}
 	}
 	return files

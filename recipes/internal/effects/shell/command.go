@@ -90,7 +90,13 @@ func (c *Command) PrintFiles(names []string) {
 func (c *Command) Unlisted() bool { return c.w.unlisted }
 
 // Redirects lists the files that the program's streams are redirected to and from.
-func (c *Command) Redirects() []Redirect { return c.w.opened }
+func (c *Command) Redirects() []Redirect {
+	const usual = 3 // one for each stream
+
+	// In { a; b; } >x >y, each command has them all.
+	c.w.spend(max(0, len(c.w.opened)-usual))
+	return c.w.opened
+}
 
 // Gone reports whether the program runs only on the supposition that a file no longer exists.
 func (c *Command) Gone(path string) bool { return c.w.takenAsGone(path) }

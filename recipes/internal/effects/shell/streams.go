@@ -45,6 +45,8 @@ func (w *walker) redirected(stmt *syntax.Stmt) Status {
 	}
 
 	defer w.closeRedirects(w.opened)
+	w.opened = slices.Clip(w.opened) // earlier commands hold on to theirs, so the first append copies
+	w.spend(len(w.opened) / 8)
 
 	var pipes plumbing
 	for _, redirect := range stmt.Redirs {
@@ -105,7 +107,7 @@ func (w *walker) open(name string, op syntax.RedirOperator) string {
 
 	redirect := Redirect{Path: path, Write: op != syntax.RdrIn, Unlisted: w.unlisted}
 	redirect.Truncate = redirect.Write && op != syntax.AppOut && op != syntax.AppAll && op != syntax.RdrInOut
-	w.opened = append(slices.Clip(w.opened), redirect)
+	w.opened = append(w.opened, redirect)
 	if w.visit.Redirect != nil {
 		w.visit.Redirect(redirect)
 	}
