@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/generator/internal/layers"
@@ -15,7 +16,7 @@ import (
 	"sentinela/recipes/lock"
 )
 
-// lockAfter returns the lock's new bytes. Line endings and a byte-order mark that a checkout gave it are no drift.
+// lockAfter returns the lock's new bytes. What a checkout or an editor does on saving is no drift.
 func (s *State) lockAfter(joined layers.Joined, ledger owned.Ledger) []byte {
 	if joined.Version < manifest.Format2 || joined.Own().IsEmpty() {
 		return nil
@@ -23,10 +24,23 @@ func (s *State) lockAfter(joined layers.Joined, ledger owned.Ledger) []byte {
 
 	before := strings.TrimPrefix(settings.Decode(s.lock), "\uFEFF")
 	after := lockfile.Encode(joined, ledger).String()
+	if slices.Equal(filledLines(before), filledLines(after)) {
+		return s.lock
+	}
 	if strings.Contains(before, "\r\n") {
 		after = strings.ReplaceAll(after, "\n", "\r\n")
 	}
 	return edited(s.lock, before, after)
+}
+
+// filledLines returns the lines that are not blank, without the space at their ends.
+func filledLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // readLock finds what the lock holds. If it is damaged, or missing where entries need it, its last good copy stands in.

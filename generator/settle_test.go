@@ -102,6 +102,11 @@ func TestOwnershipOutlastsDamageToTheLock(t *testing.T) {
 		"garbled":              func(s *scratch) { s.write(s.Lock, "\x00\x00") },
 		"cut, in a clone":      func(s *scratch) { s.onAnotherMachine(); cutShort(s) },
 		"deleted from a clone": func(s *scratch) { s.commit("project"); s.onAnotherMachine(); lose(s) },
+		"saved by an editor": func(s *scratch) {
+			s.onAnotherMachine()
+			s.write(s.Lock, strings.TrimSpace(strings.Replace(s.read(s.Lock), "\n", " \r\n\t\n", 4)))
+			s.hasNoDrift()
+		},
 		"saved on Windows": func(s *scratch) {
 			s.onAnotherMachine()
 			s.write(s.Lock, "\uFEFF"+strings.ReplaceAll(s.read(s.Lock), "\n", "\r\n"))
