@@ -225,3 +225,12 @@ func TestTheHookIsLeanOnlyBesideItsOwnVersion(t *testing.T) {
 	equal(t, "the hook", w.sh("readlink ~/.sentinela/bin/hook"), "sentinela\n")
 	w.has(w.guard("npm i").reason, "Use pnpm")
 }
+
+func TestAMissingLockOfSettingsAloneIsNotSaidToStopHooks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("settings.model = 'opus'")
+	w.sh("rm " + lockFile)
+
+	w.has(w.try("sentinela doctor").out, "sentinela.lock is missing, so nothing records", "!runs no hook")
+}

@@ -120,6 +120,8 @@ func (e *exam) drift(state *generator.State) {
 		case change.Path == e.Manifest && change.Before == nil:
 			e.report("drift", Warning, at, manifest+" is missing; the hooks still run, and apply rebuilds it from them", apply)
 		case change.Path != e.Lock || lockReported:
+		case change.Before == nil && len(state.Entries) == 0:
+			e.report("drift", Error, at, e.Name(e.Lock)+" is missing, so nothing records what apply has set", apply)
 		case change.Before == nil:
 			e.report("drift", Error, at, e.Name(e.Lock)+" is missing, so a machine without a copy of it runs no hook", apply)
 		default:
