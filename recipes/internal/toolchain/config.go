@@ -28,14 +28,16 @@ func readTOML(dir, name string) gjson.Result {
 	return asValue(document)
 }
 
-// readINI follows Python's configparser, where a line that is indented further continues the value above it.
-func readINI(dir, name string) gjson.Result {
+func readINI(dir, name string) gjson.Result { return parseINI(text.ReadFile(dir, name)) }
+
+// parseINI follows Python's configparser, where a line that is indented further continues the value above it.
+func parseINI(file string) gjson.Result {
 	sections := map[string]map[string]string{}
 	section := map[string]string{}
 	var key string
 	var keyIndent int
 
-	for _, line := range text.Lines(text.ReadFile(dir, name)) {
+	for _, line := range text.Lines(file) {
 		content := strings.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		delimiter := strings.IndexAny(content, "=:")

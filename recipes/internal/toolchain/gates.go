@@ -141,9 +141,12 @@ func (p Project) packageManager(dir string) string {
 
 // makeTargets reads the rules' first lines. Asking make would run the file's $(shell) calls.
 func makeTargets(dir string) map[string]bool {
+	return targetsOf(cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "makefile"),
+		text.ReadFile(dir, "Makefile")))
+}
+
+func targetsOf(makefile string) map[string]bool {
 	targets := map[string]bool{}
-	makefile := cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "makefile"),
-		text.ReadFile(dir, "Makefile"))
 	for _, line := range text.Lines(makefile) {
 		names, rest, isRule := strings.Cut(line, ":")
 		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
