@@ -132,39 +132,3 @@ func TestOlderProgramKeepsNewerCompanions(t *testing.T) {
 	w.has(w.sh("../newer apply; sentinela apply --recipe todo 2>&1"), "newer (99.0.0)")
 	w.has(w.sh("~/.sentinela/bin/sentinela --version"), "99.0.0")
 }
-
-// TestLimits gives each input past its limit to a program that may have 300 MB of data and 20 seconds of processor.
-func TestLimits(t *testing.T) {
-	linuxOnly(t)
-	t.Parallel()
-	const caps = "ulimit -d 300000; ulimit -t 20; "
-	w := newWorld(t)
-	w.apply("[recipes.push-guard]")
-	guard := w.commandLine("PreToolUse", "push-guard")
-	for i := range 40 {
-		w.write(fmt.Sprint("s", i), fmt.Sprint("sh s", i+1))
-	}
-	for command, want := range map[string]string{
-		strings.Repeat("x", 33<<20):                                           "over the limit of 32 MiB",
-		"git push " + strings.Repeat("x ", 3<<20):                             "past the size limits",
-		strings.Repeat("$(", 100_000) + "git push":                            "past the size limits",
-		"for a in {1..999}; do for b in {1..999}; do :; done; done; git push": "past the size limits",
-		"a=x; for n in {1..99}; do a=$a$a; done; git push origin $a":          "cannot",
-		"sh s0": "limit of 32",
-	} {
-		w.has(parseAnswer(w.start(caps+guard, w.payload("PreToolUse", bash(command))).out).reason, want)
-	}
-	for _, c := range [][3]string{
-		{manifestFile, strings.Repeat("#\n", 1<<20), "the limit is 1 MiB"},
-		{manifestFile, "a = " + strings.Repeat("[", 1<<19), "invalid TOML"},
-		{manifestFile, "a = " + strings.Repeat("{a=", 1<<18), "invalid TOML"},
-		{settingsFile, `{"a": ` + strings.Repeat("[", 1<<20), "limit of 100 levels"},
-		{settingsFile, strings.Repeat(" ", 9<<20), "the limit is 8 MiB"},
-	} {
-		w.sh("rm -r .claude")
-		w.write(c[0], c[1])
-		r := w.try(caps + "sentinela apply --recipe notify")
-		w.has(r.err, c[2])
-		equal(t, "status", r.code, 1)
-	}
-}

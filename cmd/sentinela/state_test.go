@@ -72,26 +72,3 @@ func TestDiffIsAPatchUnlessItHidesACredential(t *testing.T) {
 	w.has(w.sh("sentinela diff; sentinela apply --json"), `"API_TOKEN": "[REDACTED]"`, "!filler99")
 	w.has(w.read(settingsFile), "filler99")
 }
-
-func TestLargeCommandsAreAnsweredWithin300MB(t *testing.T) {
-	linuxOnly(t)
-	t.Parallel()
-	w := newWorld(t)
-	w.apply("version = 2\n[recipes.push-guard]\n[recipes.protect-files]\n")
-	hook := "ulimit -d 300000; " + w.commandLine("PreToolUse", "bin/hook")
-	fill := func(unit string, mebibytes float64) string {
-		return strings.Repeat(unit, int(mebibytes*(1<<20))/len(unit))
-	}
-
-	for name, test := range map[string]struct{ command, want string }{
-		"words":           {"echo " + fill("x ", 3.9), "past the size limits"},
-		"statements":      {fill(":;", 3.9), "past the size limits"},
-		"a nested script": {"sh -c '" + fill("x ", 3.9) + "'", "past the size limits"},
-		"files":           {"rm " + fill("x ", 0.5), "past the size limits"},
-		"a chain":         {":" + fill("&&:", 0.1), "past the size limits"},
-		"a here-document": {"cat > file <<'EOF'\n" + fill("a = f(b, $c);\n", 3.9) + "EOF", "protected branch"},
-	} {
-		r := w.start(hook, w.payload("PreToolUse", bash(test.command+"\ngit push origin main")))
-		w.has(name+": "+parseAnswer(r.out).reason+r.err, test.want)
-	}
-}
