@@ -91,7 +91,8 @@ func searchLimits(w *world) {
 	}
 
 	w.apply("[recipes.work-guard]")
-	w.has(w.guardCapped("for n in {1..205}; do cp -r files/. copy; done; rm -r files"), "too many files to search")
+	const copies = "for n in {1..205}; do cp -r files/. copy; done; rm -r files"
+	w.has(w.guardCapped(copies), "cannot tell whether") // on a busy machine, its time runs out first
 
 	w.apply("[recipes.protect-files]")
 	w.has(w.guardCapped("rm links/*/*.orig"), "too many")

@@ -77,7 +77,12 @@ func (d *disk) fail(err error) {
 
 // spend counts one entry of a folder, and reports whether the search may go on.
 func (d *disk) spend() bool {
-	if d.entries++; d.entries > maxEntries {
+	const entriesPerLook = 1000
+
+	if d.entries++; d.entries%entriesPerLook == 0 && !d.inTime() {
+		d.entries = maxEntries + 1 // so that the guard asks before its deadline blocks the call
+	}
+	if d.entries > maxEntries {
 		d.fail(errTooMany)
 	}
 	return d.entries <= maxEntries
