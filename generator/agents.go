@@ -31,7 +31,7 @@ func (d *draft) editAgents(add, remove []hook.Client) error {
 	case len(add)+len(remove) == 0:
 		return nil
 	case slices.Contains(remove, hook.Claude):
-		return errors.New("Claude Code always gets the hooks; to take them out, run: sentinela remove --all")
+		return errors.New("the hooks always go to Claude Code; to take them out, run: sentinela remove --all")
 	case slices.Contains(add, hook.Codex) && d.state.Scope == Local:
 		return errors.New("there is no local hooks file in Codex; choose --scope project or --scope user")
 	}
