@@ -15,7 +15,7 @@ import (
 
 var (
 	pushSeed  = flag.Uint64("seed", 1, "of the differential test")
-	pushCount = flag.Int("pushes", 300, "how many commands the differential test generates")
+	pushCount = flag.Int("pushes", byEffort(60, 300), "how many commands the differential test generates")
 )
 
 // repositories has two bare remotes; repo, a clone on feature; wt, its worktree on topic; and other, a clone on main.
@@ -74,13 +74,18 @@ func TestLabelledPushes(t *testing.T) {
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		w.check(err)
+		setup, dir := "", w.reset("")
 		for line := range strings.Lines(string(data)) {
 			var c struct {
 				ID, Setup, Command, Expect string
 				Opaque                     bool
 			}
 			w.check(json.Unmarshal([]byte(line), &c))
-			got := w.verdict(w.reset(c.Setup), bash(c.Command))
+			if c.Setup != setup { // a verdict changes nothing
+				setup, dir = c.Setup, w.reset(c.Setup)
+			}
+
+			got := w.verdict(dir, bash(c.Command))
 			if got != strings.TrimPrefix(c.Expect, "allow") && (got != "ask" || !c.Opaque) {
 				t.Errorf("%s: after %q, %q got %q, want %s", c.ID, c.Setup, c.Command, got, c.Expect)
 			}

@@ -50,6 +50,14 @@ func build(output string, args ...string) error {
 	return nil
 }
 
+// byEffort picks the size of a test that repeats itself: the larger where SENTINELA_TEST_THOROUGH is set, as in CI.
+func byEffort[T any](quick, thorough T) T {
+	if os.Getenv("SENTINELA_TEST_THOROUGH") == "" {
+		return quick
+	}
+	return thorough
+}
+
 // scratchEnv is an environment built from nothing, so that no test can reach the real home or its client.
 func scratchEnv(root string) []string {
 	git, _ := exec.LookPath("git")

@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -63,7 +65,9 @@ func (c writer) prepare(w *world) (before, after [3]string, reset func()) {
 
 func TestKillAtAnyStep(t *testing.T) {
 	linuxOnly(t)
-	for name, c := range writers() {
+	t.Parallel()
+	for _, name := range byEffort([]string{"remove"}, slices.Sorted(maps.Keys(writers()))) {
+		c := writers()[name]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
@@ -100,7 +104,7 @@ func TestKillWhileTheCompanionsGoIn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 
-	for step := 1; !w.exists(settingsFile); step += 5 {
+	for step := 1; !w.exists(settingsFile); step += byEffort(17, 3) {
 		w.sh("rm -rf .claude ~/.sentinela")
 		_, err := killAtWrite(w.command(filepath.Join(binDir, "sentinela"), "apply", "--recipe", "push-guard"), step)
 		w.check(err)
