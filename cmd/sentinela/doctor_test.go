@@ -127,6 +127,14 @@ func TestDoctorFindings(t *testing.T) {
 	}
 }
 
+func TestOurOwnRoundTimeoutIsNoFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[rules.slow]\nevent = 'Stop'\nrun = 'true'\ntimeout = 975")
+	w.has(w.read(settingsFile), `"timeout": 1000`)
+	w.has(w.try("sentinela doctor").err, "No faults found")
+}
+
 func TestDisarmedGuardIsReported(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -106,6 +106,11 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 		}
 	}
 
+	e.condition(event, h)
+	if _, ours := generator.Recognise(h); ours {
+		return
+	}
+
 	if timeout := h.Member("timeout"); timeout.Num >= 1000 && timeout.Int()%1000 == 0 || timeout.Num > 100_000 {
 		e.report("timeout-ms", Warning, timeout.Start,
 			fmt.Sprintf("timeouts are in seconds, so Claude Code would wait %.0f minutes for this hook",
@@ -113,8 +118,7 @@ func (e *exam) handler(event hook.Event, h settings.Handler) {
 			fmt.Sprintf("write %g if you meant milliseconds", timeout.Num/1000))
 	}
 
-	e.condition(event, h)
-	if _, ours := generator.Recognise(h); !ours && h.Command() != "" && h.Member("shell").Str != "powershell" {
+	if h.Command() != "" && h.Member("shell").Str != "powershell" {
 		e.command(event, h)
 	}
 }
