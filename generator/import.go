@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"sentinela/generator/internal/manifest"
 	"sentinela/generator/internal/tree"
@@ -134,40 +133,13 @@ func (d *draft) pointOutRecipes(added *tree.Value) {
 }
 
 // RecipeFor names a recipe that may do the job of a hand-written hook, or returns "".
-// It goes by the event and the words of the command, the names of its scripts among them.
-func RecipeFor(handler settings.Handler) string {
-	const (
-		beforeTool = "PreToolUse"
-		afterTool  = "PostToolUse PostToolBatch"
-		attention  = "Notification Stop PermissionRequest"
-	)
-	jobs := []struct{ recipe, events, words string }{
-		{"prettier", afterTool, "prettier"},
-		{"format", afterTool, "gofmt goimports rustfmt black biome format formatter"},
-		{"pytest", afterTool, "pytest"},
-		{"typecheck", afterTool + " Stop", "tsc mypy pyright typecheck"},
-		{"stop-gate", "Stop", "test tests pytest lint"},
-		{"push-guard", beforeTool, "push"},
-		{"commit-gate", beforeTool, "commit"},
-		{"protect-files", beforeTool, "protect protected .env sensitive"},
-		{"notify", attention, "notify notification osascript afplay paplay notifier"},
-		{"briefing", "SessionStart", "status branch"},
-		{"snapshot", "PreCompact", "backup snapshot transcript"},
-		{"prompt-audit", "UserPromptSubmit", "log logger audit"},
-	}
-
-	line := strings.ToLower(handler.Command() + " " + handler.Member("args").Raw + " " + handler.Matcher())
-	words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
-	if strings.Contains(strings.NewReplacer("process.env", "", "os.env", "").Replace(line), ".env") {
-		words = append(words, ".env")
-	}
-
-	isMentioned := func(word string) bool { return slices.Contains(words, word) }
-	for _, job := range jobs {
-		mentioned := slices.ContainsFunc(strings.Fields(job.words), isMentioned)
-		if mentioned && slices.Contains(strings.Fields(job.events), handler.Event.Key) {
-			return job.recipe
+// Of several, it prefers one that the command names.
+func RecipeFor(handler settings.Handler) (name string) {
+	line := handler.Command() + " " + handler.Member("args").Raw
+	for _, recipe := range recipes.All() {
+		if recipe.Resembles(handler.Event.Key, line) && (name == "" || strings.Contains(line, recipe.Name)) {
+			name = recipe.Name
 		}
 	}
-	return ""
+	return name
 }

@@ -9,6 +9,7 @@ import (
 
 	"sentinela/generator/internal/tree"
 	"sentinela/recipes"
+	"sentinela/recipes/hook/settings"
 )
 
 const theirs = `{
@@ -334,5 +335,28 @@ func BenchmarkManyPermissions(b *testing.B) {
 		measure("add", Request{Set: []recipes.Use{recipes.Companion("notify").With(nil)}})
 		s.write(s.Settings, "{}")
 		measure("apply", Request{})
+	}
+}
+
+func TestRecipeForAHandWrittenHook(t *testing.T) {
+	for hook, want := range map[string]string{
+		"PostToolUse npx prettier -w .":          "prettier",
+		"PostToolUse gofmt -w .":                 "format",
+		"PostToolUse hooks/format-on-edit.sh":    "format",
+		"PreToolUse node hooks/protect-files.js": "protect-files",
+		"PreToolUse hooks/block-main-push.sh":    "push-guard",
+		"PreToolUse hooks/commit-gate.sh":        "commit-gate",
+		"Stop npm test":                          "stop-gate",
+
+		"PreToolUse hooks/validate-commit-msg.sh": "",
+		"PreToolUse node -p process.env.HOME":     "",
+		"Notification date >> notification.log":   "",
+		"SessionStart npx prettier --version":     "",
+	} {
+		event, command, _ := strings.Cut(hook, " ")
+		hooks := fmt.Sprintf(`{%q: [{"hooks": [{"type": "command", "command": %q}]}]}`, event, command)
+		if got := RecipeFor(settings.Handlers(settings.Root(hooks))[0]); got != want {
+			t.Errorf("%s: got %q, want %q", hook, got, want)
+		}
 	}
 }

@@ -25,7 +25,7 @@ var CommitGate = &engine.Recipe{
 	Summary: "Denies a commit until checks pass",
 	Job:     engine.Checks,
 	Story:   "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
-	Signs:   `^PreToolUse .*git\W.{0,20}commit.*\b((es)?lint|pytest|ruff|tsc|(p?npm|yarn|make|go|cargo)( run)? test)\b`,
+	Signs:   commitGateSigns,
 	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
 		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
 		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",
@@ -38,6 +38,9 @@ var CommitGate = &engine.Recipe{
 	},
 	Suggest: func(dir string) (string, engine.Values) { return suggestCommands(toolchain.Open(dir).Gate().Static()) },
 }
+
+const commitGateSigns = `^PreToolUse .*(commit[-_]gate|git\W.{0,20}commit.*` +
+	`\b((es)?lint|pytest|ruff|tsc|(p?npm|yarn|make|go|cargo)( run)? test)\b)`
 
 type commitGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; {files} stands for the commit's files"`

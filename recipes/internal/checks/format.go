@@ -30,7 +30,7 @@ var Format = &engine.Recipe{
 
 // formatterSigns leaves out the bare word "format", which any script may have.
 const formatterSigns = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|gofmt|goimports|rustfmt|shfmt|` +
-	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt))\b`
+	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt)|format[\w-]*\.(sh|py))\b`
 
 type format struct {
 	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn"`

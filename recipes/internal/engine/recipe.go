@@ -45,7 +45,7 @@ type Recipe struct {
 	// Story is one example of its effect, in a sentence or two, with commands and files between backticks.
 	Story string
 	// Signs, if set, is RE2 over someone's own hook that shows it to do the same job. It is matched, ignoring case,
-	// against the event, a space, the command and the code of the script that the command names.
+	// against the event, a space, the command and, in the wizard, the code of the script that it names.
 	Signs string
 
 	Default Runner

@@ -17,7 +17,7 @@ var ProtectFiles = &engine.Recipe{
 	Summary: "Denies changes to protected files",
 	Job:     engine.Guards,
 	Story:   "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
-	Signs:   `^PreToolUse (.*[^\w\\])?\\*\.env\b`,
+	Signs:   `^PreToolUse ((.*[^\w\\])?\\*\.env\b|.*protect[-_]files)`,
 	Details: "It covers the file tools, MCP tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git " +
 		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
 		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +

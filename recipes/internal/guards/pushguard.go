@@ -23,7 +23,7 @@ var PushGuard = &engine.Recipe{
 	Summary: "Denies pushes to protected branches",
 	Job:     engine.Guards,
 	Story:   "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
-	Signs:   `^PreToolUse .*git\W.{0,20}push.*\b(main|master)\b`,
+	Signs:   `^PreToolUse .*(git\W.{0,20}push.*\b(main|master)\b|main[-_]push|push[-_](to[-_])?main)`,
 	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
 		"earlier in the line. It asks the user when there is a push whose target cannot be known. It also covers " +
 		"other routes, such as gh and MCP tools. While `branches` covers both " +
