@@ -84,10 +84,7 @@ func (s *scanner) argument(c *command, start, end int) int {
 		return s.cookies(skip(s.text, start+len(flag)+1, isBlank))
 	case listed(word, "-u -U -D --user --username"):
 		c.namedUser = true
-		if user := next(); word == "-U" && strings.Contains(user.text, "%") { // smbclient -U user%V
-			value := s.literalAt(user.start+strings.IndexByte(user.text, '%')+1, "")
-			return s.addLiteral(value, Password, grade(value.text, Password))
-		}
+		return s.passwordAfterUser(next())
 	case c.namedUser && listed(word, "-p -P -w"):
 		if value := next(); standsOut(value.text) && !strings.ContainsAny(value.text, ":/") { // not a port or a folder
 			return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
@@ -99,6 +96,20 @@ func (s *scanner) argument(c *command, start, end int) int {
 		c.notice(word)
 	}
 	return end
+}
+
+// passwordAfterUser takes what follows a separator in a user's name, unless it could be a group or a second name.
+func (s *scanner) passwordAfterUser(user literal) int {
+	i := strings.IndexAny(user.text, "%:,") // smbclient -U user%V, etcdctl --user root:V, lftp -u user,V
+	if i < 0 || strings.Contains(user.text, "://") {
+		return 0
+	}
+
+	password := literal{text: user.text[i+1:], start: user.start + i + 1, ends: user.ends}
+	if user.text[i] != '%' && !standsOut(password.text) {
+		return 0
+	}
+	return s.addLiteral(password, Password, min(Possible, grade(password.text, Password)))
 }
 
 // notice takes what a program's name or a flag says about the rest of the command.

@@ -1,6 +1,9 @@
 package secrets
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // link is how a value is tied to its name.
 type link int
@@ -41,6 +44,8 @@ func (n name) accepts(value literal, tie link) bool {
 		return false
 	case generated || standsOut(text):
 		return true
+	case tie == mentioned && value.quoted && n.strength == password: // the passphrase is "Tiger42 on the hill"
+		return slices.ContainsFunc(strings.Fields(text), standsOut) || len(text) >= 6 && all(text, isDigit)
 	case tie == mentioned:
 		return n.strength == password && len(text) >= 6 && all(text, isDigit)
 	case n.strength == password:

@@ -87,7 +87,7 @@ func wordStrength(word, previous string, variable bool) strength {
 		"authorization", "bearer":
 		return token
 	case "auth", "pat", "jwt", "sig", "signature", "session", "sessionid", "sid", "cookie", "salt", "keys", "tokens",
-		"login":
+		"login", "seed":
 		return ambiguous
 	}
 
@@ -122,13 +122,11 @@ func isStage(word string) bool {
 func describes(word string) bool {
 	switch word {
 	case "file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "id", "ids", "arn", "ref", "env",
-		"var",
-		"type", "kind", "format", "mode", "method", "provider", "helper", "command", "cmd", "stdin", "fd", "header",
-		"prefix", "suffix", "field", "label", "prompt", "pattern", "regex", "policy", "count", "length", "len", "size",
-		"limit", "max", "min", "budget", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "ms",
-		"seconds",
-		"enabled", "disabled", "required", "error", "message", "version", "user", "username", "algorithm", "store",
-		"fingerprint", "hash", "sha", "scope", "issuer", "audience", "region":
+		"var", "type", "kind", "format", "mode", "method", "provider", "helper", "command", "cmd", "stdin", "fd",
+		"header", "prefix", "suffix", "field", "label", "prompt", "pattern", "regex", "policy", "count", "length",
+		"len", "size", "limit", "max", "min", "budget", "ttl", "timeout", "expiry", "expires", "expiration",
+		"lifetime", "ms", "seconds", "enabled", "disabled", "required", "error", "message", "version", "user",
+		"username", "algorithm", "store", "fingerprint", "hash", "sha", "scope", "issuer", "audience", "region":
 		return true
 	}
 	return false

@@ -45,6 +45,10 @@ func (s *scanner) valueOf(n name, start, end int) int {
 		return s.addNamed(n, s.literalAt(end+1, "<"), assigned)
 	}
 
+	if strings.HasPrefix(text[end:], "'s ") { // the password's V
+		return s.valueInProse(n, s.literalAt(end+len("'s "), ""))
+	}
+
 	closed := skip(text, end, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*`) }) // env["NAME"], **Name**
 	operator := skip(text, closed, isBlank)
 	afterOperator := skip(text, operator, func(c byte) bool { return oneOf(c, ":=>?") })

@@ -20,6 +20,11 @@ func (s *scanner) valueNear(n name, start, i int) int {
 		return s.addNamed(n, s.literalAt(valueStart, ""), labelled)
 	case at(text, i) == '(', at(text, i) == ',' && isQuote(at(text, i-1)):
 		return s.valueInCall(n, skip(text, i+1, isBlank))
+	case listed(text[field:min(len(text), field+2)], "|| ??"): // env.NAME || "V"
+		if fallback := s.literalAt(skip(text, field+2, isBlank), ""); fallback.quoted {
+			return s.addNamed(n, fallback, mentioned)
+		}
+		return 0
 	case at(text, i) == '>' && isQuote(at(text, i-1)): // <string name="NAME">V
 		return s.addNamed(n, s.literalAt(i+1, "<"), mentioned)
 	case !isBlank(at(text, i)):
@@ -71,7 +76,7 @@ func (s *scanner) valueInProse(n name, word literal) int {
 
 		end := word.end()
 		colon := at(s.text, end) == ':'
-		announced = colon || listed(strings.ToLower(word.text), "is was to é eh es est ist = /")
+		announced = colon || listed(strings.ToLower(word.text), "is was to é eh es est ist = / or")
 		if colon {
 			end++
 		}

@@ -82,7 +82,8 @@ func TestRedactHidesTheValueAndNothingElse(t *testing.T) {
 		"echo V | docker login -u me --password-stdin", `printf '%s' "V"|gh auth login`, "echo V | sudo -S true",
 		"gh auth login --with-token <<< V", "openssl rsa -passin pass:V",
 		"my api key is V", "My password is V.", "the password for staging is V, thanks", "senha: V", "a senha é V",
-		"SENHA_DO_BANCO=V", "set the password to V please",
+		"SENHA_DO_BANCO=V", "set the password to V please", "the wifi password's V", "TOTP_SEED=V",
+		"etcdctl --user root:V get", "lftp -u ana,V host", "smbclient -U ana%V", "env.API_SECRET || 'V'",
 	} {
 		random := seeded()
 		for _, description := range []string{"base62 24", "hex 32", "base62 150"} {
@@ -106,6 +107,7 @@ func TestRedactHidesWholeValues(t *testing.T) {
 		"api_key=onlyletters":                         "api_key=V",
 		`{"token": "onlyletters"}`:                    `{"token": "V"}`,
 		"--password '-«human»'":                       "--password 'V'",
+		`the passphrase is "«human» on the hill"`:     `the passphrase is "V"`,
 		"senha: 314159":                               "senha: V",
 		"my password is «human»":                      "my password is V",
 		"Authorization: ApiKey «human»":               "Authorization: ApiKey V",
@@ -142,7 +144,8 @@ func TestHarmlessTextIsKept(t *testing.T) {
 		"git checkout «hex 40»", "image@sha256:«hex 64»", "sha512-«base62 86»==", "id «uuid»", "h1:«base62 43»=",
 		"ssh://git@host/x", "docker run -u 1000:1000 -p 8080:80 image", "mysql -p database", "mkdir -p login/page",
 		"https://host/?key=name&sort=1", "sk-learn-is-a-python-library", "npm_config_registry_url",
-		"toolu_01«base62 22»",
+		"toolu_01«base62 22»", "docker run --user app:staff image", "ps -u root,www-data", "SEED=20260131",
+		`the password is "too short to use"`, "token || readToken2()", "the token's lifetime",
 		"TestParseHTTP2FrameWithInvalidUTF8Header", "dist/main.«base62 24».js", armour(`" + body + "`), "token=" + Mask,
 	} {
 		if text, _ := fill(seeded(), shape); Redact(text) != text {
