@@ -117,3 +117,11 @@ func TestPermissionRules(t *testing.T) {
 	has(t, settingsOf(t, dir), `"Bash(ls)"`, "!curl", `"Bash(echo \"a, b\")"`)
 	has(t, planOf(t, open(t, dir)).Diff(), "!@@")
 }
+
+func TestAPermissionRuleIsDescribedByWhatItDoes(t *testing.T) {
+	d := open(t, project(t, settingsFile, `{"permissions": {"deny": ["Write(.env)", "Read(*.pem)", "Read(!ca.pem)"]}}`))
+
+	has(t, d.named("Write(.env)").Summary, "Does not work", "Edit(.env)")
+	has(t, d.named("Read(*.pem)").Summary, "refuses this")
+	has(t, d.named("Read(!ca.pem)").Summary, "An exception")
+}

@@ -47,6 +47,9 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 
 				item := permissionItem(rule)
 				item.unmanaged = managed[rule] == ""
+				if _, err := d.faultOf(rule); err != nil {
+					item.Summary = "Does not work: " + err.Error()
+				}
 				d.Items = append(d.Items, item)
 			}
 		}
@@ -55,10 +58,12 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 
 func permissionItem(rule permissionRule) *Item {
 	item := &Item{Kind: Permission, Name: rule.text, Group: rule.list}
-	switch rule.list {
-	case "deny":
+	switch {
+	case rule.list != "allow" && (strings.HasPrefix(rule.text, "Read(!") || strings.HasPrefix(rule.text, "Edit(!")):
+		item.Summary = "An exception to the rules above it"
+	case rule.list == "deny":
 		item.Summary = "Claude Code refuses this, whatever else allows it"
-	case "ask":
+	case rule.list == "ask":
 		item.Summary = "Claude Code asks you first, unless a rule denies it"
 	default:
 		item.Summary = "Runs without asking, unless a rule denies or asks"
@@ -145,7 +150,10 @@ func (d *Draft) checkPermission(rule permissionRule) (warning string, err error)
 	if d.twinOf(permissionItem(rule)) != nil {
 		return "", fmt.Errorf("the %s list has it already", rule.list)
 	}
+	return d.faultOf(rule)
+}
 
+func (d *Draft) faultOf(rule permissionRule) (warning string, err error) {
 	context := settings.Context{Scope: settings.Scope(d.State.Scope), Dir: d.State.Project}
 	if d.State.Scope == generator.User {
 		context.Dir = filepath.Dir(d.State.Settings)
