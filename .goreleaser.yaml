@@ -26,7 +26,7 @@ archives:
 
 nfpms:
   - formats: [deb]
-    description: Turns a team's rules into Claude Code hooks
+    description: Manages a team's Claude Code settings.json as code
     maintainer: The sentinela project
     license: MIT
     section: devel

@@ -1,4 +1,4 @@
-// Command sentinela turns a team's rules into Claude Code hooks. Started under a companion's name, it is that hook.
+// Command sentinela manages a team's Claude Code settings as code. Started under a companion's name, it is that hook.
 package main
 
 import (

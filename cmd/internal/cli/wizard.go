@@ -16,12 +16,13 @@ func (a *app) wizardCommand() *cobra.Command {
 	var accessible bool
 	cmd := &cobra.Command{
 		Use:     "sentinela",
-		Short:   "Turn a team's rules into Claude Code hooks",
-		Long:    "Turn a team's rules into Claude Code hooks. With no command, it starts the wizard.",
+		Short:   "Manage a team's Claude Code settings.json as code",
+		Long:    "Manage a team's Claude Code settings.json as code. With no command, it starts the wizard.",
 		Version: generator.Version(),
 		Example: `  sentinela                                      see what suits this project, preview it, write it
   sentinela apply --recipe push-guard,prettier   the same from a script
-  sentinela doctor                               find hooks that cannot work`,
+  sentinela import                               start from the settings that you have
+  sentinela doctor                               find hooks and permission rules that cannot work`,
 		RunE: func(*cobra.Command, []string) error { return a.wizard(accessible) },
 	}
 
