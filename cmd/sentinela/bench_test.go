@@ -43,6 +43,23 @@ func teamRules(count int) string {
 	return manifest.String()
 }
 
+// expressionRules returns rules with regular expressions, on each kind of call in turn. None matches either.
+func expressionRules(count int) string {
+	conditions := []string{
+		"paths = ['src/**/*.js']\ncontent = '\\bforbidden%d\\('",
+		"matcher = 'Bash'\ninput.command = '(?i)drop\\s+table\\s+t%d'",
+		"matcher = 'WebFetch'\ninput.url = '^https?://host%d\\.'",
+		"prompt = '(?i)deploy\\s+service%d'",
+	}
+
+	var manifest strings.Builder
+	for i := range count {
+		condition := fmt.Sprintf(conditions[i%len(conditions)], i)
+		fmt.Fprintf(&manifest, "[rules.expression-%d]\n%s\ndeny = 'Ask the platform team.'\n", i, condition)
+	}
+	return manifest.String()
+}
+
 // shellCall times all that the client starts before a shell command, which is one entry.
 func (w bench) shellCall(name, command, want string) {
 	equal(w, "entries", gjson.Get(w.read(settingsFile), "hooks.PreToolUse.#.hooks|@flatten|#").Int(), 1)
@@ -98,6 +115,11 @@ func BenchmarkCall(b *testing.B) {
 	w.shellCall("push", "git push", "")
 	w.shellCall("push-denied", "git push origin HEAD:main", "protected branch")
 	w.measure("edit", w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", w.edit("src/a.js")), "")
+
+	w.apply(threeGuards + "[recipes.work-guard]\n" + teamRules(30) + expressionRules(20))
+	w.shellCall("four-guards/ordinary", ordinary, "")
+	w.shellCall("four-guards/push", "git push", "")
+	w.measure("four-guards/edit", w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", w.edit("src/a.js")), "")
 
 	for _, rules := range []int{0, 500, 5000} {
 		w.apply(threeGuards + teamRules(rules))
