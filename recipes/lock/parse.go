@@ -29,13 +29,12 @@ func Parse(text string) (File, error) {
 // ParseTrusted is [Parse] for text that has passed it before. It leaves out the checks that cost time, and all from
 // the [ApplySection] on.
 func ParseTrusted(text string) (File, error) {
-	if checks, _, found := strings.Cut(text, "\n["+ApplySection+"]"); found {
-		text = checks + "\n" + lastLine
-	}
-
 	var p parser
 	return p.parse(text)
 }
+
+// usualSectionLines sizes the list of sections. A rule has a blank line, a name, a condition and an action.
+const usualSectionLines = 4
 
 type parser struct {
 	file    File
@@ -50,17 +49,23 @@ type parser struct {
 
 func (p *parser) parse(text string) (File, error) {
 	p.section = &p.file.Top
-	p.file.Sections = make([]Section, 0, strings.Count(text, "\n["))
-	p.fields = make([]Field, 0, strings.Count(text, " = "))
+	lines := strings.Count(text, "\n")
+	p.file.Sections = make([]Section, 0, lines/usualSectionLines)
+	p.fields = make([]Field, 0, lines)
 
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		number++
-		err := p.line(strings.TrimSpace(line))
-		if errors.Is(err, ErrNewer) {
-			return File{}, err
+		line = strings.TrimSpace(line)
+		if p.seen == nil && line == "["+ApplySection+"]" {
+			return p.file, nil
 		}
-		if err != nil {
+
+		switch err := p.line(line); {
+		case err == nil:
+		case errors.Is(err, ErrNewer):
+			return File{}, err
+		default:
 			return File{}, &Error{Line: number, Problem: err.Error()}
 		}
 	}

@@ -25,6 +25,8 @@ type field struct {
 	index []int
 	kind  Kind
 	tag   reflect.StructTag
+
+	choices []string
 }
 
 // optionFields reads the struct on first use: a hook call pays only for the recipes that are on.
@@ -32,8 +34,13 @@ func (r *Recipe) optionFields() []field {
 	r.reflected.Do(func() {
 		for _, f := range reflect.VisibleFields(reflect.TypeOf(r.Default).Elem()) {
 			if f.IsExported() && !f.Anonymous {
-				key := cmp.Or(f.Tag.Get("key"), strings.ToLower(f.Name))
-				r.fields = append(r.fields, field{key: key, index: f.Index, kind: kindOf(f.Type), tag: f.Tag})
+				r.fields = append(r.fields, field{
+					key:     cmp.Or(f.Tag.Get("key"), strings.ToLower(f.Name)),
+					index:   f.Index,
+					kind:    kindOf(f.Type),
+					tag:     f.Tag,
+					choices: slices.Collect(strings.FieldsSeq(f.Tag.Get("choices"))),
+				})
 			}
 		}
 	})
@@ -69,7 +76,7 @@ func (r *Recipe) Options() (options []Option) {
 			Help:     f.tag.Get("help"),
 			Default:  f.get(r.Default),
 			Example:  f.get(r.Example),
-			Choices:  f.choices(),
+			Choices:  f.choices,
 			Min:      f.number("min"),
 			Required: f.tag.Get("required") != "",
 			Since:    f.number("since"),
@@ -81,10 +88,6 @@ func (r *Recipe) Options() (options []Option) {
 func (f field) number(tag string) int {
 	n, _ := strconv.Atoi(f.tag.Get(tag))
 	return n
-}
-
-func (f field) choices() []string {
-	return slices.Collect(strings.FieldsSeq(f.tag.Get("choices")))
 }
 
 func (f field) in(options Runner) reflect.Value {
@@ -137,7 +140,7 @@ func (f field) setOne(target reflect.Value, value string) bool {
 		}
 		target.SetBool(value == "true")
 	default:
-		if choices := f.choices(); choices != nil && !slices.Contains(choices, value) {
+		if f.choices != nil && !slices.Contains(f.choices, value) {
 			return false
 		}
 		target.SetString(value)

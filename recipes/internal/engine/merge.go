@@ -14,15 +14,20 @@ const maxContext = 9900
 // Reply merges the results. The strictest decision wins, with the reasons of all who made it.
 func (r *Report) Reply() hook.Reply {
 	var merged hook.Reply
+	var replies []hook.Reply
 	for _, result := range r.Results {
+		if result.Reply == (hook.Reply{}) {
+			continue
+		}
+
+		replies = append(replies, result.Reply)
 		if strictness(result.Reply.Decision) > strictness(merged.Decision) {
 			merged.Decision = result.Reply.Decision
 		}
 	}
 
 	var reasons, contexts, messages, haltReasons []string
-	for _, result := range r.Results {
-		reply := &result.Reply
+	for _, reply := range replies {
 		if reply.Decision == merged.Decision {
 			reasons = addNew(reasons, reply.Reason)
 		}
