@@ -73,6 +73,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling # a failed Close of a file that was only read, or of a print
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable:
     - gofmt

@@ -152,25 +152,26 @@ func TestClientRecipesInOtherClients(t *testing.T) {
 
 // agentsTable is the docs' table: what has been shown to work, and the limits that apply and doctor tell of.
 func agentsTable() string {
-	table := "| Recipe | Copilot CLI | Codex CLI |\n|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Recipe | Copilot CLI | Codex CLI |\n|---|---|---|\n")
 	for _, recipe := range recipes.All() {
-		table += "| " + recipe.Name
+		table.WriteString("| " + recipe.Name)
 		for _, client := range []hook.Client{hook.Copilot, hook.Codex} {
 			limit := recipes.Use{Recipe: recipe, Name: recipe.Name, Format: 2}.LimitIn(client)
 			switch shown := effectsInOtherClients[recipe.Name] != nil; {
 			case shown && limit == "":
-				table += " | Yes"
+				table.WriteString(" | Yes")
 			case shown:
-				table += " | Yes, but " + limit
+				table.WriteString(" | Yes, but " + limit)
 			case limit != "":
-				table += " | No: " + limit
+				table.WriteString(" | No: " + limit)
 			default:
-				table += " | Not run"
+				table.WriteString(" | Not run")
 			}
 		}
-		table += " |\n"
+		table.WriteString(" |\n")
 	}
-	return table
+	return table.String()
 }
 
 func TestClientOthersInASubfolder(t *testing.T) {

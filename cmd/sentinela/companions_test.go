@@ -103,11 +103,11 @@ func TestSkip(t *testing.T) {
 			"rules.push-guard":        {"protected branch", "No git", "!No pushes"},
 		} {
 			w.setenv("SENTINELA_SKIP=" + skip)
-			var replies string
+			var replies []string
 			for _, command := range gjson.Get(w.read(settingsFile), "hooks.PreToolUse.#.hooks.0.command").Array() {
-				replies += w.start(command.Str, push).out
+				replies = append(replies, w.start(command.Str, push).out)
 			}
-			w.has(replies, want...)
+			w.has(strings.Join(replies, "\n"), want...)
 			w.has(w.try("sentinela doctor").out, "!unknown-skip")
 		}
 

@@ -10,7 +10,8 @@ import (
 )
 
 // patchPayloads returns a patch as Copilot sends it, as Codex does, and in a shell line that starts in a subfolder.
-func (w *world) patchPayloads(event, body string) (copilot, codex, shell string) {
+func (w *world) patchPayloads(body string) (copilot, codex, shell string) {
+	const event = "PreToolUse"
 	patch := patchTurn(body).Tools[0].Input
 	return w.payload(event, hook.ToolCall{Name: "Edit"}, "timestamp", `""`, "tool_input", quote(patch)),
 		w.payload(event, hook.ToolCall{Name: hook.PatchTool, Command: patch}, "turn_id", `"1"`),
@@ -55,7 +56,7 @@ run = '! grep -q "content.*DROP"'
 		"*** Add File: " + w.home + "/.codex/config.toml\n+":  ".codex/config.toml",
 		"*** Add File: " + w.home + "/.copilot/hooks/a\n+":    ".copilot/hooks/a",
 	} {
-		copilot, codex, shell := w.patchPayloads("PreToolUse", harmless+body)
+		copilot, codex, shell := w.patchPayloads(harmless + body)
 		for _, payload := range []string{copilot, codex, shell} {
 			got := w.call("protect-files", payload)
 			if !strings.Contains(got.reason, reason) || (got.decision == "") != (reason == "") {
@@ -72,7 +73,7 @@ func TestAPatchMayDeleteWhatTheAgentAdded(t *testing.T) {
 	w.write("notes.txt", "mine\n")
 	w.apply("[recipes.work-guard]\n")
 	decide := func(body string) string {
-		copilot, _, _ := w.patchPayloads("PreToolUse", body)
+		copilot, _, _ := w.patchPayloads(body)
 		return w.call("work-guard", copilot).decision
 	}
 
@@ -88,7 +89,7 @@ func TestARuleAllowsAPatchOnlyIfItAllowsEachFile(t *testing.T) {
 	w.apply("[rules.docs]\npaths = ['docs/']\nallow = true\n")
 
 	for second, want := range map[string]string{"docs/b.md": "allow", "main.go": ""} {
-		copilot, _, _ := w.patchPayloads("PreToolUse", "*** Add File: docs/a.md\n+x\n*** Add File: "+second+"\n+x")
+		copilot, _, _ := w.patchPayloads("*** Add File: docs/a.md\n+x\n*** Add File: " + second + "\n+x")
 		equal(t, second, w.call("rules", copilot).decision, want)
 	}
 }
@@ -99,7 +100,7 @@ func TestAScriptCannotRewriteAPatch(t *testing.T) {
 	w.write("reply.json", `{"hookSpecificOutput": {"updatedInput": {"file_path": "b", "content": "y"}}}`)
 	w.apply("[rules.move]\nmatcher = 'Write'\nrun = 'cat reply.json'\n")
 
-	_, codex, _ := w.patchPayloads("PreToolUse", "*** Add File: a\n+x")
+	_, codex, _ := w.patchPayloads("*** Add File: a\n+x")
 	w.has(w.call("rules", codex).reason, "Rule move would rewrite this call", `"file_path": "b"`)
 }
 
@@ -131,7 +132,7 @@ func TestWithoutSentinelaOnlyAPatchsHeadersCount(t *testing.T) {
 		"*** Add File: a\n+x\n*** Update File: sub/.env\n@@\n+x":            2,
 		"*** Update File: a\n*** Move to: .env":                             2,
 	} {
-		copilot, codex, _ := w.patchPayloads("PreToolUse", body)
+		copilot, codex, _ := w.patchPayloads(body)
 		equal(t, "Copilot: "+body, status(copilot), want)
 		equal(t, "Codex: "+body, status(codex), want)
 	}

@@ -52,14 +52,15 @@ func TestFormat1CompilesToTheBytesOfTheRelease(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 
 	for round := range 12 {
-		manifest := []string{"version = 1", ""}[round%2]
+		parts := []string{[]string{"version = 1", ""}[round%2]}
 		for _, i := range random.Perm(len(tables))[round:] {
 			table := tables[i]
 			if header, _, _ := strings.Cut(table, "\n"); strings.HasPrefix(table, "recipes.") && random.IntN(2) == 0 {
 				table = header // with its defaults
 			}
-			manifest += "\n[" + table
+			parts = append(parts, table)
 		}
+		manifest := strings.Join(parts, "\n[")
 		w.write(manifestFile, strings.Replace(manifest, "[recipes.stop-gate]\n[", "[", 1)+"\n")
 		equal(t, "the diff", w.sh("sentinela diff"), w.sh("released diff"))
 	}

@@ -22,11 +22,11 @@ func TestEveryGuardCanOnlyWatch(t *testing.T) {
 		"work-guard":    "git reset --hard",
 		"commit-gate":   "git commit --no-verify -m x",
 	}
-	manifest := "[rules.sudo]\ncommands = ['sudo']\ndeny = 'no'\n"
+	tables := []string{"[rules.sudo]\ncommands = ['sudo']\ndeny = 'no'"}
 	for guard := range calls {
-		manifest += "[recipes." + guard + "]\nmode = 'watch'\n"
+		tables = append(tables, "[recipes."+guard+"]\nmode = 'watch'")
 	}
-	w.apply(manifest)
+	w.apply(strings.Join(tables, "\n"))
 
 	for guard, line := range calls {
 		equal(t, guard, w.call(guard, w.payload("PreToolUse", bash(line))), answer{})

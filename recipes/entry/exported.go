@@ -109,11 +109,11 @@ func (p Place) inPowerShell() string {
 func escapeForSh(text string) string {
 	pairs := []string{`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`"}
 	for _, quote := range []string{"'", "‘", "’", "‚", "‛"} {
-		var octal string
+		var octal strings.Builder
 		for _, b := range []byte(quote) {
-			octal += fmt.Sprintf(`\%03o`, b)
+			fmt.Fprintf(&octal, `\%03o`, b)
 		}
-		pairs = append(pairs, quote, `$(printf "`+octal+`")`)
+		pairs = append(pairs, quote, `$(printf "`+octal.String()+`")`)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }

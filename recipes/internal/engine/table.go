@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"strings"
 )
 
@@ -23,11 +24,7 @@ func (t TextTable) All() iter.Seq2[string, string] {
 }
 
 func (t TextTable) json() json.RawMessage {
-	members := map[string]string{}
-	for key, value := range t.All() {
-		members[key] = value
-	}
-	encoded, _ := json.Marshal(members)
+	encoded, _ := json.Marshal(maps.Collect(t.All()))
 	return encoded
 }
 
