@@ -42,11 +42,6 @@ type Finding struct {
 	Confidence Confidence
 }
 
-// Line returns the number, from 1, of the line of text on which the finding starts.
-func (f Finding) Line(text string) int {
-	return 1 + strings.Count(text[:f.Start], "\n")
-}
-
 // Find returns the credentials in text, in order and without overlap. A reference to one, such as $TOKEN, is none.
 func Find(text string) []Finding {
 	s := scanner{text: text}
