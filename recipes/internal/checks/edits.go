@@ -20,9 +20,9 @@ const finishingShells = "Bash|PowerShell"
 // afterShell declares the hooks through which [editedFiles] learns of edits made by commands.
 func afterShell(tools string, stage engine.Stage) []engine.Hook {
 	return []engine.Hook{
-		{Event: "UserPromptSubmit", Stage: engine.Verify},
-		{Event: "PostToolUse", Matcher: tools, Stage: stage},
+		{Event: "PostToolUse", Matcher: tools, Stage: stage}, // list shows a recipe's first event
 		{Event: "PostToolUseFailure", Matcher: finishingShells, Stage: stage},
+		{Event: "UserPromptSubmit", Stage: engine.Verify},
 	}
 }
 
