@@ -45,6 +45,8 @@ func TestConfigGuardHoldsSkippedRulesAndNeedsNoNotes(t *testing.T) {
 		}
 		w.has(skipping("no-npm"), "gained SENTINELA_SKIP=rules.no-npm")
 		w.has(skipping("todo, rules.no-npm,Push-Guard"), "SKIP=rules.no-npm", "SKIP=push-guard", "!todo")
+		turnedOff, _ := sjson.Set(applied, "env.SENTINELA_OFF", "push-guard")
+		w.has(w.changeSettings(configChange, turnedOff), "gained SENTINELA_OFF=push-guard", "!SKIP")
 		equal(t, "skipping what guards nothing", skipping("todo,hint"), "")
 
 		w.sh("rm -r ~/.sentinela/notes")

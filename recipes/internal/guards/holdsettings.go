@@ -82,10 +82,12 @@ func reached(handler settings.Handler) []string {
 type approval struct {
 	protections []string // each as a line of the note
 	skipped     string   // the names in its SENTINELA_SKIP and SENTINELA_OFF
+	off         string   // those in SENTINELA_OFF alone, which the note does not keep
 }
 
 const (
 	gainedSkip = "gained " + engine.SkipVariable + "="
+	gainedOff  = "gained " + engine.OffVariable + "="
 	skipsLine  = "skips\t"
 )
 
@@ -96,7 +98,8 @@ func approvalOf(settingsText string) (a approval) {
 
 	root, _ := settings.Parse(settingsText)
 	env := root.Member("env")
-	lists := env.Member(engine.SkipVariable).String() + "," + env.Member(engine.OffVariable).String()
+	a.off = env.Member(engine.OffVariable).String()
+	lists := env.Member(engine.SkipVariable).String() + "," + a.off
 	a.skipped = text.Plain(strings.Trim(lists, ","))
 	return a
 }
@@ -174,9 +177,13 @@ func lossesBetween(pass *engine.Pass, before, now approval) (losses []string) {
 		return losses
 	}
 
-	wereOff := pass.SkippedGuards(before.skipped)
+	wereSkipped := pass.SkippedGuards(before.skipped)
 	for _, guard := range pass.SkippedGuards(now.skipped) {
-		if !slices.Contains(wereOff, guard) {
+		switch {
+		case slices.Contains(wereSkipped, guard):
+		case slices.Contains(pass.SkippedGuards(now.off), guard):
+			losses = append(losses, gainedOff+guard)
+		default:
 			losses = append(losses, gainedSkip+guard)
 		}
 	}
