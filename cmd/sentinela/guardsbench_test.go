@@ -5,44 +5,58 @@ import (
 	"time"
 )
 
-// BenchmarkFourGuards reports commands as multiples of git status, on 50,000 files, with every guard on.
-func BenchmarkFourGuards(b *testing.B) {
+// BenchmarkDestructive reports commands as multiples of git status, on 50,000 files, with every guard on.
+func BenchmarkDestructive(b *testing.B) {
 	w := newWorld(b)
 	w.withRemote()
-	w.apply("[recipes.push-guard]\n[recipes.protect-files]\n[recipes.config-guard]\n[recipes.work-guard]")
+	w.apply(threeGuards + "[recipes.work-guard]")
 	w.sh(`git config gc.auto 0 # which would go on in the background
-		for d in $(seq 500); do mkdir -p packages/$d; seq -f "$d %g" 100 | split -l1 - packages/$d/; done
+		echo dist > .gitignore; mkdir dist; echo built > dist/bundle.js
+		for d in $(seq 500); do mkdir -p src/$d; seq -f "$d %g" 100 | split -l1 - src/$d/; done
 		git add . && git commit -qm files && git gc -q && sleep 1 && git status --short; git branch topic`)
-	guard := w.commandLine("PreToolUse", "push-guard")
+	repository := bench{w, b}
 
-	for _, c := range []struct{ name, command string }{
-		{"reset", "git reset --hard"},
-		{"restore", "git restore ."},
-		{"clean", "git clean -fd"},
-		{"rm", "rm -rf packages"},
-		{"git-rm", "git rm -r packages"},
-		{"find", "find . -name '*.orig' -delete"},
-		{"switch-then-push", "git switch topic; git push -u origin HEAD"},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			w := w.in(b)
-			payload := w.payload("PreToolUse", bash(c.command))
+	repository.againstStatus("clean/reset", "git reset --hard", "")
+	repository.againstStatus("clean/restore", "git restore .", "")
+	repository.againstStatus("clean/clean", "git clean -fd", "")
+	repository.againstStatus("clean/rm-all", "rm -rf src", "")
+	repository.againstStatus("clean/rm-ignored", "rm -rf dist", "")
+	repository.againstStatus("clean/git-rm", "git rm -r src", "")
+	repository.againstStatus("clean/find", "find . -name '*.orig' -delete", "")
+	repository.againstStatus("clean/switch-then-push", "git switch topic; git push -u origin HEAD", "")
 
-			var status, guarded []time.Duration
-			for b.Loop() {
-				began := time.Now()
-				w.start("exec git --no-optional-locks status --short", "")
-				status = append(status, time.Since(began))
+	w.sh("echo changed >> src/1/aa; echo new > src/2/new")
+	repository.againstStatus("dirty/reset", "git reset --hard", "ask")
+	repository.againstStatus("dirty/clean", "git clean -fd", "ask")
+	repository.againstStatus("dirty/rm-all", "rm -rf src", "ask")
+	repository.againstStatus("dirty/stash-first", "git stash && git reset --hard", "")
 
-				began = time.Now()
-				equal(b, "answer", w.start(guard, payload).out, "")
-				guarded = append(guarded, time.Since(began))
-			}
+	w.sh("git add -A")
+	repository.againstStatus("staged/reset", "git reset --hard", "ask")
+}
 
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(status), "status-ms")
-			b.ReportMetric(median(guarded), "ms")
-			b.ReportMetric(median(guarded)/median(status), "x-status")
-		})
-	}
+// againstStatus alternates git status and the guards, which must come to the decision.
+func (w bench) againstStatus(name, command, decision string) {
+	w.b.Run(name, func(b *testing.B) {
+		w := w.in(b)
+		guards := w.commandLine("PreToolUse", "work-guard")
+		payload := w.payload("PreToolUse", bash(command))
+
+		var status, guarded []time.Duration
+		for b.Loop() {
+			began := time.Now()
+			w.start("exec git --no-optional-locks status --short", "")
+			status = append(status, time.Since(began))
+
+			began = time.Now()
+			answer := parseAnswer(w.start(guards, payload).out)
+			guarded = append(guarded, time.Since(began))
+			equal(b, "decision", answer.decision, decision)
+		}
+
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(median(status), "status-ms")
+		b.ReportMetric(median(guarded), "ms")
+		b.ReportMetric(median(guarded)/median(status), "x-status")
+	})
 }
