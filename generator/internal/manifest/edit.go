@@ -37,9 +37,6 @@ func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
 // Set returns a text that holds the use; see [Editor.SetUse].
 func Set(text string, use recipes.Use) (string, error) { return Edit(text).SetUse(use).Result() }
 
-// Remove returns a text without the use.
-func Remove(text string, use recipes.Use) (string, error) { return Edit(text).RemoveUse(use).Result() }
-
 // SetUse makes the manifest hold the use and its values. Options that the use does not give stay as they are, as do the
 // other rows of a table, and one that it gives as nil is taken out.
 func (e *Editor) SetUse(use recipes.Use) *Editor {

@@ -47,7 +47,7 @@ func FuzzEdit(f *testing.F) {
 		}
 		isNotify := func(use recipes.Use) bool { return use.Recipe == notify }
 		others := slices.DeleteFunc(before.Uses, isNotify)
-		for i, edit := range []func(string, recipes.Use) (string, error){Set, Remove} {
+		for i, edit := range []func(string, recipes.Use) (string, error){Set, remove} {
 			if text, err = edit(text, notify.With(recipes.Values{"message": {message}})); err != nil && strings.Contains(err.Error(), "inline table") {
 				return
 			}
@@ -62,3 +62,5 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func remove(text string, use recipes.Use) (string, error) { return Edit(text).RemoveUse(use).Result() }
