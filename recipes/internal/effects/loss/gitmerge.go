@@ -53,10 +53,18 @@ func (g gitCommand) abandon(abort bool) shell.Status {
 	}
 
 	branch := repo.ReadLine(filepath.Join(g.repo.GitDir, marks[at], "head-name"))
-	if tip := c.history.refs[branch]; abort && tip != nil {
-		c.switchTo(branch, tip)
+	original := c.history.refs[branch]
+	if abort && original != nil {
+		c.switchTo(branch, original)
 	}
 	c.overwrite(c.filesOf(c.tip()), everything)
+
+	// After --skip, the branch gets only the commits that follow the one which conflicted.
+	if skipped := g.revision("REBASE_HEAD"); !abort && original != nil && skipped != nil {
+		c.switchTo(branch, c.tip())
+		c.bring(c.filesOf(skipped), c.filesOf(original), true)
+		c.moveTip(c.newCommit(c.index))
+	}
 	return shell.Likely
 }
 
