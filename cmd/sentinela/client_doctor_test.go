@@ -88,6 +88,18 @@ func TestClientAgreesOnGuardsThatStopNothing(t *testing.T) {
 	w.has(w.session(asked).Model, "!NOTICED")
 }
 
+func TestClientAgreesOnLostExports(t *testing.T) {
+	w := clientWorld(t)
+	w.write(settingsFile, onEvent("SessionStart", `{"hooks": [{"type": "command", "command": "export A=NOTICED"}]}`))
+	w.has(w.try("sentinela doctor").out, " export-lost: ")
+	w.has(w.run(shellTurn("printenv A")).Model, "!NOTICED")
+
+	fixed := quote(`echo "export A=NOTICED" >> "$CLAUDE_ENV_FILE"`)
+	w.write(settingsFile, onEvent("SessionStart", `{"hooks": [{"type": "command", "command": `+fixed+`}]}`))
+	equal(t, "findings after the fix", w.sh("sentinela doctor"), "")
+	w.has(w.run(shellTurn("printenv A")).Model, "NOTICED")
+}
+
 func TestClientAgreesOnUnloadedSettings(t *testing.T) {
 	w := clientWorld(t)
 	hooks := onEvent("SessionStart", `{"hooks": [{"type": "command", "command": "echo NOTICED"}]}`)

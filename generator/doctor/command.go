@@ -84,6 +84,8 @@ func (h *hookExam) followExec() {
 func (h *hookExam) judge() {
 	h.checkPaths()
 	h.checkVariables()
+	h.checkPlaceholders()
+	h.checkExports()
 	h.checkFields()
 	h.checkReplies()
 	h.checkMessages()

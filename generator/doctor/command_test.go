@@ -15,8 +15,8 @@ func echo(text string) string { return "echo '" + text + "'" }
 
 func TestInlineCommands(t *testing.T) {
 	s := newScratch(t)
-	s.write("ok.sh", "#!/bin/sh\ntouch ran\n", "my-tools/x", "", "guard.sh", "#!/bin/sh\ngrep -q rm || exit 0\nexit 2\n",
-		"old.sh", "#!/bin/sh\ngrep -q rm && exit 1\n")
+	s.write("ok.sh", "#!/bin/sh\ntouch ran\n", "my-tools/x", "", "venv/bin/activate", "",
+		"guard.sh", "#!/bin/sh\ngrep -q rm || exit 0\nexit 2\n", "old.sh", "#!/bin/sh\ngrep -q rm && exit 1\n")
 
 	for _, c := range []struct{ on, command, codes, says string }{
 		{pre, echo(`{"action": "block"}`), "reply-ignored", `error: Claude Code does not read "action"`},
@@ -86,6 +86,18 @@ func TestInlineCommands(t *testing.T) {
 		{pre, `jq '.tool_input | .command' >> log; jq .command package.json; git log | jq .tool`, "", ""},
 		{"PostToolUse mcp__db__get", `jq .tool_input.path >> log`, "", ""},
 		{"FileChanged", `jq .event >> log`, "", ""},
+
+		{post, `npx prettier --write "{{file_path}}"`, "unset-variable", "gets the text {{file_path}}"},
+		{pre, `npx log {{ tool_input.command }}`, "unset-variable", "jq -r .tool_input.command"},
+		{post, `grep 'a={{file}}' a > b; git log --format '{{.Id}}' >> log`, "", ""},
+		{post, `jq -r .tool_input.file_path | xargs -I {{file}} wc {{file}} >> log`, "", ""},
+
+		{"SessionStart", `export NODE_ENV=test`, "export-lost", "CLAUDE_ENV_FILE"},
+		{"SessionStart", `. "$CLAUDE_PROJECT_DIR"/venv/bin/activate`, "export-lost", ""},
+		{"SessionStart", `. "$CLAUDE_PROJECT_DIR"/venv/bin/activate && pip list`, "", ""},
+		{"SessionStart", `export A=1; echo "export A=$A" >> "$CLAUDE_ENV_FILE"`, "", ""},
+		{"SessionStart", `export A=1; export -p > "$CLAUDE_ENV_FILE"`, "", ""},
+		{"SessionStart", `export A=1; git fetch`, "", ""},
 
 		{pre, `node C:/Users/ana/app/.claude/hooks/x.js`, "machine-path", `"$CLAUDE_PROJECT_DIR"/.claude/hooks/x.js`},
 		{pre, `node "C:\Users\ana\x.js"`, "machine-path", "error"},

@@ -63,6 +63,32 @@ func (h *hookExam) checkVariables() {
 	h.unset = inline
 }
 
+// checkPlaceholders finds a word such as {{file_path}}, which other tools fill in.
+func (h *hookExam) checkPlaceholders() {
+	const placeholder = `(?i)(?:^|\s)["']?(\{\{ ?(?:tool[\w.]*|file(?:_?path)?|path|command|prompt) ?\}\})["']?(?:$|[\s;])`
+
+	for _, word := range h.words {
+		match := pattern.Get(placeholder).FindStringSubmatch(word.Str)
+		if match != nil && !h.ReadsInput {
+			h.finding(trace.Place{}, "unset-variable", Error,
+				"Claude Code fills in no placeholder, so the command gets the text "+match[1],
+				variableFix(strings.ToUpper(match[1])))
+		}
+	}
+}
+
+// checkExports finds a hook whose only work is to export variables, which end with it.
+func (h *hookExam) checkExports() {
+	acts := slices.ContainsFunc(h.Actions, func(a *trace.Action) bool { return a.Kind != trace.Exit })
+	if len(h.Exports) == 0 || acts || h.Partial || !h.on("SessionStart") || h.Mentions("CLAUDE_ENV_FILE") {
+		return
+	}
+
+	h.finding(h.Exports[0], "export-lost", Error,
+		"the hook runs in a shell of its own, so what it exports never reaches the agent's commands",
+		`append the line to the file "$CLAUDE_ENV_FILE", or put the value in "env"`)
+}
+
 func (h *hookExam) isNeverSet(v trace.Variable) bool {
 	own := pattern.In(v.Name, ownName) && !pattern.In(v.Name, switchName)
 	folder := pattern.In(v.Name, folderName)
@@ -75,7 +101,9 @@ func (h *hookExam) isNeverSet(v trace.Variable) bool {
 	case h.SetsUnseen:
 		return false
 	case v.Name == "1":
-		return !h.ReadsInput && !v.Defaulted && pattern.In(v.Holder, `(?i)file|path|command|cmd|input|prompt|tool`)
+		holdsTheCall := pattern.In(v.Holder, `(?i)file|path|command|cmd|input|prompt|tool`) ||
+			h.ScriptMentions(`(json\.loads|JSON\.parse)\((sys\.argv\[1|process\.argv\[2)\]\)`) && !v.Fallback
+		return holdsTheCall && !h.ReadsInput && !v.Defaulted
 	case v.Name == "CLAUDE_ENV_FILE":
 		return (h.event.OnTools() || h.on("Stop", "UserPromptSubmit")) && !tested && h.onThisEvent(v.Place)
 	case !own && !pattern.In(v.Name, plainName):

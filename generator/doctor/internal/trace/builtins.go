@@ -246,6 +246,13 @@ func (s *shell) source(words []word, sc scope) {
 
 	file := s.use(Script, words[1], sc).Path(s.world.Project)
 	s.setStatus(inherited)
+	if strings.HasSuffix(words[1].text, "/bin/activate") {
+		s.Exports = append(s.Exports, words[0].at)
+		s.SetsUnseen = true
+		s.ChangesPath = true
+		return
+	}
+
 	// Start-up files and environments differ from one machine to the next.
 	if !IsScript(file) || path.Base(file) == "nvm.sh" {
 		s.sourcesUnseen()

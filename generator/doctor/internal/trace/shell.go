@@ -166,6 +166,9 @@ func (s *shell) command(cmd syntax.Command, sc scope) {
 			s.functions[cmd.Name.Value] = function{cmd.Body, s.src}
 		}
 	case *syntax.DeclClause:
+		if cmd.Variant.Value == "export" {
+			s.Exports = append(s.Exports, s.at(cmd))
+		}
 		s.assign(cmd.Args, sc)
 		s.setStatus(0)
 	case *syntax.TimeClause:

@@ -126,6 +126,7 @@ type Trace struct {
 	Unquoted  []Unquoted
 	Bashisms  []Bashism
 	Rereads   []Place // reads of an input that is used up by then
+	Exports   []Place // where a shell exports a variable, or activates a virtual environment
 	Scripts   []string
 	CRLF      []string // shell scripts with Windows line endings
 	Idle      []string // scripts that define functions and never call one
