@@ -97,6 +97,11 @@ var readings = []struct{ pattern, catches, passes string }{
 	{"npm run db:*", "npm run db:reset", "npm run dbx"},
 	{"aws * delete-*", "aws --region x ec2 delete-volume", "aws ec2 describe-volumes --filter delete-x"},
 	{"python* -m pip install", "python3.12 -m pip -q install x", "python3 -m pip list ;; python x.py install"},
+	{
+		"prisma migrate reset",
+		"npx -y prisma@latest migrate reset ;; pnpm dlx prisma@6 migrate reset ;; uvx --from x prisma migrate reset",
+		"npx prisma@latest migrate dev ;; npx prisma-x@1 migrate reset ;; pnpm add prisma@6 migrate reset ;; npx",
+	},
 	{"curl -X POST", "curl x -X POST ;; curl -sXPOST x", "curl -X GET POST ;; curl x"},
 	{"find -delete", "find . -name x -delete", "find . -depth -ls"},
 	{"go test -c", "go test ./x -c", "go test -count=1 -cover"},

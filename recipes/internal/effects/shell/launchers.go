@@ -13,9 +13,9 @@ type wrapper struct {
 
 func wrapperNamed(name string) (wrapper, bool) {
 	switch name {
-	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "npx", "bunx", "ssh-agent", "sshpass",
+	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "ssh-agent", "sshpass",
 		"proxychains", "proxychains4", "torsocks":
-		return wrapper{options: "+ -p= --package="}, true
+		return wrapper{options: "+ -p="}, true
 	case "env":
 		return wrapper{options: "+ -u= --unset= -C= --chdir= -S= --split-string="}, true
 	case "sudo", "doas":
@@ -79,7 +79,12 @@ func toolCommand(name string, args []string) (command []string, found bool) {
 		return ParseOptions(rest, runOptions).Operands, verb == "run"
 	case "bundle", "pnpm", "npm", "yarn":
 		verb, rest := shift(ParseOptions(args, "+").Operands)
+		if verb == "dlx" {
+			return packageCommand(rest), true
+		}
 		return ParseOptions(rest, runOptions).Operands, verb == "exec"
+	case "npx", "bunx", "pnpx", "uvx":
+		return packageCommand(args), true
 	case "mise", "op", "doppler", "aws-vault", "infisical", "dotenvx", "devbox":
 		i := slices.Index(args, "--")
 		return args[i+1:], i > 0
@@ -97,6 +102,19 @@ func toolCommand(name string, args []string) (command []string, found bool) {
 		return words.Operands, words.Operand(0) != "read"
 	}
 	return nil, false
+}
+
+// packageCommand returns the command that a package runner starts, without the version in npx prisma@latest.
+func packageCommand(args []string) []string {
+	command := slices.Clone(ParseOptions(args, "+ -p= --package= --from= --with= --python=").Operands)
+	if len(command) == 0 {
+		return nil
+	}
+
+	if at := strings.LastIndex(command[0], "@"); at > 0 && !strings.Contains(command[0][at:], "/") {
+		command[0] = command[0][:at]
+	}
+	return command
 }
 
 // scriptArgument returns, as bash, the script that a program is given among its arguments.
