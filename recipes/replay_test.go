@@ -68,6 +68,7 @@ func TestReplay(t *testing.T) {
 		h.file(".", "one"), "\uFEFF"+first+h.bash(".", old, "echo npm install; touch ran")+"{\"type\": \"assis\n\n7\n"+
 			h.record(".", recent, "Write", `{"file_path":"src/a.ts","content":"debugger\n"}`)+
 			`{"type":"user","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":"npm install"}}]}}`+"\n"+
+			`{"type":"user","cut":"`+strings.Repeat("x", 9000)+"\n"+`{"type":"user","whole":"`+strings.Repeat("x", 9000)+"\"}\n"+
 			`{"type":"user","image":"`+strings.Repeat("x", 5<<20)+"\"}\r\n"+
 			h.bash(".", recent, "git push origin main"),
 		h.file(".", "one/subagents/agent-1"), h.bash("src", recent, "TOKEN="+token+" npm -g install b"),
@@ -88,7 +89,7 @@ func TestReplay(t *testing.T) {
 	before := h.Sh(listing)
 
 	all := h.replay(uses, time.Time{})
-	scratch.Equal(t, "counts", fmt.Sprint(all.Sessions, all.Calls, all.Damaged, all.TooLong), "3 7 2 1")
+	scratch.Equal(t, "counts", fmt.Sprint(all.Sessions, all.Calls, all.Damaged, all.TooLong), "3 7 3 1")
 	scratch.Equal(t, "verdicts", verdicts(all),
 		"push-guard map[deny:1], pnpm map[deny:2], debugger map[ask:2], script map[run:2], hint map[context:1]")
 	scratch.Equal(t, "not replayed", fmt.Sprint(all.NotReplayed), "[log action-log]")

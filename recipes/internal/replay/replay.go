@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -82,6 +83,7 @@ func Run(query Query, checks []*engine.Check) Report {
 
 	thaw := paths.Freeze()
 	defer thaw()
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // little is kept, so it would collect all the time
 
 	sessions := r.recentSessions()
 	for number, session := range sessions {

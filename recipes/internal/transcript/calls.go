@@ -22,10 +22,11 @@ type Call struct {
 
 // Calls returns the tool calls in one record. Most records have none.
 func Calls(record []byte) (calls []Call, err error) {
-	if !bytes.HasPrefix(record, []byte("{")) || !gjson.ValidBytes(record) {
+	mayHoldCalls := bytes.Contains(record, []byte(`_use"`)) // much faster than a search that starts with a quote
+	if !isWhole(record, mayHoldCalls) {
 		return nil, ErrDamaged
 	}
-	if !bytes.Contains(record, []byte(`_use"`)) { // much faster than a search that starts with a quote
+	if !mayHoldCalls {
 		return nil, nil
 	}
 
@@ -56,6 +57,14 @@ func Calls(record []byte) (calls []Call, err error) {
 		}
 	}
 	return calls, nil
+}
+
+// isWhole looks only at the ends of a long record without calls. Such records, the tools' output, are most of a file.
+func isWhole(record []byte, mayHoldCalls bool) bool {
+	const long = 4 << 10
+
+	isClosed := bytes.HasPrefix(record, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(record), []byte("}"))
+	return isClosed && (!mayHoldCalls && len(record) > long || gjson.ValidBytes(record))
 }
 
 func callIn(block gjson.Result) (call Call, isCall bool) {
