@@ -22,6 +22,7 @@ func BenchmarkDestructive(b *testing.B) {
 	repository.againstStatus("clean/rm-all", "rm -rf src", "")
 	repository.againstStatus("clean/rm-ignored", "rm -rf dist", "")
 	repository.againstStatus("clean/git-rm", "git rm -r src", "")
+	repository.againstStatus("clean/git-rm-forced", "git rm -rf src", "")
 	repository.againstStatus("clean/find", "find . -name '*.orig' -delete", "")
 	repository.againstStatus("clean/switch-then-push", "git switch topic; git push -u origin HEAD", "")
 
@@ -40,7 +41,7 @@ func (w bench) againstStatus(name, command, decision string) {
 	w.b.Run(name, func(b *testing.B) {
 		w := w.in(b)
 		guards := w.commandLine("PreToolUse", "work-guard")
-		payload := w.payload("PreToolUse", bash(command))
+		payload := w.payload("PreToolUse", bash(command), "transcript_path", quote(w.path("../transcript.jsonl")))
 
 		var status, guarded []time.Duration
 		for b.Loop() {

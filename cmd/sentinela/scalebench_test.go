@@ -57,6 +57,7 @@ func BenchmarkScaleTranscripts(b *testing.B) {
 func BenchmarkScaleRepository(b *testing.B) {
 	w := newBench(b)
 	w.apply(threeGuards + "[recipes.work-guard]")
+	w.sh("git config gc.auto 0") // which would go on in the background
 
 	for _, files := range []int{5000, 50_000} {
 		w.sh(fmt.Sprintf(`for d in $(seq %d); do mkdir -p src/$d; seq -f "$d %%g" 100 | split -l1 - src/$d/; done

@@ -12,6 +12,7 @@ import (
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // OfCommit lists the files that a commit would hold, in order: what is staged now, what the line stages on its way
@@ -24,7 +25,7 @@ func OfCommit(commit effects.Commit) (files []string, known bool) {
 // Staged lists the files whose index differs from the last commit. It spares the look at the working tree.
 func Staged(top string) (files []string) {
 	out, _ := repo.Ask(top, "diff", "--cached", "--name-only", "--no-renames", "-z")
-	for _, name := range splitZero(out) {
+	for _, name := range text.Records(out) {
 		files = append(files, filepath.Join(top, name))
 	}
 	return files
@@ -253,7 +254,7 @@ func (x *index) list(dir string, pathspecs []string, args ...string) (files []st
 func (x *index) ask(dir string, pathspecs []string, args ...string) []string {
 	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
 	x.known = x.known && ok && shell.Known(strings.Join(pathspecs, ""))
-	return splitZero(out)
+	return text.Records(out)
 }
 
 // WithoutIgnored returns those of the files under top that git does not ignore.
@@ -267,7 +268,7 @@ func WithoutIgnored(top string, files []string) []string {
 	out, _ := check.Output() // it fails when nothing is ignored
 
 	ignored := map[string]bool{}
-	for _, path := range splitZero(out) {
+	for _, path := range text.Records(out) {
 		ignored[path] = true
 	}
 	return slices.DeleteFunc(slices.Clone(files), func(path string) bool { return ignored[path] })

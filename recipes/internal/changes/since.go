@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // Changes lists the files whose content differs between two moments, deleted ones too, in order.
@@ -121,7 +122,7 @@ func (s Snapshot) diff(from, to string) map[string]entry {
 	out, _ := repo.Ask(s.Top, "diff-tree", "-r", "-z", "--no-renames", s.orEmptyTree(from), s.orEmptyTree(to), "--")
 
 	entries := map[string]entry{}
-	records := splitZero(out)
+	records := text.Records(out)
 	for i := 0; i+1 < len(records); i += 2 {
 		fields := strings.Fields(records[i][1:]) // :mFrom mTo idFrom idTo status
 		entries[filepath.Join(s.Top, records[i+1])] = newEntry(fields[0], fields[2])

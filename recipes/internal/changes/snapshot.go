@@ -17,6 +17,7 @@ import (
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
 	"sentinela/recipes/internal/store"
+	"sentinela/recipes/internal/text"
 )
 
 // Past these limits a file is known by its size and time, not by its content.
@@ -100,7 +101,7 @@ func (s *Snapshot) readStatus() bool {
 	}
 
 	s.InGit = true
-	records := splitZero(out)
+	records := text.Records(out)
 	for _, record := range records {
 		name := s.readRecord(record)
 		if name == "" {
@@ -146,10 +147,6 @@ func newEntry(mode, id string) entry {
 		return entry{}
 	}
 	return entry{mode: mode, id: id}
-}
-
-func splitZero(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
 func stateOf(path string, byContent bool) State {

@@ -32,7 +32,7 @@ func (e *Effects) WithBranches() *Effects {
 
 // BranchAt returns the branch that is checked out in a folder now.
 func BranchAt(dir string) string {
-	idle := &line{script: ":", dir: dir, disk: &paths.Disk{}, answers: git.Cache{}, branches: true}
+	idle := &line{script: ":", dir: dir, disk: &paths.Disk{}, answers: &git.Cache{}, branches: true}
 	return idle.skim(false).commands[0].Branch
 }
 

@@ -26,6 +26,8 @@ type Effects struct {
 	Gaps     shell.Gaps
 	// Disk is where to read folders, so that all the checks of the call share one reading of each.
 	Disk *paths.Disk
+	// Slow is set if judging the call may take a search of folders, or git's status.
+	Slow bool
 
 	line          *line
 	writes, reads func() Files
@@ -82,9 +84,9 @@ func (e *Effects) Writes() Files { return e.writes() }
 func (e *Effects) ReadsAndWrites() Files { return e.reads() }
 
 func ofLine(script, dir string, disk *paths.Disk) *Effects {
-	effects := (&line{script: script, dir: dir, disk: disk, answers: git.Cache{}}).effects()
+	effects := (&line{script: script, dir: dir, disk: disk, answers: &git.Cache{}}).effects()
 	effects.withBranches = sync.OnceValue(func() *Effects {
-		return (&line{script: script, dir: dir, disk: disk, answers: git.Cache{}, branches: true}).effects()
+		return (&line{script: script, dir: dir, disk: disk, answers: &git.Cache{}, branches: true}).effects()
 	})
 	return effects
 }
@@ -100,6 +102,7 @@ func (l *line) effects() *Effects {
 		Edits:    first.edits,
 		Gaps:     first.files.Gaps,
 		Disk:     l.disk,
+		Slow:     first.readsMuch(),
 		line:     l,
 		writes:   sync.OnceValue(func() Files { return l.complete(first) }),
 		reads:    sync.OnceValue(func() Files { return l.complete(l.skim(true)) }),

@@ -3,7 +3,6 @@ package effects
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"sentinela/recipes/internal/effects/files"
 	"sentinela/recipes/internal/effects/forge"
@@ -22,9 +21,7 @@ type line struct {
 	disk   *paths.Disk
 	// branches is set to find the branch of each command and file.
 	branches bool
-
-	walking sync.Mutex // guards answers
-	answers git.Cache
+	answers  *git.Cache
 }
 
 // plan is what one walk is to do.
@@ -67,6 +64,11 @@ func (l *line) skim(reads bool) *walk {
 	return w
 }
 
+// readsMuch reports whether the walk's files are known only once git is asked, or a folder is searched.
+func (w *walk) readsMuch() bool {
+	return w.needsGit || w.needsSearch || slices.ContainsFunc(w.files.Uses, func(use File) bool { return use.Tree })
+}
+
 // complete adds, to the files of a skim, those that only git or a search of the disk can name.
 func (l *line) complete(skim *walk) Files {
 	if !skim.needsGit && !skim.needsSearch {
@@ -76,9 +78,6 @@ func (l *line) complete(skim *walk) Files {
 }
 
 func (l *line) walk(plan plan) *walk {
-	l.walking.Lock()
-	defer l.walking.Unlock()
-
 	w := &walk{plan: plan, line: l}
 	w.files.Gaps = l.follow(shell.Visitor{
 		Command:    w.command,
@@ -107,11 +106,7 @@ func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
 }
 
 // Status returns [git.Cache.Status], which is asked once for all the checks of a shell tool's call.
-func (e *Effects) Status(r repo.Repo) repo.Answer {
-	e.line.walking.Lock()
-	defer e.line.walking.Unlock()
-	return e.line.answers.Status(r)
-}
+func (e *Effects) Status(r repo.Repo) repo.Answer { return e.line.answers.Status(r) }
 
 // follow gives a visitor what every walk of the line has in common.
 func (l *line) follow(visitor shell.Visitor) shell.Gaps {

@@ -54,6 +54,11 @@ func (c *Call) withInput(input string) *Call {
 // Effects is what the tool call would do.
 func (c *Call) Effects() *effects.Effects { return c.effects() }
 
+func (c *Call) isSlow() bool {
+	defer func() { _ = recover() }() // each check that asks for the effects panics again, and reports that
+	return c.Event == "PreToolUse" && c.Effects().Slow
+}
+
 // Root is the project's folder or, once the agent has entered another worktree of it, the same folder there.
 func (c *Call) Root() string { return c.root() }
 

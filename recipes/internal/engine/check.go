@@ -13,6 +13,8 @@ type Check struct {
 	// Scope keeps the check's state apart from that of a namesake in another settings file.
 	Scope  string
 	Runner Runner
+
+	hooks []Hook // kept from the first call that it sees, since replay shows it millions
 }
 
 // New returns a check with the recipe's default options.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"sentinela/recipes/hook"
@@ -94,7 +95,11 @@ func (c *Check) HookFor(payload hook.Payload) (Hook, bool) {
 }
 
 func (c *Check) hookFor(event string, matches func(matcher string) bool) (Hook, bool) {
-	for _, h := range c.Hooks() {
+	if c.hooks == nil {
+		c.hooks = c.Hooks()
+	}
+
+	for _, h := range c.hooks {
 		switch {
 		case c.Format != Format1:
 			if h.Event == event && matches(h.Matcher) {
@@ -135,9 +140,18 @@ func (r *Report) accept(rewriter *Result) {
 	}
 }
 
+// judge asks in turn, since waking a thread costs more than an ordinary call's checks. For a slow call the guards work
+// side by side, as one waits for git while another reads folders.
 func (r *Report) judge(call *Call) {
+	var guards sync.WaitGroup
+	defer guards.Wait()
+
 	for _, result := range r.Results {
-		if result.Hook.Stage == Judge {
+		switch {
+		case result.Hook.Stage != Judge:
+		case result.Hook.Guard && !result.Check.IsRule() && call.isSlow():
+			guards.Go(func() { result.keep(result.ask(context.Background(), call)) })
+		default:
 			result.keep(result.ask(context.Background(), call))
 		}
 	}

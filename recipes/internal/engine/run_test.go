@@ -193,6 +193,27 @@ func TestSlowChecksRunSideBySideUntilOneDenies(t *testing.T) {
 	}
 }
 
+func TestGuardsJudgeASlowCallSideBySide(t *testing.T) {
+	guard := engine.Hook{Event: "PreToolUse", Stage: engine.Judge, Guard: true}
+	started := make(chan struct{})
+
+	waiting := check("waiting", guard, func(*engine.Pass) hook.Reply {
+		select {
+		case <-started:
+			return engine.Ask("together")
+		case <-time.After(time.Minute):
+			return engine.Ask("in turn")
+		}
+	})
+	other := check("other", guard, func(*engine.Pass) hook.Reply {
+		close(started)
+		return hook.Reply{}
+	})
+
+	reply := enginetest.Run(t, enginetest.Bash(t, t.TempDir(), "rm -r src"), waiting, other)
+	scratch.Equal(t, "the reason", reply.Reason, "together")
+}
+
 func TestAFailureCostsNoOtherCheckItsAnswer(t *testing.T) {
 	failures := map[string]func(*engine.Pass) (hook.Reply, error){
 		"internal error: boom": func(*engine.Pass) (hook.Reply, error) { panic("boom") },

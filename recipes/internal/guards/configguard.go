@@ -92,15 +92,15 @@ func findConfig(project string, uses []effects.File) string {
 		"**/.github/copilot/settings{,.local}.json",
 		"**/.github/hooks/*.json",
 		"**/.codex/{hooks.json,config.toml}",
-	}}
-	places := configPlaces(project)
+	}}.Matcher()
+	places := paths.Remembered("config", project, func() []string { return configPlaces(project) })
 	isPlace := func(path string) bool {
 		return slices.ContainsFunc(places, func(place string) bool {
 			return strings.HasPrefix(path, place) && paths.Inside(place, path)
 		})
 	}
 
-	isConfig := func(path string) bool { return isPlace(path) || inAnyProject.Match(path) }
+	isConfig := func(path string) bool { return isPlace(path) || inAnyProject(path) }
 	return effects.Files{Uses: uses}.FindAmong(places, isConfig).Found
 }
 

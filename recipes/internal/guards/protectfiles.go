@@ -149,10 +149,15 @@ func (g *protectFiles) pathTest(confined bool, roots ...string) func(path string
 		}
 	}
 
+	var tests []func(path string) bool
+	for _, root := range roots {
+		listed := paths.Patterns{Root: root, Lines: g.Paths, Confined: confined}.Matcher()
+		excepted := paths.Patterns{Root: root, Lines: g.Except}.Matcher()
+		tests = append(tests, func(path string) bool { return listed(path) && !excepted(path) })
+	}
+
 	return func(path string) bool {
-		return slices.Contains(targets, path) || slices.ContainsFunc(roots, func(root string) bool {
-			return paths.Patterns{Root: root, Lines: g.Paths, Confined: confined}.Match(path) &&
-				!paths.Patterns{Root: root, Lines: g.Except}.Match(path)
-		})
+		return slices.Contains(targets, path) ||
+			slices.ContainsFunc(tests, func(protected func(string) bool) bool { return protected(path) })
 	}
 }

@@ -25,10 +25,21 @@ func ValidPattern(line string) bool { return doublestar.ValidatePattern(slashed(
 
 // Match reports whether the file at an absolute path, or a folder that holds it, matches.
 // The last matching line decides.
-func (p Patterns) Match(path string) (matched bool) {
+func (p Patterns) Match(path string) bool { return p.Matcher()(path) }
+
+// Matcher returns [Patterns.Match] for a caller that has many paths.
+func (p Patterns) Matcher() func(path string) bool {
+	literals := make([]string, len(p.Lines))
+	for i, line := range p.Lines {
+		literals[i] = foldCase(longestLiteral(line))
+	}
+	return func(path string) bool { return p.match(path, literals) }
+}
+
+func (p Patterns) match(path string, literals []string) (matched bool) {
 	lowered := foldCase(path)
-	for _, line := range p.Lines {
-		if !strings.Contains(lowered, foldCase(longestLiteral(line))) {
+	for i, line := range p.Lines {
+		if !strings.Contains(lowered, literals[i]) {
 			continue // as for nearly every file of a large folder
 		}
 

@@ -4,6 +4,7 @@ package text
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -80,4 +81,9 @@ func Count(n int, noun string) string {
 // Lines returns the lines of text that are not empty, whatever their endings.
 func Lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+// Records splits output in which each entry ends with a NUL, as git's does with -z.
+func Records(output string) []string {
+	return slices.DeleteFunc(strings.Split(output, "\x00"), func(record string) bool { return record == "" })
 }

@@ -95,7 +95,7 @@ func filesNamed(dir string, patterns []string) (files []string) {
 		args = append(args, ":(glob)**/"+pattern)
 	}
 	out, _ := repo.Ask(dir, args...)
-	for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+	for _, name := range text.Records(out) {
 		files = append(files, filepath.Join(dir, name))
 	}
 	if files != nil {

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/text"
 )
 
 // MayChangeFiles reports whether [Call.Changes], which has to start git, could list anything.
@@ -113,6 +114,10 @@ func (c *Call) stashed(o shell.Options) []string {
 func (c *Call) tracked(pathspecs []string) []string {
 	const submoduleMode = "160000 "
 
+	if !paths.Exists(c.inTree(".gitmodules")) { // without the modes, git takes half the time
+		return c.listed(pathspecs, "ls-files", "-z")
+	}
+
 	entries := c.entries(pathspecs, []string{"ls-files", "-z", "--stage"})
 	for i, entry := range entries {
 		_, name, _ := strings.Cut(entry, "\t")
@@ -174,7 +179,7 @@ func (c *Call) inTree(name string) string { return c.repo().Top + "/" + name }
 
 func (c *Call) entries(pathspecs, args []string) []string {
 	output := c.git(nil, slices.Concat(args, []string{"--"}, c.fromAnywhere(pathspecs))...)
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+	return text.Records(output)
 }
 
 // fromAnywhere makes pathspecs absolute, since git is asked at the top of the working tree.

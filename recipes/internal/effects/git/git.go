@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
@@ -26,18 +27,20 @@ type Call struct {
 	workTree   string
 	parameters string // -c settings, as GIT_CONFIG_PARAMETERS spells them
 	located    *repo.Repo
-	cache      Cache
+	cache      *Cache
 	skipped    bool
 }
 
-// Cache holds git's answers for the length of one analysis.
-type Cache map[string]repo.Answer
+// Cache holds git's answers for the length of one analysis. It is safe to share between goroutines.
+type Cache struct {
+	questions sync.Map // each a func() repo.Answer, which starts git once
+}
 
 // IsProgram reports whether a program takes git's own command line.
 func IsProgram(name string) bool { return name == "git" || name == "hub" }
 
 // Simulate models cmd if it is git, after showing it to see.
-func Simulate(cmd *shell.Command, cache Cache, see func(*Call)) (shell.Status, bool) {
+func Simulate(cmd *shell.Command, cache *Cache, see func(*Call)) (shell.Status, bool) {
 	args := cmd.Args[1:]
 	subcommand, isDashed := strings.CutPrefix(cmd.Name, "git-")
 

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
+	"sentinela/recipes/internal/text"
 )
 
 // query answers the read-only commands whose output or status commonly feeds another command.
@@ -139,7 +140,7 @@ func (c *Call) grepFiles() {
 func (c *Call) printFiles() {
 	here := []string{"-C", paths.Physical(c.dir), "--work-tree", c.repo().Top, c.Subcommand, "-z"}
 	output := c.git(nil, append(here, c.Args...)...)
-	c.cmd.PrintFiles(strings.FieldsFunc(output, func(r rune) bool { return r == 0 }))
+	c.cmd.PrintFiles(text.Records(output))
 }
 
 // symbolicTarget returns what git symbolic-ref prints, or "" where it fails.

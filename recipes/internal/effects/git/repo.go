@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
@@ -66,7 +67,7 @@ func (c *Call) ask(env []string, args ...string) repo.Answer {
 	return answer
 }
 
-func (cache Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, started bool) {
+func (cache *Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, started bool) {
 	gitDir := r.GitDir
 	if !paths.Exists(gitDir) {
 		gitDir = r.Common // a worktree that the line has yet to add
@@ -78,12 +79,10 @@ func (cache Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, sta
 	env = append(slices.Clip(env), "GIT_DIR="+cmp.Or(gitDir, os.DevNull))
 
 	key := strings.Join(slices.Concat(env, args, []string{dir}), "\x00")
-	answer, asked := cache[key]
-	if !asked {
-		answer = paths.Remembered("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
-		cache[key] = answer
-	}
-	return answer, !asked
+	question, asked := cache.questions.LoadOrStore(key, sync.OnceValue(func() repo.Answer {
+		return paths.Remembered("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
+	}))
+	return question.(func() repo.Answer)(), !asked
 }
 
 // event is something that an earlier command of the line has done to a repository.

@@ -15,7 +15,7 @@ func statusCommand(options ...string) []string {
 
 // Status returns the status of a whole working tree in git's second porcelain format, with the branch and every
 // untracked file. It is the dearest question of a large repository, so all who need it ask in these same words.
-func (cache Cache) Status(r repo.Repo) repo.Answer {
+func (cache *Cache) Status(r repo.Repo) repo.Answer {
 	command := statusCommand("--branch", "--no-ahead-behind", "--untracked-files=all", "--ignore-submodules=none")
 	answer, _ := cache.ask(r, nil, command)
 	return answer

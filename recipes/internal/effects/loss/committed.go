@@ -81,8 +81,9 @@ func (k *keepers) notInTrees(r repo.Repo, tips string, rest []*remainder) []*rem
 		head := h.refs[h.heads[r.Top]].anchor()
 		isUnstaged := func(rem *remainder) bool { return !rem.isStaged() }
 		if k.left.tips[head] && len(rest) <= fewPaths && !slices.ContainsFunc(rest, isUnstaged) {
-			listing := k.disk.git(r, "", "ls-tree", "-r", head)
-			return slices.DeleteFunc(rest, func(rem *remainder) bool { return strings.Contains(listing, ids[rem]) })
+			if listing, err := k.disk.try(r, "", "ls-tree", "-r", "--object-only", head); err == nil { // since git 2.36
+				return slices.DeleteFunc(rest, func(rem *remainder) bool { return strings.Contains(listing, ids[rem]) })
+			}
 		}
 
 		k.objects[r.Common] = map[string]bool{}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sentinela/recipes/internal/effects"
+	"sentinela/recipes/internal/text"
 
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
@@ -142,7 +143,7 @@ func (d *disk) ignored(r repo.Repo, names []string) map[string]bool {
 
 	// It fails if there is none. The "./" keeps a name that starts with a colon from being read as magic.
 	output, _ := d.try(r, "./"+strings.Join(names, "\x00./")+"\x00", "check-ignore", "--stdin", "-z")
-	for _, name := range records(output) {
+	for _, name := range text.Records(output) {
 		found[strings.TrimPrefix(name, "./")] = true
 	}
 	return found
@@ -153,11 +154,6 @@ func (d *disk) names(dir string) []string {
 		d.listings[dir] = paths.Names(dir)
 	}
 	return d.listings[dir]
-}
-
-// records splits output in which each entry ends with a NUL.
-func records(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }
 
 // places tells where nobody keeps work.

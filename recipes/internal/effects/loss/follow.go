@@ -37,7 +37,7 @@ func (s *step) onlyRemovesSince(earlier *step) bool {
 // follower keeps a world for each way through a line. The walk's facts tell which way it is on.
 type follower struct {
 	disk    *disk
-	answers git.Cache
+	answers *git.Cache
 	steps   []*step
 	last    *step    // of the newest world
 	worlds  []*world // the last is the one being followed
@@ -45,7 +45,7 @@ type follower struct {
 
 // follow returns how things would stand at the end of each way through the line.
 func follow(call *effects.Effects, disk *disk) ([]*world, shell.Gaps) {
-	f := &follower{disk: disk, answers: git.Cache{}, worlds: []*world{newWorld(disk)}}
+	f := &follower{disk: disk, answers: &git.Cache{}, worlds: []*world{newWorld(disk)}}
 
 	searches := hasUnknownTargets(call)
 

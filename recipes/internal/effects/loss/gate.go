@@ -73,12 +73,12 @@ func hasUnknownTargets(call *effects.Effects) bool {
 }
 
 func gitMayDestroy(command *effects.Command) bool {
-	const spec = "-b= -c= -m= -o= --force --delete --abort --discard-changes --force-create"
+	const spec = "-b= -c= -m= -o= --force --delete --abort --discard-changes --force-create --cached"
 	o := shell.ParseOptions(command.Git[1:], spec)
 	forced := o.Has("-f", "--force")
 
 	switch command.Git[0] {
-	case "restore", "reset", "rm", "update-ref":
+	case "restore", "reset", "update-ref":
 		return true
 	case "clean":
 		return !o.Has("-n", "--dry-run")
@@ -97,6 +97,8 @@ func gitMayDestroy(command *effects.Command) bool {
 		return o.Operand(0) == "remove" || o.Has("-B")
 	case "merge", "rebase", "cherry-pick", "revert", "am":
 		return o.Has("--abort", "--skip", "--onto")
+	case "rm":
+		return forced || o.Has("--cached") // otherwise git itself refuses to lose a change
 	case "mv", "checkout-index", "submodule":
 		return forced
 	case "read-tree":

@@ -121,7 +121,9 @@ func (g gitCommand) rm() shell.Status {
 
 	c := g.files()
 	spec := g.pathspec(operands(o, o.Operands))
-	working := c.working(spec.literals()...)
+	// A folder's committed files hold no work, and are too many to look up.
+	isFolder := func(name string) bool { return g.at(c.path(name)).isFolder() }
+	working := c.working(slices.DeleteFunc(spec.literals(), isFolder)...)
 	head := c.filesOf(c.tip())
 	names := slices.DeleteFunc(spec.filter(slices.Collect(maps.Keys(working))), func(name string) bool {
 		return c.file(c.index, name) == nil

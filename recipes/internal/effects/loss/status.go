@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // snapshot is the files of a commit, an index or a working tree, by name, as far as they may differ from those of the
@@ -55,7 +56,7 @@ func (d *disk) status(r repo.Repo) *status {
 	case !answer.OK:
 		d.fail(fmt.Errorf("cannot read the repository in %s: %s", r.Top, strings.TrimSpace(answer.Complaint)))
 	}
-	for _, record := range records(answer.Output) {
+	for _, record := range text.Records(answer.Output) {
 		s.add(record)
 	}
 	s.canStash = s.canStash && s.head != ""
@@ -142,7 +143,7 @@ func (d *disk) lookUp(s *status, names []string) {
 
 	if len(names) > 0 && s.head != "" {
 		args := append([]string{"--literal-pathspecs", "ls-tree", "-r", "-z", s.head, "--"}, fewOrNone(names)...)
-		for _, record := range records(d.git(s.repo, "", args...)) {
+		for _, record := range text.Records(d.git(s.repo, "", args...)) {
 			about, name, _ := strings.Cut(record, "\t")
 			if _, id, isBlob := strings.Cut(about, " blob "); isBlob {
 				s.learn(name, blobOf(&s.repo, id))
@@ -178,7 +179,7 @@ type change struct {
 // diff runs git diff-tree. It leaves out submodules, and makes symlinks files without content.
 func (d *disk) diff(r repo.Repo, input string, args ...string) (changes []change) {
 	args = append([]string{"--literal-pathspecs", "diff-tree", "-r", "-z", "--no-commit-id", "--no-renames"}, args...)
-	for pair := range slices.Chunk(records(d.git(r, input, args...)), 2) {
+	for pair := range slices.Chunk(text.Records(d.git(r, input, args...)), 2) {
 		fields := strings.Fields(pair[0])
 		if len(pair) < 2 || len(fields) < 4 || fields[0] == ":160000" || fields[1] == "160000" {
 			continue

@@ -11,6 +11,7 @@ import (
 
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // fewPaths is how many git is asked about by name. It compares each with its whole index.
@@ -236,7 +237,7 @@ func (s *search) hiddenFromStatus(status *status) (hidden []string) {
 	}
 
 	args := append([]string{"--literal-pathspecs", "ls-files", "-v", "-z", "--"}, names...)
-	for _, record := range records(s.disk.git(status.repo, "", args...)) {
+	for _, record := range text.Records(s.disk.git(status.repo, "", args...)) {
 		if tag, name, _ := strings.Cut(record, " "); tag == "h" || tag == "S" || tag == "s" {
 			hidden = append(hidden, name)
 		}
