@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestClientWorkGuard(t *testing.T) {
 	w := clientWorld(t)
@@ -24,6 +27,16 @@ func TestClientWorkGuard(t *testing.T) {
 
 	w.run(shellTurn("git stash push -- app.js"), shellTurn("git reset --hard && touch ran"))
 	equal(t, "it ran once the work was saved", w.exists("ran"), true)
+}
+
+func TestClientWorkGuardKnowsTheLastCallsFiles(t *testing.T) {
+	w := clientWorld(t)
+	w.sh("sentinela apply --recipe work-guard")
+
+	inOneMessage := turn{Tools: slices.Concat(shellTurn("echo data > b").Tools, shellTurn("rm b && touch removed").Tools)}
+	o := w.run(shellTurn("echo data > a"), shellTurn("rm a"), inOneMessage)
+	w.has(o.Model, "!work-guard")
+	equal(t, "what is left", w.sh("ls"), "removed\n")
 }
 
 func TestClientWorkGuardKnowsASubagentsFiles(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 type Record struct{ log func() *log }
 
 // New returns the record in a transcript, which is read on first use. One that cannot be read holds nothing.
-// Calls that it gives no folder for are taken to have run in dir.
-func New(transcript, dir string) Record {
-	return Record{log: sync.OnceValue(func() *log { return newLog(readCalls(transcript, dir)) })}
+// Calls that it gives no folder for are taken to have run in dir. Current is the id of the call being judged, if any.
+func New(transcript, dir, current string) Record {
+	return Record{log: sync.OnceValue(func() *log { return newLog(awaitCalls(transcript, dir, current)) })}
 }
 
 // Made reports whether the agent created the file or folder at a path without symlinks.

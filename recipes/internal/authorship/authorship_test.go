@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tidwall/sjson"
@@ -93,7 +94,7 @@ func (c *conversation) replace(name string) (result string) {
 
 func (c *conversation) check(agents, users string) {
 	c.Helper()
-	record := New(c.Path("../session.jsonl"), c.Dir)
+	record := New(c.Path("../session.jsonl"), c.Dir, "")
 	for name := range strings.FieldsSeq(agents + " " + users) {
 		scratch.Equal(c, name+" exists", paths.Exists(c.Path(name)), true)
 		scratch.Equal(c, name+" is the agent's", record.Made(c.Path(name)), shell.HasWord(agents, name))
@@ -133,7 +134,7 @@ func TestMade(t *testing.T) {
 func TestBackups(t *testing.T) {
 	c := newConversation(t)
 	c.play("cp -r docs ../docs-copy; cp user.md ../other", "git diff > ../work.patch")
-	scratch.Equal(t, "backups", c.Names(New(c.Path(c.file), c.Dir).Backups(c.Path("docs/user.md"))),
+	scratch.Equal(t, "backups", c.Names(New(c.Path(c.file), c.Dir, "").Backups(c.Path("docs/user.md"))),
 		"../work.patch ../docs-copy/user.md")
 }
 
@@ -143,6 +144,38 @@ func TestSubagentsCount(t *testing.T) {
 	c.file = "../session/subagents/agent-1.jsonl"
 	c.play("Write b", "mv a c")
 	c.check("b c", "user.md")
+}
+
+func TestRecordsThatAreWrittenLate(t *testing.T) {
+	c := newConversation(t)
+	c.play("ls", "Write a")
+	c.record("type", "tool_use", "id", "current", "name", "Bash", "input.command", "rm a")
+	lines := strings.SplitAfter(c.Read(c.file), "\n")
+	earlier, write, result, current := lines[0]+lines[1], lines[2], lines[3], lines[4]
+
+	for name, test := range map[string]struct {
+		atFirst, later string
+		made           bool
+	}{
+		"the last call":             {earlier, write + result + current, true},
+		"its result":                {earlier + write, result + current, true},
+		"both calls in a message":   {earlier + write + current, result, true},
+		"the rest is never written": {earlier, "", false},
+	} {
+		c.Write(c.file, test.atFirst)
+		synctest.Test(t, func(t *testing.T) {
+			time.AfterFunc(110*time.Millisecond, func() { c.Write(c.file, test.atFirst+test.later) })
+			scratch.Equal(t, name, New(c.Path(c.file), c.Dir, "current").Made(c.Path("a")), test.made)
+		})
+	}
+
+	c.Write(c.file, earlier+write+result+current)
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now() // on a clock that only sleeping moves
+		New(c.Path(c.file), c.Dir, "current").Made(c.Path("a"))
+		New(c.Path("missing.jsonl"), c.Dir, "current").Made(c.Path("a"))
+		scratch.Equal(t, "the wait with nothing to wait for", time.Since(start), 0)
+	})
 }
 
 func TestWithoutTimesOnlyNamesCount(t *testing.T) {

@@ -33,28 +33,48 @@ func (c *call) spans(born time.Time) bool {
 		born.Before(c.end.Add(time.Millisecond))
 }
 
+// awaitCalls returns the calls before the current one. The client writes its records up to 100 ms late, so the last
+// of them may not be there yet.
+func awaitCalls(path, dir, current string) []*call {
+	const patience, pause = 500 * time.Millisecond, 20 * time.Millisecond
+
+	deadline := time.Now().Add(patience)
+	for {
+		calls, upToDate := readCalls(path, dir, current)
+		if upToDate || current == "" || !paths.IsFile(path) || time.Now().After(deadline) {
+			return calls
+		}
+		time.Sleep(pause)
+	}
+}
+
 // readCalls returns the calls in a transcript and those of its subagents, in order.
-func readCalls(path, dir string) (calls []*call) {
+func readCalls(path, dir, current string) (calls []*call, upToDate bool) {
 	var reader transcript.Reader
 	for _, file := range transcript.Files(path) {
-		calls = append(calls, readFile(&reader, file, dir)...)
+		inFile, reachesCurrent := readFile(&reader, file, dir, current)
+		calls = append(calls, inFile...)
+		upToDate = upToDate || reachesCurrent
 	}
 
 	slices.SortStableFunc(calls, func(a, b *call) int { return a.start.Compare(b.start) })
-	return calls
+	return calls, upToDate
 }
 
-func readFile(reader *transcript.Reader, path, dir string) (calls []*call) {
+// readFile also reports whether the file holds the current call, and the result of the one before it. The calls of one
+// message are all recorded before the first has run.
+func readFile(reader *transcript.Reader, path, dir, current string) (calls []*call, reachesCurrent bool) {
 	if !paths.IsFile(path) {
-		return nil
+		return nil, false
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	defer file.Close()
 
 	pending := map[string]*call{}
+	var previous string // the id of the last call before the current one
 	for line := range reader.Records(file) {
 		if !bytes.Contains(line, []byte(`"tool_use`)) {
 			continue
@@ -66,8 +86,13 @@ func readFile(reader *transcript.Reader, path, dir string) (calls []*call) {
 		for _, block := range record.Get("message.content").ForEach {
 			switch block.Get("type").Str {
 			case "tool_use":
+				id := block.Get("id").Str
+				if id != current && pending[current] == nil {
+					previous = id
+				}
+
 				file := cmp.Or(block.Get("input.file_path").Str, block.Get("input.notebook_path").Str)
-				pending[block.Get("id").Str] = &call{
+				pending[id] = &call{
 					ToolCall: hook.ToolCall{
 						Name:    block.Get("name").Str,
 						Command: strings.Clone(block.Get("input.command").Str),
@@ -85,7 +110,7 @@ func readFile(reader *transcript.Reader, path, dir string) (calls []*call) {
 			}
 		}
 	}
-	return calls
+	return calls, pending[current] != nil && pending[previous] == nil
 }
 
 // finish reads a call's result, and reports whether the call ran.

@@ -3,6 +3,8 @@ package guards
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"sentinela/recipes/internal/authorship"
 	"sentinela/recipes/internal/effects"
 	"sentinela/recipes/internal/effects/loss"
@@ -19,7 +21,7 @@ const maxNoted = 200
 // its calls have named, to which this call's are added.
 func agentOf(pass *engine.Pass) loss.Agent {
 	if pass.TranscriptPath != "" {
-		return authorship.New(pass.TranscriptPath, pass.Cwd)
+		return authorship.New(pass.TranscriptPath, pass.Cwd, gjson.Get(pass.Raw, "tool_use_id").Str)
 	}
 
 	noted := notedFiles{pass}
