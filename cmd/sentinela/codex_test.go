@@ -19,7 +19,7 @@ func TestCodexFileGoesThroughThePlan(t *testing.T) {
 	equal(t, "a preview wrote", w.exists(".codex"), false)
 
 	w.has(w.said("sentinela apply --agent Codex --recipe push-guard,pytest,snapshot"),
-		"Wrote "+codexFile, "/hooks", "workdir", "snapshot: it saves nothing", "lock, "+codexFile+" and")
+		"Wrote "+codexFile, "under /hooks", "workdir", "snapshot: it saves nothing", "lock, "+codexFile+" and")
 	written := w.read(codexFile)
 	equal(t, "events", gjson.Get(written, "hooks.@keys").Raw, `["SessionStart","UserPromptSubmit","PreToolUse","PostToolUse"]`)
 	equal(t, "Codex's trust was written", w.exists("../home/.codex"), false)
