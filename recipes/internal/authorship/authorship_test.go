@@ -50,10 +50,14 @@ func (c *conversation) record(pairs ...any) {
 	c.Write(c.file, c.Read(c.file)+record+"\n")
 }
 
+// call pauses as the client does, for the model and then for the hooks. Both take more than the clock's tick.
 func (c *conversation) call(tool, key, value string, run func() (result string, failed bool)) {
 	c.calls++
 	id := fmt.Sprint("toolu_", c.calls)
+
+	time.Sleep(2 * clockLag)
 	c.record("type", "tool_use", "id", id, "name", tool, "input."+key, value)
+	time.Sleep(2 * clockLag)
 
 	result, failed := run()
 	c.record("type", "tool_result", "tool_use_id", id, "content", result, "is_error", failed)
