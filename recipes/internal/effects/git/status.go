@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // statusCommand names no file-system monitor, since that is a program which the repository chooses.
@@ -41,7 +42,7 @@ func (c *Call) wholeStatus() ([]change, bool) {
 }
 
 func parseStatus(output string) (changes []change) {
-	for record := range strings.SplitSeq(output, "\x00") {
+	for _, record := range text.Records(output) {
 		switch kind, rest, _ := strings.Cut(record, " "); kind {
 		case "?", "!":
 			changes = append(changes, change{code: kind, name: rest})

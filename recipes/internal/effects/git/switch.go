@@ -8,6 +8,7 @@ import (
 	"sentinela/recipes/internal/effects/shell"
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 // tidiness is how much of the working tree's changes the line has put away, by a stash, a commit or a reset.
@@ -177,8 +178,8 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 	}
 
 	differs := map[string]bool{}
-	for name := range strings.SplitSeq(differences.Output, "\x00") {
-		differs[name] = name != ""
+	for _, name := range text.Records(differences.Output) {
+		differs[name] = true
 	}
 
 	status := shell.Succeeds

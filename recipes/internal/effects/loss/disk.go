@@ -13,10 +13,9 @@ import (
 	"time"
 
 	"sentinela/recipes/internal/effects"
-	"sentinela/recipes/internal/text"
-
 	"sentinela/recipes/internal/paths"
 	"sentinela/recipes/internal/repo"
+	"sentinela/recipes/internal/text"
 )
 
 const (

@@ -33,8 +33,8 @@ func (g gitCommand) clean() shell.Status {
 		names = append(names, c.nested...)
 	}
 
-	patterns := paths.Patterns{Root: g.repo.Top, Lines: o.Values("-e", "--exclude")}
-	names = slices.DeleteFunc(names, func(name string) bool { return patterns.Match(c.path(name)) != o.Has("-X") })
+	excluded := paths.Patterns{Root: g.repo.Top, Lines: o.Values("-e", "--exclude")}.Matcher()
+	names = slices.DeleteFunc(names, func(name string) bool { return excluded(c.path(name)) != o.Has("-X") })
 	if o.Has("-x", "-X") {
 		names = append(names, ignored...)
 	}
