@@ -60,6 +60,13 @@ func expressionRules(count int) string {
 	return manifest.String()
 }
 
+// commitFiles fills src, a hundred files to a folder, and leaves the repository packed and its index fresh.
+func (w *world) commitFiles(count int) {
+	w.sh(fmt.Sprintf(`git config gc.auto 0 # which would go on in the background
+		for d in $(seq %d); do mkdir -p src/$d; seq -f "$d %%g" 100 | split -l1 - src/$d/; done
+		git add . && git commit -qm files && git gc -q && sleep 1 && git status --short`, count/100))
+}
+
 // shellCall times all that the client starts before a shell command, which is one entry.
 func (w bench) shellCall(name, command, want string) {
 	equal(w, "entries", gjson.Get(w.read(settingsFile), "hooks.PreToolUse.#.hooks|@flatten|#").Int(), 1)

@@ -10,10 +10,9 @@ func BenchmarkDestructive(b *testing.B) {
 	w := newWorld(b)
 	w.withRemote()
 	w.apply(threeGuards + "[recipes.work-guard]")
-	w.sh(`git config gc.auto 0 # which would go on in the background
-		echo dist > .gitignore; mkdir dist; echo built > dist/bundle.js
-		for d in $(seq 500); do mkdir -p src/$d; seq -f "$d %g" 100 | split -l1 - src/$d/; done
-		git add . && git commit -qm files && git gc -q && sleep 1 && git status --short; git branch topic`)
+	w.write(".gitignore", "dist\n", "dist/bundle.js", "built\n")
+	w.commitFiles(50_000)
+	w.sh("git branch topic")
 	repository := bench{w, b}
 
 	repository.againstStatus("clean/reset", "git reset --hard", "")

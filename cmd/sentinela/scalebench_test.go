@@ -57,12 +57,9 @@ func BenchmarkScaleTranscripts(b *testing.B) {
 func BenchmarkScaleRepository(b *testing.B) {
 	w := newBench(b)
 	w.apply(threeGuards + "[recipes.work-guard]")
-	w.sh("git config gc.auto 0") // which would go on in the background
 
 	for _, files := range []int{5000, 50_000} {
-		w.sh(fmt.Sprintf(`for d in $(seq %d); do mkdir -p src/$d; seq -f "$d %%g" 100 | split -l1 - src/$d/; done
-			git add . && git commit -qm files && git gc -q && sleep 1 && git status --short`, files/100))
-
+		w.commitFiles(files)
 		w.shellCall(fmt.Sprint("ordinary/", files), ordinary, "")
 		w.shellCall(fmt.Sprint("rm/", files), "rm -rf src", "")
 		w.shellCall(fmt.Sprint("find/", files), "find . -name '*.orig' -delete", "")
