@@ -174,7 +174,7 @@ func TestConfidence(t *testing.T) {
 	} {
 		text, _ := fill(seeded(), "one\n"+shape)
 		found := Find(text)
-		if len(found) != 1 || found[0].Confidence != want || found[0].Start < len("one\n") {
+		if len(found) != 1 || found[0].Confidence != want || strings.Count(text[:found[0].Start], "\n") != 1 {
 			t.Errorf("%q: got %+v, want one finding of confidence %d on line 2", shape, found, want)
 		}
 	}
