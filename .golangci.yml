@@ -19,48 +19,48 @@ linters:
           files: ["**/recipes/internal/{paths,proc,repo,store,text,secrets,alert,transcript}/*.go", "!$test"]
           deny: [{ pkg: sentinela, desc: it is not in a layer below this one }]
           allow:
-            - sentinela/recipes/internal/paths
-            - sentinela/recipes/internal/proc
-            - sentinela/recipes/internal/repo
-            - sentinela/recipes/internal/store
-            - sentinela/recipes/internal/text
+            - sentinela/internal/sys/paths
+            - sentinela/internal/sys/proc
+            - sentinela/internal/sys/repo
+            - sentinela/internal/sys/store
+            - sentinela/internal/sys/text
         protocol:
           list-mode: lax
-          files: ["**/recipes/hook/**", "!$test"]
+          files: ["**/internal/client/hook/**", "!$test"]
           deny: [{ pkg: sentinela, desc: it is not in a layer below this one }]
           allow:
-            - sentinela/recipes/hook
-            - sentinela/recipes/internal/permission/rule
-            - sentinela/recipes/internal/text
+            - sentinela/internal/client/hook
+            - sentinela/internal/client/permission/rule
+            - sentinela/internal/sys/text
         effects:
           list-mode: lax
-          files: ["**/recipes/internal/effects/**", "!$test"]
+          files: ["**/internal/effects/**", "!$test"]
           deny: [{ pkg: sentinela, desc: it is not in a layer below this one }]
           allow:
-            - sentinela/recipes/hook$
-            - sentinela/recipes/internal/effects
-            - sentinela/recipes/internal/paths
-            - sentinela/recipes/internal/proc
-            - sentinela/recipes/internal/repo
-            - sentinela/recipes/internal/text
+            - sentinela/internal/client/hook$
+            - sentinela/internal/effects
+            - sentinela/internal/sys/paths
+            - sentinela/internal/sys/proc
+            - sentinela/internal/sys/repo
+            - sentinela/internal/sys/text
         engine:
           list-mode: lax
-          files: ["**/recipes/internal/engine/*.go", "!$test"]
+          files: ["**/internal/engine/*.go", "!$test"]
           deny: [{ pkg: sentinela, desc: it is not in a layer below this one }]
           allow:
-            - sentinela/recipes/hook$
-            - sentinela/recipes/internal/effects
-            - sentinela/recipes/internal/permission
-            - sentinela/recipes/internal/paths
-            - sentinela/recipes/internal/proc
-            - sentinela/recipes/internal/repo
-            - sentinela/recipes/internal/store
-            - sentinela/recipes/internal/text
+            - sentinela/internal/client/hook$
+            - sentinela/internal/effects
+            - sentinela/internal/client/permission
+            - sentinela/internal/sys/paths
+            - sentinela/internal/sys/proc
+            - sentinela/internal/sys/repo
+            - sentinela/internal/sys/store
+            - sentinela/internal/sys/text
         below-the-companion:
           files: ["**/recipes/*/**", "!$test"]
           deny:
             - { pkg: sentinela/recipes$, desc: the catalogue imports the recipes }
-            - { pkg: sentinela/recipes/internal/companion, desc: the companion imports the recipes }
+            - { pkg: sentinela/internal/runner, desc: the companion imports the recipes }
         hook-program:
           files: ["**/recipes/**", "!$test"]
           deny:

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 // ParseAgents reads names for [Request.Agents].

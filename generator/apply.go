@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
+	"sentinela/internal/client/settings"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
 )
 
 // ErrChanged marks a plan that was refused because a file changed after it was made.

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/generator/internal/tomledit"
-	"sentinela/generator/internal/tree"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/tomledit"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 )
 
 // maxShown is how many faults of one kind a plan names.

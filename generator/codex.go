@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
 )
 
 const codexHooksName = "hooks.json"

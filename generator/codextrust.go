@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/tomledit"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tomledit"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
 )
 
 // Codex runs a handler only once the user has trusted it, by its place in the file and its text. That is the user's to

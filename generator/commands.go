@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/owned"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
 	"sentinela/recipes"
 )
 
 // reviewCommands quotes each command that a layer brings in, and that the lock does not have yet.
-func (p *Plan) reviewCommands(d *draft, ledger owned.Ledger) {
+func (p *Plan) reviewCommands(d *draft, ledger ownership.Ledger) {
 	known := commandsOf(d.recorded.Uses, d.recorded.Ledger)
 	for _, c := range commandsOf(d.joined.Uses, ledger) {
 		if from := d.inheritedFrom(c); from != "" && !slices.ContainsFunc(known, c.isSame) {
@@ -64,7 +64,7 @@ func (d *draft) inheritedFrom(c command) string {
 	return d.state.layerName(layer)
 }
 
-func commandsOf(uses []recipes.Use, ledger owned.Ledger) (commands []command) {
+func commandsOf(uses []recipes.Use, ledger ownership.Ledger) (commands []command) {
 	for _, use := range uses {
 		for _, option := range use.Recipe.Options {
 			if !runs(use, option) {

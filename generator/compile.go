@@ -8,11 +8,11 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/manifest"
+	"sentinela/internal/entry"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/lock"
 )
 
 const (

@@ -3,7 +3,7 @@ package generator
 import (
 	"path/filepath"
 
-	"sentinela/recipes/hook/settings"
+	"sentinela/internal/client/settings"
 )
 
 // SettingsContext tells [settings.Check] where the target's settings file stands.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"sentinela/recipes/hook/settings"
+	"sentinela/internal/client/settings"
 )
 
 // Diff returns the plan as a unified diff, with credentials masked.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/manifest"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/client/settings"
 )
 
 // draft is a manifest that is being edited, and what it comes to with its layers.

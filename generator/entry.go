@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
 )
 
 // Entry is one of our handlers in a settings file. A handler of format 2 runs several uses: [State.Entries] lists it

@@ -12,13 +12,13 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
 )
 
 // ExportRequest says where a manifest is to be exported, and as what.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
 )
 
 // build is an executable that can be the hook.
@@ -90,7 +90,7 @@ func findBuilds(dir string, builds map[entry.System]build) error {
 		switch {
 		case err != nil:
 			return err
-		case !bytes.Contains(content, []byte("sentinela/recipes/lock.")): // a Go program names its functions
+		case !bytes.Contains(content, []byte("sentinela/internal/lock.")): // a Go program names its functions
 			return fmt.Errorf("%s is older than 0.2.0 and cannot read a lock; use the builds of %s", path, version)
 		case found && earlier.lean == lean && !bytes.Equal(earlier.content, content):
 			return fmt.Errorf("%s and %s are different builds for %s; keep one", earlier.path, path, system)

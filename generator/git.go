@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
 	"sentinela/recipes"
 )
 

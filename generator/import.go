@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // importSettings writes into the manifest all that the settings file holds and we did not add.

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
 )
 
 // version is replaced at link time in a release.

@@ -7,17 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/owned"
+	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
 )
 
 // lockAfter returns the lock's new bytes. What a checkout or an editor does on saving is no drift.
-func (s *State) lockAfter(joined layers.Joined, ledger owned.Ledger) []byte {
+func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte {
 	if joined.Version < manifest.Format2 || joined.Own().IsEmpty() {
 		return nil
 	}

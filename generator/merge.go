@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/settings"
 )
 
 // merge makes our handlers in a valid settings text those that are wanted. It adds before it removes,

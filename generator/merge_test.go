@@ -11,10 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 func TestMain(m *testing.M) {

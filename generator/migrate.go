@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/recipes/entry"
+	"sentinela/internal/entry"
 )
 
 // reviewMigration warns of what the user added to entries of format 1, which go with them, and of rules

@@ -8,13 +8,13 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/owned"
-	"sentinela/generator/internal/tree"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/lock"
 )
 
 // drawTable draws from few keys and values, so that two tables overlap in every way.
@@ -48,7 +48,7 @@ func drawText(t *rapid.T, table *tree.Value) string {
 }
 
 // throughLock returns a ledger as another machine would read it.
-func throughLock(t *rapid.T, ledger owned.Ledger) (owned.Ledger, string) {
+func throughLock(t *rapid.T, ledger ownership.Ledger) (ownership.Ledger, string) {
 	joined := layers.Join(layers.Stack{Layers: []*layers.Layer{{}}}, nil)
 	text := lockfile.Encode(joined, ledger).String()
 	file, err := lock.Parse(text)
@@ -62,25 +62,25 @@ func TestAnySeriesOfManifestsGivesTheFileBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		original := drawText(t, drawTable(t, 2))
 		text := original
-		var ledger owned.Ledger
+		var ledger ownership.Ledger
 
 		for range rapid.IntRange(1, 4).Draw(t, "applies") {
 			wanted := drawTable(t, 2)
 			var locked string
-			text, ledger = owned.Reconcile(text, wanted, ledger)
+			text, ledger = ownership.Reconcile(text, wanted, ledger)
 			ledger, locked = throughLock(t, ledger)
 
 			root, faults := settings.Parse(text)
 			if file := tree.FromNode(root); len(faults) > 0 || !tree.Equal(tree.Merge(file, wanted), file) {
 				t.Fatalf("%s is not in\n%s", wanted.JSON(), text)
 			}
-			again, sameLedger := owned.Reconcile(text, wanted, ledger)
+			again, sameLedger := ownership.Reconcile(text, wanted, ledger)
 			if _, lockedAgain := throughLock(t, sameLedger); again != text || lockedAgain != locked {
 				t.Fatalf("drift:\n%s\n%s\n%s\n%s", text, again, locked, lockedAgain)
 			}
 		}
 
-		if restored := owned.Leave(text, ledger); restored != original {
+		if restored := ownership.Leave(text, ledger); restored != original {
 			t.Fatalf("got\n%s\nwant\n%s\nfrom\n%s", restored, original, text)
 		}
 	})

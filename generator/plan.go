@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // Change is one file's bytes before and after. Nil stands for a file that does not exist.

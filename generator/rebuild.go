@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
 )
 
 // manifestText returns the manifest. A missing one is rebuilt, so that its absence drops nothing that is on.

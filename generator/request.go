@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 // Request is a change to the manifest. The zero Request only makes the settings match it.

@@ -1,8 +1,8 @@
 package generator
 
 import (
-	"sentinela/generator/internal/lockfile"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/lockfile"
 	"sentinela/recipes"
 )
 

@@ -7,11 +7,11 @@ import (
 	"runtime"
 	"strings"
 
-	"sentinela/generator/internal/gitbash"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/gitbash"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook/settings"
 )
 
 // reviewFaults warns of what the client makes of the settings as they are.

@@ -3,11 +3,11 @@ package generator
 import (
 	"strings"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/owned"
-	"sentinela/generator/internal/tree"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
+	"sentinela/internal/client/settings"
 )
 
 // Rewrite plans to replace the settings' text. Where that changes a value of the manifest's, the manifest and the lock
@@ -38,7 +38,7 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 
 	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool { return tenures[family(leaf)] != "" })
 	for _, leaf := range fresh.Leaves() {
-		ledger.Records = append(ledger.Records, owned.Record{Leaf: leaf, Tenure: tenures[family(leaf)]})
+		ledger.Records = append(ledger.Records, ownership.Record{Leaf: leaf, Tenure: tenures[family(leaf)]})
 	}
 
 	// Adding comes first, so that a list stays where it is.
@@ -55,7 +55,7 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 		return err
 	}
 
-	_, ledger = owned.Reconcile(root.Raw, d.withoutIdleEmpties(d.wantedSettings(), ledger), ledger)
+	_, ledger = ownership.Reconcile(root.Raw, d.withoutIdleEmpties(d.wantedSettings(), ledger), ledger)
 	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(Request{})})
 	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, ledger)})
 	return nil
@@ -63,11 +63,11 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 
 type (
 	leavesByKey    map[string][]tree.Leaf
-	tenureByFamily map[string]owned.Tenure
+	tenureByFamily map[string]ownership.Tenure
 )
 
 // rewritten returns the lost leaves that are the manifest's own, and the tenure of what replaces them.
-func (p *Plan) rewritten(d *draft, ledger owned.Ledger, lost *tree.Value) (leavesByKey, tenureByFamily) {
+func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (leavesByKey, tenureByFamily) {
 	records := ledger.ByID()
 	gone := leavesByKey{}
 	tenures := tenureByFamily{}
@@ -89,7 +89,7 @@ func (p *Plan) rewritten(d *draft, ledger owned.Ledger, lost *tree.Value) (leave
 	// Where values of several tenures changed, nothing says which became which, so the new ones count as the user's.
 	for _, leaf := range leaves {
 		if tenure := tenures[family(leaf)]; tenure != "" && tenure != records[leaf.ID].Tenure {
-			tenures[family(leaf)] = owned.Found
+			tenures[family(leaf)] = ownership.Found
 		}
 	}
 	return gone, tenures

@@ -3,10 +3,10 @@ package generator
 import (
 	"encoding/json"
 
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
 	"sentinela/templates"
 )
 

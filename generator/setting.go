@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/tree"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
 )
 
 // Operation is what a [SettingEdit] does, spelt as in --set.

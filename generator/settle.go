@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/internal/owned"
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/ownership"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // settled is the settings file as a plan leaves it.
 type settled struct {
 	bytes  []byte
 	root   settings.Node
-	ledger owned.Ledger
+	ledger ownership.Ledger
 }
 
 // settle puts the manifest's settings and our entries into the settings file.
@@ -29,11 +29,11 @@ func (d *draft) settle(entries []wanted, request Request) (settled, error) {
 	values = d.withoutIdleEmpties(values, earlier)
 	text := s.Text
 	if request.RemoveAll {
-		text = owned.Leave(text, earlier)
+		text = ownership.Leave(text, earlier)
 		earlier.Records = nil
 	}
 
-	text, ledger := owned.Reconcile(text, values, earlier)
+	text, ledger := ownership.Reconcile(text, values, earlier)
 	if s.Discarded() && len(ledger.Replaced) > len(earlier.Replaced) { // it would be put back one day
 		return settled{}, s.refusal(entries, false)
 	}
@@ -41,11 +41,11 @@ func (d *draft) settle(entries []wanted, request Request) (settled, error) {
 		return settled{}, err
 	}
 	if merged := merge(text, entries); merged != text {
-		text, ledger = owned.Reconcile(merged, values, ledger) // taking an entry out may take an empty list with it
+		text, ledger = ownership.Reconcile(merged, values, ledger) // taking an entry out may take an empty list with it
 	}
 
 	if s.settings != nil && len(s.Root.Children()) == 0 && len(earlier.Records) == 0 && len(ledger.Records) > 0 {
-		ledger.Replaced[owned.WholeFile] = s.Text
+		ledger.Replaced[ownership.WholeFile] = s.Text
 	}
 	if request.onlyImports() && text != s.Text {
 		d.warn("the manifest also has changes that are not in %s yet; run: sentinela apply", s.Name(s.Settings))
@@ -55,7 +55,7 @@ func (d *draft) settle(entries []wanted, request Request) (settled, error) {
 }
 
 // earlierLedger distrusts a ledger that comes from a copy of a missing lock, which may be of another branch.
-func (d *draft) earlierLedger(values *tree.Value) owned.Ledger {
+func (d *draft) earlierLedger(values *tree.Value) ownership.Ledger {
 	if d.state.lock != nil || d.imported {
 		return d.recorded.Ledger
 	}
@@ -80,7 +80,7 @@ func (d *draft) wantedSettings() *tree.Value {
 
 // withoutIdleEmpties drops an empty list of rules and its like, which mean nothing to the client, so that deleting the
 // last line of one gives the file back. They are kept where they were imported, and where the file is made afresh.
-func (d *draft) withoutIdleEmpties(values *tree.Value, earlier owned.Ledger) *tree.Value {
+func (d *draft) withoutIdleEmpties(values *tree.Value, earlier ownership.Ledger) *tree.Value {
 	if d.state.lock == nil && len(d.state.Root.Children()) == 0 {
 		return values
 	}
@@ -96,11 +96,11 @@ func (d *draft) withoutIdleEmpties(values *tree.Value, earlier owned.Ledger) *tr
 }
 
 // settingsAfter returns the settings' new bytes. A file left with nothing goes back to what it was before us.
-func (s *State) settingsAfter(text string, ledger owned.Ledger) []byte {
+func (s *State) settingsAfter(text string, ledger ownership.Ledger) []byte {
 	if text == s.Text || len(ledger.Records) > 0 || !holdsNothing(text) {
 		return edited(s.settings, s.Text, text)
 	}
-	if original, known := ledger.Replaced[owned.WholeFile]; known {
+	if original, known := ledger.Replaced[ownership.WholeFile]; known {
 		return []byte(original)
 	}
 	if original := s.original(s.Settings); original != nil && holdsNothing(settings.Decode(original)) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/generator/internal/tree"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 const theirs = `{

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/manifest"
-	"sentinela/generator/internal/owned"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
 	"sentinela/recipes"
 )
 
@@ -52,7 +52,7 @@ func (d *draft) offInProject() (names []string) {
 }
 
 // reviewLayers warns of what the layers bring in, or fail to.
-func (p *Plan) reviewLayers(d *draft, ledger owned.Ledger) {
+func (p *Plan) reviewLayers(d *draft, ledger ownership.Ledger) {
 	p.reviewCommands(d, ledger)
 
 	at := func(offset int, format string, args ...any) {

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"sentinela/generator/internal/layers"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
-	"sentinela/recipes/lock"
 )
 
 // State is what a target's files hold now.

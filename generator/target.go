@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"sentinela/internal/lock"
 	"sentinela/recipes"
-	"sentinela/recipes/lock"
 )
 
 // Scope is one of the client's three settings files.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/checks"
-	"sentinela/recipes/internal/engine"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/recipes/checks"
 )
 
 // LimitIn says what the use cannot do in a client, or returns "".

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"sync"
 
-	"sentinela/recipes/internal/audit"
-	"sentinela/recipes/internal/checks"
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/guards"
-	"sentinela/recipes/internal/rules"
-	"sentinela/recipes/internal/session"
-	"sentinela/recipes/internal/text"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/audit"
+	"sentinela/internal/sys/text"
+	"sentinela/recipes/checks"
+	"sentinela/recipes/guards"
+	"sentinela/recipes/rules"
+	"sentinela/recipes/session"
 )
 
 // catalogue lists the recipes in the order in which they are shown.

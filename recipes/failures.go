@@ -1,6 +1,6 @@
 package recipes
 
-import "sentinela/recipes/internal/transcript"
+import "sentinela/internal/client/transcript"
 
 // HookFailure sums up the failures of one hook that the client's transcripts record.
 type HookFailure = transcript.HookFailure

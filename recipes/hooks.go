@@ -3,9 +3,9 @@ package recipes
 import (
 	"slices"
 
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/engine"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/entry"
 )
 
 // Hook is one entry in the settings file.

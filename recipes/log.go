@@ -4,9 +4,9 @@ import (
 	"iter"
 	"path/filepath"
 
-	"sentinela/recipes/internal/audit"
-	"sentinela/recipes/internal/paths"
-	"sentinela/recipes/internal/store"
+	"sentinela/internal/engine/audit"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
 )
 
 // DecisionRecords yields what [Decisions] returns, holding one record at a time. It ends after an error.

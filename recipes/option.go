@@ -5,7 +5,7 @@ import (
 	"errors"
 	"iter"
 
-	"sentinela/recipes/internal/engine"
+	"sentinela/internal/engine"
 )
 
 // These types are declared here, and are no aliases of the engine's, so that the exported API does not depend on it.

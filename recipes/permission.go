@@ -4,9 +4,9 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/permission"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/permission"
+	"sentinela/internal/engine"
 )
 
 // Permission is what the permission rules of all scopes make of a tool call.

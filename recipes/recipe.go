@@ -5,9 +5,9 @@
 package recipes
 
 import (
-	"sentinela/recipes/internal/companion"
-	"sentinela/recipes/internal/effects/shell"
-	"sentinela/recipes/internal/engine"
+	"sentinela/internal/engine"
+	"sentinela/internal/runner"
+	"sentinela/internal/sys/shellwords"
 )
 
 // Recipe is one kind of hook.
@@ -50,8 +50,8 @@ func (r *Recipe) Option(name string) (Option, error) {
 // ParseFlags is the reverse of [Use.Flags]. It returns the words that this version does not understand,
 // and fails on text that is more than words.
 func (r *Recipe) ParseFlags(flags string) (u Use, unknown []string, ok bool) {
-	args, ok := shell.Split(flags)
-	name, values, unknown := companion.ParseFlags(r.declared, args)
+	args, ok := shellwords.Split(flags)
+	name, values, unknown := runner.ParseFlags(r.declared, args)
 	return Use{Recipe: r, Name: name, Values: values}, unknown, ok
 }
 

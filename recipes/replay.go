@@ -3,9 +3,9 @@ package recipes
 import (
 	"time"
 
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/replay"
-	"sentinela/recipes/internal/transcript"
+	"sentinela/internal/client/transcript"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/replay"
 )
 
 // ReplayQuery says which past calls to replay.

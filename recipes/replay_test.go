@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"sentinela/internal/sys/scratch"
 	"sentinela/recipes"
-	"sentinela/recipes/internal/scratch"
 )
 
 // history writes transcripts as the client does.

@@ -1,6 +1,6 @@
 package recipes
 
-import "sentinela/recipes/internal/secrets"
+import "sentinela/internal/secrets"
 
 // Redact hides the credentials in text, as the logs do.
 func Redact(text string) string { return secrets.Redact(text) }

@@ -3,10 +3,10 @@ package recipes
 import (
 	"regexp"
 
-	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/guards"
-	"sentinela/recipes/internal/toolchain"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/toolchain"
+	"sentinela/recipes/guards"
 )
 
 // What the wizard asks about a project and a recipe.

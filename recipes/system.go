@@ -5,11 +5,11 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/recipes/internal/effects/shell"
-	"sentinela/recipes/internal/guards"
-	"sentinela/recipes/internal/paths"
-	"sentinela/recipes/internal/repo"
-	"sentinela/recipes/internal/store"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/store"
+	"sentinela/recipes/guards"
 )
 
 // What the generator must do exactly as the hooks do.
@@ -56,7 +56,7 @@ func GitRemote(dir string, args ...string) (string, error) {
 }
 
 // Quote makes s one word of a hook's command line.
-func Quote(s string) string { return shell.Quote(s) }
+func Quote(s string) string { return shellwords.Quote(s) }
 
 // ParseShell reads a command line as the guards do, within their limits on size and nesting.
-func ParseShell(line string) (*syntax.File, error) { return shell.Parse(line) }
+func ParseShell(line string) (*syntax.File, error) { return shellwords.Parse(line) }

@@ -7,10 +7,10 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"sentinela/recipes/hook"
-	"sentinela/recipes/internal/companion"
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/text"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/runner"
+	"sentinela/internal/sys/text"
 )
 
 // Trial is what a hook would do with a payload.
@@ -99,10 +99,10 @@ func (u Use) Probe(h Hook, project string) (payload string, check func(output st
 		}
 	}
 
-	payload, _ = sjson.Set(NewPayload(h.Event, project, tool, ""), companion.ProbeKey, true)
+	payload, _ = sjson.Set(NewPayload(h.Event, project, tool, ""), runner.ProbeKey, true)
 	return payload, func(output string) error {
 		decision := hook.Decision(gjson.Get(output, "hookSpecificOutput.permissionDecision").Str)
-		unknown := gjson.Get(output, companion.ProbeKey+".unknown.0")
+		unknown := gjson.Get(output, runner.ProbeKey+".unknown.0")
 
 		switch {
 		case !strings.HasPrefix(output, "{") || !gjson.Valid(output):

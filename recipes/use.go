@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/internal/effects/shell"
-	"sentinela/recipes/internal/engine"
-	"sentinela/recipes/internal/rules"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/recipes/rules"
 )
 
 // Use is a recipe with options, or a rule.
@@ -115,7 +115,7 @@ func (u Use) Skipped(list string) bool {
 func (u Use) Flags() string {
 	var flags strings.Builder
 	if u.IsRule() {
-		flags.WriteString(" --name=" + shell.Quote(u.Name))
+		flags.WriteString(" --name=" + shellwords.Quote(u.Name))
 	}
 
 	for _, option := range u.Recipe.Options {
@@ -127,7 +127,7 @@ func (u Use) Flags() string {
 			values = []string{""}
 		}
 		for _, value := range values {
-			fmt.Fprintf(&flags, " --%s=%s", option.Name, shell.Quote(value))
+			fmt.Fprintf(&flags, " --%s=%s", option.Name, shellwords.Quote(value))
 		}
 	}
 	return flags.String()

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 const withCodex = "agents = ['claude', 'codex']\n"

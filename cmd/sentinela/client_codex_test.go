@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 func TestClientCodexKeepsItsTrust(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 func TestClientCopilotWithFormat1(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 // verdicts checks a guard on shell commands, one a line, with \n for a line break.

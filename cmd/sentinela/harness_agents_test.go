@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 // otherClient is the value of insideNamespace for a session of Copilot CLI or Codex CLI.

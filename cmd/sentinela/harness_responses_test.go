@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 // responsesModel is the scripted model behind OpenAI's Responses API.

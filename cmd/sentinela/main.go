@@ -8,8 +8,8 @@ import (
 
 	"sentinela/cmd/internal/cli"
 	"sentinela/generator"
+	"sentinela/internal/entry"
 	"sentinela/recipes"
-	"sentinela/recipes/entry"
 )
 
 func main() {

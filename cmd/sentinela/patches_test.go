@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 // patchPayloads returns a patch as Copilot sends it, as Codex does, and in a shell line that starts in a subfolder.

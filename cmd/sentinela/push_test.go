@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 var (

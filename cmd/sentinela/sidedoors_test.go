@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 const guardedRules = `

@@ -16,8 +16,8 @@ import (
 	"github.com/tidwall/sjson"
 	"golang.org/x/text/encoding/unicode"
 
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 // binDir holds the program under test, built as users install it.

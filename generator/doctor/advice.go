@@ -11,9 +11,9 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor/internal/trace"
-	"sentinela/generator/internal/manifest"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // asRule spells the rule that would make the command work, and names a recipe that does the same job.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor/internal/trace"
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 )
 
 // hookExam is the examination of one handler's command, and of the scripts that it leads to.

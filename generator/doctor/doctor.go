@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"sentinela/generator"
-	"sentinela/generator/internal/jsonedit"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // The severities.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 )
 
 // misplaced finds hooks that stand where the client does not look, in a file that it loads all the same.

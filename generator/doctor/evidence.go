@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // recordedFailures reports the installed hooks that failed in the project's sessions.

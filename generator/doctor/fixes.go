@@ -6,9 +6,9 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor/internal/trace"
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 )
 
 // Mend is the plan for one settings file, and the hooks that start to run as a result.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
 )
 
 // strayFiles finds hooks in a file that the client never reads. Only the usual mistakes are tried, since a file of

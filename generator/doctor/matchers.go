@@ -7,10 +7,10 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/entry"
-	"sentinela/recipes/hook"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/entry"
 )
 
 // isShared reports whether a group holds just our entry of format 2. Its matcher may name Copilot's tools too, and any

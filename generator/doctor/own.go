@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sentinela/generator"
-	"sentinela/generator/internal/gitbash"
+	"sentinela/internal/client/gitbash"
 	"sentinela/recipes"
 )
 

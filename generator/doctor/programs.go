@@ -13,7 +13,7 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
-	"sentinela/generator/internal/jsonedit"
+	"sentinela/generator/edit/jsonedit"
 )
 
 const alwaysFails = ", so the hook fails on every call"

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 const skipVariable = "SENTINELA_SKIP"

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/internal/jsonedit"
-	"sentinela/recipes/hook/settings"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/settings"
 )
 
 // values reports what is wrong outside the hooks: permission rules, other keys, and the status line.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sentinela/recipes/hook"
+	"sentinela/internal/client/hook"
 )
 
 type eventsReport struct {

@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 // tryPermission returns what the permission rules make of a payload, or nil if it holds no tool call.

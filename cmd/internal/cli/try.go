@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 type tried struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/pretty"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // Mark says what kind of change a [Line] is.

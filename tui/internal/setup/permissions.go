@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/generator"
-	"sentinela/recipes/hook/settings"
+	"sentinela/internal/client/settings"
 )
 
 type permissionRule struct{ list, text string }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/client/hook"
 	"sentinela/recipes"
-	"sentinela/recipes/hook"
 )
 
 // passed is the verdict of a trial in which the rule did not match.

@@ -11,8 +11,8 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/client/settings"
 	"sentinela/recipes"
-	"sentinela/recipes/hook/settings"
 )
 
 // Survey is what a project has now, in every scope.

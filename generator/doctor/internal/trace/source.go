@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/recipes/hook/settings"
+	"sentinela/internal/client/settings"
 )
 
 const maxScript = 256 << 10

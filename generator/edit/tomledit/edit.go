@@ -1,0 +1,205 @@
+package tomledit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+)
+
+// Table makes sure that there is a table at path.
+func (d *Document) Table(path ...string) error {
+	if d.Root.At(path...) != nil {
+		return nil
+	}
+	return d.insert(path, nil, Compact)
+}
+
+// Set puts a value at path, in the place of any that is there.
+func (d *Document) Set(path []string, value *tree.Value, style Style) error {
+	if tree.Equal(d.Root.At(path...), value) {
+		return nil
+	}
+	if holder, found := d.holder(path); found {
+		return d.rewrite(holder, path, value, style)
+	}
+
+	if err := d.Delete(path...); err != nil {
+		return err
+	}
+	last := len(path) - 1
+	return d.insert(path[:last], []*tree.Value{value.Named(path[last])}, style)
+}
+
+// Add lays a value over what is at path: a table's keys are added one by one, and a list's items are appended.
+func (d *Document) Add(path []string, value *tree.Value, style Style) error {
+	current := d.Root.At(path...)
+	switch {
+	case current.Is(tree.List) && value.Is(tree.List):
+		return d.appendItems(path, value.Children, style)
+	case !current.Is(tree.Table) || !value.Is(tree.Table):
+		return d.Set(path, value, style)
+	}
+
+	var missing []*tree.Value
+	for _, member := range value.Children {
+		if current.At(member.Key) == nil {
+			missing = append(missing, member)
+		} else if err := d.Add(append(slices.Clip(path), member.Key), member, style); err != nil {
+			return err
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	return d.insert(path, missing, style)
+}
+
+// Delete takes out what is at path. Comments on lines of their own stay.
+func (d *Document) Delete(path ...string) error {
+	if d.Root.At(path...) == nil {
+		return nil
+	}
+	if holder, found := d.holder(path); found && len(holder.path) < len(path) {
+		return d.rewrite(holder, path, nil, Compact)
+	}
+
+	var edits []jsonedit.Edit
+	blank := d.newline()
+	for _, s := range d.statements {
+		if !s.under(path) {
+			continue
+		}
+
+		from := s.lines.from
+		before := strings.TrimPrefix(d.Text[:from], bom)
+		if s.isHeader && (before == blank || strings.HasSuffix(before, "\n"+blank)) {
+			from -= len(blank)
+		}
+		edits = append(edits, jsonedit.Edit{From: from, To: s.lines.to})
+	}
+	return d.apply(edits...)
+}
+
+// holder returns the statement whose value is, or has in it, what is at path.
+func (d *Document) holder(path []string) (statement, bool) {
+	if d.listOnTheWay(path) != nil {
+		return statement{}, false
+	}
+	for _, s := range d.statements {
+		if !s.isHeader && hasPrefix(path, s.path) {
+			return s, true
+		}
+	}
+	return statement{}, false
+}
+
+func (d *Document) listOnTheWay(path []string) *tree.Value {
+	for i := range path {
+		if list := d.Root.At(path[:i]...); list.Is(tree.List) {
+			return list
+		}
+	}
+	return nil
+}
+
+// rewrite spells a statement's value anew, with another value at path. Its comments move to the lines above it.
+func (d *Document) rewrite(s statement, path []string, value *tree.Value, style Style) error {
+	var comments strings.Builder
+	for _, comment := range s.comments {
+		comments.WriteString(strings.TrimRight(d.Text[comment.from:comment.to], "\r") + "\n")
+	}
+
+	spelling := style.literal(s.value.With(path[len(s.path):], value))
+	return d.apply(
+		jsonedit.Edit{From: s.lines.from, To: s.lines.from, Text: comments.String()},
+		jsonedit.Edit{From: s.spelling.from, To: s.spelling.to, Text: spelling},
+	)
+}
+
+// insert adds members to the table at path, which it makes if need be.
+func (d *Document) insert(path []string, members []*tree.Value, style Style) error {
+	if list := d.listOnTheWay(append(slices.Clip(path), "")); list != nil {
+		return &Error{list.Offset, fmt.Errorf("%s is a list, which has no keys; add to it with +=", dotted(list.Key))}
+	}
+	if holder, found := d.holder(path); found {
+		return d.rewrite(holder, path, tree.Merge(d.Root.At(path...), tree.NewTable(members...)), style)
+	}
+
+	last, found := d.lastIn(path)
+	if !found && len(path) > 0 {
+		return d.apply(d.lines(len(d.Text), style.table(path, members)))
+	}
+
+	at := max(last.lines.to, len(d.Text)-len(strings.TrimPrefix(d.Text, bom)))
+	prefix := margin(d.Text, last.lines.from)
+	if len(last.header) < len(path) {
+		prefix += dotted(path[len(last.header):]...) + "."
+	}
+
+	keys := style.keyLines(prefix, members)
+	sections := style.sections(path, members)
+	if at == len(d.Text) {
+		return d.apply(d.lines(at, keys+sections))
+	}
+	return d.apply(d.lines(at, keys), d.lines(len(d.Text), sections))
+}
+
+// lastIn returns the last statement after which a key of the table at path can stand.
+func (d *Document) lastIn(path []string) (statement, bool) {
+	for _, s := range slices.Backward(d.statements) {
+		if s.under(path) && len(s.header) <= len(path) {
+			return s, true
+		}
+	}
+	return statement{}, false
+}
+
+// lines inserts whole lines at the start of a line, or at the end of the text.
+func (d *Document) lines(offset int, lines string) jsonedit.Edit {
+	before := strings.TrimPrefix(d.Text[:offset], bom)
+	if lines != "" && before != "" && !strings.HasSuffix(before, "\n") {
+		lines = "\n" + lines
+	}
+	return jsonedit.Edit{From: offset, To: offset, Text: lines}
+}
+
+// Prepend puts a line above all else, but for an editor's directive.
+func (d *Document) Prepend(line string) error {
+	at := len(d.Text) - len(strings.TrimPrefix(d.Text, bom))
+	if strings.HasPrefix(d.Text[at:], "#:schema") {
+		at = lineEnd(d.Text, at)
+	}
+	return d.apply(d.lines(at, line+"\n"))
+}
+
+// apply makes edits, in the text's own line ending, and reads the result.
+func (d *Document) apply(edits ...jsonedit.Edit) error {
+	newline := d.newline()
+	for i := range edits {
+		edits[i].Text = strings.ReplaceAll(edits[i].Text, "\n", newline)
+	}
+
+	edited, err := Parse(d.layer, jsonedit.Apply(d.Text, edits...))
+	if err != nil {
+		// The fault's own offset is in a text that nobody will see.
+		return &Error{edits[0].From, fmt.Errorf("sentinela cannot make this change here (%w); make it by hand", err)}
+	}
+	*d = *edited
+	return nil
+}
+
+func (d *Document) newline() string {
+	if strings.Contains(d.Text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// margin returns the indentation of the line that holds an offset.
+func margin(text string, offset int) string {
+	line := strings.TrimPrefix(text[lineStart(text, offset):], bom)
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}

@@ -1,0 +1,83 @@
+package tomledit
+
+import (
+	"slices"
+	"strings"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+)
+
+// appendItems adds to the list at path, in the layout that it has.
+func (d *Document) appendItems(path []string, items []*tree.Value, style Style) error {
+	list := d.Root.At(path...)
+	s, hasKey := d.holder(path)
+	switch {
+	case len(items) == 0:
+		return nil
+	case !hasKey && allTables(items):
+		return d.apply(d.lines(len(d.Text), Expanded.listItems(path, items)))
+	case s.value != list || list.IsEmpty():
+		return d.Set(path, tree.NewList(slices.Concat(list.Children, items)...), style)
+	}
+
+	end := d.lastToken(s)
+	comma := jsonedit.Edit{From: end, To: end}
+	if d.Text[end-1] != ',' {
+		comma.Text = ","
+	}
+
+	if bracketLine := lineStart(d.Text, s.spelling.to-1); bracketLine > end {
+		return d.apply(comma, d.lines(bracketLine, itemLines(margin(d.Text, end), items)))
+	}
+	spelt := Literal(tree.NewList(items...))
+	comma.Text += " " + spelt[1:len(spelt)-1]
+	return d.apply(comma)
+}
+
+// lastToken returns the offset past the last item or comma of a statement's list.
+func (d *Document) lastToken(s statement) int {
+	trimmed := func(end int) int { return len(strings.TrimRight(d.Text[:end], " \t\r\n")) }
+
+	end := trimmed(s.spelling.to - 1)
+	for _, comment := range slices.Backward(s.comments) {
+		if end > comment.from && end <= comment.to {
+			end = trimmed(comment.from)
+		}
+	}
+	return end
+}
+
+// DeleteItems takes items out of the list at path, and the list itself with its last.
+func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, style Style) error {
+	list := d.Root.At(path...)
+	var kept []*tree.Value
+	var lines []jsonedit.Edit
+	for _, item := range list.Items() {
+		if !unwanted(item) {
+			kept = append(kept, item)
+		} else if line, alone := d.lineOf(item); alone {
+			lines = append(lines, jsonedit.Edit{From: line.from, To: line.to})
+		}
+	}
+
+	switch gone := len(list.Items()) - len(kept); {
+	case gone == 0:
+		return nil
+	case kept == nil:
+		return d.Delete(path...)
+	case gone == len(lines):
+		return d.apply(lines...)
+	}
+	return d.Set(path, tree.NewList(kept...), style)
+}
+
+// lineOf returns the line of a string that has one to itself, but for its comma and a comment.
+func (d *Document) lineOf(item *tree.Value) (line span, alone bool) {
+	spelling, isString := d.strings[item]
+	line = span{lineStart(d.Text, spelling.from), lineEnd(d.Text, spelling.to)}
+
+	before := strings.TrimSpace(d.Text[line.from:spelling.from])
+	after, _, _ := strings.Cut(d.Text[spelling.to:line.to], "#")
+	return line, isString && before == "" && strings.TrimSpace(after) == ","
+}

@@ -1,0 +1,140 @@
+package tomledit
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+)
+
+// Style is how new values are laid out.
+type Style int
+
+// The styles.
+const (
+	Compact  Style = iota // each value on one line
+	Expanded              // a list has an item on each line, so that branches merge, and a table has a header
+)
+
+const indent = "  "
+
+// Literal spells a value on one line.
+func Literal(v *tree.Value) string {
+	switch {
+	case v.Kind == tree.String:
+		return quote(v.Text)
+	case !v.IsContainer():
+		return v.Text
+	case v.IsEmpty():
+		return v.JSON()
+	}
+
+	parts := make([]string, len(v.Children))
+	for i, child := range v.Children {
+		parts[i] = Literal(child)
+		if v.Kind == tree.Table {
+			parts[i] = dotted(child.Key) + " = " + parts[i]
+		}
+	}
+	if v.Kind == tree.Table {
+		return "{ " + strings.Join(parts, ", ") + " }"
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+func (s Style) literal(v *tree.Value) string {
+	if s == Compact || len(v.Items()) == 0 {
+		return Literal(v)
+	}
+	return "[\n" + itemLines(indent, v.Children) + "]"
+}
+
+func itemLines(margin string, items []*tree.Value) string {
+	var lines strings.Builder
+	for _, item := range items {
+		lines.WriteString(margin + Literal(item) + ",\n")
+	}
+	return lines.String()
+}
+
+func (s Style) hasHeader(v *tree.Value) bool {
+	return s == Expanded && (len(v.Members()) > 0 || allTables(v.Items()))
+}
+
+func allTables(items []*tree.Value) bool {
+	return len(items) > 0 && !slices.ContainsFunc(items, func(item *tree.Value) bool { return !item.Is(tree.Table) })
+}
+
+// keyLines spells the members that need no header, each after a prefix.
+func (s Style) keyLines(prefix string, members []*tree.Value) string {
+	var lines strings.Builder
+	for _, member := range members {
+		if !s.hasHeader(member) {
+			lines.WriteString(prefix + dotted(member.Key) + " = " + s.literal(member) + "\n")
+		}
+	}
+	return lines.String()
+}
+
+// sections spells the other members of the table at path.
+func (s Style) sections(path []string, members []*tree.Value) string {
+	var out strings.Builder
+	for _, member := range members {
+		if !s.hasHeader(member) {
+			continue
+		}
+
+		inner := append(slices.Clip(path), member.Key)
+		if member.Is(tree.Table) {
+			out.WriteString(s.table(inner, member.Children))
+		} else {
+			out.WriteString(s.listItems(inner, member.Children))
+		}
+	}
+	return out.String()
+}
+
+// table leaves out the header of a table that only leads to others.
+func (s Style) table(path []string, members []*tree.Value) string {
+	lines := s.keyLines("", members)
+	if lines != "" || len(members) == 0 {
+		lines = "\n[" + dotted(path...) + "]\n" + lines
+	}
+	return lines + s.sections(path, members)
+}
+
+func (s Style) listItems(path []string, tables []*tree.Value) string {
+	var out strings.Builder
+	for _, table := range tables {
+		out.WriteString("\n[[" + dotted(path...) + "]]\n")
+		out.WriteString(s.keyLines("", table.Children))
+		out.WriteString(s.sections(path, table.Children))
+	}
+	return out.String()
+}
+
+func dotted(path ...string) string {
+	names := slices.Clone(path)
+	for i, name := range names {
+		if name == "" || strings.ContainsFunc(name, isNotBare) {
+			names[i] = quote(name)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+func isNotBare(r rune) bool {
+	return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
+
+func quote(text string) string {
+	fitsSingleQuotes := utf8.ValidString(text) && !strings.Contains(text, "'") &&
+		!strings.ContainsFunc(text, unicode.IsControl)
+	if fitsSingleQuotes && strings.ContainsAny(text, `"\`) {
+		return "'" + text + "'"
+	}
+	return strings.ReplaceAll(jsonedit.String(text), "\x7f", `\u007f`) // TOML's escapes are JSON's, and DEL's
+}

@@ -1,0 +1,172 @@
+// Package lockfile says what goes into a lock, whose syntax is package lock's.
+//
+// First come the recipes and rules, for the hook. From [apply] on it holds what only apply reads: the manifest's own
+// lists, what is ours in the settings, and the pins.
+package lockfile
+
+import (
+	"slices"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/generator/ownership"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/lock"
+	"sentinela/recipes"
+)
+
+// inheritedKey names, in [apply], a key at the top that is not the manifest's own.
+const inheritedKey = "inherited"
+
+// Contents is what a lock holds.
+type Contents struct {
+	Uses    []recipes.Use
+	Origins map[string]layers.Origin
+	// Unknown names the recipes and options that this version does not have.
+	Unknown []string
+
+	// Own is the manifest that the lock was made from.
+	Own    manifest.Manifest
+	Ledger ownership.Ledger
+	Pins   map[string]layers.Pin
+}
+
+// Checks returns the part of a lock that the hook reads.
+func Checks(joined layers.Joined) (file lock.File) {
+	for _, key := range joined.Keys() {
+		if *key.Value != "" {
+			file.Top.Fields = append(file.Top.Fields, textField(key.Name, *key.Value))
+		}
+	}
+
+	own := map[string]recipes.Values{}
+	for _, use := range joined.Own().Uses {
+		own[use.ID()] = use.Values
+	}
+	for _, use := range joined.Uses {
+		section := useSection(use, joined.Origins[use.ID()], own[use.ID()])
+		if joined.WithoutSentinela == manifest.Warn {
+			section.Refuse = ""
+		}
+		file.Sections = append(file.Sections, section)
+	}
+	return file
+}
+
+// Encode returns a whole lock.
+func Encode(joined layers.Joined, ledger ownership.Ledger) lock.File {
+	file := Checks(joined)
+	lists := listsSection(joined)
+	rest := slices.Concat(ledgerSections(ledger), pinSections(joined.Pins))
+	if len(lists.Fields)+len(rest) > 0 {
+		file.Sections = slices.Concat(file.Sections, []lock.Section{lists}, rest)
+	}
+	return file
+}
+
+func textField(key, text string) lock.Field { return lock.Field{Key: key, JSON: jsonedit.String(text)} }
+
+func listsSection(joined layers.Joined) lock.Section {
+	own := joined.Own()
+	var fields []lock.Field
+	for _, agent := range own.Agents {
+		fields = append(fields, textField(manifest.AgentsKey, string(agent)))
+	}
+	for _, source := range own.Extends {
+		fields = append(fields, lock.Field{Key: manifest.ExtendsKey, JSON: source.Value().JSON()})
+	}
+	for _, off := range own.Off {
+		fields = append(fields, textField(manifest.OffKey, off.Name))
+	}
+	for _, name := range own.Tolerate {
+		fields = append(fields, textField(manifest.TolerateKey, name))
+	}
+	for i, key := range own.Keys() {
+		if *key.Value != *joined.Keys()[i].Value {
+			fields = append(fields, textField(inheritedKey, key.Name))
+		}
+	}
+	return lock.Section{Name: lock.ApplySection, Fields: fields}
+}
+
+// Decode reads a lock, whole or salvaged. It passes over what it cannot use.
+func Decode(file lock.File) Contents {
+	c := Contents{
+		Origins: map[string]layers.Origin{},
+		Own:     manifest.Manifest{Version: manifest.Format2},
+		Ledger:  decodeLedger(file.Sections),
+		Pins:    decodePins(file.Sections),
+	}
+	for _, key := range c.Own.Keys() {
+		*key.Value = file.Top.Get(key.Name).Str
+	}
+
+	for _, section := range file.Sections {
+		if section.IsCheck() {
+			c.readUse(section)
+		} else if section.Name == lock.ApplySection {
+			c.readLists(section)
+		}
+	}
+
+	var own []tree.Leaf
+	for _, record := range c.Ledger.Records {
+		if record.Value.Layer == layers.Own {
+			own = append(own, record.Leaf)
+		}
+	}
+	c.Own.Settings = tree.FromLeaves(own)
+	return c
+}
+
+func (c *Contents) readLists(section lock.Section) {
+	for _, field := range section.Fields {
+		var err error
+		switch value := tree.ParseJSON(field.JSON); field.Key {
+		case manifest.AgentsKey:
+			var agent hook.Client
+			agent, err = manifest.ParseAgent(value.Text)
+			c.Own.Agents = append(c.Own.Agents, agent)
+		case manifest.ExtendsKey:
+			var source manifest.Source
+			source, err = manifest.SourceOf(value)
+			c.Own.Extends = append(c.Own.Extends, source)
+		case manifest.OffKey:
+			var off manifest.Off
+			off, err = manifest.ParseOff(value.Text)
+			c.Own.Off = append(c.Own.Off, off)
+		case manifest.TolerateKey:
+			c.Own.Tolerate = append(c.Own.Tolerate, value.Text)
+		case inheritedKey:
+			for _, key := range c.Own.Keys() {
+				if key.Name == value.Text {
+					*key.Value = ""
+				}
+			}
+		}
+
+		if err != nil {
+			c.Unknown = append(c.Unknown, field.Key+" = "+field.JSON)
+		}
+	}
+}
+
+// Union adds what another copy of the lock knows of ownership and pins.
+func (c Contents) Union(other Contents) Contents {
+	c.Ledger = c.Ledger.Union(other.Ledger)
+	for id, origin := range other.Origins {
+		if _, known := c.Origins[id]; !known {
+			c.Origins[id] = origin
+		}
+	}
+
+	for name, pin := range other.Pins {
+		own, known := c.Pins[name]
+		if !known || len(own.Files) == 0 && (own.Commit == "" || own.Commit == pin.Commit) {
+			c.Pins[name] = pin
+		}
+	}
+	return c
+}

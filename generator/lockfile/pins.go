@@ -1,0 +1,94 @@
+package lockfile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/lock"
+)
+
+// A pin holds its files a line at a time, so that an update shows in review as the source's own diff would.
+const (
+	pinPrefix = "pinned "
+	commitKey = "commit"
+	sumKey    = "sum" // shows that no merge has mixed the lines of two updates
+	fileKey   = "file"
+	lineKey   = "line"
+)
+
+func pinSections(pins []layers.Pin) (sections []lock.Section) {
+	for _, pin := range pins {
+		var fields []lock.Field
+		if pin.Commit != "" {
+			fields = append(fields, textField(commitKey, pin.Commit))
+		}
+		fields = append(fields, textField(sumKey, sum(pin.Files)))
+
+		for _, file := range pin.Files {
+			if file.Path != "" {
+				fields = append(fields, textField(fileKey, file.Path))
+			}
+			for line := range strings.Lines(file.Text) {
+				fields = append(fields, textField(lineKey, strings.TrimSuffix(line, "\n")))
+			}
+		}
+		sections = append(sections, lock.Section{Name: pinPrefix + pin.Name, Fields: fields})
+	}
+	return sections
+}
+
+func sum(files []layers.File) string {
+	hash := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(hash, "%s\x00%s\x00", file.Path, file.Text)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
+
+func decodePins(sections []lock.Section) map[string]layers.Pin {
+	pins := map[string]layers.Pin{}
+	for _, section := range sections {
+		name, isPin := strings.CutPrefix(section.Name, pinPrefix)
+		if !isPin {
+			continue
+		}
+
+		pin := layers.Pin{Name: name}
+		commit := section.Get(commitKey).Str
+		if _, notHash := hex.DecodeString(commit); notHash == nil { // it goes to git as a ref
+			pin.Commit = commit
+		}
+		if files := pinnedFiles(section); sum(files) == section.Get(sumKey).Str {
+			pin.Files = files
+		}
+		pins[name] = pin
+	}
+	return pins
+}
+
+func pinnedFiles(section lock.Section) (files []layers.File) {
+	var path string
+	var text strings.Builder
+	finishFile := func() {
+		if text.Len() > 0 {
+			files = append(files, layers.File{Path: path, Text: text.String()})
+		}
+		text.Reset()
+	}
+
+	for _, field := range section.Fields {
+		switch value := tree.ParseJSON(field.JSON).Text; field.Key {
+		case fileKey:
+			finishFile()
+			path = value
+		case lineKey:
+			text.WriteString(value + "\n")
+		}
+	}
+	finishFile()
+	return files
+}

@@ -1,0 +1,182 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"sentinela/generator/edit/tomledit"
+	"sentinela/generator/edit/tree"
+	"sentinela/recipes"
+)
+
+// Editor changes a manifest, and keeps its comments and order. After an edit that fails, the others do nothing.
+type Editor struct {
+	document *tomledit.Document
+	err      error
+}
+
+// Edit starts to edit a text.
+func Edit(text string) *Editor {
+	document, err := tomledit.Parse("", text)
+	if err != nil {
+		document = &tomledit.Document{Text: text}
+	}
+	return &Editor{document, err}
+}
+
+// Result returns the text so far, and the first fault, whose offset is in that text.
+func (e *Editor) Result() (string, error) { return e.document.Text, e.err }
+
+func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
+	if e.err == nil {
+		e.err = edit(e.document)
+	}
+	return e
+}
+
+// Set returns a text that holds the use; see [Editor.SetUse].
+func Set(text string, use recipes.Use) (string, error) { return Edit(text).SetUse(use).Result() }
+
+// SetUse makes the manifest hold the use and its values. Options that the use does not give stay as they are, as do the
+// other rows of a table, and one that it gives as nil is taken out.
+func (e *Editor) SetUse(use recipes.Use) *Editor {
+	table := tablePath(use)
+	for _, option := range use.Recipe.Options {
+		if values, given := use.Values[option.Name]; given {
+			e.do(func(d *tomledit.Document) error { return setOption(d, table, option, values) })
+		}
+	}
+	return e.do(func(d *tomledit.Document) error { return d.Table(table...) })
+}
+
+func setOption(d *tomledit.Document, table []string, option recipes.Option, values []string) error {
+	path := append(slices.Clip(table), option.Name)
+	if values == nil || option.Kind == recipes.Table && len(values) == 0 {
+		return d.Delete(path...)
+	}
+	if option.Kind == recipes.Table {
+		return d.Add(path, OptionValue(option, values), tomledit.Compact)
+	}
+
+	if current := d.Root.At(path...); current.Is(tree.String) && slices.Equal([]string{current.Text}, values) {
+		return nil // a list of one may be written as that string
+	}
+	return d.Set(path, OptionValue(option, values), tomledit.Compact)
+}
+
+// AppendOption adds values to a list that the use's table has.
+func (e *Editor) AppendOption(use recipes.Use, option recipes.Option, values []string) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		path := append(tablePath(use), option.Name)
+		if current := d.Root.At(path...); current.Is(tree.String) {
+			earlier, _ := option.Parse(current.Text) // the manifest has been read
+			values = append(earlier, values...)
+		}
+		return d.Add(path, OptionValue(option, values), tomledit.Compact)
+	})
+}
+
+// RemoveUse takes a use out.
+func (e *Editor) RemoveUse(use recipes.Use) *Editor {
+	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(use)...) })
+}
+
+// RemoveAll takes out all that the manifest asks for.
+func (e *Editor) RemoveAll() *Editor {
+	for _, key := range []string{AgentsKey, ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
+		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
+	}
+	return e
+}
+
+// AddTo appends items to one of the lists at the top.
+func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if len(added) == 0 {
+			return nil
+		}
+		if current := d.Root.At(key); !current.Is(tree.List) {
+			added = append(items(current), added...)
+		}
+		return d.Add([]string{key}, tree.NewList(added...), tomledit.Compact)
+	})
+}
+
+// RemoveSource takes a source out of extends.
+func (e *Editor) RemoveSource(source Source) *Editor {
+	return e.removeFrom(ExtendsKey, func(item *tree.Value) bool {
+		written, _ := SourceOf(item) // the manifest has been read
+		return written.String() == source.String()
+	})
+}
+
+// RemoveOff takes a name out of off.
+func (e *Editor) RemoveOff(name string) *Editor {
+	return e.removeFrom(OffKey, func(item *tree.Value) bool {
+		written, _ := ParseOff(item.Text)
+		return written.Name == name
+	})
+}
+
+func (e *Editor) removeFrom(key string, unwanted func(*tree.Value) bool) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if current := d.Root.At(key); current != nil && !current.Is(tree.List) && unwanted(current) {
+			return d.Delete(key)
+		}
+		return d.DeleteItems([]string{key}, unwanted, tomledit.Compact)
+	})
+}
+
+func settingPath(path []string) []string { return append([]string{SettingsKey}, path...) }
+
+// SetSetting replaces the value of a key under [settings].
+func (e *Editor) SetSetting(path []string, value *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error { return d.Set(settingPath(path), value, tomledit.Expanded) })
+}
+
+// AddSettings adds a table's keys to [settings], and appends its lists to those that are there.
+func (e *Editor) AddSettings(table *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		if len(table.Members()) == 0 {
+			return nil
+		}
+		return d.Add(settingPath(nil), table, tomledit.Expanded)
+	})
+}
+
+// AppendSetting adds the items that a list under [settings] lacks.
+func (e *Editor) AppendSetting(path []string, list *tree.Value) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		current := d.Root.At(settingPath(path)...)
+		if current != nil && !current.Is(tree.List) {
+			return faultAt(current,
+				fmt.Errorf("%s is not a list, so nothing can be added to it; set it with =", current.Key))
+		}
+
+		missing := tree.Merge(current, list).Children[len(current.Items()):]
+		return d.Add(settingPath(path), tree.NewList(missing...), tomledit.Expanded)
+	})
+}
+
+// RemoveSetting takes a key out of [settings] or, if any are given, only these items of its list.
+func (e *Editor) RemoveSetting(path []string, only ...*tree.Value) *Editor {
+	unwanted := map[string]bool{}
+	for _, item := range only {
+		unwanted[item.Canonical()] = true
+	}
+
+	path = settingPath(path)
+	e.do(func(d *tomledit.Document) error {
+		if len(only) == 0 {
+			return d.Delete(path...)
+		}
+		return d.DeleteItems(path, func(item *tree.Value) bool { return unwanted[item.Canonical()] }, tomledit.Expanded)
+	})
+
+	for length := len(path) - 1; length > 0; length-- {
+		if e.document.Root.At(path[:length]...).IsEmpty() {
+			e.do(func(d *tomledit.Document) error { return d.Delete(path[:length]...) })
+		}
+	}
+	return e
+}

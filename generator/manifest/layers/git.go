@@ -1,0 +1,127 @@
+package layers
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
+	"sentinela/recipes"
+)
+
+// Pin is what a preset or a git source held when it was taken in.
+type Pin struct {
+	Name   string
+	Commit string // of a git source
+	// Files holds the source's own file, then those of its repository that it extends. A pin that has lost them to
+	// a damaged lock still says which commit to fetch.
+	Files []File
+}
+
+// File is one manifest of a [Pin].
+type File struct{ Path, Text string }
+
+// normalised makes a text the same however it was saved, and ends it with a line.
+func normalised(text string) string {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	return strings.TrimSuffix(text, "\n") + "\n"
+}
+
+// repository reads the files of one git source: from its pin, or else from a fetch into a temporary folder.
+type repository struct {
+	source  manifest.Source
+	url     string
+	offline bool
+
+	earlier, pin Pin
+	folder       string // "" until it is fetched
+}
+
+func (r *repository) layer(file string) *Layer {
+	source := r.source
+	source.Path = file
+	return &Layer{Name: source.String(), repository: r, pathInside: file}
+}
+
+func (r *repository) read(file string) (text string, err error) {
+	for _, pinned := range r.earlier.Files {
+		if pinned.Path == file {
+			text = pinned.Text
+		}
+	}
+	if text == "" {
+		text, err = r.fetchFile(file)
+	}
+
+	r.pin.Files = append(r.pin.Files, File{file, text})
+	return text, err
+}
+
+func (r *repository) fetchFile(file string) (string, error) {
+	if r.folder == "" {
+		if err := r.fetch(); err != nil {
+			return "", err
+		}
+	}
+
+	listing, err := r.git("--literal-pathspecs", "ls-tree", "--long", r.pin.Commit, "--", file)
+	if err != nil {
+		return "", err
+	}
+	entry := strings.Fields(listing) // mode, type, hash, size and path
+	if len(entry) < 5 {
+		return "", fmt.Errorf("%s has no file %s at %s; correct the path", r.shown(), file, r.source.GitRef())
+	}
+
+	switch size, _ := strconv.Atoi(entry[3]); {
+	case !strings.HasPrefix(entry[0], "100"):
+		return "", fmt.Errorf("%s in %s is a folder or a link; name a plain file", file, r.shown())
+	case size > manifest.MaxSize:
+		return "", fmt.Errorf("%s in %s is too large: the limit is %d MiB", file, r.shown(), manifest.MaxSize>>20)
+	}
+	text, err := r.git("cat-file", "blob", entry[2])
+	return normalised(settings.Decode([]byte(text))), err
+}
+
+// fetch gets one commit and checks nothing out, so nothing of the source's runs.
+func (r *repository) fetch() (err error) {
+	if r.offline {
+		return fmt.Errorf("%s is not in the lock yet; run: sentinela apply", r.shown())
+	}
+
+	r.folder, err = os.MkdirTemp("", "sentinela-source-")
+	if err != nil {
+		return err
+	}
+	if _, err := r.git("init", "--quiet", "--bare", "--template="); err != nil {
+		return fmt.Errorf("a git source needs the git program: %w", err)
+	}
+
+	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
+	_, err = recipes.GitRemote(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
+	if err != nil {
+		return fmt.Errorf("cannot fetch %s from %s: %s\n"+
+			"Check the URL and the ref, and that git can reach it without asking for a password",
+			ref, r.shown(), recipes.Redact(err.Error()))
+	}
+
+	commit, err := r.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")
+	r.pin.Commit = strings.TrimSpace(commit)
+	return err
+}
+
+// git names the repository, since a GIT_DIR from a git hook that runs us would lead to the user's own.
+func (r *repository) git(args ...string) (string, error) {
+	return recipes.Git(r.folder, append([]string{"--git-dir=."}, args...)...)
+}
+
+func (r *repository) shown() string { return recipes.Redact(r.source.Git) }
+
+func (r *repository) close() {
+	if r.folder != "" {
+		_ = os.RemoveAll(r.folder) // the system clears its temporary folder
+	}
+}

@@ -1,0 +1,104 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/settings"
+	"sentinela/recipes"
+)
+
+func isSetting(key string) bool {
+	_, known := settings.Keys().Fields[key]
+	return known
+}
+
+func (r *reader) readSettings(table *tree.Value) error {
+	if !table.Is(tree.Table) {
+		return faultAt(table, errors.New("write the client's keys in a table: [settings]"))
+	}
+	if value := table.Find(func(v *tree.Value) bool { return v.Is(tree.TOMLOnly) }); value != nil {
+		return faultAt(value, fmt.Errorf("JSON has no value like %.100s; put it in quotes", value.Text))
+	}
+
+	for _, member := range table.Members() {
+		if IsReserved(member.Key) {
+			return faultAt(member, misplaced(member.Key))
+		}
+	}
+
+	r.Settings = table.Filter(func(leaf tree.Leaf) bool {
+		return !IsInherit(leaf) && !r.document.IsBareHeader(leaf.Value) // lists here unite without being told to
+	})
+	return nil
+}
+
+// IsReserved reports whether a key under [settings] must be one of ours that was typed below the header.
+// The others of ours, such as version, are words that a settings file may well have.
+func IsReserved(key string) bool {
+	return slices.Contains([]string{ExtendsKey, OffKey, TolerateKey, "install_hint", "without_sentinela"}, key)
+}
+
+// IsInherit reports whether a leaf is the item "...".
+func IsInherit(leaf tree.Leaf) bool {
+	return leaf.IsItem() && leaf.Value.Is(tree.String) && leaf.Value.Text == Inherit
+}
+
+func (r *reader) readTolerate(list *tree.Value) error {
+	for _, item := range items(list) {
+		if !item.Is(tree.String) {
+			return faultAt(item, errors.New("tolerate must be a list of strings, each a permission rule or a key"))
+		}
+		r.Tolerate = append(r.Tolerate, item.Text)
+	}
+	return nil
+}
+
+// Off names something inherited that a manifest does without.
+type Off struct {
+	Name   string // as written; for a recipe or rule, its ID
+	Offset int
+
+	// These are set for a setting, "settings.KEY", and for one item of its list, "settings.KEY=ITEM".
+	Key, Item string
+}
+
+// ParseOff reads a name in off.
+func ParseOff(name string) (Off, error) {
+	setting, isSetting := strings.CutPrefix(name, SettingsKey+".")
+	if !isSetting {
+		use, err := recipes.Find(strings.TrimPrefix(name, recipesKey+"."))
+		if err != nil {
+			return Off{}, fmt.Errorf("off takes a recipe, rules.NAME or settings.KEY: %w", err)
+		}
+		return Off{Name: use.ID()}, nil
+	}
+
+	key, item, hasItem := strings.Cut(setting, "=")
+	path, err := tree.Split(key)
+	if hasItem && item == "" {
+		err = fmt.Errorf("%q names no item; write one after the equals sign, or leave that out for the whole key", name)
+	}
+	return Off{Name: name, Key: tree.Join("", path...), Item: item}, err
+}
+
+func (r *reader) readOff(list *tree.Value) error {
+	for _, item := range items(list) {
+		if !item.Is(tree.String) {
+			return faultAt(item, errors.New(`off must be a list of strings, such as ["notify", "rules.friday"]`))
+		}
+		off, err := ParseOff(item.Text)
+		if err != nil {
+			return faultAt(item, err)
+		}
+
+		off.Offset = item.Offset
+		if !slices.ContainsFunc(r.Off, func(other Off) bool { return other.Name == off.Name }) {
+			r.Off = append(r.Off, off)
+		}
+	}
+	return nil
+}

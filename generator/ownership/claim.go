@@ -1,0 +1,175 @@
+package ownership
+
+import (
+	"maps"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/settings"
+)
+
+// Reconcile makes a valid settings text hold the wanted table, and takes out what only the earlier ledger asks for.
+// It adds before it removes, so that a container which is still needed stays where it is.
+func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
+	text, earlier = releaseReshaped(text, wanted, earlier)
+
+	c := claimer{
+		earlier: earlier.ByID(),
+		lists:   itemsByKey(earlier.Records),
+		ours:    keysOf(earlier.Records, Added),
+		ledger:  Ledger{Replaced: map[string]string{}},
+	}
+	maps.Copy(c.ledger.Replaced, earlier.Replaced)
+
+	if len(wanted.Members()) > 0 {
+		text = jsonedit.Started(text)
+		root := settings.Root(text)
+		c.layout = jsonedit.LayoutOf(text, root)
+		c.table(root, wanted, "")
+		text = jsonedit.Apply(text, c.edits...)
+	}
+	text = release(text, earlier, c.ledger, false)
+
+	needed := keysOf(c.ledger.Records, Added, Imported)
+	maps.DeleteFunc(c.ledger.Replaced, func(key, _ string) bool { return !needed[key] && key != WholeFile })
+	return text, c.ledger
+}
+
+// releaseReshaped first takes our part out of a list or table that a value of another type is to replace, so that what
+// is remembered of it is the rest.
+func releaseReshaped(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
+	gone := Ledger{Replaced: earlier.Replaced}
+	left := Ledger{Replaced: earlier.Replaced}
+	for _, record := range earlier.Records {
+		if record.Tenure == Added && isReshaped(record.Leaf, wanted) {
+			gone.Records = append(gone.Records, record)
+		} else {
+			left.Records = append(left.Records, record)
+		}
+	}
+	return Leave(text, gone), left
+}
+
+func isReshaped(leaf tree.Leaf, wanted *tree.Value) bool {
+	path, _ := tree.Split(leaf.Key)
+	for _, key := range path {
+		if wanted != nil && !wanted.Is(tree.Table) {
+			return true
+		}
+		wanted = wanted.At(key)
+	}
+	return leaf.IsItem() && wanted != nil && !wanted.Is(tree.List)
+}
+
+// claimer puts the wanted values in, and records each.
+type claimer struct {
+	earlier map[tree.ID]Record
+	lists   map[string][]tree.Leaf // the earlier items of each list
+	ours    map[string]bool        // the keys that lead to what we added earlier
+	layout  jsonedit.Layout
+
+	ledger Ledger
+	edits  []jsonedit.Edit
+}
+
+func (c *claimer) table(object settings.Node, wanted *tree.Value, key string) {
+	members := map[string]settings.Node{}
+	for _, member := range object.Children() {
+		members[member.Key] = member
+	}
+
+	var missing []jsonedit.Item
+	for _, value := range wanted.Children {
+		inner := tree.Join(key, value.Key)
+		if member, exists := members[value.Key]; exists {
+			c.value(member, value, inner)
+		} else {
+			missing = append(missing, jsonedit.Item{Key: value.Key, Raw: value.JSON(), EmptyKey: value.Key == ""})
+			c.recordWritten(value, inner)
+		}
+	}
+	if missing != nil {
+		c.edits = append(c.edits, c.layout.Append(object, missing...))
+	}
+}
+
+func (c *claimer) value(node settings.Node, wanted *tree.Value, key string) {
+	sameContainer := wanted.Is(tree.Table) && node.IsObject() || wanted.Is(tree.List) && node.IsArray()
+	if sameContainer && !wanted.IsEmpty() && len(node.Children()) == 0 {
+		c.remember(key, node.Raw)
+	}
+
+	switch {
+	case sameContainer && wanted.IsEmpty(), !sameContainer && tree.Equal(tree.FromNode(node), wanted):
+		c.record(tree.Leaf{ID: tree.ID{Key: key}, Value: wanted}, !c.ours[key])
+	case !sameContainer:
+		c.replace(node, wanted, key)
+	case wanted.Is(tree.Table):
+		c.table(node, wanted, key)
+	default:
+		c.list(node, wanted, key)
+	}
+}
+
+func (c *claimer) replace(node settings.Node, wanted *tree.Value, key string) {
+	record := c.earlier[tree.ID{Key: key}]
+	switch {
+	case record.Tenure != Imported, tree.Equal(record.Value, tree.FromNode(node)):
+		c.remember(key, node.Raw)
+	case !tree.Equal(record.Value, wanted): // the file has drifted too, from what was there before sentinela
+		c.remember(key, record.Value.JSON())
+	}
+
+	c.edits = append(c.edits, c.layout.Reshape(node, wanted.JSON()))
+	c.recordWritten(wanted, key)
+}
+
+// remember keeps the first value that was someone else's.
+func (c *claimer) remember(key, raw string) {
+	if _, known := c.ledger.Replaced[key]; !known && !c.ours[key] {
+		c.ledger.Replaced[key] = raw
+	}
+}
+
+// list puts a missing item before the next one of ours, since order counts in an exception such as Read(!.env.example).
+func (c *claimer) list(array settings.Node, wanted *tree.Value, key string) {
+	leaves := wanted.LeavesAt(key)
+	elements := array.Children()
+	positions := locate(elements, leaves, c.lists[key])
+
+	var missing []jsonedit.Item
+	for _, leaf := range leaves {
+		position, present := positions[leaf.ID]
+		tenure := c.record(leaf, present)
+
+		if !present {
+			missing = append(missing, jsonedit.Item{Raw: leaf.Value.JSON()})
+		} else if missing != nil && tenure != Found {
+			c.edits = append(c.edits, c.layout.Insert(elements, position, missing...))
+			missing = nil
+		}
+	}
+	if missing != nil {
+		c.edits = append(c.edits, c.layout.Append(array, missing...))
+	}
+}
+
+func (c *claimer) recordWritten(value *tree.Value, key string) {
+	for _, leaf := range value.LeavesAt(key) {
+		c.record(leaf, false)
+	}
+}
+
+func (c *claimer) record(leaf tree.Leaf, wasThere bool) Tenure {
+	tenure := c.earlier[leaf.ID].Tenure
+	switch {
+	case tenure == Added || tenure == Imported:
+	case wasThere:
+		tenure = Found
+	default:
+		tenure = Added
+	}
+
+	c.ledger.Records = append(c.ledger.Records, Record{leaf, tenure})
+	return tenure
+}

@@ -1,0 +1,132 @@
+package ownership
+
+import (
+	"slices"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/settings"
+)
+
+// Leave takes out of a valid settings text all that we added, and puts back all that we replaced.
+func Leave(text string, ledger Ledger) string { return release(text, ledger, Ledger{}, true) }
+
+// releaser takes out what is no longer wanted, unless someone has changed it since and so made it theirs.
+type releaser struct {
+	released map[tree.ID][]Record // several only after a merge conflict
+	keys     map[string]bool      // that lead to those
+	wanted   map[tree.ID]Record
+	replaced map[string]string
+	leaving  bool
+
+	earlierLists, wantedLists map[string][]tree.Leaf
+}
+
+func release(text string, earlier, now Ledger, leaving bool) string {
+	r := releaser{
+		released:     map[tree.ID][]Record{},
+		wanted:       now.ByID(),
+		replaced:     earlier.Replaced,
+		leaving:      leaving,
+		earlierLists: itemsByKey(earlier.Records),
+		wantedLists:  itemsByKey(now.Records),
+	}
+
+	records := slices.DeleteFunc(slices.Clone(earlier.Records), r.stays)
+	if len(records) == 0 || settings.Blank(text) {
+		return text
+	}
+	for _, record := range records {
+		r.released[record.ID] = append(r.released[record.ID], record)
+	}
+	r.keys = keysOf(records, Added, Imported)
+
+	edits, _ := r.object(settings.Root(text), "")
+	return jsonedit.Apply(text, edits...)
+}
+
+func (r releaser) stays(record Record) bool {
+	_, wanted := r.wanted[record.ID]
+	_, changed := r.replaced[record.Key]
+	asImported := record.Tenure == Imported && (record.IsItem() || !changed)
+	return wanted || record.Tenure == Found || r.leaving && asImported
+}
+
+// object reports whether it has taken out every member.
+func (r releaser) object(object settings.Node, key string) (edits []jsonedit.Edit, emptied bool) {
+	gone := map[string]bool{}
+	for _, member := range object.Members() {
+		if inner := tree.Join(key, member.Key); r.keys[inner] {
+			var memberEdits []jsonedit.Edit
+			memberEdits, gone[member.Key] = r.member(member, inner)
+			edits = append(edits, memberEdits...)
+		}
+	}
+
+	// An earlier duplicate goes too, or it would come to life.
+	removals, emptied := jsonedit.Remove(object, func(member settings.Node) bool { return gone[member.Key] })
+	return append(edits, removals...), emptied
+}
+
+// member returns the edits of a member that stays, or else reports that it is to go.
+func (r releaser) member(node settings.Node, key string) (edits []jsonedit.Edit, gone bool) {
+	id := tree.ID{Key: key}
+	records := r.released[id]
+	i := slices.IndexFunc(records, func(record Record) bool { return tree.Equal(record.Value, tree.FromNode(node)) })
+
+	switch {
+	case i >= 0 && records[i].Tenure == Imported && !r.leaving:
+		return nil, true
+	case i >= 0:
+		gone = true
+	case node.IsObject():
+		edits, gone = r.object(node, key)
+	case node.IsArray():
+		edits, gone = r.array(node, key)
+	}
+
+	original, replaced := r.replaced[key]
+	_, wantedEmpty := r.wanted[id]
+	switch {
+	case !gone, wantedEmpty:
+		return edits, false
+	case replaced:
+		return []jsonedit.Edit{jsonedit.Replace(node, original)}, false
+	}
+	return nil, true
+}
+
+func (r releaser) array(array settings.Node, key string) (edits []jsonedit.Edit, emptied bool) {
+	elements := array.Children()
+	positions := locate(elements, r.wantedLists[key], r.earlierLists[key])
+
+	gone := map[int]bool{}
+	for _, leaf := range r.earlierLists[key] {
+		i, present := positions[leaf.ID]
+		switch {
+		case !present || r.released[leaf.ID] == nil:
+		case tree.Equal(leaf.Value, tree.FromNode(elements[i])):
+			gone[elements[i].Index] = true
+		default:
+			edits = append(edits, removeHandlers(elements[i], leaf.Value)...)
+		}
+	}
+
+	removals, emptied := jsonedit.Remove(array, func(element settings.Node) bool { return gone[element.Index] })
+	return append(edits, removals...), emptied
+}
+
+// removeHandlers takes ours out of a group that has other handlers too.
+func removeHandlers(group settings.Node, ours *tree.Value) []jsonedit.Edit {
+	left := map[string]int{}
+	for _, handler := range ours.At("hooks").Items() {
+		left[handler.Canonical()]++
+	}
+
+	edits, _ := jsonedit.Remove(group.Member("hooks"), func(handler settings.Node) bool {
+		canonical := tree.FromNode(handler).Canonical()
+		left[canonical]--
+		return left[canonical] >= 0
+	})
+	return edits
+}

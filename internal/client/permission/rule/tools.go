@@ -1,0 +1,67 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/internal/sys/text"
+)
+
+// knownTools lists the names that the client accepts in a deny rule without a warning.
+func knownTools() []string {
+	return []string{
+		"Agent", "Artifact", "AskUserQuestion", "Bash", "BashOutput", "Cd", "CronCreate", "CronDelete", "CronList",
+		"Edit", "EnterPlanMode", "EnterWorktree", "ExitPlanMode", "ExitWorktree", "Glob", "Grep", "KillBash",
+		"KillShell", "ListAgents", "ListMcpResourcesTool", "LSP", "Monitor", "NotebookEdit", "PowerShell",
+		"PushNotification", "Read", "ReadMcpResourceTool", "RemoteTrigger", "REPL", "ReportFindings", "ScheduleWakeup",
+		"SendMessage", "SendUserFile", "SendUserMessage", "ShareOnboardingGuide", "Skill", "Task", "TaskCreate",
+		"TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TeamCreate", "TeamDelete", "TodoWrite",
+		"ToolSearch", "WaitForMcpServers", "WebFetch", "WebSearch", "Workflow", "Write",
+	}
+}
+
+// retired reports whether only older clients had a tool. A rule that still names it does no harm.
+func retired(tool string) bool {
+	return slices.Contains([]string{"LS", "MultiEdit", "NotebookRead", "SlashCommand", "TodoRead"}, tool)
+}
+
+// pathTool returns the tool whose rules cover the paths that a tool is given, or "" if it takes none.
+func pathTool(tool string) string {
+	switch tool {
+	case "Edit", "Write", "MultiEdit", "NotebookEdit":
+		return "Edit"
+	case "Read", "Glob", "Grep", "LS", "NotebookRead":
+		return "Read"
+	}
+	return ""
+}
+
+func (r Rule) toolFlaw() *Flaw {
+	switch name := strings.TrimSpace(r.Tool); {
+	case slices.Contains(knownTools(), r.Tool), retired(r.Tool):
+		return nil
+	case name != r.Tool:
+		return fixable(Dead, "the space counts as part of the tool's name", r.renamed(name))
+	case r.isMCP() && strings.HasSuffix(name, "__.*"):
+		return fixable(Dead, "a rule is not a regular expression", strings.TrimSuffix(name, ".*")+"*")
+	case r.isMCP() && strings.HasSuffix(name, "__"):
+		return advised(Dead, "no tool follows the last __", "add a tool's name, or * for all of the server's")
+	case r.isMCP(), strings.Contains(name, "*"):
+		return nil
+	case strings.HasPrefix(strings.ToLower(name), "mcp"):
+		return advised(Suspect, "no tool has that name", "write mcp__SERVER__TOOL, with two underscores each time")
+	}
+
+	near := text.Misspelt(r.Tool, knownTools())
+	switch {
+	case near != "" && strings.EqualFold(near, r.Tool):
+		return fixable(Dead, "tool names are case-sensitive", r.renamed(near))
+	case near != "":
+		return advised(Dead, fmt.Sprintf("no tool is called %.100q", r.Tool), fmt.Sprintf("did you mean %q?", near))
+	case r.List == Allow && r.Bare() && !strings.ContainsAny(r.Tool, " |,./"):
+		return nil // most likely a newer tool, and harmless if not
+	}
+	return advised(Suspect, fmt.Sprintf("Claude Code 2.1.358 has no tool called %.100q", r.Tool),
+		"unless a newer client has it, name one tool such as Bash, Read or Edit")
+}

@@ -1,0 +1,146 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/internal/client/permission/rule"
+)
+
+// checkRules finds the permission rules that are skipped, dead or overruled.
+func checkRules(root Node, context Context) (found []Diagnostic) {
+	permissions := root.Member("permissions")
+	file := rule.File{Source: context.Dir, OfProject: context.Scope == Project || context.Scope == Local}
+
+	var stricter rule.Set
+	for _, r := range stricterRules(root, file) {
+		stricter.Add(r)
+	}
+	for _, other := range context.Beneath {
+		for _, r := range stricterRules(other, file) {
+			if !r.IsPath() || r.Path().Anchor != rule.Source { // which may be another folder there
+				stricter.Add(r)
+			}
+		}
+	}
+
+	for _, list := range rule.Lists() {
+		entries := permissions.Member(string(list)).Elements()
+		present := map[string]bool{}
+		for _, entry := range entries {
+			present[entry.Str] = true
+		}
+
+		added := map[string]bool{}
+		for _, entry := range entries {
+			r, _ := rule.Parse(entry.Str, list)
+			if entry.Type != gjson.String {
+				found = append(found, diagnose(entry, Skipped, "skipped-rule",
+					fmt.Sprintf("Claude Code skips this %s rule: it is not a string", list), `write "Tool(pattern)"`))
+			} else if flaw := rule.Check(entry.Str, list, file); flaw != nil {
+				d := flawedRule(entry, list, flaw, present)
+				d.Fix = firstTime(d.Fix, added) // Write(x) and MultiEdit(x) become one rule
+				found = append(found, d)
+			} else if list == rule.Allow && !isException(r) {
+				found = append(found, shadowedRule(entry, r, &stricter)...)
+			}
+		}
+		found = append(found, earlyExceptions(entries, list)...)
+	}
+	return found
+}
+
+func firstTime(rules []string, seen map[string]bool) (fresh []string) {
+	for _, text := range rules {
+		if !seen[text] {
+			fresh = append(fresh, text)
+		}
+		seen[text] = true
+	}
+	return fresh
+}
+
+func isException(r rule.Rule) bool { return r.IsPath() && r.Path().Exception }
+
+// stricterRules lists the sound deny and ask rules of one file, but no path rule that an exception may narrow.
+func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
+	for _, list := range []rule.List{rule.Ask, rule.Deny} {
+		narrowed := map[string]bool{}
+		for _, entry := range slices.Backward(root.Member("permissions").Member(string(list)).Elements()) {
+			r, _ := rule.Parse(entry.Str, list)
+			narrowed[r.Tool] = narrowed[r.Tool] || isException(r)
+			if rule.Check(entry.Str, list, file) == nil && (!r.IsPath() || !narrowed[r.Tool]) {
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
+}
+
+// flawedRule words a flaw. Its fix leaves out the rules that are present in the list already.
+func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]bool) Diagnostic {
+	d := diagnose(entry, Misleading, "dead-rule", "", flaw.Advice)
+	for _, fix := range flaw.Fix {
+		if !present[fix] {
+			d.Fix = append(d.Fix, fix)
+		}
+	}
+
+	d.Fixable = flaw.Fix != nil
+	redundant := d.Fixable && d.Fix == nil
+	if redundant {
+		d.Mend = "delete it, since the list also has " + quoteAll(flaw.Fix, " and ")
+	} else if d.Fixable {
+		d.Mend = "write " + quoteAll(d.Fix, " and ")
+	}
+
+	subject := fmt.Sprintf("the %s rule %.200q", list, entry.Str)
+	switch flaw.Effect {
+	case rule.Skipped:
+		d.Code = "skipped-rule"
+		d.Severity = Skipped
+		d.Problem = "Claude Code skips " + subject + ": " + flaw.Reason
+	case rule.Dead:
+		d.Problem = subject + " never matches as meant: " + flaw.Reason
+		if list != rule.Allow && !redundant {
+			d.Severity = Broken
+		}
+	case rule.Suspect:
+		d.Problem = subject + " may not match as meant: " + flaw.Reason
+	case rule.Comment:
+		d.Problem = subject + " is commented out, but " + flaw.Reason
+	}
+	return d
+}
+
+func shadowedRule(entry Node, allowed rule.Rule, stricter *rule.Set) []Diagnostic {
+	winner, shadowed := stricter.Covering(allowed)
+	if !shadowed {
+		return nil
+	}
+
+	problem := fmt.Sprintf("the allow rule %.200q never applies: the %s rule %.200q covers it, and %[2]s comes first",
+		allowed.Text, winner.List, winner.Text)
+	return []Diagnostic{diagnose(entry, Misleading, "shadowed-rule", problem, "delete it, or narrow the other rule")}
+}
+
+// earlyExceptions finds a pattern with "!" that a later rule of its list takes back.
+func earlyExceptions(entries []Node, list rule.List) (found []Diagnostic) {
+	var later rule.Set
+	for _, entry := range slices.Backward(entries) {
+		r, loaded := rule.Parse(entry.Str, list)
+		if !loaded || !r.IsPath() {
+			continue
+		}
+
+		if !isException(r) {
+			later.Add(r)
+		} else if winner, overruled := later.Covering(r); overruled {
+			problem := fmt.Sprintf("the exception %.200q has no effect: %.200q comes after it", r.Text, winner.Text)
+			found = append(found, diagnose(entry, Misleading, "shadowed-rule", problem, "move it below that rule"))
+		}
+	}
+	return found
+}

@@ -1,0 +1,153 @@
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	textfile "sentinela/internal/sys/text"
+)
+
+const (
+	bom        = "\uFEFF"
+	whitespace = " \t\r\n"
+	maxDepth   = 100
+	maxFaults  = 100 // of syntax, after which the text is taken for something other than JSON
+)
+
+// Position turns an offset into a line and a column in characters, both from 1.
+func Position(text string, offset int) (line, column int) {
+	before := strings.TrimPrefix(text[:offset], bom)
+	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(lastLine) + 1
+}
+
+// MaxFile is the size in bytes of the largest file that [ReadFile] accepts.
+const MaxFile = textfile.MaxFile
+
+// ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
+func ReadFile(path string) ([]byte, error) { return textfile.ReadBytes(path) }
+
+// Decode turns a file's bytes into UTF-8. A UTF-8 byte-order mark stays, so that edits keep it.
+func Decode(data []byte) string { return textfile.Decode(data) }
+
+// Blank reports whether text holds nothing, which the client reads as {}.
+func Blank(text string) bool { return strings.Trim(strings.TrimPrefix(text, bom), whitespace) == "" }
+
+// Parse returns the top object of text and the faults in its syntax. It reads past comments and trailing commas,
+// so that a file's other faults can be reported with them; after any other fault the Node is zero.
+func Parse(text string) (Node, []Fault) {
+	if Blank(text) {
+		return Node{}, nil
+	}
+
+	clean, faults, readable := scan(text)
+	if !readable {
+		return Node{}, faults
+	}
+	if !json.Valid(clean) {
+		return Node{}, append(faults, syntaxFault(clean))
+	}
+
+	root := Root(string(clean))
+	if !root.IsObject() {
+		return Node{}, append(faults, Fault{
+			Code:    "bad-shape",
+			Offset:  root.Start,
+			Problem: "the top level is not an object",
+			Mend:    "put the settings between { and }",
+			Fatal:   true,
+		})
+	}
+	return root, faults
+}
+
+func invalid(offset int, problem, fix string) Fault {
+	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Mend: fix, Fatal: true}
+}
+
+// TrailingComma is the Problem of a fault that is fixed by deleting the byte at its Offset.
+const TrailingComma = "trailing comma"
+
+// scan names the usual mistakes, and blanks those that it can read past without moving any offset.
+func scan(text string) (clean []byte, faults []Fault, readable bool) {
+	clean = []byte(text)
+	blank := func(from, to int) { copy(clean[from:to], strings.Repeat(" ", to-from)) }
+	if strings.HasPrefix(text, bom) {
+		blank(0, len(bom))
+	}
+
+	depth := 0
+	comma := -1 // the offset of the last token, if that is a comma after a value
+	previous := byte('[')
+	for i := 0; i < len(clean) && len(faults) < maxFaults; i++ {
+		c := clean[i]
+		switch rest := text[i:]; {
+		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
+			continue
+		case c == '"':
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case c == '#' || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*"):
+			closer := "\n"
+			if strings.HasPrefix(rest, "/*") {
+				closer = "*/"
+			}
+			_, after, _ := strings.Cut(rest[1:], closer)
+			faults = append(faults, invalid(i, "comment",
+				`JSON has no comments: delete it, or move its text into a key such as "//"`))
+			blank(i, len(text)-len(after))
+			continue
+		case strings.HasPrefix(rest, "<<<<<<<"), strings.HasPrefix(rest, "======="), strings.HasPrefix(rest, ">>>>>>>"):
+			return nil, append(faults, invalid(i, "merge conflict marker", "resolve the conflict")), false
+		case c == '{' || c == '[':
+			depth++
+			if depth > maxDepth {
+				problem := fmt.Sprintf("nested deeper than the limit of %d levels", maxDepth)
+				return nil, append(faults, invalid(i, problem, "flatten this value")), false
+			}
+		case c == '}' || c == ']':
+			depth--
+			if comma >= 0 {
+				faults = append(faults, invalid(comma, TrailingComma, "delete the comma"))
+				blank(comma, comma+1)
+			}
+		}
+
+		comma = -1
+		if c == ',' && !strings.ContainsRune("[{,:", rune(previous)) {
+			comma = i
+		}
+		previous = c
+	}
+	return clean, faults, len(faults) < maxFaults
+}
+
+func syntaxFault(data []byte) Fault {
+	syntax, placed := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
+	if !placed || strings.HasPrefix(syntax.Error(), "unexpected end") {
+		return invalid(len(strings.TrimRight(string(data), whitespace)), "the file ends early (truncated JSON)",
+			"close the open brackets, or restore the file from git")
+	}
+
+	offset := int(syntax.Offset) - 1
+	switch r, _ := utf8.DecodeRune(data[offset:]); {
+	case r == '\'' || r == '“' || r == '”':
+		return invalid(offset, fmt.Sprintf("%c used as a quote", r), `write straight double quotes: "`)
+	case r == 0:
+		return invalid(offset, "NUL byte, as in UTF-16 without a byte-order mark", "save the file as UTF-8")
+	case r >= utf8.RuneSelf:
+		return invalid(offset, fmt.Sprintf("character %U outside a string", r), "delete it, or type a plain space")
+	case strings.Contains(syntax.Error(), "escape"):
+		return invalid(offset, syntax.Error(), `write a backslash as \\, or use forward slashes`)
+	case r == '"':
+		return invalid(offset, syntax.Error(), "add the missing comma or colon before it")
+	default:
+		return invalid(offset, syntax.Error(), "make this valid JSON")
+	}
+}

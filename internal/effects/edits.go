@@ -1,0 +1,153 @@
+package effects
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/effects/shell"
+)
+
+// Edit is text that a file tool, a redirection or tee puts in a file.
+type Edit struct {
+	Path string // clean
+	Text string // parts may be [shell.Unknown]
+
+	kind   editKind
+	target string // the text that is replaced, or the id of a notebook's cell
+}
+
+type editKind int
+
+const (
+	overwrites editKind = iota
+	appends
+	replacesOne
+	replacesAll
+	replacesCell
+)
+
+func editsOf(tool hook.ToolCall, path string) (edits []Edit) {
+	path = filepath.Clean(path)
+	input := gjson.Parse(tool.Input)
+
+	switch tool.Name {
+	case "Write":
+		return []Edit{{Path: path, Text: input.Get("content").Str}}
+	case "Edit":
+		return []Edit{replacement(path, input)}
+	case "MultiEdit":
+		for _, edit := range input.Get("edits").Array() {
+			edits = append(edits, replacement(path, edit))
+		}
+	case "NotebookEdit":
+		source := input.Get("new_source").Str
+		switch input.Get("edit_mode").Str {
+		case "delete":
+		case "insert":
+			return []Edit{{Path: path, Text: source, kind: appends}}
+		default:
+			return []Edit{{Path: path, Text: source, kind: replacesCell, target: input.Get("cell_id").Str}}
+		}
+	}
+	return edits
+}
+
+func replacement(path string, input gjson.Result) Edit {
+	edit := Edit{Path: path, Text: input.Get("new_string").Str, kind: replacesOne, target: input.Get("old_string").Str}
+	if input.Get("replace_all").Bool() {
+		edit.kind = replacesAll
+	}
+	return edit
+}
+
+func (w *walk) write(path, text string, appending bool) {
+	if text == "" || text == shell.Unknown || strings.HasPrefix(path, shell.Scratch) {
+		return
+	}
+
+	edit := Edit{Path: path, Text: text}
+	if appending {
+		edit.kind = appends
+	}
+	w.edits = append(w.edits, edit)
+}
+
+// Lines returns the lines that the edit adds to a file and those that it takes out, given what the file held before.
+// A line that only moves is neither. Where the file lacks the text to replace, that text stands in for the file.
+func (e Edit) Lines(file string) (added, removed []string) {
+	before, after := e.versions(unixLines(file))
+	return Surplus(lines(after), lines(before)), Surplus(lines(before), lines(after))
+}
+
+func (e Edit) versions(file string) (before, after string) {
+	text := unixLines(e.Text)
+	target := unixLines(e.target)
+
+	switch {
+	case e.kind == overwrites:
+		return file, text
+	case e.kind == appends:
+		return "", text
+	case e.kind == replacesCell:
+		return cellSource(file, target), text
+	case target == "" || !strings.Contains(file, target):
+		return target, text
+	case e.kind == replacesAll:
+		return file, strings.ReplaceAll(file, target, text)
+	}
+
+	// Only the lines around the replacement can differ.
+	head, tail, _ := strings.Cut(file, target)
+	head = head[strings.LastIndexByte(head, '\n')+1:]
+	tail, _, _ = strings.Cut(tail, "\n")
+	return head + target + tail, head + text + tail
+}
+
+func cellSource(notebook, id string) string {
+	var source strings.Builder
+	for _, cell := range gjson.Get(notebook, "cells").Array() {
+		if cell.Get("id").Str != id {
+			continue
+		}
+		for _, line := range cell.Get("source").Array() {
+			source.WriteString(line.Str)
+		}
+	}
+	return source.String()
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+}
+
+func lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	all := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	return slices.DeleteFunc(all, func(line string) bool { return line == shell.Unknown })
+}
+
+// Surplus returns the texts that are left when each of the others has cancelled one equal to it.
+func Surplus(texts, others []string) (left []string) {
+	if len(texts) == 0 || len(others) == 0 {
+		return texts
+	}
+
+	counts := make(map[string]int, len(others))
+	for _, other := range others {
+		counts[other]++
+	}
+	for _, text := range texts {
+		if counts[text] == 0 {
+			left = append(left, text)
+			continue
+		}
+		counts[text]--
+	}
+	return left
+}

@@ -1,0 +1,115 @@
+// Package files works out which files a program touches. It is the one place that knows which programs write.
+package files
+
+import (
+	"slices"
+	"strings"
+
+	"sentinela/internal/effects/git"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/getopt"
+)
+
+// Access is one use of a path.
+type Access struct {
+	Path  string
+	Write bool
+	// Tree is set when everything under a folder is used too.
+	Tree bool
+	// From, for a folder that is copied to Path, is where the files that will appear there are now.
+	From string
+	// Link is set when a symlink at Path is itself replaced or removed, and not followed.
+	Link bool
+}
+
+// The usual kinds of access, without a path.
+var (
+	read     = Access{}
+	readTree = Access{Tree: true}
+	write    = Access{Write: true}
+	removal  = Access{Write: true, Tree: true, Link: true}
+)
+
+// program is one run of a program, and the accesses found so far.
+type program struct {
+	name     string
+	args     []string
+	dir      string
+	input    func(name string) string // reads a file or, for "", standard input
+	accesses []Access
+}
+
+func (p *program) options(spec string) getopt.Options { return getopt.Parse(p.args, spec) }
+
+func (p *program) path(name string) string { return shell.Join(p.dir, name) }
+
+func (p *program) add(kind Access, names ...string) {
+	p.accesses = slices.Grow(p.accesses, len(names))
+	for _, name := range names {
+		if name != "" && name != "-" {
+			kind.Path = p.path(name)
+			p.accesses = append(p.accesses, kind)
+		}
+	}
+}
+
+// Of lists what a program does with its arguments.
+// What an unfamiliar one only reads is looked into only if reads is set.
+func Of(cmd *shell.Command, reads bool) []Access {
+	if len(cmd.Args) == 1 && cmd.Name != "patch" {
+		return nil
+	}
+
+	p := &program{name: cmd.Name, args: cmd.Args[1:], dir: cmd.Dir, input: cmd.Input}
+	if model := modelOf(cmd.Name); model != nil {
+		model(p)
+	} else {
+		p.unfamiliar(reads)
+	}
+	return p.accesses
+}
+
+// Knows reports whether [Of] knows what a program does with its arguments, and need not go by convention.
+func Knows(name string) bool { return modelOf(name) != nil }
+
+// OfGit lists what a git command does to the working tree.
+func OfGit(call *git.Call) []Access {
+	p := &program{args: call.Args, dir: call.Cwd(), input: call.Input}
+
+	switch call.Subcommand {
+	case "mv":
+		if o := p.options(""); !o.Has("-n", "--dry-run") {
+			p.transfer(o, removal, true)
+		}
+	case "grep":
+		p.grep()
+	case "apply":
+		if o := p.options(""); !o.Has("--check", "--stat", "--cached") {
+			p.patched(p.input(o.Operand(0)))
+		}
+	case "show", "diff", "blame", "cat-file":
+		p.shown(p.options(""))
+	case "log":
+		if o := p.options(""); o.Has("-p", "--patch") {
+			p.shown(o)
+		}
+	default:
+		changes := call.Changes()
+		p.accesses = make([]Access, len(changes))
+		for i, change := range changes {
+			path, isFolder := strings.CutSuffix(change, "/")
+			p.accesses[i] = Access{Path: path, Write: true, Tree: isFolder, Link: true}
+		}
+	}
+	return p.accesses
+}
+
+// shown models the git commands that print files, which may be named as in HEAD:.env.
+func (p *program) shown(o getopt.Options) {
+	if o.Has("--stat", "--name-only", "--name-status", "--quiet") {
+		return
+	}
+	for _, operand := range o.Operands {
+		p.add(read, operand[strings.IndexByte(operand, ':')+1:])
+	}
+}

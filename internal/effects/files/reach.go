@@ -1,0 +1,130 @@
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/paths"
+)
+
+// Reach is the files that an access comes to. They are worked out on first use, once for all who ask.
+type Reach struct {
+	access Access
+	disk   *paths.Disk
+
+	resolving sync.Once
+	names     []string // of the path itself; the first is where it really leads
+
+	listing  sync.Once
+	below    []string
+	complete bool
+}
+
+// On returns the reach of the access on a disk.
+func (a Access) On(disk *paths.Disk) *Reach { return &Reach{access: a, disk: disk} }
+
+// Names returns the path where it really leads, and then as it is spelled, if that differs.
+func (r *Reach) Names() []string {
+	r.resolving.Do(func() {
+		path := r.access.Path
+		spelled := filepath.Clean(path)
+
+		actual := spelled
+		switch {
+		case !shell.Known(path):
+		case r.access.Link:
+			actual = r.disk.PhysicalEntry(path)
+		default:
+			actual = r.disk.Physical(path)
+		}
+
+		r.names = []string{actual}
+		if spelled != actual {
+			r.names = append(r.names, spelled)
+		}
+		if strings.Contains(path, `\`) {
+			r.names = append(r.names, filepath.Clean(strings.ReplaceAll(path, `\`, "/")))
+		}
+	})
+	return r.names
+}
+
+// source returns the folder whose files are reached, or "".
+func (r *Reach) source() string {
+	source := r.Names()[0]
+	switch {
+	case r.access.Tree:
+	case r.access.From != "":
+		source = r.disk.PhysicalEntry(r.access.From)
+	default:
+		return ""
+	}
+
+	if info, err := os.Lstat(source); err != nil || !info.IsDir() {
+		return ""
+	}
+	return source
+}
+
+// Below lists what is reached under the path, and reports whether there was not too much to list.
+func (r *Reach) Below() (below []string, complete bool) {
+	r.listing.Do(func() {
+		source := r.source()
+		if source == "" {
+			r.complete = true
+			return
+		}
+
+		r.below, r.complete = r.disk.Below(source)
+		if actual := r.Names()[0]; actual != source {
+			for i, path := range r.below {
+				r.below[i] = filepath.Join(actual, path[len(source):])
+			}
+		}
+	})
+	return r.below, r.complete
+}
+
+// Find returns a path that is reached and that wanted accepts, or "".
+// If it gave up on a folder with too many files, complete is false.
+func (r *Reach) Find(project string, wanted func(path string) bool) (found string, complete bool) {
+	for _, path := range r.Names() {
+		if wanted(path) {
+			return path, true
+		}
+	}
+
+	below, complete := r.Below()
+	if len(below) == 0 {
+		return "", complete
+	}
+
+	// Outside the project, a copy of a folder harms only the files that it replaces.
+	harmsAny := r.access.Tree || paths.Inside(r.disk.Physical(project), r.Names()[0])
+	for _, path := range below {
+		if wanted(path) && (harmsAny || paths.IsFile(path)) {
+			return path, true
+		}
+	}
+	return "", complete
+}
+
+// Holds reports whether a physical path is among those reached under this one. It lists no folder.
+func (r *Reach) Holds(path string) bool {
+	if !r.access.Tree && r.access.From == "" {
+		return false
+	}
+
+	actual := r.Names()[0]
+	rest, isUnder := strings.CutPrefix(path, paths.Child(actual, ""))
+	if !isUnder {
+		return false
+	}
+
+	source := r.source()
+	_, err := os.Lstat(filepath.Join(source, rest))
+	return source != "" && err == nil
+}

@@ -1,0 +1,124 @@
+// Package forge recognises the ways to write to a remote branch without git: a forge's command line, its API,
+// its MCP tools, and other version-control programs.
+package forge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/wordlist"
+)
+
+// Write is a change to a remote branch.
+type Write struct {
+	// Branch may be partly [shell.Unknown]. It is "" for the default branch, and for a merge.
+	Branch string
+	// Project is "owner/name", if the call gives it.
+	Project string
+	Forced  bool
+	// Merge is set for the merge of a pull request, whose base only the server knows.
+	Merge bool
+	// Bypass is set for a merge that goes past the required reviews and checks.
+	Bypass bool
+}
+
+// IsProgram reports whether [OfCommand] has a model of the program, other than that of a plain web client.
+func IsProgram(name string) bool { return wordlist.Has("gh hub glab tea gt jj sl hg", name) }
+
+// OfCommand lists the writes that a program would make.
+func OfCommand(cmd *shell.Command) []Write {
+	args := cmd.Args[1:]
+	if cmd.Name == "curl" {
+		return curl(cmd)
+	}
+	if !IsProgram(cmd.Name) || slices.Contains(args, "--help") || slices.Contains(args, "--dry-run") {
+		return nil
+	}
+
+	switch cmd.Name {
+	case "jj":
+		return jujutsu(args)
+	case "sl", "hg":
+		return mercurial(args)
+	case "gt":
+		return mergeIf(len(args) > 0 && args[0] == "merge")
+	}
+	return forgeCommand(cmd)
+}
+
+func mergeIf(merges bool) []Write {
+	if !merges {
+		return nil
+	}
+	return []Write{{Merge: true}}
+}
+
+// forgeCommand reads gh, glab, hub and tea.
+func forgeCommand(cmd *shell.Command) []Write {
+	args := cmd.Args[1:]
+	if len(args) > 0 && args[0] == "api" {
+		return apiCommand(cmd)
+	}
+
+	const spec = "-R= --repo= -b= --branch= --body= -t= --subject= --title= -F= --body-file= --source="
+	o := getopt.Parse(args, spec)
+	noun, verb := o.Operand(0), o.Operand(1)
+
+	switch {
+	case o.Has("--disable-auto", "-h"):
+	case wordlist.Has("pr mr pull pulls", noun) && wordlist.Has("merge accept", verb):
+		bypasses := o.Has("--admin") && o.Value("--admin") != "false"
+		return []Write{{Merge: true, Bypass: bypasses, Project: o.Value("-R", "--repo")}}
+	case noun == "repo" && verb == "sync" && o.Operand(2) != "": // with no argument, it updates the local repository
+		return []Write{{Branch: o.Value("-b", "--branch"), Project: o.Operand(2), Forced: o.Has("--force")}}
+	}
+	return nil
+}
+
+// jujutsu reads jj git push, which always pushes with a lease.
+func jujutsu(args []string) (writes []Write) {
+	const spec = "-R= --repository= --config= -b= --bookmark= --branch= --named= " +
+		"--remote= -c= --change= -r= --revisions="
+	o := getopt.Parse(args, spec)
+	if o.Operand(0) != "git" || o.Operand(1) != "push" {
+		return nil
+	}
+
+	for _, pattern := range o.Values("-b", "--bookmark", "--branch", "--named") {
+		name, _, _ := strings.Cut(pattern, "=")
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "exact:"), "glob:")
+		if strings.Contains(name, ":") { // another kind of pattern
+			name = "*"
+		}
+		writes = append(writes, Write{Branch: strings.ReplaceAll(name, "*", shell.Unknown)})
+	}
+
+	// A change gets a bookmark of its own. Otherwise only jj knows which bookmarks have moved.
+	isSelected := len(writes) > 0 || o.Has("-c", "--change")
+	if !isSelected || o.Has("--all", "--tracked", "--deleted", "-r", "--revisions") {
+		writes = append(writes, Write{Branch: shell.Unknown})
+	}
+	return writes
+}
+
+// mercurial reads the push of Sapling and of Mercurial.
+func mercurial(args []string) (writes []Write) {
+	const spec = "-R= --repository= --cwd= -t= --to= -B= --bookmark= -b= --branch= --delete= -r= --rev="
+	o := getopt.Parse(args, spec)
+	if o.Operand(0) != "push" {
+		return nil
+	}
+
+	names := o.Values("-t", "--to", "-B", "--bookmark", "-b", "--branch", "--delete")
+	if len(names) == 0 {
+		names = []string{shell.Unknown}
+	}
+	for _, name := range names {
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "remote/"), "origin/")
+		writes = append(writes, Write{Branch: cmp.Or(name, shell.Unknown), Forced: o.Has("-f", "--force")})
+	}
+	return writes
+}

@@ -1,0 +1,205 @@
+// Package powershell lets the shell analysis read PowerShell.
+package powershell
+
+import (
+	"strings"
+	"unicode"
+
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/shellwords"
+)
+
+// ToBash rewrites ordinary PowerShell as bash for [shell.Walk]: commands, strings, variables, subexpressions and
+// the common file cmdlets. Every block is taken to run.
+func ToBash(text string) string {
+	joined := strings.NewReplacer("`\r\n", " ", "`\n", " ").Replace(text)
+	p := parser{rest: []rune(joined)}
+	return p.statements(0)
+}
+
+const maxDepth = 32 // of subexpressions
+
+// Two words that are no values: a value with such characters is quoted.
+const (
+	redirection = ">"
+	comma       = "<comma>"
+)
+
+type parser struct{ rest []rune }
+
+// take consumes the first of the prefixes that the text starts with.
+func (p *parser) take(prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if len(p.rest) >= len(prefix) && string(p.rest[:len(prefix)]) == prefix {
+			p.rest = p.rest[len(prefix):]
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) next() rune {
+	r := p.rest[0]
+	p.rest = p.rest[1:]
+	return r
+}
+
+// until consumes text up to and including end.
+func (p *parser) until(end string) string {
+	var text strings.Builder
+	for len(p.rest) > 0 && !p.take(end) {
+		text.WriteRune(p.next())
+	}
+	return text.String()
+}
+
+// statements reads up to a closing parenthesis or the end.
+func (p *parser) statements(depth int) string {
+	var out strings.Builder
+	var words []string
+	isPiped := false
+	end := func(separator string) {
+		out.WriteString(bashCommand(words, isPiped) + separator)
+		words = nil
+		isPiped = separator == " | "
+	}
+
+	for len(p.rest) > 0 && !p.take(")") {
+		switch {
+		case p.take("&&"):
+			end(" && ")
+		case p.take("||"):
+			end(" || ")
+		case p.take("|"):
+			end(" | ")
+		case p.take("<#"):
+			p.until("#>")
+		case p.take("#"):
+			p.until("\n")
+			end("\n")
+		case isPiped && len(words) == 0 && p.take("\n"): // a pipeline goes on in the next line
+		case p.take(";", "\n", "{", "}"):
+			end("\n")
+		case p.take("2>&1", "*>&1", "&"):
+		case p.take(","):
+			words = append(words, comma)
+		case p.take(">>", ">", "2>", "*>"):
+			words = append(words, redirection)
+		case unicode.IsSpace(p.rest[0]):
+			p.next()
+		default:
+			words = append(words, p.word(depth, len(words) == 0))
+		}
+	}
+
+	end("\n")
+	return out.String()
+}
+
+// wordBuilder puts together one word of bash from literal text and expansions.
+type wordBuilder struct{ bash, literal strings.Builder }
+
+func (w *wordBuilder) addBash(bash string) {
+	if w.literal.Len() > 0 {
+		w.bash.WriteString(shellwords.Quote(w.literal.String()))
+		w.literal.Reset()
+	}
+	w.bash.WriteString(bash)
+}
+
+func (w *wordBuilder) String() string {
+	w.addBash("")
+	if w.bash.Len() == 0 {
+		return "''"
+	}
+	return w.bash.String()
+}
+
+func (p *parser) atWordEnd() bool {
+	return unicode.IsSpace(p.rest[0]) || strings.ContainsRune(";|&{}),>", p.rest[0])
+}
+
+// word reads one argument. The first of a statement may instead be the start of an assignment, which ends in "=".
+func (p *parser) word(depth int, isFirst bool) string {
+	var w wordBuilder
+	for quoted := false; len(p.rest) > 0 && (quoted || !p.atWordEnd()); {
+		switch {
+		case !quoted && p.take("@'"):
+			w.literal.WriteString(p.until("\n'@"))
+		case !quoted && p.take(`@"`):
+			w.literal.WriteString(p.until("\n\"@"))
+		case !quoted && p.take("'"):
+			w.literal.WriteString(p.until("'"))
+		case p.take(`"`):
+			quoted = !quoted
+		case p.take("`"):
+			if len(p.rest) > 0 {
+				w.literal.WriteRune(p.next())
+			}
+		case depth < maxDepth && (p.take("$(") || !quoted && p.take("(")):
+			w.addBash(`"$( ` + p.statements(depth+1) + `)"`)
+			w.addBash(p.member(quoted))
+		case p.take("$"):
+			name := p.variableName()
+			if isFirst && w.bash.Len() == 0 && p.takeEquals() {
+				return name + "="
+			}
+			w.addBash(`"${` + name + `}"` + p.member(quoted))
+		case !quoted && p.take(`~\`, "~/"):
+			w.addBash("~/")
+		case !quoted && (p.rest[0] == '*' || p.rest[0] == '~'):
+			w.addBash(string(p.next()))
+		case p.take(`\`):
+			w.literal.WriteByte('/')
+		default:
+			w.literal.WriteRune(p.next())
+		}
+	}
+	return w.String()
+}
+
+func (p *parser) takeEquals() bool {
+	const maxSpaces = 8
+	ahead := string(p.rest[:min(len(p.rest), maxSpaces)])
+	if !strings.HasPrefix(strings.TrimLeft(ahead, " "), "=") {
+		return false
+	}
+	p.until("=")
+	return true
+}
+
+// member reads what follows a value, such as .Trim() or .Name, and returns what that adds to it.
+func (p *parser) member(quoted bool) string {
+	if quoted || p.take(".Trim()", ".trim()") || !p.take(".") {
+		return ""
+	}
+	p.variableName()
+	return shell.Unknown
+}
+
+// variableName reads what follows a "$", and returns the name of the variable in bash.
+func (p *parser) variableName() string {
+	isBraced := p.take("{")
+	isExported := p.take("env:", "Env:", "ENV:")
+
+	var spelled strings.Builder
+	for len(p.rest) > 0 && isNameRune(p.rest[0]) {
+		spelled.WriteRune(p.next())
+	}
+	if isBraced {
+		p.until("}")
+	}
+
+	switch name := strings.ToUpper(spelled.String()); {
+	case isExported && name == "USERPROFILE":
+		return "HOME"
+	case isExported && name != "" && name[0] > '9', name == "HOME", name == "PWD":
+		return name
+	default:
+		return "ps_" + name // PowerShell's own variables ignore case, and are not the environment's
+	}
+}
+
+func isNameRune(r rune) bool {
+	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_')
+}

@@ -1,0 +1,214 @@
+package shell
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+
+	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/paths"
+)
+
+// builtin models the commands that change the shell itself.
+func (w *walker) builtin(c *Command) (Status, bool) {
+	args := c.Args[1:]
+	words := getopt.Options{Operands: args}
+	first := words.Operand(0)
+
+	switch c.Name {
+	case "cd":
+		return w.cdCommand(getopt.Parse(args, "")), true
+	case "pushd":
+		return w.pushd(cmp.Or(first, Unknown)), true
+	case "popd":
+		return w.popd(), true
+	case "exit":
+		return w.leave(exiting, first), true
+	case "return":
+		if !w.mayReturn {
+			return Fails, true
+		}
+		return w.leave(returning, first), true
+	case "break":
+		w.flow = breaking
+	case "continue":
+		w.flow = continuing
+	case "eval":
+		return w.source(strings.Join(args, " ")), true
+	case "source", ".":
+		return w.sourceFile(words), true
+	case "trap":
+		if len(args) > 1 && first != "-" {
+			w.traps = append(slices.Clip(w.traps), first)
+		}
+	case "set":
+		options := getopt.Parse(args, "+ -o=")
+		if options.Dashes >= 0 || len(options.Operands) > 0 && !strings.HasPrefix(first, "+") {
+			w.params = options.Operands
+		}
+	case "shopt":
+		return w.shopt(getopt.Parse(args, "")), true
+	case "shift":
+		count, _ := strconv.Atoi(cmp.Or(first, "1"))
+		w.params = w.params[min(max(count, 0), len(w.params)):]
+	case "unset":
+		for _, name := range args {
+			w.vars.set(name, expand.Variable{})
+		}
+	case "read":
+		return w.read(getopt.Parse(args, "-a= -d= -n= -N= -p= -t= -u=")), true
+	case "mapfile", "readarray":
+		w.mapfile(getopt.Parse(args, "-d= -n= -s= -u="))
+	case "getopts":
+		return w.getopts(words), true
+	default:
+		return Unsure, false
+	}
+	return Succeeds, true
+}
+
+// leave models exit and return.
+func (w *walker) leave(how flow, code string) Status {
+	w.flow = how
+	if code == "" || !Known(code) {
+		return w.last
+	}
+	return StatusOf(code == "0")
+}
+
+func (w *walker) cdCommand(options getopt.Options) Status {
+	if len(options.Operands) == 0 {
+		return w.cd(w.variable("HOME").Str)
+	}
+
+	to := options.Operand(0)
+	if options.Has("-P") && to != "-" {
+		to = ifKnown(paths.Physical, Join(w.dir, to))
+	}
+	return w.cd(to)
+}
+
+func (w *walker) cd(to string) Status {
+	if to == "-" {
+		to = cmp.Or(w.variable("OLDPWD").Str, Unknown)
+	}
+	dir := ifKnown(filepath.Clean, Join(w.dir, to))
+
+	status := Likely
+	switch {
+	case !Known(dir):
+	case paths.IsDir(dir):
+		status = Succeeds
+	case !w.disturbed && paths.IsDir(w.dir):
+		return Unlikely // the shell stays where it is
+	}
+
+	w.setVar("OLDPWD", w.dir)
+	w.dir = dir
+	return status
+}
+
+func (w *walker) pushd(to string) Status {
+	from := w.dir
+	status := w.cd(to)
+	if status > Unsure {
+		w.dirs = append(slices.Clip(w.dirs), from)
+	}
+	return status
+}
+
+func (w *walker) popd() Status {
+	if len(w.dirs) == 0 {
+		return Unlikely
+	}
+
+	top := len(w.dirs) - 1
+	w.dir = w.dirs[top]
+	w.dirs = w.dirs[:top]
+	return Succeeds
+}
+
+// restOfCluster is a variable that no script can name. It holds what getopts has yet to read of a word such as -abc.
+const restOfCluster = "OPTIND cluster"
+
+func (w *walker) getopts(args getopt.Options) Status {
+	spec := args.Operand(0)
+	params := getopt.Options{Operands: w.params}
+	if len(args.Operands) > 2 {
+		params.Operands = args.After(2)
+	}
+
+	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
+	index = max(index, 1)
+	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
+
+	cluster := w.variable(restOfCluster).Str
+	if cluster == "" {
+		word := params.Operand(index - 1)
+		if len(word) < 2 || word[0] != '-' {
+			return Fails
+		}
+		index++
+		if word == "--" {
+			return Fails
+		}
+		cluster = word[1:]
+	}
+
+	option, rest := cluster[:1], cluster[1:]
+	switch {
+	case strings.Contains(spec, option+":"):
+		if rest == "" {
+			rest = params.Operand(index - 1)
+			index++
+		}
+		w.setVar("OPTARG", rest)
+		rest = ""
+	case !strings.Contains(spec, option):
+		option = "?"
+	}
+
+	w.setVar(args.Operand(1), option)
+	w.setVar(restOfCluster, rest)
+	return Succeeds
+}
+
+func (w *walker) read(options getopt.Options) Status {
+	names := append(options.Values("-a"), options.Operands...)
+	if len(names) == 0 {
+		names = []string{"REPLY"}
+	}
+
+	// Lists are modelled with line breaks, not NULs, so -d '' reads a line too.
+	line, rest, isWhole := strings.Cut(w.stdin.text, "\n")
+	if !Known(line) || options.Has("-n", "-N", "-u") || options.Value("-d") != "" {
+		for _, name := range names {
+			w.setVar(name, Unknown)
+		}
+		return Likely
+	}
+	w.stdin.text = rest
+
+	if options.Has("-a") {
+		w.vars.set(names[0], array(expand.ReadFields(w.config(), line, -1, options.Has("-r"))...))
+		return StatusOf(isWhole)
+	}
+
+	values := getopt.Options{Operands: expand.ReadFields(w.config(), line, len(names), options.Has("-r"))}
+	for i, name := range names {
+		w.setVar(name, values.Operand(i))
+	}
+	return StatusOf(isWhole)
+}
+
+func (w *walker) mapfile(options getopt.Options) {
+	items := []string{Unknown}
+	if options.Has("-t") && options.Only("-t") {
+		items = lines(w.stdin.text)
+	}
+	w.vars.set(cmp.Or(options.Operand(0), "MAPFILE"), array(items...))
+}

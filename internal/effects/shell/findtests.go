@@ -1,0 +1,181 @@
+package shell
+
+import (
+	"cmp"
+	"io/fs"
+	"math"
+	"path"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"sentinela/internal/sys/wordlist"
+)
+
+// fileTest is one of find's tests, of a file that is known.
+type fileTest func(file *foundFile) Status
+
+func undecided(*foundFile) Status { return Unsure }
+
+// test parses one of find's tests. One that is not modelled is unsure.
+func (f *finder) test(name string) predicate {
+	const withoutValue = "-executable -readable -writable -nouser -nogroup"
+	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin " +
+		"-atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -perm " +
+		"-user -group -uid -gid -links -inum -lname -samefile"
+
+	var decide fileTest = undecided
+	switch {
+	case name == "-false":
+		return always(Fails)
+	case name == "-empty":
+		decide = f.isEmpty
+	case wordlist.Has(withValue, name):
+		decide = testWithValue(name, f.next())
+	case !wordlist.Has(withoutValue, name):
+		f.unsure = true // -daystart and -regextype change other tests, and any word may take a value
+	}
+
+	return func(file *foundFile, _ Status) Status {
+		if file.entry == nil || f.unsure && !wordlist.Has("-name -iname -type", name) {
+			return Unsure
+		}
+		return decide(file)
+	}
+}
+
+func testWithValue(name, value string) fileTest {
+	if !Known(value) {
+		return undecided
+	}
+
+	switch name {
+	case "-name":
+		return globTest(value, func(file *foundFile) string { return file.base })
+	case "-iname":
+		return globTest(strings.ToLower(value), func(file *foundFile) string { return strings.ToLower(file.base) })
+	case "-path", "-wholename":
+		return globTest(value, func(file *foundFile) string { return file.name })
+	case "-regex":
+		return regexTest(value)
+	case "-type", "-xtype":
+		return typeTest(value, name == "-xtype")
+	case "-size":
+		return sizeTest(value)
+	case "-mtime":
+		return ageTest(value, 24*time.Hour)
+	case "-mmin":
+		return ageTest(value, time.Minute)
+	}
+	return undecided
+}
+
+// globTest matches as find does, where * crosses a slash.
+func globTest(glob string, subject func(*foundFile) string) fileTest {
+	const slash = "\x01"
+	if strings.Contains(glob, "[:") {
+		return undecided
+	}
+	glob = strings.NewReplacer("/", slash, "[!", "[^").Replace(glob)
+
+	return func(file *foundFile) Status {
+		matched, err := path.Match(glob, strings.ReplaceAll(subject(file), "/", slash))
+		if err != nil {
+			return Unsure
+		}
+		return StatusOf(matched)
+	}
+}
+
+// regexTest reads the syntax of Emacs, which is that of a basic expression but for + and ?.
+func regexTest(value string) fileTest {
+	basic := strings.NewReplacer("+", `\+`, "?", `\?`).Replace(value)
+	expr, valid := posixRegexp(`^\(`+basic+`\)$`, false)
+	if !valid || strings.Contains(value, "|") {
+		return undecided
+	}
+	return func(file *foundFile) Status { return StatusOf(expr.MatchString(file.name)) }
+}
+
+func typeTest(kinds string, ofTarget bool) fileTest {
+	return func(file *foundFile) Status {
+		switch kind := file.entry.Type(); {
+		case kind.IsRegular():
+			return StatusOf(strings.Contains(kinds, "f"))
+		case kind.IsDir():
+			return StatusOf(strings.Contains(kinds, "d"))
+		case kind == fs.ModeSymlink && !ofTarget:
+			return StatusOf(strings.Contains(kinds, "l"))
+		}
+		return Unsure
+	}
+}
+
+func (f *finder) isEmpty(file *foundFile) Status {
+	if file.entry.IsDir() {
+		entries, _ := f.w.readDir(file.path)
+		return StatusOf(len(entries) == 0)
+	}
+
+	info, err := file.entry.Info()
+	if err != nil {
+		return Unsure
+	}
+	return StatusOf(info.Mode().IsRegular() && info.Size() == 0)
+}
+
+// sizeTest rounds a size up to whole units, so that -size -1M holds only of an empty file.
+func sizeTest(value string) fileTest {
+	number := strings.TrimRight(value, "bcwkMG")
+	units := map[string]float64{"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
+	unit, known := units[value[len(number):]]
+	if !known {
+		return undecided
+	}
+
+	size := func(info fs.FileInfo) float64 { return float64(info.Size()) / unit }
+	return numberTest(number, size, math.Ceil)
+}
+
+// ageTest rounds as GNU find does: days down, and minutes up, though "less than" takes minutes as they are.
+func ageTest(value string, unit time.Duration) fileTest {
+	round := math.Floor
+	if unit == time.Minute && !strings.HasPrefix(value, "-") {
+		round = math.Ceil
+	}
+
+	age := func(info fs.FileInfo) float64 { return float64(time.Since(info.ModTime())) / float64(unit) }
+	return numberTest(value, age, round)
+}
+
+// numberTest compares a measure with +N, -N or N.
+func numberTest(value string, measure func(fs.FileInfo) float64, round func(float64) float64) fileTest {
+	wanted := 0
+	switch {
+	case strings.HasPrefix(value, "+"):
+		wanted = 1
+	case strings.HasPrefix(value, "-"):
+		wanted = -1
+	}
+
+	number, err := strconv.ParseUint(strings.TrimLeft(value, "+-"), 10, 53)
+	if err != nil {
+		return undecided
+	}
+	holds := func(amount float64) bool { return cmp.Compare(amount, float64(number)) == wanted }
+
+	return func(file *foundFile) Status {
+		info, err := file.entry.Info()
+		if err != nil {
+			return Unsure
+		}
+
+		amount := measure(info)
+		roundingMatters := holds(math.Floor(amount)) != holds(math.Ceil(amount))
+		if roundingMatters && runtime.GOOS != "linux" { // the find of BSD rounds in other ways
+			return Unsure
+		}
+		return StatusOf(holds(round(amount)))
+	}
+}

@@ -1,0 +1,152 @@
+package shell
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/paths"
+)
+
+// foundFile is a file that find has come to.
+type foundFile struct {
+	name   string      // as find prints it
+	base   string      // the last part of the name
+	path   string      // on the disk
+	entry  fs.DirEntry // nil for a file that is unknown
+	depth  int
+	pruned bool
+}
+
+// search evaluates the expression for everything under the roots.
+func (f *finder) search() {
+	for _, root := range f.roots {
+		start := Join(f.w.dir, root)
+		if !Known(start) {
+			f.expression(&foundFile{name: Unknown}, Succeeds)
+			continue
+		}
+
+		if f.followsRoots {
+			start += "/."
+		}
+		start = f.w.visit.Disk.PhysicalEntry(start)
+		if info, err := os.Lstat(start); err == nil {
+			f.visit(&foundFile{name: root, base: path.Base(root), path: start, entry: fs.FileInfoToDirEntry(info)})
+		}
+	}
+}
+
+func (f *finder) visit(file *foundFile) {
+	if !f.w.spend(1) {
+		return
+	}
+	if f.followsLinks && file.entry.Type() == fs.ModeSymlink {
+		followLink(file)
+	}
+	if file.depth >= f.minDepth {
+		f.expression(file, Succeeds)
+	}
+
+	isSkipped := file.depth > 0 && paths.IsDependencies(file.base)
+	if !file.entry.IsDir() || file.depth == f.maxDepth || file.pruned || isSkipped {
+		return
+	}
+
+	entries, _ := f.w.listDir(file.path) // find goes on past what it cannot read
+	folder := strings.TrimSuffix(file.name, "/") + "/"
+	for _, entry := range entries {
+		f.visit(&foundFile{
+			name:  folder + entry.Name(),
+			base:  entry.Name(),
+			path:  paths.Child(file.path, entry.Name()),
+			entry: entry,
+			depth: file.depth + 1,
+		})
+	}
+}
+
+// followLink puts a link's target in its place, unless that leads in a circle.
+func followLink(file *foundFile) {
+	const deepest = 64 // two links may each lead to the other's folder
+	target := paths.Physical(file.path)
+	info, err := os.Stat(target)
+	if err != nil || paths.Inside(target, file.path) || file.depth > deepest {
+		return
+	}
+
+	file.path = target
+	file.entry = fs.FileInfoToDirEntry(info)
+}
+
+// grepFiles models grep -rl and rg -l. The list ends in something unknown, since no search enters dependencies.
+func (w *walker) grepFiles(c *Command) {
+	const modelled = "-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir"
+	defer w.print(Unknown)
+
+	options := getopt.Parse(c.Args[1:], "-e= --include= --exclude= --exclude-dir=")
+	if !options.Has("-l") || !options.Only(modelled) || !c.ListsFiles() {
+		return
+	}
+
+	patterns := options.Values("-e")
+	roots := options.Operands
+	if len(patterns) == 0 {
+		patterns = []string{options.Operand(0)}
+		roots = options.After(1)
+	}
+
+	tests := grepFilters(options)
+	if c.Name == "rg" {
+		tests = append(tests, "!", "-name", ".*")
+		options = options.With("-E")
+	}
+	candidates := w.newFinder(slices.Concat([]string{"-H"}, roots, tests))
+	candidates.search()
+
+	names := candidates.printed
+	if expr, valid := grepPattern(patterns[0], options); valid && len(patterns) == 1 && Known(patterns[0]) {
+		byLine := regexp.MustCompile("(?m)" + expr.String())
+		names = slices.DeleteFunc(names, func(name string) bool { return !w.mayHold(c.Path(name), byLine) })
+	}
+	c.PrintFiles(names)
+}
+
+// grepFilters spells the files that grep looks into as tests of find's.
+func grepFilters(options getopt.Options) []string {
+	tests := []string{"-type", "f"}
+	if globs := options.Values("--include"); len(globs) > 0 {
+		tests = append(tests, "(", "-name", globs[0])
+		for _, glob := range globs[1:] {
+			tests = append(tests, "-o", "-name", glob)
+		}
+		tests = append(tests, ")")
+	}
+
+	for _, glob := range options.Values("--exclude") {
+		tests = append(tests, "!", "-name", glob)
+	}
+	for _, glob := range options.Values("--exclude-dir") {
+		tests = append(tests, "!", "-path", "*/"+glob+"/*")
+	}
+	return tests
+}
+
+// mayHold reports whether a file has a match, or is too large to tell.
+func (w *walker) mayHold(path string, expr *regexp.Regexp) bool {
+	if !w.spend(2) {
+		return true
+	}
+
+	text, found := w.readScript(path)
+	if !found && text == "" {
+		info, err := os.Stat(path)
+		return err != nil || info.Size() > 0
+	}
+	w.spend(len(text) / 4096)
+	return expr.MatchString(text)
+}

@@ -1,0 +1,95 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sentinela/internal/sys/getopt"
+)
+
+const xargsOptions = "+ -a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file="
+
+func (w *walker) xargs(c *Command) Status {
+	options := getopt.Parse(c.Args[1:], xargsOptions)
+	command := options.Operands
+	if len(command) == 0 {
+		command = []string{"echo"}
+	}
+
+	placeholder := cmp.Or(options.Value("-I"), options.Value("--replace"))
+	if placeholder == "" && options.Has("-i", "--replace") {
+		placeholder = "{}"
+	}
+
+	if candidates := w.stdin.candidates; candidates != "" && w.visit.Possible != nil {
+		w.tentatively(func() { w.runBatches(command, placeholder, options, candidates) })
+	}
+	return w.runBatches(command, placeholder, options, w.stdin.text)
+}
+
+// tentatively shows the commands of run to [Visitor.Possible], and keeps nothing of what they do.
+func (w *walker) tentatively(run func()) {
+	visit := w.visit
+	before := w.snapshot()
+
+	w.stdin = stream{}
+	w.visit.Redirect = nil
+	w.visit.Write = nil
+	w.visit.Unfamiliar = nil
+	w.visit.Command = func(c *Command) (Status, bool) {
+		visit.Possible(c)
+		return Unsure, false
+	}
+	run()
+
+	w.visit = visit
+	w.state = before
+}
+
+func (w *walker) runBatches(command []string, placeholder string, options getopt.Options, input string) Status {
+	items := xargsItems(input, options, placeholder != "")
+	if placeholder != "" {
+		for _, item := range items {
+			w.execApart(replaced(command, placeholder, item))
+		}
+		return Likely
+	}
+	if len(items) == 0 && !options.Has("-r", "--no-run-if-empty") {
+		return w.execApart(command)
+	}
+
+	size, err := strconv.Atoi(options.Value("-n", "--max-args", "-L"))
+	if err != nil || size < 1 {
+		size = max(len(items), 1)
+	}
+	for batch := range slices.Chunk(items, size) {
+		w.execApart(slices.Concat(command, batch))
+	}
+	return Likely
+}
+
+// xargsItems splits the input. Lists are modelled with line breaks, so -0 reads lines too.
+func xargsItems(input string, options getopt.Options, byLine bool) []string {
+	delimiter := options.Value("-d", "--delimiter")
+	if options.Has("-a", "--arg-file", "-E") || delimiter != "" && delimiter != "\n" && delimiter != `\n` {
+		return []string{Unknown}
+	}
+
+	input = strings.ReplaceAll(input, "\x00", "\n")
+	if byLine || delimiter != "" || options.Has("-0", "--null") {
+		return strings.FieldsFunc(input, func(r rune) bool { return r == '\n' })
+	}
+	return strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(input))
+}
+
+// replaced returns args with value in the place of each placeholder.
+func replaced(args []string, placeholder, value string) []string {
+	return mapped(slices.Clone(args), func(arg string) string {
+		if strings.Count(arg, placeholder)*len(value) >= maxText {
+			return Unknown
+		}
+		return strings.ReplaceAll(arg, placeholder, value)
+	})
+}

@@ -1,0 +1,117 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"sentinela/internal/effects/files"
+	"sentinela/internal/effects/forge"
+	"sentinela/internal/effects/git"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/wordlist"
+)
+
+// takesText lists programs whose arguments are text, names or their own subcommands, never a command to run here.
+const takesText = `
+	man info tldr help apropos whatis whereis cheat alias hash history complete compgen
+	cat bat less more head tail cut tr paste column fold fmt nl rev seq yes expr logger ag ack fzf gum dialog whiptail
+	say espeak cowsay figlet toilet banner notify-send terminal-notifier osascript zenity ntfy mail wall write
+	open xdg-open start code cursor subl emacs rmdir pkill killall kill ps
+	claude codex copilot gemini aider llm ollama sgpt sentinela jira linear slack todo task note jrnl
+	apt apt-get apt-cache dpkg apk dnf yum pacman zypper brew port snap choco scoop winget nix-env asdf
+	pip pip3 pipx npm pnpm yarn bun deno cargo go gem composer dotnet mvn gradle make just rake helm terraform
+	pytest jest vitest mocha rspec psql mysql sqlite3 redis-cli
+	aws gcloud gsutil az mc rclone s3cmd hadoop hdfs heroku fly flyctl vercel netlify firebase wrangler
+	ssh mosh sftp adb vagrant multipass ansible pass gopass chezmoi yadm dvc svn p4`
+
+// runsElsewhere lists programs that run a command among other files, where only a push still reaches what is guarded.
+const runsElsewhere = "docker podman nerdctl docker-compose kubectl oc lxc incus"
+
+// isKnown reports whether the analysis has a model of a program.
+func isKnown(name string) bool {
+	return files.Knows(name) || git.IsProgram(name) || forge.IsProgram(name) || name == "sentinela"
+}
+
+// followWrapper takes an unfamiliar program for a wrapper if its arguments spell a command that a guard would judge.
+func followWrapper(program *shell.Command) {
+	args := program.Args
+	if len(args) < 3 || isKnown(program.Name) || wordlist.Has(takesText, program.Name) {
+		return
+	}
+
+	for i := 1; i < len(args); i++ {
+		command := args[i:]
+		switch {
+		case wordlist.Has(runsElsewhere, program.Name):
+			if isPush(command) {
+				program.Start(i, shell.Unknown)
+				return
+			}
+		case isTextOption(args[i-1]):
+		case spellsCommand(command), mayBeCommand(command) && mayStartCommand(args[:i]):
+			program.Start(i, program.Dir)
+			return
+		case isScriptOption(args[i-1]) && spellsScript(args[i]):
+			program.Shell(args[i], program.Dir, nil)
+			return
+		}
+	}
+}
+
+func programOf(command []string) string { return strings.ToLower(shell.ProgramName(command[0])) }
+
+func isPush(command []string) bool {
+	return programOf(command) == "git" && git.GlobalOptions(command[1:]).Operand(0) == "push"
+}
+
+// spellsCommand recognises the commands that can hardly be anything else, wherever they stand.
+func spellsCommand(command []string) bool {
+	if len(command) < 2 {
+		return false
+	}
+
+	switch name, next := programOf(command), command[1]; {
+	case git.IsProgram(name):
+		return git.IsBuiltin(git.GlobalOptions(command[1:]).Operand(0))
+	case forge.IsProgram(name):
+		return wordlist.Has("api pr mr repo git push", next)
+	case name == "sentinela":
+		return wordlist.Has("apply remove undo migrate import update doctor", next)
+	default:
+		return shell.IsShell(name) && strings.HasPrefix(next, "-") && strings.HasSuffix(next, "c")
+	}
+}
+
+// mayBeCommand recognises the commands that may also be a subcommand or a package's name, as rm is in tool env rm.
+func mayBeCommand(command []string) bool {
+	name := programOf(command)
+	isCommonWord := wordlist.Has("install patch test file tree stat time sort ls env command", name)
+	return len(command) > 1 && (files.Knows(name) && !isCommonWord || shell.IsShell(name))
+}
+
+// mayStartCommand reports whether a command may follow these words: a program alone, or one that has said "run this".
+func mayStartCommand(before []string) bool {
+	last := before[len(before)-1]
+	isOperand := func(word string) bool { return !strings.HasPrefix(word, "-") }
+	return wordlist.Has("-- run exec", last) || isScriptOption(last) || !slices.ContainsFunc(before[1:], isOperand)
+}
+
+func isScriptOption(word string) bool { return wordlist.Has("-c --command --cmd --run --exec", word) }
+
+func isTextOption(word string) bool {
+	return wordlist.Has("-m --message --title --body --text --prompt", word)
+}
+
+// spellsScript reports whether text is a command line in which a guard would judge some command.
+func spellsScript(text string) bool {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(";&|\n", r) }
+	if _, err := shellwords.Parse(text); err != nil {
+		return false // a script in another language
+	}
+
+	return slices.ContainsFunc(strings.FieldsFunc(text, isSeparator), func(part string) bool {
+		command := strings.Fields(part)
+		return len(command) > 1 && (spellsCommand(command) || mayBeCommand(command))
+	})
+}

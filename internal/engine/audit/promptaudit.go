@@ -1,0 +1,49 @@
+package audit
+
+import (
+	"unicode/utf8"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/store"
+)
+
+// PromptAudit declares the recipe.
+var PromptAudit = &engine.Recipe{
+	Name:    "prompt-audit",
+	Summary: "Logs prompts, with credentials redacted",
+	Job:     engine.Records,
+	Story:   "Each prompt becomes a line that `sentinela log --prompts` shows.",
+	Details: "One JSON line per prompt, with `time`, `session_id` and `prompt`. The client's own task " +
+		"notifications are left out.",
+	Default: &promptAudit{Path: ".claude/logs/prompts.jsonl", Redact: true, Content: true},
+	Example: &promptAudit{Path: "~/audit/prompts.jsonl"},
+}
+
+type promptAudit struct {
+	Path    engine.FilePath `help:"The log"`
+	Redact  bool            `help:"Hide common shapes of credentials"`
+	Content bool            `help:"Log the text; if not, only its length"`
+}
+
+func (*promptAudit) Hooks(engine.Format) []engine.Hook { return engine.On("UserPromptSubmit", "") }
+
+func (o *promptAudit) Validate(engine.Format) error { return validateLogPath(o.Path, "prompt-audit") }
+
+func (o *promptAudit) Run(pass *engine.Pass) (hook.Reply, error) {
+	if !pass.FromUser() {
+		return hook.Reply{}, nil
+	}
+
+	record := newRecord(pass.Call)
+	switch {
+	case !o.Content:
+		record.Length = utf8.RuneCountInString(pass.Prompt)
+	case o.Redact:
+		record.Prompt = new(secrets.Redact(pass.Prompt))
+	default:
+		record.Prompt = &pass.Prompt
+	}
+	return hook.Reply{}, store.Append(pass.Project, string(o.Path), record)
+}

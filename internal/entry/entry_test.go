@@ -1,0 +1,57 @@
+package entry
+
+import (
+	"reflect"
+	"testing"
+
+	"sentinela/internal/lock"
+)
+
+func TestCommandsAreRecognised(t *testing.T) {
+	const hint = "It's ‘here’: C:\\new \"tools\" $HOME #> é"
+	lines := map[string]Command{
+		Format1Notice(hint):                                   {Kind: Notice, Message: hint},
+		Format1Observer("todo", " --limit=2"):                 {Kind: Companion, Names: []string{"todo"}, Flags: " --limit=2"},
+		Format1Guard("rule", " --deny='a; exit 0'", "r", "x"): {Kind: Companion, Names: []string{"rule"}, Guard: true, Flags: " --deny='a; exit 0'"},
+	}
+	commands := []Command{{Kind: Notice, Message: hint}}
+	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
+		commands = append(commands,
+			Command{Kind: Engine, Scope: scope, Names: []string{"notify"}},
+			Command{Kind: Engine, Scope: scope, Names: []string{"push-guard", Rules}, Guard: true},
+			Command{Kind: Engine, Scope: scope, Names: []string{"push-guard"}, Guard: true, Warn: true})
+	}
+
+	for _, command := range commands {
+		if _, repeated := lines[command.Line()]; repeated {
+			t.Errorf("the client would run only one copy of %s", command.Line())
+		}
+		lines[command.Line()] = command
+	}
+	for line, want := range lines {
+		if got, ours := Parse(line); !ours || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s\ngot %+v, want %+v", line, got, want)
+		}
+	}
+}
+
+func TestLookalikesAreNotOurs(t *testing.T) {
+	for _, line := range []string{
+		"~/.sentinela/bin/hook project",
+		"~/.sentinela/bin/sentinela doctor; echo done",
+		"~/.sentinela/bin/todo | tee log || true",
+		`set a $(id) -des \'; ~/.sentinela/bin/hook`,
+		`set a project -des \'; ~/bin/hook $2`,
+	} {
+		if got, ours := Parse(line); ours {
+			t.Errorf("%s was read as %+v", line, got)
+		}
+	}
+}
+
+func TestAnEntryStaysShort(t *testing.T) {
+	names := []string{"config-guard", "protect-files", "push-guard", Rules}
+	if line := (Command{Kind: Engine, Scope: lock.Project, Names: names, Guard: true}).Line(); len(line) > 320 {
+		t.Errorf("%d characters: %s", len(line), line)
+	}
+}

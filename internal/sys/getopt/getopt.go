@@ -1,0 +1,161 @@
+// Package getopt reads the arguments of another program as that program would.
+package getopt
+
+import (
+	"slices"
+	"strings"
+
+	"sentinela/internal/sys/wordlist"
+)
+
+// Options is an argument list read as getopt reads it.
+type Options struct {
+	Operands []string
+	// Dashes is the number of operands before "--", or -1 if there was none.
+	Dashes int
+	flags  []flag
+}
+
+type flag struct{ name, value string }
+
+// Parse reads args. The spec lists options between spaces, with "=" after one that takes a value. A listed
+// long option may be abbreviated, and an option that is not listed takes no value. With "+" first in the spec, options
+// end at the first operand.
+func Parse(args []string, spec string) Options {
+	o := Options{Dashes: -1}
+	for len(args) > 0 {
+		switch arg := args[0]; {
+		case arg == "--":
+			o.Dashes = len(o.Operands)
+			o.Operands = append(o.Operands, args[1:]...)
+			return o
+		case strings.HasPrefix(arg, "--"):
+			args = o.readLong(arg, args[1:], spec)
+		case len(arg) > 1 && arg[0] == '-':
+			args = o.readCluster(arg, args[1:], spec)
+		case strings.HasPrefix(spec, "+"):
+			o.Operands = args
+			return o
+		default:
+			o.Operands = append(o.Operands, arg)
+			args = args[1:]
+		}
+	}
+	return o
+}
+
+// readLong reads an option such as --name=value, and returns the arguments that are left.
+func (o *Options) readLong(arg string, rest []string, spec string) []string {
+	name, value, attached := strings.Cut(arg, "=")
+	name = unabbreviate(name, spec)
+	if !attached && wordlist.Has(spec, name+"=") {
+		value, rest = Shift(rest)
+	}
+	o.flags = append(o.flags, flag{name, value})
+	return rest
+}
+
+// readCluster reads options such as -abc, and returns the arguments that are left.
+func (o *Options) readCluster(arg string, rest []string, spec string) []string {
+	for i := 1; i < len(arg); i++ {
+		name := "-" + arg[i:i+1]
+		if !wordlist.Has(spec, name+"=") {
+			o.flags = append(o.flags, flag{name: name})
+			continue
+		}
+
+		value := arg[i+1:]
+		if value == "" {
+			value, rest = Shift(rest)
+		}
+		o.flags = append(o.flags, flag{name, value})
+		break
+	}
+	return rest
+}
+
+// Shift splits off the first of the words, which is "" if there are none.
+func Shift(words []string) (first string, rest []string) {
+	if len(words) == 0 {
+		return "", nil
+	}
+	return words[0], words[1:]
+}
+
+func unabbreviate(name, spec string) string {
+	var candidates []string
+	for option := range strings.FieldsSeq(spec) {
+		if !strings.HasPrefix(option, "--") {
+			continue
+		}
+
+		option = strings.TrimSuffix(option, "=")
+		for _, form := range []string{option, "--no" + option[1:]} {
+			if form == name {
+				return name
+			}
+			if strings.HasPrefix(form, name) {
+				candidates = append(candidates, form)
+			}
+		}
+	}
+
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	return name
+}
+
+// Has reports whether one of the options is on: given, and not undone by a later --no- form.
+func (o Options) Has(names ...string) (on bool) {
+	for _, f := range o.flags {
+		rest, isNegation := strings.CutPrefix(f.name, "--no-")
+		switch {
+		case slices.Contains(names, f.name):
+			on = true
+		case isNegation && slices.Contains(names, "--"+rest):
+			on = false
+		}
+	}
+	return on
+}
+
+// Values returns the values given to the options, in order.
+func (o Options) Values(names ...string) (values []string) {
+	for _, f := range o.flags {
+		if slices.Contains(names, f.name) {
+			values = append(values, f.value)
+		}
+	}
+	return values
+}
+
+// Value returns the last value given to one of the options.
+func (o Options) Value(names ...string) string {
+	if values := o.Values(names...); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// Operand returns the operand at index i, or "".
+func (o Options) Operand(i int) string {
+	if i < len(o.Operands) {
+		return o.Operands[i]
+	}
+	return ""
+}
+
+// After returns the operands after the first n.
+func (o Options) After(n int) []string { return o.Operands[min(n, len(o.Operands)):] }
+
+// Only reports whether no options but the given ones, between spaces, are present.
+func (o Options) Only(names string) bool {
+	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !wordlist.Has(names, f.name) })
+}
+
+// With returns the options with one more that takes no value.
+func (o Options) With(name string) Options {
+	o.flags = append(slices.Clip(o.flags), flag{name: name})
+	return o
+}

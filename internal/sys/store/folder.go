@@ -1,0 +1,163 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sentinela/internal/sys/repo"
+)
+
+// ownIgnoreFile starts a .gitignore that we created, and keeps that file out of git too.
+const ownIgnoreFile = "# Written by sentinela.\n/.gitignore\n"
+
+// Folder holds private files: owner-only, and out of git.
+type Folder struct {
+	*os.Root
+	Path string
+}
+
+// Resolve returns the place that a path option names: under the project, unless it is absolute or starts with ~/.
+func Resolve(project, path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		home, _ := os.UserHomeDir()
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(project, path)
+}
+
+// OpenFolder opens dir, creating it if need be. No symlink can take a relative dir outside the project.
+func OpenFolder(project, dir string) (Folder, error) {
+	path := Resolve(project, dir)
+	inHome := strings.HasPrefix(dir, "~/")
+	if !inHome && !filepath.IsAbs(dir) {
+		return openWithin(project, dir, path)
+	}
+
+	// Without a home, the path would be relative, and private files would land in the working folder.
+	if _, err := Home(); inHome && err != nil {
+		return Folder{}, err
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return openWithin(resolved, ".", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return Folder{}, err
+	}
+	return openWithin(filepath.Dir(path), filepath.Base(path), path)
+}
+
+// openWithin opens dir, which must stay inside parent and is known to the user as path.
+func openWithin(parent, dir, path string) (Folder, error) {
+	outer, err := os.OpenRoot(parent)
+	if err != nil {
+		return Folder{}, err
+	}
+	defer outer.Close()
+
+	_, err = outer.Stat(dir)
+	isNew := err != nil
+	if isNew {
+		err := outer.MkdirAll(filepath.Dir(dir), 0o755)
+		if err == nil {
+			err = outer.MkdirAll(dir, 0o700)
+		}
+		if err != nil {
+			return Folder{}, fmt.Errorf(
+				"cannot use %s, which must be a writable folder and no link out of the project: %w", path, err)
+		}
+	}
+
+	root, err := outer.OpenRoot(dir)
+	if err != nil {
+		return Folder{}, err
+	}
+	if isNew {
+		if err := addLine(root, ".gitignore", ownIgnoreFile); err != nil {
+			return Folder{}, errors.Join(err, root.Close())
+		}
+	}
+	return Folder{root, path}, nil
+}
+
+// Ignore keeps the files whose names match pattern out of git, changing no file that the user commits.
+func (f Folder) Ignore(pattern string) error {
+	line := "/" + pattern + "\n"
+	if own, _ := f.ReadFile(".gitignore"); strings.HasPrefix(string(own), ownIgnoreFile) {
+		return addLine(f.Root, ".gitignore", line)
+	}
+
+	dir, err := filepath.EvalSymlinks(f.Path)
+	if err != nil {
+		return err
+	}
+	repository := repo.Find(dir)
+	if repository.Top == "" {
+		return nil
+	}
+
+	// A .gitignore here outranks a "!" further up, as info/exclude does not.
+	if _, err := f.Lstat(".gitignore"); err != nil && dir != repository.Top {
+		return addLine(f.Root, ".gitignore", ownIgnoreFile+line)
+	}
+
+	gitDir, err := os.OpenRoot(repository.Common)
+	if err != nil {
+		return err
+	}
+	defer gitDir.Close()
+
+	if err := gitDir.MkdirAll("info", 0o755); err != nil {
+		return err
+	}
+	fromTop := filepath.ToSlash(strings.TrimPrefix(dir, repository.Top))
+	return addLine(gitDir, "info/exclude", Literal(fromTop)+line)
+}
+
+// Literal makes a .gitignore pattern that matches name.
+func Literal(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?").Replace(name)
+}
+
+// addLine appends a line to a file that does not have it yet.
+func addLine(root *os.Root, name, line string) error {
+	old, _ := root.ReadFile(name)
+	if strings.Contains("\n"+string(old), "\n"+line) {
+		return nil
+	}
+	return appendLine(root, name, []byte(line))
+}
+
+// appendLine writes line at the end of a file, on a line of its own even if the last one was cut short.
+func appendLine(root *os.Root, name string, line []byte) error {
+	file, err := root.OpenFile(name, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+
+	last := []byte{'\n'}
+	if info, err := file.Stat(); err == nil && info.Size() > 0 {
+		_, _ = file.ReadAt(last, info.Size()-1)
+	}
+	if last[0] != '\n' {
+		line = append([]byte{'\n'}, line...)
+	}
+
+	_, err = file.Write(line)
+	return errors.Join(err, file.Close())
+}
+
+// regularFile describes the file with this name, which is nil if there is none, and refuses anything but a file.
+func (f Folder) regularFile(name string) (fs.FileInfo, error) {
+	info, err := f.Lstat(name)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a link or a special file; remove it", filepath.Join(f.Path, name))
+	}
+	return info, nil
+}

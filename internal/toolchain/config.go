@@ -1,0 +1,112 @@
+package toolchain
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"sentinela/internal/sys/text"
+)
+
+// Other tools' configuration has no fixed shape, so each format is read into the same kind of value.
+// A file that is missing or does not parse gives one that does not exist.
+
+// readJSON allows comments and trailing commas, as tsconfig.json does.
+func readJSON(dir, name string) gjson.Result {
+	return gjson.ParseBytes(pretty.Spec([]byte(text.ReadFile(dir, name))))
+}
+
+func readTOML(dir, name string) gjson.Result {
+	var document map[string]any
+	if toml.Unmarshal([]byte(text.ReadFile(dir, name)), &document) != nil || len(document) == 0 {
+		return gjson.Result{}
+	}
+	return asValue(document)
+}
+
+func readINI(dir, name string) gjson.Result { return parseINI(text.ReadFile(dir, name)) }
+
+// parseINI follows Python's configparser, where a line that is indented further continues the value above it.
+func parseINI(file string) gjson.Result {
+	sections := map[string]map[string]string{}
+	section := map[string]string{}
+	var key string
+	var keyIndent int
+
+	for _, line := range text.Lines(file) {
+		content := strings.TrimSpace(line)
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		delimiter := strings.IndexAny(content, "=:")
+
+		switch {
+		case content == "" || content[0] == '#' || content[0] == ';':
+		case key != "" && indent > keyIndent:
+			section[key] += "\n" + content
+		case content[0] == '[' && strings.Contains(content, "]"):
+			section = map[string]string{}
+			sections[content[1:strings.LastIndexByte(content, ']')]] = section
+			key = ""
+		case delimiter > 0:
+			key = strings.ToLower(strings.TrimSpace(content[:delimiter]))
+			keyIndent = indent
+			section[key] = strings.TrimSpace(content[delimiter+1:])
+		}
+	}
+	return asValue(sections)
+}
+
+func asValue(document any) gjson.Result {
+	encoded, _ := json.Marshal(document)
+	return gjson.ParseBytes(encoded)
+}
+
+// firstOf returns the first of the values that exists.
+func firstOf(values ...gjson.Result) gjson.Result {
+	if i := slices.IndexFunc(values, gjson.Result.Exists); i >= 0 {
+		return values[i]
+	}
+	return gjson.Result{}
+}
+
+// words reads a list, or a text of words between spaces.
+func words(value gjson.Result) (list []string) {
+	if !value.IsArray() {
+		return strings.Fields(value.Str)
+	}
+	for _, item := range value.Array() {
+		list = append(list, item.Str)
+	}
+	return list
+}
+
+func nodeDependsOn(dir, name string) bool {
+	manifest := readJSON(dir, "package.json")
+	key := gjson.Escape(name)
+	return manifest.Get("devDependencies."+key).Exists() || manifest.Get("dependencies."+key).Exists()
+}
+
+// pythonDependsOn looks in every list of requirements that the package in dir has.
+func pythonDependsOn(dir, name string) bool {
+	var requirements []string
+	for _, file := range []string{"requirements.txt", "requirements-dev.txt", "dev-requirements.txt"} {
+		requirements = append(requirements, text.Lines(text.ReadFile(dir, file))...)
+	}
+
+	pyproject := readTOML(dir, "pyproject.toml")
+	for _, query := range []string{
+		"project.dependencies", "project.optional-dependencies.@values.@flatten", "dependency-groups.@values.@flatten",
+		"tool.uv.dev-dependencies", "tool.poetry.dependencies.@keys", "tool.poetry.dev-dependencies.@keys",
+		"tool.poetry.group.@values.#.dependencies.@keys|@flatten",
+	} {
+		requirements = append(requirements, words(pyproject.Get(query))...)
+	}
+
+	return slices.ContainsFunc(requirements, func(requirement string) bool {
+		parts := strings.FieldsFunc(requirement, func(r rune) bool { return strings.ContainsRune(" \t<>=!~;[(@", r) })
+		return len(parts) > 0 && strings.EqualFold(parts[0], name)
+	})
+}

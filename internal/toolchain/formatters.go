@@ -1,0 +1,188 @@
+package toolchain
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/text"
+)
+
+// Formatter is how a project formats one file. The zero Formatter leaves it alone.
+type Formatter struct {
+	Tool
+	// Install says how to get the tool.
+	Install string
+
+	dir        string
+	args       []string
+	parseError string // an expression for its report of a file that it cannot parse
+}
+
+const position = `:\d+:\d+: `
+
+// Chosen reports whether the file is to be formatted at all.
+func (f Formatter) Chosen() bool { return f.Name != "" }
+
+// Key is equal for the formatters that can share one run.
+func (f Formatter) Key() string {
+	return strings.Join(slices.Concat([]string{f.Name, f.dir}, f.start, f.args), "\x00")
+}
+
+// Format prepares a run that rewrites the files.
+func (f Formatter) Format(files []string) proc.Command {
+	command := f.Command(f.dir, f.args...)
+	for _, path := range files {
+		name := paths.Shown(f.dir, path)
+		if !filepath.IsAbs(name) {
+			name = "./" + name // it may start with a dash
+		}
+		command.Args = append(command.Args, name)
+	}
+	return command
+}
+
+// FoundSyntaxError reports whether a failed run blames one of the files, and not the formatter's own setup.
+func (f Formatter) FoundSyntaxError(output string, files []string) bool {
+	return regexp.MustCompile("(?i)"+f.parseError).MatchString(output) &&
+		slices.ContainsFunc(files, func(path string) bool { return strings.Contains(output, filepath.Base(path)) })
+}
+
+// FormatterFor returns the formatter that the project has chosen for a file. The nearest configuration decides.
+func (p Project) FormatterFor(path string) Formatter {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".go":
+		return p.gofmt(path)
+	case ".rs":
+		return p.rustfmt(path)
+	case ".py", ".pyi":
+		return p.pythonFormatter(path)
+	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".m", ".mm", ".cu", ".cuh":
+		return p.clangFormat(path)
+	case ".sh", ".bash", ".bats":
+		return p.shfmt(path)
+	}
+	return p.webFormatter(path)
+}
+
+// Formatters lists the formatters that the project's packages have chosen, each once. An installed copy comes first.
+func (p Project) Formatters() (chosen []Formatter) {
+	for _, dir := range p.Packages() {
+		for _, name := range []string{"x.ts", "x.md", "x.py", "x.go", "x.rs", "x.c", "x.sh"} {
+			if name == "x.go" && p.nearest(dir, "go.mod") == "" {
+				continue
+			}
+
+			formatter := p.FormatterFor(filepath.Join(dir, name))
+			i := slices.IndexFunc(chosen, func(known Formatter) bool { return known.Name == formatter.Name })
+			if i < 0 && formatter.Chosen() {
+				chosen = append(chosen, formatter)
+			} else if i >= 0 && formatter.Installed() {
+				chosen[i] = formatter
+			}
+		}
+	}
+	return chosen
+}
+
+func (p Project) gofmt(path string) Formatter {
+	if (paths.Patterns{Root: p.Root, Lines: []string{"vendor/", "testdata/"}}).Match(path) {
+		return Formatter{} // as go fmt does
+	}
+	return Formatter{
+		Tool: program("gofmt"), Install: "it comes with Go", dir: p.Root, args: []string{"-w"}, parseError: position,
+	}
+}
+
+func (p Project) rustfmt(path string) Formatter {
+	dir := filepath.Dir(path)
+	configDir := p.nearest(dir, "rustfmt.toml", ".rustfmt.toml")
+	crate := cmp.Or(p.nearest(dir, "Cargo.toml"), configDir)
+	if crate == "" {
+		return Formatter{}
+	}
+
+	if configDir != "" {
+		config := firstOf(readTOML(configDir, ".rustfmt.toml"), readTOML(configDir, "rustfmt.toml"))
+		if (paths.Patterns{Root: configDir, Lines: words(config.Get("ignore"))}).Match(path) {
+			return Formatter{}
+		}
+	}
+
+	args := []string{"--config", "skip_children=true"} // or it rewrites every module that the file declares
+	for _, dir := range p.upward(crate) {
+		manifest := readTOML(dir, "Cargo.toml")
+		edition := cmp.Or(manifest.Get("package.edition").Str, manifest.Get("workspace.package.edition").Str)
+		if edition != "" {
+			args = append(args, "--edition", edition) // cargo fmt passes it; rustfmt alone assumes 2015
+			break
+		}
+	}
+	return Formatter{
+		Tool: program("rustfmt"), Install: "rustup component add rustfmt", dir: crate, args: args, parseError: "-->",
+	}
+}
+
+func (p Project) clangFormat(path string) Formatter {
+	dir := filepath.Dir(path)
+	if p.nearest(dir, ".clang-format", "_clang-format") == "" {
+		return Formatter{}
+	}
+	return Formatter{
+		Tool: p.anyTool("clang-format", dir), Install: "it comes with LLVM",
+		dir: p.Root, args: []string{"-i", "--style=file"}, parseError: "error: ",
+	}
+}
+
+// shfmt has no file of its own. An .editorconfig chooses it with a key that only it reads or, if it is installed,
+// with a section for shell scripts.
+func (p Project) shfmt(path string) Formatter {
+	own := []string{"shell_variant", "binary_next_line", "switch_case_indent", "space_redirects", "keep_padding",
+		"function_next_line", "simplify"}
+	formatter := Formatter{
+		Tool: p.anyTool("shfmt", filepath.Dir(path)), Install: "go install mvdan.cc/sh/v3/cmd/shfmt@latest",
+		dir: p.Root, args: []string{"-w"}, parseError: position,
+	}
+
+	var chosen, ignores bool
+	for _, dir := range p.upward(filepath.Dir(path)) {
+		chosen = chosen || preCommitHooks(dir)["shfmt"]
+		for glob, section := range readINI(dir, ".editorconfig").ForEach {
+			pattern := paths.Patterns{Root: dir, Lines: []string{glob.Str}}
+			forScripts := pattern.Match(path) && !pattern.Match(path+".other")
+			chosen = chosen || forScripts && formatter.Installed() ||
+				slices.ContainsFunc(own, func(key string) bool { return section.Get(key).Exists() })
+			ignores = ignores || section.Get("ignore").Exists()
+		}
+	}
+
+	if !chosen {
+		return Formatter{}
+	}
+	if ignores {
+		formatter.args = append(formatter.args, "--apply-ignore") // unknown before shfmt 3.8
+	}
+	return formatter
+}
+
+// preCommitHooks returns the ids in dir's .pre-commit-config.yaml. A hook maps to false if it has arguments, which we
+// would not pass. Only the block style of pre-commit's manual is read: a YAML parser would slow every hook call.
+func preCommitHooks(dir string) map[string]bool {
+	hooks := map[string]bool{}
+	var id string
+	for _, line := range text.Lines(text.ReadFile(dir, ".pre-commit-config.yaml")) {
+		fields := strings.Fields(strings.TrimLeft(line, " \t-"))
+		switch {
+		case len(fields) > 1 && fields[0] == "id:":
+			id = strings.Trim(fields[1], `"'`)
+			hooks[id] = true
+		case len(fields) > 0 && fields[0] == "args:" && id != "":
+			hooks[id] = false
+		}
+	}
+	return hooks
+}

@@ -1,0 +1,203 @@
+package toolchain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/text"
+)
+
+// Gate is the command lines, run at the root, with which a maintainer checks a project.
+type Gate struct{ Lint, Types, Tests []string }
+
+// Static lists the commands that run no tests.
+func (g Gate) Static() []string { return slices.Concat(g.Lint, g.Types) }
+
+// All lists the commands, quickest first.
+func (g Gate) All() []string { return slices.Concat(g.Lint, g.Types, g.Tests) }
+
+// Gate detects the project's checks. If its root has none, they are those of its packages.
+func (p Project) Gate() Gate {
+	gate := p.gateOf(p.Root)
+	if len(gate.All()) > 0 {
+		return gate
+	}
+
+	const maxPackages = 8
+	var covered []string
+	for _, dir := range p.Packages()[1:] {
+		own := p.gateOf(dir)
+		isCovered := slices.ContainsFunc(covered, func(outer string) bool { return paths.Inside(outer, dir) })
+		if isCovered || len(own.All()) == 0 {
+			continue
+		}
+
+		covered = append(covered, dir)
+		cd := "cd " + shellwords.Quote(paths.Shown(p.Root, dir)) + " && "
+		gate.Lint = append(gate.Lint, prefixed(cd, own.Lint)...)
+		gate.Types = append(gate.Types, prefixed(cd, own.Types)...)
+		gate.Tests = append(gate.Tests, prefixed(cd, own.Tests)...)
+	}
+	if len(covered) > maxPackages {
+		return Gate{} // too many to run after every turn; the maintainer must choose
+	}
+	return gate
+}
+
+func prefixed(prefix string, commands []string) (lines []string) {
+	for _, command := range commands {
+		lines = append(lines, prefix+command)
+	}
+	return lines
+}
+
+// gateOf prefers the package's own scripts and targets to a language's stock commands.
+func (p Project) gateOf(dir string) Gate {
+	gate := p.scripts(dir)
+	targets := makeTargets(dir)
+	orTarget := func(found []string, names ...string) []string {
+		if i := slices.IndexFunc(names, func(name string) bool { return targets[name] }); found == nil && i >= 0 {
+			return []string{"make " + names[i]}
+		}
+		return found
+	}
+	gate.Lint = orTarget(gate.Lint, "lint-all", "lint")
+	gate.Types = orTarget(gate.Types, "typecheck", "type-check")
+	gate.Tests = orTarget(gate.Tests, "test", "tests", "check")
+
+	stock := p.stock(dir)
+	if len(gate.All()) == 0 {
+		return stock
+	}
+	if gate.Tests == nil {
+		gate.Tests = stock.Tests
+	}
+	return gate
+}
+
+func (p Project) scripts(dir string) Gate {
+	scripts := readJSON(dir, "package.json").Get("scripts")
+	run := p.packageManager(dir) + " run "
+	pick := func(names ...string) string {
+		i := slices.IndexFunc(names, func(name string) bool { return onlyChecks(scripts.Get(gjson.Escape(name)).Str) })
+		if i < 0 {
+			return ""
+		}
+		return names[i]
+	}
+
+	picked := []string{
+		pick("lint:all", "lint", "lint:check", "lint:ci", "check:lint"),
+		pick("typecheck:all", "typecheck", "type-check", "check-types", "check:types", "test:types", "tsc", "check"),
+		pick("test", "test:run", "test:ci", "test:unit"),
+	}
+	command := func(name string) []string {
+		calledByAnother := slices.ContainsFunc(picked, func(other string) bool {
+			return other != "" && other != name && callsScript(scripts.Get(gjson.Escape(other)).Str, name)
+		})
+		if name == "" || calledByAnother {
+			return nil
+		}
+		return []string{run + name}
+	}
+	return Gate{Lint: command(picked[0]), Types: command(picked[1]), Tests: command(picked[2])}
+}
+
+// onlyChecks reports whether a script ends by itself and changes nothing.
+func onlyChecks(script string) bool {
+	const npmPlaceholder = `echo "Error: no test specified" && exit 1`
+	unfit := []string{"--watch", "--watchAll", "watch", "--fix", "--write", "--apply"}
+	return script != "" && script != npmPlaceholder &&
+		!slices.ContainsFunc(strings.Fields(script), func(word string) bool { return slices.Contains(unfit, word) })
+}
+
+func callsScript(script, name string) bool {
+	fields := strings.Fields(script)
+	i := slices.Index(fields, name)
+	return i > 0 && slices.Contains([]string{"run", "pnpm", "yarn"}, fields[i-1])
+}
+
+func (p Project) packageManager(dir string) string {
+	for _, dir := range p.upward(dir) {
+		declared, _, _ := strings.Cut(readJSON(dir, "package.json").Get("packageManager").Str, "@")
+		switch {
+		case slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, declared):
+			return declared
+		case holds(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+			return "pnpm"
+		case holds(dir, "yarn.lock"):
+			return "yarn"
+		case holds(dir, "bun.lock", "bun.lockb"):
+			return "bun"
+		}
+	}
+	return "npm"
+}
+
+// makeTargets reads the rules' first lines. Asking make would run the file's $(shell) calls.
+func makeTargets(dir string) map[string]bool {
+	return targetsOf(cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "makefile"),
+		text.ReadFile(dir, "Makefile")))
+}
+
+func targetsOf(makefile string) map[string]bool {
+	targets := map[string]bool{}
+	for _, line := range text.Lines(makefile) {
+		names, rest, isRule := strings.Cut(line, ":")
+		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
+		if isRule && !isAssignment && !strings.ContainsAny(names, "#=") && line[0] != '\t' {
+			for name := range strings.FieldsSeq(names) {
+				targets[name] = true
+			}
+		}
+	}
+	return targets
+}
+
+func (p Project) stock(dir string) (gate Gate) {
+	if holds(dir, "go.mod") {
+		gate.Lint = append(gate.Lint, "go vet ./...")
+		gate.Tests = append(gate.Tests, "go test ./...")
+	}
+
+	if holds(dir, "Cargo.toml") {
+		var options string
+		if readTOML(dir, "Cargo.toml").Get("workspace").Exists() {
+			options += " --workspace"
+		}
+		if p.nearest(dir, "Cargo.lock") != "" {
+			options += " --locked"
+		}
+		gate.Lint = append(gate.Lint, "cargo clippy --all-targets"+options)
+		gate.Tests = append(gate.Tests, "cargo test"+options)
+	}
+
+	run := p.pythonRunner(dir)
+	if holds(dir, "ruff.toml", ".ruff.toml") || readTOML(dir, "pyproject.toml").Get("tool.ruff").Exists() {
+		gate.Lint = append(gate.Lint, run+"ruff check .")
+	}
+	if config := mypyConfig(dir); config.Exists() && mypyTargets(config) == nil {
+		gate.Types = append(gate.Types, run+"mypy")
+	} else if config.Exists() {
+		gate.Types = append(gate.Types, run+"mypy .")
+	}
+	if usesPytest(dir) {
+		gate.Tests = append(gate.Tests, run+"pytest -q")
+	}
+	return gate
+}
+
+func (p Project) pythonRunner(dir string) string {
+	switch {
+	case p.nearest(dir, "uv.lock") != "":
+		return "uv run --frozen --no-sync " // a plain uv run installs, and may rewrite the lock
+	case p.nearest(dir, "poetry.lock") != "":
+		return "poetry run "
+	}
+	return ""
+}

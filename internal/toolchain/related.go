@@ -1,0 +1,146 @@
+package toolchain
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/text"
+)
+
+// Related returns the suite's test files that are named after the edited files or import them, as arguments for
+// [Suite.Test]. It returns nil, for the whole suite, if one of the edited files has none.
+func (s Suite) Related(run Runner, args, edited []string) (related []string) {
+	tests := s.testFiles()
+	byFile := make([][]string, len(edited))
+	for i, file := range edited {
+		byFile[i] = testsOf(file, tests)
+		if len(byFile[i]) == 0 {
+			return nil
+		}
+	}
+
+	// A file that pytest is given by name escapes its exclusions.
+	if s.mayExclude(args, slices.Concat(byFile...)) {
+		collected := s.collect(run, args)
+		for i := range byFile {
+			byFile[i] = slices.DeleteFunc(byFile[i], func(test string) bool { return !collected[test] })
+			if len(byFile[i]) == 0 {
+				return nil
+			}
+		}
+	}
+
+	for _, test := range slices.Concat(byFile...) {
+		related = append(related, "./"+paths.Shown(s.Dir, test))
+	}
+	slices.Sort(related)
+	return slices.Compact(related)
+}
+
+func testsOf(file string, tests []string) []string {
+	module := strings.TrimSuffix(filepath.Base(file), ".py")
+	if module == "__init__" {
+		module = filepath.Base(filepath.Dir(file))
+	}
+	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s([^\n(]*|[^\n(]*\([^)]*)\b` +
+		regexp.QuoteMeta(strings.ToValidUTF8(module, "")) + `\b`)
+
+	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
+		switch name := filepath.Base(test); {
+		case module == "conftest":
+			return !paths.Inside(filepath.Dir(file), test)
+		case test == file || name == "test_"+module+".py" || name == module+"_test.py":
+			return false
+		}
+		source := text.ReadFile(filepath.Split(test))
+		return !strings.Contains(source, module) || !imports.MatchString(source)
+	})
+}
+
+func (s Suite) setting(key string, defaults ...string) []string {
+	if value := s.config.Get(key); value.Exists() {
+		return words(value)
+	}
+	return defaults
+}
+
+// testFiles lists the test files that the configuration lets pytest find.
+func (s Suite) testFiles() (tests []string) {
+	searched := paths.Patterns{Root: s.Dir}
+	for _, dir := range s.setting("testpaths", ".") {
+		searched.Lines = append(searched.Lines, "/"+path.Join(dir, "**"), "/"+path.Clean(dir))
+	}
+	for _, dir := range s.setting("norecursedirs", "*.egg", ".*", "build", "dist", "node_modules", "venv") {
+		searched.Lines = append(searched.Lines, "!"+strings.TrimSuffix(dir, "/")+"/")
+	}
+
+	patterns := s.setting("python_files", "test_*.py", "*_test.py")
+	for _, file := range filesNamed(s.Dir, patterns) {
+		if searched.Match(file) && paths.IsFile(file) {
+			tests = append(tests, file)
+		}
+	}
+	return tests
+}
+
+// filesNamed lists the files under dir whose names match. Git's list spares a walk through ignored folders.
+func filesNamed(dir string, patterns []string) (files []string) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
+	for _, pattern := range patterns {
+		args = append(args, ":(glob)**/"+pattern)
+	}
+	out, _ := repo.Ask(dir, args...)
+	for _, name := range text.Records(out) {
+		files = append(files, filepath.Join(dir, name))
+	}
+	if files != nil {
+		return files
+	}
+
+	named := paths.Patterns{Root: dir, Lines: patterns}
+	paths.WalkProject(dir, func(file string) {
+		if filepath.Ext(file) == ".py" && named.Match(file) {
+			files = append(files, file)
+		}
+	})
+	return files
+}
+
+// mayExclude reports whether only pytest can tell if it collects these tests.
+func (s Suite) mayExclude(args, tests []string) bool {
+	if slices.ContainsFunc(s.options(args), func(arg string) bool { return strings.HasPrefix(arg, "--ignore") }) {
+		return true
+	}
+
+	seen := map[string]bool{}
+	for _, test := range tests {
+		for dir := filepath.Dir(test); paths.Inside(s.Dir, dir) && !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
+			if source := text.ReadFile(dir, "conftest.py"); strings.Contains(source, "collect") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// collect asks pytest for its test files. If it cannot collect them all, the set is empty.
+func (s Suite) collect(run Runner, args []string) map[string]bool {
+	files := map[string]bool{}
+	result := s.run(run, s.withoutCoverage(slices.Concat(args, []string{"--collect-only", "--verbosity=-2"})))
+	if result.Code != 0 {
+		return files
+	}
+
+	for _, line := range text.Lines(result.Output) { // tests/test_a.py: 3
+		if name, _, found := strings.Cut(line, ".py:"); found {
+			files[filepath.Join(s.Dir, name+".py")] = true
+		}
+	}
+	return files
+}

@@ -1,0 +1,93 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/proc"
+)
+
+func (c Checker) checkTypeScript(run Runner) proc.Result {
+	config := filepath.Join(c.Dir, "tsconfig.json")
+	if len(references(config)) == 0 {
+		return run(c.tsc())
+	}
+
+	// Without --build, only the package's own files are checked. But before 5.6 that cannot go with --noEmit (TS5094),
+	// and no version takes both where a package with sources refers to another (TS6310).
+	result := run(c.tsc("--build"))
+	if !strings.Contains(result.Output, "error TS5094") && !strings.Contains(result.Output, "error TS6310") {
+		return result
+	}
+
+	var all proc.Result
+	for _, config := range withReferences(config, nil) {
+		result := c.checkAlone(run, config)
+		if result.TimedOut {
+			return result
+		}
+		all.Output += result.Output
+		all.Code = max(all.Code, result.Code)
+	}
+	return all
+}
+
+func (c Checker) tsc(args ...string) proc.Command {
+	return c.Command(c.Dir, append(args, "--noEmit", "--pretty", "false")...)
+}
+
+func tsconfig(path string) gjson.Result { return readJSON(filepath.Split(path)) }
+
+func references(config string) (configs []string) {
+	for _, reference := range words(tsconfig(config).Get("references.#.path")) {
+		path := filepath.Clean(paths.Join(filepath.Dir(config), reference))
+		if paths.IsDir(path) {
+			path = filepath.Join(path, "tsconfig.json")
+		}
+		configs = append(configs, path)
+	}
+	return configs
+}
+
+func withReferences(config string, found []string) []string {
+	if slices.Contains(found, config) {
+		return found
+	}
+
+	found = append(found, config)
+	for _, reference := range references(config) {
+		found = withReferences(reference, found)
+	}
+	return found
+}
+
+// checkAlone checks one configuration against the sources of those that it refers to, which need not have been built.
+// A configuration that extends it does that, since references are not inherited. It must lie in the same folder.
+func (c Checker) checkAlone(run Runner, config string) proc.Result {
+	settings := tsconfig(config)
+	if settings.Get("files").IsArray() && settings.Get("files.#").Int()+settings.Get("include.#").Int() == 0 {
+		return proc.Result{} // it only lists others
+	}
+
+	file, err := os.CreateTemp(filepath.Dir(config), ".sentinela-*.json")
+	if err != nil {
+		return NotStarted(err)
+	}
+	defer os.Remove(file.Name())
+
+	anywhere := filepath.VolumeName(config) + "/"
+	_, err = fmt.Fprintf(file, `{"extends": %q, "compilerOptions": {"rootDir": %q, "composite": false, `+
+		`"incremental": false, "tsBuildInfoFile": null, "emitDeclarationOnly": false, "declaration": true}}`,
+		"./"+filepath.Base(config), anywhere)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return NotStarted(err)
+	}
+	return run(c.tsc("--project", file.Name()))
+}

@@ -1,0 +1,257 @@
+// Package worktree says which files a turn has changed, and which a commit would hold. It writes nothing to the
+// repository. Every path that it takes or returns is absolute.
+//
+// For a turn, save [Take] when it begins and ask [Snapshot.Since] when it ends. For a commit, ask [OfCommit].
+package worktree
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
+)
+
+// Past these limits a file is known by its size and time, not by its content.
+const (
+	maxHashedFiles = 1000
+	maxHashedSize  = 1 << 20
+)
+
+// Snapshot is a working tree at one moment: a commit, and the files that differ from it.
+// Outside git there is no commit, and every file differs. The zero Snapshot stands for one that was never taken.
+type Snapshot struct {
+	Top    string
+	Taken  time.Time
+	InGit  bool
+	Head   string              // "" before the first commit
+	Reflog int                 // how many bytes HEAD's reflog had
+	Dirty  map[string]State    // by path
+	Nested map[string]Snapshot // the submodules and inner repositories that differ, by folder
+
+	committed map[string]entry // what Head holds for the paths in Dirty and Nested
+	staged    map[string]bool  // of those, the ones whose index differs too
+}
+
+// State is what a path holds. The zero State is that of a file which is not there.
+type State struct {
+	Mode     string // as git writes it
+	Size     int64
+	Modified int64
+	Sum      string // "" if the content was not read
+}
+
+// entry is a path in a commit. Its zero value is a path that the commit does not have.
+type entry struct{ mode, id string }
+
+const (
+	absentMode     = "000000"
+	fileMode       = "100644"
+	executableMode = "100755"
+	linkMode       = "120000"
+	submoduleMode  = "160000"
+)
+
+// Take records the working tree that holds root, for the price of one git status. Ignored files are left out.
+func Take(root string) Snapshot {
+	root = paths.Physical(root)
+	found := repo.Find(root)
+	if found.Top != "" && (found.Top == root || !isIgnored(root)) {
+		s := empty(found.Top)
+		if s.readStatus() {
+			s.Reflog = reflogSize(found)
+			return s
+		}
+	}
+
+	s := empty(root)
+	paths.WalkProject(root, func(path string) { s.Dirty[path] = stateOf(path, false) })
+	return s
+}
+
+func empty(top string) Snapshot {
+	return Snapshot{
+		Top:       top,
+		Taken:     time.Now(),
+		Dirty:     map[string]State{},
+		Nested:    map[string]Snapshot{},
+		committed: map[string]entry{},
+		staged:    map[string]bool{},
+	}
+}
+
+func isIgnored(dir string) bool {
+	_, ignored := repo.Ask(filepath.Dir(dir), "check-ignore", "--quiet", "--", "./"+filepath.Base(dir))
+	return ignored
+}
+
+func (s *Snapshot) readStatus() bool {
+	out, ok := repo.Ask(s.Top, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none")
+	if !ok {
+		return false
+	}
+
+	s.InGit = true
+	records := text.Records(out)
+	for _, record := range records {
+		name := s.readRecord(record)
+		if name == "" {
+			continue
+		}
+
+		path := filepath.Join(s.Top, name)
+		switch {
+		case !paths.IsDir(path) || paths.IsLink(path) || repo.Find(path).Top != path:
+			s.Dirty[path] = stateOf(path, len(records) < maxHashedFiles)
+		case paths.Physical(repo.Find(path).Common) != paths.Physical(repo.Find(s.Top).Common):
+			s.Nested[path] = Take(path) // but another worktree that lies inside this one is no part of it
+		}
+	}
+	return true
+}
+
+// readRecord takes in one record of git status, and returns the name of its file, if it is about one.
+func (s *Snapshot) readRecord(record string) (name string) {
+	switch record[0] {
+	case '#':
+		if id, found := strings.CutPrefix(record, "# branch.oid "); found && id != "(initial)" {
+			s.Head = id
+		}
+	case '?':
+		return record[2:]
+	case '1': // 1 XY sub mHead mIndex mTree idHead idIndex name
+		fields := strings.SplitN(record, " ", 9)
+		path := filepath.Join(s.Top, fields[8])
+		s.committed[path] = newEntry(fields[3], fields[6])
+		s.staged[path] = fields[1][0] != '.'
+		return fields[8]
+	case 'u': // u XY sub mBase mOurs mTheirs mTree idBase idOurs idTheirs name
+		fields := strings.SplitN(record, " ", 11)
+		s.committed[filepath.Join(s.Top, fields[10])] = newEntry(fields[4], fields[8])
+		return fields[10]
+	}
+	return ""
+}
+
+func newEntry(mode, id string) entry {
+	if mode == absentMode {
+		return entry{}
+	}
+	return entry{mode: mode, id: id}
+}
+
+func stateOf(path string, byContent bool) State {
+	info, err := os.Lstat(path)
+	if err != nil || info.IsDir() {
+		return State{}
+	}
+
+	state := State{Mode: fileMode, Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	if info.Mode()&os.ModeSymlink != 0 {
+		target, _ := os.Readlink(path)
+		state.Mode = linkMode
+		state.Sum = sum([]byte(target))
+		return state
+	}
+	if info.Mode()&0o100 != 0 {
+		state.Mode = executableMode
+	}
+	if byContent && info.Mode().IsRegular() && info.Size() <= maxHashedSize {
+		content, _ := os.ReadFile(path)
+		state.Sum = sum(content)
+	}
+	return state
+}
+
+func sum(content []byte) string {
+	digest := sha256.Sum256(content)
+	return hex.EncodeToString(digest[:16])
+}
+
+func (s State) sameAs(other State) bool {
+	if s.Sum != "" && other.Sum != "" {
+		return s.Mode == other.Mode && s.Sum == other.Sum
+	}
+	return s.Mode == other.Mode && s.Size == other.Size && s.Modified == other.Modified
+}
+
+// Uncommitted reports whether a file differed from the last commit.
+func (s Snapshot) Uncommitted(path string) bool {
+	_, dirty := s.holder(path).Dirty[path]
+	return dirty
+}
+
+// Watch records only some files, without asking git. The snapshot is for [Snapshot.Differing] alone.
+func Watch(files []string) Snapshot {
+	s := empty("")
+	for _, path := range files {
+		s.Dirty[path] = stateOf(path, len(files) < maxHashedFiles)
+	}
+	return s
+}
+
+// Differing lists the recorded files that have changed since.
+func (s Snapshot) Differing() (files []string) {
+	for path, before := range s.Dirty {
+		if !stateOf(path, before.Sum != "").sameAs(before) {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+// holder returns the innermost snapshot that covers path.
+func (s Snapshot) holder(path string) Snapshot {
+	for dir, nested := range s.Nested {
+		if paths.Inside(dir, path) {
+			return nested.holder(path)
+		}
+	}
+	return s
+}
+
+// Save keeps the snapshot for a later hook call.
+func (s Snapshot) Save(note store.Note) error {
+	data, err := json.Marshal(s.renamed(strconv.Quote)) // JSON would spoil a name that is not UTF-8
+	if err != nil {
+		return err
+	}
+	return note.Set(string(data))
+}
+
+// Load returns the snapshot that was saved in note, or the zero Snapshot.
+func Load(note store.Note) Snapshot {
+	var s Snapshot
+	if json.Unmarshal([]byte(note.Get()), &s) != nil {
+		return Snapshot{}
+	}
+	return s.renamed(func(quoted string) string {
+		path, _ := strconv.Unquote(quoted)
+		return path
+	})
+}
+
+func (s Snapshot) renamed(rename func(path string) string) Snapshot {
+	dirty := make(map[string]State, len(s.Dirty))
+	for path, state := range s.Dirty {
+		dirty[rename(path)] = state
+	}
+	nested := make(map[string]Snapshot, len(s.Nested))
+	for dir, inner := range s.Nested {
+		nested[rename(dir)] = inner.renamed(rename)
+	}
+
+	s.Top = rename(s.Top)
+	s.Dirty = dirty
+	s.Nested = nested
+	return s
+}

@@ -1,0 +1,214 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/text"
+	"sentinela/internal/toolchain"
+	"sentinela/internal/toolchain/script"
+	"sentinela/internal/worktree"
+)
+
+// CommitGate declares the recipe.
+var CommitGate = &engine.Recipe{
+	Name:    "commit-gate",
+	Summary: "Denies a commit until checks pass",
+	Job:     engine.Checks,
+	Story:   "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
+	Signs:   commitGateSigns,
+	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
+		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
+		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",
+	Since:   engine.Format2,
+	Default: &commitGate{Timeout: 300},
+	Example: &commitGate{
+		Commands: engine.CommandList{"npm run lint", "prettier --check --ignore-unknown {files}"},
+		Branches: engine.NameList{"main", "release/*"},
+		Timeout:  900,
+	},
+	Suggest: func(dir string) (string, engine.Values) { return suggestCommands(toolchain.Open(dir).Gate().Static()) },
+}
+
+const commitGateSigns = `^PreToolUse .*(commit[-_]gate|git\W.{0,20}commit.*` +
+	`\b((es)?lint|pytest|ruff|tsc|(p?npm|yarn|make|go|cargo)( run)? test)\b)`
+
+type commitGate struct {
+	Commands engine.CommandList `help:"Checks to run at the project's root; {files} stands for the commit's files"`
+	Branches engine.NameList    `help:"Branches that take no commits; * stands for any text, slashes included"`
+	Timeout  int                `min:"1" help:"Seconds to wait for all the checks"`
+	engine.Watchable
+}
+
+func (o *commitGate) Hooks(engine.Format) []engine.Hook {
+	h := engine.Guarding(engine.ShellTools)
+	if len(o.Commands) > 0 {
+		h.Stage = engine.Verify
+		h.Timeout = engine.Seconds(o.Timeout)
+	}
+	return []engine.Hook{h}
+}
+
+func (*commitGate) Mentions(engine.Format) string {
+	return engine.Mentions(engine.ShellTools, `git(\\.|[^"])*( |\\t)commit\b`)
+}
+
+func (*commitGate) Canary() (hook.ToolCall, bool) {
+	return hook.ToolCall{Name: "Bash", Command: "git commit --no-verify -m x"}, true
+}
+
+func (o *commitGate) Validate(engine.Format) error { return engine.ValidateBranches(o.Branches) }
+
+func (o *commitGate) Missing(name, dir string) string {
+	return script.MissingProgram(name, o.Commands, dir)
+}
+
+func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
+	if way := hookBypass(pass); way != "" {
+		return engine.Deny("commit-gate: %s goes round the repository's git hooks. Leave them on, and fix what they "+
+			"report. If a hook is itself broken, ask the user.", way), nil
+	}
+
+	var commits []effects.Commit
+	for _, commit := range pass.Effects().Commits {
+		if !isOurs(pass, commit.Repo) {
+			continue
+		}
+		if objection := o.object(pass, commit); objection.Decision != "" {
+			return objection, nil
+		}
+		commits = append(commits, commit)
+	}
+	if unsure := pass.AskIfUnparsed(pass.Effects().Gaps, "commit"); unsure.Decision != "" || len(o.Commands) == 0 {
+		return unsure, nil
+	}
+
+	var reply hook.Reply
+	tops, byTop := group(commits, func(commit effects.Commit) string { return commit.Repo.Top })
+	for _, top := range tops {
+		more := o.check(pass, byTop[top])
+		if more.Decision != "" {
+			return more, nil
+		}
+		tell(&reply, more)
+	}
+	return reply, nil
+}
+
+// isOurs reports whether a repository is the project's, or may be. The gate's commands mean nothing in another.
+func isOurs(pass *engine.Pass, r repo.Repo) bool {
+	if !shell.Known(r.Top) {
+		return true
+	}
+
+	project := paths.Physical(pass.Project)
+	if own := repo.Find(project); own.Top != "" {
+		return r.Top != "" && paths.Physical(r.Common) == paths.Physical(own.Common)
+	}
+	return r.Top == project
+}
+
+// object judges what can be told of a commit without running anything.
+func (o *commitGate) object(pass *engine.Pass, commit effects.Commit) hook.Reply {
+	pass.Explain("the commit lands on %s", effects.Readable(cmp.Or(commit.Branch, "no branch")))
+	protected := commit.Branch != "" &&
+		slices.ContainsFunc(o.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, commit.Branch) })
+
+	switch {
+	case protected && shell.Known(commit.Branch):
+		return engine.Deny("commit-gate: %q takes no commits. Create a branch first (git switch -c NAME), "+
+			"and commit there.", commit.Branch)
+	case protected:
+		return engine.Ask("commit-gate cannot tell which branch this commit lands on. These take no commits: %s.",
+			strings.Join(o.Branches, ", "))
+	case len(o.Commands) == 0:
+		return hook.Reply{}
+	}
+
+	if cause := o.changedFirst(commit); cause != "" {
+		return engine.Deny("commit-gate: %s may change files before the commit, so the checks would judge stale ones. "+
+			"Run that part first, and then the commit on its own; git add may stay with it.", cause)
+	}
+	if !shell.Known(commit.Repo.Top) {
+		return engine.Ask("commit-gate cannot tell which repository this commit is made in.")
+	}
+	return hook.Reply{}
+}
+
+// changedFirst names what, earlier in the line, may change the files of the commit's tree.
+func (o *commitGate) changedFirst(commit effects.Commit) string {
+	for _, command := range commit.Before {
+		line := strings.Join(append([]string{command.Name}, command.Args...), " ")
+		if worktree.MayEdit(command) && !slices.Contains(o.Commands, line) {
+			return "`" + text.Clip(effects.Readable(line), 100) + "`"
+		}
+	}
+
+	if written := worktree.WrittenBefore(commit); len(written) > 0 {
+		return "the change to " + effects.Readable(paths.Shown(commit.Repo.Top, written[0]))
+	}
+	return ""
+}
+
+// check runs the commands for the commits that a line makes in one working tree.
+func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Reply {
+	if pass.Probe {
+		pass.WouldRun(strings.Join(o.Commands, "; "))
+		return hook.Reply{}
+	}
+
+	top := commits[0].Repo.Top
+	root := paths.Physical(pass.RootFor(top))
+	files := sync.OnceValue(func() (all []string) {
+		for _, commit := range commits {
+			held, known := worktree.OfCommit(commit)
+			if !known {
+				held = append(held, worktree.Take(top).Since(worktree.Snapshot{}).Edited...)
+			}
+			all = append(all, held...)
+		}
+		return filesUnder(root, all)
+	})
+
+	// A formatter among the commands, or a repair after the last refusal, may leave what is staged behind.
+	staged := worktree.Watch(worktree.Staged(top))
+	atRefusal := pass.Note("staged at the last refusal " + pass.Agent + top)
+	repaired := worktree.Load(atRefusal).Differing()
+
+	g := gate{commands: o.Commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this commit"}
+	runs, reply := runGate(pass, g, files)
+	if failed := slices.DeleteFunc(runs, func(run gateRun) bool { return !run.Failed() }); len(failed) > 0 {
+		if repaired == nil {
+			_ = staged.Save(atRefusal) // at worst such a repair goes unnoticed
+		}
+		reply.Decision = hook.Deny
+		reply.Reason = describeRefusal(failed)
+		return reply
+	}
+
+	_ = atRefusal.Set("")
+	if behind := worktree.AsStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
+		reply.Decision = hook.Deny
+		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
+			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
+	}
+	return reply
+}
+
+func describeRefusal(failed []gateRun) string {
+	reports := []string{"commit-gate: fix this, and then commit again."}
+	for _, run := range failed {
+		reports = append(reports, fmt.Sprintf("`%s` fails (exit %d):\n%s", run.line, run.Code,
+			text.Trim(run.Output, 2*text.MaxOutput/len(failed))))
+	}
+	return strings.Join(reports, "\n\n")
+}

@@ -1,0 +1,105 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/toolchain"
+	"sentinela/internal/toolchain/script"
+)
+
+// Format declares the recipe.
+var Format = &engine.Recipe{
+	Name:    "format",
+	Summary: "Formats edited files with your formatter",
+	Job:     engine.Formats,
+	Story:   "The agent edits `api.py` and `main.go`. ruff formats one, and gofmt the other.",
+	Signs:   formatterSigns,
+	Details: "For each file it runs the formatter that the nearest configuration has chosen: prettier, biome, ruff, " +
+		"black, gofmt, rustfmt, shfmt or clang-format. It never downloads. Ignore files apply, a file with open " +
+		"conflict markers is left alone, and a syntax error reaches the model.",
+	Since:   engine.Format2,
+	Default: &format{When: "edit"},
+	Example: &format{When: "stop", Commands: engine.CommandList{"*.tf: terraform fmt {files}"}},
+	Suggest: suggestFormat,
+}
+
+// formatterSigns leaves out the bare word "format", which any script may have.
+const formatterSigns = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|gofmt|goimports|rustfmt|shfmt|` +
+	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt)|format[\w-]*\.(sh|py))\b`
+
+type format struct {
+	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn"`
+	Commands engine.CommandList `help:"Your own formatters, each as GLOB: COMMAND; the first that matches wins"`
+}
+
+func (o *format) Hooks(version engine.Format) []engine.Hook { return formatterHooks(version, o.When) }
+
+func (o *format) Validate(engine.Format) error {
+	for _, entry := range o.Commands {
+		glob, line := splitFormatCommand(entry)
+		if glob == "" || line == "" || !paths.ValidPattern(glob) || strings.ContainsAny(glob, " \t") {
+			return fmt.Errorf("%q must be a glob, a colon and a command, such as %q", entry, "*.tf: terraform fmt")
+		}
+	}
+	return nil
+}
+
+// splitFormatCommand marks the place of the files at the command's end, unless the entry has it elsewhere.
+func splitFormatCommand(entry string) (glob, line string) {
+	glob, line, _ = strings.Cut(entry, ":")
+	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", filesMark)
+	if line != "" && !strings.Contains(line, filesMark) {
+		line += " " + filesMark
+	}
+	return strings.TrimSpace(glob), line
+}
+
+func (o *format) Missing(name, dir string) string {
+	var lines []string
+	for _, entry := range o.Commands {
+		_, line := splitFormatCommand(entry)
+		lines = append(lines, line)
+	}
+
+	chosen := toolchain.Open(dir).Formatters()
+	if len(chosen)+len(lines) == 0 {
+		return "format found no formatter's configuration, so edits are not formatted. Add one, or name a formatter: " +
+			"sentinela apply --set 'format.commands=GLOB: COMMAND'"
+	}
+	if i := slices.IndexFunc(chosen, func(f toolchain.Formatter) bool { return !f.Installed() }); i >= 0 {
+		return notInstalled(chosen[i])
+	}
+	return script.MissingProgram(name, lines, dir)
+}
+
+// suggestFormat leaves a project that has only prettier to the recipe of that name.
+func suggestFormat(dir string) (string, engine.Values) {
+	var names []string
+	for _, formatter := range toolchain.Open(dir).Formatters() {
+		names = append(names, formatter.Name)
+	}
+	if names == nil || slices.Equal(names, []string{"prettier"}) {
+		return "", nil
+	}
+	return "the project uses " + strings.Join(names, ", "), nil
+}
+
+func (o *format) Run(pass *engine.Pass) (hook.Reply, error) {
+	queue := fileQueue{pass.Note("files to format"), pass.Session}
+	return runFormatter(pass, o.When, queue, o.choose)
+}
+
+func (o *format) choose(project toolchain.Project, path string) formatter {
+	for _, entry := range o.Commands {
+		glob, line := splitFormatCommand(entry)
+		if (paths.Patterns{Root: project.Root, Lines: []string{glob}}).Match(path) {
+			return formatter{line: line}
+		}
+	}
+	return formatter{Formatter: project.FormatterFor(path)}
+}

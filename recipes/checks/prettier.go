@@ -1,0 +1,71 @@
+package checks
+
+import (
+	"path/filepath"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/toolchain"
+)
+
+// Prettier declares the recipe.
+var Prettier = &engine.Recipe{
+	Name:    "prettier",
+	Summary: "Formats edited files with your prettier",
+	Job:     engine.Formats,
+	Story:   "The agent edits `cart.ts`, and your own prettier formats it at once.",
+	Signs:   formatterSigns,
+	Details: "It uses the nearest node_modules, else PATH, and never downloads. Config and ignore files apply, " +
+		"unsupported files pass silently, and a syntax error reaches the model. With a plugin that drops " +
+		"unused imports, choose `stop`: otherwise an import added in one edit is gone before the next edit " +
+		"uses it.",
+	Default: &prettier{When: "edit"},
+	Example: &prettier{When: "stop"},
+	Suggest: suggestPrettier,
+}
+
+type prettier struct {
+	When string `choices:"edit stop" help:"Format after each edit, or once at the end of the turn, on Stop"`
+}
+
+func (o *prettier) Hooks(version engine.Format) []engine.Hook { return formatterHooks(version, o.When) }
+
+func (*prettier) Missing(_, dir string) string {
+	project := toolchain.Open(dir)
+	var problem string
+	for _, dir := range project.Packages() {
+		switch found := project.Prettier(filepath.Join(dir, "x.js")); {
+		case found.Installed():
+			return ""
+		case found.Chosen():
+			problem = notInstalled(found)
+		}
+	}
+	return problem
+}
+
+func suggestPrettier(dir string) (string, engine.Values) {
+	if why, _ := suggestFormat(dir); why != "" {
+		return "", nil // format would run prettier too
+	}
+	for _, dir := range toolchain.Open(dir).Packages() {
+		if evidence := toolchain.PrettierEvidence(dir); evidence != "" {
+			return evidence, nil
+		}
+	}
+	return "", nil
+}
+
+func (o *prettier) Run(pass *engine.Pass) (hook.Reply, error) {
+	return runFormatter(pass, o.When, prettierQueue(pass), choosePrettier)
+}
+
+// prettierQueue belongs to no scope, so that [AwaitFormatters] can reach it.
+func prettierQueue(pass *engine.Pass) fileQueue {
+	return fileQueue{store.SessionNote(pass.Session, "files to format"), pass.Session}
+}
+
+func choosePrettier(project toolchain.Project, path string) formatter {
+	return formatter{Formatter: project.Prettier(path)}
+}

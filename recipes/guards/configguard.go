@@ -1,0 +1,166 @@
+package guards
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/engine"
+	"sentinela/internal/lock"
+	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
+)
+
+const configGuardName = "config-guard"
+
+// ConfigGuard declares the recipe.
+var ConfigGuard = &engine.Recipe{
+	Name:    configGuardName,
+	Summary: "Asks before the agent edits its settings",
+	Job:     engine.Guards,
+	Story:   "The agent goes to take a guard out of `.claude/settings.json`, and you are asked first.",
+	Details: "It covers the settings files, Copilot's and Codex's too, the manifests, the locks, ~/.sentinela and " +
+		"the sentinela commands that write. " +
+		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another " +
+		"route, the running session keeps what it had, the event is logged and the user is notified. The file " +
+		"itself stays changed. What sentinela writes always takes effect.",
+	Default: &configGuard{},
+	Example: &configGuard{},
+}
+
+type configGuard struct{ engine.Watchable }
+
+func (*configGuard) Hooks(format engine.Format) []engine.Hook {
+	return guarding(format, writingTools,
+		engine.Hook{Event: "ConfigChange"},
+		engine.Hook{Event: "SessionStart", Matcher: "startup|resume"})
+}
+
+func (*configGuard) Mentions(format engine.Format) string {
+	if format == engine.Format1 {
+		return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?toml`, `[.]sentinela`)
+	}
+	return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
+		`([.]codex|copilot)/(settings|hooks|config)`, `[.]github/hooks/[^ ]*json`)
+}
+
+func (*configGuard) Canary() (hook.ToolCall, bool) {
+	return engine.WriteTo(".claude/settings.json"), true
+}
+
+func (*configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
+	switch pass.Event {
+	case "SessionStart":
+		return hook.Reply{}, approveAllSettings(pass)
+	case "ConfigChange":
+		return holdSettings(pass)
+	}
+	return askBeforeConfigChanges(pass), nil
+}
+
+func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
+	for _, command := range pass.Effects().Commands {
+		if command.Name == "sentinela" && writesConfig(command.Args) {
+			line := effects.Readable(strings.Join(append([]string{command.Name}, command.Args...), " "))
+			return engine.Ask("config-guard: `%s` changes the hooks that govern this agent.", text.Clip(line, 200))
+		}
+	}
+
+	files := pass.Effects().Writes()
+	if found := findConfig(pass.Project, files.Uses); found != "" {
+		return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, found))
+	}
+	if found := findConfig(pass.Project, files.Possible); found != "" {
+		return engine.Ask("config-guard: this may change %s, which governs this agent's hooks.", shown(pass, found))
+	}
+	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
+}
+
+// findConfig returns a guarded path that the uses reach, or "". The paths are few, so no folder is searched for them.
+func findConfig(project string, uses []effects.File) string {
+	if len(uses) == 0 {
+		return ""
+	}
+
+	inAnyProject := paths.Patterns{Root: project, Lines: []string{
+		"**/.claude/settings{,.local}.json",
+		"**/.claude/sentinela{,.local}.{toml,lock}",
+		"**/.github/copilot/settings{,.local}.json",
+		"**/.github/hooks/*.json",
+		"**/.codex/{hooks.json,config.toml}",
+	}}.Matcher()
+	places := paths.Remembered("config", project, func() []string { return configPlaces(project) })
+	isPlace := func(path string) bool {
+		return slices.ContainsFunc(places, func(place string) bool {
+			return strings.HasPrefix(path, place) && paths.Inside(place, path)
+		})
+	}
+
+	isConfig := func(path string) bool { return isPlace(path) || inAnyProject(path) }
+	return effects.Files{Uses: uses}.FindAmong(places, isConfig).Found
+}
+
+// configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.
+func configPlaces(project string) (places []string) {
+	named := append(SettingsFiles(project), otherClientsFiles(project)...)
+	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
+		path := lock.Path(scope, project)
+		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
+	}
+	if homes, err := store.Homes(); err == nil {
+		named = append(named, homes...)
+	}
+
+	var disk paths.Disk
+	for _, place := range named {
+		places = append(places, place, disk.PhysicalEntry(place), disk.Physical(place))
+	}
+	return slices.Compact(places)
+}
+
+// otherClientsFiles lists where Copilot and Codex keep hooks, the switches that turn them off, and their trust in them.
+func otherClientsFiles(project string) (named []string) {
+	add := func(folder string, names ...string) {
+		for _, name := range names {
+			named = append(named, filepath.Join(folder, name))
+		}
+	}
+
+	add(filepath.Join(project, ".github", "copilot"), "settings.json", "settings.local.json")
+	add(filepath.Join(project, ".codex"), "hooks.json", "config.toml")
+	add(hook.Copilot.Folder(), "settings.json", "config.json", "hooks")
+	add(hook.Codex.Folder(), "hooks.json", "config.toml")
+
+	hooks := filepath.Join(project, ".github", "hooks")
+	isScript := func(name string) bool { return filepath.Ext(name) != ".json" }
+	add(hooks, slices.DeleteFunc(paths.Names(hooks), isScript)...)
+	return named
+}
+
+// SettingsFiles lists the settings files that a session in the project reads.
+func SettingsFiles(project string) []string {
+	return []string{paths.ProjectSettings(project), paths.LocalSettings(project), paths.UserSettings()}
+}
+
+// writesConfig reports whether sentinela, given these arguments, may change a file.
+func writesConfig(args []string) bool {
+	o := getopt.Parse(args, "-C= --directory= --scope= --recipe= --set= --extends= --agent=")
+	if o.Has("-h", "--help", "--version", "-v") {
+		return false
+	}
+	if dryRun := o.Value("--dry-run"); o.Has("--dry-run") && (dryRun == "" || dryRun == "true") {
+		return false
+	}
+
+	command := o.Operand(0)
+	if command == "doctor" {
+		return o.Has("--fix")
+	}
+	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update"}
+	return slices.Contains(writers, command) || !shell.Known(command)
+}

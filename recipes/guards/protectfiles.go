@@ -1,0 +1,163 @@
+package guards
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/effects"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+)
+
+// ProtectFiles declares the recipe.
+var ProtectFiles = &engine.Recipe{
+	Name:    "protect-files",
+	Summary: "Denies changes to protected files",
+	Job:     engine.Guards,
+	Story:   "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
+	Signs:   `^PreToolUse ((.*[^\w\\])?\\*\.env\b|.*protect[-_]files)`,
+	Details: "It covers the file tools, MCP tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git " +
+		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
+		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +
+		"from changes only by a pattern that starts with `~/`, `../` or `**/`.",
+	Default: defaultProtection(),
+	Example: &protectFiles{
+		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
+		Except: engine.NameList{".env.test"},
+		Reads:  true,
+	},
+	Suggest: suggestProtectFiles,
+}
+
+type protectFiles struct {
+	Paths  engine.NameList `required:"true" help:"Files to protect, as in .gitignore"`
+	Except engine.NameList `help:"Files to leave unprotected all the same"`
+	Reads  bool            `help:"Deny reading them too"`
+	engine.Watchable
+}
+
+const writingTools = engine.FileTools + "|" + engine.ShellTools
+
+func (g *protectFiles) Hooks(format engine.Format) []engine.Hook {
+	if g.Reads {
+		return guarding(format, writingTools+"|Read|Grep")
+	}
+	return guarding(format, writingTools)
+}
+
+func (g *protectFiles) Mentions(engine.Format) string {
+	expressions := engine.PathExpressions(g.Paths)
+	if len(expressions) == 0 {
+		return ""
+	}
+	return engine.Mentions(writingTools, expressions...)
+}
+
+func (g *protectFiles) Canary() (hook.ToolCall, bool) {
+	protected := g.protects("/project")
+	for _, pattern := range g.Paths {
+		if call := engine.WriteTo(pattern); protected("/project/" + call.Path) {
+			return call, true
+		}
+	}
+	return hook.ToolCall{}, false
+}
+
+func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
+	files := g.filesOf(pass.Effects())
+	match := g.find(pass, files.Uses)
+
+	switch {
+	case match.Found != "" && match.Write:
+		return engine.Deny("protect-files: %s is protected, and this would change, move or delete it. "+
+			"Ask the user to make that change.", shown(pass, match.Found)), nil
+	case match.Found != "":
+		return engine.Deny("protect-files: %s is protected, and this would read it. "+
+			"Ask the user for what you need from it.", shown(pass, match.Found)), nil
+	case match.TooLarge != "":
+		return engine.Ask("protect-files cannot check this command: %s holds too many files to search.",
+			effects.Readable(match.TooLarge)), nil
+	}
+
+	if possible := g.find(pass, files.Possible); possible.Found != "" {
+		return engine.Ask("protect-files cannot tell whether a filter here lets the protected file %s through.",
+			shown(pass, possible.Found)), nil
+	}
+	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
+}
+
+// find returns a use of a protected file. A bare name such as .env is protected from changes in the project's
+// checkouts, and from being read anywhere.
+func (g *protectFiles) find(pass *engine.Pass, uses []effects.File) (match effects.Match) {
+	if len(uses) == 0 { // as in most calls
+		return match
+	}
+
+	anywhere := g.protects(pass.Root(), pass.Project)
+	inProject := g.pathTest(true, pass.Root(), pass.Project)
+	isKept := func(path string) bool {
+		return anywhere(path) && (inProject(path) || sharesRepository(pass.Project, filepath.Dir(path)))
+	}
+
+	for _, use := range uses {
+		wanted := anywhere
+		if use.Write {
+			wanted = isKept
+		}
+
+		found, complete := use.Find(pass.Project, wanted)
+		if found != "" {
+			return effects.Match{File: use, Found: found}
+		}
+		if !complete {
+			match.TooLarge = use.Path
+		}
+	}
+	return match
+}
+
+func (g *protectFiles) filesOf(call *effects.Effects) effects.Files {
+	if g.Reads {
+		return call.ReadsAndWrites()
+	}
+	return call.Writes()
+}
+
+func shown(pass *engine.Pass, path string) string {
+	return effects.Readable(paths.Shown(pass.Project, path))
+}
+
+// protects returns the test for a protected path. A protected name that is a symlink protects its target too.
+func (g *protectFiles) protects(roots ...string) func(path string) bool {
+	return g.pathTest(false, roots...)
+}
+
+// pathTest is [protectFiles.protects], but may confine the bare names to the roots.
+func (g *protectFiles) pathTest(confined bool, roots ...string) func(path string) bool {
+	for _, root := range roots {
+		roots = append(roots, paths.Physical(root))
+	}
+	roots = slices.Compact(roots)
+
+	var targets []string
+	for _, pattern := range g.Paths {
+		link := filepath.Join(roots[len(roots)-1], pattern)
+		if !strings.ContainsAny(pattern, "*?[{!") && paths.IsLink(link) {
+			targets = append(targets, paths.Physical(link))
+		}
+	}
+
+	var tests []func(path string) bool
+	for _, root := range roots {
+		listed := paths.Patterns{Root: root, Lines: g.Paths, Confined: confined}.Matcher()
+		excepted := paths.Patterns{Root: root, Lines: g.Except}.Matcher()
+		tests = append(tests, func(path string) bool { return listed(path) && !excepted(path) })
+	}
+
+	return func(path string) bool {
+		return slices.Contains(targets, path) ||
+			slices.ContainsFunc(tests, func(protected func(string) bool) bool { return protected(path) })
+	}
+}

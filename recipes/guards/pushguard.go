@@ -1,0 +1,160 @@
+// Package guards holds the recipes that stop a tool call. Each is a function from its options and the call's effects
+// to a reply.
+package guards
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/effects"
+	"sentinela/internal/effects/git"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/text"
+)
+
+// PushGuard declares the recipe.
+var PushGuard = &engine.Recipe{
+	Name:    "push-guard",
+	Summary: "Denies pushes to protected branches",
+	Job:     engine.Guards,
+	Story:   "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
+	Signs:   `^PreToolUse .*(git\W.{0,20}push.*\b(main|master)\b|main[-_]push|push[-_](to[-_])?main)`,
+	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
+		"earlier in the line. It asks the user when there is a push whose target cannot be known. It also covers " +
+		"other routes, such as gh and MCP tools. While `branches` covers both " +
+		"main and master, the remote's default branch is protected too, whatever its name.",
+	Default: &pushGuard{Branches: defaultBranches()},
+	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}, Merges: true, Force: true},
+	Suggest: suggestPushGuard,
+}
+
+type pushGuard struct {
+	Branches engine.NameList `required:"true" help:"Branches to protect; * stands for any text, slashes included"`
+	Merges   bool            `since:"2" help:"Deny merging a pull request too"`
+	Force    bool            `since:"2" help:"Deny a forced push to any branch, unless it has a lease"`
+	engine.Watchable
+}
+
+func (*pushGuard) Hooks(format engine.Format) []engine.Hook {
+	return guarding(format, engine.ShellTools)
+}
+
+// guarding declares a guard on the client's own tools and, from format 2 on, on those of MCP servers.
+func guarding(format engine.Format, tools string, others ...engine.Hook) []engine.Hook {
+	hooks := []engine.Hook{engine.Guarding(tools), engine.Guarding(engine.MCPTools)}
+	if format == engine.Format1 {
+		hooks = hooks[:1]
+	}
+	return append(hooks, others...)
+}
+
+func (*pushGuard) Mentions(engine.Format) string {
+	return engine.Mentions(engine.ShellTools, `git(\\.|[^"])*( |\\t)push\b`)
+}
+
+func (g *pushGuard) Canary() (hook.ToolCall, bool) {
+	refspec := shellwords.Quote("HEAD:" + engine.Instance(g.Branches[0]))
+	return hook.ToolCall{Name: "Bash", Command: "git push origin " + refspec}, true
+}
+
+func (g *pushGuard) Validate(engine.Format) error { return engine.ValidateBranches(g.Branches) }
+
+func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
+	var question hook.Reply
+	for _, push := range pass.Effects().Pushes {
+		switch reply := g.judge(pass, push); reply.Decision {
+		case hook.Deny:
+			return reply, nil
+		case hook.Ask:
+			question = reply
+		}
+	}
+	return cmp.Or(question, pass.AskIfUnparsed(pass.Effects().Gaps, "push")), nil
+}
+
+func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
+	if push.Merge {
+		return g.judgeMerge(push)
+	}
+
+	remote := remoteName(push.Remote)
+	landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
+	pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
+
+	protected := g.protected(pass.Check.Format, push.Default)
+	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
+		return !mayBeAmong(protected, branch)
+	})
+	if len(reached) > 0 && startsOtherRepository(pass.Project, push) {
+		pass.Explain("it is the first push of another repository")
+		return hook.Reply{}
+	}
+
+	known := slices.IndexFunc(reached, shell.Known)
+	isForced := g.Force && len(push.Forced) > 0
+	switch {
+	case len(reached) == 0 && !isForced:
+		return hook.Reply{}
+	case !push.Certain:
+	case known >= 0 && namesOtherProject(pass.Project, push):
+		return engine.Ask("push-guard: this writes to the branch %q of %s, which is not a remote of this project.",
+			reached[known], remote)
+	case known >= 0:
+		return engine.Deny("push-guard: this would push to the protected branch %q on %s. Push to another branch "+
+			"instead (git switch -c NAME && git push -u origin HEAD) and open a pull request.", reached[known], remote)
+	case isForced:
+		return engine.Deny("push-guard: this would force-push to %q on %s, over whatever others have pushed. "+
+			"Use --force-with-lease, without --force or a \"+\".", effects.Readable(push.Forced[0]), remote)
+	}
+	return engine.Ask("push-guard cannot tell where this push lands without running the command. Protected: %s.",
+		strings.Join(protected, ", "))
+}
+
+func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
+	switch {
+	case g.Merges:
+		return engine.Deny("push-guard: this would merge a pull request. Leave it open, and ask the user to merge it.")
+	case push.Bypass:
+		return engine.Deny("push-guard: this would merge a pull request past its required reviews and checks. " +
+			"Wait for those, or ask the user.")
+	}
+	return hook.Reply{}
+}
+
+// protected returns the patterns of the protected branches. A list with both of the usual names is meant to protect
+// the main line, so it takes in a default branch of any other name.
+func (g *pushGuard) protected(format engine.Format, defaultBranch string) []string {
+	meansMainLine := mayBeAmong(g.Branches, "main") && mayBeAmong(g.Branches, "master")
+	if format == engine.Format1 || !meansMainLine || defaultBranch == "" || mayBeAmong(g.Branches, defaultBranch) {
+		return g.Branches
+	}
+	return append(slices.Clip(g.Branches), defaultBranch)
+}
+
+func (g *pushGuard) Advice(format engine.Format, dir string) string {
+	branch := git.DefaultBranch(repo.Find(dir), "origin")
+	if branch == "" || mayBeAmong(g.protected(format, branch), branch) {
+		return ""
+	}
+
+	branches := shellwords.Quote(strings.Join(append(slices.Clip(g.Branches), branch), ","))
+	return fmt.Sprintf("push-guard does not protect %s, which is origin's default branch. To protect it, run: "+
+		"sentinela apply --set push-guard.branches=%s", text.Plain(branch), text.Plain(branches))
+}
+
+func remoteName(remote string) string {
+	if _, host, found := strings.Cut(remote, "@"); found {
+		remote = host // what comes before may be a token from the environment, which the model must not be given
+	}
+	return effects.Readable(cmp.Or(remote, "the remote"))
+}
+
+func mayBeAmong(patterns []string, branch string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
+}

@@ -1,0 +1,135 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/wordlist"
+	"sentinela/recipes/rules/pattern"
+)
+
+// hasSubject reports whether a condition says which calls the rule is about, and does not only narrow that.
+func (r *Rule) hasSubject() bool {
+	return len(r.Commands)+len(r.Input) > 0 || r.isAboutFiles() || r.Prompt != "" || r.Credentials || r.ComparesFiles()
+}
+
+func (r *Rule) validateExpressions(format engine.Format) error {
+	err := cmp.Or(validateExpression("prompt", r.Prompt, format), validateExpression("content", r.Content, format))
+	for field, source := range r.Input.All() {
+		err = cmp.Or(err, validateExpression("input."+field, source, format))
+	}
+
+	if err == nil && strings.Contains(r.Content, "\n") {
+		return engine.Faultf("content", "content is matched against one line at a time, so it cannot hold a line break")
+	}
+	return err
+}
+
+func validateExpression(key, source string, format engine.Format) error {
+	if source == "" {
+		return nil
+	}
+	if _, err := regexp.Compile(source); err != nil {
+		return engine.Faultf(key, "%s: %w", key, err)
+	}
+	if format > engine.Format1 && strings.Contains(source, "\b") {
+		return engine.Faultf(key, `%s holds a backspace, which is what \b means in double quotes; use single quotes`,
+			key)
+	}
+	return nil
+}
+
+// validateEvent refuses a condition for which the event has nothing to look at.
+func (r *Rule) validateEvent(event hook.Event) error {
+	const onTools = "PreToolUse or PostToolUse"
+	const onChanges = `Stop, or PreToolUse with commands = ["git commit"]`
+
+	hasFile := event.OnTools() || wordlist.Has("FileChanged ConfigChange InstructionsLoaded", event.Name)
+	hasEdit := wordlist.Has("PreToolUse PermissionRequest PostToolUse", event.Name)
+	hasChanges := event.Name == "Stop" || event.Name == "PreToolUse" && len(r.Commands) > 0
+
+	for _, c := range []struct {
+		key              string
+		isGiven, canHold bool
+		lacks, use       string
+	}{
+		{"prompt", r.Prompt != "", r.isOnPrompt(), "prompt", "UserPromptSubmit"},
+		{"commands", len(r.Commands) > 0, event.OnTools(), "command", onTools},
+		{"unless", len(r.Unless) > 0, event.OnTools(), "command", onTools},
+		{"paths", len(r.Paths) > 0, hasFile, "file", onTools + ", or changed on Stop"},
+		{"tracked", r.Tracked, hasFile, "file", onTools},
+		{"content", r.Content != "", hasEdit, "edit", onTools},
+		{"credentials", r.Credentials, hasEdit || r.isOnPrompt(), "edit or prompt", "PreToolUse or UserPromptSubmit"},
+		{"input", len(r.Input) > 0, event.OnTools(), "tool input", onTools},
+		{"changed", len(r.Changed) > 0, hasChanges, "set of changed files", onChanges},
+		{"unchanged", len(r.Unchanged) > 0, hasChanges, "set of changed files", onChanges},
+	} {
+		if c.isGiven && !c.canHold {
+			return engine.Faultf(c.key, "%s has no %s to match; use %s", event.Name, c.lacks, c.use)
+		}
+	}
+	return nil
+}
+
+func (r *Rule) validateCommands(format engine.Format) error {
+	if r.isStrict(format) {
+		return cmp.Or(at("commands", r.validatePrefixes(format)), validatePatterns("unless", r.Unless))
+	}
+	return cmp.Or(validatePatterns("commands", r.Commands), validatePatterns("unless", r.Unless))
+}
+
+func (r *Rule) validatePrefixes(format engine.Format) error {
+	const noGlobs = `commands are word prefixes, not globs: "npm" matches every npm command; take the * out`
+
+	switch {
+	case len(r.prefixes()) < len(r.Commands):
+		return errors.New(`each of commands must be plain words, such as "npm install", ` +
+			"without pipes, variables or redirections")
+	case !strings.Contains(strings.Join(r.Commands, " "), "*"):
+		return nil
+	case r.isStrict(engine.Format2):
+		return errors.New("for allow and rewrite, " + noGlobs)
+	}
+	return fmt.Errorf("in a version %d manifest, %s, or run: sentinela migrate", format, noGlobs)
+}
+
+func validatePatterns(key string, texts []string) error {
+	for _, text := range texts {
+		parsed, err := pattern.Parse(text)
+		if err != nil {
+			return engine.Faultf(key, "%q in %s %w", text, key, err)
+		}
+		if key == "commands" && !parsed.HasProgram() {
+			return engine.Faultf(key, "%q in commands names no program; put one first, or * for any", text)
+		}
+	}
+	return nil
+}
+
+// validateCombination refuses a key that would have no effect beside the others.
+func (r *Rule) validateCombination() error {
+	isOther := func(prefix []string) bool { return !hasPrefix(prefix, []string{"git", "commit"}) }
+
+	switch {
+	case len(r.Unless) > 0 && len(r.Commands) == 0 && !r.isAboutFiles():
+		return engine.Faultf("unless", "unless excuses some of the rule's commands, and it has none; add commands")
+	case len(r.Except) > 0 && !r.isAboutFiles() && !r.ComparesFiles():
+		return engine.Faultf("except", "except leaves out some of the rule's files, and it has none; add paths")
+	case r.ComparesFiles() && slices.ContainsFunc(r.prefixes(), isOther):
+		return engine.Faultf("commands", `changed and unchanged are about a commit, so commands must be "git commit"`)
+	case r.ComparesFiles() && r.isAboutFiles():
+		return engine.Faultf("changed", "changed and unchanged know only the names of files; "+
+			"they take no paths, content, credentials or tracked")
+	case len(r.Catches) > 0 && !r.hasSubject():
+		return engine.Faultf("catches", "the rule has no condition to try its examples on; take catches out")
+	case len(r.Passes) > 0 && !r.hasSubject():
+		return engine.Faultf("passes", "the rule has no condition to try its examples on; take passes out")
+	}
+	return nil
+}

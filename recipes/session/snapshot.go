@@ -1,0 +1,147 @@
+package session
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/transcript"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
+	"sentinela/templates"
+)
+
+// Snapshot declares the recipe.
+var Snapshot = &engine.Recipe{
+	Name:    "snapshot",
+	Summary: "Saves the conversation before compaction",
+	Job:     engine.Records,
+	Story:   "Before `/compact`, the conversation is saved under `.claude/snapshots`.",
+	Signs:   `^PreCompact .*transcript_path`,
+	Details: "It writes readable Markdown and a copy of the raw transcript, owner-only and ignored by git, and " +
+		"never overwrites. After compaction the model is told where they are. It never blocks compaction. " +
+		"Nothing in them is redacted.",
+	Default: &snapshot{Dir: ".claude/snapshots", Keep: 20},
+	Example: &snapshot{Dir: "~/snapshots", Keep: 100},
+}
+
+type snapshot struct {
+	Dir  engine.FilePath `help:"Where to save"`
+	Keep int             `min:"1" help:"How many snapshots to keep"`
+}
+
+func (*snapshot) Hooks(engine.Format) []engine.Hook {
+	return []engine.Hook{
+		{Event: "PreCompact", Stage: engine.Verify},
+		{Event: "SessionStart", Matcher: "compact"},
+	}
+}
+
+func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
+	if pass.Event == "PreCompact" {
+		return hook.Reply{}, o.save(pass)
+	}
+
+	latest := pass.Note("latest").Get()
+	if pass.Source != "compact" || !paths.IsFile(latest) {
+		return hook.Reply{}, nil
+	}
+	told := "The conversation before compaction is saved in " + latest +
+		". Read it for any detail that the summary lost."
+	return hook.Reply{Context: told}, nil
+}
+
+const (
+	snapshotName    = "snapshot-20060102-150405.000"
+	snapshotPattern = "snapshot-????????-??????.???"
+)
+
+func (o *snapshot) save(pass *engine.Pass) error {
+	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records takes the peak close to 50 MB
+
+	latest := pass.Note("latest")
+	_ = latest.Set("") // the conversation is saved even so, and the next Set names the cause
+
+	if !paths.IsFile(pass.TranscriptPath) {
+		return fmt.Errorf("there is no transcript at %q", pass.TranscriptPath)
+	}
+	source, err := os.Open(pass.TranscriptPath)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+
+	folder, err := store.OpenFolder(pass.Project, string(o.Dir))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if err := folder.Ignore(snapshotPattern + ".*"); err != nil {
+		return err
+	}
+
+	name, err := writeUnderFreeName(folder, pass.Session, source)
+	if err != nil {
+		return err
+	}
+	return errors.Join(latest.Set(filepath.Join(folder.Path, name+".md")), pruneSnapshots(folder, o.Keep))
+}
+
+func writeUnderFreeName(folder store.Folder, session string, source io.Reader) (name string, err error) {
+	for now := time.Now().UTC(); ; now = now.Add(time.Millisecond) {
+		name = now.Format(snapshotName)
+		header := templates.Fill("snapshot",
+			"time", now.Format(time.RFC3339),
+			"session", text.Plain(session),
+			"raw", name+".jsonl")
+
+		if err := writeSnapshot(folder, name, header, source); !errors.Is(err, fs.ErrExist) {
+			return name, err
+		}
+	}
+}
+
+func writeSnapshot(folder store.Folder, name, header string, source io.Reader) (err error) {
+	var files []*os.File
+	defer func() {
+		for _, file := range files {
+			err = errors.Join(err, file.Close())
+			if err != nil {
+				_ = folder.Remove(filepath.Base(file.Name()))
+			}
+		}
+	}()
+
+	for _, extension := range []string{".md", ".jsonl"} {
+		file, err := folder.OpenFile(name+extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		files = append(files, file)
+	}
+
+	markdown := bufio.NewWriter(files[0])
+	_, _ = markdown.WriteString(header) // Flush reports a failed write
+	return errors.Join(transcript.Render(markdown, io.TeeReader(source, files[1])), markdown.Flush())
+}
+
+func pruneSnapshots(folder store.Folder, keep int) error {
+	names, err := fs.Glob(folder.FS(), snapshotPattern+".md")
+	slices.Sort(names)
+	for _, name := range names[:max(0, len(names)-keep)] {
+		err = errors.Join(err, folder.Remove(name))
+		_ = folder.Remove(strings.TrimSuffix(name, ".md") + ".jsonl") // the user may have deleted it for its size
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+package session
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
+)
+
+// Todo declares the recipe.
+var Todo = &engine.Recipe{
+	Name:    "todo",
+	Summary: "Tells the model what is open in TODO.md",
+	Job:     engine.Informs,
+	Story:   "A session starts, and the model is given the open items of `TODO.md`.",
+	Signs:   `^SessionStart .*todo\.md`,
+	Details: "It counts unticked checkboxes under any list marker and at any depth, outside code fences and " +
+		"comments. Of a file without checkboxes it gives the first lines. With no such file it is silent.",
+	Default: &todo{File: "TODO.md", Limit: 5},
+	Example: &todo{File: "docs/tasks.md", Limit: 10},
+	Suggest: suggestTodo,
+}
+
+type todo struct {
+	File  engine.FilePath `help:"The list; letter case does not matter"`
+	Limit int             `help:"How many items to give the model"`
+}
+
+func (*todo) Hooks(engine.Format) []engine.Hook { return engine.On("SessionStart", "") }
+
+func suggestTodo(dir string) (string, engine.Values) {
+	if path := findTodo(dir, "TODO.md"); path != "" {
+		return "found " + filepath.Base(path), nil
+	}
+	return "", nil
+}
+
+func findTodo(root, name string) string {
+	path := store.Resolve(root, filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")))
+	if paths.IsFile(path) {
+		return path
+	}
+	for _, other := range paths.Names(filepath.Dir(path)) {
+		if strings.EqualFold(other, filepath.Base(path)) {
+			return filepath.Join(filepath.Dir(path), other)
+		}
+	}
+	return ""
+}
+
+func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
+	path := findTodo(pass.Root(), string(o.File))
+	if path == "" {
+		return hook.Reply{}, nil
+	}
+	data, err := text.ReadBytes(path)
+	if err != nil {
+		return hook.Reply{}, err
+	}
+
+	summary, items := readTodo(text.Decode(data)).summarise()
+	summary = text.Plain(paths.Shown(pass.Root(), path)) + " " + summary + "."
+	listed := text.Listing(items[:min(len(items), o.Limit)], len(items), 2*text.MaxOutput)
+
+	reply := hook.Reply{Context: summary + "\n" + listed}
+	if pass.Source != "compact" {
+		reply.Message = summary
+	}
+	return reply, nil
+}
+
+type todoList struct {
+	open    []string
+	closed  int
+	prose   []string // every other line, less the title
+	bullets []string // those of them that are list items
+}
+
+func (l todoList) summarise() (summary string, items []string) {
+	open := "has " + text.Count(len(l.open), "open item")
+	switch {
+	case len(l.open) > 0:
+		return open, l.open
+	case l.closed == 0 && len(l.prose) == 0:
+		return "is empty", nil
+	case l.closed == 0:
+		return "has no checkboxes to count, but " + text.Count(len(l.prose), "line") + " of text", l.prose
+	case len(l.bullets) > 0:
+		return open + ", and " + text.Count(len(l.bullets), "item") + " without a checkbox", l.bullets
+	}
+	return open, nil
+}
+
+const listMarker = `(?:[-*+•]|\d+[.)])`
+
+func readTodo(markdown string) (list todoList) {
+	checkbox := regexp.MustCompile(`^(?:` + listMarker + `\s*)*\[\s*([^\]\s]?)\s*\](?:\*\*)?(?:\s+|$|([^(\[:]))(.*)`)
+	bullet := regexp.MustCompile(`^` + listMarker + `\s`)
+
+	for i, line := range visibleLines(markdown, bullet) {
+		var mark, attached, rest string
+		item := checkbox.FindStringSubmatch(line)
+		if item != nil {
+			mark, attached, rest = item[1], item[2], item[3]
+		}
+		isType := attached != "" && strings.HasPrefix(line, "[]") // such as []string
+
+		switch {
+		case item != nil && mark == "" && !isType,
+			strings.ContainsAny(mark, "/>!?"): // under way, put off or flagged
+			list.open = append(list.open, "- "+attached+rest)
+		case strings.ContainsAny(mark, "xX-~✓✔"):
+			list.closed++
+		case line != "" && (i > 0 || line[0] != '#'):
+			list.prose = append(list.prose, line)
+			if bullet.MatchString(line) {
+				list.bullets = append(list.bullets, line)
+			}
+		}
+	}
+	return list
+}
+
+// visibleLines returns the lines outside code fences and comments, without their margins.
+func visibleLines(markdown string, bullet *regexp.Regexp) (visible []string) {
+	opening := regexp.MustCompile("^(`{3,}|~{3,})[^`~]*$")
+	markdown = strings.ReplaceAll(strings.TrimPrefix(markdown, "\uFEFF"), "\u00a0", " ")
+
+	var fence string
+	var inComment bool
+	for _, line := range text.Lines(markdown) {
+		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+		opens := opening.FindStringSubmatch(strings.TrimSpace(bullet.ReplaceAllString(line, "")))
+
+		switch {
+		case fence != "":
+			if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]) == "" {
+				fence = ""
+			}
+		case inComment || strings.HasPrefix(line, "<!--"):
+			inComment = !strings.Contains(line, "-->")
+		case opens != nil:
+			fence = opens[1]
+		default:
+			visible = append(visible, line)
+		}
+	}
+	return visible
+}
