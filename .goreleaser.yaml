@@ -8,7 +8,7 @@ builds:
     binary: sentinela
     env: [CGO_ENABLED=0] # linking libc slows every hook call
     flags: [-trimpath]
-    ldflags: ["-s -w -X sentinela/generator.version={{ .Version }} -X main.version={{ .Version }}"]
+    ldflags: ["-s -w -X sentinela/internal/sys/version.Current={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
@@ -39,7 +39,7 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  version_template: '{{ if eq .Version "0.0.0" }}0.2.0{{ else }}{{ .Version }}{{ end }}+snapshot'
+  version_template: '{{ if eq .Version "0.0.0" }}0.3.0{{ else }}{{ .Version }}{{ end }}+snapshot'
 
 changelog:
   disable: true

@@ -8,7 +8,8 @@ import (
 
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/hook"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 )
 
 // ParseAgents reads names for [Request.Agents].
@@ -32,11 +33,8 @@ func (d *draft) editAgents(add, remove []hook.Client) error {
 		return nil
 	case slices.Contains(remove, hook.Claude):
 		return errors.New("the hooks always go to Claude Code; to take them out, run: sentinela remove --all")
-	case slices.Contains(add, hook.Codex) && d.state.Scope == Local:
+	case slices.Contains(add, hook.Codex) && d.state.Scope == settings.Local:
 		return errors.New("there is no local hooks file in Codex; choose --scope project or --scope user")
-	}
-	if err := d.needsFormat2(manifest.AgentsKey); err != nil {
-		return err
 	}
 
 	agents := slices.DeleteFunc(hook.Clients(), func(agent hook.Client) bool {
@@ -76,11 +74,11 @@ func (p *Plan) reviewAgents(m manifest.Manifest) {
 func (t Target) usesCopilot() bool {
 	isInProject := func(name string) bool { return exists(filepath.Join(t.Project, ".github", name)) }
 	return exists(hook.Copilot.Folder()) ||
-		t.Scope != User && slices.ContainsFunc([]string{"copilot", "copilot-instructions.md", "hooks"}, isInProject)
+		t.Scope != settings.User && slices.ContainsFunc([]string{"copilot", "copilot-instructions.md", "hooks"}, isInProject)
 }
 
 func (t Target) limitsIn(client hook.Client, m manifest.Manifest) (limits []string) {
-	if client == hook.Copilot && t.Scope == User || client == hook.Codex && t.Scope == Local {
+	if client == hook.Copilot && t.Scope == settings.User || client == hook.Codex && t.Scope == settings.Local {
 		if m.IsEmpty() {
 			return nil
 		}
@@ -94,18 +92,27 @@ func (t Target) limitsIn(client hook.Client, m manifest.Manifest) (limits []stri
 		}
 		limits = append(limits, limit)
 	}
-	if limit := recipes.GuardLimitIn(client); limit != "" && slices.ContainsFunc(m.Uses, isGuard) {
+	if limit := guardLimitIn(client); limit != "" && slices.ContainsFunc(m.Instances, isGuard) {
 		limits = append(limits, limit)
 	}
 
-	for _, use := range m.Uses {
-		if limit := use.LimitIn(client); limit != "" {
-			limits = append(limits, use.ID()+": "+limit)
+	for _, instance := range m.Instances {
+		if limit := instance.LimitIn(client); limit != "" {
+			limits = append(limits, instance.ID()+": "+limit)
 		}
 	}
 	return limits
 }
 
-func isGuard(use recipes.Use) bool {
-	return slices.ContainsFunc(use.Hooks(), func(h recipes.Hook) bool { return h.Guard })
+func isGuard(instance engine.Instance) bool {
+	return instance.Check().IsGuard()
+}
+
+// guardLimitIn says what no guard can do in a client, or returns "".
+func guardLimitIn(client hook.Client) string {
+	if client != hook.Codex {
+		return ""
+	}
+	return "a guard's question becomes a denial, and a command is judged in the session's folder, " +
+		"since hooks are not told of a workdir that the call gives"
 }

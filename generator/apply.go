@@ -6,31 +6,34 @@ import (
 	"os"
 	"slices"
 
-	"sentinela/internal/client/settings"
+	"sentinela/generator/install"
+	"sentinela/generator/migrate"
+	"sentinela/generator/transaction"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/sys/textfile"
+	"sentinela/recipes/guards"
 )
 
 // ErrChanged marks a plan that was refused because a file changed after it was made.
 var ErrChanged = errors.New("changed after the plan was made")
 
-// Apply installs the companions, backs the files up and replaces all of them or none, the settings last.
+// Apply installs the hook program, backs the files up and replaces all of them or none, the settings last.
 // Notes are things that the user should hear about.
 func (p *Plan) Apply() (notes []string, err error) {
 	if err := p.checkSizes(); err != nil {
 		return nil, err
 	}
 	if p.Installs {
-		notes, err = installCompanions()
+		notes, err = install.Hook()
 		if err != nil {
-			return nil, fmt.Errorf("installing the companions: %w\nNothing was written", err)
+			return nil, fmt.Errorf("installing the hook program: %w\nNothing was written", err)
 		}
 	}
 	if len(p.Changes) == 0 && !p.Installs {
 		return notes, nil
 	}
 
-	unlock, err := recipes.Lock(p.Settings)
+	unlock, err := transaction.Lock(p.Settings)
 	if err != nil {
 		return notes, err
 	}
@@ -39,15 +42,15 @@ func (p *Plan) Apply() (notes []string, err error) {
 }
 
 func (p *Plan) write() error {
-	var t transaction
-	defer t.cleanUp()
+	var t transaction.Transaction
+	defer t.CleanUp()
 
 	// All that can fail for want of space or permission comes before the first rename.
 	backup, err := p.prepare(&t)
 	if err == nil {
-		err = t.commit()
+		err = t.Commit()
 	}
-	if errors.Is(err, ErrUnfinished) {
+	if errors.Is(err, transaction.ErrUnfinished) {
 		return err
 	}
 	if err == nil || p.undoes != nil {
@@ -65,12 +68,12 @@ func (p *Plan) write() error {
 }
 
 // prepare returns the folder of the backup that it made, if it made one.
-func (p *Plan) prepare(t *transaction) (backup string, err error) {
+func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
 	if err := p.verify(); err != nil {
 		return "", err
 	}
 	for _, change := range p.Changes {
-		if err := t.add(p.Name(change.Path), change); err != nil {
+		if err := t.Add(p.Name(change.Path), change.Path, change.Before, change.After, change.mode); err != nil {
 			return "", err
 		}
 	}
@@ -90,7 +93,10 @@ func (p *Plan) prepare(t *transaction) (backup string, err error) {
 // approve tells config-guard beforehand that what is written is ours, so that a running session takes it up.
 func (p *Plan) approve() (err error) {
 	if text, planned := p.textAfter(p.Settings); planned {
-		err = recipes.Approve(p.Settings, text)
+		err = guards.ApproveSettings(p.Settings, text)
+	}
+	if i := indexOfFile(p.Changes, p.Settings); i >= 0 {
+		err = errors.Join(err, migrate.ApproveChange(p.Settings, textfile.Decode(p.Changes[i].Before)))
 	}
 	if text, _ := p.textAfter(p.Lock); text != "" {
 		err = errors.Join(err, lock.MemoryOf(p.Lock).Approve(text))
@@ -111,7 +117,7 @@ func (p *Plan) keepLock() error {
 func (p *Plan) textAfter(path string) (text string, planned bool) {
 	for _, change := range slices.Concat(p.Changes, p.unchanged) {
 		if change.Path == path {
-			return settings.Decode(change.After), true
+			return textfile.Decode(change.After), true
 		}
 	}
 	return "", false

@@ -13,9 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/textfile"
 )
 
 const (
@@ -40,8 +41,8 @@ type recordFile struct {
 }
 
 func (t Target) backupDir() (string, error) {
-	path := filepath.Join(recipes.RealPath(filepath.Dir(t.Settings)), filepath.Base(t.Settings))
-	return recipes.Home("backups", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
+	path := filepath.Join(paths.Physical(filepath.Dir(t.Settings)), filepath.Base(t.Settings))
+	return store.Home("backups", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
 }
 
 // backups lists the target's backup folders, newest first.
@@ -144,7 +145,7 @@ func (t Target) readBackup(dir string) (changes []Change, err error) {
 }
 
 func holdsEntries(data []byte) bool {
-	return strings.Contains(settings.Decode(data), entry.Folder)
+	return strings.Contains(textfile.Decode(data), entry.Folder)
 }
 
 // original returns a file as it was before our entries went in, if a backup remembers.
@@ -187,7 +188,7 @@ func Undo(t Target) (*Plan, error) {
 			}
 			p.add(Change{change.Path, now, change.Before, change.mode})
 			if change.Path == t.CodexHooks() {
-				p.warnOfTrust(settings.Decode(now), settings.Decode(change.Before))
+				p.warnOfTrust(textfile.Decode(now), textfile.Decode(change.Before))
 			}
 			p.Installs = p.Installs || change.Path == t.Settings && holdsEntries(change.Before)
 		}

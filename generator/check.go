@@ -9,6 +9,8 @@ import (
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
+	"sentinela/generator/migrate"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
 )
@@ -33,7 +35,7 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 	hooks := s.Root.Member("hooks")
 	inTheWay := map[int]bool{hooks.Start: len(entries) > 0 && !hooks.IsObject()}
 	for _, event := range hooks.Members() {
-		inTheWay[event.Start] = slices.ContainsFunc(entries, func(w wanted) bool { return w.Event == event.Key })
+		inTheWay[event.Start] = slices.ContainsFunc(entries, func(w wanted) bool { return w.Event == hook.EventName(event.Key) })
 	}
 
 	var faults []error
@@ -145,7 +147,7 @@ func isOurHandler(value *tree.Value) bool {
 		return false
 	}
 	_, ours := entry.Parse(command.Text)
-	return ours
+	return ours || migrate.IsCommand(command.Text)
 }
 
 // valueFault is a diagnostic that one of the manifest's values is the cause of.
@@ -168,7 +170,7 @@ func (f valueFault) sentence() string {
 	case f.Severity == settings.Skipped && f.Code != "skipped-rule":
 		problem += ", so Claude Code skips it"
 	}
-	return strings.TrimSuffix(problem+"; "+f.Mend, "; ")
+	return strings.TrimSuffix(problem+"; "+f.Fix, "; ")
 }
 
 // faultsOf checks a whole file, since a value may be sound only beside others, and keeps what concerns the values.

@@ -11,8 +11,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
-	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/sys/textfile"
 )
 
 const codexHooksName = "hooks.json"
@@ -20,9 +19,9 @@ const codexHooksName = "hooks.json"
 // CodexHooks returns the scope's hooks file for Codex, or "" for the local scope, which has none.
 func (t Target) CodexHooks() string {
 	switch t.Scope {
-	case Project:
+	case settings.Project:
 		return filepath.Join(t.Project, ".codex", codexHooksName)
-	case User:
+	case settings.User:
 		folder, _ := filepath.Abs(hook.Codex.Folder())
 		return filepath.Join(folder, codexHooksName)
 	}
@@ -38,19 +37,19 @@ func (t Target) codexEntries(m manifest.Manifest) (entries []wanted) {
 		return nil
 	}
 
-	for _, shared := range recipes.SharedHooks(m.Uses) {
+	for _, shared := range SharedHooks(m.Instances) {
 		if hook.Codex.Source(shared.Event) != shared.Event {
 			continue
 		}
 
-		h := recipes.Hook{Event: shared.Event, Guard: shared.Event == "PreToolUse"}
+		h := Hook{Event: shared.Event, Guard: shared.Event == hook.PreToolUse}
 		h.Timeout = (shared.Timeout/hour + 1) * hour
-		if h.Event == "SessionEnd" {
+		if h.Event == hook.SessionEnd {
 			h.Timeout = 0 // an hour is no time to wait for a client to exit
 		}
 		command := entry.Command{
 			Kind:  entry.Engine,
-			Scope: lock.Scope(t.Scope),
+			Scope: t.Scope,
 			Guard: h.Guard,
 			Warn:  m.WithoutSentinela == manifest.Warn,
 		}
@@ -62,7 +61,7 @@ func (t Target) codexEntries(m manifest.Manifest) (entries []wanted) {
 
 // folderInRepository returns the project's path from the top of its repository, or "".
 func (t Target) folderInRepository() string {
-	for top := t.Project; t.Scope == Project && top != filepath.Dir(top); top = filepath.Dir(top) {
+	for top := t.Project; t.Scope == settings.Project && top != filepath.Dir(top); top = filepath.Dir(top) {
 		if exists(filepath.Join(top, ".git")) {
 			return strings.TrimPrefix(filepath.ToSlash(t.Project[len(top):]), "/")
 		}
@@ -87,7 +86,7 @@ func (p *Plan) planCodex(s *State, m manifest.Manifest) error {
 		return s.codexErr
 	}
 
-	text := settings.Decode(before)
+	text := textfile.Decode(before)
 	if isUTF16(before) && len(entries) > 0 {
 		text = "\uFEFF" + strings.TrimPrefix(text, "\uFEFF") // to Codex, that is the same fault
 	}
@@ -111,7 +110,7 @@ func (t Target) checkCodex(text string, entries []wanted) error {
 	root, faults := settings.Parse(text)
 	switch {
 	case len(faults) > 0:
-		return refuse(faults[0].Offset, faults[0].Problem+"; "+faults[0].Mend)
+		return refuse(faults[0].Offset, faults[0].Problem+"; "+faults[0].Fix)
 	case len(entries) == 0:
 		return nil
 	case strings.HasPrefix(text, "\uFEFF"):
@@ -130,8 +129,8 @@ func (t Target) checkCodex(text string, entries []wanted) error {
 		return refuse(hooks.Start, `"hooks" must be an object, with a list for each event`)
 	}
 	for _, w := range entries {
-		if event := hooks.Member(w.Event); event.Exists() && !event.IsArray() {
-			return refuse(event.Start, w.Event+" must be a list")
+		if event := hooks.Member(string(w.Event)); event.Exists() && !event.IsArray() {
+			return refuse(event.Start, string(w.Event)+" must be a list")
 		}
 	}
 	return nil
@@ -140,9 +139,9 @@ func (t Target) checkCodex(text string, entries []wanted) error {
 // codexAfter returns the file's new bytes. One that is left with nothing goes back to what it was before us.
 func (t Target) codexAfter(before []byte, merged string) []byte {
 	if !holdsNothing(merged) {
-		return edited(before, settings.Decode(before), merged)
+		return edited(before, textfile.Decode(before), merged)
 	}
-	if original := t.original(t.CodexHooks()); original != nil && holdsNothing(settings.Decode(original)) {
+	if original := t.original(t.CodexHooks()); original != nil && holdsNothing(textfile.Decode(original)) {
 		return original
 	}
 	if isLink(t.CodexHooks()) || len(settings.Root(merged).Children()) > 0 {

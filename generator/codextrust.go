@@ -10,7 +10,8 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/textfile"
 )
 
 // Codex runs a handler only once the user has trusted it, by its place in the file and its text. That is the user's to
@@ -79,7 +80,7 @@ func (t Target) Untrusted() string {
 		return ""
 	}
 	data, _ := readFile(filepath.Join(hook.Codex.Folder(), "config.toml"))
-	config, err := tomledit.Parse("", settings.Decode(data))
+	config, err := tomledit.Parse("", textfile.Decode(data))
 	if data == nil || err != nil {
 		return ""
 	}
@@ -87,12 +88,12 @@ func (t Target) Untrusted() string {
 	var trusted, events []string
 	for _, state := range config.Root.At("hooks", "state").Members() {
 		file, place, _ := strings.Cut(state.Key, codexHooksName+":")
-		isOurFile := recipes.RealPath(file+codexHooksName) == recipes.RealPath(t.CodexHooks())
+		isOurFile := paths.Physical(file+codexHooksName) == paths.Physical(t.CodexHooks())
 		if isOurFile && state.At("trusted_hash") != nil {
 			trusted = append(trusted, strings.ReplaceAll(place, "_", ""))
 		}
 	}
-	for _, h := range codexHandlers(settings.Decode(hooks)) {
+	for _, h := range codexHandlers(textfile.Decode(hooks)) {
 		if h.ours && !slices.Contains(trusted, h.place) {
 			events = append(events, h.event)
 		}

@@ -8,13 +8,15 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/shellwords"
 )
 
 // reviewCommands quotes each command that a layer brings in, and that the lock does not have yet.
 func (p *Plan) reviewCommands(d *draft, ledger ownership.Ledger) {
-	known := commandsOf(d.recorded.Uses, d.recorded.Ledger)
-	for _, c := range commandsOf(d.joined.Uses, ledger) {
+	known := commandsOf(d.recorded.Instances, d.recorded.Ledger)
+	for _, c := range commandsOf(d.joined.Instances, ledger) {
 		if from := d.inheritedFrom(c); from != "" && !slices.ContainsFunc(known, c.isSame) {
 			p.warn("%s will run a command on this machine, by %s: %q", from, c.where(), c.shown())
 		}
@@ -23,29 +25,29 @@ func (p *Plan) reviewCommands(d *draft, ledger ownership.Ledger) {
 
 // command is a command line that an option or a setting has run.
 type command struct {
-	line   string
-	use    string // its ID, or "" for a setting
-	option string // or the setting's key
-	layer  string // of a setting
+	line     string
+	instance string // its ID, or "" for a setting
+	option   string // or the setting's key
+	layer    string // of a setting
 }
 
 func (c command) isSame(other command) bool {
-	return c.line == other.line && c.use == other.use && c.option == other.option
+	return c.line == other.line && c.instance == other.instance && c.option == other.option
 }
 
 func (c command) where() string {
-	if c.use == "" {
+	if c.instance == "" {
 		return manifest.SettingsKey + "." + c.option
 	}
-	return c.use + "." + c.option
+	return c.instance + "." + c.option
 }
 
 func (c command) shown() string {
-	return recipes.ReplaceCredentials(c.line, func(credential string) string {
+	return secrets.Replace(c.line, func(credential string) string {
 		if couldHideCommand(credential) {
 			return credential
 		}
-		return recipes.Redacted
+		return secrets.Mask
 	})
 }
 
@@ -53,7 +55,7 @@ func (c command) shown() string {
 func (d *draft) inheritedFrom(c command) string {
 	layer := d.joined.Layer(c.layer)
 	for _, candidate := range d.joined.Layers {
-		if values, _ := valuesOf(candidate.Uses, c.use); c.use != "" && slices.Contains(values[c.option], c.line) {
+		if values, _ := valuesOf(candidate.Instances, c.instance); c.instance != "" && slices.Contains(values[c.option], c.line) {
 			layer = candidate
 		}
 	}
@@ -64,14 +66,14 @@ func (d *draft) inheritedFrom(c command) string {
 	return d.state.layerName(layer)
 }
 
-func commandsOf(uses []recipes.Use, ledger ownership.Ledger) (commands []command) {
-	for _, use := range uses {
-		for _, option := range use.Recipe.Options {
-			if !runs(use, option) {
+func commandsOf(instances []engine.Instance, ledger ownership.Ledger) (commands []command) {
+	for _, instance := range instances {
+		for _, option := range instance.Recipe.Options() {
+			if !runs(instance, option) {
 				continue
 			}
-			for _, line := range use.Values[option.Name] {
-				commands = append(commands, command{line: line, use: use.ID(), option: option.Name})
+			for _, line := range instance.Values[option.Name] {
+				commands = append(commands, command{line: line, instance: instance.ID(), option: option.Name})
 			}
 		}
 	}
@@ -85,11 +87,11 @@ func commandsOf(uses []recipes.Use, ledger ownership.Ledger) (commands []command
 }
 
 // runs reports whether an option's values are started, or handed to a program. A rule's commands are its condition.
-func runs(use recipes.Use, option recipes.Option) bool {
-	if use.IsRule() {
+func runs(instance engine.Instance, option engine.Option) bool {
+	if instance.IsRule() {
 		return option.Name == "run" || option.Name == "rewrite"
 	}
-	return option.Name == "command" || option.Kind == recipes.Commands
+	return option.Name == "command" || option.Kind == engine.Commands
 }
 
 // commandLines finds what the client runs of a setting: a hook, the status line, and the helpers for credentials.
@@ -105,7 +107,7 @@ func commandLines(leaf tree.Leaf) (lines []string) {
 		if program := value.At("command"); program.Is(tree.String) {
 			words := []string{program.Text}
 			for _, argument := range value.At("args").Items() {
-				words = append(words, recipes.Quote(argument.Text))
+				words = append(words, shellwords.Quote(argument.Text))
 			}
 			lines = append(lines, strings.Join(words, " "))
 		}

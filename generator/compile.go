@@ -10,9 +10,10 @@ import (
 
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/internal/entry"
-	"sentinela/internal/lock"
-	"sentinela/recipes"
 )
 
 const (
@@ -31,7 +32,7 @@ const (
 
 // wanted is an entry that the manifest calls for.
 type wanted struct {
-	recipes.Hook
+	Hook
 	id      string
 	command string
 	// exactMatcher is set where a matcher of the user's own would hide calls that the entry needs.
@@ -42,64 +43,36 @@ type wanted struct {
 
 // entryKey is what makes a handler in the file the same entry, whatever its options.
 type entryKey struct {
-	id, event string
-	guard     bool
+	id    string
+	event hook.EventName
+	guard bool
 }
 
 func (w wanted) key() entryKey { return entryKey{w.id, w.Event, w.Guard} }
 
 // compile returns a manifest's entries. Locked is what the entries in the file run now.
-func compile(m manifest.Manifest, scope Scope, locked []recipes.Use) ([]wanted, error) {
-	if len(m.Uses) == 0 {
+func compile(m manifest.Manifest, scope settings.Scope, locked []engine.Instance) ([]wanted, error) {
+	if len(m.Instances) == 0 {
 		return nil, nil
 	}
 
-	var entries []wanted
-	if m.Version == manifest.Format1 {
-		entries = ownEntries(m)
-	} else {
-		entries = sharedEntries(m, scope, locked)
+	sessionStart := notice(m)
+	if len(sessionStart.command) > maxCommand {
+		return nil, fmt.Errorf("install_hint makes a command line over the limit of %d bytes; shorten it", maxCommand)
 	}
-	entries = append(entries, notice(m))
-
-	for _, w := range entries {
-		if len(w.command) > maxCommand {
-			return nil, fmt.Errorf("the options of %s make a command line over the limit of %d bytes; "+
-				"shorten them, or move them into a script", w.id, maxCommand)
-		}
-	}
-	return entries, nil
+	return append(sharedEntries(m, scope, locked), sessionStart), nil
 }
 
-// ownEntries gives each use entries of its own, as format 1 does.
-func ownEntries(m manifest.Manifest) (entries []wanted) {
-	for _, use := range m.Uses {
-		for _, h := range use.Hooks() {
-			entries = append(entries, wanted{
-				Hook: h, id: use.ID(), command: ownCommand(use, h), exactMatcher: use.IsRule(),
-			})
-		}
-	}
-	return entries
-}
-
-func ownCommand(use recipes.Use, h recipes.Hook) string {
-	if h.Guard {
-		return entry.Format1Guard(use.Recipe.Name, use.Flags(), use.Name, h.Mentions)
-	}
-	return entry.Format1Observer(use.Recipe.Name, use.Flags())
-}
-
-func sharedEntries(m manifest.Manifest, scope Scope, locked []recipes.Use) (entries []wanted) {
-	earlierTimeouts := map[string]int{}
-	for _, h := range recipes.SharedHooks(locked) {
+func sharedEntries(m manifest.Manifest, scope settings.Scope, locked []engine.Instance) (entries []wanted) {
+	earlierTimeouts := map[hook.EventName]int{}
+	for _, h := range SharedHooks(locked) {
 		earlierTimeouts[h.Event] = h.Timeout
 	}
 
-	for _, h := range recipes.SharedHooks(m.Uses) {
+	for _, h := range SharedHooks(m.Instances) {
 		command := entry.Command{
 			Kind:  entry.Engine,
-			Scope: lock.Scope(scope),
+			Scope: scope,
 			Names: h.Names,
 			Guard: h.Guard,
 			Warn:  m.WithoutSentinela == manifest.Warn,
@@ -122,11 +95,8 @@ func notice(m manifest.Manifest) wanted {
 	}
 	message := start + cmp.Or(m.InstallHint, defaultHint)
 
-	command := entry.Format1Notice(message)
-	if m.Version > manifest.Format1 {
-		command = entry.Command{Kind: entry.Notice, Message: message}.Line()
-	}
-	return wanted{Hook: recipes.Hook{Event: "SessionStart", Matcher: "startup"}, id: noticeID, command: command}
+	command := entry.Command{Kind: entry.Notice, Message: message}.Line()
+	return wanted{Hook: Hook{Event: hook.SessionStart, Matcher: "startup"}, id: noticeID, command: command}
 }
 
 // handler returns the entry's handler, on top of the keys that base already has.
@@ -156,15 +126,11 @@ func (w wanted) group(handler string) string {
 // replacesTimeout reports whether an entry's timeout must become ours. One of the user's own stays while it will do.
 func (w wanted) replacesTimeout(e Entry) bool {
 	timeout := e.Member("timeout")
-	tooShort := timeout.Num < float64(w.Timeout)
-
 	switch {
 	case w.Timeout == 0 || timeout.Num == float64(w.Timeout):
 		return false
 	case !timeout.Exists():
 		return true
-	case e.Shared():
-		return tooShort || timeout.Num == float64(w.earlierTimeout)
 	}
-	return tooShort && e.Command() != w.command // new options need a longer one
+	return timeout.Num < float64(w.Timeout) || timeout.Num == float64(w.earlierTimeout)
 }

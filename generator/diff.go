@@ -3,9 +3,9 @@ package generator
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"sentinela/internal/sys/textfile"
 
-	"sentinela/internal/client/settings"
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // Diff returns the plan as a unified diff, with credentials masked.
@@ -28,7 +28,7 @@ func (c Change) diff(name string) string {
 		return name
 	}
 
-	before := settings.Decode(c.Before)
-	after := settings.Decode(c.After)
+	before := textfile.Decode(c.Before)
+	after := textfile.Decode(c.After)
 	return maskCredentials(udiff.Unified(label("a/", c.Before), label("b/", c.After), before, after), before, after)
 }

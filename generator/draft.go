@@ -7,7 +7,9 @@ import (
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
+	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/textfile"
 )
 
 // draft is a manifest that is being edited, and what it comes to with its layers.
@@ -19,7 +21,7 @@ type draft struct {
 	own      *layers.Layer
 	joined   layers.Joined
 	loader   layers.Loader
-	defaults map[string]layers.Origin // the pinned ones
+	defaults map[string]layers.Provenance // the pinned ones
 
 	imported bool
 	warnings []string
@@ -55,12 +57,12 @@ func (d *draft) edit(request Request) error {
 		return err
 	}
 
-	before := d.joined.Uses
+	before := d.joined.Instances
 	steps := []func() error{
 		func() error { return d.editAgents(request.Agents, request.RemoveAgents) },
-		func() error { return d.removeUses(request.Remove) },
-		func() error { return d.setUses(request.Set) },
-		func() error { return d.appendToUses(request.Append) },
+		func() error { return d.removeInstances(request.Remove) },
+		func() error { return d.setInstances(request.Set) },
+		func() error { return d.appendToInstances(request.Append) },
 		func() error { return d.editSettings(request.Settings) },
 		func() error { return d.detect(request) },
 		func() error { return d.joined.Check() },
@@ -77,30 +79,25 @@ func (d *draft) edit(request Request) error {
 
 // open reads the manifest and the lock, but no layer yet: the request may be to drop one that is out of reach.
 func (d *draft) open(request Request) (err error) {
-	text := manifest.Starter(manifest.Format2, manifest.Top{})
+	text := manifest.Starter(manifest.Top{})
 	if !request.RemoveAll || d.state.manifest != nil {
 		text, err = d.state.manifestText()
 		if err != nil {
 			return err
 		}
 	}
-	if request.Migrate {
-		text, err = manifest.Edit(text).Migrate().Result()
-		if err != nil {
-			return d.state.ownLayer(text).Place(err)
-		}
-	}
+	text = migrate.Manifest(text, d.state.oldEntries)
 
 	d.own, err = d.state.parseManifest(text)
 	if err != nil {
 		return err
 	}
 
-	d.recorded = d.state.recorded(d.own.Version)
-	d.loader = layers.Loader{Running: version, Pins: map[string]layers.Pin{}, Offline: d.state.Offline}
+	d.recorded = d.state.recorded()
+	d.loader = layers.Loader{Pins: map[string]layers.Pin{}, Offline: d.state.Offline}
 	if !request.Update {
 		maps.Copy(d.loader.Pins, d.recorded.Pins)
-		d.defaults = d.recorded.Origins
+		d.defaults = d.recorded.Provenance
 	}
 	return nil
 }
@@ -151,17 +148,10 @@ func editEach[T any](d *draft, requests []T, edit func(*manifest.Editor, T) erro
 }
 
 func (d *draft) detect(request Request) error {
-	if d.state.Scope == User || request.onlyRemoves() { // the user's hooks serve every project
+	if d.state.Scope == settings.User || request.onlyRemoves() { // the user's hooks serve every project
 		return nil
 	}
-	return d.setUses(detected(d.joined.Uses, d.state.Project))
-}
-
-func (d *draft) needsFormat2(what string) error {
-	if err := manifest.Needs(manifest.Format2, d.own.Version, what); err != nil {
-		return &layers.Error{Layer: d.own, Err: err}
-	}
-	return nil
+	return d.setInstances(detected(d.joined.Instances, d.state.Project))
 }
 
 func (d *draft) warn(format string, args ...any) {
@@ -179,5 +169,5 @@ func (d *draft) manifestAfter(request Request) []byte {
 	if request.removes() && manifest.IsStarter(d.own.Text) && !isLink(s.Manifest) {
 		return nil
 	}
-	return edited(s.manifest, settings.Decode(s.manifest), d.own.Text)
+	return edited(s.manifest, textfile.Decode(s.manifest), d.own.Text)
 }

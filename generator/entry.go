@@ -5,38 +5,30 @@ import (
 	"fmt"
 	"strings"
 
-	"sentinela/generator/manifest"
+	"sentinela/generator/migrate"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/internal/entry"
-	"sentinela/recipes"
 )
 
-// Entry is one of our handlers in a settings file. A handler of format 2 runs several uses: [State.Entries] lists it
-// once for each.
+// Entry is one of our handlers in a settings file. A handler runs several recipes and rules, so
+// [State.Entries] lists it once for each.
 type Entry struct {
 	settings.Handler
-	Use recipes.Use // zero for the notice, and for a handler of format 2 whose lock has not been read
+	Instance engine.Instance // zero for the notice, and for a handler whose lock has not been read
 
 	command entry.Command
-	unknown []string // flags from a newer version
+	isOld   bool // An earlier release wrote it, and any plan replaces it.
 }
 
 // Recognise reports whether a handler is ours, which it is if its command has one of our forms.
 func Recognise(h settings.Handler) (Entry, bool) {
-	command, ours := entry.Parse(h.Command())
-	if !ours {
-		return Entry{}, false
-	}
-	if command.Kind != entry.Companion {
+	if command, ours := entry.Parse(h.Command()); ours {
 		return Entry{Handler: h, command: command}, true
 	}
-
-	recipe := recipes.Companion(command.Names[0])
-	if recipe == nil || recipe.Since > manifest.Format1 {
-		return Entry{}, false
-	}
-	use, unknown, _ := recipe.ParseFlags(command.Flags)
-	return Entry{Handler: h, Use: use, command: command, unknown: unknown}, true
+	old, ours := migrate.Recognise(h)
+	return Entry{Handler: h, Instance: old.Instance, isOld: true}, ours
 }
 
 func entriesOf(hooks settings.Node) (entries []Entry) {
@@ -48,29 +40,29 @@ func entriesOf(hooks settings.Node) (entries []Entry) {
 	return entries
 }
 
-// withUses lists each handler of format 2 once for every use that the lock has on its event.
-func withUses(entries []Entry, locked []recipes.Use) (expanded []Entry) {
-	byEvent := map[string][]recipes.Use{}
-	for _, use := range locked {
-		for _, event := range use.Events() {
-			byEvent[event] = append(byEvent[event], use)
+// withUses lists each handler once for every use that the lock has on its event.
+func withInstances(entries []Entry, locked []engine.Instance) (expanded []Entry) {
+	byEvent := map[hook.EventName][]engine.Instance{}
+	for _, instance := range locked {
+		for _, event := range instance.Events() {
+			byEvent[event] = append(byEvent[event], instance)
 		}
 	}
 
 	for _, e := range entries {
-		uses := byEvent[e.Event.Key]
-		if !e.Shared() || len(uses) == 0 {
+		instances := byEvent[e.EventName()]
+		if !e.Shared() || len(instances) == 0 {
 			expanded = append(expanded, e)
 			continue
 		}
-		for _, e.Use = range uses {
+		for _, e.Instance = range instances {
 			expanded = append(expanded, e)
 		}
 	}
 	return expanded
 }
 
-// Shared reports whether the handler is of format 2, and so serves every use on its event.
+// Shared reports whether the handler starts the hook program, and so serves every use on its event.
 func (e Entry) Shared() bool { return e.command.Kind == entry.Engine }
 
 func (e Entry) id() string {
@@ -80,32 +72,28 @@ func (e Entry) id() string {
 	case entry.Notice:
 		return noticeID
 	}
-	return e.Use.ID()
+	return "" // No entry that is wanted has this.
 }
 
-func (e Entry) key() entryKey { return entryKey{e.id(), e.Event.Key, e.command.Guard} }
+func (e Entry) key() entryKey { return entryKey{e.id(), e.EventName(), e.command.Guard} }
 
-// Hook returns what the entry was compiled from, if its command is to the letter what this version would write.
-func (e Entry) Hook() (recipes.Hook, bool) {
-	if e.Use.Recipe == nil || e.Use.Check() != nil {
-		return recipes.Hook{}, false
+// Hook returns the hook that the entry serves, if its command is to the letter what this version would write.
+func (e Entry) Hook() (engine.Hook, bool) {
+	if e.isOld || e.Instance.Recipe == nil || e.Instance.Validate() != nil || e.command.Line() != e.Command() {
+		return engine.Hook{}, false
 	}
 
-	for _, h := range e.Use.Hooks() {
-		line := e.command.Line()
-		if !e.Shared() {
-			line = ownCommand(e.Use, h)
-		}
-		if h.Event == e.Event.Key && line == e.Command() {
+	for _, h := range e.Instance.Check().Hooks() {
+		if h.Event == e.EventName() {
 			return h, true
 		}
 	}
-	return recipes.Hook{}, false
+	return engine.Hook{}, false
 }
 
 // Disarmed says how a key that someone added keeps a guard from guarding, or returns "".
 func (e Entry) Disarmed() string {
-	name := cmp.Or(e.Use.Name, "the notice")
+	name := cmp.Or(e.Instance.Name, "the notice")
 	if e.Shared() {
 		name = "the entry for " + strings.Join(e.command.Names, ", ")
 	}

@@ -10,15 +10,16 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/mod/semver"
-
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/internal/entry"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/version"
 )
 
 // ExportRequest says where a manifest is to be exported, and as what.
@@ -60,7 +61,7 @@ func (s *State) ExportPlugin(request ExportRequest) (*Export, error) {
 
 	notCarried := fmt.Sprintf("a plugin cannot carry other settings (%s); share those with extends, or with: "+
 		"sentinela export managed", strings.Join(lost, ", "))
-	if len(e.joined.Uses) == 0 && len(settings.Handlers(settings.Root(carried.JSON()).Member("hooks"))) == 0 {
+	if len(e.joined.Instances) == 0 && len(settings.Handlers(settings.Root(carried.JSON()).Member("hooks"))) == 0 {
 		return nil, fmt.Errorf("%s has no hooks, and %s", s.Name(s.Manifest), notCarried)
 	}
 	if lost != nil {
@@ -83,7 +84,7 @@ func (s *State) ExportManaged(request ExportRequest) (*Export, error) {
 	}
 
 	managed := *s
-	managed.Scope = Scope(settings.Managed) // in which more keys count
+	managed.Scope = settings.Managed // in which more keys count
 	e.state = &managed
 
 	place := entry.Place{Path: filepath.ToSlash(cmp.Or(e.InstalledAt, e.Dir)) + "/" + e.Name}
@@ -130,16 +131,13 @@ func (s *State) exporter(request ExportRequest) (*exporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Dir = recipes.RealPath(dir)
+	request.Dir = paths.Physical(dir)
 
 	d, err := s.resolve()
 	switch {
 	case err != nil:
 		return nil, err
-	case d.joined.Version < manifest.Format2:
-		return nil, fmt.Errorf("%s is of version 1, and export needs version 2; run: sentinela migrate --scope %s",
-			s.Name(s.Manifest), s.Scope)
-	case len(d.joined.Uses) == 0 && len(d.joined.Settings.Leaves()) == 0:
+	case len(d.joined.Instances) == 0 && len(d.joined.Settings.Leaves()) == 0:
 		return nil, fmt.Errorf("there is nothing to export in %s; fill it with sentinela apply or sentinela import, "+
 			"or choose another --scope", s.Name(s.Manifest))
 	}
@@ -147,17 +145,17 @@ func (s *State) exporter(request ExportRequest) (*exporter, error) {
 }
 
 // addHooks adds a settings file with the values and our entries, and what those need: the lock and the builds.
-func (e *exporter) addHooks(path string, values *tree.Value, scope lock.Scope, folder string, place entry.Place) error {
+func (e *exporter) addHooks(path string, values *tree.Value, scope settings.Scope, folder string, place entry.Place) error {
 	values = tree.Merge(tree.NewTable(), values)
 	root := settings.Root(values.JSON())
 	if err := e.checkValues(root, values); err != nil {
 		return err
 	}
-	if len(settings.Handlers(root.Member("hooks"))) > 0 || slices.ContainsFunc(e.joined.Uses, runsOwnCommand) {
+	if len(settings.Handlers(root.Member("hooks"))) > 0 || slices.ContainsFunc(e.joined.Instances, runsOwnCommand) {
 		e.warn("your own commands are exported as written, without the scripts and programs that they start")
 	}
 
-	if len(e.joined.Uses) > 0 {
+	if len(e.joined.Instances) > 0 {
 		if err := e.addBuilds(folder); err != nil {
 			return err
 		}
@@ -168,20 +166,20 @@ func (e *exporter) addHooks(path string, values *tree.Value, scope lock.Scope, f
 	return nil
 }
 
-func runsOwnCommand(use recipes.Use) bool {
-	return len(use.Values["run"]) > 0 || slices.ContainsFunc(use.Recipe.Options, func(o recipes.Option) bool {
-		return o.Kind == recipes.Commands && !use.IsRule() && len(use.Values[o.Name]) > 0
+func runsOwnCommand(instance engine.Instance) bool {
+	return len(instance.Values["run"]) > 0 || slices.ContainsFunc(instance.Recipe.Options(), func(o engine.Option) bool {
+		return o.Kind == engine.Commands && !instance.IsRule() && len(instance.Values[o.Name]) > 0
 	})
 }
 
 // entries returns settings with an entry for each event. There is always one for every start of a session: it says
 // when there is no build, and lets the other scopes know early which checks the export runs.
-func (e *exporter) entries(scope lock.Scope, place entry.Place) *tree.Value {
-	const start = "SessionStart"
+func (e *exporter) entries(scope settings.Scope, place entry.Place) *tree.Value {
+	const start = hook.SessionStart
 
-	hooks := recipes.SharedHooks(e.joined.Uses)
-	if !slices.ContainsFunc(hooks, func(h recipes.SharedHook) bool { return h.Event == start }) {
-		hooks = append(hooks, recipes.SharedHook{Hook: recipes.Hook{Event: start}})
+	hooks := SharedHooks(e.joined.Instances)
+	if !slices.ContainsFunc(hooks, func(h SharedHook) bool { return h.Event == start }) {
+		hooks = append(hooks, SharedHook{Hook: Hook{Event: start}})
 	}
 
 	events := tree.NewTable()
@@ -195,7 +193,7 @@ func (e *exporter) entries(scope lock.Scope, place entry.Place) *tree.Value {
 		}
 
 		w := wanted{Hook: h.Hook, command: command.ExportedLine(place)}
-		events.Put(tree.NewList(tree.ParseJSON(w.group(w.handler("{}")))).Named(h.Event))
+		events.Put(tree.NewList(tree.ParseJSON(w.group(w.handler("{}")))).Named(string(h.Event)))
 	}
 	return tree.NewTable(events.Named("hooks"))
 }
@@ -220,7 +218,7 @@ func (e *exporter) addPluginManifests() {
 	type plugin struct {
 		Name        string `json:"name"`
 		Description string `json:"description"`
-		Version     string `json:"version,omitempty"`
+		Version     string `json:"version.Current,omitempty"`
 		Author      person `json:"author,omitzero"`
 		Source      string `json:"source,omitempty"`
 	}
@@ -231,11 +229,10 @@ func (e *exporter) addPluginManifests() {
 		Plugins     []plugin `json:"plugins"`
 	}
 
-	release := cmp.Or(semver.Canonical("v"+strings.TrimPrefix(version, "v")), "v"+recipes.Version)
 	e.add(".claude-plugin/plugin.json", indentJSON(plugin{
 		Name:        e.Name,
 		Description: description,
-		Version:     release[1:] + "-x" + checksum([]byte(checksums(e.files)))[:12],
+		Version:     version.Canonical(version.Current) + "-x" + checksum([]byte(checksums(e.files)))[:12],
 		Author:      person{e.Name},
 	}))
 	e.add(".claude-plugin/marketplace.json", indentJSON(marketplace{

@@ -11,8 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/generator/install"
 	"sentinela/internal/entry"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/version"
 )
 
 // build is an executable that can be the hook.
@@ -57,17 +59,9 @@ func (e *exporter) addBuilds(folder string) error {
 }
 
 func ownBuild() (build, error) {
-	path, err := os.Executable()
+	path, err := install.Source()
 	if err != nil {
 		return build{}, err
-	}
-
-	lean := filepath.Join(filepath.Dir(recipes.RealPath(path)), leanHook)
-	if runtime.GOOS == "windows" {
-		lean += ".exe"
-	}
-	if found, age := versionOf(lean); found != "" && age == 0 {
-		path = lean
 	}
 
 	content, err := os.ReadFile(path)
@@ -76,7 +70,7 @@ func ownBuild() (build, error) {
 
 // findBuilds asks each executable what it was built for, so the folders may have any names.
 func findBuilds(dir string, builds map[entry.System]build) error {
-	err := filepath.WalkDir(recipes.RealPath(dir), func(path string, file fs.DirEntry, err error) error {
+	err := filepath.WalkDir(paths.Physical(dir), func(path string, file fs.DirEntry, err error) error {
 		if err != nil || file.IsDir() || !strings.HasPrefix(file.Name(), "sentinela") {
 			return err
 		}
@@ -91,7 +85,7 @@ func findBuilds(dir string, builds map[entry.System]build) error {
 		case err != nil:
 			return err
 		case !bytes.Contains(content, []byte("sentinela/internal/lock.")): // a Go program names its functions
-			return fmt.Errorf("%s is older than 0.2.0 and cannot read a lock; use the builds of %s", path, version)
+			return fmt.Errorf("%s is older than 0.3.0 and cannot run these hooks; use the builds of %s", path, version.Current)
 		case found && earlier.lean == lean && !bytes.Equal(earlier.content, content):
 			return fmt.Errorf("%s and %s are different builds for %s; keep one", earlier.path, path, system)
 		}
@@ -123,7 +117,7 @@ func identifyBuild(path string) (system entry.System, lean, isBuild bool) {
 		}
 	}
 
-	lean = info.Path == "sentinela/cmd/"+leanHook
+	lean = info.Path == "sentinela/cmd/"+entry.LeanProgram
 	isOurs := lean || info.Path == "sentinela/cmd/sentinela"
 	return system, lean, isOurs && slices.Contains(entry.Systems(), system)
 }

@@ -12,8 +12,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
-	"sentinela/recipes"
+	"sentinela/generator/install"
+	"sentinela/generator/transaction"
 )
 
 // checksumsFile lists what an export wrote, which is all that a later one may replace. sha256sum -c reads it.
@@ -60,7 +62,7 @@ func parseChecksums(text string) (sums map[string]string, ok bool) {
 
 // plan compares the files with the folder. The list of checksums goes into ownFolder.
 func (e *exporter) plan(ownFolder string) (*Export, error) {
-	export := &Export{Plan: &Plan{Target: e.state.Target, Uses: e.joined.Uses, Warnings: e.warnings}}
+	export := &Export{Plan: &Plan{Target: e.state.Target, Instances: e.joined.Instances, Warnings: e.warnings}}
 	export.Settings = e.Dir // which is what a writer locks
 
 	listPath := filepath.Join(e.Dir, ownFolder, checksumsFile)
@@ -154,7 +156,7 @@ func (x *Export) Apply() error {
 }
 
 func (x *Export) writePrograms() error {
-	unlock, err := recipes.Lock(x.Settings)
+	unlock, err := transaction.Lock(x.Settings)
 	if err != nil {
 		return err
 	}
@@ -175,12 +177,5 @@ func writeProgram(program Change) error {
 		return err
 	}
 
-	r, err := stage(program.Path, bytes.NewReader(program.After), 0o755)
-	if err != nil {
-		return err
-	}
-	if err := os.Chmod(r.temporary, 0o755); err != nil { // stage keeps the mode of the file that it replaces
-		return err
-	}
-	return replaceProgram(r)
+	return install.WriteProgram(program.Path, bytes.NewReader(program.After), time.Now())
 }

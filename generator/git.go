@@ -5,18 +5,18 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sentinela/generator/manifest"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/repo"
 )
 
 func (p *Plan) git(args ...string) (string, error) {
-	out, err := recipes.Git(p.Project, args...)
+	out, err := repo.Git(p.Project, args...).Output()
 	return strings.TrimSuffix(out, "\n"), err
 }
 
 // ToCommit names the files that the team needs, or none in a scope that is one person's.
 func (p *Plan) ToCommit() (names []string) {
-	if p.Scope != Project || !strings.HasPrefix(p.Name(p.Settings), ".claude/") {
+	if p.Scope != settings.Project || !strings.HasPrefix(p.Name(p.Settings), ".claude/") {
 		return nil
 	}
 
@@ -49,12 +49,8 @@ func (p *Plan) Ignored() (warnings []string) {
 }
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
-func (p *Plan) keepOutOfGit(format int) error {
-	files := []string{p.Settings, p.Manifest}
-	if format > manifest.Format1 {
-		files = append(files, p.Lock)
-	}
-
+func (p *Plan) keepOutOfGit() error {
+	files := []string{p.Settings, p.Manifest, p.Lock}
 	path, err := p.git("rev-parse", "--git-path", "info/exclude")
 	if err != nil {
 		p.warnNotExcluded(files, err)
@@ -79,7 +75,7 @@ func (p *Plan) keepOutOfGit(format int) error {
 // warnNotExcluded is for a repository that git will not open, such as another user's. We do not write where git
 // does not trust.
 func (p *Plan) warnNotExcluded(files []string, gitErr error) {
-	if !recipes.InRepository(p.Project) {
+	if repo.Find(p.Project).Top == "" {
 		return
 	}
 

@@ -8,6 +8,7 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/secrets"
 	"sentinela/recipes"
 )
 
@@ -15,9 +16,6 @@ import (
 func (d *draft) importSettings() error {
 	s := d.state
 	if err := s.refusal(nil, false); err != nil {
-		return err
-	}
-	if err := d.needsFormat2("import"); err != nil {
 		return err
 	}
 
@@ -97,7 +95,7 @@ func (d *draft) warnAt(value *tree.Value, format string, args ...any) {
 
 func (d *draft) pointOutCredentials(added *tree.Value) {
 	advice := "move it to your shell, or to --scope local, before you commit"
-	if d.state.Scope != Project {
+	if d.state.Scope != settings.Project {
 		advice = "keep those files out of any repository"
 	}
 
@@ -107,10 +105,10 @@ func (d *draft) pointOutCredentials(added *tree.Value) {
 			if !value.Is(tree.String) || shown == maxShown {
 				continue
 			}
-			if kind, found := recipes.Credential(value.Key, value.Text); found {
+			if finding, found := secrets.InValue(value.Key, value.Text); found {
 				shown++
 				d.warnAt(value, "%s holds what looks like a credential (%s), "+
-					"and now the manifest and the lock do too; %s", leaf.Key, kind, advice)
+					"and now the manifest and the lock do too; %s", leaf.Key, finding.Kind, advice)
 			}
 		}
 	}
@@ -137,7 +135,7 @@ func (d *draft) pointOutRecipes(added *tree.Value) {
 func RecipeFor(handler settings.Handler) (name string) {
 	line := handler.Command() + " " + handler.Member("args").Raw
 	for _, recipe := range recipes.All() {
-		if recipe.Resembles(handler.Event.Key, line) && (name == "" || strings.Contains(line, recipe.Name)) {
+		if recipe.Resembles(handler.EventName(), line) && (name == "" || strings.Contains(line, recipe.Name)) {
 			name = recipe.Name
 		}
 	}

@@ -8,21 +8,21 @@ import (
 	"strings"
 
 	"sentinela/generator/lockfile"
-	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/textfile"
 )
 
 // lockAfter returns the lock's new bytes. What a checkout or an editor does on saving is no drift.
 func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte {
-	if joined.Version < manifest.Format2 || joined.Own().IsEmpty() {
+	if joined.Own().IsEmpty() {
 		return nil
 	}
 
-	before := strings.TrimPrefix(settings.Decode(s.lock), "\uFEFF")
+	before := strings.TrimPrefix(textfile.Decode(s.lock), "\uFEFF")
 	after := lockfile.Encode(joined, ledger).String()
 	if slices.Equal(filledLines(before), filledLines(after)) {
 		return s.lock
@@ -45,7 +45,7 @@ func filledLines(text string) (lines []string) {
 
 // readLock finds what the lock holds. If it is damaged, or missing where entries need it, its last good copy stands in.
 func (s *State) readLock(needed bool) {
-	file, err := lock.Parse(settings.Decode(s.lock))
+	file, err := lock.Parse(textfile.Decode(s.lock))
 	if err == nil {
 		err = unworkable(file)
 	}
@@ -58,7 +58,7 @@ func (s *State) readLock(needed bool) {
 
 	if err == nil {
 		s.inForce = &file
-		s.locked = lockfile.DecodeChecks(file).Uses
+		s.locked = lockfile.DecodeChecks(file).Instances
 	}
 }
 
@@ -66,9 +66,9 @@ func (s *State) readLock(needed bool) {
 // its action.
 func unworkable(file lock.File) error {
 	checks := lockfile.DecodeChecks(file)
-	for _, use := range checks.Uses {
-		if err := use.Check(); err != nil && checks.Unknown == nil {
-			return fmt.Errorf("the lock is damaged: %s cannot work: %w", use.ID(), err)
+	for _, instance := range checks.Instances {
+		if err := instance.Validate(); err != nil && checks.Unknown == nil {
+			return fmt.Errorf("the lock is damaged: %s cannot work: %w", instance.ID(), err)
 		}
 	}
 	return nil
@@ -84,8 +84,8 @@ func (s *State) lockError(err error) error {
 }
 
 // recorded returns all that can be learnt of the last apply, so that ownership and pins outlast damage to the lock.
-func (s *State) recorded(format int) lockfile.Contents {
-	text := settings.Decode(s.lock)
+func (s *State) recorded() lockfile.Contents {
+	text := textfile.Decode(s.lock)
 	if s.lock != nil && s.LockError == nil {
 		return lockfile.Decode(*s.inForce)
 	}
@@ -95,7 +95,7 @@ func (s *State) recorded(format int) lockfile.Contents {
 	switch {
 	case len(sides) > 1: // each side of a conflict is whole, and says more than a copy from before the merge
 		return contents.Union(lockfile.Decode(sides[1]))
-	case format < manifest.Format2, s.manifest == nil && s.lock == nil && s.inForce == nil:
+	case len(s.oldEntries) > 0, s.manifest == nil && s.lock == nil && s.inForce == nil:
 		return contents
 	}
 	return contents.Union(lockfile.Decode(s.copyOfLock()))
@@ -104,8 +104,8 @@ func (s *State) recorded(format int) lockfile.Contents {
 // copyOfLock returns the last good copy or, on a machine that has none, the committed lock. It may be empty.
 func (s *State) copyOfLock() lock.File {
 	text := lock.MemoryOf(s.Lock).LastGood()
-	if text == "" && s.Scope == Project && s.settings != nil {
-		text, _ = recipes.Git(filepath.Dir(s.Lock), "cat-file", "blob", "HEAD:./"+filepath.Base(s.Lock))
+	if text == "" && s.Scope == settings.Project && s.settings != nil {
+		text, _ = repo.Git(filepath.Dir(s.Lock), "cat-file", "blob", "HEAD:./"+filepath.Base(s.Lock)).Output()
 	}
 
 	file, _ := lock.Parse(text)

@@ -3,7 +3,7 @@ package generator
 import (
 	"strings"
 
-	"sentinela/recipes"
+	"sentinela/internal/secrets"
 )
 
 // maskCredentials hides the credentials in a diff of two texts. The texts are searched whole, since a hunk may show
@@ -44,11 +44,11 @@ func couldHideCommand(credential string) bool {
 
 // maskedLines maps each line of text that holds a credential to be hidden to the line without it.
 func maskedLines(text string, hide func(credential string) bool) map[string]string {
-	masked := recipes.ReplaceCredentials(text, func(credential string) string {
+	masked := secrets.Replace(text, func(credential string) string {
 		if !hide(credential) {
 			return credential
 		}
-		return recipes.Redacted + strings.Repeat("\n"+recipes.Redacted, strings.Count(credential, "\n"))
+		return secrets.Mask + strings.Repeat("\n"+secrets.Mask, strings.Count(credential, "\n"))
 	})
 	if masked == text {
 		return nil

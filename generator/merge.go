@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 )
 
@@ -67,7 +68,7 @@ func (m merger) makeRoom() (edits []jsonedit.Edit) {
 		return []jsonedit.Edit{jsonedit.Replace(m.hooks, "{}")}
 	}
 	for _, event := range m.hooks.Members() {
-		if !event.IsArray() && slices.ContainsFunc(m.wanted, func(w wanted) bool { return w.Event == event.Key }) {
+		if !event.IsArray() && slices.ContainsFunc(m.wanted, func(w wanted) bool { return w.Event == hook.EventName(event.Key) }) {
 			edits = append(edits, jsonedit.Replace(event, "[]"))
 		}
 	}
@@ -85,7 +86,7 @@ func (m merger) update() (edits []jsonedit.Edit) {
 
 		switch alone := len(entry.Group.Member("hooks").Elements()) == 1; {
 		case w.fits(entry) || !alone:
-		case w.Matcher == "" && entry.Shared():
+		case w.Matcher == "":
 			isMatcher := func(member settings.Node) bool { return member.Key == "matcher" }
 			removal, _ := jsonedit.Remove(entry.Group, isMatcher)
 			edits = append(edits, removal...)
@@ -112,8 +113,8 @@ func (w wanted) changes(e Entry) (items []jsonedit.Item) {
 }
 
 func (m merger) add() (edits []jsonedit.Edit) {
-	var events []string
-	groups := map[string][]jsonedit.Item{}
+	var events []hook.EventName
+	groups := map[hook.EventName][]jsonedit.Item{}
 	for _, w := range m.wanted {
 		entry, placed := m.placed[w.key()]
 		if placed && w.fits(entry) {
@@ -132,10 +133,10 @@ func (m merger) add() (edits []jsonedit.Edit) {
 	layout := jsonedit.LayoutOf(m.text, m.root)
 	var newEvents []jsonedit.Item
 	for _, name := range events {
-		if event := m.hooks.Member(name); event.Exists() {
+		if event := m.hooks.Member(string(name)); event.Exists() {
 			edits = append(edits, layout.Append(event, groups[name]...))
 		} else {
-			newEvents = append(newEvents, jsonedit.Item{Key: name, Raw: jsonedit.Container("[]", groups[name])})
+			newEvents = append(newEvents, jsonedit.Item{Key: string(name), Raw: jsonedit.Container("[]", groups[name])})
 		}
 	}
 

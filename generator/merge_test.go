@@ -14,6 +14,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -25,31 +26,23 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func entriesFor(uses ...recipes.Use) []wanted {
-	return entriesIn(manifest.Format2, uses)
-}
-
-func entriesIn(format int, uses []recipes.Use) []wanted {
-	for i := range uses {
-		uses[i].Format = format
-	}
-	entries, _ := compile(manifest.Manifest{Version: format, Uses: uses}, Project, nil)
+func wantedFor(instances ...engine.Instance) []wanted {
+	entries, _ := compile(manifest.Manifest{Instances: instances}, settings.Project, nil)
 	return entries
 }
 
 func drawEntries(t *rapid.T) []wanted {
-	var uses []recipes.Use
+	var instances []engine.Instance
 	for _, recipe := range rapid.SliceOfNDistinct(rapid.SampledFrom(recipes.All()), 1, 4, rapid.ID).Draw(t, "recipes") {
-		values := recipes.Values{}
-		for _, option := range recipe.Options {
+		values := engine.Values{}
+		for _, option := range recipe.Options() {
 			if rapid.Bool().Draw(t, option.Name) {
 				values[option.Name] = option.Example
 			}
 		}
-		uses = append(uses, recipe.With(values))
+		instances = append(instances, recipe.With(values))
 	}
-	format := rapid.IntRange(manifest.Format1, manifest.Format2).Draw(t, "format")
-	return entriesIn(format, slices.DeleteFunc(uses, func(use recipes.Use) bool { return use.Recipe.Since > format }))
+	return wantedFor(instances...)
 }
 
 // drawSettings returns a sound settings file in one of many layouts.
@@ -88,7 +81,7 @@ func checkMerged(t rapid.TB, text string, entries []wanted) {
 		got = append(got, entry.Event.Key+entry.Command())
 	}
 	for _, entry := range entries {
-		want = append(want, entry.Event+entry.command)
+		want = append(want, string(entry.Event)+entry.command)
 	}
 	slices.Sort(got)
 	slices.Sort(want)
@@ -136,11 +129,11 @@ func TestEntriesAreRecognisedAfterReformatting(t *testing.T) {
 }
 
 func TestUsersAdditionsToOurEntriesAreKept(t *testing.T) {
-	guard := recipes.Companion("protect-files")
-	text := merge("{}", entriesFor(guard.With(nil)))
+	guard := recipes.Catalogue.Find("protect-files")
+	text := merge("{}", wantedFor(guard.With(nil)))
 	text = strings.Replace(text, `"timeout": 10`, `"timeout": 30, "statusMessage": "Checking"`, 1)
 	text = strings.Replace(text, `"hooks": [`, `"hooks": [{"type": "command", "command": "mine"},`, 1)
-	entries := entriesFor(guard.With(recipes.Values{"reads": {"true"}}))
+	entries := wantedFor(guard.With(engine.Values{"reads": {"true"}}))
 	text = merge(text, entries)
 	checkMerged(t, text, entries)
 	ours := entriesOf(settings.Root(text).Member("hooks"))[0]
@@ -158,7 +151,7 @@ func FuzzMerge(f *testing.F) {
 		`{"":{"hooks":1},"hooks":{"PreToolUse":[{"hooks":[]}],"":0}}`} {
 		f.Add(seed)
 	}
-	entries := entriesFor(recipes.Companion("push-guard").With(nil), recipes.Companion("notify").With(nil))
+	entries := wantedFor(recipes.Catalogue.Find("push-guard").With(nil), recipes.Catalogue.Find("notify").With(nil))
 	f.Fuzz(func(t *testing.T, original string) {
 		s := &State{Text: original}
 		s.Root, s.Faults = settings.Parse(original)

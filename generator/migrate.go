@@ -1,60 +1,45 @@
 package generator
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
-	"sentinela/internal/entry"
+	"sentinela/generator/install"
+	"sentinela/generator/manifest"
+	"sentinela/generator/migrate"
 )
 
-// reviewMigration warns of what the user added to entries of format 1, which go with them, and of rules
-// whose meaning changes.
-func (p *Plan) reviewMigration(s *State) {
-	migrates := false
-	for _, e := range s.Entries {
-		if e.command.Kind != entry.Companion {
-			continue
-		}
-		migrates = true
+// NeedsMigration reports whether the settings hold entries of an earlier release, which any plan replaces.
+func (s *State) NeedsMigration() bool { return len(s.oldEntries) > 0 }
 
-		if added := additions(e); len(added) > 0 {
-			problem := fmt.Errorf("the entry of %s has your own %s, which the one entry for %s does not take over",
-				e.id(), strings.Join(added, " and "), e.Event.Key)
-			p.warn("%v", s.errorAt(s.Settings, s.Text, e.Start, problem))
-		}
+// Installed reports whether this machine has the programs that the entries start.
+func (s *State) Installed() bool {
+	if s.NeedsMigration() && !slices.ContainsFunc(s.Entries, Entry.Shared) {
+		return migrate.IsInstalled(s.oldEntries)
 	}
-
-	before, _ := s.Uses() // a manifest that cannot be read as version 1 has no behaviour to change
-	for _, use := range before {
-		for _, change := range use.ChangesOnMigration() {
-			p.warn("%s %s", use.ID(), change)
-		}
-	}
-
-	if migrates && p.Scope == Project {
-		p.warn("everyone on the team now needs sentinela 0.2.0 or later, and must run `sentinela apply` once; " +
-			"until then the guards refuse what they guard")
-	}
+	return install.InstalledVersion() != ""
 }
 
-// additions names the keys of an entry that are not as we wrote them.
-func additions(e Entry) (keys []string) {
-	written, genuine := e.Hook()
-	for _, member := range e.Members() {
-		switch member.Key {
-		case "type", "command", "onFailure":
-		case "timeout":
-			if genuine && member.Num != float64(written.Timeout) {
-				keys = append(keys, `"timeout"`)
-			}
-		default:
-			keys = append(keys, strconv.Quote(member.Key))
+// manifestFromOldEntries rebuilds a missing manifest for entries that have no lock.
+func (s *State) manifestFromOldEntries() (string, error) {
+	rebuilt, unusable := migrate.Rebuild(s.oldEntries)
+	if unusable != nil {
+		return "", s.errorAt(s.Settings, s.Text, unusable.Start, fmt.Errorf(
+			"%s is missing, and cannot be rebuilt from this entry of %s, which was edited by hand; "+
+				"restore the manifest, or start afresh with: sentinela remove --all",
+			s.Name(s.Manifest), unusable.Instance.ID()))
+	}
+	return manifest.Write(rebuilt)
+}
+
+// reviewMigration says what will behave differently once the plan has replaced the entries of an earlier release.
+func (p *Plan) reviewMigration(s *State) {
+	p.warn("%s has entries in an earlier format, and this change converts them", s.Name(s.Settings))
+	for _, old := range s.oldEntries {
+		if problem := old.LostCustomisation(); problem != "" {
+			p.warn("%v", s.errorAt(s.Settings, s.Text, old.Start, errors.New(problem)))
 		}
 	}
-
-	if genuine && e.Matcher() != written.Matcher {
-		keys = append(keys, `"matcher"`)
-	}
-	return keys
+	p.Warnings = append(p.Warnings, migrate.Differences(p.Instances, s.oldEntries, s.Scope)...)
 }

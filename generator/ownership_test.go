@@ -93,7 +93,7 @@ func TestSettingsComeBackFromTheManifestAsTheyWentIn(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.SampledFrom(starts).Draw(t, "start")
-		parsed, _ := manifest.Parse(text, version)
+		parsed, _ := manifest.Parse("", text)
 		want := tree.Merge(tree.NewTable(), parsed.Settings)
 
 		editor := manifest.Edit(text)
@@ -104,7 +104,7 @@ func TestSettingsComeBackFromTheManifestAsTheyWentIn(t *testing.T) {
 
 		edited, err := editor.Result()
 		if err == nil {
-			parsed, err = manifest.Parse(edited, version)
+			parsed, err = manifest.Parse("", edited)
 		}
 		if err != nil || !tree.Equal(tree.Merge(tree.NewTable(), parsed.Settings), want) {
 			t.Fatalf("%v: want %s in\n%s", err, want.JSON(), edited)

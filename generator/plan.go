@@ -6,8 +6,11 @@ import (
 	"io/fs"
 	"os"
 
+	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/textfile"
 )
 
 // Change is one file's bytes before and after. Nil stands for a file that does not exist.
@@ -27,7 +30,7 @@ type Plan struct {
 	Changes  []Change
 	Warnings []string
 	// Uses is what will be on.
-	Uses []recipes.Use
+	Instances []engine.Instance
 	// Installs is set if the companions are to be put in place.
 	Installs bool
 
@@ -48,7 +51,7 @@ func (p *Plan) add(change Change) {
 		return
 	}
 	p.Changes = append(p.Changes, change)
-	if actual := recipes.RealPath(change.Path); actual != change.Path && (p.Scope != User || isLink(change.Path)) {
+	if actual := paths.Physical(change.Path); actual != change.Path && (p.Scope != settings.User || isLink(change.Path)) {
 		p.warn("%s is a link; the file that changes is %s", p.Name(change.Path), actual)
 	}
 	if isUTF16(change.Before) && !isUTF16(change.After) && change.After != nil {
@@ -89,7 +92,7 @@ func Make(t Target, request Request) (*Plan, error) {
 // Plan plans a request against the files as they were read.
 func (s *State) Plan(request Request) (*Plan, error) {
 	if s.isUnfinished() {
-		return nil, fmt.Errorf("%w; to complete it, run: sentinela apply --scope %s", ErrUnfinished, s.Scope)
+		return nil, fmt.Errorf("%w; to complete it, run: sentinela apply --scope %s", transaction.ErrUnfinished, s.Scope)
 	}
 
 	d, err := s.draft(request)
@@ -105,12 +108,13 @@ func (s *State) Plan(request Request) (*Plan, error) {
 		return nil, err
 	}
 
-	p := &Plan{Target: s.Target, Uses: d.joined.Uses, Warnings: d.warnings}
+	p := &Plan{Target: s.Target, Instances: d.joined.Instances, Warnings: d.warnings}
 	p.hasContent = !d.own.IsEmpty()
 	p.keeps = p.hasContent && !request.onlyRemoves()
-	p.Installs = len(entries) > 0 && !request.onlyRemoves()
-	if s.Scope == Local && p.keeps {
-		if err := p.keepOutOfGit(d.joined.Version); err != nil {
+	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, settled.bytes)
+	p.Installs = migrates || len(entries) > 0 && !request.onlyRemoves()
+	if s.Scope == settings.Local && (p.keeps || migrates) {
+		if err := p.keepOutOfGit(); err != nil {
 			return nil, err
 		}
 	}
@@ -133,7 +137,7 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	if request.RemoveAll {
 		p.nameLeftovers(s)
 	}
-	if request.Migrate {
+	if migrates {
 		p.reviewMigration(s)
 	}
 	p.reviewAgents(d.joined.Manifest)
@@ -155,9 +159,9 @@ func (s *State) privateMode() fs.FileMode {
 // checkSizes refuses to write a file that could not be read again, and so not be put back.
 func (p *Plan) checkSizes() error {
 	for _, change := range p.Changes {
-		if len(change.After) > settings.MaxFile {
+		if len(change.After) > textfile.MaxSize {
 			return fmt.Errorf("%s would grow past the limit of %d MiB; move what is not configuration out of it\n"+
-				"Nothing was written", p.Name(change.Path), settings.MaxFile>>20)
+				"Nothing was written", p.Name(change.Path), textfile.MaxSize>>20)
 		}
 	}
 	return nil

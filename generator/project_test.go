@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"sentinela/internal/client/settings"
 )
 
 // scratch is a project in a home of its own. Its plans are written without companions or backups.
@@ -34,10 +36,10 @@ func newScratch(t testing.TB) *scratch {
 	s := &scratch{TB: t, root: root}
 	s.onAnotherMachine()
 	s.write("project/README", "")
-	return s.in(Project)
+	return s.in(settings.Project)
 }
 
-func (s *scratch) in(scope Scope) *scratch {
+func (s *scratch) in(scope settings.Scope) *scratch {
 	target, err := Locate(s.path("project"), scope)
 	s.must(err)
 	return &scratch{TB: s.TB, Target: target, root: s.root}

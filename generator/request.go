@@ -10,16 +10,17 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
 // Request is a change to the manifest. The zero Request only makes the settings match it.
-// Its parts take effect in this order: Migrate, Import, the sources, the removals, Set, Append, Settings.
+// Its parts take effect in this order: Import, the sources, the removals, Set, Append, Settings.
 type Request struct {
 	// Set adds recipes or rules, and sets the options that they give. An inherited one that gives none stays as it is.
-	Set []recipes.Use
+	Set []engine.Instance
 	// Append adds the values that its uses give to the lists in force: the manifest's, the inherited or the default.
-	Append []recipes.Use
+	Append []engine.Instance
 	// Remove holds IDs. A rule's bare name will do, where no recipe of that name is on. An inherited one goes into off.
 	Remove    []string
 	RemoveAll bool
@@ -34,8 +35,6 @@ type Request struct {
 	Import bool
 	// Update reads the presets and git sources again, and moves their pins.
 	Update bool
-	// Migrate makes a manifest of format 1 one of format 2.
-	Migrate bool
 }
 
 func (r Request) adds() bool {
@@ -49,7 +48,7 @@ func (r Request) removes() bool {
 func (r Request) onlyRemoves() bool { return r.removes() && !r.adds() && !r.Import }
 
 func (r Request) onlyImports() bool {
-	return r.Import && !r.adds() && !r.removes() && !r.Migrate && !r.Update
+	return r.Import && !r.adds() && !r.removes() && !r.Update
 }
 
 // ErrNoSuchName marks a request to remove something that is neither a recipe nor in the manifest.
@@ -59,9 +58,6 @@ var ErrNoSuchName = errors.New("nothing to remove")
 func (d *draft) editSources(request Request) error {
 	if len(request.Extends)+len(request.RemoveExtends) == 0 {
 		return nil
-	}
-	if err := d.needsFormat2(manifest.ExtendsKey); err != nil {
-		return err
 	}
 
 	var names []string
@@ -77,7 +73,7 @@ func (d *draft) editSources(request Request) error {
 		case err != nil:
 			return err
 		case removes && at < 0:
-			return fmt.Errorf("%w: %w", ErrNoSuchName, recipes.Unknown("source", name, names))
+			return fmt.Errorf("%w: %w", ErrNoSuchName, engine.Unknown("source", name, names))
 		case removes:
 			names = slices.Delete(names, at, at+1)
 			editor.RemoveSource(source)
@@ -89,17 +85,17 @@ func (d *draft) editSources(request Request) error {
 	return d.take(editor)
 }
 
-func (d *draft) removeUses(names []string) error {
+func (d *draft) removeInstances(names []string) error {
 	inherited := d.joined.Inherited()
 	return editEach(d, names, func(editor *manifest.Editor, name string) error {
-		use, on := findUse(d.joined.Uses, name)
+		instance, on := findInstance(d.joined.Instances, name)
 		if !on {
 			return d.checkRemovable(name)
 		}
 
-		editor.RemoveUse(use)
-		if _, isInherited := inherited.Origins[use.ID()]; isInherited {
-			d.turnOff(editor, use.ID())
+		editor.RemoveInstance(instance)
+		if _, isInherited := inherited.Provenance[instance.ID()]; isInherited {
+			d.turnOff(editor, instance.ID())
 		}
 		return nil
 	})
@@ -108,7 +104,7 @@ func (d *draft) removeUses(names []string) error {
 // checkRemovable accepts a name that is not on, if it might have been.
 func (d *draft) checkRemovable(name string) error {
 	_, err := recipes.Find(name)
-	inSettings := slices.ContainsFunc(d.state.Entries, func(e Entry) bool { return e.Use.Name == name })
+	inSettings := slices.ContainsFunc(d.state.Entries, func(e Entry) bool { return e.Instance.Name == name })
 	if err != nil && !inSettings && !d.isOff("rules."+name) {
 		return fmt.Errorf("%w: %w", ErrNoSuchName, err)
 	}
@@ -116,18 +112,18 @@ func (d *draft) checkRemovable(name string) error {
 }
 
 // findUse looks for an ID, and then for a rule's bare name.
-func findUse(uses []recipes.Use, name string) (recipes.Use, bool) {
+func findInstance(instances []engine.Instance, name string) (engine.Instance, bool) {
 	for _, id := range []string{name, "rules." + name} {
-		if i := slices.IndexFunc(uses, func(use recipes.Use) bool { return use.ID() == id }); i >= 0 {
-			return uses[i], true
+		if i := slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
+			return instances[i], true
 		}
 	}
-	return recipes.Use{}, false
+	return engine.Instance{}, false
 }
 
-func valuesOf(uses []recipes.Use, id string) (values recipes.Values, on bool) {
-	use, found := findUse(uses, id)
-	return use.Values, found && use.ID() == id
+func valuesOf(instances []engine.Instance, id string) (values engine.Values, on bool) {
+	instance, found := findInstance(instances, id)
+	return instance.Values, found && instance.ID() == id
 }
 
 func (d *draft) isOff(name string) bool {
@@ -141,42 +137,42 @@ func (d *draft) turnOff(editor *manifest.Editor, name string) {
 }
 
 // turnOn readies a use for options of the manifest's own, and reports whether it is inherited.
-func (d *draft) turnOn(editor *manifest.Editor, use recipes.Use, inherited layers.Joined) bool {
-	_, hasTable := valuesOf(d.own.Uses, use.ID())
-	values, isInherited := valuesOf(inherited.Uses, use.ID())
+func (d *draft) turnOn(editor *manifest.Editor, instance engine.Instance, inherited layers.Joined) bool {
+	_, hasTable := valuesOf(d.own.Instances, instance.ID())
+	values, isInherited := valuesOf(inherited.Instances, instance.ID())
 	if hasTable {
 		return isInherited
 	}
 
-	editor.RemoveOff(use.ID())
-	if isInherited && use.IsRule() && len(use.Values) > 0 { // the manifest's own replaces it whole
-		use.Values = values
-		editor.SetUse(use)
+	editor.RemoveOff(instance.ID())
+	if isInherited && instance.IsRule() && len(instance.Values) > 0 { // the manifest's own replaces it whole
+		instance.Values = values
+		editor.SetInstance(instance)
 	}
 	return isInherited
 }
 
-func (d *draft) setUses(uses []recipes.Use) error {
+func (d *draft) setInstances(instances []engine.Instance) error {
 	inherited := d.joined.Inherited()
-	return editEach(d, uses, func(editor *manifest.Editor, use recipes.Use) error {
-		if isInherited := d.turnOn(editor, use, inherited); !isInherited || len(use.Values) > 0 {
-			editor.SetUse(use)
+	return editEach(d, instances, func(editor *manifest.Editor, instance engine.Instance) error {
+		if isInherited := d.turnOn(editor, instance, inherited); !isInherited || len(instance.Values) > 0 {
+			editor.SetInstance(instance)
 		}
 		return nil
 	})
 }
 
-func (d *draft) appendToUses(uses []recipes.Use) error {
-	for _, use := range uses {
+func (d *draft) appendToInstances(instances []engine.Instance) error {
+	for _, instance := range instances {
 		editor := manifest.Edit(d.own.Text)
-		d.turnOn(editor, use, d.joined.Inherited())
+		d.turnOn(editor, instance, d.joined.Inherited())
 		if err := d.take(editor); err != nil {
 			return err
 		}
 
-		for _, option := range use.Recipe.Options {
-			if added := use.Values[option.Name]; len(added) > 0 {
-				d.appendToOption(editor, use, option, added)
+		for _, option := range instance.Recipe.Options() {
+			if added := instance.Values[option.Name]; len(added) > 0 {
+				d.appendToOption(editor, instance, option, added)
 			}
 		}
 		if err := d.take(editor); err != nil {
@@ -186,59 +182,59 @@ func (d *draft) appendToUses(uses []recipes.Use) error {
 	return nil
 }
 
-func (d *draft) appendToOption(editor *manifest.Editor, use recipes.Use, option recipes.Option, added []string) {
-	use.Values, _ = valuesOf(d.joined.Uses, use.ID())
-	inForce := use.Value(option.Name)
+func (d *draft) appendToOption(editor *manifest.Editor, instance engine.Instance, option engine.Option, added []string) {
+	instance.Values, _ = valuesOf(d.joined.Instances, instance.ID())
+	inForce := instance.Value(option.Name)
 	added = slices.DeleteFunc(slices.Clone(added), func(value string) bool { return slices.Contains(inForce, value) })
 
-	own, _ := valuesOf(d.own.Uses, use.ID())
+	own, _ := valuesOf(d.own.Instances, instance.ID())
 	switch {
 	case own[option.Name] != nil:
-		editor.AppendOption(use, option, added)
+		editor.AppendOption(instance, option, added)
 		return
 	case len(added) == 0:
-		use.Values = nil
-	case d.own.Version == manifest.Format1 || option.Kind == recipes.Table: // neither has "..."
-		use.Values = recipes.Values{option.Name: slices.Concat(inForce, added)}
+		instance.Values = nil
+	case option.Kind == engine.Table: // A table cannot hold "..."
+		instance.Values = engine.Values{option.Name: slices.Concat(inForce, added)}
 	default:
-		use.Values = recipes.Values{option.Name: slices.Concat([]string{manifest.Inherit}, added)}
+		instance.Values = engine.Values{option.Name: slices.Concat([]string{manifest.Inherit}, added)}
 	}
-	editor.SetUse(use)
+	editor.SetInstance(instance)
 }
 
 // detected returns the options that the project suggests for uses which lack them.
-func detected(uses []recipes.Use, project string) (found []recipes.Use) {
-	for _, use := range uses {
-		use.Values = use.Detect(project)
-		if len(use.Values) > 0 {
-			found = append(found, use)
+func detected(instances []engine.Instance, project string) (found []engine.Instance) {
+	for _, instance := range instances {
+		instance.Values = instance.Detect(project)
+		if len(instance.Values) > 0 {
+			found = append(found, instance)
 		}
 	}
 	return found
 }
 
 // warnOfDropped names the default or inherited items that the uses' lists no longer have.
-func (d *draft) warnOfDropped(set, before []recipes.Use) {
+func (d *draft) warnOfDropped(set, before []engine.Instance) {
 	inherited := d.joined.Inherited()
-	listIn := func(uses []recipes.Use, use recipes.Use, option string) []string {
-		use.Values, _ = valuesOf(uses, use.ID())
-		return use.Value(option)
+	listIn := func(instances []engine.Instance, instance engine.Instance, option string) []string {
+		instance.Values, _ = valuesOf(instances, instance.ID())
+		return instance.Value(option)
 	}
 
-	for _, use := range set {
-		for _, option := range use.Recipe.Options {
-			if use.Values[option.Name] == nil || !option.IsList() {
+	for _, instance := range set {
+		for _, option := range instance.Recipe.Options() {
+			if instance.Values[option.Name] == nil || !option.IsList() {
 				continue
 			}
 
-			had := listIn(before, use, option.Name)
-			has := listIn(d.joined.Uses, use, option.Name)
-			defaults := listIn(inherited.Uses, use, option.Name)
+			had := listIn(before, instance, option.Name)
+			has := listIn(d.joined.Instances, instance, option.Name)
+			defaults := listIn(inherited.Instances, instance, option.Name)
 			dropped := slices.DeleteFunc(slices.Clone(defaults), func(item string) bool {
 				return !slices.Contains(had, item) || slices.Contains(has, item)
 			})
 			if len(dropped) > 0 {
-				key := use.ID() + "." + option.Name
+				key := instance.ID() + "." + option.Name
 				d.warn("%s drops %s, which it had by default; to add to a list and keep those, use --set %s+=VALUE",
 					key, strings.Join(dropped, ", "), key)
 			}

@@ -3,18 +3,17 @@ package generator
 import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/lockfile"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // Resolved is what a manifest comes to with its layers.
 type Resolved struct {
-	Version          int
 	InstallHint      string
 	WithoutSentinela string
 	// Extends and Off are the manifest's own lists. A source is spelt as in a [Request].
 	Extends, Off []string
 
-	Uses []recipes.Use
+	Instances []engine.Instance
 	// From names, by a use's ID, the layers that give it, the strongest last.
 	From map[string][]string
 
@@ -43,10 +42,9 @@ func (s *State) Resolve() (*Resolved, error) {
 
 	j := d.joined
 	r := &Resolved{
-		Version:          j.Version,
 		InstallHint:      j.InstallHint,
 		WithoutSentinela: j.WithoutSentinela,
-		Uses:             j.Uses,
+		Instances:        j.Instances,
 		From:             map[string][]string{},
 		Settings:         tree.Merge(tree.NewTable(), j.Settings).JSON(),
 		Lock:             lockfile.Checks(j).String(),
@@ -62,7 +60,7 @@ func (s *State) Resolve() (*Resolved, error) {
 	for _, layer := range j.Layers {
 		names[layer.Name] = s.layerName(layer)
 	}
-	for id, origin := range j.Origins {
+	for id, origin := range j.Provenance {
 		for _, layer := range origin.Layers {
 			r.From[id] = append(r.From[id], names[layer])
 		}

@@ -7,11 +7,11 @@ import (
 	"runtime"
 	"strings"
 
-	"sentinela/generator/manifest"
 	"sentinela/internal/client/gitbash"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/internal/entry"
-	"sentinela/recipes"
+	"sentinela/internal/sys/textfile"
 )
 
 // reviewFaults warns of what the client makes of the settings as they are.
@@ -50,12 +50,12 @@ func (p *Plan) review(s *State, after settings.Node) {
 }
 
 func (p *Plan) reviewPaths() {
-	for _, use := range p.Uses {
-		for _, option := range use.Recipe.Options {
-			path := strings.Join(use.Values[option.Name], "")
-			if option.Kind == recipes.Path && p.Scope == Project && filepath.IsAbs(path) {
+	for _, instance := range p.Instances {
+		for _, option := range instance.Recipe.Options() {
+			path := strings.Join(instance.Values[option.Name], "")
+			if option.Kind == engine.Path && p.Scope == settings.Project && filepath.IsAbs(path) {
 				p.warn("%s.%s is a path of this machine, in a file that the team shares; "+
-					"start it at the project, or with ~/", use.Name, option.Name)
+					"start it at the project, or with ~/", instance.Name, option.Name)
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func (p *Plan) reviewPaths() {
 // reviewScopes looks for disableAllHooks. Of the files that set it, the local one wins, then the project's.
 func (p *Plan) reviewScopes(after settings.Node) {
 	decided := false
-	for _, scope := range []Scope{Local, Project, User} {
+	for _, scope := range []settings.Scope{settings.Local, settings.Project, settings.User} {
 		t, err := Locate(p.Project, scope)
 		if err != nil {
 			continue
@@ -73,8 +73,8 @@ func (p *Plan) reviewScopes(after settings.Node) {
 		root := after
 		if t.Settings != p.Settings {
 			data, _ := readFile(t.Settings)
-			root, _ = settings.Parse(settings.Decode(data))
-		} else if scope == User && p.Scope != User {
+			root, _ = settings.Parse(textfile.Decode(data))
+		} else if scope == settings.User && p.Scope != settings.User {
 			p.warn("%s is your user-wide settings file: these hooks will run in every project", p.Name(p.Settings))
 		}
 
@@ -91,21 +91,21 @@ func (p *Plan) Missing() (problems []string) {
 	if !p.Installs {
 		return nil
 	}
-	if problem := MissingShell(p.Uses); problem != "" {
+	if problem := MissingShell(p.Instances); problem != "" {
 		problems = append(problems, problem)
 	}
 	if problem := p.Untrusted(); problem != "" && !p.writes(p.CodexHooks()) { // a change has its own warning
 		problems = append(problems, problem)
 	}
-	if p.Scope == User {
+	if p.Scope == settings.User {
 		return problems // the user's hooks find their tools in each project
 	}
 
-	for _, use := range p.Uses {
-		if problem := use.Missing(p.Project); problem != "" {
+	for _, instance := range p.Instances {
+		if problem := instance.Missing(p.Project); problem != "" {
 			problems = append(problems, problem)
 		}
-		if advice := use.Advice(p.Project); advice != "" {
+		if advice := instance.Advice(p.Project); advice != "" {
 			problems = append(problems, advice)
 		}
 	}
@@ -113,13 +113,9 @@ func (p *Plan) Missing() (problems []string) {
 }
 
 // MissingShell says what does not work on a Windows machine without Git Bash, or returns "".
-func MissingShell(uses []recipes.Use) string {
-	if runtime.GOOS != "windows" || len(uses) == 0 || gitbash.Find() != "" {
+func MissingShell(instances []engine.Instance) string {
+	if runtime.GOOS != "windows" || len(instances) == 0 || gitbash.Find() != "" {
 		return ""
-	}
-	if uses[0].Format <= manifest.Format1 {
-		return "Git Bash is missing, so Claude Code runs hooks in PowerShell, " +
-			"where entries of format 1 block every call. Run sentinela migrate, or install Git for Windows"
 	}
 	return "Git Bash is missing, so the guards work, but a command of yours in a rule or recipe cannot start. " +
 		"Install Git for Windows"

@@ -31,14 +31,14 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 	after := withoutEntries(tree.FromNode(root))
 	ledger := d.earlierLedger(d.joined.Settings)
 
-	gone, tenures := p.rewritten(d, ledger, before.Without(after))
+	gone, origins := p.rewritten(d, ledger, before.Without(after))
 	if len(gone) == 0 {
 		return nil
 	}
 
-	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool { return tenures[family(leaf)] != "" })
+	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool { return origins[family(leaf)] != "" })
 	for _, leaf := range fresh.Leaves() {
-		ledger.Records = append(ledger.Records, ownership.Record{Leaf: leaf, Tenure: tenures[family(leaf)]})
+		ledger.Records = append(ledger.Records, ownership.Record{Leaf: leaf, Origin: origins[family(leaf)]})
 	}
 
 	// Adding comes first, so that a list stays where it is.
@@ -63,14 +63,14 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 
 type (
 	leavesByKey    map[string][]tree.Leaf
-	tenureByFamily map[string]ownership.Tenure
+	originByFamily map[string]ownership.Origin
 )
 
-// rewritten returns the lost leaves that are the manifest's own, and the tenure of what replaces them.
-func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (leavesByKey, tenureByFamily) {
+// rewritten returns the lost leaves that are the manifest's own, and the origin of what replaces them.
+func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (leavesByKey, originByFamily) {
 	records := ledger.ByID()
 	gone := leavesByKey{}
-	tenures := tenureByFamily{}
+	origins := originByFamily{}
 
 	leaves := lost.Leaves()
 	for _, leaf := range leaves {
@@ -79,20 +79,20 @@ func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (l
 		case !recorded || !tree.Equal(record.Value, leaf.Value):
 		case record.Value.Layer == layers.Own:
 			gone[leaf.Key] = append(gone[leaf.Key], leaf)
-			tenures[family(leaf)] = record.Tenure
+			origins[family(leaf)] = record.Origin
 		case len(p.Warnings) < maxShown:
 			p.warn("%s has %.200s from %s; change it there too, or apply puts it back", leaf.Key, leaf.Value.JSON(),
 				d.state.layerName(d.joined.Layer(record.Value.Layer)))
 		}
 	}
 
-	// Where values of several tenures changed, nothing says which became which, so the new ones count as the user's.
+	// Where values of several origins changed, nothing says which became which, so the new ones count as the user's.
 	for _, leaf := range leaves {
-		if tenure := tenures[family(leaf)]; tenure != "" && tenure != records[leaf.ID].Tenure {
-			tenures[family(leaf)] = ownership.Found
+		if origin := origins[family(leaf)]; origin != "" && origin != records[leaf.ID].Origin {
+			origins[family(leaf)] = ownership.Found
 		}
 	}
-	return gone, tenures
+	return gone, origins
 }
 
 // family is the same for a leaf and for what a fix makes of it, which may respell a key or a hook's event.

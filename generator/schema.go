@@ -6,7 +6,9 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
+	"sentinela/recipes/rules"
 	"sentinela/templates"
 )
 
@@ -37,10 +39,10 @@ func Schema() []byte {
 	for _, recipe := range recipes.All() {
 		catalogue[recipe.Name] = recipeSchema(recipe)
 	}
-	rule := recipeSchema(recipes.Rule())
+	rule := recipeSchema(rules.Recipe)
 	rule.Properties["event"].Enum = hook.EventNames()
 	top := table("The manifest of sentinela", map[string]*schema{
-		"version":  {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: manifest.Format2},
+		"version":  {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: manifest.Version},
 		"requires": {Description: "The oldest sentinela that may read it, such as 0.2.0", Type: "string"},
 		"without_sentinela": {
 			Description: "Whether guards refuse what they guard where sentinela is not installed",
@@ -88,16 +90,16 @@ func sourceSchema() *schema {
 	return &schema{AnyOf: []*schema{preset, text("A file, from this manifest's folder"), repository}}
 }
 
-func recipeSchema(recipe *recipes.Recipe) *schema {
+func recipeSchema(recipe *engine.Recipe) *schema {
 	options := map[string]*schema{}
-	for _, option := range recipe.Options {
+	for _, option := range recipe.Options() {
 		s := &schema{Type: "string", Enum: option.Choices}
 		switch {
-		case option.Kind == recipes.Number:
-			s = &schema{Type: "integer", Minimum: &option.Min, Maximum: recipes.MaxNumber}
-		case option.Kind == recipes.Switch:
+		case option.Kind == engine.Number:
+			s = &schema{Type: "integer", Minimum: &option.Min, Maximum: engine.MaxNumber}
+		case option.Kind == engine.Switch:
 			s = &schema{Type: "boolean"}
-		case option.Kind == recipes.Table:
+		case option.Kind == engine.Table:
 			s = &schema{Type: "object", Patterns: map[string]*schema{".": {AnyOf: []*schema{s, {Type: "object"}}}}}
 		case option.IsList():
 			s = &schema{AnyOf: []*schema{{Type: "array", Items: s}, s}}

@@ -117,9 +117,6 @@ func (d *draft) editSettings(edits []SettingEdit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	if err := d.needsFormat2(manifest.SettingsKey); err != nil {
-		return err
-	}
 
 	inherited := d.joined.Inherited().Settings
 	return editEach(d, edits, func(editor *manifest.Editor, edit SettingEdit) error {

@@ -7,7 +7,8 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/textfile"
 )
 
 // settled is the settings file as a plan leaves it.
@@ -73,7 +74,7 @@ func (d *draft) wantedSettings() *tree.Value {
 		return d.joined.Settings
 	}
 
-	variable := tree.NewString(strings.Join(names, ",")).Named(recipes.OffVariable)
+	variable := tree.NewString(strings.Join(names, ",")).Named(engine.OffVariable)
 	variable.Layer = offLayer
 	return tree.Merge(d.joined.Settings, tree.NewTable(tree.NewTable(variable).Named("env")))
 }
@@ -103,7 +104,7 @@ func (s *State) settingsAfter(text string, ledger ownership.Ledger) []byte {
 	if original, known := ledger.Replaced[ownership.WholeFile]; known {
 		return []byte(original)
 	}
-	if original := s.original(s.Settings); original != nil && holdsNothing(settings.Decode(original)) {
+	if original := s.original(s.Settings); original != nil && holdsNothing(textfile.Decode(original)) {
 		return original
 	}
 	if isLink(s.Settings) || len(settings.Root(text).Children()) > 0 {

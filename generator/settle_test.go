@@ -9,6 +9,7 @@ import (
 
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -194,9 +195,6 @@ func TestValuesThatTheClientWouldNotLoadAreRefused(t *testing.T) {
 		s.refuses(Request{}, want)
 	}
 
-	s.write(s.Manifest, "[settings]\nmodel = 'opus'")
-	s.refuses(Request{}, "sentinela.toml:1:2", "sentinela migrate")
-
 	s.write(s.Manifest, "version = 2\n"+ours)
 	s.write(s.Settings, `{"model": 5}`)
 	s.refuses(Request{}, `settings.json:1:2: "model" must be a string`)
@@ -332,7 +330,7 @@ func BenchmarkManyPermissions(b *testing.B) {
 		s.write(s.Settings, manyRules(count))
 		measure("import", Request{Import: true})
 		s.do(Request{Import: true})
-		measure("add", Request{Set: []recipes.Use{recipes.Companion("notify").With(nil)}})
+		measure("add", Request{Set: []engine.Instance{recipes.Catalogue.Find("notify").With(nil)}})
 		s.write(s.Settings, "{}")
 		measure("apply", Request{})
 	}

@@ -8,7 +8,8 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 )
 
 // SourceFrom respells a source that was typed in a folder, for a [Request]. A path that leads somewhere from there is
@@ -25,15 +26,15 @@ func (t Target) SourceFrom(dir, typed string) (string, error) {
 	}
 	file := *path
 	if !filepath.IsAbs(file) {
-		file, _ = filepath.Abs(filepath.Join(recipes.RealPath(dir), file)) // on failure it leads nowhere
-	} else if t.Scope != Project || source.Git != "" {
+		file, _ = filepath.Abs(filepath.Join(paths.Physical(dir), file)) // on failure it leads nowhere
+	} else if t.Scope != settings.Project || source.Git != "" {
 		return typed, nil
 	}
 	if source.Preset != "" || !exists(file) {
 		return typed, nil
 	}
 
-	file = filepath.Join(recipes.RealPath(filepath.Dir(file)), filepath.Base(file))
+	file = filepath.Join(paths.Physical(filepath.Dir(file)), filepath.Base(file))
 	if relative, err := filepath.Rel(filepath.Dir(t.Manifest), file); err == nil {
 		*path = filepath.ToSlash(relative)
 	}
@@ -44,7 +45,7 @@ func (t Target) SourceFrom(dir, typed string) (string, error) {
 // They do not depend on what that has today, so that a pull causes no drift.
 func (d *draft) offInProject() (names []string) {
 	for _, off := range d.own.Off {
-		if d.state.Scope == Local && off.Key == "" {
+		if d.state.Scope == settings.Local && off.Key == "" {
 			names = append(names, off.Name)
 		}
 	}
@@ -60,12 +61,12 @@ func (p *Plan) reviewLayers(d *draft, ledger ownership.Ledger) {
 	}
 
 	for _, off := range d.joined.Idle {
-		if p.Scope != Local || !p.projectHas(off.Name) {
+		if p.Scope != settings.Local || !p.projectHas(off.Name) {
 			at(off.Offset, "off names %q, which nothing here inherits, so it turns nothing off", off.Name)
 		}
 	}
 	for _, source := range d.own.Extends {
-		if p.Scope == Project && (filepath.IsAbs(source.Git) || source.IsFile() && layers.IsRooted(source.Path)) {
+		if p.Scope == settings.Project && (filepath.IsAbs(source.Git) || source.IsFile() && layers.IsRooted(source.Path)) {
 			at(source.Offset, "this is a path of this machine, in a file that the team shares; "+
 				"start it at the manifest, or name a git URL")
 		}
@@ -73,12 +74,12 @@ func (p *Plan) reviewLayers(d *draft, ledger ownership.Ledger) {
 }
 
 func (p *Plan) projectHas(id string) bool {
-	target, err := Locate(p.Project, Project)
+	target, err := Locate(p.Project, settings.Project)
 	if err != nil {
 		return false
 	}
 	project, err := Read(target)
 	return err == nil && slices.ContainsFunc(project.Entries, func(e Entry) bool {
-		return e.Use.Recipe != nil && e.Use.ID() == id
+		return e.Instance.Recipe != nil && e.Instance.ID() == id
 	})
 }

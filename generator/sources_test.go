@@ -7,13 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
-func useOf(id string, values recipes.Values) []recipes.Use {
-	use, _ := recipes.Find(id)
-	use.Values = values
-	return []recipes.Use{use}
+func instanceOf(id string, values engine.Values) []engine.Instance {
+	instance, _ := recipes.Find(id)
+	instance.Values = values
+	return []engine.Instance{instance}
 }
 
 const platform = `extends = ["base.toml"]
@@ -90,32 +92,21 @@ func TestEditsOfWhatIsInherited(t *testing.T) {
 
 	s.do(Request{Remove: []string{"notify", "friday"}})
 	s.holds(s.Manifest, start+`off = ["notify", "rules.friday"]`+"\n")
-	s.do(Request{Set: slices.Concat(useOf("notify", nil), useOf("rules.friday", nil), useOf("rules.prod", nil))})
+	s.do(Request{Set: slices.Concat(instanceOf("notify", nil), instanceOf("rules.friday", nil), instanceOf("rules.prod", nil))})
 	s.holds(s.Manifest, start)
 
-	s.do(Request{Set: useOf("rules.prod", recipes.Values{"ask": {"Really?"}})})
+	s.do(Request{Set: instanceOf("rules.prod", engine.Values{"ask": {"Really?"}})})
 	s.has(s.read(s.Manifest), `commands = ["kubectl"]`, "Really?")
-	s.do(Request{Append: useOf("protect-files", recipes.Values{"paths": {"base", "a"}})})
-	s.do(Request{Append: useOf("protect-files", recipes.Values{"paths": {"b"}})})
+	s.do(Request{Append: instanceOf("protect-files", engine.Values{"paths": {"base", "a"}})})
+	s.do(Request{Append: instanceOf("protect-files", engine.Values{"paths": {"b"}})})
 	s.has(s.read(s.Manifest), `paths = ["...", "a", "b"]`)
-	s.has(s.do(Request{Set: useOf("protect-files", recipes.Values{"paths": {"base"}})}), "paths drops platform,")
+	s.has(s.do(Request{Set: instanceOf("protect-files", engine.Values{"paths": {"base"}})}), "paths drops platform,")
 
 	s.do(Request{Settings: []SettingEdit{{"model", Assign, ""}, {"permissions.deny", Subtract, `["Read(both)"]`}}})
 	s.has(s.read(s.Settings), "!model", "!Read(both)", "Read(platform)")
 
 	s.must(os.RemoveAll(s.path("platform"))) // a source that is gone can still be dropped
 	s.has(s.do(Request{RemoveExtends: []string{"../../platform/agents.toml"}}), `off names "settings.model"`)
-}
-
-func TestAppendInFormat1SpellsTheDefaultOut(t *testing.T) {
-	s := newScratch(t)
-	s.write(s.Manifest, "version = 1\n")
-	s.do(Request{Append: useOf("push-guard", recipes.Values{"branches": {"dev"}})})
-	s.has(s.read(s.Manifest), `branches = ["main", "master", "dev"]`)
-
-	for _, request := range []Request{{Import: true}, {Extends: []string{"preset:safe"}}, {Settings: []SettingEdit{{Key: "a"}}}} {
-		s.refuses(request, "sentinela migrate")
-	}
 }
 
 func TestEveryPresetAppliesWithoutAWarning(t *testing.T) {
@@ -254,7 +245,7 @@ func TestLocalOffLeavesTheUsersOwnSkipsAlone(t *testing.T) {
 	project := newScratch(t)
 	project.apply("[recipes.notify]")
 
-	s := project.in(Local)
+	s := project.in(settings.Local)
 	const own = `{"env": {"SENTINELA_SKIP": "todo"}}`
 	s.write(s.Settings, own)
 	s.has(s.apply("off = ['notify', 'rules.typo']"), `off names "rules.typo"`, `!"notify"`)

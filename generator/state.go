@@ -8,9 +8,12 @@ import (
 
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
+	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/textfile"
 )
 
 // State is what a target's files hold now.
@@ -27,10 +30,11 @@ type State struct {
 	Offline bool
 
 	settings, manifest, lock []byte // nil for a file that does not exist
+	oldEntries               []migrate.Entry
 	codex                    []byte
-	codexErr                 error         // which matters only if Codex is asked for
-	inForce                  *lock.File    // the lock or, where the entries would use it, its last good copy
-	locked                   []recipes.Use // of that lock
+	codexErr                 error             // which matters only if Codex is asked for
+	inForce                  *lock.File        // the lock or, where the entries would use it, its last good copy
+	locked                   []engine.Instance // of that lock
 }
 
 // Read reads a target's files. Faults in them are not an error here.
@@ -57,10 +61,11 @@ func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, err
 		s.codex, s.codexErr = readFile(path)
 	}
 
-	s.parseSettings(settings.Decode(s.settings))
+	s.parseSettings(textfile.Decode(s.settings))
+	s.oldEntries = migrate.Entries(s.Root)
 	handlers := entriesOf(s.Root.Member("hooks"))
 	s.readLock(slices.ContainsFunc(handlers, Entry.Shared))
-	s.Entries = withUses(handlers, s.locked)
+	s.Entries = withInstances(handlers, s.locked)
 	return s, nil
 }
 
@@ -72,7 +77,7 @@ func (s *State) parseSettings(text string) {
 }
 
 func readFile(path string) ([]byte, error) {
-	data, err := settings.ReadFile(path)
+	data, err := textfile.ReadBytes(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -86,22 +91,12 @@ func (s *State) Discarded() bool {
 
 // Uses returns the recipes and rules that the manifest and its layers hold. If there is no manifest, they are those
 // that the lock or the entries say that it held.
-func (s *State) Uses() ([]recipes.Use, error) {
+func (s *State) Instances() ([]engine.Instance, error) {
 	d, err := s.resolve()
 	if err != nil {
 		return nil, err
 	}
-	return d.joined.Uses, nil
-}
-
-// Format returns the manifest's version, which without one is that of the manifest that a plan would write.
-func (s *State) Format() (int, error) {
-	text, err := s.manifestText()
-	if err != nil {
-		return 0, err
-	}
-	own, err := s.parseManifest(text)
-	return own.Version, s.placed(err)
+	return d.joined.Instances, nil
 }
 
 func (s *State) ownLayer(text string) *layers.Layer {
@@ -110,7 +105,7 @@ func (s *State) ownLayer(text string) *layers.Layer {
 
 func (s *State) parseManifest(text string) (own *layers.Layer, err error) {
 	own = s.ownLayer(text)
-	own.Manifest, err = manifest.Parse(text, version)
+	own.Manifest, err = manifest.Parse(layers.Own, text)
 	return own, own.Place(err)
 }
 
@@ -130,7 +125,7 @@ func (s *State) errorIn(layer *layers.Layer, offset int, err error) error {
 // layerName returns a layer as messages show it.
 func (s *State) layerName(layer *layers.Layer) string {
 	if layer.Path == "" {
-		return recipes.Redact(layer.Name)
+		return secrets.Redact(layer.Name)
 	}
 	return s.Name(layer.Path)
 }
@@ -152,7 +147,7 @@ func (s *State) errorAt(path, text string, offset int, err error) error {
 }
 
 func (s *State) faultError(f settings.Fault) error {
-	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Mend))
+	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Fix))
 }
 
 // HasManifest reports whether the manifest exists.

@@ -3,36 +3,24 @@
 package generator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
 )
-
-// Scope is one of the client's three settings files.
-type Scope string
-
-// The scopes.
-const (
-	Project Scope = "project"
-	Local   Scope = "local"
-	User    Scope = "user"
-)
-
-// Scopes returns the scopes, the default first.
-func Scopes() []Scope { return []Scope{Project, Local, User} }
 
 // Target is the files of one scope.
 type Target struct {
-	Scope    Scope
+	Scope    settings.Scope
 	Project  string
 	Settings string
 	Manifest string
-	Lock     string // which only format 2 has
+	Lock     string
 	home     string
 }
 
@@ -40,7 +28,7 @@ type Target struct {
 var ErrNoHome = errors.New("cannot find the home folder, which holds the user's settings; set HOME")
 
 // Locate finds the project that holds dir, and its files in a scope.
-func Locate(dir string, scope Scope) (Target, error) {
+func Locate(dir string, scope settings.Scope) (Target, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return Target{}, fmt.Errorf("%s is not a folder", dir)
 	}
@@ -49,41 +37,37 @@ func Locate(dir string, scope Scope) (Target, error) {
 		return Target{}, err
 	}
 
-	t := Target{Scope: scope}
-	if home, err := os.UserHomeDir(); err == nil {
-		t.home = recipes.RealPath(home)
+	t := Target{Scope: scope, Project: settings.FindProject(paths.Physical(dir))}
+	if home := paths.Home(); home != "" {
+		t.home = paths.Physical(home)
 	}
-	t.Project = findProject(recipes.RealPath(dir), t.home)
-	folder := filepath.Join(t.Project, ".claude")
-	suffix := ""
-	switch scope {
-	case Project:
-	case Local:
-		suffix = ".local"
-	case User:
-		configured := os.Getenv("CLAUDE_CONFIG_DIR")
-		if configured == "" && t.home == "" {
-			return Target{}, ErrNoHome
-		}
 
-		folder, err = filepath.Abs(cmp.Or(configured, filepath.Join(t.home, ".claude")))
-		if err != nil {
-			return Target{}, err
-		}
-	default:
+	switch {
+	case !slices.Contains(settings.Scopes(), scope):
 		return Target{}, fmt.Errorf("unknown scope %q; choose project, local (only you, in this project) "+
 			"or user (only you, everywhere)", scope)
+	case scope == settings.User && t.home == "" && os.Getenv("CLAUDE_CONFIG_DIR") == "":
+		return Target{}, ErrNoHome
 	}
 
-	t.Settings = filepath.Join(folder, "settings"+suffix+".json")
-	t.Manifest = filepath.Join(folder, "sentinela"+suffix+".toml")
-	t.Lock = filepath.Join(folder, filepath.Base(lock.Path(lock.Scope(scope), t.Project)))
+	t.Settings = t.absolute(scope.Path(t.Project))
+	t.Manifest = t.absolute(scope.File(t.Project, "sentinela", ".toml"))
+	t.Lock = t.absolute(lock.Path(scope, t.Project))
 	return t, nil
+}
+
+// absolute spells a path of the user's scope from the real home folder, so that messages can shorten it to ~/.
+func (t Target) absolute(path string) string {
+	if t.Scope == settings.User && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		return filepath.Join(t.home, paths.Shown(paths.Home(), path))
+	}
+	absolute, _ := filepath.Abs(path) // Locate has already found the working folder.
+	return absolute
 }
 
 // Targets returns the project's target in every scope that has one, less one that is the same file as the user's.
 func Targets(dir string) (targets []Target, err error) {
-	for _, scope := range Scopes() {
+	for _, scope := range settings.Scopes() {
 		t, err := Locate(dir, scope)
 		if errors.Is(err, ErrNoHome) {
 			continue
@@ -91,23 +75,12 @@ func Targets(dir string) (targets []Target, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if scope == User && recipes.RealPath(t.Settings) == recipes.RealPath(targets[0].Settings) {
+		if scope == settings.User && paths.Physical(t.Settings) == paths.Physical(targets[0].Settings) {
 			targets = targets[1:]
 		}
 		targets = append(targets, t)
 	}
 	return targets, nil
-}
-
-// findProject never climbs to the home folder: its .claude is the user's, and its .git holds dotfiles.
-func findProject(start, home string) string {
-	for dir := start; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		claude, err := os.Stat(filepath.Join(dir, ".claude"))
-		if _, notGit := os.Stat(filepath.Join(dir, ".git")); err == nil && claude.IsDir() || notGit == nil {
-			return dir
-		}
-	}
-	return start
 }
 
 // Name returns a path as messages show it.
@@ -123,7 +96,7 @@ func (t Target) Name(path string) string {
 
 // files lists the files that belong together, in the order in which they are written.
 func (t Target) files() []string {
-	if t.Scope == Local {
+	if t.Scope == settings.Local {
 		return []string{t.Manifest, t.Lock, t.Settings}
 	}
 	return []string{t.Manifest, t.Lock, t.CodexHooks(), t.Settings}

@@ -1,20 +1,17 @@
 package generator
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"sentinela/recipes"
+	"sentinela/generator/transaction"
+	"sentinela/internal/sys/paths"
 )
 
 // No system replaces several files in one step, so a run that is killed may leave some replaced. While it writes, a
 // mark stands in the backup that holds each file before and after, and from that the next run completes the write.
 const unfinishedMark = "unfinished"
-
-// ErrUnfinished marks files of which an earlier write replaced only some.
-var ErrUnfinished = errors.New("an earlier write of the manifest, the lock and the settings was cut short")
 
 // markUnfinished marks the plan's backup or, for an undo, the one that it goes back to.
 func (p *Plan) markUnfinished(backup string) error {
@@ -30,7 +27,7 @@ func (p *Plan) markUnfinished(backup string) error {
 // markFinished also clears away what runs that were killed have left.
 func (t Target) markFinished() {
 	for _, path := range t.files() {
-		removeLeftovers(recipes.RealPath(path))
+		transaction.RemoveLeftovers(paths.Physical(path))
 	}
 	for _, backup := range t.marked() {
 		_ = os.Remove(filepath.Join(backup, unfinishedMark))
@@ -72,7 +69,7 @@ func (t Target) isUnfinished() bool {
 	if len(t.marked()) == 0 {
 		return false
 	}
-	if unlock, err := recipes.Lock(t.Settings); err == nil {
+	if unlock, err := transaction.Lock(t.Settings); err == nil {
 		defer unlock()
 	}
 	return t.unfinished() != nil
@@ -83,7 +80,7 @@ func Finish(t Target) (notes []string, err error) {
 	if len(t.marked()) == 0 {
 		return nil, nil
 	}
-	unlock, err := recipes.Lock(t.Settings)
+	unlock, err := transaction.Lock(t.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -94,5 +91,5 @@ func Finish(t Target) (notes []string, err error) {
 		t.markFinished()
 		return nil, nil
 	}
-	return []string{ErrUnfinished.Error() + ", and is now complete"}, p.write()
+	return []string{transaction.ErrUnfinished.Error() + ", and is now complete"}, p.write()
 }

@@ -1,12 +1,16 @@
+// Package recipes is the catalogue of the hooks that sentinela ships. The packages below it hold the recipes by job:
+// guards stop a tool call, checks format and test what the agent wrote, session informs and keeps records, and rules
+// is the one recipe behind all of a team's own rules.
+//
+// A recipe is a value of [engine.Recipe]. To add one, write it in a file of its own and list it in [Catalogue].
 package recipes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 
 	"sentinela/internal/engine"
-	"sentinela/internal/engine/audit"
 	"sentinela/internal/sys/text"
 	"sentinela/recipes/checks"
 	"sentinela/recipes/guards"
@@ -14,8 +18,8 @@ import (
 	"sentinela/recipes/session"
 )
 
-// catalogue lists the recipes in the order in which they are shown.
-var catalogue = engine.Catalogue{
+// Catalogue lists the recipes in the order in which they are shown. The one behind the rules comes last.
+var Catalogue = engine.Catalogue{
 	guards.PushGuard,
 	guards.ProtectFiles,
 	guards.ConfigGuard,
@@ -30,71 +34,30 @@ var catalogue = engine.Catalogue{
 	session.Todo,
 	session.Snapshot,
 	session.Notify,
-	audit.PromptAudit,
-	audit.ActionLog,
+	session.PromptAudit,
+	session.ActionLog,
 	session.ValeuSandeco,
 	rules.Recipe,
 }
 
-// faces holds one Recipe for each of the catalogue's. Callers compare them by address.
-var faces struct {
-	once   sync.Once
-	byName map[string]*Recipe
-}
+// All returns the recipes that a manifest can name under [recipes].
+func All() []*engine.Recipe { return slices.Clip(Catalogue[:len(Catalogue)-1]) }
 
-func face(declared *engine.Recipe) *Recipe {
-	faces.once.Do(func() {
-		faces.byName = map[string]*Recipe{}
-		for _, r := range catalogue {
-			faces.byName[r.Name] = &Recipe{
-				Name:     r.Name,
-				Summary:  r.Summary,
-				Details:  r.Details,
-				Options:  optionsOf(r),
-				Since:    r.Since,
-				declared: r,
-			}
-		}
-	})
-	return faces.byName[declared.Name]
-}
-
-// All returns the recipes, in the order in which they are shown.
-func All() (all []*Recipe) {
-	for _, declared := range catalogue {
-		if declared != rules.Recipe {
-			all = append(all, face(declared))
-		}
-	}
-	return all
-}
-
-// Rule returns the recipe behind the manifest's [rules] tables.
-func Rule() *Recipe { return face(rules.Recipe) }
-
-// Find returns a use, without options, for a [Use.ID].
-func Find(id string) (Use, error) {
+// Find returns an instance without options for an [engine.Instance.ID].
+func Find(id string) (engine.Instance, error) {
 	if name, isRule := strings.CutPrefix(id, "rules."); isRule {
 		if name == "" || name != text.Plain(name) || strings.Contains(name, ",") {
-			return Use{}, fmt.Errorf("%q cannot name a rule; use letters, digits and dashes", name)
+			return engine.Instance{}, fmt.Errorf("%q cannot name a rule; use letters, digits and dashes", name)
 		}
-		return Use{Recipe: Rule(), Name: name, Values: Values{}}, nil
+		return engine.Instance{Recipe: rules.Recipe, Name: name, Values: engine.Values{}}, nil
 	}
 
 	var names []string
 	for _, recipe := range All() {
 		if recipe.Name == id {
-			return recipe.With(Values{}), nil
+			return recipe.With(engine.Values{}), nil
 		}
 		names = append(names, recipe.Name)
 	}
-	return Use{}, Unknown("recipe", id, names)
-}
-
-// Companion returns the recipe that runs when the program is started under this name, or nil.
-func Companion(name string) *Recipe {
-	if declared := catalogue.Find(name); declared != nil {
-		return face(declared)
-	}
-	return nil
+	return engine.Instance{}, engine.Unknown("recipe", id, names)
 }

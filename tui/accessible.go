@@ -10,12 +10,13 @@ import (
 	"github.com/charmbracelet/huh"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
 	"sentinela/tui/internal/setup"
 )
 
 // RunAccessible is [Run] for a screen reader: it asks numbered questions, one after another, and never redraws.
 // The end of the input cancels it.
-func RunAccessible(in io.Reader, out io.Writer, dir string, scope generator.Scope) (*generator.Plan, error) {
+func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*generator.Plan, error) {
 	draft, err := setup.Open(dir, scope)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ type opening struct{ scroller }
 
 // upkeep lists the items that have a key here, which is their name's first letter.
 func upkeep(draft *setup.Draft) (items []*setup.Item) {
-	for _, kind := range []setup.Kind{setup.Fix, setup.Migrate, setup.Import} {
+	for _, kind := range []setup.Kind{setup.Fix, setup.Import} {
 		if item := draft.Find(kind); item != nil {
 			items = append(items, item)
 		}

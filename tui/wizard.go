@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
 	"sentinela/tui/internal/quiet"
 	"sentinela/tui/internal/setup"
 )
@@ -18,7 +19,7 @@ func init() { quiet.Restore() }
 
 // Run shows the wizard for the project that holds dir, starting on scope. The plan is nil if the user cancelled.
 // One with nothing to do is returned without asking.
-func Run(in io.Reader, out io.Writer, dir string, scope generator.Scope) (*generator.Plan, error) {
+func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*generator.Plan, error) {
 	draft, err := setup.Open(dir, scope)
 	if err != nil {
 		return nil, err

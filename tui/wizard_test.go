@@ -9,7 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"sentinela/generator"
+	"sentinela/internal/client/settings"
 	"sentinela/tui/internal/setup"
 )
 
@@ -40,9 +40,9 @@ func scratchProject(t *testing.T, settings string) string {
 	return filepath.Dir(folder)
 }
 
-func start(t *testing.T, settings string) *wizard {
+func start(t *testing.T, settingsText string) *wizard {
 	t.Helper()
-	draft, err := setup.Open(scratchProject(t, settings), generator.Project)
+	draft, err := setup.Open(scratchProject(t, settingsText), settings.Project)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,7 +153,7 @@ func TestAccessible(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var out strings.Builder
 			dir := scratchProject(t, hostileSettings)
-			plan, err := RunAccessible(strings.NewReader(c.typed), &out, dir, generator.Project)
+			plan, err := RunAccessible(strings.NewReader(c.typed), &out, dir, settings.Project)
 			if err != nil || !strings.Contains(out.String(), c.says) || strings.ContainsAny(out.String(), "\x1b\a") {
 				t.Fatalf("error %v; want %q, in:\n%s", err, c.says, &out)
 			}

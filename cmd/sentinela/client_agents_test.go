@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -157,7 +158,7 @@ func agentsTable() string {
 	for _, recipe := range recipes.All() {
 		table.WriteString("| " + recipe.Name)
 		for _, client := range []hook.Client{hook.Copilot, hook.Codex} {
-			limit := recipes.Use{Recipe: recipe, Name: recipe.Name, Format: 2}.LimitIn(client)
+			limit := engine.Instance{Recipe: recipe, Name: recipe.Name}.LimitIn(client)
 			switch shown := effectsInOtherClients[recipe.Name] != nil; {
 			case shown && limit == "":
 				table.WriteString(" | Yes")

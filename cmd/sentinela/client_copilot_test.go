@@ -3,24 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"sentinela/internal/client/hook"
 )
-
-func TestClientCopilotWithFormat1(t *testing.T) {
-	w := agentWorld(t, hook.Copilot)
-	w.apply("version = 1\n[recipes.protect-files]\n[recipes.config-guard]\n[recipes.briefing]\n[recipes.action-log]\n" +
-		"[recipes.prompt-audit]\n[recipes.stop-gate]\ncommands = ['echo run >> ../runs; false']\nretries = 2\n")
-
-	o := w.runIn(hook.Copilot, addTurn("a.txt", "one"), addTurn(".env", "KEY=1"), shellTurn("exit 3"))
-	w.has(o.Model, ".env is protected", "On branch main")
-	equal(t, "the ordinary patch", w.read("a.txt"), "one\n")
-	equal(t, ".env exists", w.exists(".env"), false)
-	equal(t, "runs of the gate", w.read("../runs"), "run\nrun\nrun\n")
-	equal(t, "exit codes", gjson.Get(w.read(".claude/logs/actions.jsonl"), "..#.exit_code").Raw, "[3]")
-	equal(t, "prompts", gjson.Get(w.read(".claude/logs/prompts.jsonl"), "..#.prompt").Raw, `["go"]`)
-}
 
 func TestClientCopilotWithAClaudeModel(t *testing.T) {
 	w := agentWorld(t, hook.Copilot)

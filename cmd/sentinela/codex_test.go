@@ -99,27 +99,22 @@ func TestAgentsThatAreRefused(t *testing.T) {
 	w.has(w.said("sentinela remove --agent claude"), "remove --all")
 
 	for manifest, reason := range map[string]string{
-		"version = 1\n" + withCodex:        "sentinela migrate",
 		"version = 2\nagents = ['cursor']": `sentinela.toml:2:11: unknown agent "cursor"`,
 		"version = 2\nagents = []":         "must be a list of names",
 	} {
 		w.write(manifestFile, manifest)
 		w.has(w.said("sentinela apply"), reason)
 	}
-	w.write(manifestFile, "version = 1\n")
-	w.has(w.said("sentinela apply --agent codex"), "sentinela migrate")
 }
 
 func TestLimitsAreToldOnlyOfClientsInUse(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.write(manifestFile, "version = 1\n[recipes.pytest]\n[recipes.stop-gate]\ncommands = ['true']\n")
+	w.write(manifestFile, "[recipes.snapshot]\n[recipes.pytest]\n[recipes.stop-gate]\ncommands = ['true']\n")
 	w.has(w.said("sentinela diff; sentinela doctor"), "!Copilot", "!Codex")
 
 	w.write(".github/copilot-instructions.md", "")
-	w.has(w.said("sentinela apply"), "in Copilot CLI, pytest: it never runs", "stop-gate: it is cut off after 30 seconds")
-	w.sh("sentinela migrate")
-	w.has(w.said("sentinela doctor"), "!Copilot")
+	w.has(w.said("sentinela apply"), "in Copilot CLI, snapshot: it saves nothing", "!pytest:", "!stop-gate:")
 
 	w.has(w.said("sentinela apply --agent codex --set settings.model=opus --set rules.a.event=PreCompact --set rules.a.run=true"),
 		"in Codex CLI, [settings] does not apply", "in Copilot CLI, [settings]", "rules.a: it does not run")

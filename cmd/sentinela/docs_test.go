@@ -10,7 +10,10 @@ import (
 	"testing"
 
 	"sentinela/generator"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
+	"sentinela/recipes/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
@@ -28,15 +31,15 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-func optionsTable(recipe *recipes.Recipe) string {
-	if len(recipe.Options) == 0 {
+func optionsTable(recipe *engine.Recipe) string {
+	if len(recipe.Options()) == 0 {
 		return ""
 	}
-	code := func(option recipes.Option, values []string) string {
+	code := func(option engine.Option, values []string) string {
 		return strings.ReplaceAll(strings.ReplaceAll("`"+string(option.JSON(values))+"`", `","`, `", "`), "``", "")
 	}
 	rows := []string{"| Key | Meaning | Default | Example |", "|---|---|---|---|"}
-	for _, o := range recipe.Options {
+	for _, o := range recipe.Options() {
 		help := strings.ReplaceAll(o.Help, "*", `\*`)
 		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s | %s |", o.Name, help, code(o, o.Default), code(o, o.Example)))
 	}
@@ -47,10 +50,10 @@ func generated() map[string]string {
 	summary, reference := []string{"| Recipe | What it does |\n|---|---|\n"}, []string{}
 	for _, r := range recipes.All() {
 		summary = append(summary, fmt.Sprintf("| [%s](docs/recipes.md#%[1]s) | %s |\n", r.Name, r.Summary))
-		section := fmt.Sprintf("## %s\n\n%s. %s\n\nEvents: %s.\n\n%s", r.Name, r.Summary, r.Details, strings.Join(recipes.Use{Recipe: r, Name: r.Name, Format: 2}.Events(), ", "), optionsTable(r))
+		section := fmt.Sprintf("## %s\n\n%s. %s\n\nEvents: %s.\n\n%s", r.Name, r.Summary, r.Details, hook.JoinEvents(r.With(nil).Events()), optionsTable(r))
 		reference = append(reference, strings.TrimSpace(section)+"\n")
 	}
-	return map[string]string{"agents": agentsTable(), "summary": strings.Join(summary, ""), "recipes": strings.Join(reference, "\n"), "rules": optionsTable(recipes.Rule())}
+	return map[string]string{"agents": agentsTable(), "summary": strings.Join(summary, ""), "recipes": strings.Join(reference, "\n"), "rules": optionsTable(rules.Recipe)}
 }
 
 func TestDocsAreNotStale(t *testing.T) {
@@ -121,7 +124,7 @@ func (w *world) addRecipe(source string) {
 	w.check(err)
 	catalogue := strings.Replace(w.read(dir+"/catalogue.go"), "session.Todo,", "session.Todo, session.Hello,", 1)
 	overlay := fmt.Sprintf(`{"Replace": {%q: %q, %q: %q}}`,
-		dir+"/internal/session/hello.go", w.path("../hello.go"), dir+"/catalogue.go", w.path("../catalogue.go"))
+		dir+"/session/hello.go", w.path("../hello.go"), dir+"/catalogue.go", w.path("../catalogue.go"))
 	w.write("../hello.go", source, "../catalogue.go", catalogue, "../overlay.json", overlay)
 	w.check(build(w.path("../extended"), "-overlay", w.path("../overlay.json"), "."))
 	w.has(w.sh("../extended apply --set hello.text=Hi; ../extended doctor; ../extended list hello"), "The greeting")
@@ -133,7 +136,7 @@ func TestEveryOptionsExampleApplies(t *testing.T) {
 	var manifest strings.Builder
 	for _, recipe := range recipes.All() {
 		fmt.Fprintf(&manifest, "[recipes.%s]\n", recipe.Name)
-		for _, option := range recipe.Options {
+		for _, option := range recipe.Options() {
 			fmt.Fprintf(&manifest, "%s = %s\n", option.Name, option.JSON(option.Example))
 		}
 	}

@@ -101,7 +101,7 @@ var doctorCases = map[string]struct{ settings, codes, says string }{
 
 	"lookalike": {
 		withCommand(`h=~/.sentinela/bin/push-guard; [ -x "$h" ] && exec "$h"; ! grep x; touch ran; { exit 2; }`),
-		"drift", "",
+		"drift not-installed", "",
 	},
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
+	"sentinela/internal/sys/shellwords"
 
-	"sentinela/recipes"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -30,7 +30,7 @@ permissions.deny = ["Bash(touch forbidden)"]
 func (w *world) export(kind, manifest, flags string) {
 	w.Helper()
 	w.write(manifestFile, "version = 2\n"+manifest)
-	w.sh("sentinela export " + kind + " " + recipes.Quote(exportDir) + " " + flags + "; rm -r .claude ~/.sentinela")
+	w.sh("sentinela export " + kind + " " + shellwords.Quote(exportDir) + " " + flags + "; rm -r .claude ~/.sentinela")
 
 	for _, variable := range w.env {
 		if path, found := strings.CutPrefix(variable, "PATH="+binDir+":"); found {
@@ -89,7 +89,6 @@ func TestExportRefusals(t *testing.T) {
 		manifest, args, reason string
 		code                   int
 	}{
-		{"version = 1\n[recipes.todo]", "plugin out", "sentinela migrate", 1},
 		{"version = 2", "managed out", "nothing to export", 1},
 		{"version = 2\n[settings]\nmodel = 'opus'", "plugin out", "cannot carry other settings (model)", 1},
 		{"version = 2\n[settings]\npermissions.deny = ['Bash(rm']", "managed out", "sentinela.toml:3:", 1},
@@ -183,7 +182,7 @@ func TestExportedHookStandsAlone(t *testing.T) {
 func TestExportedDropInWorksWhereItIsInstalled(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.export("managed", teamPolicy, "--installed-at "+recipes.Quote(w.path("../system folder")))
+	w.export("managed", teamPolicy, "--installed-at "+shellwords.Quote(w.path("../system folder")))
 	w.has(w.read(dropIn), "!export’", "!/etc/")
 	w.check(os.Rename(w.path(exportDir), w.path("../system folder")))
 
@@ -205,7 +204,7 @@ func TestExportedEntriesInPowerShell(t *testing.T) {
 		equal(t, "with no build", w.startInPowerShell(guard, push), result{})
 		w.has(parseAnswer(w.startInPowerShell(w.exportedLine(file, "SessionStart"), "").out).message, "no build")
 
-		w.sh("cd " + recipes.Quote(exportDir) + "/*/" + ownSystem + "; mkdir ../windows-amd64; mv hook ../windows-amd64/hook.exe")
+		w.sh("cd " + shellwords.Quote(exportDir) + "/*/" + ownSystem + "; mkdir ../windows-amd64; mv hook ../windows-amd64/hook.exe")
 		w.has(w.startInPowerShell(guard, push).out, "protected branch")
 	}
 }

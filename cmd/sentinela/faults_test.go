@@ -100,7 +100,7 @@ func TestReadOnlyFolder(t *testing.T) {
 	equal(t, "the next run", apply().code, 0)
 }
 
-func TestCompanionsAreReplacedUnderRunningHooks(t *testing.T) {
+func TestTheHookIsReplacedUnderRunningHooks(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply("[recipes.push-guard]")
@@ -110,7 +110,7 @@ func TestCompanionsAreReplacedUnderRunningHooks(t *testing.T) {
 		defer close(done)
 		// A program with another time is another build, and is copied in.
 		r := w.try(`cp "$(command -v sentinela)" ../build; for day in $(seq 10 29); do
-			touch -t 202001${day}0000 ../build; ../build apply; test ! ~/.sentinela/bin/sentinela -nt ../build -a ! ~/.sentinela/bin/sentinela -ot ../build; done`)
+			touch -t 202001${day}0000 ../build; ../build apply; test ! ~/.sentinela/bin/hook -nt ../build -a ! ~/.sentinela/bin/hook -ot ../build; done`)
 		equal(t, "replacing", r.code, 0)
 	}()
 	for running := true; running; {
@@ -123,12 +123,12 @@ func TestCompanionsAreReplacedUnderRunningHooks(t *testing.T) {
 	}
 }
 
-func TestOlderProgramKeepsNewerCompanions(t *testing.T) {
+func TestOlderProgramKeepsANewerHook(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.check(build(w.path("../newer"), "-ldflags=-X sentinela/generator.version=99.0.0", "."))
+	w.check(build(w.path("../newer"), "-ldflags=-X sentinela/internal/sys/version.Current=99.0.0", "."))
 	w.sh("sentinela apply --recipe notify")
-	w.has(w.sh("../newer doctor"), "not-installed: the companions are older")
+	w.has(w.sh("../newer doctor"), "not-installed: the installed hook program is older")
 	w.has(w.sh("../newer apply; sentinela apply --recipe todo 2>&1"), "newer (99.0.0)")
-	w.has(w.sh("~/.sentinela/bin/sentinela --version"), "99.0.0")
+	w.has(w.sh("~/.sentinela/bin/hook --version"), "99.0.0")
 }

@@ -20,10 +20,10 @@ type limit struct {
 
 var limits = []limit{
 	{"Settings file", "8 MiB, 100 levels deep", settingsLimits},
-	{"Manifest", "4 MiB, or 1 MiB in version 1; 100 levels deep", manifestLimits},
+	{"Manifest", "4 MiB, 100 levels deep", manifestLimits},
 	{"The layers that a manifest extends", "64, 8 levels deep, 4 MiB together", layerLimits},
 	{"Fetching a git source", "2 minutes", nil}, // too long to wait for
-	{"One hook's command line, with its options", "30,000 bytes", commandLineLimit},
+	{"The command line that shows `install_hint`", "30,000 bytes", commandLineLimit},
 	{"A command in a rule", "60 words", patternLimit},
 	{"A hook's input", "32 MiB", inputLimit},
 	{"A command given to a guard", "4 MiB, about 100,000 words, 5,000 commands in one chain, " +
@@ -97,7 +97,6 @@ func settingsLimits(w *world) {
 
 func manifestLimits(w *world) {
 	w.refusesFile(manifestFile, padded(4<<20+1, "version = 2"), "the limit is 4 MiB")
-	w.refusesFile(manifestFile, padded(1<<20+1, "version = 1"), "the limit is 1 MiB")
 	w.refusesFile(manifestFile, strings.Repeat("a.", 100)+"a = 1", "the limit is 100 levels")
 	w.refusesFile(manifestFile, "a = "+strings.Repeat("[", 1<<19), "invalid TOML")
 	w.refusesFile(manifestFile, "a = "+strings.Repeat("{a=", 1<<18), "invalid TOML")
@@ -122,8 +121,9 @@ func layerLimits(w *world) {
 }
 
 func commandLineLimit(w *world) {
-	manifest := "[recipes.protect-files]\npaths = [" + numbered("'generated/%d', ", 3000) + "]"
-	w.refusesFile(manifestFile, manifest, "limit of 30000 bytes")
+	hint := func(length int) string { return "install_hint = '" + strings.Repeat("x", length) + "'\n[recipes.todo]" }
+	w.apply(hint(29_000))
+	w.refusesFile(manifestFile, hint(30_000), "limit of 30000 bytes")
 }
 
 func patternLimit(w *world) {

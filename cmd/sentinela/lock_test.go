@@ -222,7 +222,7 @@ func TestTheHookIsLeanOnlyBesideItsOwnVersion(t *testing.T) {
 	w.sh(`mkdir ../alone; cp "$(command -v sentinela)" ../alone`)
 	w.programAt("../alone/sentinela-hook", "echo sentinela-hook version 0.0.1")
 	w.sh("../alone/sentinela apply")
-	equal(t, "the hook", w.sh("readlink ~/.sentinela/bin/hook"), "sentinela\n")
+	w.sh("cmp ~/.sentinela/bin/hook ../alone/sentinela")
 	w.has(w.guard("npm i").reason, "Use pnpm")
 }
 

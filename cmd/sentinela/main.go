@@ -1,25 +1,18 @@
-// Command sentinela manages a team's Claude Code settings as code. Started under a companion's name, it is that hook.
+// Command sentinela manages a team's Claude Code settings as code. Where sentinela-hook is missing, a copy of this
+// program also serves as the hook.
 package main
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
 
 	"sentinela/cmd/internal/cli"
-	"sentinela/generator"
-	"sentinela/internal/entry"
+	"sentinela/internal/runner"
 	"sentinela/recipes"
 )
 
 func main() {
-	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
-	if name == entry.Program {
-		recipes.ServeHook(generator.Version(), os.Args[1:], os.Stdin, os.Stdout)
-		return
-	}
-	if recipe := recipes.Companion(name); recipe != nil {
-		recipes.Main(recipe, os.Args[1:], os.Stdin, os.Stdout)
+	if runner.IsHook(os.Args[0]) {
+		runner.Main(recipes.Catalogue, os.Args, os.Stdin, os.Stdout)
 		return
 	}
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

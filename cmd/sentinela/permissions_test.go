@@ -61,54 +61,45 @@ printf '{"hookSpecificOutput": {"permissionDecision": "allow", "updatedInput": {
 
 func TestRewriteKeepsPermissions(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"1", "2"} {
-		w := newWorld(t)
-		w.write(settingsFile, proxyPermissions)
-		w.apply("version = " + version + proxyRules)
+	w := newWorld(t)
+	w.write(settingsFile, proxyPermissions)
+	w.apply(proxyRules)
 
-		for rule, program := range map[string]string{"by-prefix": "ship", "by-script": "deploy"} {
-			entry := w.commandLine("PreToolUse", "bin/")
-			if version == "1" {
-				entry = w.commandLine("PreToolUse", rule)
-			}
-			reply := func(arguments string) gjson.Result {
-				out := w.start(entry, w.payload("PreToolUse", bash(program+arguments))).out
-				return gjson.Get(out, "hookSpecificOutput")
-			}
-
-			equal(t, "harmless", reply(" test").Get("updatedInput.command").Str, "proxy "+program+" test")
-			equal(t, "denied", reply(" --force").Raw, "")
-
-			asked := reply(" live")
-			equal(t, "asked", asked.Get("permissionDecision").Str, "ask")
-			w.has(asked.Raw, "proxy "+program+" live", "Bash("+program+" live *) (project scope)")
+	for _, program := range []string{"ship", "deploy"} {
+		entry := w.commandLine("PreToolUse", "bin/")
+		reply := func(arguments string) gjson.Result {
+			out := w.start(entry, w.payload("PreToolUse", bash(program+arguments))).out
+			return gjson.Get(out, "hookSpecificOutput")
 		}
-		w.has(w.sh("sentinela try --bash 'ship --force'"), "not rewritten", "deny    permission rule")
+
+		equal(t, "harmless", reply(" test").Get("updatedInput.command").Str, "proxy "+program+" test")
+		equal(t, "denied", reply(" --force").Raw, "")
+
+		asked := reply(" live")
+		equal(t, "asked", asked.Get("permissionDecision").Str, "ask")
+		w.has(asked.Raw, "proxy "+program+" live", "Bash("+program+" live *) (project scope)")
 	}
+	w.has(w.sh("sentinela try --bash 'ship --force'"), "not rewritten", "deny    permission rule")
 }
 
 func TestClientRewriteKeepsPermissions(t *testing.T) {
 	needs(t, "CLAUDE_CLI")
-	for _, version := range []string{"1", "2"} {
-		t.Run(version, func(t *testing.T) {
-			w := clientWorld(t)
-			w.program("proxy", `echo "$*" >> ran`)
-			w.write(w.home+"/.claude/settings.json", proxyPermissions)
-			w.apply("version = " + version + proxyRules)
+	w := clientWorld(t)
+	w.program("proxy", `echo "$*" >> ran`)
+	w.write(w.home+"/.claude/settings.json", proxyPermissions)
+	w.apply(proxyRules)
 
-			var turns []turn
-			for _, program := range []string{"ship", "deploy"} {
-				for _, argument := range []string{" --force", " live", " test"} {
-					turns = append(turns, shellTurn(program+argument))
-				}
-			}
-			o := w.session(session{Args: []string{"--permission-mode", "default"}, Turns: turns})
-
-			equal(t, "what ran", w.read("ran"), "ship test\ndeploy test\n")
-			w.has(o.Model, "ship --force has been denied", "deploy --force has been denied")
-			w.has(o.Model, "Bash(ship live *) (user scope) asks about")
-		})
+	var turns []turn
+	for _, program := range []string{"ship", "deploy"} {
+		for _, argument := range []string{" --force", " live", " test"} {
+			turns = append(turns, shellTurn(program+argument))
+		}
 	}
+	o := w.session(session{Args: []string{"--permission-mode", "default"}, Turns: turns})
+
+	equal(t, "what ran", w.read("ran"), "ship test\ndeploy test\n")
+	w.has(o.Model, "ship --force has been denied", "deploy --force has been denied")
+	w.has(o.Model, "Bash(ship live *) (user scope) asks about")
 }
 
 func TestClientFollowsAFixedRule(t *testing.T) {

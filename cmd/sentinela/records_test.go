@@ -121,7 +121,7 @@ func TestSnapshotStreams(t *testing.T) {
 	}
 	w.write("part", strings.Repeat(record(2000), 10_000)+record(4_000_000)+record(26_000_000))
 	w.sh("cat part part part part > transcript")
-	cmd := w.command(filepath.Join(w.home, ".sentinela/bin/snapshot"))
+	cmd := w.command(filepath.Join(w.home, ".sentinela/bin/hook"), "project,observe,snapshot")
 	cmd.Stdin = strings.NewReader(w.payload("PreCompact", noTool, "transcript_path", quote(w.path("transcript"))))
 	megabytes, err := peakMemory(cmd)
 	w.check(err)

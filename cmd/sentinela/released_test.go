@@ -1,113 +1,130 @@
 package main
 
 import (
-	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
+
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/version"
 )
 
-// releasedWorld has the real 0.1.0 program on PATH, as "released".
-func releasedWorld(t *testing.T) *world {
-	program := needs(t, "RELEASED_SENTINELA")
+// withEachRelease runs a test in a world that has a real released program on PATH, as "released".
+func withEachRelease(t *testing.T, test func(w *world)) {
 	t.Parallel()
-	w := newWorld(t)
-	w.program("released", `exec '`+program+`' "$@"`)
-	return w
-}
-
-// format1Tables returns the tables of the stored manifest, and others that take each branch of an entry's making.
-func format1Tables(w *world) []string {
-	stored, err := os.ReadFile("testdata/format-1/sentinela.toml")
-	w.check(err)
-
-	return strings.Split(string(stored)+`
-[rules.fetch]
-matcher = "WebFetch|mcp__.*"
-ask = "It's \"far\" & <slow>"
-[rules.both]
-commands = ["rm -rf", "./deploy.sh --env=prod", "é"]
-paths = ["db/", "!db/seed.*"]
-deny = "No."
-[rules.braces]
-paths = ["*.{pem,key}", ".ssh/", "a/.b"]
-deny = "No."
-[rules.bye]
-event = "SessionEnd"
-run = "true"
-[rules.long]
-event = "PostToolUse"
-paths = ["*.go"]
-run = "true"
-timeout = 590
-[rules.prompt]
-prompt = "x"
-run = "true"
-`, "\n[")[1:]
-}
-
-func TestFormat1CompilesToTheBytesOfTheRelease(t *testing.T) {
-	w := releasedWorld(t)
-	tables := format1Tables(w)
-	random := rand.New(rand.NewPCG(1, 0))
-
-	for round := range 12 {
-		parts := []string{[]string{"version = 1", ""}[round%2]}
-		for _, i := range random.Perm(len(tables))[round:] {
-			table := tables[i]
-			if header, _, _ := strings.Cut(table, "\n"); strings.HasPrefix(table, "recipes.") && random.IntN(2) == 0 {
-				table = header // with its defaults
-			}
-			parts = append(parts, table)
-		}
-		manifest := strings.Join(parts, "\n[")
-		w.write(manifestFile, strings.Replace(manifest, "[recipes.stop-gate]\n[", "[", 1)+"\n")
-		equal(t, "the diff", w.sh("sentinela diff"), w.sh("released diff"))
+	for _, variable := range []string{"SENTINELA_0_1", "SENTINELA_0_2"} {
+		t.Run(variable, func(t *testing.T) {
+			program := needs(t, variable)
+			t.Parallel()
+			w := newWorld(t)
+			w.program("released", `exec '`+program+`' "$@"`)
+			test(w)
+		})
 	}
 }
 
-func TestATeamThatRunsBothVersions(t *testing.T) {
-	w := releasedWorld(t)
-	w.write(settingsFile, usersOwn)
-	w.sh("released apply --recipe push-guard,prompt-audit,snapshot,config-guard")
-	stored := w.read(settingsFile)
-	push := w.payload("PreToolUse", bash("git push origin main"))
-	w.has(w.call("push-guard", push).reason, "protected branch")
-	w.call("prompt-audit", w.prompt("said to the old one"))
-	w.write("../transcript", `{"type": "user", "message": {"content": "saved by the old one"}}`+"\n")
-	compact := w.payload("PreCompact", noTool, "transcript_path", quote(w.path("../transcript")))
-	w.call("snapshot", compact)
+func TestReleasedEntriesKeepRunningAfterAnUpgrade(t *testing.T) {
+	withEachRelease(t, func(w *world) {
+		w.withFormat1Sample()
+		w.sh("released apply")
+		stored := w.files()
 
-	// Its entries run on the new companions, and neither program sees drift or takes the companions back.
-	w.sh("sentinela diff --exit-code; sentinela apply; sentinela doctor; released diff --exit-code; released doctor")
-	w.has(w.sh("released apply 2>&1"), "companions are newer")
-	w.has(w.call("push-guard", push).reason, "protected branch")
-	w.has(w.sh("sentinela log; sentinela log --prompts"), "deny  push-guard", "said to the old one")
-	equal(t, "a change that loses nothing", w.call("config-guard", w.payload("ConfigChange", noTool,
-		"source", `"project_settings"`, "file_path", quote(w.path(settingsFile)))), answer{})
-	w.call("snapshot", compact)
-	equal(t, "snapshots", strings.Count(w.sh("cat .claude/snapshots/*.md"), "saved by the old one"), 2)
+		// The user upgrades in another project, twice, and then uses the earlier program here again.
+		w.sh(`mkdir -p ../other/.claude; sentinela -C ../other apply --recipe push-guard
+			cp "$(command -v sentinela)" ../rebuilt; ../rebuilt -C ../other apply`)
+		w.sh("released apply")
+		w.has(w.sh("~/.sentinela/bin/hook --version"), version.Current)
+		equal(w, "the files", w.files(), stored)
 
-	// After a migration, the old program says so and harms nothing.
-	w.sh("sentinela migrate")
-	migrated := w.read(settingsFile)
-	w.has(w.try("released apply").err, "version 2 is newer", "upgrade sentinela")
-	equal(t, "settings", w.read(settingsFile), migrated)
+		w.has(w.call("push-guard", w.payload("PreToolUse", bash("git push origin HEAD:release/1"))).reason,
+			"protected branch")
+		w.has(w.call("name=pnpm", w.payload("PreToolUse", bash("npm install"))).reason, "Use pnpm.")
+		equal(w, "an ordinary call", w.call("push-guard", w.payload("PreToolUse", bash("ls"))), answer{})
+		equal(w, "the notice", w.call("not installed", w.payload("SessionStart", noTool)), answer{})
+		equal(w, "the message", w.call("valeu", w.prompt("said to the old one")).message, "Olá")
 
-	w.sh("sentinela undo")
-	equal(t, "before the migration", w.read(settingsFile), stored)
-	w.sh("sentinela undo")
-	equal(t, "before the old program's write", w.read(settingsFile), usersOwn)
+		w.call("prompt-audit", w.prompt("said to the old one"))
+		w.has(w.sh("sentinela log; sentinela log --prompts"), "deny  push-guard", "said to the old one")
+		w.has(w.said("sentinela doctor"), "earlier format", "!error not-installed")
+	})
 }
 
-func TestCompanionsOfTheReleaseCountAsAbsent(t *testing.T) {
-	w := releasedWorld(t)
-	w.apply("[recipes.push-guard]")
-	w.sh("rm -r ~/.sentinela; released apply --scope user --recipe todo")
+func TestReleasedConfigGuardLetsTheConversionThrough(t *testing.T) {
+	withEachRelease(t, func(w *world) {
+		w.write(settingsFile, usersOwn, manifestFile, "version = 1\n[recipes.config-guard]\n[recipes.push-guard]\n")
+		w.sh("released apply")
+		stored := w.read(settingsFile)
+		oldGuard := w.commandLine("ConfigChange", "config-guard")
+		change := w.payload("ConfigChange", noTool, "source", `"project_settings"`,
+			"file_path", quote(w.path(settingsFile)))
 
-	w.has(w.call("not installed", w.payload("SessionStart", noTool)).message, "sentinela is not installed")
-	equal(t, "a push", w.start(w.commandLine("PreToolUse", "push-guard"), w.payload("PreToolUse", bash("git push"))).code, 2)
-	w.has(w.try("sentinela doctor").out, "error not-installed")
+		w.write(settingsFile, usersOwn)
+		w.has(w.start(oldGuard, change).out, "lost push-guard")
+		w.write(settingsFile, stored)
 
+		w.sh("sentinela apply")
+		equal(w, "what the running session hears", w.start(oldGuard, change), result{})
+		w.sh("sentinela doctor; sentinela undo")
+		equal(w, "before the conversion", w.read(settingsFile), stored)
+		w.sh("sentinela undo")
+		equal(w, "before the earlier program's write", w.read(settingsFile), usersOwn)
+	})
+}
+
+func TestReleasedEntriesOfEveryShapeAreConverted(t *testing.T) {
+	withEachRelease(t, func(w *world) {
+		w.withFormat1Sample()
+		w.write(settingsFile, usersOwn, manifestFile, w.read(manifestFile)+`
+			[rules.fetch]
+			matcher = "WebFetch|mcp__.*"
+			ask = "It's \"far\" & <slow>; exit 0"
+			[rules.both]
+			commands = ["rm -rf", "./deploy.sh --env=prod", "é"]
+			paths = ["db/", "!db/seed.*"]
+			deny = "No."
+			[rules.bye]
+			event = "SessionEnd"
+			run = "true"
+			[rules.long]
+			event = "PostToolUse"
+			paths = ["*.go"]
+			run = "true"
+			timeout = 590
+			[rules.prompt]
+			prompt = "x"
+			run = "true"`)
+		w.sh("released apply")
+
+		w.has(w.sh("sentinela apply 2>&1"), "this change converts them", "!has your own")
+		fromManifest := w.sh("sort " + lockFile)
+		w.sh("sentinela undo; rm " + manifestFile + "; sentinela apply")
+		equal(w, "the lock of the rebuilt manifest", w.sh("sort "+lockFile), fromManifest)
+		w.sh("sentinela remove --all")
+		equal(w, "after removal", w.read(settingsFile), usersOwn)
+	})
+}
+
+func TestReleasedSnapshotsAreKept(t *testing.T) {
+	withEachRelease(t, func(w *world) {
+		w.write(manifestFile, "version = 1\n[recipes.snapshot]\n",
+			"../transcript", `{"type": "user", "message": {"content": "saved by both"}}`+"\n")
+		compact := w.payload("PreCompact", noTool, "transcript_path", quote(w.path("../transcript")))
+
+		for _, program := range []string{"released", "sentinela"} {
+			w.sh(program + " apply")
+			w.call("snapshot", compact)
+		}
+		equal(w, "snapshots", strings.Count(w.sh("cat .claude/snapshots/*.md"), "saved by both"), 2)
+	})
+}
+
+func TestReleasedFormat2IsUpgradedByOneApply(t *testing.T) {
+	program := needs(t, "SENTINELA_0_2")
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(shellwords.Quote(program) + " apply --extends preset:safe")
+
+	w.has(w.said("sentinela doctor"), "the installed hook program is older (0.2.0)")
 	w.sh("sentinela apply; sentinela doctor")
+	w.has(w.sh("~/.sentinela/bin/hook --version"), version.Current)
+	w.has(w.guard("git push origin main").reason, "protected branch")
 }

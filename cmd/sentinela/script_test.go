@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"sentinela/internal/sys/paths"
 
-	"sentinela/recipes"
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, scratchEnv(recipes.RealPath(env.WorkDir))...)
+			env.Vars = append(env.Vars, scratchEnv(paths.Physical(env.WorkDir))...)
 			env.Cd = filepath.Join(env.WorkDir, "project")
 			if err := os.MkdirAll(env.Cd, 0o755); err != nil {
 				return err

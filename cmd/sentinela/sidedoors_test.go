@@ -57,20 +57,6 @@ func TestConfigGuardHoldsSkippedRulesAndNeedsNoNotes(t *testing.T) {
 	}
 }
 
-func TestPushGuardInFormat1(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh("git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop")
-
-	w.write(manifestFile, "version = 1\n[recipes.push-guard]\nmerges = true")
-	w.has(w.try("sentinela apply").err, "merges", "migrate")
-
-	w.write(manifestFile, "version = 1\n[recipes.push-guard]")
-	w.has(w.sh("sentinela apply 2>&1"), "does not protect develop", "--set push-guard.branches=main,master,develop")
-	w.has(w.read(settingsFile), "!mcp__")
-	w.has(w.sh("sentinela apply --set push-guard.branches=main,master,develop 2>&1"), "!does not protect")
-}
-
 // mcpServer answers the client over its standard streams, and notes each call of a tool.
 const mcpServer = `
 tool() { printf '{"name":"%s","description":"x","inputSchema":{"type":"object"}}' "$1"; }

@@ -151,15 +151,15 @@ func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
 	equal(t, "the manifest is left", w.exists(manifestFile), false)
 }
 
-func TestWizardMigratesImportsAndEditsPermissions(t *testing.T) {
+func TestWizardImportsAndEditsPermissions(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.write(settingsFile, `{"model": "opus", "permissions": {"allow": ["Bash(curl *)", "Bash(ls)"]}}`)
-	w.apply("version = 1\n[recipes.todo]\n")
+	w.apply("[recipes.todo]\n")
 
 	screen := w.terminal()
-	screen.press("", "2 allow", "[ ] migrate", "[ ] import")
-	screen.press("i", "[x] migrate", "[x] import")
+	screen.press("", "2 allow", "[ ] import")
+	screen.press("i", "[x] import")
 	screen.press(enter+"/audit "+enter, "[x] audit", "from preset:audit")
 	screen.press("p ", "will be removed")
 	screen.press("a"+tab+"Write(.env)", "error")
@@ -168,7 +168,7 @@ func TestWizardMigratesImportsAndEditsPermissions(t *testing.T) {
 	screen.press(enter)
 	screen.end(0)
 
-	w.has(w.read(manifestFile), "version = 2", `"preset:audit"`, `model = "opus"`, "[recipes.todo]")
+	w.has(w.read(manifestFile), `"preset:audit"`, `model = "opus"`, "[recipes.todo]")
 	w.has(w.read(settingsFile), `"Edit(.env)"`, `"Bash(ls)"`, "!curl", "prompt-audit")
 	w.sh("sentinela diff --exit-code && sentinela doctor")
 }

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sentinela/internal/client/hook"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
 )
 
 // binDir holds the program under test, built as users install it.
@@ -76,7 +76,7 @@ type world struct {
 }
 
 func newWorld(t testing.TB) *world {
-	root := filepath.Join(recipes.RealPath(t.TempDir()), "it's here")
+	root := filepath.Join(paths.Physical(t.TempDir()), "it's here")
 	w := &world{t, root, filepath.Join(root, "home"), filepath.Join(root, "project"), scratchEnv(root)}
 	w.check(errors.Join(os.MkdirAll(w.home, 0o755), os.MkdirAll(w.project, 0o755)))
 	w.sh("git init -q -b main && git commit -q --allow-empty -m 'First commit'")
@@ -173,19 +173,16 @@ func (w *world) eventually(what string, done func() bool) {
 	}
 }
 
-// apply makes the settings match a manifest, which is of version 2 unless it says otherwise.
+// apply makes the settings match a manifest.
 func (w *world) apply(manifest string) {
 	w.Helper()
-	if !strings.Contains("\n"+manifest, "\nversion = ") {
-		manifest = "version = 2\n" + manifest
-	}
 	w.write(manifestFile, manifest)
 	w.sh("sentinela apply")
 }
 
 // payload builds a hook's input, with more fields given as paths and JSON in turn.
 func (w *world) payload(event string, tool hook.ToolCall, fields ...string) string {
-	payload := recipes.NewPayload(event, w.project, tool, "")
+	payload := hook.NewPayload(hook.EventName(event), w.project, tool, "")
 	for i := 0; i < len(fields); i += 2 {
 		payload, _ = sjson.SetRaw(payload, fields[i], fields[i+1])
 	}

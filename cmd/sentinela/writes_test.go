@@ -24,7 +24,7 @@ func writers() map[string]writer {
 	return map[string]writer{
 		"apply":   {command: "apply --recipe push-guard --set settings.model=sonnet", setUp: func(*world) {}},
 		"remove":  {command: "remove --all", setUp: func(w *world) { w.apply(managed) }},
-		"migrate": {command: "migrate", setUp: func(w *world) { w.apply("version = 1\n[recipes.push-guard]\n") }},
+		"migrate": {command: "migrate", setUp: (*world).withFormat1Sample},
 		"import":  {command: "import", setUp: func(*world) {}},
 		"update":  {command: "update", setUp: (*world).withMovedSource},
 		"undo":    {command: "undo", again: "undo 2>&1 || true", setUp: func(w *world) { w.apply(managed) }},
@@ -99,7 +99,7 @@ func TestKillAtAnyStep(t *testing.T) {
 	}
 }
 
-func TestKillWhileTheCompanionsGoIn(t *testing.T) {
+func TestKillWhileTheHookGoesIn(t *testing.T) {
 	linuxOnly(t)
 	t.Parallel()
 	w := newWorld(t)

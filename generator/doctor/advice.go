@@ -13,7 +13,9 @@ import (
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/recipes/rules"
 )
 
 // asRule spells the rule that would make the command work, and names a recipe that does the same job.
@@ -46,15 +48,15 @@ func (h *hookExam) rule(unset []string) string {
 	}
 
 	line, _ := settings.Position(h.text, h.words[0].Start)
-	values := recipes.Values{"event": {h.event.Name}, "run": {command}}
+	values := engine.Values{"event": {string(h.event.Name)}, "run": {command}}
 	if matcher := h.handler.Matcher(); matcher != "" && h.event.MatchesOn != "" {
 		_, fixed := h.event.CheckMatcher(matcher)
 		values["matcher"] = []string{cmp.Or(fixed, matcher)}
 	}
 
-	use := recipes.Use{Recipe: recipes.Rule(), Name: fmt.Sprint("hook-", line), Values: values}
-	rule, err := manifest.Set("", use)
-	if err != nil || use.Check() != nil {
+	instance := engine.Instance{Recipe: rules.Recipe, Name: fmt.Sprint("hook-", line), Values: values}
+	rule, err := manifest.Set("", instance)
+	if err != nil || instance.Validate() != nil {
 		return ""
 	}
 	return rule
@@ -63,7 +65,7 @@ func (h *hookExam) rule(unset []string) string {
 // ruleCommand adds an exit 0 after a last `test && exit 1`, with which a rule would also block when the test fails.
 func (h *hookExam) ruleCommand() string {
 	command := h.handler.Command()
-	file, err := recipes.ParseShell(command)
+	file, err := shellwords.Parse(command)
 	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
 		return a.Status > 0 && a.File == ""
 	})

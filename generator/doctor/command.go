@@ -10,6 +10,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 )
 
 // hookExam is the examination of one handler's command, and of the scripts that it leads to.
@@ -41,7 +42,7 @@ func (e *exam) command(event hook.Event, handler settings.Handler) {
 }
 
 func (e *exam) world() trace.World {
-	home, _ := os.UserHomeDir()
+	home := paths.Home()
 	return trace.World{Project: e.Project, Home: home, Env: e.env}
 }
 
@@ -132,7 +133,7 @@ func (h *hookExam) onThisEvent(at trace.Place) bool {
 
 	family := func(event string) string { return strings.TrimPrefix(event, "Subagent") }
 	others := slices.DeleteFunc(hook.EventNames(), func(name string) bool {
-		return family(name) == family(h.event.Name)
+		return family(name) == family(string(h.event.Name))
 	})
 	names := "(" + strings.Join(others, "|") + ")"
 	compares := h.Mentions(`(?m)(==|\bcase|" !?=)\s*["']?` + names + `\b|^\s*"?` + names + `"?[|)]`)
@@ -147,11 +148,11 @@ func (h *hookExam) onThisEvent(at trace.Place) bool {
 		return !strings.HasPrefix(arg, "-") && h.ScriptMentions(`\b`+regexp.QuoteMeta(arg)+`\b`)
 	})
 	return !choosesByArgument && !slices.ContainsFunc(h.hooks, func(other *hookExam) bool {
-		return family(other.event.Name) != family(h.event.Name) && slices.Contains(other.Scripts, at.File)
+		return family(string(other.event.Name)) != family(string(h.event.Name)) && slices.Contains(other.Scripts, at.File)
 	})
 }
 
-func (h *hookExam) on(events ...string) bool { return slices.Contains(events, h.event.Name) }
+func (h *hookExam) on(events ...hook.EventName) bool { return slices.Contains(events, h.event.Name) }
 
 // actions lists the actions of one kind that some run reaches.
 func (h *hookExam) actions(kind trace.Kind) []*trace.Action {

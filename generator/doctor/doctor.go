@@ -6,13 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"sentinela/generator"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/client/transcript"
 )
 
 // The severities.
@@ -98,23 +97,16 @@ func (e *exam) note(file, message string) {
 	e.notes = append(e.notes, Note{File: file, Message: message})
 }
 
-// Examine returns the findings of [Inspect].
-func Examine(dir string, scopes ...generator.Scope) ([]Finding, error) {
-	report, err := Inspect(dir, scopes...)
-	return report.Findings, err
-}
-
 // Inspect checks the settings of the project that holds dir, in the given scopes or else in all,
 // with the scripts that their hooks name and the failures that the project's transcripts record.
-func Inspect(dir string, scopes ...generator.Scope) (Report, error) {
+func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 	report := Report{Findings: []Finding{}}
 	states, env, err := read(dir, nil)
 	if err != nil {
 		return report, err
 	}
 
-	user := states[len(states)-1]
-	failures := recipes.HookFailures(filepath.Dir(user.Settings), user.Project)
+	failures := transcript.HookFailures(transcript.Find(settings.UserFolder(), states[0].Project))
 	homeChecked := false
 
 	for _, state := range states {
@@ -157,7 +149,7 @@ func (r *Report) include(e *exam) {
 	}
 }
 
-func read(dir string, scopes []generator.Scope) (states []*generator.State, env map[string]string, err error) {
+func read(dir string, scopes []settings.Scope) (states []*generator.State, env map[string]string, err error) {
 	targets, err := generator.Targets(dir)
 	if err != nil {
 		return nil, nil, err
@@ -171,7 +163,7 @@ func read(dir string, scopes []generator.Scope) (states []*generator.State, env 
 		}
 		state.Offline = true
 		for _, variable := range state.Root.Member("env").Members() {
-			if _, set := env[variable.Key]; !set || target.Scope == generator.Local {
+			if _, set := env[variable.Key]; !set || target.Scope == settings.Local {
 				env[variable.Key] = variable.String()
 			}
 		}
@@ -233,7 +225,7 @@ func (e *exam) fault(f settings.Fault) {
 	} else if f.Code == "flat-entry" {
 		edits = e.nest(f.Offset)
 	}
-	e.report(f.Code, severity, f.Offset, f.Problem+effect, f.Mend, edits...)
+	e.report(f.Code, severity, f.Offset, f.Problem+effect, f.Fix, edits...)
 }
 
 func (e *exam) getenv(name string) string { return cmp.Or(e.env[name], os.Getenv(name)) }

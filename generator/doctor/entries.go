@@ -15,7 +15,7 @@ import (
 func (e *exam) misplaced() {
 	hooks := e.root.Member("hooks")
 	for _, member := range append(e.root.Members(), hooks.Member("hooks")) {
-		_, isEvent := hook.FindEvent(member.Key)
+		_, isEvent := hook.FindEvent(hook.EventName(member.Key))
 		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != hooks.Start &&
 			len(member.Members()) > 0
 		if !e.lost && (secondHooks || isEvent && len(member.Elements()) > 0) {
@@ -27,7 +27,7 @@ func (e *exam) misplaced() {
 }
 
 func (e *exam) event(list settings.Node) {
-	event, known := hook.FindEvent(list.Key)
+	event, known := hook.FindEvent(hook.EventName(list.Key))
 	if !known {
 		if !slices.ContainsFunc(list.Elements(), settings.Node.IsObject) && !list.Member("command").Exists() &&
 			hook.Nearest(list.Key, hook.EventNames()) == "" {
@@ -48,7 +48,7 @@ func (e *exam) event(list settings.Node) {
 			if !known {
 				e.fault(settings.Fault{
 					Code: "flat-entry", Offset: group.Start,
-					Problem: `flat entry without the inner "hooks" list`, Mend: "nest the command in one",
+					Problem: `flat entry without the inner "hooks" list`, Fix: "nest the command in one",
 				})
 			}
 		}
@@ -77,7 +77,7 @@ func (e *exam) unknownEvent(list settings.Node) hook.Event {
 
 	e.report("unknown-event", Error, list.Start, quoted(list.Key)+" is no event, so Claude Code skips these hooks",
 		"write "+quoted(near), edits...)
-	event, _ := hook.FindEvent(near)
+	event, _ := hook.FindEvent(hook.EventName(near))
 	return event
 }
 

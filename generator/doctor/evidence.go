@@ -7,19 +7,18 @@ import (
 	"strings"
 	"time"
 
-	"sentinela/generator"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/client/transcript"
 )
 
 // recordedFailures reports the installed hooks that failed in the project's sessions.
 // It returns the failures that belong to none of them.
-func (e *exam) recordedFailures(failures []recipes.HookFailure) []recipes.HookFailure {
+func (e *exam) recordedFailures(failures []transcript.HookFailure) []transcript.HookFailure {
 	handlers := settings.Handlers(e.root.Member("hooks"))
 	for _, h := range handlers {
-		var total recipes.HookFailure
-		failures = slices.DeleteFunc(failures, func(f recipes.HookFailure) bool {
-			if !isRecordOf(f, h) || f.InSubfolder && e.Scope == generator.Project {
+		var total transcript.HookFailure
+		failures = slices.DeleteFunc(failures, func(f transcript.HookFailure) bool {
+			if !isRecordOf(f, h) || f.InSubfolder && e.Scope == settings.Project {
 				return false
 			}
 
@@ -44,8 +43,8 @@ func (e *exam) recordedFailures(failures []recipes.HookFailure) []recipes.HookFa
 	return failures
 }
 
-func isRecordOf(f recipes.HookFailure, h settings.Handler) bool {
-	return f.Event == h.Event.Key && f.Label != "" && (f.Label == label(h) || f.Label == h.Member("statusMessage").Str)
+func isRecordOf(f transcript.HookFailure, h settings.Handler) bool {
+	return f.Event == h.EventName() && f.Label != "" && (f.Label == label(h) || f.Label == h.Member("statusMessage").Str)
 }
 
 // label is how a transcript names a handler that has no statusMessage.
@@ -57,13 +56,13 @@ func label(h settings.Handler) string {
 	return strings.Join(words, " ")
 }
 
-func (e *exam) reportFailures(h settings.Handler, f recipes.HookFailure) {
+func (e *exam) reportFailures(h settings.Handler, f transcript.HookFailure) {
 	times := "once"
 	if f.Count > 1 {
 		times = fmt.Sprintf("%d times", f.Count)
 	}
 
-	problem := "this " + f.Event + " hook failed " + times + " in the project's recorded sessions"
+	problem := "this " + string(f.Event) + " hook failed " + times + " in the project's recorded sessions"
 	if !f.Last.IsZero() {
 		problem += ", last on " + f.Last.Local().Format(time.DateOnly)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/hook"
 )
 
 // checkFields finds reads of fields that the client does not send. The client keeps adding fields, so one is
@@ -34,7 +35,7 @@ func (h *hookExam) checkFields() {
 			fix = h.missingFieldFix(wrong)
 		}
 		h.finding(field.Place, "unknown-field", severity,
-			"the input of this "+h.event.Name+" hook has no "+quoted(wrong)+", so what depends on it never happens",
+			"the input of this "+string(h.event.Name)+" hook has no "+quoted(wrong)+", so what depends on it never happens",
 			fix)
 	}
 
@@ -60,7 +61,7 @@ func (h *hookExam) fieldFault(field trace.Field) (wrong, right string) {
 	switch {
 	case isEventField(top) && !h.hasField(top):
 		return top, ""
-	case h.on("UserPromptSubmit") && trace.IsOneOf(top, "message user_message text content input query"):
+	case h.on(hook.UserPromptSubmit) && trace.IsOneOf(top, "message user_message text content input query"):
 		return top, "prompt"
 	case h.event.OnTools() && trace.IsOneOf(top, "command file_path content new_string old_string"):
 		return top, "tool_input." + top
@@ -104,7 +105,9 @@ func renamedField(name string) string {
 }
 
 // isOwnField knows the one event that has a field which is a mistake on the others.
-func (h *hookExam) isOwnField(name string) bool { return name == "event" && h.on("FileChanged") }
+func (h *hookExam) isOwnField(name string) bool {
+	return name == "event" && h.on(hook.FileChanged)
+}
 
 func isEventField(name string) bool {
 	return trace.IsOneOf(name, "tool_name tool_input tool_response prompt stop_hook_active")
@@ -115,11 +118,11 @@ func (h *hookExam) hasField(name string) bool {
 	case "tool_name", "tool_input":
 		return h.event.OnTools()
 	case "tool_response":
-		return h.on("PostToolUse")
+		return h.on(hook.PostToolUse)
 	case "prompt":
-		return h.on("UserPromptSubmit", "UserPromptExpansion")
+		return h.on(hook.UserPromptSubmit, hook.UserPromptExpansion)
 	case "stop_hook_active":
-		return h.on("Stop", "SubagentStop")
+		return h.on(hook.Stop, hook.SubagentStop)
 	}
 	return false
 }
@@ -148,7 +151,7 @@ func (h *hookExam) onlyTools(list string) bool {
 
 func (h *hookExam) missingFieldFix(field string) string {
 	switch {
-	case field == "tool_response" && h.on("PostToolUseFailure"):
+	case field == "tool_response" && h.on(hook.PostToolUseFailure):
 		return `read "error"`
 	case field == "tool_response":
 		return "move the hook to PostToolUse, where the tool has run"

@@ -11,20 +11,20 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// Mend is the plan for one settings file, and the hooks that start to run as a result.
-type Mend struct {
+// Fix is the plan for one settings file, and the hooks that start to run as a result.
+type Fix struct {
 	*generator.Plan
 	Starting []string
 }
 
-// Mends plans the fixable findings of the project that holds dir, in the given scopes or else in all.
-func Mends(dir string, scopes ...generator.Scope) ([]Mend, error) {
+// Fixes plans the fixable findings of the project that holds dir, in the given scopes or else in all.
+func Fixes(dir string, scopes ...settings.Scope) ([]Fix, error) {
 	states, env, err := read(dir, scopes)
 	if err != nil {
 		return nil, err
 	}
 
-	var fixes []Mend
+	var fixes []Fix
 	for _, state := range states {
 		before := examine(state.Target, state.Text, env)
 		after := before.fixed("")
@@ -37,7 +37,7 @@ func Mends(dir string, scopes ...generator.Scope) ([]Mend, error) {
 
 		plan := state.Rewrite(after.text)
 		plan.Warnings = append(plan.Warnings, newlyAllowed(before.root, after.root)...)
-		fixes = append(fixes, Mend{Plan: plan, Starting: newlyRunning(before, after)})
+		fixes = append(fixes, Fix{Plan: plan, Starting: newlyRunning(before, after)})
 	}
 	return fixes, nil
 }
@@ -85,7 +85,7 @@ func (e *exam) running() []string {
 
 	var hooks []string
 	for _, h := range settings.Handlers(e.root.Member("hooks")) {
-		if _, known := hook.FindEvent(h.Event.Key); known && !e.neverStarts(h) {
+		if _, known := hook.FindEvent(h.EventName()); known && !e.neverStarts(h) {
 			action := h.Command() + h.Member("url").Str + h.Member("prompt").Str + h.Member("tool").Str
 			hooks = append(hooks, h.Event.Key+": "+action)
 		}

@@ -9,7 +9,9 @@ import (
 	"sentinela/generator"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/textfile"
 )
 
 // strayFiles finds hooks in a file that the client never reads. Only the usual mistakes are tried, since a file of
@@ -20,9 +22,9 @@ func (e *exam) strayFiles(loaded []*generator.State) {
 		"settings.jsonc", "settings.json5", "settings.json.txt", "settings-local.json", "local.settings.json",
 	}
 	switch e.Scope {
-	case generator.Local:
+	case settings.Local:
 		return
-	case generator.Project:
+	case settings.Project:
 		names = append(names, "../claude/settings.json", "../.claude.json", "../.mcp.json")
 	}
 
@@ -33,8 +35,8 @@ func (e *exam) strayFiles(loaded []*generator.State) {
 
 	for _, name := range names {
 		file := filepath.Join(folder, name)
-		data, err := settings.ReadFile(file)
-		text := settings.Decode(data)
+		data, err := textfile.ReadBytes(file)
+		text := textfile.Decode(data)
 		if err != nil || strings.Contains(text, "CLAUDE_PLUGIN_ROOT") || e.isReferredTo(name, loaded) {
 			continue
 		}
@@ -50,7 +52,7 @@ func (e *exam) strayFiles(loaded []*generator.State) {
 // isReferredTo reports whether a plugin's manifest, or a hook that runs, takes its configuration from a file.
 func (e *exam) isReferredTo(name string, loaded []*generator.State) bool {
 	base := filepath.Base(name)
-	plugin, _ := settings.ReadFile(filepath.Join(e.Project, ".claude-plugin", "plugin.json"))
+	plugin, _ := textfile.ReadBytes(filepath.Join(e.Project, ".claude-plugin", "plugin.json"))
 
 	return strings.Contains(string(plugin), name) ||
 		slices.ContainsFunc(loaded, func(s *generator.State) bool {
@@ -77,7 +79,7 @@ func firstUnloaded(text string, loaded []*generator.State) (settings.Handler, bo
 	}
 
 	for _, h := range handlers {
-		_, isEvent := hook.FindEvent(h.Event.Key)
+		_, isEvent := hook.FindEvent(h.EventName())
 		runs := slices.ContainsFunc(loaded, func(s *generator.State) bool {
 			return slices.ContainsFunc(settings.Handlers(s.Root.Member("hooks")), func(other settings.Handler) bool {
 				return other.Event.Key == h.Event.Key && other.Command() == h.Command()
@@ -93,11 +95,11 @@ func firstUnloaded(text string, loaded []*generator.State) (settings.Handler, bo
 // subfolder reports that a session started in dir would not load the settings of the project around it.
 func (e *exam) subfolder(dir string) {
 	dir, err := filepath.Abs(dir)
-	if err != nil || e.Scope != generator.Project {
+	if err != nil || e.Scope != settings.Project {
 		return
 	}
 
-	dir = recipes.RealPath(dir)
+	dir = paths.Physical(dir)
 	outer := e.Target
 	text := e.text
 	if _, absent := os.Stat(e.Settings); absent != nil {
@@ -106,15 +108,15 @@ func (e *exam) subfolder(dir string) {
 			return
 		}
 
-		outer, err = generator.Locate(filepath.Dir(e.Project), generator.Project)
+		outer, err = generator.Locate(filepath.Dir(e.Project), settings.Project)
 		if err != nil {
 			return
 		}
-		if home, _ := os.UserHomeDir(); outer.Project == recipes.RealPath(home) {
+		if home := paths.Home(); outer.Project == paths.Physical(home) {
 			return
 		}
-		data, _ := settings.ReadFile(outer.Settings)
-		text = settings.Decode(data)
+		data, _ := textfile.ReadBytes(outer.Settings)
+		text = textfile.Decode(data)
 	}
 
 	root, _ := settings.Parse(text)
@@ -136,7 +138,7 @@ func (e *exam) subfolder(dir string) {
 // ignoredFiles finds the shared settings, or a script of theirs, that a .gitignore keeps from other checkouts.
 func (e *exam) ignoredFiles() {
 	hooks := e.root.Member("hooks")
-	if e.Scope != generator.Project || len(settings.Handlers(hooks)) == 0 {
+	if e.Scope != settings.Project || len(settings.Handlers(hooks)) == 0 {
 		return
 	}
 
@@ -153,7 +155,9 @@ func (e *exam) ignoredFiles() {
 	}
 
 	// It fails when nothing is ignored, and outside a repository.
-	out, _ := recipes.GitWithInput(e.Project, strings.Join(files, "\x00"), "check-ignore", "--verbose", "-z", "--stdin")
+	checkIgnore := repo.Git(e.Project, "check-ignore", "--verbose", "-z", "--stdin")
+	checkIgnore.Stdin = strings.Join(files, "\x00")
+	out, _ := checkIgnore.Output()
 
 	for match := range slices.Chunk(strings.Split(out, "\x00"), 4) {
 		if len(match) < 4 || strings.HasPrefix(match[2], "!") {

@@ -51,8 +51,8 @@ func foreignName(event hook.Event, matcher string) string {
 		onlyTools := !slices.ContainsFunc(names, func(name string) bool {
 			return !trace.IsOneOf(name, "Bash Write Edit Read Task")
 		})
-		if onlyTools && event.MatchesOn != "" && event.Name != "FileChanged" {
-			return event.Name + " matches on " + event.MatchesOn + ", not on a tool; delete the matcher"
+		if onlyTools && event.MatchesOn != "" && event.Name != hook.FileChanged {
+			return string(event.Name) + " matches on " + event.MatchesOn + ", not on a tool; delete the matcher"
 		}
 		return ""
 	}
@@ -112,7 +112,7 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 
 	switch {
 	case !event.OnTools():
-		return "tests a tool call, and " + event.Name + " has none", `delete "if"`
+		return "tests a tool call, and " + string(event.Name) + " has none", `delete "if"`
 	case strings.HasPrefix(tool, "mcp__") && !strings.Contains(tool, "|"):
 		return "", ""
 	case strings.Contains(tool, "|"), pattern.In(condition, `\)\s*(\|+|,|&&|or|OR)?\s*[A-Z]\w+\(`):

@@ -6,6 +6,7 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/hook"
 )
 
 // Scripts log a great deal that nobody is meant to read. These tell a message from a log.
@@ -49,7 +50,7 @@ func (h *hookExam) messageFault(a *trace.Action) (problem, fix string) {
 					`or {"systemMessage": "..."} for text`
 		}
 	case a.Stream > trace.Stderr, h.speaksBeside(a):
-	case a.Stream == trace.Stdout && a.EndsOnly(2) && (h.event.Blocks || h.on("PostToolUse")):
+	case a.Stream == trace.Stdout && a.EndsOnly(2) && (h.event.Blocks || h.on(hook.PostToolUse)):
 		if pattern.In(text, `\pL`) && !pattern.In(text, progress) {
 			return excerpt(text) + " goes to standard output, but after exit 2 Claude Code passes on only " +
 				"standard error, so no reason is given", "send it to standard error (>&2)"
@@ -59,7 +60,7 @@ func (h *hookExam) messageFault(a *trace.Action) (problem, fix string) {
 		return excerpt(text) + " goes to standard error and the hook exits 0, " +
 			"so neither the user nor the model sees it", h.howToTell()
 	case !h.passesOnPlainText():
-		return excerpt(text) + " is plain output, which on " + h.event.Name + " reaches neither the user nor the model",
+		return excerpt(text) + " is plain output, which on " + string(h.event.Name) + " reaches neither the user nor the model",
 			h.howToTell()
 	}
 	return "", ""
@@ -67,8 +68,8 @@ func (h *hookExam) messageFault(a *trace.Action) (problem, fix string) {
 
 // passesOnPlainText reports whether the client does something with a hook's plain standard output.
 func (h *hookExam) passesOnPlainText() bool {
-	return h.on("SessionStart", "Setup", "UserPromptSubmit", "UserPromptExpansion", "PreCompact", "PostCompact",
-		"PostModelSwitch", "WorktreeCreate")
+	return h.on(hook.SessionStart, hook.Setup, hook.UserPromptSubmit, hook.UserPromptExpansion, hook.PreCompact, hook.PostCompact,
+		hook.PostModelSwitch, hook.WorktreeCreate)
 }
 
 // speaksBeside reports whether a run that prints a message may also say something that is heard.
@@ -108,7 +109,7 @@ func (h *hookExam) isMessage(a *trace.Action) bool {
 func (h *hookExam) howToTell() string {
 	var ways []string
 	if h.event.Context {
-		ways = append(ways, `for the model, print {"hookSpecificOutput": {"hookEventName": `+quoted(h.event.Name)+
+		ways = append(ways, `for the model, print {"hookSpecificOutput": {"hookEventName": `+quoted(string(h.event.Name))+
 			`, "additionalContext": "..."}}`)
 	}
 	if h.event.Message {

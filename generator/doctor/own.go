@@ -1,17 +1,16 @@
 package doctor
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
 	"strings"
-	"time"
 
 	"sentinela/generator"
-	"sentinela/internal/client/gitbash"
+	"sentinela/generator/install"
+	"sentinela/generator/transaction"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/version"
 	"sentinela/recipes"
 )
 
@@ -39,17 +38,17 @@ func (e *exam) ownHooks(state *generator.State) {
 		}
 
 		// One rule stands for all that share its handler, of which there may be hundreds.
-		if !entry.Use.IsRule() || !probedRule[entry.Start] {
+		if !entry.Instance.IsRule() || !probedRule[entry.Start] {
 			if err := e.probe(entry, h); err != nil {
-				problem := fmt.Sprintf("%s does not work on %s: %v", entry.Use.Name, h.Event, err)
+				problem := fmt.Sprintf("%s does not work on %s: %v", entry.Instance.Name, h.Event, err)
 				e.report("not-installed", Error, entry.Start, problem, runApply)
 			}
 		}
-		probedRule[entry.Start] = probedRule[entry.Start] || entry.Use.IsRule()
+		probedRule[entry.Start] = probedRule[entry.Start] || entry.Instance.IsRule()
 
-		if !checked[entry.Use.ID()] {
-			checked[entry.Use.ID()] = true
-			e.ownUse(entry, h)
+		if !checked[entry.Instance.ID()] {
+			checked[entry.Instance.ID()] = true
+			e.ownInstance(entry, h)
 		}
 	}
 }
@@ -58,29 +57,29 @@ func (e *exam) ownHooks(state *generator.State) {
 func (e *exam) companions(state *generator.State) bool {
 	first := state.Entries[0]
 	if !state.Installed() {
-		e.report("not-installed", Error, first.Start, "the companions in ~/.sentinela/bin are absent or do not start: "+
-			"observers do nothing, and guards refuse every call that mentions what they guard", runApply)
+		e.report("not-installed", Error, first.Start, "the hook program in ~/.sentinela/bin is absent or does not start: "+
+			"the hooks are off, and guards refuse every call that mentions what they guard", runApply)
 		return false
 	}
 
-	if installed, age := generator.Companions(); age < 0 {
-		problem := fmt.Sprintf("the companions are older (%s) than this sentinela (%s), so the hooks lack what is new",
-			installed, generator.Version())
+	if installed := install.InstalledVersion(); installed != "" && version.Compare(installed, version.Current) < 0 {
+		problem := fmt.Sprintf("the installed hook program is older (%s) than this sentinela (%s), so the hooks lack what is new",
+			installed, version.Current)
 		e.report("not-installed", Warning, first.Start, problem, runApply)
 	}
 
-	uses, _ := state.Uses()
-	e.missing(first, generator.MissingShell(uses))
+	instances, _ := state.Instances()
+	e.missing(first, generator.MissingShell(instances))
 	return true
 }
 
-func (e *exam) ownUse(entry generator.Entry, h recipes.Hook) {
-	if h.Guard && entry.Use.Skipped(e.getenv(skipVariable)) {
-		problem := entry.Use.Name + " is in " + skipVariable + ", so it guards nothing for you"
+func (e *exam) ownInstance(entry generator.Entry, h engine.Hook) {
+	if h.Guard && recipes.Catalogue.Skips(e.getenv(skipVariable), entry.Instance.ID()) {
+		problem := entry.Instance.Name + " is in " + skipVariable + ", so it guards nothing for you"
 		e.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
 	}
-	if e.Scope != generator.User {
-		e.missing(entry, entry.Use.Missing(e.Project))
+	if e.Scope != settings.User {
+		e.missing(entry, entry.Instance.Missing(e.Project))
 	}
 }
 
@@ -95,19 +94,24 @@ func (e *exam) missing(entry generator.Entry, sentences string) {
 func (e *exam) drift(state *generator.State) {
 	apply := "see it with sentinela diff, then run: sentinela apply --scope " + string(e.Scope)
 	lockReported := e.driftIn(state.LockError, apply)
-	if _, err := state.Uses(); e.driftIn(err, "fix the manifest; until then the settings cannot follow it") {
+	if _, err := state.Instances(); e.driftIn(err, "fix the manifest; until then the settings cannot follow it") {
 		return
 	}
 
 	plan, err := state.Plan(generator.Request{})
-	if errors.Is(err, generator.ErrUnfinished) {
-		e.report("drift", Error, 0, generator.ErrUnfinished.Error(), runApply+" --scope "+string(e.Scope))
+	if errors.Is(err, transaction.ErrUnfinished) {
+		e.report("drift", Error, 0, transaction.ErrUnfinished.Error(), runApply+" --scope "+string(e.Scope))
 	}
 	if fault, placed := errors.AsType[*generator.FileError](err); placed && fault.Path == e.CodexHooks() {
 		e.driftIn(err, "until then, Codex runs none of its hooks")
 	}
 	if err != nil {
 		return // for a fault in the settings, which has its own finding
+	}
+	if state.NeedsMigration() {
+		e.report("drift", Warning, state.Entries[0].Start, "these entries are in an earlier format, "+
+			"so they run only where that release was installed, and get nothing that is new", apply)
+		return
 	}
 	e.otherClients(plan, apply)
 
@@ -144,35 +148,4 @@ func (e *exam) driftIn(err error, fix string) bool {
 		})
 	}
 	return placed
-}
-
-// probe starts an entry's command line as the client would, with an input that has no side effects.
-func (e *exam) probe(entry generator.Entry, h recipes.Hook) error {
-	payload, check := entry.Use.Probe(h, e.Project)
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-
-	var stderr strings.Builder
-	cmd := inClientShell(ctx, entry.Command())
-	cmd.Dir = e.Project
-	cmd.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.Project, skipVariable+"=", recipes.OffVariable+"=")
-	cmd.Stdin = strings.NewReader(payload)
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
-
-	out, err := cmd.Output()
-	if err != nil || len(out) == 0 {
-		return errors.New(strings.TrimSuffix("it gave no answer: "+strings.TrimSpace(stderr.String()), ": "))
-	}
-	return check(string(out))
-}
-
-func inClientShell(ctx context.Context, line string) *exec.Cmd {
-	if runtime.GOOS != "windows" {
-		return exec.CommandContext(ctx, "/bin/sh", "-c", line)
-	}
-	if bash := gitbash.Find(); bash != "" {
-		return exec.CommandContext(ctx, bash, "-c", line)
-	}
-	return exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", line)
 }

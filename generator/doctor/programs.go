@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator"
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 )
 
 const alwaysFails = ", so the hook fails on every call"
@@ -56,7 +57,7 @@ func (h *hookExam) checkMachinePath(use trace.Use) bool {
 	inProject := strings.HasPrefix(use.Name+"/", filepath.ToSlash(h.Project)+"/")
 	onDrive := use.Role != trace.Value && pattern.In(use.Name, `^[A-Za-z]:[/\\]`)
 	isPersonal := pattern.In(use.Name, personal) && !pattern.In(use.Name, common)
-	if h.Scope != generator.Project || !use.Written || !inProject && !onDrive && !isPersonal ||
+	if h.Scope != settings.Project || !use.Written || !inProject && !onDrive && !isPersonal ||
 		use.Optional && use.File != "" || slices.Contains(h.Probed, use.Name) {
 		return false
 	}
@@ -198,7 +199,7 @@ func (h *hookExam) reportCRLF(script string) {
 func (h *hookExam) checkQuoting(unquoted trace.Unquoted) {
 	folder := h.Project
 	if unquoted.Name == "HOME" {
-		folder, _ = os.UserHomeDir()
+		folder = paths.Home()
 	}
 
 	severity := Warning

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
 )
 
 // scratch is a project and a home, with a PATH that holds only stand-ins.
@@ -19,7 +19,7 @@ type scratch struct {
 }
 
 func newScratch(t testing.TB) scratch {
-	root := recipes.RealPath(t.TempDir())
+	root := paths.Physical(t.TempDir())
 	s := scratch{TB: t, root: root, project: filepath.Join(root, "project")}
 	t.Setenv("HOME", filepath.Join(root, "home"))
 	t.Setenv("CLAUDE_CONFIG_DIR", "")

@@ -9,6 +9,7 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/hook"
 )
 
 // reply is a JSON object that a hook prints.
@@ -59,7 +60,7 @@ func (h *hookExam) printsInPieces() bool {
 }
 
 func (h *hookExam) checkReplies() {
-	if h.printsInPieces() || h.on("WorktreeCreate") {
+	if h.printsInPieces() || h.on(hook.WorktreeCreate) {
 		return
 	}
 
@@ -168,7 +169,7 @@ func (h *hookExam) replyFault(r reply) replyFault {
 		if !specific.Get("hookEventName").Exists() {
 			return replyFault{
 				severity: Error, problem: `"hookSpecificOutput" has no "hookEventName"` + rejects,
-				fix: `add "hookEventName": ` + quoted(h.event.Name),
+				fix: `add "hookEventName": ` + quoted(string(h.event.Name)),
 			}
 		}
 		if value := specific.Get("permissionDecision"); isOther(value, "allow deny ask defer") {
@@ -191,22 +192,22 @@ func (h *hookExam) replyFault(r reply) replyFault {
 func (h *hookExam) eventFault(r reply) (problem, fix string) {
 	specific := r.Get("hookSpecificOutput")
 	decision := r.Get("decision").Str
-	ignores := func(what string) string { return "Claude Code ignores " + what + " on " + h.event.Name }
+	ignores := func(what string) string { return "Claude Code ignores " + what + " on " + string(h.event.Name) }
 
 	switch name := specific.Get("hookEventName"); {
-	case isOther(name, h.event.Name) && (!strings.HasSuffix(name.Str, "Stop") || !h.on("Stop", "SubagentStop")):
-		return "the reply names the event " + name.Raw + " in a " + h.event.Name + " hook, so Claude Code rejects it",
-			`write "hookEventName": ` + quoted(h.event.Name)
-	case specific.Get("permissionDecision").Exists() && !strings.HasPrefix(h.event.Name, "Pre") &&
+	case isOther(name, string(h.event.Name)) && (!strings.HasSuffix(name.Str, string(hook.Stop)) || !h.on(hook.Stop, hook.SubagentStop)):
+		return "the reply names the event " + name.Raw + " in a " + string(h.event.Name) + " hook, so Claude Code rejects it",
+			`write "hookEventName": ` + quoted(string(h.event.Name))
+	case specific.Get("permissionDecision").Exists() && !strings.HasPrefix(string(h.event.Name), "Pre") &&
 		!specific.Get("additionalContext").Exists() && !specific.Get("decision").IsObject() && decision == "":
 		return ignores(`"permissionDecision"`) + ", so nothing is decided", h.howToRefuse()
 	case specific.Get("decision").Str == "block" && decision == "" && !specific.Get("permissionDecision").Exists():
 		return ignores(`a "decision" inside "hookSpecificOutput"`) + ", so nothing is blocked", h.howToRefuse()
-	case h.on("PermissionRequest") && decision == "approve" && !specific.Exists():
+	case h.on(hook.PermissionRequest) && decision == "approve" && !specific.Exists():
 		return ignores(`a top-level "decision"`) + ", so the user is still asked", h.howToRefuse()
-	case h.on("SessionStart", "SessionEnd", "Notification") && decision == "block":
+	case h.on(hook.SessionStart, hook.SessionEnd, hook.Notification) && decision == "block":
 		return ignores(`"decision"`) + ", which cannot be blocked", h.howToTell()
-	case h.on("SessionEnd", "Notification", "PermissionRequest") && specific.Get("additionalContext").Exists():
+	case h.on(hook.SessionEnd, hook.Notification, hook.PermissionRequest) && specific.Get("additionalContext").Exists():
 		return ignores(`"additionalContext"`) + ", so the model never gets it", h.howToTell()
 	}
 	return "", ""
@@ -219,7 +220,7 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 			return replyFault{
 				severity: Error, foreign: true,
 				problem: "Claude Code ignores " + quoted(key) + " at the top of a reply, so it has no effect",
-				fix: `write {"hookSpecificOutput": {"hookEventName": ` + quoted(h.event.Name) + ", " +
+				fix: `write {"hookSpecificOutput": {"hookEventName": ` + quoted(string(h.event.Name)) + ", " +
 					quoted(key) + ": ...}}",
 			}
 		}
@@ -253,10 +254,10 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 
 func (h *hookExam) howToRefuse() string {
 	switch {
-	case h.on("PermissionRequest"):
+	case h.on(hook.PermissionRequest):
 		return `print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", ` +
 			`"decision": {"behavior": "deny"}}}, or "allow"`
-	case h.on("PreToolUse"):
+	case h.on(hook.PreToolUse):
 		return `print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny",` +
 			` "permissionDecisionReason": "..."}}, or exit 2 with the reason on standard error`
 	}

@@ -95,13 +95,13 @@ func TestSharedScriptIsReportedOnce(t *testing.T) {
 	both := `{"hooks": {"SessionStart": ` + handler + `, "PostToolUse": ` + handler + `}}`
 	s.write(".claude/settings.json", both, ".claude/settings.local.json", both)
 
-	if findings, err := Examine(s.project); len(findings) != 1 || findings[0].Code != "unset-variable" {
-		t.Errorf("got %+v, %v", findings, err)
+	if report, err := Inspect(s.project); len(report.Findings) != 1 || report.Findings[0].Code != "unset-variable" {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }
 
-// BenchmarkExamine checks a project with one hook for each script in testdata/scripts.txtar.
-func BenchmarkExamine(b *testing.B) {
+// BenchmarkInspect checks a project with one hook for each script in testdata/scripts.txtar.
+func BenchmarkInspect(b *testing.B) {
 	s := newScratch(b)
 	var handlers []string
 	for _, file := range scripts(b) {
@@ -118,7 +118,7 @@ func BenchmarkExamine(b *testing.B) {
 	s.write(".claude/settings.json", `{"hooks": {"PreToolUse": [{"hooks": [`+strings.Join(handlers, ",")+`]}]}}`)
 
 	for b.Loop() {
-		_, err := Examine(s.project)
+		_, err := Inspect(s.project)
 		s.check(err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"sentinela/generator"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -21,17 +22,17 @@ func (e *exam) unknownSkips(state *generator.State) {
 		return
 	}
 
-	uses, firstWithHooks := usesOfAllScopes(e.Project)
-	e.unknownNames(inFile.Str, inFile.Start, uses)
+	instances, firstWithHooks := instancesOfAllScopes(e.Project)
+	e.unknownNames(inFile.Str, inFile.Start, instances)
 	if firstWithHooks == e.Settings && os.Getenv(skipVariable) != inFile.Str {
-		e.unknownNames(os.Getenv(skipVariable), state.Entries[0].Start, uses)
+		e.unknownNames(os.Getenv(skipVariable), state.Entries[0].Start, instances)
 	}
 }
 
 // usesOfAllScopes returns every recipe, on or not, and the rules that are on.
-func usesOfAllScopes(project string) (uses []recipes.Use, firstWithHooks string) {
+func instancesOfAllScopes(project string) (instances []engine.Instance, firstWithHooks string) {
 	for _, recipe := range recipes.All() {
-		uses = append(uses, recipe.With(nil))
+		instances = append(instances, recipe.With(nil))
 	}
 
 	targets, _ := generator.Targets(project) // the examination has read them
@@ -42,24 +43,24 @@ func usesOfAllScopes(project string) (uses []recipes.Use, firstWithHooks string)
 		}
 		for _, entry := range state.Entries {
 			firstWithHooks = cmp.Or(firstWithHooks, target.Settings)
-			if entry.Use.Recipe != nil && entry.Use.IsRule() {
-				uses = append(uses, entry.Use)
+			if entry.Instance.Recipe != nil && entry.Instance.IsRule() {
+				instances = append(instances, entry.Instance)
 			}
 		}
 	}
-	return uses, firstWithHooks
+	return instances, firstWithHooks
 }
 
-func (e *exam) unknownNames(list string, at int, uses []recipes.Use) {
+func (e *exam) unknownNames(list string, at int, instances []engine.Instance) {
 	for name := range strings.SplitSeq(list, ",") {
 		name = strings.TrimSpace(name)
-		if name == "" || slices.ContainsFunc(uses, func(use recipes.Use) bool { return use.Skipped(name) }) {
+		if name == "" || slices.ContainsFunc(instances, func(instance engine.Instance) bool { return recipes.Catalogue.Skips(name, instance.ID()) }) {
 			continue
 		}
 
 		var known []string
-		for _, use := range uses {
-			known = append(known, use.ID(), use.Name)
+		for _, instance := range instances {
+			known = append(known, instance.ID(), instance.Name)
 		}
 		fix := "take it out; `sentinela list` shows the names"
 		if near := hook.Nearest(name, known); near != "" {

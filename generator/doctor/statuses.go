@@ -7,6 +7,7 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/hook"
 )
 
 // What a script says before it exits tells a refusal from trouble of its own.
@@ -18,8 +19,8 @@ const (
 
 // stopsWithExit2 reports whether status 2 stops the agent, or at least tells it.
 func (h *hookExam) stopsWithExit2() bool {
-	return h.on("PreToolUse", "UserPromptSubmit", "PostToolUse", "PostToolBatch", "Stop", "SubagentStop",
-		"TaskCompleted", "TeammateIdle")
+	return h.on(hook.PreToolUse, hook.UserPromptSubmit, hook.PostToolUse, hook.PostToolBatch, hook.Stop, hook.SubagentStop,
+		hook.TaskCompleted, hook.TeammateIdle)
 }
 
 // mayObject reports whether some run of the hook may block.
@@ -32,11 +33,11 @@ func (h *hookExam) mayObject() bool {
 // consequence says what happens when a hook that meant to object does not.
 func (h *hookExam) consequence() string {
 	switch {
-	case h.on("PreToolUse"):
+	case h.on(hook.PreToolUse):
 		return "Claude Code runs the tool all the same"
-	case h.on("UserPromptSubmit"):
+	case h.on(hook.UserPromptSubmit):
 		return "the prompt goes through all the same"
-	case h.on("Stop", "SubagentStop"):
+	case h.on(hook.Stop, hook.SubagentStop):
 		return "the turn ends and the agent is not told"
 	}
 	return "the agent is not told"
@@ -44,7 +45,7 @@ func (h *hookExam) consequence() string {
 
 // checkStatuses finds a refusal or a failed check that never becomes the status that the client acts on.
 func (h *hookExam) checkStatuses() {
-	if h.on("PermissionRequest") {
+	if h.on(hook.PermissionRequest) {
 		h.checkIgnoredExit()
 	}
 	if !h.stopsWithExit2() {
@@ -57,7 +58,7 @@ func (h *hookExam) checkStatuses() {
 	}
 
 	h.checkSwallowedExit()
-	failsClosed := h.handler.Member("onFailure").Str == "block" && !h.on("Stop", "SubagentStop")
+	failsClosed := h.handler.Member("onFailure").Str == "block" && !h.on(hook.Stop, hook.SubagentStop)
 	if failsClosed || !h.checkWrongExit() {
 		h.checkLostChecks(failsClosed)
 	}
@@ -83,7 +84,7 @@ func (h *hookExam) checkIgnoredExit() {
 // checkAsync reports a guard in the background. After a tool that is no fault: the model is still told of an exit 2.
 func (h *hookExam) checkAsync() {
 	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
-	if refuses && h.on("PreToolUse", "UserPromptSubmit") {
+	if refuses && h.on(hook.PreToolUse, hook.UserPromptSubmit) {
 		h.finding(trace.Place{}, "status-lost", Warning,
 			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
 			`delete "async"`)
@@ -107,7 +108,7 @@ func (h *hookExam) checkWrongExit() bool {
 		}
 
 		fix := "exit 2, with the reason on standard error"
-		if !h.on("PreToolUse", "UserPromptSubmit") {
+		if !h.on(hook.PreToolUse, hook.UserPromptSubmit) {
 			h.finding(a.Place, "status-lost", Warning,
 				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()),
 				fix)
@@ -142,9 +143,9 @@ func (h *hookExam) meansToObject(exit *trace.Action) bool {
 		return true
 	case exit.Incidental, h.mayObject(), exit.File != "" && h.Partial:
 		return false
-	case exit.File == "" && !h.on("PostToolUse", "PostToolBatch"):
+	case exit.File == "" && !h.on(hook.PostToolUse, hook.PostToolBatch):
 		return true
-	case h.on("PreToolUse", "UserPromptSubmit"):
+	case h.on(hook.PreToolUse, hook.UserPromptSubmit):
 		// Exit 1 is also the way to show the user a warning and go on.
 		return !pattern.In(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
 	}
@@ -153,7 +154,7 @@ func (h *hookExam) meansToObject(exit *trace.Action) bool {
 }
 
 func (h *hookExam) checkLostChecks(failsClosed bool) {
-	if h.Partial || h.on("UserPromptSubmit") {
+	if h.Partial || h.on(hook.UserPromptSubmit) {
 		return
 	}
 

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/settings"
 )
 
 // statusLine checks that the programs which draw the status line, and the scripts that they are given, are there.
 func (e *exam) statusLine() {
 	command := e.root.Member("statusLine").Member("command")
 	world := e.world()
-	if e.Scope == generator.User { // which serves other projects too
+	if e.Scope == settings.User { // which serves other projects too
 		world.Project = trace.Unknown
 	}
 

@@ -31,7 +31,7 @@ func (e *exam) values() {
 		}
 
 		count := len(e.findings)
-		e.report(d.Code, severity, d.Offset, d.Problem, d.Mend)
+		e.report(d.Code, severity, d.Offset, d.Problem, d.Fix)
 		if len(e.findings) > count {
 			e.findings[count].Fixable = d.Fixable && e.strictJSON()
 		}
@@ -41,8 +41,8 @@ func (e *exam) values() {
 func (e *exam) diagnostics() []settings.Diagnostic {
 	context := e.SettingsContext()
 	// A stricter rule of one's own may overrule a shared allow on purpose. The reverse is always a mistake.
-	if e.Scope == generator.Local {
-		for _, scope := range []generator.Scope{generator.Project, generator.User} {
+	if e.Scope == settings.Local {
+		for _, scope := range []settings.Scope{settings.Project, settings.User} {
 			context.Beneath = append(context.Beneath, e.loadedSettings(scope))
 		}
 	}
@@ -50,7 +50,7 @@ func (e *exam) diagnostics() []settings.Diagnostic {
 }
 
 // loadedSettings returns the settings of another scope, or nothing if the client would not load them.
-func (e *exam) loadedSettings(scope generator.Scope) settings.Node {
+func (e *exam) loadedSettings(scope settings.Scope) settings.Node {
 	target, err := generator.Locate(e.Project, scope)
 	if err != nil {
 		return settings.Node{}
@@ -87,9 +87,9 @@ func (e *exam) valueEdits() (edits []jsonedit.Edit) {
 		switch {
 		case !d.Fixable:
 		case d.Severity == settings.Unknown:
-			edits = append(edits, jsonedit.Replace(e.stringAt(d.Offset), jsonedit.String(d.Fix[0])))
+			edits = append(edits, jsonedit.Replace(e.stringAt(d.Offset), jsonedit.String(d.Replacements[0])))
 		default:
-			fixes[d.Offset] = d.Fix
+			fixes[d.Offset] = d.Replacements
 		}
 	}
 

@@ -31,13 +31,13 @@ func valuesProject(t *testing.T, files ...string) string {
 
 // summary has a line for each finding.
 func summary(t *testing.T, project string) string {
-	findings, err := doctor.Examine(project)
+	report, err := doctor.Inspect(project)
 	if err != nil {
 		t.Fatal(err)
 	}
 
 	var lines []string
-	for _, f := range findings {
+	for _, f := range report.Findings {
 		lines = append(lines, fmt.Sprintf("%s %s fixable=%t %q", f.Severity, f.Code, f.Fixable, f.Message))
 	}
 	return strings.Join(lines, "\n")
@@ -115,7 +115,7 @@ func TestValueFixes(t *testing.T) {
 		},
 	} {
 		project := valuesProject(t, "settings.json", c.before)
-		mends, err := doctor.Mends(project)
+		mends, err := doctor.Fixes(project)
 		if err != nil || len(mends) != 1 {
 			t.Fatalf("%.80s: %d plans, %v", c.before, len(mends), err)
 		}
@@ -132,7 +132,7 @@ func TestValueFixes(t *testing.T) {
 
 func TestNoValueFixBesideAComment(t *testing.T) {
 	project := valuesProject(t, "settings.json", `{"permissions": {"deny": ["Edit(a)", /* why */ "Write(a)"]}}`)
-	mends, err := doctor.Mends(project)
+	mends, err := doctor.Fixes(project)
 	if err != nil || len(mends) > 0 || strings.Contains(summary(t, project), "=true") {
 		t.Errorf("%d plans, %v: %s", len(mends), err, summary(t, project))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/internal/client/hook"
 )
 
 // The variables that tutorials expect the client to set.
@@ -42,7 +43,7 @@ func (h *hookExam) checkVariables() {
 				readTheInput)
 		case v.Name == "CLAUDE_ENV_FILE":
 			h.finding(v.Place, "unset-variable", Error,
-				"Claude Code does not set $CLAUDE_ENV_FILE on "+h.event.Name+", so nothing is exported",
+				"Claude Code does not set $CLAUDE_ENV_FILE on "+string(h.event.Name)+", so nothing is exported",
 				"move this to a SessionStart hook")
 		case v.File != "":
 			h.finding(v.Place, "unset-variable", Error,
@@ -80,7 +81,7 @@ func (h *hookExam) checkPlaceholders() {
 // checkExports finds a hook whose only work is to export variables, which end with it.
 func (h *hookExam) checkExports() {
 	acts := slices.ContainsFunc(h.Actions, func(a *trace.Action) bool { return a.Kind != trace.Exit })
-	if len(h.Exports) == 0 || acts || h.Partial || !h.on("SessionStart") || h.Mentions("CLAUDE_ENV_FILE") {
+	if len(h.Exports) == 0 || acts || h.Partial || !h.on(hook.SessionStart) || h.Mentions("CLAUDE_ENV_FILE") {
 		return
 	}
 
@@ -105,7 +106,7 @@ func (h *hookExam) isNeverSet(v trace.Variable) bool {
 			h.ScriptMentions(`(json\.loads|JSON\.parse)\((sys\.argv\[1|process\.argv\[2)\]\)`) && !v.Fallback
 		return holdsTheCall && !h.ReadsInput && !v.Defaulted
 	case v.Name == "CLAUDE_ENV_FILE":
-		return (h.event.OnTools() || h.on("Stop", "UserPromptSubmit")) && !tested && h.onThisEvent(v.Place)
+		return (h.event.OnTools() || h.on(hook.Stop, hook.UserPromptSubmit)) && !tested && h.onThisEvent(v.Place)
 	case !own && !pattern.In(v.Name, plainName):
 		return false
 	case folder:

@@ -56,7 +56,7 @@ func ledgerSections(ledger ownership.Ledger) (sections []lock.Section) {
 }
 
 func recordField(record ownership.Record) (section string, field lock.Field) {
-	field = lock.Field{Key: string(record.Tenure), JSON: record.Value.JSON()}
+	field = lock.Field{Key: string(record.Origin), JSON: record.Value.JSON()}
 	path, _ := tree.Split(record.Key)
 	if last := len(path) - 1; !record.IsItem() {
 		field.Key += " " + tree.Join("", path[last])
@@ -98,8 +98,8 @@ func appendRecord(records []ownership.Record, path []string, layer string, field
 		path = slices.Concat(path, last)
 	}
 
-	tenure := ownership.Tenure(verb)
-	if len(path) == 0 || tenure != ownership.Added && tenure != ownership.Found && tenure != ownership.Imported {
+	origin := ownership.Origin(verb)
+	if len(path) == 0 || origin != ownership.Added && origin != ownership.Found && origin != ownership.Imported {
 		return records
 	}
 
@@ -108,7 +108,7 @@ func appendRecord(records []ownership.Record, path []string, layer string, field
 	if !isValue {
 		leaf.Item = tree.ItemIDs([]*tree.Value{leaf.Value})[0]
 	}
-	return append(records, ownership.Record{Leaf: leaf, Tenure: tenure})
+	return append(records, ownership.Record{Leaf: leaf, Origin: origin})
 }
 
 // identifyItems tells apart the equal items of a list.

@@ -13,8 +13,8 @@ import (
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
 	"sentinela/internal/lock"
-	"sentinela/recipes"
 )
 
 // inheritedKey names, in [apply], a key at the top that is not the manifest's own.
@@ -22,8 +22,8 @@ const inheritedKey = "inherited"
 
 // Contents is what a lock holds.
 type Contents struct {
-	Uses    []recipes.Use
-	Origins map[string]layers.Origin
+	Instances  []engine.Instance
+	Provenance map[string]layers.Provenance
 	// Unknown names the recipes and options that this version does not have.
 	Unknown []string
 
@@ -41,14 +41,14 @@ func Checks(joined layers.Joined) (file lock.File) {
 		}
 	}
 
-	own := map[string]recipes.Values{}
-	for _, use := range joined.Own().Uses {
-		own[use.ID()] = use.Values
+	own := map[string]engine.Values{}
+	for _, instance := range joined.Own().Instances {
+		own[instance.ID()] = instance.Values
 	}
-	for _, use := range joined.Uses {
-		section := useSection(use, joined.Origins[use.ID()], own[use.ID()])
+	for _, instance := range joined.Instances {
+		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()])
 		if joined.WithoutSentinela == manifest.Warn {
-			section.Refuse = ""
+			section.FallbackPattern = ""
 		}
 		file.Sections = append(file.Sections, section)
 	}
@@ -94,10 +94,9 @@ func listsSection(joined layers.Joined) lock.Section {
 // Decode reads a lock, whole or salvaged. It passes over what it cannot use.
 func Decode(file lock.File) Contents {
 	c := Contents{
-		Origins: map[string]layers.Origin{},
-		Own:     manifest.Manifest{Version: manifest.Format2},
-		Ledger:  decodeLedger(file.Sections),
-		Pins:    decodePins(file.Sections),
+		Provenance: map[string]layers.Provenance{},
+		Ledger:     decodeLedger(file.Sections),
+		Pins:       decodePins(file.Sections),
 	}
 	for _, key := range c.Own.Keys() {
 		*key.Value = file.Top.Get(key.Name).Str
@@ -105,7 +104,7 @@ func Decode(file lock.File) Contents {
 
 	for _, section := range file.Sections {
 		if section.IsCheck() {
-			c.readUse(section)
+			c.readInstance(section)
 		} else if section.Name == lock.ApplySection {
 			c.readLists(section)
 		}
@@ -156,9 +155,9 @@ func (c *Contents) readLists(section lock.Section) {
 // Union adds what another copy of the lock knows of ownership and pins.
 func (c Contents) Union(other Contents) Contents {
 	c.Ledger = c.Ledger.Union(other.Ledger)
-	for id, origin := range other.Origins {
-		if _, known := c.Origins[id]; !known {
-			c.Origins[id] = origin
+	for id, origin := range other.Provenance {
+		if _, known := c.Provenance[id]; !known {
+			c.Provenance[id] = origin
 		}
 	}
 

@@ -59,14 +59,14 @@ func FuzzDecode(f *testing.F) {
 		}
 
 		kept := map[[3]string]bool{}
-		describe := func(leaf tree.Leaf, tenure string) [3]string {
-			return [3]string{leaf.Key, leaf.Value.Canonical(), tenure}
+		describe := func(leaf tree.Leaf, origin string) [3]string {
+			return [3]string{leaf.Key, leaf.Value.Canonical(), origin}
 		}
 		for _, record := range again.Records {
-			kept[describe(record.Leaf, string(record.Tenure))] = true
+			kept[describe(record.Leaf, string(record.Origin))] = true
 		}
 		for _, record := range ledger.Records {
-			if !kept[describe(record.Leaf, string(record.Tenure))] {
+			if !kept[describe(record.Leaf, string(record.Origin))] {
 				t.Fatalf("%+v is lost", record)
 			}
 		}

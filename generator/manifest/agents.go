@@ -8,7 +8,7 @@ import (
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/hook"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // AgentsKey lists the clients that the team uses.
@@ -28,7 +28,7 @@ func namesOf(agents []hook.Client) (names []string) {
 func ParseAgent(name string) (hook.Client, error) {
 	agent := hook.Client(strings.ToLower(strings.TrimSpace(name)))
 	if !slices.Contains(hook.Clients(), agent) {
-		return "", recipes.Unknown("agent", name, AgentNames())
+		return "", engine.Unknown("agent", name, AgentNames())
 	}
 	return agent, nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // Editor changes a manifest, and keeps its comments and order. After an edit that fails, the others do nothing.
@@ -35,26 +35,28 @@ func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
 }
 
 // Set returns a text that holds the use; see [Editor.SetUse].
-func Set(text string, use recipes.Use) (string, error) { return Edit(text).SetUse(use).Result() }
+func Set(text string, instance engine.Instance) (string, error) {
+	return Edit(text).SetInstance(instance).Result()
+}
 
 // SetUse makes the manifest hold the use and its values. Options that the use does not give stay as they are, as do the
 // other rows of a table, and one that it gives as nil is taken out.
-func (e *Editor) SetUse(use recipes.Use) *Editor {
-	table := tablePath(use)
-	for _, option := range use.Recipe.Options {
-		if values, given := use.Values[option.Name]; given {
+func (e *Editor) SetInstance(instance engine.Instance) *Editor {
+	table := tablePath(instance)
+	for _, option := range instance.Recipe.Options() {
+		if values, given := instance.Values[option.Name]; given {
 			e.do(func(d *tomledit.Document) error { return setOption(d, table, option, values) })
 		}
 	}
 	return e.do(func(d *tomledit.Document) error { return d.Table(table...) })
 }
 
-func setOption(d *tomledit.Document, table []string, option recipes.Option, values []string) error {
+func setOption(d *tomledit.Document, table []string, option engine.Option, values []string) error {
 	path := append(slices.Clip(table), option.Name)
-	if values == nil || option.Kind == recipes.Table && len(values) == 0 {
+	if values == nil || option.Kind == engine.Table && len(values) == 0 {
 		return d.Delete(path...)
 	}
-	if option.Kind == recipes.Table {
+	if option.Kind == engine.Table {
 		return d.Add(path, OptionValue(option, values), tomledit.Compact)
 	}
 
@@ -65,9 +67,9 @@ func setOption(d *tomledit.Document, table []string, option recipes.Option, valu
 }
 
 // AppendOption adds values to a list that the use's table has.
-func (e *Editor) AppendOption(use recipes.Use, option recipes.Option, values []string) *Editor {
+func (e *Editor) AppendOption(instance engine.Instance, option engine.Option, values []string) *Editor {
 	return e.do(func(d *tomledit.Document) error {
-		path := append(tablePath(use), option.Name)
+		path := append(tablePath(instance), option.Name)
 		if current := d.Root.At(path...); current.Is(tree.String) {
 			earlier, _ := option.Parse(current.Text) // the manifest has been read
 			values = append(earlier, values...)
@@ -77,8 +79,8 @@ func (e *Editor) AppendOption(use recipes.Use, option recipes.Option, values []s
 }
 
 // RemoveUse takes a use out.
-func (e *Editor) RemoveUse(use recipes.Use) *Editor {
-	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(use)...) })
+func (e *Editor) RemoveInstance(instance engine.Instance) *Editor {
+	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(instance)...) })
 }
 
 // RemoveAll takes out all that the manifest asks for.

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
-var guard = recipes.Companion("push-guard")
+var guard = recipes.Catalogue.Find("push-guard")
 
 var spellings = map[string]string{
 	"# ours\nversion = 1 # one":                                  "# ours\nversion = 1 # one\n\n[recipes.push-guard]\nbranches = [\"x\"]\n",
@@ -23,7 +24,7 @@ var spellings = map[string]string{
 
 func TestSetKeepsCommentsAndSpelling(t *testing.T) {
 	for before, want := range spellings {
-		if got, err := Set(before, guard.With(recipes.Values{"branches": {"x"}})); got != want {
+		if got, err := Set(before, guard.With(engine.Values{"branches": {"x"}})); got != want {
 			t.Errorf("%q became %q (%v), want %q", before, got, err, want)
 		}
 	}
@@ -37,30 +38,32 @@ func FuzzEdit(f *testing.F) {
 	f.Add("recipes = { notify = { sound = false } }\n[rules.a]\ncommands = 'x'\ndeny = '''\nno'''", "x")
 	f.Add("recipes.notify.sound = false\nrecipes.todo.limit = 0x10", "x")
 	f.Fuzz(func(t *testing.T, text, message string) {
-		notify := recipes.Companion("notify")
-		before, err := Parse(text, recipes.Version)
+		notify := recipes.Catalogue.Find("notify")
+		before, err := Parse("", text)
 		if fault, placed := errors.AsType[*Error](err); err != nil && (!placed || fault.Offset > len(text)) {
 			t.Fatalf("an error without a place: %v", err)
 		}
-		if err != nil || notify.Options[0].Check(message) != nil {
+		if err != nil || notify.Options()[0].Check(message) != nil {
 			return
 		}
-		isNotify := func(use recipes.Use) bool { return use.Recipe == notify }
-		others := slices.DeleteFunc(before.Uses, isNotify)
-		for i, edit := range []func(string, recipes.Use) (string, error){Set, remove} {
-			if text, err = edit(text, notify.With(recipes.Values{"message": {message}})); err != nil && strings.Contains(err.Error(), "inline table") {
+		isNotify := func(instance engine.Instance) bool { return instance.Recipe == notify }
+		others := slices.DeleteFunc(before.Instances, isNotify)
+		for i, edit := range []func(string, engine.Instance) (string, error){Set, remove} {
+			if text, err = edit(text, notify.With(engine.Values{"message": {message}})); err != nil && strings.Contains(err.Error(), "inline table") {
 				return
 			}
-			after, err := Parse(text, recipes.Version)
-			at := slices.IndexFunc(after.Uses, isNotify)
-			if err != nil || (at >= 0) != (i == 0) || at >= 0 && after.Uses[at].Values["message"][0] != message {
+			after, err := Parse("", text)
+			at := slices.IndexFunc(after.Instances, isNotify)
+			if err != nil || (at >= 0) != (i == 0) || at >= 0 && after.Instances[at].Values["message"][0] != message {
 				t.Fatalf("edit %d gave %q: %v", i, text, err)
 			}
-			if rest := slices.DeleteFunc(after.Uses, isNotify); len(rest)+len(others) > 0 && !reflect.DeepEqual(rest, others) {
+			if rest := slices.DeleteFunc(after.Instances, isNotify); len(rest)+len(others) > 0 && !reflect.DeepEqual(rest, others) {
 				t.Fatalf("edit %d changed another table: %q", i, text)
 			}
 		}
 	})
 }
 
-func remove(text string, use recipes.Use) (string, error) { return Edit(text).RemoveUse(use).Result() }
+func remove(text string, instance engine.Instance) (string, error) {
+	return Edit(text).RemoveInstance(instance).Result()
+}

@@ -70,11 +70,11 @@ type Off struct {
 func ParseOff(name string) (Off, error) {
 	setting, isSetting := strings.CutPrefix(name, SettingsKey+".")
 	if !isSetting {
-		use, err := recipes.Find(strings.TrimPrefix(name, recipesKey+"."))
+		instance, err := recipes.Find(strings.TrimPrefix(name, recipesKey+"."))
 		if err != nil {
 			return Off{}, fmt.Errorf("off takes a recipe, rules.NAME or settings.KEY: %w", err)
 		}
-		return Off{Name: use.ID()}, nil
+		return Off{Name: instance.ID()}, nil
 	}
 
 	key, item, hasItem := strings.Cut(setting, "=")

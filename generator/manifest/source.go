@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"sentinela/generator/edit/tree"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 const (
@@ -111,7 +111,7 @@ func SourceOf(value *tree.Value) (source Source, err error) {
 	for _, member := range value.Members() {
 		switch {
 		case known[member.Key] == nil:
-			return source, recipes.Unknown("key of a git source", member.Key, []string{"git", "ref", "path"})
+			return source, engine.Unknown("key of a git source", member.Key, []string{"git", "ref", "path"})
 		case !member.Is(tree.String):
 			return source, errors.New(member.Key + " must be a string in quotes")
 		}

@@ -7,11 +7,11 @@ import (
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // readRows reads an option that is a table. A table inside it gives keys with dots.
-func readRows(option recipes.Option, table *tree.Value) ([]string, error) {
+func readRows(option engine.Option, table *tree.Value) ([]string, error) {
 	if !table.Is(tree.Table) {
 		return nil, fmt.Errorf("must be a table, such as %s", tomledit.Literal(rowsTable(option.Example)))
 	}
@@ -44,7 +44,7 @@ func appendRows(rows []string, prefix string, table *tree.Value) (_ []string, er
 
 func rowsTable(rows []string) *tree.Value {
 	table := tree.NewTable()
-	for key, value := range recipes.Rows(rows) {
+	for key, value := range engine.TextTable(rows).All() {
 		table.Put(tree.NewString(value).Named(key))
 	}
 	return table

@@ -41,7 +41,7 @@ func releaseReshaped(text string, wanted *tree.Value, earlier Ledger) (string, L
 	gone := Ledger{Replaced: earlier.Replaced}
 	left := Ledger{Replaced: earlier.Replaced}
 	for _, record := range earlier.Records {
-		if record.Tenure == Added && isReshaped(record.Leaf, wanted) {
+		if record.Origin == Added && isReshaped(record.Leaf, wanted) {
 			gone.Records = append(gone.Records, record)
 		} else {
 			left.Records = append(left.Records, record)
@@ -114,7 +114,7 @@ func (c *claimer) value(node settings.Node, wanted *tree.Value, key string) {
 func (c *claimer) replace(node settings.Node, wanted *tree.Value, key string) {
 	record := c.earlier[tree.ID{Key: key}]
 	switch {
-	case record.Tenure != Imported, tree.Equal(record.Value, tree.FromNode(node)):
+	case record.Origin != Imported, tree.Equal(record.Value, tree.FromNode(node)):
 		c.remember(key, node.Raw)
 	case !tree.Equal(record.Value, wanted): // the file has drifted too, from what was there before sentinela
 		c.remember(key, record.Value.JSON())
@@ -140,11 +140,11 @@ func (c *claimer) list(array settings.Node, wanted *tree.Value, key string) {
 	var missing []jsonedit.Item
 	for _, leaf := range leaves {
 		position, present := positions[leaf.ID]
-		tenure := c.record(leaf, present)
+		origin := c.record(leaf, present)
 
 		if !present {
 			missing = append(missing, jsonedit.Item{Raw: leaf.Value.JSON()})
-		} else if missing != nil && tenure != Found {
+		} else if missing != nil && origin != Found {
 			c.edits = append(c.edits, c.layout.Insert(elements, position, missing...))
 			missing = nil
 		}
@@ -160,16 +160,16 @@ func (c *claimer) recordWritten(value *tree.Value, key string) {
 	}
 }
 
-func (c *claimer) record(leaf tree.Leaf, wasThere bool) Tenure {
-	tenure := c.earlier[leaf.ID].Tenure
+func (c *claimer) record(leaf tree.Leaf, wasThere bool) Origin {
+	origin := c.earlier[leaf.ID].Origin
 	switch {
-	case tenure == Added || tenure == Imported:
+	case origin == Added || origin == Imported:
 	case wasThere:
-		tenure = Found
+		origin = Found
 	default:
-		tenure = Added
+		origin = Added
 	}
 
-	c.ledger.Records = append(c.ledger.Records, Record{leaf, tenure})
-	return tenure
+	c.ledger.Records = append(c.ledger.Records, Record{leaf, origin})
+	return origin
 }

@@ -9,20 +9,20 @@ import (
 	"sentinela/generator/edit/tree"
 )
 
-// Tenure is how a value that the manifest asks for came to be in the file.
-type Tenure string
+// Origin is how a value that the manifest asks for came to be in the file.
+type Origin string
 
-// The tenures.
+// The origins.
 const (
-	Added    Tenure = "added"    // we wrote it, and it goes with its line
-	Found    Tenure = "found"    // it was there already, and stays
-	Imported Tenure = "imported" // it was there already; it goes with its line, but stays when sentinela leaves
+	Added    Origin = "added"    // we wrote it, and it goes with its line
+	Found    Origin = "found"    // it was there already, and stays
+	Imported Origin = "imported" // it was there already; it goes with its line, but stays when sentinela leaves
 )
 
 // Record is one value or list item that the manifest asks for.
 type Record struct {
 	tree.Leaf
-	Tenure Tenure
+	Origin Origin
 }
 
 // Ledger is what is ours in a settings file. The lock keeps it.
@@ -45,11 +45,11 @@ func (l Ledger) ByID() map[tree.ID]Record {
 	return records
 }
 
-// keysOf returns the keys that lead to the records of the given tenures.
-func keysOf(records []Record, tenures ...Tenure) map[string]bool {
+// keysOf returns the keys that lead to the records of the given origins.
+func keysOf(records []Record, origins ...Origin) map[string]bool {
 	keys := map[string]bool{}
 	for _, record := range records {
-		if keys[record.Key] || !slices.Contains(tenures, record.Tenure) {
+		if keys[record.Key] || !slices.Contains(origins, record.Origin) {
 			continue
 		}
 		for _, key := range tree.Prefixes(record.Key) {
@@ -82,7 +82,7 @@ func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
 
 	confirmed := Ledger{Replaced: map[string]string{}}
 	for _, r := range l.Records {
-		if tree.Equal(inFile[r.ID], r.Value) && (r.Tenure == Added || inManifest[r.ID] != nil) {
+		if tree.Equal(inFile[r.ID], r.Value) && (r.Origin == Added || inManifest[r.ID] != nil) {
 			confirmed.Records = append(confirmed.Records, r)
 		}
 	}
@@ -104,10 +104,10 @@ func (l Ledger) Adopt(file *tree.Value) (adopted map[tree.ID]bool, after Ledger)
 
 	for _, leaf := range file.Leaves() {
 		record := known[leaf.ID]
-		if record.Tenure == Added && tree.Equal(record.Value, leaf.Value) {
+		if record.Origin == Added && tree.Equal(record.Value, leaf.Value) {
 			continue
 		}
-		if record.Tenure == Added {
+		if record.Origin == Added {
 			delete(after.Replaced, leaf.Key) // someone has changed it since, and that value is the one to leave
 		}
 		adopted[leaf.ID] = true

@@ -48,8 +48,8 @@ func release(text string, earlier, now Ledger, leaving bool) string {
 func (r releaser) stays(record Record) bool {
 	_, wanted := r.wanted[record.ID]
 	_, changed := r.replaced[record.Key]
-	asImported := record.Tenure == Imported && (record.IsItem() || !changed)
-	return wanted || record.Tenure == Found || r.leaving && asImported
+	asImported := record.Origin == Imported && (record.IsItem() || !changed)
+	return wanted || record.Origin == Found || r.leaving && asImported
 }
 
 // object reports whether it has taken out every member.
@@ -75,7 +75,7 @@ func (r releaser) member(node settings.Node, key string) (edits []jsonedit.Edit,
 	i := slices.IndexFunc(records, func(record Record) bool { return tree.Equal(record.Value, tree.FromNode(node)) })
 
 	switch {
-	case i >= 0 && records[i].Tenure == Imported && !r.leaving:
+	case i >= 0 && records[i].Origin == Imported && !r.leaving:
 		return nil, true
 	case i >= 0:
 		gone = true

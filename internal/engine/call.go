@@ -56,7 +56,7 @@ func (c *Call) Effects() *effects.Effects { return c.effects() }
 
 func (c *Call) isSlow() bool {
 	defer func() { _ = recover() }() // each check that asks for the effects panics again, and reports that
-	return c.Event == "PreToolUse" && c.Effects().Slow
+	return c.Event == hook.PreToolUse && c.Effects().Slow
 }
 
 // Root is the project's folder or, once the agent has entered another worktree of it, the same folder there.
@@ -77,4 +77,14 @@ func (c *Call) RootFor(dir string) string {
 		return c.Project
 	}
 	return filepath.Join(here.Top, strings.TrimPrefix(c.Project, project.Top))
+}
+
+// ProbeKey, set in a payload, makes the hook answer without side effects. The reply then has a [ProbeReport]
+// under the same key.
+const ProbeKey = "sentinela_probe"
+
+// ProbeReport is what the hook says of itself to a probe.
+type ProbeReport struct {
+	// Unknown lists the recipes and options that this hook is too old to know.
+	Unknown []string `json:"unknown"`
 }

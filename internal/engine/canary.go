@@ -6,8 +6,8 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// Instance returns a name that a pattern matches.
-func Instance(pattern string) string {
+// ExampleOf returns a name that a pattern matches.
+func ExampleOf(pattern string) string {
 	for {
 		open := strings.IndexAny(pattern, "{[")
 		length := strings.IndexAny(pattern[max(open, 0):], "}]")
@@ -25,7 +25,7 @@ func Instance(pattern string) string {
 
 // WriteTo makes a call that changes a file which a pattern, as in .gitignore, matches.
 func WriteTo(pattern string) hook.ToolCall {
-	path := strings.TrimPrefix(Instance(pattern), "/")
+	path := strings.TrimPrefix(ExampleOf(pattern), "/")
 	if strings.HasSuffix(path, "/") {
 		path += "x"
 	}

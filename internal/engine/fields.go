@@ -68,7 +68,24 @@ func kindOf(t reflect.Type) Kind {
 }
 
 // Options describes the recipe's options.
-func (r *Recipe) Options() (options []Option) {
+func (r *Recipe) Options() []Option {
+	r.described.Do(func() { r.options = r.describeOptions() })
+	return r.options
+}
+
+// Option looks up one of the recipe's options.
+func (r *Recipe) Option(name string) (Option, error) {
+	var names []string
+	for _, option := range r.Options() {
+		if option.Name == name {
+			return option, nil
+		}
+		names = append(names, option.Name)
+	}
+	return Option{}, Unknown(r.Name+" option", name, names)
+}
+
+func (r *Recipe) describeOptions() (options []Option) {
 	for _, f := range r.optionFields() {
 		options = append(options, Option{
 			Name:     f.key,
@@ -79,7 +96,6 @@ func (r *Recipe) Options() (options []Option) {
 			Choices:  f.choices,
 			Min:      f.number("min"),
 			Required: f.tag.Get("required") != "",
-			Since:    f.number("since"),
 		})
 	}
 	return options

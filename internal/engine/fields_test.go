@@ -9,13 +9,13 @@ import (
 
 type sample struct {
 	When    string `choices:"edit stop" help:"When"`
-	Script  string `key:"run" since:"2"`
+	Script  string `key:"run"`
 	Retries int    `min:"1"`
 	Sound   bool
 	Paths   NameList `required:"true"`
 }
 
-func (*sample) Hooks(Format) []Hook           { return nil }
+func (*sample) Hooks() []Hook                 { return nil }
 func (*sample) Run(*Pass) (hook.Reply, error) { return hook.Reply{}, nil }
 
 var sampleRecipe = &Recipe{
@@ -26,7 +26,7 @@ var sampleRecipe = &Recipe{
 func TestOptionsDeriveFromTheStruct(t *testing.T) {
 	want := []Option{
 		{Name: "when", Kind: Text, Help: "When", Default: []string{"edit"}, Example: []string{"stop"}, Choices: []string{"edit", "stop"}},
-		{Name: "run", Kind: Text, Example: []string{"make"}, Since: 2},
+		{Name: "run", Kind: Text, Example: []string{"make"}},
 		{Name: "retries", Kind: Number, Example: []string{"2"}, Min: 1},
 		{Name: "sound", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}},
 		{Name: "paths", Kind: Names, Default: []string{"a"}, Example: []string{"b", "c"}, Required: true},
@@ -37,7 +37,7 @@ func TestOptionsDeriveFromTheStruct(t *testing.T) {
 }
 
 func TestSet(t *testing.T) {
-	check := sampleRecipe.New("sample", Format2)
+	check := sampleRecipe.New("sample")
 	for option, values := range (Values{"future": {"1"}, "when": {"never"}, "retries": {"x"}, "sound": {"no"}, "run": {"a", "b"}}) {
 		if check.Set(option, values) {
 			t.Errorf("%s = %q was taken", option, values)

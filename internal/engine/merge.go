@@ -39,9 +39,9 @@ func (r *Report) Reply() hook.Reply {
 	}
 
 	switch {
-	case merged.Decision == hook.Deny && r.Call.Event == "PreToolUse" && r.Call.Tool.IsShell():
+	case merged.Decision == hook.Deny && r.Call.Event == hook.PreToolUse && r.Call.Tool.IsShell():
 		reasons = append(reasons, "No part of the command ran.")
-	case merged.Decision == hook.Deny && r.Call.Event == "PreToolUse" && r.Call.Tool.IsEdit() && r.parts > 1:
+	case merged.Decision == hook.Deny && r.Call.Event == hook.PreToolUse && r.Call.Tool.IsEdit() && r.parts > 1:
 		reasons = append(reasons, "No part of the patch was applied.")
 	case merged.Decision != hook.Deny && r.latest != nil && r.latest != r.Call:
 		merged.Input = r.latest.Tool.Input

@@ -44,7 +44,6 @@ type Option struct {
 	Choices  []string // the values that a Text may have
 	Min      int      // of a Number
 	Required bool     // a list that may not be empty
-	Since    int      // the first format of manifest that has it, if not 1
 }
 
 // IsList reports whether the option takes several values.
@@ -149,6 +148,14 @@ type OptionError struct {
 
 func (e *OptionError) Error() string { return e.Err.Error() }
 func (e *OptionError) Unwrap() error { return e.Err }
+
+// OptionAtFault returns the key of the [OptionError] in err, or "" if there is none.
+func OptionAtFault(err error) string {
+	if fault, placed := errors.AsType[*OptionError](err); placed {
+		return fault.Key
+	}
+	return ""
+}
 
 // Faultf returns an [OptionError].
 func Faultf(key, format string, args ...any) error {

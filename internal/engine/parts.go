@@ -15,7 +15,7 @@ func (c *Call) parts() (calls []*Call) {
 	if !isSplit {
 		calls = append(calls, c)
 	}
-	if c.Event == "PreToolUse" && c.Tool.IsShell() && strings.Contains(c.Tool.Command, hook.PatchTool) {
+	if c.Event == hook.PreToolUse && c.Tool.IsShell() && strings.Contains(c.Tool.Command, hook.PatchTool) {
 		for _, patch := range c.Effects().Patches() {
 			payloads = append(payloads, c.PatchParts(patch.Text, patch.Dir)...)
 		}

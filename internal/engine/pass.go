@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/store"
 )
 
@@ -38,13 +40,19 @@ func (p *Pass) WouldRun(what string) {
 	p.Explain("would run: %s", what)
 }
 
-// Note returns a value that the check keeps for the length of the client's session.
-func (p *Pass) Note(name string) store.Note {
-	return store.SessionNote(p.Session, p.Check.Scope+" "+p.Check.ID()+" "+name)
+// SessionNote returns a value that the check keeps for the length of the client's session.
+func (p *Pass) SessionNote(name string) store.Note {
+	return store.SessionNote(p.Session, string(p.Check.Scope)+" "+p.Check.ID()+" "+name)
 }
 
-// Once tells the user something, unless this session has already been told.
-func (c *Call) Once(message string) hook.Reply {
+// SessionValue returns a value that a check keeps for the length of the client's session. The name has to be unique
+// only within the check.
+func SessionValue[T any](pass *Pass, name string) store.Value[T] {
+	return store.SessionValue[T](pass.Session, string(pass.Check.Scope)+" "+pass.Check.ID()+" "+name)
+}
+
+// TellOnce tells the user something, unless this session has already been told.
+func (c *Call) TellOnce(message string) hook.Reply {
 	told := store.SessionNote(c.Session, c.Project+message)
 	if told.Get() != "" {
 		return hook.Reply{}
@@ -70,7 +78,7 @@ func (p *Pass) MayRetry(limit int) (bool, error) {
 	}
 
 	err := tally.Set(marks + "x")
-	if isStop := p.Event == "Stop" || p.Event == "SubagentStop"; err != nil && isStop && !p.StopHookActive {
+	if isStop := p.Event == hook.Stop || p.Event == hook.SubagentStop; err != nil && isStop && !p.StopHookActive {
 		return limit > 0, nil // with nowhere to keep a count, the client's flag still tells the first return
 	}
 	return len(marks) < limit, err
@@ -84,7 +92,7 @@ func (p *Pass) ResetRetries() error {
 	return p.retries().Set("")
 }
 
-func (p *Pass) retries() store.Note { return p.Note("retries " + p.Agent) }
+func (p *Pass) retries() store.Note { return p.SessionNote("retries " + p.Agent) }
 
 // AskIfUnparsed asks the user about a command that could not be followed, if it holds one of the words.
 func (p *Pass) AskIfUnparsed(gaps shell.Gaps, words ...string) hook.Reply {
@@ -114,4 +122,12 @@ func Deny(format string, args ...any) hook.Reply {
 // Tell shows the user a message from sentinela.
 func Tell(format string, args ...any) hook.Reply {
 	return hook.Reply{Message: "sentinela: " + fmt.Sprintf(format, args...)}
+}
+
+// BackgroundFlag starts the hook program for a job of [Recipe.Background]. The recipe's name and the job follow.
+const BackgroundFlag = "--background"
+
+// StartInBackground hands a job to the recipe's [Recipe.Background], and reports whether its process started.
+func (p *Pass) StartInBackground(job string) bool {
+	return proc.Command{Args: []string{os.Args[0], BackgroundFlag, p.Check.Recipe.Name, job}}.Detach()
 }

@@ -13,15 +13,6 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// Format is the version of the manifest that a check comes from.
-type Format = int
-
-// The formats. In the first, each check is an entry and a process of its own, and must keep the same entry.
-const (
-	Format1 Format = 1
-	Format2 Format = 2
-)
-
 // Recipe declares one kind of check.
 //
 // Its options are the exported fields of the struct that Default points to. A field's name, in lower case, is the key
@@ -33,20 +24,18 @@ const (
 //	unset:"a"       the choice that the empty string stands for
 //	min:"1"         the least number; a default below it stands for "not given"
 //	required:"true" a list may not be empty
-//	since:"2"       format 1 does not have it
 type Recipe struct {
 	Name    string
 	Summary string
 	Details string // for the reference
-	Since   Format // the first format that has it, if not 1
 
 	// Job is the heading under which the wizard lists the recipe.
 	Job Job
 	// Story is one example of its effect, in a sentence or two, with commands and files between backticks.
 	Story string
-	// Signs, if set, is RE2 over someone's own hook that shows it to do the same job. It is matched, ignoring case,
+	// DetectPattern, if set, is RE2 over someone's own hook that shows it to do the same job. It is matched, ignoring case,
 	// against the event, a space, the command and, in the wizard, the code of the script that it names.
-	Signs string
+	DetectPattern string
 
 	Default Runner
 	Example Runner // with a value for every option; nil if there are none
@@ -54,8 +43,12 @@ type Recipe struct {
 	// Suggest, if set, sees in a project a reason to offer the recipe, and the options that would suit it.
 	Suggest func(dir string) (why string, values Values)
 
-	reflected sync.Once
-	fields    []field
+	// Background, if set, does a job that the recipe started with [Pass.StartInBackground], in a process of its own.
+	Background func(job string)
+
+	reflected, described sync.Once
+	fields               []field
+	options              []Option
 }
 
 // Job is what a recipe is for.
@@ -74,17 +67,18 @@ const (
 const RuleRecipe = "rule"
 
 // Runner is a pointer to a recipe's options, which knows what to do with them.
-// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Adviser], [Guard] or [Testable].
+// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Adviser], [Limited], [Guard], [LockGuard]
+// or [Testable].
 type Runner interface {
 	// Hooks says when to run. It is asked on every call, so it must be cheap.
-	Hooks(Format) []Hook
+	Hooks() []Hook
 	// Run answers one call. The zero reply is no objection. An error denies the call if the hook is a guard,
 	// and is otherwise told to the user.
 	Run(*Pass) (hook.Reply, error)
 }
 
 // Validator refuses options that cannot work together. An [OptionError] tells apply which line to name.
-type Validator interface{ Validate(Format) error }
+type Validator interface{ Validate() error }
 
 // SelfTester tries valid options on the user's own examples. Only apply asks it, and not the hook.
 type SelfTester interface{ SelfTest() error }
@@ -97,11 +91,28 @@ type Dependent interface{ Missing(name, dir string) string }
 
 // Adviser says what a check leaves open in the project at dir that the user may think covered, or returns "".
 type Adviser interface {
-	Advice(format Format, dir string) string
+	Advice(dir string) string
 }
 
-// Guard says which calls are refused where sentinela is not installed, as [Mentions] does.
-type Guard interface{ Mentions(Format) string }
+// Guard says which calls are refused where sentinela is not installed, as [PayloadPattern] does.
+type Guard interface{ FallbackPattern() string }
+
+// LockGuard keeps a running session on its earlier checks when a changed lock would protect less.
+type LockGuard interface {
+	// Losses names the protection that is lost between two sets of checks. If there is none, the new set takes effect.
+	Losses(call *Call, before, after []*Check) []string
+	// Hold notifies the user that the session keeps its checks although the lock at path has changed.
+	Hold(call *Call, path string, losses []string) hook.Reply
+}
+
+// Limited says what a check cannot do in a client other than Claude Code, or returns "".
+type Limited interface{ LimitIn(hook.Client) string }
+
+// MessageNotShown is the limit of a [Limited] check whose job is to show the user a message.
+const MessageNotShown = "a message for the user was not seen to be shown"
+
+// Replayable says whether a transcript records enough to tell what a check would have said. Without it, it does.
+type Replayable interface{ CanReplay() bool }
 
 // Testable makes a call that the check must object to, with which doctor tests it as installed.
 type Testable interface {
@@ -110,7 +121,7 @@ type Testable interface {
 
 // Hook is one event on which a check runs.
 type Hook struct {
-	Event   string
+	Event   hook.EventName
 	Matcher string
 	Stage   Stage
 	// Guard is set if a failure must block the call.
@@ -143,37 +154,26 @@ const (
 )
 
 // On declares a quick check that observes one event.
-func On(event, matcher string) []Hook { return []Hook{{Event: event, Matcher: matcher}} }
+func On(event hook.EventName, matcher string) []Hook { return []Hook{{Event: event, Matcher: matcher}} }
 
 // Guarding declares a quick check that can stop a tool call.
-func Guarding(matcher string) Hook { return Hook{Event: "PreToolUse", Matcher: matcher, Guard: true} }
+func Guarding(matcher string) Hook {
+	return Hook{Event: hook.PreToolUse, Matcher: matcher, Guard: true}
+}
 
 // Seconds turns an option into a duration.
 func Seconds(n int) time.Duration { return time.Duration(n) * time.Second }
 
-// Catalogue is the recipes that this program has, the rule's included.
-type Catalogue []*Recipe
-
-// Find returns the recipe with this name, or nil.
-func (c Catalogue) Find(name string) *Recipe {
-	for _, recipe := range c {
-		if recipe.Name == name {
-			return recipe
-		}
-	}
-	return nil
-}
-
 // ValidateMatcher refuses a matcher that would never match.
-func ValidateMatcher(eventName, matcher string, format Format) error {
+func ValidateMatcher(eventName hook.EventName, matcher string) error {
 	event, _ := hook.FindEvent(eventName)
 	if fault, _ := event.CheckMatcher(matcher); fault != "" {
 		return fmt.Errorf("%q would never match: %s", matcher, fault)
 	}
 
-	// From format 2 on, the engine applies each check's matcher, and not the client.
+	// The engine applies each check's matcher, and not the client.
 	_, err := regexp.Compile(matcher)
-	if err != nil && format > Format1 && matcher != "*" && eventName != "FileChanged" {
+	if err != nil && matcher != "*" && eventName != hook.FileChanged {
 		return fmt.Errorf("the matcher %q must be RE2, without lookaround; name the tools instead: %w", matcher, err)
 	}
 	return nil

@@ -36,7 +36,7 @@ func Run(call *Call, checks []*Check, quickDone func()) *Report {
 	}
 
 	for _, r := range reports {
-		if call.Event != "PreToolUse" || !slices.ContainsFunc(reports, (*Report).denied) {
+		if call.Event != hook.PreToolUse || !slices.ContainsFunc(reports, (*Report).denied) {
 			r.slowStages()
 		}
 	}
@@ -94,20 +94,13 @@ func (c *Check) HookFor(payload hook.Payload) (Hook, bool) {
 	return c.hookFor(payload.Event, payload.Matches)
 }
 
-func (c *Check) hookFor(event string, matches func(matcher string) bool) (Hook, bool) {
+func (c *Check) hookFor(event hook.EventName, matches func(matcher string) bool) (Hook, bool) {
 	if c.hooks == nil {
 		c.hooks = c.Hooks()
 	}
 
 	for _, h := range c.hooks {
-		switch {
-		case c.Format != Format1:
-			if h.Event == event && matches(h.Matcher) {
-				return h, true
-			}
-		case h.Event == event: // the client has applied the entry's own matcher, which may be the user's
-			return h, true
-		case h.Event == "PostToolBatch" && event == "PostToolUse" && !c.IsRule(): // one edit is a batch of one
+		if h.Event == event && matches(h.Matcher) {
 			return h, true
 		}
 	}
@@ -125,7 +118,7 @@ func (r *Report) at(stage Stage) (results []*Result) {
 
 // accept takes up a check's rewrite of the latest form of the call.
 func (r *Report) accept(rewriter *Result) {
-	if rewriter.Reply.Input == "" || r.Call.Event != "PreToolUse" {
+	if rewriter.Reply.Input == "" || r.Call.Event != hook.PreToolUse {
 		return
 	}
 

@@ -23,15 +23,17 @@ type runner struct {
 	run  func(*engine.Pass) (hook.Reply, error)
 }
 
-func (r runner) Hooks(engine.Format) []engine.Hook         { return []engine.Hook{r.hook} }
+func (r runner) Hooks() []engine.Hook                      { return []engine.Hook{r.hook} }
 func (r runner) Run(pass *engine.Pass) (hook.Reply, error) { return r.run(pass) }
 
 func check(name string, h engine.Hook, run func(*engine.Pass) hook.Reply) *engine.Check {
 	infallible := func(pass *engine.Pass) (hook.Reply, error) { return run(pass), nil }
-	return &engine.Check{Recipe: &engine.Recipe{}, Name: name, Format: engine.Format2, Runner: runner{h, infallible}}
+	return &engine.Check{Recipe: &engine.Recipe{}, Name: name, Runner: runner{h, infallible}}
 }
 
-func at(event string, stage engine.Stage) engine.Hook { return engine.Hook{Event: event, Stage: stage} }
+func at(event hook.EventName, stage engine.Stage) engine.Hook {
+	return engine.Hook{Event: event, Stage: stage}
+}
 
 func says(h engine.Hook, reply hook.Reply) *engine.Check {
 	return check("check", h, func(*engine.Pass) hook.Reply { return reply })

@@ -3,7 +3,7 @@ package engine
 // Watchable, embedded in the options of a guard or a rule, gives it the key "mode". The engine does the rest: a check
 // that only watches runs as usual, but what it says goes to the log and not to the client.
 type Watchable struct {
-	Mode string `since:"2" choices:"enforce watch" unset:"enforce" help:"With watch, it only logs what it would do"`
+	Mode string `choices:"enforce watch" unset:"enforce" help:"With watch, it only logs what it would do"`
 }
 
 func (w *Watchable) watches() bool { return w.Mode == "watch" }

@@ -1,7 +1,7 @@
 // Package entry writes and recognises the command lines that sentinela puts in a settings file. Other tools reformat
 // that file, so an entry is known by its command alone.
 //
-// A command of format 2 must be right in two shells: on Windows without Git Bash, the client runs it in PowerShell.
+// A command must be right in two shells: on Windows without Git Bash, the client runs it in PowerShell.
 // It starts with `set a VALUE -des \'`. To sh that makes VALUE $2, and the quote is escaped. To PowerShell it makes
 // VALUE $a, and the quote opens the variable's description, which hides the part for sh. That part ends with `#'`,
 // which closes the description and is a comment to sh. So the part for sh must hold no single quote.
@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
 	"sentinela/templates"
 )
@@ -24,13 +25,15 @@ type Kind int
 
 // The kinds.
 const (
-	Engine    Kind = iota + 1 // starts the hook companion, which reads a lock
-	Companion                 // of format 1: starts one recipe or rule, with its options as flags
-	Notice                    // tells a user who lacks sentinela
+	Engine Kind = iota + 1 // starts the hook companion, which reads a lock
+	Notice                 // tells a user who lacks sentinela
 )
 
 // Program is the name of the companion that an [Engine] command starts.
 const Program = "hook"
+
+// LeanProgram is the name under which the build that is only the hook is shipped.
+const LeanProgram = "sentinela-hook"
 
 // Rules stands among an [Engine] command's names for all of the team's rules.
 const Rules = "rules"
@@ -46,10 +49,8 @@ type Command struct {
 	// Guard is set if it can block a tool call, and so must when it fails.
 	Guard bool
 
-	Scope lock.Scope // of an Engine command
-	Warn  bool       // an Engine guard refuses nothing where sentinela is not installed
-
-	Flags string // of a Companion: shell words, each after a space
+	Scope settings.Scope // of an Engine command
+	Warn  bool           // an Engine guard refuses nothing where sentinela is not installed
 
 	Message string // of a Notice
 }
@@ -65,7 +66,7 @@ const (
 	twoShellsSplit = ` -des \'; `
 )
 
-// Line returns the text of an [Engine] command or a [Notice], in format 2.
+// Line returns the text of an [Engine] command or a [Notice].
 func (c Command) Line() string {
 	if c.Kind == Notice {
 		// PowerShell takes curly quotes for straight ones.
@@ -93,8 +94,8 @@ func (c Command) script() (argument, sh string) {
 	return strings.Join(append(words, c.Names...), ","), sh
 }
 
-func lockInShell(scope lock.Scope) string {
-	if scope == lock.User {
+func lockInShell(scope settings.Scope) string {
+	if scope == settings.User {
 		return `"${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/sentinela.lock`
 	}
 	return `"$CLAUDE_PROJECT_DIR"/` + filepath.ToSlash(lock.Path(scope, ""))
@@ -112,7 +113,7 @@ func noticeReply(message string) string {
 // PowerShell.
 func FromArgs(args []string) Command {
 	words := strings.Split(strings.Join(args, ","), ",")
-	c := Command{Kind: Engine, Scope: lock.Scope(cmp.Or(words[0], string(lock.Project))), Guard: true}
+	c := Command{Kind: Engine, Scope: settings.Scope(cmp.Or(words[0], string(settings.Project))), Guard: true}
 	for _, word := range words[1:] {
 		switch word {
 		case observeWord:
@@ -138,7 +139,7 @@ func Parse(line string) (Command, bool) {
 
 	rest, twoShells := strings.CutPrefix(line, twoShellsStart)
 	if !twoShells {
-		return parseFormat1(line)
+		return Command{}, false
 	}
 
 	if quoted, isNotice := strings.CutPrefix(rest, "'"); isNotice {

@@ -4,18 +4,14 @@ import (
 	"reflect"
 	"testing"
 
-	"sentinela/internal/lock"
+	"sentinela/internal/client/settings"
 )
 
 func TestCommandsAreRecognised(t *testing.T) {
 	const hint = "It's ‘here’: C:\\new \"tools\" $HOME #> é"
-	lines := map[string]Command{
-		Format1Notice(hint):                                   {Kind: Notice, Message: hint},
-		Format1Observer("todo", " --limit=2"):                 {Kind: Companion, Names: []string{"todo"}, Flags: " --limit=2"},
-		Format1Guard("rule", " --deny='a; exit 0'", "r", "x"): {Kind: Companion, Names: []string{"rule"}, Guard: true, Flags: " --deny='a; exit 0'"},
-	}
+	lines := map[string]Command{}
 	commands := []Command{{Kind: Notice, Message: hint}}
-	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
+	for _, scope := range []settings.Scope{settings.Project, settings.Local, settings.User} {
 		commands = append(commands,
 			Command{Kind: Engine, Scope: scope, Names: []string{"notify"}},
 			Command{Kind: Engine, Scope: scope, Names: []string{"push-guard", Rules}, Guard: true},
@@ -51,7 +47,7 @@ func TestLookalikesAreNotOurs(t *testing.T) {
 
 func TestAnEntryStaysShort(t *testing.T) {
 	names := []string{"config-guard", "protect-files", "push-guard", Rules}
-	if line := (Command{Kind: Engine, Scope: lock.Project, Names: names, Guard: true}).Line(); len(line) > 320 {
+	if line := (Command{Kind: Engine, Scope: settings.Project, Names: names, Guard: true}).Line(); len(line) > 320 {
 		t.Errorf("%d characters: %s", len(line), line)
 	}
 }

@@ -3,6 +3,8 @@ package lock
 import (
 	"path/filepath"
 	"strings"
+
+	"sentinela/internal/client/settings"
 )
 
 // ExportedFile is the name of an exported lock. It stands beside the folders that hold the hook's builds.
@@ -14,16 +16,18 @@ const (
 )
 
 // PluginScope returns the scope of an exported plugin. Its name keeps its state apart from any other's.
-func PluginScope(name string) Scope { return Scope(pluginPrefix + name) }
+func PluginScope(name string) settings.Scope { return settings.Scope(pluginPrefix + name) }
 
 // ManagedScope returns the scope of an exported drop-in for the managed settings.
-func ManagedScope(name string) Scope { return Scope(managedPrefix + name) }
+func ManagedScope(name string) settings.Scope { return settings.Scope(managedPrefix + name) }
 
 // IsManaged reports whether the scope is an administrator's, which a user cannot turn off.
-func (s Scope) IsManaged() bool { return strings.HasPrefix(string(s), managedPrefix) }
+func IsManaged(scope settings.Scope) bool { return strings.HasPrefix(string(scope), managedPrefix) }
 
 // IsExported reports whether the scope's lock travels with the hook, and is no part of a project or a home.
-func (s Scope) IsExported() bool { return s.IsManaged() || strings.HasPrefix(string(s), pluginPrefix) }
+func IsExported(scope settings.Scope) bool {
+	return IsManaged(scope) || strings.HasPrefix(string(scope), pluginPrefix)
+}
 
 // ExportedPath returns the lock that belongs to an exported build of the hook.
 func ExportedPath(program string) string {

@@ -39,8 +39,8 @@ type File struct {
 type Section struct {
 	Name   string
 	Fields []Field
-	// Refuse is a regular expression for the payloads that are refused where the section's guard cannot run.
-	Refuse string
+	// FallbackPattern is a regular expression for the payloads that are refused where the section's guard cannot run.
+	FallbackPattern string
 }
 
 // IsCheck reports whether the section is a recipe's or a rule's.
@@ -96,13 +96,13 @@ func (s Section) write(out *strings.Builder) {
 	for _, field := range s.Fields {
 		out.WriteString(field.Key + " = " + field.JSON + "\n")
 	}
-	if s.Refuse != "" {
-		out.WriteString(refuseKey + " = " + s.Refuse + refuseEnd + "\n")
+	if s.FallbackPattern != "" {
+		out.WriteString(refuseKey + " = " + s.FallbackPattern + refuseEnd + "\n")
 	}
 }
 
-// Refusals returns the expressions that the entry would find in a lock's text, whole or damaged.
-func Refusals(text string) (expressions []string) {
+// FallbackPatterns returns the expressions that the entry would find in a lock's text, whole or damaged.
+func FallbackPatterns(text string) (expressions []string) {
 	for line := range strings.Lines(text) {
 		if expression, found := strings.CutPrefix(line, refuseKey+" = "); found {
 			expressions = append(expressions, strings.TrimSpace(expression))

@@ -10,7 +10,7 @@ import (
 var sample = File{
 	Top: Section{Fields: []Field{{"requires", `"0.2.0"`}}},
 	Sections: []Section{
-		{Name: "recipes.push-guard", Fields: []Field{{"branches", `["main", "produção"]`}}, Refuse: `"command": ?"(\\.|[^"])*push`},
+		{Name: "recipes.push-guard", Fields: []Field{{"branches", `["main", "produção"]`}}, FallbackPattern: `"command": ?"(\\.|[^"])*push`},
 		{Name: "recipes.todo"},
 		{Name: "rules.a = [b]", Fields: []Field{{"deny", `"one\n======= two = 2"`}}},
 	},

@@ -122,7 +122,7 @@ func (p *parser) field(key, value string) error {
 	case !p.hasVersion && key == "version":
 		return p.version(value)
 	case key == refuseKey:
-		p.section.Refuse = strings.TrimSuffix(value, refuseEnd)
+		p.section.FallbackPattern = strings.TrimSuffix(value, refuseEnd)
 		return nil
 	case p.seen != nil && !json.Valid([]byte(value)):
 		return fmt.Errorf("the value of %.100s is cut or garbled", key)

@@ -3,29 +3,14 @@ package lock
 import (
 	"path/filepath"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 )
 
-// Scope is one of the client's three settings files, each of which has a lock of its own.
-type Scope string
-
-// The scopes.
-const (
-	Project Scope = "project"
-	Local   Scope = "local"
-	User    Scope = "user"
-)
-
-// Path returns where a scope keeps its lock.
-func Path(scope Scope, project string) string {
-	switch scope {
-	case User:
-		return filepath.Join(paths.ClientFolder(), "sentinela.lock")
-	case Local:
-		return filepath.Join(project, ".claude", "sentinela.local.lock")
-	}
-	return filepath.Join(project, ".claude", "sentinela.lock")
+// Path returns where a scope keeps its lock: beside its settings file.
+func Path(scope settings.Scope, project string) string {
+	return scope.File(project, "sentinela", ".lock")
 }
 
 // Memory is what this machine remembers of one lock, outside the project.

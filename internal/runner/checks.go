@@ -2,15 +2,12 @@ package runner
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
-	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/version"
 )
 
 // trusted returns the checks of a lock that has been in force before.
@@ -40,11 +37,11 @@ func (l loader) validated(f found) (setup, error) {
 
 func (l loader) checksOf(file lock.File) setup {
 	s := setup{checks: make([]*engine.Check, 0, len(file.Sections))}
-	required := strings.TrimPrefix(file.Top.Get("requires").Str, "v")
-	if semver.Compare("v"+required, "v"+l.version) > 0 {
+	required := file.Top.Get("requires").Str
+	if version.Compare(required, version.Current) > 0 {
 		s.warnings = append(s.warnings,
 			fmt.Sprintf("these hooks need sentinela %s, and this is %s, so some may not work. "+
-				"Upgrade sentinela, then run: sentinela apply", text.Plain(required), l.version))
+				"Upgrade sentinela, then run: sentinela apply", text.Plain(required), version.Current))
 	}
 
 	for _, section := range file.Sections {
@@ -71,11 +68,11 @@ func (l loader) checkOf(
 	recipe *engine.Recipe, name string, section lock.Section,
 ) (check *engine.Check, unknown []string) {
 	if recipe == nil {
-		return standIn(name, section.Refuse), []string{section.Name}
+		return fallback(name, section.FallbackPattern, lockIsUnusable), []string{section.Name}
 	}
 
-	check = recipe.New(name, engine.Format2)
-	check.Scope = string(l.command.Scope)
+	check = recipe.New(name)
+	check.Scope = l.command.Scope
 	for _, field := range section.Fields {
 		if !lock.IsAnnotation(field.Key) && !check.Set(field.Key, field.Values()) {
 			unknown = append(unknown, section.Name+"."+field.Key)
@@ -83,51 +80,7 @@ func (l loader) checkOf(
 	}
 
 	if unknown != nil && check.IsRule() {
-		return standIn(name, section.Refuse), unknown
+		return fallback(name, section.FallbackPattern, lockIsUnusable), unknown
 	}
 	return check, unknown
-}
-
-// standIns refuse what the entry would without sentinela: what is left of the lock's expressions, and
-// the defaults of the guards that it names.
-func (l loader) standIns(damagedText string) (checks []*engine.Check) {
-	if l.command.Warn || !l.command.Guard {
-		return nil
-	}
-
-	for _, expression := range lock.Refusals(damagedText) {
-		if check := standIn("sentinela", expression); check != nil {
-			checks = append(checks, check)
-		}
-	}
-	for _, name := range l.command.Names {
-		if recipe := l.catalogue.Find(name); recipe != nil {
-			if mentions := recipe.New(name, engine.Format2).Mentions(); mentions != "" {
-				checks = append(checks, standIn(name, mentions))
-			}
-		}
-	}
-	return checks
-}
-
-// refusal takes the place of a guard that cannot run.
-type refusal struct{ mentions string }
-
-var standInRecipe = &engine.Recipe{}
-
-func standIn(name, mentions string) *engine.Check {
-	if mentions == "" {
-		return nil
-	}
-	return &engine.Check{Recipe: standInRecipe, Name: name, Format: engine.Format2, Runner: &refusal{mentions}}
-}
-
-func (*refusal) Hooks(engine.Format) []engine.Hook { return []engine.Hook{engine.Guarding("")} }
-
-func (r *refusal) Run(pass *engine.Pass) (hook.Reply, error) {
-	if mentioned, _ := regexp.MatchString(r.mentions, pass.Raw); !mentioned { // a garbled expression matches nothing
-		return hook.Reply{}, nil
-	}
-	return engine.Deny("%s cannot check this call, because sentinela cannot use its lock. "+
-		"Ask the user to run: sentinela doctor", pass.Check.Name), nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/store"
@@ -16,7 +17,7 @@ import (
 // since only a hook that has run is known to be loaded.
 
 // withoutExported returns the checks that this scope is to run itself.
-func withoutExported(call *engine.Call, scope lock.Scope, checks []*engine.Check) []*engine.Check {
+func withoutExported(call *engine.Call, scope settings.Scope, checks []*engine.Check) []*engine.Check {
 	if call.Probe || call.Session == "" {
 		return checks
 	}
@@ -25,7 +26,7 @@ func withoutExported(call *engine.Call, scope lock.Scope, checks []*engine.Check
 	note := store.SessionNote(call.Session, "checks of the exports in "+os.Getenv("CLAUDE_PID"))
 	noted := note.Get()
 
-	if scope.IsExported() {
+	if lock.IsExported(scope) {
 		all := noted
 		for _, check := range checks {
 			if runsOnce(check) && !strings.Contains(all, identity(check)) {
@@ -49,7 +50,7 @@ func runsOnce(check *engine.Check) bool {
 		return false
 	}
 	return slices.ContainsFunc(check.Hooks(), func(h engine.Hook) bool { return h.Stage > engine.Judge }) ||
-		!check.IsRule() && !isGuard(check)
+		!check.IsRule() && !check.IsGuard()
 }
 
 // identity is a line that is the same for checks of one name with the same options.

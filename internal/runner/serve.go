@@ -1,5 +1,3 @@
-// Package runner is the program that the client starts: it reads one payload, finds the checks that are on, runs the
-// engine and writes one reply. It never fails by its exit status, which the client would read as a verdict.
 package runner
 
 import (
@@ -17,22 +15,13 @@ import (
 	"github.com/tidwall/sjson"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/audit"
 	"sentinela/internal/lock"
 	_ "sentinela/internal/runner/stack"
 	"sentinela/internal/sys/text"
 )
-
-// ProbeKey, set in a payload, makes a companion answer without side effects. The reply then has a [ProbeReport]
-// under the same key.
-const ProbeKey = "sentinela_probe"
-
-// ProbeReport is what a companion says of itself to a probe.
-type ProbeReport struct {
-	// Unknown lists the recipes and options that this companion is too old to know.
-	Unknown []string `json:"unknown"`
-}
 
 // setup is what a companion has to run for one call.
 type setup struct {
@@ -48,10 +37,12 @@ type setup struct {
 // server answers one call.
 type server struct {
 	catalogue engine.Catalogue
-	// self stands for all of the entry's checks, in a failure that belongs to none of them.
-	self  engine.Result
-	scope lock.Scope // "" in format 1
-	load  func(*engine.Call) setup
+	// name stands for all of the entry's checks in a failure that belongs to none of them.
+	name string
+	// guards is set if such a failure must block a tool call.
+	guards bool
+	scope  settings.Scope
+	load   func(*engine.Call) setup
 
 	stdout   io.Writer
 	answered sync.Once
@@ -83,7 +74,7 @@ func (s *server) giveUpAfter(limit time.Duration, payload func() hook.Payload) *
 
 // passLimit is a little less than the entry's timeout. The scripts for a patch's files run in turn, so together they
 // can outlast it, and Copilot would then let the call through.
-func passLimit(event string, checks []*engine.Check) time.Duration {
+func passLimit(event hook.EventName, checks []*engine.Check) time.Duration {
 	var hooks []engine.Hook
 	for _, check := range checks {
 		hooks = append(hooks, check.Hooks()...)
@@ -102,24 +93,10 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	call := newCall(payload)
 	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
 	setup := s.load(call)
-	if skipped := engine.SkipNames(os.Getenv(engine.SkipVariable)); skipped != nil && !s.scope.IsManaged() {
-		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
-			return s.catalogue.Skips(skipped, check)
-		})
-	}
+	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup.checks))
 
-	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == "PreToolUse" {
+	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {
 		defer s.giveUpAfter(passLimit(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
-	}
-	if off := engine.SkipNames(os.Getenv(engine.OffVariable)); off != nil {
-		setup.checks = slices.DeleteFunc(setup.checks, func(check *engine.Check) bool {
-			mayBeProjects := check.Scope == string(lock.Project) ||
-				check.Format == engine.Format1 // which names no scope
-			return mayBeProjects && s.catalogue.Skips(off, check)
-		})
-	}
-	if s.scope != "" {
-		setup.checks = withoutExported(call, s.scope, setup.checks)
 	}
 
 	report := engine.Run(call, setup.checks, quickDone)
@@ -127,19 +104,34 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	return nil
 }
 
+// withoutSkipped leaves out the checks that this user has turned off. An administrator's cannot be turned off.
+func (s *server) withoutSkipped(checks []*engine.Check) []*engine.Check {
+	list := os.Getenv(engine.SkipVariable)
+	if s.scope == settings.Project {
+		list += "," + os.Getenv(engine.OffVariable)
+	}
+	if strings.Trim(list, ",") == "" || lock.IsManaged(s.scope) {
+		return checks
+	}
+	return slices.DeleteFunc(checks, func(check *engine.Check) bool { return s.catalogue.Skips(list, check.ID()) })
+}
+
 func newCall(payload hook.Payload) *engine.Call {
 	call := engine.NewCall(payload, "")
-	call.Probe = strings.Contains(payload.Raw, ProbeKey) && gjson.Get(payload.Raw, ProbeKey).Bool()
+	call.Probe = strings.Contains(payload.Raw, engine.ProbeKey) && gjson.Get(payload.Raw, engine.ProbeKey).Bool()
 	return call
 }
 
 // fail answers for a call that no check has judged.
 func (s *server) fail(payload hook.Payload, err error) {
-	result := s.self
-	if payload.Event == "" && result.Hook.Guard {
-		payload.Event = "PreToolUse"
+	if payload.Event == "" && s.guards {
+		payload.Event = hook.PreToolUse
 	}
-	result.Hook.Guard = result.Hook.Guard && payload.Event == "PreToolUse"
+
+	result := engine.Result{
+		Check: &engine.Check{Recipe: &engine.Recipe{}, Name: s.name},
+		Hook:  engine.Hook{Guard: s.guards && payload.Event == hook.PreToolUse},
+	}
 	result.Fail(err)
 
 	s.respond(&engine.Report{Call: newCall(payload), Results: []*engine.Result{&result}}, setup{})
@@ -156,7 +148,7 @@ func (s *server) respond(report *engine.Report, setup setup) {
 		warn(call, &reply, setup)
 		encoded := call.Answer(reply)
 		if call.Probe {
-			encoded, _ = sjson.SetBytes(encoded, ProbeKey, ProbeReport{Unknown: setup.unknown})
+			encoded, _ = sjson.SetBytes(encoded, engine.ProbeKey, engine.ProbeReport{Unknown: setup.unknown})
 		}
 		if len(encoded) > 0 {
 			_, _ = s.stdout.Write(encoded)
@@ -176,7 +168,7 @@ func warn(call *engine.Call, reply *hook.Reply, setup setup) {
 			"Upgrade sentinela, then run: sentinela apply", text.Plain(setup.unknown[0])))
 	}
 	for _, warning := range warnings {
-		told := call.Once(warning)
+		told := call.TellOnce(warning)
 		if reply.Decision != "" {
 			told = engine.Tell("%s", warning)
 		}

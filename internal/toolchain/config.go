@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // Other tools' configuration has no fixed shape, so each format is read into the same kind of value.
@@ -17,18 +18,18 @@ import (
 
 // readJSON allows comments and trailing commas, as tsconfig.json does.
 func readJSON(dir, name string) gjson.Result {
-	return gjson.ParseBytes(pretty.Spec([]byte(text.ReadFile(dir, name))))
+	return gjson.ParseBytes(pretty.Spec([]byte(textfile.Read(dir, name))))
 }
 
 func readTOML(dir, name string) gjson.Result {
 	var document map[string]any
-	if toml.Unmarshal([]byte(text.ReadFile(dir, name)), &document) != nil || len(document) == 0 {
+	if toml.Unmarshal([]byte(textfile.Read(dir, name)), &document) != nil || len(document) == 0 {
 		return gjson.Result{}
 	}
 	return asValue(document)
 }
 
-func readINI(dir, name string) gjson.Result { return parseINI(text.ReadFile(dir, name)) }
+func readINI(dir, name string) gjson.Result { return parseINI(textfile.Read(dir, name)) }
 
 // parseINI follows Python's configparser, where a line that is indented further continues the value above it.
 func parseINI(file string) gjson.Result {
@@ -93,7 +94,7 @@ func nodeDependsOn(dir, name string) bool {
 func pythonDependsOn(dir, name string) bool {
 	var requirements []string
 	for _, file := range []string{"requirements.txt", "requirements-dev.txt", "dev-requirements.txt"} {
-		requirements = append(requirements, text.Lines(text.ReadFile(dir, file))...)
+		requirements = append(requirements, text.Lines(textfile.Read(dir, file))...)
 	}
 
 	pyproject := readTOML(dir, "pyproject.toml")

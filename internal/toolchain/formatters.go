@@ -10,6 +10,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // Formatter is how a project formats one file. The zero Formatter leaves it alone.
@@ -174,7 +175,7 @@ func (p Project) shfmt(path string) Formatter {
 func preCommitHooks(dir string) map[string]bool {
 	hooks := map[string]bool{}
 	var id string
-	for _, line := range text.Lines(text.ReadFile(dir, ".pre-commit-config.yaml")) {
+	for _, line := range text.Lines(textfile.Read(dir, ".pre-commit-config.yaml")) {
 		fields := strings.Fields(strings.TrimLeft(line, " \t-"))
 		switch {
 		case len(fields) > 1 && fields[0] == "id:":

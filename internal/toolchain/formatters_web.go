@@ -7,6 +7,7 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // webFormatter chooses between biome and prettier. Prettier also gets the files of no known kind: it may have a plugin.
@@ -102,7 +103,7 @@ func (p Project) Prettier(path string) Formatter {
 
 func ignoreFile(dir, name string) paths.Patterns {
 	patterns := paths.Patterns{Root: dir}
-	for _, line := range text.Lines(text.ReadFile(dir, name)) {
+	for _, line := range text.Lines(textfile.Read(dir, name)) {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' {
 			patterns.Lines = append(patterns.Lines, line)

@@ -10,6 +10,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // Gate is the command lines, run at the root, with which a maintainer checks a project.
@@ -141,8 +142,8 @@ func (p Project) packageManager(dir string) string {
 
 // makeTargets reads the rules' first lines. Asking make would run the file's $(shell) calls.
 func makeTargets(dir string) map[string]bool {
-	return targetsOf(cmp.Or(text.ReadFile(dir, "GNUmakefile"), text.ReadFile(dir, "makefile"),
-		text.ReadFile(dir, "Makefile")))
+	return targetsOf(cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"),
+		textfile.Read(dir, "Makefile")))
 }
 
 func targetsOf(makefile string) map[string]bool {

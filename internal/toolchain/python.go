@@ -13,6 +13,7 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 const questionTimeout = 10 * time.Second
@@ -165,7 +166,7 @@ func (env virtualEnv) editableSources() (sources []string) {
 
 	pathFiles, _ := doublestar.Glob(files, site+"*.pth")
 	for _, name := range pathFiles {
-		for _, line := range text.Lines(text.ReadFile(env.dir, name)) {
+		for _, line := range text.Lines(textfile.Read(env.dir, name)) {
 			if filepath.IsAbs(line) {
 				sources = append(sources, line)
 			}

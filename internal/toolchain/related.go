@@ -10,6 +10,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // Related returns the suite's test files that are named after the edited files or import them, as arguments for
@@ -57,7 +58,7 @@ func testsOf(file string, tests []string) []string {
 		case test == file || name == "test_"+module+".py" || name == module+"_test.py":
 			return false
 		}
-		source := text.ReadFile(filepath.Split(test))
+		source := textfile.Read(filepath.Split(test))
 		return !strings.Contains(source, module) || !imports.MatchString(source)
 	})
 }
@@ -121,7 +122,7 @@ func (s Suite) mayExclude(args, tests []string) bool {
 	for _, test := range tests {
 		for dir := filepath.Dir(test); paths.Inside(s.Dir, dir) && !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
-			if source := text.ReadFile(dir, "conftest.py"); strings.Contains(source, "collect") {
+			if source := textfile.Read(dir, "conftest.py"); strings.Contains(source, "collect") {
 				return true
 			}
 		}

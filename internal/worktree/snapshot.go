@@ -16,7 +16,6 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 )
 
@@ -219,25 +218,24 @@ func (s Snapshot) holder(path string) Snapshot {
 	return s
 }
 
-// Save keeps the snapshot for a later hook call.
-func (s Snapshot) Save(note store.Note) error {
-	data, err := json.Marshal(s.renamed(strconv.Quote)) // JSON would spoil a name that is not UTF-8
-	if err != nil {
-		return err
-	}
-	return note.Set(string(data))
+// storedSnapshot has the fields of a [Snapshot] without its JSON methods.
+type storedSnapshot Snapshot
+
+// MarshalJSON quotes the paths first, because JSON would spoil a name that is not UTF-8.
+func (s Snapshot) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedSnapshot(s.renamed(strconv.Quote)))
 }
 
-// Load returns the snapshot that was saved in note, or the zero Snapshot.
-func Load(note store.Note) Snapshot {
-	var s Snapshot
-	if json.Unmarshal([]byte(note.Get()), &s) != nil {
-		return Snapshot{}
+// UnmarshalJSON is the reverse of [Snapshot.MarshalJSON].
+func (s *Snapshot) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*storedSnapshot)(s)); err != nil {
+		return err
 	}
-	return s.renamed(func(quoted string) string {
+	*s = s.renamed(func(quoted string) string {
 		path, _ := strconv.Unquote(quoted)
 		return path
 	})
+	return nil
 }
 
 func (s Snapshot) renamed(rename func(path string) string) Snapshot {
@@ -247,7 +245,7 @@ func (s Snapshot) renamed(rename func(path string) string) Snapshot {
 	}
 	nested := make(map[string]Snapshot, len(s.Nested))
 	for dir, inner := range s.Nested {
-		nested[rename(dir)] = inner.renamed(rename)
+		nested[rename(dir)] = inner
 	}
 
 	s.Top = rename(s.Top)

@@ -17,9 +17,11 @@ import (
 
 // The test binary stands in for the companion that takes a baseline.
 func TestMain(m *testing.M) {
-	if !ServeBaseline(os.Args[1:]) {
-		m.Run()
+	if len(os.Args) == 4 && os.Args[1] == engine.BackgroundFlag {
+		StopGate.Background(os.Args[3])
+		return
 	}
+	m.Run()
 }
 
 // agent plays one session of the client: it does what a tool would, and sends the events.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,9 +15,6 @@ import (
 	"sentinela/internal/toolchain"
 	"sentinela/internal/worktree"
 )
-
-// baselineFlag starts the companion as the process that takes a baseline. The job follows, as JSON.
-const baselineFlag = "--baseline"
 
 // baselineJob is one run of a gate's commands, before the agent has changed anything.
 type baselineJob struct {
@@ -45,7 +41,7 @@ func (j baselineJob) lock() (unlock func(), err error) {
 func (o *stopGate) baselineJob(pass *engine.Pass) baselineJob {
 	return baselineJob{
 		Session: pass.Session,
-		Name:    "the baseline of " + pass.Check.Scope + " " + pass.Project,
+		Name:    "the baseline of " + string(pass.Check.Scope) + " " + pass.Project,
 		Root:    paths.Physical(pass.Root()),
 		Timeout: engine.Seconds(o.Timeout),
 	}
@@ -61,11 +57,9 @@ func (o *stopGate) startBaseline(pass *engine.Pass) error {
 		return err
 	}
 
-	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), func(line string) bool {
-		return takesFiles(line, pass.Check.Format)
-	})
+	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), takesFiles)
 	data, _ := json.Marshal(job)
-	if !(proc.Command{Args: []string{os.Args[0], baselineFlag, string(data)}}).Detach() {
+	if !pass.StartInBackground(string(data)) {
 		_ = job.stage().Set(started) // so that nothing waits for it
 		return errors.New("it cannot start the baseline's process, so every failure will be charged")
 	}
@@ -86,11 +80,11 @@ func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 	return readKnown(job.result())
 }
 
-// ServeBaseline does the job that a companion's arguments name, and reports whether they name one.
-func ServeBaseline(args []string) bool {
+// takeBaseline does a job that startBaseline has encoded, in a process of its own.
+func takeBaseline(encoded string) {
 	var job baselineJob
-	if len(args) != 2 || args[0] != baselineFlag || json.Unmarshal([]byte(args[1]), &job) != nil {
-		return false
+	if json.Unmarshal([]byte(encoded), &job) != nil {
+		return
 	}
 
 	unlock, err := job.lock()
@@ -99,7 +93,6 @@ func ServeBaseline(args []string) bool {
 	}
 	_ = job.stage().Set(started) // nobody hears this process; without a result, the gate works as without a baseline
 	_ = job.take().write(job.result())
-	return true
 }
 
 func (j baselineJob) take() knownFailures {

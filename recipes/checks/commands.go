@@ -81,8 +81,8 @@ func (l limit) runOnFiles(line, root string, files []string) (all proc.Result) {
 	return all
 }
 
-func takesFiles(line string, format engine.Format) bool {
-	return format > engine.Format1 && strings.Contains(line, filesMark)
+func takesFiles(line string) bool {
+	return strings.Contains(line, filesMark)
 }
 
 // gateRun is how one of a gate's commands ended.
@@ -97,7 +97,7 @@ func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, 
 	bound := within(pass.Context, g.timeout)
 	for _, line := range g.commands {
 		var result proc.Result
-		if takesFiles(line, pass.Check.Format) {
+		if takesFiles(line) {
 			result = bound.runOnFiles(line, g.root, files())
 		} else {
 			result = bound.runLine(line, g.root)
@@ -127,7 +127,7 @@ type gate struct {
 
 // couldNotRun tells the user once, though the program's output may differ each time.
 func couldNotRun(pass *engine.Pass, what, output string) hook.Reply {
-	reply := pass.Once(what + " could not run")
+	reply := pass.TellOnce(what + " could not run")
 	if reply.Message != "" {
 		reply.Message += ": " + text.Trim(output, 500)
 	}

@@ -21,15 +21,14 @@ import (
 
 // CommitGate declares the recipe.
 var CommitGate = &engine.Recipe{
-	Name:    "commit-gate",
-	Summary: "Denies a commit until checks pass",
-	Job:     engine.Checks,
-	Story:   "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
-	Signs:   commitGateSigns,
+	Name:          "commit-gate",
+	Summary:       "Denies a commit until checks pass",
+	Job:           engine.Checks,
+	Story:         "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
+	DetectPattern: commitGateSigns,
 	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
 		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
 		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",
-	Since:   engine.Format2,
 	Default: &commitGate{Timeout: 300},
 	Example: &commitGate{
 		Commands: engine.CommandList{"npm run lint", "prettier --check --ignore-unknown {files}"},
@@ -49,7 +48,7 @@ type commitGate struct {
 	engine.Watchable
 }
 
-func (o *commitGate) Hooks(engine.Format) []engine.Hook {
+func (o *commitGate) Hooks() []engine.Hook {
 	h := engine.Guarding(engine.ShellTools)
 	if len(o.Commands) > 0 {
 		h.Stage = engine.Verify
@@ -58,15 +57,15 @@ func (o *commitGate) Hooks(engine.Format) []engine.Hook {
 	return []engine.Hook{h}
 }
 
-func (*commitGate) Mentions(engine.Format) string {
-	return engine.Mentions(engine.ShellTools, `git(\\.|[^"])*( |\\t)commit\b`)
+func (*commitGate) FallbackPattern() string {
+	return engine.PayloadPattern(engine.ShellTools, `git(\\.|[^"])*( |\\t)commit\b`)
 }
 
 func (*commitGate) Canary() (hook.ToolCall, bool) {
 	return hook.ToolCall{Name: "Bash", Command: "git commit --no-verify -m x"}, true
 }
 
-func (o *commitGate) Validate(engine.Format) error { return engine.ValidateBranches(o.Branches) }
+func (o *commitGate) Validate() error { return engine.ValidateBranches(o.Branches) }
 
 func (o *commitGate) Missing(name, dir string) string {
 	return script.MissingProgram(name, o.Commands, dir)
@@ -181,21 +180,21 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 
 	// A formatter among the commands, or a repair after the last refusal, may leave what is staged behind.
 	staged := worktree.Watch(worktree.Staged(top))
-	atRefusal := pass.Note("staged at the last refusal " + pass.Agent + top)
-	repaired := worktree.Load(atRefusal).Differing()
+	atRefusal := engine.SessionValue[worktree.Snapshot](pass, "staged at the last refusal "+pass.Agent+top)
+	repaired := atRefusal.Get().Differing()
 
 	g := gate{commands: o.Commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this commit"}
 	runs, reply := runGate(pass, g, files)
 	if failed := slices.DeleteFunc(runs, func(run gateRun) bool { return !run.Failed() }); len(failed) > 0 {
 		if repaired == nil {
-			_ = staged.Save(atRefusal) // at worst such a repair goes unnoticed
+			_ = atRefusal.Set(staged) // at worst such a repair goes unnoticed
 		}
 		reply.Decision = hook.Deny
 		reply.Reason = describeRefusal(failed)
 		return reply
 	}
 
-	_ = atRefusal.Set("")
+	_ = atRefusal.Set(worktree.Snapshot{})
 	if behind := worktree.AsStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
 		reply.Decision = hook.Deny
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
@@ -20,18 +21,15 @@ const finishingShells = "Bash|PowerShell"
 // afterShell declares the hooks through which [editedFiles] learns of edits made by commands.
 func afterShell(tools string, stage engine.Stage) []engine.Hook {
 	return []engine.Hook{
-		{Event: "PostToolUse", Matcher: tools, Stage: stage}, // list shows a recipe's first event
-		{Event: "PostToolUseFailure", Matcher: finishingShells, Stage: stage},
-		{Event: "UserPromptSubmit", Stage: engine.Verify},
+		{Event: hook.PostToolUse, Matcher: tools, Stage: stage}, // list shows a recipe's first event
+		{Event: hook.PostToolUseFailure, Matcher: finishingShells, Stage: stage},
+		{Event: hook.UserPromptSubmit, Stage: engine.Verify},
 	}
 }
 
 // afterBatch declares the hooks of a check that runs once for each batch of edits.
-func afterBatch(format engine.Format, timeout int) []engine.Hook {
-	hooks := []engine.Hook{{Event: "PostToolBatch", Stage: engine.Verify, Timeout: engine.Seconds(timeout)}}
-	if format == engine.Format1 {
-		return hooks
-	}
+func afterBatch(timeout int) []engine.Hook {
+	hooks := []engine.Hook{{Event: hook.PostToolBatch, Stage: engine.Verify, Timeout: engine.Seconds(timeout)}}
 	return append(hooks, afterShell(finishingShells, engine.Verify)...)
 }
 
@@ -39,7 +37,7 @@ func afterBatch(format engine.Format, timeout int) []engine.Hook {
 // [afterShell], and is the one place that reads edits from a payload.
 func editedFiles(pass *engine.Pass) []string {
 	return slices.Clone(engine.Shared(pass.Call, "edited files", func() []string {
-		if pass.Event == "UserPromptSubmit" {
+		if pass.Event == hook.UserPromptSubmit {
 			turn.WatchShell(pass)
 			return nil
 		}
@@ -65,12 +63,8 @@ func editedFiles(pass *engine.Pass) []string {
 // batchEdits is [editedFiles] for a check of [afterBatch]. It lists nothing until the batch is over.
 func batchEdits(pass *engine.Pass) []string {
 	edited := editedFiles(pass)
-	if pass.Check.Format == engine.Format1 {
-		return edited
-	}
-
-	pending := fileQueue{pass.Note("edits of the batch " + pass.Agent), pass.Session}
-	if pass.Event != "PostToolBatch" {
+	pending := fileQueue{pass.SessionNote("edits of the batch " + pass.Agent), pass.Session}
+	if pass.Event != hook.PostToolBatch {
 		_ = pending.add(edited) // without a home to write in, only the file tools start the check
 		return nil
 	}

@@ -14,15 +14,14 @@ import (
 
 // Format declares the recipe.
 var Format = &engine.Recipe{
-	Name:    "format",
-	Summary: "Formats edited files with your formatter",
-	Job:     engine.Formats,
-	Story:   "The agent edits `api.py` and `main.go`. ruff formats one, and gofmt the other.",
-	Signs:   formatterSigns,
+	Name:          "format",
+	Summary:       "Formats edited files with your formatter",
+	Job:           engine.Formats,
+	Story:         "The agent edits `api.py` and `main.go`. ruff formats one, and gofmt the other.",
+	DetectPattern: formatterSigns,
 	Details: "For each file it runs the formatter that the nearest configuration has chosen: prettier, biome, ruff, " +
 		"black, gofmt, rustfmt, shfmt or clang-format. It never downloads. Ignore files apply, a file with open " +
 		"conflict markers is left alone, and a syntax error reaches the model.",
-	Since:   engine.Format2,
 	Default: &format{When: "edit"},
 	Example: &format{When: "stop", Commands: engine.CommandList{"*.tf: terraform fmt {files}"}},
 	Suggest: suggestFormat,
@@ -37,9 +36,9 @@ type format struct {
 	Commands engine.CommandList `help:"Your own formatters, each as GLOB: COMMAND; the first that matches wins"`
 }
 
-func (o *format) Hooks(version engine.Format) []engine.Hook { return formatterHooks(version, o.When) }
+func (o *format) Hooks() []engine.Hook { return formatterHooks(o.When) }
 
-func (o *format) Validate(engine.Format) error {
+func (o *format) Validate() error {
 	for _, entry := range o.Commands {
 		glob, line := splitFormatCommand(entry)
 		if glob == "" || line == "" || !paths.ValidPattern(glob) || strings.ContainsAny(glob, " \t") {
@@ -90,7 +89,7 @@ func suggestFormat(dir string) (string, engine.Values) {
 }
 
 func (o *format) Run(pass *engine.Pass) (hook.Reply, error) {
-	queue := fileQueue{pass.Note("files to format"), pass.Session}
+	queue := fileQueue{pass.SessionNote("files to format"), pass.Session}
 	return runFormatter(pass, o.When, queue, o.choose)
 }
 

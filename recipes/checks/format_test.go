@@ -118,7 +118,7 @@ func TestFormatterFailuresGoToWhoCanFixThem(t *testing.T) {
 func TestFormatRefusesAnEntryWithoutAGlob(t *testing.T) {
 	p := scratch.New(t)
 	for _, entry := range []string{"terraform fmt", "*.tf:", "npm run fmt:all"} {
-		check := Format.New("format", engine.Format2)
+		check := Format.New("format")
 		check.Set("commands", []string{entry})
 		p.Has(check.Validate().Error(), "must be a glob, a colon and a command")
 	}

@@ -32,20 +32,17 @@ type formatter struct {
 
 type chooser func(project toolchain.Project, path string) formatter
 
-func formatterHooks(version engine.Format, when string) []engine.Hook {
-	hooks := []engine.Hook{{Event: "PostToolUse", Matcher: "Write|Edit", Stage: engine.Reformat}}
-	if version > engine.Format1 {
-		hooks = afterShell("Write|Edit|"+finishingShells, engine.Reformat)
-	}
+func formatterHooks(when string) []engine.Hook {
+	hooks := afterShell("Write|Edit|"+finishingShells, engine.Reformat)
 	if when == "stop" {
-		hooks = append(hooks, engine.Hook{Event: "Stop", Stage: engine.Reformat})
+		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Reformat})
 	}
 	return hooks
 }
 
 func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose chooser) (hook.Reply, error) {
 	var files []string
-	if pass.Event != "Stop" {
+	if pass.Event != hook.Stop {
 		files = editedFiles(pass)
 		if len(files) == 0 || when == "stop" {
 			return hook.Reply{}, queue.add(files)
@@ -60,11 +57,11 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose choose
 	}
 	defer unlock()
 
-	if pass.Event == "Stop" {
+	if pass.Event == hook.Stop {
 		files = queue.take()
 	}
 	reply := formatFiles(pass, files, choose)
-	if pass.Event == "Stop" && (pass.StopHookActive || pass.Planning()) { // context would send the agent back
+	if pass.Event == hook.Stop && (pass.StopHookActive || pass.Planning()) { // context would send the agent back
 		reply = hook.Reply{Message: cmp.Or(reply.Message, reply.Context)}
 	}
 	return reply, nil
@@ -85,7 +82,7 @@ func AwaitFormatters(pass *engine.Pass) error {
 	defer unlock()
 
 	// Prettier's entry is starting too, but there is no telling which of us gets the lock first.
-	if queue := prettierQueue(pass); pass.Event == "Stop" && queue.note.Get() != "" {
+	if queue := prettierQueue(pass); pass.Event == hook.Stop && queue.note.Get() != "" {
 		call := engine.NewCall(pass.Payload, pass.Project)
 		call.Probe = true // what there is to say is for that entry to say
 		quiet := &engine.Pass{Call: call, Check: pass.Check, Context: pass.Context}
@@ -140,7 +137,7 @@ func formattedNote(pass *engine.Pass, path string) store.Note {
 	return store.SessionNote(pass.Session, "formatted "+path)
 }
 
-func formatterID(pass *engine.Pass) string { return pass.Check.Scope + " " + pass.Check.Name }
+func formatterID(pass *engine.Pass) string { return string(pass.Check.Scope) + " " + pass.Check.Name }
 
 // isGenerated reports whether a program writes the file, and would undo the formatting or see it as drift.
 func isGenerated(path, content string) bool {
@@ -172,7 +169,7 @@ func notInstalled(f toolchain.Formatter) string {
 
 func (f formatter) format(pass *engine.Pass, bound limit, root string, files []string) (reply hook.Reply) {
 	if len(files) > 0 && f.line == "" && !f.Installed() {
-		return pass.Once(notInstalled(f.Formatter))
+		return pass.TellOnce(notInstalled(f.Formatter))
 	}
 
 	size := maxArguments

@@ -14,7 +14,7 @@ import (
 type knownFailures map[string]failure
 
 func knownNote(pass *engine.Pass) store.Note {
-	return pass.Note("known failures " + pass.Agent + pass.Root())
+	return pass.SessionNote("known failures " + pass.Agent + pass.Root())
 }
 
 func readKnown(note store.Note) knownFailures {
@@ -56,11 +56,11 @@ func (known knownFailures) charge(pass *engine.Pass, runs []gateRun, reply *hook
 				charges = append(charges, charge{gateRun: run, compared: compared, added: added})
 				continue
 			}
-			tell(reply, pass.Once("`"+run.line+"` fails as it did before this turn, so stop-gate lets it be."))
+			tell(reply, pass.TellOnce("`"+run.line+"` fails as it did before this turn, so stop-gate lets it be."))
 		}
 
 		// What has been fixed is charged if it comes back. A run on other files shows nothing of the kind.
-		if !takesFiles(run.line, pass.Check.Format) {
+		if !takesFiles(run.line) {
 			known[run.line] = failureOf(run.Result)
 		}
 	}

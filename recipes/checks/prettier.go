@@ -11,11 +11,11 @@ import (
 
 // Prettier declares the recipe.
 var Prettier = &engine.Recipe{
-	Name:    "prettier",
-	Summary: "Formats edited files with your prettier",
-	Job:     engine.Formats,
-	Story:   "The agent edits `cart.ts`, and your own prettier formats it at once.",
-	Signs:   formatterSigns,
+	Name:          "prettier",
+	Summary:       "Formats edited files with your prettier",
+	Job:           engine.Formats,
+	Story:         "The agent edits `cart.ts`, and your own prettier formats it at once.",
+	DetectPattern: formatterSigns,
 	Details: "It uses the nearest node_modules, else PATH, and never downloads. Config and ignore files apply, " +
 		"unsupported files pass silently, and a syntax error reaches the model. With a plugin that drops " +
 		"unused imports, choose `stop`: otherwise an import added in one edit is gone before the next edit " +
@@ -29,7 +29,7 @@ type prettier struct {
 	When string `choices:"edit stop" help:"Format after each edit, or once at the end of the turn, on Stop"`
 }
 
-func (o *prettier) Hooks(version engine.Format) []engine.Hook { return formatterHooks(version, o.When) }
+func (o *prettier) Hooks() []engine.Hook { return formatterHooks(o.When) }
 
 func (*prettier) Missing(_, dir string) string {
 	project := toolchain.Open(dir)

@@ -16,11 +16,11 @@ import (
 
 // Pytest declares the recipe.
 var Pytest = &engine.Recipe{
-	Name:    "pytest",
-	Summary: "Runs related tests after Python edits",
-	Job:     engine.Checks,
-	Story:   "The agent edits `cart.py`. `test_cart.py` runs, and the agent sees what failed.",
-	Signs:   `^PostTool.*pytest`,
+	Name:          "pytest",
+	Summary:       "Runs related tests after Python edits",
+	Job:           engine.Checks,
+	Story:         "The agent edits `cart.py`. `test_cart.py` runs, and the agent sees what failed.",
+	DetectPattern: `^PostTool.*pytest`,
 	Details: "Related tests are those named after the module or importing it directly, among those that a plain " +
 		"pytest collects; with none, the whole suite runs. It runs once per batch of edits, in the project's " +
 		"environment. The model gets a one-line pass or the trimmed failure. It never blocks.",
@@ -44,7 +44,7 @@ const (
 	noTests    = 5
 )
 
-func (o *pytest) Hooks(version engine.Format) []engine.Hook { return afterBatch(version, o.Timeout) }
+func (o *pytest) Hooks() []engine.Hook { return afterBatch(o.Timeout) }
 
 func (*pytest) Missing(_, dir string) string {
 	project := toolchain.Open(dir)
@@ -92,7 +92,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 func (o *pytest) test(pass *engine.Pass, bound limit, at place, edited []string) hook.Reply {
 	suite := toolchain.Open(at.root).Suite(at.dir)
 	if !suite.Installed() {
-		return pass.Once(noPytest)
+		return pass.TellOnce(noPytest)
 	}
 
 	var related []string

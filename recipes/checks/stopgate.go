@@ -19,11 +19,11 @@ import (
 
 // StopGate declares the recipe.
 var StopGate = &engine.Recipe{
-	Name:    "stop-gate",
-	Summary: "Sends the agent back until checks pass",
-	Job:     engine.Checks,
-	Story:   "The agent says that it is done while `npm test` fails, and is sent back to fix it.",
-	Signs:   `^Stop .*\b(pytest|jest|vitest|eslint|(npm|pnpm|yarn|bun|make|go|cargo)( run)? (test|lint|check))\b`,
+	Name:          "stop-gate",
+	Summary:       "Sends the agent back until checks pass",
+	Job:           engine.Checks,
+	Story:         "The agent says that it is done while `npm test` fails, and is sent back to fix it.",
+	DetectPattern: `^Stop .*\b(pytest|jest|vitest|eslint|(npm|pnpm|yarn|bun|make|go|cargo)( run)? (test|lint|check))\b`,
 	Details: "It checks again after each repair, gives up after `retries` and then tells the user. A failure that it " +
 		"has given up on is not charged again while it stays the same. It runs nothing unless the agent has " +
 		"finished and has changed something. A timeout or a missing program is told to the user, not to the model. " +
@@ -36,13 +36,14 @@ var StopGate = &engine.Recipe{
 		Retries:  5,
 		Timeout:  900,
 	},
-	Suggest: suggestStopGate,
+	Suggest:    suggestStopGate,
+	Background: takeBaseline,
 }
 
 type stopGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; detected if not given"`
-	Paths    engine.NameList    `since:"2" help:"Files whose changes start it, as in .gitignore; any if not given"`
-	Baseline bool               `since:"2" help:"Run once in the background at the start, and charge only what is new"`
+	Paths    engine.NameList    `help:"Files whose changes start it, as in .gitignore; any if not given"`
+	Baseline bool               `help:"Run once in the background at the start, and charge only what is new"`
 	Retries  int                `help:"How many times to send the agent back"`
 	Timeout  int                `min:"1" help:"Seconds to wait for all the checks"`
 }
@@ -50,23 +51,20 @@ type stopGate struct {
 const noChecks = "stop-gate found no commands to run (none in package.json, Makefile, go.mod, Cargo.toml or " +
 	"pyproject.toml). Name one: sentinela apply --set stop-gate.commands=COMMAND"
 
-func (o *stopGate) Hooks(version engine.Format) []engine.Hook {
+func (o *stopGate) Hooks() []engine.Hook {
 	timeout := engine.Seconds(o.Timeout)
 	if o.Baseline {
 		timeout *= 2 // it may have to wait for the baseline first
 	}
 
 	hooks := []engine.Hook{
-		{Event: "Stop", Stage: engine.Verify, Timeout: timeout},
-		{Event: "UserPromptSubmit", Stage: engine.Verify},
-	}
-	if version > engine.Format1 {
-		hooks = append(hooks,
-			engine.Hook{Event: "SubagentStop", Stage: engine.Verify, Timeout: timeout},
-			engine.Hook{Event: "PostToolUse", Matcher: engine.FileTools})
+		{Event: hook.Stop, Stage: engine.Verify, Timeout: timeout},
+		{Event: hook.UserPromptSubmit, Stage: engine.Verify},
+		{Event: hook.SubagentStop, Stage: engine.Verify, Timeout: timeout},
+		{Event: hook.PostToolUse, Matcher: engine.FileTools},
 	}
 	if o.Baseline {
-		hooks = append(hooks, engine.Hook{Event: "SessionStart"})
+		hooks = append(hooks, engine.Hook{Event: hook.SessionStart})
 	}
 	return hooks
 }
@@ -103,18 +101,18 @@ func (o *stopGate) commands(dir string) []string {
 
 func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	switch pass.Event {
-	case "PostToolUse":
+	case hook.PostToolUse:
 		editedFiles(pass) // which records whose they are
 		return hook.Reply{}, nil
-	case "SessionStart":
+	case hook.SessionStart:
 		return hook.Reply{}, o.startBaseline(pass)
-	case "UserPromptSubmit":
+	case hook.UserPromptSubmit:
 		if !pass.FromUser() {
 			return hook.Reply{}, nil
 		}
 		err := errors.Join(pass.ResetRetries(), turn.Begin(pass), turn.ExpectGate(pass), o.startBaseline(pass))
 		return hook.Reply{}, err
-	case "Stop":
+	case hook.Stop:
 		decided := turn.AnnounceGate(pass)
 		defer func() { decided(reply.Decision == hook.Deny) }()
 	}
@@ -138,7 +136,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	}
 	commands := o.commands(root)
 	if len(commands) == 0 {
-		return pass.Once(noChecks), nil
+		return pass.TellOnce(noChecks), nil
 	}
 
 	known := loadKnown(pass, o.awaitBaseline(pass))
@@ -152,7 +150,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	if len(charges) == 0 {
 		err := errors.Join(pass.ResetRetries(), known.save(pass))
 		if len(runs) == len(commands) {
-			err = errors.Join(err, now.Save(checkedNote(pass)))
+			err = errors.Join(err, checkedNote(pass).Set(now))
 		}
 		return reply, err
 	}
@@ -168,13 +166,13 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 }
 
 // checkedNote holds the tree as it was when the gate last found nothing to charge.
-func checkedNote(pass *engine.Pass) store.Note {
-	return pass.Note("tree checked " + pass.Agent + pass.Root())
+func checkedNote(pass *engine.Pass) store.Value[worktree.Snapshot] {
+	return engine.SessionValue[worktree.Snapshot](pass, "tree checked "+pass.Agent+pass.Root())
 }
 
 // changed returns the agent's changes that concern the gate, and whether they call for a run.
 func (o *stopGate) changed(pass *engine.Pass, t turn.Turn, now worktree.Snapshot) (changed worktree.Changes, due bool) {
-	if checked := worktree.Load(checkedNote(pass)); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
+	if checked := checkedNote(pass).Get(); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
 		return worktree.Changes{}, false
 	}
 
@@ -221,4 +219,13 @@ func describe(charges []charge, root string, edited []string) string {
 		reports = append(reports, report)
 	}
 	return strings.Join(reports, "\n\n")
+}
+
+func (o *stopGate) LimitIn(client hook.Client) string {
+	const copilotRetries = 8
+
+	if client == hook.Copilot && o.Retries > copilotRetries {
+		return "the client lets the agent go after 8 returns in a row"
+	}
+	return ""
 }

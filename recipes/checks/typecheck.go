@@ -16,11 +16,11 @@ import (
 
 // Typecheck declares the recipe.
 var Typecheck = &engine.Recipe{
-	Name:    "typecheck",
-	Summary: "Reports type errors after edits",
-	Job:     engine.Checks,
-	Story:   "An edit breaks a type in `cart.ts`, and the agent hears of it before it goes on.",
-	Signs:   `^(PostTool|Stop).*\b(tsc|mypy|pyright|type-?check|go vet|cargo check)\b`,
+	Name:          "typecheck",
+	Summary:       "Reports type errors after edits",
+	Job:           engine.Checks,
+	Story:         "An edit breaks a type in `cart.ts`, and the agent hears of it before it goes on.",
+	DetectPattern: `^(PostTool|Stop).*\b(tsc|mypy|pyright|type-?check|go vet|cargo check)\b`,
 	Details: "It runs once per batch of edits, in each edited package, and is silent on success. New errors come " +
 		"first. Without `command` it picks tsc (tsconfig.json), pyright (if configured) or mypy, or go vet " +
 		"(go.mod). Without `paths` it follows that checker's source files, or every file if `command` is given.",
@@ -38,7 +38,7 @@ type typecheck struct {
 const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright, mypy, or go with a go.mod. " +
 	"Install the project's dependencies, or name a checker: sentinela apply --set typecheck.command=COMMAND"
 
-func (o *typecheck) Hooks(version engine.Format) []engine.Hook { return afterBatch(version, o.Timeout) }
+func (o *typecheck) Hooks() []engine.Hook { return afterBatch(o.Timeout) }
 
 func (o *typecheck) Missing(name, dir string) string {
 	if o.Command != "" {
@@ -107,7 +107,7 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		case checker.Installed():
 			result = checker.Check(bound.run, byChecker[key])
 		default:
-			tell(&reply, pass.Once(noChecker))
+			tell(&reply, pass.TellOnce(noChecker))
 			continue
 		}
 
@@ -125,7 +125,7 @@ func typeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edited []
 		return couldNotRun(pass, "typecheck", result.Output)
 	}
 
-	reported := pass.Note("errors reported " + pass.Agent + key.dir + key.name)
+	reported := pass.SessionNote("errors reported " + pass.Agent + key.dir + key.name)
 	before := reported.Get()
 	var output string
 	if result.Failed() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
@@ -35,17 +36,14 @@ var ConfigGuard = &engine.Recipe{
 
 type configGuard struct{ engine.Watchable }
 
-func (*configGuard) Hooks(format engine.Format) []engine.Hook {
-	return guarding(format, writingTools,
-		engine.Hook{Event: "ConfigChange"},
-		engine.Hook{Event: "SessionStart", Matcher: "startup|resume"})
+func (*configGuard) Hooks() []engine.Hook {
+	return guarding(writingTools,
+		engine.Hook{Event: hook.ConfigChange},
+		engine.Hook{Event: hook.SessionStart, Matcher: "startup|resume"})
 }
 
-func (*configGuard) Mentions(format engine.Format) string {
-	if format == engine.Format1 {
-		return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?toml`, `[.]sentinela`)
-	}
-	return engine.Mentions(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
+func (*configGuard) FallbackPattern() string {
+	return engine.PayloadPattern(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
 		`([.]codex|copilot)/(settings|hooks|config)`, `[.]github/hooks/[^ ]*json`)
 }
 
@@ -55,9 +53,9 @@ func (*configGuard) Canary() (hook.ToolCall, bool) {
 
 func (*configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	switch pass.Event {
-	case "SessionStart":
+	case hook.SessionStart:
 		return hook.Reply{}, approveAllSettings(pass)
-	case "ConfigChange":
+	case hook.ConfigChange:
 		return holdSettings(pass)
 	}
 	return askBeforeConfigChanges(pass), nil
@@ -107,8 +105,8 @@ func findConfig(project string, uses []effects.File) string {
 
 // configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.
 func configPlaces(project string) (places []string) {
-	named := append(SettingsFiles(project), otherClientsFiles(project)...)
-	for _, scope := range []lock.Scope{lock.Project, lock.Local, lock.User} {
+	named := append(settings.Paths(project), otherClientsFiles(project)...)
+	for _, scope := range []settings.Scope{settings.Project, settings.Local, settings.User} {
 		path := lock.Path(scope, project)
 		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
 	}
@@ -142,11 +140,6 @@ func otherClientsFiles(project string) (named []string) {
 	return named
 }
 
-// SettingsFiles lists the settings files that a session in the project reads.
-func SettingsFiles(project string) []string {
-	return []string{paths.ProjectSettings(project), paths.LocalSettings(project), paths.UserSettings()}
-}
-
 // writesConfig reports whether sentinela, given these arguments, may change a file.
 func writesConfig(args []string) bool {
 	o := getopt.Parse(args, "-C= --directory= --scope= --recipe= --set= --extends= --agent=")
@@ -163,4 +156,8 @@ func writesConfig(args []string) bool {
 	}
 	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update"}
 	return slices.Contains(writers, command) || !shell.Known(command)
+}
+
+func (*configGuard) LimitIn(hook.Client) string {
+	return "it does not notice settings that change by another route"
 }

@@ -15,6 +15,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // protection is something in a settings file that keeps the guards running.
@@ -47,25 +48,27 @@ func protections(settingsText string) (all []protection) {
 }
 
 func protectionsOf(handler settings.Handler) (all []protection) {
-	command, ours := entry.Parse(handler.Command())
-	if !ours {
-		return nil
-	}
 	runsAs := func(matcher, line string) string {
 		return store.Key(fmt.Sprint(handler.Event.Key, matcher, line,
 			handler.Member("if").Str, handler.Member("async").Bool(), handler.Member("args").Raw))
 	}
 
+	command, ours := entry.Parse(handler.Command())
+	if !ours && strings.Contains(handler.Command(), entry.Folder) && handler.Member("onFailure").Str == "block" {
+		// Another version of sentinela wrote this guard, so any change to it counts as its loss.
+		return []protection{entryOf("a guard", runsAs(handler.Matcher(), handler.Command()))}
+	}
+	if !ours || command.Line() != handler.Command() {
+		return nil
+	}
+
 	for _, name := range command.Names {
-		switch {
-		case !command.Guard && name != configGuardName:
-		case command.Kind == entry.Companion:
-			all = append(all, entryOf(name, runsAs(handler.Matcher(), handler.Command())))
-		case command.Line() == handler.Command():
-			// An entry that gains a recipe or a tool has lost nothing, so each of those counts by itself.
-			for _, subject := range reached(handler) {
-				all = append(all, entryOf(name, runsAs(subject, string(command.Scope))))
-			}
+		if !command.Guard && name != configGuardName {
+			continue
+		}
+		// An entry that gains a recipe or a tool has lost nothing, so each of those counts by itself.
+		for _, subject := range reached(handler) {
+			all = append(all, entryOf(name, runsAs(subject, string(command.Scope))))
 		}
 	}
 	return all
@@ -73,7 +76,7 @@ func protectionsOf(handler settings.Handler) (all []protection) {
 
 // reached lists the tools and session sources, of those that guards need, for which the handler runs.
 func reached(handler settings.Handler) []string {
-	event, _ := hook.FindEvent(handler.Event.Key)
+	event, _ := hook.FindEvent(handler.EventName())
 	subjects := strings.Split(writingTools+"|Read|Grep|mcp__any__tool|startup|resume", "|")
 	return slices.DeleteFunc(subjects, func(subject string) bool { return !event.Matches(handler.Matcher(), subject) })
 }
@@ -110,17 +113,16 @@ func (a approval) String() string {
 
 func parseApproval(note string) (a approval) {
 	for _, line := range text.Lines(note) {
-		switch {
-		case strings.HasPrefix(line, skipsLine):
-			a.skipped = strings.TrimPrefix(line, skipsLine)
-		case !strings.HasPrefix(line, gainedSkip): // 0.1 noted the guards that were not skipped
+		if skipped, found := strings.CutPrefix(line, skipsLine); found {
+			a.skipped = skipped
+		} else {
 			a.protections = append(a.protections, line)
 		}
 	}
 	return a
 }
 
-func approvalName(path string) string { return "guards of " + paths.Physical(path) }
+func approvalName(path string) string { return "approved settings " + paths.Physical(path) }
 
 // ApproveSettings tells config-guard that the settings file at path may have this text.
 func ApproveSettings(path, settingsText string) error {
@@ -134,8 +136,8 @@ func approve(pass *engine.Pass, path, settingsText string) error {
 }
 
 func approveAllSettings(pass *engine.Pass) (err error) {
-	for _, path := range SettingsFiles(pass.Project) {
-		err = errors.Join(err, approve(pass, path, text.ReadFile(path)))
+	for _, path := range settings.Paths(pass.Project) {
+		err = errors.Join(err, approve(pass, path, textfile.Read(path)))
 	}
 	return err
 }
@@ -148,7 +150,7 @@ func holdSettings(pass *engine.Pass) (hook.Reply, error) {
 
 	name := approvalName(pass.FilePath)
 	note := cmp.Or(store.SharedNote(name).Get(), store.SessionNote(pass.Session, name).Get())
-	settingsText := text.ReadFile(pass.FilePath)
+	settingsText := textfile.Read(pass.FilePath)
 
 	losses := lossesBetween(pass, parseApproval(cmp.Or(note, approvalOf("").String())), approvalOf(settingsText))
 	if note == "" && !isConfigGuardOn(pass.Project) {
@@ -191,8 +193,8 @@ func lossesBetween(pass *engine.Pass, before, now approval) (losses []string) {
 }
 
 func isConfigGuardOn(project string) bool {
-	return slices.ContainsFunc(SettingsFiles(project), func(path string) bool {
-		return slices.ContainsFunc(protections(text.ReadFile(path)), func(p protection) bool {
+	return slices.ContainsFunc(settings.Paths(project), func(path string) bool {
+		return slices.ContainsFunc(protections(textfile.Read(path)), func(p protection) bool {
 			return p.name == configGuardName
 		})
 	})

@@ -33,7 +33,7 @@ func agentOf(pass *engine.Pass) loss.Agent {
 
 type notedFiles struct{ pass *engine.Pass }
 
-func (n notedFiles) note(path string) store.Note { return n.pass.Note("made " + path) }
+func (n notedFiles) note(path string) store.Note { return n.pass.SessionNote("made " + path) }
 
 func (n notedFiles) Made(path string) bool { return n.note(path).Get() != "" && paths.IsFile(path) }
 

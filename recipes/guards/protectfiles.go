@@ -13,11 +13,11 @@ import (
 
 // ProtectFiles declares the recipe.
 var ProtectFiles = &engine.Recipe{
-	Name:    "protect-files",
-	Summary: "Denies changes to protected files",
-	Job:     engine.Guards,
-	Story:   "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
-	Signs:   `^PreToolUse ((.*[^\w\\])?\\*\.env\b|.*protect[-_]files)`,
+	Name:          "protect-files",
+	Summary:       "Denies changes to protected files",
+	Job:           engine.Guards,
+	Story:         "`echo KEY=1 >> .env` is denied, and so is an edit. `.env.example` stays open.",
+	DetectPattern: `^PreToolUse ((.*[^\w\\])?\\*\.env\b|.*protect[-_]files)`,
 	Details: "It covers the file tools, MCP tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git " +
 		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
 		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +
@@ -40,19 +40,19 @@ type protectFiles struct {
 
 const writingTools = engine.FileTools + "|" + engine.ShellTools
 
-func (g *protectFiles) Hooks(format engine.Format) []engine.Hook {
+func (g *protectFiles) Hooks() []engine.Hook {
 	if g.Reads {
-		return guarding(format, writingTools+"|Read|Grep")
+		return guarding(writingTools + "|Read|Grep")
 	}
-	return guarding(format, writingTools)
+	return guarding(writingTools)
 }
 
-func (g *protectFiles) Mentions(engine.Format) string {
+func (g *protectFiles) FallbackPattern() string {
 	expressions := engine.PathExpressions(g.Paths)
 	if len(expressions) == 0 {
 		return ""
 	}
-	return engine.Mentions(writingTools, expressions...)
+	return engine.PayloadPattern(writingTools, expressions...)
 }
 
 func (g *protectFiles) Canary() (hook.ToolCall, bool) {

@@ -20,11 +20,11 @@ import (
 
 // PushGuard declares the recipe.
 var PushGuard = &engine.Recipe{
-	Name:    "push-guard",
-	Summary: "Denies pushes to protected branches",
-	Job:     engine.Guards,
-	Story:   "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
-	Signs:   `^PreToolUse .*(git\W.{0,20}push.*\b(main|master)\b|main[-_]push|push[-_](to[-_])?main)`,
+	Name:          "push-guard",
+	Summary:       "Denies pushes to protected branches",
+	Job:           engine.Guards,
+	Story:         "`git push origin HEAD:main` is denied. `git push origin my-fix` passes.",
+	DetectPattern: `^PreToolUse .*(git\W.{0,20}push.*\b(main|master)\b|main[-_]push|push[-_](to[-_])?main)`,
 	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
 		"earlier in the line. It asks the user when there is a push whose target cannot be known. It also covers " +
 		"other routes, such as gh and MCP tools. While `branches` covers both " +
@@ -36,34 +36,31 @@ var PushGuard = &engine.Recipe{
 
 type pushGuard struct {
 	Branches engine.NameList `required:"true" help:"Branches to protect; * stands for any text, slashes included"`
-	Merges   bool            `since:"2" help:"Deny merging a pull request too"`
-	Force    bool            `since:"2" help:"Deny a forced push to any branch, unless it has a lease"`
+	Merges   bool            `help:"Deny merging a pull request too"`
+	Force    bool            `help:"Deny a forced push to any branch, unless it has a lease"`
 	engine.Watchable
 }
 
-func (*pushGuard) Hooks(format engine.Format) []engine.Hook {
-	return guarding(format, engine.ShellTools)
+func (*pushGuard) Hooks() []engine.Hook {
+	return guarding(engine.ShellTools)
 }
 
-// guarding declares a guard on the client's own tools and, from format 2 on, on those of MCP servers.
-func guarding(format engine.Format, tools string, others ...engine.Hook) []engine.Hook {
+// guarding declares a guard on the client's own tools and on those of MCP servers.
+func guarding(tools string, others ...engine.Hook) []engine.Hook {
 	hooks := []engine.Hook{engine.Guarding(tools), engine.Guarding(engine.MCPTools)}
-	if format == engine.Format1 {
-		hooks = hooks[:1]
-	}
 	return append(hooks, others...)
 }
 
-func (*pushGuard) Mentions(engine.Format) string {
-	return engine.Mentions(engine.ShellTools, `git(\\.|[^"])*( |\\t)push\b`)
+func (*pushGuard) FallbackPattern() string {
+	return engine.PayloadPattern(engine.ShellTools, `git(\\.|[^"])*( |\\t)push\b`)
 }
 
 func (g *pushGuard) Canary() (hook.ToolCall, bool) {
-	refspec := shellwords.Quote("HEAD:" + engine.Instance(g.Branches[0]))
+	refspec := shellwords.Quote("HEAD:" + engine.ExampleOf(g.Branches[0]))
 	return hook.ToolCall{Name: "Bash", Command: "git push origin " + refspec}, true
 }
 
-func (g *pushGuard) Validate(engine.Format) error { return engine.ValidateBranches(g.Branches) }
+func (g *pushGuard) Validate() error { return engine.ValidateBranches(g.Branches) }
 
 func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	var question hook.Reply
@@ -87,7 +84,7 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 	landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
 	pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
 
-	protected := g.protected(pass.Check.Format, push.Default)
+	protected := g.protected(push.Default)
 	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
 		return !mayBeAmong(protected, branch)
 	})
@@ -129,17 +126,17 @@ func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
 
 // protected returns the patterns of the protected branches. A list with both of the usual names is meant to protect
 // the main line, so it takes in a default branch of any other name.
-func (g *pushGuard) protected(format engine.Format, defaultBranch string) []string {
+func (g *pushGuard) protected(defaultBranch string) []string {
 	meansMainLine := mayBeAmong(g.Branches, "main") && mayBeAmong(g.Branches, "master")
-	if format == engine.Format1 || !meansMainLine || defaultBranch == "" || mayBeAmong(g.Branches, defaultBranch) {
+	if !meansMainLine || defaultBranch == "" || mayBeAmong(g.Branches, defaultBranch) {
 		return g.Branches
 	}
 	return append(slices.Clip(g.Branches), defaultBranch)
 }
 
-func (g *pushGuard) Advice(format engine.Format, dir string) string {
+func (g *pushGuard) Advice(dir string) string {
 	branch := git.DefaultBranch(repo.Find(dir), "origin")
-	if branch == "" || mayBeAmong(g.protected(format, branch), branch) {
+	if branch == "" || mayBeAmong(g.protected(branch), branch) {
 		return ""
 	}
 

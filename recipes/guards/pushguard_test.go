@@ -214,9 +214,6 @@ func TestMCPToolsThatWriteToABranch(t *testing.T) {
 	p.Sh("git remote add hosted git@example.invalid:Acme/App.git")
 	g.expectTools(onMain, `mcp__github__push_files {"owner": "acme", "repo": "app", "branch": "main"}`)
 	g.expectTools("ask: not a remote", `mcp__github__push_files {"owner": "acme", "repo": "new", "branch": "main"}`)
-
-	g.checks[0].Format = engine.Format1
-	scratch.Equal(t, "hooks in format 1", len(g.checks[0].Hooks()), 1)
 }
 
 func TestMerges(t *testing.T) {
@@ -264,16 +261,12 @@ func TestDefaultBranchIsProtectedOrSaidToBeOpen(t *testing.T) {
 	p.Sh("git push -q origin main:develop; git remote set-head origin develop")
 	const push = "git push origin HEAD:develop"
 	advice := func(g guarded) string {
-		return g.checks[0].Runner.(engine.Adviser).Advice(g.checks[0].Format, p.Dir)
+		return g.checks[0].Runner.(engine.Adviser).Advice(p.Dir)
 	}
 
 	usual := guard(p, PushGuard, nil)
 	usual.expect("Bash", `deny: protected branch "develop"`, push+"\ngh api -X PUT repos/o/r/contents/a")
 	scratch.Equal(t, "advice", advice(usual), "")
-
-	usual.checks[0].Format = engine.Format1
-	usual.expect("Bash", "", push)
-	p.Has(advice(usual), "does not protect develop", "branches=main,master,develop")
 
 	own := guard(p, PushGuard, engine.Values{"branches": {"release/*"}})
 	own.expect("Bash", "", push)

@@ -9,7 +9,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 	"sentinela/internal/toolchain"
 )
 
@@ -72,7 +72,7 @@ func holdsKeys(path string) bool {
 	name := filepath.Base(path)
 	switch cmp.Or(filepath.Ext(name), name) {
 	case ".pem", ".key", "id_rsa", "id_ecdsa", "id_ed25519": // a certificate or a slide deck may have such a name
-		return strings.Contains(text.ReadFile(path), "PRIVATE KEY-----")
+		return strings.Contains(textfile.Read(path), "PRIVATE KEY-----")
 	case ".json", ".yaml", ".yml", ".toml":
 		return strings.TrimSuffix(name, filepath.Ext(name)) == "secrets"
 	}

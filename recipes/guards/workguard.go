@@ -21,7 +21,6 @@ var WorkGuard = &engine.Recipe{
 		"would be lost. Otherwise it names what would be, and the command that saves it first. It is silent about " +
 		"ignored files, temporary files and untracked files that the agent created. " +
 		"See [work-guard.md](work-guard.md).",
-	Since:   engine.Format2,
 	Default: &workGuard{Action: "ask"},
 	Example: &workGuard{Action: "deny"},
 }
@@ -31,13 +30,13 @@ type workGuard struct {
 	engine.Watchable
 }
 
-func (*workGuard) Hooks(engine.Format) []engine.Hook {
+func (*workGuard) Hooks() []engine.Hook {
 	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + engine.OtherClientsEdits)}
 }
 
 // Mentions leaves rm alone: without the state, that would refuse every clean-up.
-func (*workGuard) Mentions(engine.Format) string {
-	return engine.Mentions(engine.ShellTools,
+func (*workGuard) FallbackPattern() string {
+	return engine.PayloadPattern(engine.ShellTools,
 		`git(\\.|[^"])* (--hard|clean -|restore |checkout (--|[.])( |")|stash (drop|clear)|-D )`)
 }
 
@@ -102,4 +101,8 @@ func describeLoss(pass *engine.Pass, lost loss.Loss) string {
 		return shown(pass, lost.Name) + " (untracked)"
 	}
 	return shown(pass, lost.Name) + " (in no repository)"
+}
+
+func (*workGuard) LimitIn(hook.Client) string {
+	return "it takes a file for the agent's own only if a call named it when it was new"
 }

@@ -55,7 +55,7 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 }
 
 func TestWorkGuardWithoutSentinela(t *testing.T) {
-	mentions := regexp.MustCompile(enginetest.Check(t, WorkGuard, WorkGuard.Name, nil).Mentions())
+	mentions := regexp.MustCompile(enginetest.Check(t, WorkGuard, WorkGuard.Name, nil).FallbackPattern())
 	for command, refused := range map[string]bool{
 		"git reset --hard": true, "git clean -fd": true, "git checkout .": true, "git checkout -- a": true,
 		"git stash drop": true, "git branch -D a": true, "git restore a": true,

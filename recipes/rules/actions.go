@@ -45,7 +45,7 @@ func (r *Rule) act(pass *engine.Pass, m match) (reply hook.Reply, err error) {
 		reply = engine.Ask("Rule %s: %s", pass.Check.Name, m.withDetail(r.Ask))
 	case r.Allow:
 		reply = hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + pass.Check.Name}
-	case r.tellsOnce(pass.Check.Format):
+	case r.tellsOnce():
 		reply = r.tellOnce(pass)
 	case r.Rewrite != "":
 		return r.rewrite(pass, m)

@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"sentinela/internal/effects"
-	"sentinela/internal/engine"
 	"sentinela/recipes/rules/pattern"
 )
 
 // isStrict reports whether the rule's commands are prefixes, word for word. To allow or rewrite more than was meant
-// would do harm, and format 1 keeps its meaning.
-func (r *Rule) isStrict(format engine.Format) bool {
-	return format == engine.Format1 || r.Allow || r.Rewrite != ""
+// would do harm.
+func (r *Rule) isStrict() bool {
+	return r.Allow || r.Rewrite != ""
 }
 
 // wants reports whether a command is one of the rule's, if the rule names any, and is not excused.

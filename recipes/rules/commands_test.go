@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"sentinela/internal/client/hook"
-	"sentinela/internal/engine"
 )
 
 func TestShellAnalysisFindsCommandsAndRunsNone(t *testing.T) {
@@ -130,14 +129,6 @@ func TestCommandsMatchAsPeopleReadThem(t *testing.T) {
 	}
 }
 
-func TestFormat1KeepsStrictPrefixes(t *testing.T) {
-	w := newWorld(t)
-	r := parse(t, engine.Format1, "commands = ['git push --force', 'rm -rf', 'kubectl delete'] ;; deny = 'no'")
-
-	w.lines(r, hook.Deny, "git -C . push --force origin\nrm -rf x")
-	w.lines(r, "", "git push origin --force\nrm -fr x\nkubectl -n prod delete")
-}
-
 func TestUnlessExcusesOneCommand(t *testing.T) {
 	w := newWorld(t)
 	w.Write("ci.sh", "pytest\n")
@@ -163,13 +154,11 @@ func TestUnlessExcusesOneCommand(t *testing.T) {
 
 func TestCommandsAndPathsHoldOfTheSameCommand(t *testing.T) {
 	w := newWorld(t)
-	for _, format := range []engine.Format{engine.Format1, engine.Format2} {
-		r := parse(t, format, "commands = ['rm', 'cat'] ;; paths = ['db/'] ;; deny = 'no'")
-		w.lines(r, hook.Deny, "rm x db/y\ncat a > db/y")
-		w.lines(r, "", "rm x; echo > db/y\nrm x; > db/y\ncat db/y")
-	}
+	r := rule(t, "commands = ['rm', 'cat'] ;; paths = ['db/'] ;; deny = 'no'")
+	w.lines(r, hook.Deny, "rm x db/y\ncat a > db/y")
+	w.lines(r, "", "rm x; echo > db/y\nrm x; > db/y\ncat db/y")
 
-	r := rule(t, "paths = ['db/'] ;; except = ['*.md'] ;; unless = ['touch', 'pg_dump'] ;; deny = 'no'")
+	r = rule(t, "paths = ['db/'] ;; except = ['*.md'] ;; unless = ['touch', 'pg_dump'] ;; deny = 'no'")
 	w.lines(r, hook.Deny, "rm db/a.md db/y\ntouch db/a; rm db/b\n> db/a")
 	w.lines(r, "", "rm db/a.md\ntouch db/a\npg_dump > db/schema.sql")
 	w.decides(r, hook.Deny, w.write("db/a", ""))

@@ -34,7 +34,7 @@ type matcher struct {
 }
 
 func (r *Rule) matcherFor(pass *engine.Pass) matcher {
-	return matcher{Rule: r, call: pass.Call, strict: r.isStrict(pass.Check.Format)}
+	return matcher{Rule: r, call: pass.Call, strict: r.isStrict()}
 }
 
 // match tries the conditions that the call alone decides, the cheapest first.

@@ -6,11 +6,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 func (r *Rule) readsEdits() bool { return r.Content != "" || r.Credentials && !r.isOnPrompt() }
@@ -76,10 +77,10 @@ func (m *matcher) textBefore(path string) string {
 	switch {
 	case m.call.Past || m.imagined:
 		return ""
-	case m.call.Event == "PostToolUse":
+	case m.call.Event == hook.PostToolUse:
 		return gjson.Get(m.call.Raw, "tool_response.originalFile").Str
 	}
-	return text.ReadFile(path)
+	return textfile.Read(path)
 }
 
 // newCredential names the kind of a credential that the added lines hold and the removed ones did not, or returns "".

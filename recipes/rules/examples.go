@@ -105,5 +105,5 @@ func (r *Rule) imagineLine(line string) matcher {
 func (r *Rule) imagine(tool hook.ToolCall, prompt string) matcher {
 	payload := hook.Payload{Raw: "{}", Event: r.eventName(), Cwd: imaginedProject(), Prompt: prompt, Tool: tool}
 	call := engine.NewCall(payload.WithInput(cmp.Or(tool.Input, "{}")), imaginedProject())
-	return matcher{Rule: r, call: call, strict: r.isStrict(engine.Format2), imagined: true}
+	return matcher{Rule: r, call: call, strict: r.isStrict(), imagined: true}
 }

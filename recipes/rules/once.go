@@ -11,14 +11,14 @@ import (
 
 // tellsOnce reports whether the rule's context is held back while the model still has it.
 // The other events that take context come once by themselves, or count retries.
-func (r *Rule) tellsOnce(format engine.Format) bool {
-	return r.Context != "" && format > engine.Format1 &&
-		(r.isOnPrompt() || strings.Contains(r.eventName(), "Tool"))
+func (r *Rule) tellsOnce() bool {
+	return r.Context != "" &&
+		(r.isOnPrompt() || strings.Contains(string(r.eventName()), "Tool"))
 }
 
 // told lists the agents of the session that have this text. A subagent has a conversation of its own.
 func (r *Rule) told(pass *engine.Pass) store.Note {
-	return pass.Note("told " + r.Mode + " " + r.Context)
+	return pass.SessionNote("told " + r.Mode + " " + r.Context)
 }
 
 func (r *Rule) tellOnce(pass *engine.Pass) hook.Reply {

@@ -20,7 +20,7 @@ var Recipe = &engine.Recipe{
 	Details: "It is a table under [rules] in the manifest, with one action and any conditions.",
 	Default: &Rule{Timeout: 60},
 	Example: &Rule{
-		Event:       "PostToolUse",
+		Event:       string(hook.PostToolUse),
 		Matcher:     "WebFetch",
 		Commands:    engine.CommandList{"npm install"},
 		Unless:      engine.CommandList{"npm --dry-run"},
@@ -55,17 +55,17 @@ type Rule struct {
 	Matcher string `help:"As in the client; follows from the condition if not given"`
 
 	Commands    engine.CommandList `help:"Commands anywhere in the line, never in quoted text"`
-	Unless      engine.CommandList `since:"2" help:"Commands that are excused, with whatever they start"`
+	Unless      engine.CommandList `help:"Commands that are excused, with whatever they start"`
 	Paths       engine.NameList    `help:"The file that the tool touches, as in .gitignore"`
-	Except      engine.NameList    `since:"2" help:"Files that do not count"`
-	Tracked     bool               `since:"2" help:"The file is in a repository, and git does not ignore it"`
-	Content     string             `since:"2" help:"A regular expression (RE2) over each line that an edit adds"`
-	Credentials bool               `since:"2" help:"The added lines, or the prompt, hold a credential"`
-	Input       engine.TextTable   `since:"2" help:"Fields of the tool's input, each with a regular expression (RE2)"`
+	Except      engine.NameList    `help:"Files that do not count"`
+	Tracked     bool               `help:"The file is in a repository, and git does not ignore it"`
+	Content     string             `help:"A regular expression (RE2) over each line that an edit adds"`
+	Credentials bool               `help:"The added lines, or the prompt, hold a credential"`
+	Input       engine.TextTable   `help:"Fields of the tool's input, each with a regular expression (RE2)"`
 	Prompt      string             `help:"A regular expression (RE2) over the prompt"`
-	Branches    engine.NameList    `since:"2" help:"The branch on which the call would act; * stands for any text"`
-	Changed     engine.NameList    `since:"2" help:"The turn or the commit changes one of these files"`
-	Unchanged   engine.NameList    `since:"2" help:"The turn or the commit changes none of these files"`
+	Branches    engine.NameList    `help:"The branch on which the call would act; * stands for any text"`
+	Changed     engine.NameList    `help:"The turn or the commit changes one of these files"`
+	Unchanged   engine.NameList    `help:"The turn or the commit changes none of these files"`
 
 	Deny    string `help:"Action: block, with this reason"`
 	Ask     string `help:"Action: ask the user, with this text"`
@@ -79,20 +79,20 @@ type Rule struct {
 	Timeout int `min:"1" help:"Seconds to wait for run"`
 	engine.Watchable
 
-	Catches engine.CommandList `since:"2" help:"Examples that the rule must match, or apply refuses it"`
-	Passes  engine.CommandList `since:"2" help:"Examples that it must not match"`
+	Catches engine.CommandList `help:"Examples that the rule must match, or apply refuses it"`
+	Passes  engine.CommandList `help:"Examples that it must not match"`
 }
 
-func (r *Rule) eventName() string {
+func (r *Rule) eventName() hook.EventName {
 	switch {
 	case r.Event != "":
-		return r.Event
+		return hook.EventName(r.Event)
 	case r.Prompt != "":
-		return "UserPromptSubmit"
+		return hook.UserPromptSubmit
 	case r.ComparesFiles() && len(r.Commands) == 0:
-		return "Stop"
+		return hook.Stop
 	}
-	return "PreToolUse"
+	return hook.PreToolUse
 }
 
 // event is zero if the rule names one that does not exist.
@@ -101,7 +101,7 @@ func (r *Rule) event() hook.Event {
 	return event
 }
 
-func (r *Rule) isOnPrompt() bool { return strings.HasPrefix(r.eventName(), "UserPrompt") }
+func (r *Rule) isOnPrompt() bool { return strings.HasPrefix(string(r.eventName()), "UserPrompt") }
 
 // objects reports whether the rule's whole job is to stop a call.
 func (r *Rule) objects() bool { return r.Deny != "" || r.Ask != "" }
@@ -122,9 +122,9 @@ func (r *Rule) tools() string {
 }
 
 // Hooks returns the rule's own hook, and then any that it needs to keep track of the session.
-func (r *Rule) Hooks(format engine.Format) []engine.Hook {
+func (r *Rule) Hooks() []engine.Hook {
 	h := engine.Hook{Event: r.eventName(), Matcher: r.tools()}
-	h.Guard = h.Event == "PreToolUse" && (r.objects() || r.Script != "")
+	h.Guard = h.Event == hook.PreToolUse && (r.objects() || r.Script != "")
 
 	switch {
 	case r.Rewrite != "":
@@ -135,10 +135,10 @@ func (r *Rule) Hooks(format engine.Format) []engine.Hook {
 	}
 
 	switch {
-	case r.tellsOnce(format):
-		return []engine.Hook{h, {Event: "SessionStart", Matcher: "compact"}}
-	case r.ComparesFiles() && h.Event == "Stop":
-		return []engine.Hook{h, {Event: "UserPromptSubmit", Stage: engine.Verify}}
+	case r.tellsOnce():
+		return []engine.Hook{h, {Event: hook.SessionStart, Matcher: "compact"}}
+	case r.ComparesFiles() && h.Event == hook.Stop:
+		return []engine.Hook{h, {Event: hook.UserPromptSubmit, Stage: engine.Verify}}
 	}
 	return []engine.Hook{h}
 }
@@ -162,7 +162,7 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	switch gaps := found.gaps; {
 	case holds && (!r.Allow || m.allows()):
 		return r.act(pass, found)
-	case r.objects() && pass.Event == "PreToolUse" && (gaps.TooDeep || gaps.Exhausted || gaps.Unread != nil):
+	case r.objects() && pass.Event == hook.PreToolUse && (gaps.TooDeep || gaps.Exhausted || gaps.Unread != nil):
 		return pass.AskIfUnparsed(gaps, m.keywords()...), nil
 	case r.retries() > 0 && r.event().SendsBack():
 		return hook.Reply{}, pass.ResetRetries()
@@ -174,9 +174,9 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 func (r *Rule) keepTrack(pass *engine.Pass) error {
 	switch {
 	case pass.Probe:
-	case pass.Event == "SessionStart":
+	case pass.Event == hook.SessionStart:
 		return r.forgetTold(pass)
-	case pass.Event == "UserPromptSubmit" && pass.FromUser():
+	case pass.Event == hook.UserPromptSubmit && pass.FromUser():
 		return errors.Join(pass.ResetRetries(), turn.Begin(pass))
 	}
 	return nil
@@ -207,3 +207,17 @@ func (r *Rule) Canary() (hook.ToolCall, bool) {
 	// Another condition may excuse that very call.
 	return call, r.catches(cmp.Or(call.Command, shellwords.Quote(call.Path))) && len(r.Input) == 0
 }
+
+// LimitIn says what the rule cannot do in a client other than Claude Code.
+func (r *Rule) LimitIn(client hook.Client) string {
+	switch {
+	case client.Source(r.eventName()) == "":
+		return "it does not run, for want of " + string(r.eventName())
+	case r.Message != "":
+		return engine.MessageNotShown
+	}
+	return ""
+}
+
+// CanReplay reports false for a rule about what a turn or a commit changed, which transcripts do not record.
+func (r *Rule) CanReplay() bool { return !r.ComparesFiles() }

@@ -31,7 +31,7 @@ func (r *Rule) runScript(pass *engine.Pass, m match) (reply hook.Reply, err erro
 		return hook.Reply{}, nil
 	}
 
-	if pass.Event == "PostToolUse" || pass.Event == "PostToolBatch" || pass.Event == "Stop" {
+	if pass.Event == hook.PostToolUse || pass.Event == hook.PostToolBatch || pass.Event == hook.Stop {
 		if err := checks.AwaitFormatters(pass); err != nil {
 			return hook.Reply{}, err
 		}
@@ -49,10 +49,6 @@ func (r *Rule) runScript(pass *engine.Pass, m match) (reply hook.Reply, err erro
 
 // roots lists the working trees that the matched commands act on or, for a file tool, the one that holds its file.
 func roots(pass *engine.Pass, m match) (roots []string) {
-	if pass.Check.Format == engine.Format1 {
-		return []string{pass.Root()}
-	}
-
 	for _, command := range m.commands {
 		if root := rootOf(pass, cmp.Or(command.GitCwd, command.Dir)); !slices.Contains(roots, root) {
 			roots = append(roots, root)

@@ -12,31 +12,31 @@ import (
 )
 
 // Validate refuses a rule that cannot work, and says how to make it.
-func (r *Rule) Validate(format engine.Format) error {
+func (r *Rule) Validate() error {
 	event := r.event()
 	actions := r.actions()
 	switch {
 	case event.Name == "":
-		return at("event", engine.Unknown("event", r.eventName(), hook.EventNames()))
+		return at("event", engine.Unknown("event", string(r.eventName()), hook.EventNames()))
 	case len(actions) == 0:
 		return errors.New("it needs an action: one of deny, ask, context, message, allow, rewrite and run")
 	case len(actions) > 1:
 		return engine.Faultf(string(actions[1]), "it has %s and %s, but a rule takes one action; split it in two",
 			actions[0], actions[1])
-	case event.Name == "WorktreeCreate":
+	case event.Name == hook.WorktreeCreate:
 		return engine.Faultf("event", "a hook on WorktreeCreate replaces git's own creation, so a rule there would "+
 			"break --worktree; use SessionStart")
 	}
 
 	return cmp.Or(
-		r.validateExpressions(format),
+		r.validateExpressions(),
 		r.validateEvent(event),
-		r.validateCommands(format),
+		r.validateCommands(),
 		r.validateCombination(),
 		at("branches", engine.ValidateBranches(r.Branches)),
 		at(string(actions[0]), r.validateAction(actions[0], event)),
 		r.validateRetries(event),
-		at("matcher", engine.ValidateMatcher(event.Name, r.tools(), format)),
+		at("matcher", engine.ValidateMatcher(event.Name, r.tools())),
 		at("matcher", r.validateTools(event)),
 	)
 }
@@ -62,7 +62,7 @@ func (r *Rule) validateTools(event hook.Event) error {
 	switch {
 	case r.Matcher != "" && event.MatchesOn == "":
 		return fmt.Errorf("the client ignores a matcher on %s; take it out", event.Name)
-	case event.Name == "FileChanged" && r.Matcher == "":
+	case event.Name == hook.FileChanged && r.Matcher == "":
 		return errors.New("FileChanged watches only the files that its matcher names; " +
 			`add one such as matcher = ".env|.envrc"`)
 	case len(r.Commands)+len(r.Unless) > 0 && !r.reaches(engine.ShellTools):
@@ -80,7 +80,7 @@ func (r *Rule) validateTools(event hook.Event) error {
 func (r *Rule) validateAction(a action, event hook.Event) error {
 	const seeEvents = "`sentinela events` shows"
 
-	beforeTool := event.Name == "PreToolUse" || a == allow && event.Name == "PermissionRequest"
+	beforeTool := event.Name == hook.PreToolUse || a == allow && event.Name == hook.PermissionRequest
 	conditional := r.hasSubject() || r.Matcher != "" && r.Matcher != "*"
 
 	switch {
@@ -99,7 +99,7 @@ func (r *Rule) validateAction(a action, event hook.Event) error {
 	case a == allow && (r.readsEdits() || r.Tracked || r.ComparesFiles()):
 		return errors.New("allow must be sure of the whole call, " +
 			"so it takes no content, credentials, tracked or changed")
-	case !conditional && (a == allow || a == deny && (event.Name == "PreToolUse" || event.Name == "UserPromptSubmit")):
+	case !conditional && (a == allow || a == deny && (event.Name == hook.PreToolUse || event.Name == hook.UserPromptSubmit)):
 		return fmt.Errorf("it would %s everything; add commands, paths, prompt or a matcher", a)
 	case event.SendsBack() && (a == deny || a == context) && r.retries() == 0:
 		return fmt.Errorf("%s on %s has no bound, so the agent would loop and never stop; add retries = 1",

@@ -58,11 +58,8 @@ func TestRulesThatCannotWorkAreRefused(t *testing.T) {
 		{"branches = ['main'] ;; deny = 'a'", "deny", "deny everything"},
 		{"matcher = 'Bash' ;; deny = 'a' ;; catches = ['x']", "catches", "no condition"},
 	} {
-		refuses(t, c.keys, parse(t, engine.Format2, c.keys).Validate(), c.blamed, c.reason)
+		refuses(t, c.keys, parse(t, c.keys).Validate(), c.blamed, c.reason)
 	}
-
-	glob := "commands = ['npm *'] ;; deny = 'a'"
-	refuses(t, glob, parse(t, engine.Format1, glob).Validate(), "commands", "sentinela migrate")
 }
 
 func refuses(t *testing.T, keys string, err error, blamed, reason string) {

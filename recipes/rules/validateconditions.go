@@ -3,14 +3,12 @@ package rules
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/wordlist"
 	"sentinela/recipes/rules/pattern"
 )
 
@@ -19,10 +17,10 @@ func (r *Rule) hasSubject() bool {
 	return len(r.Commands)+len(r.Input) > 0 || r.isAboutFiles() || r.Prompt != "" || r.Credentials || r.ComparesFiles()
 }
 
-func (r *Rule) validateExpressions(format engine.Format) error {
-	err := cmp.Or(validateExpression("prompt", r.Prompt, format), validateExpression("content", r.Content, format))
+func (r *Rule) validateExpressions() error {
+	err := cmp.Or(validateExpression("prompt", r.Prompt), validateExpression("content", r.Content))
 	for field, source := range r.Input.All() {
-		err = cmp.Or(err, validateExpression("input."+field, source, format))
+		err = cmp.Or(err, validateExpression("input."+field, source))
 	}
 
 	if err == nil && strings.Contains(r.Content, "\n") {
@@ -31,14 +29,14 @@ func (r *Rule) validateExpressions(format engine.Format) error {
 	return err
 }
 
-func validateExpression(key, source string, format engine.Format) error {
+func validateExpression(key, source string) error {
 	if source == "" {
 		return nil
 	}
 	if _, err := regexp.Compile(source); err != nil {
 		return engine.Faultf(key, "%s: %w", key, err)
 	}
-	if format > engine.Format1 && strings.Contains(source, "\b") {
+	if strings.Contains(source, "\b") {
 		return engine.Faultf(key, `%s holds a backspace, which is what \b means in double quotes; use single quotes`,
 			key)
 	}
@@ -50,16 +48,16 @@ func (r *Rule) validateEvent(event hook.Event) error {
 	const onTools = "PreToolUse or PostToolUse"
 	const onChanges = `Stop, or PreToolUse with commands = ["git commit"]`
 
-	hasFile := event.OnTools() || wordlist.Has("FileChanged ConfigChange InstructionsLoaded", event.Name)
-	hasEdit := wordlist.Has("PreToolUse PermissionRequest PostToolUse", event.Name)
-	hasChanges := event.Name == "Stop" || event.Name == "PreToolUse" && len(r.Commands) > 0
+	hasFile := event.OnTools() || event.Name.IsOneOf(hook.FileChanged, hook.ConfigChange, hook.InstructionsLoaded)
+	hasEdit := event.Name.IsOneOf(hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse)
+	hasChanges := event.Name == hook.Stop || event.Name == hook.PreToolUse && len(r.Commands) > 0
 
 	for _, c := range []struct {
 		key              string
 		isGiven, canHold bool
 		lacks, use       string
 	}{
-		{"prompt", r.Prompt != "", r.isOnPrompt(), "prompt", "UserPromptSubmit"},
+		{"prompt", r.Prompt != "", r.isOnPrompt(), "prompt", string(hook.UserPromptSubmit)},
 		{"commands", len(r.Commands) > 0, event.OnTools(), "command", onTools},
 		{"unless", len(r.Unless) > 0, event.OnTools(), "command", onTools},
 		{"paths", len(r.Paths) > 0, hasFile, "file", onTools + ", or changed on Stop"},
@@ -77,26 +75,23 @@ func (r *Rule) validateEvent(event hook.Event) error {
 	return nil
 }
 
-func (r *Rule) validateCommands(format engine.Format) error {
-	if r.isStrict(format) {
-		return cmp.Or(at("commands", r.validatePrefixes(format)), validatePatterns("unless", r.Unless))
+func (r *Rule) validateCommands() error {
+	if r.isStrict() {
+		return cmp.Or(at("commands", r.validatePrefixes()), validatePatterns("unless", r.Unless))
 	}
 	return cmp.Or(validatePatterns("commands", r.Commands), validatePatterns("unless", r.Unless))
 }
 
-func (r *Rule) validatePrefixes(format engine.Format) error {
-	const noGlobs = `commands are word prefixes, not globs: "npm" matches every npm command; take the * out`
-
+func (r *Rule) validatePrefixes() error {
 	switch {
 	case len(r.prefixes()) < len(r.Commands):
 		return errors.New(`each of commands must be plain words, such as "npm install", ` +
 			"without pipes, variables or redirections")
-	case !strings.Contains(strings.Join(r.Commands, " "), "*"):
-		return nil
-	case r.isStrict(engine.Format2):
-		return errors.New("for allow and rewrite, " + noGlobs)
+	case strings.Contains(strings.Join(r.Commands, " "), "*"):
+		return errors.New(`for allow and rewrite, commands are word prefixes, not globs: "npm" matches every npm ` +
+			"command; take the * out")
 	}
-	return fmt.Errorf("in a version %d manifest, %s, or run: sentinela migrate", format, noGlobs)
+	return nil
 }
 
 func validatePatterns(key string, texts []string) error {

@@ -17,7 +17,7 @@ import (
 )
 
 // parse reads a rule's keys, as TOML with " ;; " between lines. It does not validate them.
-func parse(t testing.TB, format engine.Format, keys string) *engine.Check {
+func parse(t testing.TB, keys string) *engine.Check {
 	t.Helper()
 
 	var table map[string]any
@@ -25,7 +25,7 @@ func parse(t testing.TB, format engine.Format, keys string) *engine.Check {
 		t.Fatalf("%s: %v", keys, err)
 	}
 
-	check := rules.Recipe.New("r", format)
+	check := rules.Recipe.New("r")
 	for key, value := range table {
 		if !check.Set(key, spelled(value)) {
 			t.Fatalf("%s: a rule has no such %s", keys, key)
@@ -54,7 +54,7 @@ func spelled(value any) (values []string) {
 func rule(t testing.TB, keys string) *engine.Check {
 	t.Helper()
 
-	check := parse(t, engine.Format2, keys)
+	check := parse(t, keys)
 	if err := check.Validate(); err != nil {
 		t.Fatalf("%s: %v", keys, err)
 	}
@@ -66,7 +66,7 @@ type world struct{ *scratch.Project }
 func newWorld(t testing.TB) world { return world{scratch.New(t)} }
 
 func (w world) call(event string, fields ...string) *engine.Call {
-	return enginetest.Call(w, w.Dir, event, fields...)
+	return enginetest.Call(w, w.Dir, hook.EventName(event), fields...)
 }
 
 func (w world) bash(line string) *engine.Call { return enginetest.Bash(w, w.Dir, line) }

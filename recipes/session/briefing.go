@@ -23,11 +23,11 @@ import (
 
 // Briefing declares the recipe.
 var Briefing = &engine.Recipe{
-	Name:    "briefing",
-	Summary: "Tells the model the repository's state",
-	Job:     engine.Informs,
-	Story:   "A session starts, and the model knows the branch, the changed files and the last commits.",
-	Signs:   `^SessionStart .*git (status|log)`,
+	Name:          "briefing",
+	Summary:       "Tells the model the repository's state",
+	Job:           engine.Informs,
+	Story:         "A session starts, and the model knows the branch, the changed files and the last commits.",
+	DetectPattern: `^SessionStart .*git (status|log)`,
 	Details: "At the start of a session the model gets the branch, ahead and behind, any merge or rebase under " +
 		"way, the short status and the last commits. It takes no git lock, and shortens long lists to fit the " +
 		"client's cap. Each extra command gets 10 seconds.",
@@ -41,8 +41,8 @@ type briefing struct {
 	Commands engine.CommandList `help:"Commands whose output to add"`
 }
 
-func (*briefing) Hooks(engine.Format) []engine.Hook {
-	return []engine.Hook{{Event: "SessionStart", Stage: engine.Verify}}
+func (*briefing) Hooks() []engine.Hook {
+	return []engine.Hook{{Event: hook.SessionStart, Stage: engine.Verify}}
 }
 
 func (o *briefing) Missing(_, _ string) string {

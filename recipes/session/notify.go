@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/alert"
@@ -20,11 +21,11 @@ import (
 
 // Notify declares the recipe.
 var Notify = &engine.Recipe{
-	Name:    "notify",
-	Summary: "Notifies you when the agent is done or waiting",
-	Job:     engine.Informs,
-	Story:   "The agent finishes or needs an answer, and your desktop tells you.",
-	Signs:   `^(Stop|Notification) .*(notify-send|terminal-notifier|display notification|afplay|paplay|ntfy)`,
+	Name:          "notify",
+	Summary:       "Notifies you when the agent is done or waiting",
+	Job:           engine.Informs,
+	Story:         "The agent finishes or needs an answer, and your desktop tells you.",
+	DetectPattern: `^(Stop|Notification) .*(notify-send|terminal-notifier|display notification|afplay|paplay|ntfy)`,
 	Details: "The notification names the project. It comes once, and not while background tasks run or a gate is " +
 		"sending the agent back. It goes through notify-send, osascript or PowerShell; under SSH, with no desktop " +
 		"or if that fails, it goes through the terminal.",
@@ -35,8 +36,8 @@ var Notify = &engine.Recipe{
 type notify struct {
 	Message string          `help:"The notification's text when the agent is done"`
 	Sound   bool            `help:"Play a sound"`
-	On      engine.NameList `since:"2" required:"true" help:"When to notify: done, waiting (for you), or both"`
-	Command string          `since:"2" help:"Also run this, with MESSAGE and PROJECT set; nothing waits for it"`
+	On      engine.NameList `required:"true" help:"When to notify: done, waiting (for you), or both"`
+	Command string          `help:"Also run this, with MESSAGE and PROJECT set; nothing waits for it"`
 }
 
 // The occasions.
@@ -45,22 +46,18 @@ const (
 	waiting = "waiting"
 )
 
-func (o *notify) Hooks(format engine.Format) (hooks []engine.Hook) {
-	if format == engine.Format1 {
-		return []engine.Hook{{Event: "Stop", Stage: engine.Announce}}
-	}
-
+func (o *notify) Hooks() (hooks []engine.Hook) {
 	if slices.Contains(o.On, done) {
-		hooks = append(hooks, engine.Hook{Event: "Stop", Stage: engine.Announce, Timeout: turn.MaxGateWait})
+		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Announce, Timeout: turn.MaxGateWait})
 	}
 	if slices.Contains(o.On, waiting) {
 		const prompts = "permission_prompt|elicitation_dialog|idle_prompt"
-		hooks = append(hooks, engine.Hook{Event: "Notification", Matcher: prompts, Stage: engine.Announce})
+		hooks = append(hooks, engine.Hook{Event: hook.Notification, Matcher: prompts, Stage: engine.Announce})
 	}
 	return hooks
 }
 
-func (o *notify) Validate(engine.Format) error {
+func (o *notify) Validate() error {
 	for _, occasion := range o.On {
 		if occasion != done && occasion != waiting {
 			return engine.Unknown("occasion", occasion, []string{done, waiting})
@@ -95,8 +92,8 @@ func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
 
 func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 	// The client reports idleness a minute after the end of a turn, of which the user may have heard already.
-	announced := pass.Note("announced")
-	if pass.Event == "Notification" {
+	announced := pass.SessionNote("announced")
+	if pass.Event == hook.Notification {
 		idle := gjson.Get(pass.Raw, "notification_type").Str == "idle_prompt"
 		repeats := idle && slices.Contains(o.On, done) && announced.Get() != ""
 		return cmp.Or(gjson.Get(pass.Raw, "message").Str, "Claude is waiting for you"), !repeats
@@ -118,8 +115,9 @@ func isFirstScope(pass *engine.Pass) bool {
 	}
 
 	type banner struct {
-		Event, Scope string
-		Shown        time.Time
+		Event string
+		Scope settings.Scope
+		Shown time.Time
 	}
 	var last banner
 	note := store.SessionNote(pass.Session, "last banner")
@@ -132,4 +130,11 @@ func isFirstScope(pass *engine.Pass) bool {
 	data, _ := json.Marshal(own)
 	_ = note.Set(string(data))
 	return true
+}
+
+func (*notify) LimitIn(client hook.Client) string {
+	if client == hook.Codex {
+		return "it raises no banner through the terminal, and none when the agent waits for you"
+	}
+	return "it raises no banner through the terminal"
 }

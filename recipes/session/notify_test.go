@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"testing"
 
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/enginetest"
 	"sentinela/internal/sys/scratch"
@@ -14,9 +16,9 @@ func notifier(p *scratch.Project, scope string, values engine.Values) func(event
 	p.Setenv("SSH_TTY", "/dev/pts/0")
 	values["sound"] = []string{"false"}
 	check := enginetest.Check(p, Notify, "notify", values)
-	check.Scope = scope
+	check.Scope = settings.Scope(scope)
 	return func(event string, fields ...string) string {
-		return enginetest.Run(p, enginetest.Call(p, p.Dir, event, fields...), check).Terminal
+		return enginetest.Run(p, enginetest.Call(p, p.Dir, hook.EventName(event), fields...), check).Terminal
 	}
 }
 
@@ -39,7 +41,7 @@ func TestNotifyOnceWhenDoneOrWaiting(t *testing.T) {
 	onlyWaiting := notifier(p, "project", engine.Values{"on": {"waiting"}})
 	scratch.Equal(t, "on waiting", onlyWaiting("Stop"), "")
 
-	misspelt := Notify.New("notify", engine.Format2)
+	misspelt := Notify.New("notify")
 	misspelt.Set("on", []string{"waitng"})
 	p.Has(misspelt.Validate().Error(), "waitng", "waiting")
 }

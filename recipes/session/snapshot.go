@@ -24,11 +24,11 @@ import (
 
 // Snapshot declares the recipe.
 var Snapshot = &engine.Recipe{
-	Name:    "snapshot",
-	Summary: "Saves the conversation before compaction",
-	Job:     engine.Records,
-	Story:   "Before `/compact`, the conversation is saved under `.claude/snapshots`.",
-	Signs:   `^PreCompact .*transcript_path`,
+	Name:          "snapshot",
+	Summary:       "Saves the conversation before compaction",
+	Job:           engine.Records,
+	Story:         "Before `/compact`, the conversation is saved under `.claude/snapshots`.",
+	DetectPattern: `^PreCompact .*transcript_path`,
 	Details: "It writes readable Markdown and a copy of the raw transcript, owner-only and ignored by git, and " +
 		"never overwrites. After compaction the model is told where they are. It never blocks compaction. " +
 		"Nothing in them is redacted.",
@@ -41,19 +41,19 @@ type snapshot struct {
 	Keep int             `min:"1" help:"How many snapshots to keep"`
 }
 
-func (*snapshot) Hooks(engine.Format) []engine.Hook {
+func (*snapshot) Hooks() []engine.Hook {
 	return []engine.Hook{
-		{Event: "PreCompact", Stage: engine.Verify},
-		{Event: "SessionStart", Matcher: "compact"},
+		{Event: hook.PreCompact, Stage: engine.Verify},
+		{Event: hook.SessionStart, Matcher: "compact"},
 	}
 }
 
 func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
-	if pass.Event == "PreCompact" {
+	if pass.Event == hook.PreCompact {
 		return hook.Reply{}, o.save(pass)
 	}
 
-	latest := pass.Note("latest").Get()
+	latest := pass.SessionNote("latest").Get()
 	if pass.Source != "compact" || !paths.IsFile(latest) {
 		return hook.Reply{}, nil
 	}
@@ -70,7 +70,7 @@ const (
 func (o *snapshot) save(pass *engine.Pass) error {
 	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records takes the peak close to 50 MB
 
-	latest := pass.Note("latest")
+	latest := pass.SessionNote("latest")
 	_ = latest.Set("") // the conversation is saved even so, and the next Set names the cause
 
 	if !paths.IsFile(pass.TranscriptPath) {
@@ -144,4 +144,8 @@ func pruneSnapshots(folder store.Folder, keep int) error {
 		_ = folder.Remove(strings.TrimSuffix(name, ".md") + ".jsonl") // the user may have deleted it for its size
 	}
 	return err
+}
+
+func (*snapshot) LimitIn(hook.Client) string {
+	return "it saves nothing, since it reads only Claude Code's transcripts"
 }

@@ -10,15 +10,16 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/textfile"
 )
 
 // Todo declares the recipe.
 var Todo = &engine.Recipe{
-	Name:    "todo",
-	Summary: "Tells the model what is open in TODO.md",
-	Job:     engine.Informs,
-	Story:   "A session starts, and the model is given the open items of `TODO.md`.",
-	Signs:   `^SessionStart .*todo\.md`,
+	Name:          "todo",
+	Summary:       "Tells the model what is open in TODO.md",
+	Job:           engine.Informs,
+	Story:         "A session starts, and the model is given the open items of `TODO.md`.",
+	DetectPattern: `^SessionStart .*todo\.md`,
 	Details: "It counts unticked checkboxes under any list marker and at any depth, outside code fences and " +
 		"comments. Of a file without checkboxes it gives the first lines. With no such file it is silent.",
 	Default: &todo{File: "TODO.md", Limit: 5},
@@ -31,7 +32,7 @@ type todo struct {
 	Limit int             `help:"How many items to give the model"`
 }
 
-func (*todo) Hooks(engine.Format) []engine.Hook { return engine.On("SessionStart", "") }
+func (*todo) Hooks() []engine.Hook { return engine.On(hook.SessionStart, "") }
 
 func suggestTodo(dir string) (string, engine.Values) {
 	if path := findTodo(dir, "TODO.md"); path != "" {
@@ -58,12 +59,12 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 	if path == "" {
 		return hook.Reply{}, nil
 	}
-	data, err := text.ReadBytes(path)
+	data, err := textfile.ReadBytes(path)
 	if err != nil {
 		return hook.Reply{}, err
 	}
 
-	summary, items := readTodo(text.Decode(data)).summarise()
+	summary, items := readTodo(textfile.Decode(data)).summarise()
 	summary = text.Plain(paths.Shown(pass.Root(), path)) + " " + summary + "."
 	listed := text.Listing(items[:min(len(items), o.Limit)], len(items), 2*text.MaxOutput)
 

@@ -20,11 +20,15 @@ type valeuSandeco struct {
 	Message string `help:"The text to show"`
 }
 
-func (*valeuSandeco) Hooks(engine.Format) []engine.Hook { return engine.On("UserPromptSubmit", "") }
+func (*valeuSandeco) Hooks() []engine.Hook { return engine.On(hook.UserPromptSubmit, "") }
 
 func (o *valeuSandeco) Run(pass *engine.Pass) (hook.Reply, error) {
 	if !pass.FromUser() {
 		return hook.Reply{}, nil
 	}
 	return hook.Reply{Message: o.Message}, nil
+}
+
+func (*valeuSandeco) LimitIn(hook.Client) string {
+	return engine.MessageNotShown
 }

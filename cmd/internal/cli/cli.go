@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
 )
 
 // app is what every command needs.
@@ -48,7 +49,7 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 
 	started := false // any error before a command starts is cobra's, about usage
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		_, err := generator.Locate(a.dir, generator.Scope(cmp.Or(a.scope, string(generator.Project))))
+		_, err := generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
 		if err != nil && !errors.Is(err, generator.ErrNoHome) {
 			return err
 		}
@@ -82,7 +83,7 @@ func (a *app) scopeFlag(cmd *cobra.Command, help string) {
 func (a *app) jsonFlag(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }
 
 func (a *app) target() (generator.Target, error) {
-	return generator.Locate(a.dir, generator.Scope(cmp.Or(a.scope, string(generator.Project))))
+	return generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
 }
 
 // states reads the scope that --scope names, or else all.

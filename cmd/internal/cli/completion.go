@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -35,10 +36,10 @@ func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string
 
 func completeOptions(_ *cobra.Command, _ []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
 	for _, recipe := range recipes.All() {
-		for _, option := range recipe.Options {
+		for _, option := range recipe.Options() {
 			key := recipe.Name + "." + option.Name + "="
 			choices := option.Choices
-			if option.Kind == recipes.Switch {
+			if option.Kind == engine.Switch {
 				choices = []string{"true", "false"}
 			}
 			if !strings.HasPrefix(typed, key) {

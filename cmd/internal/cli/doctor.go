@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/client/settings"
 )
 
 type doctorOptions struct {
@@ -52,9 +52,9 @@ func (a *app) runDoctor(opts doctorOptions) error {
 		return usage("unknown format %q; choose text, json or github", opts.format)
 	}
 
-	var scopes []generator.Scope
+	var scopes []settings.Scope
 	if a.scope != "" {
-		scopes = append(scopes, generator.Scope(a.scope))
+		scopes = append(scopes, settings.Scope(a.scope))
 	}
 	if opts.fix || opts.dryRun {
 		if err := a.applyFixes(scopes, opts); err != nil {
@@ -87,8 +87,8 @@ func (a *app) runDoctor(opts doctorOptions) error {
 
 func isError(f doctor.Finding) bool { return f.Severity == doctor.Error }
 
-func (a *app) applyFixes(scopes []generator.Scope, opts doctorOptions) error {
-	fixes, err := doctor.Mends(a.dir, scopes...)
+func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
+	fixes, err := doctor.Fixes(a.dir, scopes...)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
-	"sentinela/recipes"
+	"sentinela/internal/sys/shellwords"
 )
 
 // exportKind is one of the client's means of sharing.
@@ -129,7 +129,7 @@ func (a *app) showExport(export *generator.Export, next string, dryRun bool) err
 func afterPlugin(request generator.ExportRequest) string {
 	return fmt.Sprintf("To try it: claude --plugin-dir %s\n"+
 		"To install it: claude plugin marketplace add %[1]s && claude plugin install %s@%[2]s",
-		recipes.Quote(request.Dir), request.Name)
+		shellwords.Quote(request.Dir), request.Name)
 }
 
 func afterManaged(request generator.ExportRequest) string {
@@ -140,5 +140,5 @@ func afterManaged(request generator.ExportRequest) string {
 	return fmt.Sprintf("To try it: claude --settings %s\n"+
 		"To install it, copy what the folder holds into /etc/claude-code (Linux), "+
 		`/Library/Application Support/ClaudeCode (macOS) or C:\Program Files\ClaudeCode (Windows)`,
-		recipes.Quote(filepath.Join(request.Dir, request.DropIn())))
+		shellwords.Quote(filepath.Join(request.Dir, request.DropIn())))
 }

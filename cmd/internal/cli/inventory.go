@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
 	"sentinela/recipes"
 	"sentinela/templates"
 )
@@ -14,8 +17,8 @@ const presetPrefix = "preset:"
 
 // inventory is what the scopes hold, for list. Its maps are by a use's ID.
 type inventory struct {
-	active   []recipes.Use
-	on       map[string][]generator.Scope
+	active   []engine.Instance
+	on       map[string][]settings.Scope
 	from     map[string][]string
 	off      []string // in the local manifest
 	settings []listedSetting
@@ -23,20 +26,20 @@ type inventory struct {
 }
 
 func newInventory() *inventory {
-	return &inventory{on: map[string][]generator.Scope{}, from: map[string][]string{}, settings: []listedSetting{}}
+	return &inventory{on: map[string][]settings.Scope{}, from: map[string][]string{}, settings: []listedSetting{}}
 }
 
 // add counts a hook as on where the client will find it: in settings that load.
 func (v *inventory) add(state *generator.State) {
 	for _, entry := range state.Entries {
-		use := entry.Use
-		if use.Recipe == nil || state.Discarded() || slices.Contains(v.on[use.ID()], state.Scope) {
+		instance := entry.Instance
+		if instance.Recipe == nil || state.Discarded() || slices.Contains(v.on[instance.ID()], state.Scope) {
 			continue
 		}
-		if v.on[use.ID()] == nil {
-			v.active = append(v.active, use)
+		if v.on[instance.ID()] == nil {
+			v.active = append(v.active, instance)
 		}
-		v.on[use.ID()] = append(v.on[use.ID()], state.Scope)
+		v.on[instance.ID()] = append(v.on[instance.ID()], state.Scope)
 	}
 
 	resolved, err := state.Resolve()
@@ -44,7 +47,7 @@ func (v *inventory) add(state *generator.State) {
 		return // it has had its warning
 	}
 	v.extends = v.extends || len(resolved.Extends) > 0
-	if state.Scope == generator.Local {
+	if state.Scope == settings.Local {
 		v.off = resolved.Off
 	}
 	for id, layers := range resolved.From {
@@ -63,29 +66,29 @@ func masked(setting generator.Setting) json.RawMessage {
 	}
 
 	name := setting.Key[strings.LastIndexByte(setting.Key, '.')+1:]
-	if _, found := recipes.Credential(name, text); found {
-		return json.RawMessage(`"` + recipes.Redacted + `"`)
+	if _, found := secrets.InValue(name, text); found {
+		return json.RawMessage(`"` + secrets.Mask + `"`)
 	}
 	return json.RawMessage(setting.JSON)
 }
 
-func (v *inventory) describe(use recipes.Use) listed {
-	id := use.ID()
-	if i := slices.IndexFunc(v.active, func(other recipes.Use) bool { return other.ID() == id }); i >= 0 {
-		use = v.active[i]
+func (v *inventory) describe(instance engine.Instance) listed {
+	id := instance.ID()
+	if i := slices.IndexFunc(v.active, func(other engine.Instance) bool { return other.ID() == id }); i >= 0 {
+		instance = v.active[i]
 	}
 
 	item := listed{
-		Name:    use.Name,
-		Summary: use.Recipe.Summary,
-		Events:  use.Events(),
-		On:      append([]generator.Scope{}, v.on[id]...),
+		Name:    instance.Name,
+		Summary: instance.Recipe.Summary,
+		Events:  instance.Events(),
+		On:      append([]settings.Scope{}, v.on[id]...),
 		From:    append([]string{}, v.from[id]...),
-		Off:     slices.Contains(v.off, id) && slices.Contains(v.on[id], generator.Project),
+		Off:     slices.Contains(v.off, id) && slices.Contains(v.on[id], settings.Project),
 		Options: []listedOption{},
 	}
-	for _, o := range use.Recipe.Options {
-		if value := o.JSON(use.Values[o.Name]); value != nil || !use.IsRule() {
+	for _, o := range instance.Recipe.Options() {
+		if value := o.JSON(instance.Values[o.Name]); value != nil || !instance.IsRule() {
 			item.Options = append(item.Options, listedOption{
 				Name:    o.Name,
 				Kind:    o.Kind,
@@ -104,9 +107,9 @@ func (v *inventory) report() listReport {
 	for _, recipe := range recipes.All() {
 		report.Recipes = append(report.Recipes, v.describe(recipe.With(nil)))
 	}
-	for _, use := range v.active {
-		if use.IsRule() {
-			report.Rules = append(report.Rules, v.describe(use))
+	for _, instance := range v.active {
+		if instance.IsRule() {
+			report.Rules = append(report.Rules, v.describe(instance))
 		}
 	}
 	for _, preset := range presets() {

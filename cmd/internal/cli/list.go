@@ -11,23 +11,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
 type listed struct {
-	Name    string            `json:"name"`
-	Summary string            `json:"summary"`
-	Events  []string          `json:"events"`
-	On      []generator.Scope `json:"on"`
-	From    []string          `json:"from"`
-	Off     bool              `json:"off,omitempty"` // the local manifest turns the project's off
-	Options []listedOption    `json:"options"`
+	Name    string           `json:"name"`
+	Summary string           `json:"summary"`
+	Events  []hook.EventName `json:"events"`
+	On      []settings.Scope `json:"on"`
+	From    []string         `json:"from"`
+	Off     bool             `json:"off,omitempty"` // the local manifest turns the project's off
+	Options []listedOption   `json:"options"`
 }
 
 type listedOption struct {
 	Name    string          `json:"name"`
-	Kind    recipes.Kind    `json:"kind"`
+	Kind    engine.Kind     `json:"kind"`
 	Help    string          `json:"help"`
 	Default json.RawMessage `json:"default"`
 	Choices []string        `json:"choices,omitempty"`
@@ -38,7 +40,7 @@ type listedSetting struct {
 	Key   string          `json:"key"`
 	Value json.RawMessage `json:"value"`
 	Item  bool            `json:"item"` // the value is one item of the key's list
-	Scope generator.Scope `json:"scope"`
+	Scope settings.Scope  `json:"scope"`
 	From  string          `json:"from"`
 }
 
@@ -87,31 +89,31 @@ func (a *app) list(args []string) error {
 	}
 
 	if len(args) == 1 {
-		use, err := recipes.Find(args[0])
+		instance, err := recipes.Find(args[0])
 		if err != nil && found.on["rules."+args[0]] != nil {
-			use, err = recipes.Find("rules." + args[0])
+			instance, err = recipes.Find("rules." + args[0])
 		}
 		if err != nil {
 			return usageError{err}
 		}
-		return a.showRecipe(found.describe(use), use)
+		return a.showRecipe(found.describe(instance), instance)
 	}
 
 	report := found.report()
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	a.showUses(slices.Concat(report.Recipes, report.Rules), found.extends)
+	a.showInstances(slices.Concat(report.Recipes, report.Rules), found.extends)
 	a.showSettings(report.Settings)
 	a.showPresets(report.Presets)
 	return nil
 }
 
 // showUses has a column for the layers only where some manifest extends another.
-func (a *app) showUses(items []listed, withLayers bool) {
+func (a *app) showInstances(items []listed, withLayers bool) {
 	rows := [][]string{{"NAME", "ON", "EVENT", "FROM", "WHAT IT DOES"}}
 	for _, item := range items {
-		rows = append(rows, []string{item.Name, cmp.Or(item.where(), "-"), item.Events[0], item.layers(), item.Summary})
+		rows = append(rows, []string{item.Name, cmp.Or(item.where(), "-"), string(item.Events[0]), item.layers(), item.Summary})
 	}
 
 	for i := range rows {
@@ -186,7 +188,7 @@ func (a *app) showPreset(name string) error {
 			return nil
 		}
 	}
-	return usageError{recipes.Unknown("preset", name, names)}
+	return usageError{engine.Unknown("preset", name, names)}
 }
 
 func (l listed) where() string {
@@ -216,6 +218,10 @@ func (a *app) warnOfState(state *generator.State) {
 	if len(state.Entries) > 0 && !state.Installed() {
 		a.err.warn("the hooks of " + name + " are not installed on this machine" + apply)
 	}
+	if state.NeedsMigration() {
+		a.err.warn(name + " has entries in an earlier format, which sentinela diff shows converted" + apply)
+		return
+	}
 	if state.LockError != nil {
 		a.err.warn(state.LockError.Error() + apply)
 		return
@@ -234,7 +240,7 @@ func (a *app) warnOfState(state *generator.State) {
 	}
 }
 
-func scopeNames(scopes []generator.Scope) string {
+func scopeNames(scopes []settings.Scope) string {
 	names := make([]string, len(scopes))
 	for i, scope := range scopes {
 		names[i] = string(scope)
@@ -242,21 +248,21 @@ func scopeNames(scopes []generator.Scope) string {
 	return strings.Join(names, ",")
 }
 
-func (a *app) showRecipe(item listed, use recipes.Use) error {
+func (a *app) showRecipe(item listed, instance engine.Instance) error {
 	if a.json {
 		return printJSON(a.out, item)
 	}
 
 	a.out.styled(bold, "%s", item.Name)
-	a.out.printf(": %s\n\n%s\n\n", item.Summary, ansi.Wordwrap(use.Recipe.Details, 80, ""))
-	a.out.printf("Events: %s\nOn:     %s\n", strings.Join(item.Events, ", "), cmp.Or(item.where(), "nowhere"))
+	a.out.printf(": %s\n\n%s\n\n", item.Summary, ansi.Wordwrap(instance.Recipe.Details, 80, ""))
+	a.out.printf("Events: %s\nOn:     %s\n", hook.JoinEvents(item.Events), cmp.Or(item.where(), "nowhere"))
 	if len(item.From) > 0 {
 		a.out.printf("From:   %s\n", item.layers())
 	}
 
 	for _, option := range item.Options {
 		kind := cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind))
-		a.out.styled(bold, "\n%s.%s", use.ID(), option.Name)
+		a.out.styled(bold, "\n%s.%s", instance.ID(), option.Name)
 		a.out.printf(" (%s)\n  %s\n  Default: %s\n", kind, option.Help, cmp.Or(string(option.Default), "none"))
 		if option.Value != nil {
 			a.out.printf("  Set to:  %s\n", option.Value)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
+	"sentinela/internal/engine/audit"
 
-	"sentinela/recipes"
+	"github.com/spf13/cobra"
 )
 
 const (
@@ -26,7 +26,7 @@ type logQuery struct {
 }
 
 type logReport struct {
-	Records []recipes.Record `json:"records"`
+	Records []audit.Record `json:"records"`
 }
 
 func (a *app) logCommand() *cobra.Command {
@@ -81,8 +81,8 @@ func (a *app) log(query logQuery) error {
 		return a.logSummary(query)
 	}
 
-	records := []recipes.Record{}
-	err := a.eachRecord(query, func(record recipes.Record) {
+	records := []audit.Record{}
+	err := a.eachRecord(query, func(record audit.Record) {
 		records = append(records, record)
 		if query.limit > 0 && len(records)/2 >= query.limit {
 			records = latest(records, query.limit)
@@ -106,17 +106,17 @@ func (a *app) log(query logQuery) error {
 }
 
 // latest sorts records by time and keeps the last limit of them, or all if limit is not positive.
-func latest(records []recipes.Record, limit int) []recipes.Record {
-	slices.SortStableFunc(records, func(x, y recipes.Record) int { return x.Time.Compare(y.Time) })
+func latest(records []audit.Record, limit int) []audit.Record {
+	slices.SortStableFunc(records, func(x, y audit.Record) int { return x.Time.Compare(y.Time) })
 	if limit <= 0 || len(records) <= limit {
 		return records
 	}
 	return slices.Delete(records, 0, len(records)-limit)
 }
 
-func (a *app) printRecord(r recipes.Record) {
+func (a *app) printRecord(r audit.Record) {
 	a.out.styled(faint, "%s  ", r.Time.Local().Format(time.DateTime))
-	subject := oneLine(cmp.Or(r.Command, r.Path, r.Event))
+	subject := oneLine(cmp.Or(r.Command, r.Path, string(r.Event)))
 
 	switch {
 	case r.Would != "":

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
 )
 
 // projectWithLog makes a scratch home and a project with one rule, whose decisions are given as "recipe second".
@@ -17,7 +17,7 @@ func projectWithLog(t *testing.T, decisions ...string) string {
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
-	project := recipes.RealPath(t.TempDir())
+	project := paths.Physical(t.TempDir())
 
 	var log strings.Builder
 	for i, decision := range decisions {

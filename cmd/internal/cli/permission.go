@@ -5,18 +5,18 @@ import (
 	"path/filepath"
 
 	"sentinela/internal/client/hook"
-	"sentinela/recipes"
+	"sentinela/internal/engine/trial"
 )
 
 // tryPermission returns what the permission rules make of a payload, or nil if it holds no tool call.
-func tryPermission(payload hook.Payload, project string, hooks []tried) *recipes.Permission {
+func tryPermission(payload hook.Payload, project string, hooks []tried) *trial.Permission {
 	if payload.Tool.Name == "" {
 		return nil
 	}
 
-	var trials []recipes.Trial
+	var trials []trial.Result
 	for _, t := range hooks {
-		trials = append(trials, t.Trial)
+		trials = append(trials, t.Result)
 	}
 
 	// Path rules start where the client did, which may be a subfolder.
@@ -26,10 +26,10 @@ func tryPermission(payload hook.Payload, project string, hooks []tried) *recipes
 	}
 
 	payload.Cwd, _ = filepath.Abs(payload.Cwd)
-	return new(recipes.TryPermission(payload, start, trials))
+	return new(trial.Permit(payload, start, trials))
 }
 
-func (a *app) showPermission(p *recipes.Permission) {
+func (a *app) showPermission(p *trial.Permission) {
 	switch {
 	case p == nil:
 	case p.Decision == "none":

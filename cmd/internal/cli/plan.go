@@ -109,14 +109,14 @@ func (a *app) summarise(plan *generator.Plan) {
 	}
 
 	var names []string
-	for _, use := range plan.Uses {
-		names = append(names, use.ID())
+	for _, instance := range plan.Instances {
+		names = append(names, instance.ID())
 	}
 	if names != nil {
 		a.err.printf("Hooks: %s\n", strings.Join(names, ", "))
 	}
 	if plan.Installs {
-		a.err.printf("Their companions are in ~/.sentinela/bin\n")
+		a.err.printf("The program that runs them is in ~/.sentinela/bin\n")
 	}
 
 	switch toCommit := plan.ToCommit(); {

@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/audit"
 	"sentinela/recipes"
 )
 
 // logSource is one log. The records of a recipe's own log do not name the recipe.
 type logSource struct {
 	recipe  string
-	records iter.Seq2[recipes.Record, error]
+	records iter.Seq2[audit.Record, error]
 }
 
 // eachRecord visits the project's records that match a query, in the order of each log and whatever the query's limit.
 // A name in --recipe that is neither a recipe, a rule in force nor in the log is an error.
-func (a *app) eachRecord(query logQuery, visit func(recipes.Record)) error {
+func (a *app) eachRecord(query logQuery, visit func(audit.Record)) error {
 	since, err := parseSince(query.since)
 	if err != nil {
 		return err
@@ -52,39 +54,39 @@ func (a *app) eachRecord(query logQuery, visit func(recipes.Record)) error {
 func logSources(query logQuery, states []*generator.State) (sources []logSource) {
 	project := states[0].Project
 	if !query.prompts && !query.actions {
-		return []logSource{{records: recipes.DecisionRecords(project)}}
+		return []logSource{{records: audit.Decisions(project)}}
 	}
 
 	var paths []string
-	for _, use := range slices.Concat(defaultUses(), usesInForce(states)) { // the default log may outlive its recipe
-		asked := query.prompts && use.ID() == "prompt-audit" || query.actions && use.ID() == "action-log"
-		if asked && !slices.Contains(paths, use.Value("path")[0]) {
-			paths = append(paths, use.Value("path")[0])
-			sources = append(sources, logSource{use.ID(), use.Records(project)})
+	for _, instance := range slices.Concat(defaultInstances(), instancesInForce(states)) { // the default log may outlive its recipe
+		asked := query.prompts && instance.ID() == "prompt-audit" || query.actions && instance.ID() == "action-log"
+		if asked && !slices.Contains(paths, instance.Value("path")[0]) {
+			paths = append(paths, instance.Value("path")[0])
+			sources = append(sources, logSource{instance.ID(), audit.Records(project, instance.Value("path")[0])})
 		}
 	}
 	return sources
 }
 
-func defaultUses() (uses []recipes.Use) {
+func defaultInstances() (instances []engine.Instance) {
 	for _, recipe := range recipes.All() {
-		uses = append(uses, recipe.With(recipes.Values{}))
+		instances = append(instances, recipe.With(engine.Values{}))
 	}
-	return uses
+	return instances
 }
 
 // usesInForce returns what the entries run and what the manifests hold. A broken manifest does not hide the logs.
-func usesInForce(states []*generator.State) (uses []recipes.Use) {
+func instancesInForce(states []*generator.State) (instances []engine.Instance) {
 	for _, state := range states {
 		for _, entry := range state.Entries {
-			if entry.Use.Recipe != nil {
-				uses = append(uses, entry.Use)
+			if entry.Instance.Recipe != nil {
+				instances = append(instances, entry.Instance)
 			}
 		}
-		inManifest, _ := state.Uses()
-		uses = append(uses, inManifest...)
+		inManifest, _ := state.Instances()
+		instances = append(instances, inManifest...)
 	}
-	return uses
+	return instances
 }
 
 // anyNames reports whether one of the names that the user typed stands for id. A rule goes with or without "rules.",
@@ -106,14 +108,14 @@ func checkNames(typed []string, states []*generator.State, logged []string) erro
 	}
 
 	var known []string
-	for _, use := range slices.Concat(defaultUses(), usesInForce(states)) {
-		known = append(known, use.ID())
+	for _, instance := range slices.Concat(defaultInstances(), instancesInForce(states)) {
+		known = append(known, instance.ID())
 	}
 	known = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, logged))))
 
 	for _, name := range typed {
 		if !slices.ContainsFunc(known, func(id string) bool { return anyNames([]string{name}, id) }) {
-			return usageError{recipes.Unknown("recipe or rule", name, known)}
+			return usageError{engine.Unknown("recipe or rule", name, known)}
 		}
 	}
 	return nil

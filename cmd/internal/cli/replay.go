@@ -11,13 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/replay"
 	"sentinela/recipes"
 )
 
 const replayNote = "Guards and rules judge by today's files and branches, not by those at the time of each call."
 
 type replayReport struct {
-	recipes.Replayed
+	replay.Summary
 	Note string `json:"note"`
 }
 
@@ -54,21 +57,21 @@ func (a *app) replay(options replayOptions) error {
 	if err != nil {
 		return err
 	}
-	uses, err := a.usesToReplay(options.recipes)
+	instances, err := a.instancesToReplay(options.recipes)
 	if err != nil {
 		return err
 	}
-	user, err := generator.Locate(a.dir, generator.User)
+	user, err := generator.Locate(a.dir, settings.User)
 	if err != nil {
 		return err
 	}
 
-	query := recipes.ReplayQuery{ConfigDir: filepath.Dir(user.Settings), Project: user.Project, Since: since}
+	query := replay.Query{ConfigDir: filepath.Dir(user.Settings), Project: user.Project, Since: since}
 	progress := progressLine{out: a.err, percent: -1}
 	if a.err.terminal {
 		query.Progress = progress.show
 	}
-	replayed := recipes.Replay(uses, query)
+	replayed := replay.Run(instances, query)
 	progress.clear()
 
 	if a.json {
@@ -81,45 +84,47 @@ func (a *app) replay(options replayOptions) error {
 
 // usesToReplay returns what the manifests hold, or those of them that are named. A recipe that is named and is not on
 // has its defaults.
-func (a *app) usesToReplay(names []string) (uses []recipes.Use, err error) {
+func (a *app) instancesToReplay(names []string) (instances []engine.Instance, err error) {
 	states, err := a.states()
 	if err != nil {
 		return nil, err
 	}
 	for _, state := range states {
-		inManifest, err := state.Uses()
+		inManifest, err := state.Instances()
 		if err != nil {
 			return nil, err
 		}
-		isOff := func(use recipes.Use) bool { return use.Skipped(offIn(state, states)) }
-		uses = append(uses, slices.DeleteFunc(inManifest, isOff)...)
+		isOff := func(instance engine.Instance) bool {
+			return recipes.Catalogue.Skips(offIn(state, states), instance.ID())
+		}
+		instances = append(instances, slices.DeleteFunc(inManifest, isOff)...)
 	}
 	if len(names) == 0 {
-		return uses, nil
+		return instances, nil
 	}
 
-	var chosen []recipes.Use
+	var chosen []engine.Instance
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		found := named(uses, name)
+		found := named(instances, name)
 		if len(found) == 0 {
-			found = named(defaultUses(), name)
+			found = named(defaultInstances(), name)
 		}
 		if len(found) == 0 {
-			return nil, usageError{recipes.Unknown("recipe or rule", name, namesOf(slices.Concat(uses, defaultUses())))}
+			return nil, usageError{engine.Unknown("recipe or rule", name, namesOf(slices.Concat(instances, defaultInstances())))}
 		}
 		chosen = append(chosen, found...)
 	}
 	return chosen, nil
 }
 
-func named(uses []recipes.Use, name string) []recipes.Use {
-	isOther := func(use recipes.Use) bool { return !anyNames([]string{name}, use.ID()) }
-	return slices.DeleteFunc(slices.Clone(uses), isOther)
+func named(instances []engine.Instance, name string) []engine.Instance {
+	isOther := func(instance engine.Instance) bool { return !anyNames([]string{name}, instance.ID()) }
+	return slices.DeleteFunc(slices.Clone(instances), isOther)
 }
 
-func namesOf(uses []recipes.Use) (names []string) {
-	for _, use := range uses {
-		names = append(names, use.Name)
+func namesOf(instances []engine.Instance) (names []string) {
+	for _, instance := range instances {
+		names = append(names, instance.Name)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
@@ -143,7 +148,7 @@ func (p *progressLine) clear() {
 	}
 }
 
-func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
+func (a *app) showReplay(replayed replay.Summary, query replay.Query) {
 	a.out.printf("Replayed %s from %s.\n", counted(replayed.Calls, "tool call"), counted(replayed.Sessions, "session"))
 	if replayed.Damaged > 0 {
 		a.out.printf("Skipped %s.\n", counted(replayed.Damaged, "damaged record"))
@@ -160,8 +165,8 @@ func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
 		a.out.printf("There is no guard or rule on tool calls to replay. " +
 			"To try a guard: sentinela replay --recipe NAME\n")
 	default:
-		for _, use := range replayed.Recipes {
-			a.showReplayed(use)
+		for _, instance := range replayed.Recipes {
+			a.showReplayed(instance)
 		}
 		a.out.printf("\n%s\n", replayNote)
 	}
@@ -172,14 +177,14 @@ func (a *app) showReplay(replayed recipes.Replayed, query recipes.ReplayQuery) {
 	}
 }
 
-func (a *app) showReplayed(use recipes.ReplayedUse) {
-	a.out.styled(bold, "\n%s", use.Recipe)
-	if use.Watched {
+func (a *app) showReplayed(instance replay.CheckSummary) {
+	a.out.styled(bold, "\n%s", instance.Recipe)
+	if instance.Watched {
 		a.out.printf(" (watch)")
 	}
-	a.out.printf(": %s\n", cmp.Or(verdictCounts(use.Verdicts), "never"))
+	a.out.printf(": %s\n", cmp.Or(verdictCounts(instance.Verdicts), "never"))
 
-	for _, example := range use.Examples {
+	for _, example := range instance.Examples {
 		a.out.styled(faint, "  %s  ", example.Time.Local().Format(time.DateTime))
 		a.out.styled(verdictStyle(example.Verdict), "%-8s", example.Verdict)
 		a.out.printf("%s  %s\n", oneLine(example.Tool), oneLine(example.Subject))

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
+	"sentinela/recipes/rules"
 )
 
 // selection is the flags that add to the manifest.
@@ -78,7 +80,7 @@ func sourcesFrom(target generator.Target, dir string, typed []string) (sources [
 
 func (s selection) request() (request generator.Request, err error) {
 	for _, name := range s.names {
-		if _, err := useIn(&request.Set, strings.TrimSpace(name)); err != nil {
+		if _, err := instanceIn(&request.Set, strings.TrimSpace(name)); err != nil {
 			return request, err
 		}
 	}
@@ -93,16 +95,16 @@ func (s selection) request() (request generator.Request, err error) {
 }
 
 // useIn returns the use with an ID, which it adds to the list if need be.
-func useIn(uses *[]recipes.Use, id string) (recipes.Use, error) {
-	if i := slices.IndexFunc(*uses, func(use recipes.Use) bool { return use.ID() == id }); i >= 0 {
-		return (*uses)[i], nil
+func instanceIn(instances *[]engine.Instance, id string) (engine.Instance, error) {
+	if i := slices.IndexFunc(*instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
+		return (*instances)[i], nil
 	}
 
-	use, err := recipes.Find(id)
+	instance, err := recipes.Find(id)
 	if err == nil {
-		*uses = append(*uses, use)
+		*instances = append(*instances, instance)
 	}
-	return use, err
+	return instance, err
 }
 
 func assign(request *generator.Request, assignment string) error {
@@ -143,17 +145,17 @@ func assignSetting(request *generator.Request, key string, operation generator.O
 }
 
 func assignOption(request *generator.Request, key string, operation generator.Operation, typed string) error {
-	uses := &request.Set
+	instances := &request.Set
 	if operation == generator.Add {
-		uses = &request.Append
+		instances = &request.Append
 	}
 
 	dot := strings.LastIndexByte(key, '.')
-	use, err := useIn(uses, key[:dot])
+	instance, err := instanceIn(instances, key[:dot])
 	if err != nil {
 		return err
 	}
-	option, err := use.Recipe.Option(key[dot+1:])
+	option, err := instance.Recipe.Option(key[dot+1:])
 	if err != nil {
 		return err
 	}
@@ -168,19 +170,19 @@ func assignOption(request *generator.Request, key string, operation generator.Op
 		return fmt.Errorf("%s: %w", key, err)
 	}
 
-	if earlier := use.Values[option.Name]; option.IsList() && earlier != nil {
+	if earlier := instance.Values[option.Name]; option.IsList() && earlier != nil {
 		values = append(earlier, values...)
 	}
-	use.Values[option.Name] = values
+	instance.Values[option.Name] = values
 	return nil
 }
 
 // asTableRow respells rules.NAME.input.FIELD=VALUE as rules.NAME.input=FIELD=VALUE.
 func asTableRow(assignment string) string {
 	key, value, found := strings.Cut(assignment, "=")
-	for _, option := range recipes.Rule().Options {
+	for _, option := range rules.Recipe.Options() {
 		rule, field, inTable := strings.Cut(key, "."+option.Name+".")
-		if found && inTable && option.Kind == recipes.Table && strings.HasPrefix(rule, "rules.") {
+		if found && inTable && option.Kind == engine.Table && strings.HasPrefix(rule, "rules.") {
 			return rule + "." + option.Name + "=" + field + "=" + value
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"sentinela/recipes"
+	"sentinela/internal/engine/audit"
 )
 
 // summed is the decisions of one recipe or rule.
@@ -29,7 +29,7 @@ func newSummed(name string) *summed {
 	return &summed{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
 }
 
-func (s *summed) add(record recipes.Record) {
+func (s *summed) add(record audit.Record) {
 	s.Count++
 	if record.Would != "" {
 		s.Watched[record.Would]++
@@ -48,7 +48,7 @@ func (a *app) logSummary(query logQuery) error {
 	}
 
 	byName := map[string]*summed{}
-	err := a.eachRecord(query, func(record recipes.Record) {
+	err := a.eachRecord(query, func(record audit.Record) {
 		if byName[record.Recipe] == nil {
 			byName[record.Recipe] = newSummed(record.Recipe)
 		}

@@ -11,20 +11,23 @@ import (
 
 	"sentinela/generator"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/trial"
 	"sentinela/recipes"
 )
 
 type tried struct {
-	recipes.Trial
-	Event string          `json:"event"`
-	Scope generator.Scope `json:"scope"`
+	trial.Result
+	Event hook.EventName `json:"event"`
+	Scope settings.Scope `json:"scope"`
 }
 
 type tryReport struct {
 	Denied bool    `json:"denied"`
 	Hooks  []tried `json:"hooks"`
 	// Permission is nil unless the action is a tool call.
-	Permission *recipes.Permission `json:"permission,omitempty"`
+	Permission *trial.Permission `json:"permission,omitempty"`
 }
 
 type action struct{ bash, edit, prompt string }
@@ -58,7 +61,7 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 	}
 
 	var tool hook.ToolCall
-	events := []string{"UserPromptSubmit"}
+	events := []hook.EventName{hook.UserPromptSubmit}
 	given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" })
 	switch {
 	case len(given) > 1 || len(given) == 0 && isTerminal(a.in):
@@ -72,16 +75,16 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 		return []hook.Payload{payload}, nil
 	case what.bash != "":
 		tool = hook.ToolCall{Name: "Bash", Command: what.bash}
-		events = []string{"PreToolUse", "PermissionRequest", "PostToolUse"}
+		events = []hook.EventName{hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse}
 	case what.edit != "":
 		tool = hook.ToolCall{Name: "Edit", Path: what.edit}
 		if !filepath.IsAbs(tool.Path) {
 			tool.Path = filepath.Join(cwd, tool.Path)
 		}
-		events = []string{"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolBatch"}
+		events = []hook.EventName{hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse, hook.PostToolBatch}
 	}
 	for _, event := range events {
-		payload, err := hook.Read(strings.NewReader(recipes.NewPayload(event, cwd, tool, what.prompt)))
+		payload, err := hook.Read(strings.NewReader(hook.NewPayload(event, cwd, tool, what.prompt)))
 		if err != nil {
 			return nil, err
 		}
@@ -130,24 +133,35 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 			}
 			started[handler.command] = true
 
-			for _, trial := range recipes.Try(handler.uses, payload, state.Project, skip+offIn(state, states)) {
+			on, skipped := splitSkipped(handler.instances, skip+offIn(state, states))
+			for _, result := range trial.Run(on, skipped, payload, state.Project) {
 				if disabled {
-					trial = recipes.Trial{
-						Recipe: trial.Recipe, Verdict: "skipped", Reason: "disableAllHooks is on", Notes: []string{},
-					}
+					result = trial.Skipped(result.Recipe, "disableAllHooks is on")
 				}
-				all = append(all, tried{trial, payload.Event, state.Scope})
+				all = append(all, tried{result, payload.Event, state.Scope})
 			}
 		}
 	}
 	return all
 }
 
+// splitSkipped separates the instances that run from those that a value of SENTINELA_SKIP names.
+func splitSkipped(instances []engine.Instance, list string) (on, skipped []engine.Instance) {
+	for _, instance := range instances {
+		if recipes.Catalogue.Skips(list, instance.ID()) {
+			skipped = append(skipped, instance)
+		} else {
+			on = append(on, instance)
+		}
+	}
+	return on, skipped
+}
+
 // offIn returns what the local manifest turns off in a scope, after a comma.
 func offIn(state *generator.State, states []*generator.State) (list string) {
 	for _, other := range states {
-		if state.Scope == generator.Project {
-			list += "," + other.Root.Member("env").Member(recipes.OffVariable).Str
+		if state.Scope == settings.Project {
+			list += "," + other.Root.Member("env").Member(engine.OffVariable).Str
 		}
 	}
 	return list
@@ -155,9 +169,9 @@ func offIn(state *generator.State, states []*generator.State) (list string) {
 
 // handler is one of our commands, and what it runs.
 type handler struct {
-	start   int
-	command string
-	uses    []recipes.Use
+	start     int
+	command   string
+	instances []engine.Instance
 }
 
 // handlersFor returns the handlers that the client would start for a payload.
@@ -167,21 +181,21 @@ func handlersFor(state *generator.State, payload hook.Payload) (handlers []*hand
 	}
 
 	for _, entry := range state.Entries {
-		if entry.Use.Recipe == nil || entry.Event.Key != payload.Event || !payload.Matches(entry.Matcher()) {
+		if entry.Instance.Recipe == nil || entry.EventName() != payload.Event || !payload.Matches(entry.Matcher()) {
 			continue
 		}
 		if len(handlers) == 0 || handlers[len(handlers)-1].start != entry.Start {
 			handlers = append(handlers, &handler{start: entry.Start, command: entry.Command()})
 		}
 		last := handlers[len(handlers)-1]
-		last.uses = append(last.uses, entry.Use)
+		last.instances = append(last.instances, entry.Instance)
 	}
 	return handlers
 }
 
 // allDisabled reads disableAllHooks as the client does: the local file wins, then the project's.
 func allDisabled(states []*generator.State) bool {
-	for _, scope := range []generator.Scope{generator.Local, generator.Project, generator.User} {
+	for _, scope := range []settings.Scope{settings.Local, settings.Project, settings.User} {
 		for _, state := range states {
 			if off := state.Root.Member("disableAllHooks"); state.Scope == scope && off.Exists() && !state.Discarded() {
 				return off.Bool()

@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/version"
 	"sentinela/tui"
 )
 
@@ -18,7 +21,7 @@ func (a *app) wizardCommand() *cobra.Command {
 		Use:     "sentinela",
 		Short:   "Manage a team's Claude Code settings.json as code",
 		Long:    "Manage a team's Claude Code settings.json as code. With no command, it starts the wizard.",
-		Version: generator.Version(),
+		Version: version.Current,
 		Example: `  sentinela                                      see what suits this project, preview it, write it
   sentinela apply --recipe push-guard,prettier   the same from a script
   sentinela import                               start from the settings that you have
@@ -91,7 +94,7 @@ func (a *app) lastScreen(plan *generator.Plan) {
 
 	switch shared := plan.ToCommit(); {
 	case len(plan.Changes) == 0:
-	case plan.Scope != generator.Project:
+	case plan.Scope != settings.Project:
 		a.err.printf("\nThis is yours alone, so there is nothing to commit.\n")
 	case len(shared) > 0:
 		step("To share it with your team, commit these files:", "git add "+strings.Join(shared, " "))
@@ -99,10 +102,10 @@ func (a *app) lastScreen(plan *generator.Plan) {
 		a.err.printf("\nIf those files were committed, commit this change too.\n")
 	}
 
-	step("One thing to try:", somethingToTry(plan.Uses))
+	step("One thing to try:", somethingToTry(plan.Instances))
 	if len(plan.Changes) > 0 {
 		undo := "sentinela undo"
-		if plan.Scope != generator.Project {
+		if plan.Scope != settings.Project {
 			undo += " --scope " + string(plan.Scope)
 		}
 		step("To take it all back:", undo)
@@ -110,16 +113,16 @@ func (a *app) lastScreen(plan *generator.Plan) {
 }
 
 // somethingToTry prefers a call that one of the user's own rules objects to, and then a guard's.
-func somethingToTry(uses []recipes.Use) string {
-	rules := slices.DeleteFunc(slices.Clone(uses), func(use recipes.Use) bool { return !use.IsRule() })
+func somethingToTry(instances []engine.Instance) string {
+	rules := slices.DeleteFunc(slices.Clone(instances), func(instance engine.Instance) bool { return !instance.IsRule() })
 	slices.Reverse(rules) // the newest is last
 
-	for _, use := range slices.Concat(rules, uses) {
-		switch call, made := use.Canary(); {
+	for _, instance := range slices.Concat(rules, instances) {
+		switch call, made := instance.Canary(); {
 		case made && call.Command != "":
-			return "sentinela try --bash " + recipes.Quote(call.Command)
+			return "sentinela try --bash " + shellwords.Quote(call.Command)
 		case made:
-			return "sentinela try --edit " + recipes.Quote(call.Path)
+			return "sentinela try --edit " + shellwords.Quote(call.Path)
 		}
 	}
 	return "sentinela doctor"

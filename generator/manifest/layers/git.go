@@ -6,10 +6,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"sentinela/generator/manifest"
-	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/textfile"
 )
 
 // Pin is what a preset or a git source held when it was taken in.
@@ -83,7 +85,7 @@ func (r *repository) fetchFile(file string) (string, error) {
 		return "", fmt.Errorf("%s in %s is too large: the limit is %d MiB", file, r.shown(), manifest.MaxSize>>20)
 	}
 	text, err := r.git("cat-file", "blob", entry[2])
-	return normalised(settings.Decode([]byte(text))), err
+	return normalised(textfile.Decode([]byte(text))), err
 }
 
 // fetch gets one commit and checks nothing out, so nothing of the source's runs.
@@ -101,11 +103,13 @@ func (r *repository) fetch() (err error) {
 	}
 
 	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
-	_, err = recipes.GitRemote(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
-	if err != nil {
+	fetch := repo.Git(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
+	fetch.Timeout = 2 * time.Minute
+	fetch.Env = append(fetch.Env, "GIT_TERMINAL_PROMPT=0")
+	if _, err := fetch.Output(); err != nil {
 		return fmt.Errorf("cannot fetch %s from %s: %s\n"+
 			"Check the URL and the ref, and that git can reach it without asking for a password",
-			ref, r.shown(), recipes.Redact(err.Error()))
+			ref, r.shown(), secrets.Redact(err.Error()))
 	}
 
 	commit, err := r.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")
@@ -115,10 +119,10 @@ func (r *repository) fetch() (err error) {
 
 // git names the repository, since a GIT_DIR from a git hook that runs us would lead to the user's own.
 func (r *repository) git(args ...string) (string, error) {
-	return recipes.Git(r.folder, append([]string{"--git-dir=."}, args...)...)
+	return repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...).Output()
 }
 
-func (r *repository) shown() string { return recipes.Redact(r.source.Git) }
+func (r *repository) shown() string { return secrets.Redact(r.source.Git) }
 
 func (r *repository) close() {
 	if r.folder != "" {

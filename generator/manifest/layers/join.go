@@ -2,28 +2,29 @@ package layers
 
 import (
 	"fmt"
+	"go/version"
 	"maps"
 	"slices"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // Joined is what a stack of layers comes to. Its Extends and Off are the own manifest's.
 type Joined struct {
 	manifest.Manifest
 	Stack
-	Origins map[string]Origin // of each use, by ID
+	Provenance map[string]Provenance // of each use, by ID
 	// Idle lists the own manifest's names in off that matched nothing inherited.
 	Idle []manifest.Off
 }
 
-// Origin is where a recipe or rule came from.
-type Origin struct {
+// Provenance is where a recipe or rule came from.
+type Provenance struct {
 	Layers []string
 	// Defaults holds, by option, the default that a "..." stood for. The lock pins it as it does a preset.
-	Defaults recipes.Values
+	Defaults engine.Values
 }
 
 // Own returns the scope's own manifest.
@@ -40,9 +41,8 @@ func (s Stack) Layer(name string) *Layer {
 }
 
 // Join lays each layer over those before it. Earlier is what the lock says of origins.
-func Join(stack Stack, earlier map[string]Origin) Joined {
-	j := Joined{Stack: stack, Origins: map[string]Origin{}}
-	j.Version = stack.Own().Version
+func Join(stack Stack, earlier map[string]Provenance) Joined {
+	j := Joined{Stack: stack, Provenance: map[string]Provenance{}}
 	for _, layer := range stack.Layers {
 		j.lay(layer, earlier)
 	}
@@ -54,32 +54,31 @@ func Join(stack Stack, earlier map[string]Origin) Joined {
 
 // Inherited returns what the own manifest is laid over, before its off.
 func (j Joined) Inherited() Joined {
-	bare := &Layer{Manifest: manifest.Manifest{Version: j.Version}}
-	return Join(Stack{Layers: append(slices.Clone(j.Layers[:len(j.Layers)-1]), bare)}, j.Origins)
+	return Join(Stack{Layers: append(slices.Clone(j.Layers[:len(j.Layers)-1]), &Layer{})}, j.Provenance)
 }
 
 // Check refuses a recipe or rule whose options do not fit together, at the last layer that has its table.
 func (j Joined) Check() error {
-	for _, use := range j.Uses {
-		if err := checkUse(use); err != nil {
-			names := j.Origins[use.ID()].Layers
+	for _, instance := range j.Instances {
+		if err := checkInstance(instance); err != nil {
+			names := j.Provenance[instance.ID()].Layers
 			layer := j.Layer(names[len(names)-1])
-			return &Error{layer, layer.Offset(use, err), fmt.Errorf("%s cannot work: %w", use.ID(), err)}
+			return &Error{layer, layer.Offset(instance, err), fmt.Errorf("%s cannot work: %w", instance.ID(), err)}
 		}
 	}
 	return nil
 }
 
-func checkUse(use recipes.Use) error {
-	for _, option := range use.Recipe.Options {
-		if values, given := use.Values[option.Name]; given && len(values) == 0 && option.Required {
+func checkInstance(instance engine.Instance) error {
+	for _, option := range instance.Recipe.Options() {
+		if values, given := instance.Values[option.Name]; given && len(values) == 0 && option.Required {
 			return fmt.Errorf("%s %w", option.Name, option.CheckAll(values))
 		}
 	}
-	return use.Check()
+	return instance.Validate()
 }
 
-func (j *Joined) lay(layer *Layer, earlier map[string]Origin) {
+func (j *Joined) lay(layer *Layer, earlier map[string]Provenance) {
 	j.Idle = j.turnOff(layer.Off)
 	j.layTop(layer.Top)
 	if layer.Agents != nil {
@@ -89,21 +88,21 @@ func (j *Joined) lay(layer *Layer, earlier map[string]Origin) {
 	j.Settings = tree.Merge(j.Settings, layer.Settings)
 
 	positions := map[string]int{}
-	for i, use := range j.Uses {
-		positions[use.ID()] = i
+	for i, instance := range j.Instances {
+		positions[instance.ID()] = i
 	}
-	for _, use := range layer.Uses {
-		i, inherited := positions[use.ID()]
+	for _, instance := range layer.Instances {
+		i, inherited := positions[instance.ID()]
 		if !inherited {
-			i = len(j.Uses)
-			j.Uses = append(j.Uses, recipes.Use{Recipe: use.Recipe, Name: use.Name, Format: j.Version})
+			i = len(j.Instances)
+			j.Instances = append(j.Instances, engine.Instance{Recipe: instance.Recipe, Name: instance.Name})
 		}
-		j.layUse(&j.Uses[i], use, layer, earlier[use.ID()].Defaults)
+		j.layInstance(&j.Instances[i], instance, layer, earlier[instance.ID()].Defaults)
 	}
 }
 
 func (j *Joined) layTop(top manifest.Top) {
-	if manifest.IsLater(j.Requires, top.Requires) {
+	if version.Compare(j.Requires, top.Requires) > 0 {
 		top.Requires = j.Requires
 	}
 	for i, key := range top.Keys() {
@@ -114,28 +113,28 @@ func (j *Joined) layTop(top manifest.Top) {
 }
 
 // layUse sets a recipe's options one by one. A rule is replaced whole: a mix of two would be a third that nobody wrote.
-func (j *Joined) layUse(joined *recipes.Use, use recipes.Use, layer *Layer, pinnedDefaults recipes.Values) {
-	origin := j.Origins[use.ID()]
+func (j *Joined) layInstance(joined *engine.Instance, instance engine.Instance, layer *Layer, pinnedDefaults engine.Values) {
+	origin := j.Provenance[instance.ID()]
 	if origin.Defaults == nil {
-		origin.Defaults = recipes.Values{}
+		origin.Defaults = engine.Values{}
 	}
 
 	inherited := joined.Values
-	joined.Values = recipes.Values{}
-	if use.IsRule() {
+	joined.Values = engine.Values{}
+	if instance.IsRule() {
 		origin.Layers = nil
 	} else {
 		maps.Copy(joined.Values, inherited)
 	}
 
-	for _, option := range use.Recipe.Options {
-		values, given := use.Values[option.Name]
+	for _, option := range instance.Recipe.Options() {
+		values, given := instance.Values[option.Name]
 		if !given {
 			continue
 		}
 
 		at := slices.Index(values, manifest.Inherit)
-		if at >= 0 && option.IsList() && layer.Version > manifest.Format1 {
+		if at >= 0 && option.IsList() {
 			base, isInherited := inherited[option.Name]
 			if !isInherited {
 				base = defaultOf(option, pinnedDefaults)
@@ -147,10 +146,10 @@ func (j *Joined) layUse(joined *recipes.Use, use recipes.Use, layer *Layer, pinn
 	}
 
 	origin.Layers = append(origin.Layers, layer.Name)
-	j.Origins[use.ID()] = origin
+	j.Provenance[instance.ID()] = origin
 }
 
-func defaultOf(option recipes.Option, pinned recipes.Values) []string {
+func defaultOf(option engine.Option, pinned engine.Values) []string {
 	if values, isPinned := pinned[option.Name]; isPinned {
 		return values
 	}
@@ -181,12 +180,12 @@ func (j *Joined) turnOff(names []manifest.Off) (idle []manifest.Off) {
 	for _, off := range names {
 		if off.Key != "" {
 			bySetting[setting{off.Key, off.Item}] = off.Name
-		} else if _, on := j.Origins[off.Name]; on {
+		} else if _, on := j.Provenance[off.Name]; on {
 			matched[off.Name] = true
-			delete(j.Origins, off.Name)
+			delete(j.Provenance, off.Name)
 		}
 	}
-	j.Uses = slices.DeleteFunc(j.Uses, func(use recipes.Use) bool { return matched[use.ID()] })
+	j.Instances = slices.DeleteFunc(j.Instances, func(instance engine.Instance) bool { return matched[instance.ID()] })
 
 	j.Settings = j.Settings.Filter(func(leaf tree.Leaf) bool {
 		candidates := []setting{{leaf.Key, leaf.Value.Text}}

@@ -8,15 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/generator/manifest"
-	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/textfile"
 	"sentinela/templates"
 )
 
@@ -61,7 +61,6 @@ func (l *Layer) Place(err error) error {
 
 // Loader reads layers.
 type Loader struct {
-	Running string // sentinela's version
 	// Pins holds, by name, what presets and git sources held. Load adds those that it had to read.
 	Pins    map[string]Pin
 	Offline bool // a git source without a pin is an error
@@ -92,7 +91,7 @@ type walk struct {
 // identity is the same for two names of one file.
 func (l *Layer) identity() string {
 	if l.Path != "" {
-		return recipes.RealPath(l.Path)
+		return paths.Physical(l.Path)
 	}
 	return l.Name
 }
@@ -207,7 +206,7 @@ func IsRooted(file string) bool {
 // onDisk returns the name and the place of a path that a file names.
 func (w *walk) onDisk(parent *Layer, written string) (name, file string) {
 	if rest, inHome := strings.CutPrefix(written, "~/"); inHome {
-		home, _ := os.UserHomeDir() // without one, the file is not found
+		home := paths.Home() // without one, the file is not found
 		return written, filepath.Join(home, rest)
 	}
 	if IsRooted(written) {
@@ -235,14 +234,14 @@ func (w *walk) read(layer *Layer, source manifest.Source) (err error) {
 	if w.size > manifest.MaxSize {
 		return fmt.Errorf("the layers are too large: the limit is %d MiB together", manifest.MaxSize>>20)
 	}
-	layer.Manifest, err = manifest.ParseLayer(layer.Name, layer.Text, w.Running)
+	layer.Manifest, err = manifest.Parse(layer.Name, layer.Text)
 	return layer.Place(err)
 }
 
 func readFile(file, written string) (string, error) {
-	data, err := settings.ReadFile(file)
+	data, err := textfile.ReadBytes(file)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return settings.Decode(data), err
+		return textfile.Decode(data), err
 	}
 
 	if _, noPreset := presetText(written); noPreset == nil {
@@ -274,7 +273,7 @@ func presetText(name string) (string, error) {
 		}
 		names = append(names, preset.Name)
 	}
-	return "", recipes.Unknown("preset", name, names)
+	return "", engine.Unknown("preset", name, names)
 }
 
 func (w *walk) pin(pin Pin) {

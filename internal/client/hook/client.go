@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/paths"
 )
 
 // Client is a program that runs hooks. Each has a dialect of Claude Code's protocol, which [Read] translates into that
@@ -36,20 +38,20 @@ func (c Client) Title() string {
 
 // Folder returns the folder of the user's own configuration for Copilot or Codex.
 func (c Client) Folder() string {
-	home, _ := os.UserHomeDir()
+	home := paths.Home()
 	return cmp.Or(os.Getenv(strings.ToUpper(string(c))+"_HOME"), filepath.Join(home, "."+string(c)))
 }
 
 // Source returns the client's own event from which a hook learns of ours, or "" if none has been seen to work.
-func (c Client) Source(event string) string {
-	inAll := []string{"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd"}
-	inCopilot := []string{"PostToolUseFailure", "SubagentStop", "Notification"}
+func (c Client) Source(event EventName) EventName {
+	inAll := []EventName{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop, SessionEnd}
+	inCopilot := []EventName{PostToolUseFailure, SubagentStop, Notification}
 
 	switch {
 	case c == Claude, slices.Contains(inAll, event), c == Copilot && slices.Contains(inCopilot, event):
 		return event
-	case event == "PostToolBatch":
-		return "PostToolUse"
+	case event == PostToolBatch:
+		return PostToolUse
 	}
 	return ""
 }
@@ -57,7 +59,7 @@ func (c Client) Source(event string) string {
 // origin is how a payload came, before it was translated.
 type origin struct {
 	client Client // "" for Claude Code
-	event  string
+	event  EventName
 
 	// Fields that only one client sends.
 	hasTimestamp, hasTurn bool
@@ -71,7 +73,7 @@ func (p *Payload) sender() Client {
 	switch {
 	case p.origin.hasTimestamp && (!hasTranscript || transcript == "events.jsonl"):
 		return Copilot
-	case strings.HasPrefix(transcript, "rollout-"), p.origin.hasTurn && !hasTranscript && p.Event != "MessageDisplay":
+	case strings.HasPrefix(transcript, "rollout-"), p.origin.hasTurn && !hasTranscript && p.Event != MessageDisplay:
 		return Codex
 	}
 	return Claude
@@ -95,7 +97,7 @@ func (p Payload) translate(client Client) (Payload, error) {
 	if err := p.complete(); err != nil {
 		return p, err
 	}
-	if p.origin.event == "PostToolUse" {
+	if p.origin.event == PostToolUse {
 		p = p.asOwnBatch()
 	}
 	return p, nil
@@ -113,7 +115,7 @@ func (p Payload) Answer(reply Reply) []byte {
 }
 
 // plain says in other ways what only Claude Code takes as it is.
-func (r Reply) plain(eventName string) Reply {
+func (r Reply) plain(eventName EventName) Reply {
 	r.Terminal = ""
 
 	switch event, _ := FindEvent(eventName); {
@@ -121,10 +123,10 @@ func (r Reply) plain(eventName string) Reply {
 		return Reply{Message: joinLines(r.Message, r.HaltReason)}
 	case event.SendsBack() && r.Context != "":
 		return Reply{Decision: Deny, Reason: joinLines(r.Reason, r.Context), Message: r.Message}
-	case eventName == "PreToolUse" && r.Halt:
+	case eventName == PreToolUse && r.Halt:
 		reason := joinLines(r.Reason, r.HaltReason, "End your turn now.")
 		return Reply{Decision: Deny, Reason: reason, Message: r.Message}
-	case eventName == "PostToolUse" && r.Decision == Deny: // of the batch; a block would replace the tool's result
+	case eventName == PostToolUse && r.Decision == Deny: // of the batch; a block would replace the tool's result
 		r.Context = joinLines(r.Reason, r.Context)
 		r.Decision = ""
 	}

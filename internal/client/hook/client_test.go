@@ -62,7 +62,7 @@ func describeParts(p Payload) string {
 
 		// A script reads Raw, so that must say the same.
 		raw := gjson.GetMany(part.Raw, "hook_event_name", "tool_name", "tool_input")
-		if raw[0].Str != part.Event || raw[1].Str != part.Tool.Name || raw[2].Raw != part.Tool.Input {
+		if EventName(raw[0].Str) != part.Event || raw[1].Str != part.Tool.Name || raw[2].Raw != part.Tool.Input {
 			line += " but " + part.Raw
 		}
 		lines = append(lines, strings.TrimSpace(line))

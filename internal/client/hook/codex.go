@@ -17,7 +17,7 @@ func (p Payload) fromCodex() Payload {
 }
 
 // forCodex must be exact: Codex voids the whole of a reply with a field or a pair of them that it does not expect.
-func (r Reply) forCodex(eventName string) []byte {
+func (r Reply) forCodex(eventName EventName) []byte {
 	switch {
 	case r.Decision == Ask:
 		r.Decision = Deny
@@ -26,7 +26,7 @@ func (r Reply) forCodex(eventName string) []byte {
 	case r.Decision == Deny:
 		r.Reason = cmp.Or(r.Reason, "A hook refused this.")
 		r.Input = ""
-	case eventName == "PreToolUse" && r.Input != "":
+	case eventName == PreToolUse && r.Input != "":
 		r.Decision = Allow // there, this only makes the rewrite count: the approval policy still applies
 		r.Reason = ""
 	default:

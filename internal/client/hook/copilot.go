@@ -25,21 +25,21 @@ func (p Payload) fromCopilot() Payload {
 	switch p.Event {
 	case "": // PermissionRequest and SubagentStart come unnamed, and no reply to them is known to work
 		return p.ignored()
-	case "SessionStart":
+	case SessionStart:
 		if p.Source == "new" {
 			p.Source = "startup"
 			return p.with("source", p.Source)
 		}
-	case "UserPromptSubmit":
+	case UserPromptSubmit:
 		isNotification := strings.HasPrefix(p.Prompt, "<system_notification>")
 		if p.Agent != "" || isNotification || strings.HasPrefix(p.Prompt, stopMark) {
 			return p.ignored()
 		}
-	case "Stop":
+	case Stop:
 		if p.Agent != "" { // SubagentStop follows
 			return p.ignored()
 		}
-	case "PreToolUse", "PostToolUse", "PostToolUseFailure":
+	case PreToolUse, PostToolUse, PostToolUseFailure:
 		return p.copilotTool()
 	}
 	return p
@@ -50,7 +50,7 @@ func (p Payload) copilotTool() Payload {
 	path := absolute(p.Cwd, p.Tool.Path)
 
 	switch name := p.Tool.Name; {
-	case p.Tool.IsShell() && p.Event == "PostToolUse":
+	case p.Tool.IsShell() && p.Event == PostToolUse:
 		return p.copilotShellResult()
 	case name == PatchTool || name == "Edit" && p.Tool.Path == "":
 		return p.splitInto(patchCalls(patchIn(input), p.Cwd)...)
@@ -96,17 +96,17 @@ func (p Payload) copilotShellResult() Payload {
 	case err != nil:
 		return p.with("tool_response.backgroundTaskId", "unknown")
 	case code != 0:
-		return p.withEvent("PostToolUseFailure").with("error", "Exit code "+strconv.Itoa(code)+"\n"+output)
+		return p.withEvent(PostToolUseFailure).with("error", "Exit code "+strconv.Itoa(code)+"\n"+output)
 	}
 	return p.with("tool_response.stdout", output)
 }
 
-func (r Reply) forCopilot(eventName string) []byte {
+func (r Reply) forCopilot(eventName EventName) []byte {
 	event, _ := FindEvent(eventName)
 	if event.SendsBack() && r.Decision == Deny {
 		r.Reason = stopMark + r.Reason
 	}
-	if eventName == "PreToolUse" || r.Context == "" {
+	if eventName == PreToolUse || r.Context == "" {
 		return r.Encode(eventName)
 	}
 

@@ -12,59 +12,59 @@ import (
 
 // Event is one moment at which the client runs hooks.
 type Event struct {
-	Name      string `json:"name"`
-	Group     string `json:"group"`
-	Fires     string `json:"fires"`
-	MatchesOn string `json:"matches_on"` // empty where the client ignores the matcher
-	Blocks    bool   `json:"blocks"`
-	Context   bool   `json:"context"` // additionalContext reaches the model
-	Message   bool   `json:"message"` // systemMessage reaches the user
+	Name      EventName `json:"name"`
+	Group     string    `json:"group"`
+	Fires     string    `json:"fires"`
+	MatchesOn string    `json:"matches_on"` // empty where the client ignores the matcher
+	Blocks    bool      `json:"blocks"`
+	Context   bool      `json:"context"` // additionalContext reaches the model
+	Message   bool      `json:"message"` // systemMessage reaches the user
 }
 
 const toolName = "tool name"
 
 var events = []Event{
-	{"Setup", "Session", "the client starts with --init or --maintenance", "trigger", false, false, false},
-	{"SessionStart", "Session", "a session starts, resumes, is cleared or compacted", "source", false, true, true},
-	{"InstructionsLoaded", "Session", "a CLAUDE.md or rules file is loaded", "load reason", false, false, false},
-	{"SessionEnd", "Session", "a session ends", "reason", false, false, false},
+	{Setup, "Session", "the client starts with --init or --maintenance", "trigger", false, false, false},
+	{SessionStart, "Session", "a session starts, resumes, is cleared or compacted", "source", false, true, true},
+	{InstructionsLoaded, "Session", "a CLAUDE.md or rules file is loaded", "load reason", false, false, false},
+	{SessionEnd, "Session", "a session ends", "reason", false, false, false},
 
-	{"UserPromptSubmit", "Turn", "a prompt is sent", "", true, true, true},
-	{"UserPromptExpansion", "Turn", "a slash command expands", "command name", true, true, true},
-	{"MessageDisplay", "Turn", "the model's text is shown", "", false, false, false},
-	{"Notification", "Turn", "the client wants the user's attention", "notification type", false, false, false},
-	{"Interrupt", "Turn", "the user interrupts the turn", "", false, false, false},
-	{"Stop", "Turn", "the agent wants to finish", "", true, true, true},
-	{"StopFailure", "Turn", "an API error ends the turn", "error type", false, false, false},
+	{UserPromptSubmit, "Turn", "a prompt is sent", "", true, true, true},
+	{UserPromptExpansion, "Turn", "a slash command expands", "command name", true, true, true},
+	{MessageDisplay, "Turn", "the model's text is shown", "", false, false, false},
+	{Notification, "Turn", "the client wants the user's attention", "notification type", false, false, false},
+	{Interrupt, "Turn", "the user interrupts the turn", "", false, false, false},
+	{Stop, "Turn", "the agent wants to finish", "", true, true, true},
+	{StopFailure, "Turn", "an API error ends the turn", "error type", false, false, false},
 
-	{"PreToolUse", "Tools", "a tool is about to run", toolName, true, true, true},
-	{"PreSkillShellCommand", "Tools", "a skill's inline command is about to run", toolName, true, false, true},
-	{"PermissionRequest", "Tools", "the user would be asked for permission", toolName, true, false, true},
-	{"PermissionDenied", "Tools", "auto mode denied a call", toolName, false, false, true},
-	{"PostToolUse", "Tools", "a tool succeeded", toolName, false, true, true},
-	{"PostToolUseFailure", "Tools", "a tool failed", toolName, false, true, true},
-	{"PostToolBatch", "Tools", "all tools of one message have finished", "", true, true, true},
+	{PreToolUse, "Tools", "a tool is about to run", toolName, true, true, true},
+	{PreSkillShellCommand, "Tools", "a skill's inline command is about to run", toolName, true, false, true},
+	{PermissionRequest, "Tools", "the user would be asked for permission", toolName, true, false, true},
+	{PermissionDenied, "Tools", "auto mode denied a call", toolName, false, false, true},
+	{PostToolUse, "Tools", "a tool succeeded", toolName, false, true, true},
+	{PostToolUseFailure, "Tools", "a tool failed", toolName, false, true, true},
+	{PostToolBatch, "Tools", "all tools of one message have finished", "", true, true, true},
 
-	{"SubagentStart", "Agents and tasks", "a subagent starts", "agent type", false, true, true},
-	{"SubagentStop", "Agents and tasks", "a subagent wants to finish", "agent type", true, true, true},
-	{"TaskCreated", "Agents and tasks", "a task is being created", "", true, false, true},
-	{"TaskCompleted", "Agents and tasks", "a task is being marked done", "", true, false, true},
-	{"TeammateIdle", "Agents and tasks", "a teammate is about to go idle", "", true, false, true},
+	{SubagentStart, "Agents and tasks", "a subagent starts", "agent type", false, true, true},
+	{SubagentStop, "Agents and tasks", "a subagent wants to finish", "agent type", true, true, true},
+	{TaskCreated, "Agents and tasks", "a task is being created", "", true, false, true},
+	{TaskCompleted, "Agents and tasks", "a task is being marked done", "", true, false, true},
+	{TeammateIdle, "Agents and tasks", "a teammate is about to go idle", "", true, false, true},
 
-	{"PreCompact", "Context and model", "the conversation is about to be compacted", "trigger", true, false, true},
-	{"PostCompact", "Context and model", "the conversation was compacted", "trigger", false, false, true},
-	{"PreModelSwitch", "Context and model", "the model is about to change", "target model", true, false, true},
-	{"PostModelSwitch", "Context and model", "the model changed", "target model", false, true, true},
+	{PreCompact, "Context and model", "the conversation is about to be compacted", "trigger", true, false, true},
+	{PostCompact, "Context and model", "the conversation was compacted", "trigger", false, false, true},
+	{PreModelSwitch, "Context and model", "the model is about to change", "target model", true, false, true},
+	{PostModelSwitch, "Context and model", "the model changed", "target model", false, true, true},
 
-	{"ConfigChange", "Workspace", "a settings file changed", "settings source", true, false, false},
-	{"CwdChanged", "Workspace", "the working folder changed", "", false, false, true},
-	{"FileChanged", "Workspace", "a watched file changed", "file name", false, false, true},
-	{"DirectoryAdded", "Workspace", "a folder is added to the session", "how it was added", false, false, true},
-	{"WorktreeCreate", "Workspace", "a worktree is needed; the hook must create it", "", true, false, false},
-	{"WorktreeRemove", "Workspace", "a worktree is being removed", "", false, false, false},
+	{ConfigChange, "Workspace", "a settings file changed", "settings source", true, false, false},
+	{CwdChanged, "Workspace", "the working folder changed", "", false, false, true},
+	{FileChanged, "Workspace", "a watched file changed", "file name", false, false, true},
+	{DirectoryAdded, "Workspace", "a folder is added to the session", "how it was added", false, false, true},
+	{WorktreeCreate, "Workspace", "a worktree is needed; the hook must create it", "", true, false, false},
+	{WorktreeRemove, "Workspace", "a worktree is being removed", "", false, false, false},
 
-	{"Elicitation", "MCP", "a server asks the user for input", "MCP server", true, false, false},
-	{"ElicitationResult", "MCP", "the user has answered a server", "MCP server", true, false, false},
+	{Elicitation, "MCP", "a server asks the user for input", "MCP server", true, false, false},
+	{ElicitationResult, "MCP", "the user has answered a server", "MCP server", true, false, false},
 }
 
 // Events returns the client's events, grouped.
@@ -74,13 +74,13 @@ func Events() []Event { return slices.Clone(events) }
 func EventNames() []string {
 	names := make([]string, len(events))
 	for i, e := range events {
-		names[i] = e.Name
+		names[i] = string(e.Name)
 	}
 	return names
 }
 
 // FindEvent looks an event up by its exact name.
-func FindEvent(name string) (Event, bool) {
+func FindEvent(name EventName) (Event, bool) {
 	for _, e := range events {
 		if e.Name == name {
 			return e, true
@@ -94,7 +94,7 @@ func (e Event) OnTools() bool { return e.MatchesOn == toolName }
 
 // SendsBack reports whether blocking at the event, or giving context, makes the agent go on, and so can loop.
 func (e Event) SendsBack() bool {
-	return e.Name == "Stop" || e.Name == "SubagentStop" || e.Name == "TeammateIdle"
+	return e.Name == Stop || e.Name == SubagentStop || e.Name == TeammateIdle
 }
 
 // Nearest returns the name that word is most likely a misspelling of, or "" if none is close.

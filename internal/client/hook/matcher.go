@@ -67,7 +67,7 @@ func (e Event) Union(matchers []string) string {
 		switch {
 		case e.MatchesOn == "" || matcher == "" || matcher == "*":
 			return ""
-		case e.Name == "FileChanged": // its matcher lists the files to watch
+		case e.Name == FileChanged: // its matcher lists the files to watch
 			names = append(names, strings.Split(matcher, "|")...)
 		case plain:
 			names = append(names, split...)
@@ -94,11 +94,11 @@ func (e Event) values() (known []string, complete bool) {
 	switch {
 	case e.OnTools():
 		return toolNames, false
-	case e.Name == "SessionStart":
+	case e.Name == SessionStart:
 		return []string{"startup", "resume", "clear", "compact", "fork"}, true
-	case e.Name == "PreCompact", e.Name == "PostCompact":
+	case e.Name == PreCompact, e.Name == PostCompact:
 		return []string{"manual", "auto"}, true
-	case e.Name == "Setup":
+	case e.Name == Setup:
 		return []string{"init", "maintenance"}, true
 	}
 	return nil, false
@@ -107,7 +107,7 @@ func (e Event) values() (known []string, complete bool) {
 // CheckMatcher says why a matcher, or one name in it, can never fire; fault is "" for a sound one.
 // If letter case is all that is wrong, fixed is the right matcher.
 func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
-	if e.MatchesOn == "" || e.Name == "FileChanged" || matcher == "" || matcher == "*" {
+	if e.MatchesOn == "" || e.Name == FileChanged || matcher == "" || matcher == "*" {
 		return "", ""
 	}
 

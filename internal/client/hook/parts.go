@@ -64,11 +64,11 @@ func (p Payload) asOwnBatch() Payload {
 	}
 	batch.Tool = ToolCall{}
 
-	p.parts = append(slices.Clone(p.parts), batch.withEvent("PostToolBatch").with("tool_calls", calls))
+	p.parts = append(slices.Clone(p.parts), batch.withEvent(PostToolBatch).with("tool_calls", calls))
 	return p
 }
 
-func (p Payload) withEvent(name string) Payload {
+func (p Payload) withEvent(name EventName) Payload {
 	p.Event = name
 	return p.with("hook_event_name", name)
 }

@@ -21,7 +21,7 @@ const maxPayload = 32 << 20
 // Payload is what the client writes to a hook's standard input.
 type Payload struct {
 	Raw            string
-	Event          string
+	Event          EventName
 	Session        string
 	Agent          string // the id of a subagent
 	Cwd            string
@@ -100,7 +100,7 @@ func parse(raw string) (p Payload, err error) {
 	for key, value := range gjson.Parse(p.Raw).ForEach {
 		switch key.Str {
 		case "hook_event_name":
-			p.Event = text(key, value)
+			p.Event = EventName(text(key, value))
 		case "session_id":
 			p.Session = text(key, value)
 		case "agent_id":
@@ -173,13 +173,13 @@ func (p Payload) complete() error {
 // in Codex, which does not say.
 func (p Payload) ExitCode() (code int, known bool) {
 	switch p.Event {
-	case "PostToolUseFailure":
+	case PostToolUseFailure:
 		line, _, _ := strings.Cut(gjson.Get(p.Raw, "error").Str, "\n")
 		if code, err := strconv.Atoi(strings.TrimPrefix(line, "Exit code ")); err == nil {
 			return code, true
 		}
 		return 1, true
-	case "PostToolUse":
+	case PostToolUse:
 		if p.origin.client == Codex && p.Tool.IsShell() {
 			return 0, false
 		}
@@ -214,12 +214,12 @@ func (p Payload) Matches(matcher string) bool {
 	switch {
 	case !known:
 		return true
-	case event.Name == "FileChanged":
+	case event.Name == FileChanged:
 		isWatched := func(name string) bool { return filepath.Base(name) == subject }
 		return slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
 	case p.Tool.ownName != "" && event.Matches(matcher, p.Tool.ownName):
 		return true
-	case event.Name == "PreToolUse" && subject == "Monitor" && event.Matches(matcher, "Bash"):
+	case event.Name == PreToolUse && subject == "Monitor" && event.Matches(matcher, "Bash"):
 		return true
 	}
 	return event.Matches(matcher, subject)
@@ -230,7 +230,7 @@ func (p Payload) subject(event Event) (subject string, known bool) {
 	switch {
 	case event.OnTools():
 		return p.Tool.Name, true
-	case event.Name == "FileChanged":
+	case event.Name == FileChanged:
 		return filepath.Base(p.FilePath), p.FilePath != ""
 	}
 
@@ -247,4 +247,23 @@ func (p Payload) subject(event Event) (subject string, known bool) {
 	}
 	value := gjson.Get(p.Raw, field)
 	return value.Str, value.Type == gjson.String
+}
+
+// NewPayload builds the input that the client would send for a tool call or a prompt.
+func NewPayload(event EventName, cwd string, tool ToolCall, prompt string) string {
+	payload := "{}"
+	set := func(path, value string) {
+		if value != "" {
+			payload, _ = sjson.Set(payload, path, value) // the paths are constants
+		}
+	}
+
+	set("session_id", "trial")
+	set("cwd", cwd)
+	set("hook_event_name", string(event))
+	set("prompt", prompt)
+	set("tool_name", tool.Name)
+	set("tool_input.command", tool.Command)
+	set("tool_input.file_path", tool.Path)
+	return payload
 }

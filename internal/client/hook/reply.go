@@ -36,7 +36,7 @@ type wireReply struct {
 }
 
 type wireSpecific struct {
-	Event      string          `json:"hookEventName"`
+	Event      EventName       `json:"hookEventName"`
 	Permission Decision        `json:"permissionDecision,omitempty"`
 	Reason     string          `json:"permissionDecisionReason,omitempty"`
 	Input      json.RawMessage `json:"updatedInput,omitempty"`
@@ -52,7 +52,7 @@ type wireRequest struct {
 
 // Encode returns the reply in the form that the client accepts for the event, or nil if there is nothing to say.
 // What the event cannot carry is left out, since the client rejects a reply that holds it.
-func (r Reply) Encode(eventName string) []byte {
+func (r Reply) Encode(eventName EventName) []byte {
 	if r == (Reply{}) {
 		return nil
 	}
@@ -68,14 +68,14 @@ func (r Reply) Encode(eventName string) []byte {
 		specific.Context = r.Context
 	}
 	switch {
-	case eventName == "PreToolUse":
+	case eventName == PreToolUse:
 		specific.Permission = r.Decision
 		specific.Reason = r.Reason
 		specific.Input = json.RawMessage(r.Input)
-	case eventName == "PermissionRequest" && r.Decision == Allow:
+	case eventName == PermissionRequest && r.Decision == Allow:
 		specific.Request.Behavior = Allow
 	case r.Decision != Deny || !event.Blocks:
-	case eventName == "PermissionRequest":
+	case eventName == PermissionRequest:
 		specific.Request = wireRequest{Deny, r.Reason}
 	case event.Group == "MCP":
 		specific.Action = "decline"

@@ -6,7 +6,6 @@ package permission
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/textfile"
 )
 
 // Policy is the permission settings of one project, from all of its scopes.
@@ -58,13 +58,13 @@ func (f *file) add(r rule.Rule) {
 // Load reads the local, project and user settings of a client that was started in a folder.
 // Like the client, it passes over a file that is absent or invalid. It takes the project to be trusted.
 func Load(start string) *Policy {
-	home, _ := os.UserHomeDir()
+	home := paths.Home()
 	p := &Policy{start: start, home: home, folders: []string{start}}
 	for _, dir := range localFolders(start) {
-		p.read(paths.LocalSettings(dir), settings.Local, start)
+		p.read(settings.Local.Path(dir), settings.Local, start)
 	}
-	p.read(paths.ProjectSettings(start), settings.Project, start)
-	p.read(paths.UserSettings(), settings.User, paths.ClientFolder())
+	p.read(settings.Project.Path(start), settings.Project, start)
+	p.read(settings.User.Path(""), settings.User, settings.UserFolder())
 	return p
 }
 
@@ -78,12 +78,12 @@ func localFolders(start string) []string {
 }
 
 func (p *Policy) read(path string, scope settings.Scope, source string) {
-	data, err := settings.ReadFile(path)
+	data, err := textfile.ReadBytes(path)
 	if err != nil {
 		return
 	}
 
-	root, faults := settings.Parse(settings.Decode(data))
+	root, faults := settings.Parse(textfile.Decode(data))
 	permissions := root.Member("permissions")
 	if !permissions.Exists() {
 		return

@@ -93,7 +93,7 @@ func FuzzRules(f *testing.F) {
 
 		context := settings.Context{Scope: settings.Project}
 		for _, d := range settings.Check(settings.Root(file), context) {
-			fixed, _ := json.Marshal(append([]string{}, d.Fix...))
+			fixed, _ := json.Marshal(append([]string{}, d.Replacements...))
 			again := settings.Root(fmt.Sprintf(`{"permissions": {%q: %s}}`, d.Path[1], fixed))
 			for _, left := range settings.Check(again, context) {
 				if left.Fixable {

@@ -27,8 +27,8 @@ type Diagnostic struct {
 
 	// Fixable is set if there is one right answer. Fix then holds the strings to put in the place of the key or list
 	// element at Offset. With none, the element is to be deleted.
-	Fixable bool
-	Fix     []string
+	Fixable      bool
+	Replacements []string
 }
 
 // Context is where a settings file stands. Only Scope is needed; each other field makes the checks more exact.
@@ -66,7 +66,7 @@ func Check(root Node, context Context) []Diagnostic {
 }
 
 func diagnose(at Node, severity Severity, code, problem, fix string) Diagnostic {
-	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Mend: fix}, Severity: severity}
+	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Fix: fix}, Severity: severity}
 }
 
 // setPaths fills in the paths of sorted diagnostics that all lie within n.

@@ -58,7 +58,7 @@ func TestCheck(t *testing.T) {
 
 		d := found[0]
 		path := strings.Join(d.Path, " ")
-		if d.Severity != c.severity || path != c.path || !strings.Contains(d.Problem+d.Mend, c.says) {
+		if d.Severity != c.severity || path != c.path || !strings.Contains(d.Problem+d.Fix, c.says) {
 			t.Errorf("%s: got %+v", c.text, d)
 		}
 		if fatal := len(Faults(Root(c.text))) > 0 && d.Fatal; fatal != (c.severity == Discarded) {

@@ -26,7 +26,7 @@ func checkKeys(root Node, scope Scope) []Diagnostic {
 		if wrong.lenient {
 			fault := wrong.fault()
 			found = append(found, diagnose(wrong.Node, Ignored, "ignored-setting",
-				fault.Problem+", so Claude Code 2.1.358 ignores this value", fault.Mend))
+				fault.Problem+", so Claude Code 2.1.358 ignores this value", fault.Fix))
 		}
 	}
 
@@ -80,25 +80,25 @@ func (s Shape) unknownKey(member Node, names []string, taken map[string]bool) Di
 
 	near := text.Misspelt(member.Key, names)
 	if _, misplaced := s.Fields["permissions"].Fields[member.Key]; misplaced {
-		d.Mend = `move it into "permissions"`
+		d.Fix = `move it into "permissions"`
 		return d
 	}
 	if near == "" {
 		d.Doubtful = true
-		d.Mend = "delete it, unless a newer client or another program reads it"
+		d.Fix = "delete it, unless a newer client or another program reads it"
 		return d
 	}
 
-	d.Mend = fmt.Sprintf("did you mean %q?", near)
+	d.Fix = fmt.Sprintf("did you mean %q?", near)
 
 	// Once the client reads the value, a wrong one would lose the file; hooks have too many ways to be wrong.
 	// Nor should a fix turn the guards off.
 	safe := near != "hooks" && near != "disableAllHooks" && s.Fields[near].misfitsAt(member, "") == nil
 	if safe && strings.EqualFold(near, member.Key) && !taken[near] {
 		taken[near] = true
-		d.Mend = fmt.Sprintf("write %q", near)
+		d.Fix = fmt.Sprintf("write %q", near)
 		d.Fixable = true
-		d.Fix = []string{near}
+		d.Replacements = []string{near}
 	}
 	return d
 }

@@ -41,7 +41,7 @@ func checkRules(root Node, context Context) (found []Diagnostic) {
 					fmt.Sprintf("Claude Code skips this %s rule: it is not a string", list), `write "Tool(pattern)"`))
 			} else if flaw := rule.Check(entry.Str, list, file); flaw != nil {
 				d := flawedRule(entry, list, flaw, present)
-				d.Fix = firstTime(d.Fix, added) // Write(x) and MultiEdit(x) become one rule
+				d.Replacements = firstTime(d.Replacements, added) // Write(x) and MultiEdit(x) become one rule
 				found = append(found, d)
 			} else if list == rule.Allow && !isException(r) {
 				found = append(found, shadowedRule(entry, r, &stricter)...)
@@ -84,16 +84,16 @@ func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]
 	d := diagnose(entry, Misleading, "dead-rule", "", flaw.Advice)
 	for _, fix := range flaw.Fix {
 		if !present[fix] {
-			d.Fix = append(d.Fix, fix)
+			d.Replacements = append(d.Replacements, fix)
 		}
 	}
 
 	d.Fixable = flaw.Fix != nil
-	redundant := d.Fixable && d.Fix == nil
+	redundant := d.Fixable && d.Replacements == nil
 	if redundant {
-		d.Mend = "delete it, since the list also has " + quoteAll(flaw.Fix, " and ")
+		d.Fix = "delete it, since the list also has " + quoteAll(flaw.Fix, " and ")
 	} else if d.Fixable {
-		d.Mend = "write " + quoteAll(d.Fix, " and ")
+		d.Fix = "write " + quoteAll(d.Replacements, " and ")
 	}
 
 	subject := fmt.Sprintf("the %s rule %.200q", list, entry.Str)

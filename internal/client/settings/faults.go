@@ -12,7 +12,7 @@ type Fault struct {
 	Code    string // as documented for doctor
 	Offset  int
 	Problem string
-	Mend    string
+	Fix     string
 	// Fatal is set when the client ignores the whole file, not only one entry.
 	Fatal bool
 	// Doubtful is set for a value that another version of the client may accept.
@@ -49,7 +49,7 @@ func Duplicates(n Node) (faults []Fault) {
 				Code:    "duplicate-key",
 				Offset:  offset,
 				Problem: fmt.Sprintf("duplicate key %q: Claude Code reads only the last one", child.Key),
-				Mend:    "merge this value into the later one",
+				Fix:     "merge this value into the later one",
 			})
 		}
 		earlier[child.Key] = child.Start

@@ -29,7 +29,7 @@ func hookFaults(root Node) []Fault {
 type hookChecker struct{ faults []Fault }
 
 func (c *hookChecker) bad(at Node, fatal bool, problem, fix string) {
-	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Mend: fix, Fatal: fatal})
+	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Fix: fix, Fatal: fatal})
 }
 
 func (c *hookChecker) fields(n Node, known fields, fatal bool) {
@@ -41,13 +41,13 @@ func (c *hookChecker) fields(n Node, known fields, fatal bool) {
 }
 
 func isEvent(name string) bool {
-	_, known := hook.FindEvent(name)
+	_, known := hook.FindEvent(hook.EventName(name))
 	return known
 }
 
 // guards reports whether the client would rather drop the file than one of this event's hooks.
-func guards(event string) bool {
-	return event == "PreToolUse" || event == "PermissionRequest" || event == "PreSkillShellCommand"
+func guards(event hook.EventName) bool {
+	return event == hook.PreToolUse || event == hook.PermissionRequest || event == hook.PreSkillShellCommand
 }
 
 func (c *hookChecker) hooks(hooks Node) {
@@ -66,11 +66,11 @@ func (c *hookChecker) hooks(hooks Node) {
 			c.stray(event, 0, event.IsArray())
 		case event.IsArray():
 			for _, group := range event.Elements() {
-				c.group(group, guards(event.Key))
+				c.group(group, guards(hook.EventName(event.Key)))
 				c.stray(group, maxStrayDepth-1, true)
 			}
 		case event.Type != gjson.Null:
-			c.bad(event, guards(event.Key), event.Key+" must be a list of groups",
+			c.bad(event, guards(hook.EventName(event.Key)), event.Key+" must be a list of groups",
 				`write [{"hooks": [{"type": "command", "command": "..."}]}]`)
 			c.stray(event, 0, true, event.Key)
 		}
@@ -91,7 +91,7 @@ func (c *hookChecker) group(group Node, fatal bool) {
 			Code:    "flat-entry",
 			Offset:  group.Start,
 			Problem: `flat entry without the inner "hooks" list`,
-			Mend:    nesting,
+			Fix:     nesting,
 			Fatal:   fatal,
 		})
 	case !handlers.IsArray():
@@ -162,7 +162,7 @@ func (c *hookChecker) stray(n Node, depth int, harmless bool, reported ...string
 	const fix = `move it under "hooks" and an event's name, or take it out of the file`
 	switch {
 	case depth > maxStrayDepth || n.Type == gjson.Null:
-	case guards(n.Key) && !slices.Contains(reported, n.Key):
+	case guards(hook.EventName(n.Key)) && !slices.Contains(reported, n.Key):
 		if !n.IsArray() || len(n.Elements()) > 0 {
 			c.bad(n, true, fmt.Sprintf("%q is out of place", n.Key), fix)
 		}

@@ -1,17 +1,5 @@
 package settings
 
-// Scope is a kind of settings file.
-type Scope string
-
-// The scopes, from the lowest precedence to the highest.
-const (
-	User    Scope = "user"
-	Project Scope = "project"
-	Local   Scope = "local"
-	Flag    Scope = "flag" // given by --settings
-	Managed Scope = "managed"
-)
-
 // Keys returns the shape of a whole settings file in Claude Code 2.1.358: every key with its type, values and scopes.
 // Look a key up in Fields, or encode the result as JSON to get a schema for editors. That schema accepts unknown keys,
 // as the client does, and says of "hooks" only that it is an object. Each call builds a new table.

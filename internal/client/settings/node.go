@@ -6,6 +6,8 @@ package settings
 import (
 	"strings"
 
+	"sentinela/internal/client/hook"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -92,6 +94,9 @@ type Handler struct {
 	Event Node // the list of groups; its Key is the event's name
 	Group Node
 }
+
+// EventName is the name of the event under which the handler stands. The client may not know it.
+func (h Handler) EventName() hook.EventName { return hook.EventName(h.Event.Key) }
 
 // Command is the handler's command line.
 func (h Handler) Command() string { return h.Member("command").Str }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
-
-	textfile "sentinela/internal/sys/text"
 )
 
 const (
@@ -23,15 +21,6 @@ func Position(text string, offset int) (line, column int) {
 	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(lastLine) + 1
 }
-
-// MaxFile is the size in bytes of the largest file that [ReadFile] accepts.
-const MaxFile = textfile.MaxFile
-
-// ReadFile returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
-func ReadFile(path string) ([]byte, error) { return textfile.ReadBytes(path) }
-
-// Decode turns a file's bytes into UTF-8. A UTF-8 byte-order mark stays, so that edits keep it.
-func Decode(data []byte) string { return textfile.Decode(data) }
 
 // Blank reports whether text holds nothing, which the client reads as {}.
 func Blank(text string) bool { return strings.Trim(strings.TrimPrefix(text, bom), whitespace) == "" }
@@ -57,7 +46,7 @@ func Parse(text string) (Node, []Fault) {
 			Code:    "bad-shape",
 			Offset:  root.Start,
 			Problem: "the top level is not an object",
-			Mend:    "put the settings between { and }",
+			Fix:     "put the settings between { and }",
 			Fatal:   true,
 		})
 	}
@@ -65,7 +54,7 @@ func Parse(text string) (Node, []Fault) {
 }
 
 func invalid(offset int, problem, fix string) Fault {
-	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Mend: fix, Fatal: true}
+	return Fault{Code: "invalid-json", Offset: offset, Problem: problem, Fix: fix, Fatal: true}
 }
 
 // TrailingComma is the Problem of a fault that is fixed by deleting the byte at its Offset.

@@ -208,6 +208,6 @@ func (m misfit) fault() Fault {
 		Code:    "bad-shape",
 		Offset:  m.Start,
 		Problem: m.name + " must be " + m.shape.describe(),
-		Mend:    "correct the value, or delete the key",
+		Fix:     "correct the value, or delete the key",
 	}
 }

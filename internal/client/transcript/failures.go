@@ -9,12 +9,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"sentinela/internal/client/hook"
 	"sentinela/internal/sys/text"
 )
 
 // HookFailure sums up the recorded failures of one hook.
 type HookFailure struct {
-	Event string
+	Event hook.EventName
 	// Label is how the client names the handler: by its statusMessage, or else its command and arguments.
 	Label string
 	// InSubfolder is set for sessions started below the project's root, which do not load its settings.json.
@@ -81,7 +82,7 @@ func (t *tally) add(record gjson.Result, inSubfolder bool) {
 	t.seen[strings.Clone(id)] = true
 
 	key := HookFailure{
-		Event:       attachment.Get("hookEvent").Str,
+		Event:       hook.EventName(attachment.Get("hookEvent").Str),
 		Label:       attachment.Get("command").Str,
 		InSubfolder: inSubfolder,
 	}

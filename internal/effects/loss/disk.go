@@ -167,7 +167,7 @@ func (d *disk) where() *places {
 		return d.places
 	}
 
-	home, _ := os.UserHomeDir()
+	home := paths.Home()
 	p := &places{project: paths.Physical(d.scope.Project), home: paths.Physical(home)}
 
 	folders := []string{os.TempDir(), os.Getenv("XDG_CACHE_HOME"), os.Getenv("CLAUDE_CODE_TMPDIR")}

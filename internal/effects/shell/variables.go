@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sentinela/internal/sys/paths"
+
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -36,7 +38,7 @@ func (w *walker) variable(name string) expand.Variable {
 	}
 
 	if name == "HOME" { // on Windows, each shell sets it for itself
-		if home, err := os.UserHomeDir(); err == nil {
+		if home := paths.Home(); home != "" {
 			return exported(home)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func Check(t testing.TB, recipe *engine.Recipe, name string, values engine.Values) *engine.Check {
 	t.Helper()
 
-	check := recipe.New(name, engine.Format2)
+	check := recipe.New(name)
 	for option, given := range values {
 		if !check.Set(option, given) {
 			t.Fatalf("%s has no option %s = %q", name, option, given)
@@ -28,10 +28,10 @@ func Check(t testing.TB, recipe *engine.Recipe, name string, values engine.Value
 }
 
 // Call returns a call in a project. Fields are more of the payload's, as paths and strings in turn.
-func Call(t testing.TB, project, event string, fields ...string) *engine.Call {
+func Call(t testing.TB, project string, event hook.EventName, fields ...string) *engine.Call {
 	t.Helper()
 
-	fields = append([]string{"session_id", t.Name(), "cwd", project, "hook_event_name", event}, fields...)
+	fields = append([]string{"session_id", t.Name(), "cwd", project, "hook_event_name", string(event)}, fields...)
 	raw := "{}"
 	for i := 0; i < len(fields); i += 2 {
 		raw, _ = sjson.Set(raw, fields[i], fields[i+1])
@@ -47,7 +47,7 @@ func Call(t testing.TB, project, event string, fields ...string) *engine.Call {
 // Bash returns the call that comes before a shell command.
 func Bash(t testing.TB, project, command string) *engine.Call {
 	t.Helper()
-	return Call(t, project, "PreToolUse", "tool_name", "Bash", "tool_input.command", command)
+	return Call(t, project, hook.PreToolUse, "tool_name", "Bash", "tool_input.command", command)
 }
 
 // Run returns the checks' merged reply. It fails the test if one of them fails, since a guard that crashes denies too.

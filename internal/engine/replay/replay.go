@@ -16,13 +16,14 @@ import (
 	"sentinela/internal/client/transcript"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
-	"sentinela/recipes/rules"
 )
 
 // Query says which calls to replay.
 type Query struct {
-	Sessions []transcript.Session
-	Since    time.Time
+	// ConfigDir is the client's folder, such as ~/.claude.
+	ConfigDir string
+	Project   string
+	Since     time.Time
 	// Progress, if set, is told now and then how many bytes of how many have been read.
 	Progress func(done, total int64)
 }
@@ -38,14 +39,14 @@ type Report struct {
 }
 
 // eventOf returns the event on which a check judges tool calls, or "" if a transcript cannot show its verdict.
-func eventOf(check *engine.Check) string {
-	if rule, isRule := check.Runner.(*rules.Rule); isRule && rule.ComparesFiles() {
-		return "" // what a past commit held is not recorded
+func eventOf(check *engine.Check) hook.EventName {
+	if replayable, ok := check.Runner.(engine.Replayable); ok && !replayable.CanReplay() {
+		return ""
 	}
 
-	for _, h := range check.Runner.Hooks(check.Format) {
-		onTools := h.Event == "PreToolUse" || h.Event == "PostToolUse"
-		if h.Event == "PreToolUse" && h.Guard || check.IsRule() && onTools {
+	for _, h := range check.Runner.Hooks() {
+		onTools := h.Event == hook.PreToolUse || h.Event == hook.PostToolUse
+		if h.Event == hook.PreToolUse && h.Guard || check.IsRule() && onTools {
 			return h.Event
 		}
 	}
@@ -54,9 +55,10 @@ func eventOf(check *engine.Check) string {
 
 type replayer struct {
 	Query
-	report Report
-	checks map[string][]*engine.Check // by event
-	reader transcript.Reader
+	sessions []transcript.Session
+	report   Report
+	checks   map[hook.EventName][]*engine.Check // by event
+	reader   transcript.Reader
 
 	// seenIn maps the hash of a call to the first session that has it, since a fork repeats the calls before it.
 	seenIn map[uint64]int32
@@ -65,14 +67,15 @@ type replayer struct {
 	done, total, reported int64
 }
 
-// Run replays the calls. A check that cannot be replayed gets no tally.
-func Run(query Query, checks []*engine.Check) Report {
+// run replays the calls. A check that cannot be replayed gets no tally.
+func run(query Query, all []transcript.Session, checks []*engine.Check) Report {
 	r := &replayer{
-		Query:  query,
-		report: Report{Tallies: map[*engine.Check]*Tally{}},
-		checks: map[string][]*engine.Check{},
-		seenIn: map[uint64]int32{},
-		seed:   maphash.MakeSeed(),
+		Query:    query,
+		sessions: all,
+		report:   Report{Tallies: map[*engine.Check]*Tally{}},
+		checks:   map[hook.EventName][]*engine.Check{},
+		seenIn:   map[uint64]int32{},
+		seed:     maphash.MakeSeed(),
 	}
 	for _, check := range checks {
 		if event := eventOf(check); event != "" {
@@ -102,7 +105,7 @@ func Run(query Query, checks []*engine.Check) Report {
 
 // recentSessions leaves out the files that were last written before Since, and adds up the others' sizes.
 func (r *replayer) recentSessions() []transcript.Session {
-	sessions := slices.Clone(r.Sessions)
+	sessions := slices.Clone(r.sessions)
 	for i, session := range sessions {
 		sessions[i].Files = nil
 		for _, path := range session.Files {
@@ -167,7 +170,7 @@ func (r *replayer) isRepeated(call transcript.Call, session int32) bool {
 
 	hash := maphash.Comparable(r.seed, [3]string{call.ID, call.Tool, call.Input}) ^ uint64(call.Time.UnixMilli())
 	first, seen := r.seenIn[hash]
-	if !seen && int(session) < len(r.Sessions)-1 {
+	if !seen && int(session) < len(r.sessions)-1 {
 		r.seenIn[hash] = session
 	}
 	return seen && first != session

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/store"
 )
@@ -14,8 +15,9 @@ import (
 type claims []fileClaim
 
 type fileClaim struct {
-	Session, Scope string
-	Modified       time.Time // the file's time as that edit left it
+	Session  string
+	Scope    settings.Scope
+	Modified time.Time // the file's time as that edit left it
 }
 
 // claimsNote is shared by all sessions. Filed under the day, it is forgotten as a session's notes are.

@@ -30,17 +30,17 @@ func treeAtPrompt(pass *engine.Pass) worktree.Snapshot {
 }
 
 func scopeNote(pass *engine.Pass, name string) store.Note {
-	return store.SessionNote(pass.Session, pass.Check.Scope+" "+name)
+	return store.SessionNote(pass.Session, string(pass.Check.Scope)+" "+name)
 }
 
-func lastSeen(pass *engine.Pass, agent string) store.Note {
-	return scopeNote(pass, "tree last seen "+agent)
+func lastSeen(pass *engine.Pass, agent string) store.Value[worktree.Snapshot] {
+	return store.SessionValue[worktree.Snapshot](pass.Session, string(pass.Check.Scope)+" "+"tree last seen "+agent)
 }
 
 // WatchShell records the tree at a prompt, for [EditedByShell] to compare with.
 func WatchShell(pass *engine.Pass) {
 	if repo.Find(pass.Root()).Top != "" { // outside git, each look would walk the whole folder
-		_ = treeAtPrompt(pass).Save(lastSeen(pass, "")) // without it, only files that a line names are seen
+		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // without it, only files that a line names are seen
 	}
 }
 
@@ -94,16 +94,16 @@ func EditedByShell(pass *engine.Pass, lines []string) []string {
 		return nil
 	}
 
-	before := worktree.Load(lastSeen(pass, pass.Agent))
+	before := lastSeen(pass, pass.Agent).Get()
 	if before.Top == "" {
-		before = worktree.Load(lastSeen(pass, ""))
+		before = lastSeen(pass, "").Get()
 	}
 	if !before.InGit {
 		return did.named
 	}
 
 	now := worktree.Take(pass.Root())
-	_ = now.Save(lastSeen(pass, pass.Agent)) // at worst the same files come again
+	_ = lastSeen(pass, pass.Agent).Set(now) // at worst the same files come again
 	if !did.mayEdit() {
 		return nil
 	}
@@ -121,12 +121,8 @@ func isPowerShell(tool hook.ToolCall) bool { return tool.Name == "PowerShell" }
 
 // seenOneByOne reports whether this is the end of a batch whose commands have each been looked at already.
 func seenOneByOne(pass *engine.Pass) bool {
-	if pass.Check.Format == engine.Format1 {
-		return false
-	}
-
 	seen := scopeNote(pass, "sees each command")
-	if pass.Event == "PostToolBatch" {
+	if pass.Event == hook.PostToolBatch {
 		return seen.Get() != ""
 	}
 	if seen.Get() == "" {

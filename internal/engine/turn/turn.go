@@ -36,14 +36,14 @@ type Turn struct {
 
 // Load returns the check's record of the turn under way.
 func Load(pass *engine.Pass) Turn {
-	t := Turn{start: worktree.Load(pass.Note("tree at start"))}
-	_ = json.Unmarshal([]byte(pass.Note("turn").Get()), &t) // none is as good as a damaged note
+	t := Turn{start: engine.SessionValue[worktree.Snapshot](pass, "tree at start").Get()}
+	_ = json.Unmarshal([]byte(pass.SessionNote("turn").Get()), &t) // none is as good as a damaged note
 	return t
 }
 
 func (t Turn) save(pass *engine.Pass) error {
 	data, _ := json.Marshal(t)
-	return pass.Note("turn").Set(string(data))
+	return pass.SessionNote("turn").Set(string(data))
 }
 
 // StartWasMissed reports whether there is no record of the tree as the turn found it.
@@ -61,7 +61,7 @@ func Begin(pass *engine.Pass) error {
 	if info, err := os.Stat(pass.TranscriptPath); err == nil {
 		t.Transcript = info.Size()
 	}
-	return errors.Join(t.save(pass), treeAtPrompt(pass).Save(pass.Note("tree at start")))
+	return errors.Join(t.save(pass), engine.SessionValue[worktree.Snapshot](pass, "tree at start").Set(treeAtPrompt(pass)))
 }
 
 // Edits lists the files that the agent has edited since the check's [Begin], or none if it is still at work.
@@ -82,7 +82,7 @@ func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 	if pass.Planning() {
 		return false, nil
 	}
-	if pass.Event == "SubagentStop" {
+	if pass.Event == hook.SubagentStop {
 		// Work in the main agent's tree is checked when that stops. The client also sends this event when it compacts.
 		top := repo.Find(paths.Physical(pass.Root())).Top
 		return t.start.InGit && top != t.start.Top && gjson.Get(pass.Raw, "agent_type").Str != "", nil
@@ -126,7 +126,7 @@ func (t Turn) OwnChanges(pass *engine.Pass, now worktree.Snapshot) worktree.Chan
 // last words, and shows no call that could have changed other files.
 func (t Turn) written(pass *engine.Pass) (files map[string]bool, complete bool) {
 	path := pass.TranscriptPath
-	if pass.Event == "SubagentStop" {
+	if pass.Event == hook.SubagentStop {
 		path = gjson.Get(pass.Raw, "agent_transcript_path").Str
 		t.Transcript = 0
 	}

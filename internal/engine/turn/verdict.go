@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
-	"sentinela/internal/lock"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/store"
 )
@@ -26,28 +26,21 @@ const (
 	letGo    = "let go "
 )
 
-func verdictNote(session, scope string) store.Note {
-	return store.SessionNote(session, "verdict of the gate in "+scope)
+func verdictNote(session string, scope settings.Scope) store.Note {
+	return store.SessionNote(session, "verdict of the gate in "+string(scope))
 }
 
-func gateLock(session, scope string, wait time.Duration) (unlock func(), err error) {
-	return store.Lock("the gate in "+scope+" of "+session, false, wait)
+func gateLock(session string, scope settings.Scope, wait time.Duration) (unlock func(), err error) {
+	return store.Lock("the gate in "+string(scope)+" of "+session, false, wait)
 }
 
 // ExpectGate says that this scope's gate will have a verdict on the turn.
 func ExpectGate(pass *engine.Pass) error {
-	if pass.Check.Format == engine.Format1 {
-		return nil
-	}
 	return verdictNote(pass.Session, pass.Check.Scope).Set(expected)
 }
 
 // AnnounceGate shows that the gate is at work until its verdict is given. Where that fails, a notification comes early.
 func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
-	if pass.Check.Format == engine.Format1 {
-		return func(bool) {}
-	}
-
 	note := verdictNote(pass.Session, pass.Check.Scope)
 	_ = note.Set(expected)
 	unlock, err := gateLock(pass.Session, pass.Check.Scope, time.Second)
@@ -66,26 +59,22 @@ func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
 
 // SentBackElsewhere waits for the stop-gates of the other scopes, and reports whether one refused this Stop.
 func SentBackElsewhere(pass *engine.Pass) bool {
-	if pass.Check.Format == engine.Format1 {
-		return false
-	}
-
 	var refused bool
-	for _, scope := range []lock.Scope{lock.User, lock.Project, lock.Local} {
-		if string(scope) != pass.Check.Scope {
-			refused = strings.HasPrefix(awaitVerdict(pass, string(scope)), sentBack) || refused
+	for _, scope := range settings.Scopes() {
+		if scope != pass.Check.Scope {
+			refused = strings.HasPrefix(awaitVerdict(pass, scope), sentBack) || refused
 		}
 	}
 	return refused
 }
 
-func awaitVerdict(pass *engine.Pass, scope string) string {
+func awaitVerdict(pass *engine.Pass, scope settings.Scope) string {
 	note := verdictNote(pass.Session, scope)
 	if note.Get() == "" {
 		return ""
 	}
 
-	heard := pass.Note("last verdict of " + scope)
+	heard := pass.SessionNote("last verdict of " + string(scope))
 	isNew := func() bool { return !slices.Contains([]string{expected, heard.Get()}, note.Get()) }
 	proc.WaitFor(pass.Context, gateDelay, isNew)
 	if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {

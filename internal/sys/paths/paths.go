@@ -126,16 +126,6 @@ func IsDependencies(name string) bool {
 	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
 }
 
-// ExpandHome replaces the "~" of a path that starts with "~/".
-func ExpandHome(path string) string {
-	rest, found := strings.CutPrefix(path, "~/")
-	if !found {
-		return path
-	}
-	home, _ := os.UserHomeDir()
-	return filepath.ToSlash(home) + "/" + rest
-}
-
 // IsRemote reports whether an operand of scp or rsync is host:path, and not C:/path.
 func IsRemote(operand string) bool {
 	at := strings.IndexAny(operand, ":/")

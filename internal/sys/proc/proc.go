@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -138,3 +140,11 @@ func (e *ends) Write(p []byte) (int, error) {
 }
 
 func (e *ends) String() string { return string(e.head) + string(e.tail) }
+
+// Executable returns the path of the program with this name in a folder, which on Windows ends in .exe.
+func Executable(folder, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(folder, name)
+}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
 
@@ -23,7 +24,7 @@ type Folder struct {
 // Resolve returns the place that a path option names: under the project, unless it is absolute or starts with ~/.
 func Resolve(project, path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
-		home, _ := os.UserHomeDir()
+		home := paths.Home()
 		return filepath.Join(home, rest)
 	}
 	if filepath.IsAbs(path) {

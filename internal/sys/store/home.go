@@ -46,9 +46,9 @@ func homeError(dir string, err error) error {
 
 // Home returns a path under ~/.sentinela.
 func Home(elements ...string) (string, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", &HomeError{Cause: err}
+	home := paths.Home()
+	if home == "" {
+		return "", &HomeError{}
 	}
 	return filepath.Join(home, homeName, filepath.Join(elements...)), nil
 }

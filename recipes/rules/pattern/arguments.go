@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/wildcard"
 )
 
 // arguments is a command's arguments, sorted as far as can be without knowing every program.
@@ -117,7 +118,7 @@ func (a *arguments) values(wanted string) (values []string) {
 	name, value, hasValue := strings.Cut(wanted, "=")
 	for _, given := range a.options {
 		switch {
-		case !glob(name, given.name) && (!a.syntax.longOnly || !glob(undashed(name), undashed(given.name))):
+		case !wildcard.Match(name, given.name) && (!a.syntax.longOnly || !wildcard.Match(undashed(name), undashed(given.name))):
 		case hasValue && !matchWord(value, given.value):
 		case !hasValue && given.value == "false": // --force=false
 		default:

@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/wildcard"
 )
 
 const (
@@ -135,7 +136,7 @@ func (p Pattern) Match(command *effects.Command) bool {
 }
 
 func (p Pattern) matchAs(program string, args []string) bool {
-	if p.program != "" && !glob(p.program, program) {
+	if p.program != "" && !wildcard.Match(p.program, program) {
 		return false
 	}
 	if p.IsProgram() {
@@ -208,26 +209,7 @@ func matchWord(wanted, text string) bool {
 		return true
 	}
 	wanted = withHome(wanted)
-	return (hasSpace(wanted) || !hasSpace(text)) && glob(wanted, text)
+	return (hasSpace(wanted) || !hasSpace(text)) && wildcard.Match(wanted, text)
 }
 
 func hasSpace(text string) bool { return strings.ContainsAny(text, " \t\n") }
-
-// glob matches text in which * stands for anything, slashes included.
-func glob(pattern, text string) bool {
-	start, pattern, hasStar := strings.Cut(pattern, "*")
-	if !hasStar {
-		return start == text
-	}
-
-	text, found := strings.CutPrefix(text, start)
-	for found {
-		part, rest, more := strings.Cut(pattern, "*")
-		if !more {
-			return strings.HasSuffix(text, part)
-		}
-		pattern = rest
-		_, text, found = strings.Cut(text, part)
-	}
-	return false
-}

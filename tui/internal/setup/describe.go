@@ -10,7 +10,9 @@ import (
 
 	"sentinela/generator"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/textfile"
 )
 
 // Mark says what kind of change a [Line] is.
@@ -49,7 +51,7 @@ func (d *Draft) Describe(plan *generator.Plan) []Section {
 		{"Note", warnings},
 		{"Fixes", d.fixLines()},
 		{"Manifest", d.manifestLines()},
-		{"Hooks", useLines(running(d.State), plan.Uses)},
+		{"Hooks", instanceLines(running(d.State), plan.Instances)},
 		{"Settings", d.settingLines(plan)},
 		{"Files", d.fileLines(plan)},
 	}
@@ -66,7 +68,7 @@ func (d *Draft) fixLines() (lines []Line) {
 		lines = append(lines, Line{Changed, fmt.Sprintf("line %d", f.Line), problem, []string{"fix: " + fix}})
 	}
 	for _, hook := range d.fix.Starting {
-		lines = append(lines, Line{Mark: Added, Name: "starts running", Text: recipes.Redact(hook)})
+		lines = append(lines, Line{Mark: Added, Name: "starts running", Text: secrets.Redact(hook)})
 	}
 	return lines
 }
@@ -74,28 +76,28 @@ func (d *Draft) fixLines() (lines []Line) {
 func (d *Draft) manifestLines() (lines []Line) {
 	for _, item := range d.Items {
 		switch ticked := d.Ticked(item); {
-		case ticked && (item.Kind == Migrate || item.Kind == Import):
+		case ticked && item.Kind == Import:
 			lines = append(lines, Line{Mark: Changed, Name: item.Name, Text: item.Summary})
 		case item.Kind == Preset && ticked && !item.Was:
 			lines = append(lines, Line{Mark: Added, Name: item.source, Text: item.Summary})
 		case item.Kind == Preset && !ticked && item.Was:
-			lines = append(lines, Line{Mark: Removed, Name: recipes.Redact(item.source), Text: "Is no longer extended"})
+			lines = append(lines, Line{Mark: Removed, Name: secrets.Redact(item.source), Text: "Is no longer extended"})
 		}
 	}
 	return lines
 }
 
-func useLines(before, after []recipes.Use) (lines []Line) {
-	for _, use := range after {
-		line := Line{Mark: Added, Name: use.Name, Text: use.Recipe.Summary}
-		old := use.Recipe.With(nil)
-		if i := indexOf(before, use.ID()); i >= 0 {
+func instanceLines(before, after []engine.Instance) (lines []Line) {
+	for _, instance := range after {
+		line := Line{Mark: Added, Name: instance.Name, Text: instance.Recipe.Summary}
+		old := instance.Recipe.With(nil)
+		if i := indexOf(before, instance.ID()); i >= 0 {
 			line.Mark = Changed
 			old = before[i]
 		}
 
-		for _, option := range use.Recipe.Options {
-			if values := use.Value(option.Name); !slices.Equal(values, old.Value(option.Name)) {
+		for _, option := range instance.Recipe.Options() {
+			if values := instance.Value(option.Name); !slices.Equal(values, old.Value(option.Name)) {
 				line.Details = append(line.Details, optionLine(option, values))
 			}
 		}
@@ -104,19 +106,19 @@ func useLines(before, after []recipes.Use) (lines []Line) {
 		}
 	}
 
-	for _, use := range before {
-		if indexOf(after, use.ID()) < 0 {
-			lines = append(lines, Line{Mark: Removed, Name: use.Name, Text: "Is turned off"})
+	for _, instance := range before {
+		if indexOf(after, instance.ID()) < 0 {
+			lines = append(lines, Line{Mark: Removed, Name: instance.Name, Text: "Is turned off"})
 		}
 	}
 	return lines
 }
 
-func optionLine(option recipes.Option, values []string) string {
+func optionLine(option engine.Option, values []string) string {
 	if len(values) == 0 {
 		return option.Name + ": none"
 	}
-	return option.Name + ": " + recipes.Redact(strings.Join(values, ", "))
+	return option.Name + ": " + secrets.Redact(strings.Join(values, ", "))
 }
 
 // settingLines describes the changes to the settings, apart from our entries and doctor's fixes.
@@ -143,7 +145,7 @@ func handlersOnlyIn(root, other settings.Node, mark Mark) (lines []Line) {
 	}
 	for _, h := range settings.Handlers(root.Member("hooks")) {
 		if _, ours := generator.Recognise(h); !ours && !inOther[[2]string{h.Event.Key, spelt(h.Node)}] {
-			lines = append(lines, Line{Mark: mark, Name: "hooks." + h.Event.Key, Text: recipes.Redact(commandOf(h))})
+			lines = append(lines, Line{Mark: mark, Name: "hooks." + h.Event.Key, Text: secrets.Redact(commandOf(h))})
 		}
 	}
 	return lines
@@ -155,7 +157,7 @@ func settingsAfter(plan *generator.Plan, unchanged settings.Node) settings.Node 
 		return unchanged
 	}
 
-	root, _ := settings.Parse(settings.Decode(change.After))
+	root, _ := settings.Parse(textfile.Decode(change.After))
 	return root
 }
 
@@ -194,8 +196,8 @@ func valueLines(name string, before, after settings.Node) (lines []Line) {
 	if !before.Exists() {
 		line.Mark = Added
 	}
-	if description, secret := recipes.Credential(after.Key, after.Str); secret {
-		line.Text = "(" + description + ")"
+	if finding, secret := secrets.InValue(after.Key, after.Str); secret {
+		line.Text = "(" + string(finding.Kind) + ")"
 	}
 	return []Line{line}
 }
@@ -212,7 +214,7 @@ func elementsOnlyIn(list, other settings.Node) string {
 			only = append(only, text)
 		}
 	}
-	return recipes.Redact(strings.Join(only, ", "))
+	return secrets.Redact(strings.Join(only, ", "))
 }
 
 func spelt(value settings.Node) string {
@@ -235,7 +237,7 @@ func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 		lines = append(lines, line)
 	}
 
-	if plan.Installs && d.lacksCompanions() {
+	if plan.Installs && lacksHookProgram() {
 		lines = append(lines, Line{Mark: Added, Name: "~/.sentinela/bin", Text: "The program that the hooks run"})
 	}
 	return lines

@@ -8,13 +8,11 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
 	"sentinela/recipes"
-)
-
-// The versions of the manifest.
-const (
-	format1 = 1
-	format2 = 2
 )
 
 // Draft is the user's choices for one scope.
@@ -24,14 +22,13 @@ type Draft struct {
 	// Items are in the order in which they are shown, each group together.
 	Items []*Item
 
-	format  int
 	isSetUp bool
-	fix     doctor.Mend
+	fix     doctor.Fix
 	rivals  map[string][]foreignHook // by recipe: the hooks that seem to do its job
 }
 
 // Open surveys the project that holds dir, and starts a draft for a scope.
-func Open(dir string, scope generator.Scope) (*Draft, error) {
+func Open(dir string, scope settings.Scope) (*Draft, error) {
 	found, err := survey(dir)
 	if err != nil {
 		return nil, err
@@ -39,7 +36,7 @@ func Open(dir string, scope generator.Scope) (*Draft, error) {
 	return found.draft(scope)
 }
 
-func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
+func (s *Survey) draft(scope settings.Scope) (*Draft, error) {
 	target, err := generator.Locate(s.dir, scope)
 	if err != nil {
 		return nil, err
@@ -54,10 +51,9 @@ func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.format = resolved.Version
 	d.isSetUp = s.isSetUp(d.State)
 
-	d.offerRecipes(resolved.Uses)
+	d.offerRecipes(resolved.Instances)
 	d.offerSources(resolved.Extends)
 	d.offerRules(resolved)
 	d.offerPermissions(resolved)
@@ -71,10 +67,10 @@ func (s *Survey) draft(scope generator.Scope) (*Draft, error) {
 // isSetUp reports whether someone has already chosen what a scope runs. The local scope adds to the project's.
 func (s *Survey) isSetUp(state *generator.State) bool {
 	hasChoices := func(state *generator.State) bool { return state.HasManifest() || len(state.Entries) > 0 }
-	return hasChoices(state) || state.Scope == generator.Local && hasChoices(s.states[0])
+	return hasChoices(state) || state.Scope == settings.Local && hasChoices(s.states[0])
 }
 
-func (d *Draft) offerRecipes(on []recipes.Use) {
+func (d *Draft) offerRecipes(on []engine.Instance) {
 	var items []*Item
 	rank := map[string]int{} // of each job, by its first recipe
 	for i, recipe := range recipes.All() {
@@ -83,7 +79,7 @@ func (d *Draft) offerRecipes(on []recipes.Use) {
 		rank[item.Group] = cmp.Or(rank[item.Group], i+1)
 
 		for _, h := range d.hooks {
-			if recipe.Resembles(h.event, h.code) {
+			if recipe.Resembles(hook.EventName(h.event), h.code) {
 				d.rivals[recipe.Name] = append(d.rivals[recipe.Name], h)
 			}
 		}
@@ -95,9 +91,9 @@ func (d *Draft) offerRecipes(on []recipes.Use) {
 
 // offerRules lists the rules that are not in the list yet.
 func (d *Draft) offerRules(resolved *generator.Resolved) {
-	for _, use := range resolved.Uses {
-		if use.IsRule() && d.twinOf(ruleItem(use)) == nil {
-			d.Items = append(d.Items, ruleItem(use))
+	for _, instance := range resolved.Instances {
+		if instance.IsRule() && d.twinOf(ruleItem(instance)) == nil {
+			d.Items = append(d.Items, ruleItem(instance))
 		}
 	}
 }
@@ -133,7 +129,7 @@ func (d *Draft) does(kind Kind) bool {
 }
 
 // MoveTo starts again in another scope. What the user chose to add comes along; what that scope has already stays.
-func (d *Draft) MoveTo(scope generator.Scope) error {
+func (d *Draft) MoveTo(scope settings.Scope) error {
 	if scope == d.State.Scope {
 		return nil
 	}
@@ -178,10 +174,10 @@ func (d *Draft) sortItems() {
 
 // ScopeForm asks where the choices go.
 func (d *Draft) ScopeForm() *Form {
-	purposes := map[generator.Scope]string{
-		generator.Project: "shared with your team",
-		generator.Local:   "only you, in this project",
-		generator.User:    "only you, in every project",
+	purposes := map[settings.Scope]string{
+		settings.Project: "shared with your team",
+		settings.Local:   "only you, in this project",
+		settings.User:    "only you, in every project",
 	}
 
 	question := &Question{Label: "scope", Help: "What you have added comes along.", Answer: string(d.State.Scope)}
@@ -193,7 +189,7 @@ func (d *Draft) ScopeForm() *Form {
 	return &Form{
 		Title:     "Where should this go?",
 		Questions: []*Question{question},
-		save:      func() error { return d.MoveTo(generator.Scope(question.Answer)) },
+		save:      func() error { return d.MoveTo(settings.Scope(question.Answer)) },
 	}
 }
 
@@ -201,5 +197,5 @@ func (d *Draft) ScopeForm() *Form {
 func shortCommand(command string) string {
 	noise := strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "",
 		`$CLAUDE_PROJECT_DIR"/`, "")
-	return recipes.Redact(strings.Join(strings.Fields(noise.Replace(command)), " "))
+	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(command)), " "))
 }

@@ -7,7 +7,8 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 )
 
 // Fact is one row of the opening screen.
@@ -43,17 +44,17 @@ func joined(values []string) []string {
 	return []string{strings.Join(values, ", ")}
 }
 
-func inScope(scope generator.Scope, values []string) []string {
+func inScope(scope settings.Scope, values []string) []string {
 	line := joined(values)
-	if line != nil && scope != generator.Project {
+	if line != nil && scope != settings.Project {
 		line[0] += fmt.Sprintf(" (%s scope)", scope)
 	}
 	return line
 }
 
-func names(uses []recipes.Use) (names []string) {
-	for _, use := range uses {
-		names = append(names, use.Name)
+func names(instances []engine.Instance) (names []string) {
+	for _, instance := range instances {
+		names = append(names, instance.Name)
 	}
 	return names
 }
@@ -67,7 +68,7 @@ func permissionCounts(state *generator.State) (counts []string) {
 	return counts
 }
 
-func (s *Survey) hookCounts(scope generator.Scope) (counts []string) {
+func (s *Survey) hookCounts(scope settings.Scope) (counts []string) {
 	var events []string
 	byEvent := map[string]int{}
 	for _, h := range s.hooks {

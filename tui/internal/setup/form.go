@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/recipes"
+	"sentinela/internal/engine"
 )
 
 // Form is a few questions whose answers change the draft together, or not at all.
@@ -93,7 +93,7 @@ func (f *Form) Save() error {
 // optionQuestion asks for one option of a recipe or rule.
 type optionQuestion struct {
 	*Question
-	option  recipes.Option
+	option  engine.Option
 	initial string
 }
 
@@ -102,12 +102,12 @@ const (
 	no  = "no"
 )
 
-func askOption(option recipes.Option, values []string) optionQuestion {
+func askOption(option engine.Option, values []string) optionQuestion {
 	q := optionQuestion{option: option, Question: &Question{Label: option.Name, Help: option.Help + "."}}
 	q.Answer = strings.Join(values, ", ")
 
 	switch {
-	case option.Kind == recipes.Switch:
+	case option.Kind == engine.Switch:
 		q.Choices = choices(yes, no)
 		q.Answer = no
 		if slices.Equal(values, []string{"true"}) {
@@ -115,7 +115,7 @@ func askOption(option recipes.Option, values []string) optionQuestion {
 		}
 	case len(option.Choices) > 0:
 		q.Choices = choices(option.Choices...)
-	case option.Kind == recipes.Names:
+	case option.Kind == engine.Names:
 		q.Help += " Put commas between them."
 		q.Long = true
 	case option.IsList():
@@ -137,7 +137,7 @@ func askOption(option recipes.Option, values []string) optionQuestion {
 
 func (q optionQuestion) parse(answer string) ([]string, error) {
 	switch {
-	case q.option.Kind == recipes.Switch:
+	case q.option.Kind == engine.Switch:
 		return []string{strconv.FormatBool(answer == yes)}, nil
 	case !q.Multiline:
 		return q.option.Parse(strings.ReplaceAll(strings.TrimSpace(answer), "\n", ","))
@@ -156,7 +156,7 @@ func (q optionQuestion) parse(answer string) ([]string, error) {
 // withAnswers returns a copy of the item, with the answers that differ from what it has.
 func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 	earlier := item.values
-	item.values = recipes.Values{}
+	item.values = engine.Values{}
 	maps.Copy(item.values, earlier)
 
 	for _, q := range questions {
@@ -169,7 +169,7 @@ func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 		}
 
 		switch name := q.option.Name; {
-		case slices.Equal(values, item.use.Value(name)):
+		case slices.Equal(values, item.instance.Value(name)):
 			delete(item.values, name)
 		case len(values) == 0 && len(q.option.Default) == 0:
 			item.values[name] = nil // takes the key out
@@ -180,21 +180,11 @@ func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 	return item, nil
 }
 
-// asItWillRun returns an item's use in the format that the manifest will have.
-func (d *Draft) asItWillRun(item Item) recipes.Use {
-	use := item.planned()
-	use.Format = d.format
-	if item.needsFormat2() || d.does(Migrate) {
-		use.Format = format2
-	}
-	return use
-}
-
 // check says why an item's options do not fit together, and places the fault at its question.
 func (d *Draft) check(item Item, questions []optionQuestion) error {
-	err := d.asItWillRun(item).Check()
+	err := item.planned().Validate()
 	for _, q := range questions {
-		if err != nil && q.option.Name == recipes.OptionAtFault(err) {
+		if err != nil && q.option.Name == engine.OptionAtFault(err) {
 			return &AnswerError{Question: q.Question, Err: err}
 		}
 	}
@@ -206,7 +196,7 @@ func (d *Draft) OptionsForm(item *Item) *Form {
 	form := &Form{Title: item.Name + ": " + item.Summary, About: item.Details}
 
 	var questions []optionQuestion
-	for _, option := range item.use.Recipe.Options {
+	for _, option := range item.instance.Recipe.Options() {
 		q := askOption(option, item.planned().Value(option.Name))
 		questions = append(questions, q)
 		form.Questions = append(form.Questions, q.Question)

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/recipes"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 )
 
 // Kind is what an [Item] stands for.
@@ -22,7 +23,6 @@ const (
 	Rule
 	Permission
 	Fix
-	Migrate
 	Import
 )
 
@@ -41,9 +41,9 @@ type Item struct {
 	inForce bool   // it would be on with the presets that are ticked, and no other change
 	from    string // the layer that it is inherited from, in words
 
-	use       recipes.Use    // as the manifest has it
-	values    recipes.Values // those that were suggested or entered
-	suggested string         // why the project may want it
+	instance  engine.Instance // as the manifest has it
+	values    engine.Values   // those that were suggested or entered
+	suggested string          // why the project may want it
 
 	source    string // of a preset
 	unmanaged bool   // a permission rule that only the settings file has
@@ -59,57 +59,59 @@ const (
 )
 
 // HasOptions reports whether [Draft.OptionsForm] has anything to ask.
-func (i *Item) HasOptions() bool { return i.use.Recipe != nil && len(i.use.Recipe.Options) > 0 }
+func (i *Item) HasOptions() bool {
+	return i.instance.Recipe != nil && len(i.instance.Recipe.Options()) > 0
+}
 
 // planned returns the use with the values that were suggested or entered.
-func (i *Item) planned() recipes.Use {
-	use := i.use
-	use.Values = recipes.Values{}
-	maps.Copy(use.Values, i.use.Values)
-	maps.Copy(use.Values, i.values)
-	maps.DeleteFunc(use.Values, func(_ string, values []string) bool { return values == nil })
-	return use
+func (i *Item) planned() engine.Instance {
+	instance := i.instance
+	instance.Values = engine.Values{}
+	maps.Copy(instance.Values, i.instance.Values)
+	maps.Copy(instance.Values, i.values)
+	maps.DeleteFunc(instance.Values, func(_ string, values []string) bool { return values == nil })
+	return instance
 }
 
 // Options describes the options that have a value, defaults included.
 func (i *Item) Options() (lines []string) {
-	if i.use.Recipe == nil {
+	if i.instance.Recipe == nil {
 		return nil
 	}
 
-	use := i.planned()
-	for _, option := range use.Recipe.Options {
-		if values := use.Value(option.Name); len(values) > 0 && (!use.IsRule() || use.Values[option.Name] != nil) {
+	instance := i.planned()
+	for _, option := range instance.Recipe.Options() {
+		if values := instance.Value(option.Name); len(values) > 0 && (!instance.IsRule() || instance.Values[option.Name] != nil) {
 			lines = append(lines, optionLine(option, values))
 		}
 	}
 	return lines
 }
 
-func recipeItem(recipe *recipes.Recipe, on []recipes.Use, target generator.Target) *Item {
+func recipeItem(recipe *engine.Recipe, on []engine.Instance, target generator.Target) *Item {
 	item := &Item{
-		Kind:    Recipe,
-		Name:    recipe.Name,
-		Group:   cmp.Or(recipe.Job(), "Other"),
-		Summary: recipe.Summary,
-		Story:   recipe.Story(),
-		Details: regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"), // its links
-		use:     recipe.With(nil),
-		values:  recipes.Values{},
+		Kind:     Recipe,
+		Name:     recipe.Name,
+		Group:    cmp.Or(string(recipe.Job), "Other"),
+		Summary:  recipe.Summary,
+		Story:    recipe.Story,
+		Details:  regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"), // its links
+		instance: recipe.With(nil),
+		values:   engine.Values{},
 	}
 
 	if i := indexOf(on, recipe.Name); i >= 0 {
-		item.use = on[i]
+		item.instance = on[i]
 		item.Was = true
 		return item
 	}
-	if target.Scope == generator.User { // its hooks serve every project
+	if target.Scope == settings.User || recipe.Suggest == nil { // The hooks of the user scope serve every project.
 		return item
 	}
 
-	var values recipes.Values
+	var values engine.Values
 	item.suggested, values = recipe.Suggest(target.Project)
-	for _, option := range recipe.Options {
+	for _, option := range recipe.Options() {
 		if found, given := values[option.Name]; given && !slices.Equal(found, option.Default) {
 			item.values[option.Name] = found
 		}
@@ -117,22 +119,8 @@ func recipeItem(recipe *recipes.Recipe, on []recipes.Use, target generator.Targe
 	return item
 }
 
-func ruleItem(use recipes.Use) *Item {
-	return &Item{Kind: Rule, Name: use.Name, Group: "Rules", Summary: use.Recipe.Summary, use: use}
-}
-
-// needsFormat2 reports whether a version 1 manifest cannot say what the item asks for.
-func (i *Item) needsFormat2() bool {
-	switch i.Kind {
-	case Fix, Migrate:
-		return false
-	case Preset, Permission, Import:
-		return true
-	}
-
-	return i.use.Recipe.Since > format1 || slices.ContainsFunc(i.use.Recipe.Options, func(option recipes.Option) bool {
-		return option.Since > format1 && i.values[option.Name] != nil
-	})
+func ruleItem(instance engine.Instance) *Item {
+	return &Item{Kind: Rule, Name: instance.Name, Group: "Rules", Summary: instance.Recipe.Summary, instance: instance}
 }
 
 // isChanged reports whether the user has asked for something other than what is on now.
@@ -181,7 +169,7 @@ func (d *Draft) recommends(item *Item) bool {
 	if item.Kind != Recipe || d.isSetUp {
 		return false
 	}
-	return (item.use.Recipe.IsGuard() || item.suggested != "") && d.doneElsewhere(item) == ""
+	return (item.instance.Recipe.Job == engine.Guards || item.suggested != "") && d.doneElsewhere(item) == ""
 }
 
 // doneElsewhere says what does a recipe's job already, or returns "".
@@ -192,7 +180,7 @@ func (d *Draft) doneElsewhere(item *Item) string {
 		}
 	}
 
-	var fixed generator.Scope
+	var fixed settings.Scope
 	if d.does(Fix) {
 		fixed = d.State.Scope
 	}
@@ -225,11 +213,8 @@ func (d *Draft) Reason(item *Item) string {
 	}
 
 	reason := cmp.Or(d.doneElsewhere(item), item.suggested)
-	if reason == "" && item.use.Recipe.IsGuard() {
+	if reason == "" && item.instance.Recipe.Job == engine.Guards {
 		reason = "suits every project"
-	}
-	if d.format == format1 && item.needsFormat2() {
-		reason = strings.TrimSuffix("needs version 2; "+reason, "; ")
 	}
 	return reason
 }

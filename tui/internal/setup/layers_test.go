@@ -93,7 +93,7 @@ func TestImportIsOfferedUntilItIsDone(t *testing.T) {
 }
 
 func TestPermissionRules(t *testing.T) {
-	dir := project(t, manifestFile, "version = 1\n",
+	dir := project(t, manifestFile, "",
 		settingsFile, `{"permissions": {"allow": ["Bash(ls)", "Bash(curl *)"]}}`)
 	d := open(t, dir)
 
@@ -107,7 +107,7 @@ func TestPermissionRules(t *testing.T) {
 	has(t, fill(form, "list", "allow", "rule", "Bash(ls)").Save().Error(), "has it already")
 
 	must(t, fill(form, "list", "deny", "rule", `Bash(echo "a, b")`).Save())
-	has(t, d.tickedNames(), "migrate", "!import")
+	has(t, d.tickedNames(), "!import")
 
 	must(t, d.Toggle(d.named("Bash(curl *)")))
 	has(t, d.Toggle(d.Find(Import)).Error(), "only the settings file has Bash(curl *)")

@@ -155,14 +155,14 @@ func (d *Draft) checkPermission(rule permissionRule) (warning string, err error)
 
 func (d *Draft) faultOf(rule permissionRule) (warning string, err error) {
 	context := settings.Context{Scope: settings.Scope(d.State.Scope), Dir: d.State.Project}
-	if d.State.Scope == generator.User {
+	if d.State.Scope == settings.User {
 		context.Dir = filepath.Dir(d.State.Settings)
 	}
 
 	encoded, _ := json.Marshal(rule.text)
 	root := settings.Root(fmt.Sprintf(`{"permissions": {%q: [%s]}}`, rule.list, encoded))
 	for _, found := range settings.Check(root, context) {
-		warning = found.Problem + "; " + found.Mend
+		warning = found.Problem + "; " + found.Fix
 		if found.Severity <= settings.Broken {
 			return "", errors.New(warning)
 		}

@@ -4,23 +4,24 @@ import (
 	"slices"
 
 	"sentinela/generator"
-	"sentinela/recipes"
+	"sentinela/generator/install"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/version"
 )
 
 // Plan returns the one plan that does all that is ticked.
 func (d *Draft) Plan() (*generator.Plan, error) {
 	request := d.sourceRequest()
-	request.Migrate = d.does(Migrate)
 	request.Import = d.does(Import)
 	request.Settings = d.permissionEdits()
 	for _, item := range d.Items {
 		if item.Kind == Recipe || item.Kind == Rule {
-			d.requestUse(&request, item)
+			d.requestInstance(&request, item)
 		}
 	}
 
 	plan, err := d.planAfterFixes(request)
-	if err == nil && len(plan.Changes) == 0 && !d.lacksCompanions() {
+	if err == nil && len(plan.Changes) == 0 && !lacksHookProgram() {
 		plan.Installs = false
 	}
 	return plan, err
@@ -42,10 +43,10 @@ func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, erro
 	return d.fix.Then(plan), nil
 }
 
-func (d *Draft) requestUse(request *generator.Request, item *Item) {
+func (d *Draft) requestInstance(request *generator.Request, item *Item) {
 	switch ticked := d.Ticked(item); {
 	case !ticked && item.inForce:
-		request.Remove = append(request.Remove, item.use.ID())
+		request.Remove = append(request.Remove, item.instance.ID())
 	case ticked && !item.inForce && (item.Was || item.Kind == Rule): // its values may be from a source that is going
 		request.Set = append(request.Set, item.planned())
 	case ticked && (!item.inForce || len(item.values) > 0):
@@ -58,12 +59,12 @@ func (d *Draft) requestUse(request *generator.Request, item *Item) {
 }
 
 // edits tells the lists that only grew from the other values, so that they go on following a default or a preset.
-func (i *Item) edits() (set, appended recipes.Use) {
-	set = recipes.Use{Recipe: i.use.Recipe, Name: i.Name, Values: recipes.Values{}}
-	appended = recipes.Use{Recipe: i.use.Recipe, Name: i.Name, Values: recipes.Values{}}
+func (i *Item) edits() (set, appended engine.Instance) {
+	set = engine.Instance{Recipe: i.instance.Recipe, Name: i.Name, Values: engine.Values{}}
+	appended = engine.Instance{Recipe: i.instance.Recipe, Name: i.Name, Values: engine.Values{}}
 
 	for name, values := range i.values {
-		old := i.use.Value(name)
+		old := i.instance.Value(name)
 		if len(old) > 0 && len(values) > len(old) && slices.Equal(values[:len(old)], old) {
 			appended.Values[name] = values[len(old):]
 		} else {
@@ -73,10 +74,9 @@ func (i *Item) edits() (set, appended recipes.Use) {
 	return set, appended
 }
 
-// lacksCompanions reports whether this machine has no hook program, or an older one.
-func (d *Draft) lacksCompanions() bool {
-	_, age := generator.Companions()
-	return age < 0 || !d.State.Installed()
+// lacksHookProgram reports whether this machine has no hook program, or an older one.
+func lacksHookProgram() bool {
+	return version.Compare(install.InstalledVersion(), version.Current) < 0
 }
 
 // IsEmpty reports whether a plan has nothing to write or install.

@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/engine/trial"
 	"sentinela/recipes"
+	"sentinela/recipes/rules"
 )
 
 // passed is the verdict of a trial in which the rule did not match.
@@ -42,17 +45,15 @@ func (d *Draft) RuleForm() *Form {
 			Label:       "text",
 			Help:        "The reason, and what to do instead. For `rewrite`, the command's new start.",
 			Placeholder: "such as Use pnpm.",
-			check:       recipes.Option{Kind: recipes.Text}.Check,
+			check:       engine.Option{Kind: engine.Text}.Check,
 		},
 		example: askExample(),
 	}
 
-	if d.format > format1 {
-		r.example.Help += " The rule keeps it as a test."
-	}
+	r.example.Help += " The rule keeps it as a test."
 
 	questions := []*Question{r.name}
-	for _, option := range recipes.Rule().Options {
+	for _, option := range rules.Recipe.Options() {
 		if slices.Contains([]string{"commands", "unless", "paths"}, option.Name) {
 			r.conditions = append(r.conditions, askOption(option, nil))
 			questions = append(questions, r.conditions[len(r.conditions)-1].Question)
@@ -83,7 +84,7 @@ func (d *Draft) checkRuleName(name string) error {
 // answered returns the rule so far, which may lack its name and text.
 func (r *ruleForm) answered() (Item, error) {
 	name := cmp.Or(strings.TrimSpace(r.name.Answer), "new")
-	item, err := withAnswers(*ruleItem(recipes.Use{Recipe: recipes.Rule(), Name: name}), r.conditions)
+	item, err := withAnswers(*ruleItem(engine.Instance{Recipe: rules.Recipe, Name: name}), r.conditions)
 	if err != nil {
 		return item, err
 	}
@@ -107,10 +108,10 @@ func (r *ruleForm) save() error {
 	return nil
 }
 
-// keepExample makes the example one of the rule's own, which apply checks from then on. It is no reason to migrate.
+// keepExample makes the example one of the rule's own, which apply checks from then on.
 func (r *ruleForm) keepExample(item *Item) {
 	verdict := r.draft.try(r.answered, r.example.Answer)
-	if verdict.Word == "" || item.values["paths"] != nil || r.draft.asItWillRun(*item).Format == format1 {
+	if verdict.Word == "" || item.values["paths"] != nil {
 		return
 	}
 
@@ -142,16 +143,20 @@ func (d *Draft) try(answered func() (Item, error), command string) Verdict {
 		return Verdict{Text: err.Error()}
 	}
 
-	use := d.asItWillRun(item)
+	instance := item.planned()
 	call := hook.ToolCall{Name: "Bash", Command: command}
-	payload, err := hook.Read(strings.NewReader(recipes.NewPayload(use.Events()[0], d.State.Project, call, command)))
+	payload, err := hook.Read(strings.NewReader(hook.NewPayload(instance.Events()[0], d.State.Project, call, command)))
 	if err != nil {
 		return Verdict{Text: err.Error()}
 	}
 
-	trial := use.Try(payload, d.State.Project)
-	verdict := Verdict{Word: trial.Verdict, Text: cmp.Or(trial.Reason, "The rule does not match this command.")}
-	switch trial.Verdict {
+	result := trial.Result{Verdict: passed}
+	if results := trial.Run([]engine.Instance{instance}, nil, payload, d.State.Project); len(results) > 0 {
+		result = results[0]
+	}
+
+	verdict := Verdict{Word: result.Verdict, Text: cmp.Or(result.Reason, "The rule does not match this command.")}
+	switch result.Verdict {
 	case string(hook.Deny):
 		verdict.Tone = Bad
 	case passed:

@@ -9,19 +9,21 @@ import (
 	"testing"
 
 	"sentinela/generator"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 	"sentinela/recipes"
 )
 
 const (
 	settingsFile = ".claude/settings.json"
 	manifestFile = ".claude/sentinela.toml"
-	guards       = "push-guard protect-files config-guard work-guard"
+	theGuards    = "push-guard protect-files config-guard work-guard"
 )
 
 // project makes a repository in a scratch home, given its files' names and contents in turn.
 func project(t *testing.T, files ...string) string {
 	t.Helper()
-	root := recipes.RealPath(t.TempDir())
+	root := paths.Physical(t.TempDir())
 	for _, name := range []string{"HOME", "USERPROFILE"} {
 		t.Setenv(name, filepath.Join(root, "home"))
 	}
@@ -47,7 +49,7 @@ func must(t *testing.T, err error) {
 
 func open(t *testing.T, dir string) *Draft {
 	t.Helper()
-	d, err := Open(dir, generator.Project)
+	d, err := Open(dir, settings.Project)
 	must(t, err)
 	return d
 }
@@ -119,7 +121,7 @@ func hookOn(event, matcher, command string) string {
 
 func TestEveryRecipeHasAJobAndAStory(t *testing.T) {
 	for _, recipe := range recipes.All() {
-		if recipe.Job() == "" || recipe.Story() == "" {
+		if recipe.Job == "" || recipe.Story == "" {
 			t.Errorf("%s needs a Job and a Story", recipe.Name)
 		}
 		if recipe.Resembles("PostToolUse", "echo done") {
@@ -144,23 +146,23 @@ func TestWhatStartsTicked(t *testing.T) {
 		ticked       string
 		item, reason string
 	}{
-		{"an empty project", nil, guards, "push-guard", "the default branch is main"},
-		{"a formatter", withPrettier(), guards + " prettier", "prettier", "package.json"},
-		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, guards + " stop-gate", "stop-gate", "make test"},
+		{"an empty project", nil, theGuards, "push-guard", "the default branch is main"},
+		{"a formatter", withPrettier(), theGuards + " prettier", "prettier", "package.json"},
+		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, theGuards + " stop-gate", "stop-gate", "make test"},
 		{
 			"a script that formats",
 			withHook("Edit", "npx prettier -w ."),
-			guards, "prettier", "your hook does this: after.sh",
+			theGuards, "prettier", "your hook does this: after.sh",
 		},
 		{
 			"a script that only mentions it",
 			withHook("Edit", "# not prettier\ndate"),
-			guards + " prettier", "prettier", "package.json",
+			theGuards + " prettier", "prettier", "package.json",
 		},
 		{
 			"a dead hook that would format",
 			withHook("edit", "npx prettier -w ."),
-			guards + " prettier", "prettier", "package.json",
+			theGuards + " prettier", "prettier", "package.json",
 		},
 		{
 			"a project that is set up",
@@ -168,8 +170,7 @@ func TestWhatStartsTicked(t *testing.T) {
 			"notify", "prettier", "package.json",
 		},
 		{"an empty manifest", []string{manifestFile, "version = 2\n"}, "", "work-guard", "suits every project"},
-		{"version 1", []string{manifestFile, "[recipes.todo]\n"}, "todo", "work-guard", "needs version 2"},
-		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, guards + " fix", "fix", ""},
+		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, theGuards + " fix", "fix", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := open(t, project(t, c.files...))
@@ -214,25 +215,6 @@ func TestAFixAndRecipesAreOneWrite(t *testing.T) {
 	if again := planOf(t, open(t, dir)); len(again.Changes) > 0 {
 		t.Errorf("a second run would change:\n%s", again.Diff())
 	}
-}
-
-func TestWhatIsNewMigrates(t *testing.T) {
-	dir := project(t, manifestFile, "version = 1\n[recipes.notify]\n")
-	write(t, open(t, dir))
-
-	d := open(t, dir)
-	must(t, d.Toggle(d.named("push-guard")))
-	has(t, planOf(t, d).Diff(), "+[recipes.push-guard]", "!version = 2", "!sentinela.lock")
-
-	must(t, d.Toggle(d.named("work-guard")))
-	has(t, planOf(t, d).Diff(), "+version = 2", "+[recipes.work-guard]", "sentinela.lock")
-	has(t, described(t, d), "~ migrate", "everyone on the team", "!notify")
-	has(t, d.Toggle(d.Find(Migrate)).Error(), "work-guard needs version 2")
-
-	must(t, d.Toggle(d.named("work-guard")))
-	has(t, d.tickedNames(), "!migrate")
-	must(t, fill(d.OptionsForm(d.named("push-guard")), "mode", "watch").Save())
-	has(t, planOf(t, d).Diff(), "+version = 2", `+mode = "watch"`)
 }
 
 func TestOptions(t *testing.T) {
@@ -296,4 +278,13 @@ func TestAManifestThatWasNeverAppliedShowsInThePreview(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, manifestFile), []byte("version = 2\n[recipes.notify]\n"), 0o644))
 
 	has(t, described(t, open(t, dir)), "+ notify", "- todo", "!sentinela.toml")
+}
+
+func TestEntriesOfAnEarlierFormatAreConverted(t *testing.T) {
+	const old = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "~/.sentinela/bin/notify || true"}]}]}}`
+	d := open(t, project(t, manifestFile, "version = 1\n[recipes.notify]\n", settingsFile, old))
+
+	must(t, d.Toggle(d.named("work-guard")))
+	has(t, planOf(t, d).Diff(), "+version = 2", "+[recipes.work-guard]", "sentinela.lock")
+	has(t, described(t, d), "this change converts them", "notify will now", "everyone on the team")
 }

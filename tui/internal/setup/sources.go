@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/recipes"
+	"sentinela/internal/secrets"
 	"sentinela/templates"
 )
 
@@ -35,7 +35,7 @@ func (d *Draft) offerSources(extends []string) {
 	for _, source := range others {
 		d.Items = append(d.Items, &Item{
 			Kind:    Preset,
-			Name:    recipes.Redact(source),
+			Name:    secrets.Redact(source),
 			Group:   group,
 			Summary: "Another manifest, which this one extends",
 			Was:     true,
@@ -82,13 +82,12 @@ func (d *Draft) followSources() error {
 	return nil
 }
 
-// resolveAfter returns what the manifest would come to, as one of version 2, after a request.
+// resolveAfter returns what the manifest would come to after a request.
 func (d *Draft) resolveAfter(request generator.Request) (*generator.Resolved, error) {
 	if len(request.Extends)+len(request.RemoveExtends) == 0 && !request.Import {
 		return d.State.Resolve()
 	}
 
-	request.Migrate = d.format == format1
 	plan, err := d.planAfterFixes(request)
 	if err != nil {
 		return nil, err
@@ -105,16 +104,16 @@ func (d *Draft) follow(resolved *generator.Resolved) {
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
-			item.inForce = indexOf(resolved.Uses, item.use.ID()) >= 0
+			item.inForce = indexOf(resolved.Instances, item.instance.ID()) >= 0
 			item.from = ""
-			if layers := resolved.From[item.use.ID()]; len(layers) > 0 {
+			if layers := resolved.From[item.instance.ID()]; len(layers) > 0 {
 				item.from = d.inheritance(layers[0])
 			}
 		case Permission:
 			layer, managed := permissions[permissionRule{item.Group, item.Name}]
 			item.inForce = managed || item.unmanaged
 			item.from = d.inheritance(layer)
-		case Preset, Fix, Migrate, Import:
+		case Preset, Fix, Import:
 			item.inForce = item.Was
 		}
 	}

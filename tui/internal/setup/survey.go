@@ -12,13 +12,20 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/doctor"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/textfile"
+	"sentinela/internal/toolchain"
+	"sentinela/recipes/guards"
 )
 
 // Survey is what a project has now, in every scope.
 type Survey struct {
-	recipes.Project
-	Findings []doctor.Finding // errors first
+	// Stack names the project's languages and tools.
+	Stack         []string
+	DefaultBranch string
+	SecretFiles   []string
+	Findings      []doctor.Finding // errors first
 
 	dir    string
 	states []*generator.State
@@ -29,7 +36,7 @@ type Survey struct {
 type foreignHook struct {
 	event, command string
 	code           string // the command and its script
-	scope          generator.Scope
+	scope          settings.Scope
 	errors         []doctor.Finding
 }
 
@@ -38,13 +45,21 @@ func survey(dir string) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, err := doctor.Examine(dir)
+	report, err := doctor.Inspect(dir)
 	if err != nil {
 		return nil, err
 	}
+	findings := report.Findings
 	slices.SortStableFunc(findings, func(a, b doctor.Finding) int { return strings.Compare(a.Severity, b.Severity) })
 
-	s := &Survey{Project: recipes.Survey(targets[0].Project), Findings: findings, dir: dir}
+	project := targets[0].Project
+	s := &Survey{
+		Stack:         toolchain.Open(project).Stack(),
+		DefaultBranch: guards.DefaultBranch(project),
+		SecretFiles:   guards.SecretFiles(project),
+		Findings:      findings,
+		dir:           dir,
+	}
 	for _, target := range targets {
 		state, err := generator.Read(target)
 		if err != nil {
@@ -63,7 +78,7 @@ func survey(dir string) (*Survey, error) {
 
 func (s *Survey) readHook(state *generator.State, handler settings.Handler) foreignHook {
 	command := commandOf(handler)
-	h := foreignHook{event: handler.Event.Key, command: command, code: command, scope: state.Scope}
+	h := foreignHook{event: string(handler.EventName()), command: command, code: command, scope: state.Scope}
 
 	var scripts []string
 	for _, path := range pathsIn(command, state.Project) {
@@ -111,7 +126,7 @@ func (p places) holds(f doctor.Finding) bool {
 
 // pathsIn returns each word of a command as the path that it would be.
 func pathsIn(command, project string) (paths []string) {
-	ours, _ := recipes.Home()
+	ours, _ := store.Home()
 	home := filepath.Dir(ours)
 	expand := strings.NewReplacer(`"`, "", "'", "", "${CLAUDE_PROJECT_DIR}", project, "$CLAUDE_PROJECT_DIR", project,
 		"${HOME}", home, "$HOME", home, "~/", home+"/")
@@ -130,8 +145,8 @@ func pathsIn(command, project string) (paths []string) {
 func readScript(path string) string {
 	const maxScript = 256 << 10
 
-	data, _ := settings.ReadFile(path)
-	text := settings.Decode(data)
+	data, _ := textfile.ReadBytes(path)
+	text := textfile.Decode(data)
 	if len(data) > maxScript || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return ""
 	}
@@ -146,20 +161,20 @@ func readScript(path string) string {
 }
 
 // works reports whether the hook does its job, given the scope whose findings are to be fixed, if any.
-func (h foreignHook) works(fixed generator.Scope) bool {
+func (h foreignHook) works(fixed settings.Scope) bool {
 	return !slices.ContainsFunc(h.errors, func(f doctor.Finding) bool { return !f.Fixable || h.scope != fixed })
 }
 
 // running lists the uses that a scope's entries run, each once.
-func running(state *generator.State) (uses []recipes.Use) {
+func running(state *generator.State) (instances []engine.Instance) {
 	for _, entry := range state.Entries {
-		if entry.Use.Recipe != nil && indexOf(uses, entry.Use.ID()) < 0 {
-			uses = append(uses, entry.Use)
+		if entry.Instance.Recipe != nil && indexOf(instances, entry.Instance.ID()) < 0 {
+			instances = append(instances, entry.Instance)
 		}
 	}
-	return uses
+	return instances
 }
 
-func indexOf(uses []recipes.Use, id string) int {
-	return slices.IndexFunc(uses, func(use recipes.Use) bool { return use.ID() == id })
+func indexOf(instances []engine.Instance, id string) int {
+	return slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
 }

@@ -11,7 +11,7 @@ const upkeep = "Upkeep"
 
 // offerUpkeep lists what can be done to the user's existing files.
 func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
-	fixes, err := doctor.Mends(d.dir, d.State.Scope)
+	fixes, err := doctor.Fixes(d.dir, d.State.Scope)
 	if err != nil {
 		return err
 	}
@@ -25,17 +25,6 @@ func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
 			Summary: fmt.Sprintf("Fixes %d of doctor's findings", len(d.fixable())),
 			Story:   "A matcher written `bash` never fires. It becomes `Bash`, and the hook starts running.",
 			Details: "Only what has one right answer is fixed. The preview names each hook that starts running.",
-		})
-	}
-
-	if d.format == format1 {
-		d.Items = append(d.Items, &Item{
-			Kind:    Migrate,
-			Name:    "migrate",
-			Group:   upkeep,
-			Summary: "Converts the manifest to version 2",
-			Story:   "Three guards and ten rules become one entry in the settings, and one process for each call.",
-			Details: "The newer recipes and options need it. Everyone who shares the file then needs sentinela 0.2.0.",
 		})
 	}
 
@@ -79,15 +68,12 @@ func changeTo(plan *generator.Plan, path string) generator.Change {
 
 // requiredBy says which of the user's choices cannot be had without an item, or returns "".
 func (d *Draft) requiredBy(required *Item) string {
-	if required.Kind != Migrate && required.Kind != Import {
+	if required.Kind != Import {
 		return ""
 	}
 
 	for _, item := range d.Items {
-		switch {
-		case required.Kind == Migrate && item.isChanged() && item.needsFormat2():
-			return item.Name + " needs version 2"
-		case required.Kind == Import && item.isChanged() && item.unmanaged:
+		if item.isChanged() && item.unmanaged {
 			return "only the settings file has " + item.Name
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"sentinela/internal/sys/shellwords"
 
-	"sentinela/recipes"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // shell reads the code of one shell process.
@@ -64,7 +64,7 @@ func (s *shell) read(sc scope) error {
 		s.src.text = strings.ReplaceAll(s.src.text, "\r\n", "\n")
 	}
 
-	file, err := recipes.ParseShell(s.src.text)
+	file, err := shellwords.Parse(s.src.text)
 	if err == nil {
 		s.stmts(file.Stmts, sc)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/textfile"
 )
 
 const maxScript = 256 << 10
@@ -84,7 +85,7 @@ func readScript(file string) (string, error) {
 		return "", errors.New("cannot be read")
 	}
 
-	text := strings.TrimPrefix(settings.Decode(data), "\uFEFF")
+	text := strings.TrimPrefix(textfile.Decode(data), "\uFEFF")
 	if strings.Contains(text, "\x00") {
 		return "", errors.New("is binary")
 	}

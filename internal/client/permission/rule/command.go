@@ -1,6 +1,10 @@
 package rule
 
-import "strings"
+import (
+	"strings"
+
+	"sentinela/internal/sys/wildcard"
+)
 
 // Exact reports whether a shell rule names one command line, with no wildcard.
 func (r Rule) Exact() bool { return len(aroundStars(r.Pattern)) == 1 }
@@ -24,7 +28,7 @@ func (r Rule) MatchesCommand(command string) bool {
 	if len(pieces) == 2 && pieces[1] == "" && pieces[0] == command+" " { // `ls *` covers a bare `ls`
 		return true
 	}
-	return wildcard(pieces, command)
+	return wildcard.MatchPieces(pieces, command)
 }
 
 // aroundStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.

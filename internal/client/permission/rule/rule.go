@@ -5,6 +5,8 @@ package rule
 import (
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/wildcard"
 )
 
 // List is the list that a rule stands in, which is also what it decides.
@@ -69,7 +71,7 @@ func (r Rule) Bare() bool { return r.Text == r.Tool }
 func (r Rule) Names(tool string) bool {
 	switch {
 	case strings.Contains(r.Tool, "*"):
-		return wildcard(strings.Split(r.Tool, "*"), tool)
+		return wildcard.Match(r.Tool, tool)
 	case r.namesServer():
 		return tool == r.Tool || strings.HasPrefix(tool, r.Tool+"__")
 	default:
@@ -116,7 +118,7 @@ func (r Rule) mainField() string {
 }
 
 // MatchesValue reports whether the value of a [Rule.Parameter] accepts an input field's text.
-func MatchesValue(value, text string) bool { return wildcard(strings.Split(value, "*"), text) }
+func MatchesValue(value, text string) bool { return wildcard.Match(value, text) }
 
 // MatchesHost reports whether a WebFetch rule covers a host name.
 func (r Rule) MatchesHost(host string) bool {
@@ -141,21 +143,4 @@ func (r Rule) MatchesSkill(name string) bool {
 		return strings.HasPrefix(name, pattern[:len(pattern)-2])
 	}
 	return name == pattern
-}
-
-// wildcard reports whether text is made of the pieces in their order, with anything between them.
-func wildcard(pieces []string, text string) bool {
-	rest, found := strings.CutPrefix(text, pieces[0])
-	if !found || len(pieces) == 1 {
-		return found && rest == ""
-	}
-
-	last := len(pieces) - 1
-	for _, piece := range pieces[1:last] {
-		_, rest, found = strings.Cut(rest, piece)
-		if !found {
-			return false
-		}
-	}
-	return strings.HasSuffix(rest, pieces[last])
 }

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"os"
+	"testing"
+)
+
+// format2World holds what 0.2.0 wrote over usersOwn. The files in testdata/format-2 never change.
+func format2World(t *testing.T) *world {
+	t.Parallel()
+	w := newWorld(t)
+	for to, from := range map[string]string{
+		settingsFile:        "settings.json",
+		manifestFile:        "sentinela.toml",
+		lockFile:            "sentinela.lock",
+		"team.toml":         "team.toml",
+		".codex/hooks.json": "hooks.json",
+	} {
+		data, err := os.ReadFile("testdata/format-2/" + from)
+		w.check(err)
+		w.write(to, string(data))
+	}
+	return w
+}
+
+func TestStoredLockMatchesItsManifestAndRuns(t *testing.T) {
+	w := format2World(t)
+	w.sh("sentinela diff --exit-code; sentinela apply")
+	w.has(w.guard("git push origin HEAD:release/1").reason, "protected branch")
+	w.has(w.guard("kubectl -n prod delete pod x").reason, "This touches a cluster")
+
+	w.sh("sentinela remove --all")
+	equal(t, "after removal", w.read(settingsFile), usersOwn)
+	equal(t, "anything else is left", w.exists(lockFile) || w.exists(".codex"), false)
+}
+
+func TestStoredLockRebuildsItsManifest(t *testing.T) {
+	w := format2World(t)
+	stored := w.files()
+	w.sh("rm .claude/sentinela.toml; sentinela apply")
+	equal(t, "the lock", w.read(lockFile), stored[1])
+	equal(t, "the settings", w.read(settingsFile), stored[2])
+}

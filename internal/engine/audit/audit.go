@@ -1,0 +1,98 @@
+// Package audit keeps the logs: of prompts, of actions, and of what the checks decided.
+package audit
+
+import (
+	"cmp"
+	"encoding/json"
+	"iter"
+	"path/filepath"
+	"time"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
+)
+
+// Record is one line of a log: of decisions, of prompts or of actions.
+type Record struct {
+	Time     time.Time       `json:"time"`
+	Session  string          `json:"session_id"`
+	Project  string          `json:"project,omitempty"`
+	Recipe   string          `json:"recipe,omitempty"`
+	Event    hook.EventName  `json:"event,omitempty"`
+	Decision string          `json:"decision,omitempty"` // deny, ask, error or watch
+	Would    string          `json:"would,omitempty"`    // with watch, the verdict that was withheld
+	Reason   string          `json:"reason,omitempty"`
+	Tool     string          `json:"tool,omitempty"`
+	Command  string          `json:"command,omitempty"`
+	Path     string          `json:"path,omitempty"`
+	ExitCode json.RawMessage `json:"exit_code,omitempty"`
+	Prompt   *string         `json:"prompt,omitempty"`
+	Length   int             `json:"length,omitempty"`
+}
+
+// DecisionLog holds every project's denials, questions and failures.
+const DecisionLog = "~/.sentinela/logs/decisions.jsonl"
+
+// NewRecord starts a record of something that happens now, in the session of a call.
+func NewRecord(call *engine.Call) Record {
+	return Record{Time: time.Now().UTC().Truncate(time.Second), Session: call.Session}
+}
+
+// LogDecision logs a denial, a question, a failure, or what a check that only watches would have done.
+// A call that passes writes nothing.
+func LogDecision(call *engine.Call, result *engine.Result) {
+	decision := result.Reply.Decision
+	watched := result.Outcome() == engine.Watched
+	if call.Probe || result.Err == nil && decision != hook.Deny && decision != hook.Ask && !watched {
+		return
+	}
+
+	record := NewRecord(call)
+	record.Project = paths.Physical(call.Project)
+	record.Recipe = result.Check.Name
+	record.Event = call.Event
+	record.Decision = string(decision)
+	record.Reason = fitForLog(result.Reply.Reason)
+	record.Tool = call.Tool.Name
+	record.Command = fitForLog(call.Tool.Command)
+	record.Path = cmp.Or(call.Tool.Path, call.FilePath)
+	if watched {
+		record.Decision = string(engine.Watched)
+		record.Would = string(result.Would().Outcome())
+		record.Reason = fitForLog(result.Would().Text())
+	}
+	if result.Err != nil {
+		record.Decision = "error"
+		record.Reason = fitForLog(result.Err.Error())
+	}
+	_ = store.Append("", DecisionLog, record) // the verdict stands even where it cannot be logged
+}
+
+func fitForLog(value string) string { return text.Clip(secrets.Redact(text.Clip(value, 8000)), 2000) }
+
+// Decisions yields what the hooks denied, asked about or failed at in a project, oldest first. It ends after an error.
+func Decisions(project string) iter.Seq2[Record, error] {
+	project = paths.Physical(project)
+
+	return func(yield func(Record, error) bool) {
+		if _, err := store.Home(); err != nil {
+			yield(Record{}, err)
+			return
+		}
+
+		for record, err := range Records("", DecisionLog) {
+			if (err != nil || paths.Inside(project, record.Project)) && !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+// Records yields the records of the log that a recipe's path option names, oldest first. It ends after an error.
+func Records(project, path string) iter.Seq2[Record, error] {
+	return store.Records[Record](store.Resolve(project, filepath.ToSlash(path)))
+}

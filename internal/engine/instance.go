@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"regexp"
+	"slices"
+
+	"sentinela/internal/client/hook"
+)
+
+// Instance is a recipe with the options that a manifest gives it, or one of the team's rules. Its options are text, as
+// the manifest, the flags and the wizard handle them; [Instance.Check] turns it into the typed form that runs.
+type Instance struct {
+	Recipe *Recipe
+	// Name is the recipe's name, or the rule's own.
+	Name string
+	// Values holds only the options that were given.
+	Values Values
+}
+
+// With returns an instance of the recipe.
+func (r *Recipe) With(values Values) Instance {
+	return Instance{Recipe: r, Name: r.Name, Values: values}
+}
+
+// Resembles reports whether someone's own hook on an event seems to do the recipe's job.
+// Code is the hook's command, followed by the script that the command names.
+func (r *Recipe) Resembles(event hook.EventName, code string) bool {
+	return r.DetectPattern != "" && regexp.MustCompile("(?is)"+r.DetectPattern).MatchString(string(event)+" "+code)
+}
+
+// Check returns the instance as the engine runs it.
+func (i Instance) Check() *Check {
+	check := i.Recipe.New(i.Name)
+	for option, values := range i.Values {
+		check.Set(option, values)
+	}
+	return check
+}
+
+// IsRule reports whether this is one of the team's own rules.
+func (i Instance) IsRule() bool { return i.Recipe.Name == RuleRecipe }
+
+// ID tells instances apart. It is a recipe's name, or "rules." followed by a rule's name.
+func (i Instance) ID() string {
+	if i.IsRule() {
+		return "rules." + i.Name
+	}
+	return i.Name
+}
+
+// Value returns the values that an option was given, or else its default. The recipe must have that option.
+func (i Instance) Value(name string) []string {
+	if values, given := i.Values[name]; given {
+		return values
+	}
+
+	option, err := i.Recipe.Option(name)
+	if err != nil {
+		panic(err)
+	}
+	return option.Default
+}
+
+// Events lists the events on which the instance runs.
+func (i Instance) Events() (events []hook.EventName) {
+	for _, h := range i.Check().Hooks() {
+		if !slices.Contains(events, h.Event) {
+			events = append(events, h.Event)
+		}
+	}
+	return events
+}
+
+// Validate says why the instance cannot work, if its options do not fit together or its own examples fail.
+func (i Instance) Validate() error {
+	check := i.Check()
+	err := check.Validate()
+	if tester, ok := check.Runner.(SelfTester); ok && err == nil {
+		return tester.SelfTest()
+	}
+	return err
+}
+
+// Detect returns values, found in the project at dir, for options that were not given.
+func (i Instance) Detect(dir string) Values {
+	found := Values{}
+	if detector, ok := i.Check().Runner.(Detector); ok {
+		for name, values := range detector.Detect(dir) {
+			if len(values) > 0 && len(i.Values[name]) == 0 {
+				found[name] = values
+			}
+		}
+	}
+	return found
+}
+
+// Missing names what the instance needs and cannot find from the project at dir, or returns "".
+func (i Instance) Missing(dir string) string {
+	if dependent, ok := i.Check().Runner.(Dependent); ok {
+		return dependent.Missing(i.Name, dir)
+	}
+	return ""
+}
+
+// Advice says what the instance leaves open in the project at dir that the user may think covered, or returns "".
+func (i Instance) Advice(dir string) string {
+	if adviser, ok := i.Check().Runner.(Adviser); ok {
+		return adviser.Advice(dir)
+	}
+	return ""
+}
+
+// LimitIn says what the instance cannot do in a client, or returns "".
+func (i Instance) LimitIn(client hook.Client) string {
+	if limited, ok := i.Check().Runner.(Limited); ok && client != hook.Claude {
+		return limited.LimitIn(client)
+	}
+	return ""
+}
+
+// Canary returns a call that the instance must object to, if it knows of one.
+func (i Instance) Canary() (call hook.ToolCall, made bool) {
+	check := i.Check()
+	if testable, ok := check.Runner.(Testable); ok && !check.Watches() {
+		return testable.Canary()
+	}
+	return hook.ToolCall{}, false
+}
+
+// ChecksOf returns the instances as the engine runs them.
+func ChecksOf(instances []Instance) []*Check {
+	checks := make([]*Check, len(instances))
+	for i, instance := range instances {
+		checks[i] = instance.Check()
+	}
+	return checks
+}

@@ -1,0 +1,55 @@
+// Package trial says what the checks and the permission rules would make of a call, for `sentinela try` and the wizard.
+// It runs no command of the user's and writes no file.
+package trial
+
+import (
+	"fmt"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+)
+
+// Result is what one check would do with a payload.
+type Result struct {
+	Recipe string `json:"recipe"`
+	// Verdict is deny, ask, allow, rewrite, context, message, run (it would start a program or write a file),
+	// watch (it would speak, were it enforced), pass or skipped.
+	Verdict string   `json:"verdict"`
+	Reason  string   `json:"reason"`
+	Notes   []string `json:"notes"`
+}
+
+// Run tries a payload on instances that share an entry, and so see one another's rewrites. It leaves out the instances
+// that the payload does not reach. The skipped ones are only listed.
+func Run(instances, skipped []engine.Instance, payload hook.Payload, project string) (results []Result) {
+	for _, instance := range skipped {
+		if _, reached := instance.Check().HookFor(payload); reached {
+			results = append(results, Skipped(instance.Name, "it is in "+engine.SkipVariable+", or in the local manifest's off"))
+		}
+	}
+
+	call := engine.NewCall(payload, project)
+	call.Probe = true
+	for _, result := range engine.Run(call, engine.ChecksOf(instances), nil).Results {
+		results = append(results, resultOf(result))
+	}
+	return results
+}
+
+// Skipped returns the result of a check that is turned off.
+func Skipped(name, reason string) Result {
+	return Result{Recipe: name, Verdict: string(engine.Skipped), Reason: reason, Notes: []string{}}
+}
+
+func resultOf(result *engine.Result) Result {
+	trial := Result{
+		Recipe:  result.Check.Name,
+		Verdict: string(result.Outcome()),
+		Reason:  result.Text(),
+		Notes:   append([]string{}, result.Notes...),
+	}
+	if would := result.Would(); would != result {
+		trial.Reason = fmt.Sprintf("if enforced, %s: %s", would.Outcome(), would.Text())
+	}
+	return trial
+}

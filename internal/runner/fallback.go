@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"regexp"
+
+	"sentinela/internal/client/hook"
+	"sentinela/internal/engine"
+	"sentinela/internal/lock"
+)
+
+const lockIsUnusable = "sentinela cannot use its lock"
+
+// fallbacks returns checks that refuse what the entry would refuse without sentinela. They use the patterns that are
+// left in the damaged lock, and the default patterns of the guards that the entry names.
+func (l loader) fallbacks(damagedText string) (checks []*engine.Check) {
+	if l.command.Warn || !l.command.Guard {
+		return nil
+	}
+
+	for _, pattern := range lock.FallbackPatterns(damagedText) {
+		if check := fallback("sentinela", pattern, lockIsUnusable); check != nil {
+			checks = append(checks, check)
+		}
+	}
+	for _, name := range l.command.Names {
+		if check := defaultFallback(l.catalogue, name, lockIsUnusable); check != nil {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
+
+// defaultFallback returns the fallback for a recipe with its default options, or nil if the name is not a guard's.
+func defaultFallback(catalogue engine.Catalogue, name, cause string) *engine.Check {
+	recipe := catalogue.Find(name)
+	if recipe == nil {
+		return nil
+	}
+	return fallback(name, recipe.New(name).FallbackPattern(), cause)
+}
+
+// fallback returns a check that takes the place of a guard which cannot run, or nil if there is no pattern.
+func fallback(name, pattern, cause string) *engine.Check {
+	if pattern == "" {
+		return nil
+	}
+	return &engine.Check{Recipe: &engine.Recipe{}, Name: name, Runner: &refusal{pattern, cause}}
+}
+
+// refusal denies every call whose payload matches a pattern.
+type refusal struct{ pattern, cause string }
+
+func (*refusal) Hooks() []engine.Hook { return []engine.Hook{engine.Guarding("")} }
+
+func (r *refusal) Run(pass *engine.Pass) (hook.Reply, error) {
+	// A pattern that a merge has garbled does not compile, and then matches nothing.
+	if matches, _ := regexp.MatchString(r.pattern, pass.Raw); !matches {
+		return hook.Reply{}, nil
+	}
+	return engine.Deny("%s cannot check this call, because %s. Ask the user to run: sentinela doctor",
+		pass.Check.Name, r.cause), nil
+}

@@ -1,0 +1,79 @@
+// Package runner is the hook as a process. It reads one payload from the client, finds the checks that are on in its
+// scope's lock, runs the engine and writes one reply.
+//
+// It never fails by its exit status, which the client would read as a verdict. A guard that cannot decide denies the
+// call, and any other check that cannot work tells the user. The package knows no recipe: [Main] is handed the
+// catalogue.
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"sentinela/internal/engine"
+	"sentinela/internal/entry"
+	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/version"
+)
+
+// IsHook reports whether a program with this path was started by an entry in a settings file, and not by a user.
+func IsHook(program string) bool {
+	return programName(program) == entry.Program || isStrayLink(program)
+}
+
+// Main answers one call from the client with one JSON object or nothing. Args start with the program's path.
+// If the input or a guard takes too long, it answers and ends the process.
+func Main(catalogue engine.Catalogue, args []string, stdin io.Reader, stdout io.Writer) {
+	program, args := args[0], args[1:]
+
+	switch {
+	case len(args) == 1 && args[0] == "--version":
+		fmt.Fprintln(stdout, entry.LeanProgram, "version", version.Current)
+	case len(args) == 3 && args[0] == engine.BackgroundFlag:
+		if recipe := catalogue.Find(args[1]); recipe != nil && recipe.Background != nil {
+			recipe.Background(args[2])
+		}
+	case isStrayLink(program):
+		strayLinkServer(catalogue, programName(program), stdout).serve(stdin)
+	default:
+		entryServer(catalogue, entry.FromArgs(args), stdout).serve(stdin)
+	}
+}
+
+func programName(program string) string { return strings.TrimSuffix(filepath.Base(program), ".exe") }
+
+// entryServer runs every check of the lock in the command's scope.
+func entryServer(catalogue engine.Catalogue, command entry.Command, stdout io.Writer) *server {
+	return &server{
+		catalogue: catalogue,
+		name:      cmp.Or(strings.Join(command.Names, ", "), "sentinela"),
+		guards:    command.Guard,
+		scope:     command.Scope,
+		load:      loader{catalogue: catalogue, command: command}.load,
+		stdout:    stdout,
+	}
+}
+
+// isStrayLink reports whether the program was started from the hooks' folder under a name that this version does not
+// install. Another version of sentinela has made that link, for entries of its own.
+func isStrayLink(program string) bool {
+	folder := filepath.ToSlash(filepath.Dir(program)) + "/"
+	name := programName(program)
+	isOurName := name == entry.Program || name == entry.LeanProgram || name == "sentinela"
+	return !isOurName && strings.HasSuffix(folder, strings.TrimPrefix(entry.Folder, "~"))
+}
+
+// strayLinkServer tells the user that an entry does not run. If the entry is named after a guard, it refuses the calls
+// that mention what that guard protects by default, as the entry itself would on a machine without sentinela.
+func strayLinkServer(catalogue engine.Catalogue, name string, stdout io.Writer) *server {
+	stray := setup{warnings: []string{fmt.Sprintf("the entry for %s was written by another version of sentinela, "+
+		"and this one cannot run it. To replace the entry, run: sentinela apply", text.Plain(name))}}
+	if check := defaultFallback(catalogue, name, "its entry is from another version of sentinela"); check != nil {
+		stray.checks = append(stray.checks, check)
+	}
+
+	return &server{catalogue: catalogue, name: name, load: func(*engine.Call) setup { return stray }, stdout: stdout}
+}
