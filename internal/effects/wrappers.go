@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/effects/wrappers"
+
 	"sentinela/internal/effects/files"
 	"sentinela/internal/effects/forge"
 	"sentinela/internal/effects/git"
@@ -11,22 +13,6 @@ import (
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
 )
-
-// takesText lists programs whose arguments are text, names or their own subcommands, never a command to run here.
-const takesText = `
-	man info tldr help apropos whatis whereis cheat alias hash history complete compgen
-	cat bat less more head tail cut tr paste column fold fmt nl rev seq yes expr logger ag ack fzf gum dialog whiptail
-	say espeak cowsay figlet toilet banner notify-send terminal-notifier osascript zenity ntfy mail wall write
-	open xdg-open start code cursor subl emacs rmdir pkill killall kill ps
-	claude codex copilot gemini aider llm ollama sgpt sentinela jira linear slack todo task note jrnl
-	apt apt-get apt-cache dpkg apk dnf yum pacman zypper brew port snap choco scoop winget nix-env asdf
-	pip pip3 pipx npm pnpm yarn bun deno cargo go gem composer dotnet mvn gradle make just rake helm terraform
-	pytest jest vitest mocha rspec psql mysql sqlite3 redis-cli
-	aws gcloud gsutil az mc rclone s3cmd hadoop hdfs heroku fly flyctl vercel netlify firebase wrangler
-	ssh mosh sftp adb vagrant multipass ansible pass gopass chezmoi yadm dvc svn p4`
-
-// runsElsewhere lists programs that run a command among other files, where only a push still reaches what is guarded.
-const runsElsewhere = "docker podman nerdctl docker-compose kubectl oc lxc incus"
 
 // isKnown reports whether the analysis has a model of a program.
 func isKnown(name string) bool {
@@ -36,14 +22,14 @@ func isKnown(name string) bool {
 // followWrapper takes an unfamiliar program for a wrapper if its arguments spell a command that a guard would judge.
 func followWrapper(program *shell.Command) {
 	args := program.Args
-	if len(args) < 3 || isKnown(program.Name) || wordlist.Has(takesText, program.Name) {
+	if len(args) < 3 || isKnown(program.Name) || wrappers.TakesText(program.Name) {
 		return
 	}
 
 	for i := 1; i < len(args); i++ {
 		command := args[i:]
 		switch {
-		case wordlist.Has(runsElsewhere, program.Name):
+		case wrappers.RunsElsewhere(program.Name):
 			if isPush(command) {
 				program.Start(i, shell.Unknown)
 				return

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/effects/wrappers"
+
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
@@ -45,9 +47,11 @@ func modelOf(name string) func(*program) {
 	case "tar", "zip":
 		return (*program).archive
 	case "echo", "printf", "ls", "stat", "test", "[", "find", "cd", "pushd", "basename", "dirname", "realpath",
-		"readlink", "du", "file", "wc", "mkdir", "tree", "fd",
-		"git", "xargs", "env", "sudo", "timeout", "command", "nohup", "time", "nice", "stdbuf", "uv":
+		"readlink", "du", "file", "wc", "mkdir", "tree", "fd", "git":
 		return func(*program) {} // they show no file's contents, or another part of the analysis follows them
+	}
+	if wrappers.IsTransparent(name) {
+		return func(*program) {}
 	}
 	return nil
 }

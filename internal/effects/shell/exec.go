@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/effects/wrappers"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -102,8 +104,7 @@ func (w *walker) knownName(name string) string {
 		return name
 	}
 
-	_, isWrapper := wrapperNamed(lower)
-	if isWrapper || IsShell(lower) || isWindowsShell(lower) || w.visit.Knows != nil && w.visit.Knows(lower) {
+	if wrappers.Is(lower) || IsShell(lower) || isWindowsShell(lower) || w.visit.Knows != nil && w.visit.Knows(lower) {
 		return lower
 	}
 	return name

@@ -4,120 +4,36 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/effects/wrappers"
+
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/wordlist"
 )
 
-// wrapper is the syntax of a program that runs the rest of its arguments.
-type wrapper struct {
-	options  string // for [getopt.Parse]
-	operands int    // how many come before the command
-}
-
-func wrapperNamed(name string) (wrapper, bool) {
-	switch name {
-	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "ssh-agent", "sshpass",
-		"proxychains", "proxychains4", "torsocks":
-		return wrapper{options: "+ -p="}, true
-	case "env":
-		return wrapper{options: "+ -u= --unset= -C= --chdir= -S= --split-string="}, true
-	case "sudo", "doas":
-		const options = "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t="
-		return wrapper{options: options}, true
-	case "time":
-		return wrapper{options: "+ -f= --format= -o= --output="}, true
-	case "nice", "ionice":
-		return wrapper{options: "+ -n= --adjustment= -c= --class="}, true
-	case "stdbuf":
-		return wrapper{options: "+ -i= -o= -e="}, true
-	case "caffeinate":
-		return wrapper{options: "+ -t= -w="}, true
-	case "dotenv":
-		return wrapper{options: "+ -e= -f= -v="}, true
-	case "timeout", "gtimeout":
-		return wrapper{options: "+ -k= --kill-after= -s= --signal=", operands: 1}, true
-	case "flock", "taskset":
-		return wrapper{options: "+ -w= --timeout= -E=", operands: 1}, true
-	}
-	return wrapper{}, false
-}
-
-// launcher models the programs that start other programs.
+// launcher models the programs that start other programs, and reports whether the command is one of them.
 func (w *walker) launcher(c *Command) (Status, bool) {
 	args := c.Args[1:]
-	if wrapper, isWrapper := wrapperNamed(c.Name); isWrapper {
-		return w.wrapped(c, getopt.Parse(args, wrapper.options), wrapper.operands), true
-	}
-	if command, found := toolCommand(c.Name, args); found {
-		return w.wrapped(c, getopt.Options{Operands: command}, 0), true
-	}
 	if script, found := w.scriptArgument(c.Name, args); found {
 		return w.newShell(script, "sh", nil), true
 	}
 
-	switch {
+	switch call, isWrapper := wrappers.Unwrap(c.Name, args); {
 	case IsShell(c.Name):
 		return w.shell(c), true
-	case c.Name == "command", c.Name == "builtin", c.Name == "exec":
-		options := getopt.Parse(args, "+ -a=")
-		if options.Has("-v", "-V") {
-			return w.lookUp(options.Operand(0)), true
-		}
-		return w.exec(options.Operands, c.words), true
-	case c.Name == "xargs":
-		return w.xargs(c), true
 	case c.Name == "find":
 		return w.find(c), true
+	case c.Name == "xargs":
+		return w.xargs(call.Options), true
+	case wordlist.Has("command builtin exec", c.Name):
+		if call.Options.Has("-v", "-V") {
+			return w.lookUp(call.Options.Operand(0)), true
+		}
+		// These builtins start no child process, so command cd x changes the folder of the shell itself.
+		return w.exec(call.Command, c.words), true
+	case isWrapper:
+		return w.wrapped(c, call.Options, call.Command), true
 	}
 	return Unsure, false
-}
-
-// toolCommand returns the command that a tool with other uses too would run, as in uv run pytest.
-func toolCommand(name string, args []string) (command []string, found bool) {
-	const runOptions = "+ --with= --python= --project= -n= --name= -p= --prefix= -e= --environment="
-
-	switch name {
-	case "uv", "poetry", "pipenv", "pdm", "rye", "hatch", "pixi", "conda", "mamba", "micromamba":
-		verb, rest := getopt.Shift(getopt.Parse(args, "+").Operands)
-		return getopt.Parse(rest, runOptions).Operands, verb == "run"
-	case "bundle", "pnpm", "npm", "yarn":
-		verb, rest := getopt.Shift(getopt.Parse(args, "+").Operands)
-		if verb == "dlx" {
-			return packageCommand(rest), true
-		}
-		return getopt.Parse(rest, runOptions).Operands, verb == "exec"
-	case "npx", "bunx", "pnpx", "uvx":
-		return packageCommand(args), true
-	case "mise", "op", "doppler", "aws-vault", "infisical", "dotenvx", "devbox":
-		i := slices.Index(args, "--")
-		return args[i+1:], i > 0
-	case "nix":
-		i := slices.IndexFunc(args, func(arg string) bool { return arg == "-c" || arg == "--command" })
-		return args[i+1:], i > 0
-	case "direnv":
-		words := getopt.Options{Operands: args}
-		return words.After(2), words.Operand(0) == "exec"
-	case "rtk": // rtk git status, or rtk proxy git status
-		words := getopt.Parse(args, "+")
-		if wordlist.Has("proxy err test summary", words.Operand(0)) {
-			return words.After(1), true
-		}
-		return words.Operands, words.Operand(0) != "read"
-	}
-	return nil, false
-}
-
-// packageCommand returns the command that a package runner starts, without the version in npx prisma@latest.
-func packageCommand(args []string) []string {
-	command := slices.Clone(getopt.Parse(args, "+ -p= --package= --from= --with= --python=").Operands)
-	if len(command) == 0 {
-		return nil
-	}
-
-	if at := strings.LastIndex(command[0], "@"); at > 0 && !strings.Contains(command[0][at:], "/") {
-		command[0] = command[0][:at]
-	}
-	return command
 }
 
 // scriptArgument returns, as bash, the script that a program is given among its arguments.
@@ -147,14 +63,13 @@ func startsScript(shell, arg string) bool {
 	return strings.EqualFold(arg, "-c") || strings.EqualFold(arg, "-command")
 }
 
-// wrapped runs the command that follows a wrapper's options and its own operands.
-func (w *walker) wrapped(c *Command, options getopt.Options, operands int) Status {
+// wrapped runs a wrapper's inner command, args, in the folder and the environment that the wrapper's options set.
+func (w *walker) wrapped(c *Command, options getopt.Options, args []string) Status {
 	return w.subshell(func() Status {
 		if dir := wrapperDir(c.Name, options); dir != "" {
 			w.cd(dir)
 		}
 
-		args := options.After(operands)
 		switch {
 		case c.Name == "flock" && len(args) > 1 && args[0] == "-c":
 			return w.newShell(args[1], "sh", nil)

@@ -9,10 +9,7 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
-const xargsOptions = "+ -a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file="
-
-func (w *walker) xargs(c *Command) Status {
-	options := getopt.Parse(c.Args[1:], xargsOptions)
+func (w *walker) xargs(options getopt.Options) Status {
 	command := options.Operands
 	if len(command) == 0 {
 		command = []string{"echo"}
