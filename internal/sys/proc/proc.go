@@ -1,4 +1,13 @@
-// Package proc runs a hook's child processes, within a time limit and leaving none behind.
+// Package proc starts every child process of sentinela, within a time limit and leaving none behind.
+//
+// A [Command] is a plain value that describes a program, and its methods differ in what becomes of the output:
+//
+//   - [Command.Run] and [Command.RunApart] keep a bounded part of it, for a check whose failure is a normal result.
+//   - [Command.Output] and [Command.Stream] deliver all of it, for a command that must succeed.
+//   - [Command.Detach] and [Command.Launch] discard it, for a program that outlives the hook.
+//
+// A command runs in a process group of its own, so that a timeout also ends the programs that the command started.
+// The group is first asked to end, which lets git remove its lock files, and is then killed.
 package proc
 
 import (
@@ -12,104 +21,158 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 )
 
-// Grace is how long a command that was told to end gets before it is killed.
+// Grace is how long a command that was told to end gets before it is killed. It is also how long output is still read
+// after a command has ended, since a background child, as in "server &", may hold the pipe open for ever.
 const Grace = 250 * time.Millisecond
 
-// Command is a program to run.
+// streamGrace replaces [Grace] in [Command.Stream], whose writer may be slow to take the last of the output.
+const streamGrace = 5 * time.Second
+
+// Command describes a program to run.
 type Command struct {
-	Args    []string
-	Dir     string
-	Env     []string // added to ours
-	Stdin   string
+	Args  []string // The program and its arguments.
+	Dir   string   // The working directory, or "" for that of this process.
+	Env   []string // NAME=value pairs that are added to the inherited environment.
+	Unset []string // The names of variables that are not inherited.
+
+	// Stdin is the text of standard input, unless Input is set.
+	Stdin string
+	// Input, if set, is copied to standard input while the command runs. A Read that blocks for ever also blocks the
+	// caller, so close the writing end of a pipe when its producer fails.
+	Input io.Reader
+
+	// Timeout is required by the methods that wait. With none, the command has timed out before it starts.
 	Timeout time.Duration
 	// Context, if set, ends the command early when its result is no longer wanted. It then counts as timed out.
 	Context context.Context
+
+	// Lightweight saves the cost of a process group and of signal handling, and a timeout kills the program at once.
+	// It suits a short command that starts no others and holds no locks.
+	Lightweight bool
 }
 
-// Result is how a command ended. Output holds the start and end of both its streams.
+// Result describes how a command ended.
 type Result struct {
-	Output   string
-	Code     int
+	Output   string // The start and the end of standard output and standard error.
+	Code     int    // The exit status, or -1 if a signal ended the command.
 	TimedOut bool
 }
 
-// Failed reports whether the command finished with a status other than 0.
+// Failed reports whether the command finished with a status other than 0. A timeout is not a failure.
 func (r Result) Failed() bool { return r.Code != 0 && !r.TimedOut }
 
-// Shell returns the arguments that run a command line.
+// Shell returns the arguments that run a command line in the POSIX shell.
 func Shell(line string) []string { return []string{shell, "-c", line} }
 
-// Run waits for the command. An error means that it could not start.
+// Run runs the command and waits for it. An error means that the command could not start.
 func (c Command) Run() (Result, error) {
-	var output ends
-	result, err := c.run(&output, &output)
+	var output boundedBuffer
+	result, err := c.RunTo(&output, &output)
 	result.Output = output.String()
 	return result, err
 }
 
 // RunApart is like [Command.Run], but returns standard output by itself, and only standard error in the result.
 func (c Command) RunApart() (stdout string, result Result, err error) {
-	var out, errOut ends
-	result, err = c.run(&out, &errOut)
+	var out, errOut boundedBuffer
+	result, err = c.RunTo(&out, &errOut)
 	result.Output = errOut.String()
 	return out.String(), result, err
 }
 
-// Output returns all of the standard output of a command that must succeed.
+// RunTo is like [Command.Run], but sends the output to two writers that cannot fail, such as buffers.
+func (c Command) RunTo(stdout, stderr io.Writer) (Result, error) {
+	grace := Grace
+	if c.Lightweight {
+		grace = time.Second // No child holds the pipe, so a longer wait is free, and is safer on a busy machine.
+	}
+	result, _, err := c.run(stdout, stderr, grace)
+	return result, err
+}
+
+// Output returns all of the standard output of a command that must succeed. The error of a command that fails or
+// times out quotes its standard error.
 func (c Command) Output() (string, error) {
 	var stdout, stderr strings.Builder
-	result, err := c.run(&stdout, &stderr)
-	if err == nil && result.Code != 0 {
-		err = fmt.Errorf("%s ended with status %d: %s", c.Args[0], result.Code, strings.TrimSpace(stderr.String()))
-	}
-	return stdout.String(), err
+	result, err := c.RunTo(&stdout, &stderr)
+	return stdout.String(), cmp.Or(err, c.exitError(result, stderr.String()))
 }
 
-func (c Command) run(stdout, stderr io.Writer) (Result, error) {
-	// The children are in a group of their own, so the client's signal to us must be passed on.
-	parent := cmp.Or(c.Context, context.Background())
-	ctx, stop := signal.NotifyContext(parent, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+// Stream is like [Command.Output], but copies standard output to w as it arrives. It also fails if reading
+// [Command.Input] or writing to w fails, so a nil error means that w has received all of the output.
+func (c Command) Stream(w io.Writer) error {
+	var stderr boundedBuffer
+	result, copyErr, err := c.run(w, &stderr, streamGrace)
+	return cmp.Or(err, c.exitError(result, stderr.String()), copyErr)
+}
+
+// exitError returns the error for an exit status other than 0, or nil.
+func (c Command) exitError(result Result, stderr string) error {
+	if result.Code == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s ended with status %d: %s", c.Args[0], result.Code, strings.TrimSpace(stderr))
+}
+
+// run starts the command and waits for it. If the exit status is 0, copyErr says why input or output is incomplete.
+func (c Command) run(stdout, stderr io.Writer, grace time.Duration) (result Result, copyErr, startErr error) {
+	ctx, cancel := context.WithTimeout(cmp.Or(c.Context, context.Background()), c.Timeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir = c.Dir
-	cmd.Stdin = strings.NewReader(c.Stdin)
+	if !c.Lightweight {
+		// A signal that the client sends to this process does not reach another group, so it must be passed on.
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+		defer stop()
+	}
+
+	cmd := c.prepare(ctx, "NO_COLOR=1", "GIT_OPTIONAL_LOCKS=0")
+	cmd.Stdin = c.Input
+	if c.Input == nil && (c.Stdin != "" || !c.Lightweight) {
+		cmd.Stdin = strings.NewReader(c.Stdin)
+	}
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
-	cmd.Env = append(append(cmd.Environ(), "NO_COLOR=1", "GIT_OPTIONAL_LOCKS=0"), c.Env...)
-	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return endGroup(cmd.Process, false) } // lets git and others drop their locks
-	cmd.WaitDelay = Grace
+	cmd.WaitDelay = grace
 
 	err := cmd.Run()
-	if cmd.ProcessState == nil {
-		if ctx.Err() != nil {
-			return Result{Code: -1, TimedOut: true}, nil
-		}
-		return Result{}, err
-	}
 	timedOut := err != nil && ctx.Err() != nil && !errors.Is(err, exec.ErrWaitDelay)
-	if timedOut {
+	if cmd.ProcessState == nil && !timedOut {
+		return Result{}, nil, err
+	}
+	if timedOut && cmd.Process != nil && !c.Lightweight {
 		_ = endGroup(cmd.Process, true)
 	}
-	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, nil
+	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, err, nil
 }
 
-// Detach starts the command with no limit and no output, and reports whether it started.
+// prepare sets up the directory, environment and process group. [Command.Env] overrides the pairs in defaultEnv.
+func (c Command) prepare(ctx context.Context, defaultEnv ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	inherited := slices.DeleteFunc(cmd.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(c.Unset, name)
+	})
+	cmd.Env = slices.Concat(inherited, defaultEnv, c.Env)
+	if !c.Lightweight {
+		cmd.SysProcAttr = ownGroup()
+		cmd.Cancel = func() error { return endGroup(cmd.Process, false) }
+	}
+	return cmd
+}
+
+// Detach starts the command with no time limit, input or output, and reports whether it started.
 func (c Command) Detach() bool { return c.Launch(0) }
 
-// Launch is like [Command.Detach], but reports false too if the command fails within a short time.
+// Launch is like [Command.Detach], but also reports false if the command fails before wait has passed.
 func (c Command) Launch(wait time.Duration) bool {
-	cmd := exec.Command(c.Args[0], c.Args[1:]...)
-	cmd.Dir = c.Dir
-	cmd.Env = append(os.Environ(), c.Env...)
-	cmd.SysProcAttr = ownGroup()
+	cmd := c.prepare(context.Background())
 	if err := cmd.Start(); err != nil || wait == 0 {
 		return err == nil
 	}
@@ -124,24 +187,7 @@ func (c Command) Launch(wait time.Duration) bool {
 	}
 }
 
-// ends keeps the start and the end of any amount of output.
-type ends struct{ head, tail []byte }
-
-const kept = 256 << 10
-
-func (e *ends) Write(p []byte) (int, error) {
-	n := min(len(p), kept-len(e.head))
-	e.head = append(e.head, p[:n]...)
-	e.tail = append(e.tail, p[n:]...)
-	if len(e.tail) > 2*kept {
-		e.tail = e.tail[:copy(e.tail, e.tail[len(e.tail)-kept:])]
-	}
-	return len(p), nil
-}
-
-func (e *ends) String() string { return string(e.head) + string(e.tail) }
-
-// Executable returns the path of the program with this name in a folder, which on Windows ends in .exe.
+// Executable returns the path of the program with this name in a folder. On Windows the path ends in ".exe".
 func Executable(folder, name string) string {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
