@@ -39,10 +39,10 @@ func AsStaged(commit effects.Commit, files []string) (behind []string) {
 	}
 
 	x := indexAt(commit)
-	for _, file := range x.status(x.top, nil, "--untracked-files=no") {
-		takenAsStaged := x.known && x.staged[file.path] && !x.added[file.path]
-		if takenAsStaged && file.unstaged != ' ' && slices.Contains(files, file.path) {
-			behind = append(behind, file.path)
+	for _, file := range x.status(x.top, nil, repo.UntrackedNo) {
+		takenAsStaged := x.known && x.staged[file.Path] && !x.added[file.Path]
+		if takenAsStaged && file.Unstaged != repo.Unmodified && slices.Contains(files, file.Path) {
+			behind = append(behind, file.Path)
 		}
 	}
 	return behind
@@ -158,14 +158,14 @@ func (x *index) stage(files []string) {
 }
 
 func (x *index) add(dir string, pathspecs []string, untrackedToo bool) {
-	for _, file := range x.status(dir, pathspecs, "--untracked-files=all") {
+	for _, file := range x.status(dir, pathspecs, repo.UntrackedAll) {
 		switch {
-		case x.committed[file.path], file.staged == '?' && !untrackedToo:
-		case file.staged == 'A' && file.unstaged == 'D':
-			delete(x.staged, file.path)
+		case x.committed[file.Path], !file.IsTracked() && !untrackedToo:
+		case file.Staged == 'A' && file.Unstaged == 'D':
+			delete(x.staged, file.Path)
 		default:
-			x.staged[file.path] = true
-			x.added[file.path] = true
+			x.staged[file.Path] = true
+			x.added[file.Path] = true
 		}
 	}
 
@@ -226,36 +226,29 @@ func (x *index) reset(dir string, o getopt.Options) {
 }
 
 func (x *index) unstage(dir string, pathspecs []string) {
-	for _, file := range x.status(dir, pathspecs, "--untracked-files=all") {
-		delete(x.staged, file.path)
+	for _, file := range x.status(dir, pathspecs, repo.UntrackedAll) {
+		delete(x.staged, file.Path)
 	}
 }
 
-// fileStatus holds the two letters of git status --short.
-type fileStatus struct {
-	path             string
-	staged, unstaged byte
-}
-
-func (x *index) status(dir string, pathspecs []string, untracked string) (files []fileStatus) {
-	for _, record := range x.ask(dir, pathspecs, "status", "--porcelain", "-z", "--no-renames", untracked) {
-		path := filepath.Join(x.top, record[3:])
-		files = append(files, fileStatus{path: path, staged: record[0], unstaged: record[1]})
+// status returns the entries of git status that the pathspecs match, with absolute paths.
+func (x *index) status(dir string, pathspecs []string, untracked repo.UntrackedMode) []repo.StatusEntry {
+	status, err := repo.ReadStatus(dir, repo.StatusOptions{Untracked: untracked, Pathspecs: pathspecs})
+	x.known = x.known && err == nil && shell.Known(strings.Join(pathspecs, ""))
+	for i, entry := range status.Entries {
+		status.Entries[i].Path = filepath.Join(x.top, entry.Path)
 	}
-	return files
+	return status.Entries
 }
 
+// list runs a git command that prints NUL-separated names, and returns them as absolute paths.
 func (x *index) list(dir string, pathspecs []string, args ...string) (files []string) {
-	for _, name := range x.ask(dir, pathspecs, args...) {
+	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
+	x.known = x.known && ok && shell.Known(strings.Join(pathspecs, ""))
+	for _, name := range text.Records(out) {
 		files = append(files, filepath.Join(x.top, name))
 	}
 	return files
-}
-
-func (x *index) ask(dir string, pathspecs []string, args ...string) []string {
-	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
-	x.known = x.known && ok && shell.Known(strings.Join(pathspecs, ""))
-	return text.Records(out)
 }
 
 // WithoutIgnored returns those of the files under top that git does not ignore.

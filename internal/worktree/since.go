@@ -44,7 +44,7 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 		own = s.committedSince(earlier)
 	}
 
-	uncertain := map[string]entry{}
+	uncertain := map[string]repo.Object{}
 	for path := range s.candidates(earlier, moved) {
 		was, isMoved := moved[path]
 		if !isMoved {
@@ -64,7 +64,7 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 			}
 		case !isDirty && own != nil && !own[path]:
 			found.CheckedOut = append(found.CheckedOut, path)
-		case isDirty && was.mode == now.Mode && (isMoved || s.staged[path]):
+		case isDirty && was.Mode == now.Mode && (isMoved || s.staged[path]):
 			uncertain[path] = was // after git reset --soft or git rm --cached, only the index differs
 		default:
 			found.Edited = append(found.Edited, path)
@@ -74,7 +74,7 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 }
 
 // candidates is the set of the paths that may have changed.
-func (s Snapshot) candidates(earlier Snapshot, moved map[string]entry) map[string]bool {
+func (s Snapshot) candidates(earlier Snapshot, moved map[string]repo.Object) map[string]bool {
 	set := map[string]bool{}
 	for _, snapshot := range []Snapshot{s, earlier} {
 		for path := range snapshot.Dirty {
@@ -91,11 +91,11 @@ func (s Snapshot) candidates(earlier Snapshot, moved map[string]entry) map[strin
 }
 
 // compareNested looks inside path if it is a repository of its own, and reports whether it is.
-func (s Snapshot) compareNested(earlier Snapshot, path string, was entry, found *Changes) bool {
+func (s Snapshot) compareNested(earlier Snapshot, path string, was repo.Object, found *Changes) bool {
 	before, wasNested := earlier.Nested[path]
 	now, isNested := s.Nested[path]
 	if !isNested {
-		if !wasNested && was.mode != submoduleMode || repo.Find(path).Top != path {
+		if !wasNested && was.Mode != repo.SubmoduleMode || repo.Find(path).Top != path {
 			return false
 		}
 		now = Take(path)
@@ -103,7 +103,7 @@ func (s Snapshot) compareNested(earlier Snapshot, path string, was entry, found 
 
 	if !wasNested {
 		before = now.rewound(earlier.Taken)
-		before.Head = was.id
+		before.Head = was.ID
 		before.Dirty = nil
 	}
 	now.compare(before, found)
@@ -111,21 +111,21 @@ func (s Snapshot) compareNested(earlier Snapshot, path string, was entry, found 
 }
 
 // movedSince returns the paths in which the two snapshots' commits differ, as the earlier commit has them.
-func (s Snapshot) movedSince(earlier Snapshot) map[string]entry {
+func (s Snapshot) movedSince(earlier Snapshot) map[string]repo.Object {
 	if !s.InGit || s.Head == earlier.Head {
 		return nil
 	}
 	return s.diff(earlier.Head, s.Head)
 }
 
-func (s Snapshot) diff(from, to string) map[string]entry {
+func (s Snapshot) diff(from, to string) map[string]repo.Object {
 	out, _ := repo.Ask(s.Top, "diff-tree", "-r", "-z", "--no-renames", s.orEmptyTree(from), s.orEmptyTree(to), "--")
 
-	entries := map[string]entry{}
+	entries := map[string]repo.Object{}
 	records := text.Records(out)
 	for i := 0; i+1 < len(records); i += 2 {
 		fields := strings.Fields(records[i][1:]) // :mFrom mTo idFrom idTo status
-		entries[filepath.Join(s.Top, records[i+1])] = newEntry(fields[0], fields[2])
+		entries[filepath.Join(s.Top, records[i+1])] = repo.NewObject(fields[0], fields[2])
 	}
 	return entries
 }
@@ -138,12 +138,12 @@ func (s Snapshot) orEmptyTree(commit string) string {
 }
 
 // unlikeCommitted returns the paths that do not hold their entry. Only git knows its filters and its hash.
-func (s Snapshot) unlikeCommitted(entries map[string]entry) (differ []string) {
+func (s Snapshot) unlikeCommitted(entries map[string]repo.Object) (differ []string) {
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(entries)) {
 		switch {
-		case entries[path] == entry{}: // it was not there, and is not
-		case entries[path].mode == linkMode || strings.ContainsAny(path, "\r\n"):
+		case entries[path] == repo.Object{}: // it was not there, and is not
+		case entries[path].Mode == repo.LinkMode || strings.ContainsAny(path, "\r\n"):
 			differ = append(differ, path)
 		default:
 			files = append(files, path)
@@ -158,7 +158,7 @@ func (s Snapshot) unlikeCommitted(entries map[string]entry) (differ []string) {
 	out, _ := hash.Output()
 	ids := strings.Fields(out)
 	for i, path := range files {
-		if i >= len(ids) || ids[i] != entries[path].id {
+		if i >= len(ids) || ids[i] != entries[path].ID {
 			differ = append(differ, path)
 		}
 	}

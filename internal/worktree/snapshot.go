@@ -11,12 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/internal/sys/text"
 )
 
 // Past these limits a file is known by its size and time, not by its content.
@@ -36,8 +34,8 @@ type Snapshot struct {
 	Dirty  map[string]State    // by path
 	Nested map[string]Snapshot // the submodules and inner repositories that differ, by folder
 
-	committed map[string]entry // what Head holds for the paths in Dirty and Nested
-	staged    map[string]bool  // of those, the ones whose index differs too
+	committed map[string]repo.Object // what Head holds for the paths in Dirty and Nested
+	staged    map[string]bool        // of those, the ones whose index differs too
 }
 
 // State is what a path holds. The zero State is that of a file which is not there.
@@ -47,17 +45,6 @@ type State struct {
 	Modified int64
 	Sum      string // "" if the content was not read
 }
-
-// entry is a path in a commit. Its zero value is a path that the commit does not have.
-type entry struct{ mode, id string }
-
-const (
-	absentMode     = "000000"
-	fileMode       = "100644"
-	executableMode = "100755"
-	linkMode       = "120000"
-	submoduleMode  = "160000"
-)
 
 // Take records the working tree that holds root, for the price of one git status. Ignored files are left out.
 func Take(root string) Snapshot {
@@ -82,7 +69,7 @@ func empty(top string) Snapshot {
 		Taken:     time.Now(),
 		Dirty:     map[string]State{},
 		Nested:    map[string]Snapshot{},
-		committed: map[string]entry{},
+		committed: map[string]repo.Object{},
 		staged:    map[string]bool{},
 	}
 }
@@ -93,59 +80,29 @@ func isIgnored(dir string) bool {
 }
 
 func (s *Snapshot) readStatus() bool {
-	out, ok := repo.Ask(s.Top, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none")
-	if !ok {
+	options := repo.StatusOptions{Untracked: repo.UntrackedAll, Branch: true, AllSubmodules: true}
+	status, err := repo.ReadStatus(s.Top, options)
+	if err != nil {
 		return false
 	}
 
 	s.InGit = true
-	records := text.Records(out)
-	for _, record := range records {
-		name := s.readRecord(record)
-		if name == "" {
-			continue
+	s.Head = status.Head
+	for _, file := range status.Entries {
+		path := filepath.Join(s.Top, file.Path)
+		if file.IsTracked() {
+			s.committed[path] = file.Head
+			s.staged[path] = file.Kind == repo.Changed && file.Staged != repo.Unmodified
 		}
 
-		path := filepath.Join(s.Top, name)
 		switch {
 		case !paths.IsDir(path) || paths.IsLink(path) || repo.Find(path).Top != path:
-			s.Dirty[path] = stateOf(path, len(records) < maxHashedFiles)
+			s.Dirty[path] = stateOf(path, len(status.Entries) < maxHashedFiles)
 		case paths.Physical(repo.Find(path).Common) != paths.Physical(repo.Find(s.Top).Common):
 			s.Nested[path] = Take(path) // but another worktree that lies inside this one is no part of it
 		}
 	}
 	return true
-}
-
-// readRecord takes in one record of git status, and returns the name of its file, if it is about one.
-func (s *Snapshot) readRecord(record string) (name string) {
-	switch record[0] {
-	case '#':
-		if id, found := strings.CutPrefix(record, "# branch.oid "); found && id != "(initial)" {
-			s.Head = id
-		}
-	case '?':
-		return record[2:]
-	case '1': // 1 XY sub mHead mIndex mTree idHead idIndex name
-		fields := strings.SplitN(record, " ", 9)
-		path := filepath.Join(s.Top, fields[8])
-		s.committed[path] = newEntry(fields[3], fields[6])
-		s.staged[path] = fields[1][0] != '.'
-		return fields[8]
-	case 'u': // u XY sub mBase mOurs mTheirs mTree idBase idOurs idTheirs name
-		fields := strings.SplitN(record, " ", 11)
-		s.committed[filepath.Join(s.Top, fields[10])] = newEntry(fields[4], fields[8])
-		return fields[10]
-	}
-	return ""
-}
-
-func newEntry(mode, id string) entry {
-	if mode == absentMode {
-		return entry{}
-	}
-	return entry{mode: mode, id: id}
 }
 
 func stateOf(path string, byContent bool) State {
@@ -154,15 +111,15 @@ func stateOf(path string, byContent bool) State {
 		return State{}
 	}
 
-	state := State{Mode: fileMode, Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	state := State{Mode: repo.FileMode, Size: info.Size(), Modified: info.ModTime().UnixNano()}
 	if info.Mode()&os.ModeSymlink != 0 {
 		target, _ := os.Readlink(path)
-		state.Mode = linkMode
+		state.Mode = repo.LinkMode
 		state.Sum = sum([]byte(target))
 		return state
 	}
 	if info.Mode()&0o100 != 0 {
-		state.Mode = executableMode
+		state.Mode = repo.ExecutableMode
 	}
 	if byContent && info.Mode().IsRegular() && info.Size() <= maxHashedSize {
 		content, _ := os.ReadFile(path)

@@ -51,7 +51,7 @@ func (c *Call) correction() string {
 
 	var candidates []string
 	answer := c.ask(env, "-c", "help.autocorrect=0", "help", "--exclude-guides", c.Subcommand)
-	for line := range strings.Lines(answer.Complaint) {
+	for line := range strings.Lines(answer.Stderr) {
 		if strings.HasPrefix(line, "\t") {
 			candidates = append(candidates, strings.TrimSpace(line))
 		}

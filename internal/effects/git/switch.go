@@ -196,20 +196,20 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 		return shell.Unsure
 	}
 	for _, change := range changes {
-		status = min(status, s.changeOutcome(change, differs[change.name]))
+		status = min(status, s.changeOutcome(change, differs[change.Path]))
 	}
 	return status
 }
 
 // changeOutcome judges one changed file, given whether the switch would replace it.
-func (s *Switch) changeOutcome(change change, replaced bool) shell.Status {
-	const conflict, deleted = "u", ".D"
+func (s *Switch) changeOutcome(change repo.StatusEntry, replaced bool) shell.Status {
+	onlyDeleted := change.Staged == repo.Unmodified && change.Unstaged == 'D'
 
 	switch {
-	case !change.isTracked() && replaced:
+	case !change.IsTracked() && replaced:
 		return min(s.unlessTidied(), shell.Unsure) // a stash or a commit may leave it where it is
-	case !change.isTracked():
-	case change.code == conflict, replaced && change.code != deleted, s.call.Subcommand == "rebase":
+	case !change.IsTracked():
+	case change.Kind == repo.Unmerged, replaced && !onlyDeleted, s.call.Subcommand == "rebase":
 		return s.unlessTidied()
 	}
 	return shell.Succeeds

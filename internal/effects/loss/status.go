@@ -54,7 +54,7 @@ func (d *disk) status(r repo.Repo) *status {
 	case answer.TimedOut:
 		d.fail(errTooSlow)
 	case !answer.OK:
-		d.fail(fmt.Errorf("cannot read the repository in %s: %s", r.Top, strings.TrimSpace(answer.Complaint)))
+		d.fail(fmt.Errorf("cannot read the repository in %s: %s", r.Top, strings.TrimSpace(answer.Stderr)))
 	}
 	for _, record := range text.Records(answer.Output) {
 		s.add(record)

@@ -7,15 +7,46 @@ import (
 	"sentinela/internal/sys/proc"
 )
 
-const gitTimeout = 20 * time.Second
+const (
+	gitTimeout   = 20 * time.Second
+	queryTimeout = 5 * time.Second // This leaves a guard the time to say that git gave no answer.
+)
 
-// Git prepares a git command in dir. It takes no optional lock, so it never gets in the way of the user's own.
+// Git prepares a git command in dir, which the caller may adjust before running it. The command takes no optional
+// lock, so it never gets in the way of the user's own git.
 func Git(dir string, args ...string) proc.Command {
 	return proc.Command{Args: append([]string{"git"}, args...), Dir: dir, Timeout: gitTimeout}
 }
 
-// Ask returns the output of a git command that only reads, and whether it succeeded.
+// Ask runs a git command that only reads. It returns the output without final newlines, and whether git succeeded.
 func Ask(dir string, args ...string) (string, bool) {
 	out, err := Git(dir, args...).Output()
 	return strings.TrimRight(out, "\n"), err == nil
+}
+
+// Answer is the result of a [Query].
+type Answer struct {
+	Output   string
+	Stderr   string // If git did not start, this holds the reason.
+	OK       bool   // Git ended with status 0.
+	TimedOut bool
+}
+
+// Query runs a git command that only reads, with NAME=value pairs added to the environment. It is for guards, where
+// every millisecond is felt: the command is [proc.Command.Lightweight], has a short time limit, and never fetches the
+// objects that a partial clone lacks.
+func Query(dir string, env []string, args ...string) Answer {
+	command := Git(dir, args...)
+	command.Lightweight = true
+	command.Timeout = queryTimeout
+	command.Env = append([]string{"GIT_NO_LAZY_FETCH=1"}, env...)
+	// GIT_CONFIG points "git config" at one file, though no other command reads that file.
+	command.Unset = []string{"GIT_CONFIG"}
+
+	var stdout, stderr strings.Builder
+	result, err := command.RunTo(&stdout, &stderr)
+	if err != nil {
+		return Answer{Stderr: err.Error()}
+	}
+	return Answer{Output: stdout.String(), Stderr: stderr.String(), OK: result.Code == 0, TimedOut: result.TimedOut}
 }

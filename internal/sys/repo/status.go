@@ -1,0 +1,194 @@
+package repo
+
+import (
+	"strings"
+
+	"sentinela/internal/sys/text"
+)
+
+// StatusOptions selects what "git status" lists. The zero value lists the whole working tree as the user's
+// configuration says, but without ignored files and without detecting renames.
+type StatusOptions struct {
+	Untracked     UntrackedMode
+	Ignored       IgnoredMode
+	Pathspecs     []string // These are relative to the directory in which git runs.
+	Branch        bool     // Fill in [Status.Head] and [Status.Branch].
+	AllSubmodules bool     // List changed submodules even if the configuration says to ignore them.
+	Renames       bool     // List a renamed file as one entry, unless the configuration turns that off.
+	NoMonitor     bool     // Do not run core.fsmonitor, which is a program that the repository chooses.
+}
+
+// UntrackedMode is a value of git's --untracked-files. The empty mode follows the user's configuration.
+type UntrackedMode string
+
+// The ways to list untracked files.
+const (
+	UntrackedNo     UntrackedMode = "no"
+	UntrackedNormal UntrackedMode = "normal" // A folder with no tracked file is one entry.
+	UntrackedAll    UntrackedMode = "all"    // Each file is an entry, but a nested repository is only one.
+)
+
+// IgnoredMode is a value of git's --ignored. The empty mode lists no ignored files.
+type IgnoredMode string
+
+// The ways to list ignored files.
+const (
+	IgnoredMatching    IgnoredMode = "matching"    // A folder that matches a pattern is one entry, and is not searched.
+	IgnoredTraditional IgnoredMode = "traditional" // With [UntrackedAll], each file of an ignored folder is an entry.
+)
+
+// Args returns the arguments for git whose output [ParseStatus] reads.
+func (o StatusOptions) Args() (args []string) {
+	add := func(wanted bool, words ...string) {
+		if wanted {
+			args = append(args, words...)
+		}
+	}
+	add(o.NoMonitor, "-c", "core.fsmonitor=false")
+	args = append(args, "status", "--porcelain=v2", "-z")
+	add(!o.Renames, "--no-renames")
+	add(o.Branch, "--branch", "--no-ahead-behind")
+	add(o.Untracked != "", "--untracked-files="+string(o.Untracked))
+	add(o.Ignored != "", "--ignored="+string(o.Ignored))
+	add(o.AllSubmodules, "--ignore-submodules=none")
+	return append(append(args, "--"), o.Pathspecs...)
+}
+
+// Status is what "git status" says about a working tree.
+type Status struct {
+	Head    string // The id of the current commit, or "" before the first commit.
+	Branch  string // The short name of the current branch, or "" if HEAD is detached.
+	Entries []StatusEntry
+}
+
+// EntryKind says why a path is listed in a [Status].
+type EntryKind int
+
+// The kinds of entry.
+const (
+	Changed  EntryKind = iota // HEAD, the index and the working tree do not all agree about a tracked path.
+	Unmerged                  // The path has a merge conflict.
+	Untracked
+	Ignored
+)
+
+// StatusEntry is one path in a [Status]. An untracked or ignored entry has only a kind, a path and the two letters.
+type StatusEntry struct {
+	Kind EntryKind
+	// Path is relative to the top of the working tree, with forward slashes. The path of an untracked or ignored
+	// folder ends in "/".
+	Path        string
+	RenamedFrom string // The path in HEAD, with [StatusOptions.Renames].
+
+	// Staged and Unstaged are the two letters of "git status --short", such as 'M', 'A', 'D', '?' or [Unmodified].
+	// Staged compares the index with HEAD, and Unstaged compares the working tree with the index.
+	Staged, Unstaged byte
+
+	Head         Object // In a conflict, this is our side.
+	Index        Object // In a conflict, this is zero.
+	Base, Theirs Object // These are set only in a conflict.
+	WorktreeMode string // The mode of the file on disk, or "" if there is none.
+	Submodule    SubmoduleState
+}
+
+// Unmodified is the letter of [StatusEntry.Staged] or [StatusEntry.Unstaged] that stands for no difference.
+const Unmodified = '.'
+
+// IsTracked reports whether HEAD or the index has the path.
+func (e StatusEntry) IsTracked() bool { return e.Kind == Changed || e.Kind == Unmerged }
+
+// SubmoduleState says how a submodule differs. It is zero for any other path.
+type SubmoduleState struct {
+	IsSubmodule bool
+	NewCommit   bool // Its HEAD is not the commit that the index records.
+	Modified    bool // It has changes to tracked files.
+	Untracked   bool // It has untracked files.
+}
+
+// Object is what a commit or the index holds at a path. The zero Object stands for a path that is absent.
+type Object struct{ Mode, ID string }
+
+// The modes that git records.
+const (
+	FileMode       = "100644"
+	ExecutableMode = "100755"
+	LinkMode       = "120000"
+	SubmoduleMode  = "160000"
+)
+
+// NewObject returns the Object for a mode and an id as git prints them, with zeros for a path that is absent.
+func NewObject(mode, id string) Object {
+	if mode == "000000" {
+		return Object{}
+	}
+	return Object{Mode: mode, ID: id}
+}
+
+// ReadStatus runs "git status" in dir. To run it in another way, such as through [Query] or with a different time
+// limit, pass [StatusOptions.Args] to git and the output to [ParseStatus].
+func ReadStatus(dir string, options StatusOptions) (Status, error) {
+	out, err := Git(dir, options.Args()...).Output()
+	return ParseStatus(out), err
+}
+
+// ParseStatus reads the output of "git status --porcelain=v2 -z". It skips a record that is unknown or lacks fields.
+func ParseStatus(output string) (status Status) {
+	records := text.Records(output)
+	for i := 0; i < len(records); i++ {
+		kind, rest, _ := strings.Cut(records[i], " ")
+		entry, ok := parseEntry(kind, rest)
+		if kind == "2" && i+1 < len(records) {
+			i++ // The old path of a rename is a record of its own.
+			entry.RenamedFrom = records[i]
+		}
+
+		switch header, value, _ := strings.Cut(rest, " "); {
+		case ok:
+			status.Entries = append(status.Entries, entry)
+		case header == "branch.oid" && value != "(initial)":
+			status.Head = value
+		case header == "branch.head" && value != "(detached)":
+			status.Branch = value
+		}
+	}
+	return status
+}
+
+// parseEntry reads the record of one path, which has one of these forms:
+//
+//	? path
+//	! path
+//	1 XY submodule modeHead modeIndex modeWorktree idHead idIndex path
+//	2 XY submodule modeHead modeIndex modeWorktree idHead idIndex score path
+//	u XY submodule modeBase modeOurs modeTheirs modeWorktree idBase idOurs idTheirs path
+func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
+	var count int
+	switch kind {
+	case "?":
+		return StatusEntry{Kind: Untracked, Path: rest, Staged: '?', Unstaged: '?'}, true
+	case "!":
+		return StatusEntry{Kind: Ignored, Path: rest, Staged: '!', Unstaged: '!'}, true
+	case "1":
+		count = 8
+	case "2":
+		count = 9
+	case "u":
+		count = 10
+	}
+	f := strings.SplitN(rest, " ", count)
+	if count == 0 || len(f) < count {
+		return entry, false
+	}
+
+	entry = StatusEntry{Path: f[count-1], Staged: f[0][0], Unstaged: f[0][1]}
+	entry.Submodule = SubmoduleState{f[1][0] == 'S', f[1][1] == 'C', f[1][2] == 'M', f[1][3] == 'U'}
+	if kind == "u" {
+		entry.Kind = Unmerged
+		entry.Base, entry.Head, entry.Theirs = NewObject(f[2], f[6]), NewObject(f[3], f[7]), NewObject(f[4], f[8])
+		entry.WorktreeMode = NewObject(f[5], "").Mode
+	} else {
+		entry.Head, entry.Index = NewObject(f[2], f[5]), NewObject(f[3], f[6])
+		entry.WorktreeMode = NewObject(f[4], "").Mode
+	}
+	return entry, true
+}
