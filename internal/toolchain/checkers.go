@@ -14,7 +14,7 @@ import (
 // Checker is the type checker of one package. The zero Checker stands for a file that has none.
 type Checker struct {
 	Tool
-	// Dir is where it runs, and where the paths in its output start.
+	// Dir is the folder in which the checker runs. The paths in its output are relative to Dir.
 	Dir string
 
 	args []string
@@ -44,7 +44,7 @@ func languageOf(path string) language {
 	return otherLanguage
 }
 
-// IsTyped reports whether a file is in a language whose checker we know.
+// IsTyped reports whether a file is in a language whose checker is known: TypeScript, Python or Go.
 func IsTyped(path string) bool { return languageOf(path) != otherLanguage }
 
 // CheckerFor picks the checker of a file's language or, for another file such as a schema, that of its package.
@@ -56,7 +56,7 @@ func (p Project) CheckerFor(path string) Checker {
 		return Checker{Tool: p.nodeTool("tsc", holder), Dir: holder}
 	}
 	if module := p.nearest(dir, "go.mod"); module != "" && mayBe(golang) {
-		return Checker{Tool: program("go"), Dir: module, args: []string{"vet", "./..."}}
+		return Checker{Tool: findProgram("go"), Dir: module, args: []string{"vet", "./..."}}
 	}
 	if mayBe(python) {
 		return p.pythonChecker(dir)
@@ -68,12 +68,12 @@ func (p Project) CheckerFor(path string) Checker {
 func (p Project) IsTyped() bool {
 	return p.nearest(p.Root, "tsconfig.json", "go.mod") != "" ||
 		slices.ContainsFunc(p.Packages(), func(dir string) bool {
-			return holds(dir, "tsconfig.json", "go.mod") || usesPyright(dir) || mypyConfig(dir).Exists()
+			return hasFile(dir, "tsconfig.json", "go.mod") || usesPyright(dir) || mypyConfig(dir).Exists()
 		})
 }
 
 func usesPyright(dir string) bool {
-	return holds(dir, "pyrightconfig.json") || readTOML(dir, "pyproject.toml").Get("tool.pyright").Exists()
+	return hasFile(dir, "pyrightconfig.json") || readTOML(dir, "pyproject.toml").Get("tool.pyright").Exists()
 }
 
 func mypyConfig(dir string) gjson.Result {
@@ -81,6 +81,8 @@ func mypyConfig(dir string) gjson.Result {
 		readTOML(dir, "pyproject.toml").Get("tool.mypy"), readINI(dir, "setup.cfg").Get("mypy"))
 }
 
+// pythonChecker returns the checker that the nearest configuration names. Without one it returns mypy, or pyright if
+// only pyright is installed.
 func (p Project) pythonChecker(dir string) Checker {
 	configured := p.nearestWhere(dir, func(dir string) bool { return usesPyright(dir) || mypyConfig(dir).Exists() })
 	dir = cmp.Or(configured, p.pythonPackage(dir))
@@ -97,14 +99,17 @@ func (p Project) pythonChecker(dir string) Checker {
 	return mypy
 }
 
+// pyright returns pyright, pointed at the project's environment so that it finds the dependencies.
 func (p Project) pyright(dir string) Checker {
 	checker := Checker{Tool: p.anyTool("pyright", dir), Dir: dir}
 	if envs := p.virtualEnvs(dir); len(envs) > 0 && envs[0].find("python").Installed() {
-		checker.args = []string{"--pythonpath", envs[0].find("python").start[0]}
+		checker.args = []string{"--pythonpath", envs[0].find("python").argv[0]}
 	}
 	return checker
 }
 
+// mypyTargets returns the arguments that tell mypy what to check. They are nil if the configuration says so itself, and
+// otherwise end in ".".
 func mypyTargets(config gjson.Result) []string {
 	switch {
 	case firstOf(config.Get("files"), config.Get("packages"), config.Get("modules")).Exists():
@@ -115,7 +120,7 @@ func mypyTargets(config gjson.Result) []string {
 	return []string{"--exclude", "^(build|dist|venv|env)/", "."}
 }
 
-// Check checks the package, in which some files were edited.
+// Check checks the whole package. The edited files matter only where mypy cannot do that.
 func (c Checker) Check(run Runner, edited []string) proc.Result {
 	if c.Name == "tsc" {
 		return c.checkTypeScript(run)
@@ -123,7 +128,8 @@ func (c Checker) Check(run Runner, edited []string) proc.Result {
 
 	result := run(c.Command(c.Dir, c.args...))
 	if c.Name == "mypy" && c.args != nil && strings.Contains(result.Output, "Duplicate module named") {
-		// mypy cannot take a folder of separate scripts as a whole.
+		// Mypy rejects a folder with separate scripts of one name, such as a/main.py and b/main.py. The edited files
+		// then take the place of the final ".".
 		scripts := slices.DeleteFunc(slices.Clone(edited), func(path string) bool { return languageOf(path) != python })
 		return run(c.Command(c.Dir, slices.Concat(c.args[:len(c.args)-1], scripts)...))
 	}

@@ -14,9 +14,9 @@ import (
 )
 
 // Other tools' configuration has no fixed shape, so each format is read into the same kind of value.
-// A file that is missing or does not parse gives one that does not exist.
+// For a file that is missing or does not parse, the value's Exists method reports false.
 
-// readJSON allows comments and trailing commas, as tsconfig.json does.
+// readJSON reads a JSON file that may have comments and trailing commas, as tsconfig.json may.
 func readJSON(dir, name string) gjson.Result {
 	return gjson.ParseBytes(pretty.Spec([]byte(textfile.Read(dir, name))))
 }
@@ -31,7 +31,8 @@ func readTOML(dir, name string) gjson.Result {
 
 func readINI(dir, name string) gjson.Result { return parseINI(textfile.Read(dir, name)) }
 
-// parseINI follows Python's configparser, where a line that is indented further continues the value above it.
+// parseINI returns an object for each section. As in Python's configparser, a line that is indented further continues
+// the value above it.
 func parseINI(file string) gjson.Result {
 	sections := map[string]map[string]string{}
 	section := map[string]string{}
@@ -60,6 +61,7 @@ func parseINI(file string) gjson.Result {
 	return asValue(sections)
 }
 
+// asValue converts a decoded document into a value that gjson can query.
 func asValue(document any) gjson.Result {
 	encoded, _ := json.Marshal(document)
 	return gjson.ParseBytes(encoded)
@@ -73,7 +75,7 @@ func firstOf(values ...gjson.Result) gjson.Result {
 	return gjson.Result{}
 }
 
-// words reads a list, or a text of words between spaces.
+// words returns the strings of a list, or the space-separated words of a string.
 func words(value gjson.Result) (list []string) {
 	if !value.IsArray() {
 		return strings.Fields(value.Str)
@@ -90,7 +92,7 @@ func nodeDependsOn(dir, name string) bool {
 	return manifest.Get("devDependencies."+key).Exists() || manifest.Get("dependencies."+key).Exists()
 }
 
-// pythonDependsOn looks in every list of requirements that the package in dir has.
+// pythonDependsOn reports whether any list of requirements of the package in dir has the named distribution.
 func pythonDependsOn(dir, name string) bool {
 	var requirements []string
 	for _, file := range []string{"requirements.txt", "requirements-dev.txt", "dev-requirements.txt"} {
@@ -107,6 +109,7 @@ func pythonDependsOn(dir, name string) bool {
 	}
 
 	return slices.ContainsFunc(requirements, func(requirement string) bool {
+		// The name ends where a version, an extra or a marker starts, as in "black[d]>=24".
 		parts := strings.FieldsFunc(requirement, func(r rune) bool { return strings.ContainsRune(" \t<>=!~;[(@", r) })
 		return len(parts) > 0 && strings.EqualFold(parts[0], name)
 	})

@@ -18,7 +18,7 @@ func FuzzConfig(f *testing.F) {
 		if got, want := parseINI(withCRLF).Raw, parseINI(file).Raw; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if got, want := targetsOf(withCRLF), targetsOf(file); !maps.Equal(got, want) {
+		if got, want := parseMakeTargets(withCRLF), parseMakeTargets(file); !maps.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

@@ -13,34 +13,36 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// Formatter is how a project formats one file. The zero Formatter leaves it alone.
+// Formatter says how a project formats one file. The zero Formatter means that the file is left alone.
 type Formatter struct {
 	Tool
 	// Install says how to get the tool.
 	Install string
 
-	dir        string
-	args       []string
-	parseError string // an expression for its report of a file that it cannot parse
+	dir  string
+	args []string
+	// parseError is a regular expression that matches the tool's report of a file that it cannot parse.
+	parseError string
 }
 
-const position = `:\d+:\d+: `
+// lineAndColumn matches the position in a message such as "a.go:3:1: expected declaration".
+const lineAndColumn = `:\d+:\d+: `
 
 // Chosen reports whether the file is to be formatted at all.
 func (f Formatter) Chosen() bool { return f.Name != "" }
 
-// Key is equal for the formatters that can share one run.
+// Key returns a string that is equal for the formatters whose files can share one run.
 func (f Formatter) Key() string {
-	return strings.Join(slices.Concat([]string{f.Name, f.dir}, f.start, f.args), "\x00")
+	return strings.Join(slices.Concat([]string{f.Name, f.dir}, f.argv, f.args), "\x00")
 }
 
-// Format prepares a run that rewrites the files.
+// Format prepares a command that rewrites the files in place.
 func (f Formatter) Format(files []string) proc.Command {
 	command := f.Command(f.dir, f.args...)
 	for _, path := range files {
 		name := paths.Shown(f.dir, path)
 		if !filepath.IsAbs(name) {
-			name = "./" + name // it may start with a dash
+			name = "./" + name // The tool would take a file named -x for an option.
 		}
 		command.Args = append(command.Args, name)
 	}
@@ -70,10 +72,13 @@ func (p Project) FormatterFor(path string) Formatter {
 	return p.webFormatter(path)
 }
 
-// Formatters lists the formatters that the project's packages have chosen, each once. An installed copy comes first.
+// Formatters lists the formatters that the project's packages have chosen, each once. If any package has a formatter
+// installed, that copy is the one listed.
 func (p Project) Formatters() (chosen []Formatter) {
 	for _, dir := range p.Packages() {
+		// A made-up file of each language shows which formatter that language would get.
 		for _, name := range []string{"x.ts", "x.md", "x.py", "x.go", "x.rs", "x.c", "x.sh"} {
+			// gofmt needs no configuration, so only a go.mod shows that the project has Go files.
 			if name == "x.go" && p.nearest(dir, "go.mod") == "" {
 				continue
 			}
@@ -90,15 +95,18 @@ func (p Project) Formatters() (chosen []Formatter) {
 	return chosen
 }
 
+// gofmt returns gofmt for every Go file but those that `go fmt` skips too.
 func (p Project) gofmt(path string) Formatter {
 	if (paths.Patterns{Root: p.Root, Lines: []string{"vendor/", "testdata/"}}).Match(path) {
-		return Formatter{} // as go fmt does
+		return Formatter{}
 	}
 	return Formatter{
-		Tool: program("gofmt"), Install: "it comes with Go", dir: p.Root, args: []string{"-w"}, parseError: position,
+		Tool: findProgram("gofmt"), Install: "it comes with Go",
+		dir: p.Root, args: []string{"-w"}, parseError: lineAndColumn,
 	}
 }
 
+// rustfmt returns rustfmt for a file of a crate, unless the configuration's ignore list names the file.
 func (p Project) rustfmt(path string) Formatter {
 	dir := filepath.Dir(path)
 	configDir := p.nearest(dir, "rustfmt.toml", ".rustfmt.toml")
@@ -114,17 +122,20 @@ func (p Project) rustfmt(path string) Formatter {
 		}
 	}
 
-	args := []string{"--config", "skip_children=true"} // or it rewrites every module that the file declares
-	for _, dir := range p.upward(crate) {
+	// Without skip_children, rustfmt also rewrites every module that the file declares.
+	args := []string{"--config", "skip_children=true"}
+	for _, dir := range p.dirsUpward(crate) {
 		manifest := readTOML(dir, "Cargo.toml")
 		edition := cmp.Or(manifest.Get("package.edition").Str, manifest.Get("workspace.package.edition").Str)
 		if edition != "" {
-			args = append(args, "--edition", edition) // cargo fmt passes it; rustfmt alone assumes 2015
+			// `cargo fmt` passes the edition. By itself, rustfmt assumes 2015.
+			args = append(args, "--edition", edition)
 			break
 		}
 	}
 	return Formatter{
-		Tool: program("rustfmt"), Install: "rustup component add rustfmt", dir: crate, args: args, parseError: "-->",
+		Tool: findProgram("rustfmt"), Install: "rustup component add rustfmt",
+		dir: crate, args: args, parseError: "-->",
 	}
 }
 
@@ -139,24 +150,28 @@ func (p Project) clangFormat(path string) Formatter {
 	}
 }
 
-// shfmt has no file of its own. An .editorconfig chooses it with a key that only it reads or, if it is installed,
-// with a section for shell scripts.
+// shfmt returns shfmt if the project has chosen it. The tool has no configuration file of its own, so the evidence is a
+// pre-commit hook, an .editorconfig key that only shfmt reads or, if shfmt is installed, an .editorconfig section for
+// shell scripts.
 func (p Project) shfmt(path string) Formatter {
-	own := []string{"shell_variant", "binary_next_line", "switch_case_indent", "space_redirects", "keep_padding",
+	ownKeys := []string{"shell_variant", "binary_next_line", "switch_case_indent", "space_redirects", "keep_padding",
 		"function_next_line", "simplify"}
 	formatter := Formatter{
 		Tool: p.anyTool("shfmt", filepath.Dir(path)), Install: "go install mvdan.cc/sh/v3/cmd/shfmt@latest",
-		dir: p.Root, args: []string{"-w"}, parseError: position,
+		dir: p.Root, args: []string{"-w"}, parseError: lineAndColumn,
 	}
 
 	var chosen, ignores bool
-	for _, dir := range p.upward(filepath.Dir(path)) {
+	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		chosen = chosen || preCommitHooks(dir)["shfmt"]
 		for glob, section := range readINI(dir, ".editorconfig").ForEach {
 			pattern := paths.Patterns{Root: dir, Lines: []string{glob.Str}}
+			// A section such as [*] matches the script too, but says nothing about shell.
 			forScripts := pattern.Match(path) && !pattern.Match(path+".other")
-			chosen = chosen || forScripts && formatter.Installed() ||
-				slices.ContainsFunc(own, func(key string) bool { return section.Get(key).Exists() })
+			hasOwnKey := slices.ContainsFunc(ownKeys, func(key string) bool { return section.Get(key).Exists() })
+			if hasOwnKey || forScripts && formatter.Installed() {
+				chosen = true
+			}
 			ignores = ignores || section.Get("ignore").Exists()
 		}
 	}
@@ -165,13 +180,14 @@ func (p Project) shfmt(path string) Formatter {
 		return Formatter{}
 	}
 	if ignores {
-		formatter.args = append(formatter.args, "--apply-ignore") // unknown before shfmt 3.8
+		formatter.args = append(formatter.args, "--apply-ignore") // Versions before 3.8 reject this option.
 	}
 	return formatter
 }
 
-// preCommitHooks returns the ids in dir's .pre-commit-config.yaml. A hook maps to false if it has arguments, which we
-// would not pass. Only the block style of pre-commit's manual is read: a YAML parser would slow every hook call.
+// preCommitHooks returns the hook ids in dir's .pre-commit-config.yaml. An id maps to false if the hook has arguments,
+// which sentinela would not pass. Only the block style of pre-commit's manual is read, because linking a YAML parser
+// would slow every hook call.
 func preCommitHooks(dir string) map[string]bool {
 	hooks := map[string]bool{}
 	var id string

@@ -7,27 +7,32 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// pythonFormatter chooses between ruff and black. It returns no formatter for a project that formats with another tool,
+// or whose pre-commit hooks run ruff only as a linter.
 func (p Project) pythonFormatter(path string) Formatter {
-	// Ruff is also a linter, so its mere presence counts only where nothing says more.
+	// Ruff is also a linter, so its mere presence counts only if no folder has better evidence.
 	var ruffDir string
-	for _, dir := range p.upward(filepath.Dir(path)) {
+	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		tools := readTOML(dir, "pyproject.toml").Get("tool")
 		ruff := firstOf(readTOML(dir, ".ruff.toml"), readTOML(dir, "ruff.toml"), tools.Get("ruff"))
 		hooks := preCommitHooks(dir)
 		_, ruffFormats := hooks["ruff-format"]
 		_, ruffLints := hooks["ruff"]
 		_, ruffChecks := hooks["ruff-check"]
+		hasRuff := func() bool {
+			return ruff.Exists() || hasFile(dir, "ruff.toml", ".ruff.toml") || pythonDependsOn(dir, "ruff")
+		}
 
 		switch {
 		case ruff.Get("format").Exists(), hooks["ruff-format"], ruffFormats && ruff.Exists():
 			return p.ruff(dir, path)
 		case tools.Get("black").Exists(), hooks["black"], pythonDependsOn(dir, "black"):
 			return p.black(dir, path, tools.Get("black"))
-		case tools.Get("yapf").Exists(), tools.Get("autopep8").Exists(), holds(dir, ".style.yapf"):
+		case tools.Get("yapf").Exists(), tools.Get("autopep8").Exists(), hasFile(dir, ".style.yapf"):
 			return Formatter{}
 		case (ruffLints || ruffChecks) && !ruffFormats:
 			return Formatter{}
-		case ruffDir == "" && (ruff.Exists() || holds(dir, "ruff.toml", ".ruff.toml") || pythonDependsOn(dir, "ruff")):
+		case ruffDir == "" && hasRuff():
 			ruffDir = dir
 		}
 	}
@@ -47,7 +52,8 @@ func (p Project) ruff(dir, path string) Formatter {
 	}
 }
 
-// black applies only force-exclude to a file that it is given by name, so the other exclusions are added to that.
+// black returns black with the project's exclusions. For a file that it is given by name, black applies only
+// force-exclude, so the other exclusions are added to that option.
 func (p Project) black(dir, path string, config gjson.Result) Formatter {
 	var excluded []string
 	for _, key := range []string{"exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude"} {
@@ -56,6 +62,7 @@ func (p Project) black(dir, path string, config gjson.Result) Formatter {
 		switch {
 		case bare == "":
 		case verbose || strings.Contains(pattern, "\n"):
+			// Black reads a pattern of several lines in verbose mode. The newline ends any comment in the pattern.
 			excluded = append(excluded, "(?x:"+bare+"\n)")
 		default:
 			excluded = append(excluded, "(?-x:"+bare+")")

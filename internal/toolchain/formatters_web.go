@@ -10,9 +10,10 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// webFormatter chooses between biome and prettier. Prettier also gets the files of no known kind: it may have a plugin.
+// webFormatter chooses between biome and prettier. Where both are configured, biome wins unless the package's format
+// script runs prettier. Prettier also gets files of unknown kinds, since it may have a plugin for them.
 func (p Project) webFormatter(path string) Formatter {
-	for _, dir := range p.upward(filepath.Dir(path)) {
+	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		prettier := PrettierEvidence(dir) != ""
 		if biomeFormats(dir, path) && (!prettier || !scriptRuns(dir, "format", "prettier")) {
 			return p.biome(dir, path)
@@ -24,11 +25,12 @@ func (p Project) webFormatter(path string) Formatter {
 	return Formatter{}
 }
 
-// PrettierEvidence says what shows that the package in dir uses prettier, or returns "".
+// PrettierEvidence says why the package in dir seems to use prettier, such as "found .prettierrc". It returns "" if
+// nothing suggests so.
 func PrettierEvidence(dir string) string {
 	for suffix := range strings.FieldsSeq(".json .yaml .yml .json5 .toml .js .cjs .mjs .ts .cts .mts") {
 		for _, name := range []string{".prettierrc", ".prettierrc" + suffix, "prettier.config" + suffix} {
-			if holds(dir, name) {
+			if hasFile(dir, name) {
 				return "found " + name
 			}
 		}
@@ -37,16 +39,18 @@ func PrettierEvidence(dir string) string {
 	switch {
 	case readJSON(dir, "package.json").Get("prettier").Exists(), nodeDependsOn(dir, "prettier"):
 		return "package.json has prettier"
-	case holds(dir, ".prettierignore"):
+	case hasFile(dir, ".prettierignore"):
 		return "found .prettierignore"
 	}
 	return ""
 }
 
+// scriptRuns reports whether a script of dir's package.json has the program among its words.
 func scriptRuns(dir, script, program string) bool {
 	return slices.Contains(words(readJSON(dir, "package.json").Get("scripts."+script)), program)
 }
 
+// biomeFormats reports whether the package in dir has biome format files of path's language.
 func biomeFormats(dir, path string) bool {
 	var language string
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -67,6 +71,7 @@ func biomeFormats(dir, path string) bool {
 	if enabled.Exists() {
 		return enabled.Bool()
 	}
+	// Without a configuration, the dependency counts only if the package has no prettier.
 	return config.Exists() || nodeDependsOn(dir, "@biomejs/biome") && PrettierEvidence(dir) == ""
 }
 
@@ -78,17 +83,18 @@ func (p Project) biome(dir, path string) Formatter {
 	}
 }
 
-// Prettier returns prettier for a file, whatever the project has chosen, unless an ignore file names it.
+// Prettier returns prettier for a file, whichever formatter the project has chosen. It returns the zero Formatter if a
+// .prettierignore names the file.
 func (p Project) Prettier(path string) Formatter {
 	args := []string{"--write", "--ignore-unknown"}
 
 	// Prettier looks for ignore files only where it is started, and version 2 reads only the last that it is given.
 	for _, name := range []string{".gitignore", ".prettierignore"} {
-		for _, dir := range slices.Backward(p.upward(filepath.Dir(path))) {
-			if !holds(dir, name) {
+		for _, dir := range slices.Backward(p.dirsUpward(filepath.Dir(path))) {
+			if !hasFile(dir, name) {
 				continue
 			}
-			if name == ".prettierignore" && ignoreFile(dir, name).Match(path) {
+			if name == ".prettierignore" && readIgnoreFile(dir, name).Match(path) {
 				return Formatter{}
 			}
 			args = append(args, "--ignore-path="+filepath.Join(dir, name))
@@ -101,7 +107,8 @@ func (p Project) Prettier(path string) Formatter {
 	}
 }
 
-func ignoreFile(dir, name string) paths.Patterns {
+// readIgnoreFile reads the patterns of a file in the format of .gitignore.
+func readIgnoreFile(dir, name string) paths.Patterns {
 	patterns := paths.Patterns{Root: dir}
 	for _, line := range text.Lines(textfile.Read(dir, name)) {
 		line = strings.TrimSpace(line)

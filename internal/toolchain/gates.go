@@ -13,7 +13,7 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// Gate is the command lines, run at the root, with which a maintainer checks a project.
+// Gate holds the command lines with which a maintainer checks a project. They run at the project's root.
 type Gate struct{ Lint, Types, Tests []string }
 
 // Static lists the commands that run no tests.
@@ -22,7 +22,8 @@ func (g Gate) Static() []string { return slices.Concat(g.Lint, g.Types) }
 // All lists the commands, quickest first.
 func (g Gate) All() []string { return slices.Concat(g.Lint, g.Types, g.Tests) }
 
-// Gate detects the project's checks. If its root has none, they are those of its packages.
+// Gate detects the project's checks. If the root has none, it returns those of the packages, each with a cd in front,
+// such as "cd web && npm run lint".
 func (p Project) Gate() Gate {
 	gate := p.gateOf(p.Root)
 	if len(gate.All()) > 0 {
@@ -45,7 +46,8 @@ func (p Project) Gate() Gate {
 		gate.Tests = append(gate.Tests, prefixed(cd, own.Tests)...)
 	}
 	if len(covered) > maxPackages {
-		return Gate{} // too many to run after every turn; the maintainer must choose
+		// That is too many to run after every turn, so the maintainer must choose.
+		return Gate{}
 	}
 	return gate
 }
@@ -57,9 +59,10 @@ func prefixed(prefix string, commands []string) (lines []string) {
 	return lines
 }
 
-// gateOf prefers the package's own scripts and targets to a language's stock commands.
+// gateOf detects the checks of the package in dir. Scripts in package.json come first, then Makefile targets, and then
+// the language's standard commands.
 func (p Project) gateOf(dir string) Gate {
-	gate := p.scripts(dir)
+	gate := p.scriptGate(dir)
 	targets := makeTargets(dir)
 	orTarget := func(found []string, names ...string) []string {
 		if i := slices.IndexFunc(names, func(name string) bool { return targets[name] }); found == nil && i >= 0 {
@@ -71,17 +74,19 @@ func (p Project) gateOf(dir string) Gate {
 	gate.Types = orTarget(gate.Types, "typecheck", "type-check")
 	gate.Tests = orTarget(gate.Tests, "test", "tests", "check")
 
-	stock := p.stock(dir)
+	standard := p.standardGate(dir)
 	if len(gate.All()) == 0 {
-		return stock
+		return standard
 	}
 	if gate.Tests == nil {
-		gate.Tests = stock.Tests
+		gate.Tests = standard.Tests
 	}
 	return gate
 }
 
-func (p Project) scripts(dir string) Gate {
+// scriptGate picks the scripts of package.json that lint, check types and test. A script that another picked script
+// calls is left out, so that it does not run twice.
+func (p Project) scriptGate(dir string) Gate {
 	scripts := readJSON(dir, "package.json").Get("scripts")
 	run := p.packageManager(dir) + " run "
 	pick := func(names ...string) string {
@@ -117,41 +122,46 @@ func onlyChecks(script string) bool {
 		!slices.ContainsFunc(strings.Fields(script), func(word string) bool { return slices.Contains(unfit, word) })
 }
 
+// callsScript reports whether a script runs the script of that name, as "npm run lint && jest" runs lint.
 func callsScript(script, name string) bool {
 	fields := strings.Fields(script)
 	i := slices.Index(fields, name)
 	return i > 0 && slices.Contains([]string{"run", "pnpm", "yarn"}, fields[i-1])
 }
 
+// packageManager returns npm, pnpm, yarn or bun, by the nearest declaration or lock file.
 func (p Project) packageManager(dir string) string {
-	for _, dir := range p.upward(dir) {
+	for _, dir := range p.dirsUpward(dir) {
 		declared, _, _ := strings.Cut(readJSON(dir, "package.json").Get("packageManager").Str, "@")
 		switch {
 		case slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, declared):
 			return declared
-		case holds(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
+		case hasFile(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml"):
 			return "pnpm"
-		case holds(dir, "yarn.lock"):
+		case hasFile(dir, "yarn.lock"):
 			return "yarn"
-		case holds(dir, "bun.lock", "bun.lockb"):
+		case hasFile(dir, "bun.lock", "bun.lockb"):
 			return "bun"
 		}
 	}
 	return "npm"
 }
 
-// makeTargets reads the rules' first lines. Asking make would run the file's $(shell) calls.
+// makeTargets returns the targets of dir's Makefile. It reads the file, because asking make would run the file's
+// $(shell) calls.
 func makeTargets(dir string) map[string]bool {
-	return targetsOf(cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"),
+	return parseMakeTargets(cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"),
 		textfile.Read(dir, "Makefile")))
 }
 
-func targetsOf(makefile string) map[string]bool {
+// parseMakeTargets returns the names before the colon in the first line of each rule.
+func parseMakeTargets(makefile string) map[string]bool {
 	targets := map[string]bool{}
 	for _, line := range text.Lines(makefile) {
-		names, rest, isRule := strings.Cut(line, ":")
-		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
-		if isRule && !isAssignment && !strings.ContainsAny(names, "#=") && line[0] != '\t' {
+		names, rest, hasColon := strings.Cut(line, ":")
+		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") || strings.Contains(names, "=")
+		isCommentOrCommand := strings.Contains(names, "#") || strings.HasPrefix(line, "\t")
+		if hasColon && !isAssignment && !isCommentOrCommand {
 			for name := range strings.FieldsSeq(names) {
 				targets[name] = true
 			}
@@ -160,13 +170,14 @@ func targetsOf(makefile string) map[string]bool {
 	return targets
 }
 
-func (p Project) stock(dir string) (gate Gate) {
-	if holds(dir, "go.mod") {
+// standardGate returns the usual commands of Go, Rust and Python, for the languages and tools that dir configures.
+func (p Project) standardGate(dir string) (gate Gate) {
+	if hasFile(dir, "go.mod") {
 		gate.Lint = append(gate.Lint, "go vet ./...")
 		gate.Tests = append(gate.Tests, "go test ./...")
 	}
 
-	if holds(dir, "Cargo.toml") {
+	if hasFile(dir, "Cargo.toml") {
 		var options string
 		if readTOML(dir, "Cargo.toml").Get("workspace").Exists() {
 			options += " --workspace"
@@ -179,7 +190,7 @@ func (p Project) stock(dir string) (gate Gate) {
 	}
 
 	run := p.pythonRunner(dir)
-	if holds(dir, "ruff.toml", ".ruff.toml") || readTOML(dir, "pyproject.toml").Get("tool.ruff").Exists() {
+	if hasFile(dir, "ruff.toml", ".ruff.toml") || readTOML(dir, "pyproject.toml").Get("tool.ruff").Exists() {
 		gate.Lint = append(gate.Lint, run+"ruff check .")
 	}
 	if config := mypyConfig(dir); config.Exists() && mypyTargets(config) == nil {
@@ -193,10 +204,11 @@ func (p Project) stock(dir string) (gate Gate) {
 	return gate
 }
 
+// pythonRunner returns the prefix that runs a command in the environment of uv or poetry, or "".
 func (p Project) pythonRunner(dir string) string {
 	switch {
 	case p.nearest(dir, "uv.lock") != "":
-		return "uv run --frozen --no-sync " // a plain uv run installs, and may rewrite the lock
+		return "uv run --frozen --no-sync " // A plain `uv run` installs, and may rewrite the lock file.
 	case p.nearest(dir, "poetry.lock") != "":
 		return "poetry run "
 	}

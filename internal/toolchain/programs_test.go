@@ -27,12 +27,12 @@ func installed(t *testing.T) map[string]string {
 	node := scratch.Needs(t, "NODE_TOOLS")
 	more := scratch.Needs(t, "CHECK_NODE_TOOLS")
 	programs := map[string]string{
-		"node": scratch.Needs(t, "NODE"), "rustfmt": scratch.Needs(t, "RUSTFMT"), "gofmt": program("gofmt").start[0],
-		"go": program("go").start[0], "pytest old": scratch.Needs(t, "PYTEST"), "mypy old": scratch.Needs(t, "MYPY"),
+		"node": scratch.Needs(t, "NODE"), "rustfmt": scratch.Needs(t, "RUSTFMT"), "gofmt": findProgram("gofmt").argv[0],
+		"go": findProgram("go").argv[0], "pytest old": scratch.Needs(t, "PYTEST"), "mypy old": scratch.Needs(t, "MYPY"),
 		"prettier": node + "/.bin/prettier", "prettier 2": more + "/prettier2/bin-prettier.js",
 		"biome": more + "/@biomejs/biome/bin/biome", "biome 1": more + "/biome1/bin/biome",
 		"tsc": node + "/.bin/tsc", "tsc 4.9": more + "/typescript4/bin/tsc", "tsc 5.5": more + "/typescript5/bin/tsc",
-		"pyright": more + "/.bin/pyright", "pnpm": more + "/.bin/pnpm", "npm": program("npm").start[0],
+		"pyright": more + "/.bin/pyright", "pnpm": more + "/.bin/pnpm", "npm": findProgram("npm").argv[0],
 	}
 	for name := range strings.FieldsSeq("ruff black shfmt clang-format uv poetry pytest mypy python") {
 		programs[name] = filepath.Join(scratch.Needs(t, "CHECK_TOOLS"), name)
@@ -226,7 +226,7 @@ func TestRealPoetryEnvironmentOutsideTheProject(t *testing.T) {
 	t.Setenv("POETRY_VIRTUALENVS_OPTIONS_SYSTEM_SITE_PACKAGES", "true")
 	p.Write("pyproject.toml", "[project]\nname = 'x'\nversion = '1'\n", "poetry.lock", "")
 	p.Sh("poetry env use python")
-	p.Has(strings.Join(Open(p.Dir).Suite(p.Dir).start, " "), os.Getenv("POETRY_VIRTUALENVS_PATH"))
+	p.Has(strings.Join(Open(p.Dir).Suite(p.Dir).argv, " "), os.Getenv("POETRY_VIRTUALENVS_PATH"))
 }
 
 func TestRealRunnersWithAMissingProgram(t *testing.T) {

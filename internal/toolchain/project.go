@@ -1,5 +1,14 @@
-// Package toolchain knows which package a file belongs to, which tools the project has chosen for it, and where those
-// are installed. The commands that it prepares never download, install or rewrite a lock file. Start with [Open].
+// Package toolchain finds a project's own tools: which package a file belongs to, which formatter, type checker and
+// test runner the project has chosen for it, and where those programs are installed.
+//
+// Start with [Open]. A [Project] answers by reading configuration files, from a file's folder up to the top of the
+// working tree, and the nearest configuration wins. It returns a [Formatter], a [Checker] or a [Suite]. Each embeds a
+// [Tool], which may be chosen and yet not installed. [Project.Gate] instead returns the command lines that check the
+// whole project.
+//
+// A tool installed in the project, in node_modules or a virtual environment, is preferred to one on PATH. A new git
+// worktree has no installed tools, so it borrows those of the main checkout. The commands that this package prepares
+// never download, install or rewrite a lock file. The caller runs them, with its own timeout.
 package toolchain
 
 import (
@@ -16,8 +25,10 @@ import (
 type Project struct {
 	Root string
 
-	top  string // of its working tree, where every search upward ends
-	main string // the top of the main checkout, if top is another worktree
+	// top is the top of the working tree, where every upward search ends.
+	top string
+	// mainCheckout is the top of the main checkout if top is a linked worktree, and otherwise "".
+	mainCheckout string
 }
 
 // Open returns the project at root.
@@ -27,13 +38,13 @@ func Open(root string) Project {
 
 	p := Project{Root: root, top: cmp.Or(found.Top, root)}
 	if found.GitDir != found.Common && paths.Physical(found.MainCheckout()) != p.top {
-		p.main = paths.Physical(found.MainCheckout())
+		p.mainCheckout = paths.Physical(found.MainCheckout())
 	}
 	return p
 }
 
-// upward lists dir and its parents, as far as the top of the working tree.
-func (p Project) upward(dir string) []string {
+// dirsUpward lists dir and its parents, as far as the top of the working tree.
+func (p Project) dirsUpward(dir string) []string {
 	dirs := []string{dir}
 	for dir != p.top && paths.Inside(p.top, dir) {
 		dir = filepath.Dir(dir)
@@ -42,17 +53,17 @@ func (p Project) upward(dir string) []string {
 	return dirs
 }
 
-// installDirs lists the folders whose installed tools serve dir, best first.
-// A new worktree has none, since git ignores them, so it borrows those of the main checkout.
+// installDirs lists the folders whose installed tools serve dir, best first. A new worktree has no installed tools,
+// since git ignores them, so the same folders of the main checkout come next.
 func (p Project) installDirs(dir string) []string {
-	dirs := p.upward(dir)
-	if p.main == "" {
+	dirs := p.dirsUpward(dir)
+	if p.mainCheckout == "" {
 		return dirs
 	}
 
-	for _, own := range p.upward(dir) {
+	for _, own := range p.dirsUpward(dir) {
 		if relative, err := filepath.Rel(p.top, own); err == nil {
-			dirs = append(dirs, filepath.Join(p.main, relative))
+			dirs = append(dirs, filepath.Join(p.mainCheckout, relative))
 		}
 	}
 	return dirs
@@ -60,11 +71,12 @@ func (p Project) installDirs(dir string) []string {
 
 // nearest returns the first folder from dir upward that holds one of the files, or "".
 func (p Project) nearest(dir string, names ...string) string {
-	return p.nearestWhere(dir, func(dir string) bool { return holds(dir, names...) })
+	return p.nearestWhere(dir, func(dir string) bool { return hasFile(dir, names...) })
 }
 
+// nearestWhere returns the first folder from dir upward for which wanted is true, or "".
 func (p Project) nearestWhere(dir string, wanted func(dir string) bool) string {
-	for _, dir := range p.upward(dir) {
+	for _, dir := range p.dirsUpward(dir) {
 		if wanted(dir) {
 			return dir
 		}
@@ -72,7 +84,8 @@ func (p Project) nearestWhere(dir string, wanted func(dir string) bool) string {
 	return ""
 }
 
-func holds(dir string, names ...string) bool {
+// hasFile reports whether dir has a file with one of the names.
+func hasFile(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return paths.IsFile(filepath.Join(dir, name)) })
 }
 
@@ -80,7 +93,7 @@ func holds(dir string, names ...string) bool {
 func (p Project) Packages() []string {
 	packages := []string{p.Root}
 	for _, dir := range p.Folders()[1:] {
-		if holds(dir, "package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml") {
+		if hasFile(dir, "package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml") {
 			packages = append(packages, dir)
 		}
 	}
@@ -104,6 +117,7 @@ func (p Project) Folders() []string {
 	return folders
 }
 
+// subfolders lists the folders directly inside dirs, except hidden ones, dependencies, samples and build output.
 func subfolders(dirs []string) (found []string) {
 	notOwn := []string{"vendor", "third_party", "testdata", "fixtures", "examples", "target", "build", "dist"}
 	for _, dir := range dirs {

@@ -21,6 +21,7 @@ type Suite struct {
 	config gjson.Result
 }
 
+// pytestConfig returns pytest's settings from the first file in dir that has them.
 func pytestConfig(dir string) gjson.Result {
 	pyproject := readTOML(dir, "pyproject.toml").Get("tool.pytest")
 	return firstOf(readTOML(dir, "pytest.toml").Get("pytest"), readINI(dir, "pytest.ini").Get("pytest"),
@@ -28,23 +29,26 @@ func pytestConfig(dir string) gjson.Result {
 		readINI(dir, "tox.ini").Get("pytest"), readINI(dir, "setup.cfg").Get("tool:pytest"))
 }
 
-func configuresPytest(dir string) bool { return holds(dir, "pytest.ini") || pytestConfig(dir).Exists() }
+func configuresPytest(dir string) bool {
+	return hasFile(dir, "pytest.ini") || pytestConfig(dir).Exists()
+}
 
+// usesPytest reports whether the package in dir configures pytest, depends on it, or has tests in its layout.
 func usesPytest(dir string) bool {
 	hasTests := func(folder string) bool {
 		return slices.ContainsFunc(paths.Names(filepath.Join(dir, folder)), func(name string) bool {
 			return strings.HasPrefix(name, "test_") && filepath.Ext(name) == ".py"
 		})
 	}
-	return configuresPytest(dir) || holds(dir, "conftest.py") || hasTests("tests") || hasTests("test") ||
-		pythonDependsOn(dir, "pytest")
+	hasLayout := hasFile(dir, "conftest.py") || hasTests("tests") || hasTests("test")
+	return hasLayout || configuresPytest(dir) || pythonDependsOn(dir, "pytest")
 }
 
-// UsesPytest reports whether any package of the project does.
+// UsesPytest reports whether any package of the project uses pytest.
 func (p Project) UsesPytest() bool { return slices.ContainsFunc(p.Packages(), usesPytest) }
 
-// SuiteDir returns the folder whose tests cover a file: that of its package or, for a member of a workspace that has
-// no tests of its own, the one above that has.
+// SuiteDir returns the folder whose tests cover a file. That is the folder of the file's package or, for a member of a
+// workspace that has no tests of its own, the nearest folder above it that uses pytest.
 func (p Project) SuiteDir(path string) string {
 	own := p.pythonPackage(filepath.Dir(path))
 	if own == p.Root || configuresPytest(own) || (Suite{Dir: own}).testFiles() != nil {
@@ -66,7 +70,8 @@ func (s Suite) Test(run Runner, args, files []string) proc.Result {
 	return s.run(run, slices.Concat(args, files))
 }
 
-// withoutCoverage is for a part of the suite, which cannot reach a threshold that was set for all of it.
+// withoutCoverage adds --no-cov to args if coverage is on. A part of the suite cannot reach a threshold that was set
+// for the whole.
 func (s Suite) withoutCoverage(args []string) []string {
 	for _, option := range s.options(args) {
 		if name, _, _ := strings.Cut(option, "="); name == "--cov" {
@@ -76,6 +81,7 @@ func (s Suite) withoutCoverage(args []string) []string {
 	return args
 }
 
+// options returns all the options that pytest would see: those of its configuration, of the environment, and args.
 func (s Suite) options(args []string) []string {
 	return slices.Concat(words(s.config.Get("addopts")), strings.Fields(os.Getenv("PYTEST_ADDOPTS")), args)
 }
@@ -84,35 +90,37 @@ func (s Suite) run(run Runner, args []string) proc.Result {
 	command := s.Command(s.Dir, append([]string{"--verbosity=-1", "--tb=short", "--color=no"}, args...)...)
 	// Python would trust bytecode from an edit of the same size in the same second.
 	command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
-	if !s.hidesAModule() {
-		command.Env = append(command.Env, s.withImportsFromDir())
+	if !s.shadowsModule() {
+		command.Env = append(command.Env, s.pythonPathWithDir())
 	}
 	return run(command)
 }
 
-// withImportsFromDir serves the projects that are only ever tested with `python -m pytest`, which imports from there.
-func (s Suite) withImportsFromDir() string {
+// pythonPathWithDir returns a PYTHONPATH that includes the suite's folder. Some projects are only ever tested with
+// `python -m pytest`, which imports from that folder.
+func (s Suite) pythonPathWithDir() string {
 	for _, variable := range s.env {
 		if strings.HasPrefix(variable, "PYTHONPATH=") {
 			return variable + string(os.PathListSeparator) + s.Dir
 		}
 	}
-	return prepend("PYTHONPATH", s.Dir)
+	return prependPath("PYTHONPATH", s.Dir)
 }
 
-// hidesAModule reports whether the folder has a module, such as a random.py, whose name Python already knows.
-func (s Suite) hidesAModule() bool {
+// shadowsModule reports whether the suite's folder has a module, such as a random.py, with the name of one that Python
+// can already import.
+func (s Suite) shadowsModule() bool {
 	var modules []string
 	for _, entry := range paths.Names(s.Dir) {
 		name, isFile := strings.CutSuffix(entry, ".py")
-		if !strings.Contains(name, ".") && (isFile || holds(filepath.Join(s.Dir, entry), "__init__.py")) {
+		if !strings.Contains(name, ".") && (isFile || hasFile(filepath.Join(s.Dir, entry), "__init__.py")) {
 			modules = append(modules, name)
 		}
 	}
 
-	python := program(filepath.Join(filepath.Dir(s.start[0]), "python"))
+	python := findProgram(filepath.Join(filepath.Dir(s.argv[0]), "python"))
 	if !python.Installed() {
-		python = program("python3")
+		python = findProgram("python3")
 	}
-	return modules != nil && knowsAny(python, modules...)
+	return modules != nil && findsAnyModule(python, modules...)
 }

@@ -16,14 +16,18 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-const questionTimeout = 10 * time.Second
+// queryTimeout limits a run of poetry or Python that only looks something up.
+const queryTimeout = 10 * time.Second
 
-// A file of the project named like a standard module, such as random.py, must not be imported in its place.
+// withoutCwd is Python code that takes the working directory off the import path. Otherwise a project's file that is
+// named like a standard module, such as random.py, would be imported in that module's place.
 const withoutCwd = "import sys; sys.path[:] = filter(None, sys.path); "
 
 // virtualEnv is a Python environment. The zero value has no programs.
 type virtualEnv struct{ dir, bin string }
 
+// openEnv returns the environment in dir, or the zero value if there is none. Windows names the programs' folder
+// Scripts.
 func openEnv(dir string) virtualEnv {
 	for _, name := range []string{"bin", "Scripts"} {
 		if bin := filepath.Join(dir, name); dir != "" && paths.IsDir(bin) {
@@ -37,7 +41,7 @@ func (env virtualEnv) find(name string) Tool {
 	if env.bin == "" {
 		return Tool{Name: name}
 	}
-	return program(filepath.Join(env.bin, name))
+	return findProgram(filepath.Join(env.bin, name))
 }
 
 // pythonPackage returns the folder of the package that holds dir.
@@ -45,7 +49,7 @@ func (p Project) pythonPackage(dir string) string {
 	return cmp.Or(p.nearest(dir, "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"), p.Root)
 }
 
-// PythonPackages lists the root, and the other packages that are Python's.
+// PythonPackages lists the root, and then the folders of the project's other Python packages.
 func (p Project) PythonPackages() []string {
 	return slices.DeleteFunc(p.Packages(), func(dir string) bool {
 		return dir != p.Root && p.pythonPackage(dir) != dir
@@ -56,7 +60,7 @@ func (p Project) PythonPackages() []string {
 func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
 	var places []string
 	for _, dir := range p.installDirs(dir) {
-		if custom := os.Getenv("UV_PROJECT_ENVIRONMENT"); custom != "" && holds(dir, "uv.lock") {
+		if custom := os.Getenv("UV_PROJECT_ENVIRONMENT"); custom != "" && hasFile(dir, "uv.lock") {
 			places = append(places, paths.Join(dir, custom))
 		}
 		places = append(places, filepath.Join(dir, ".venv"), filepath.Join(dir, "venv"))
@@ -70,17 +74,18 @@ func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
 	return envs
 }
 
-// poetryEnv asks poetry, which keeps its environments outside the project. `poetry run` would create one.
+// poetryEnv asks poetry for the environment of dir, since poetry keeps environments outside the project. It avoids
+// `poetry run`, which would create a missing environment.
 func (p Project) poetryEnv(dir string) virtualEnv {
-	poetry := program("poetry")
+	poetry := findProgram("poetry")
 	for _, dir := range p.installDirs(dir) {
-		if !poetry.Installed() || !holds(dir, "poetry.lock") {
+		if !poetry.Installed() || !hasFile(dir, "poetry.lock") {
 			continue
 		}
 
-		question := poetry.Command(dir, "env", "info", "--path")
-		question.Timeout = questionTimeout
-		if answer, err := question.Output(); err == nil {
+		query := poetry.Command(dir, "env", "info", "--path")
+		query.Timeout = queryTimeout
+		if answer, err := query.Output(); err == nil {
 			return openEnv(strings.TrimSpace(answer))
 		}
 	}
@@ -99,57 +104,60 @@ func (p Project) pythonTool(name, dir string) Tool {
 	}
 
 	for _, manager := range []string{"uv", "poetry"} {
-		if p.nearest(dir, manager+".lock") != "" && program(manager).Installed() {
-			return Tool{Name: name} // the system's copy would miss the dependencies, and blame the code
+		if p.nearest(dir, manager+".lock") != "" && findProgram(manager).Installed() {
+			// The system's copy would not find the project's dependencies, and would blame the code.
+			return Tool{Name: name}
 		}
 	}
-	if tool := program(name); tool.Installed() {
+	if tool := findProgram(name); tool.Installed() {
 		return tool
 	}
-	return module(program("python3"), name)
+	return moduleTool(findProgram("python3"), name)
 }
 
+// toolIn finds a tool in one environment, as a script or else as a module.
 func (p Project) toolIn(env virtualEnv, name string) Tool {
 	tool := env.find(name)
 	if !tool.Installed() {
-		tool = module(env.find("python"), name)
+		tool = moduleTool(env.find("python"), name)
 	}
-	tool.env = p.importsFromHere(env)
+	tool.env = p.worktreeImports(env)
 	return tool
 }
 
-// module returns a tool that has no script of its own.
-func module(python Tool, name string) Tool {
+// moduleTool returns a tool that runs a module as `python -m` does, for a module that has no script of its own.
+func moduleTool(python Tool, name string) Tool {
 	const run = withoutCwd + "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
-	if !knowsAny(python, name) {
+	if !findsAnyModule(python, name) {
 		return Tool{Name: name}
 	}
-	return Tool{Name: name, start: slices.Concat(python.start, []string{"-c", run, name})}
+	return Tool{Name: name, argv: slices.Concat(python.argv, []string{"-c", run, name})}
 }
 
-// knowsAny reports whether Python can find one of the modules. It imports none.
-func knowsAny(python Tool, modules ...string) bool {
+// findsAnyModule reports whether Python can find one of the modules. It imports none of them.
+func findsAnyModule(python Tool, modules ...string) bool {
 	const find = withoutCwd + "import importlib.util as u; sys.exit(not any(map(u.find_spec, sys.argv[1:])))"
 	if !python.Installed() {
 		return false
 	}
 
-	question := python.Command("", append([]string{"-c", find}, modules...)...)
-	question.Timeout = questionTimeout
-	_, err := question.Output()
+	query := python.Command("", append([]string{"-c", find}, modules...)...)
+	query.Timeout = queryTimeout
+	_, err := query.Output()
 	return err == nil
 }
 
-// importsFromHere makes an environment borrowed from the main checkout import this worktree's code.
-// Its editable installs point at the main checkout, which would be tested instead.
-func (p Project) importsFromHere(env virtualEnv) []string {
-	if p.main == "" || env.dir == "" || paths.Inside(p.top, env.dir) {
+// worktreeImports returns the PYTHONPATH that makes an environment borrowed from the main checkout import this
+// worktree's code. The environment's editable installs point at the main checkout, whose code would be tested instead.
+// The result is nil for an environment that is not borrowed.
+func (p Project) worktreeImports(env virtualEnv) []string {
+	if p.mainCheckout == "" || env.dir == "" || paths.Inside(p.top, env.dir) {
 		return nil
 	}
 
 	var dirs []string
 	for _, source := range env.editableSources() {
-		relative, err := filepath.Rel(p.main, paths.Physical(source))
+		relative, err := filepath.Rel(p.mainCheckout, paths.Physical(source))
 		if here := filepath.Join(p.top, relative); err == nil && filepath.IsLocal(relative) && paths.IsDir(here) {
 			dirs = append(dirs, here)
 		}
@@ -157,9 +165,10 @@ func (p Project) importsFromHere(env virtualEnv) []string {
 	if dirs == nil {
 		return nil
 	}
-	return []string{prepend("PYTHONPATH", dirs...)}
+	return []string{prependPath("PYTHONPATH", dirs...)}
 }
 
+// editableSources lists the source folders of the packages that were installed with `pip install -e`.
 func (env virtualEnv) editableSources() (sources []string) {
 	const site = "{lib/*,Lib}/site-packages/"
 	files := os.DirFS(env.dir)

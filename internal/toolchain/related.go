@@ -25,7 +25,7 @@ func (s Suite) Related(run Runner, args, edited []string) (related []string) {
 		}
 	}
 
-	// A file that pytest is given by name escapes its exclusions.
+	// Pytest applies no exclusions to a file that it is given by name, so excluded files are dropped here.
 	if s.mayExclude(args, slices.Concat(byFile...)) {
 		collected := s.collect(run, args)
 		for i := range byFile {
@@ -43,6 +43,8 @@ func (s Suite) Related(run Runner, args, edited []string) (related []string) {
 	return slices.Compact(related)
 }
 
+// testsOf returns those of the tests that cover a Python file: the file itself, tests named after its module, and tests
+// that import the module. A conftest.py is covered by every test in its folder and below.
 func testsOf(file string, tests []string) []string {
 	module := strings.TrimSuffix(filepath.Base(file), ".py")
 	if module == "__init__" {
@@ -63,6 +65,7 @@ func testsOf(file string, tests []string) []string {
 	})
 }
 
+// setting returns the words of one of pytest's settings, or the defaults if it is not set.
 func (s Suite) setting(key string, defaults ...string) []string {
 	if value := s.config.Get(key); value.Exists() {
 		return words(value)
@@ -89,7 +92,8 @@ func (s Suite) testFiles() (tests []string) {
 	return tests
 }
 
-// filesNamed lists the files under dir whose names match. Git's list spares a walk through ignored folders.
+// filesNamed lists the files under dir whose names match one of the patterns. It asks git first, which spares a walk
+// through ignored folders.
 func filesNamed(dir string, patterns []string) (files []string) {
 	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
 	for _, pattern := range patterns {
@@ -112,7 +116,8 @@ func filesNamed(dir string, patterns []string) (files []string) {
 	return files
 }
 
-// mayExclude reports whether only pytest can tell if it collects these tests.
+// mayExclude reports whether an --ignore option or a conftest.py may keep pytest from collecting one of the tests. Only
+// pytest itself can then tell.
 func (s Suite) mayExclude(args, tests []string) bool {
 	if slices.ContainsFunc(s.options(args), func(arg string) bool { return strings.HasPrefix(arg, "--ignore") }) {
 		return true
@@ -130,7 +135,7 @@ func (s Suite) mayExclude(args, tests []string) bool {
 	return false
 }
 
-// collect asks pytest for its test files. If it cannot collect them all, the set is empty.
+// collect asks pytest for the set of its test files. The set is empty if pytest cannot collect them all.
 func (s Suite) collect(run Runner, args []string) map[string]bool {
 	files := map[string]bool{}
 	result := s.run(run, s.withoutCoverage(slices.Concat(args, []string{"--collect-only", "--verbosity=-2"})))
@@ -138,7 +143,8 @@ func (s Suite) collect(run Runner, args []string) map[string]bool {
 		return files
 	}
 
-	for _, line := range text.Lines(result.Output) { // tests/test_a.py: 3
+	// Each line gives a file and its number of tests, as in "tests/test_a.py: 3".
+	for _, line := range text.Lines(result.Output) {
 		if name, _, found := strings.Cut(line, ".py:"); found {
 			files[filepath.Join(s.Dir, name+".py")] = true
 		}

@@ -21,7 +21,7 @@ func (p Project) Stack() (names []string) {
 
 	packages := p.Packages()
 	for _, language := range languages {
-		if slices.ContainsFunc(packages, func(dir string) bool { return holds(dir, language.files...) }) {
+		if slices.ContainsFunc(packages, func(dir string) bool { return hasFile(dir, language.files...) }) {
 			names = append(names, language.name)
 		}
 	}

@@ -114,7 +114,7 @@ func TestToolsAreTheNearestAndAWorktreeBorrowsThem(t *testing.T) {
 	p := scratch.New(t)
 	p.Sh("git worktree add -q ../w")
 	worktree := Open(p.Path("../w"))
-	found := func(tool Tool) string { return p.Names(tool.start) }
+	found := func(tool Tool) string { return p.Names(tool.argv) }
 
 	for _, place := range []string{"../bin", "node_modules/.bin", "web/node_modules/.bin", "../w/node_modules/.bin"} {
 		p.Program(place+"/some-tool", "")

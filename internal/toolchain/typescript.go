@@ -14,14 +14,16 @@ import (
 	"sentinela/internal/sys/proc"
 )
 
+// checkTypeScript runs tsc on the package and on the packages that its tsconfig.json refers to. It emits no code.
 func (c Checker) checkTypeScript(run Runner) proc.Result {
 	config := filepath.Join(c.Dir, "tsconfig.json")
 	if len(references(config)) == 0 {
 		return run(c.tsc())
 	}
 
-	// Without --build, only the package's own files are checked. But before 5.6 that cannot go with --noEmit (TS5094),
-	// and no version takes both where a package with sources refers to another (TS6310).
+	// Without --build, only the package's own files are checked. But before TypeScript 5.6, --build cannot go with
+	// --noEmit (TS5094), and no version takes both where a package with sources refers to another (TS6310). In those
+	// cases each configuration is checked by itself.
 	result := run(c.tsc("--build"))
 	if !strings.Contains(result.Output, "error TS5094") && !strings.Contains(result.Output, "error TS6310") {
 		return result
@@ -45,6 +47,7 @@ func (c Checker) tsc(args ...string) proc.Command {
 
 func tsconfig(path string) gjson.Result { return readJSON(filepath.Split(path)) }
 
+// references returns the paths of the configuration files that a tsconfig file refers to directly.
 func references(config string) (configs []string) {
 	for _, reference := range words(tsconfig(config).Get("references.#.path")) {
 		path := filepath.Clean(paths.Join(filepath.Dir(config), reference))
@@ -56,6 +59,7 @@ func references(config string) (configs []string) {
 	return configs
 }
 
+// withReferences appends to found a configuration and all that it refers to, directly or not, each once.
 func withReferences(config string, found []string) []string {
 	if slices.Contains(found, config) {
 		return found
@@ -69,11 +73,12 @@ func withReferences(config string, found []string) []string {
 }
 
 // checkAlone checks one configuration against the sources of those that it refers to, which need not have been built.
-// A configuration that extends it does that, since references are not inherited. It must lie in the same folder.
+// It does so through a temporary configuration that extends the real one, since references are not inherited. The
+// temporary file must lie in the same folder.
 func (c Checker) checkAlone(run Runner, config string) proc.Result {
 	settings := tsconfig(config)
 	if settings.Get("files").IsArray() && settings.Get("files.#").Int()+settings.Get("include.#").Int() == 0 {
-		return proc.Result{} // it only lists others
+		return proc.Result{} // The configuration has no sources, and only refers to others.
 	}
 
 	file, err := os.CreateTemp(filepath.Dir(config), ".sentinela-*.json")

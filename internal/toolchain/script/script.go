@@ -1,4 +1,8 @@
-// Package script runs the command lines that users give to recipes and rules.
+// Package script prepares the command lines that users give to recipes and rules, such as "npm run lint".
+//
+// A line runs in a shell at the project's root, with the project's own tools first on PATH, so that "eslint ." finds
+// the copy in node_modules. [MissingProgram] looks a program up in the same way without running the line, which lets a
+// command that can never work be reported when it is configured.
 package script
 
 import (
@@ -28,10 +32,11 @@ func Command(ctx context.Context, line, root string, timeout time.Duration) proc
 	}
 }
 
-// MissingProgram names the first of the command lines whose program, or that program's script, cannot be found.
+// MissingProgram returns a warning about the first of the command lines whose program, or that program's script, cannot
+// be found. It returns "" if all are found. The owner is the name of the recipe or rule.
 func MissingProgram(owner string, lines []string, root string) string {
 	for _, line := range lines {
-		if absent := absentFrom(line, root); absent != "" {
+		if absent := missingPart(line, root); absent != "" {
 			return owner + " cannot find " + text.Plain(absent) +
 				", so its command cannot run. Install or restore it, or change the command"
 		}
@@ -39,9 +44,11 @@ func MissingProgram(owner string, lines []string, root string) string {
 	return ""
 }
 
-func absentFrom(line, root string) string {
+// missingPart returns the program or script that a command line needs and that cannot be found, or "".
+func missingPart(line, root string) string {
 	words := getopt.Options{Operands: strings.Fields(line)}
 	program, file := words.Operand(0), words.Operand(1)
+	// Only a plain word can be looked up, and not the start of `$TOOL check` or `CI=1 npm test`.
 	if program != shellwords.Quote(program) || strings.Contains(program, "=") {
 		return ""
 	}
