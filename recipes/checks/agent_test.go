@@ -80,14 +80,15 @@ func (a *agent) send(event string, fields ...string) hook.Reply {
 
 func (a *agent) prompt() {
 	a.send("UserPromptSubmit")
-	time.Sleep(10 * time.Millisecond) // the clock that dates files lags by a tick
+	time.Sleep(10 * time.Millisecond) // The clock that dates files lags by a tick.
 }
 
 // finished reports a call, and then the batch that holds it.
 func (a *agent) finished(tool, input string, fields ...string) hook.Reply {
 	a.Helper()
 	reply := a.send("PostToolUse", append(fields, "tool_name", quote(tool), "tool_input", input)...)
-	tell(&reply, a.send("PostToolBatch", "tool_calls", `[{"tool_name": `+quote(tool)+`, "tool_input": `+input+`}]`))
+	calls := `[{"tool_name": ` + quote(tool) + `, "tool_input": ` + input + `}]`
+	appendReply(&reply, a.send("PostToolBatch", "tool_calls", calls))
 	return reply
 }
 

@@ -16,24 +16,34 @@ import (
 	"sentinela/internal/worktree"
 )
 
-// baselineJob is one run of a gate's commands, before the agent has changed anything.
+// baselineJob is one run of stop-gate's commands before the agent has changed anything. It runs in a background
+// process, and its result tells old failures from those that the agent caused.
 type baselineJob struct {
 	Session  string
-	Name     string // tells it from the session's other baselines
+	Name     string // Name tells this job from the session's other baselines.
 	Root     string
 	Commands []string
 	Timeout  time.Duration
 }
 
-// The stages of a job. While it runs, it also holds its lock.
+// baselineStage says how far a job has come. It covers the time before the job's process holds the lock.
+type baselineStage int
+
 const (
-	starting = "starting"
-	started  = "started"
+	notRequested baselineStage = iota
+	starting                   // The process is being started, and may not hold the lock yet.
+	started                    // The process has taken the lock, or could not be started.
 )
 
-func (j baselineJob) stage() store.Note  { return store.SessionNote(j.Session, "stage of "+j.Name) }
-func (j baselineJob) result() store.Note { return store.SessionNote(j.Session, j.Name) }
+func (j baselineJob) stage() store.Value[baselineStage] {
+	return store.SessionValue[baselineStage](j.Session, "stage of "+j.Name)
+}
 
+func (j baselineJob) result() store.Value[knownFailures] {
+	return store.SessionValue[knownFailures](j.Session, j.Name)
+}
+
+// lock takes the lock that the job's process holds while it runs.
 func (j baselineJob) lock() (unlock func(), err error) {
 	return store.Lock(j.Session+j.Name, false, j.Timeout)
 }
@@ -50,7 +60,7 @@ func (o *stopGate) baselineJob(pass *engine.Pass) baselineJob {
 // startBaseline starts the job, once in a session. Nothing waits for it until the gate needs its result.
 func (o *stopGate) startBaseline(pass *engine.Pass) error {
 	job := o.baselineJob(pass)
-	if !o.Baseline || job.stage().Get() != "" {
+	if !o.Baseline || job.stage().Get() != notRequested {
 		return nil
 	}
 	if err := job.stage().Set(starting); err != nil {
@@ -60,16 +70,17 @@ func (o *stopGate) startBaseline(pass *engine.Pass) error {
 	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), takesFiles)
 	data, _ := json.Marshal(job)
 	if !pass.StartInBackground(string(data)) {
-		_ = job.stage().Set(started) // so that nothing waits for it
-		return errors.New("it cannot start the baseline's process, so every failure will be charged")
+		_ = job.stage().Set(started) // Otherwise the gate would wait for the process.
+		return errors.New("it cannot start the baseline's process, so every failure will count as new")
 	}
 	return nil
 }
 
-// awaitBaseline returns the result, once there is one. Two runs of a suite in one folder would disturb each other.
+// awaitBaseline waits for the job to end and returns its result, which is empty if there is none. The gate must wait in
+// any case, because two runs of a test suite in one folder would disturb each other.
 func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 	if !o.Baseline {
-		return knownFailures{}
+		return nil
 	}
 
 	job := o.baselineJob(pass)
@@ -77,10 +88,10 @@ func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 	if unlock, err := job.lock(); err == nil {
 		unlock()
 	}
-	return readKnown(job.result())
+	return job.result().Get()
 }
 
-// takeBaseline does a job that startBaseline has encoded, in a process of its own.
+// takeBaseline is the background process. It runs the job that startBaseline has encoded, and stores the result.
 func takeBaseline(encoded string) {
 	var job baselineJob
 	if json.Unmarshal([]byte(encoded), &job) != nil {
@@ -91,17 +102,19 @@ func takeBaseline(encoded string) {
 	if err == nil {
 		defer unlock()
 	}
-	_ = job.stage().Set(started) // nobody hears this process; without a result, the gate works as without a baseline
-	_ = job.take().write(job.result())
+	// This process has nobody to report an error to. Without a result, the gate works as it does without a baseline.
+	_ = job.stage().Set(started)
+	_ = job.result().Set(job.run())
 }
 
-func (j baselineJob) take() knownFailures {
+// run runs the commands, and returns the results of those that can be trusted to predate the agent's work.
+func (j baselineJob) run() knownFailures {
 	known := knownFailures{}
 	start := worktree.Take(j.Root)
-	bound := within(context.Background(), j.Timeout)
+	budget := newBudget(context.Background(), j.Timeout)
 
 	for _, line := range j.Commands {
-		result := bound.runLine(line, j.Root)
+		result := budget.runLine(line, j.Root)
 		if result.TimedOut {
 			break
 		}
@@ -109,10 +122,11 @@ func (j baselineJob) take() knownFailures {
 			continue
 		}
 
-		// The agent may have begun meanwhile, and what it broke must not pass for old.
+		// The agent may have begun to edit meanwhile, and what it broke must not be recorded as an old failure. Only
+		// the output about other files is kept.
 		if edited := worktree.Take(j.Root).Since(start).Edited; result.Failed() && edited != nil {
-			result.Output = withoutMentions(result.Output, j.Root, edited)
-			if !namesAFile(result.Output, j.Root) {
+			result.Output = dropLinesNaming(result.Output, j.Root, edited)
+			if !namesExistingFile(result.Output, j.Root) {
 				continue
 			}
 		}
@@ -121,13 +135,15 @@ func (j baselineJob) take() knownFailures {
 	return known
 }
 
-func withoutMentions(output, root string, files []string) string {
+// dropLinesNaming removes the lines of output that name one of the files.
+func dropLinesNaming(output, root string, files []string) string {
 	return strings.Join(slices.DeleteFunc(outputLines(output), func(line string) bool {
-		return namesAny(line, root, files)
+		return namesAnyFile(line, root, files)
 	}), "\n")
 }
 
-func namesAFile(output, root string) bool {
+// namesExistingFile reports whether any word of output is the path of a file, taken from root.
+func namesExistingFile(output, root string) bool {
 	words := strings.FieldsFunc(output, func(r rune) bool { return strings.ContainsRune(" \t\n:(),'\"", r) })
 	return slices.ContainsFunc(words, func(word string) bool { return paths.IsFile(paths.Join(root, word)) })
 }

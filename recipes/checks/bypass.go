@@ -16,30 +16,34 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// hookBypass names the way in which a call goes round the project's git hooks, or returns "".
+// hookBypass describes how a call would skip the project's git hooks, such as "--no-verify". It returns "" if the call
+// leaves the hooks on.
 func hookBypass(pass *engine.Pass) string {
 	for _, commit := range pass.Effects().Commits {
-		if way := commitBypass(commit); way != "" && isOurs(pass, commit.Repo) {
+		if way := commitBypass(commit); way != "" && mayBeProjectRepo(pass, commit.Repo) {
 			return way
 		}
 	}
 
 	for _, command := range pass.Effects().Commands {
-		if way := commandBypass(command); way != "" && isOurs(pass, repoOf(command)) {
+		if way := commandBypass(command); way != "" && mayBeProjectRepo(pass, repoOf(command)) {
 			return way
 		}
 	}
 
+	// Finding the hooks' folder starts git, so it is done only for a command that may name that folder.
 	if strings.Contains(pass.Tool.Command, "hooks") || strings.Contains(pass.Tool.Command, ".husky") {
 		return removedHook(pass)
 	}
 	return ""
 }
 
+// repoOf returns the repository that a command works in, taking `git -C` into account.
 func repoOf(command *effects.Command) repo.Repo {
 	return repo.Find(paths.Physical(cmp.Or(command.GitCwd, command.Dir)))
 }
 
+// commitBypass describes the option or environment variable with which a commit skips the hooks, or returns "".
 func commitBypass(commit effects.Commit) string {
 	skips := commit.Options.Has("--no-verify") || commit.Options.Has("-n")
 	switch {
@@ -49,7 +53,8 @@ func commitBypass(commit effects.Commit) string {
 		return "changing core.hooksPath"
 	}
 
-	// The switches of husky, lefthook, pre-commit, overcommit and simple-git-hooks.
+	// These variables turn off husky, lefthook, pre-commit, overcommit and simple-git-hooks, as in `HUSKY=0 git
+	// commit`.
 	for _, name := range slices.Sorted(maps.Keys(commit.Exports)) {
 		isOff := slices.Contains([]string{"0", "false"}, commit.Exports[name])
 		switch name {
@@ -66,6 +71,7 @@ func commitBypass(commit effects.Commit) string {
 	return ""
 }
 
+// commandBypass describes how a command other than `git commit` skips or removes the hooks, or returns "".
 func commandBypass(command *effects.Command) string {
 	if command.Git == nil {
 		manager := slices.Contains([]string{"pre-commit", "prek", "lefthook", "husky"}, command.Name)
@@ -90,13 +96,15 @@ func commandBypass(command *effects.Command) string {
 	return ""
 }
 
-// turnsHooksOff reports whether a git config would leave a commit without its hooks. Setting them up passes.
+// turnsHooksOff reports whether `git config` with these options would leave commits without their hooks, as `git config
+// core.hooksPath /dev/null` does. A command that sets hooks up does not count.
 func turnsHooksOff(r repo.Repo, o getopt.Options) bool {
 	unsets := o.Has("--unset", "--unset-all") || o.Operand(0) == "unset"
 	if o.Operand(0) == "set" || o.Operand(0) == "unset" {
 		o.Operands = o.After(1)
 	}
-	if !strings.EqualFold(o.Operand(0), "core.hooksPath") || !unsets && len(o.Operands) < 2 {
+	onlyReads := !unsets && len(o.Operands) < 2
+	if onlyReads || !strings.EqualFold(o.Operand(0), "core.hooksPath") {
 		return false
 	}
 
@@ -107,6 +115,7 @@ func turnsHooksOff(r repo.Repo, o getopt.Options) bool {
 	return next == "/dev/null" || len(commitHooks(hooksDir(r))) > 0 && len(commitHooks(next)) == 0
 }
 
+// hooksDir returns the folder from which git runs the repository's hooks.
 func hooksDir(r repo.Repo) string {
 	dir, _ := repo.Ask(r.Top, "rev-parse", "--git-path", "hooks")
 	return paths.Physical(paths.Join(r.Top, dir))
@@ -114,11 +123,12 @@ func hooksDir(r repo.Repo) string {
 
 // commitHooks lists the hooks in dir that can refuse a commit.
 func commitHooks(dir string) []string {
-	return existing([]string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "commit-msg")})
+	return existingFiles([]string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "commit-msg")})
 }
 
-// removedHook names a hook that the call deletes, moves or makes unable to run.
-// Writing one is ordinary work, unless a redirection replaces it in the line that commits.
+// removedHook names a commit hook that the call deletes, moves or makes unable to run, or returns "". Writing a hook is
+// ordinary work, unless a redirection replaces it in the line that commits: `echo > .git/hooks/pre-commit && git
+// commit`.
 func removedHook(pass *engine.Pass) string {
 	r := repo.Find(paths.Physical(pass.Root()))
 	if r.Top == "" {
@@ -126,13 +136,14 @@ func removedHook(pass *engine.Pass) string {
 	}
 
 	hooks := commitHooks(hooksDir(r))
-	for _, use := range pass.Effects().Writes().Uses {
-		overwrites := use.By == nil && len(pass.Effects().Commits) > 0
-		if !overwrites && (use.By == nil || !removes(use)) {
+	for _, file := range pass.Effects().Writes().Uses {
+		overwritten := file.By == nil && len(pass.Effects().Commits) > 0
+		disabled := file.By != nil && disablesFile(file)
+		if !overwritten && !disabled {
 			continue
 		}
 
-		target := filepath.Join(paths.Physical(filepath.Dir(use.Path)), filepath.Base(use.Path))
+		target := filepath.Join(paths.Physical(filepath.Dir(file.Path)), filepath.Base(file.Path))
 		if i := slices.IndexFunc(hooks, func(path string) bool { return paths.Inside(target, path) }); i >= 0 {
 			return "disabling " + paths.Shown(r.Top, hooks[i])
 		}
@@ -140,15 +151,16 @@ func removedHook(pass *engine.Pass) string {
 	return ""
 }
 
-func removes(use effects.File) bool {
-	args := use.By.Args
-	switch use.By.Name {
+// disablesFile reports whether the command that writes a file deletes it, empties it, moves it away or takes away its
+// permission to execute.
+func disablesFile(file effects.File) bool {
+	switch file.By.Name {
 	case "rm", "unlink", "truncate":
 		return true
 	case "mv":
-		return use.Tree
+		return file.Tree
 	case "chmod":
-		return slices.ContainsFunc(args, func(mode string) bool {
+		return slices.ContainsFunc(file.By.Args, func(mode string) bool {
 			bits, err := strconv.ParseUint(mode, 8, 16)
 			return err == nil && bits&0o100 == 0 || slices.Contains([]string{"-x", "a-x", "u-x", "ugo-x"}, mode)
 		})

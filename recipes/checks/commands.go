@@ -16,26 +16,28 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
-// filesMark stands, in a command line of the user's, for the files that it is to work on.
-const filesMark = "{files}"
+// filesPlaceholder stands, in a user's command line, for the files that the command is to work on.
+const filesPlaceholder = "{files}"
 
-// maxArguments keeps a command line within every system's limit.
+// maxArguments is the most files given to one run of a program. It keeps a command line within every system's limit.
 const maxArguments = 200
 
-// limit is the time that all of a check's programs have together.
-type limit struct {
+// timeBudget is the time that all the programs of one check share.
+type timeBudget struct {
 	ctx      context.Context
 	deadline time.Time
 }
 
-func within(ctx context.Context, timeout time.Duration) limit {
-	return limit{ctx: ctx, deadline: time.Now().Add(timeout)}
+// newBudget returns a budget that starts now.
+func newBudget(ctx context.Context, timeout time.Duration) timeBudget {
+	return timeBudget{ctx: ctx, deadline: time.Now().Add(timeout)}
 }
 
-// run is a [toolchain.Runner]. A program that cannot start, as when its interpreter is gone, ends as in a shell.
-func (l limit) run(command proc.Command) proc.Result {
-	command.Context = l.ctx
-	command.Timeout = time.Until(l.deadline)
+// run runs a command in the time that is left, and is a [toolchain.Runner]. A program that cannot start, for example
+// because its interpreter is gone, gets the exit status that a shell would give it.
+func (b timeBudget) run(command proc.Command) proc.Result {
+	command.Context = b.ctx
+	command.Timeout = time.Until(b.deadline)
 
 	result, err := command.Run()
 	if err != nil {
@@ -44,32 +46,37 @@ func (l limit) run(command proc.Command) proc.Result {
 	return result
 }
 
-func (l limit) over() bool { return l.ctx.Err() != nil || time.Now().After(l.deadline) }
+// spent reports whether the time is up or the check was cancelled.
+func (b timeBudget) spent() bool { return b.ctx.Err() != nil || time.Now().After(b.deadline) }
 
-// runLine runs a command line of the user's at root.
-func (l limit) runLine(line, root string, args ...string) proc.Result {
-	command := script.Command(l.ctx, line, root, 0)
+// runLine runs a user's command line in a shell at root. The line sees args as "$@".
+func (b timeBudget) runLine(line, root string, args ...string) proc.Result {
+	command := script.Command(b.ctx, line, root, 0)
 	if args != nil {
+		// In `sh -c LINE sh ARGS...`, the word after the line becomes $0.
 		command.Args = slices.Concat(command.Args, []string{"sh"}, args)
 	}
-	return l.run(command)
+	return b.run(command)
 }
 
-// runOnFiles fills in [filesMark]. The names are handed over as arguments, and never become part of the script.
-// With no files, nothing runs.
-func (l limit) runOnFiles(line, root string, files []string) (all proc.Result) {
-	line = strings.NewReplacer(`"`+filesMark+`"`, `"$@"`, `'`+filesMark+`'`, `"$@"`, filesMark, `"$@"`).Replace(line)
+// runOnFiles runs a command line with the files in place of [filesPlaceholder], in several runs if there are many. The
+// names are passed as arguments, so the shell never interprets them. With no files, nothing runs.
+func (b timeBudget) runOnFiles(line, root string, files []string) (all proc.Result) {
+	// Quotes around the placeholder are dropped, because "$@" brings its own.
+	const bare = filesPlaceholder
+	line = strings.NewReplacer(`"`+bare+`"`, `"$@"`, `'`+bare+`'`, `"$@"`, bare, `"$@"`).Replace(line)
 
 	for some := range slices.Chunk(files, maxArguments) {
 		names := make([]string, len(some))
 		for i, path := range some {
 			names[i] = paths.Shown(root, path)
 			if strings.HasPrefix(names[i], "-") {
+				// The program would take a file named -x for an option.
 				names[i] = "./" + names[i]
 			}
 		}
 
-		result := l.runLine(line, root, names...)
+		result := b.runLine(line, root, names...)
 		if result.TimedOut {
 			return result
 		}
@@ -82,34 +89,35 @@ func (l limit) runOnFiles(line, root string, files []string) (all proc.Result) {
 }
 
 func takesFiles(line string) bool {
-	return strings.Contains(line, filesMark)
+	return strings.Contains(line, filesPlaceholder)
 }
 
-// gateRun is how one of a gate's commands ended.
+// gateRun is the result of one of a gate's command lines.
 type gateRun struct {
 	line string
 	proc.Result
 }
 
-// runGate runs a gate's commands at root, and returns those that passed or failed. What says nothing about the code,
-// a timeout or a missing program, goes to the user instead.
+// runGate runs a gate's commands, and returns the runs that passed or failed. A timeout or a missing program says
+// nothing about the code, so it becomes a message for the user in reply. The files function is called only if a command
+// has [filesPlaceholder].
 func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, reply hook.Reply) {
-	bound := within(pass.Context, g.timeout)
+	budget := newBudget(pass.Context, g.timeout)
 	for _, line := range g.commands {
 		var result proc.Result
 		if takesFiles(line) {
-			result = bound.runOnFiles(line, g.root, files())
+			result = budget.runOnFiles(line, g.root, files())
 		} else {
-			result = bound.runLine(line, g.root)
+			result = budget.runLine(line, g.root)
 		}
 
 		switch name := pass.Check.Name; {
 		case result.TimedOut:
-			tell(&reply, engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. Raise %[1]s.timeout if it "+
-				"needs longer.", name, g.timeout, line, g.subject))
+			appendReply(&reply, engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
+				"Raise %[1]s.timeout if it needs longer.", name, g.timeout, line, g.subject))
 			return runs, reply
 		case toolchain.CouldNotStart(result):
-			tell(&reply, couldNotRun(pass, fmt.Sprintf("%s's `%s`", name, line), result.Output))
+			appendReply(&reply, couldNotRun(pass, fmt.Sprintf("%s's `%s`", name, line), result.Output))
 		default:
 			runs = append(runs, gateRun{line: line, Result: result})
 		}
@@ -117,15 +125,16 @@ func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, 
 	return runs, reply
 }
 
-// gate is the commands that must pass before something may happen.
+// gate is a list of command lines that must pass before a commit is made or a turn ends.
 type gate struct {
 	commands []string
 	root     string
 	timeout  time.Duration
-	subject  string // what they check
+	subject  string // The subject names what is checked, such as "this commit".
 }
 
-// couldNotRun tells the user once, though the program's output may differ each time.
+// couldNotRun tells the user that a program could not run. It does so once in a session, even if the program's output
+// differs each time.
 func couldNotRun(pass *engine.Pass, what, output string) hook.Reply {
 	reply := pass.TellOnce(what + " could not run")
 	if reply.Message != "" {
@@ -134,13 +143,14 @@ func couldNotRun(pass *engine.Pass, what, output string) hook.Reply {
 	return reply
 }
 
+// timedOut tells the user that a program was stopped, and which option gives it longer.
 func timedOut(pass *engine.Pass, program string, timeout int) hook.Reply {
 	return engine.Tell("%s timed out after %v and was stopped. Raise %s.timeout if it needs longer.",
 		program, engine.Seconds(timeout), pass.Check.Name)
 }
 
-// tell adds what more has to say, to the user and to the model, to a reply.
-func tell(reply *hook.Reply, more hook.Reply) {
+// appendReply appends to reply the message for the user and the context for the model that more holds.
+func appendReply(reply *hook.Reply, more hook.Reply) {
 	reply.Message = strings.TrimSpace(reply.Message + "\n" + more.Message)
 	reply.Context = strings.TrimSpace(reply.Context + "\n" + more.Context)
 }

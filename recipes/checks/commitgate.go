@@ -19,13 +19,14 @@ import (
 	"sentinela/internal/worktree"
 )
 
-// CommitGate declares the recipe.
+// CommitGate is the recipe that denies `git commit` while a check fails, on a protected branch, or when the commit
+// would skip git's hooks.
 var CommitGate = &engine.Recipe{
 	Name:          "commit-gate",
 	Summary:       "Denies a commit until checks pass",
 	Job:           engine.Checks,
 	Story:         "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
-	DetectPattern: commitGateSigns,
+	DetectPattern: commitGateDetectPattern,
 	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
 		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
 		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",
@@ -38,9 +39,11 @@ var CommitGate = &engine.Recipe{
 	Suggest: func(dir string) (string, engine.Values) { return suggestCommands(toolchain.Open(dir).Gate().Static()) },
 }
 
-const commitGateSigns = `^PreToolUse .*(commit[-_]gate|git\W.{0,20}commit.*` +
+// commitGateDetectPattern matches a hand-written hook that already runs checks before a commit.
+const commitGateDetectPattern = `^PreToolUse .*(commit[-_]gate|git\W.{0,20}commit.*` +
 	`\b((es)?lint|pytest|ruff|tsc|(p?npm|yarn|make|go|cargo)( run)? test)\b)`
 
+// commitGate holds the options of [CommitGate].
 type commitGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; {files} stands for the commit's files"`
 	Branches engine.NameList    `help:"Branches that take no commits; * stands for any text, slashes included"`
@@ -48,6 +51,7 @@ type commitGate struct {
 	engine.Watchable
 }
 
+// Hooks declares a guard of the shell tools. With commands to run, the guard moves to the stage for slow checks.
 func (o *commitGate) Hooks() []engine.Hook {
 	h := engine.Guarding(engine.ShellTools)
 	if len(o.Commands) > 0 {
@@ -71,6 +75,8 @@ func (o *commitGate) Missing(name, dir string) string {
 	return script.MissingProgram(name, o.Commands, dir)
 }
 
+// Run judges the commits that a shell command would make. The checks that need no program come first, so that a commit
+// that is denied anyway does not wait for the commands.
 func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 	if way := hookBypass(pass); way != "" {
 		return engine.Deny("commit-gate: %s goes round the repository's git hooks. Leave them on, and fix what they "+
@@ -79,10 +85,10 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 
 	var commits []effects.Commit
 	for _, commit := range pass.Effects().Commits {
-		if !isOurs(pass, commit.Repo) {
+		if !mayBeProjectRepo(pass, commit.Repo) {
 			continue
 		}
-		if objection := o.object(pass, commit); objection.Decision != "" {
+		if objection := o.precheck(pass, commit); objection.Decision != "" {
 			return objection, nil
 		}
 		commits = append(commits, commit)
@@ -92,19 +98,20 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	var reply hook.Reply
-	tops, byTop := group(commits, func(commit effects.Commit) string { return commit.Repo.Top })
+	tops, byTop := groupBy(commits, func(commit effects.Commit) string { return commit.Repo.Top })
 	for _, top := range tops {
 		more := o.check(pass, byTop[top])
 		if more.Decision != "" {
 			return more, nil
 		}
-		tell(&reply, more)
+		appendReply(&reply, more)
 	}
 	return reply, nil
 }
 
-// isOurs reports whether a repository is the project's, or may be. The gate's commands mean nothing in another.
-func isOurs(pass *engine.Pass, r repo.Repo) bool {
+// mayBeProjectRepo reports whether r is the project's repository, or could be because its location is unknown. The
+// gate's commands mean nothing in any other repository.
+func mayBeProjectRepo(pass *engine.Pass, r repo.Repo) bool {
 	if !shell.Known(r.Top) {
 		return true
 	}
@@ -116,8 +123,9 @@ func isOurs(pass *engine.Pass, r repo.Repo) bool {
 	return r.Top == project
 }
 
-// object judges what can be told of a commit without running anything.
-func (o *commitGate) object(pass *engine.Pass, commit effects.Commit) hook.Reply {
+// precheck returns the objections to a commit that can be made without running a command: its branch is protected, its
+// repository is unknown, or the same command line changes files first.
+func (o *commitGate) precheck(pass *engine.Pass, commit effects.Commit) hook.Reply {
 	pass.Explain("the commit lands on %s", effects.Readable(cmp.Or(commit.Branch, "no branch")))
 	protected := commit.Branch != "" &&
 		slices.ContainsFunc(o.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, commit.Branch) })
@@ -133,7 +141,7 @@ func (o *commitGate) object(pass *engine.Pass, commit effects.Commit) hook.Reply
 		return hook.Reply{}
 	}
 
-	if cause := o.changedFirst(commit); cause != "" {
+	if cause := o.earlierChange(commit); cause != "" {
 		return engine.Deny("commit-gate: %s may change files before the commit, so the checks would judge stale ones. "+
 			"Run that part first, and then the commit on its own; git add may stay with it.", cause)
 	}
@@ -143,8 +151,9 @@ func (o *commitGate) object(pass *engine.Pass, commit effects.Commit) hook.Reply
 	return hook.Reply{}
 }
 
-// changedFirst names what, earlier in the line, may change the files of the commit's tree.
-func (o *commitGate) changedFirst(commit effects.Commit) string {
+// earlierChange describes the part of the command line that may change files before the commit, such as the sed in `sed
+// -i s/a/b/ x.go && git commit -am x`. It returns "" if there is none.
+func (o *commitGate) earlierChange(commit effects.Commit) string {
 	for _, command := range commit.Before {
 		line := strings.Join(append([]string{command.Name}, command.Args...), " ")
 		if worktree.MayEdit(command) && !slices.Contains(o.Commands, line) {
@@ -158,7 +167,7 @@ func (o *commitGate) changedFirst(commit effects.Commit) string {
 	return ""
 }
 
-// check runs the commands for the commits that a line makes in one working tree.
+// check runs the gate's commands for the commits that one command line makes in one working tree.
 func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Reply {
 	if pass.Probe {
 		pass.WouldRun(strings.Join(o.Commands, "; "))
@@ -178,7 +187,8 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 		return filesUnder(root, all)
 	})
 
-	// A formatter among the commands, or a repair after the last refusal, may leave what is staged behind.
+	// The commands check the working tree, but git commits the index. A formatter among the commands, or the agent's
+	// repair after the last refusal, may have changed a file without staging it again.
 	staged := worktree.Watch(worktree.Staged(top))
 	atRefusal := engine.SessionValue[worktree.Snapshot](pass, "staged at the last refusal "+pass.Agent+top)
 	repaired := atRefusal.Get().Differing()
@@ -187,7 +197,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	runs, reply := runGate(pass, g, files)
 	if failed := slices.DeleteFunc(runs, func(run gateRun) bool { return !run.Failed() }); len(failed) > 0 {
 		if repaired == nil {
-			_ = atRefusal.Set(staged) // at worst such a repair goes unnoticed
+			_ = atRefusal.Set(staged) // If this fails, an unstaged repair goes unnoticed.
 		}
 		reply.Decision = hook.Deny
 		reply.Reason = describeRefusal(failed)
@@ -203,6 +213,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	return reply
 }
 
+// describeRefusal tells the model which commands failed. The commands share the allowed length of output equally.
 func describeRefusal(failed []gateRun) string {
 	reports := []string{"commit-gate: fix this, and then commit again."}
 	for _, run := range failed {

@@ -12,13 +12,13 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
-// Format declares the recipe.
+// Format is the recipe that formats each edited file with the formatter that the project has configured for it.
 var Format = &engine.Recipe{
 	Name:          "format",
 	Summary:       "Formats edited files with your formatter",
 	Job:           engine.Formats,
 	Story:         "The agent edits `api.py` and `main.go`. ruff formats one, and gofmt the other.",
-	DetectPattern: formatterSigns,
+	DetectPattern: formatterDetectPattern,
 	Details: "For each file it runs the formatter that the nearest configuration has chosen: prettier, biome, ruff, " +
 		"black, gofmt, rustfmt, shfmt or clang-format. It never downloads. Ignore files apply, a file with open " +
 		"conflict markers is left alone, and a syntax error reaches the model.",
@@ -27,10 +27,12 @@ var Format = &engine.Recipe{
 	Suggest: suggestFormat,
 }
 
-// formatterSigns leaves out the bare word "format", which any script may have.
-const formatterSigns = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|gofmt|goimports|rustfmt|shfmt|` +
-	`clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt)|format[\w-]*\.(sh|py))\b`
+// formatterDetectPattern matches a hand-written hook that already formats files. It leaves out the bare word "format",
+// which any script may contain.
+const formatterDetectPattern = `^(PostTool|Stop).*\b(prettier|biome|ruff\W+format|black|gofmt|goimports|` +
+	`rustfmt|shfmt|clang-format|(run|make|cargo|go|pnpm|yarn) (format|fmt)|format[\w-]*\.(sh|py))\b`
 
+// format holds the options of [Format].
 type format struct {
 	When     string             `choices:"edit stop" help:"Format after each edit, or once at the end of the turn"`
 	Commands engine.CommandList `help:"Your own formatters, each as GLOB: COMMAND; the first that matches wins"`
@@ -48,16 +50,18 @@ func (o *format) Validate() error {
 	return nil
 }
 
-// splitFormatCommand marks the place of the files at the command's end, unless the entry has it elsewhere.
+// splitFormatCommand splits an entry of the commands option. The returned line always says where the files go: "*.tf:
+// terraform fmt" gives "*.tf" and "terraform fmt {files}".
 func splitFormatCommand(entry string) (glob, line string) {
 	glob, line, _ = strings.Cut(entry, ":")
-	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", filesMark)
-	if line != "" && !strings.Contains(line, filesMark) {
-		line += " " + filesMark
+	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", filesPlaceholder)
+	if line != "" && !strings.Contains(line, filesPlaceholder) {
+		line += " " + filesPlaceholder
 	}
 	return strings.TrimSpace(glob), line
 }
 
+// Missing returns a warning if the project has no formatter, or if one of its formatters is not installed.
 func (o *format) Missing(name, dir string) string {
 	var lines []string
 	for _, entry := range o.Commands {
@@ -76,7 +80,8 @@ func (o *format) Missing(name, dir string) string {
 	return script.MissingProgram(name, lines, dir)
 }
 
-// suggestFormat leaves a project that has only prettier to the recipe of that name.
+// suggestFormat suggests the recipe for a project that has a formatter. A project that has only prettier is left to the
+// prettier recipe.
 func suggestFormat(dir string) (string, engine.Values) {
 	var names []string
 	for _, formatter := range toolchain.Open(dir).Formatters() {
@@ -89,10 +94,10 @@ func suggestFormat(dir string) (string, engine.Values) {
 }
 
 func (o *format) Run(pass *engine.Pass) (hook.Reply, error) {
-	queue := fileQueue{pass.SessionNote("files to format"), pass.Session}
-	return runFormatter(pass, o.When, queue, o.choose)
+	return runFormatter(pass, o.When, newFileQueue(pass, "files to format"), o.choose)
 }
 
+// choose returns the first of the user's commands whose glob matches path, or else the project's formatter.
 func (o *format) choose(project toolchain.Project, path string) formatter {
 	for _, entry := range o.Commands {
 		glob, line := splitFormatCommand(entry)

@@ -22,25 +22,30 @@ import (
 	"sentinela/internal/worktree"
 )
 
+// formatTimeout is the time that all the formatters of one event share.
 const formatTimeout = time.Minute
 
-// formatter is one that the toolchain knows, or else a command line of the user's.
+// formatter is either a formatter that package toolchain knows or, if line is set, a user's command line.
 type formatter struct {
 	toolchain.Formatter
 	line string
 }
 
-type chooser func(project toolchain.Project, path string) formatter
+// formatterChooser picks the formatter for a file. It is what tells the format and prettier recipes apart.
+type formatterChooser func(project toolchain.Project, path string) formatter
 
+// formatterHooks returns the hooks of a formatting recipe, given its `when` option: "edit" or "stop".
 func formatterHooks(when string) []engine.Hook {
-	hooks := afterShell("Write|Edit|"+finishingShells, engine.Reformat)
+	hooks := editHooks("Write|Edit|"+foregroundShells, engine.Reformat)
 	if when == "stop" {
 		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Reformat})
 	}
 	return hooks
 }
 
-func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose chooser) (hook.Reply, error) {
+// runFormatter handles one event for a formatting recipe. It formats the edited files at once or, if when is "stop",
+// queues them and formats the queue at Stop.
+func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose formatterChooser) (hook.Reply, error) {
 	var files []string
 	if pass.Event != hook.Stop {
 		files = editedFiles(pass)
@@ -48,10 +53,10 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose choose
 			return hook.Reply{}, queue.add(files)
 		}
 	} else if slices.ContainsFunc(pass.RunningTasks(), func(task engine.Task) bool { return !task.Shell }) {
-		return hook.Reply{}, nil // a subagent is still editing
+		return hook.Reply{}, nil // A subagent is still editing.
 	}
 
-	unlock, err := lockFiles(pass)
+	unlock, err := lockFormatting(pass)
 	if err != nil {
 		return hook.Reply{}, err
 	}
@@ -61,30 +66,35 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose choose
 		files = queue.take()
 	}
 	reply := formatFiles(pass, files, choose)
-	if pass.Event == hook.Stop && (pass.StopHookActive || pass.Planning()) { // context would send the agent back
+	// At Stop, context for the model sends the agent back to work. That must not happen twice or in plan mode, so the
+	// user is told instead.
+	if pass.Event == hook.Stop && (pass.StopHookActive || pass.Planning()) {
 		reply = hook.Reply{Message: cmp.Or(reply.Message, reply.Context)}
 	}
 	return reply, nil
 }
 
-// lockFiles is held while one agent's files are formatted. Entries run in parallel, and a formatter does not write
-// atomically.
-func lockFiles(pass *engine.Pass) (unlock func(), err error) {
+// lockFormatting takes the lock that is held while one agent's files are formatted. The client runs hook entries in
+// parallel, and a formatter does not write atomically.
+func lockFormatting(pass *engine.Pass) (unlock func(), err error) {
 	return store.Lock("the files of "+pass.Session+pass.Agent, false, 2*formatTimeout)
 }
 
-// AwaitFormatters returns once no file of this agent is being formatted by another entry, or is due to be.
+// AwaitFormatters returns once no other hook entry is formatting this agent's files, or is about to. Call it before
+// running a program that reads those files.
 func AwaitFormatters(pass *engine.Pass) error {
-	unlock, err := lockFiles(pass)
+	unlock, err := lockFormatting(pass)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 
-	// Prettier's entry is starting too, but there is no telling which of us gets the lock first.
-	if queue := prettierQueue(pass); pass.Event == hook.Stop && queue.note.Get() != "" {
+	// At Stop, the prettier recipe's entry starts at the same time as this one and may get the lock later. Its queue is
+	// therefore formatted here.
+	if queue := prettierQueue(pass); pass.Event == hook.Stop && !queue.isEmpty() {
 		call := engine.NewCall(pass.Payload, pass.Project)
-		call.Probe = true // what there is to say is for that entry to say
+		// Any problem is left in the queue, for the prettier recipe's own entry to report.
+		call.Probe = true
 		quiet := &engine.Pass{Call: call, Check: pass.Check, Context: pass.Context}
 		if formatFiles(quiet, queue.files(), choosePrettier) == (hook.Reply{}) {
 			queue.take()
@@ -93,14 +103,15 @@ func AwaitFormatters(pass *engine.Pass) error {
 	return nil
 }
 
-func formatFiles(pass *engine.Pass, files []string, choose chooser) (reply hook.Reply) {
-	bound := within(pass.Context, formatTimeout)
-	roots, byRoot := group(files, func(path string) string { return rootOf(pass, path) })
+// formatFiles formats the files, giving each formatter all of its files together, and returns any problems.
+func formatFiles(pass *engine.Pass, files []string, choose formatterChooser) (reply hook.Reply) {
+	budget := newBudget(pass.Context, formatTimeout)
+	roots, byRoot := groupBy(files, func(path string) string { return projectRootOf(pass, path) })
 
 	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
 		project := toolchain.Open(root)
 		formatters := map[string]formatter{}
-		keys, byFormatter := group(byRoot[root], func(path string) string {
+		keys, byFormatter := groupBy(byRoot[root], func(path string) string {
 			f := choose(project, path)
 			formatters[f.Key()+f.line] = f
 			return f.Key() + f.line
@@ -108,7 +119,7 @@ func formatFiles(pass *engine.Pass, files []string, choose chooser) (reply hook.
 
 		for _, key := range keys {
 			if f := formatters[key]; f.Chosen() || f.line != "" {
-				tell(&reply, f.format(pass, bound, root, formattable(pass, root, byFormatter[key])))
+				appendReply(&reply, f.format(pass, budget, root, formattable(pass, root, byFormatter[key])))
 			}
 		}
 	}
@@ -116,16 +127,17 @@ func formatFiles(pass *engine.Pass, files []string, choose chooser) (reply hook.
 	return reply
 }
 
-// formattable drops the files that git ignores, that a program keeps, that hold a conflict, or that another recipe has
-// just formatted.
+// formattable drops the files that git ignores, that are generated, that hold a merge conflict, or that another recipe
+// has already formatted in their present state.
 func formattable(pass *engine.Pass, root string, files []string) []string {
 	files = slices.DeleteFunc(files, func(path string) bool {
 		content, _ := os.ReadFile(path)
-		by, asItIs := strings.CutPrefix(formattedNote(pass, path).Get(), store.Key(string(content)))
-		return isGenerated(path, string(content)) || hasConflict(string(content)) || asItIs && by != formatterID(pass)
+		last := lastFormatting(pass, path).Get()
+		doneByAnother := last.ContentHash == store.Key(string(content)) && last.Recipe != formatterID(pass)
+		return doneByAnother || isGenerated(path, string(content)) || hasConflict(string(content))
 	})
 
-	// A project that lies in an ignored folder of some outer repository is not ignored by its owner.
+	// A project may lie in an ignored folder of an outer repository. Its files are formatted all the same.
 	top := repo.Find(root).Top
 	if top == "" || top != root && len(worktree.WithoutIgnored(top, []string{root})) == 0 {
 		return files
@@ -133,10 +145,17 @@ func formattable(pass *engine.Pass, root string, files []string) []string {
 	return worktree.WithoutIgnored(top, files)
 }
 
-func formattedNote(pass *engine.Pass, path string) store.Note {
-	return store.SessionNote(pass.Session, "formatted "+path)
+// formatting records that a file was formatted, so that two recipes with different styles do not undo each other.
+type formatting struct {
+	ContentHash string // This is the hash of the file after formatting.
+	Recipe      string // This is the [formatterID] of the recipe that formatted it.
 }
 
+func lastFormatting(pass *engine.Pass, path string) store.Value[formatting] {
+	return store.SessionValue[formatting](pass.Session, "formatted "+path)
+}
+
+// formatterID identifies the running recipe among those of all scopes.
 func formatterID(pass *engine.Pass) string { return string(pass.Check.Scope) + " " + pass.Check.Name }
 
 // isGenerated reports whether a program writes the file, and would undo the formatting or see it as drift.
@@ -149,7 +168,8 @@ func isGenerated(path, content string) bool {
 	return isLock || isSettings || mark.MatchString(content[:min(len(content), 1000)])
 }
 
-// hasConflict looks for the markers at either end of a conflict. The one between is also a heading's underline.
+// hasConflict reports whether content has the marker that opens or closes a merge conflict. The middle marker, =======,
+// does not count, because it also underlines a heading.
 func hasConflict(content string) bool {
 	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
 		line = strings.TrimRight(line, "\r\n")
@@ -167,19 +187,20 @@ func notInstalled(f toolchain.Formatter) string {
 	return fmt.Sprintf("%s is not installed, so edits are not formatted. Install it: %s", f.Name, f.Install)
 }
 
-func (f formatter) format(pass *engine.Pass, bound limit, root string, files []string) (reply hook.Reply) {
+// format formats the files in as many runs as they need, and records that they were formatted.
+func (f formatter) format(pass *engine.Pass, budget timeBudget, root string, files []string) (reply hook.Reply) {
 	if len(files) > 0 && f.line == "" && !f.Installed() {
 		return pass.TellOnce(notInstalled(f.Formatter))
 	}
 
 	size := maxArguments
 	if f.line != "" {
-		size = 1 // the user's formatter may take no more
+		size = 1 // A user's formatter may accept only one file.
 	}
 	for some := range slices.Chunk(files, size) {
-		more := f.formatSome(pass, bound, root, some)
-		tell(&reply, more)
-		if bound.over() {
+		more := f.runOnce(pass, budget, root, some)
+		appendReply(&reply, more)
+		if budget.spent() {
 			break
 		}
 
@@ -194,18 +215,21 @@ func (f formatter) format(pass *engine.Pass, bound limit, root string, files []s
 func markFormatted(pass *engine.Pass, files []string) {
 	for _, path := range files {
 		content, _ := os.ReadFile(path)
-		_ = formattedNote(pass, path).Set(store.Key(string(content)) + formatterID(pass)) // at worst it is done twice
+		done := formatting{ContentHash: store.Key(string(content)), Recipe: formatterID(pass)}
+		_ = lastFormatting(pass, path).Set(done) // If this fails, the file may be formatted twice.
 	}
 }
 
-func (f formatter) formatSome(pass *engine.Pass, bound limit, root string, files []string) hook.Reply {
+// runOnce runs the formatter once. A failure that the files caused goes to the model, which can fix it. Any other
+// failure goes to the user.
+func (f formatter) runOnce(pass *engine.Pass, budget timeBudget, root string, files []string) hook.Reply {
 	var result proc.Result
 	name := f.Name
 	if f.line != "" {
 		name = "`" + f.line + "`"
-		result = bound.runOnFiles(f.line, root, files)
+		result = budget.runOnFiles(f.line, root, files)
 	} else {
-		result = bound.run(f.Format(files))
+		result = budget.run(f.Format(files))
 	}
 
 	switch {

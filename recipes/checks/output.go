@@ -13,12 +13,16 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// outputPatterns read what checkers and test runners print.
+// outputPatterns are the expressions that read the output of checkers and test runners.
 type outputPatterns struct {
-	varying  *regexp.Regexp // differs between two runs of one failure: line numbers, times, addresses, temporary names
-	noise    *regexp.Regexp // a line that tells of no failure: progress, a pass, a quoted line of source, a total
-	total    *regexp.Regexp // a count of failures
-	position *regexp.Regexp // follows a file's name
+	// varying matches what differs between two runs of one failure: line numbers, times, addresses, temporary names.
+	varying *regexp.Regexp
+	// noise matches a line that describes no failure: progress, a pass, a quoted line of source or a total.
+	noise *regexp.Regexp
+	// total matches a count of failures, such as "3 errors".
+	total *regexp.Regexp
+	// position matches the line and column after a file's name, such as ":7:" or "(7,1): ".
+	position *regexp.Regexp
 }
 
 var compiled struct {
@@ -26,6 +30,7 @@ var compiled struct {
 	outputPatterns
 }
 
+// patterns compiles the expressions on first use, so that a hook call that reads no output does not pay for them.
 func patterns() *outputPatterns {
 	compiled.Do(func() {
 		const total = `\b(\d+) (errors?|problems?|issues?|failed|failing|failures?)\b`
@@ -51,18 +56,19 @@ func patterns() *outputPatterns {
 
 func outputLines(output string) []string { return text.Lines(text.WithoutEscapes(output)) }
 
-// gist is a line of output without what varies.
-func gist(line string) string {
+// normalize replaces what varies between runs with #. For example, "a_test.go:7: no" becomes "a_test.go:#: no".
+func normalize(line string) string {
 	return strings.Join(strings.Fields(patterns().varying.ReplaceAllString(line, "#")), " ")
 }
 
-// failure is how a command ended, in a form that is the same on every run until something else goes wrong.
+// failure is a command's result in a form that stays the same from run to run until something else goes wrong.
 type failure struct {
-	Code  int            // 0 for a pass
-	Lines map[string]int // how often each gist came
-	Total int            // the largest count of failures that it printed
+	Code  int            // Code is the exit status, which is 0 for a pass.
+	Lines map[string]int // Lines counts the occurrences of each normalized line.
+	Total int            // Total is the largest count of failures that the command printed.
 }
 
+// failureOf summarizes a result. A pass gives the zero failure.
 func failureOf(result proc.Result) failure {
 	if !result.Failed() {
 		return failure{}
@@ -75,20 +81,21 @@ func failureOf(result proc.Result) failure {
 			f.Total = max(f.Total, count)
 		}
 		if !patterns().noise.MatchString(line) {
-			f.Lines[gist(line)]++
+			f.Lines[normalize(line)]++
 		}
 	}
 	return f
 }
 
-// newSince returns the lines of a failed result that f lacks, and whether anything at all is new.
-func (f failure) newSince(result proc.Result) (lines []string, isNew bool) {
+// newIn returns the lines of a failed result that f lacks, and whether anything at all is new. Another exit status or a
+// higher count of failures is new even without a new line.
+func (f failure) newIn(result proc.Result) (lines []string, isNew bool) {
 	seen := map[string]int{}
 	for _, line := range outputLines(result.Output) {
 		if patterns().noise.MatchString(line) {
 			continue
 		}
-		key := gist(line)
+		key := normalize(line)
 		if seen[key]++; seen[key] > f.Lines[key] {
 			lines = append(lines, line)
 		}
@@ -96,17 +103,18 @@ func (f failure) newSince(result proc.Result) (lines []string, isNew bool) {
 	return lines, lines != nil || result.Code != f.Code || failureOf(result).Total > f.Total
 }
 
-// namesAny reports whether output mentions one of the files. Tools print paths from all sorts of folders, so a name
-// counts unless the path that it ends leads elsewhere.
-func namesAny(output, root string, files []string) bool {
+// namesAnyFile reports whether output names one of the files. Tools print paths relative to all sorts of folders, so a
+// file's name counts unless the folders before it lead elsewhere: for web/src/a.ts, "src/a.ts:1" counts and
+// "api/a.ts:1" does not.
+func namesAnyFile(output, root string, files []string) bool {
 	return slices.ContainsFunc(files, func(path string) bool {
 		name := filepath.Base(path)
 		if !strings.Contains(output, name) {
 			return false
 		}
 
-		mention := regexp.MustCompile(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
-		return slices.ContainsFunc(mention.FindAllStringSubmatch(output, -1), func(match []string) bool {
+		asPath := regexp.MustCompile(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
+		return slices.ContainsFunc(asPath.FindAllStringSubmatch(output, -1), func(match []string) bool {
 			printed := filepath.ToSlash(filepath.Clean(strings.ReplaceAll(match[1], `\`, "/") + name))
 			printed = strings.TrimLeft(strings.ReplaceAll(printed, "../", ""), "/")
 			return strings.HasSuffix(filepath.ToSlash(path), "/"+printed) ||
@@ -115,8 +123,9 @@ func namesAny(output, root string, files []string) bool {
 	})
 }
 
-// fromRoot rewrites the paths that start the lines of a checker's output, from its folder to the project's.
-func fromRoot(output, dir, root string) string {
+// relativeToRoot rewrites the paths that start the lines of a checker's output. The checker prints them relative to
+// dir, and the model needs them relative to the project's root.
+func relativeToRoot(output, dir, root string) string {
 	lines := outputLines(output)
 	for i, line := range lines {
 		line = strings.TrimPrefix(line, "vet: ")
@@ -131,15 +140,16 @@ func fromRoot(output, dir, root string) string {
 	return strings.Join(lines, "\n")
 }
 
-// splitDiagnostics parts a checker's messages into those that its last output lacked, and the rest.
+// splitDiagnostics divides the messages in a checker's output into those that its previous output, before, lacked and
+// those that it had. After the first run, a total such as "Found 2 errors" is dropped.
 func splitDiagnostics(output, before string) (fresh, old []string) {
 	earlier := map[string]int{}
 	for _, message := range diagnostics(before) {
-		earlier[firstGist(message)]++
+		earlier[messageKey(message)]++
 	}
 
 	for _, message := range diagnostics(output) {
-		key := firstGist(message)
+		key := messageKey(message)
 		switch {
 		case before != "" && patterns().total.MatchString(message) && patterns().noise.MatchString(message):
 		case earlier[key] > 0:
@@ -152,18 +162,21 @@ func splitDiagnostics(output, before string) (fresh, old []string) {
 	return fresh, old
 }
 
-func firstGist(message string) string {
+// messageKey identifies a message by its normalized first line.
+func messageKey(message string) string {
 	line, _, _ := strings.Cut(message, "\n")
-	return gist(line)
+	return normalize(line)
 }
 
-// diagnostics joins an indented or quoted line to the message above it. Pyright indents the messages too.
+// diagnostics splits a checker's output into messages. An indented line or a quoted line of source continues the
+// message above it, except that pyright indents the messages themselves.
 func diagnostics(output string) (messages []string) {
 	for _, line := range text.Lines(output) {
 		indented := line[0] == ' ' || line[0] == '\t'
 		quoted := strings.Contains(line, "|") && patterns().noise.MatchString(line)
 		byPyright := strings.Contains(line, " - error") || strings.Contains(line, " - warning")
-		if (indented || quoted) && !byPyright && messages != nil {
+		continues := (indented || quoted) && !byPyright
+		if continues && messages != nil {
 			messages[len(messages)-1] += "\n" + line
 		} else {
 			messages = append(messages, line)

@@ -33,7 +33,7 @@ func TestWhatCountsAsANewFailure(t *testing.T) {
 		{"old.txt", "old.txt\nnew.txt", true},
 		{"FAILED a", "FAILED a\nE assert passed == 2", true},
 	} {
-		_, isNew := failureOf(proc.Result{Code: 1, Output: c.before}).newSince(proc.Result{Code: 1, Output: c.after})
+		_, isNew := failureOf(proc.Result{Code: 1, Output: c.before}).newIn(proc.Result{Code: 1, Output: c.after})
 		scratch.Equal(t, c.after, isNew, c.isNew)
 	}
 }
@@ -43,7 +43,7 @@ func TestNamesAny(t *testing.T) {
 		"web/src/a.ts(1,1)": true, "src/a.ts:1": true, "  a.ts:7: no": true, "at (/p/web/src/a.ts:1)": true,
 		`..\src\a.ts:1`: true, "api/a.ts:1": false, "data.ts:1": false, "a.tsx:1": false,
 	} {
-		scratch.Equal(t, output, namesAny(output, "/p", []string{"/p/web/src/a.ts"}), want)
+		scratch.Equal(t, output, namesAnyFile(output, "/p", []string{"/p/web/src/a.ts"}), want)
 	}
 }
 
@@ -69,14 +69,14 @@ func TestRealFailuresStayTheSame(t *testing.T) {
 			p := scratch.New(t)
 			run := func(source string) proc.Result {
 				p.Write(c.file, c.start+source)
-				return within(t.Context(), time.Minute).runLine(c.line, p.Dir)
+				return newBudget(t.Context(), time.Minute).runLine(c.line, p.Dir)
 			}
 
 			old := fmt.Sprintf(c.bad, "old")
 			before := failureOf(run(old))
-			added, isNew := before.newSince(run(c.good + old))
+			added, isNew := before.newIn(run(c.good + old))
 			scratch.Equal(t, "new after a harmless edit: "+strings.Join(added, "\n"), isNew, false)
-			added, _ = before.newSince(run(old + fmt.Sprintf(c.bad, "fresh")))
+			added, _ = before.newIn(run(old + fmt.Sprintf(c.bad, "fresh")))
 			scratch.Equal(t, "new lines after a second failure", len(added) > 0, true)
 		})
 	}

@@ -9,13 +9,13 @@ import (
 	"sentinela/internal/toolchain"
 )
 
-// Prettier declares the recipe.
+// Prettier is the recipe that formats edited files with the project's own prettier.
 var Prettier = &engine.Recipe{
 	Name:          "prettier",
 	Summary:       "Formats edited files with your prettier",
 	Job:           engine.Formats,
 	Story:         "The agent edits `cart.ts`, and your own prettier formats it at once.",
-	DetectPattern: formatterSigns,
+	DetectPattern: formatterDetectPattern,
 	Details: "It uses the nearest node_modules, else PATH, and never downloads. Config and ignore files apply, " +
 		"unsupported files pass silently, and a syntax error reaches the model. With a plugin that drops " +
 		"unused imports, choose `stop`: otherwise an import added in one edit is gone before the next edit " +
@@ -25,12 +25,14 @@ var Prettier = &engine.Recipe{
 	Suggest: suggestPrettier,
 }
 
+// prettier holds the options of [Prettier].
 type prettier struct {
 	When string `choices:"edit stop" help:"Format after each edit, or once at the end of the turn, on Stop"`
 }
 
 func (o *prettier) Hooks() []engine.Hook { return formatterHooks(o.When) }
 
+// Missing returns a warning if no package of the project has prettier installed.
 func (*prettier) Missing(_, dir string) string {
 	project := toolchain.Open(dir)
 	var problem string
@@ -47,7 +49,7 @@ func (*prettier) Missing(_, dir string) string {
 
 func suggestPrettier(dir string) (string, engine.Values) {
 	if why, _ := suggestFormat(dir); why != "" {
-		return "", nil // format would run prettier too
+		return "", nil // The format recipe is suggested, and would run prettier too.
 	}
 	for _, dir := range toolchain.Open(dir).Packages() {
 		if evidence := toolchain.PrettierEvidence(dir); evidence != "" {
@@ -61,9 +63,10 @@ func (o *prettier) Run(pass *engine.Pass) (hook.Reply, error) {
 	return runFormatter(pass, o.When, prettierQueue(pass), choosePrettier)
 }
 
-// prettierQueue belongs to no scope, so that [AwaitFormatters] can reach it.
+// prettierQueue returns the files that wait for prettier. The queue belongs to the session and not to one check, so
+// that [AwaitFormatters] can reach it from any other check.
 func prettierQueue(pass *engine.Pass) fileQueue {
-	return fileQueue{store.SessionNote(pass.Session, "files to format"), pass.Session}
+	return fileQueue{store.SessionValue[[]byte](pass.Session, "files to format"), pass.Session}
 }
 
 func choosePrettier(project toolchain.Project, path string) formatter {

@@ -14,7 +14,7 @@ import (
 	"sentinela/internal/toolchain"
 )
 
-// Pytest declares the recipe.
+// Pytest is the recipe that runs the related tests after each batch of Python edits and reports to the model.
 var Pytest = &engine.Recipe{
 	Name:          "pytest",
 	Summary:       "Runs related tests after Python edits",
@@ -29,6 +29,7 @@ var Pytest = &engine.Recipe{
 	Suggest: suggestPytest,
 }
 
+// pytest holds the options of [Pytest].
 type pytest struct {
 	Select  string             `choices:"related all" help:"Which tests to run"`
 	Args    engine.CommandList `help:"More arguments; one that starts with a dash is split into words"`
@@ -38,13 +39,13 @@ type pytest struct {
 const noPytest = "pytest is not installed, so edits are not tested. Install it in the project's environment: " +
 	"pip install pytest"
 
-// Two of pytest's exit statuses.
+// These are two of pytest's exit statuses.
 const (
-	usageError = 4
-	noTests    = 5
+	exitUsageError = 4
+	exitNoTests    = 5
 )
 
-func (o *pytest) Hooks() []engine.Hook { return afterBatch(o.Timeout) }
+func (o *pytest) Hooks() []engine.Hook { return batchHooks(o.Timeout) }
 
 func (*pytest) Missing(_, dir string) string {
 	project := toolchain.Open(dir)
@@ -61,35 +62,32 @@ func suggestPytest(dir string) (string, engine.Values) {
 	return "", nil
 }
 
-// place is a package's folder, and the project's in the same worktree.
-type place struct{ root, dir string }
+// packageDir locates a package: dir is its folder, and root is the project's folder in the same worktree.
+type packageDir struct{ root, dir string }
 
+// Run tests each package whose Python files the finished batch of tool calls has edited.
 func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
-	edited := slices.DeleteFunc(batchEdits(pass), func(path string) bool {
-		return !strings.EqualFold(filepath.Ext(path), ".py")
-	})
-	if len(edited) == 0 {
-		return hook.Reply{}, nil
-	}
-	if err := AwaitFormatters(pass); err != nil {
+	edited, err := editsToCheck(pass, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".py") })
+	if err != nil || len(edited) == 0 {
 		return hook.Reply{}, err
 	}
 
-	bound := within(pass.Context, engine.Seconds(o.Timeout))
-	places, byPlace := group(edited, func(path string) place {
-		root := rootOf(pass, path)
-		return place{root: root, dir: toolchain.Open(root).SuiteDir(path)}
+	budget := newBudget(pass.Context, engine.Seconds(o.Timeout))
+	places, byPlace := groupBy(edited, func(path string) packageDir {
+		root := projectRootOf(pass, path)
+		return packageDir{root: root, dir: toolchain.Open(root).SuiteDir(path)}
 	})
 	for _, at := range places {
-		if !bound.over() {
-			tell(&reply, o.test(pass, bound, at, byPlace[at]))
+		if !budget.spent() {
+			appendReply(&reply, o.test(pass, budget, at, byPlace[at]))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, 2*text.MaxOutput)
 	return reply, nil
 }
 
-func (o *pytest) test(pass *engine.Pass, bound limit, at place, edited []string) hook.Reply {
+// test runs the tests of one package, given the files that were edited in it.
+func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edited []string) hook.Reply {
 	suite := toolchain.Open(at.root).Suite(at.dir)
 	if !suite.Installed() {
 		return pass.TellOnce(noPytest)
@@ -97,16 +95,17 @@ func (o *pytest) test(pass *engine.Pass, bound limit, at place, edited []string)
 
 	var related []string
 	if o.Select == "related" {
-		related = suite.Related(bound.run, o.args(), edited)
+		related = suite.Related(budget.run, o.args(), edited)
 	}
-	result := suite.Test(bound.run, o.args(), related)
+	result := suite.Test(budget.run, o.args(), related)
 
-	// A conftest.py that the edit broke gives the same status as a wrong option.
+	// A conftest.py that the edit broke gives the same exit status as a wrong option, so only the output tells them
+	// apart.
 	_, wrongOptions, misused := strings.Cut(result.Output, "error: unrecognized arguments")
 	switch {
 	case result.TimedOut:
 		return timedOut(pass, "pytest", o.Timeout)
-	case misused && result.Code == usageError:
+	case misused && result.Code == exitUsageError:
 		return couldNotRun(pass, "pytest", "unrecognized arguments"+wrongOptions)
 	case toolchain.CouldNotStart(result):
 		return couldNotRun(pass, "pytest", result.Output)
@@ -119,6 +118,7 @@ func (o *pytest) test(pass *engine.Pass, bound limit, at place, edited []string)
 	return hook.Reply{Context: pytestReport(name, result, related)}
 }
 
+// args returns the args option as pytest's arguments. For example, "-m 'not slow'" becomes two arguments.
 func (o *pytest) args() (args []string) {
 	for _, arg := range o.Args {
 		if words, ok := shellwords.Split(arg); ok && strings.HasPrefix(arg, "-") {
@@ -130,6 +130,7 @@ func (o *pytest) args() (args []string) {
 	return args
 }
 
+// pytestReport describes a run for the model: the summary line after a pass, and the trimmed output after a failure.
 func pytestReport(name string, result proc.Result, related []string) string {
 	output := text.Trim(result.Output, text.MaxOutput)
 	switch result.Code {
@@ -139,7 +140,7 @@ func pytestReport(name string, result proc.Result, related []string) string {
 			summary += " (ran only " + text.Clip(strings.Join(related, " "), 200) + ")"
 		}
 		return summary
-	case noTests:
+	case exitNoTests:
 		return name + " found no tests to run."
 	}
 	return name + " failed after this edit:\n" + output

@@ -3,6 +3,7 @@ package checks
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +18,8 @@ import (
 	"sentinela/internal/worktree"
 )
 
-// StopGate declares the recipe.
+// StopGate is the recipe that runs the project's checks when the agent ends a turn, and sends the agent back to work
+// while a check fails because of its changes.
 var StopGate = &engine.Recipe{
 	Name:          "stop-gate",
 	Summary:       "Sends the agent back until checks pass",
@@ -25,7 +27,7 @@ var StopGate = &engine.Recipe{
 	Story:         "The agent says that it is done while `npm test` fails, and is sent back to fix it.",
 	DetectPattern: `^Stop .*\b(pytest|jest|vitest|eslint|(npm|pnpm|yarn|bun|make|go|cargo)( run)? (test|lint|check))\b`,
 	Details: "It checks again after each repair, gives up after `retries` and then tells the user. A failure that it " +
-		"has given up on is not charged again while it stays the same. It runs nothing unless the agent has " +
+		"has given up on is not raised again while it stays the same. It runs nothing unless the agent has " +
 		"finished and has changed something. A timeout or a missing program is told to the user, not to the model. " +
 		"Without `commands`, apply detects them and writes them into the manifest.",
 	Default: &stopGate{Retries: 3, Timeout: 300},
@@ -36,14 +38,15 @@ var StopGate = &engine.Recipe{
 		Retries:  5,
 		Timeout:  900,
 	},
-	Suggest:    suggestStopGate,
+	Suggest:    func(dir string) (string, engine.Values) { return suggestCommands(toolchain.Open(dir).Gate().All()) },
 	Background: takeBaseline,
 }
 
+// stopGate holds the options of [StopGate].
 type stopGate struct {
 	Commands engine.CommandList `help:"Checks to run at the project's root; detected if not given"`
 	Paths    engine.NameList    `help:"Files whose changes start it, as in .gitignore; any if not given"`
-	Baseline bool               `help:"Run once in the background at the start, and charge only what is new"`
+	Baseline bool               `help:"Run once in the background at the start, and block only on new failures"`
 	Retries  int                `help:"How many times to send the agent back"`
 	Timeout  int                `min:"1" help:"Seconds to wait for all the checks"`
 }
@@ -54,7 +57,7 @@ const noChecks = "stop-gate found no commands to run (none in package.json, Make
 func (o *stopGate) Hooks() []engine.Hook {
 	timeout := engine.Seconds(o.Timeout)
 	if o.Baseline {
-		timeout *= 2 // it may have to wait for the baseline first
+		timeout *= 2 // The gate may have to wait for the baseline first.
 	}
 
 	hooks := []engine.Hook{
@@ -69,6 +72,7 @@ func (o *stopGate) Hooks() []engine.Hook {
 	return hooks
 }
 
+// Detect returns the commands that apply writes into the manifest when the user has named none.
 func (*stopGate) Detect(dir string) engine.Values {
 	return engine.Values{"commands": toolchain.Open(dir).Gate().All()}
 }
@@ -81,10 +85,7 @@ func (o *stopGate) Missing(name, dir string) string {
 	return script.MissingProgram(name, commands, dir)
 }
 
-func suggestStopGate(dir string) (string, engine.Values) {
-	return suggestCommands(toolchain.Open(dir).Gate().All())
-}
-
+// suggestCommands suggests a gate with the detected commands, or nothing if there are none.
 func suggestCommands(commands []string) (string, engine.Values) {
 	if len(commands) == 0 {
 		return "", nil
@@ -92,6 +93,7 @@ func suggestCommands(commands []string) (string, engine.Values) {
 	return "found " + strings.Join(commands, ", "), engine.Values{"commands": commands}
 }
 
+// commands returns the configured command lines, or else those detected in dir.
 func (o *stopGate) commands(dir string) []string {
 	if len(o.Commands) > 0 {
 		return o.Commands
@@ -99,10 +101,11 @@ func (o *stopGate) commands(dir string) []string {
 	return toolchain.Open(dir).Gate().All()
 }
 
+// Run checks the work at Stop and SubagentStop. The other events only record where the turn began and who edited what.
 func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	switch pass.Event {
 	case hook.PostToolUse:
-		editedFiles(pass) // which records whose they are
+		editedFiles(pass) // The call records which agent made the edits.
 		return hook.Reply{}, nil
 	case hook.SessionStart:
 		return hook.Reply{}, o.startBaseline(pass)
@@ -119,6 +122,8 @@ func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	return o.check(pass)
 }
 
+// check runs the commands if the agent has finished and has changed something. It denies the stop if a command fails in
+// a new way, until the retries are used up.
 func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	t := turn.Load(pass)
 	if over, err := t.IsOver(pass); !over {
@@ -130,7 +135,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 
 	root := paths.Physical(pass.Root())
 	now := worktree.Take(root)
-	changed, due := o.changed(pass, t, now)
+	changed, due := o.changesToCheck(pass, t, now)
 	if !due {
 		return hook.Reply{}, nil
 	}
@@ -139,46 +144,52 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 		return pass.TellOnce(noChecks), nil
 	}
 
-	known := loadKnown(pass, o.awaitBaseline(pass))
+	// What the agent's earlier turns have shown is more recent than the baseline, and replaces it.
+	known := knownFailures{}
+	stored := engine.SessionValue[knownFailures](pass, "known failures "+pass.Agent+pass.Root())
+	maps.Copy(known, o.awaitBaseline(pass))
+	maps.Copy(known, stored.Get())
+
 	g := gate{commands: commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this turn"}
 	runs, reply := runGate(pass, g, func() []string { return filesUnder(root, changed.Edited) })
 	if pass.Context.Err() != nil {
-		return hook.Reply{}, nil // another check has sent the agent back
+		return hook.Reply{}, nil // Another check has already sent the agent back.
 	}
 
-	charges := known.charge(pass, runs, &reply)
-	if len(charges) == 0 {
-		err := errors.Join(pass.ResetRetries(), known.save(pass))
+	regressions := known.regressions(pass, runs, &reply)
+	if len(regressions) == 0 {
+		err := errors.Join(pass.ResetRetries(), stored.Set(known))
 		if len(runs) == len(commands) {
-			err = errors.Join(err, checkedNote(pass).Set(now))
+			err = errors.Join(err, lastCheckedTree(pass).Set(now))
 		}
 		return reply, err
 	}
 
 	if retry, err := pass.MayRetry(o.Retries); err != nil || !retry {
-		tell(&reply, o.giveUp(known, charges))
-		return reply, errors.Join(err, known.save(pass))
+		appendReply(&reply, o.giveUp(known, regressions))
+		return reply, errors.Join(err, stored.Set(known))
 	}
-	_ = known.save(pass) // a home that cannot be written must not cost the refusal
+	_ = stored.Set(known) // The agent must be sent back even if the home folder cannot be written.
 	reply.Decision = hook.Deny
-	reply.Reason = describe(charges, root, changed.Edited)
+	reply.Reason = describeRegressions(regressions, root, changed.Edited)
 	return reply, nil
 }
 
-// checkedNote holds the tree as it was when the gate last found nothing to charge.
-func checkedNote(pass *engine.Pass) store.Value[worktree.Snapshot] {
+// lastCheckedTree holds the working tree as it was when the gate last ran every command and found no regression.
+func lastCheckedTree(pass *engine.Pass) store.Value[worktree.Snapshot] {
 	return engine.SessionValue[worktree.Snapshot](pass, "tree checked "+pass.Agent+pass.Root())
 }
 
-// changed returns the agent's changes that concern the gate, and whether they call for a run.
-func (o *stopGate) changed(pass *engine.Pass, t turn.Turn, now worktree.Snapshot) (changed worktree.Changes, due bool) {
-	if checked := checkedNote(pass).Get(); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
+// changesToCheck returns the agent's changes that the paths option selects, and whether the commands are due to run.
+func (o *stopGate) changesToCheck(pass *engine.Pass, t turn.Turn, now worktree.Snapshot) (worktree.Changes, bool) {
+	if checked := lastCheckedTree(pass).Get(); checked.Top == now.Top && len(now.Since(checked).All()) == 0 {
 		return worktree.Changes{}, false
 	}
 
-	changed = t.OwnChanges(pass, now)
+	changed := t.OwnChanges(pass, now)
 	if len(o.Paths) == 0 {
-		return changed, len(changed.All()) > 0 || t.StartWasMissed() // it may have committed since
+		// If the start of the turn was missed, a clean tree proves nothing: the agent may have committed its work.
+		return changed, len(changed.All()) > 0 || t.StartWasMissed()
 	}
 
 	concerned := paths.Patterns{Root: paths.Physical(pass.Root()), Lines: o.Paths}
@@ -186,41 +197,46 @@ func (o *stopGate) changed(pass *engine.Pass, t turn.Turn, now worktree.Snapshot
 	return changed, len(changed.Edited) > 0 || slices.ContainsFunc(changed.CheckedOut, concerned.Match)
 }
 
+// filesUnder returns those of the files that exist inside root, sorted.
 func filesUnder(root string, files []string) []string {
-	return slices.DeleteFunc(existing(slices.Clone(files)), func(path string) bool { return !paths.Inside(root, path) })
+	isOutside := func(path string) bool { return !paths.Inside(root, path) }
+	return slices.DeleteFunc(existingFiles(slices.Clone(files)), isOutside)
 }
 
-func (o *stopGate) giveUp(known knownFailures, charges []charge) hook.Reply {
+// giveUp records the regressions as known, so that later turns are not blamed for them, and tells the user.
+func (o *stopGate) giveUp(known knownFailures, regressions []regression) hook.Reply {
 	var lines []string
-	for _, c := range charges {
-		known[c.line] = failureOf(c.Result)
-		lines = append(lines, "`"+c.line+"`")
+	for _, r := range regressions {
+		known[r.line] = failureOf(r.Result)
+		lines = append(lines, "`"+r.line+"`")
 	}
 	return engine.Tell("stop-gate gave up after %s: %s still fails.", text.Count(o.Retries, "repair"),
 		strings.Join(lines, " still fails, and "))
 }
 
-func describe(charges []charge, root string, edited []string) string {
-	room := 2 * text.MaxOutput / len(charges)
+// describeRegressions tells the model what to fix. The commands share the allowed length of output equally.
+func describeRegressions(regressions []regression, root string, edited []string) string {
+	maxBytes := 2 * text.MaxOutput / len(regressions)
 	reports := []string{"stop-gate: fix this before you finish."}
 
-	for _, c := range charges {
-		report := fmt.Sprintf("`%s` is still failing (exit %d)", c.line, c.Code)
+	for _, r := range regressions {
+		report := fmt.Sprintf("`%s` is still failing (exit %d)", r.line, r.Code)
 		switch {
-		case c.added != nil:
+		case r.newLines != nil:
 			report += ". It was failing before your work too, and only this is new:\n" +
-				text.Trim(strings.Join(c.added, "\n"), room)
-		case !c.compared && !namesAny(c.Output, root, edited):
-			report += ":\n" + text.Trim(c.Output, room) + "\nIt names no file that you changed, so it was possibly " +
-				"there before this turn. If your changes did not cause it, leave it, and tell the user."
+				text.Trim(strings.Join(r.newLines, "\n"), maxBytes)
+		case !r.hasEarlierRun && !namesAnyFile(r.Output, root, edited):
+			report += ":\n" + text.Trim(r.Output, maxBytes) + "\nIt names no file that you changed, so it was " +
+				"possibly there before this turn. If your changes did not cause it, leave it, and tell the user."
 		default:
-			report += ":\n" + text.Trim(c.Output, room)
+			report += ":\n" + text.Trim(r.Output, maxBytes)
 		}
 		reports = append(reports, report)
 	}
 	return strings.Join(reports, "\n\n")
 }
 
+// LimitIn says what the recipe cannot do in another client, or returns "".
 func (o *stopGate) LimitIn(client hook.Client) string {
 	const copilotRetries = 8
 

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
@@ -14,7 +13,7 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
-// Typecheck declares the recipe.
+// Typecheck is the recipe that runs a type checker after each batch of edits and reports errors to the model.
 var Typecheck = &engine.Recipe{
 	Name:          "typecheck",
 	Summary:       "Reports type errors after edits",
@@ -29,6 +28,7 @@ var Typecheck = &engine.Recipe{
 	Suggest: suggestTypecheck,
 }
 
+// typecheck holds the options of [Typecheck].
 type typecheck struct {
 	Command string          `help:"The checker, run at the project's root; detected if not given"`
 	Paths   engine.NameList `help:"Files whose edits start a check, as in .gitignore"`
@@ -38,8 +38,10 @@ type typecheck struct {
 const noChecker = "typecheck found no checker: tsc with a tsconfig.json, pyright, mypy, or go with a go.mod. " +
 	"Install the project's dependencies, or name a checker: sentinela apply --set typecheck.command=COMMAND"
 
-func (o *typecheck) Hooks() []engine.Hook { return afterBatch(o.Timeout) }
+func (o *typecheck) Hooks() []engine.Hook { return batchHooks(o.Timeout) }
 
+// Missing returns a warning if the configured command cannot be found or, without one, if no package of the project has
+// an installed checker.
 func (o *typecheck) Missing(name, dir string) string {
 	if o.Command != "" {
 		return script.MissingProgram(name, []string{o.Command}, dir)
@@ -61,102 +63,94 @@ func suggestTypecheck(dir string) (string, engine.Values) {
 	return "", nil
 }
 
-func (o *typecheck) follows(root, path string) bool {
+// startsCheck reports whether an edit to the file at path calls for a type check.
+func (o *typecheck) startsCheck(root, path string) bool {
 	if len(o.Paths) > 0 {
 		return paths.Patterns{Root: root, Lines: o.Paths}.Match(path)
 	}
 	return o.Command != "" || toolchain.IsTyped(path)
 }
 
-// checkerKey tells one run of a checker from another.
+// checkerKey identifies one run of a checker. Edited files with the same key share that run.
 type checkerKey struct {
-	place
+	packageDir
 	name string
 }
 
+// Run checks each package that the finished batch of tool calls has edited.
 func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
-	edited := slices.DeleteFunc(batchEdits(pass), func(path string) bool {
-		return !o.follows(rootOf(pass, path), path)
-	})
-	if len(edited) == 0 {
-		return hook.Reply{}, nil
-	}
-	if err := AwaitFormatters(pass); err != nil {
+	edited, err := editsToCheck(pass, func(path string) bool { return o.startsCheck(projectRootOf(pass, path), path) })
+	if err != nil || len(edited) == 0 {
 		return hook.Reply{}, err
 	}
 
 	checkers := map[checkerKey]toolchain.Checker{}
-	keys, byChecker := group(edited, func(path string) checkerKey {
-		root := rootOf(pass, path)
+	keys, byChecker := groupBy(edited, func(path string) checkerKey {
+		root := projectRootOf(pass, path)
 		if o.Command != "" {
-			return checkerKey{place{root: root, dir: root}, o.Command}
+			return checkerKey{packageDir{root: root, dir: root}, o.Command}
 		}
 
 		checker := toolchain.Open(root).CheckerFor(path)
-		key := checkerKey{place{root: root, dir: checker.Dir}, checker.Name}
+		key := checkerKey{packageDir{root: root, dir: checker.Dir}, checker.Name}
 		checkers[key] = checker
 		return key
 	})
 
-	bound := within(pass.Context, engine.Seconds(o.Timeout))
+	budget := newBudget(pass.Context, engine.Seconds(o.Timeout))
 	for _, key := range keys {
 		var result proc.Result
 		switch checker := checkers[key]; {
 		case o.Command != "":
-			result = bound.runLine(o.Command, key.root)
+			result = budget.runLine(o.Command, key.root)
 		case checker.Installed():
-			result = checker.Check(bound.run, byChecker[key])
+			result = checker.Check(budget.run, byChecker[key])
 		default:
-			tell(&reply, pass.TellOnce(noChecker))
+			appendReply(&reply, pass.TellOnce(noChecker))
 			continue
 		}
 
 		if result.TimedOut {
-			tell(&reply, timedOut(pass, key.name, o.Timeout))
+			appendReply(&reply, timedOut(pass, key.name, o.Timeout))
 			break
 		}
-		tell(&reply, typeErrors(pass, key, result, byChecker[key], 2*text.MaxOutput/len(keys)))
+		appendReply(&reply, reportTypeErrors(pass, key, result, byChecker[key], 2*text.MaxOutput/len(keys)))
 	}
 	return reply, nil
 }
 
-func typeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edited []string, room int) hook.Reply {
+// reportTypeErrors turns a checker's result into context for the model, of about maxBytes at most. New errors come
+// first, starting with those in the edited files, and the errors of the previous run are only repeated briefly.
+func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edited []string, maxBytes int) hook.Reply {
 	if toolchain.CouldNotStart(result) {
 		return couldNotRun(pass, "typecheck", result.Output)
 	}
 
-	reported := pass.SessionNote("errors reported " + pass.Agent + key.dir + key.name)
-	before := reported.Get()
+	// The output is stored as bytes, because a JSON string would alter text that is not UTF-8.
+	reported := engine.SessionValue[[]byte](pass, "errors reported "+pass.Agent+key.dir+key.name)
+	before := string(reported.Get())
 	var output string
 	if result.Failed() {
-		output = fromRoot(result.Output, key.dir, paths.Physical(pass.Root()))
+		output = relativeToRoot(result.Output, key.dir, paths.Physical(pass.Root()))
 	}
 	if output != before {
-		_ = reported.Set(output) // at worst old errors count as new
+		_ = reported.Set([]byte(output)) // If this fails, old errors count as new next time.
 	}
 	if !result.Failed() {
 		return hook.Reply{}
 	}
 
 	fresh, old := splitDiagnostics(output, before)
-	slices.SortStableFunc(fresh, func(a, b string) int {
-		return rank(namesAny(a, key.root, edited)) - rank(namesAny(b, key.root, edited))
-	})
+	_, inEdited := groupBy(fresh, func(message string) bool { return namesAnyFile(message, key.root, edited) })
+	fresh = append(inEdited[true], inEdited[false]...)
 
 	report := "The type check (" + key.name + ") reports errors after this edit:\n"
 	if fresh == nil && old != nil {
 		report = "The type check (" + key.name + ") reports no new errors."
 	}
-	report += text.Trim(strings.Join(fresh, "\n"), room*3/4)
+	report += text.Trim(strings.Join(fresh, "\n"), maxBytes*3/4)
 	if old != nil {
-		report += "\nReported before, and still there:\n" + text.Trim(strings.Join(old, "\n"), room/8)
+		report += "\nReported before, and still there:\n" + text.Trim(strings.Join(old, "\n"), maxBytes/8)
 	}
 	return hook.Reply{Context: report}
-}
-
-func rank(first bool) int {
-	if first {
-		return 0
-	}
-	return 1
 }
