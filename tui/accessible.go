@@ -22,7 +22,7 @@ func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope
 		return nil, err
 	}
 
-	d := &dialogue{draft: draft, in: &answers{Reader: in}, out: out}
+	d := &dialogue{draft: draft, in: &answerReader{Reader: in}, out: out}
 	d.tellFindings()
 	for !d.in.ended && !d.done {
 		d.menu()
@@ -30,9 +30,10 @@ func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope
 	return d.plan, d.err
 }
 
+// dialogue is the state of one run of [RunAccessible].
 type dialogue struct {
 	draft *setup.Draft
-	in    *answers
+	in    *answerReader
 	out   io.Writer
 
 	done bool
@@ -40,14 +41,14 @@ type dialogue struct {
 	err  error
 }
 
-// answers gives huh a byte at a time, since each of its prompts drops what it has read ahead. It also notes the end
-// of the input, which huh takes for a default answer, and gives empty lines from there on.
-type answers struct {
+// answerReader gives huh one byte at a time, since each of huh's prompts drops what it has read ahead. It also records
+// the end of the input, which huh would take for a default answer, and gives empty lines from there on.
+type answerReader struct {
 	io.Reader
 	ended bool
 }
 
-func (a *answers) Read(p []byte) (int, error) {
+func (a *answerReader) Read(p []byte) (int, error) {
 	if !a.ended {
 		if n, err := a.Reader.Read(p[:1]); n > 0 || err == nil {
 			return n, nil
@@ -58,10 +59,10 @@ func (a *answers) Read(p []byte) (int, error) {
 }
 
 func (d *dialogue) say(format string, args ...any) {
-	fmt.Fprintln(d.out, plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(d.out, printable(fmt.Sprintf(format, args...)))
 }
 
-// ask reports whether an answer was given.
+// ask prompts for one field, and reports whether an answer was given.
 func (d *dialogue) ask(field huh.Field) bool {
 	err := field.WithTheme(theme()).RunAccessible(d.out, d.in)
 	d.say("")
@@ -74,11 +75,11 @@ type action struct {
 	do   func()
 }
 
-// offer takes the first action on an empty answer.
+// offer shows a numbered menu and performs the chosen action. An empty answer chooses the first.
 func (d *dialogue) offer(title string, actions []action) {
 	var options []huh.Option[int]
 	for i, a := range actions {
-		options = append(options, huh.NewOption(plain(a.text), i))
+		options = append(options, huh.NewOption(printable(a.text), i))
 	}
 
 	picked := 0
@@ -87,6 +88,7 @@ func (d *dialogue) offer(title string, actions []action) {
 	}
 }
 
+// tellFindings prints what the opening screen shows: the project's facts and doctor's findings.
 func (d *dialogue) tellFindings() {
 	for _, fact := range d.draft.Facts() {
 		d.say("%s: %s", fact.Name, cmp.Or(strings.Join(fact.Values, "; "), fact.None))
@@ -99,6 +101,7 @@ func (d *dialogue) tellFindings() {
 	d.say("")
 }
 
+// menu lists the ticked items and performs one action of the main menu.
 func (d *dialogue) menu() {
 	d.say("Ticked, in the %s scope:", d.draft.State.Scope)
 	ticked := slices.DeleteFunc(d.draft.Listed(false), func(item *setup.Item) bool { return !d.draft.Ticked(item) })
@@ -111,12 +114,12 @@ func (d *dialogue) menu() {
 
 	d.offer("What next?", []action{
 		{"Preview", d.preview},
-		{"Tick or untick", func() { d.tick(d.draft.Listed(false)) }},
+		{"Tick or untick", func() { d.offerToggle(d.draft.Listed(false)) }},
 		{"Set options", d.setOptions},
-		{"Add a rule", func() { d.fill(d.draft.RuleForm()) }},
-		{"Add a permission rule", func() { d.fill(d.draft.PermissionForm()) }},
-		{"Remove a permission rule", func() { d.tick(d.draft.Listed(true)) }},
-		{"Change the scope", func() { d.fill(d.draft.ScopeForm()) }},
+		{"Add a rule", func() { d.fillForm(d.draft.RuleForm()) }},
+		{"Add a permission rule", func() { d.fillForm(d.draft.PermissionForm()) }},
+		{"Remove a permission rule", func() { d.offerToggle(d.draft.Listed(true)) }},
+		{"Change the scope", func() { d.fillForm(d.draft.ScopeForm()) }},
 		{"Quit without writing", func() { d.done = true }},
 	})
 }
@@ -129,7 +132,8 @@ func (d *dialogue) caption(item *setup.Item) string {
 	return text
 }
 
-func (d *dialogue) tick(items []*setup.Item) {
+// offerToggle lets the user tick or untick one of the items.
+func (d *dialogue) offerToggle(items []*setup.Item) {
 	actions := []action{{"Go back", func() {}}}
 	for _, item := range items {
 		verb := "Tick "
@@ -150,21 +154,23 @@ func (d *dialogue) setOptions() {
 	actions := []action{{"Go back", func() {}}}
 	for _, item := range d.draft.Items {
 		if item.HasOptions() {
-			actions = append(actions, action{item.Name, func() { d.fill(d.draft.OptionsForm(item)) }})
+			actions = append(actions, action{item.Name, func() { d.fillForm(d.draft.OptionsForm(item)) }})
 		}
 	}
 	d.offer("Whose options?", actions)
 }
 
-func (d *dialogue) fill(form *setup.Form) {
+// fillForm asks a form's questions in turn, and then saves the answers. If the form has a verdict, the user hears it
+// and decides whether to save.
+func (d *dialogue) fillForm(form *setup.Form) {
 	d.say("%s", form.Title)
 	for _, q := range form.Questions {
-		if !d.answer(q) {
+		if !d.askQuestion(q) {
 			return
 		}
 	}
 
-	again := action{"Go through the questions again", func() { d.fill(form) }}
+	again := action{"Go through the questions again", func() { d.fillForm(form) }}
 	discard := action{"Discard the answers", func() {}}
 	save := func() {
 		if err := form.Save(); err != nil {
@@ -183,12 +189,13 @@ func (d *dialogue) fill(form *setup.Form) {
 	d.offer("What next?", []action{{"Save", save}, again, discard})
 }
 
-func (d *dialogue) answer(q *setup.Question) bool {
+// askQuestion asks one question until the answer is valid. It returns false if the input ends first.
+func (d *dialogue) askQuestion(q *setup.Question) bool {
 	d.say("%s", q.Help)
 	if q.Choices != nil {
 		var options []huh.Option[string]
 		for _, c := range q.Choices {
-			options = append(options, huh.NewOption(plain(strings.TrimSpace(c.Value+" "+c.Note)), c.Value))
+			options = append(options, huh.NewOption(printable(strings.TrimSpace(c.Value+" "+c.Note)), c.Value))
 		}
 		title := q.Label + ", now " + q.Answer + ":"
 		return d.ask(huh.NewSelect[string]().Title(title).Options(options...).Value(&q.Answer))
@@ -218,12 +225,13 @@ func (d *dialogue) answer(q *setup.Question) bool {
 	}
 	if err := q.Check(answer); err != nil {
 		d.say("%v", err)
-		return d.answer(q)
+		return d.askQuestion(q)
 	}
 	q.Answer = answer
 	return true
 }
 
+// preview reads out what the plan would change, and asks for confirmation.
 func (d *dialogue) preview() {
 	plan, err := d.draft.Plan()
 	if err != nil {

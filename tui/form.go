@@ -11,32 +11,33 @@ import (
 	"sentinela/tui/internal/setup"
 )
 
-// form shows a row for each question. It moves between huh's fields itself, where a huh.Form would do so through
-// messages that keys typed ahead can overtake.
+// form is the screen that shows a row for each question of a [setup.Form]. It moves between huh's fields itself. A
+// huh.Form would do so through asynchronous messages, which keys that are typed ahead can overtake.
 type form struct {
 	*setup.Form
 	scroller
-	saved func()
+	onSave func() // If set, this is called after the answers are saved.
 
 	focus   int
-	field   huh.Field // for the question in focus, unless it has choices
-	fault   error
+	field   huh.Field // This edits the question in focus. It is nil for a question with choices.
+	err     error
 	verdict setup.Verdict
 }
 
 func newForm(questions *setup.Form) *form {
 	f := &form{Form: questions}
 	f.moveTo(0)
-	f.try()
+	f.updateVerdict()
 	return f
 }
 
 func (f *form) question() *setup.Question { return f.Questions[f.focus] }
 
+// moveTo puts the focus on a question, and creates the field that edits its answer.
 func (f *form) moveTo(index int) {
 	f.focus = max(min(index, len(f.Questions)-1), 0)
 
-	const maxRows = 99 // huh's limit; the blank ones are not drawn
+	const maxRows = 99 // This is huh's limit. The blank rows are not drawn.
 
 	q := f.question()
 	switch {
@@ -53,19 +54,21 @@ func (f *form) moveTo(index int) {
 	f.field.WithTheme(theme()).WithKeyMap(huh.NewDefaultKeyMap()).WithWidth(60).Focus()
 }
 
-func (f *form) try() {
+// updateVerdict judges the answers so far, in a form that has a verdict.
+func (f *form) updateVerdict() {
 	if f.Try != nil {
 		f.verdict = f.Try()
 	}
 }
 
-// isMenu reports whether the form is one choice, listed downwards.
+// isMenu reports whether the form is a single question with choices, which are then listed one below another.
 func (f *form) isMenu() bool { return len(f.Questions) == 1 && f.question().Choices != nil }
 
 func (f *form) press(w *wizard, key tea.KeyMsg) {
 	q := f.question()
+	// Up and down usually move between questions, but a menu or an answer of several lines needs them itself.
 	ownsArrows := f.isMenu() || q.Multiline && strings.Contains(q.Answer, "\n")
-	f.fault = nil
+	f.err = nil
 
 	switch name := key.String(); {
 	case name == "esc":
@@ -73,8 +76,8 @@ func (f *form) press(w *wizard, key tea.KeyMsg) {
 	case name == "ctrl+s", name == "enter" && f.focus == len(f.Questions)-1:
 		f.save(w)
 	case name == "enter":
-		f.fault = q.Check(q.Answer)
-		if f.fault == nil {
+		f.err = q.Check(q.Answer)
+		if f.err == nil {
 			f.moveTo(f.focus + 1)
 		}
 	case name == "tab", name == "down" && !ownsArrows:
@@ -82,15 +85,16 @@ func (f *form) press(w *wizard, key tea.KeyMsg) {
 	case name == "shift+tab", name == "up" && !ownsArrows:
 		f.moveTo(f.focus - 1)
 	case f.field == nil:
-		choose(q, name)
-		f.try()
+		cycleChoice(q, name)
+		f.updateVerdict()
 	default:
 		f.field.Update(key)
-		f.try()
+		f.updateVerdict()
 	}
 }
 
-func choose(q *setup.Question, key string) {
+// cycleChoice moves a question's answer to the next or previous choice, as the key says.
+func cycleChoice(q *setup.Question, key string) {
 	at := slices.IndexFunc(q.Choices, func(c setup.Choice) bool { return c.Value == q.Answer })
 	switch key {
 	case "right", "down", "j", "l", " ":
@@ -103,25 +107,26 @@ func choose(q *setup.Question, key string) {
 	q.Answer = q.Choices[at%len(q.Choices)].Value
 }
 
+// save closes the form if its answers are valid. Otherwise it moves the focus to the question at fault.
 func (f *form) save(w *wizard) {
-	f.fault = f.Save()
-	if f.fault != nil {
-		if at := f.QuestionAt(f.fault); at >= 0 {
+	f.err = f.Save()
+	if f.err != nil {
+		if at := f.QuestionAt(f.err); at >= 0 {
 			f.moveTo(at)
 		}
 		return
 	}
 
 	w.back()
-	if f.saved != nil {
-		f.saved()
+	if f.onSave != nil {
+		f.onSave()
 	}
 }
 
 func (f *form) view(_ *wizard, area size) page {
 	const headingRows = 2
 
-	main, side := split(area, 6)
+	main, side := splitArea(area, 6)
 	framed := f.pane(side)
 	if !area.isWide() {
 		main.height = area.height - len(framed)
@@ -135,11 +140,12 @@ func (f *form) view(_ *wizard, area size) page {
 		rows = f.rows(main, false)
 	}
 
-	lines := append([]string{bold().Render(plain(f.Title)), ""}, f.window(rows, main.height)...)
-	return page{step: chooseStep, lines: join(area, lines, framed), position: f.position(), keys: f.keys()}
+	lines := append([]string{bold().Render(printable(f.Title)), ""}, f.window(rows, main.height)...)
+	return page{step: chooseStep, lines: joinAreas(area, lines, framed), position: f.position(), keys: f.keys()}
 }
 
-// rows draws the questions, and scrolls to the one in focus. Unless there is room, only that one has its help.
+// rows draws the questions, and scrolls to the one in focus. If roomy is false, there are no blank lines and only that
+// question shows its help.
 func (f *form) rows(area size, roomy bool) (rows []string) {
 	labelWidth := 0
 	for _, q := range f.Questions {
@@ -149,37 +155,38 @@ func (f *form) rows(area size, roomy bool) (rows []string) {
 
 	for i, q := range f.Questions {
 		label := "  " + q.Label
-		lines := f.answer(q, width)
+		lines := f.answerLines(q, width)
 		answerEnd := len(rows) + len(lines) - 1
 		if i == f.focus {
 			label = accent().Bold(true).Render("> " + q.Label)
 		}
 
 		switch {
-		case i == f.focus && f.fault != nil:
-			lines = append(lines, hang(red().Render("! "), wrap(red(), f.fault.Error(), width-2))...)
+		case i == f.focus && f.err != nil:
+			lines = append(lines, hangingIndent(red().Render("! "), wrap(red(), f.err.Error(), width-2))...)
 		case i == f.focus:
-			lines = append(lines, prose(normal().Italic(true), q.Help, width)...)
+			lines = append(lines, wrapWithCode(normal().Italic(true), q.Help, width)...)
 		case roomy:
-			lines = append(lines, prose(faint(), q.Help, width)...)
+			lines = append(lines, wrapWithCode(faint(), q.Help, width)...)
 		}
 
 		if roomy && i > 0 {
 			rows = append(rows, "")
 		}
-		rows = append(rows, hang(fit(label, labelWidth), lines)...)
+		rows = append(rows, hangingIndent(fitWidth(label, labelWidth), lines)...)
 		if i == f.focus && !roomy {
 			f.reveal(len(rows)-len(lines), len(rows)-1, area.height)
-			f.reveal(answerEnd, answerEnd, area.height) // in preference to its help
+			f.reveal(answerEnd, answerEnd, area.height) // If both do not fit, the answer matters more than the help.
 		}
 	}
 	return rows
 }
 
-func (f *form) answer(q *setup.Question, width int) (lines []string) {
+// answerLines draws a question's answer: its choices, the field being edited, or the text given so far.
+func (f *form) answerLines(q *setup.Question, width int) (lines []string) {
 	switch {
 	case q.Choices != nil:
-		return f.choices(q, width)
+		return f.choiceLines(q, width)
 
 	case q == f.question():
 		f.field.WithWidth(width)
@@ -189,7 +196,8 @@ func (f *form) answer(q *setup.Question, width int) (lines []string) {
 		}
 		return lines
 
-	case q.Answer == "": // without colour, its placeholder would pass for an answer
+	// The placeholder is not shown here, since without colour it would look like an answer.
+	case q.Answer == "":
 		return []string{faint().Render("–")}
 	}
 
@@ -199,7 +207,8 @@ func (f *form) answer(q *setup.Question, width int) (lines []string) {
 	return lines
 }
 
-func (f *form) choices(q *setup.Question, width int) (lines []string) {
+// choiceLines draws radio buttons: one on each line in a menu, and otherwise as many as fit.
+func (f *form) choiceLines(q *setup.Question, width int) (lines []string) {
 	for _, c := range q.Choices {
 		text := "○ " + c.Value
 		if c.Value == q.Answer {
@@ -208,7 +217,7 @@ func (f *form) choices(q *setup.Question, width int) (lines []string) {
 
 		switch last := len(lines) - 1; {
 		case f.isMenu():
-			lines = append(lines, fit(text, 11)+plain(c.Note))
+			lines = append(lines, fitWidth(text, 11)+printable(c.Note))
 		case last >= 0 && ansi.StringWidth(lines[last]+"  "+text) <= width:
 			lines[last] += "  " + text
 		default:
@@ -229,37 +238,38 @@ func (f *form) pane(area size) []string {
 		return nil
 	}
 
-	lines := prose(normal(), f.About, width)
+	lines := wrapWithCode(normal(), f.About, width)
 	return pane("About", lines, size{area.width, min(len(lines)+2, area.height)})
 }
 
+// verdictLines draws the verdict's word in the colour of its tone, followed by the explanation.
 func verdictLines(verdict setup.Verdict, width int) []string {
 	style := accent()
 	switch {
 	case verdict.Word == "":
-		return prose(faint(), verdict.Text, width)
+		return wrapWithCode(faint(), verdict.Text, width)
 	case verdict.Tone == setup.Bad:
 		style = red()
 	case verdict.Tone == setup.Good:
 		style = green()
 	}
-	return hang(style.Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))
+	return hangingIndent(style.Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))
 }
 
-func (f *form) keys() []hint {
+func (f *form) keys() []keyHint {
 	if f.isMenu() {
-		return []hint{{"enter", "choose"}, {"↑↓", "move"}, {"esc", "back"}}
+		return []keyHint{{"enter", "choose"}, {"↑↓", "move"}, {"esc", "back"}}
 	}
 
-	keys := []hint{{"enter", "next"}, {"ctrl+s", "save"}, {"esc", "discard"}}
+	keys := []keyHint{{"enter", "next"}, {"ctrl+s", "save"}, {"esc", "discard"}}
 	if f.focus == len(f.Questions)-1 {
-		keys = []hint{{"enter", "save"}, {"esc", "discard"}}
+		keys = []keyHint{{"enter", "save"}, {"esc", "discard"}}
 	}
 	if f.question().Choices != nil {
-		keys = append(keys, hint{"←→", "choose"})
+		keys = append(keys, keyHint{"←→", "choose"})
 	}
 	if f.question().Multiline {
-		keys = append(keys, hint{"ctrl+j", "new line"})
+		keys = append(keys, keyHint{"ctrl+j", "new line"})
 	}
-	return append(keys, hint{"shift+tab", "previous"})
+	return append(keys, keyHint{"shift+tab", "previous"})
 }

@@ -10,32 +10,34 @@ import (
 
 // A screen is built as lines that fit their width, so that nothing is left for the terminal to wrap.
 
+// size is an area of the terminal, in columns and rows.
 type size struct{ width, height int }
 
 // isWide reports whether there is room for a pane at the side.
 func (s size) isWide() bool { return s.width >= 118 }
 
-// fit cuts or pads a line to a width.
-func fit(line string, width int) string {
+// fitWidth cuts or pads a line to a width.
+func fitWidth(line string, width int) string {
 	line = ansi.Truncate(line, max(width, 0), "…")
 	return line + spaces(width-ansi.StringWidth(line))
 }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
-// fill cuts or pads lines to a height.
-func fill(lines []string, height int) []string {
+// fitHeight cuts or pads lines to a height.
+func fitHeight(lines []string, height int) []string {
 	filled := make([]string, max(height, 0))
 	copy(filled, lines)
 	return filled
 }
 
-// breakLines makes anyone's text plain, and breaks it at spaces only, so that a flag or a name stays whole.
+// breakLines makes text printable and breaks it into lines. It breaks only at spaces, so that a flag or a name stays
+// whole, unless one word is longer than a line.
 func breakLines(text string, width int) (lines []string) {
 	width = max(width, 1)
 
 	line := ""
-	for word := range strings.FieldsSeq(plain(text)) {
+	for word := range strings.FieldsSeq(printable(text)) {
 		if line != "" && ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width {
 			line += " " + word
 			continue
@@ -51,6 +53,7 @@ func breakLines(text string, width int) (lines []string) {
 	return append(lines, line)
 }
 
+// wrap is [breakLines] with a style applied to each line.
 func wrap(style lipgloss.Style, text string, width int) []string {
 	lines := breakLines(text, width)
 	for i, line := range lines {
@@ -59,8 +62,9 @@ func wrap(style lipgloss.Style, text string, width int) []string {
 	return lines
 }
 
-// prose wraps text of our own, and colours what stands between backticks. Without colour they stay.
-func prose(style lipgloss.Style, text string, width int) []string {
+// wrapWithCode wraps the wizard's own text, and shows what stands between backticks in colour. On a terminal without
+// colour it keeps the backticks.
+func wrapWithCode(style lipgloss.Style, text string, width int) []string {
 	if cyan().Render("x") == "x" {
 		return wrap(style, text, width)
 	}
@@ -83,8 +87,8 @@ func prose(style lipgloss.Style, text string, width int) []string {
 	return lines
 }
 
-// hang puts a label before the first line, and indents the others to match.
-func hang(label string, lines []string) (hung []string) {
+// hangingIndent puts a label before the first line, and indents the other lines to match.
+func hangingIndent(label string, lines []string) (hung []string) {
 	for _, line := range lines {
 		hung = append(hung, label+line)
 		label = spaces(ansi.StringWidth(label))
@@ -92,13 +96,13 @@ func hang(label string, lines []string) (hung []string) {
 	return hung
 }
 
-// headingWidth is that of the column in which groups are named.
+// headingWidth is the width of the column in which groups are named.
 const headingWidth = 9
 
 // paneMargin is the width that a pane's frame takes from its text.
 const paneMargin = 4
 
-// pane frames lines under a title.
+// pane draws a titled frame around lines. Lines that do not fit are replaced by an ellipsis.
 func pane(title string, lines []string, area size) []string {
 	inner := area.width - paneMargin
 	if rows := area.height - 2; len(lines) > rows && rows > 0 {
@@ -106,20 +110,21 @@ func pane(title string, lines []string, area size) []string {
 		lines[rows-1] = ansi.Truncate(lines[rows-1], inner-2, "") + faint().Render(" …")
 	}
 
-	title = " " + ansi.Truncate(plain(title), max(inner-2, 0), "…") + " "
-	top := faint().Render("╭─") + bold().Render(title) + rule(inner+1-ansi.StringWidth(title)) + faint().Render("╮")
+	title = " " + ansi.Truncate(printable(title), max(inner-2, 0), "…") + " "
+	top := faint().Render("╭─") + bold().Render(title) + divider(inner+1-ansi.StringWidth(title)) + faint().Render("╮")
 
 	framed := []string{top}
-	for _, line := range fill(lines, area.height-2) {
-		framed = append(framed, faint().Render("│ ")+fit(line, inner)+faint().Render(" │"))
+	for _, line := range fitHeight(lines, area.height-2) {
+		framed = append(framed, faint().Render("│ ")+fitWidth(line, inner)+faint().Render(" │"))
 	}
-	return append(framed, faint().Render("╰")+rule(inner+2)+faint().Render("╯"))
+	return append(framed, faint().Render("╰")+divider(inner+2)+faint().Render("╯"))
 }
 
-func rule(width int) string { return faint().Render(strings.Repeat("─", max(width, 0))) }
+func divider(width int) string { return faint().Render(strings.Repeat("─", max(width, 0))) }
 
-// split divides an area between the main part and a pane, which goes below it where there is no room at its side.
-func split(area size, paneHeight int) (main, side size) {
+// splitArea divides an area between the main part and a pane. The pane goes at the side of a wide area, and otherwise
+// below, where it gets at most paneHeight rows.
+func splitArea(area size, paneHeight int) (main, side size) {
 	const gap, minMain, maxMain = 2, 78, 96
 
 	if area.isWide() {
@@ -131,24 +136,25 @@ func split(area size, paneHeight int) (main, side size) {
 	return size{area.width, area.height - paneHeight}, size{area.width, paneHeight}
 }
 
-// join is the reverse of split.
-func join(area size, main, side []string) []string {
+// joinAreas puts together the lines that were drawn for the two parts of [splitArea].
+func joinAreas(area size, main, side []string) []string {
 	if !area.isWide() {
-		return append(fill(main, area.height-len(side)), side...)
+		return append(fitHeight(main, area.height-len(side)), side...)
 	}
 
-	lines := fill(main, area.height)
-	for i, right := range fill(side, area.height) {
+	lines := fitHeight(main, area.height)
+	for i, right := range fitHeight(side, area.height) {
 		if right != "" {
-			lines[i] = fit(lines[i], area.width-ansi.StringWidth(right)) + right
+			lines[i] = fitWidth(lines[i], area.width-ansi.StringWidth(right)) + right
 		}
 	}
 	return lines
 }
 
-// scroller shows a part of some lines.
+// scroller tracks which part of a long text is visible: height lines out of total, starting at top.
 type scroller struct{ top, height, total int }
 
+// window returns the visible lines, and records the sizes for later scrolling.
 func (s *scroller) window(lines []string, height int) []string {
 	s.height = max(height, 1)
 	s.total = len(lines)
@@ -156,13 +162,13 @@ func (s *scroller) window(lines []string, height int) []string {
 	return lines[s.top:min(s.top+s.height, s.total)]
 }
 
-// reveal scrolls as little as will show the lines from first to last, or failing that the last.
+// reveal scrolls as little as will show the lines from first to last. If they do not all fit, it shows the last.
 func (s *scroller) reveal(first, last, height int) { s.top = max(min(s.top, first), last-height+1) }
 
-func (s *scroller) scroll(key string) { s.top = max(s.top+stride(key, s.height, s.total), 0) }
+func (s *scroller) scroll(key string) { s.top = max(s.top+keyDistance(key, s.height, s.total), 0) }
 
-// stride returns how far a key moves in a list.
-func stride(key string, page, total int) int {
+// keyDistance returns how many lines a key moves in a list. The distance is negative upwards, and 0 for other keys.
+func keyDistance(key string, page, total int) int {
 	switch key {
 	case "up", "k":
 		return -1
@@ -180,7 +186,7 @@ func stride(key string, page, total int) int {
 	return 0
 }
 
-// position says how much is out of sight.
+// position says how many lines are out of view, as in "↓ 3 more".
 func (s *scroller) position() string {
 	var parts []string
 	if s.top > 0 {

@@ -11,16 +11,17 @@ import (
 	"sentinela/tui/internal/setup"
 )
 
-// list is the things to tick, by group, with a pane for the one at the cursor.
+// list is the screen of items to tick. It shows them by group, with a pane that explains the item at the cursor.
 type list struct {
 	scroller
-	ofPermissions bool // it holds the permission rules, which the main list leaves out
+	ofPermissions bool // This list holds the permission rules, which the main list leaves out.
 	cursor        int
 
 	filter    string
-	filtering bool // letters go to the filter
+	filtering bool // Typed letters go to the filter.
 }
 
+// items returns the items that contain every word of the filter, and moves the cursor back within them.
 func (l *list) items(draft *setup.Draft) (items []*setup.Item) {
 	words := strings.Fields(strings.ToLower(l.filter))
 	for _, item := range draft.Listed(l.ofPermissions) {
@@ -50,22 +51,23 @@ func (l *list) press(w *wizard, key tea.KeyMsg) {
 	case name == "esc", name == "enter" && l.ofPermissions:
 		w.back()
 	case name == "a" && l.ofPermissions:
-		l.openAdding(w, w.draft.PermissionForm())
+		l.openAddForm(w, w.draft.PermissionForm())
 	case name == "enter":
 		openPreview(w)
 	case name == "r" && !l.ofPermissions:
-		l.openAdding(w, w.draft.RuleForm())
+		l.openAddForm(w, w.draft.RuleForm())
 	case name == "p" && !l.ofPermissions:
 		w.open(&list{ofPermissions: true})
 	case name == "s":
 		w.open(newForm(w.draft.ScopeForm()))
 	case len(items) > 0:
-		l.pressOn(w, items[l.cursor], name)
-		l.cursor += stride(name, l.height, len(items))
+		l.pressOnItem(w, items[l.cursor], name)
+		l.cursor += keyDistance(name, l.height, len(items))
 	}
 }
 
-func (l *list) pressOn(w *wizard, item *setup.Item, key string) {
+// pressOnItem handles the keys that act on the item at the cursor.
+func (l *list) pressOnItem(w *wizard, item *setup.Item, key string) {
 	switch key {
 	case " ", "x":
 		w.toggle(item)
@@ -78,26 +80,27 @@ func (l *list) pressOn(w *wizard, item *setup.Item, key string) {
 	}
 }
 
-// openAdding opens a form that adds an item, and afterwards puts the cursor on it.
-func (l *list) openAdding(w *wizard, questions *setup.Form) {
+// openAddForm opens a form that adds an item. Once the form is saved, the cursor moves to the new item.
+func (l *list) openAddForm(w *wizard, questions *setup.Form) {
 	before := map[*setup.Item]bool{}
 	for _, item := range w.draft.Items {
 		before[item] = true
 	}
 
 	f := newForm(questions)
-	f.saved = func() {
+	f.onSave = func() {
 		l.filter = ""
 		l.cursor = slices.IndexFunc(l.items(w.draft), func(item *setup.Item) bool { return !before[item] })
 	}
 	w.open(f)
 }
 
-// editFilter reports whether a key was for the filter. Space still ticks, so that "/name " is one gesture.
+// editFilter applies a key to the filter, and reports whether the key was one of the filter's. Space is not, so that
+// typing "/name " finds an item and ticks it.
 func (l *list) editFilter(draft *setup.Draft, key tea.KeyMsg) bool {
 	switch key.Type {
 	case tea.KeyRunes:
-		l.filter += plain(string(key.Runes))
+		l.filter += printable(string(key.Runes))
 		l.cursor = slices.IndexFunc(l.items(draft), func(item *setup.Item) bool {
 			return strings.HasPrefix(strings.ToLower(item.Name), strings.ToLower(l.filter))
 		})
@@ -114,7 +117,7 @@ func (l *list) editFilter(draft *setup.Draft, key tea.KeyMsg) bool {
 	return true
 }
 
-// clearFilter keeps the cursor on its item.
+// clearFilter shows all items again, and keeps the cursor on the same item.
 func (l *list) clearFilter(draft *setup.Draft) {
 	shown := l.items(draft)
 	l.filter = ""
@@ -128,7 +131,7 @@ func (l *list) clearFilter(draft *setup.Draft) {
 func (l *list) view(w *wizard, area size) page {
 	const headingRows = 2
 
-	main, side := split(area, max(5, area.height-24))
+	main, side := splitArea(area, max(5, area.height-24))
 	height := main.height - headingRows
 	items := l.items(w.draft)
 	lines := append([]string{l.heading(w.draft, main.width), ""}, l.rows(w.draft, items, size{main.width, height})...)
@@ -136,24 +139,25 @@ func (l *list) view(w *wizard, area size) page {
 	var framed []string
 	if len(items) > 0 {
 		item := items[l.cursor]
-		framed = pane(item.Name, explain(w.draft, item, side), side)
+		framed = pane(item.Name, explainItem(w.draft, item, side), side)
 	}
-	return page{step: chooseStep, lines: join(area, lines, framed), position: l.position(), keys: l.keys()}
+	return page{step: chooseStep, lines: joinAreas(area, lines, framed), position: l.position(), keys: l.keys()}
 }
 
-func (l *list) keys() []hint {
+func (l *list) keys() []keyHint {
 	if l.filtering {
-		return []hint{{"enter", "keep the filter"}, {"esc", "clear it"}, {"space", "tick"}, {"↑↓", "move"}}
+		return []keyHint{{"enter", "keep the filter"}, {"esc", "clear it"}, {"space", "tick"}, {"↑↓", "move"}}
 	}
 	if l.ofPermissions {
-		return []hint{{"enter", "done"}, {"a", "add"}, {"space", "keep or remove"}, {"/", "filter"}, {"↑↓", "move"}}
+		return []keyHint{{"enter", "done"}, {"a", "add"}, {"space", "keep or remove"}, {"/", "filter"}, {"↑↓", "move"}}
 	}
-	return []hint{
+	return []keyHint{
 		{"enter", "next"}, {"space", "tick"}, {"o", "options"}, {"r", "rule"}, {"p", "permissions"},
 		{"s", "scope"}, {"/", "filter"}, {"esc", "back"}, {"↑↓", "move"}, {"q", "quit"},
 	}
 }
 
+// heading draws the title, or the filter in its place, and the number of ticked items.
 func (l *list) heading(draft *setup.Draft, width int) string {
 	ticked := 0
 	for _, item := range draft.Listed(l.ofPermissions) {
@@ -165,19 +169,19 @@ func (l *list) heading(draft *setup.Draft, width int) string {
 
 	title := bold().Render("What should be on?")
 	if l.ofPermissions {
-		title = bold().Render("Permission rules in " + plain(draft.State.Name(draft.State.Settings)))
+		title = bold().Render("Permission rules in " + printable(draft.State.Name(draft.State.Settings)))
 	}
 	if l.filtering {
 		title = accent().Render("/") + l.filter + accent().Render("▏")
 	} else if l.filter != "" {
 		title = accent().Render("/") + l.filter + faint().Render("  esc shows all")
 	}
-	return fit(title, width-ansi.StringWidth(count)) + count
+	return fitWidth(title, width-ansi.StringWidth(count)) + count
 }
 
-// rows draws the items that are in sight. Each group is named beside the first of its items there.
+// rows draws the items that are scrolled into view. Each group is named beside the first of its visible items.
 func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string {
-	var slots []*setup.Item // nil for the blank line between two groups
+	var slots []*setup.Item // A nil slot is the blank line between two groups.
 	nameWidth := 0
 	for i, item := range items {
 		if i > 0 && item.Group != items[i-1].Group {
@@ -186,12 +190,13 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 		slots = append(slots, item)
 		nameWidth = max(nameWidth, ansi.StringWidth(item.Name))
 	}
+	// The blank lines are dropped if the list does not fit with them.
 	if len(slots) > area.height {
 		slots = items
 	}
 
 	if len(items) == 0 && l.filter == "" {
-		return l.window(prose(normal(), "There are none yet. Press `a` to add one.", area.width), area.height)
+		return l.window(wrapWithCode(normal(), "There are none yet. Press `a` to add one.", area.width), area.height)
 	}
 	if len(items) == 0 {
 		return l.window([]string{"Nothing matches."}, area.height)
@@ -217,15 +222,16 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 			group = item.Group
 			label = bold().Render(group)
 		}
-		text := row(draft, item, l.top+i == current, max(nameWidth, min(ansi.StringWidth(item.Name), 16)))
-		rows[i] = fit(fit(label, headingWidth)+text, area.width)
+		text := itemRow(draft, item, l.top+i == current, max(nameWidth, min(ansi.StringWidth(item.Name), 16)))
+		rows[i] = fitWidth(fitWidth(label, headingWidth)+text, area.width)
 	}
 	return rows
 }
 
-func row(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) string {
+// itemRow draws one item: the cursor, the tick box, the name, and the reason for its state or else its summary.
+func itemRow(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) string {
 	pointer := "  "
-	name := fit(plain(item.Name), nameWidth)
+	name := fitWidth(printable(item.Name), nameWidth)
 	if atCursor {
 		pointer = accent().Bold(true).Render("> ")
 		name = accent().Bold(true).Render(name)
@@ -233,10 +239,11 @@ func row(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) str
 
 	ticked := draft.Ticked(item)
 	note := faint().Render(item.Summary)
-	if item.Kind == setup.Permission { // its group says as much
+	// A permission rule's group (deny, ask or allow) already says what its summary would.
+	if item.Kind == setup.Permission {
 		note = ""
 	}
-	if reason := plain(draft.Reason(item)); item.Was && !ticked {
+	if reason := printable(draft.Reason(item)); item.WasOn && !ticked {
 		note = red().Render(reason)
 	} else if reason != "" {
 		note = reason
@@ -251,17 +258,17 @@ func tickBox(ticked bool) string {
 	return faint().Render("[ ]")
 }
 
-// explain fills the pane. A low one has no room for blank lines, or for the details.
-func explain(draft *setup.Draft, item *setup.Item, area size) []string {
+// explainItem returns the text of the pane for an item. A short pane has no room for blank lines or the details.
+func explainItem(draft *setup.Draft, item *setup.Item, area size) []string {
 	width := area.width - paneMargin
 	lines := wrap(normal(), item.Summary+".", width)
 
 	if area.height < 16 {
 		if item.Story != "" {
-			lines = append(lines, prose(normal(), "Example: "+item.Story, width)...)
+			lines = append(lines, wrapWithCode(normal(), "Example: "+item.Story, width)...)
 		}
 		if options := item.Options(); options != nil && len(lines) < area.height-2 {
-			lines = append(lines, faint().Render(plain(strings.Join(options, " · "))))
+			lines = append(lines, faint().Render(printable(strings.Join(options, " · "))))
 		}
 		return lines
 	}
@@ -275,13 +282,14 @@ func explain(draft *setup.Draft, item *setup.Item, area size) []string {
 	var options []string
 	for _, option := range item.Options() {
 		name, value, _ := strings.Cut(option, " ")
-		options = append(options, hang(name+" ", breakLines(value, width-len(name)-1))...)
+		options = append(options, hangingIndent(name+" ", breakLines(value, width-len(name)-1))...)
 	}
-	if item.Kind != setup.Rule { // whose reason is its options
+	// A rule's reason only repeats its options.
+	if item.Kind != setup.Rule {
 		section("In this project", breakLines(draft.Reason(item), width))
 	}
-	section("Example", prose(normal(), item.Story, width))
+	section("Example", wrapWithCode(normal(), item.Story, width))
 	section("Options", options)
-	section("Details", prose(normal(), item.Details, width))
+	section("Details", wrapWithCode(normal(), item.Details, width))
 	return lines
 }

@@ -12,11 +12,12 @@ import (
 	"sentinela/tui/internal/setup"
 )
 
-// opening shows what was found, and offers the upkeep of the user's files.
+// opening is the first screen. It shows what was found in the project, and offers to fix and import the settings.
 type opening struct{ scroller }
 
-// upkeep lists the items that have a key here, which is their name's first letter.
-func upkeep(draft *setup.Draft) (items []*setup.Item) {
+// maintenanceItems returns the fix and import items, where the draft offers them. On the opening screen, the first
+// letter of an item's name toggles it.
+func maintenanceItems(draft *setup.Draft) (items []*setup.Item) {
 	for _, kind := range []setup.Kind{setup.Fix, setup.Import} {
 		if item := draft.Find(kind); item != nil {
 			items = append(items, item)
@@ -35,7 +36,7 @@ func (o *opening) press(w *wizard, key tea.KeyMsg) {
 		w.cancel()
 	}
 
-	for _, item := range upkeep(w.draft) {
+	for _, item := range maintenanceItems(w.draft) {
 		if key.String() == item.Name[:1] {
 			w.toggle(item)
 		}
@@ -44,25 +45,26 @@ func (o *opening) press(w *wizard, key tea.KeyMsg) {
 }
 
 func (o *opening) view(w *wizard, area size) page {
-	p := page{step: foundStep, keys: []hint{{"enter", "choose hooks"}}}
-	for _, item := range upkeep(w.draft) {
-		p.keys = append(p.keys, hint{item.Name[:1], item.Name})
+	p := page{step: foundStep, keys: []keyHint{{"enter", "choose hooks"}}}
+	for _, item := range maintenanceItems(w.draft) {
+		p.keys = append(p.keys, keyHint{item.Name[:1], item.Name})
 	}
-	p.keys = append(p.keys, hint{"s", "scope"}, hint{"q", "quit"})
+	p.keys = append(p.keys, keyHint{"s", "scope"}, keyHint{"q", "quit"})
 
-	main, side := split(area, 0)
+	main, side := splitArea(area, 0)
 	facts := overview(w.draft, main.width)
 	panes := findingsPane(w.draft, side.width)
-	next := whatNext(w.draft, side.width)
+	next := nextStepPane(w.draft, side.width)
 	hooks := hooksPane(w.draft, main.width)
 
 	if area.isWide() {
 		facts = slices.Concat(facts, []string{""}, hooks)
 		panes = append(panes, next...)
-		p.lines = join(size{area.width, max(len(facts), len(panes))}, facts, panes)
+		p.lines = joinAreas(size{area.width, max(len(facts), len(panes))}, facts, panes)
 	} else {
 		p.lines = slices.Concat(facts, []string{""}, panes)
-		for _, extra := range [][]string{hooks, next} { // neither is worth scrolling for
+		// These two panes are shown only if they fit without scrolling.
+		for _, extra := range [][]string{hooks, next} {
 			if len(p.lines)+len(extra) <= area.height {
 				p.lines = append(p.lines, extra...)
 			}
@@ -72,11 +74,12 @@ func (o *opening) view(w *wizard, area size) page {
 
 	p.position = o.position()
 	if p.position != "" {
-		p.keys = append(p.keys, hint{"↑↓", "scroll"})
+		p.keys = append(p.keys, keyHint{"↑↓", "scroll"})
 	}
 	return p
 }
 
+// overview draws the project's facts, doctor's summary, and the tick boxes of the maintenance items.
 func overview(draft *setup.Draft, width int) []string {
 	const labelWidth = 18
 
@@ -89,25 +92,26 @@ func overview(draft *setup.Draft, width int) []string {
 		if values == nil {
 			values = []string{faint().Render(fact.None)}
 		}
-		lines = append(lines, hang(fit("  "+faint().Render(fact.Name), labelWidth), values)...)
+		lines = append(lines, hangingIndent(fitWidth("  "+faint().Render(fact.Name), labelWidth), values)...)
 	}
 
 	health := green()
 	if len(draft.Findings) > 0 {
 		health = severityStyle(draft.Findings[0]).Bold(true)
 	}
-	lines = append(lines, fit("  "+faint().Render("Doctor"), labelWidth)+health.Render(draft.Diagnosis()))
+	lines = append(lines, fitWidth("  "+faint().Render("Doctor"), labelWidth)+health.Render(draft.Diagnosis()))
 
-	for i, item := range upkeep(draft) {
+	for i, item := range maintenanceItems(draft) {
 		if i == 0 {
 			lines = append(lines, "")
 		}
 		label := "  " + tickBox(draft.Ticked(item)) + " " + accent().Bold(true).Render(item.Name[:1]) + item.Name[1:]
-		lines = append(lines, fit(label, labelWidth)+item.Summary)
+		lines = append(lines, fitWidth(label, labelWidth)+item.Summary)
 	}
 	return lines
 }
 
+// findingsPane draws doctor's findings, each with its fix, or nothing if there are none.
 func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
 	if len(draft.Findings) == 0 {
 		return nil
@@ -119,24 +123,25 @@ func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
 			lines = append(lines, "")
 		}
 
-		place := fmt.Sprintf(" %s:%d", plain(f.File), f.Line)
+		place := fmt.Sprintf(" %s:%d", printable(f.File), f.Line)
 		problem, fix, _ := strings.Cut(f.Message, "\n")
 		lines = append(lines, severityStyle(f).Bold(true).Render(f.Severity)+place+" "+faint().Render(f.Code))
-		lines = append(lines, hang("  ", wrap(normal(), problem, width-2))...)
-		lines = append(lines, hang("  ", wrap(cyan(), "fix: "+fix, width-2))...)
+		lines = append(lines, hangingIndent("  ", wrap(normal(), problem, width-2))...)
+		lines = append(lines, hangingIndent("  ", wrap(cyan(), "fix: "+fix, width-2))...)
 	}
 	return pane("Doctor's findings", lines, size{paneWidth, len(lines) + 2})
 }
 
+// hooksPane draws the hooks that sentinela does not manage, or nothing if there are none.
 func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
 	const eventWidth = 18
 
-	for _, h := range draft.Hooks() {
-		line := fit(plain(h.Event), eventWidth)
-		if h.Faulty {
+	for _, h := range draft.Hooks {
+		line := fitWidth(printable(string(h.Event)), eventWidth)
+		if len(h.Errors) > 0 {
 			line += red().Render("(error) ")
 		}
-		lines = append(lines, line+plain(h.Command))
+		lines = append(lines, line+printable(h.ShortCommand()))
 	}
 
 	if lines == nil {
@@ -145,10 +150,11 @@ func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
 	return pane("Your hooks, which stay", lines, size{paneWidth, len(lines) + 2})
 }
 
-func whatNext(draft *setup.Draft, paneWidth int) []string {
+// nextStepPane says what the next screen is for, and names the recipes that start ticked.
+func nextStepPane(draft *setup.Draft, paneWidth int) []string {
 	var names []string
 	for _, item := range draft.Items {
-		if item.Kind == setup.Recipe && !item.Was && draft.Ticked(item) {
+		if item.Kind == setup.Recipe && !item.WasOn && draft.Ticked(item) {
 			names = append(names, "`"+item.Name+"`")
 		}
 	}
@@ -159,7 +165,7 @@ func whatNext(draft *setup.Draft, paneWidth int) []string {
 	}
 
 	width := paneWidth - paneMargin
-	lines := prose(normal(), text, width)
+	lines := wrapWithCode(normal(), text, width)
 	lines = append(lines, wrap(faint(), "Nothing is written until you have seen a preview.", width)...)
 	return pane("Next", lines, size{paneWidth, len(lines) + 2})
 }

@@ -10,7 +10,8 @@ import (
 	"sentinela/tui/internal/setup"
 )
 
-// preview shows one plan, in words or as a diff. That same plan is what the wizard returns.
+// preview is the screen that shows a plan, in words or as a diff. If the user confirms, the wizard returns that very
+// plan, so what was previewed is what is written.
 type preview struct {
 	scroller
 	plan     *generator.Plan
@@ -18,15 +19,17 @@ type preview struct {
 	diff     string
 	showDiff bool
 
-	lines []string // kept from key to key, since a diff can be long
+	// The drawn lines are cached for one width, since a diff can be long.
+	lines []string
 	width int
 }
 
+// openPreview makes the plan and shows it. A plan with nothing to do ends the wizard at once.
 func openPreview(w *wizard) {
 	plan, err := w.draft.Plan()
 	switch {
 	case err != nil:
-		w.open(&refusal{err: err})
+		w.open(&planFailure{err: err})
 	case setup.IsEmpty(plan):
 		w.finish(plan, nil)
 	default:
@@ -52,6 +55,7 @@ func (p *preview) press(w *wizard, key tea.KeyMsg) {
 	}
 }
 
+// show switches between the diff and the summary, and scrolls to the top.
 func (p *preview) show(diff bool) {
 	p.showDiff = diff
 	p.lines = nil
@@ -62,7 +66,7 @@ func (p *preview) view(_ *wizard, area size) page {
 	main := area
 	side := size{}
 	if area.isWide() && !p.showDiff && p.diff != "" {
-		main, side = split(area, 0)
+		main, side = splitArea(area, 0)
 	}
 
 	if p.lines == nil || p.width != main.width {
@@ -75,22 +79,25 @@ func (p *preview) view(_ *wizard, area size) page {
 
 	lines := p.window(p.lines, main.height)
 	if side.width > 0 {
-		lines = join(area, lines, pane("The diff (d shows all of it)", diffStart(p.diff, side.height), side))
+		lines = joinAreas(area, lines, pane("The diff (d shows all of it)", diffStart(p.diff, side.height), side))
 	}
 
 	other := "diff"
 	if p.showDiff {
 		other = "summary"
 	}
-	keys := []hint{{"enter", "write"}, {"d", other}, {"esc", "back"}, {"q", "quit without writing"}, {"↑↓", "scroll"}}
+	keys := []keyHint{
+		{"enter", "write"}, {"d", other}, {"esc", "back"}, {"q", "quit without writing"}, {"↑↓", "scroll"},
+	}
 	return page{step: previewStep, lines: lines, position: p.position(), keys: keys}
 }
 
+// sectionLines draws the summary, with each section's title in a column beside its changes.
 func sectionLines(sections []setup.Section, width int) (lines []string) {
 	for i, section := range sections {
 		nameWidth := 0
 		for _, line := range section.Lines {
-			nameWidth = max(nameWidth, ansi.StringWidth(plain(line.Name)))
+			nameWidth = max(nameWidth, ansi.StringWidth(printable(line.Name)))
 		}
 
 		var changes []string
@@ -101,19 +108,21 @@ func sectionLines(sections []setup.Section, width int) (lines []string) {
 		if i > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, hang(fit(bold().Render(section.Title), headingWidth+1), changes)...)
+		lines = append(lines, hangingIndent(fitWidth(bold().Render(section.Title), headingWidth+1), changes)...)
 	}
 	return lines
 }
 
+// changeLines draws one change: its mark, its name in a column of nameWidth, and its text and details.
 func changeLines(line setup.Line, nameWidth, width int) (lines []string) {
 	label := markStyle(line.Mark).Render(string(line.Mark)) + " "
-	switch name := plain(line.Name); {
-	case ansi.StringWidth(name) > nameWidth: // a name is never cut: it gets lines of its own
-		lines = hang(label, breakLines(name, width-2))
+	switch name := printable(line.Name); {
+	// A long name is never cut. It gets lines of its own.
+	case ansi.StringWidth(name) > nameWidth:
+		lines = hangingIndent(label, breakLines(name, width-2))
 		label = spaces(nameWidth + 4)
 	case name != "":
-		label += fit(name, nameWidth+2)
+		label += fitWidth(name, nameWidth+2)
 	}
 
 	width -= ansi.StringWidth(label)
@@ -121,37 +130,39 @@ func changeLines(line setup.Line, nameWidth, width int) (lines []string) {
 	for _, detail := range line.Details {
 		text = append(text, wrap(cyan(), detail, width)...)
 	}
-	return append(lines, hang(label, text)...)
+	return append(lines, hangingIndent(label, text)...)
 }
 
-// diffLines breaks long lines rather than cut them, so that no part of a command is hidden.
+// diffLines draws a diff. It breaks long lines rather than cutting them, so that no part of a command is hidden.
 func diffLines(diff string, width int) (lines []string) {
 	for line := range strings.Lines(diff) {
 		style := diffStyle(line)
-		for part := range strings.SplitSeq(ansi.Hardwrap(plain(strings.TrimRight(line, "\r\n")), width, true), "\n") {
+		wrapped := ansi.Hardwrap(printable(strings.TrimRight(line, "\r\n")), width, true)
+		for part := range strings.SplitSeq(wrapped, "\n") {
 			lines = append(lines, style.Render(part))
 		}
 	}
 	return lines
 }
 
+// diffStart draws the first count lines of a diff, for the pane beside the summary.
 func diffStart(diff string, count int) (lines []string) {
 	for line := range strings.Lines(diff) {
 		if len(lines) == count {
 			break
 		}
-		lines = append(lines, diffStyle(line).Render(plain(strings.TrimRight(line, "\r\n"))))
+		lines = append(lines, diffStyle(line).Render(printable(strings.TrimRight(line, "\r\n"))))
 	}
 	return lines
 }
 
-// refusal stands in for the preview when no plan can be made.
-type refusal struct {
+// planFailure is the screen that shows the error, in place of the preview, when no plan can be made.
+type planFailure struct {
 	scroller
 	err error
 }
 
-func (r *refusal) press(w *wizard, key tea.KeyMsg) {
+func (r *planFailure) press(w *wizard, key tea.KeyMsg) {
 	switch key.String() {
 	case "esc":
 		w.back()
@@ -162,13 +173,13 @@ func (r *refusal) press(w *wizard, key tea.KeyMsg) {
 	}
 }
 
-func (r *refusal) view(_ *wizard, area size) page {
+func (r *planFailure) view(_ *wizard, area size) page {
 	lines := []string{red().Bold(true).Render("This cannot be written"), ""}
 	for line := range strings.Lines(r.err.Error()) {
-		lines = append(lines, hang("  ", breakLines(line, area.width-2))...)
+		lines = append(lines, hangingIndent("  ", breakLines(line, area.width-2))...)
 	}
 
 	lines = r.window(lines, area.height)
-	keys := []hint{{"esc", "back"}, {"enter", "quit"}}
+	keys := []keyHint{{"esc", "back"}, {"enter", "quit"}}
 	return page{step: previewStep, lines: lines, position: r.position(), keys: keys}
 }

@@ -11,9 +11,9 @@ import (
 	"sentinela/tui/internal/setup"
 )
 
-// Only the terminal's own palette and default foreground are used. They suit its background, light or dark, so the
-// terminal need not be asked which it has. Yellow is left out, since it is lost on white.
-// Nothing is told by colour alone.
+// The styles use only the terminal's own palette and default foreground. Those suit its background, light or dark, so
+// the terminal need not be asked which it has. Yellow is left out, since it is hard to read on white. No screen conveys
+// anything by colour alone.
 
 func normal() lipgloss.Style { return lipgloss.NewStyle() }
 func bold() lipgloss.Style   { return normal().Bold(true) }
@@ -47,6 +47,7 @@ func diffStyle(line string) lipgloss.Style {
 	return normal()
 }
 
+// These terminal codes turn reverse video on and off. Reverse video draws the cursor.
 const reverseOn, reverseOff = "\x1b[7m", "\x1b[27m"
 
 // isBlank reports whether a line of a field has neither text nor the cursor.
@@ -54,7 +55,7 @@ func isBlank(line string) bool {
 	return strings.TrimSpace(ansi.Strip(line)) == "" && !strings.Contains(line, reverseOn)
 }
 
-// theme leaves a field bare, since the form draws its label and help.
+// theme returns a huh theme with no decoration, since the wizard's form draws each field's label and help itself.
 func theme() *huh.Theme {
 	// NO_COLOR turns every style off, and the cursor must show all the same.
 	cursor := normal().Transform(func(s string) string { return reverseOn + s + reverseOff })
@@ -65,8 +66,9 @@ func theme() *huh.Theme {
 	return t
 }
 
-// plain keeps a file's or a user's text from being read as terminal codes, or as more than one line.
-func plain(text string) string {
+// printable replaces line breaks and control characters, so that text from a file or from the user stays on one line
+// and is never read as terminal codes.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return '�'

@@ -1,4 +1,12 @@
-// Package tui is the wizard. [Run] returns the plan that the user confirmed, and writes no file.
+// Package tui is the setup wizard. [Run] shows it full screen, and [RunAccessible] asks the same questions line by line
+// for a screen reader. Both return the plan that the user confirmed, and write no file.
+//
+// What is offered, what starts ticked and what the choices mean are decided in package setup. This package only draws a
+// setup.Draft and passes the user's keys to it.
+//
+// The full-screen wizard is one bubbletea model that holds a stack of screens: the opening screen, the list of items, a
+// form, and the preview. The top screen gets the keys and draws the page, and the wizard adds the header and the key
+// bar. Each screen has a file of its own, and layout.go and style.go have what they share.
 package tui
 
 import (
@@ -17,8 +25,8 @@ import (
 
 func init() { quiet.Restore() }
 
-// Run shows the wizard for the project that holds dir, starting on scope. The plan is nil if the user cancelled.
-// One with nothing to do is returned without asking.
+// Run shows the wizard for the project that holds dir, starting in scope. The plan is nil if the user cancelled. A plan
+// with nothing to do is returned without asking for confirmation.
 func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*generator.Plan, error) {
 	draft, err := setup.Open(dir, scope)
 	if err != nil {
@@ -32,22 +40,24 @@ func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*genera
 	return w.plan, w.err
 }
 
-// screen is what stands between the header and the key bar.
+// screen is one view of the wizard. It fills the area between the header and the key bar, and handles keys.
 type screen interface {
 	view(w *wizard, area size) page
 	press(w *wizard, key tea.KeyMsg)
 }
 
-// page is a screen as it is to be drawn.
+// page is what a screen has drawn, with what the header, footer and key bar are to show for it.
 type page struct {
 	step     step
 	lines    []string
 	position string
-	keys     []hint // the most needed first, since a narrow terminal drops the last
+	keys     []keyHint // The most needed keys come first, since a narrow terminal drops the last.
 }
 
-type hint struct{ key, does string }
+// keyHint is one entry of the key bar, such as "enter next".
+type keyHint struct{ key, action string }
 
+// step is one of the three stages that the header shows.
 type step string
 
 const (
@@ -56,11 +66,12 @@ const (
 	previewStep step = "Preview"
 )
 
+// wizard is the bubbletea model.
 type wizard struct {
 	draft    *setup.Draft
 	terminal size
-	screens  []screen // the last is showing, and the wizard ends with none
-	notice   string   // why the last key did nothing
+	screens  []screen // The last screen is showing. The wizard ends when none is left.
+	notice   string   // The notice says why the last key did nothing.
 
 	plan *generator.Plan
 	err  error
@@ -95,7 +106,7 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			w.terminal = size{msg.Width, msg.Height}
 		}
 	case tea.KeyMsg:
-		for _, key := range separate(msg) {
+		for _, key := range splitKeys(msg) {
 			w.press(key)
 		}
 	}
@@ -106,8 +117,9 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return w, nil
 }
 
-// separate undoes the joining of letters that arrive together, as they do over a slow link.
-func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
+// splitKeys returns one key for each letter of a message. Bubbletea joins letters that arrive together, as they do over
+// a slow link. Pasted text stays whole.
+func splitKeys(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 	if msg.Type != tea.KeyRunes || msg.Paste || msg.Alt {
 		return []tea.KeyMsg{msg}
 	}
@@ -143,15 +155,16 @@ func (w *wizard) View() string {
 	}
 
 	p := w.screens[len(w.screens)-1].view(w, area)
-	lines := append([]string{w.header(p.step, area.width), rule(area.width)}, fill(p.lines, area.height)...)
+	lines := append([]string{w.header(p.step, area.width), divider(area.width)}, fitHeight(p.lines, area.height)...)
 	lines = append(lines, w.footer(p.position, area.width), keyBar(p.keys, area.width))
 
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(spaces(margin)+fit(line, area.width), " ")
+		lines[i] = strings.TrimRight(spaces(margin)+fitWidth(line, area.width), " ")
 	}
 	return strings.Join(lines, "\n")
 }
 
+// header draws the project's name, the scope and the steps. A narrow terminal shows only the current step.
 func (w *wizard) header(current step, width int) string {
 	var steps []string
 	for _, s := range []step{foundStep, chooseStep, previewStep} {
@@ -167,25 +180,27 @@ func (w *wizard) header(current step, width int) string {
 	left := bold().Render("sentinela") + "  "
 	scope := faint().Render(" · " + string(state.Scope) + " scope")
 	room := width - ansi.StringWidth(left+scope+right)
-	left += ansi.Truncate(plain(filepath.Base(state.Project)), max(room, 4), "…") + scope
-	return fit(left, width-ansi.StringWidth(right)) + right
+	left += ansi.Truncate(printable(filepath.Base(state.Project)), max(room, 4), "…") + scope
+	return fitWidth(left, width-ansi.StringWidth(right)) + right
 }
 
+// footer draws the line above the key bar, with the notice and the scroll position set into it.
 func (w *wizard) footer(position string, width int) string {
 	var left, right string
 	if w.notice != "" {
-		left = red().Render("! "+plain(w.notice)) + " "
+		left = red().Render("! "+printable(w.notice)) + " "
 	}
 	if position != "" {
-		right = " " + position + " " + rule(2)
+		right = " " + position + " " + divider(2)
 	}
-	return left + rule(width-ansi.StringWidth(left+right)) + right
+	return left + divider(width-ansi.StringWidth(left+right)) + right
 }
 
-func keyBar(hints []hint, width int) string {
+// keyBar draws as many of the hints as fit.
+func keyBar(hints []keyHint, width int) string {
 	bar := ""
 	for _, h := range hints {
-		next := accent().Bold(true).Render(h.key) + " " + h.does
+		next := accent().Bold(true).Render(h.key) + " " + h.action
 		if ansi.StringWidth(bar+next) <= width {
 			bar += next + "  "
 		}

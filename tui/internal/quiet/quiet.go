@@ -1,28 +1,32 @@
-// Package quiet keeps two of the wizard's libraries from doing slow things as they are initialised, which every
-// hook call and command would pay for: bubbletea queries the terminal, and waits five seconds on one that does not
-// answer; the clipboard package searches PATH. Importing only syscall makes this package initialise before them.
+// Package quiet keeps two of the wizard's libraries from doing slow things as they are initialised, which every hook
+// call and command would pay for. Bubbletea queries the terminal, and waits five seconds for one that does not answer.
+// The clipboard package searches PATH.
+//
+// This package hides TERM and PATH from those libraries until [Restore] is called. It imports only syscall, which makes
+// Go initialise it before them.
 package quiet
 
 import "syscall"
 
+// hidden lists the variables to replace, each with its temporary value and room for the original.
 var hidden = [...]struct {
-	name, during, value string
-	wasSet              bool
-}{{name: "TERM", during: "dumb"}, {name: "PATH"}}
+	name, temporary, original string
+	wasSet                    bool
+}{{name: "TERM", temporary: "dumb"}, {name: "PATH"}}
 
 func init() {
 	for i := range hidden {
 		v := &hidden[i]
-		v.value, v.wasSet = syscall.Getenv(v.name)
-		_ = syscall.Setenv(v.name, v.during)
+		v.original, v.wasSet = syscall.Getenv(v.name)
+		_ = syscall.Setenv(v.name, v.temporary)
 	}
 }
 
-// Restore puts the environment back. It is for the init of a package that imports those libraries.
+// Restore puts the environment back. Call it from the init function of the package that imports those libraries.
 func Restore() {
 	for _, v := range hidden {
 		if v.wasSet {
-			_ = syscall.Setenv(v.name, v.value)
+			_ = syscall.Setenv(v.name, v.original)
 		} else {
 			_ = syscall.Unsetenv(v.name)
 		}

@@ -18,7 +18,7 @@ import (
 // Mark says what kind of change a [Line] is.
 type Mark string
 
-// The marks.
+// The marks are the signs that the preview prints before each line.
 const (
 	Added   Mark = "+"
 	Removed Mark = "-"
@@ -33,14 +33,14 @@ type Line struct {
 	Details    []string
 }
 
-// Section is the changes of one kind.
+// Section is a titled group of changes, such as those to hooks or to files.
 type Section struct {
 	Title string
 	Lines []Line
 }
 
-// Describe says what a plan will do. It reads the plan and not the ticks, so that a manifest which was edited but
-// never applied shows too.
+// Describe says what a plan will do. It reads the plan and not the ticks, so that it also shows the changes of a
+// manifest that was edited but never applied.
 func (d *Draft) Describe(plan *generator.Plan) []Section {
 	var warnings []Line
 	for _, warning := range slices.Concat(plan.Warnings, plan.Missing(), plan.Ignored()) {
@@ -51,15 +51,16 @@ func (d *Draft) Describe(plan *generator.Plan) []Section {
 		{"Note", warnings},
 		{"Fixes", d.fixLines()},
 		{"Manifest", d.manifestLines()},
-		{"Hooks", instanceLines(running(d.State), plan.Instances)},
+		{"Hooks", instanceLines(installedInstances(d.State), plan.Instances)},
 		{"Settings", d.settingLines(plan)},
 		{"Files", d.fileLines(plan)},
 	}
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Lines) == 0 })
 }
 
+// fixLines describes doctor's fixes, and names the hooks that start running because of them.
 func (d *Draft) fixLines() (lines []Line) {
-	if !d.does(Fix) {
+	if !d.willDo(Fix) {
 		return nil
 	}
 
@@ -73,25 +74,28 @@ func (d *Draft) fixLines() (lines []Line) {
 	return lines
 }
 
+// manifestLines describes the import and the presets that are added or removed.
 func (d *Draft) manifestLines() (lines []Line) {
 	for _, item := range d.Items {
 		switch ticked := d.Ticked(item); {
 		case ticked && item.Kind == Import:
 			lines = append(lines, Line{Mark: Changed, Name: item.Name, Text: item.Summary})
-		case item.Kind == Preset && ticked && !item.Was:
+		case item.Kind == Preset && ticked && !item.WasOn:
 			lines = append(lines, Line{Mark: Added, Name: item.source, Text: item.Summary})
-		case item.Kind == Preset && !ticked && item.Was:
+		case item.Kind == Preset && !ticked && item.WasOn:
 			lines = append(lines, Line{Mark: Removed, Name: secrets.Redact(item.source), Text: "Is no longer extended"})
 		}
 	}
 	return lines
 }
 
+// instanceLines describes the recipes and rules that are added, changed or removed. An added one lists the options that
+// differ from their defaults.
 func instanceLines(before, after []engine.Instance) (lines []Line) {
 	for _, instance := range after {
 		line := Line{Mark: Added, Name: instance.Name, Text: instance.Recipe.Summary}
 		old := instance.Recipe.With(nil)
-		if i := indexOf(before, instance.ID()); i >= 0 {
+		if i := indexOfInstance(before, instance.ID()); i >= 0 {
 			line.Mark = Changed
 			old = before[i]
 		}
@@ -107,13 +111,14 @@ func instanceLines(before, after []engine.Instance) (lines []Line) {
 	}
 
 	for _, instance := range before {
-		if indexOf(after, instance.ID()) < 0 {
+		if indexOfInstance(after, instance.ID()) < 0 {
 			lines = append(lines, Line{Mark: Removed, Name: instance.Name, Text: "Is turned off"})
 		}
 	}
 	return lines
 }
 
+// optionLine returns "name: values", with any credentials hidden.
 func optionLine(option engine.Option, values []string) string {
 	if len(values) == 0 {
 		return option.Name + ": none"
@@ -121,10 +126,11 @@ func optionLine(option engine.Option, values []string) string {
 	return option.Name + ": " + secrets.Redact(strings.Join(values, ", "))
 }
 
-// settingLines describes the changes to the settings, apart from our entries and doctor's fixes.
+// settingLines describes the changes to the settings, apart from sentinela's hook entries and doctor's fixes, which
+// have sections of their own.
 func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 	before := d.State.Root
-	if d.does(Fix) {
+	if d.willDo(Fix) {
 		before = settingsAfter(d.fix.Plan, before)
 	}
 	after := settingsAfter(plan, d.State.Root)
@@ -137,30 +143,33 @@ func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
 	return slices.Concat(lines, handlersOnlyIn(after, before, Added), handlersOnlyIn(before, after, Removed))
 }
 
-// handlersOnlyIn describes the hand-written hooks that one side has, which [settings] adds and takes out.
+// handlersOnlyIn describes the hand-written hooks that root has and other lacks. A manifest's settings table can add
+// and remove such hooks.
 func handlersOnlyIn(root, other settings.Node, mark Mark) (lines []Line) {
 	inOther := map[[2]string]bool{}
 	for _, h := range settings.Handlers(other.Member("hooks")) {
-		inOther[[2]string{h.Event.Key, spelt(h.Node)}] = true
+		inOther[[2]string{h.Event.Key, displayValue(h.Node)}] = true
 	}
 	for _, h := range settings.Handlers(root.Member("hooks")) {
-		if _, ours := generator.Recognise(h); !ours && !inOther[[2]string{h.Event.Key, spelt(h.Node)}] {
+		if _, ours := generator.Recognise(h); !ours && !inOther[[2]string{h.Event.Key, displayValue(h.Node)}] {
 			lines = append(lines, Line{Mark: mark, Name: "hooks." + h.Event.Key, Text: secrets.Redact(commandOf(h))})
 		}
 	}
 	return lines
 }
 
+// settingsAfter returns the settings as a plan leaves them, or unchanged if the plan does not touch that file.
 func settingsAfter(plan *generator.Plan, unchanged settings.Node) settings.Node {
-	change := changeTo(plan, plan.Settings)
-	if change.Path == "" {
-		return unchanged
+	for _, change := range plan.Changes {
+		if change.Path == plan.Settings {
+			root, _ := settings.Parse(textfile.Decode(change.After))
+			return root
+		}
 	}
-
-	root, _ := settings.Parse(textfile.Decode(change.After))
-	return root
+	return unchanged
 }
 
+// keysOf returns the sorted keys that either of two objects has.
 func keysOf(before, after settings.Node) (keys []string) {
 	for _, member := range slices.Concat(before.Members(), after.Members()) {
 		keys = append(keys, member.Key)
@@ -168,6 +177,7 @@ func keysOf(before, after settings.Node) (keys []string) {
 	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }
 
+// valueLines describes how one setting changes. It descends into objects, so that a line names a key such as "env.CI".
 func valueLines(name string, before, after settings.Node) (lines []Line) {
 	switch {
 	case before.Raw == after.Raw:
@@ -192,7 +202,7 @@ func valueLines(name string, before, after settings.Node) (lines []Line) {
 		return []Line{{Mark: Removed, Name: name, Text: "Is taken out"}}
 	}
 
-	line := Line{Mark: Changed, Name: name, Text: spelt(after)}
+	line := Line{Mark: Changed, Name: name, Text: displayValue(after)}
 	if !before.Exists() {
 		line.Mark = Added
 	}
@@ -202,28 +212,31 @@ func valueLines(name string, before, after settings.Node) (lines []Line) {
 	return []Line{line}
 }
 
+// elementsOnlyIn returns the elements that list has and other lacks, joined by commas.
 func elementsOnlyIn(list, other settings.Node) string {
 	inOther := map[string]bool{}
 	for _, element := range other.Elements() {
-		inOther[spelt(element)] = true
+		inOther[displayValue(element)] = true
 	}
 
 	var only []string
 	for _, element := range list.Elements() {
-		if text := spelt(element); !inOther[text] {
+		if text := displayValue(element); !inOther[text] {
 			only = append(only, text)
 		}
 	}
 	return secrets.Redact(strings.Join(only, ", "))
 }
 
-func spelt(value settings.Node) string {
+// displayValue returns a string's text, or the compact JSON of any other value.
+func displayValue(value settings.Node) string {
 	if value.Str != "" {
 		return value.Str
 	}
 	return string(pretty.Ugly([]byte(value.Raw)))
 }
 
+// fileLines describes the files that the plan creates, edits or deletes.
 func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 	for _, change := range plan.Changes {
 		line := Line{Mark: Changed, Name: plan.Name(change.Path), Text: d.purposeOf(change)}
@@ -243,6 +256,7 @@ func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 	return lines
 }
 
+// purposeOf tells a new user what a changed file is for.
 func (d *Draft) purposeOf(change generator.Change) string {
 	switch change.Path {
 	case d.State.Manifest:

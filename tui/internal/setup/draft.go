@@ -4,45 +4,45 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
-	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
-	"sentinela/internal/secrets"
 	"sentinela/recipes"
 )
 
-// Draft is the user's choices for one scope.
+// Draft holds the user's choices for one scope, until [Draft.Plan] turns them into a plan.
 type Draft struct {
 	*Survey
+	// State is what the scope's files hold now.
 	State *generator.State
 	// Items are in the order in which they are shown, each group together.
 	Items []*Item
 
 	isSetUp bool
 	fix     doctor.Fix
-	rivals  map[string][]foreignHook // by recipe: the hooks that seem to do its job
+	// similarHooks holds, by recipe name, the user's own hooks that seem to do that recipe's job.
+	similarHooks map[string][]ForeignHook
 }
 
 // Open surveys the project that holds dir, and starts a draft for a scope.
 func Open(dir string, scope settings.Scope) (*Draft, error) {
-	found, err := survey(dir)
+	found, err := takeSurvey(dir)
 	if err != nil {
 		return nil, err
 	}
-	return found.draft(scope)
+	return found.newDraft(scope)
 }
 
-func (s *Survey) draft(scope settings.Scope) (*Draft, error) {
+// newDraft lists the items of a scope, with no choices made yet.
+func (s *Survey) newDraft(scope settings.Scope) (*Draft, error) {
 	target, err := generator.Locate(s.dir, scope)
 	if err != nil {
 		return nil, err
 	}
 
-	d := &Draft{Survey: s, rivals: map[string][]foreignHook{}}
+	d := &Draft{Survey: s, similarHooks: map[string][]ForeignHook{}}
 	d.State, err = generator.Read(target)
 	if err != nil {
 		return nil, err
@@ -54,33 +54,36 @@ func (s *Survey) draft(scope settings.Scope) (*Draft, error) {
 	d.isSetUp = s.isSetUp(d.State)
 
 	d.offerRecipes(resolved.Instances)
-	d.offerSources(resolved.Extends)
+	d.offerPresets(resolved.Extends)
 	d.offerRules(resolved)
 	d.offerPermissions(resolved)
+	// Unlike recipes, rules and permission rules are listed only because the scope has them.
 	for _, item := range d.Items {
-		item.Was = item.Was || item.Kind == Rule || item.Kind == Permission
+		item.WasOn = item.WasOn || item.Kind == Rule || item.Kind == Permission
 	}
-	d.follow(resolved)
-	return d, d.offerUpkeep(resolved)
+	d.markInForce(resolved)
+	return d, d.offerMaintenance(resolved)
 }
 
-// isSetUp reports whether someone has already chosen what a scope runs. The local scope adds to the project's.
+// isSetUp reports whether someone has already chosen what a scope runs. The local scope adds to the project scope, so
+// it counts as set up if that one is.
 func (s *Survey) isSetUp(state *generator.State) bool {
 	hasChoices := func(state *generator.State) bool { return state.HasManifest() || len(state.Entries) > 0 }
 	return hasChoices(state) || state.Scope == settings.Local && hasChoices(s.states[0])
 }
 
+// offerRecipes adds an item for every recipe, grouped by job, given the instances that the manifest turns on.
 func (d *Draft) offerRecipes(on []engine.Instance) {
 	var items []*Item
-	rank := map[string]int{} // of each job, by its first recipe
+	rank := map[string]int{} // Groups are ordered by their first recipe in the catalogue.
 	for i, recipe := range recipes.All() {
 		item := recipeItem(recipe, on, d.State.Target)
 		items = append(items, item)
 		rank[item.Group] = cmp.Or(rank[item.Group], i+1)
 
-		for _, h := range d.hooks {
-			if recipe.Resembles(hook.EventName(h.event), h.code) {
-				d.rivals[recipe.Name] = append(d.rivals[recipe.Name], h)
+		for _, h := range d.Hooks {
+			if recipe.Resembles(h.Event, h.code) {
+				d.similarHooks[recipe.Name] = append(d.similarHooks[recipe.Name], h)
 			}
 		}
 	}
@@ -89,10 +92,10 @@ func (d *Draft) offerRecipes(on []engine.Instance) {
 	d.Items = append(d.Items, items...)
 }
 
-// offerRules lists the rules that are not in the list yet.
+// offerRules adds an item for each of the manifest's rules that has none yet.
 func (d *Draft) offerRules(resolved *generator.Resolved) {
 	for _, instance := range resolved.Instances {
-		if instance.IsRule() && d.twinOf(ruleItem(instance)) == nil {
+		if instance.IsRule() && d.findSame(ruleItem(instance)) == nil {
 			d.Items = append(d.Items, ruleItem(instance))
 		}
 	}
@@ -116,43 +119,45 @@ func (d *Draft) find(wanted func(*Item) bool) *Item {
 	return nil
 }
 
-// twinOf returns the listed item that stands for the same thing as another, or nil.
-func (d *Draft) twinOf(item *Item) *Item {
+// findSame returns the listed item with the same kind, group and name as item, or nil.
+func (d *Draft) findSame(item *Item) *Item {
 	return d.find(func(other *Item) bool {
 		return other.Kind == item.Kind && other.Group == item.Group && other.Name == item.Name
 	})
 }
 
-func (d *Draft) does(kind Kind) bool {
+// willDo reports whether the [Fix] or [Import] item is offered and ticked.
+func (d *Draft) willDo(kind Kind) bool {
 	item := d.Find(kind)
 	return item != nil && d.Ticked(item)
 }
 
-// MoveTo starts again in another scope. What the user chose to add comes along; what that scope has already stays.
+// MoveTo restarts the draft in another scope. The user's choices about new items carry over, and whatever that scope
+// already has stays on. After an error the draft is unchanged.
 func (d *Draft) MoveTo(scope settings.Scope) error {
 	if scope == d.State.Scope {
 		return nil
 	}
-	next, err := d.draft(scope)
+	next, err := d.newDraft(scope)
 	if err != nil {
 		return err
 	}
 
 	for _, item := range d.Items {
-		if item.Was || item.choice == unsaid || item.Group == upkeep {
+		if item.WasOn || item.choice == untouched || item.Group == maintenanceGroup {
 			continue
 		}
 
-		switch twin := next.twinOf(item); {
-		case twin == nil:
+		switch same := next.findSame(item); {
+		case same == nil:
 			next.Items = append(next.Items, item)
-		case !twin.Was:
-			twin.choice = item.choice
-			twin.values = item.values
+		case !same.WasOn:
+			same.choice = item.choice
+			same.values = item.values
 		}
 	}
 
-	if err := next.followSources(); err != nil {
+	if err := next.refreshFromPresets(); err != nil {
 		return err
 	}
 	*d = *next
@@ -165,6 +170,7 @@ func (d *Draft) add(item *Item) {
 	d.sortItems()
 }
 
+// sortItems orders the items by kind, and the permission rules by list.
 func (d *Draft) sortItems() {
 	lists := permissionLists()
 	slices.SortStableFunc(d.Items, func(a, b *Item) int {
@@ -172,7 +178,7 @@ func (d *Draft) sortItems() {
 	})
 }
 
-// ScopeForm asks where the choices go.
+// ScopeForm asks which scope the choices are written to.
 func (d *Draft) ScopeForm() *Form {
 	purposes := map[settings.Scope]string{
 		settings.Project: "shared with your team",
@@ -191,11 +197,4 @@ func (d *Draft) ScopeForm() *Form {
 		Questions: []*Question{question},
 		save:      func() error { return d.MoveTo(settings.Scope(question.Answer)) },
 	}
-}
-
-// shortCommand leaves out the part of a hook's command that every hook has.
-func shortCommand(command string) string {
-	noise := strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "",
-		`$CLAUDE_PROJECT_DIR"/`, "")
-	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(command)), " "))
 }

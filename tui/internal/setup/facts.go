@@ -7,45 +7,49 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/text"
 )
 
 // Fact is one row of the opening screen.
 type Fact struct {
 	Name   string
-	Values []string // a line for each
-	None   string   // what to say if there are none
+	Values []string // Each value gets a line.
+	None   string   // None is shown if there are no values.
 }
 
 // Facts returns what was found, apart from doctor's findings.
 func (s *Survey) Facts() []Fact {
 	var ours, permissions, hooks []string
 	for _, state := range s.states {
-		ours = append(ours, inScope(state.Scope, names(running(state)))...)
+		ours = append(ours, inScope(state.Scope, names(installedInstances(state)))...)
 		permissions = append(permissions, inScope(state.Scope, permissionCounts(state))...)
 		hooks = append(hooks, inScope(state.Scope, s.hookCounts(state.Scope))...)
 	}
 
 	return []Fact{
-		{"Stack", joined(s.Stack), "none that sentinela knows"},
+		{"Stack", oneLine(s.Stack), "none that sentinela knows"},
 		{"Default branch", strings.Fields(s.DefaultBranch), "none found"},
-		{"Secret files", joined(s.SecretFiles), "none found"},
+		{"Secret files", oneLine(s.SecretFiles), "none found"},
 		{"Your hooks", hooks, "none"},
 		{"Permissions", permissions, "no rules"},
 		{"sentinela", ours, "nothing is on yet"},
 	}
 }
 
-func joined(values []string) []string {
+// oneLine joins values with commas into a single line, or returns no lines if there are no values.
+func oneLine(values []string) []string {
 	if len(values) == 0 {
 		return nil
 	}
 	return []string{strings.Join(values, ", ")}
 }
 
+// inScope is [oneLine] followed by the scope's name, unless that is the project scope.
 func inScope(scope settings.Scope, values []string) []string {
-	line := joined(values)
+	line := oneLine(values)
 	if line != nil && scope != settings.Project {
 		line[0] += fmt.Sprintf(" (%s scope)", scope)
 	}
@@ -59,6 +63,7 @@ func names(instances []engine.Instance) (names []string) {
 	return names
 }
 
+// permissionCounts counts the rules of each list, as in "2 deny".
 func permissionCounts(state *generator.State) (counts []string) {
 	for _, list := range permissionLists() {
 		if n := len(state.Root.Member("permissions").Member(list).Elements()); n > 0 {
@@ -68,13 +73,14 @@ func permissionCounts(state *generator.State) (counts []string) {
 	return counts
 }
 
+// hookCounts counts the user's own hooks in a scope by event, as in "2 on PreToolUse".
 func (s *Survey) hookCounts(scope settings.Scope) (counts []string) {
-	var events []string
-	byEvent := map[string]int{}
-	for _, h := range s.hooks {
+	var events []hook.EventName
+	byEvent := map[hook.EventName]int{}
+	for _, h := range s.Hooks {
 		if h.scope == scope {
-			events = append(events, h.event)
-			byEvent[h.event]++
+			events = append(events, h.Event)
+			byEvent[h.Event]++
 		}
 	}
 
@@ -84,21 +90,7 @@ func (s *Survey) hookCounts(scope settings.Scope) (counts []string) {
 	return counts
 }
 
-// Hook is one of the user's own hooks.
-type Hook struct {
-	Event, Command string
-	Faulty         bool
-}
-
-// Hooks lists the hooks that are not ours, in every scope.
-func (s *Survey) Hooks() (hooks []Hook) {
-	for _, h := range s.hooks {
-		hooks = append(hooks, Hook{Event: h.event, Command: shortCommand(h.command), Faulty: len(h.errors) > 0})
-	}
-	return hooks
-}
-
-// Diagnosis sums up doctor's findings.
+// Diagnosis sums up doctor's findings, as in "1 error and 2 warnings".
 func (s *Survey) Diagnosis() string {
 	bySeverity := map[string]int{}
 	for _, f := range s.Findings {
@@ -108,19 +100,11 @@ func (s *Survey) Diagnosis() string {
 	var counts []string
 	for _, severity := range []string{doctor.Error, doctor.Warning} {
 		if n := bySeverity[severity]; n > 0 {
-			counts = append(counts, Count(n, severity))
+			counts = append(counts, text.Count(n, severity))
 		}
 	}
 	if counts == nil {
 		return "no faults found"
 	}
 	return strings.Join(counts, " and ")
-}
-
-// Count returns a number with its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -15,7 +15,7 @@ type Form struct {
 	Title     string
 	About     string
 	Questions []*Question
-	// Try, if set, says what the answers so far make of the user's example.
+	// Try, if set, judges the answers so far, for example by trying a rule on the user's sample command.
 	Try func() Verdict
 
 	save func() error
@@ -27,19 +27,19 @@ type Question struct {
 	Help        string
 	Placeholder string
 	Choices     []Choice
-	Multiline   bool // it takes a value on each line
-	Long        bool // it is one line, which may be longer than the screen
+	Multiline   bool // The answer has one value on each line.
+	Long        bool // The answer is one line, which may be longer than the screen.
 	Answer      string
 
 	check func(answer string) error
 }
 
-// Choice is one possible answer.
+// Choice is one possible answer, with an optional explanation.
 type Choice struct{ Value, Note string }
 
-// Verdict is the outcome of an example.
+// Verdict is the result of [Form.Try]: one word, such as "deny", and an explanation.
 type Verdict struct {
-	Word string // "" if nothing could be tried
+	Word string // Word is "" if nothing could be tried.
 	Tone Tone
 	Text string
 }
@@ -47,7 +47,7 @@ type Verdict struct {
 // Tone is how a verdict should look.
 type Tone int
 
-// The tones.
+// The tone selects the colour of a verdict's word.
 const (
 	Neutral Tone = iota
 	Good
@@ -61,7 +61,7 @@ func choices(values ...string) (all []Choice) {
 	return all
 }
 
-// Check says what is wrong with an answer.
+// Check returns an [AnswerError] if the answer is not valid.
 func (q *Question) Check(answer string) error {
 	if q.check == nil {
 		return nil
@@ -90,7 +90,7 @@ func (f *Form) Save() error {
 	return f.save()
 }
 
-// optionQuestion asks for one option of a recipe or rule.
+// optionQuestion asks for one option of a recipe or rule. It keeps the initial answer, to tell whether it was edited.
 type optionQuestion struct {
 	*Question
 	option  engine.Option
@@ -102,6 +102,7 @@ const (
 	no  = "no"
 )
 
+// askOption returns the question for an option, in the form that suits its kind, with values as the initial answer.
 func askOption(option engine.Option, values []string) optionQuestion {
 	q := optionQuestion{option: option, Question: &Question{Label: option.Name, Help: option.Help + "."}}
 	q.Answer = strings.Join(values, ", ")
@@ -135,6 +136,7 @@ func askOption(option engine.Option, values []string) optionQuestion {
 	return q
 }
 
+// parse turns an answer into the option's values.
 func (q optionQuestion) parse(answer string) ([]string, error) {
 	switch {
 	case q.option.Kind == engine.Switch:
@@ -153,7 +155,8 @@ func (q optionQuestion) parse(answer string) ([]string, error) {
 	return values, q.option.CheckAll(values)
 }
 
-// withAnswers returns a copy of the item, with the answers that differ from what it has.
+// withAnswers returns a copy of the item with the edited answers as its values. An answer that matches the manifest
+// leaves no value, so that nothing is written for it.
 func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 	earlier := item.values
 	item.values = engine.Values{}
@@ -172,7 +175,7 @@ func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 		case slices.Equal(values, item.instance.Value(name)):
 			delete(item.values, name)
 		case len(values) == 0 && len(q.option.Default) == 0:
-			item.values[name] = nil // takes the key out
+			item.values[name] = nil // A nil value takes the key out of the manifest.
 		default:
 			item.values[name] = values
 		}
@@ -180,8 +183,9 @@ func withAnswers(item Item, questions []optionQuestion) (Item, error) {
 	return item, nil
 }
 
-// check says why an item's options do not fit together, and places the fault at its question.
-func (d *Draft) check(item Item, questions []optionQuestion) error {
+// validateOptions returns an error if an item's options do not fit together. The error is an [AnswerError] if one of
+// the questions asks for the option at fault.
+func validateOptions(item Item, questions []optionQuestion) error {
 	err := item.planned().Validate()
 	for _, q := range questions {
 		if err != nil && q.option.Name == engine.OptionAtFault(err) {
@@ -205,7 +209,7 @@ func (d *Draft) OptionsForm(item *Item) *Form {
 	answered := func() (Item, error) {
 		edited, err := withAnswers(*item, questions)
 		if err == nil {
-			err = d.check(edited, questions)
+			err = validateOptions(edited, questions)
 		}
 		return edited, err
 	}
@@ -213,7 +217,7 @@ func (d *Draft) OptionsForm(item *Item) *Form {
 	if item.Kind == Rule {
 		example := askExample()
 		form.Questions = append(form.Questions, example)
-		form.Try = func() Verdict { return d.try(answered, example.Answer) }
+		form.Try = func() Verdict { return d.tryRule(answered, example.Answer) }
 	}
 
 	form.save = func() error {

@@ -16,7 +16,7 @@ import (
 // Kind is what an [Item] stands for.
 type Kind int
 
-// The kinds of item, in the order in which they are listed.
+// These are the kinds of item, in the order in which they are listed.
 const (
 	Recipe Kind = iota
 	Preset
@@ -26,34 +26,33 @@ const (
 	Import
 )
 
-// Item is one thing that can be ticked.
+// Item is one thing that the user can tick: a recipe, a preset, a rule, a permission rule, or a maintenance task.
 type Item struct {
 	Kind    Kind
 	Name    string
 	Group   string
 	Summary string
-	Story   string // an example
+	Story   string // Story is an example of the item at work.
 	Details string
-	// Was is set if it is on now.
-	Was bool
+	WasOn   bool // WasOn reports whether the item was on when the wizard started.
 
 	choice  choice
-	inForce bool   // it would be on with the presets that are ticked, and no other change
-	from    string // the layer that it is inherited from, in words
+	inForce bool   // The item would be on with the presets that are ticked, and no other change.
+	from    string // This names the layer that the item is inherited from, as in "from preset:safe".
 
-	instance  engine.Instance // as the manifest has it
-	values    engine.Values   // those that were suggested or entered
-	suggested string          // why the project may want it
+	instance  engine.Instance // This is the recipe or rule as the manifest has it.
+	values    engine.Values   // These options were suggested or entered. A nil value removes the option.
+	suggested string          // This says why the project may want the recipe.
 
-	source    string // of a preset
-	unmanaged bool   // a permission rule that only the settings file has
+	source    string // This is a preset's entry in the manifest's extends list.
+	unmanaged bool   // The permission rule is in the settings file but not in the manifest.
 }
 
-// choice is what the user has said of an item.
+// choice records whether the user has ticked or unticked an item. [Draft.Ticked] decides for an untouched one.
 type choice int
 
 const (
-	unsaid choice = iota
+	untouched choice = iota
 	wanted
 	unwanted
 )
@@ -63,7 +62,7 @@ func (i *Item) HasOptions() bool {
 	return i.instance.Recipe != nil && len(i.instance.Recipe.Options()) > 0
 }
 
-// planned returns the use with the values that were suggested or entered.
+// planned returns the item's instance with the values that were suggested or entered.
 func (i *Item) planned() engine.Instance {
 	instance := i.instance
 	instance.Values = engine.Values{}
@@ -73,7 +72,7 @@ func (i *Item) planned() engine.Instance {
 	return instance
 }
 
-// Options describes the options that have a value, defaults included.
+// Options describes the options that have a value. A recipe's defaults are included, and a rule's are not.
 func (i *Item) Options() (lines []string) {
 	if i.instance.Recipe == nil {
 		return nil
@@ -81,31 +80,36 @@ func (i *Item) Options() (lines []string) {
 
 	instance := i.planned()
 	for _, option := range instance.Recipe.Options() {
-		if values := instance.Value(option.Name); len(values) > 0 && (!instance.IsRule() || instance.Values[option.Name] != nil) {
+		isRuleDefault := instance.IsRule() && instance.Values[option.Name] == nil
+		if values := instance.Value(option.Name); len(values) > 0 && !isRuleDefault {
 			lines = append(lines, optionLine(option, values))
 		}
 	}
 	return lines
 }
 
+// recipeItem returns the item for a recipe. If the recipe is not among those that are on, the item carries what the
+// recipe suggests for this project.
 func recipeItem(recipe *engine.Recipe, on []engine.Instance, target generator.Target) *Item {
 	item := &Item{
-		Kind:     Recipe,
-		Name:     recipe.Name,
-		Group:    cmp.Or(string(recipe.Job), "Other"),
-		Summary:  recipe.Summary,
-		Story:    recipe.Story,
-		Details:  regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"), // its links
+		Kind:    Recipe,
+		Name:    recipe.Name,
+		Group:   cmp.Or(string(recipe.Job), "Other"),
+		Summary: recipe.Summary,
+		Story:   recipe.Story,
+		// A terminal cannot follow a Markdown link, so each is replaced by the path of its page.
+		Details:  regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"),
 		instance: recipe.With(nil),
 		values:   engine.Values{},
 	}
 
-	if i := indexOf(on, recipe.Name); i >= 0 {
+	if i := indexOfInstance(on, recipe.Name); i >= 0 {
 		item.instance = on[i]
-		item.Was = true
+		item.WasOn = true
 		return item
 	}
-	if target.Scope == settings.User || recipe.Suggest == nil { // The hooks of the user scope serve every project.
+	// The hooks of the user scope serve every project, so this project's files suggest nothing for them.
+	if target.Scope == settings.User || recipe.Suggest == nil {
 		return item
 	}
 
@@ -125,25 +129,30 @@ func ruleItem(instance engine.Instance) *Item {
 
 // isChanged reports whether the user has asked for something other than what is on now.
 func (i *Item) isChanged() bool {
-	return i.choice == wanted && (!i.Was || len(i.values) > 0) || i.choice == unwanted && i.Was
+	if i.choice == wanted {
+		return !i.WasOn || len(i.values) > 0
+	}
+	return i.choice == unwanted && i.WasOn
 }
 
-// Ticked reports whether the item will be on, or be done.
+// Ticked reports whether the item will be on or, for a maintenance task, will be done.
 func (d *Draft) Ticked(item *Item) bool {
 	switch {
-	case d.requiredBy(item) != "":
+	case d.whyRequired(item) != "":
 		return true
-	case item.choice != unsaid:
+	case item.choice != untouched:
 		return item.choice == wanted
 	case item.Kind == Fix:
-		return d.State.Discarded() // nothing else can be written until then
+		// If Claude Code discards the settings file, nothing else can be written until it is fixed.
+		return d.State.Discarded()
 	}
 	return item.inForce || d.recommends(item)
 }
 
-// Toggle ticks or unticks an item, or says why it cannot.
+// Toggle ticks or unticks an item, or returns an error that says why it cannot. Toggling a preset also updates the
+// items that the preset brings.
 func (d *Draft) Toggle(item *Item) error {
-	if reason := d.requiredBy(item); reason != "" {
+	if reason := d.whyRequired(item); reason != "" {
 		return fmt.Errorf("%s stays ticked: %s", item.Name, reason)
 	}
 
@@ -157,14 +166,15 @@ func (d *Draft) Toggle(item *Item) error {
 		return nil
 	}
 
-	err := d.followSources()
+	err := d.refreshFromPresets()
 	if err != nil {
 		item.choice = earlier
 	}
 	return err
 }
 
-// recommends reports whether an item starts ticked. In a project that is set up, what is off was left off.
+// recommends reports whether an item starts ticked: a guard or a suggested recipe whose job nothing else does. Nothing
+// is recommended in a project that is already set up, where a recipe that is off was left off on purpose.
 func (d *Draft) recommends(item *Item) bool {
 	if item.Kind != Recipe || d.isSetUp {
 		return false
@@ -172,21 +182,21 @@ func (d *Draft) recommends(item *Item) bool {
 	return (item.instance.Recipe.Job == engine.Guards || item.suggested != "") && d.doneElsewhere(item) == ""
 }
 
-// doneElsewhere says what does a recipe's job already, or returns "".
+// doneElsewhere says what already does a recipe's job, in another scope or among the user's own hooks, or returns "".
 func (d *Draft) doneElsewhere(item *Item) string {
 	for _, state := range d.states {
-		if state.Settings != d.State.Settings && indexOf(running(state), item.Name) >= 0 {
+		if state.Settings != d.State.Settings && indexOfInstance(installedInstances(state), item.Name) >= 0 {
 			return fmt.Sprintf("already on in the %s scope", state.Scope)
 		}
 	}
 
 	var fixed settings.Scope
-	if d.does(Fix) {
+	if d.willDo(Fix) {
 		fixed = d.State.Scope
 	}
-	for _, h := range d.rivals[item.Name] {
+	for _, h := range d.similarHooks[item.Name] {
 		if h.works(fixed) {
-			return "your hook does this: " + shortCommand(h.command)
+			return "your hook does this: " + h.ShortCommand()
 		}
 	}
 	return ""
@@ -198,9 +208,9 @@ func (d *Draft) Reason(item *Item) string {
 	switch {
 	case item.unmanaged && !ticked:
 		return "will be removed, by way of import"
-	case item.Was && !ticked:
+	case item.WasOn && !ticked:
 		return "will be removed"
-	case item.Was && len(item.values) > 0:
+	case item.WasOn && len(item.values) > 0:
 		return "on, with new options"
 	case item.inForce && !ticked && item.from != "":
 		return "left out, though " + item.from
@@ -208,8 +218,8 @@ func (d *Draft) Reason(item *Item) string {
 		return item.from
 	case item.Kind == Rule:
 		return strings.Join(item.Options(), "; ")
-	case item.Was || item.Kind != Recipe:
-		return d.requiredBy(item)
+	case item.WasOn || item.Kind != Recipe:
+		return d.whyRequired(item)
 	}
 
 	reason := cmp.Or(d.doneElsewhere(item), item.suggested)

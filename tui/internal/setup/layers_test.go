@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"sentinela/generator"
 )
 
 func settingsOf(t *testing.T, dir string) string {
@@ -124,4 +126,14 @@ func TestAPermissionRuleIsDescribedByWhatItDoes(t *testing.T) {
 	has(t, d.named("Write(.env)").Summary, "Does not work", "Edit(.env)")
 	has(t, d.named("Read(*.pem)").Summary, "refuses this")
 	has(t, d.named("Read(!ca.pem)").Summary, "An exception")
+}
+
+// changeTo returns a plan's change to a file, or the zero Change if there is none.
+func changeTo(plan *generator.Plan, path string) generator.Change {
+	for _, change := range plan.Changes {
+		if change.Path == path {
+			return change
+		}
+	}
+	return generator.Change{}
 }

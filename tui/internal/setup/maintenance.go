@@ -7,10 +7,11 @@ import (
 	"sentinela/generator/doctor"
 )
 
-const upkeep = "Upkeep"
+// maintenanceGroup is the heading of the fix and import items.
+const maintenanceGroup = "Upkeep"
 
-// offerUpkeep lists what can be done to the user's existing files.
-func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
+// offerMaintenance adds the fix item if doctor can fix something, and the import item if there is something to import.
+func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
 	fixes, err := doctor.Fixes(d.dir, d.State.Scope)
 	if err != nil {
 		return err
@@ -21,7 +22,7 @@ func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
 		d.Items = append(d.Items, &Item{
 			Kind:    Fix,
 			Name:    "fix",
-			Group:   upkeep,
+			Group:   maintenanceGroup,
 			Summary: fmt.Sprintf("Fixes %d of doctor's findings", len(d.fixable())),
 			Story:   "A matcher written `bash` never fires. It becomes `Bash`, and the hook starts running.",
 			Details: "Only what has one right answer is fixed. The preview names each hook that starts running.",
@@ -32,7 +33,7 @@ func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
 		d.Items = append(d.Items, &Item{
 			Kind:    Import,
 			Name:    "import",
-			Group:   upkeep,
+			Group:   maintenanceGroup,
 			Summary: "Puts your existing settings in the manifest",
 			Story:   "Someone deletes a deny rule from the settings, and `sentinela diff` now shows it.",
 			Details: "The settings do not change. From then on, deleting a line of the manifest deletes the setting.",
@@ -41,6 +42,7 @@ func (d *Draft) offerUpkeep(resolved *generator.Resolved) error {
 	return nil
 }
 
+// fixable returns the findings in this scope's settings file that doctor can fix.
 func (d *Draft) fixable() (findings []doctor.Finding) {
 	for _, f := range d.Findings {
 		if f.Fixable && f.File == d.State.Name(d.State.Settings) {
@@ -53,21 +55,12 @@ func (d *Draft) fixable() (findings []doctor.Finding) {
 // canImport reports whether the settings hold anything that the manifest does not.
 func (d *Draft) canImport(now *generator.Resolved) bool {
 	after, err := d.resolveAfter(generator.Request{Import: true})
-	return err == nil && after.Settings != now.Settings // after an error, the preview says what is wrong
+	return err == nil && after.Settings != now.Settings // After an error, the preview says what is wrong.
 }
 
-// changeTo returns a plan's change to a file, which is zero if there is none.
-func changeTo(plan *generator.Plan, path string) generator.Change {
-	for _, change := range plan.Changes {
-		if change.Path == path {
-			return change
-		}
-	}
-	return generator.Change{}
-}
-
-// requiredBy says which of the user's choices cannot be had without an item, or returns "".
-func (d *Draft) requiredBy(required *Item) string {
+// whyRequired says why an item must stay ticked, or returns "". Only import can be required: a permission rule that the
+// manifest lacks has to be imported before it can be removed.
+func (d *Draft) whyRequired(required *Item) string {
 	if required.Kind != Import {
 		return ""
 	}

@@ -13,6 +13,7 @@ import (
 	"sentinela/internal/client/settings"
 )
 
+// permissionRule is one of Claude Code's permission rules, such as "Bash(npm test *)", with the list that it is in.
 type permissionRule struct{ list, text string }
 
 func permissionLists() []string { return []string{"deny", "ask", "allow"} }
@@ -28,7 +29,7 @@ func permissionsOf(resolved *generator.Resolved) map[permissionRule]string {
 	return layers
 }
 
-// offerPermissions lists the rules of the settings file and of the manifest that are not in the list yet.
+// offerPermissions adds an item for each permission rule of the settings file or the manifest that has none yet.
 func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 	managed := permissionsOf(resolved)
 	listed := map[permissionRule]bool{}
@@ -47,7 +48,7 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 
 				item := permissionItem(rule)
 				item.unmanaged = managed[rule] == ""
-				if _, err := d.faultOf(rule); err != nil {
+				if _, err := d.lintPermission(rule); err != nil {
 					item.Summary = "Does not work: " + err.Error()
 				}
 				d.Items = append(d.Items, item)
@@ -58,8 +59,9 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 
 func permissionItem(rule permissionRule) *Item {
 	item := &Item{Kind: Permission, Name: rule.text, Group: rule.list}
+	isNegated := strings.HasPrefix(rule.text, "Read(!") || strings.HasPrefix(rule.text, "Edit(!")
 	switch {
-	case rule.list != "allow" && (strings.HasPrefix(rule.text, "Read(!") || strings.HasPrefix(rule.text, "Edit(!")):
+	case isNegated && rule.list != "allow":
 		item.Summary = "An exception to the rules above it"
 	case rule.list == "deny":
 		item.Summary = "Claude Code refuses this, whatever else allows it"
@@ -71,6 +73,7 @@ func permissionItem(rule permissionRule) *Item {
 	return item
 }
 
+// permissionEdits returns the edits that make the manifest's permission lists agree with the ticks.
 func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
 	for _, list := range permissionLists() {
 		var added, removed []string
@@ -128,6 +131,7 @@ func (d *Draft) PermissionForm() *Form {
 	}
 }
 
+// tryPermission returns the verdict that the form shows while a rule is typed.
 func (d *Draft) tryPermission(rule permissionRule) Verdict {
 	if rule.text == "" {
 		return Verdict{Text: "Type a rule, and see here whether Claude Code reads it as you mean it."}
@@ -142,19 +146,21 @@ func (d *Draft) tryPermission(rule permissionRule) Verdict {
 	return Verdict{Word: "sound", Tone: Good, Text: permissionItem(rule).Summary + "."}
 }
 
-// checkPermission refuses a rule that would do nothing, and warns of one that may mean something else.
+// checkPermission returns an error for a new rule that would do nothing, and a warning for one that may not mean what
+// the user intends.
 func (d *Draft) checkPermission(rule permissionRule) (warning string, err error) {
 	if rule.text == "" {
 		return "", errors.New("must not be empty")
 	}
-	if d.twinOf(permissionItem(rule)) != nil {
+	if d.findSame(permissionItem(rule)) != nil {
 		return "", fmt.Errorf("the %s list has it already", rule.list)
 	}
-	return d.faultOf(rule)
+	return d.lintPermission(rule)
 }
 
-func (d *Draft) faultOf(rule permissionRule) (warning string, err error) {
-	context := settings.Context{Scope: settings.Scope(d.State.Scope), Dir: d.State.Project}
+// lintPermission runs the checks of package settings on a file that holds only this rule.
+func (d *Draft) lintPermission(rule permissionRule) (warning string, err error) {
+	context := settings.Context{Scope: d.State.Scope, Dir: d.State.Project}
 	if d.State.Scope == settings.User {
 		context.Dir = filepath.Dir(d.State.Settings)
 	}

@@ -9,10 +9,10 @@ import (
 	"sentinela/internal/sys/version"
 )
 
-// Plan returns the one plan that does all that is ticked.
+// Plan returns a single plan that does everything that is ticked.
 func (d *Draft) Plan() (*generator.Plan, error) {
-	request := d.sourceRequest()
-	request.Import = d.does(Import)
+	request := d.presetRequest()
+	request.Import = d.willDo(Import)
 	request.Settings = d.permissionEdits()
 	for _, item := range d.Items {
 		if item.Kind == Recipe || item.Kind == Rule {
@@ -27,8 +27,9 @@ func (d *Draft) Plan() (*generator.Plan, error) {
 	return plan, err
 }
 
+// planAfterFixes plans a request. If the fix item is ticked, the plan makes doctor's fixes first.
 func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, error) {
-	if !d.does(Fix) {
+	if !d.willDo(Fix) {
 		return d.State.Plan(request)
 	}
 
@@ -43,11 +44,16 @@ func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, erro
 	return d.fix.Then(plan), nil
 }
 
+// requestInstance adds to the request whatever makes a recipe or rule agree with its tick and its options.
 func (d *Draft) requestInstance(request *generator.Request, item *Item) {
-	switch ticked := d.Ticked(item); {
+	ticked := d.Ticked(item)
+	// Such an item may have its values from a preset that is being removed, so all of them are written out.
+	needsAllValues := !item.inForce && (item.WasOn || item.Kind == Rule)
+
+	switch {
 	case !ticked && item.inForce:
 		request.Remove = append(request.Remove, item.instance.ID())
-	case ticked && !item.inForce && (item.Was || item.Kind == Rule): // its values may be from a source that is going
+	case ticked && needsAllValues:
 		request.Set = append(request.Set, item.planned())
 	case ticked && (!item.inForce || len(item.values) > 0):
 		set, appended := item.edits()
@@ -58,7 +64,8 @@ func (d *Draft) requestInstance(request *generator.Request, item *Item) {
 	}
 }
 
-// edits tells the lists that only grew from the other values, so that they go on following a default or a preset.
+// edits divides the item's new values into those to set and those to append. A list that only grew is appended to, so
+// that it keeps following its default or its preset.
 func (i *Item) edits() (set, appended engine.Instance) {
 	set = engine.Instance{Recipe: i.instance.Recipe, Name: i.Name, Values: engine.Values{}}
 	appended = engine.Instance{Recipe: i.instance.Recipe, Name: i.Name, Values: engine.Values{}}

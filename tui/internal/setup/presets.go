@@ -10,8 +10,8 @@ import (
 	"sentinela/templates"
 )
 
-// offerSources lists the presets, and then whatever else the manifest extends.
-func (d *Draft) offerSources(extends []string) {
+// offerPresets adds an item for each built-in preset, and then for whatever else the manifest extends.
+func (d *Draft) offerPresets(extends []string) {
 	const group = "Presets"
 
 	others := slices.Clone(extends)
@@ -24,10 +24,10 @@ func (d *Draft) offerSources(extends []string) {
 			Name:    preset.Name,
 			Group:   group,
 			Summary: preset.Summary,
-			Story:   "It turns on " + strings.Join(tablesOf(preset.Text), ", ") + ".",
+			Story:   "It turns on " + strings.Join(namesInPreset(preset.Text), ", ") + ".",
 			Details: "The lock pins what it holds today, and only `sentinela update` moves that. " +
 				"You can still untick any of its recipes.",
-			Was:    slices.Contains(extends, source),
+			WasOn:  slices.Contains(extends, source),
 			source: source,
 		})
 	}
@@ -38,25 +38,26 @@ func (d *Draft) offerSources(extends []string) {
 			Name:    secrets.Redact(source),
 			Group:   group,
 			Summary: "Another manifest, which this one extends",
-			Was:     true,
+			WasOn:   true,
 			source:  source,
 		})
 	}
 }
 
-// tablesOf names the recipes and rules in one of our presets.
-func tablesOf(preset string) (names []string) {
+// namesInPreset returns the names of the recipes and rules in a built-in preset's text, each in backticks.
+func namesInPreset(preset string) (names []string) {
 	for _, match := range regexp.MustCompile(`(?m)^\[(?:recipes|rules)\.([\w-]+)\]`).FindAllStringSubmatch(preset, -1) {
 		names = append(names, "`"+match[1]+"`")
 	}
 	return names
 }
 
-func (d *Draft) sourceRequest() (request generator.Request) {
+// presetRequest returns the request that makes the manifest's extends list agree with the ticked presets.
+func (d *Draft) presetRequest() (request generator.Request) {
 	for _, item := range d.Items {
 		switch {
-		case item.Kind != Preset || d.Ticked(item) == item.Was:
-		case item.Was:
+		case item.Kind != Preset || d.Ticked(item) == item.WasOn:
+		case item.WasOn:
 			request.RemoveExtends = append(request.RemoveExtends, item.source)
 		default:
 			request.Extends = append(request.Extends, item.source)
@@ -65,24 +66,26 @@ func (d *Draft) sourceRequest() (request generator.Request) {
 	return request
 }
 
-// followSources works out what would be in force with the presets that are ticked, and nothing else changed.
-func (d *Draft) followSources() error {
-	resolved, err := d.resolveAfter(d.sourceRequest())
+// refreshFromPresets updates the items to what would be on with the presets that are ticked, and nothing else changed.
+func (d *Draft) refreshFromPresets() error {
+	resolved, err := d.resolveAfter(d.presetRequest())
 	if err != nil {
 		return err
 	}
 
-	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool { // those that an earlier tick brought
-		return (item.Kind == Rule || item.Kind == Permission) && !item.Was && item.choice == unsaid
+	// The rules that an earlier tick of a preset brought are dropped, and come back below if they still apply.
+	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool {
+		isRule := item.Kind == Rule || item.Kind == Permission
+		return isRule && !item.WasOn && item.choice == untouched
 	})
 	d.offerRules(resolved)
 	d.offerPermissions(resolved)
 	d.sortItems()
-	d.follow(resolved)
+	d.markInForce(resolved)
 	return nil
 }
 
-// resolveAfter returns what the manifest would come to after a request.
+// resolveAfter returns the manifest, with its layers merged, as it would be after a request.
 func (d *Draft) resolveAfter(request generator.Request) (*generator.Resolved, error) {
 	if len(request.Extends)+len(request.RemoveExtends) == 0 && !request.Import {
 		return d.State.Resolve()
@@ -99,12 +102,13 @@ func (d *Draft) resolveAfter(request generator.Request) (*generator.Resolved, er
 	return state.Resolve()
 }
 
-func (d *Draft) follow(resolved *generator.Resolved) {
+// markInForce records for each item whether the resolved manifest turns it on, and from which layer.
+func (d *Draft) markInForce(resolved *generator.Resolved) {
 	permissions := permissionsOf(resolved)
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
-			item.inForce = indexOf(resolved.Instances, item.instance.ID()) >= 0
+			item.inForce = indexOfInstance(resolved.Instances, item.instance.ID()) >= 0
 			item.from = ""
 			if layers := resolved.From[item.instance.ID()]; len(layers) > 0 {
 				item.from = d.inheritance(layers[0])
@@ -114,12 +118,12 @@ func (d *Draft) follow(resolved *generator.Resolved) {
 			item.inForce = managed || item.unmanaged
 			item.from = d.inheritance(layer)
 		case Preset, Fix, Import:
-			item.inForce = item.Was
+			item.inForce = item.WasOn
 		}
 	}
 }
 
-// inheritance says which layer something comes from, or returns "" for the manifest itself.
+// inheritance returns "from LAYER", or "" if the layer is the manifest itself.
 func (d *Draft) inheritance(layer string) string {
 	if layer == "" || layer == d.State.Name(d.State.Manifest) {
 		return ""

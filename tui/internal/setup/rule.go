@@ -14,10 +14,11 @@ import (
 	"sentinela/recipes/rules"
 )
 
-// passed is the verdict of a trial in which the rule did not match.
-const passed = "pass"
+// verdictPass is the verdict of a trial in which the rule did not match.
+const verdictPass = "pass"
 
-// ruleForm asks for the commonest kind of rule. Its other keys are among its options once it is in the list.
+// ruleForm asks for the commonest kind of rule: commands or paths, and one action. Once the rule is in the list, its
+// other keys can be set through its options.
 type ruleForm struct {
 	draft                       *Draft
 	name, action, text, example *Question
@@ -63,11 +64,12 @@ func (d *Draft) RuleForm() *Form {
 	return &Form{
 		Title:     "A new rule",
 		Questions: append(questions, r.action, r.text, r.example),
-		Try:       func() Verdict { return d.try(r.answered, r.example.Answer) },
+		Try:       func() Verdict { return d.tryRule(r.currentItem, r.example.Answer) },
 		save:      r.save,
 	}
 }
 
+// checkRuleName returns an error for a name that is empty, taken or not valid.
 func (d *Draft) checkRuleName(name string) error {
 	name = strings.TrimSpace(name)
 	if name == "" {
@@ -81,23 +83,25 @@ func (d *Draft) checkRuleName(name string) error {
 	return err
 }
 
-// answered returns the rule so far, which may lack its name and text.
-func (r *ruleForm) answered() (Item, error) {
+// currentItem returns the rule as answered so far. A missing name or text gets a placeholder, so that the rule can be
+// tried before it is complete.
+func (r *ruleForm) currentItem() (Item, error) {
 	name := cmp.Or(strings.TrimSpace(r.name.Answer), "new")
 	item, err := withAnswers(*ruleItem(engine.Instance{Recipe: rules.Recipe, Name: name}), r.conditions)
 	if err != nil {
 		return item, err
 	}
-	if len(item.values) == 0 { // it would hold for every call
+	// A rule without a condition would match every call.
+	if len(item.values) == 0 {
 		return item, &AnswerError{Question: r.conditions[0].Question, Err: errors.New("give a command, or else a path")}
 	}
 
 	item.values[r.action.Answer] = []string{cmp.Or(strings.TrimSpace(r.text.Answer), "…")}
-	return item, r.draft.check(item, r.conditions)
+	return item, validateOptions(item, r.conditions)
 }
 
 func (r *ruleForm) save() error {
-	item, err := r.answered()
+	item, err := r.currentItem()
 	if err != nil {
 		return err
 	}
@@ -108,19 +112,20 @@ func (r *ruleForm) save() error {
 	return nil
 }
 
-// keepExample makes the example one of the rule's own, which apply checks from then on.
+// keepExample stores the example command in the rule's catches or passes list, which apply checks from then on.
 func (r *ruleForm) keepExample(item *Item) {
-	verdict := r.draft.try(r.answered, r.example.Answer)
+	verdict := r.draft.tryRule(r.currentItem, r.example.Answer)
 	if verdict.Word == "" || item.values["paths"] != nil {
 		return
 	}
 
 	key := "catches"
-	if verdict.Word == passed {
+	if verdict.Word == verdictPass {
 		key = "passes"
 	}
 	item.values[key] = []string{strings.TrimSpace(r.example.Answer)}
-	if r.draft.check(*item, nil) != nil { // its verdict depends on this project's state
+	// An example whose verdict depends on this project's state fails that check, and is not kept.
+	if validateOptions(*item, nil) != nil {
 		delete(item.values, key)
 	}
 }
@@ -133,8 +138,9 @@ func askExample() *Question {
 	}
 }
 
-// try judges a shell command as the installed hook would.
-func (d *Draft) try(answered func() (Item, error), command string) Verdict {
+// tryRule judges a shell command as the installed hook would, with the rule that answered returns. The command is never
+// run.
+func (d *Draft) tryRule(answered func() (Item, error), command string) Verdict {
 	if strings.TrimSpace(command) == "" {
 		return Verdict{Text: "Type a command under `try`, and see here what the rule does with it."}
 	}
@@ -150,7 +156,7 @@ func (d *Draft) try(answered func() (Item, error), command string) Verdict {
 		return Verdict{Text: err.Error()}
 	}
 
-	result := trial.Result{Verdict: passed}
+	result := trial.Result{Verdict: verdictPass}
 	if results := trial.Run([]engine.Instance{instance}, nil, payload, d.State.Project); len(results) > 0 {
 		result = results[0]
 	}
@@ -159,7 +165,7 @@ func (d *Draft) try(answered func() (Item, error), command string) Verdict {
 	switch result.Verdict {
 	case string(hook.Deny):
 		verdict.Tone = Bad
-	case passed:
+	case verdictPass:
 		verdict.Tone = Good
 	}
 	return verdict

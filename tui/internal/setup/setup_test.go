@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	settingsFile = ".claude/settings.json"
-	manifestFile = ".claude/sentinela.toml"
-	theGuards    = "push-guard protect-files config-guard work-guard"
+	settingsFile  = ".claude/settings.json"
+	manifestFile  = ".claude/sentinela.toml"
+	defaultGuards = "push-guard protect-files config-guard work-guard"
 )
 
 // project makes a repository in a scratch home, given its files' names and contents in turn.
@@ -146,23 +146,23 @@ func TestWhatStartsTicked(t *testing.T) {
 		ticked       string
 		item, reason string
 	}{
-		{"an empty project", nil, theGuards, "push-guard", "the default branch is main"},
-		{"a formatter", withPrettier(), theGuards + " prettier", "prettier", "package.json"},
-		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, theGuards + " stop-gate", "stop-gate", "make test"},
+		{"an empty project", nil, defaultGuards, "push-guard", "the default branch is main"},
+		{"a formatter", withPrettier(), defaultGuards + " prettier", "prettier", "package.json"},
+		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, defaultGuards + " stop-gate", "stop-gate", "make test"},
 		{
 			"a script that formats",
 			withHook("Edit", "npx prettier -w ."),
-			theGuards, "prettier", "your hook does this: after.sh",
+			defaultGuards, "prettier", "your hook does this: after.sh",
 		},
 		{
 			"a script that only mentions it",
 			withHook("Edit", "# not prettier\ndate"),
-			theGuards + " prettier", "prettier", "package.json",
+			defaultGuards + " prettier", "prettier", "package.json",
 		},
 		{
 			"a dead hook that would format",
 			withHook("edit", "npx prettier -w ."),
-			theGuards + " prettier", "prettier", "package.json",
+			defaultGuards + " prettier", "prettier", "package.json",
 		},
 		{
 			"a project that is set up",
@@ -170,7 +170,7 @@ func TestWhatStartsTicked(t *testing.T) {
 			"notify", "prettier", "package.json",
 		},
 		{"an empty manifest", []string{manifestFile, "version = 2\n"}, "", "work-guard", "suits every project"},
-		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, theGuards + " fix", "fix", ""},
+		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, defaultGuards + " fix", "fix", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := open(t, project(t, c.files...))

@@ -1,5 +1,10 @@
 // Package setup is the wizard without its screens: what it finds in a project, what it offers, and the plan that the
-// user's choices make. It writes nothing. Start with [Open].
+// user's choices make. It writes nothing.
+//
+// [Open] takes a [Survey] of the project's files in every scope, and returns a [Draft] for one scope. A draft is a list
+// of [Item] values, which [Draft.Toggle] ticks and unticks. Anything more than a tick is asked through a [Form], which
+// is plain data, so that the full-screen wizard and the one for screen readers share it. Finally [Draft.Plan] turns the
+// choices into one request to the generator, and [Draft.Describe] puts the resulting plan into words.
 package setup
 
 import (
@@ -11,9 +16,11 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/store"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 	"sentinela/internal/toolchain"
 	"sentinela/recipes/guards"
@@ -25,22 +32,25 @@ type Survey struct {
 	Stack         []string
 	DefaultBranch string
 	SecretFiles   []string
-	Findings      []doctor.Finding // errors first
+	Hooks         []ForeignHook    // These are the user's own hooks, in every scope.
+	Findings      []doctor.Finding // Errors come before warnings.
 
 	dir    string
-	states []*generator.State
-	hooks  []foreignHook
+	states []*generator.State // There is one for each scope, starting with the project scope.
+
 }
 
-// foreignHook is a handler that is not ours.
-type foreignHook struct {
-	event, command string
-	code           string // the command and its script
-	scope          settings.Scope
-	errors         []doctor.Finding
+// ForeignHook is a hook handler that sentinela does not manage.
+type ForeignHook struct {
+	Event   hook.EventName
+	command string
+	code    string // This is the command followed by the text of the scripts that it names.
+	scope   settings.Scope
+	Errors  []doctor.Finding // Doctor found these in the handler, its matcher or its scripts.
 }
 
-func survey(dir string) (*Survey, error) {
+// takeSurvey reads the project that holds dir, and its settings in every scope.
+func takeSurvey(dir string) (*Survey, error) {
 	targets, err := generator.Targets(dir)
 	if err != nil {
 		return nil, err
@@ -69,79 +79,76 @@ func survey(dir string) (*Survey, error) {
 		s.states = append(s.states, state)
 		for _, handler := range settings.Handlers(state.Root.Member("hooks")) {
 			if _, ours := generator.Recognise(handler); !ours {
-				s.hooks = append(s.hooks, s.readHook(state, handler))
+				s.Hooks = append(s.Hooks, s.readHook(state, handler))
 			}
 		}
 	}
 	return s, nil
 }
 
-func (s *Survey) readHook(state *generator.State, handler settings.Handler) foreignHook {
+// readHook reads a handler and the scripts that it runs, and collects doctor's errors about them.
+func (s *Survey) readHook(state *generator.State, handler settings.Handler) ForeignHook {
 	command := commandOf(handler)
-	h := foreignHook{event: string(handler.EventName()), command: command, code: command, scope: state.Scope}
+	h := ForeignHook{Event: handler.EventName(), command: command, code: command, scope: state.Scope}
 
 	var scripts []string
-	for _, path := range pathsIn(command, state.Project) {
+	for _, path := range possiblePaths(command, state.Project) {
 		if code := readScript(path); code != "" {
 			h.code += "\n" + code
 			scripts = append(scripts, state.Name(path))
 		}
 	}
 
-	own := placesOf(state.Text, handler.Node)
-	matcher := placesOf(state.Text, handler.Group.Member("matcher"))
+	own := spanOf(state.Text, handler.Node)
+	matcher := spanOf(state.Text, handler.Group.Member("matcher"))
 	for _, f := range s.Findings {
-		inSettings := f.File == state.Name(state.Settings) && (own.holds(f) || matcher.holds(f))
+		inSettings := f.File == state.Name(state.Settings) && (own.contains(f) || matcher.contains(f))
 		if f.Severity == doctor.Error && (inSettings || slices.Contains(scripts, f.File)) {
-			h.errors = append(h.errors, f)
+			h.Errors = append(h.Errors, f)
 		}
 	}
 	return h
 }
 
-// commandOf returns a handler's command line or, for one of another type, its JSON.
+// commandOf returns a handler's command line or, for a handler that runs no command, its JSON.
 func commandOf(handler settings.Handler) string {
 	words := []string{handler.Command()}
 	for _, arg := range handler.Member("args").Elements() {
 		words = append(words, arg.Str)
 	}
-	return cmp.Or(strings.Join(words, " "), spelt(handler.Node))
+	return cmp.Or(strings.Join(words, " "), displayValue(handler.Node))
 }
 
-// places is a stretch of a file, from one line and column up to another.
-type places struct{ from, to []int }
+// span is a stretch of a file. Each end is a line and a column, and the end at to is excluded.
+type span struct{ from, to []int }
 
-func placesOf(text string, node settings.Node) places {
+func spanOf(text string, node settings.Node) span {
 	place := func(offset int) []int {
 		line, column := settings.Position(text, offset)
 		return []int{line, column}
 	}
-	return places{place(node.Start), place(node.End())}
+	return span{place(node.Start), place(node.End())}
 }
 
-func (p places) holds(f doctor.Finding) bool {
+func (p span) contains(f doctor.Finding) bool {
 	at := []int{f.Line, f.Column}
 	return slices.Compare(p.from, at) <= 0 && slices.Compare(at, p.to) < 0
 }
 
-// pathsIn returns each word of a command as the path that it would be.
-func pathsIn(command, project string) (paths []string) {
-	ours, _ := store.Home()
-	home := filepath.Dir(ours)
+// possiblePaths returns each word of a command as an absolute path, with the project and home folders expanded. The
+// caller finds out which of them are files.
+func possiblePaths(command, project string) (found []string) {
+	home := paths.Home()
 	expand := strings.NewReplacer(`"`, "", "'", "", "${CLAUDE_PROJECT_DIR}", project, "$CLAUDE_PROJECT_DIR", project,
 		"${HOME}", home, "$HOME", home, "~/", home+"/")
 
 	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|", r) }) {
-		path := expand.Replace(word)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(project, path)
-		}
-		paths = append(paths, filepath.Clean(path))
+		found = append(found, filepath.Clean(paths.Join(project, expand.Replace(word))))
 	}
-	return paths
+	return found
 }
 
-// readScript returns a script without its comment lines, or "" if the file is not one.
+// readScript returns a script's text without its comment lines, or "" if the file is missing, large or binary.
 func readScript(path string) string {
 	const maxScript = 256 << 10
 
@@ -160,21 +167,29 @@ func readScript(path string) string {
 	return code.String()
 }
 
-// works reports whether the hook does its job, given the scope whose findings are to be fixed, if any.
-func (h foreignHook) works(fixed settings.Scope) bool {
-	return !slices.ContainsFunc(h.errors, func(f doctor.Finding) bool { return !f.Fixable || h.scope != fixed })
+// ShortCommand returns the hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.
+func (h ForeignHook) ShortCommand() string {
+	noise := strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "",
+		`$CLAUDE_PROJECT_DIR"/`, "")
+	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(h.command)), " "))
 }
 
-// running lists the uses that a scope's entries run, each once.
-func running(state *generator.State) (instances []engine.Instance) {
+// works reports whether the hook will have no errors once doctor has fixed the given scope, which is "" for none.
+func (h ForeignHook) works(fixed settings.Scope) bool {
+	return !slices.ContainsFunc(h.Errors, func(f doctor.Finding) bool { return !f.Fixable || h.scope != fixed })
+}
+
+// installedInstances lists the recipes and rules that a scope's hook entries run, each once.
+func installedInstances(state *generator.State) (instances []engine.Instance) {
 	for _, entry := range state.Entries {
-		if entry.Instance.Recipe != nil && indexOf(instances, entry.Instance.ID()) < 0 {
+		if entry.Instance.Recipe != nil && indexOfInstance(instances, entry.Instance.ID()) < 0 {
 			instances = append(instances, entry.Instance)
 		}
 	}
 	return instances
 }
 
-func indexOf(instances []engine.Instance, id string) int {
+// indexOfInstance returns the index of the instance with an ID, or -1.
+func indexOfInstance(instances []engine.Instance, id string) int {
 	return slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
 }
