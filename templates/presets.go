@@ -8,16 +8,16 @@ import (
 //go:embed presets/*.toml
 var presets embed.FS
 
-// Preset is a manifest that ships with sentinela. Another takes it in with extends = ["preset:NAME"].
+// Preset is a manifest that ships with sentinela. Another manifest builds on it with extends = ["preset:NAME"].
 type Preset struct {
 	Name    string
-	Summary string // the comment on its first line
+	Summary string // It is the comment on the preset's first line.
 	Text    string
 }
 
-// Presets returns the presets, by name.
+// Presets returns the presets, sorted by name.
 func Presets() (all []Preset) {
-	files, _ := presets.ReadDir("presets") // they are embedded
+	files, _ := presets.ReadDir("presets") // Reading embedded files cannot fail.
 	for _, file := range files {
 		text, _ := presets.ReadFile("presets/" + file.Name())
 		heading, _, _ := strings.Cut(string(text), "\n")

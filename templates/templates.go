@@ -1,5 +1,8 @@
-// Package templates holds the text that sentinela writes: hook command lines, the starter manifest,
-// and the layouts of briefings and snapshots.
+// Package templates holds the text that sentinela writes: hook command lines, the starter manifest, the layouts of
+// briefings and snapshots, and the presets.
+//
+// The text is embedded, so the executable needs no other file. A template is a .tmpl file whose only syntax is {{key}},
+// which [Fill] replaces. The hook links this package, and text/template would slow the start of every call.
 package templates
 
 import (
@@ -10,8 +13,8 @@ import (
 //go:embed *.tmpl
 var files embed.FS
 
-// Fill returns the named template with each {{key}} replaced, given keys and values in turn.
-// Values are inserted as they are: quoting them is the caller's job.
+// Fill returns the named template, without its last line break, with each {{key}} replaced. Pairs holds keys and values
+// in turn. Values are inserted as they are, so quoting them is the caller's job. An unknown name panics.
 func Fill(name string, pairs ...string) string {
 	text, err := files.ReadFile(name + ".tmpl")
 	if err != nil {

@@ -11,14 +11,17 @@ import (
 	"sentinela/internal/effects/shell"
 )
 
-// MayBeBranch reports whether a branch whose name may be partly unknown can match pattern.
+// MayBeBranch reports whether a branch can match a glob pattern. Parts of the branch's name may be [shell.Unknown]: the
+// branch in `git push origin release/$VERSION` may match "release/*", but cannot match "main".
 func MayBeBranch(pattern, branch string) bool {
 	pattern = strings.TrimPrefix(pattern, "refs/heads/")
 	if shell.Known(branch) {
+		// Slashes are replaced so that "release/*" also matches release/1/fix.
 		flatten := func(name string) string { return strings.ReplaceAll(norm.NFC.String(name), "/", "\x01") }
 		return doublestar.MatchUnvalidated(flatten(pattern), flatten(branch))
 	}
 
+	// Only the text before the first unknown part and after the last one can rule a match out.
 	known := strings.Split(branch, shell.Unknown)
 	start, end := known[0], known[len(known)-1]
 	wildcard := strings.IndexAny(pattern, "*?[{")
@@ -28,7 +31,7 @@ func MayBeBranch(pattern, branch string) bool {
 	return strings.HasPrefix(pattern[:wildcard], start) || strings.HasPrefix(start, pattern[:wildcard])
 }
 
-// ValidateBranches refuses a pattern that can match no branch.
+// ValidateBranches refuses a pattern that can match no branch, such as "main, develop" written as one string.
 func ValidateBranches(patterns []string) error {
 	for _, name := range patterns {
 		if strings.ContainsFunc(name, unicode.IsSpace) || len(SplitNames(name)) > 1 {

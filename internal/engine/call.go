@@ -13,7 +13,7 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// Call is one event from the client, with what is worked out about it once for all checks.
+// Call is one event from the client, together with the facts that are computed about it once for all checks.
 type Call struct {
 	hook.Payload
 	// Project is the folder in which the client was started.
@@ -22,16 +22,17 @@ type Call struct {
 	Probe bool
 	// SkippedGuards, if set, names the guards of any scope that a value of [SkipVariable] would turn off.
 	SkippedGuards func(list string) []string
-	// Past is set for a call from a transcript. What its files held before it is no longer known.
+	// Past is set for a call from a transcript. The content that its files had before the call is no longer known.
 	Past bool
 
-	isPart  bool // of a call that stands for several
+	isPart  bool // The call is one part of another, such as one file of a patch.
 	effects func() *effects.Effects
 	root    func() string
-	shared  sync.Map // see [Shared]
+	shared  sync.Map // It holds the values of [Shared].
 }
 
-// NewCall prepares a payload for checks. Without a project, it takes the client's.
+// NewCall prepares a payload for the checks. If project is empty, the project is the one that the client names in
+// CLAUDE_PROJECT_DIR, or else the payload's working folder.
 func NewCall(payload hook.Payload, project string) *Call {
 	if !filepath.IsAbs(payload.Cwd) {
 		payload.Cwd, _ = os.Getwd()
@@ -43,26 +44,28 @@ func NewCall(payload hook.Payload, project string) *Call {
 	return c
 }
 
-// withInput returns the call as a rewrite leaves it.
-func (c *Call) withInput(input string) *Call {
-	rewritten := NewCall(c.WithInput(input), c.Project)
-	rewritten.Probe = c.Probe
-	rewritten.Past = c.Past
-	return rewritten
+// derive returns a call for another payload, in the same project and with the same Probe and Past.
+func (c *Call) derive(payload hook.Payload) *Call {
+	derived := NewCall(payload, c.Project)
+	derived.Probe = c.Probe
+	derived.Past = c.Past
+	return derived
 }
 
-// Effects is what the tool call would do.
+// Effects returns what the tool call would do. The analysis runs on first use.
 func (c *Call) Effects() *effects.Effects { return c.effects() }
 
+// isSlow reports whether judging the call is likely to wait for git or for a search of folders.
 func (c *Call) isSlow() bool {
-	defer func() { _ = recover() }() // each check that asks for the effects panics again, and reports that
+	defer func() { _ = recover() }() // Each check that asks for the effects panics again, and reports it.
 	return c.Event == hook.PreToolUse && c.Effects().Slow
 }
 
-// Root is the project's folder or, once the agent has entered another worktree of it, the same folder there.
+// Root returns the project's folder or, once the agent has entered another worktree, the same folder in that worktree.
 func (c *Call) Root() string { return c.root() }
 
-// RootFor is the project's folder or, if dir is in another worktree of it, the same folder there.
+// RootFor is [Call.Root] for an agent that works in dir. For the project /repo/web and a dir in that repository's
+// worktree /work/fix, it returns /work/fix/web.
 func (c *Call) RootFor(dir string) string {
 	if dir == c.Project {
 		return c.Project
@@ -79,11 +82,21 @@ func (c *Call) RootFor(dir string) string {
 	return filepath.Join(here.Top, strings.TrimPrefix(c.Project, project.Top))
 }
 
-// ProbeKey, set in a payload, makes the hook answer without side effects. The reply then has a [ProbeReport]
-// under the same key.
+// Shared computes a value once for all the checks of a call that ask for it under the same key. Those checks may run
+// concurrently, and must agree on the type T.
+func Shared[T any](c *Call, key string, compute func() T) T {
+	once, found := c.shared.Load(key)
+	if !found {
+		once, _ = c.shared.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
+}
+
+// ProbeKey is the JSON key that marks a payload as a probe, which the hook answers without side effects. The reply then
+// has a [ProbeReport] under the same key.
 const ProbeKey = "sentinela_probe"
 
-// ProbeReport is what the hook says of itself to a probe.
+// ProbeReport is what the hook reports about itself in its reply to a probe.
 type ProbeReport struct {
 	// Unknown lists the recipes and options that this hook is too old to know.
 	Unknown []string `json:"unknown"`

@@ -6,7 +6,8 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// ExampleOf returns a name that a pattern matches.
+// ExampleOf returns a name that a glob pattern matches, for a canary (see [Testable]). It takes the first of any
+// alternatives and puts "x" for a wildcard: "{src,lib}/*.go" gives "src/x.go".
 func ExampleOf(pattern string) string {
 	for {
 		open := strings.IndexAny(pattern, "{[")
@@ -23,7 +24,7 @@ func ExampleOf(pattern string) string {
 	}
 }
 
-// WriteTo makes a call that changes a file which a pattern, as in .gitignore, matches.
+// WriteTo returns a Write call to a file that matches a pattern in the syntax of .gitignore.
 func WriteTo(pattern string) hook.ToolCall {
 	path := strings.TrimPrefix(ExampleOf(pattern), "/")
 	if strings.HasSuffix(path, "/") {

@@ -2,7 +2,7 @@ package engine
 
 import "strings"
 
-// Catalogue is the recipes that this program has, the rule's included.
+// Catalogue lists the recipes that this program has, including [RuleRecipe].
 type Catalogue []*Recipe
 
 // Find returns the recipe with this name, or nil.
@@ -15,15 +15,15 @@ func (c Catalogue) Find(name string) *Recipe {
 	return nil
 }
 
-// SkipVariable turns checks off for one person.
+// SkipVariable is the environment variable in which one person lists, between commas, the checks to turn off.
 const SkipVariable = "SENTINELA_SKIP"
 
-// OffVariable is like [SkipVariable], but sentinela sets it, from the local manifest's off, and it reaches only the
-// project's checks. Being a variable of its own, it leaves the user's value of the other alone, wherever that is set.
+// OffVariable is like [SkipVariable], but sentinela sets it from the local manifest's `off` list, and it applies only
+// to the project's checks. It is a separate variable so that it never overrides the user's own SkipVariable.
 const OffVariable = "SENTINELA_OFF"
 
-// Skips reports whether list, which is a value of [SkipVariable], names a recipe or a rule.
-// A rule is also known by its name without "rules.", unless a recipe has that name.
+// Skips reports whether list, which is a value of [SkipVariable], names the check with this ID. Case is ignored. A rule
+// is also known by its name without "rules.", unless a recipe has that name: "notify" does not skip rules.notify.
 func (c Catalogue) Skips(list, id string) bool {
 	bareName, isRule := strings.CutPrefix(id, "rules.")
 	for name := range strings.SplitSeq(list, ",") {

@@ -7,15 +7,15 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// Check is a recipe with its options, or one of the team's rules.
+// Check is an [Instance] in the form that runs: its Runner is the recipe's struct, with the options filled in.
 type Check struct {
 	Recipe *Recipe
-	Name   string // the recipe's, or the rule's own
-	// Scope keeps the check's state apart from that of a namesake in another settings file.
+	Name   string // It is the recipe's name, or the rule's own.
+	// Scope keeps the check's state apart from that of a check with the same name in another settings file.
 	Scope  settings.Scope
 	Runner Runner
 
-	hooks []Hook // kept from the first call that it sees, since replay shows it millions
+	hooks []Hook // They are cached on first use, because replay shows a check millions of calls.
 }
 
 // New returns a check with the recipe's default options.
@@ -40,23 +40,18 @@ func (c *Check) Set(option string, values []string) bool {
 // IsRule reports whether this is one of the team's own rules.
 func (c *Check) IsRule() bool { return c.Recipe.Name == RuleRecipe }
 
-// ID tells checks apart: it is a recipe's name, or "rules." and a rule's.
-func (c *Check) ID() string {
-	if c.IsRule() {
-		return "rules." + c.Name
-	}
-	return c.Name
-}
+// ID tells checks apart. It is a recipe's name, or "rules." followed by a rule's name.
+func (c *Check) ID() string { return c.Recipe.idOf(c.Name) }
 
 // Hooks lists the events on which the check runs.
 func (c *Check) Hooks() []Hook {
 	if c.Watches() {
-		return disarmed(c.Runner.Hooks())
+		return withoutGuards(c.Runner.Hooks())
 	}
 	return c.Runner.Hooks()
 }
 
-// Validate says why the check cannot work, if its options do not fit together.
+// Validate returns an error if the check's options do not fit together.
 func (c *Check) Validate() error {
 	if validator, ok := c.Runner.(Validator); ok {
 		return validator.Validate()
@@ -72,7 +67,7 @@ func (c *Check) FallbackPattern() string {
 	return ""
 }
 
-// IsGuard reports whether the check can stop a tool call, and so must stop it when it fails.
+// IsGuard reports whether the check can stop a tool call, and so must stop the call when the check fails.
 func (c *Check) IsGuard() bool {
 	return slices.ContainsFunc(c.Hooks(), func(h Hook) bool { return h.Guard })
 }

@@ -3,13 +3,15 @@ package engine
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
-// Where sentinela is not installed, grep stands in for a guard: it refuses the calls that mention what is guarded.
-// These expressions are written into settings files and locks, so changing one is drift for every team.
+// On a machine without sentinela, a guard's entry falls back to grep: it refuses each call whose JSON payload matches
+// the guard's fallback pattern. This file builds those patterns. They are written into locks that teams commit, so any
+// change to one makes `sentinela diff` report a difference for every team.
 
-// PayloadPattern returns an extended regular expression over a payload: its command or, for a matcher that has more than the
-// shell tools, also its path matches one of the expressions.
+// PayloadPattern returns an extended regular expression for the payloads whose shell command matches one of the
+// expressions. If the matcher covers more than [ShellTools], the path of a file may match too.
 func PayloadPattern(matcher string, expressions ...string) string {
 	start := InCommand
 	if matcher != ShellTools {
@@ -18,8 +20,8 @@ func PayloadPattern(matcher string, expressions ...string) string {
 	return start + "(" + strings.Join(expressions, "|") + ")"
 }
 
-// Copilot calls a file's path "path", and Codex sends a patch as a "command". Of a patch only the headers count, such
-// as "*** Add File: .env", and they count as paths.
+// These pieces match raw JSON. Copilot calls a file's path "path", and Codex sends a patch, which starts with "*", as a
+// "command". Only the headers of a patch are searched, such as "*** Add File: .env", and they count as paths.
 const (
 	valueThatIsNoPatch = `": ?"((\\.|[^*"])(\\.|[^"])*)?`
 	patchHeader        = `\\n *[*]{3} [A-Za-z ]+: (\\[^n]|[^\\])*`
@@ -29,7 +31,8 @@ const (
 	inCommandOrPath = `("(command|(file_|notebook_)?path)` + valueThatIsNoPatch + "|" + patchHeader + ")"
 )
 
-// Keywords returns, for each pattern, text that the paths which match it contain.
+// Keywords returns words such that each path which matches one of the patterns contains one of the words. For "*.pem"
+// the word is ".pem". Negated patterns are skipped, and so is a word that contains an earlier one.
 func Keywords(patterns []string) (words []string) {
 	for _, pattern := range patterns {
 		if strings.HasPrefix(pattern, "!") {
@@ -46,7 +49,8 @@ func Keywords(patterns []string) (words []string) {
 	return words
 }
 
-// literalParts returns a pattern's longest plain stretch or, if it has alternatives in braces, each of those.
+// literalParts returns a pattern's longest run of plain characters or, if the pattern has alternatives in braces, every
+// run from the first brace on.
 func literalParts(pattern string) []string {
 	if _, braced, found := strings.Cut(pattern, "{"); found {
 		return strings.FieldsFunc(braced, isSpecial)
@@ -56,11 +60,15 @@ func literalParts(pattern string) []string {
 	return []string{slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })}
 }
 
+// isSpecial reports whether r cannot be part of a keyword, because a glob, a regular expression or JSON may give it a
+// meaning or another spelling.
 func isSpecial(r rune) bool {
-	return r > 'z' || r < '0' && r != '.' && r != '-' || strings.ContainsRune(":;<=>?@[\\]^`", r)
+	isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return !isAlphanumeric && !strings.ContainsRune("._-", r)
 }
 
-// PathExpressions returns expressions for the paths that may match patterns. That for .env leaves process.env alone.
+// PathExpressions returns regular expressions for the paths that may match the patterns. A name that starts with a dot
+// must start a word, so the expression for ".env" does not match process.env.
 func PathExpressions(patterns []string) (expressions []string) {
 	for _, word := range Keywords(patterns) {
 		expression := KeywordExpression(word)
@@ -68,6 +76,7 @@ func PathExpressions(patterns []string) (expressions []string) {
 			return strings.Index(pattern, word) > 0
 		})
 		if strings.HasPrefix(word, ".") && !insideAName {
+			// In JSON, a line break or a tab before the name is spelled with a letter: "cat\t.env".
 			expression = `(\B|\\[nt])` + expression
 		}
 		expressions = append(expressions, expression)
@@ -75,7 +84,7 @@ func PathExpressions(patterns []string) (expressions []string) {
 	return expressions
 }
 
-// KeywordExpression makes one of the [Keywords] a regular expression.
+// KeywordExpression turns one of the [Keywords] into a regular expression. The empty word, from "*", matches anything.
 func KeywordExpression(word string) string {
 	if word == "" {
 		return "."

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// The types of option that Go does not have.
+// These types give an option a [Kind] that a plain string or slice could not express.
 type (
 	// FilePath is relative to the project, absolute, or starts with ~/.
 	FilePath string
@@ -19,17 +19,17 @@ type (
 	CommandList []string
 )
 
-// field is one option as a struct holds it.
+// field is the struct field that holds one option.
 type field struct {
-	key   string
-	index []int
-	kind  Kind
-	tag   reflect.StructTag
-
+	key     string // It is the option's name in the manifest.
+	index   []int  // It leads to the field, as in [reflect.Value.FieldByIndex].
+	kind    Kind
+	tag     reflect.StructTag
 	choices []string
 }
 
-// optionFields reads the struct on first use: a hook call pays only for the recipes that are on.
+// optionFields returns the fields of the recipe's options. It reflects on first use, so that a hook call pays only for
+// the recipes that are on.
 func (r *Recipe) optionFields() []field {
 	r.reflected.Do(func() {
 		for _, f := range reflect.VisibleFields(reflect.TypeOf(r.Default).Elem()) {
@@ -47,6 +47,7 @@ func (r *Recipe) optionFields() []field {
 	return r.fields
 }
 
+// kindOf returns the kind of option that a field of type t holds. Any other type is a mistake in a recipe, and panics.
 func kindOf(t reflect.Type) Kind {
 	switch t {
 	case reflect.TypeFor[string]():
@@ -73,7 +74,7 @@ func (r *Recipe) Options() []Option {
 	return r.options
 }
 
-// Option looks up one of the recipe's options.
+// Option returns the recipe's option with this name, or an error that suggests a valid name.
 func (r *Recipe) Option(name string) (Option, error) {
 	var names []string
 	for _, option := range r.Options() {
@@ -94,29 +95,31 @@ func (r *Recipe) describeOptions() (options []Option) {
 			Default:  f.get(r.Default),
 			Example:  f.get(r.Example),
 			Choices:  f.choices,
-			Min:      f.number("min"),
+			Min:      f.numberTag("min"),
 			Required: f.tag.Get("required") != "",
 		})
 	}
 	return options
 }
 
-func (f field) number(tag string) int {
+// numberTag returns the value of a numeric struct tag, or 0 if the field has no such tag.
+func (f field) numberTag(tag string) int {
 	n, _ := strconv.Atoi(f.tag.Get(tag))
 	return n
 }
 
-func (f field) in(options Runner) reflect.Value {
+// valueIn returns the field within a struct of options.
+func (f field) valueIn(options Runner) reflect.Value {
 	return reflect.ValueOf(options).Elem().FieldByIndex(f.index)
 }
 
-// get spells the field's value, or returns nil if it has none.
+// get returns the field's value as text, or nil if the option is not given.
 func (f field) get(options Runner) []string {
-	value := f.in(options)
+	value := f.valueIn(options)
 	switch {
 	case f.kind == Switch:
 		return []string{strconv.FormatBool(value.Bool())}
-	case f.kind == Number && value.Int() >= int64(f.number("min")):
+	case f.kind == Number && value.Int() >= int64(f.numberTag("min")):
 		return []string{strconv.FormatInt(value.Int(), 10)}
 	case value.IsZero():
 		return slices.Collect(strings.FieldsSeq(f.tag.Get("unset")))
@@ -126,9 +129,9 @@ func (f field) get(options Runner) []string {
 	return []string{value.String()}
 }
 
-// set reports whether the values have the field's type.
+// set stores values in the field. It reports false, and changes nothing, if they do not fit the field's type.
 func (f field) set(options Runner, values []string) bool {
-	switch target := f.in(options).Addr().Interface().(type) {
+	switch target := f.valueIn(options).Addr().Interface().(type) {
 	case *NameList:
 		*target = values
 		return true
@@ -139,9 +142,10 @@ func (f field) set(options Runner, values []string) bool {
 		*target = values
 		return true
 	}
-	return len(values) == 1 && f.setOne(f.in(options), values[0])
+	return len(values) == 1 && f.setOne(f.valueIn(options), values[0])
 }
 
+// setOne is set for an option that is not a list.
 func (f field) setOne(target reflect.Value, value string) bool {
 	switch f.kind {
 	case Number:

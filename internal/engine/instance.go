@@ -17,13 +17,13 @@ type Instance struct {
 	Values Values
 }
 
-// With returns an instance of the recipe.
+// With returns an instance of the recipe with these options.
 func (r *Recipe) With(values Values) Instance {
 	return Instance{Recipe: r, Name: r.Name, Values: values}
 }
 
-// Resembles reports whether someone's own hook on an event seems to do the recipe's job.
-// Code is the hook's command, followed by the script that the command names.
+// Resembles reports whether a hand-written hook on an event seems to do the recipe's job. Code is the hook's command,
+// followed by the script that the command names.
 func (r *Recipe) Resembles(event hook.EventName, code string) bool {
 	return r.DetectPattern != "" && regexp.MustCompile("(?is)"+r.DetectPattern).MatchString(string(event)+" "+code)
 }
@@ -41,11 +41,14 @@ func (i Instance) Check() *Check {
 func (i Instance) IsRule() bool { return i.Recipe.Name == RuleRecipe }
 
 // ID tells instances apart. It is a recipe's name, or "rules." followed by a rule's name.
-func (i Instance) ID() string {
-	if i.IsRule() {
-		return "rules." + i.Name
+func (i Instance) ID() string { return i.Recipe.idOf(i.Name) }
+
+// idOf returns the ID of the recipe's instance or check that has this name.
+func (r *Recipe) idOf(name string) string {
+	if r.Name == RuleRecipe {
+		return "rules." + name
 	}
-	return i.Name
+	return name
 }
 
 // Value returns the values that an option was given, or else its default. The recipe must have that option.
@@ -71,7 +74,7 @@ func (i Instance) Events() (events []hook.EventName) {
 	return events
 }
 
-// Validate says why the instance cannot work, if its options do not fit together or its own examples fail.
+// Validate returns an error if the instance's options do not fit together, or if its own examples fail.
 func (i Instance) Validate() error {
 	check := i.Check()
 	err := check.Validate()
@@ -94,7 +97,7 @@ func (i Instance) Detect(dir string) Values {
 	return found
 }
 
-// Missing names what the instance needs and cannot find from the project at dir, or returns "".
+// Missing names a program that the instance needs and cannot find from the project at dir, or returns "".
 func (i Instance) Missing(dir string) string {
 	if dependent, ok := i.Check().Runner.(Dependent); ok {
 		return dependent.Missing(i.Name, dir)
@@ -102,7 +105,7 @@ func (i Instance) Missing(dir string) string {
 	return ""
 }
 
-// Advice says what the instance leaves open in the project at dir that the user may think covered, or returns "".
+// Advice describes a gap in the project at dir that the user may think the instance covers, or returns "".
 func (i Instance) Advice(dir string) string {
 	if adviser, ok := i.Check().Runner.(Adviser); ok {
 		return adviser.Advice(dir)
@@ -118,7 +121,7 @@ func (i Instance) LimitIn(client hook.Client) string {
 	return ""
 }
 
-// Canary returns a call that the instance must object to, if it knows of one.
+// Canary returns a call that the instance must object to, if it can make one up. An instance in watch mode has none.
 func (i Instance) Canary() (call hook.ToolCall, made bool) {
 	check := i.Check()
 	if testable, ok := check.Runner.(Testable); ok && !check.Watches() {

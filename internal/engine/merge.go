@@ -8,10 +8,12 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// maxContext stays under the client's cap of 10,000 characters, past which the model gets only a file's name.
+// maxContext keeps the text for the model under the client's cap of 10,000 characters. Past that cap the model gets
+// only the name of a file.
 const maxContext = 9900
 
-// Reply merges the results. The strictest decision wins, with the reasons of all who made it.
+// Reply merges the results into one reply. The strictest decision wins, with the reasons of all the checks that made
+// it. Context and messages are joined whatever the decision, and a rewrite is passed on unless the call is denied.
 func (r *Report) Reply() hook.Reply {
 	var merged hook.Reply
 	var replies []hook.Reply
@@ -21,7 +23,7 @@ func (r *Report) Reply() hook.Reply {
 		}
 
 		replies = append(replies, result.Reply)
-		if strictness(result.Reply.Decision) > strictness(merged.Decision) {
+		if isStricter(result.Reply, merged) {
 			merged.Decision = result.Reply.Decision
 		}
 	}
@@ -29,41 +31,45 @@ func (r *Report) Reply() hook.Reply {
 	var reasons, contexts, messages, haltReasons []string
 	for _, reply := range replies {
 		if reply.Decision == merged.Decision {
-			reasons = addNew(reasons, reply.Reason)
+			reasons = appendNew(reasons, reply.Reason)
 		}
-		contexts = addNew(contexts, reply.Context)
-		messages = addNew(messages, reply.Message)
-		haltReasons = addNew(haltReasons, reply.HaltReason)
+		contexts = appendNew(contexts, reply.Context)
+		messages = appendNew(messages, reply.Message)
+		haltReasons = appendNew(haltReasons, reply.HaltReason)
 		merged.Terminal += reply.Terminal
 		merged.Halt = merged.Halt || reply.Halt
 	}
 
+	// Without these sentences, the model may assume that `git commit && git push` did commit.
+	denied := merged.Decision == hook.Deny
+	isBeforePatch := r.Call.Event == hook.PreToolUse && r.Call.Tool.IsEdit() && r.parts > 1
 	switch {
-	case merged.Decision == hook.Deny && r.Call.Event == hook.PreToolUse && r.Call.Tool.IsShell():
+	case denied && r.Call.isBeforeShell():
 		reasons = append(reasons, "No part of the command ran.")
-	case merged.Decision == hook.Deny && r.Call.Event == hook.PreToolUse && r.Call.Tool.IsEdit() && r.parts > 1:
+	case denied && isBeforePatch:
 		reasons = append(reasons, "No part of the patch was applied.")
-	case merged.Decision != hook.Deny && r.latest != nil && r.latest != r.Call:
+	case !denied && r.latest != nil && r.latest != r.Call:
 		merged.Input = r.latest.Tool.Input
 	}
 
 	merged.Reason = strings.Join(reasons, "\n")
-	merged.Context = strings.Join(share(contexts, maxContext), "\n\n")
+	merged.Context = strings.Join(fitInBudget(contexts, maxContext), "\n\n")
 	merged.Message = strings.Join(messages, "\n")
 	merged.HaltReason = strings.Join(haltReasons, "\n")
 	return merged
 }
 
-func addNew(texts []string, text string) []string {
+// appendNew appends text unless it is empty or already in the list.
+func appendNew(texts []string, text string) []string {
 	if text == "" || slices.Contains(texts, text) {
 		return texts
 	}
 	return append(texts, text)
 }
 
-// share cuts the longest texts until all fit in a budget, so that a long one never crowds out a short one.
-func share(texts []string, budget int) []string {
-	const overhead = 24 // a separator, and the mark of a cut
+// fitInBudget cuts the longest texts until all fit in budget bytes, so that a long text never crowds out a short one.
+func fitInBudget(texts []string, budget int) []string {
+	const overhead = 24 // Each text may also need a separator, and the mark of a cut.
 
 	lengths := make([]int, len(texts))
 	for i, text := range texts {
@@ -71,6 +77,7 @@ func share(texts []string, budget int) []string {
 	}
 	slices.Sort(lengths)
 
+	// From the shortest up, a text that fits in an equal share leaves the rest of its share to the longer ones.
 	for i, length := range lengths {
 		each := max(budget/(len(lengths)-i)-overhead, 0)
 		if length <= each {

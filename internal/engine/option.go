@@ -14,13 +14,14 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Values maps an option's name to its values. An option that is not a list has one.
+// Values maps an option's name to its values, as text. An option that is not a list has exactly one value.
 type Values = map[string][]string
 
 // Kind is the type of an option.
 type Kind string
 
-// The kinds of option. Names and Commands are lists; typed on one line, only Names split on commas.
+// The kinds of option. Names, Commands and Table are lists. When a list is typed on one line, only Names is split at
+// commas.
 const (
 	Text     Kind = "text"
 	Path     Kind = "path"
@@ -28,7 +29,7 @@ const (
 	Switch   Kind = "switch"
 	Names    Kind = "names"
 	Commands Kind = "commands"
-	Table    Kind = "table" // each of its values is "key=value"
+	Table    Kind = "table" // Each value is one row, written "key=value".
 )
 
 // MaxNumber is the largest value of a [Number].
@@ -41,23 +42,23 @@ type Option struct {
 	Help     string
 	Default  []string
 	Example  []string
-	Choices  []string // the values that a Text may have
-	Min      int      // of a Number
-	Required bool     // a list that may not be empty
+	Choices  []string // If set, these are the only values that a Text may have.
+	Min      int      // It is the smallest value of a Number.
+	Required bool     // The list may not be empty.
 }
 
 // IsList reports whether the option takes several values.
 func (o Option) IsList() bool { return o.Kind == Names || o.Kind == Commands || o.Kind == Table }
 
-// Check says what is wrong with one value.
+// Check returns an error if value is not valid as the option's value, or as one item of its list. The message is meant
+// to follow the option's name, as in "must not be empty".
 func (o Option) Check(value string) error {
-	n, notNumber := strconv.Atoi(value)
 	switch {
 	case strings.ContainsRune(value, 0) || !utf8.ValidString(value):
 		return errors.New("must be UTF-8 text without NUL")
 	case strings.TrimSpace(value) == "":
 		return errors.New("must not be empty")
-	case o.Kind == Number && (notNumber != nil || n < o.Min || n > MaxNumber || value != strconv.Itoa(n)):
+	case o.Kind == Number && !o.acceptsNumber(value):
 		return fmt.Errorf("must be a whole number from %d to %d, not %q", o.Min, MaxNumber, value)
 	case o.Kind == Switch && value != "true" && value != "false":
 		return fmt.Errorf("must be true or false, not %q", value)
@@ -73,7 +74,14 @@ func (o Option) Check(value string) error {
 	return nil
 }
 
-// Parse turns what a person typed into checked values. Nothing, for a single value with no default, gives nil.
+// acceptsNumber reports whether value is a number in the option's range, in its plain spelling: "7", but not "07".
+func (o Option) acceptsNumber(value string) bool {
+	n, _ := strconv.Atoi(value)
+	return value == strconv.Itoa(n) && n >= o.Min && n <= MaxNumber
+}
+
+// Parse turns the text that a person typed into checked values. Empty text gives an empty list for a list, and nil,
+// which means "not given", for a single value that has no default.
 func (o Option) Parse(typed string) ([]string, error) {
 	values := []string{typed}
 	switch {
@@ -89,7 +97,7 @@ func (o Option) Parse(typed string) ([]string, error) {
 	return values, o.CheckAll(values)
 }
 
-// CheckAll says what is wrong with the option's values.
+// CheckAll returns the first error of [Option.Check] among the values, or an error if a required list is empty.
 func (o Option) CheckAll(values []string) error {
 	if len(values) == 0 && o.Required {
 		return errors.New("needs at least one value")
@@ -102,7 +110,7 @@ func (o Option) CheckAll(values []string) error {
 	return nil
 }
 
-// JSON returns values in the option's own type, or nil for none.
+// JSON encodes values as the option's own type: a string, number, boolean, array or object. Nil values give nil.
 func (o Option) JSON(values []string) (encoded json.RawMessage) {
 	switch {
 	case values == nil:
@@ -118,7 +126,7 @@ func (o Option) JSON(values []string) (encoded json.RawMessage) {
 	return encoded
 }
 
-// SplitNames splits on the commas outside braces.
+// SplitNames splits a list at the commas outside braces, and drops blank items: "*.{js,ts}, docs" has two names.
 func SplitNames(typed string) (names []string) {
 	depth := 0
 	isSeparator := func(r rune) bool {
@@ -140,9 +148,9 @@ func SplitNames(typed string) (names []string) {
 	return names
 }
 
-// OptionError is a fault that one option is to blame for.
+// OptionError is an error that one option causes, so that apply can point at that option's line in the manifest.
 type OptionError struct {
-	Key string // the option's name; for a row of a table, a dot and the row's key follow
+	Key string // It is the option's name or, for a row of a table, "option.key".
 	Err error
 }
 
@@ -151,18 +159,19 @@ func (e *OptionError) Unwrap() error { return e.Err }
 
 // OptionAtFault returns the key of the [OptionError] in err, or "" if there is none.
 func OptionAtFault(err error) string {
-	if fault, placed := errors.AsType[*OptionError](err); placed {
+	if fault, found := errors.AsType[*OptionError](err); found {
 		return fault.Key
 	}
 	return ""
 }
 
-// Faultf returns an [OptionError].
+// Faultf returns an [OptionError] for the option with this key, with a formatted message.
 func Faultf(key, format string, args ...any) error {
 	return &OptionError{Key: key, Err: fmt.Errorf(format, args...)}
 }
 
-// Unknown returns the error for a name that is none of the valid ones.
+// Unknown returns the error for a name that is not among the valid ones. It suggests the nearest name, or else lists
+// them all. What is the kind of name, such as "recipe".
 func Unknown(what, name string, valid []string) error {
 	if near := hook.Nearest(name, valid); near != "" {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, name, near)

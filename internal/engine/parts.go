@@ -8,36 +8,39 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// parts returns the calls that the checks are shown: the call itself, unless it stands for others. So a check that
-// knows Write and Edit sees every file of a patch.
+// parts returns the calls that the checks see. Usually that is the call itself, but a call that stands for several
+// others is split, so that a check which knows only Write and Edit still sees every file of a patch.
 func (c *Call) parts() (calls []*Call) {
 	payloads, isSplit := c.Split()
 	if !isSplit {
 		calls = append(calls, c)
 	}
-	if c.Event == hook.PreToolUse && c.Tool.IsShell() && strings.Contains(c.Tool.Command, hook.PatchTool) {
+
+	// A patch can also come through the shell, as in `apply_patch <<'EOF'`. The command is then judged as well.
+	if c.isBeforeShell() && strings.Contains(c.Tool.Command, hook.PatchTool) {
 		for _, patch := range c.Effects().Patches() {
 			payloads = append(payloads, c.PatchParts(patch.Text, patch.Dir)...)
 		}
 	}
 
 	for _, payload := range payloads {
-		part := NewCall(payload, c.Project)
-		part.Probe = c.Probe
-		part.Past = c.Past
+		part := c.derive(payload)
 		part.isPart = true
 		calls = append(calls, part)
 	}
 	return calls
 }
 
-// whole makes one report on a call from those on its parts.
-func whole(call *Call, parts []*Report) *Report {
+// isBeforeShell reports whether the call announces a shell command that has not run yet.
+func (c *Call) isBeforeShell() bool { return c.Event == hook.PreToolUse && c.Tool.IsShell() }
+
+// joinParts makes one report on a call from the reports on its parts.
+func joinParts(call *Call, parts []*Report) *Report {
 	if len(parts) == 1 && parts[0].Call == call {
 		return parts[0]
 	}
 
-	// To allow one file of a patch is not to allow the others.
+	// Allowing one file of a patch must not allow the others.
 	allowed := !slices.ContainsFunc(parts, func(part *Report) bool { return part.Reply().Decision != hook.Allow })
 
 	r := &Report{Call: call, latest: call, parts: len(parts)}
@@ -57,7 +60,8 @@ func whole(call *Call, parts []*Report) *Report {
 	return r
 }
 
-// refuseRewrite answers for a check that rewrote a part, which the client has no way to take.
+// refuseRewrite handles a check that rewrote one part of a call. The client cannot take such a rewrite, so the call is
+// denied, and the model is told what to send instead.
 func (r *Report) refuseRewrite(rewriter *Result) {
 	input := rewriter.Reply.Input
 	rewriter.Reply.Input = ""

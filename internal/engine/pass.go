@@ -13,18 +13,18 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// Pass is what the engine hands one check for one call.
+// Pass is what the engine gives one check for one call.
 type Pass struct {
 	*Call
 	Check *Check
 	// Context ends when the check's answer is no longer wanted. Give it to every program that the check starts.
 	Context context.Context
 
-	notes    []string
-	wouldRun bool
+	notes    []string // They are the lines from [Pass.Explain].
+	wouldRun bool     // [Pass.WouldRun] has been called.
 }
 
-// Explain adds to what `sentinela try` shows.
+// Explain adds a line to what `sentinela try` shows for the check. Outside a probe it does nothing.
 func (p *Pass) Explain(format string, args ...any) {
 	if !p.Probe {
 		return
@@ -34,7 +34,7 @@ func (p *Pass) Explain(format string, args ...any) {
 	}
 }
 
-// WouldRun is for a probe, in the place of starting a program or writing a file.
+// WouldRun records what the check would start or write. In a probe, a check calls it instead of doing so.
 func (p *Pass) WouldRun(what string) {
 	p.wouldRun = true
 	p.Explain("would run: %s", what)
@@ -51,50 +51,62 @@ func SessionValue[T any](pass *Pass, name string) store.Value[T] {
 	return store.SessionValue[T](pass.Session, string(pass.Check.Scope)+" "+pass.Check.ID()+" "+name)
 }
 
-// TellOnce tells the user something, unless this session has already been told.
-func (c *Call) TellOnce(message string) hook.Reply {
-	told := store.SessionNote(c.Session, c.Project+message)
-	if told.Get() != "" {
-		return hook.Reply{}
+// FirstTime reports whether the session meets this key for the first time in this project, and remembers the key.
+// A probe remembers nothing.
+func (c *Call) FirstTime(key string) bool {
+	seen := store.SessionValue[bool](c.Session, c.Project+key)
+	if seen.Get() {
+		return false
 	}
 
 	if !c.Probe {
-		_ = told.Set("told") // at worst the user hears it again
+		_ = seen.Set(true) // At worst, the next time counts as the first again.
 	}
-	return hook.Reply{Message: "sentinela: " + message}
+	return true
 }
 
-// MayRetry counts one more return to the agent, and reports whether that is within limit.
-// The client's own cap is no use, since any tool call resets it.
+// TellOnce is [Tell] for a message that the user should see once in a session. After that it returns the zero reply.
+func (c *Call) TellOnce(message string) hook.Reply {
+	if !c.FirstTime(message) {
+		return hook.Reply{}
+	}
+	return Tell("%s", message)
+}
+
+// MayRetry counts one more time that the check sends the agent back to work, and reports whether the count is within
+// limit. The client's own cap cannot serve, because any tool call resets it.
 func (p *Pass) MayRetry(limit int) (bool, error) {
 	if p.Probe {
 		return limit > 0, nil
 	}
 
-	tally := p.retries()
-	marks := tally.Get()
-	if len(marks) > limit && !p.StopHookActive {
-		marks = "" // it gave up in an earlier turn
+	count := p.retries().Get()
+	if count > limit && !p.StopHookActive {
+		count = 0 // The check gave up in an earlier turn, and this is a new one.
 	}
 
-	err := tally.Set(marks + "x")
-	if isStop := p.Event == hook.Stop || p.Event == hook.SubagentStop; err != nil && isStop && !p.StopHookActive {
-		return limit > 0, nil // with nowhere to keep a count, the client's flag still tells the first return
+	err := p.retries().Set(count + 1)
+	isStop := p.Event == hook.Stop || p.Event == hook.SubagentStop
+	if err != nil && isStop && !p.StopHookActive {
+		// The count cannot be stored, but the client's flag shows that this is the first retry.
+		return limit > 0, nil
 	}
-	return len(marks) < limit, err
+	return count < limit, err
 }
 
 // ResetRetries starts the count of [Pass.MayRetry] again.
 func (p *Pass) ResetRetries() error {
-	if p.Probe || p.retries().Get() == "" {
+	if p.Probe || p.retries().Get() == 0 {
 		return nil
 	}
-	return p.retries().Set("")
+	return p.retries().Set(0)
 }
 
-func (p *Pass) retries() store.Note { return p.SessionNote("retries " + p.Agent) }
+// retries is the counter of [Pass.MayRetry]. Each subagent has its own.
+func (p *Pass) retries() store.Value[int] { return SessionValue[int](p, "retries "+p.Agent) }
 
-// AskIfUnparsed asks the user about a command that could not be followed, if it holds one of the words.
+// AskIfUnparsed asks the user about a command that the analysis could not follow: one that is past the limits on depth
+// or size, or one with a part that does not parse and contains one of the words. Otherwise it returns the zero reply.
 func (p *Pass) AskIfUnparsed(gaps shell.Gaps, words ...string) hook.Reply {
 	switch {
 	case gaps.TooDeep:
@@ -109,17 +121,17 @@ func (p *Pass) AskIfUnparsed(gaps shell.Gaps, words ...string) hook.Reply {
 	return hook.Reply{}
 }
 
-// Ask leaves a tool call to the user.
+// Ask returns a reply that leaves the decision on a tool call to the user.
 func Ask(format string, args ...any) hook.Reply {
 	return hook.Reply{Decision: hook.Ask, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Deny blocks, with a reason for the model.
+// Deny returns a reply that blocks the call, with a reason for the model.
 func Deny(format string, args ...any) hook.Reply {
 	return hook.Reply{Decision: hook.Deny, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Tell shows the user a message from sentinela.
+// Tell returns a reply that shows the user a message from sentinela.
 func Tell(format string, args ...any) hook.Reply {
 	return hook.Reply{Message: "sentinela: " + fmt.Sprintf(format, args...)}
 }

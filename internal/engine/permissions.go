@@ -8,9 +8,10 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// keepPermissions stops a rewrite from getting a call past the permission rules: the client judges only the new input.
-// A call that they deny is left as it is, for the client to refuse. One that they ask about is rewritten and asks.
-func (r *Report) keepPermissions(rewriter *Result) {
+// enforcePermissions stops a rewrite from getting a call past the permission rules, which the client applies only to
+// the new input. If a rule denies the original call, the rewrite is dropped, so that the client refuses the call. If a
+// rule asks about the original call, the rewrite stands and the user is asked.
+func (r *Report) enforcePermissions(rewriter *Result) {
 	verdict, objects := permission.Load(r.Call.Project).Objection(r.Call.Tool, r.Call.Cwd)
 	if !objects {
 		return
@@ -21,7 +22,7 @@ func (r *Report) keepPermissions(rewriter *Result) {
 	case verdict.Decision == permission.Deny:
 		reply.Input = ""
 		reply.Context = ""
-		if reply.Decision == hook.Allow { // it was for the new input
+		if reply.Decision == hook.Allow { // The approval was for the rewritten input.
 			reply.Decision = ""
 			reply.Reason = ""
 		}

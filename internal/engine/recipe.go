@@ -1,7 +1,3 @@
-// Package engine runs checks over one call from the client and merges what they say into one reply.
-//
-// A [Recipe] declares a kind of check, a [Check] is one with its options, and [Run] owns their order and their
-// failures.
 package engine
 
 import (
@@ -16,45 +12,51 @@ import (
 // Recipe declares one kind of check.
 //
 // Its options are the exported fields of the struct that Default points to. A field's name, in lower case, is the key
-// in the manifest. Its type is string, int, bool, [FilePath], [NameList], [CommandList] or [TextTable]. Its tags are:
+// in the manifest. A field's type is string, int, bool, [FilePath], [NameList], [CommandList] or [TextTable], and it
+// may have these tags:
 //
-//	help:"..."      what it means
+//	help:"..."      what the option means
 //	key:"run"       a key other than the field's name
 //	choices:"a b"   the values that a string may have
 //	unset:"a"       the choice that the empty string stands for
-//	min:"1"         the least number; a default below it stands for "not given"
-//	required:"true" a list may not be empty
+//	min:"1"         the smallest number; a default below it stands for "not given"
+//	required:"true" the list may not be empty
 type Recipe struct {
 	Name    string
-	Summary string
-	Details string // for the reference
+	Summary string // It says in one line what the recipe does.
+	Details string // It is the longer text for the reference and for `sentinela list NAME`.
 
 	// Job is the heading under which the wizard lists the recipe.
 	Job Job
-	// Story is one example of its effect, in a sentence or two, with commands and files between backticks.
+	// Story is one example of the recipe's effect, in a sentence or two, with commands and files between backticks.
 	Story string
-	// DetectPattern, if set, is RE2 over someone's own hook that shows it to do the same job. It is matched, ignoring case,
-	// against the event, a space, the command and, in the wizard, the code of the script that it names.
+	// DetectPattern, if set, is a regular expression (RE2) that recognises a hand-written hook which does the same job.
+	// It is matched, ignoring case, against the event, a space, the command and, in the wizard, the code of the script
+	// that the command names.
 	DetectPattern string
 
+	// Default holds the default options. Every check starts as a copy of it.
 	Default Runner
-	Example Runner // with a value for every option; nil if there are none
+	// Example has a value for every option. It is nil if the recipe has no options.
+	Example Runner
 
-	// Suggest, if set, sees in a project a reason to offer the recipe, and the options that would suit it.
+	// Suggest, if set, looks in the project at dir for a reason to offer the recipe, and for options that suit the
+	// project.
 	Suggest func(dir string) (why string, values Values)
 
 	// Background, if set, does a job that the recipe started with [Pass.StartInBackground], in a process of its own.
 	Background func(job string)
 
+	// The fields and their descriptions are derived from Default on first use.
 	reflected, described sync.Once
 	fields               []field
 	options              []Option
 }
 
-// Job is what a recipe is for.
+// Job says what a recipe is for.
 type Job string
 
-// The jobs.
+// The jobs, whose values are the wizard's headings.
 const (
 	Guards  Job = "Guard"
 	Formats Job = "Format"
@@ -66,55 +68,61 @@ const (
 // RuleRecipe is the name of the recipe behind the team's own rules.
 const RuleRecipe = "rule"
 
-// Runner is a pointer to a recipe's options, which knows what to do with them.
-// It may also be a [Validator], [SelfTester], [Detector], [Dependent], [Adviser], [Limited], [Guard], [LockGuard]
-// or [Testable].
+// Runner is a pointer to a recipe's struct of options, whose methods do the recipe's work. It may also implement any of
+// [Validator], [SelfTester], [Detector], [Dependent], [Adviser], [Guard], [LockGuard], [Limited], [Replayable] and
+// [Testable].
 type Runner interface {
-	// Hooks says when to run. It is asked on every call, so it must be cheap.
+	// Hooks lists the events on which the check runs. It is called on every hook call, so it must be cheap.
 	Hooks() []Hook
-	// Run answers one call. The zero reply is no objection. An error denies the call if the hook is a guard,
-	// and is otherwise told to the user.
+	// Run answers one call. The zero reply means no objection. An error denies the call if the hook is a guard, and is
+	// otherwise shown to the user.
 	Run(*Pass) (hook.Reply, error)
 }
 
-// Validator refuses options that cannot work together. An [OptionError] tells apply which line to name.
+// Validator is a [Runner] that refuses options which cannot work together. An [OptionError] tells apply which line of
+// the manifest to name.
 type Validator interface{ Validate() error }
 
-// SelfTester tries valid options on the user's own examples. Only apply asks it, and not the hook.
+// SelfTester is a [Runner] that tries valid options on the user's own examples. Apply calls it; the hook does not.
 type SelfTester interface{ SelfTest() error }
 
-// Detector finds options in a project, which apply writes into the manifest where they were not given.
+// Detector is a [Runner] that finds values for its options in the project at dir. Apply writes them into the manifest
+// for the options that were not given.
 type Detector interface{ Detect(dir string) Values }
 
-// Dependent names a program that the check called name needs and cannot find, or returns "".
+// Dependent is a [Runner] that needs other programs. Missing names one that the check called name cannot find from the
+// project at dir, or returns "".
 type Dependent interface{ Missing(name, dir string) string }
 
-// Adviser says what a check leaves open in the project at dir that the user may think covered, or returns "".
-type Adviser interface {
-	Advice(dir string) string
-}
+// Adviser is a [Runner] that can warn of a gap. Advice describes something in the project at dir that the user may
+// think the check covers, although it does not, or returns "".
+type Adviser interface{ Advice(dir string) string }
 
-// Guard says which calls are refused where sentinela is not installed, as [PayloadPattern] does.
+// Guard is a [Runner] that protects something even on a machine without sentinela. FallbackPattern returns the
+// expression for the calls to refuse there; build it with [PayloadPattern].
 type Guard interface{ FallbackPattern() string }
 
-// LockGuard keeps a running session on its earlier checks when a changed lock would protect less.
+// LockGuard is a [Runner] that keeps a running session on its earlier checks when a changed lock would protect less.
 type LockGuard interface {
-	// Losses names the protection that is lost between two sets of checks. If there is none, the new set takes effect.
+	// Losses names the protection that before has and after lacks. If there is none, the new checks take effect.
 	Losses(call *Call, before, after []*Check) []string
 	// Hold notifies the user that the session keeps its checks although the lock at path has changed.
 	Hold(call *Call, path string, losses []string) hook.Reply
 }
 
-// Limited says what a check cannot do in a client other than Claude Code, or returns "".
+// Limited is a [Runner] that does less in some clients than in Claude Code. LimitIn says what it cannot do in a client,
+// or returns "".
 type Limited interface{ LimitIn(hook.Client) string }
 
 // MessageNotShown is the limit of a [Limited] check whose job is to show the user a message.
 const MessageNotShown = "a message for the user was not seen to be shown"
 
-// Replayable says whether a transcript records enough to tell what a check would have said. Without it, it does.
+// Replayable is a [Runner] that may need more than a transcript records. CanReplay reports whether a transcript is
+// enough to tell what the check would have said. For a Runner without the method, a transcript is enough.
 type Replayable interface{ CanReplay() bool }
 
-// Testable makes a call that the check must object to, with which doctor tests it as installed.
+// Testable is a [Runner] that can make up a call to which it must object. Doctor sends that call, the canary, to the
+// installed hook to prove that the check works.
 type Testable interface {
 	Canary() (call hook.ToolCall, made bool)
 }
@@ -124,24 +132,30 @@ type Hook struct {
 	Event   hook.EventName
 	Matcher string
 	Stage   Stage
-	// Guard is set if a failure must block the call.
+	// Guard is set if a failure of the check must block the call.
 	Guard bool
-	// Timeout is the user's limit on a check of a slow stage. Without one it has a minute.
+	// Timeout is the user's time limit for a check in a slow stage. Zero stands for one minute.
 	Timeout time.Duration
 
-	watchingGuard bool // it would be a guard, but only watches
+	watchingGuard bool // The hook would be a guard if its check were not in watch mode.
 }
 
 // Stage orders the checks of one event.
 type Stage int
 
-// The stages, in the order in which they run. The first two are quick: they start no program of the user's.
+// The stages, in the order in which they run. The first two are quick: they start none of the user's programs.
 const (
-	Rewrite  Stage = iota - 1 // one after another, each on the result of the last
-	Judge                     // all of them, on the call and on its rewritten form; a denial ends the pass
-	Reformat                  // one after another
-	Verify                    // side by side, until one denies
-	Announce                  // only if nothing sent the agent back
+	// Rewrite checks run one after another, each on the call as the one before has left it.
+	Rewrite Stage = iota - 1
+	// Judge is the default stage. All its checks run, on the call and on its rewritten form. A denial skips the later
+	// stages.
+	Judge
+	// Reformat checks run one after another, since they may change the same files.
+	Reformat
+	// Verify checks run concurrently, until one of them denies.
+	Verify
+	// Announce checks run last, and only if no check has sent the agent back to work.
+	Announce
 )
 
 // The matchers for the client's tools.
@@ -149,19 +163,20 @@ const (
 	ShellTools = "Bash|Monitor|PowerShell"
 	FileTools  = "Write|Edit|NotebookEdit"
 	MCPTools   = "mcp__.*"
-	// OtherClientsEdits adds or deletes a file where no transcript tells of it. It matches no tool of Claude Code's.
+	// OtherClientsEdits matches the tools with which other clients add or delete a file, which no transcript records.
+	// It matches none of Claude Code's tools.
 	OtherClientsEdits = hook.PatchTool + "|create"
 )
 
-// On declares a quick check that observes one event.
+// On declares a quick check on one event. A failure of that check blocks nothing.
 func On(event hook.EventName, matcher string) []Hook { return []Hook{{Event: event, Matcher: matcher}} }
 
-// Guarding declares a quick check that can stop a tool call.
+// Guarding declares a quick check that can stop a tool call, and that denies the call if it fails.
 func Guarding(matcher string) Hook {
 	return Hook{Event: hook.PreToolUse, Matcher: matcher, Guard: true}
 }
 
-// Seconds turns an option into a duration.
+// Seconds converts an option that counts seconds to a duration.
 func Seconds(n int) time.Duration { return time.Duration(n) * time.Second }
 
 // ValidateMatcher refuses a matcher that would never match.
@@ -171,7 +186,7 @@ func ValidateMatcher(eventName hook.EventName, matcher string) error {
 		return fmt.Errorf("%q would never match: %s", matcher, fault)
 	}
 
-	// The engine applies each check's matcher, and not the client.
+	// The engine, and not the client, applies each check's matcher, so JavaScript's (?!Read) cannot work.
 	_, err := regexp.Compile(matcher)
 	if err != nil && matcher != "*" && eventName != hook.FileChanged {
 		return fmt.Errorf("the matcher %q must be RE2, without lookaround; name the tools instead: %w", matcher, err)

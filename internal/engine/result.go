@@ -12,23 +12,23 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// Result is what one check made of a call.
+// Result is the answer of one check to one call.
 type Result struct {
 	Check *Check
 	Hook  Hook
 	Reply hook.Reply
-	// Err is why the check could not work. Reply then already says so.
+	// Err is the reason why the check failed. Reply then already reports the failure.
 	Err error
-	// Notes explain the reply to a probe.
+	// Notes explain the reply. Checks add them only in a probe.
 	Notes []string
-	// Part is the call that the check saw, where the client's stands for several.
+	// Part is the call that the check saw, if the client's call was split into parts.
 	Part *Call
 
-	wouldRun bool
-	withheld *hook.Reply // of a check that only watches
+	wouldRun bool        // The check called [Pass.WouldRun].
+	withheld *hook.Reply // It is the reply that a check in watch mode would have given.
 }
 
-// Outcome sums a result up in a word.
+// Outcome summarises a result in one word, as `sentinela try` and the logs show it.
 type Outcome string
 
 // The outcomes.
@@ -39,13 +39,13 @@ const (
 	Rewrote   Outcome = "rewrite"
 	ToldModel Outcome = "context"
 	ToldUser  Outcome = "message"
-	WouldRun  Outcome = "run"   // it would start a program or write a file, were this no probe
-	Watched   Outcome = "watch" // it would have spoken; see [Result.Would]
+	WouldRun  Outcome = "run"   // Outside a probe, the check would start a program or write a file.
+	Watched   Outcome = "watch" // The check's reply was withheld; see [Result.IfEnforced].
 	Passed    Outcome = "pass"
 	Skipped   Outcome = "skipped"
 )
 
-// Outcome sums the result up.
+// Outcome summarises the result by the strongest part of its reply.
 func (r *Result) Outcome() Outcome {
 	switch {
 	case r.Reply.Decision != "":
@@ -72,12 +72,13 @@ func (r *Result) Text() string {
 	return cmp.Or(r.Reply.Reason, r.Reply.Context, r.Reply.Message)
 }
 
-// ask runs the check on one form of the call, and returns a result of its own. A panic is one more error.
-func (r *Result) ask(ctx context.Context, call *Call) (answer Result) {
+// run runs the check on one form of the call, and returns a new result, leaving r as it is. A panic becomes an error.
+func (r *Result) run(ctx context.Context, call *Call) (answer Result) {
 	pass := &Pass{Call: call, Check: r.Check, Context: ctx}
 	answer = Result{Check: r.Check, Hook: r.Hook}
 	defer func() {
-		if cause := recover(); cause != nil { // Go's own exit status for a panic, 2, means "block" to the client
+		// A panic would end the process with status 2, which the client takes for "block".
+		if cause := recover(); cause != nil {
 			answer.Err = fmt.Errorf("internal error: %v", cause)
 		}
 		if answer.Err != nil {
@@ -87,7 +88,9 @@ func (r *Result) ask(ctx context.Context, call *Call) (answer Result) {
 		answer.wouldRun = pass.wouldRun
 	}()
 
-	if call.Probe && !r.Hook.Guard && !r.Hook.watchingGuard && !r.Check.IsRule() {
+	// Only guards and rules know how to answer a probe without side effects.
+	answersProbes := r.Hook.Guard || r.Hook.watchingGuard || r.Check.IsRule()
+	if call.Probe && !answersProbes {
 		pass.WouldRun(r.Check.Recipe.Summary)
 		return answer
 	}
@@ -99,7 +102,7 @@ func (r *Result) ask(ctx context.Context, call *Call) (answer Result) {
 	return answer
 }
 
-// Fail makes the result that of a check which could not work: a guard denies, and any other tells the user.
+// Fail records that the check could not work. A guard then denies the call, and any other check tells the user.
 func (r *Result) Fail(err error) {
 	r.Err = err
 	r.Reply = Tell("%s failed: %s", r.Check.Name, text.Plain(err.Error()))
@@ -109,28 +112,29 @@ func (r *Result) Fail(err error) {
 	}
 }
 
-// keep adds the check's answer on a later form of the call, if that is stricter.
-func (r *Result) keep(later Result) {
+// keepStricter merges in the check's answer on a later form of the call. The stricter of the two replies stays.
+func (r *Result) keepStricter(later Result) {
 	if r.Reply.Decision == hook.Allow {
-		r.Reply = hook.Reply{} // it was for a command that will not run
+		r.Reply = hook.Reply{} // The approval was for a form of the command that will not run.
 	}
-	if r.Reply == (hook.Reply{}) || strictness(later.Reply.Decision) > strictness(r.Reply.Decision) {
+	if r.Reply == (hook.Reply{}) || isStricter(later.Reply, r.Reply) {
 		r.Reply = later.Reply
 		r.Err = later.Err
 	}
 
-	if r.withheld == nil || later.withheld != nil && strictness(later.withheld.Decision) > strictness(r.withheld.Decision) {
+	if r.withheld == nil || later.withheld != nil && isStricter(*later.withheld, *r.withheld) {
 		r.withheld = later.withheld
 	}
 
 	r.wouldRun = r.wouldRun || later.wouldRun
 	for _, note := range later.Notes {
-		if !slices.Contains(r.Notes, note) {
-			r.Notes = append(r.Notes, note)
-		}
+		r.Notes = appendNew(r.Notes, note)
 	}
 }
 
+func isStricter(a, b hook.Reply) bool { return strictness(a.Decision) > strictness(b.Decision) }
+
+// strictness ranks decisions: none, allow, ask, deny.
 func strictness(decision hook.Decision) int {
 	return slices.Index([]hook.Decision{"", hook.Allow, hook.Ask, hook.Deny}, decision)
 }

@@ -13,42 +13,44 @@ import (
 // timeout, because older clients let the call through when a hook times out.
 const QuickDeadline = 8 * time.Second
 
-// Report is what the checks made of a call.
+// Report holds the answers of all the checks to one call.
 type Report struct {
 	Call    *Call
-	Results []*Result // of the checks whose hooks match the call, in the order given
+	Results []*Result // There is one for each check whose hook matches the call, in the checks' order.
 
-	latest *Call // the call as the rewrites so far leave it
-	parts  int   // how many the call stands for, if it is not just itself
+	latest *Call // It is the call with all the rewrites so far.
+	parts  int   // It counts the parts of a call that was split, and is otherwise 0.
 }
 
-// Run takes the checks through their stages. It calls quickDone, if given, before it starts on the slow ones, which
-// have deadlines of their own: until then, a caller that cannot wait must keep the time itself.
+// Run takes the checks through their stages. The slow stages enforce their own deadlines, but the quick ones do not, so
+// a caller that cannot wait must keep a timer. Run calls quickDone, if it is not nil, when that timer can stop.
 //
-// A probe goes on past a denial, so that it shows every check.
+// A probe goes on after a denial, so that it shows the answer of every check.
 func Run(call *Call, checks []*Check, quickDone func()) *Report {
 	var reports []*Report
 	for _, part := range call.parts() {
-		reports = append(reports, quickStages(part, checks))
+		reports = append(reports, runQuickStages(part, checks))
 	}
 	if quickDone != nil {
 		quickDone()
 	}
 
+	// Before a tool call, a denial of any part stops the whole call, so no part needs its slow checks.
 	for _, r := range reports {
 		if call.Event != hook.PreToolUse || !slices.ContainsFunc(reports, (*Report).denied) {
-			r.slowStages()
+			r.runSlowStages()
 		}
 	}
-	return whole(call, reports)
+	return joinParts(call, reports)
 }
 
-func quickStages(call *Call, checks []*Check) *Report {
-	r := &Report{Call: call, Results: matching(call, checks), latest: call}
+// runQuickStages runs the Rewrite and Judge stages on a call that is not split any further.
+func runQuickStages(call *Call, checks []*Check) *Report {
+	r := &Report{Call: call, Results: matchingResults(call, checks), latest: call}
 
-	for _, rewriter := range r.at(Rewrite) {
-		*rewriter = rewriter.ask(context.Background(), r.latest)
-		r.accept(rewriter)
+	for _, rewriter := range r.inStage(Rewrite) {
+		*rewriter = rewriter.run(context.Background(), r.latest)
+		r.applyRewrite(rewriter)
 	}
 	r.judge(call)
 	if r.latest != call {
@@ -57,27 +59,29 @@ func quickStages(call *Call, checks []*Check) *Report {
 	return r
 }
 
-func (r *Report) slowStages() {
-	for _, formatter := range r.at(Reformat) {
-		r.sideBySide([]*Result{formatter}, r.Call)
+// runSlowStages runs the Reformat, Verify and Announce stages.
+func (r *Report) runSlowStages() {
+	for _, formatter := range r.inStage(Reformat) {
+		r.runConcurrently([]*Result{formatter}, r.Call)
 	}
 	r.verify()
 
 	if !r.sentBack() {
-		r.sideBySide(r.at(Announce), r.Call)
+		r.runConcurrently(r.inStage(Announce), r.Call)
 	}
 }
 
-// matching returns an empty result for each check that has a hook for the call.
-func matching(call *Call, checks []*Check) []*Result {
-	verdicts := map[string]bool{} // hundreds of rules have a few matchers between them
+// matchingResults returns an empty result for each check that has a hook for the call.
+func matchingResults(call *Call, checks []*Check) []*Result {
+	// Hundreds of rules share a few matchers, so each matcher is tried once.
+	tried := map[string]bool{}
 	matches := func(matcher string) bool {
-		verdict, known := verdicts[matcher]
+		matched, known := tried[matcher]
 		if !known {
-			verdict = call.Matches(matcher)
-			verdicts[matcher] = verdict
+			matched = call.Matches(matcher)
+			tried[matcher] = matched
 		}
-		return verdict
+		return matched
 	}
 
 	results := make([]*Result, 0, len(checks))
@@ -107,7 +111,8 @@ func (c *Check) hookFor(event hook.EventName, matches func(matcher string) bool)
 	return Hook{}, false
 }
 
-func (r *Report) at(stage Stage) (results []*Result) {
+// inStage returns the results of the checks that run in a stage.
+func (r *Report) inStage(stage Stage) (results []*Result) {
 	for _, result := range r.Results {
 		if result.Hook.Stage == stage {
 			results = append(results, result)
@@ -116,8 +121,8 @@ func (r *Report) at(stage Stage) (results []*Result) {
 	return results
 }
 
-// accept takes up a check's rewrite of the latest form of the call.
-func (r *Report) accept(rewriter *Result) {
+// applyRewrite makes a check's rewrite, if it has one, the latest form of the call.
+func (r *Report) applyRewrite(rewriter *Result) {
 	if rewriter.Reply.Input == "" || r.Call.Event != hook.PreToolUse {
 		return
 	}
@@ -127,14 +132,15 @@ func (r *Report) accept(rewriter *Result) {
 		return
 	}
 
-	r.keepPermissions(rewriter)
+	r.enforcePermissions(rewriter)
 	if rewriter.Reply.Input != "" {
-		r.latest = r.latest.withInput(rewriter.Reply.Input)
+		r.latest = r.latest.derive(r.latest.WithInput(rewriter.Reply.Input))
 	}
 }
 
-// judge asks in turn, since waking a thread costs more than an ordinary call's checks. For a slow call the guards work
-// side by side, as one waits for git while another reads folders.
+// judge runs the Judge stage on one form of the call. The checks run one after another, because waking a thread costs
+// more than all the checks of an ordinary call. For a slow call the built-in guards run concurrently, so that one can
+// wait for git while another reads folders.
 func (r *Report) judge(call *Call) {
 	var guards sync.WaitGroup
 	defer guards.Wait()
@@ -143,18 +149,20 @@ func (r *Report) judge(call *Call) {
 		switch {
 		case result.Hook.Stage != Judge:
 		case result.Hook.Guard && !result.Check.IsRule() && call.isSlow():
-			guards.Go(func() { result.keep(result.ask(context.Background(), call)) })
+			guards.Go(func() { result.keepStricter(result.run(context.Background(), call)) })
 		default:
-			result.keep(result.ask(context.Background(), call))
+			result.keepStricter(result.run(context.Background(), call))
 		}
 	}
 }
 
-// verify runs the slow checks. Among them are the user's scripts, which may guard a call or rewrite it.
+// verify runs the Verify stage. Its checks include the user's scripts, which may guard a call or rewrite it. Every
+// check that does not rewrite must therefore see the original call, the form after the Rewrite stage, and the final
+// form.
 func (r *Report) verify() {
-	checks := r.at(Verify)
+	checks := r.inStage(Verify)
 	seen := r.latest
-	r.sideBySide(checks, seen)
+	r.runConcurrently(checks, seen)
 
 	var others []*Result
 	for _, result := range checks {
@@ -162,29 +170,31 @@ func (r *Report) verify() {
 			others = append(others, result)
 			continue
 		}
-		if r.latest != seen { // it rewrote a form that another script has replaced
+		if r.latest != seen {
+			// Another script has replaced the form that this one rewrote, so this one runs again on the new form.
 			result.Reply = hook.Reply{}
-			r.sideBySide([]*Result{result}, r.latest)
+			r.runConcurrently([]*Result{result}, r.latest)
 		}
-		r.accept(result)
+		r.applyRewrite(result)
 	}
 
 	if seen != r.Call {
-		r.sideBySide(others, r.Call)
+		r.runConcurrently(others, r.Call)
 	}
 	if seen != r.latest {
 		r.judge(r.latest)
-		r.sideBySide(others, r.latest)
+		r.runConcurrently(others, r.latest)
 	}
 }
 
+// denied reports whether a denial has ended the work on the call. It never ends a probe.
 func (r *Report) denied() bool {
 	return !r.Call.Probe && slices.ContainsFunc(r.Results, func(result *Result) bool {
 		return result.Reply.Decision == hook.Deny
 	})
 }
 
-// sentBack reports whether the agent has to go on, although it wanted to stop.
+// sentBack reports whether a check makes the agent go on, although the agent wanted to stop.
 func (r *Report) sentBack() bool {
 	event, _ := hook.FindEvent(r.Call.Event)
 	return event.SendsBack() && !r.Call.Probe && slices.ContainsFunc(r.Results, func(result *Result) bool {

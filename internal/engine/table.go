@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// TextTable is a table of strings. Like the [Values] of its option, it holds each row as "key=value".
+// TextTable is an option that maps strings to strings. Like [Values], it holds each row as "key=value".
 type TextTable []string
 
 // All yields the keys and values, in the order in which they were given.
@@ -28,6 +28,7 @@ func (t TextTable) json() json.RawMessage {
 	return encoded
 }
 
+// checkRow returns an error unless row is "key=value" with both parts present.
 func checkRow(row string) error {
 	key, value, found := strings.Cut(row, "=")
 	switch {

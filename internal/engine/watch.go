@@ -1,7 +1,7 @@
 package engine
 
 // Watchable, embedded in the options of a guard or a rule, gives it the key "mode". The engine does the rest: a check
-// that only watches runs as usual, but what it says goes to the log and not to the client.
+// in watch mode runs as usual, but its reply goes to the log and not to the client.
 type Watchable struct {
 	Mode string `choices:"enforce watch" unset:"enforce" help:"With watch, it only logs what it would do"`
 }
@@ -14,8 +14,8 @@ func (c *Check) Watches() bool {
 	return ok && watchable.watches()
 }
 
-// disarmed returns hooks whose failure blocks nothing.
-func disarmed(hooks []Hook) []Hook {
+// withoutGuards returns a copy of the hooks in which a failure blocks nothing.
+func withoutGuards(hooks []Hook) []Hook {
 	watching := make([]Hook, len(hooks))
 	for i, h := range hooks {
 		h.watchingGuard = h.Guard
@@ -25,7 +25,8 @@ func disarmed(hooks []Hook) []Hook {
 	return watching
 }
 
-// Would returns the result as it would be if the check did more than watch.
+// Would returns the result as it would be if the check were not in watch mode. That is r itself unless a reply was
+// withheld.
 func (r *Result) Would() *Result {
 	if r.withheld == nil {
 		return r

@@ -7,9 +7,9 @@ import (
 	"sentinela/templates"
 )
 
-// Codex runs a command in the user's own shell, which may be fish, so ours starts sh. It sets no variable for the
-// project and may start in a subfolder, so the script finds the top of the repository, as Codex does. $1 leads from
-// there to the project, and $2 holds the words for the hook.
+// Codex runs a command in the user's own shell, which may be fish, so the command for Codex starts sh. Codex sets no
+// variable for the project and may start in a subfolder, so the script finds the top of the repository, as Codex does.
+// $1 is the path from there to the project, and $2 is the hook's argument.
 const (
 	codexStart = "sh -c '"
 	codexSplit = "' sentinela "
@@ -22,10 +22,11 @@ func (c Command) CodexLine(folder string) string {
 		folder = "/" + folder
 	}
 
-	words, sh := c.script()
-	return codexStart + templates.Fill("entry-codex", "sh", sh) + codexSplit + shellwords.Quote(folder) + " " + words
+	script := templates.Fill("entry-codex", "sh", c.script())
+	return codexStart + script + codexSplit + shellwords.Quote(folder) + " " + c.argument()
 }
 
+// parseCodex is [Parse] for a line from [Command.CodexLine].
 func parseCodex(line string) (Command, bool) {
 	_, quoted, found := strings.Cut(line, codexSplit)
 	args, areWords := shellwords.Split(quoted)

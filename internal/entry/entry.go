@@ -1,10 +1,15 @@
 // Package entry writes and recognises the command lines that sentinela puts in a settings file. Other tools reformat
-// that file, so an entry is known by its command alone.
+// that file, so an entry is recognised by its command alone. The generator writes a [Command] with [Command.Line] and
+// finds it again with [Parse]; the hook gets it back from its arguments with [FromArgs].
 //
-// A command must be right in two shells: on Windows without Git Bash, the client runs it in PowerShell.
-// It starts with `set a VALUE -des \'`. To sh that makes VALUE $2, and the quote is escaped. To PowerShell it makes
-// VALUE $a, and the quote opens the variable's description, which hides the part for sh. That part ends with `#'`,
-// which closes the description and is a comment to sh. So the part for sh must hold no single quote.
+// A command must work in two shells, because on Windows without Git Bash the client runs it in PowerShell. Every
+// command therefore has this form:
+//
+//	set a VALUE -des \'; PART FOR SH #'; PART FOR POWERSHELL
+//
+// In sh, `set` makes VALUE $2, the first quote is escaped, and # starts a comment that hides the part for PowerShell.
+// In PowerShell, `set` makes VALUE $a, and the two quotes enclose the variable's description, which hides the part for
+// sh. The part for sh must therefore hold no single quote.
 package entry
 
 import (
@@ -20,47 +25,52 @@ import (
 	"sentinela/templates"
 )
 
-// Kind is one of the forms of our commands.
+// Kind says what one of sentinela's commands is for.
 type Kind int
 
 // The kinds.
 const (
-	Engine Kind = iota + 1 // starts the hook companion, which reads a lock
-	Notice                 // tells a user who lacks sentinela
+	Engine Kind = iota + 1 // The command starts the hook program, which runs the checks in a lock.
+	Notice                 // The command shows a message to a user who has not installed sentinela.
 )
 
-// Program is the name of the companion that an [Engine] command starts.
+// Program is the file name of the hook program, which an [Engine] command starts.
 const Program = "hook"
 
-// LeanProgram is the name under which the build that is only the hook is shipped.
+// LeanProgram is the name of the smaller executable that contains only the hook, as a release ships it.
 const LeanProgram = "sentinela-hook"
 
-// Rules stands among an [Engine] command's names for all of the team's rules.
+// Rules is the one name in [Command.Names] that stands for all of the team's rules.
 const Rules = "rules"
 
-// Folder is where commands look for the companions.
+// Folder is where the commands look for the hook program.
 const Folder = "~/.sentinela/bin/"
 
-// Command is one of our command lines.
+// Command is one of sentinela's command lines, in parsed form.
 type Command struct {
 	Kind Kind
-	// Names are the recipes that it runs.
+	// Names lists the recipes that the command runs.
 	Names []string
-	// Guard is set if it can block a tool call, and so must when it fails.
+	// Guard is set if the command can block a tool call, and so must block the call when the command fails.
 	Guard bool
 
-	Scope settings.Scope // of an Engine command
-	Warn  bool           // an Engine guard refuses nothing where sentinela is not installed
+	// Scope says which lock an Engine command runs.
+	Scope settings.Scope
+	// Warn is set for a guard that refuses nothing on a machine without sentinela.
+	Warn bool
 
-	Message string // of a Notice
+	// Message is the text that a Notice shows.
+	Message string
 }
 
-// The words after an Engine command's scope that are no names. A guard that blocks has neither.
+// The hook's argument is a list with commas: the scope, at most one of these words, and the names. An example is
+// "project,observe,notify". A guard that blocks on a machine without sentinela has neither word.
 const (
-	observeWord = "observe"
-	warnWord    = "warn"
+	nonBlockingWord = "observe"
+	warnWord        = "warn"
 )
 
+// These pieces enclose VALUE in the form that the package comment shows.
 const (
 	twoShellsStart = "set a "
 	twoShellsSplit = ` -des \'; `
@@ -69,31 +79,39 @@ const (
 // Line returns the text of an [Engine] command or a [Notice].
 func (c Command) Line() string {
 	if c.Kind == Notice {
-		// PowerShell takes curly quotes for straight ones.
+		// The JSON goes between single quotes, and PowerShell also takes curly quotes for those.
 		escape := strings.NewReplacer("'", `\u0027`, "‘", `\u2018`, "’", `\u2019`, "‚", `\u201a`, "‛", `\u201b`)
 		return templates.Fill("entry-notice", "reply", escape.Replace(noticeReply(c.Message)))
 	}
 
-	words, sh := c.script()
-	return templates.Fill("entry", "words", words, "sh", sh)
+	return templates.Fill("entry", "words", c.argument(), "sh", c.script())
 }
 
-// script returns the hook's argument, and the lines for sh that start it with that as $2.
-func (c Command) script() (argument, sh string) {
+// argument returns the hook's argument, which [FromArgs] reads back.
+func (c Command) argument() string {
 	words := []string{string(c.Scope)}
-	refuse := templates.Fill("entry-refuse", "lock", lockInShell(c.Scope), "why", "sentinela is not installed")
-	sh = templates.Fill("entry-guard", "otherwise", refuse)
 	switch {
 	case !c.Guard:
-		words = append(words, observeWord)
-		sh = Folder + Program + " $2 || true" // a crash exits 2, which would block
+		words = append(words, nonBlockingWord)
 	case c.Warn:
 		words = append(words, warnWord)
-		sh = templates.Fill("entry-guard", "otherwise", "exit 0")
 	}
-	return strings.Join(append(words, c.Names...), ","), sh
+	return strings.Join(append(words, c.Names...), ",")
 }
 
+// script returns the part for sh, which starts the hook with the argument in $2.
+func (c Command) script() string {
+	switch {
+	case !c.Guard:
+		return Folder + Program + " $2 || true" // A crash exits with 2, which would block the call.
+	case c.Warn:
+		return templates.Fill("entry-guard", "otherwise", "exit 0")
+	}
+	refuse := templates.Fill("entry-refuse", "lock", lockInShell(c.Scope), "why", "sentinela is not installed")
+	return templates.Fill("entry-guard", "otherwise", refuse)
+}
+
+// lockInShell returns the path of a scope's lock as a word for sh, which is the same on every machine.
 func lockInShell(scope settings.Scope) string {
 	if scope == settings.User {
 		return `"${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/sentinela.lock`
@@ -101,22 +119,23 @@ func lockInShell(scope settings.Scope) string {
 	return `"$CLAUDE_PROJECT_DIR"/` + filepath.ToSlash(lock.Path(scope, ""))
 }
 
+// noticeReply returns the JSON with which a hook shows the user a message.
 func noticeReply(message string) string {
 	var reply strings.Builder
 	encoder := json.NewEncoder(&reply)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{"systemMessage": message}) // a string always encodes
+	_ = encoder.Encode(map[string]string{"systemMessage": message}) // A string always encodes.
 	return strings.TrimSuffix(reply.String(), "\n")
 }
 
-// FromArgs reads the arguments with which an [Engine] command starts the hook: one word from sh, several from
-// PowerShell.
+// FromArgs reads the arguments with which an [Engine] command starts the hook. From sh they come as one word with
+// commas, and from PowerShell as several words.
 func FromArgs(args []string) Command {
 	words := strings.Split(strings.Join(args, ","), ",")
 	c := Command{Kind: Engine, Scope: settings.Scope(cmp.Or(words[0], string(settings.Project))), Guard: true}
 	for _, word := range words[1:] {
 		switch word {
-		case observeWord:
+		case nonBlockingWord:
 			c.Guard = false
 		case warnWord:
 			c.Warn = true
@@ -127,7 +146,8 @@ func FromArgs(args []string) Command {
 	return c
 }
 
-// Parse reports whether a command line has one of our forms. A name in it may be one that only a newer version knows.
+// Parse reads a command line, and reports whether it is one of sentinela's. The names in it may include recipes that
+// only a newer version knows.
 func Parse(line string) (Command, bool) {
 	if !strings.Contains(line, Folder) {
 		return Command{}, false
@@ -147,9 +167,10 @@ func Parse(line string) (Command, bool) {
 		return Command{Kind: Notice, Message: gjson.Get(reply, "systemMessage").Str}, found
 	}
 	words, _, found := strings.Cut(rest, twoShellsSplit)
-	return FromArgs([]string{words}), found && !strings.ContainsFunc(words, isNotInAName)
+	return FromArgs([]string{words}), found && !strings.ContainsFunc(words, isNotInArgument)
 }
 
-func isNotInAName(r rune) bool {
+// isNotInArgument reports whether r cannot occur in the hook's argument.
+func isNotInArgument(r rune) bool {
 	return (r < 'a' || r > 'z') && !strings.ContainsRune("0123456789,-", r)
 }

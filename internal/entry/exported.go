@@ -21,7 +21,7 @@ func (s System) Program() string {
 	return s.String() + "/" + Program
 }
 
-// Systems lists those that an exported entry can tell apart.
+// Systems lists the systems for which an exported entry can pick a build of the hook.
 func Systems() (systems []System) {
 	for _, os := range []string{"linux", "darwin", "windows"} {
 		systems = append(systems, System{os, "amd64"}, System{os, "arm64"})
@@ -34,11 +34,13 @@ type Place struct {
 	// Variable, if set, names the environment variable that holds the start of Path.
 	Variable string
 	Path     string
-	// Managed, if set, is a folder within the system's managed one. Where that exists, Path is not used.
+	// Managed, if set, names a subfolder of the system's folder for managed settings. If that subfolder exists, it is
+	// used instead of Path.
 	Managed string
 }
 
-// The client's folders for managed settings. Each counts only on its own system: elsewhere a user could make it.
+// The client's folders for managed settings. Each is used only on its own system, because on another system any user
+// might be able to create it.
 const (
 	managedOnLinux   = "/etc/claude-code/"
 	managedOnDarwin  = "/Library/Application Support/ClaudeCode/"
@@ -47,20 +49,16 @@ const (
 
 const noBuild = "this export of sentinela has no build for this system, so it cannot check this call"
 
-// ExportedLine returns an [Engine] command that starts an export's own build of the hook. Where there is no build,
-// a guard acts as any does without sentinela, and another entry shows c.Message.
+// ExportedLine returns an [Engine] command that starts an export's own build of the hook. On a system for which the
+// export has no build, a guard falls back to its patterns, and any other entry shows c.Message.
 func (c Command) ExportedLine(place Place) string {
-	words := []string{string(c.Scope)}
 	start := `exec "$h" $2`
 	otherwise := "exit 0"
 
 	switch {
 	case !c.Guard:
-		words = append(words, observeWord)
-		start = `{ "$h" $2; exit 0; }` // a crash exits 2, which would block
-	case c.Warn:
-		words = append(words, warnWord)
-	default:
+		start = `{ "$h" $2; exit 0; }` // A crash exits with 2, which would block the call.
+	case !c.Warn:
 		otherwise = templates.Fill("entry-refuse", "lock", `"$d"/`+lock.ExportedFile, "why", noBuild)
 	}
 
@@ -71,7 +69,7 @@ func (c Command) ExportedLine(place Place) string {
 	}
 
 	return templates.Fill("entry-exported",
-		"words", strings.Join(append(words, c.Names...), ","),
+		"words", c.argument(),
 		"find", place.inSh(),
 		"start", start,
 		"otherwise", otherwise,
@@ -79,7 +77,8 @@ func (c Command) ExportedLine(place Place) string {
 		"powershell otherwise", otherwiseInPowerShell)
 }
 
-// inSh sets $d, given the system in $s. The variable has no braces, or the client would paste its value in, unescaped.
+// inSh returns sh code that sets $d to the export's folder, given the operating system in $s. The variable is written
+// without braces, because the client would replace ${NAME} with its value, unescaped.
 func (p Place) inSh() string {
 	path := escapeForSh(p.Path)
 	if p.Variable != "" {
@@ -93,6 +92,7 @@ func (p Place) inSh() string {
 		managedOnDarwin, managedOnWindows, managedOnLinux, p.Managed, path)
 }
 
+// inPowerShell returns PowerShell code that sets $d to the export's folder.
 func (p Place) inPowerShell() string {
 	path := escapeForPowerShell(p.Path)
 	if p.Variable != "" {
@@ -105,7 +105,8 @@ func (p Place) inPowerShell() string {
 	return fmt.Sprintf(`$d="%s"; if(!(Test-Path $d)){$d="%s"}`, managedOnWindows+p.Managed, path)
 }
 
-// escapeForSh is for double quotes. It spells out what PowerShell would take for the end of the part for sh.
+// escapeForSh escapes text for double quotes in sh. Single quotes, straight or curly, become calls of printf, because
+// PowerShell would take them for the end of the part for sh.
 func escapeForSh(text string) string {
 	pairs := []string{`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`"}
 	for _, quote := range []string{"'", "‘", "’", "‚", "‛"} {
@@ -118,7 +119,7 @@ func escapeForSh(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// escapeForPowerShell is for double quotes, for which it takes curly ones too.
+// escapeForPowerShell escapes text for double quotes in PowerShell, where curly double quotes also end a string.
 func escapeForPowerShell(text string) string {
 	return strings.NewReplacer("`", "``", `$`, "`$", `"`, "`\"", "“", "`“", "”", "`”", "„", "`„").Replace(text)
 }

@@ -1,8 +1,20 @@
 // Package lock reads and writes sentinela.lock, the resolved manifest from which the hook runs.
 //
-// A lock is sections of "key = value" lines, and a value is JSON. Each recipe and rule is one section, in the
-// manifest's order, so that two branches merge their locks wherever they merge their manifests. There is no checksum
-// for the same reason: a last section, [end], shows that the file is whole.
+// A lock consists of sections of "key = value" lines, in which each value is JSON:
+//
+//	version = 2
+//
+//	[recipes.push-guard]
+//	branches = ["main"]
+//
+//	[end]
+//
+// Each recipe and rule is one section, in the manifest's order, so that git can merge the locks of two branches
+// whenever it can merge their manifests. For the same reason there is no checksum: the last section, [end], shows that
+// the file is whole.
+//
+// [Parse] checks a lock strictly, [ParseTrusted] is the hook's quick path, and [Salvage] reads what is left of a
+// damaged lock. A [Memory] keeps the last good copy outside the project, so that damage does not turn the guards off.
 package lock
 
 import (
@@ -15,27 +27,28 @@ import (
 // formatVersion is the format of the locks that this package reads and writes.
 const formatVersion = 2
 
-// ApplySection starts the part of a lock that only apply reads, and where the hook stops.
+// ApplySection names the section that starts the part of a lock which only apply reads. The hook stops reading there.
 const ApplySection = "apply"
 
 const (
 	heading  = "# Written by sentinela. To change it, edit the manifest beside it and run: sentinela apply"
 	lastLine = "[end]"
 
-	// refuseKey starts the one kind of line whose value is not JSON: where sentinela is not installed, the entry cuts
-	// these expressions out with sed and gives them to grep.
+	// refuseKey starts the line that holds a fallback pattern, the only value that is not JSON. On a machine without
+	// sentinela, the entry extracts these patterns with sed and gives them to grep.
 	refuseKey = "refuse"
-	// refuseEnd is an alternative that never matches. It takes up the CR of a file that was checked out on Windows.
+	// refuseEnd ends each pattern with an alternative that never matches. If the lock was checked out with Windows line
+	// endings, the CR becomes part of that alternative, and does no harm.
 	refuseEnd = "|a^"
 )
 
-// File is a lock.
+// File is a parsed lock.
 type File struct {
-	Top      Section // what stands above the first section, less the version
+	Top      Section // It holds the fields above the first section, except the version.
 	Sections []Section
 }
 
-// Section is one table. That of a recipe is named "recipes.NAME", and that of a rule "rules.NAME".
+// Section is one table of a lock. A recipe's section is named "recipes.NAME", and a rule's "rules.NAME".
 type Section struct {
 	Name   string
 	Fields []Field
@@ -51,7 +64,7 @@ func (s Section) IsCheck() bool {
 // Field is a key and its value, which is JSON on one line.
 type Field struct{ Key, JSON string }
 
-// Get returns the value of a key.
+// Get returns the value of a key, or a result that does not exist if the section lacks the key.
 func (s Section) Get(key string) gjson.Result {
 	for _, field := range s.Fields {
 		if field.Key == key {
@@ -61,7 +74,8 @@ func (s Section) Get(key string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Values returns the elements of a list, the members of a table as "key=value", or else the one value, as text.
+// Values returns the field's value as text: the elements of a list, the members of a table as "key=value", or else the
+// single value.
 func (f Field) Values() []string {
 	value := gjson.Parse(f.JSON)
 	if value.Type != gjson.JSON {
@@ -101,7 +115,7 @@ func (s Section) write(out *strings.Builder) {
 	}
 }
 
-// FallbackPatterns returns the expressions that the entry would find in a lock's text, whole or damaged.
+// FallbackPatterns returns the patterns that the entry's sed command would find in a lock's text, whole or damaged.
 func FallbackPatterns(text string) (expressions []string) {
 	for line := range strings.Lines(text) {
 		if expression, found := strings.CutPrefix(line, refuseKey+" = "); found {
@@ -111,5 +125,6 @@ func FallbackPatterns(text string) (expressions []string) {
 	return expressions
 }
 
-// IsAnnotation reports whether a key of a recipe's or rule's section says something about it, and is no option.
+// IsAnnotation reports whether a key in a recipe's or rule's section is metadata, which starts with "_", and not an
+// option.
 func IsAnnotation(key string) bool { return strings.HasPrefix(key, "_") }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Error is damage at a line of a lock, counted from 1.
+// Error describes damage at one line of a lock. Lines are counted from 1.
 type Error struct {
 	Line    int
 	Problem string
@@ -26,25 +26,29 @@ func Parse(text string) (File, error) {
 	return p.parse(text)
 }
 
-// ParseTrusted is [Parse] for text that has passed it before. It leaves out the checks that cost time, and all from
-// the [ApplySection] on.
+// ParseTrusted is a quicker [Parse] for text that Parse has accepted before. It skips the costly checks, and stops at
+// the [ApplySection].
 func ParseTrusted(text string) (File, error) {
-	var p parser
+	p := parser{trusted: true}
 	return p.parse(text)
 }
 
-// usualSectionLines sizes the list of sections. A rule has a blank line, a name, a condition and an action.
+// usualSectionLines serves to estimate the number of sections. A rule takes a blank line, a name, a condition and an
+// action.
 const usualSectionLines = 4
 
+// parser reads a lock line by line. The hook parses a lock on every call, so the parser allocates little.
 type parser struct {
+	trusted bool // The text has been checked before.
+
 	file    File
-	section *Section
-	fields  []Field // of all sections, so that one allocation serves them
-	first   int     // of the current section's fields
+	section *Section // It is the section that is being read.
+	fields  []Field  // All sections share this array, so that one allocation serves them.
+	first   int      // It is the index in fields at which the current section starts.
 
 	hasVersion bool
-	ended      bool
-	seen       map[string]bool // the sections so far; nil for trusted text
+	ended      bool            // The [end] line has been read.
+	seen       map[string]bool // It holds the headings so far, and stays nil for trusted text.
 }
 
 func (p *parser) parse(text string) (File, error) {
@@ -57,11 +61,11 @@ func (p *parser) parse(text string) (File, error) {
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		number++
 		line = strings.TrimSpace(line)
-		if p.seen == nil && line == "["+ApplySection+"]" {
+		if p.trusted && line == "["+ApplySection+"]" {
 			return p.file, nil
 		}
 
-		switch err := p.line(line); {
+		switch err := p.parseLine(line); {
 		case err == nil:
 		case errors.Is(err, ErrNewer):
 			return File{}, err
@@ -76,7 +80,8 @@ func (p *parser) parse(text string) (File, error) {
 	return p.file, nil
 }
 
-func (p *parser) line(line string) error {
+// parseLine reads one line, which has no space around it.
+func (p *parser) parseLine(line string) error {
 	switch {
 	case line == "" || line[0] == '#':
 		return nil
@@ -92,9 +97,10 @@ func (p *parser) line(line string) error {
 	if !found {
 		return errors.New("not a line that sentinela writes")
 	}
-	return p.field(key, value)
+	return p.addField(key, value)
 }
 
+// startSection reads a heading, such as "[recipes.notify]".
 func (p *parser) startSection(line string) error {
 	section := Section{Name: line[1 : len(line)-1]}
 	switch {
@@ -107,7 +113,7 @@ func (p *parser) startSection(line string) error {
 		return fmt.Errorf("%.100s stands twice", line)
 	case p.seen["["+ApplySection+"]"] && section.IsCheck():
 		return fmt.Errorf("%.100s stands after [%s], where the hook does not look", line, ApplySection)
-	case p.seen != nil:
+	case !p.trusted:
 		p.seen[line] = true
 	}
 
@@ -117,14 +123,15 @@ func (p *parser) startSection(line string) error {
 	return nil
 }
 
-func (p *parser) field(key, value string) error {
+// addField adds a "key = value" line to the current section.
+func (p *parser) addField(key, value string) error {
 	switch {
 	case !p.hasVersion && key == "version":
-		return p.version(value)
+		return p.checkVersion(value)
 	case key == refuseKey:
 		p.section.FallbackPattern = strings.TrimSuffix(value, refuseEnd)
 		return nil
-	case p.seen != nil && !json.Valid([]byte(value)):
+	case !p.trusted && !json.Valid([]byte(value)):
 		return fmt.Errorf("the value of %.100s is cut or garbled", key)
 	}
 
@@ -133,7 +140,8 @@ func (p *parser) field(key, value string) error {
 	return nil
 }
 
-func (p *parser) version(value string) error {
+// checkVersion accepts only the format that this package writes.
+func (p *parser) checkVersion(value string) error {
 	p.hasVersion = true
 	switch n, _ := strconv.Atoi(value); {
 	case n > formatVersion:

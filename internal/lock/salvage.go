@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// Salvage returns the lines of a damaged lock that can still be read: as one file, or one for each side of a conflict.
+// Salvage returns what can still be read of a damaged lock. It returns one file or, if the lock has a merge conflict,
+// two: ours and theirs.
 func Salvage(text string) []File {
 	var ours, theirs salvager
-	sides := []*salvager{&ours, &theirs}
+	sides := []*salvager{&ours, &theirs} // These are the files that the next line belongs to.
 	conflicted := false
 
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
@@ -17,7 +18,7 @@ func Salvage(text string) []File {
 		case strings.HasPrefix(line, "<<<<<<<"):
 			conflicted = true
 			sides = []*salvager{&ours}
-		case strings.HasPrefix(line, "|||||||"): // what both started from
+		case strings.HasPrefix(line, "|||||||"): // The common ancestor's lines follow, and belong to neither side.
 			sides = nil
 		case strings.HasPrefix(line, "======="):
 			sides = []*salvager{&theirs}
@@ -25,7 +26,7 @@ func Salvage(text string) []File {
 			sides = []*salvager{&ours, &theirs}
 		default:
 			for _, side := range sides {
-				side.line(line)
+				side.addLine(line)
 			}
 		}
 	}
@@ -36,9 +37,10 @@ func Salvage(text string) []File {
 	return []File{ours.File}
 }
 
+// salvager builds a file from the lines that are intact, and ignores the others.
 type salvager struct{ File }
 
-func (s *salvager) line(line string) {
+func (s *salvager) addLine(line string) {
 	key, value, _ := strings.Cut(line, " = ")
 	switch {
 	case strings.HasPrefix(line, "["):

@@ -10,18 +10,18 @@ import (
 	"sentinela/internal/sys/version"
 )
 
-// trusted returns the checks of a lock that has been in force before.
-func (l loader) trusted(lockText string) setup {
+// parseTrusted returns the checks of a lock that has been in force before. Empty text gives no checks.
+func (l loader) parseTrusted(lockText string) setup {
 	file, _ := lock.ParseTrusted(lockText)
 	return l.checksOf(file)
 }
 
-// validated returns the checks of a lock that is new to this machine, or says how it is damaged.
-func (l loader) validated(f found) (setup, error) {
-	if f.readErr != nil {
-		return setup{}, f.readErr
+// parseAndValidate returns the checks of a lock that is new to this machine, or an error that says how it is damaged.
+func (l loader) parseAndValidate(state lockState) (setup, error) {
+	if state.readErr != nil {
+		return setup{}, state.readErr
 	}
-	file, err := lock.Parse(f.text)
+	file, err := lock.Parse(state.text)
 	if err != nil {
 		return setup{}, err
 	}
@@ -35,6 +35,7 @@ func (l loader) validated(f found) (setup, error) {
 	return s, nil
 }
 
+// checksOf builds a check for each recipe and rule of a lock, and records what this version does not know.
 func (l loader) checksOf(file lock.File) setup {
 	s := setup{checks: make([]*engine.Check, 0, len(file.Sections))}
 	required := file.Top.Get("requires").Str
@@ -45,12 +46,14 @@ func (l loader) checksOf(file lock.File) setup {
 	}
 
 	for _, section := range file.Sections {
+		if !section.IsCheck() {
+			continue
+		}
+
 		kind, name, _ := strings.Cut(section.Name, ".")
 		recipeName := name
 		if kind == "rules" {
 			recipeName = engine.RuleRecipe
-		} else if kind != "recipes" {
-			continue // it is for apply, and not for the hook
 		}
 
 		check, unknown := l.checkOf(l.catalogue.Find(recipeName), name, section)
@@ -62,8 +65,9 @@ func (l loader) checksOf(file lock.File) setup {
 	return s
 }
 
-// checkOf runs a recipe without the options that it does not know. A rule would then match more than was meant,
-// so it counts as not installed, as does a recipe that this version lacks.
+// checkOf builds the check for one section, which a newer sentinela may have written. A recipe runs without the options
+// that this version does not know. A rule without one of its conditions would match too much, so such a rule is
+// replaced by its fallback, as is an unknown recipe. The check is nil if there is no fallback pattern.
 func (l loader) checkOf(
 	recipe *engine.Recipe, name string, section lock.Section,
 ) (check *engine.Check, unknown []string) {

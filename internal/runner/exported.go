@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
-	"strings"
 
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
@@ -12,49 +11,53 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// An export often holds the very checks that the project has, and the client runs both entries at once. So the export
-// notes what it runs, and the other scopes leave those checks to it. They go by that note and not by the settings,
-// since only a hook that has run is known to be loaded.
+// An export (a plugin or a managed drop-in) often holds the same checks as the project, and the client runs both
+// entries. To keep a formatter or a notification from running twice, the export records its checks in the session's
+// state, and the other scopes leave those checks out. They rely on that record and not on the settings, because only a
+// hook that has run is known to be loaded.
 
-// withoutExported returns the checks that this scope is to run itself.
+// withoutExported returns the checks that this scope must run itself. For an export, that is all of them, and it
+// records them.
 func withoutExported(call *engine.Call, scope settings.Scope, checks []*engine.Check) []*engine.Check {
 	if call.Probe || call.Session == "" {
 		return checks
 	}
 
-	// A session may be resumed without the export, by another process of the client.
-	note := store.SessionNote(call.Session, "checks of the exports in "+os.Getenv("CLAUDE_PID"))
-	noted := note.Get()
+	// The name includes the client's process, because another process may resume the session without the export.
+	record := store.SessionValue[[]fingerprint](call.Session, "checks of the exports in "+os.Getenv("CLAUDE_PID"))
+	exported := record.Get()
 
 	if lock.IsExported(scope) {
-		all := noted
+		before := len(exported)
 		for _, check := range checks {
-			if runsOnce(check) && !strings.Contains(all, identity(check)) {
-				all += identity(check)
+			if mustRunOnce(check) && !slices.Contains(exported, fingerprintOf(check)) {
+				exported = append(exported, fingerprintOf(check))
 			}
 		}
-		if all != noted {
-			_ = note.Set(all) // at worst the checks run twice
+		if len(exported) > before {
+			_ = record.Set(exported) // At worst, the checks run twice.
 		}
 		return checks
 	}
 
 	return slices.DeleteFunc(checks, func(check *engine.Check) bool {
-		return noted != "" && runsOnce(check) && strings.Contains(noted, identity(check))
+		return len(exported) > 0 && mustRunOnce(check) && slices.Contains(exported, fingerprintOf(check))
 	})
 }
 
-// runsOnce reports whether a check does more than judge, so that a second run would be felt.
-func runsOnce(check *engine.Check) bool {
+// mustRunOnce reports whether a check does more than judge, so that the user would notice a second run.
+func mustRunOnce(check *engine.Check) bool {
 	if check.Recipe.Job == engine.Guards {
 		return false
 	}
-	return slices.ContainsFunc(check.Hooks(), func(h engine.Hook) bool { return h.Stage > engine.Judge }) ||
-		!check.IsRule() && !check.IsGuard()
+	isSlow := slices.ContainsFunc(check.Hooks(), func(h engine.Hook) bool { return h.Stage > engine.Judge })
+	return isSlow || !check.IsRule() && !check.IsGuard()
 }
 
-// identity is a line that is the same for checks of one name with the same options.
-func identity(check *engine.Check) string {
-	options, _ := json.Marshal(check.Runner) // they were read from JSON
-	return store.Key(check.ID()+string(options)) + "\n"
+// fingerprint is a hash that is equal for checks with the same ID and the same options.
+type fingerprint string
+
+func fingerprintOf(check *engine.Check) fingerprint {
+	options, _ := json.Marshal(check.Runner) // The options were read from JSON, so they encode.
+	return fingerprint(store.Key(check.ID() + string(options)))
 }

@@ -39,7 +39,8 @@ func defaultFallback(catalogue engine.Catalogue, name, cause string) *engine.Che
 	return fallback(name, recipe.New(name).FallbackPattern(), cause)
 }
 
-// fallback returns a check that takes the place of a guard which cannot run, or nil if there is no pattern.
+// fallback returns a check that takes the place of a guard which cannot run, or nil if there is no pattern. Cause ends
+// the sentence "NAME cannot check this call, because ...".
 func fallback(name, pattern, cause string) *engine.Check {
 	if pattern == "" {
 		return nil

@@ -27,46 +27,48 @@ type loader struct {
 	command   entry.Command
 }
 
-// found is a lock as it is on disk, and as it was last in force.
-type found struct {
+// lockState is a lock as it is on disk, and as it was when it was last in force.
+type lockState struct {
 	path     string
 	memory   lock.Memory
-	text     string
+	text     string // It is the text on disk.
 	readErr  error
-	lastGood string
+	lastGood string // It is "" if this machine has never run the lock.
 }
 
+// load returns the checks to run for a call. A changed lock is validated, and becomes the last good copy, unless
+// config-guard holds the session on the earlier one.
 func (l loader) load(call *engine.Call) setup {
-	f := l.find(call.Project)
-	if f.text == f.lastGood && f.text != "" { // as on nearly every call
-		return l.trusted(f.text)
+	state := l.find(call.Project)
+	if state.text == state.lastGood && state.text != "" { // This is the case on nearly every call.
+		return l.parseTrusted(state.text)
 	}
 
-	current, err := l.validated(f)
+	current, err := l.parseAndValidate(state)
 	if err != nil {
-		return l.withoutLock(call, f, err)
+		return l.withoutLock(call, state, err)
 	}
 
-	earlier := l.trusted(f.lastGood)
-	if check, guard := lockGuardAmong(earlier.checks); guard != nil && !l.isAccepted(f) {
+	earlier := l.parseTrusted(state.lastGood)
+	if check, guard := lockGuardAmong(earlier.checks); guard != nil && !l.isAccepted(state) {
 		if losses := guard.Losses(call, earlier.checks, current.checks); len(losses) > 0 {
-			earlier.held = hold(call, check, f, losses)
+			earlier.held = reportHold(call, check, state, losses)
 			return earlier
 		}
 	}
 	if !call.Probe {
-		_ = f.memory.Keep(f.text) // without a home that can be written, there is no copy to fall back on
+		_ = state.memory.Keep(state.text) // Without a writable home, there is just no copy to fall back on.
 	}
 	return current
 }
 
-// isAccepted reports whether a changed lock takes effect whatever it drops, because sentinela or an administrator
-// wrote it.
-func (l loader) isAccepted(f found) bool {
-	return f.memory.IsApproved(f.text) || lock.IsManaged(l.command.Scope)
+// isAccepted reports whether a changed lock takes effect even if it protects less, because sentinela or an
+// administrator wrote it.
+func (l loader) isAccepted(state lockState) bool {
+	return state.memory.IsApproved(state.text) || lock.IsManaged(l.command.Scope)
 }
 
-// lockGuardAmong returns the check that holds a session on its lock, if one is enforced.
+// lockGuardAmong returns the check that can hold a session on its earlier lock, unless that check is in watch mode.
 func lockGuardAmong(checks []*engine.Check) (*engine.Check, engine.LockGuard) {
 	for _, check := range checks {
 		if guard, ok := check.Runner.(engine.LockGuard); ok && !check.Watches() {
@@ -76,12 +78,14 @@ func lockGuardAmong(checks []*engine.Check) (*engine.Check, engine.LockGuard) {
 	return nil, nil
 }
 
-func (l loader) find(project string) found {
+// find reads the lock of the command's scope. If the project's folder has never had that lock, find looks in the
+// repository's main checkout.
+func (l loader) find(project string) lockState {
 	if lock.IsExported(l.command.Scope) {
-		return read(lock.ExportedPath(os.Args[0]))
+		return readLock(lock.ExportedPath(os.Args[0]))
 	}
 
-	own := read(lock.Path(l.command.Scope, project))
+	own := readLock(lock.Path(l.command.Scope, project))
 	if !errors.Is(own.readErr, fs.ErrNotExist) || own.lastGood != "" || l.command.Scope == settings.User {
 		return own
 	}
@@ -91,7 +95,7 @@ func (l loader) find(project string) found {
 		return own
 	}
 	if l.command.Scope == settings.Project {
-		// A new worktree lacks a lock that was never committed, but the checkout that it came from has been seen.
+		// A new worktree lacks a lock that was never committed, but the main checkout's last good copy can serve.
 		sameFolder := filepath.Join(repository.MainCheckout(), strings.TrimPrefix(project, repository.Top))
 		own.lastGood = lock.MemoryOf(lock.Path(settings.Project, sameFolder)).LastGood()
 		return own
@@ -99,42 +103,47 @@ func (l loader) find(project string) found {
 
 	// The client takes the local settings from the top of the main checkout, wherever it is started.
 	for _, folder := range []string{repository.MainCheckout(), repository.Top} {
-		if other := read(lock.Path(settings.Local, folder)); other.text != "" || other.lastGood != "" {
+		if other := readLock(lock.Path(settings.Local, folder)); other.text != "" || other.lastGood != "" {
 			return other
 		}
 	}
 	return own
 }
 
-func read(path string) found {
+// readLock reads the lock at path, and its last good copy.
+func readLock(path string) lockState {
 	data, err := textfile.ReadBytes(path)
 	memory := lock.MemoryOf(path)
 
-	// On nearly every call the lock is its last good copy. Memory is most of what a large one costs, so it is held once.
+	// On nearly every call the lock equals its last good copy. Allocation is most of what a large lock costs, so the
+	// bytes are neither copied into a string nor read a second time. Nothing changes data after this.
 	raw := unsafe.String(unsafe.SliceData(data), len(data))
-	f := found{path: path, memory: memory, readErr: err, text: raw, lastGood: raw}
+	state := lockState{path: path, memory: memory, readErr: err, text: raw, lastGood: raw}
 	if !memory.IsLastGood(raw) {
-		f.text = textfile.Decode(data)
-		f.lastGood = memory.LastGood()
+		state.text = textfile.Decode(data)
+		state.lastGood = memory.LastGood()
 	}
-	return f
+	return state
 }
 
-// hold tells the user of a weakened lock once, and not on every call for which it is held.
-func hold(call *engine.Call, check *engine.Check, f found, losses []string) *engine.Result {
+// reportHold returns the result that tells the user of a weakened lock, and logs it. It does so once in a session for
+// each text of the lock, and returns nil on the other calls.
+func reportHold(call *engine.Call, check *engine.Check, state lockState, losses []string) *engine.Result {
 	event, _ := hook.FindEvent(call.Event)
-	if call.Probe || !event.Message || call.TellOnce("held "+f.text).Message == "" {
+	if call.Probe || !event.Message || !call.FirstTime("held "+state.text) {
 		return nil
 	}
 
-	result := &engine.Result{Check: check, Reply: check.Runner.(engine.LockGuard).Hold(call, f.path, losses)}
-	change := engine.NewCall(hook.Payload{Event: hook.ConfigChange, Session: call.Session, FilePath: f.path}, call.Project)
-	audit.LogDecision(change, result)
+	result := &engine.Result{Check: check, Reply: check.Runner.(engine.LockGuard).Hold(call, state.path, losses)}
+	change := hook.Payload{Event: hook.ConfigChange, Session: call.Session, FilePath: state.path}
+	audit.LogDecision(engine.NewCall(change, call.Project), result)
 	return result
 }
 
-// withoutLock neither drops the guards nor traps the agent.
-func (l loader) withoutLock(call *engine.Call, f found, cause error) setup {
+// withoutLock returns the checks to run when the lock is missing, damaged or too new, with a warning that says how to
+// repair it. Running no checks would drop the guards, and denying every call would trap the agent, so it uses the last
+// good copy or, without one, the fallback patterns.
+func (l loader) withoutLock(call *engine.Call, state lockState, cause error) setup {
 	problem := fmt.Sprintf("is damaged (%s)", text.Plain(cause.Error()))
 	fix := "To rebuild it, run: sentinela apply --scope " + string(l.command.Scope)
 	switch {
@@ -148,17 +157,17 @@ func (l loader) withoutLock(call *engine.Call, f found, cause error) setup {
 		fix = "Ask whoever gave it to you to run sentinela export again"
 	}
 
-	s := l.trusted(f.lastGood)
+	s := l.parseTrusted(state.lastGood)
 	effect := "the hooks go on with its last good copy"
-	if f.lastGood == "" {
-		s = setup{checks: l.fallbacks(f.text)}
+	if state.lastGood == "" {
+		s = setup{checks: l.fallbacks(state.text)}
 		effect = "its hooks are off"
 		if !l.command.Warn {
 			effect += ", and any guard refuses what it guards"
 		}
 	}
 
-	name := paths.Shown(call.Project, f.path)
+	name := paths.Shown(call.Project, state.path)
 	s.warnings = append(s.warnings, fmt.Sprintf("%s %s, so %s. %s", name, problem, effect, fix))
 	return s
 }

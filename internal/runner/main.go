@@ -1,9 +1,14 @@
 // Package runner is the hook as a process. It reads one payload from the client, finds the checks that are on in its
-// scope's lock, runs the engine and writes one reply.
+// scope's lock, runs the engine and writes one reply. The package knows no recipe: [Main] is handed the catalogue.
 //
-// It never fails by its exit status, which the client would read as a verdict. A guard that cannot decide denies the
-// call, and any other check that cannot work tells the user. The package knows no recipe: [Main] is handed the
-// catalogue.
+// The process never reports a failure through its exit status, which the client would read as a verdict. A guard that
+// cannot decide denies the call, and any other check that cannot work tells the user.
+//
+// The checks come from the first of these that can be used:
+//
+//   - the lock on disk, unless config-guard finds that a change which sentinela did not make has weakened it;
+//   - the last good copy of that lock, which this machine keeps outside the project;
+//   - the fallback patterns, which refuse the same calls as the entry does on a machine without sentinela.
 package runner
 
 import (
@@ -24,8 +29,8 @@ func IsHook(program string) bool {
 	return programName(program) == entry.Program || isStrayLink(program)
 }
 
-// Main answers one call from the client with one JSON object or nothing. Args start with the program's path.
-// If the input or a guard takes too long, it answers and ends the process.
+// Main answers one call from the client with one JSON object, or with nothing. Args starts with the program's path. If
+// reading the input or running a guard takes too long, Main answers and ends the process.
 func Main(catalogue engine.Catalogue, args []string, stdin io.Reader, stdout io.Writer) {
 	program, args := args[0], args[1:]
 
@@ -45,7 +50,7 @@ func Main(catalogue engine.Catalogue, args []string, stdin io.Reader, stdout io.
 
 func programName(program string) string { return strings.TrimSuffix(filepath.Base(program), ".exe") }
 
-// entryServer runs every check of the lock in the command's scope.
+// entryServer returns a server that runs every check of the lock in the command's scope.
 func entryServer(catalogue engine.Catalogue, command entry.Command, stdout io.Writer) *server {
 	return &server{
 		catalogue: catalogue,
@@ -66,8 +71,9 @@ func isStrayLink(program string) bool {
 	return !isOurName && strings.HasSuffix(folder, strings.TrimPrefix(entry.Folder, "~"))
 }
 
-// strayLinkServer tells the user that an entry does not run. If the entry is named after a guard, it refuses the calls
-// that mention what that guard protects by default, as the entry itself would on a machine without sentinela.
+// strayLinkServer returns a server that tells the user that an entry does not run. If the entry is named after a guard,
+// the server refuses the calls that match the guard's default fallback pattern, as the entry itself would on a machine
+// without sentinela.
 func strayLinkServer(catalogue engine.Catalogue, name string, stdout io.Writer) *server {
 	stray := setup{warnings: []string{fmt.Sprintf("the entry for %s was written by another version of sentinela, "+
 		"and this one cannot run it. To replace the entry, run: sentinela apply", text.Plain(name))}}

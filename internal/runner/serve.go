@@ -18,17 +18,16 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/audit"
-	"sentinela/internal/lock"
 	_ "sentinela/internal/runner/stack"
 	"sentinela/internal/sys/text"
 )
 
-// setup is what a companion has to run for one call.
+// setup is what the hook has loaded for one call: the checks to run, and what to tell the user about them.
 type setup struct {
 	checks []*engine.Check
-	// unknown names what a newer version asked for.
+	// unknown names the recipes and options in the lock that this version does not have.
 	unknown []string
-	// warnings are told to the user: once a session, and with every call that is stopped.
+	// warnings are shown to the user once in a session, and again with every reply that has a decision.
 	warnings []string
 	// held is set when config-guard keeps the session on an earlier lock.
 	held *engine.Result
@@ -37,17 +36,20 @@ type setup struct {
 // server answers one call.
 type server struct {
 	catalogue engine.Catalogue
-	// name stands for all of the entry's checks in a failure that belongs to none of them.
+	// name stands for all of the entry's checks in a failure that belongs to none of them, such as unreadable input.
 	name string
 	// guards is set if such a failure must block a tool call.
 	guards bool
 	scope  settings.Scope
 	load   func(*engine.Call) setup
 
-	stdout   io.Writer
+	stdout io.Writer
+	// answered lets only one reply out, since a timer may give up just as the checks finish.
 	answered sync.Once
 }
 
+// serve reads one payload and answers it. A timer covers the reading and the quick stages, and answers with a failure
+// if those hang.
 func (s *server) serve(stdin io.Reader) {
 	var read atomic.Pointer[hook.Payload]
 	watchdog := s.giveUpAfter(engine.QuickDeadline, func() hook.Payload {
@@ -65,16 +67,18 @@ func (s *server) serve(stdin io.Reader) {
 	}
 }
 
+// giveUpAfter starts a timer that answers with a failure and ends the process, unless it is stopped within limit.
 func (s *server) giveUpAfter(limit time.Duration, payload func() hook.Payload) *time.Timer {
 	return time.AfterFunc(limit, func() {
 		s.fail(payload(), fmt.Errorf("no answer after %v", limit))
-		os.Exit(0) // the work that is stuck cannot be stopped otherwise
+		os.Exit(0) // Nothing else can stop the work that is stuck.
 	})
 }
 
-// passLimit is a little less than the entry's timeout. The scripts for a patch's files run in turn, so together they
-// can outlast it, and Copilot would then let the call through.
-func passLimit(event hook.EventName, checks []*engine.Check) time.Duration {
+// patchDeadline returns the time limit for a call that has several parts, which is a little less than the entry's
+// timeout. The scripts for a patch's files run in turn, so together they can outlast that timeout, and Copilot would
+// then let the call through.
+func patchDeadline(event hook.EventName, checks []*engine.Check) time.Duration {
 	var hooks []engine.Hook
 	for _, check := range checks {
 		hooks = append(hooks, check.Hooks()...)
@@ -83,6 +87,7 @@ func passLimit(event hook.EventName, checks []*engine.Check) time.Duration {
 	return engine.Timeout(hooks) - (engine.QuickTimeout - engine.QuickDeadline)
 }
 
+// answer loads the checks, runs them and writes the reply. A panic outside any check becomes its error.
 func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -96,7 +101,7 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup.checks))
 
 	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {
-		defer s.giveUpAfter(passLimit(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
+		defer s.giveUpAfter(patchDeadline(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
 	}
 
 	report := engine.Run(call, setup.checks, quickDone)
@@ -104,18 +109,7 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	return nil
 }
 
-// withoutSkipped leaves out the checks that this user has turned off. An administrator's cannot be turned off.
-func (s *server) withoutSkipped(checks []*engine.Check) []*engine.Check {
-	list := os.Getenv(engine.SkipVariable)
-	if s.scope == settings.Project {
-		list += "," + os.Getenv(engine.OffVariable)
-	}
-	if strings.Trim(list, ",") == "" || lock.IsManaged(s.scope) {
-		return checks
-	}
-	return slices.DeleteFunc(checks, func(check *engine.Check) bool { return s.catalogue.Skips(list, check.ID()) })
-}
-
+// newCall prepares a payload for the engine. The plain search spares an ordinary payload a second pass as JSON.
 func newCall(payload hook.Payload) *engine.Call {
 	call := engine.NewCall(payload, "")
 	call.Probe = strings.Contains(payload.Raw, engine.ProbeKey) && gjson.Get(payload.Raw, engine.ProbeKey).Bool()
@@ -124,6 +118,7 @@ func newCall(payload hook.Payload) *engine.Call {
 
 // fail answers for a call that no check has judged.
 func (s *server) fail(payload hook.Payload, err error) {
+	// The payload could not be read. A guard's entry has to assume that a tool call is waiting.
 	if payload.Event == "" && s.guards {
 		payload.Event = hook.PreToolUse
 	}
@@ -137,6 +132,7 @@ func (s *server) fail(payload hook.Payload, err error) {
 	s.respond(&engine.Report{Call: newCall(payload), Results: []*engine.Result{&result}}, setup{})
 }
 
+// respond logs the decisions and writes the reply. Only its first call has any effect.
 func (s *server) respond(report *engine.Report, setup setup) {
 	s.answered.Do(func() {
 		call := report.Call
@@ -145,7 +141,7 @@ func (s *server) respond(report *engine.Report, setup setup) {
 		}
 
 		reply := report.Reply()
-		warn(call, &reply, setup)
+		addWarnings(call, &reply, setup)
 		encoded := call.Answer(reply)
 		if call.Probe {
 			encoded, _ = sjson.SetBytes(encoded, engine.ProbeKey, engine.ProbeReport{Unknown: setup.unknown})
@@ -156,8 +152,8 @@ func (s *server) respond(report *engine.Report, setup setup) {
 	})
 }
 
-// warn adds to a reply what the user should know about the set-up itself.
-func warn(call *engine.Call, reply *hook.Reply, setup setup) {
+// addWarnings adds to a reply what the user should know about the setup itself, if the event can show a message.
+func addWarnings(call *engine.Call, reply *hook.Reply, setup setup) {
 	if event, _ := hook.FindEvent(call.Event); !event.Message {
 		return
 	}
@@ -168,11 +164,10 @@ func warn(call *engine.Call, reply *hook.Reply, setup setup) {
 			"Upgrade sentinela, then run: sentinela apply", text.Plain(setup.unknown[0])))
 	}
 	for _, warning := range warnings {
-		told := call.TellOnce(warning)
-		if reply.Decision != "" {
-			told = engine.Tell("%s", warning)
+		if call.FirstTime(warning) || reply.Decision != "" {
+			reply.Message += "\n" + engine.Tell("%s", warning).Message
 		}
-		reply.Message = strings.TrimSpace(reply.Message + "\n" + told.Message)
+		reply.Message = strings.TrimSpace(reply.Message)
 	}
 
 	if held := setup.held; held != nil {

@@ -7,24 +7,18 @@ func (a *app) applyCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "apply",
-		Short: "Add to the manifest, then make settings and companions match it",
+		Short: "Add to the manifest, then make the settings and the hook program match it",
 		Example: `  sentinela apply --recipe push-guard,prettier
   sentinela apply --set 'push-guard.branches=main,release/*'
   sentinela apply --extends preset:safe --set 'settings.permissions.allow+=Bash(npm test *)'
   sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
-		Args: noNames,
+		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := a.carryOut(chosen.planner(a.dir), dryRun)
 			return err
 		},
 	}
-	chosen.flags(cmd)
+	chosen.addFlags(cmd)
 	a.writingFlags(cmd, &dryRun)
 	return cmd
-}
-
-func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
-	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the diff and write nothing")
-	a.scopeFlag(cmd, "project if not given")
-	a.jsonFlag(cmd)
 }

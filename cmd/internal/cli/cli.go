@@ -1,4 +1,11 @@
-// Package cli is the command line: a file per command. Only [Run] prints errors and picks exit codes.
+// Package cli is sentinela's command line.
+//
+// Each command has a file of its name, with a constructor for its cobra command and a function that runs it. The
+// commands only read flags and print: the work is done by the generator, the engine and the wizard. Every command that
+// changes a project's settings builds a generator.Plan, so the preview and the write cannot differ.
+//
+// Results, diffs and JSON go to standard output; warnings and advice go to standard error. Commands return their
+// errors, and only [Run] prints them and picks the exit status.
 package cli
 
 import (
@@ -13,24 +20,26 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// app is what every command needs.
+// app holds the streams and the flags that the commands share.
 type app struct {
 	in       io.Reader
 	out, err *printer
-	dir      string
-	scope    string
-	json     bool
+	dir      string // It is the value of --directory.
+	scope    string // It is the value of --scope, or "" if that was not given.
+	json     bool   // It is the value of --json.
 }
 
-// usageError is a mistake on the command line.
+// usageError is a mistake on the command line. It gives exit status 2, and a hint to read the help.
 type usageError struct{ error }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// errFound ends a command that has already printed what it found.
+// errFound gives exit status 1 without a message. A command returns it after printing a fault, a difference or a
+// denial.
 var errFound = errors.New("found something")
 
-// Run runs a command and returns its exit status: 0 done, 1 failed or found something, 2 wrong usage.
+// Run runs a command and returns its exit status: 0 for success, 1 if the command failed or found something, and 2 for
+// wrong usage.
 func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	a := &app{in: in, out: newPrinter(out), err: newPrinter(errOut)}
 	root := a.wizardCommand()
@@ -44,13 +53,14 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	root.SetErr(errOut)
 	root.SilenceErrors = true
 	root.SilenceUsage = true
+	// Without this, cobra refuses to run after a double click on Windows, which should start the wizard.
 	cobra.MousetrapHelpText = ""
 	addCompletion(root)
 
-	started := false // any error before a command starts is cobra's, about usage
+	// An error before a command starts is about usage: an unknown flag, say, or a folder that does not exist.
+	started := false
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		_, err := generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
-		if err != nil && !errors.Is(err, generator.ErrNoHome) {
+		if _, err := a.target(); err != nil && !errors.Is(err, generator.ErrNoHome) {
 			return err
 		}
 		started = true
@@ -74,6 +84,7 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	return 1
 }
 
+// scopeFlag adds --scope to a command. Help ends the flag's description, and says what happens without the flag.
 func (a *app) scopeFlag(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVar(&a.scope, "scope", "", "`SCOPE` is project, local or user; "+help)
 	_ = cmd.RegisterFlagCompletionFunc("scope",
@@ -82,26 +93,30 @@ func (a *app) scopeFlag(cmd *cobra.Command, help string) {
 
 func (a *app) jsonFlag(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }
 
+// target locates the files of the scope that --scope names, or else those of the project scope.
 func (a *app) target() (generator.Target, error) {
 	return generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
 }
 
-// states reads the scope that --scope names, or else all.
-func (a *app) states() (states []*generator.State, err error) {
+// readStates reads the scope that --scope names, or else every scope. The states are for looking only, so they fetch
+// nothing from the network.
+func (a *app) readStates() (states []*generator.State, err error) {
 	targets, err := generator.Targets(a.dir)
 	if a.scope != "" {
 		targets = make([]generator.Target, 1)
 		targets[0], err = a.target()
 	}
+	if err != nil {
+		return nil, err
+	}
+
 	for _, target := range targets {
-		var state *generator.State
-		if err == nil {
-			state, err = generator.Read(target)
+		state, err := generator.Read(target)
+		if err != nil {
+			return nil, err
 		}
-		if err == nil {
-			state.Offline = true
-		}
+		state.Offline = true
 		states = append(states, state)
 	}
-	return states, err
+	return states, nil
 }

@@ -26,6 +26,7 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
+// completeRecipes completes the last name in a list with commas, such as "push-guard,pre".
 func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	earlier := typed[:strings.LastIndexByte(typed, ',')+1]
 	for _, recipe := range recipes.All() {
@@ -34,6 +35,8 @@ func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string
 	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeOptions completes the argument of --set: first "RECIPE.OPTION=", and then the option's choices, if it has
+// any.
 func completeOptions(_ *cobra.Command, _ []string, typed string) (keys []string, _ cobra.ShellCompDirective) {
 	for _, recipe := range recipes.All() {
 		for _, option := range recipe.Options() {

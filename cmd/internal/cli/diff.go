@@ -10,7 +10,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show what apply would write",
 		Example: `  sentinela diff --recipe notify
   sentinela diff --exit-code     in CI: fail if the settings differ from the manifest`,
-		Args: noNames,
+		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			plan, err := a.carryOut(chosen.planner(a.dir), true)
 			if err == nil && exitCode && len(plan.Changes) > 0 {
@@ -19,9 +19,9 @@ func (a *app) diffCommand() *cobra.Command {
 			return err
 		},
 	}
-	chosen.flags(cmd)
+	chosen.addFlags(cmd)
 	a.writingFlags(cmd, new(bool))
-	_ = cmd.Flags().MarkHidden("dry-run") // accepted, so that any apply line works as a diff
+	_ = cmd.Flags().MarkHidden("dry-run") // The flag is accepted so that any apply line also works with diff.
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if there is a difference")
 	return cmd
 }

@@ -77,7 +77,7 @@ func (a *app) runDoctor(opts doctorOptions) error {
 	}
 
 	if opts.format != "json" {
-		a.summarize(report)
+		a.showDoctorTotals(report)
 	}
 	if err == nil && slices.ContainsFunc(report.Findings, isError) {
 		return errFound
@@ -87,12 +87,14 @@ func (a *app) runDoctor(opts doctorOptions) error {
 
 func isError(f doctor.Finding) bool { return f.Severity == doctor.Error }
 
+// applyFixes shows the diff of each safe fix and, unless this is a dry run, writes the fix.
 func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 	fixes, err := doctor.Fixes(a.dir, scopes...)
 	if err != nil {
 		return err
 	}
 
+	// A program reads the other formats from standard output, so the diffs must stay out of it.
 	diffs := a.out
 	if opts.format != "text" {
 		diffs = a.err
@@ -121,6 +123,7 @@ func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 	return nil
 }
 
+// showFindings prints findings as a compiler does. The first line of a message is the problem, and the rest is the fix.
 func (a *app) showFindings(findings []doctor.Finding) {
 	for _, f := range findings {
 		colour := yellow
@@ -135,7 +138,8 @@ func (a *app) showFindings(findings []doctor.Finding) {
 	}
 }
 
-func (a *app) summarize(report doctor.Report) {
+// showDoctorTotals prints the report's notes, and the numbers of errors, warnings and possible fixes.
+func (a *app) showDoctorTotals(report doctor.Report) {
 	for _, note := range report.Notes {
 		a.err.styled(faint, "%s: note: %s\n", oneLine(note.File), oneLine(note.Message))
 	}

@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/client/hook"
 )
 
+// eventsReport is the output of `events --json`.
 type eventsReport struct {
 	Events []hook.Event `json:"events"`
 }

@@ -7,20 +7,12 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var dryRun bool
-	cmd := &cobra.Command{
+	return a.withRequest(generator.Request{Import: true}, &cobra.Command{
 		Use:   "import",
 		Short: "Write the existing settings into the manifest",
 		Long: "Write the existing settings into the manifest's [settings]. The settings file does not change.\n" +
 			"From then on, deleting a line of the manifest deletes that setting, but `remove --all` leaves it.",
 		Example: `  sentinela import --dry-run
   sentinela import --scope user`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			_, err := a.carryOut(making(generator.Request{Import: true}), dryRun)
-			return err
-		},
-	}
-	a.writingFlags(cmd, &dryRun)
-	return cmd
+	})
 }

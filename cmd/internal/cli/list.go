@@ -17,13 +17,14 @@ import (
 	"sentinela/recipes"
 )
 
-type listed struct {
+// listedInstance is a recipe or a rule, as list shows it.
+type listedInstance struct {
 	Name    string           `json:"name"`
 	Summary string           `json:"summary"`
 	Events  []hook.EventName `json:"events"`
-	On      []settings.Scope `json:"on"`
-	From    []string         `json:"from"`
-	Off     bool             `json:"off,omitempty"` // the local manifest turns the project's off
+	On      []settings.Scope `json:"on"`            // They are the scopes in which it is on.
+	From    []string         `json:"from"`          // They are the layers that define it.
+	Off     bool             `json:"off,omitempty"` // The project has it, and the local manifest turns it off.
 	Options []listedOption   `json:"options"`
 }
 
@@ -33,13 +34,13 @@ type listedOption struct {
 	Help    string          `json:"help"`
 	Default json.RawMessage `json:"default"`
 	Choices []string        `json:"choices,omitempty"`
-	Value   json.RawMessage `json:"value,omitempty"` // if it is set
+	Value   json.RawMessage `json:"value,omitempty"` // It is nil if the option is not set.
 }
 
 type listedSetting struct {
 	Key   string          `json:"key"`
 	Value json.RawMessage `json:"value"`
-	Item  bool            `json:"item"` // the value is one item of the key's list
+	Item  bool            `json:"item"` // The value is one item of the key's list.
 	Scope settings.Scope  `json:"scope"`
 	From  string          `json:"from"`
 }
@@ -50,11 +51,12 @@ type listedPreset struct {
 	Text    string `json:"text,omitempty"`
 }
 
+// listReport is the output of `list --json`.
 type listReport struct {
-	Recipes  []listed        `json:"recipes"`
-	Rules    []listed        `json:"rules"`
-	Settings []listedSetting `json:"settings"`
-	Presets  []listedPreset  `json:"presets"`
+	Recipes  []listedInstance `json:"recipes"`
+	Rules    []listedInstance `json:"rules"`
+	Settings []listedSetting  `json:"settings"`
+	Presets  []listedPreset   `json:"presets"`
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -77,20 +79,21 @@ func (a *app) list(args []string) error {
 	if len(args) == 1 && strings.HasPrefix(args[0], presetPrefix) {
 		return a.showPreset(args[0])
 	}
-	states, err := a.states()
+	states, err := a.readStates()
 	if err != nil {
 		return err
 	}
 
 	found := newInventory()
 	for _, state := range states {
-		a.warnOfState(state)
+		a.warnOfProblems(state)
 		found.add(state)
 	}
 
 	if len(args) == 1 {
 		instance, err := recipes.Find(args[0])
 		if err != nil && found.on["rules."+args[0]] != nil {
+			// A rule that is on may be named without "rules.".
 			instance, err = recipes.Find("rules." + args[0])
 		}
 		if err != nil {
@@ -109,11 +112,12 @@ func (a *app) list(args []string) error {
 	return nil
 }
 
-// showUses has a column for the layers only where some manifest extends another.
-func (a *app) showInstances(items []listed, withLayers bool) {
+// showInstances prints the table of recipes and rules. It has the FROM column only if withLayers is set.
+func (a *app) showInstances(items []listedInstance, withLayers bool) {
 	rows := [][]string{{"NAME", "ON", "EVENT", "FROM", "WHAT IT DOES"}}
 	for _, item := range items {
-		rows = append(rows, []string{item.Name, cmp.Or(item.where(), "-"), string(item.Events[0]), item.layers(), item.Summary})
+		where := cmp.Or(item.where(), "-")
+		rows = append(rows, []string{item.Name, where, string(item.Events[0]), item.layers(), item.Summary})
 	}
 
 	for i := range rows {
@@ -147,7 +151,7 @@ func (a *app) showPresets(presets []listedPreset) {
 	a.showTable(rows, "")
 }
 
-// showTable aligns rows under a heading, and gives the second column a style.
+// showTable prints rows in aligned columns. The first row is the heading, and the second column has the style second.
 func (a *app) showTable(rows [][]string, second style) {
 	last := len(rows[0]) - 1
 	widths := make([]int, last)
@@ -175,6 +179,7 @@ func (a *app) showTable(rows [][]string, second style) {
 	}
 }
 
+// showPreset prints a preset's manifest, as it is or in JSON.
 func (a *app) showPreset(name string) error {
 	var names []string
 	for _, preset := range presets() {
@@ -191,17 +196,19 @@ func (a *app) showPreset(name string) error {
 	return usageError{engine.Unknown("preset", name, names)}
 }
 
-func (l listed) where() string {
+// where names the scopes in which the instance is on, or returns "".
+func (l listedInstance) where() string {
 	if l.Off {
 		return scopeNames(l.On) + " (off for you)"
 	}
 	return scopeNames(l.On)
 }
 
-func (l listed) layers() string { return cmp.Or(strings.Join(l.From, ", "), "-") }
+func (l listedInstance) layers() string { return cmp.Or(strings.Join(l.From, ", "), "-") }
 
-// warnOfState says so where the hooks that run are not those that the manifest lists.
-func (a *app) warnOfState(state *generator.State) {
+// warnOfProblems warns if the hooks that run in a scope are not those that its manifest lists. It stops at a problem
+// that would cause the later ones.
+func (a *app) warnOfProblems(state *generator.State) {
 	name := state.Name(state.Settings)
 	if state.Discarded() {
 		a.err.warn("Claude Code ignores " + name + ", which is malformed; run: sentinela doctor")
@@ -248,7 +255,8 @@ func scopeNames(scopes []settings.Scope) string {
 	return strings.Join(names, ",")
 }
 
-func (a *app) showRecipe(item listed, instance engine.Instance) error {
+// showRecipe prints one recipe or rule in full, with its options.
+func (a *app) showRecipe(item listedInstance, instance engine.Instance) error {
 	if a.json {
 		return printJSON(a.out, item)
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"sentinela/internal/engine/audit"
-
 	"github.com/spf13/cobra"
+
+	"sentinela/internal/engine/audit"
 )
 
 const (
@@ -17,6 +17,7 @@ const (
 	nothingLogged = "Nothing is logged for this project that matches."
 )
 
+// logQuery holds the flags of log.
 type logQuery struct {
 	summary          bool
 	prompts, actions bool
@@ -25,6 +26,7 @@ type logQuery struct {
 	limit            int
 }
 
+// logReport is the output of `log --json`.
 type logReport struct {
 	Records []audit.Record `json:"records"`
 }
@@ -53,7 +55,7 @@ func (a *app) logCommand() *cobra.Command {
 	return cmd
 }
 
-// parseSince reads --since. Without it, the time is before any record.
+// parseSince reads the value of --since. Empty text gives the zero time, which is before any record.
 func parseSince(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
@@ -84,6 +86,7 @@ func (a *app) log(query logQuery) error {
 	records := []audit.Record{}
 	err := a.eachRecord(query, func(record audit.Record) {
 		records = append(records, record)
+		// A log can be large, so no more than twice the limit is held in memory.
 		if query.limit > 0 && len(records)/2 >= query.limit {
 			records = latest(records, query.limit)
 		}
@@ -114,6 +117,8 @@ func latest(records []audit.Record, limit int) []audit.Record {
 	return slices.Delete(records, 0, len(records)-limit)
 }
 
+// printRecord prints a record of any log. Its fields show its kind: a watched verdict, a decision, an action, a prompt,
+// or a prompt of which only the length was logged.
 func (a *app) printRecord(r audit.Record) {
 	a.out.styled(faint, "%s  ", r.Time.Local().Format(time.DateTime))
 	subject := oneLine(cmp.Or(r.Command, r.Path, string(r.Event)))

@@ -4,18 +4,37 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"sentinela/generator"
 )
 
-// planner makes a plan for the target in hand.
+// planner makes a plan for a target from the files as they are now. It may be called more than once.
 type planner func(generator.Target) (*generator.Plan, error)
 
-func making(request generator.Request) planner {
-	return func(target generator.Target) (*generator.Plan, error) { return generator.Make(target, request) }
+// writingFlags adds the flags that every command which writes has: --dry-run, --scope and --json.
+func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the diff and write nothing")
+	a.scopeFlag(cmd, "project if not given")
+	a.jsonFlag(cmd)
 }
 
-// carryOut plans, writes unless dryRun is set, and shows the plan. If another writer gets in between, it plans again:
-// nobody has seen the first plan yet.
+// withRequest completes a command that takes no arguments and always carries out the same request.
+func (a *app) withRequest(request generator.Request, cmd *cobra.Command) *cobra.Command {
+	var dryRun bool
+	plan := func(target generator.Target) (*generator.Plan, error) { return generator.Make(target, request) }
+
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(*cobra.Command, []string) error {
+		_, err := a.carryOut(plan, dryRun)
+		return err
+	}
+	a.writingFlags(cmd, &dryRun)
+	return cmd
+}
+
+// carryOut makes a plan, writes it unless dryRun is set, and shows it. If another process changes the files between the
+// planning and the writing, carryOut plans again. That is safe because the user has not seen the first plan.
 func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
 	const attempts = 100
 	target, err := a.target()
@@ -24,6 +43,7 @@ func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
 	}
 
 	if !dryRun {
+		// An earlier write that was interrupted is finished first, so that the plan starts from consistent files.
 		notes, err := generator.Finish(target)
 		if err != nil {
 			return nil, err
@@ -46,10 +66,11 @@ func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
 		}
 
 		plan.Warnings = append(notes, plan.Warnings...)
-		return plan, a.show(plan, dryRun)
+		return plan, a.showPlan(plan, dryRun)
 	}
 }
 
+// planReport is the output of --json for every command that writes.
 type planReport struct {
 	Changed  bool     `json:"changed"`
 	Written  bool     `json:"written"`
@@ -58,6 +79,7 @@ type planReport struct {
 	Warnings []string `json:"warnings"`
 }
 
+// changedFiles returns the names of the files that a plan changes, as the user sees them.
 func changedFiles(plan *generator.Plan) []string {
 	names := []string{}
 	for _, change := range plan.Changes {
@@ -66,7 +88,8 @@ func changedFiles(plan *generator.Plan) []string {
 	return names
 }
 
-func (a *app) show(plan *generator.Plan, dryRun bool) error {
+// showPlan prints a plan's diff and warnings and, unless this is a dry run, what was written.
+func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
 	if !dryRun {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
@@ -83,25 +106,32 @@ func (a *app) show(plan *generator.Plan, dryRun bool) error {
 	a.out.diff(plan.Diff())
 	a.err.warn(plan.Warnings...)
 	if !dryRun {
-		a.summarise(plan)
+		a.showWritten(plan)
 	}
 	return nil
 }
 
-func (a *app) nameWritten(plan *generator.Plan, changes []generator.Change) {
+// listWritten prints a line for each file that was written or deleted, after margin.
+func (a *app) listWritten(plan *generator.Plan, changes []generator.Change, margin string) {
 	for _, change := range changes {
 		verb := "Wrote"
 		if change.After == nil {
 			verb = "Deleted"
 		}
-		a.err.printf("%s %s\n", verb, plan.Name(change.Path))
+		a.err.printf("%s%s %s\n", margin, verb, plan.Name(change.Path))
 	}
+}
+
+// nameWritten lists the files that were written or deleted, or says that there was nothing to change.
+func (a *app) nameWritten(plan *generator.Plan, changes []generator.Change) {
+	a.listWritten(plan, changes, "")
 	if len(changes) == 0 {
 		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
 	}
 }
 
-func (a *app) summarise(plan *generator.Plan) {
+// showWritten tells the user, after a write, which files changed, which hooks are on and what to commit.
+func (a *app) showWritten(plan *generator.Plan) {
 	a.err.warn(plan.Missing()...)
 	a.nameWritten(plan, plan.Changes)
 	if !plan.HasContent() {
@@ -122,14 +152,14 @@ func (a *app) summarise(plan *generator.Plan) {
 	switch toCommit := plan.ToCommit(); {
 	case len(plan.Changes) == 0:
 	case len(toCommit) > 0:
-		a.err.printf("To share them, commit %s\n", inWords(toCommit))
+		a.err.printf("To share them, commit %s\n", joinWithAnd(toCommit))
 	default:
 		a.err.printf("They are yours alone, so there is nothing to commit\n")
 	}
 }
 
-// inWords joins names as a sentence does.
-func inWords(names []string) string {
+// joinWithAnd joins one or more names as a sentence does: "a, b and c".
+func joinWithAnd(names []string) string {
 	last := len(names) - 1
 	if last == 0 {
 		return names[0]

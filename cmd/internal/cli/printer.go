@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 )
 
+// style is the parameter of an ANSI escape sequence for a colour or a weight. The empty style is plain text.
 type style string
 
 const (
@@ -23,11 +24,12 @@ const (
 	cyan   style = "36"
 )
 
-// printer writes text, which may be a user's, so that it stays text.
+// printer writes to one stream. Much of its text comes from settings files, logs and transcripts, so it escapes control
+// characters, which could otherwise drive the terminal.
 type printer struct {
 	w               io.Writer
 	terminal, color bool
-	failure         error
+	failure         error // It is the first error in writing, which [Run] reports at the end.
 }
 
 func isTerminal(stream any) bool {
@@ -41,12 +43,14 @@ func newPrinter(w io.Writer) *printer {
 	return &printer{w: w, terminal: terminal, color: color}
 }
 
+// write prints text as it is, without escaping.
 func (p *printer) write(text string) {
 	_, err := io.WriteString(p.w, text)
 	p.failure = cmp.Or(p.failure, err)
 }
 
-func escape(text string) string {
+// escapeControls spells out each control character other than a line break or a tab, as in \x1b.
+func escapeControls(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -58,10 +62,13 @@ func escape(text string) string {
 	return out.String()
 }
 
-func (p *printer) printf(format string, args ...any) { p.write(escape(fmt.Sprintf(format, args...))) }
+func (p *printer) printf(format string, args ...any) {
+	p.write(escapeControls(fmt.Sprintf(format, args...)))
+}
 
+// styled is printf in a style, if the stream shows colours. The style ends before a final line break.
 func (p *printer) styled(s style, format string, args ...any) {
-	text := escape(fmt.Sprintf(format, args...))
+	text := escapeControls(fmt.Sprintf(format, args...))
 	if body, ends := strings.CutSuffix(text, "\n"); p.color && s != "" {
 		text = "\x1b[" + string(s) + "m" + body + "\x1b[0m"
 		if ends {
@@ -78,7 +85,7 @@ func (p *printer) warn(warnings ...string) {
 	}
 }
 
-// diff prints a unified diff: to the byte, unless a person is reading.
+// diff prints a unified diff. A pipe gets the exact bytes, so that the diff can be applied; a terminal gets colours.
 func (p *printer) diff(diff string) {
 	if !p.terminal {
 		p.write(diff)
@@ -100,9 +107,10 @@ func printJSON[T any](p *printer, value T) error {
 	return encoder.Encode(value)
 }
 
-// oneLine keeps a value from passing for another row.
+// oneLine escapes line breaks, so that a value cannot pass for another row of the output.
 func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", `\n`) }
 
+// indented puts margin before each line of text.
 func indented(text, margin string) string {
 	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
 }

@@ -30,9 +30,10 @@ func (a *app) removeCommand() *cobra.Command {
 		Example: `  sentinela remove --recipe notify
   sentinela remove --extends preset:audit
   sentinela remove --all --dry-run`,
-		Args: noNames,
+		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
-			if request.RemoveAll == (len(request.Remove)+len(sources)+len(agents) > 0) {
+			namesSomething := len(request.Remove)+len(sources)+len(agents) > 0
+			if request.RemoveAll == namesSomething { // Exactly one of the two is needed.
 				return usage("say what to remove: either --recipe NAME, --extends SOURCE, --agent NAME or --all")
 			}
 			_, err := a.carryOut(plan, dryRun)

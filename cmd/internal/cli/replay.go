@@ -14,11 +14,13 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/replay"
+	"sentinela/internal/sys/text"
 	"sentinela/recipes"
 )
 
 const replayNote = "Guards and rules judge by today's files and branches, not by those at the time of each call."
 
+// replayReport is the output of `replay --json`.
 type replayReport struct {
 	replay.Summary
 	Note string `json:"note"`
@@ -82,10 +84,10 @@ func (a *app) replay(options replayOptions) error {
 	return nil
 }
 
-// usesToReplay returns what the manifests hold, or those of them that are named. A recipe that is named and is not on
-// has its defaults.
+// instancesToReplay returns the instances in the manifests or, if names are given, only those. A recipe that is named
+// but is not on gets its default options.
 func (a *app) instancesToReplay(names []string) (instances []engine.Instance, err error) {
-	states, err := a.states()
+	states, err := a.readStates()
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +97,7 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 			return nil, err
 		}
 		isOff := func(instance engine.Instance) bool {
-			return recipes.Catalogue.Skips(offIn(state, states), instance.ID())
+			return recipes.Catalogue.Skips(turnedOffLocally(state, states), instance.ID())
 		}
 		instances = append(instances, slices.DeleteFunc(inManifest, isOff)...)
 	}
@@ -110,18 +112,21 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 			found = named(defaultInstances(), name)
 		}
 		if len(found) == 0 {
-			return nil, usageError{engine.Unknown("recipe or rule", name, namesOf(slices.Concat(instances, defaultInstances())))}
+			known := namesOf(slices.Concat(instances, defaultInstances()))
+			return nil, usageError{engine.Unknown("recipe or rule", name, known)}
 		}
 		chosen = append(chosen, found...)
 	}
 	return chosen, nil
 }
 
+// named returns the instances that a name from the command line refers to.
 func named(instances []engine.Instance, name string) []engine.Instance {
-	isOther := func(instance engine.Instance) bool { return !anyNames([]string{name}, instance.ID()) }
+	isOther := func(instance engine.Instance) bool { return !refersTo(name, instance.ID()) }
 	return slices.DeleteFunc(slices.Clone(instances), isOther)
 }
 
+// namesOf returns the instances' names, sorted and without repeats.
 func namesOf(instances []engine.Instance) (names []string) {
 	for _, instance := range instances {
 		names = append(names, instance.Name)
@@ -132,7 +137,7 @@ func namesOf(instances []engine.Instance) (names []string) {
 // progressLine keeps one line of a terminal up to date.
 type progressLine struct {
 	out     *printer
-	percent int64
+	percent int64 // It is -1 until the line is first shown.
 }
 
 func (p *progressLine) show(done, total int64) {
@@ -149,12 +154,13 @@ func (p *progressLine) clear() {
 }
 
 func (a *app) showReplay(replayed replay.Summary, query replay.Query) {
-	a.out.printf("Replayed %s from %s.\n", counted(replayed.Calls, "tool call"), counted(replayed.Sessions, "session"))
+	a.out.printf("Replayed %s from %s.\n",
+		text.Count(replayed.Calls, "tool call"), text.Count(replayed.Sessions, "session"))
 	if replayed.Damaged > 0 {
-		a.out.printf("Skipped %s.\n", counted(replayed.Damaged, "damaged record"))
+		a.out.printf("Skipped %s.\n", text.Count(replayed.Damaged, "damaged record"))
 	}
 	if replayed.TooLong > 0 {
-		a.out.printf("Skipped %s too long to read.\n", counted(replayed.TooLong, "record"))
+		a.out.printf("Skipped %s too long to read.\n", text.Count(replayed.TooLong, "record"))
 	}
 
 	switch {
@@ -166,7 +172,7 @@ func (a *app) showReplay(replayed replay.Summary, query replay.Query) {
 			"To try a guard: sentinela replay --recipe NAME\n")
 	default:
 		for _, instance := range replayed.Recipes {
-			a.showReplayed(instance)
+			a.showCheckSummary(instance)
 		}
 		a.out.printf("\n%s\n", replayNote)
 	}
@@ -177,7 +183,8 @@ func (a *app) showReplay(replayed replay.Summary, query replay.Query) {
 	}
 }
 
-func (a *app) showReplayed(instance replay.CheckSummary) {
+// showCheckSummary prints the counts and the examples of one guard or rule.
+func (a *app) showCheckSummary(instance replay.CheckSummary) {
 	a.out.styled(bold, "\n%s", instance.Recipe)
 	if instance.Watched {
 		a.out.printf(" (watch)")
@@ -189,11 +196,4 @@ func (a *app) showReplayed(instance replay.CheckSummary) {
 		a.out.styled(verdictStyle(example.Verdict), "%-8s", example.Verdict)
 		a.out.printf("%s  %s\n", oneLine(example.Tool), oneLine(example.Subject))
 	}
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

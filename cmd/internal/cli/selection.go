@@ -13,10 +13,10 @@ import (
 	"sentinela/recipes/rules"
 )
 
-// selection is the flags that add to the manifest.
+// selection holds the flags with which apply and diff add to the manifest: --recipe, --set, --extends and --agent.
 type selection struct{ names, assignments, sources, agents []string }
 
-func (s *selection) flags(cmd *cobra.Command) {
+func (s *selection) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.names, "recipe", nil, "turn on the recipe `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&s.assignments, "set", nil,
 		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
@@ -35,7 +35,7 @@ func agentFlag(cmd *cobra.Command, names *[]string, help string) {
 	_ = cmd.RegisterFlagCompletionFunc("agent", complete)
 }
 
-// completeSources leaves files to the shell, once what is typed cannot be a preset.
+// completeSources completes the name of a preset. If no preset matches, the shell completes file names.
 func completeSources(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	for _, preset := range presets() {
 		if strings.HasPrefix(preset.Name, typed) {
@@ -45,15 +45,15 @@ func completeSources(_ *cobra.Command, _ []string, typed string) (names []string
 	return names, cobra.ShellCompDirectiveDefault
 }
 
-// noNames refuses a bare name, which is likely to be a recipe's.
-func noNames(cmd *cobra.Command, args []string) error {
+// refuseBareNames refuses arguments. In `sentinela apply notify` the user means a recipe, so the error shows the flag.
+func refuseBareNames(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		return usage("a recipe is named by a flag: %s --recipe %s", cmd.CommandPath(), strings.Join(args, ","))
 	}
 	return nil
 }
 
-// planner plans what the flags ask for. Dir is where they were typed.
+// planner returns a planner for what the flags ask for. A relative path in --extends starts at dir.
 func (s selection) planner(dir string) planner {
 	return func(target generator.Target) (*generator.Plan, error) {
 		request, err := s.request()
@@ -67,6 +67,7 @@ func (s selection) planner(dir string) planner {
 	}
 }
 
+// sourcesFrom converts the values of --extends, as typed in dir, to the form that the target's manifest holds.
 func sourcesFrom(target generator.Target, dir string, typed []string) (sources []string, err error) {
 	for _, text := range typed {
 		source, err := target.SourceFrom(dir, text)
@@ -78,9 +79,10 @@ func sourcesFrom(target generator.Target, dir string, typed []string) (sources [
 	return sources, nil
 }
 
+// request converts the flags other than --extends to a request for the generator.
 func (s selection) request() (request generator.Request, err error) {
 	for _, name := range s.names {
-		if _, err := instanceIn(&request.Set, strings.TrimSpace(name)); err != nil {
+		if _, err := findOrAddInstance(&request.Set, strings.TrimSpace(name)); err != nil {
 			return request, err
 		}
 	}
@@ -94,8 +96,8 @@ func (s selection) request() (request generator.Request, err error) {
 	return request, err
 }
 
-// useIn returns the use with an ID, which it adds to the list if need be.
-func instanceIn(instances *[]engine.Instance, id string) (engine.Instance, error) {
+// findOrAddInstance returns the instance with this ID from the list, and first adds it if the list lacks it.
+func findOrAddInstance(instances *[]engine.Instance, id string) (engine.Instance, error) {
 	if i := slices.IndexFunc(*instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
 		return (*instances)[i], nil
 	}
@@ -107,6 +109,7 @@ func instanceIn(instances *[]engine.Instance, id string) (engine.Instance, error
 	return instance, err
 }
 
+// assign adds one value of --set to the request. The value is KEY=VALUE, KEY+=VALUE or KEY-=VALUE.
 func assign(request *generator.Request, assignment string) error {
 	key, typed, found := strings.Cut(asTableRow(assignment), "=")
 	if !found || !strings.Contains(key, ".") {
@@ -128,6 +131,7 @@ func assign(request *generator.Request, assignment string) error {
 	return assignOption(request, key, operation, typed)
 }
 
+// assignSetting adds an edit of settings.KEY. If a list is assigned twice with "=", the second value adds to the first.
 func assignSetting(request *generator.Request, key string, operation generator.Operation, typed string) error {
 	edit, err := generator.ParseSetting(key, operation, typed)
 	if err != nil {
@@ -144,6 +148,7 @@ func assignSetting(request *generator.Request, key string, operation generator.O
 	return nil
 }
 
+// assignOption sets an option, or adds to its list. Key is "RECIPE.OPTION" or "rules.NAME.OPTION".
 func assignOption(request *generator.Request, key string, operation generator.Operation, typed string) error {
 	instances := &request.Set
 	if operation == generator.Add {
@@ -151,7 +156,7 @@ func assignOption(request *generator.Request, key string, operation generator.Op
 	}
 
 	dot := strings.LastIndexByte(key, '.')
-	instance, err := instanceIn(instances, key[:dot])
+	instance, err := findOrAddInstance(instances, key[:dot])
 	if err != nil {
 		return err
 	}
@@ -177,12 +182,17 @@ func assignOption(request *generator.Request, key string, operation generator.Op
 	return nil
 }
 
-// asTableRow respells rules.NAME.input.FIELD=VALUE as rules.NAME.input=FIELD=VALUE.
+// asTableRow rewrites rules.NAME.input.FIELD=VALUE as rules.NAME.input=FIELD=VALUE, which is the form of a table's row.
+// It returns any other assignment as it is.
 func asTableRow(assignment string) string {
 	key, value, found := strings.Cut(assignment, "=")
+	if !found {
+		return assignment
+	}
+
 	for _, option := range rules.Recipe.Options() {
 		rule, field, inTable := strings.Cut(key, "."+option.Name+".")
-		if found && inTable && option.Kind == engine.Table && strings.HasPrefix(rule, "rules.") {
+		if inTable && option.Kind == engine.Table && strings.HasPrefix(rule, "rules.") {
 			return rule + "." + option.Name + "=" + field + "=" + value
 		}
 	}

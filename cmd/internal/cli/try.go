@@ -17,19 +17,22 @@ import (
 	"sentinela/recipes"
 )
 
-type tried struct {
+// hookTrial is what one check would do on one event, in one scope.
+type hookTrial struct {
 	trial.Result
 	Event hook.EventName `json:"event"`
 	Scope settings.Scope `json:"scope"`
 }
 
+// tryReport is the output of `try --json`.
 type tryReport struct {
-	Denied bool    `json:"denied"`
-	Hooks  []tried `json:"hooks"`
+	Denied bool        `json:"denied"`
+	Hooks  []hookTrial `json:"hooks"`
 	// Permission is nil unless the action is a tool call.
 	Permission *trial.Permission `json:"permission,omitempty"`
 }
 
+// action holds the flags that say what to try. At most one of them may be given.
 type action struct{ bash, edit, prompt string }
 
 func (a *app) tryCommand() *cobra.Command {
@@ -53,7 +56,8 @@ It runs none of your commands and writes nothing. The exit status is 1 if one of
 	return cmd
 }
 
-// payloads returns what the client would send for the action, in order.
+// payloads returns what the client would send to hooks for the action, in order. If no flag gives an action, it reads
+// one payload from standard input.
 func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 	cwd, err := filepath.Abs(a.dir)
 	if err != nil {
@@ -98,20 +102,23 @@ func (a *app) try(what action) error {
 	if err != nil {
 		return err
 	}
-	states, err := a.states()
+	states, err := a.readStates()
 	if err != nil {
 		return err
 	}
-	skips := []string{os.Getenv("SENTINELA_SKIP")}
+
+	// The client passes the env of each settings file to its hooks, so a check may be skipped there too.
+	skips := []string{os.Getenv(engine.SkipVariable)}
 	for _, state := range states {
-		a.warnOfState(state)
-		skips = append(skips, state.Root.Member("env").Member("SENTINELA_SKIP").Str)
+		a.warnOfProblems(state)
+		skips = append(skips, state.Root.Member("env").Member(engine.SkipVariable).Str)
 	}
-	report := tryReport{Hooks: []tried{}}
+
+	report := tryReport{Hooks: []hookTrial{}}
 	for _, payload := range payloads {
-		if !report.Denied {
-			report.Hooks = append(report.Hooks, trials(states, payload, strings.Join(skips, ","))...)
-			denies := func(t tried) bool { return t.Verdict == string(hook.Deny) }
+		if !report.Denied { // The later events of a denied call never happen.
+			report.Hooks = append(report.Hooks, tryHooks(states, payload, strings.Join(skips, ","))...)
+			denies := func(t hookTrial) bool { return t.Verdict == string(hook.Deny) }
 			report.Denied = slices.ContainsFunc(report.Hooks, denies)
 		}
 	}
@@ -122,9 +129,10 @@ func (a *app) try(what action) error {
 	return errFound
 }
 
-func trials(states []*generator.State, payload hook.Payload, skip string) (all []tried) {
+// tryHooks tries a payload on every entry that the client would start for it. Skip is a value of SENTINELA_SKIP.
+func tryHooks(states []*generator.State, payload hook.Payload, skip string) (all []hookTrial) {
 	disabled := allDisabled(states)
-	started := map[string]bool{} // the client runs a command once, however many scopes have it
+	started := map[string]bool{} // The client runs a command once, however many scopes have it.
 
 	for _, state := range states {
 		for _, handler := range handlersFor(state, payload) {
@@ -133,12 +141,12 @@ func trials(states []*generator.State, payload hook.Payload, skip string) (all [
 			}
 			started[handler.command] = true
 
-			on, skipped := splitSkipped(handler.instances, skip+offIn(state, states))
+			on, skipped := splitSkipped(handler.instances, skip+turnedOffLocally(state, states))
 			for _, result := range trial.Run(on, skipped, payload, state.Project) {
 				if disabled {
 					result = trial.Skipped(result.Recipe, "disableAllHooks is on")
 				}
-				all = append(all, tried{result, payload.Event, state.Scope})
+				all = append(all, hookTrial{result, payload.Event, state.Scope})
 			}
 		}
 	}
@@ -157,8 +165,9 @@ func splitSkipped(instances []engine.Instance, list string) (on, skipped []engin
 	return on, skipped
 }
 
-// offIn returns what the local manifest turns off in a scope, after a comma.
-func offIn(state *generator.State, states []*generator.State) (list string) {
+// turnedOffLocally returns the checks of a scope that the local manifest turns off. Each name follows a comma, so that
+// the list can be appended to a value of SENTINELA_SKIP. Only the project's checks can be turned off in this way.
+func turnedOffLocally(state *generator.State, states []*generator.State) (list string) {
 	for _, other := range states {
 		if state.Scope == settings.Project {
 			list += "," + other.Root.Member("env").Member(engine.OffVariable).Str
@@ -167,9 +176,9 @@ func offIn(state *generator.State, states []*generator.State) (list string) {
 	return list
 }
 
-// handler is one of our commands, and what it runs.
+// handler is one of sentinela's commands in a settings file, with the instances that it runs.
 type handler struct {
-	start     int
+	start     int // It is the command's offset in the file, which the entries of one handler share.
 	command   string
 	instances []engine.Instance
 }
@@ -193,7 +202,7 @@ func handlersFor(state *generator.State, payload hook.Payload) (handlers []*hand
 	return handlers
 }
 
-// allDisabled reads disableAllHooks as the client does: the local file wins, then the project's.
+// allDisabled reads disableAllHooks as the client does: the local file wins, then the project's, then the user's.
 func allDisabled(states []*generator.State) bool {
 	for _, scope := range []settings.Scope{settings.Local, settings.Project, settings.User} {
 		for _, state := range states {
@@ -225,6 +234,7 @@ func (a *app) showTrials(report tryReport) error {
 	return nil
 }
 
+// verdictStyle returns the colour in which a verdict is shown.
 func verdictStyle(verdict string) style {
 	return cmp.Or(map[string]style{"deny": red, "error": red, "ask": yellow}[verdict], green)
 }

@@ -23,7 +23,8 @@ func (a *app) undoCommand() *cobra.Command {
 			}
 			state, err := generator.Read(plan.Target)
 			if err == nil {
-				a.warnOfState(state) // a manifest that was edited by hand still holds what was undone
+				// A manifest that was edited by hand still holds what was undone, and now differs from the settings.
+				a.warnOfProblems(state)
 			}
 			return err
 		},

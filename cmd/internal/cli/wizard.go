@@ -15,6 +15,7 @@ import (
 	"sentinela/tui"
 )
 
+// wizardCommand returns the root command, which starts the wizard when no other command is given.
 func (a *app) wizardCommand() *cobra.Command {
 	var accessible bool
 	cmd := &cobra.Command{
@@ -34,6 +35,8 @@ func (a *app) wizardCommand() *cobra.Command {
 	return cmd
 }
 
+// wizard runs the wizard, and writes the plan that the user has confirmed. Unlike carryOut, it never plans again,
+// because only the plan that was previewed may be written.
 func (a *app) wizard(accessible bool) error {
 	if !isTerminal(a.in) || !a.out.terminal {
 		return usage("the wizard needs a terminal; in a script, use: sentinela apply --recipe NAME " +
@@ -57,7 +60,7 @@ func (a *app) wizard(accessible bool) error {
 		return nil
 	case len(plan.Changes) == 0 && !plan.Installs:
 		a.err.warn(slices.Concat(plan.Warnings, plan.Missing())...)
-		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
+		a.nameWritten(plan, nil)
 		return nil
 	}
 
@@ -66,12 +69,13 @@ func (a *app) wizard(accessible bool) error {
 		return err
 	}
 	a.err.warn(slices.Concat(notes, plan.Warnings, plan.Ignored(), plan.Missing())...)
-	a.lastScreen(plan)
+	a.showNextSteps(plan)
 	return nil
 }
 
-// lastScreen is ordinary output, so that its commands stay in the terminal to be copied.
-func (a *app) lastScreen(plan *generator.Plan) {
+// showNextSteps says what the wizard wrote and what to do next. It is ordinary output and not a screen of the wizard,
+// so that its commands stay in the terminal to be copied.
+func (a *app) showNextSteps(plan *generator.Plan) {
 	step := func(heading, command string) {
 		a.err.printf("\n%s\n", heading)
 		a.err.styled(cyan, "  %s\n", command)
@@ -84,13 +88,7 @@ func (a *app) lastScreen(plan *generator.Plan) {
 		a.err.printf(" Claude Code takes the change up within seconds.\n")
 	}
 
-	for _, change := range plan.Changes {
-		verb := "Wrote"
-		if change.After == nil {
-			verb = "Deleted"
-		}
-		a.err.printf("  %s %s\n", verb, plan.Name(change.Path))
-	}
+	a.listWritten(plan, plan.Changes, "  ")
 
 	switch shared := plan.ToCommit(); {
 	case len(plan.Changes) == 0:
@@ -112,10 +110,12 @@ func (a *app) lastScreen(plan *generator.Plan) {
 	}
 }
 
-// somethingToTry prefers a call that one of the user's own rules objects to, and then a guard's.
+// somethingToTry returns a command that shows the new hooks at work. It prefers a call that the user's newest rule
+// objects to, then one that a guard objects to, and otherwise suggests doctor.
 func somethingToTry(instances []engine.Instance) string {
-	rules := slices.DeleteFunc(slices.Clone(instances), func(instance engine.Instance) bool { return !instance.IsRule() })
-	slices.Reverse(rules) // the newest is last
+	isRecipe := func(instance engine.Instance) bool { return !instance.IsRule() }
+	rules := slices.DeleteFunc(slices.Clone(instances), isRecipe)
+	slices.Reverse(rules) // The manifest has the newest rule last.
 
 	for _, instance := range slices.Concat(rules, instances) {
 		switch call, made := instance.Canary(); {

@@ -1,4 +1,8 @@
-// Package audit keeps the logs: of prompts, of actions, and of what the checks decided.
+// Package audit writes and reads the logs of decisions, prompts and actions.
+//
+// All three are files of JSON lines with the same [Record]. The hook writes the decision log, one for all projects,
+// through [LogDecision]. The recipes prompt-audit and action-log write the other two, at paths of the user's choice.
+// Commands and reasons in the decision log have their credentials redacted.
 package audit
 
 import (
@@ -16,15 +20,15 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// Record is one line of a log: of decisions, of prompts or of actions.
+// Record is one line of any of the logs. Time must stay the first field: the reader finds a record's start by it.
 type Record struct {
 	Time     time.Time       `json:"time"`
 	Session  string          `json:"session_id"`
 	Project  string          `json:"project,omitempty"`
 	Recipe   string          `json:"recipe,omitempty"`
 	Event    hook.EventName  `json:"event,omitempty"`
-	Decision string          `json:"decision,omitempty"` // deny, ask, error or watch
-	Would    string          `json:"would,omitempty"`    // with watch, the verdict that was withheld
+	Decision string          `json:"decision,omitempty"` // It is deny, ask, error or watch.
+	Would    string          `json:"would,omitempty"`    // With watch, it is the verdict that was withheld.
 	Reason   string          `json:"reason,omitempty"`
 	Tool     string          `json:"tool,omitempty"`
 	Command  string          `json:"command,omitempty"`
@@ -42,12 +46,14 @@ func NewRecord(call *engine.Call) Record {
 	return Record{Time: time.Now().UTC().Truncate(time.Second), Session: call.Session}
 }
 
-// LogDecision logs a denial, a question, a failure, or what a check that only watches would have done.
-// A call that passes writes nothing.
+// LogDecision logs a denial, a question, a failure, or what a check in watch mode would have done. It writes nothing
+// for any other result, or for a probe.
 func LogDecision(call *engine.Call, result *engine.Result) {
 	decision := result.Reply.Decision
 	watched := result.Outcome() == engine.Watched
-	if call.Probe || result.Err == nil && decision != hook.Deny && decision != hook.Ask && !watched {
+	objected := decision == hook.Deny || decision == hook.Ask
+	worthLogging := objected || watched || result.Err != nil
+	if call.Probe || !worthLogging {
 		return
 	}
 
@@ -69,9 +75,11 @@ func LogDecision(call *engine.Call, result *engine.Result) {
 		record.Decision = "error"
 		record.Reason = fitForLog(result.Err.Error())
 	}
-	_ = store.Append("", DecisionLog, record) // the verdict stands even where it cannot be logged
+	_ = store.Append("", DecisionLog, record) // The verdict stands even if it cannot be logged.
 }
 
+// fitForLog redacts and shortens a value. The first cut bounds the work; the second comes after the redaction, so that
+// it cannot leave half of a credential unrecognised.
 func fitForLog(value string) string { return text.Clip(secrets.Redact(text.Clip(value, 8000)), 2000) }
 
 // Decisions yields what the hooks denied, asked about or failed at in a project, oldest first. It ends after an error.

@@ -1,4 +1,7 @@
 // Package enginetest runs checks in the test's own process, as the hook would.
+//
+// A recipe's test builds a check with [Check] and a call with [Call] or [Bash], and looks at the reply from [Run]. No
+// lock, settings file or hook process is involved, so a table of hundreds of commands stays quick.
 package enginetest
 
 import (
@@ -11,7 +14,7 @@ import (
 	"sentinela/internal/engine"
 )
 
-// Check returns a valid check of format 2. Options that are not given keep their defaults.
+// Check returns a valid check, or ends the test. Options that are not given keep their defaults.
 func Check(t testing.TB, recipe *engine.Recipe, name string, values engine.Values) *engine.Check {
 	t.Helper()
 
@@ -27,7 +30,8 @@ func Check(t testing.TB, recipe *engine.Recipe, name string, values engine.Value
 	return check
 }
 
-// Call returns a call in a project. Fields are more of the payload's, as paths and strings in turn.
+// Call returns a call in a project. Fields adds to the payload, as pairs of a JSON path and a string, such as
+// "tool_input.command", "ls". The session is named after the test.
 func Call(t testing.TB, project string, event hook.EventName, fields ...string) *engine.Call {
 	t.Helper()
 

@@ -1,5 +1,8 @@
-// Package replay runs checks over the tool calls in past transcripts. It starts none of the user's programs, writes
-// nothing, and holds one record at a time.
+// Package replay runs checks over the tool calls in past transcripts, to show how often each would have objected.
+//
+// [Run] sends each call through the real engine as a probe, so it starts none of the user's programs and writes
+// nothing. The checks see today's files and branches, not those at the time of the call. Transcripts can take
+// gigabytes, so only one record is in memory at a time, beside the counts and a few examples for each check.
 package replay
 
 import (
@@ -24,18 +27,8 @@ type Query struct {
 	ConfigDir string
 	Project   string
 	Since     time.Time
-	// Progress, if set, is told now and then how many bytes of how many have been read.
+	// Progress, if set, is called now and then with the number of bytes read so far, and the number to read in all.
 	Progress func(done, total int64)
-}
-
-// Report is what the checks would have made of the calls.
-type Report struct {
-	Sessions int // that have a call
-	Calls    int
-	Damaged  int // records, of those that were skipped
-	TooLong  int
-	Unread   []error // one for each transcript that could not be read to its end
-	Tallies  map[*engine.Check]*Tally
 }
 
 // eventOf returns the event on which a check judges tool calls, or "" if a transcript cannot show its verdict.
@@ -45,65 +38,86 @@ func eventOf(check *engine.Check) hook.EventName {
 	}
 
 	for _, h := range check.Runner.Hooks() {
-		onTools := h.Event == hook.PreToolUse || h.Event == hook.PostToolUse
-		if h.Event == hook.PreToolUse && h.Guard || check.IsRule() && onTools {
+		isGuard := h.Event == hook.PreToolUse && h.Guard
+		isToolRule := check.IsRule() && (h.Event == hook.PreToolUse || h.Event == hook.PostToolUse)
+		if isGuard || isToolRule {
 			return h.Event
 		}
 	}
 	return ""
 }
 
+// replayer holds the state of one [Run].
 type replayer struct {
 	Query
 	sessions []transcript.Session
-	report   Report
-	checks   map[hook.EventName][]*engine.Check // by event
 	reader   transcript.Reader
+	checks   map[hook.EventName][]*engine.Check
+	tallies  map[*engine.Check]*tally // A check that cannot be replayed has none.
+	summary  Summary
 
-	// seenIn maps the hash of a call to the first session that has it, since a fork repeats the calls before it.
+	// seenIn maps the hash of a call to the first session that has it. A forked session repeats the calls of its
+	// original, and those must count once.
 	seenIn map[uint64]int32
 	seed   maphash.Seed
 
+	// These count the bytes that are read, that are to be read in all, and that Progress last heard of.
 	done, total, reported int64
 }
 
-// run replays the calls. A check that cannot be replayed gets no tally.
-func run(query Query, all []transcript.Session, checks []*engine.Check) Report {
+// Run replays the calls in a project's transcripts through the instances.
+func Run(instances []engine.Instance, query Query) Summary {
 	r := &replayer{
 		Query:    query,
-		sessions: all,
-		report:   Report{Tallies: map[*engine.Check]*Tally{}},
+		sessions: transcript.Find(query.ConfigDir, query.Project),
 		checks:   map[hook.EventName][]*engine.Check{},
+		tallies:  map[*engine.Check]*tally{},
+		summary:  Summary{Recipes: []CheckSummary{}, NotReplayed: []string{}, Warnings: []string{}},
 		seenIn:   map[uint64]int32{},
 		seed:     maphash.MakeSeed(),
 	}
+	checks := engine.ChecksOf(instances)
 	for _, check := range checks {
 		if event := eventOf(check); event != "" {
 			r.checks[event] = append(r.checks[event], check)
-			r.report.Tallies[check] = &Tally{Verdicts: map[engine.Outcome]int{}}
+			r.tallies[check] = &tally{verdicts: map[string]int{}}
 		}
 	}
 
-	thaw := paths.Freeze()
-	defer thaw()
-	defer debug.SetGCPercent(debug.SetGCPercent(200)) // little is kept, so it would collect all the time
+	r.readSessions()
 
-	sessions := r.recentSessions()
-	for number, session := range sessions {
-		before := r.report.Calls
-		for _, path := range session.Files {
-			if err := r.read(path, session, int32(number)); err != nil {
-				r.report.Unread = append(r.report.Unread, err)
-			}
-		}
-		if r.report.Calls > before {
-			r.report.Sessions++
+	for _, check := range checks {
+		if tally := r.tallies[check]; tally != nil {
+			r.summary.Recipes = append(r.summary.Recipes, tally.summarise(check))
+		} else {
+			r.summary.NotReplayed = append(r.summary.NotReplayed, check.Name)
 		}
 	}
-	return r.report
+	return r.summary
 }
 
-// recentSessions leaves out the files that were last written before Since, and adds up the others' sizes.
+// readSessions judges the calls of every recent session. A transcript that cannot be read becomes a warning.
+func (r *replayer) readSessions() {
+	thaw := paths.Freeze()
+	defer thaw()
+	// The live heap is so small that the collector would otherwise run all the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
+
+	for number, session := range r.recentSessions() {
+		before := r.summary.Calls
+		for _, path := range session.Files {
+			if err := r.read(path, session, int32(number)); err != nil {
+				r.summary.Warnings = append(r.summary.Warnings, err.Error())
+			}
+		}
+		if r.summary.Calls > before {
+			r.summary.Sessions++
+		}
+	}
+}
+
+// recentSessions returns the sessions without the files that were last written before Since. It adds the sizes of the
+// other files to the total.
 func (r *replayer) recentSessions() []transcript.Session {
 	sessions := slices.Clone(r.sessions)
 	for i, session := range sessions {
@@ -118,6 +132,7 @@ func (r *replayer) recentSessions() []transcript.Session {
 	return sessions
 }
 
+// read judges the calls in one transcript file. Number is the session's position among all the sessions.
 func (r *replayer) read(path string, session transcript.Session, number int32) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -127,7 +142,7 @@ func (r *replayer) read(path string, session transcript.Session, number int32) e
 
 	for record, err := range r.reader.Records(file) {
 		if errors.Is(err, transcript.ErrTooLong) {
-			r.report.TooLong++
+			r.summary.TooLong++
 			continue
 		}
 		if err != nil {
@@ -136,7 +151,7 @@ func (r *replayer) read(path string, session transcript.Session, number int32) e
 
 		calls, err := transcript.Calls(record)
 		if err != nil {
-			r.report.Damaged++
+			r.summary.Damaged++
 		}
 		for _, call := range calls {
 			if !call.Time.Before(r.Since) && !r.isRepeated(call, number) {
@@ -148,18 +163,20 @@ func (r *replayer) read(path string, session transcript.Session, number int32) e
 	return nil
 }
 
+// advance counts bytes as read, and reports progress after every 256 KiB.
 func (r *replayer) advance(bytes int) {
 	const step = 256 << 10
 
 	r.done += int64(bytes)
 	if r.Progress != nil && r.done-r.reported >= step {
 		r.reported = r.done
-		r.Progress(min(r.done, r.total), r.total) // a session that is still running grows
+		r.Progress(min(r.done, r.total), r.total) // The transcript of a running session can outgrow the total.
 	}
 }
 
+// isRepeated reports whether an earlier session has the same call, and remembers the call for the later sessions.
 func (r *replayer) isRepeated(call transcript.Call, session int32) bool {
-	const maxSeen = 400_000 // about 15 MB; a fork comes soon after its original
+	const maxSeen = 400_000 // That is about 15 MB, and enough, since a fork comes soon after its original.
 
 	if call.ID == "" {
 		return false
@@ -176,10 +193,11 @@ func (r *replayer) isRepeated(call transcript.Call, session int32) bool {
 	return seen && first != session
 }
 
+// judge runs the checks on one past call, as a probe, and adds their answers to the tallies.
 func (r *replayer) judge(past transcript.Call, session transcript.Session) {
 	payload := hook.Payload{Raw: "{}", Cwd: cmp.Or(past.Cwd, session.Start), Tool: hook.ToolCall{Name: past.Tool}}
 	payload = payload.WithInput(past.Input)
-	r.report.Calls++
+	r.summary.Calls++
 
 	for event, checks := range r.checks {
 		payload.Event = event
@@ -188,7 +206,7 @@ func (r *replayer) judge(past transcript.Call, session transcript.Session) {
 		call.Past = true
 
 		for _, result := range engine.Run(call, checks, nil).Results {
-			r.report.Tallies[result.Check].add(r.report.Calls, past.Time, call.Tool, result.Would())
+			r.tallies[result.Check].add(r.summary.Calls, past.Time, call.Tool, result.Would())
 		}
 	}
 }

@@ -14,50 +14,52 @@ import (
 
 const (
 	maxExamples = 3
-	maxKept     = 8000 // of an example's text, so that a credential is still whole when it is redacted
-	maxShown    = 300
+	maxKept     = 8000 // This much of an example is kept, so that a credential is still whole when it is redacted.
+	maxShown    = 300  // This much is left of an example after the redaction.
 )
 
-// Tally is how often one check would have spoken.
-type Tally struct {
-	Verdicts map[engine.Outcome]int
-
-	examples []Example // not yet redacted
-	lastCall int
+// tally collects the replies of one check.
+type tally struct {
+	verdicts map[string]int
+	count    int
+	examples []CallSummary // They are the latest calls that differ, oldest first, and are not yet redacted.
+	lastCall int           // It is the number of the call that was counted last.
 }
 
-// Example is a call on which a check would have spoken.
-type Example struct {
-	Time    time.Time
-	Verdict engine.Outcome
-	Tool    string
-	Subject string // the command, the file, or else the input
-	Reason  string
-}
-
-// add counts a call once, although a patch gives a result for each of its files.
-func (t *Tally) add(call int, when time.Time, tool hook.ToolCall, result *engine.Result) {
+// add counts the check's result for the call with this number. A patch gives a result for each of its files, but
+// counts once.
+func (t *tally) add(call int, when time.Time, tool hook.ToolCall, result *engine.Result) {
 	verdict := result.Outcome()
 	if verdict == engine.Passed || call == t.lastCall {
 		return
 	}
 	t.lastCall = call
-	t.Verdicts[verdict]++
+	t.verdicts[string(verdict)]++
+	t.count++
 
+	// The clone lets go of the record that the subject was cut from, which may take megabytes.
 	subject := strings.Clone(text.Clip(cmp.Or(tool.Command, tool.Path, tool.Input), maxKept))
-	t.examples = slices.DeleteFunc(t.examples, func(e Example) bool { return e.Subject == subject })
-	t.examples = append(t.examples, Example{when, verdict, tool.Name, subject, text.Clip(result.Text(), maxKept)})
+	reason := text.Clip(result.Text(), maxKept)
+	t.examples = slices.DeleteFunc(t.examples, func(e CallSummary) bool { return e.Subject == subject })
+	t.examples = append(t.examples, CallSummary{when, string(verdict), tool.Name, subject, reason})
 
-	slices.SortStableFunc(t.examples, func(a, b Example) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(t.examples, func(a, b CallSummary) int { return a.Time.Compare(b.Time) })
 	t.examples = slices.Delete(t.examples, 0, max(len(t.examples)-maxExamples, 0))
 }
 
-// Examples returns the last few calls that differ, oldest first, without their credentials.
-func (t *Tally) Examples() []Example {
-	shown := slices.Clone(t.examples)
-	for i, example := range shown {
-		shown[i].Subject = text.Clip(secrets.Redact(example.Subject), maxShown)
-		shown[i].Reason = text.Clip(secrets.Redact(example.Reason), maxShown)
+// summarise returns the counts and the examples. Redaction is costly, so it is done here, for the few that are left.
+func (t *tally) summarise(check *engine.Check) CheckSummary {
+	examples := []CallSummary{}
+	for _, example := range t.examples {
+		example.Subject = text.Clip(secrets.Redact(example.Subject), maxShown)
+		example.Reason = text.Clip(secrets.Redact(example.Reason), maxShown)
+		examples = append(examples, example)
 	}
-	return shown
+	return CheckSummary{
+		Recipe:   check.Name,
+		Watched:  check.Watches(),
+		Count:    t.count,
+		Verdicts: t.verdicts,
+		Examples: examples,
+	}
 }

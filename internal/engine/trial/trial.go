@@ -1,5 +1,7 @@
-// Package trial says what the checks and the permission rules would make of a call, for `sentinela try` and the wizard.
-// It runs no command of the user's and writes no file.
+// Package trial says what the checks and the permission rules would do with a call, for `sentinela try` and the wizard.
+//
+// [Run] sends the call through the real engine as a probe, so it runs none of the user's commands and writes no file.
+// [Permit] then adds the client's own decision. The results are plain data, which `sentinela try --json` prints.
 package trial
 
 import (
@@ -12,8 +14,7 @@ import (
 // Result is what one check would do with a payload.
 type Result struct {
 	Recipe string `json:"recipe"`
-	// Verdict is deny, ask, allow, rewrite, context, message, run (it would start a program or write a file),
-	// watch (it would speak, were it enforced), pass or skipped.
+	// Verdict is the text of an [engine.Outcome], such as "deny" or "pass".
 	Verdict string   `json:"verdict"`
 	Reason  string   `json:"reason"`
 	Notes   []string `json:"notes"`
@@ -24,7 +25,8 @@ type Result struct {
 func Run(instances, skipped []engine.Instance, payload hook.Payload, project string) (results []Result) {
 	for _, instance := range skipped {
 		if _, reached := instance.Check().HookFor(payload); reached {
-			results = append(results, Skipped(instance.Name, "it is in "+engine.SkipVariable+", or in the local manifest's off"))
+			const reason = "it is in " + engine.SkipVariable + ", or in the local manifest's off"
+			results = append(results, Skipped(instance.Name, reason))
 		}
 	}
 

@@ -12,10 +12,10 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// ownIgnoreFile starts a .gitignore that we created, and keeps that file out of git too.
+// ownIgnoreFile is the start of a .gitignore that sentinela created. It keeps that .gitignore out of git too.
 const ownIgnoreFile = "# Written by sentinela.\n/.gitignore\n"
 
-// Folder holds private files: owner-only, and out of git.
+// Folder is an open folder for private files, which are owner-only and kept out of git. The caller must close it.
 type Folder struct {
 	*os.Root
 	Path string
@@ -24,8 +24,7 @@ type Folder struct {
 // Resolve returns the place that a path option names: under the project, unless it is absolute or starts with ~/.
 func Resolve(project, path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
-		home := paths.Home()
-		return filepath.Join(home, rest)
+		return filepath.Join(paths.Home(), rest)
 	}
 	if filepath.IsAbs(path) {
 		return path
@@ -33,7 +32,8 @@ func Resolve(project, path string) string {
 	return filepath.Join(project, path)
 }
 
-// OpenFolder opens dir, creating it if need be. No symlink can take a relative dir outside the project.
+// OpenFolder opens dir, which it reads as [Resolve] does, and creates it if need be. If dir is relative, no symlink can
+// lead it outside the project.
 func OpenFolder(project, dir string) (Folder, error) {
 	path := Resolve(project, dir)
 	inHome := strings.HasPrefix(dir, "~/")
@@ -54,7 +54,7 @@ func OpenFolder(project, dir string) (Folder, error) {
 	return openWithin(filepath.Dir(path), filepath.Base(path), path)
 }
 
-// openWithin opens dir, which must stay inside parent and is known to the user as path.
+// openWithin opens dir, which must stay inside parent. Path is the same folder as messages name it.
 func openWithin(parent, dir, path string) (Folder, error) {
 	outer, err := os.OpenRoot(parent)
 	if err != nil {
@@ -80,18 +80,19 @@ func openWithin(parent, dir, path string) (Folder, error) {
 		return Folder{}, err
 	}
 	if isNew {
-		if err := addLine(root, ".gitignore", ownIgnoreFile); err != nil {
+		if err := ensureLine(root, ".gitignore", ownIgnoreFile); err != nil {
 			return Folder{}, errors.Join(err, root.Close())
 		}
 	}
 	return Folder{root, path}, nil
 }
 
-// Ignore keeps the files whose names match pattern out of git, changing no file that the user commits.
+// Ignore keeps the folder's files whose names match pattern out of git. It changes no file that the user commits: it
+// writes to a .gitignore of sentinela's own, or else to the repository's info/exclude.
 func (f Folder) Ignore(pattern string) error {
 	line := "/" + pattern + "\n"
 	if own, _ := f.ReadFile(".gitignore"); strings.HasPrefix(string(own), ownIgnoreFile) {
-		return addLine(f.Root, ".gitignore", line)
+		return ensureLine(f.Root, ".gitignore", line)
 	}
 
 	dir, err := filepath.EvalSymlinks(f.Path)
@@ -103,9 +104,9 @@ func (f Folder) Ignore(pattern string) error {
 		return nil
 	}
 
-	// A .gitignore here outranks a "!" further up, as info/exclude does not.
+	// A new .gitignore is better than info/exclude, because only the former outranks a "!" line in a parent folder.
 	if _, err := f.Lstat(".gitignore"); err != nil && dir != repository.Top {
-		return addLine(f.Root, ".gitignore", ownIgnoreFile+line)
+		return ensureLine(f.Root, ".gitignore", ownIgnoreFile+line)
 	}
 
 	gitDir, err := os.OpenRoot(repository.Common)
@@ -118,16 +119,16 @@ func (f Folder) Ignore(pattern string) error {
 		return err
 	}
 	fromTop := filepath.ToSlash(strings.TrimPrefix(dir, repository.Top))
-	return addLine(gitDir, "info/exclude", Literal(fromTop)+line)
+	return ensureLine(gitDir, "info/exclude", Literal(fromTop)+line)
 }
 
-// Literal makes a .gitignore pattern that matches name.
+// Literal returns a .gitignore pattern that matches name, even if name contains wildcards.
 func Literal(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "\n", "?").Replace(name)
 }
 
-// addLine appends a line to a file that does not have it yet.
-func addLine(root *os.Root, name, line string) error {
+// ensureLine appends a line to a file, unless the file has that line already.
+func ensureLine(root *os.Root, name, line string) error {
 	old, _ := root.ReadFile(name)
 	if strings.Contains("\n"+string(old), "\n"+line) {
 		return nil
@@ -154,7 +155,8 @@ func appendLine(root *os.Root, name string, line []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// regularFile describes the file with this name, which is nil if there is none, and refuses anything but a file.
+// regularFile returns the information on the file with this name, or nil if there is none. A link or a special file is
+// an error.
 func (f Folder) regularFile(name string) (fs.FileInfo, error) {
 	info, err := f.Lstat(name)
 	if err == nil && !info.Mode().IsRegular() {

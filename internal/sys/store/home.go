@@ -1,4 +1,12 @@
 // Package store keeps what hooks write: state under ~/.sentinela, and private files in the project.
+//
+// Each hook call is a short process, and several may run at once, so all state is in files. A [Value] is a small typed
+// piece of state, for one session or for all, which is replaced in one step. [Append] and [Records] write and read
+// rotating logs of JSON lines. A [Folder] holds files that only their owner can read and that git ignores. [Lock] makes
+// processes take turns.
+//
+// The home folder may be unknown, read-only or full. Reading then gives the zero value, and writing state gives a
+// [HomeError], which tells the user what to repair.
 package store
 
 import (
@@ -19,8 +27,8 @@ const homeName = ".sentinela"
 
 // HomeError says that sentinela cannot write its state, as on a read-only or full disk.
 type HomeError struct {
-	Dir   string // "" if the home folder is not known
-	Cause error  // the system's reason
+	Dir   string // It is "" if the home folder is not known.
+	Cause error  // It is the operating system's error.
 }
 
 func (e *HomeError) Error() string {
@@ -33,7 +41,8 @@ func (e *HomeError) Error() string {
 
 func (e *HomeError) Unwrap() error { return e.Cause }
 
-// homeError explains a failure to write under dir. It leaves out the file's name, which is a hash or a temporary one.
+// homeError explains a failure to write under dir, or returns nil for a nil error. It leaves out the file's name, which
+// is a hash or a temporary name, and so means nothing to the user.
 func homeError(dir string, err error) error {
 	if err == nil {
 		return nil
@@ -44,7 +53,7 @@ func homeError(dir string, err error) error {
 	return &HomeError{Dir: dir, Cause: err}
 }
 
-// Home returns a path under ~/.sentinela.
+// Home returns a path under ~/.sentinela, or a [HomeError] if the home folder is not known. It creates nothing.
 func Home(elements ...string) (string, error) {
 	home := paths.Home()
 	if home == "" {
@@ -53,8 +62,8 @@ func Home(elements ...string) (string, error) {
 	return filepath.Join(home, homeName, filepath.Join(elements...)), nil
 }
 
-// Homes returns each folder that a shell may mean by ~/.sentinela. The first is [Home], and only it holds state.
-// There is a second on Windows if Git Bash's ~ is not USERPROFILE, which is PowerShell's.
+// Homes returns each folder that a shell may mean by ~/.sentinela. The first is [Home], and only that one holds state.
+// On Windows there is a second if Git Bash's ~ differs from PowerShell's, which is USERPROFILE.
 func Homes() ([]string, error) {
 	home, err := Home()
 	if err != nil {
@@ -78,13 +87,13 @@ func gitBashHome() string {
 	}
 
 	home := filepath.Clean(os.Getenv("HOMEDRIVE") + os.Getenv("HOMEPATH"))
-	if paths.Inside(os.Getenv("SystemRoot"), home) { // as it is in some elevated shells
+	if paths.Inside(os.Getenv("SystemRoot"), home) { // Some elevated shells have their home in the system folder.
 		return ""
 	}
 	return home
 }
 
-// Key turns any text into a file name.
+// Key returns a short hash of any text, which is safe as a file name.
 func Key(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
@@ -92,8 +101,8 @@ func Key(text string) string {
 
 // CheckHome returns a [HomeError] if hooks could not keep their state now. It leaves nothing behind.
 func CheckHome() error {
-	// Each is tried, since a run under sudo can leave just one of them to root.
-	for _, name := range []string{".", locksFolder, sessionsFolder, notesFolder, "logs"} {
+	// Each folder is tried, because a run under sudo can leave just one of them owned by root.
+	for _, name := range []string{".", locksFolder, sessionsFolder, sharedFolder, "logs"} {
 		dir, err := Home(name)
 		if err != nil {
 			return err

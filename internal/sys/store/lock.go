@@ -13,8 +13,9 @@ import (
 
 const locksFolder = "locks"
 
-// Lock takes the lock with this name, which the system releases if the process dies. Where the home folder cannot hold
-// a lock it succeeds without one: a hook does better to run out of turn than not to run.
+// Lock takes the lock with this name, shared or exclusive, and fails if that takes longer than wait. The system
+// releases the lock if the process dies. If the home folder cannot hold a lock, Lock succeeds without one, because it
+// is better for a hook to run out of turn than not at all.
 func Lock(name string, shared bool, wait time.Duration) (unlock func(), err error) {
 	unlock, err = acquire(name, shared, wait)
 	if _, unusable := errors.AsType[*HomeError](err); unusable {
@@ -23,11 +24,12 @@ func Lock(name string, shared bool, wait time.Duration) (unlock func(), err erro
 	return unlock, err
 }
 
-// RequireLock is an exclusive [Lock] for work that must not go on without it.
+// RequireLock is an exclusive [Lock] for work that must not go on unlocked. It fails if the home folder is unusable.
 func RequireLock(name string, wait time.Duration) (unlock func(), err error) {
 	return acquire(name, false, wait)
 }
 
+// acquire takes a file lock under ~/.sentinela. Every error but a timeout is a [HomeError].
 func acquire(name string, shared bool, wait time.Duration) (unlock func(), err error) {
 	const retryDelay = 5 * time.Millisecond
 

@@ -15,20 +15,21 @@ import (
 )
 
 const (
-	maxLogSize    = 5 << 20
-	maxRecordSize = 64 << 20 // twice the largest input of a hook
-	oldLogs       = 3
+	maxLogSize    = 5 << 20  // A log that would grow past this size is rotated.
+	maxRecordSize = 64 << 20 // That is twice the largest input of a hook.
+	oldLogs       = 3        // This many rotated files are kept.
 )
 
-// generation names a log's file: the current one at age 0, then the rotated ones.
-func generation(name string, age int) string {
+// rotatedName returns the name of one of a log's files: "log" at age 0, then "log.1", "log.2" and so on.
+func rotatedName(name string, age int) string {
 	if age == 0 {
 		return name
 	}
 	return fmt.Sprintf("%s.%d", name, age)
 }
 
-// Append adds record as one JSON line to the log at path, rotating the log when it is full.
+// Append adds record as one JSON line to the log at path, and rotates the log when it is full. Path is read as
+// [Resolve] reads it. The log is owner-only, and ignored by git.
 func Append[T any](project, path string, record T) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
@@ -43,6 +44,7 @@ func Append[T any](project, path string, record T) error {
 	}
 	defer unlock()
 
+	// Cleaning "~/" would drop the slash, and OpenFolder would then take it for a folder named "~".
 	dir, name := filepath.Split(path)
 	if !filepath.IsAbs(dir) && dir != "~/" {
 		dir = filepath.ToSlash(filepath.Clean(dir))
@@ -56,6 +58,7 @@ func Append[T any](project, path string, record T) error {
 	return folder.appendToLog(name, line.Bytes())
 }
 
+// appendToLog appends a line to the folder's log with this name. The caller holds the log's lock.
 func (f Folder) appendToLog(name string, line []byte) error {
 	info, err := f.regularFile(name)
 	if err != nil {
@@ -70,23 +73,23 @@ func (f Folder) appendToLog(name string, line []byte) error {
 	}
 	if info != nil && info.Size() > 0 && info.Size()+int64(len(line)) > maxLogSize {
 		for age := oldLogs; age > 0; age-- {
-			_ = f.Rename(generation(name, age-1), generation(name, age)) // an older one may not exist yet
+			_ = f.Rename(rotatedName(name, age-1), rotatedName(name, age)) // An older file may not exist yet.
 		}
 	}
 	return appendLine(f.Root, name, line)
 }
 
-// Records yields a log's records in the order of writing, holding one at a time. It passes over a damaged line, and
-// ends after an error.
+// Records yields a log's records in the order of writing, from the oldest rotated file on, and holds one in memory at a
+// time. It skips a damaged line, and ends after an error.
 func Records[T any](path string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for age := oldLogs; age >= 0; age-- {
-			for line, err := range lines(generation(path, age)) {
+			for line, err := range readLines(rotatedName(path, age)) {
 				if err != nil {
 					yield(*new(T), err)
 					return
 				}
-				if record, ok := decode[T](line); ok && !yield(record, nil) {
+				if record, ok := decodeRecord[T](line); ok && !yield(record, nil) {
 					return
 				}
 			}
@@ -94,9 +97,10 @@ func Records[T any](path string) iter.Seq2[T, error] {
 	}
 }
 
-// decode reads the record that ends a line. What precedes it may be a byte-order mark, or a record that a full disk
-// cut short and that 0.1 wrote on from. Inside a JSON string the quotes of recordStart would be escaped.
-func decode[T any](line []byte) (record T, ok bool) {
+// decodeRecord reads the record at the end of a line. Before the record there may be a byte-order mark, or a record
+// that a full disk cut short: sentinela 0.1 appended to such a line. The search cannot end inside a JSON string, where
+// the quotes of recordStart would be escaped.
+func decodeRecord[T any](line []byte) (record T, ok bool) {
 	const recordStart = `{"time":`
 
 	start := max(0, bytes.LastIndex(line, []byte(recordStart)))
@@ -104,8 +108,9 @@ func decode[T any](line []byte) (record T, ok bool) {
 	return record, err == nil
 }
 
-// lines yields the lines that a file has now, in a buffer that it reuses. One past maxRecordSize comes cut short.
-func lines(path string) iter.Seq2[[]byte, error] {
+// readLines yields the lines that a file has at this moment, in a buffer that it reuses. A line longer than
+// maxRecordSize is cut short. A missing file has no lines.
+func readLines(path string) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		file, size, err := openLog(path)
 		if err != nil {
@@ -120,7 +125,9 @@ func lines(path string) iter.Seq2[[]byte, error] {
 		var line []byte
 		for {
 			part, err := reader.ReadSlice('\n')
-			if len(line) < maxRecordSize && (len(line) > 0 || bytes.ContainsRune(part, '{')) {
+			// Garbage before the first brace is not kept, however long it is.
+			inRecord := len(line) > 0 || bytes.ContainsRune(part, '{')
+			if inRecord && len(line) < maxRecordSize {
 				line = append(line, part...)
 			}
 
@@ -138,7 +145,8 @@ func lines(path string) iter.Seq2[[]byte, error] {
 	}
 }
 
-// openLog refuses a pipe or a device, which a repository can put in a log's place by a link and which may never end.
+// openLog opens a log and returns its size. It refuses a pipe or a device, which may never end, and which a repository
+// can put in the log's place with a symlink.
 func openLog(path string) (file *os.File, size int64, err error) {
 	info, err := os.Stat(path)
 	if err != nil {

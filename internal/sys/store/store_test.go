@@ -104,7 +104,7 @@ func TestUnusableHome(t *testing.T) {
 		t.Chdir(project)
 
 		_, lockErr := RequireLock("x", time.Second)
-		failures := map[string]error{"lock": lockErr, "note": SharedNote("x").Set("x"), "check": CheckHome()}
+		failures := map[string]error{"lock": lockErr, "stored": SharedNote("x").Set("x"), "check": CheckHome()}
 		for what, err := range failures {
 			if _, typed := errors.AsType[*HomeError](err); !typed || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want %q", what, err, want)
@@ -155,16 +155,16 @@ func TestLock(t *testing.T) {
 
 func TestANoteIsNeverSeenHalfWritten(t *testing.T) {
 	setHome(t, t.TempDir())
-	note := SessionNote("session", "x")
+	stored := sessionText("session", "x")
 	texts := []string{strings.Repeat("a", 50_000), strings.Repeat("b", 20_000)}
-	check(t, note.Set(texts[0]))
+	check(t, stored.Set(texts[0]))
 
 	var writers sync.WaitGroup
 	for _, text := range texts {
 		writers.Go(func() {
 			for range 200 {
-				err := note.Set(text)
-				if got := note.Get(); err != nil || !slices.Contains(texts, got) {
+				err := stored.Set(text)
+				if got := stored.Get(); err != nil || !slices.Contains(texts, got) {
 					t.Errorf("read %d bytes, error %v", len(got), err)
 					return
 				}
@@ -173,7 +173,7 @@ func TestANoteIsNeverSeenHalfWritten(t *testing.T) {
 	}
 	writers.Wait()
 
-	if files, _ := os.ReadDir(filepath.Dir(note.path)); len(files) != 1 {
+	if files, _ := os.ReadDir(filepath.Dir(stored.path)); len(files) != 1 {
 		t.Errorf("%d files are left", len(files))
 	}
 }
@@ -181,13 +181,13 @@ func TestANoteIsNeverSeenHalfWritten(t *testing.T) {
 func TestANewSessionForgetsOldOnes(t *testing.T) {
 	setHome(t, t.TempDir())
 	for session, days := range map[string]int{"old": 31, "recent": 29} {
-		note := SessionNote(session, "x")
-		write(t, note.path, "kept")
-		check(t, os.Chtimes(filepath.Dir(note.path), time.Time{}, time.Now().AddDate(0, 0, -days)))
+		stored := sessionText(session, "x")
+		write(t, stored.path, "kept")
+		check(t, os.Chtimes(filepath.Dir(stored.path), time.Time{}, time.Now().AddDate(0, 0, -days)))
 	}
 
-	check(t, SessionNote("new", "x").Set(""))
-	if old, recent := SessionNote("old", "x").Get(), SessionNote("recent", "x").Get(); old != "" || recent != "kept" {
+	check(t, sessionText("new", "x").Set(""))
+	if old, recent := sessionText("old", "x").Get(), sessionText("recent", "x").Get(); old != "" || recent != "kept" {
 		t.Errorf("old %q, recent %q", old, recent)
 	}
 }
@@ -218,15 +218,15 @@ func TestIgnoreChangesNoFileOfTheUsers(t *testing.T) {
 
 func TestANoteHoldsOnlyItsOwnText(t *testing.T) {
 	setHome(t, t.TempDir())
-	note := SharedNote("lock")
-	if !note.Holds("") || note.Holds("x") {
-		t.Error("a note that was never set is not empty")
+	stored := SharedNote("lock")
+	if !stored.Equals("") || stored.Equals("x") {
+		t.Error("a stored that was never set is not empty")
 	}
 
 	long := strings.Repeat("a line of the lock\n", 1000)
-	check(t, note.Set(long))
+	check(t, stored.Set(long))
 	for text, want := range map[string]bool{long: true, "": false, long[1:]: false, long + "x": false, long[:len(long)-1] + "x": false} {
-		if note.Holds(text) != want {
+		if stored.Equals(text) != want {
 			t.Errorf("a text of %d bytes: want %v", len(text), want)
 		}
 	}

@@ -4,10 +4,10 @@ import "encoding/json"
 
 // Value is a small piece of state that outlives one hook call. It is kept as JSON in a file of its own under
 // ~/.sentinela, so that hooks which run side by side do not have to share a file.
-type Value[T any] struct{ note Note }
+type Value[T any] struct{ file Note }
 
 // SessionValue returns a value that lasts as long as a session of the client.
-func SessionValue[T any](session, name string) Value[T] { return Value[T]{SessionNote(session, name)} }
+func SessionValue[T any](session, name string) Value[T] { return Value[T]{sessionText(session, name)} }
 
 // SharedValue returns a value that all sessions see.
 func SharedValue[T any](name string) Value[T] { return Value[T]{SharedNote(name)} }
@@ -15,7 +15,7 @@ func SharedValue[T any](name string) Value[T] { return Value[T]{SharedNote(name)
 // Get returns the value. It is the zero value if none has been set, or if its file cannot be read as a T.
 func (v Value[T]) Get() T {
 	var value T
-	if json.Unmarshal([]byte(v.note.Get()), &value) != nil {
+	if encoded := v.file.Get(); encoded == "" || json.Unmarshal([]byte(encoded), &value) != nil {
 		return *new(T)
 	}
 	return value
@@ -27,5 +27,5 @@ func (v Value[T]) Set(value T) error {
 	if err != nil {
 		return err
 	}
-	return v.note.Set(string(encoded))
+	return v.file.Set(string(encoded))
 }

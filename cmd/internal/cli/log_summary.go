@@ -11,25 +11,26 @@ import (
 	"sentinela/internal/engine/audit"
 )
 
-// summed is the decisions of one recipe or rule.
-type summed struct {
+// decisionCounts sums up the logged decisions of one recipe or rule.
+type decisionCounts struct {
 	Recipe   string         `json:"recipe"`
 	Count    int            `json:"count"`
 	Verdicts map[string]int `json:"verdicts"`
-	// Watched counts the verdicts that were only logged.
+	// Watched counts the verdicts that were only logged, because the check was in watch mode.
 	Watched map[string]int `json:"watched"`
 	Last    time.Time      `json:"last"`
 }
 
+// summaryReport is the output of `log --summary --json`.
 type summaryReport struct {
-	Summary []*summed `json:"summary"`
+	Summary []*decisionCounts `json:"summary"`
 }
 
-func newSummed(name string) *summed {
-	return &summed{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
+func newDecisionCounts(name string) *decisionCounts {
+	return &decisionCounts{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
 }
 
-func (s *summed) add(record audit.Record) {
+func (s *decisionCounts) add(record audit.Record) {
 	s.Count++
 	if record.Would != "" {
 		s.Watched[record.Would]++
@@ -47,10 +48,10 @@ func (a *app) logSummary(query logQuery) error {
 		return usage("--summary counts verdicts, which the logs of prompts and actions do not hold")
 	}
 
-	byName := map[string]*summed{}
+	byName := map[string]*decisionCounts{}
 	err := a.eachRecord(query, func(record audit.Record) {
 		if byName[record.Recipe] == nil {
-			byName[record.Recipe] = newSummed(record.Recipe)
+			byName[record.Recipe] = newDecisionCounts(record.Recipe)
 		}
 		byName[record.Recipe].add(record)
 	})
@@ -58,8 +59,8 @@ func (a *app) logSummary(query logQuery) error {
 		return err
 	}
 
-	rows := slices.AppendSeq([]*summed{}, maps.Values(byName))
-	slices.SortFunc(rows, func(x, y *summed) int {
+	rows := slices.AppendSeq([]*decisionCounts{}, maps.Values(byName))
+	slices.SortFunc(rows, func(x, y *decisionCounts) int {
 		return cmp.Or(y.Count-x.Count, strings.Compare(x.Recipe, y.Recipe))
 	})
 	if a.json {
@@ -69,7 +70,7 @@ func (a *app) logSummary(query logQuery) error {
 	return nil
 }
 
-func (a *app) showSummary(rows []*summed) {
+func (a *app) showSummary(rows []*decisionCounts) {
 	if len(rows) == 0 {
 		a.err.printf("%s\n", nothingLogged)
 		return
@@ -90,7 +91,7 @@ func (a *app) showSummary(rows []*summed) {
 	}
 }
 
-// verdictCounts spells counts as "3 deny, 1 ask", the largest first.
+// verdictCounts formats counts as "3 deny, 1 ask", the largest first.
 func verdictCounts(counts map[string]int) string {
 	verdicts := slices.Sorted(maps.Keys(counts))
 	slices.SortStableFunc(verdicts, func(x, y string) int { return counts[y] - counts[x] })

@@ -9,27 +9,27 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
-	"sentinela/recipes"
+
 	"sentinela/templates"
 )
 
 const presetPrefix = "preset:"
 
-// inventory is what the scopes hold, for list. Its maps are by a use's ID.
+// inventory collects what the scopes hold, for list. Its maps are keyed by an instance's ID.
 type inventory struct {
-	active   []engine.Instance
-	on       map[string][]settings.Scope
-	from     map[string][]string
-	off      []string // in the local manifest
+	active   []engine.Instance           // They are the instances that are on in any scope, each once.
+	on       map[string][]settings.Scope // It gives the scopes in which an instance is on.
+	from     map[string][]string         // It gives the layers that define an instance.
+	off      []string                    // They are the IDs that the local manifest turns off.
 	settings []listedSetting
-	extends  bool // some manifest has layers
+	extends  bool // Some manifest extends another.
 }
 
 func newInventory() *inventory {
 	return &inventory{on: map[string][]settings.Scope{}, from: map[string][]string{}, settings: []listedSetting{}}
 }
 
-// add counts a hook as on where the client will find it: in settings that load.
+// add takes in one scope. An instance counts as on only if the client will find it, in a settings file that loads.
 func (v *inventory) add(state *generator.State) {
 	for _, entry := range state.Entries {
 		instance := entry.Instance
@@ -44,7 +44,7 @@ func (v *inventory) add(state *generator.State) {
 
 	resolved, err := state.Resolve()
 	if err != nil {
-		return // it has had its warning
+		return // The caller has already warned of this error.
 	}
 	v.extends = v.extends || len(resolved.Extends) > 0
 	if state.Scope == settings.Local {
@@ -58,7 +58,7 @@ func (v *inventory) add(state *generator.State) {
 	}
 }
 
-// masked hides a value that is or holds a credential.
+// masked returns a setting's value, or a mask if the value is or holds a credential.
 func masked(setting generator.Setting) json.RawMessage {
 	var text string
 	if json.Unmarshal([]byte(setting.JSON), &text) != nil {
@@ -72,13 +72,15 @@ func masked(setting generator.Setting) json.RawMessage {
 	return json.RawMessage(setting.JSON)
 }
 
-func (v *inventory) describe(instance engine.Instance) listed {
+// describe returns an instance's row, with the options that it has where it is on. A recipe shows all of its options,
+// and a rule only those that it sets.
+func (v *inventory) describe(instance engine.Instance) listedInstance {
 	id := instance.ID()
 	if i := slices.IndexFunc(v.active, func(other engine.Instance) bool { return other.ID() == id }); i >= 0 {
 		instance = v.active[i]
 	}
 
-	item := listed{
+	item := listedInstance{
 		Name:    instance.Name,
 		Summary: instance.Recipe.Summary,
 		Events:  instance.Events(),
@@ -102,10 +104,11 @@ func (v *inventory) describe(instance engine.Instance) listed {
 	return item
 }
 
+// report lists every recipe, whether it is on or not, and then the rules, the settings and the presets.
 func (v *inventory) report() listReport {
-	report := listReport{Rules: []listed{}, Settings: v.settings}
-	for _, recipe := range recipes.All() {
-		report.Recipes = append(report.Recipes, v.describe(recipe.With(nil)))
+	report := listReport{Rules: []listedInstance{}, Settings: v.settings}
+	for _, instance := range defaultInstances() {
+		report.Recipes = append(report.Recipes, v.describe(instance))
 	}
 	for _, instance := range v.active {
 		if instance.IsRule() {
@@ -118,6 +121,7 @@ func (v *inventory) report() listReport {
 	return report
 }
 
+// presets returns the presets under the names that extends takes, such as "preset:safe".
 func presets() (all []listedPreset) {
 	for _, preset := range templates.Presets() {
 		all = append(all, listedPreset{presetPrefix + preset.Name, preset.Summary, preset.Text})

@@ -3,17 +3,13 @@ package lock
 import (
 	"path/filepath"
 
-	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 )
 
-// Path returns where a scope keeps its lock: beside its settings file.
-func Path(scope settings.Scope, project string) string {
-	return scope.File(project, "sentinela", ".lock")
-}
-
-// Memory is what this machine remembers of one lock, outside the project.
+// Memory is what this machine remembers about one lock, under ~/.sentinela: the last good copy, and a hash of the text
+// that sentinela last wrote. Both are raw text and not JSON, because the hook compares the lock with its copy on every
+// call, and because other versions of sentinela read the same files.
 type Memory struct{ lastGood, approved store.Note }
 
 // MemoryOf returns the memory of the lock at path.
@@ -28,10 +24,10 @@ func MemoryOf(path string) Memory {
 // LastGood returns the text of the lock as it was last in force, or "".
 func (m Memory) LastGood() string { return m.lastGood.Get() }
 
-// IsLastGood reports whether text is that of [Memory.LastGood].
-func (m Memory) IsLastGood(text string) bool { return m.lastGood.Holds(text) }
+// IsLastGood reports whether text equals [Memory.LastGood], without loading the copy into memory.
+func (m Memory) IsLastGood(text string) bool { return m.lastGood.Equals(text) }
 
-// Keep makes text the last good copy. For a lock that was removed, it is "".
+// Keep makes text the last good copy. For a lock that was removed, pass "".
 func (m Memory) Keep(text string) error {
 	if m.IsLastGood(text) {
 		return nil

@@ -2,11 +2,14 @@ package runner
 
 import (
 	"cmp"
+	"os"
 	"slices"
+	"strings"
 
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
+	"sentinela/internal/lock"
 )
 
 // skippedGuards names the guards, of any scope, that a value of [engine.SkipVariable] would turn off.
@@ -19,11 +22,24 @@ func skippedGuards(catalogue engine.Catalogue, project, list string) (ids []stri
 	return ids
 }
 
+// lockedChecks returns the checks that are in force in the project, local and user scopes.
 func lockedChecks(catalogue engine.Catalogue, project string) (checks []*engine.Check) {
 	for _, scope := range settings.Scopes() {
 		l := loader{catalogue: catalogue, command: entry.Command{Scope: scope}}
-		f := l.find(project)
-		checks = append(checks, l.trusted(cmp.Or(f.lastGood, f.text)).checks...)
+		state := l.find(project)
+		checks = append(checks, l.parseTrusted(cmp.Or(state.lastGood, state.text)).checks...)
 	}
 	return checks
+}
+
+// withoutSkipped leaves out the checks that this user has turned off. An administrator's cannot be turned off.
+func (s *server) withoutSkipped(checks []*engine.Check) []*engine.Check {
+	list := os.Getenv(engine.SkipVariable)
+	if s.scope == settings.Project {
+		list += "," + os.Getenv(engine.OffVariable)
+	}
+	if strings.Trim(list, ",") == "" || lock.IsManaged(s.scope) {
+		return checks
+	}
+	return slices.DeleteFunc(checks, func(check *engine.Check) bool { return s.catalogue.Skips(list, check.ID()) })
 }

@@ -8,8 +8,8 @@ import (
 	"sentinela/internal/engine/trial"
 )
 
-// tryPermission returns what the permission rules make of a payload, or nil if it holds no tool call.
-func tryPermission(payload hook.Payload, project string, hooks []tried) *trial.Permission {
+// tryPermission returns the decision of the permission rules on a payload, or nil if the payload holds no tool call.
+func tryPermission(payload hook.Payload, project string, hooks []hookTrial) *trial.Permission {
 	if payload.Tool.Name == "" {
 		return nil
 	}
@@ -19,7 +19,7 @@ func tryPermission(payload hook.Payload, project string, hooks []tried) *trial.P
 		trials = append(trials, t.Result)
 	}
 
-	// Path rules start where the client did, which may be a subfolder.
+	// The paths in permission rules are relative to the folder in which the client started, which may be a subfolder.
 	start := os.Getenv("CLAUDE_PROJECT_DIR")
 	if below, err := filepath.Rel(project, start); err != nil || !filepath.IsLocal(below) {
 		start = project
@@ -32,8 +32,10 @@ func tryPermission(payload hook.Payload, project string, hooks []tried) *trial.P
 func (a *app) showPermission(p *trial.Permission) {
 	switch {
 	case p == nil:
+	case p.Decision == "none" && p.Outcome == "asks":
+		a.out.printf("No permission rule decides; by itself, Claude Code asks about it.\n")
 	case p.Decision == "none":
-		a.out.printf("No permission rule decides; by itself, Claude Code %s it.\n", ownVerb(p.Outcome))
+		a.out.printf("No permission rule decides; by itself, Claude Code runs it.\n")
 	case p.Rule == "":
 		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
 		a.out.printf("permission mode dontAsk: no rule allows it\n")
@@ -41,11 +43,4 @@ func (a *app) showPermission(p *trial.Permission) {
 		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
 		a.out.printf("permission rule %s (%s scope)\n", oneLine(p.Rule), p.Scope)
 	}
-}
-
-func ownVerb(outcome string) string {
-	if outcome == "asks" {
-		return "asks about"
-	}
-	return "runs"
 }

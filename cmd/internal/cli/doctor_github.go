@@ -2,15 +2,16 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"sentinela/generator/doctor"
+	"sentinela/internal/sys/repo"
 )
 
-// annotate prints findings as GitHub Actions' workflow commands, which a pull request shows beside the lines.
+// annotate prints findings as workflow commands of GitHub Actions, which a pull request shows beside the lines at
+// fault.
 func (a *app) annotate(report doctor.Report) error {
 	target, err := a.target()
 	if err != nil {
@@ -25,6 +26,7 @@ func (a *app) annotate(report doctor.Report) error {
 		text := strings.Replace(f.Message, "\n", "\nfix: ", 1)
 		place := ""
 		if strings.HasPrefix(f.File, "~/") || filepath.IsAbs(f.File) {
+			// A file outside the repository cannot be annotated, so the message names it.
 			text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
 		} else {
 			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(path.Join(folder, f.File)), f.Line,
@@ -37,12 +39,10 @@ func (a *app) annotate(report doctor.Report) error {
 
 // folderInRepository returns a project's path from the top of its repository, where GitHub's file names start.
 func folderInRepository(project string) string {
-	below := ""
-	for dir := project; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return below
-		}
-		below = path.Join(filepath.Base(dir), below)
+	top := repo.Find(project).Top
+	if top == "" {
+		return ""
 	}
-	return ""
+	folder, _ := filepath.Rel(top, project) // The project is inside top.
+	return filepath.ToSlash(folder)
 }

@@ -11,34 +11,37 @@ import (
 )
 
 const (
-	// QuickTimeout is an entry's timeout where all its checks are quick.
+	// QuickTimeout is the timeout of an entry whose checks are all quick.
 	QuickTimeout = QuickDeadline + 2*time.Second
 
-	// margin lets a slow check find its tools, and stop its program and say so, before the engine gives up on it.
+	// margin is added to a slow check's timeout. It gives the check time to find its tools, and to stop its program and
+	// report that, before the engine gives up on the check.
 	margin = 15 * time.Second
 )
 
+// deadline returns how long the engine waits for a slow check.
 func (h Hook) deadline() time.Duration { return cmp.Or(h.Timeout, time.Minute) + margin }
 
-// Timeout returns how long the client must wait for one pass over the hooks of an event.
+// Timeout returns how long the client must wait for all the hooks of one event. The deadlines of formatters add up,
+// since those run in turn. In each concurrent stage only the longest counts.
 func Timeout(hooks []Hook) time.Duration {
-	var inTurn, longest, last time.Duration
+	var reformat, verify, announce time.Duration
 	for _, h := range hooks {
 		switch h.Stage {
 		case Reformat:
-			inTurn += h.deadline()
+			reformat += h.deadline()
 		case Verify:
-			longest = max(longest, h.deadline())
+			verify = max(verify, h.deadline())
 		case Announce:
-			last = max(last, h.Timeout)
+			announce = max(announce, h.Timeout)
 		}
 	}
-	return QuickTimeout + inTurn + longest + last
+	return QuickTimeout + reformat + verify + announce
 }
 
-// sideBySide runs slow checks on one form of the call. The first denial stops the others, and their answers are
-// dropped.
-func (r *Report) sideBySide(results []*Result, call *Call) {
+// runConcurrently runs slow checks on one form of the call. The first denial stops the other checks, and their answers
+// are dropped.
+func (r *Report) runConcurrently(results []*Result, call *Call) {
 	if len(results) == 0 || r.denied() {
 		return
 	}
@@ -52,8 +55,8 @@ func (r *Report) sideBySide(results []*Result, call *Call) {
 	}
 	answers := make(chan answered, len(results))
 	for _, result := range results {
-		asked := *result
-		go func() { answers <- answered{result, asked.askWithinDeadline(ctx, call)} }()
+		asked := *result // The goroutine gets a copy, because it may outlive this function.
+		go func() { answers <- answered{result, asked.runWithinDeadline(ctx, call)} }()
 	}
 
 	for range results {
@@ -62,20 +65,20 @@ func (r *Report) sideBySide(results []*Result, call *Call) {
 			continue
 		}
 
-		next.result.keep(next.answer)
+		next.result.keepStricter(next.answer)
 		if next.answer.Reply.Decision == hook.Deny && !call.Probe {
 			stopAll()
 		}
 	}
 }
 
-// askWithinDeadline returns by the check's deadline, or soon after ctx ends, whatever the check does.
-func (r *Result) askWithinDeadline(ctx context.Context, call *Call) Result {
+// runWithinDeadline returns by the check's deadline, or soon after ctx ends, even if the check never does.
+func (r *Result) runWithinDeadline(ctx context.Context, call *Call) Result {
 	ctx, cancel := context.WithTimeout(ctx, r.Hook.deadline())
 	defer cancel()
 
 	done := make(chan Result, 1)
-	go func() { done <- r.ask(ctx, call) }()
+	go func() { done <- r.run(ctx, call) }()
 
 	select {
 	case answer := <-done:

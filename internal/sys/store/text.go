@@ -1,0 +1,114 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"sentinela/internal/sys/paths"
+)
+
+const (
+	sessionsFolder = "sessions"
+	sharedFolder   = "notes"
+)
+
+// Note is a piece of raw text that outlives one hook call, in a file of its own. Use a [Value] instead, unless the
+// exact bytes of the file matter, as they do for the last good copy of a lock.
+type Note struct {
+	path string // It is "" if the home folder is not known.
+}
+
+// SessionNote returns a text that lasts as long as a session of the client.
+func SessionNote(session, name string) Note { return sessionText(session, name) }
+
+// sessionText returns a text that lasts as long as a session of the client.
+func sessionText(session, name string) Note {
+	path, _ := Home(sessionsFolder, Key(session), Key(name))
+	return Note{path}
+}
+
+// SharedNote returns a text that all sessions see.
+func SharedNote(name string) Note {
+	path, _ := Home(sharedFolder, Key(name))
+	return Note{path}
+}
+
+// Get returns the text, or "" if there is none or it cannot be read.
+func (t Note) Get() string {
+	data, _ := robustio.ReadFile(t.path)
+	return string(data)
+}
+
+// Equals reports whether the stored text is exactly text. It reads the file in chunks, so a large one costs little
+// memory.
+func (t Note) Equals(text string) bool {
+	file, err := os.Open(t.path)
+	if err != nil {
+		return text == ""
+	}
+	defer file.Close()
+
+	chunk := make([]byte, min(len(text)+1, 8<<10))
+	for {
+		size, err := file.Read(chunk)
+		if size > len(text) || string(chunk[:size]) != text[:size] {
+			return false
+		}
+		text = text[size:]
+		if err != nil {
+			return errors.Is(err, io.EOF) && text == ""
+		}
+	}
+}
+
+// Set replaces the text in one step: a reader sees the old text or the new one, and a failure keeps the old one. Any
+// error is a [HomeError].
+func (t Note) Set(text string) error {
+	if t.path == "" {
+		return &HomeError{}
+	}
+
+	// The message names ~/.sentinela and not the session's folder, so that it is the same in every session.
+	home, _ := Home()
+	return homeError(home, t.replace(text))
+}
+
+// replace writes a temporary file and renames it. A session's first write also clears away the old sessions.
+func (t Note) replace(text string) error {
+	dir := filepath.Dir(t.path)
+	if !paths.Exists(dir) {
+		forgetOldSessions()
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+
+	temporary, err := writeTemporary(dir, text)
+	if err != nil {
+		return err
+	}
+	// Windows refuses the rename while another process reads the file, so robustio tries again.
+	if err := robustio.Rename(temporary, t.path); err != nil {
+		_ = os.Remove(temporary)
+		return err
+	}
+	return nil
+}
+
+// forgetOldSessions deletes the state of the sessions that have written nothing for 30 days.
+func forgetOldSessions() {
+	const keep = 30 * 24 * time.Hour
+
+	dir, _ := Home(sessionsFolder)
+	sessions, _ := os.ReadDir(dir)
+	for _, session := range sessions {
+		if info, err := session.Info(); err == nil && time.Since(info.ModTime()) > keep {
+			_ = os.RemoveAll(filepath.Join(dir, session.Name()))
+		}
+	}
+}
