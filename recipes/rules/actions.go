@@ -10,16 +10,16 @@ import (
 type action string
 
 const (
-	deny    action = "deny"
-	ask     action = "ask"
-	context action = "context"
-	message action = "message"
-	allow   action = "allow"
-	rewrite action = "rewrite"
-	run     action = "run"
+	actionDeny    action = "deny"
+	actionAsk     action = "ask"
+	actionContext action = "context"
+	actionMessage action = "message"
+	actionAllow   action = "allow"
+	actionRewrite action = "rewrite"
+	actionRun     action = "run"
 )
 
-// actions lists what the rule is set to do. A valid rule does one thing.
+// actions lists the actions that the rule has. A valid rule has exactly one.
 func (r *Rule) actions() (actions []action) {
 	add := func(a action, isSet bool) {
 		if isSet {
@@ -27,40 +27,43 @@ func (r *Rule) actions() (actions []action) {
 		}
 	}
 
-	add(deny, r.Deny != "")
-	add(ask, r.Ask != "")
-	add(context, r.Context != "")
-	add(message, r.Message != "")
-	add(allow, r.Allow)
-	add(rewrite, r.Rewrite != "")
-	add(run, r.Script != "")
+	add(actionDeny, r.Deny != "")
+	add(actionAsk, r.Ask != "")
+	add(actionContext, r.Context != "")
+	add(actionMessage, r.Message != "")
+	add(actionAllow, r.Allow)
+	add(actionRewrite, r.Rewrite != "")
+	add(actionRun, r.Script != "")
 	return actions
 }
 
-func (r *Rule) act(pass *engine.Pass, m match) (reply hook.Reply, err error) {
+// act takes the rule's action on a call that meets its conditions.
+func (r *Rule) act(pass *engine.Pass, found match) (reply hook.Reply, err error) {
 	switch {
 	case r.Deny != "":
-		reply = engine.Deny("Rule %s: %s", pass.Check.Name, m.withDetail(r.Deny))
+		reply = engine.Deny("Rule %s: %s", pass.Check.Name, found.withDetail(r.Deny))
 	case r.Ask != "":
-		reply = engine.Ask("Rule %s: %s", pass.Check.Name, m.withDetail(r.Ask))
+		reply = engine.Ask("Rule %s: %s", pass.Check.Name, found.withDetail(r.Ask))
 	case r.Allow:
 		reply = hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + pass.Check.Name}
 	case r.tellsOnce():
 		reply = r.tellOnce(pass)
 	case r.Rewrite != "":
-		return r.rewrite(pass, m)
+		return r.rewrite(pass, found)
 	case r.Script != "":
-		reply, err = r.runScript(pass, m)
+		reply, err = r.runScript(pass, found)
 	default:
 		reply = hook.Reply{Context: r.Context, Message: r.Message}
 	}
 
+	// Only a reply that keeps the agent from stopping can cause a loop, and a rule that watches sends no reply.
 	if err != nil || !r.event().SendsBack() || pass.Check.Watches() {
 		return reply, err
 	}
-	return r.withinRetries(pass, reply)
+	return r.limitRetries(pass, reply)
 }
 
+// withDetail adds to the team's reason a line that says what was found, if there is such a detail.
 func (m match) withDetail(reason string) string {
 	if m.detail == "" {
 		return reason
@@ -68,24 +71,26 @@ func (m match) withDetail(reason string) string {
 	return reason + "\n" + m.detail
 }
 
-// retries returns how many times in a row the rule may send the agent back, or 0 if it must be told.
-func (r *Rule) retries() int {
+// retryLimit returns how many times in a row the rule may send the agent back. It returns 0 if the rule sets no limit
+// and its kind has no default.
+func (r *Rule) retryLimit() int {
 	switch {
 	case r.Retries == 0 && r.Script != "":
 		return 3
-	case r.Retries == 0 && r.ComparesFiles():
+	case r.Retries == 0 && r.isAboutChanges():
 		return 1
 	}
 	return r.Retries
 }
 
-// withinRetries lets a reply send the agent back only so many times in a row.
-func (r *Rule) withinRetries(pass *engine.Pass, reply hook.Reply) (hook.Reply, error) {
+// limitRetries returns reply, unless the rule has already sent the agent back as many times in a row as it may. The
+// agent is then allowed to stop, and the user is told if a script still fails.
+func (r *Rule) limitRetries(pass *engine.Pass, reply hook.Reply) (hook.Reply, error) {
 	if reply.Decision == "" && reply.Context == "" {
 		return reply, pass.ResetRetries()
 	}
 
-	retry, err := pass.MayRetry(r.retries())
+	retry, err := pass.MayRetry(r.retryLimit())
 	switch {
 	case retry && err == nil:
 		return reply, nil

@@ -10,16 +10,19 @@ import (
 	"sentinela/internal/sys/shellwords"
 )
 
-// allows is asked once the conditions hold of some command. Skipping a permission prompt takes nothing on trust:
-// the line must be literal, and all of it must match to the letter.
-func (m *matcher) allows() bool {
-	isLeftOut := func(command *effects.Command) bool { return m.excuses(command) || !m.isOnBranch(command.Branch) }
-	return (len(m.Commands) == 0 || m.allowsLine(m.call.Tool)) &&
-		(len(m.Paths) == 0 || m.allowsFile()) &&
-		!slices.ContainsFunc(m.effects().Commands, isLeftOut)
+// isSafeToAllow reports whether an allow rule covers the whole call. That the conditions hold of one command is not
+// enough to skip a permission prompt: a rule for "npm test" must not allow `npm test && rm -rf src`.
+func (e *evaluator) isSafeToAllow() bool {
+	isLeftOut := func(command *effects.Command) bool { return e.excuses(command) || !e.isOnBranch(command.Branch) }
+	coversLine := len(e.Commands) == 0 || e.allowsLine(e.call.Tool)
+	coversFile := len(e.Paths) == 0 || e.allowsFile()
+	return coversLine && coversFile && !slices.ContainsFunc(e.effects().Commands, isLeftOut)
 }
 
+// allowsLine reports whether the line is made only of literal words, and each command in it starts with one of the
+// rule's prefixes, to the letter.
 func (r *Rule) allowsLine(tool hook.ToolCall) bool {
+	// The line is parsed as a POSIX shell would read it, and PowerShell gives these characters other meanings.
 	if !tool.IsShell() || tool.Name == "PowerShell" && strings.ContainsAny(tool.Command, "\\`{}@'\"") {
 		return false
 	}
@@ -41,8 +44,11 @@ func (r *Rule) allowsLine(tool hook.ToolCall) bool {
 	return true
 }
 
-func (m *matcher) allowsFile() bool {
-	root := m.call.Root()
-	actual := paths.Physical(paths.Join(m.call.Cwd, m.call.Tool.Path))
-	return m.call.Tool.Path != "" && paths.Inside(paths.Physical(root), actual) && m.pathTest(root, m.Paths)(actual)
+// allowsFile reports whether the tool's file matches paths and lies in the project. Symlinks are resolved first, so
+// that a link cannot lead an allowed edit elsewhere.
+func (e *evaluator) allowsFile() bool {
+	root := e.call.Root()
+	actual := paths.Physical(paths.Join(e.call.Cwd, e.call.Tool.Path))
+	isInProject := e.call.Tool.Path != "" && paths.Inside(paths.Physical(root), actual)
+	return isInProject && e.pathFilter(root, e.Paths)(actual)
 }

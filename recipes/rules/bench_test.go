@@ -35,7 +35,7 @@ func BenchmarkRules(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					rules.ForgetExpressions()
+					rules.ClearRegexpCache()
 					scratch.Equal(b, "the reply", w.run(engine.NewCall(call.Payload, w.Dir), checks...), hook.Reply{})
 				}
 			})

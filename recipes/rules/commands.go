@@ -8,26 +8,32 @@ import (
 	"sentinela/recipes/rules/pattern"
 )
 
-// isStrict reports whether the rule's commands are prefixes, word for word. To allow or rewrite more than was meant
-// would do harm.
-func (r *Rule) isStrict() bool {
+// matchesByPrefix reports whether the rule's commands are prefixes that must match word for word, and not patterns. To
+// allow or rewrite more than was meant would do harm.
+func (r *Rule) matchesByPrefix() bool {
 	return r.Allow || r.Rewrite != ""
 }
 
-// wants reports whether a command is one of the rule's, if the rule names any, and is not excused.
-func (m *matcher) wants(command *effects.Command) bool {
-	isOurs := func(text string) bool {
-		return pattern.MayMatch(text, command) && (startsWith(command, text) || !m.strict && matches(text, command))
+// selects reports whether a command matches commands and is not excused by unless. A rule without commands selects
+// every command that is not excused.
+func (e *evaluator) selects(command *effects.Command) bool {
+	matches := func(text string) bool {
+		if !pattern.MayMatch(text, command) {
+			return false
+		}
+		return startsWith(command, text) || !e.matchesByPrefix() && matchesPattern(text, command)
 	}
-	return (len(m.Commands) == 0 || slices.ContainsFunc(m.Commands, isOurs)) && !m.excuses(command)
+	return (len(e.Commands) == 0 || slices.ContainsFunc(e.Commands, matches)) && !e.excuses(command)
 }
 
-func matches(text string, command *effects.Command) bool {
+// matchesPattern reports whether text is a valid pattern that matches the command.
+func matchesPattern(text string, command *effects.Command) bool {
 	parsed, err := pattern.Parse(text)
 	return err == nil && parsed.Match(command)
 }
 
-// excuses reports whether unless matches the command, or one through which it is started.
+// excuses reports whether unless matches the command, or a wrapper through which it is started. For example, unless =
+// ["uv run"] excuses the pytest in `uv run pytest`.
 func (r *Rule) excuses(command *effects.Command) bool {
 	for _, text := range r.Unless {
 		parsed, err := pattern.Parse(text)
@@ -35,7 +41,7 @@ func (r *Rule) excuses(command *effects.Command) bool {
 			return true
 		}
 
-		// An option alone is not about a wrapper: "-n" does not excuse sudo -n rm.
+		// A pattern without a program is not about a wrapper: "-n" does not excuse the rm in `sudo -n rm`.
 		for starter := command.Starter; starter != nil && parsed.HasProgram(); starter = starter.Starter {
 			if parsed.Match(starter) {
 				return true
@@ -45,7 +51,8 @@ func (r *Rule) excuses(command *effects.Command) bool {
 	return false
 }
 
-// prefixes splits each of the rule's commands into words, and leaves out one that is more than words.
+// prefixes splits each of the rule's commands into words. It leaves out any that is more than literal words, such as
+// one with a pipe.
 func (r *Rule) prefixes() (prefixes [][]string) {
 	for _, command := range r.Commands {
 		if words, ok := pattern.Words(command); ok {
@@ -55,18 +62,23 @@ func (r *Rule) prefixes() (prefixes [][]string) {
 	return prefixes
 }
 
+// startsWith reports whether the command starts with the words of prefix. A git command is also compared without its
+// global options and with its alias expanded, so `git -C web push` starts with "git push".
 func startsWith(command *effects.Command, prefix string) bool {
 	words, ok := pattern.Words(prefix)
-	return ok && (isPrefix(words, command.Name, command.Args) ||
-		command.Git != nil && isPrefix(words, "git", command.Git)) // behind global options or an alias
+	if !ok {
+		return false
+	}
+	return isPrefix(words, command.Name, command.Args) || command.Git != nil && isPrefix(words, "git", command.Git)
 }
 
+// isPrefix reports whether words are the program, in any folder, followed by its first arguments.
 func isPrefix(words []string, program string, args []string) bool {
 	return path.Base(words[0]) == program && hasPrefix(args, words[1:])
 }
 
-// matchedWords returns the length of the longest prefix that the command starts with.
-func matchedWords(prefixes [][]string, program string, args []string) (longest int) {
+// longestPrefix returns the number of words in the longest prefix that the command starts with, or 0 if there is none.
+func longestPrefix(prefixes [][]string, program string, args []string) (longest int) {
 	for _, words := range prefixes {
 		if isPrefix(words, program, args) {
 			longest = max(longest, len(words))

@@ -165,7 +165,7 @@ func TestCommandsAndPathsHoldOfTheSameCommand(t *testing.T) {
 	w.decides(r, "", w.write("db/a.md", ""))
 }
 
-func TestALineThatCannotBeReadAsksIfItMentionsTheCommand(t *testing.T) {
+func TestALineThatCannotBeReadAsksIfItNamesTheCommand(t *testing.T) {
 	w := newWorld(t)
 	r := rule(t, "commands = ['git push --force'] ;; deny = 'no'")
 

@@ -14,106 +14,111 @@ import (
 	"sentinela/recipes/rules/pattern"
 )
 
-// match is how a call meets a rule's conditions.
+// match is what in a call meets a rule's conditions.
 type match struct {
-	commands []*effects.Command // those that match the rule's
-	file     string
-	detail   string     // what was found, where the call does not show it at a glance
-	gaps     shell.Gaps // what the analysis could not follow
+	commands []*effects.Command // These are the commands that the rule selects.
+	file     string             // This is the tool's file, or else the file that matched.
+	detail   string             // This says what was found, where the call does not show it at a glance.
+	gaps     shell.Gaps         // This is what the analysis could not follow.
 }
 
-// matcher holds one call against one rule.
-type matcher struct {
+// evaluator tests one rule's conditions against one call.
+type evaluator struct {
 	*Rule
-	call   *engine.Call
-	strict bool
-	// imagined is set for one of the rule's examples. What only a real repository could tell is then taken to hold.
-	imagined bool
-	// onBranches is set once the other conditions hold: only then are branches looked up.
-	onBranches bool
+	call *engine.Call
+	// isExample is set for a call that is made up from one of the rule's examples. A condition that only a real
+	// repository could decide is then taken to hold.
+	isExample bool
+	// checksBranches is set once the other conditions hold. Until then, branches are not looked up, which saves reading
+	// the repository on most calls.
+	checksBranches bool
 }
 
-func (r *Rule) matcherFor(pass *engine.Pass) matcher {
-	return matcher{Rule: r, call: pass.Call, strict: r.isStrict()}
-}
-
-// match tries the conditions that the call alone decides, the cheapest first.
-func (m *matcher) match() (found match, holds bool) {
-	if !m.promptHolds() || !m.inputHolds() {
+// match tests every condition but changed and unchanged, the cheapest first.
+func (e *evaluator) match() (found match, holds bool) {
+	if !e.matchPrompt() || !e.matchInput() {
 		return found, false
 	}
 
-	found, holds = m.matchEffects()
-	if !holds || len(m.Branches) == 0 {
+	found, holds = e.matchEffects()
+	if !holds || len(e.Branches) == 0 {
 		return found, holds
 	}
 
-	m.onBranches = true
-	if len(m.Commands) > 0 || m.isAboutFiles() {
-		return m.matchEffects()
+	// The branch must be that of the very command or file that matched, so those are matched a second time.
+	e.checksBranches = true
+	if len(e.Commands) > 0 || e.isAboutFiles() {
+		return e.matchEffects()
 	}
-	return found, m.callIsOnBranch()
+	return found, e.callIsOnBranch()
 }
 
-func (m *matcher) promptHolds() bool {
-	if m.Prompt != "" && (!m.call.FromUser() || !expressionOf(m.Prompt).match(m.call.Prompt)) {
+// matchPrompt tests the conditions prompt and, on a prompt's event, credentials. Neither holds of a prompt that the
+// client has sent by itself.
+func (e *evaluator) matchPrompt() bool {
+	if e.Prompt != "" && (!e.call.FromUser() || !regexpFor(e.Prompt).match(e.call.Prompt)) {
 		return false
 	}
-	if m.Credentials && m.isOnPrompt() {
-		return m.call.FromUser() && newCredential([]string{m.call.Prompt}, nil) != ""
+	if e.Credentials && e.isOnPrompt() {
+		return e.call.FromUser() && newCredential([]string{e.call.Prompt}, nil) != ""
 	}
 	return true
 }
 
-func (m *matcher) inputHolds() bool {
-	for field, source := range m.Input.All() {
-		if !anyValue(gjson.Parse(m.call.Tool.Input), field, source) {
+// matchInput reports whether every field that the condition input names matches its expression.
+func (e *evaluator) matchInput() bool {
+	for field, source := range e.Input.All() {
+		if !matchField(gjson.Parse(e.call.Tool.Input), field, source) {
 			return false
 		}
 	}
 	return true
 }
 
-// anyValue reports whether an expression matches a field. Dots lead into tables, and any element of a list will do.
-func anyValue(value gjson.Result, field, source string) bool {
+// matchField reports whether the regular expression in source matches a field of value. Dots in the field's name lead
+// into objects, and any element of a list will do: "edits.new_string" is tried on each of the edits.
+func matchField(value gjson.Result, field, source string) bool {
 	switch {
 	case value.IsArray():
-		holds := func(element gjson.Result) bool { return anyValue(element, field, source) }
+		holds := func(element gjson.Result) bool { return matchField(element, field, source) }
 		return slices.ContainsFunc(value.Array(), holds)
 	case field == "":
-		return value.Type != gjson.Null && expressionOf(source).match(value.String())
+		return value.Type != gjson.Null && regexpFor(source).match(value.String())
 	case !value.IsObject():
 		return false
 	}
 
+	// A key may itself hold a dot.
 	if whole := value.Get(gjson.Escape(field)); whole.Exists() {
-		return anyValue(whole, "", source)
+		return matchField(whole, "", source)
 	}
 	outer, inner, isNested := strings.Cut(field, ".")
-	return isNested && anyValue(value.Get(gjson.Escape(outer)), inner, source)
+	return isNested && matchField(value.Get(gjson.Escape(outer)), inner, source)
 }
 
-// effects returns those of the tool call or, for an event about a file, a use of that file.
-func (m *matcher) effects() *effects.Effects {
-	call := m.call.Effects()
-	if m.call.FilePath != "" {
-		call = effects.Analyze(hook.ToolCall{Path: m.call.FilePath}, m.call.Cwd)
+// effects returns the effects of the tool call. An event about a file, such as FileChanged, counts as a call that
+// touches that file.
+func (e *evaluator) effects() *effects.Effects {
+	call := e.call.Effects()
+	if e.call.FilePath != "" {
+		call = effects.Analyze(hook.ToolCall{Path: e.call.FilePath}, e.call.Cwd)
 	}
 
-	if m.onBranches {
+	if e.checksBranches {
 		return call.WithBranches()
 	}
 	return call
 }
 
-func (m *matcher) matchEffects() (found match, holds bool) {
-	found.file = cmp.Or(m.call.Tool.Path, m.call.FilePath)
+// matchEffects tests the conditions on commands and on files.
+func (e *evaluator) matchEffects() (found match, holds bool) {
+	found.file = cmp.Or(e.call.Tool.Path, e.call.FilePath)
 
-	if len(m.Commands) > 0 {
-		call := m.effects()
+	if len(e.Commands) > 0 {
+		call := e.effects()
 		found.gaps = call.Gaps
 		for _, command := range call.Commands {
-			if m.wants(command) && m.isOnBranch(command.Branch) {
+			if e.selects(command) && e.isOnBranch(command.Branch) {
 				found.commands = append(found.commands, command)
 			}
 		}
@@ -122,23 +127,25 @@ func (m *matcher) matchEffects() (found match, holds bool) {
 		}
 	}
 
-	if m.isAboutFiles() {
-		return m.matchFiles(found)
+	if e.isAboutFiles() {
+		return e.matchFiles(found)
 	}
 	return found, true
 }
 
-// isOnBranch holds for no branch that is unknown: a rule objects only to what the call would really do.
-func (m *matcher) isOnBranch(branch string) bool {
+// isOnBranch reports whether a branch meets the condition branches. The last pattern that matches decides, and one that
+// starts with "!" excludes. An unknown branch never matches, because a rule objects only to what the call would really
+// do.
+func (e *evaluator) isOnBranch(branch string) bool {
 	switch {
-	case !m.onBranches:
+	case !e.checksBranches:
 		return true
 	case branch == shell.Unknown:
-		return m.imagined
+		return e.isExample
 	}
 
 	matched := false
-	for _, wanted := range m.Branches {
+	for _, wanted := range e.Branches {
 		wanted, negated := strings.CutPrefix(wanted, "!")
 		if branch != "" && shell.Known(branch) && engine.MayBeBranch(wanted, branch) {
 			matched = !negated
@@ -147,25 +154,27 @@ func (m *matcher) isOnBranch(branch string) bool {
 	return matched
 }
 
-// callIsOnBranch is for a rule that names neither commands nor files.
-func (m *matcher) callIsOnBranch() bool {
-	call := m.effects()
+// callIsOnBranch tests branches for a rule that names neither commands nor files. It goes by the call's commands, or
+// else by its files, or else by the working folder.
+func (e *evaluator) callIsOnBranch() bool {
+	call := e.effects()
 	if len(call.Commands) > 0 {
 		return slices.ContainsFunc(call.Commands, func(command *effects.Command) bool {
-			return m.isOnBranch(command.Branch)
+			return e.isOnBranch(command.Branch)
 		})
 	}
 	if uses := call.ReadsAndWrites().Uses; len(uses) > 0 {
-		return slices.ContainsFunc(uses, func(use effects.File) bool { return m.isOnBranch(use.Branch) })
+		return slices.ContainsFunc(uses, func(use effects.File) bool { return e.isOnBranch(use.Branch) })
 	}
-	return m.isOnBranch(effects.BranchAt(m.call.Cwd))
+	return e.isOnBranch(effects.BranchAt(e.call.Cwd))
 }
 
-// keywords returns text that a command which meets the conditions would hold.
-func (m *matcher) keywords() []string {
-	words := engine.Keywords(m.Paths)
-	for _, text := range m.Commands {
-		if prefix, ok := pattern.Words(text); ok && m.strict {
+// keywords returns pieces of text, one of which a line that meets the conditions is likely to hold. They are looked for
+// in the parts of a line that the analysis could not follow.
+func (e *evaluator) keywords() []string {
+	words := engine.Keywords(e.Paths)
+	for _, text := range e.Commands {
+		if prefix, ok := pattern.Words(text); ok && e.matchesByPrefix() {
 			words = append(words, strings.Join(prefix, " "))
 		} else if parsed, err := pattern.Parse(text); err == nil && parsed.Keyword() != "" {
 			words = append(words, parsed.Keyword())

@@ -14,71 +14,75 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-func (r *Rule) readsEdits() bool { return r.Content != "" || r.Credentials && !r.isOnPrompt() }
+// isAboutAddedLines reports whether a condition looks at the lines that an edit adds.
+func (r *Rule) isAboutAddedLines() bool { return r.Content != "" || r.Credentials && !r.isOnPrompt() }
 
-// matchEdits returns the file to which the call adds what the rule looks for, and a sentence that says so.
-func (m *matcher) matchEdits(call *effects.Effects) (file, detail string) {
-	var uses map[string][]effects.File // worked out for the first edit that adds something
+// matchEdits returns the first file to which the call adds what the rule looks for, and a sentence that says so. Both
+// are "" if there is no such file.
+func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
+	var uses map[string][]effects.File // It is filled in at the first edit that adds something.
 
 	for _, edit := range call.Edits {
-		what := m.addition(edit)
+		what := e.describeAddition(edit)
 		if what == "" {
 			continue
 		}
 
 		if uses == nil {
-			uses = byPath(m.touchedFiles(call).Uses)
+			uses = byPath(e.touchedFiles(call).Uses)
 		}
-		file := effects.Files{Uses: uses[edit.Path]}.FindAmong(nil, m.pathTest(m.call.Root(), m.Paths)).Found
-		delete(uses, edit.Path) // a loop may write to one file many times
-		if file != "" && m.trackedHolds(file) {
-			return file, "The edit adds " + what + " to " + effects.Readable(paths.Shown(m.call.Project, file)) + "."
+		file := effects.Files{Uses: uses[edit.Path]}.FindAmong(nil, e.pathFilter(e.call.Root(), e.Paths)).Found
+		delete(uses, edit.Path) // A loop may write to one file many times, and one test is enough.
+		if file != "" && e.matchTracked(file) {
+			return file, "The edit adds " + what + " to " + effects.Readable(paths.Shown(e.call.Project, file)) + "."
 		}
 	}
 	return "", ""
 }
 
-// addition describes what an edit adds of that which the rule looks for, or returns "".
-// It quotes none of it: the shell may have put a secret from the environment there.
-func (m *matcher) addition(edit effects.Edit) (what string) {
-	lines := m.linesOf(edit)
+// describeAddition describes what an edit adds that meets content and credentials, or returns "". The description
+// quotes none of the added text, where the shell may have put a secret from the environment.
+func (e *evaluator) describeAddition(edit effects.Edit) (what string) {
+	lines := e.linesOf(edit)
 
-	if m.Content != "" {
-		content := expressionOf(m.Content)
+	if e.Content != "" {
+		// A match that the edit also removes has only been moved or kept, so the agent did not add it.
+		content := regexpFor(e.Content)
 		added := content.findAll(lines.added)
 		if len(added) == 0 || len(effects.Surplus(added, content.findAll(lines.removed))) == 0 {
 			return ""
 		}
-		what = "a match of `" + m.Content + "`"
+		what = "a match of `" + e.Content + "`"
 	}
-	if m.Credentials {
+	if e.Credentials {
 		return newCredential(lines.added, lines.removed)
 	}
 	return what
 }
 
+// changedLines holds the lines that one edit adds to a file and removes from it.
 type changedLines struct{ added, removed []string }
 
-// linesOf reads the file once, however many rules ask.
-func (m *matcher) linesOf(edit effects.Edit) changedLines {
-	known := engine.Shared(m.call, "lines of each edit", func() *sync.Map { return &sync.Map{} })
+// linesOf returns the lines that an edit changes. The file is read once, however many rules ask.
+func (e *evaluator) linesOf(edit effects.Edit) changedLines {
+	known := engine.Shared(e.call, "lines of each edit", func() *sync.Map { return &sync.Map{} })
 	if lines, found := known.Load(edit); found {
 		return lines.(changedLines)
 	}
 
-	added, removed := edit.Lines(m.textBefore(edit.Path))
+	added, removed := edit.Lines(e.textBefore(edit.Path))
 	lines := changedLines{added, removed}
 	known.Store(edit, lines)
 	return lines
 }
 
 // textBefore returns what a file held before the call, or "" if that is not known.
-func (m *matcher) textBefore(path string) string {
+func (e *evaluator) textBefore(path string) string {
 	switch {
-	case m.call.Past || m.imagined:
+	case e.call.Past || e.isExample:
 		return ""
-	case m.call.Event == hook.PostToolUse:
-		return gjson.Get(m.call.Raw, "tool_response.originalFile").Str
+	case e.call.Event == hook.PostToolUse:
+		return gjson.Get(e.call.Raw, "tool_response.originalFile").Str
 	}
 	return textfile.Read(path)
 }

@@ -18,18 +18,18 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// SelfTest refuses a rule that misses one of catches, or matches one of passes.
+// SelfTest returns an error if the rule misses one of the examples in catches, or matches one in passes.
 func (r *Rule) SelfTest() error {
 	shown := func(example string) string { return "`" + text.Clip(text.Plain(secrets.Redact(example)), 200) + "`" }
 
 	for _, example := range r.Catches {
-		if !r.catches(example) {
+		if !r.matchesExample(example) {
 			return engine.Faultf("catches", "it does not catch its example %s; widen the rule, or correct catches",
 				shown(example))
 		}
 	}
 	for _, example := range r.Passes {
-		if r.catches(example) {
+		if r.matchesExample(example) {
 			return engine.Faultf("passes", "it catches %s, which passes says that it should not; "+
 				"narrow the rule, or correct passes", shown(example))
 		}
@@ -37,52 +37,57 @@ func (r *Rule) SelfTest() error {
 	return nil
 }
 
-// imaginedProject does not exist, so that an example comes out the same on every machine.
-func imaginedProject() string {
+// exampleProject returns the folder in which examples are tried. It does not exist, so that an example comes out the
+// same on every machine.
+func exampleProject() string {
 	return filepath.Join(filepath.VolumeName(os.TempDir())+string(filepath.Separator), "sentinela-example", "project")
 }
 
-func (r *Rule) catches(example string) bool {
-	names := namesIn(example)
-	m := r.imagineLine(example)
+// matchesExample reports whether the rule's conditions hold of an example. What an example stands for follows from the
+// conditions: it is a prompt, a list of changed files, a tool's input as JSON, a command line, text that an edit adds,
+// the path of a file, or the value of the one field in input.
+func (r *Rule) matchesExample(example string) bool {
+	names := examplePaths(example)
+	e := r.exampleEvaluator(hook.ToolCall{Name: "Bash", Input: inputWith("command", example)}, "")
 
 	switch {
 	case r.isOnPrompt():
-		m = r.imagine(hook.ToolCall{}, example)
-	case r.ComparesFiles() && len(r.Commands) == 0:
-		return m.holdOf(names, imaginedProject())
+		e = r.exampleEvaluator(hook.ToolCall{}, example)
+	case r.isAboutChanges() && len(r.Commands) == 0:
+		return e.matchChangedFiles(names, exampleProject())
 	case len(r.Input) > 0 && gjson.Valid(example) && gjson.Parse(example).IsObject():
-		m = r.imagine(hook.ToolCall{Name: exampleTool(example), Input: example}, "")
-	case len(r.Commands) > 0:
-	case r.readsEdits() && len(m.call.Effects().Edits) == 0: // it is no command line that writes text
-		return m.addition(effects.Edit{Text: example}) != ""
-	case r.isAboutFiles() && !r.readsEdits() && len(names) == 1:
-		m = r.imagine(hook.ToolCall{Name: "Write", Input: inputWith("file_path", names[0])}, "")
+		e = r.exampleEvaluator(hook.ToolCall{Name: exampleTool(example), Input: example}, "")
+	case len(r.Commands) > 0: // The example is a command line.
+	case r.isAboutAddedLines() && len(e.call.Effects().Edits) == 0: // The example is the added text itself.
+		return e.describeAddition(effects.Edit{Text: example}) != ""
+	case r.isAboutFiles() && !r.isAboutAddedLines() && len(names) == 1:
+		e = r.exampleEvaluator(hook.ToolCall{Name: "Write", Input: inputWith("file_path", names[0])}, "")
 	case len(r.Input) == 1 && !r.isAboutFiles():
 		field, _, _ := strings.Cut(r.Input[0], "=")
-		m = r.imagine(hook.ToolCall{Input: inputWith(field, example)}, "")
-	case !r.reaches(engine.ShellTools):
+		e = r.exampleEvaluator(hook.ToolCall{Input: inputWith(field, example)}, "")
+	case !r.runsForAnyOf(engine.ShellTools):
 		return false
 	}
 
-	_, holds := m.match()
-	return holds && (!r.Allow || m.allows())
+	_, holds := e.match()
+	return holds && (!r.Allow || e.isSafeToAllow())
 }
 
-// namesIn reads an example as paths between spaces. One that has a space stands in quotes.
-func namesIn(example string) []string {
+// examplePaths reads an example as paths in the example project, separated by spaces. A path that holds a space stands
+// in quotes.
+func examplePaths(example string) []string {
 	names := strings.Fields(example)
 	if words, ok := shellwords.Split(example); ok && strings.ContainsAny(example, `'"`) {
 		names = words
 	}
 
 	for i, name := range names {
-		names[i] = paths.Join(imaginedProject(), paths.ExpandHome(name))
+		names[i] = paths.Join(exampleProject(), paths.ExpandHome(name))
 	}
 	return names
 }
 
-// exampleTool names a tool that takes such an input.
+// exampleTool returns the name of a tool that takes an input with these fields.
 func exampleTool(input string) string {
 	switch {
 	case gjson.Get(input, "command").Exists():
@@ -93,17 +98,15 @@ func exampleTool(input string) string {
 	return "Write"
 }
 
+// inputWith returns a tool's input, as JSON, with one field.
 func inputWith(field, value string) string {
-	input, _ := sjson.Set("{}", gjson.Escape(field), value) // an escaped path is valid
+	input, _ := sjson.Set("{}", gjson.Escape(field), value) // An escaped path is always valid.
 	return input
 }
 
-func (r *Rule) imagineLine(line string) matcher {
-	return r.imagine(hook.ToolCall{Name: "Bash", Input: inputWith("command", line)}, "")
-}
-
-func (r *Rule) imagine(tool hook.ToolCall, prompt string) matcher {
-	payload := hook.Payload{Raw: "{}", Event: r.eventName(), Cwd: imaginedProject(), Prompt: prompt, Tool: tool}
-	call := engine.NewCall(payload.WithInput(cmp.Or(tool.Input, "{}")), imaginedProject())
-	return matcher{Rule: r, call: call, strict: r.isStrict(), imagined: true}
+// exampleEvaluator returns an evaluator for a made-up tool call or prompt in the example project.
+func (r *Rule) exampleEvaluator(tool hook.ToolCall, prompt string) evaluator {
+	payload := hook.Payload{Raw: "{}", Event: r.eventName(), Cwd: exampleProject(), Prompt: prompt, Tool: tool}
+	call := engine.NewCall(payload.WithInput(cmp.Or(tool.Input, "{}")), exampleProject())
+	return evaluator{Rule: r, call: call, isExample: true}
 }

@@ -13,37 +13,42 @@ import (
 	"sentinela/recipes/rules/pattern"
 )
 
-// inString is any stretch of a JSON string.
+// inString matches any part of a JSON string, up to its closing quote.
 const inString = `(\\.|[^"])*`
 
-// FallbackPattern returns the calls that a rule which objects refuses where sentinela is not installed. Grep cannot judge
-// every condition, so this is the calls that name what the rule is about. It is "" if no call can be said to.
+// FallbackPattern returns an extended regular expression for the payloads that a deny or ask rule stops on a machine
+// without sentinela. Grep cannot judge every condition, so the expression matches the calls that name what the rule is
+// about. It is "" if there is no such text to look for.
 func (r *Rule) FallbackPattern() string {
 	switch {
-	case r.eventName() != hook.PreToolUse || !r.objects() || r.ComparesFiles():
+	case r.eventName() != hook.PreToolUse || !r.deniesOrAsks() || r.isAboutChanges():
 		return ""
-	case r.readsEdits():
-		return r.contentMentions()
+	case r.isAboutAddedLines():
+		return r.contentFallback()
 	case len(r.Commands) > 0:
-		return engine.PayloadPattern(r.tools(), r.commandExpressions()...)
-	case r.inputMentions() != "":
-		return r.inputMentions()
+		return engine.PayloadPattern(r.effectiveMatcher(), r.commandExpressions()...)
+	case r.inputFallback() != "":
+		return r.inputFallback()
 	}
 
 	expressions := engine.PathExpressions(r.Paths)
+	matchesAnyPath := len(expressions) == 0 || slices.Contains(expressions, engine.KeywordExpression(""))
 	isNarrowed := r.Tracked || len(r.Input)+len(r.Branches)+len(r.Except)+len(r.Unless) > 0
 	switch {
-	case isNarrowed && (len(expressions) == 0 || slices.Contains(expressions, engine.KeywordExpression(""))):
+	// The pattern would stop every call of the tools, though the rule is about only some of them.
+	case isNarrowed && matchesAnyPath:
 		return ""
 	case len(expressions) > 0:
-		return engine.PayloadPattern(r.tools(), expressions...)
+		return engine.PayloadPattern(r.effectiveMatcher(), expressions...)
 	}
-	return toolExpression(r.event(), r.tools())
+	return toolExpression(r.event(), r.effectiveMatcher())
 }
 
+// commandExpressions returns expressions for the lines that name one of the rule's commands. If input also has a
+// condition on the command, its literal text must be in the line too, before or after the command.
 func (r *Rule) commandExpressions() (expressions []string) {
 	for _, text := range r.Commands {
-		parsed, _ := pattern.Parse(text) // it has been validated
+		parsed, _ := pattern.Parse(text) // The pattern has been validated.
 		expressions = append(expressions, parsed.Expression())
 	}
 
@@ -56,8 +61,9 @@ func (r *Rule) commandExpressions() (expressions []string) {
 	return expressions
 }
 
-// contentMentions finds the expression's literal text in what a file tool writes to one of the paths, or in a heredoc.
-func (r *Rule) contentMentions() string {
+// contentFallback returns an expression that finds the literal text of content in what a file tool writes to one of the
+// paths, or in a heredoc. It returns "" if content has too little literal text.
+func (r *Rule) contentFallback() string {
 	literals := literalExpression(r.Content)
 	if literals == "" {
 		return ""
@@ -72,36 +78,38 @@ func (r *Rule) contentMentions() string {
 	return written + "|" + engine.InCommand + heredoc
 }
 
-// inputMentions finds literal text in one of the fields. The client sends a tool's name before its input.
-func (r *Rule) inputMentions() string {
+// inputFallback returns an expression that finds the literal text of one of the conditions in input, in its field, or
+// "" if none has enough literal text. It relies on the client sending a tool's name before its input.
+func (r *Rule) inputFallback() string {
 	for field, source := range r.Input.All() {
 		name := field[strings.LastIndexByte(field, '.')+1:]
 		if literals := literalExpression(source); literals != "" {
-			value := `"` + escaped(name, false) + `": ?\[?"?` + inString + literals
-			return toolExpression(r.event(), r.tools()) + `.*"tool_input".*` + value
+			value := `"` + jsonTextExpression(name, false) + `": ?\[?"?` + inString + literals
+			return toolExpression(r.event(), r.effectiveMatcher()) + `.*"tool_input".*` + value
 		}
 	}
 	return ""
 }
 
-// literalExpression returns an expression for text that every match of an RE2 holds, or "" if that says too little.
+// literalExpression returns an expression for the literal text that every match of an RE2 source holds. It returns ""
+// if that text is so short that too many calls would hold it.
 func literalExpression(source string) string {
-	const telling = 3
+	const minLength = 3
 
-	e := expressionOf(source)
-	if shortest(e.literals) < telling {
+	e := regexpFor(source)
+	if shortestLength(e.literals) < minLength {
 		return ""
 	}
 
 	alternatives := make([]string, len(e.literals))
 	for i, literal := range e.literals {
-		alternatives[i] = escaped(literal, e.anyCase)
+		alternatives[i] = jsonTextExpression(literal, e.anyCase)
 	}
 	return "(" + strings.Join(alternatives, "|") + ")"
 }
 
-// escaped returns an expression for text as JSON spells it.
-func escaped(literal string, anyCase bool) string {
+// jsonTextExpression returns an expression for literal as a JSON string spells it.
+func jsonTextExpression(literal string, anyCase bool) string {
 	var expression strings.Builder
 	for _, r := range literal {
 		switch {
@@ -116,14 +124,16 @@ func escaped(literal string, anyCase bool) string {
 	return expression.String()
 }
 
-// toolExpression applies a matcher to the payload, since the entry that all checks share lets other tools in too.
+// toolExpression returns an expression for the payloads whose tool the matcher accepts. It is needed because all checks
+// share one entry, whose matcher lets other tools in too.
 func toolExpression(event hook.Event, matcher string) string {
 	names := text.Plain(event.Union([]string{matcher}))
 	if names != "" && !strings.ContainsAny(names, `.*+?^$()[]{}\`) {
 		return `"tool_name": ?"(` + names + `)"`
 	}
 
-	// The quotes around the tool's name stand in for the expression's anchors.
+	// The matcher is a regular expression, such as ^mcp__.*$. The quotes around the tool's name stand in for its
+	// anchors, and a dot must not reach past them.
 	inQuotes := strings.NewReplacer("[^", "[^", "^", `"`, "$", `"`, `\.`, `\.`, ".", `[^"]`, "(?:", "(")
 	return `"tool_name": ?("[^"]*)?(` + cmp.Or(inQuotes.Replace(names), `"`) + ")"
 }

@@ -19,7 +19,7 @@ func refusedByGrep(check *engine.Check, call *engine.Call) bool {
 	return grep.Run() == nil
 }
 
-func TestWithoutSentinelaARuleRefusesWhatMentionsIt(t *testing.T) {
+func TestWithoutSentinelaARuleRefusesWhatNamesIt(t *testing.T) {
 	w := newWorld(t)
 	lines := func(all ...string) (calls []*engine.Call) {
 		for _, line := range all {

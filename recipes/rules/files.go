@@ -11,43 +11,47 @@ import (
 	"sentinela/internal/worktree"
 )
 
-func (r *Rule) isAboutFiles() bool { return len(r.Paths) > 0 || r.Tracked || r.readsEdits() }
+// isAboutFiles reports whether a condition looks at the files that a call touches.
+func (r *Rule) isAboutFiles() bool { return len(r.Paths) > 0 || r.Tracked || r.isAboutAddedLines() }
 
-// matchFiles looks for one use of a file of which all the conditions hold.
-func (m *matcher) matchFiles(found match) (match, bool) {
-	call := m.effects()
+// matchFiles looks for one file of which all the conditions on files hold, and adds it to found.
+func (e *evaluator) matchFiles(found match) (match, bool) {
+	call := e.effects()
 
 	var file string
-	if m.readsEdits() {
-		file, found.detail = m.matchEdits(call)
+	if e.isAboutAddedLines() {
+		file, found.detail = e.matchEdits(call)
 	} else {
-		files := m.touchedFiles(call)
+		files := e.touchedFiles(call)
 		found.gaps = files.Gaps
-		file = m.matchingFile(files)
+		file = e.matchingFile(files)
 	}
 
 	found.file = cmp.Or(found.file, file)
 	return found, file != ""
 }
 
-// touchedFiles returns the file of a file tool, or the files that the rule's own commands would change.
-func (m *matcher) touchedFiles(call *effects.Effects) effects.Files {
-	if len(call.Commands) == 0 && !m.call.Tool.IsShell() {
+// touchedFiles returns the file that a file tool reads or writes, or the files that the selected commands of a shell
+// line would change. Files on other branches than the rule's are left out.
+func (e *evaluator) touchedFiles(call *effects.Effects) effects.Files {
+	if len(call.Commands) == 0 && !e.call.Tool.IsShell() {
 		files := call.ReadsAndWrites()
-		files.Uses = m.onOurBranches(files.Uses)
+		files.Uses = e.onMatchingBranches(files.Uses)
 		return files
 	}
 
 	files := call.Writes()
-	if len(m.Commands)+len(m.Unless) > 0 {
+	if len(e.Commands)+len(e.Unless) > 0 {
 		all := byPath(files.Uses)
-		isOthers := func(use effects.File) bool { return !m.isByUs(use, all[filepath.Clean(use.Path)]) }
-		files.Uses = slices.DeleteFunc(slices.Clone(files.Uses), isOthers)
+		files.Uses = slices.DeleteFunc(slices.Clone(files.Uses), func(use effects.File) bool {
+			return !e.isBySelectedCommand(use, all[filepath.Clean(use.Path)])
+		})
 	}
-	files.Uses = m.onOurBranches(files.Uses)
+	files.Uses = e.onMatchingBranches(files.Uses)
 	return files
 }
 
+// byPath groups the uses of files by their cleaned paths.
 func byPath(uses []effects.File) map[string][]effects.File {
 	grouped := map[string][]effects.File{}
 	for _, use := range uses {
@@ -57,46 +61,53 @@ func byPath(uses []effects.File) map[string][]effects.File {
 	return grouped
 }
 
-// isByUs goes by the command behind a redirection. The shell's own opening of that file counts only if there is none.
-func (m *matcher) isByUs(use effects.File, ofSameFile []effects.File) bool {
+// isBySelectedCommand reports whether a command that the rule selects makes this use of a file.
+//
+// In `echo x > file` the file is used twice: the shell opens it, and echo writes to it. The command decides. The
+// shell's use counts only if no command uses the same file, and the rule has no commands.
+func (e *evaluator) isBySelectedCommand(use effects.File, ofSameFile []effects.File) bool {
 	if use.By != nil {
-		return m.wants(use.By)
+		return e.selects(use.By)
 	}
 	hasCommand := func(other effects.File) bool { return other.By != nil }
-	return len(m.Commands) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
+	return len(e.Commands) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
 }
 
-func (m *matcher) onOurBranches(uses []effects.File) []effects.File {
-	if !m.onBranches {
+// onMatchingBranches returns the uses whose files are in a working tree on one of the rule's branches.
+func (e *evaluator) onMatchingBranches(uses []effects.File) []effects.File {
+	if !e.checksBranches {
 		return uses
 	}
-	return slices.DeleteFunc(slices.Clone(uses), func(use effects.File) bool { return !m.isOnBranch(use.Branch) })
+	return slices.DeleteFunc(slices.Clone(uses), func(use effects.File) bool { return !e.isOnBranch(use.Branch) })
 }
 
-func (m *matcher) matchingFile(files effects.Files) string {
+// matchingFile returns the first of the files that meets paths, except and tracked, or "". It also looks inside a
+// folder that the call acts on as a whole, as `rm -r src` does.
+func (e *evaluator) matchingFile(files effects.Files) string {
 	if len(files.Uses) == 0 {
 		return ""
 	}
 
-	isOurs := m.pathTest(m.call.Root(), m.Paths)
-	return files.Find(m.call.Project, func(path string) bool { return isOurs(path) && m.trackedHolds(path) }).Found
+	inPaths := e.pathFilter(e.call.Root(), e.Paths)
+	return files.Find(e.call.Project, func(path string) bool { return inPaths(path) && e.matchTracked(path) }).Found
 }
 
-// pathTest returns the test for a file that matches the patterns, if there are any, and not except.
-func (m *matcher) pathTest(root string, patterns []string) func(path string) bool {
-	physical := m.call.Effects().Disk.Physical(root)
+// pathFilter returns a function that reports whether a path matches the patterns and does not match except. With no
+// patterns, every path matches. The root may be reached through a symlink, so both of its spellings are tried.
+func (e *evaluator) pathFilter(root string, patterns []string) func(path string) bool {
+	physical := e.call.Effects().Disk.Physical(root)
 	isAmong := func(lines []string, path string) bool {
 		return paths.Patterns{Root: root, Lines: lines}.Match(path) ||
 			physical != root && paths.Patterns{Root: physical, Lines: lines}.Match(path)
 	}
 	return func(path string) bool {
-		return (len(patterns) == 0 || isAmong(patterns, path)) && !isAmong(m.Except, path)
+		return (len(patterns) == 0 || isAmong(patterns, path)) && !isAmong(e.Except, path)
 	}
 }
 
-// trackedHolds reports whether git tracks the file or would add it, if the rule asks.
-func (m *matcher) trackedHolds(path string) bool {
-	if !m.Tracked || m.imagined {
+// matchTracked tests the condition tracked: git must track the file, or be willing to add it.
+func (e *evaluator) matchTracked(path string) bool {
+	if !e.Tracked || e.isExample {
 		return true
 	}
 

@@ -1,4 +1,3 @@
-// Package rules is the team's own rules: conditions on an event, and one action.
 package rules
 
 import (
@@ -13,7 +12,8 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
-// Recipe is behind every table under [rules].
+// Recipe is the recipe of which every table under [rules] is an instance. Its Example sets every option, for the
+// reference, and so is not a valid rule.
 var Recipe = &engine.Recipe{
 	Name:    engine.RuleRecipe,
 	Summary: "One of the team's own rules",
@@ -54,6 +54,7 @@ type Rule struct {
 	Event   string `help:"The client's event; PreToolUse, unless a condition calls for another"`
 	Matcher string `help:"As in the client; follows from the condition if not given"`
 
+	// These are the conditions.
 	Commands    engine.CommandList `help:"Commands anywhere in the line, never in quoted text"`
 	Unless      engine.CommandList `help:"Commands that are excused, with whatever they start"`
 	Paths       engine.NameList    `help:"The file that the tool touches, as in .gitignore"`
@@ -67,6 +68,7 @@ type Rule struct {
 	Changed     engine.NameList    `help:"The turn or the commit changes one of these files"`
 	Unchanged   engine.NameList    `help:"The turn or the commit changes none of these files"`
 
+	// These are the actions, of which a valid rule has exactly one.
 	Deny    string `help:"Action: block, with this reason"`
 	Ask     string `help:"Action: ask the user, with this text"`
 	Context string `help:"Action: tell the model"`
@@ -83,37 +85,43 @@ type Rule struct {
 	Passes  engine.CommandList `help:"Examples that it must not match"`
 }
 
+// eventName returns the event that the rule names, or else the one that its conditions call for.
 func (r *Rule) eventName() hook.EventName {
 	switch {
 	case r.Event != "":
 		return hook.EventName(r.Event)
 	case r.Prompt != "":
 		return hook.UserPromptSubmit
-	case r.ComparesFiles() && len(r.Commands) == 0:
+	case r.isAboutChanges() && len(r.Commands) == 0:
 		return hook.Stop
 	}
 	return hook.PreToolUse
 }
 
-// event is zero if the rule names one that does not exist.
+// event describes the rule's event. It returns the zero Event if the rule names one that does not exist.
 func (r *Rule) event() hook.Event {
 	event, _ := hook.FindEvent(r.eventName())
 	return event
 }
 
+// isOnPrompt reports whether the rule's event carries a prompt, as UserPromptSubmit does.
 func (r *Rule) isOnPrompt() bool { return strings.HasPrefix(string(r.eventName()), "UserPrompt") }
 
-// objects reports whether the rule's whole job is to stop a call.
-func (r *Rule) objects() bool { return r.Deny != "" || r.Ask != "" }
+// deniesOrAsks reports whether the rule's whole job is to stop a call.
+func (r *Rule) deniesOrAsks() bool { return r.Deny != "" || r.Ask != "" }
 
-// tools returns the matcher: the one that is given, or else the tools for which the conditions can hold.
-func (r *Rule) tools() string {
+// effectiveMatcher returns the matcher that the rule gives, or else a matcher for the tools whose calls can meet the
+// conditions.
+func (r *Rule) effectiveMatcher() string {
+	// A rule that protects a file has to see `echo x > file` as well as an edit, and so does one that excuses commands.
+	needsShell := r.deniesOrAsks() || len(r.Unless) > 0
+
 	switch {
 	case r.Matcher != "" || r.Event != "" && !r.event().OnTools():
 		return r.Matcher
 	case len(r.Commands) > 0:
 		return engine.ShellTools
-	case r.readsEdits(), r.isAboutFiles() && (r.objects() || len(r.Unless) > 0):
+	case r.isAboutAddedLines(), r.isAboutFiles() && needsShell:
 		return engine.FileTools + "|" + engine.ShellTools
 	case r.isAboutFiles():
 		return engine.FileTools
@@ -121,10 +129,11 @@ func (r *Rule) tools() string {
 	return ""
 }
 
-// Hooks returns the rule's own hook, and then any that it needs to keep track of the session.
+// Hooks returns the hook on the rule's own event. A rule that keeps state for the session has a second hook, on which
+// [Rule.resetState] runs.
 func (r *Rule) Hooks() []engine.Hook {
-	h := engine.Hook{Event: r.eventName(), Matcher: r.tools()}
-	h.Guard = h.Event == hook.PreToolUse && (r.objects() || r.Script != "")
+	h := engine.Hook{Event: r.eventName(), Matcher: r.effectiveMatcher()}
+	h.Guard = h.Event == hook.PreToolUse && (r.deniesOrAsks() || r.Script != "")
 
 	switch {
 	case r.Rewrite != "":
@@ -137,7 +146,7 @@ func (r *Rule) Hooks() []engine.Hook {
 	switch {
 	case r.tellsOnce():
 		return []engine.Hook{h, {Event: hook.SessionStart, Matcher: "compact"}}
-	case r.ComparesFiles() && h.Event == hook.Stop:
+	case r.isAboutChanges() && h.Event == hook.Stop:
 		return []engine.Hook{h, {Event: hook.UserPromptSubmit, Stage: engine.Verify}}
 	}
 	return []engine.Hook{h}
@@ -146,36 +155,41 @@ func (r *Rule) Hooks() []engine.Hook {
 // Run takes the rule's action if its conditions hold.
 func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	if pass.Event != r.eventName() {
-		return hook.Reply{}, r.keepTrack(pass)
+		return hook.Reply{}, r.resetState(pass)
 	}
 
-	m := r.matcherFor(pass)
-	found, holds := m.match()
+	e := evaluator{Rule: r, call: pass.Call}
+	found, holds := e.match()
 	if holds {
 		var err error
-		holds, err = m.changesHold(pass)
+		holds, err = e.matchChanges(pass)
 		if err != nil {
 			return hook.Reply{}, err
 		}
 	}
 
-	switch gaps := found.gaps; {
-	case holds && (!r.Allow || m.allows()):
+	isGuard := r.deniesOrAsks() && pass.Event == hook.PreToolUse
+	hasGaps := found.gaps.TooDeep || found.gaps.Exhausted || found.gaps.Unread != nil
+	switch {
+	case holds && (!r.Allow || e.isSafeToAllow()):
 		return r.act(pass, found)
-	case r.objects() && pass.Event == hook.PreToolUse && (gaps.TooDeep || gaps.Exhausted || gaps.Unread != nil):
-		return pass.AskIfUnparsed(gaps, m.keywords()...), nil
-	case r.retries() > 0 && r.event().SendsBack():
+	case isGuard && hasGaps:
+		// The part of the line that could not be followed may be just what the rule forbids.
+		return pass.AskIfUnparsed(found.gaps, e.keywords()...), nil
+	case r.retryLimit() > 0 && r.event().SendsBack():
+		// The agent has satisfied the rule, so the run of retries is over.
 		return hook.Reply{}, pass.ResetRetries()
 	}
 	return hook.Reply{}, nil
 }
 
-// keepTrack answers the second of the rule's hooks.
-func (r *Rule) keepTrack(pass *engine.Pass) error {
+// resetState handles the rule's second hook. After a compaction the model has lost the context that it was given, and a
+// prompt from the user starts a new turn, with its own changed files and retries.
+func (r *Rule) resetState(pass *engine.Pass) error {
 	switch {
 	case pass.Probe:
 	case pass.Event == hook.SessionStart:
-		return r.forgetTold(pass)
+		return r.forgetInformedAgents(pass)
 	case pass.Event == hook.UserPromptSubmit && pass.FromUser():
 		return errors.Join(pass.ResetRetries(), turn.Begin(pass))
 	}
@@ -190,22 +204,26 @@ func (r *Rule) Missing(name, dir string) string {
 	return script.MissingProgram("rule "+name, []string{r.Script}, dir)
 }
 
-// Canary makes a call that the rule must object to, where its conditions are plain enough to tell.
+// Canary returns a call that the rule must deny or ask about, with which doctor tests the installed hook. It reports
+// false if the conditions are too involved to make such a call up.
 func (r *Rule) Canary() (hook.ToolCall, bool) {
+	needsRepository := r.Tracked || len(r.Branches) > 0 || r.isAboutChanges()
+	hasOnePlainPath := len(r.Paths) == 1 && !strings.ContainsAny(r.Paths[0], "!~")
+
 	var call hook.ToolCall
 	switch {
-	case !r.objects() || r.Matcher != "" || r.Tracked || len(r.Branches) > 0 || r.ComparesFiles():
+	case !r.deniesOrAsks() || r.Matcher != "" || needsRepository:
 		return call, false
 	case len(r.Commands) > 0 && !r.isAboutFiles():
 		call = hook.ToolCall{Name: "Bash", Command: strings.ReplaceAll(r.Commands[0], "*", "x")}
-	case len(r.Commands) == 0 && len(r.Paths) == 1 && !strings.ContainsAny(r.Paths[0], "!~") && !r.readsEdits():
+	case len(r.Commands) == 0 && hasOnePlainPath && !r.isAboutAddedLines():
 		call = engine.WriteTo(r.Paths[0])
 	default:
 		return call, false
 	}
 
-	// Another condition may excuse that very call.
-	return call, r.catches(cmp.Or(call.Command, shellwords.Quote(call.Path))) && len(r.Input) == 0
+	// Another condition, such as unless or except, may excuse that very call.
+	return call, r.matchesExample(cmp.Or(call.Command, shellwords.Quote(call.Path))) && len(r.Input) == 0
 }
 
 // LimitIn says what the rule cannot do in a client other than Claude Code.
@@ -220,4 +238,4 @@ func (r *Rule) LimitIn(client hook.Client) string {
 }
 
 // CanReplay reports false for a rule about what a turn or a commit changed, which transcripts do not record.
-func (r *Rule) CanReplay() bool { return !r.ComparesFiles() }
+func (r *Rule) CanReplay() bool { return !r.isAboutChanges() }

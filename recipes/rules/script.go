@@ -22,23 +22,29 @@ import (
 	"sentinela/recipes/checks"
 )
 
+// maxScriptOutput limits how much of a script's output is passed on.
 const maxScriptOutput = 2 * text.MaxOutput
 
-// runScript gives a script what tutorials promise: variables, a status that blocks, and output that the model reads.
-func (r *Rule) runScript(pass *engine.Pass, m match) (reply hook.Reply, err error) {
+// runScript takes the action run. The script gets what tutorials on hooks lead people to expect: variables such as
+// FILE_PATH, a failing status that blocks, and output that the model reads.
+//
+// The script runs once in each working tree that the call acts on. The first denial or error is returned, or else the
+// first reply that says anything.
+func (r *Rule) runScript(pass *engine.Pass, found match) (reply hook.Reply, err error) {
 	if pass.Probe {
 		pass.WouldRun(r.Script)
 		return hook.Reply{}, nil
 	}
 
-	if pass.Event == hook.PostToolUse || pass.Event == hook.PostToolBatch || pass.Event == hook.Stop {
+	// A script such as a linter must see the files as the formatters leave them.
+	if pass.Event.IsOneOf(hook.PostToolUse, hook.PostToolBatch, hook.Stop) {
 		if err := checks.AwaitFormatters(pass); err != nil {
 			return hook.Reply{}, err
 		}
 	}
 
-	for _, root := range roots(pass, m) {
-		said, err := r.runScriptAt(pass, root, m.file)
+	for _, root := range scriptRoots(pass, found) {
+		said, err := r.runScriptAt(pass, root, found.file)
 		if err != nil || said.Decision == hook.Deny {
 			return said, err
 		}
@@ -47,25 +53,27 @@ func (r *Rule) runScript(pass *engine.Pass, m match) (reply hook.Reply, err erro
 	return reply, nil
 }
 
-// roots lists the working trees that the matched commands act on or, for a file tool, the one that holds its file.
-func roots(pass *engine.Pass, m match) (roots []string) {
-	for _, command := range m.commands {
-		if root := rootOf(pass, cmp.Or(command.GitCwd, command.Dir)); !slices.Contains(roots, root) {
-			roots = append(roots, root)
+// scriptRoots lists the folders in which the script runs: one for each working tree that the matched commands act on
+// or, for a file tool, one in the working tree that holds its file.
+func scriptRoots(pass *engine.Pass, found match) (scriptRoots []string) {
+	for _, command := range found.commands {
+		if root := scriptRootFor(pass, cmp.Or(command.GitCwd, command.Dir)); !slices.Contains(scriptRoots, root) {
+			scriptRoots = append(scriptRoots, root)
 		}
 	}
-	if roots != nil {
-		return roots
+	if scriptRoots != nil {
+		return scriptRoots
 	}
 
-	if filepath.IsAbs(m.file) && pass.RootFor(filepath.Dir(m.file)) != pass.Project {
-		return []string{pass.RootFor(filepath.Dir(m.file))}
+	if filepath.IsAbs(found.file) && pass.RootFor(filepath.Dir(found.file)) != pass.Project {
+		return []string{pass.RootFor(filepath.Dir(found.file))}
 	}
 	return []string{pass.Root()}
 }
 
-// rootOf returns the project's folder in the working tree that holds dir or, in another repository, the top of that.
-func rootOf(pass *engine.Pass, dir string) string {
+// scriptRootFor returns the project's folder in the working tree that holds dir. If dir is in another repository, as
+// after `cd ../lib`, it returns the top of that repository.
+func scriptRootFor(pass *engine.Pass, dir string) string {
 	if !shell.Known(dir) || !paths.IsDir(dir) {
 		return pass.Root()
 	}
@@ -81,6 +89,7 @@ func rootOf(pass *engine.Pass, dir string) string {
 	return root
 }
 
+// runScriptAt runs the script in one folder, and turns its status and output into a reply.
 func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, error) {
 	stdout, result, err := r.scriptCommand(pass, root, file).RunApart()
 	if err != nil {
@@ -91,13 +100,14 @@ func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, er
 			r.Script, engine.Seconds(r.Timeout))
 	}
 
-	said, isJSON := scriptReply(stdout)
+	said, isJSON := parseJSONReply(stdout)
 	switch {
 	case !isJSON:
-		return r.plainReply(pass, result, strings.TrimSpace(stdout)+"\n"+result.Output)
+		return r.replyFromStatus(pass, result, strings.TrimSpace(stdout)+"\n"+result.Output)
 	case result.Failed() || said.Decision == hook.Deny:
+		// A denial in JSON counts as a failing status, so that both take the route that the event allows.
 		result.Code = max(result.Code, 1)
-		reply, err := r.plainReply(pass, result, cmp.Or(said.Reason, said.Context, result.Output))
+		reply, err := r.replyFromStatus(pass, result, cmp.Or(said.Reason, said.Context, result.Output))
 		reply.Terminal = said.Terminal
 		reply.Halt = said.Halt
 		reply.HaltReason = said.HaltReason
@@ -106,6 +116,7 @@ func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, er
 	return said, nil
 }
 
+// scriptCommand prepares the script's process, which gets the client's payload on its standard input.
 func (r *Rule) scriptCommand(pass *engine.Pass, root, file string) proc.Command {
 	exitCode := ""
 	if code, known := pass.ExitCode(); known {
@@ -118,9 +129,11 @@ func (r *Rule) scriptCommand(pass *engine.Pass, root, file string) proc.Command 
 	return command
 }
 
-// plainReply takes a script's status and text to whoever the event lets them reach.
-func (r *Rule) plainReply(pass *engine.Pass, result proc.Result, output string) (hook.Reply, error) {
-	const cannotStart = 126
+// replyFromStatus turns a script's status and text into the strongest reply that the event allows: a denial if the
+// script failed, or else context for the model, or else a message for the user. A failure that could reach nobody is
+// returned as an error.
+func (r *Rule) replyFromStatus(pass *engine.Pass, result proc.Result, output string) (hook.Reply, error) {
+	const cannotStart = 126 // From this status up, the shell could not start the program, or a signal ended it.
 
 	output = text.Trim(output, maxScriptOutput)
 	if result.Failed() && (output == "" || result.Code >= cannotStart) {
@@ -130,7 +143,7 @@ func (r *Rule) plainReply(pass *engine.Pass, result proc.Result, output string) 
 	switch event := r.event(); {
 	case result.Failed() && event.Blocks:
 		return engine.Deny("Rule %s: %s", pass.Check.Name, output), nil
-	case event.Context && !event.SendsBack(): // there, context would keep the agent from stopping
+	case event.Context && !event.SendsBack(): // On Stop, context would keep the agent from stopping.
 		return hook.Reply{Context: output}, nil
 	case result.Failed() && !event.Message:
 		return hook.Reply{}, fmt.Errorf("status %d: %s", result.Code, output)
@@ -138,9 +151,12 @@ func (r *Rule) plainReply(pass *engine.Pass, result proc.Result, output string) 
 	return hook.Reply{Message: output}, nil
 }
 
-// scriptReply reads output that speaks the client's protocol, or a tutorial's version of it.
-// A script's "allow" is no objection: only an allow rule skips the user's prompt.
-func scriptReply(stdout string) (reply hook.Reply, isJSON bool) {
+// parseJSONReply reads a script's output as a reply in the client's protocol. It also accepts the fields outside
+// hookSpecificOutput, where tutorials often put them. It reports false for any other output, such as a linter's report
+// in JSON.
+//
+// A script's "allow" counts only as no objection, because only an allow rule may skip the user's permission prompt.
+func parseJSONReply(stdout string) (reply hook.Reply, isJSON bool) {
 	if !json.Valid([]byte(stdout)) {
 		return reply, false
 	}
@@ -173,5 +189,6 @@ func scriptReply(stdout string) (reply hook.Reply, isJSON bool) {
 		reply.Reason = cmp.Or(field("permissionDecisionReason"), field("decision.message"), field("reason"))
 	}
 
-	return reply, reply != hook.Reply{} || decision+field("continue") != "" || strings.TrimSpace(stdout) == "{}"
+	hasKnownField := reply != hook.Reply{} || decision != "" || field("continue") != ""
+	return reply, hasKnownField || strings.TrimSpace(stdout) == "{}"
 }

@@ -12,11 +12,14 @@ import (
 	"sentinela/recipes/rules/pattern"
 )
 
-// hasSubject reports whether a condition says which calls the rule is about, and does not only narrow that.
-func (r *Rule) hasSubject() bool {
-	return len(r.Commands)+len(r.Input) > 0 || r.isAboutFiles() || r.Prompt != "" || r.Credentials || r.ComparesFiles()
+// hasMainCondition reports whether a condition says which calls the rule is about. The others, such as unless and
+// branches, only narrow that down.
+func (r *Rule) hasMainCondition() bool {
+	isAboutText := len(r.Commands)+len(r.Input) > 0 || r.Prompt != "" || r.Credentials
+	return isAboutText || r.isAboutFiles() || r.isAboutChanges()
 }
 
+// validateExpressions checks the regular expressions of prompt, content and input.
 func (r *Rule) validateExpressions() error {
 	err := cmp.Or(validateExpression("prompt", r.Prompt), validateExpression("content", r.Content))
 	for field, source := range r.Input.All() {
@@ -29,6 +32,7 @@ func (r *Rule) validateExpressions() error {
 	return err
 }
 
+// validateExpression refuses a source that does not compile, or in which TOML has turned "\b" into a backspace.
 func validateExpression(key, source string) error {
 	if source == "" {
 		return nil
@@ -75,13 +79,15 @@ func (r *Rule) validateEvent(event hook.Event) error {
 	return nil
 }
 
+// validateCommands checks commands, as prefixes or as patterns, and unless, which always holds patterns.
 func (r *Rule) validateCommands() error {
-	if r.isStrict() {
-		return cmp.Or(at("commands", r.validatePrefixes()), validatePatterns("unless", r.Unless))
+	if r.matchesByPrefix() {
+		return cmp.Or(blameKey("commands", r.validatePrefixes()), validatePatterns("unless", r.Unless))
 	}
 	return cmp.Or(validatePatterns("commands", r.Commands), validatePatterns("unless", r.Unless))
 }
 
+// validatePrefixes checks the commands of an allow or rewrite rule, which must be literal words.
 func (r *Rule) validatePrefixes() error {
 	switch {
 	case len(r.prefixes()) < len(r.Commands):
@@ -94,6 +100,8 @@ func (r *Rule) validatePrefixes() error {
 	return nil
 }
 
+// validatePatterns checks the command patterns under a key. Only unless may have a pattern without a program, such as
+// "--dry-run".
 func validatePatterns(key string, texts []string) error {
 	for _, text := range texts {
 		parsed, err := pattern.Parse(text)
@@ -109,21 +117,21 @@ func validatePatterns(key string, texts []string) error {
 
 // validateCombination refuses a key that would have no effect beside the others.
 func (r *Rule) validateCombination() error {
-	isOther := func(prefix []string) bool { return !hasPrefix(prefix, []string{"git", "commit"}) }
+	isNotCommit := func(prefix []string) bool { return !hasPrefix(prefix, []string{"git", "commit"}) }
 
 	switch {
 	case len(r.Unless) > 0 && len(r.Commands) == 0 && !r.isAboutFiles():
 		return engine.Faultf("unless", "unless excuses some of the rule's commands, and it has none; add commands")
-	case len(r.Except) > 0 && !r.isAboutFiles() && !r.ComparesFiles():
+	case len(r.Except) > 0 && !r.isAboutFiles() && !r.isAboutChanges():
 		return engine.Faultf("except", "except leaves out some of the rule's files, and it has none; add paths")
-	case r.ComparesFiles() && slices.ContainsFunc(r.prefixes(), isOther):
+	case r.isAboutChanges() && slices.ContainsFunc(r.prefixes(), isNotCommit):
 		return engine.Faultf("commands", `changed and unchanged are about a commit, so commands must be "git commit"`)
-	case r.ComparesFiles() && r.isAboutFiles():
+	case r.isAboutChanges() && r.isAboutFiles():
 		return engine.Faultf("changed", "changed and unchanged know only the names of files; "+
 			"they take no paths, content, credentials or tracked")
-	case len(r.Catches) > 0 && !r.hasSubject():
+	case len(r.Catches) > 0 && !r.hasMainCondition():
 		return engine.Faultf("catches", "the rule has no condition to try its examples on; take catches out")
-	case len(r.Passes) > 0 && !r.hasSubject():
+	case len(r.Passes) > 0 && !r.hasMainCondition():
 		return engine.Faultf("passes", "the rule has no condition to try its examples on; take passes out")
 	}
 	return nil

@@ -50,7 +50,7 @@ func spelled(value any) (values []string) {
 	return values
 }
 
-// rule returns a valid rule of format 2.
+// rule returns a valid rule.
 func rule(t testing.TB, keys string) *engine.Check {
 	t.Helper()
 
@@ -72,7 +72,8 @@ func (w world) call(event string, fields ...string) *engine.Call {
 func (w world) bash(line string) *engine.Call { return enginetest.Bash(w, w.Dir, line) }
 
 func (w world) write(name, content string) *engine.Call {
-	return w.call("PreToolUse", "tool_name", "Write", "tool_input.file_path", w.Path(name), "tool_input.content", content)
+	return w.call("PreToolUse", "tool_name", "Write", "tool_input.file_path", w.Path(name),
+		"tool_input.content", content)
 }
 
 func (w world) edit(name, from, to string) *engine.Call {

@@ -4,28 +4,31 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/wildcard"
 )
 
-// arguments is a command's arguments, sorted as far as can be without knowing every program.
+// arguments is a command's arguments, sorted into options and words as far as that can be done without knowing every
+// program.
 type arguments struct {
 	syntax  syntax
-	words   []word // all that is neither an option nor sure to be an option's value
+	words   []word // These are the arguments that are neither options nor sure to be an option's value.
 	options []option
 }
 
+// word is an argument that may be an operand.
 type word struct {
 	text       string
-	mayBeValue bool // of the option before it
+	mayBeValue bool // The word may instead belong to the options, so a pattern may skip it.
 }
 
-// option is one option, also of a cluster such as -rf.
+// option is one option that a command is given. A cluster such as -rf gives one for each letter.
 type option struct {
-	name  string // with its dashes
-	value string // attached, or else the next argument if that may be a value
+	name  string // The name includes its dashes.
+	value string // The value is attached to the name, or else is the next argument if that may be a value.
 }
 
-func read(program string, args []string) arguments {
+// parseArguments sorts a program's arguments. From the subcommand on, it goes by the syntax of that subcommand, so it
+// knows that -m takes a value in `git commit -m fix`.
+func parseArguments(program string, args []string) arguments {
 	a := arguments{syntax: syntaxOf(program, "")}
 	last := takesNothing
 	subcommandSeen := false
@@ -55,7 +58,7 @@ func read(program string, args []string) arguments {
 	return a
 }
 
-// isOption tells --message="a b" and -am"a b" from prose that starts with a dash.
+// isOption reports whether arg is an option. It tells --message="a b" and -am"a b" from prose that starts with a dash.
 func (a *arguments) isOption(arg string) bool {
 	if !isOption(arg) {
 		return false
@@ -64,22 +67,27 @@ func (a *arguments) isOption(arg string) bool {
 	if space := strings.IndexAny(arg, " \t\n"); space >= 0 {
 		start = arg[:space]
 	}
-	return start == arg || strings.Contains(start, "=") || arg[1] != '-' && strings.ContainsAny(start, a.syntax.valued)
+	hasValueLetter := arg[1] != '-' && strings.ContainsAny(start, a.syntax.valueLetters)
+	return start == arg || strings.Contains(start, "=") || hasValueLetter
 }
 
+// addWord adds an argument that is no option. If it follows an option that may take a value, it is recorded as that
+// value too.
 func (a *arguments) addWord(text string, followsOption bool) {
 	if followsOption {
 		a.options[len(a.options)-1].value = text
 	}
 
 	// These stand where options do: kubectl $FLAGS delete, cargo +nightly publish, make ENV=prod deploy.
-	likeOption := text == shell.Unknown || len(a.words) == 0 && strings.HasPrefix(text, "+") ||
-		a.syntax.variables && strings.Contains(text, "=")
+	isToolchain := len(a.words) == 0 && strings.HasPrefix(text, "+")
+	isVariable := a.syntax.takesVariables && strings.Contains(text, "=")
+	likeOption := text == shell.Unknown || isToolchain || isVariable
 	a.words = append(a.words, word{text: text, mayBeValue: followsOption || likeOption})
 }
 
+// addOption adds an option or a cluster of options, and returns whether the next argument is a value.
 func (a *arguments) addOption(arg string) arity {
-	// A word with one dash counts as a whole too, for a program that spells long options so.
+	// A word with one dash counts as a whole too, since some programs spell long options that way.
 	name, value, attached := strings.Cut(arg, "=")
 	a.options = append(a.options, option{name: name, value: value})
 
@@ -97,7 +105,9 @@ func (a *arguments) addOption(arg string) arity {
 	return a.syntax.arity(a.options[len(a.options)-1].name)
 }
 
-// find returns a value, or "", for each time that a pattern's option is given, and whether it is sure to take one.
+// find looks for one of a pattern's options. It returns the value, or "", of each time that the option is given, and
+// reports whether the option is sure to take a value. A cluster such as -rf is found if each of its letters is given,
+// together or apart.
 func (a *arguments) find(wanted string) (values []string, needsValue bool) {
 	values = a.values(wanted)
 	letters, rest := a.syntax.cluster(wanted)
@@ -114,18 +124,17 @@ func (a *arguments) find(wanted string) (values []string, needsValue bool) {
 	return values, false
 }
 
+// values returns the value, or "", of each given option that matches wanted, which is a name or name=value.
 func (a *arguments) values(wanted string) (values []string) {
 	name, value, hasValue := strings.Cut(wanted, "=")
 	for _, given := range a.options {
 		switch {
-		case !wildcard.Match(name, given.name) && (!a.syntax.longOnly || !wildcard.Match(undashed(name), undashed(given.name))):
+		case !a.syntax.matchName(name, given.name):
 		case hasValue && !matchWord(value, given.value):
-		case !hasValue && given.value == "false": // --force=false
+		case !hasValue && given.value == "false": // The option is turned off, as in --force=false.
 		default:
 			values = append(values, given.value)
 		}
 	}
 	return values
 }
-
-func undashed(name string) string { return strings.TrimLeft(name, "-") }

@@ -5,27 +5,29 @@ import (
 	"strings"
 )
 
-// sameCommand is the text between two words of one command.
+// sameCommand matches the text between two words of one command.
 const sameCommand = `[^;&|]*`
 
-// Expression returns an extended regular expression for the lines, as JSON spells them, that mention the command.
-// It asks for the plain words and the first option, wherever that stands.
+// Expression returns an extended regular expression for the command lines, as JSON spells them, that name the pattern's
+// command. It asks for the program, the operands in order, and the first option, wherever among the operands that
+// stands.
 func (p Pattern) Expression() string {
-	var plain []string
-	for i, word := range p.plain {
-		mayBeValue := slices.ContainsFunc(p.options, func(option wantedOption) bool { return option.next == i })
+	var operands []string
+	for i, word := range p.operands {
+		mayBeValue := slices.ContainsFunc(p.options, func(option wantedOption) bool { return option.nextOperand == i })
 		if expression := wordExpression(word); expression != "" && !mayBeValue {
-			plain = append(plain, expression)
+			operands = append(operands, expression)
 		}
 	}
 
 	var orders []string
-	for i := range len(plain) + 1 {
-		order := slices.Insert(slices.Clone(plain), i, p.optionExpression()...)
+	for i := range len(operands) + 1 {
+		order := slices.Insert(slices.Clone(operands), i, p.optionExpression()...)
 		orders = append(orders, strings.Join(order, sameCommand))
 	}
 	orders = slices.Compact(orders)
 
+	// In JSON a line break is \n, so a program at the start of a line has no word boundary before it.
 	expression := `(\b|\\n)` + strings.TrimPrefix(wordExpression(p.program), `\b`)
 	switch {
 	case len(orders) > 1:
@@ -36,7 +38,8 @@ func (p Pattern) Expression() string {
 	return expression
 }
 
-// optionExpression returns one expression, or none if the pattern has no option.
+// optionExpression returns a list with the expression for the pattern's first option, or an empty list if the pattern
+// has no options.
 func (p Pattern) optionExpression() []string {
 	if len(p.options) == 0 {
 		return nil
@@ -46,6 +49,8 @@ func (p Pattern) optionExpression() []string {
 	name, _, _ := strings.Cut(option.word, "=")
 	expression := " " + wordExpression(name)
 
+	// A short option may stand in a cluster. Of a cluster such as -rf, the first two letters are asked for, in either
+	// order and together or apart.
 	const others = "[A-Za-z]*"
 	both := func(first, second byte) string {
 		return others + string(first) + "(" + sameCommand + " -)?" + others + string(second)
@@ -57,13 +62,14 @@ func (p Pattern) optionExpression() []string {
 		expression = " -(" + both(letters[0], letters[1]) + "|" + both(letters[1], letters[0]) + ")"
 	}
 
-	if option.next >= 0 {
-		expression += sameCommand + strings.TrimPrefix(wordExpression(p.plain[option.next]), `\b`)
+	if option.nextOperand >= 0 {
+		expression += sameCommand + strings.TrimPrefix(wordExpression(p.operands[option.nextOperand]), `\b`)
 	}
 	return []string{expression}
 }
 
-// wordExpression lets anything stand for a character that JSON or the expression would spell otherwise.
+// wordExpression returns an expression for one word of a pattern, or "" if the word is only stars. Any text may stand
+// for a star, and for a character that JSON or the expression would have to escape.
 func wordExpression(word string) string {
 	const anything = `[^ ]*`
 
@@ -84,6 +90,7 @@ func wordExpression(word string) string {
 	return boundary(word[0]) + expression.String() + boundary(word[len(word)-1])
 }
 
+// boundary returns \b if a word that starts or ends with this character has a word boundary there.
 func boundary(edge byte) string {
 	if isWordCharacter(edge) {
 		return `\b`

@@ -1,4 +1,16 @@
-// Package pattern matches a command as people read it: "git push --force" is also git -C web push origin --force.
+// Package pattern matches commands as people read them. The pattern "git push --force" matches
+// `git -C web push origin --force`, and "rm -rf" matches `rm -f -r build`.
+//
+// A pattern is a program, operands and options. The operands must be the command's first ones, in order, and the
+// options may stand anywhere. A star in a word stands for any text, the word * for any one operand, and ** for any
+// number of them.
+//
+// The difficulty is that a command does not show which of its options take a value: in `tool -x build`, "build" may be
+// the subcommand or the value of -x. The package knows the options of a few common programs (see syntaxOf). For any
+// other option it tries both readings, and the pattern matches if either one does.
+//
+// [MayMatch] rules most commands out before a pattern is parsed, and [Pattern.Expression] approximates a pattern for
+// grep, on machines without sentinela.
 package pattern
 
 import (
@@ -15,32 +27,36 @@ import (
 )
 
 const (
-	maxWords = 60 // so that a set of places among them fits in one integer
+	maxWords = 60 // The limit lets an indexSet fit in one integer.
 
 	anyWord  = "*"
 	anyWords = "**"
 )
 
-// Pattern is a program, plain words that follow it in order, and options that may stand anywhere.
+// Pattern is a program, operands that follow it in order, and options that may stand anywhere.
 type Pattern struct {
-	program string // "" for a pattern that is only options
-	plain   []string
-	options []wantedOption
+	program  string // It is "" for a pattern that starts with an option, such as "--dry-run".
+	operands []string
+	options  []wantedOption
 }
 
+// wantedOption is an option that a pattern asks for.
 type wantedOption struct {
 	word string
-	// next is the index of the plain word that follows it, which may be its value, or -1.
-	next int
+	// nextOperand is the index of the operand right after the option, or -1 if there is none. That operand may be the
+	// option's value, as "prod" is in "kubectl -n prod delete".
+	nextOperand int
 }
 
-// Words splits a command that is only literal words.
+// Words splits text into words as a shell does. It reports false if text is empty or more than literal words. A
+// no-break space, which comes with text copied from a web page, counts as a space.
 func Words(text string) (words []string, ok bool) {
 	words, ok = shellwords.Split(strings.ReplaceAll(text, "\u00a0", " "))
 	return words, ok && len(words) > 0
 }
 
-// Parse reads a pattern.
+// Parse reads a pattern. Its error is the rest of a sentence that starts with the pattern, such as "has more than 60
+// words".
 func Parse(text string) (Pattern, error) {
 	words, ok := Words(text)
 	switch {
@@ -48,7 +64,8 @@ func Parse(text string) (Pattern, error) {
 		return Pattern{}, errors.New(`must be plain words, such as "npm i", without pipes, variables or redirections`)
 	case len(words) > maxWords:
 		return Pattern{}, fmt.Errorf("has more than %d words", maxWords)
-	case strings.HasSuffix(text, ":*") && (len(words) <= 2 || isOption(words[len(words)-1])): // npm run db:* is sound
+	case strings.HasSuffix(text, ":*") && (len(words) <= 2 || isOption(words[len(words)-1])):
+		// "git push:*" is a permission rule's syntax, but "npm run db:*" is a sound pattern for the scripts' names.
 		return Pattern{}, errors.New("ends in :*, as a permission rule would; here a command needs no ending")
 	}
 
@@ -57,21 +74,22 @@ func Parse(text string) (Pattern, error) {
 		p.program = path.Base(words[0])
 		words = words[1:]
 	}
-	if slices.Index(words, anyWord) == len(words)-1 && len(words) > 0 { // "ls *" is meant for a bare ls too
+	if slices.Index(words, anyWord) == len(words)-1 && len(words) > 0 { // "ls *" is meant to match a bare ls too.
 		words = words[:len(words)-1]
 	}
 
 	optionsEnded := false
 	for i, word := range words {
 		if optionsEnded || !isOption(word) {
-			p.plain = append(p.plain, word)
+			p.operands = append(p.operands, word)
 			continue
 		}
 
 		optionsEnded = word == "--"
-		option := wantedOption{word: word, next: -1}
-		if !optionsEnded && i+1 < len(words) && !isOption(words[i+1]) && !strings.Contains(word, "=") {
-			option.next = len(p.plain)
+		option := wantedOption{word: word, nextOperand: -1}
+		precedesOperand := i+1 < len(words) && !isOption(words[i+1])
+		if precedesOperand && !optionsEnded && !strings.Contains(word, "=") {
+			option.nextOperand = len(p.operands)
 		}
 		p.options = append(p.options, option)
 	}
@@ -80,7 +98,7 @@ func Parse(text string) (Pattern, error) {
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
-// withHome expands a tilde, as the shell has done in the command.
+// withHome expands a tilde in a pattern's word, as the shell has done in the command.
 func withHome(word string) string {
 	if word == "~" {
 		return strings.TrimSuffix(paths.ExpandHome("~/"), "/")
@@ -91,24 +109,23 @@ func withHome(word string) string {
 // HasProgram reports whether the pattern names a program, and is more than options.
 func (p Pattern) HasProgram() bool { return p.program != "" }
 
-// IsProgram reports whether the pattern names a program and no more.
-func (p Pattern) IsProgram() bool { return len(p.plain)+len(p.options) == 0 }
-
-// Keyword returns text that a matching command is likely to hold: its start, up to an option or a star.
+// Keyword returns text that a matching command is likely to hold: the start of the pattern, up to an option or a star.
+// For "git push --force" it is "git push".
 func (p Pattern) Keyword() string {
-	words := p.plain
-	if len(p.options) > 0 && p.options[0].next >= 0 {
-		words = words[:p.options[0].next]
+	words := p.operands
+	if len(p.options) > 0 && p.options[0].nextOperand >= 0 {
+		words = words[:p.options[0].nextOperand]
 	}
 
 	keyword, _, _ := strings.Cut(p.program+" "+strings.Join(words, " "), "*")
 	return strings.TrimSpace(keyword)
 }
 
-// MayMatch rules out, without parsing it, a pattern for another program or subcommand.
+// MayMatch reports false only if the pattern in text cannot match the command, because it is for another program or
+// subcommand. It does not parse the pattern, and so costs little on the many calls that a rule is not about.
 func MayMatch(text string, command *effects.Command) bool {
 	program, rest, _ := strings.Cut(text, " ")
-	if !isSimple(program) {
+	if !isLiteralWord(program) {
 		return true
 	}
 	if program != command.Name && (program != "git" || command.Git == nil) {
@@ -116,11 +133,11 @@ func MayMatch(text string, command *effects.Command) bool {
 	}
 
 	next, _, _ := strings.Cut(rest, " ")
-	return !isSimple(next) || slices.Contains(command.Args, next) || slices.Contains(command.Git, next)
+	return !isLiteralWord(next) || slices.Contains(command.Args, next) || slices.Contains(command.Git, next)
 }
 
-// isSimple reports whether a word is no option, and stands for nothing but itself.
-func isSimple(word string) bool {
+// isLiteralWord reports whether a word is no option, and has no character that a pattern or a shell treats specially.
+func isLiteralWord(word string) bool {
 	for i := range len(word) {
 		if !isWordCharacter(word[i]) && (word[i] != '-' || i == 0) {
 			return false
@@ -129,59 +146,65 @@ func isSimple(word string) bool {
 	return word != ""
 }
 
-// Match reports whether the command is one of those that the pattern means.
+// Match reports whether the pattern matches the command. A git command is also tried with its alias expanded.
 func (p Pattern) Match(command *effects.Command) bool {
-	return p.matchAs(command.Name, command.Args) ||
-		command.Git != nil && p.matchAs("git", command.Git) // behind an alias
+	return p.matchAs(command.Name, command.Args) || command.Git != nil && p.matchAs("git", command.Git)
 }
 
+// matchAs matches the pattern against one spelling of a command: first the program, then the options, and then the
+// operands.
 func (p Pattern) matchAs(program string, args []string) bool {
 	if p.program != "" && !wildcard.Match(p.program, program) {
 		return false
 	}
-	if p.IsProgram() {
+	if len(p.operands)+len(p.options) == 0 {
 		return true
 	}
 
-	call := read(program, args)
-	var values places
+	call := parseArguments(program, args)
+	var values indexSet
 	for _, option := range p.options {
 		given, takesValue := call.find(option.word)
 		if len(given) == 0 {
 			return false
 		}
-		if option.next < 0 {
+		if option.nextOperand < 0 {
 			continue
 		}
 
-		isWanted := func(value string) bool { return value != "" && matchWord(p.plain[option.next], value) }
+		// With the pattern "kubectl -n prod", `kubectl -nprod` has the operand as the option's value, and `kubectl -n
+		// dev` cannot match, since -n is sure to take a value.
+		isWanted := func(value string) bool { return value != "" && matchWord(p.operands[option.nextOperand], value) }
 		switch {
 		case slices.ContainsFunc(given, isWanted):
-			values.add(option.next)
+			values.add(option.nextOperand)
 		case takesValue:
 			return false
 		}
 	}
-	return p.matchPlain(call.words, values)
+	return p.matchOperands(call.words, values)
 }
 
-// places is a set of indexes into a pattern's plain words.
-type places uint64
+// indexSet is a set of indexes into a pattern's operands.
+type indexSet uint64
 
-func (p *places) add(i int)     { *p |= 1 << i }
-func (p places) has(i int) bool { return p&(1<<i) != 0 }
+func (p *indexSet) add(i int)     { *p |= 1 << i }
+func (p indexSet) has(i int) bool { return p&(1<<i) != 0 }
 
-// matchPlain follows every reading of the words at once, since a word after an unknown option may be its value or not.
-// The pattern's optional words have been found as the values of its options.
-func (p Pattern) matchPlain(words []word, optional places) bool {
-	reached := p.skipOptional(1, optional)
+// matchOperands reports whether the words start with the pattern's operands. The operands in optional have been found
+// as the values of options, and need not come again.
+//
+// A word after an unknown option may be that option's value or an operand, so every reading is followed at once, as in
+// a nondeterministic automaton. The set reached holds i if some reading has matched the first i operands.
+func (p Pattern) matchOperands(words []word, optional indexSet) bool {
+	reached := p.skipOptional(1, optional) // The set starts with index 0 alone.
 	for _, word := range words {
-		if reached == 0 || reached.has(len(p.plain)) {
+		if reached == 0 || reached.has(len(p.operands)) {
 			break
 		}
 
-		var next places
-		for i, wanted := range p.plain {
+		var next indexSet
+		for i, wanted := range p.operands {
 			if reached.has(i) && (word.mayBeValue || wanted == anyWords) {
 				next.add(i)
 			}
@@ -191,11 +214,12 @@ func (p Pattern) matchPlain(words []word, optional places) bool {
 		}
 		reached = p.skipOptional(next, optional)
 	}
-	return reached.has(len(p.plain))
+	return reached.has(len(p.operands))
 }
 
-func (p Pattern) skipOptional(reached, optional places) places {
-	for i, wanted := range p.plain {
+// skipOptional adds to reached the indexes that lie past operands which need no word.
+func (p Pattern) skipOptional(reached, optional indexSet) indexSet {
+	for i, wanted := range p.operands {
 		if reached.has(i) && (optional.has(i) || wanted == anyWords) {
 			reached.add(i + 1)
 		}
@@ -203,7 +227,9 @@ func (p Pattern) skipOptional(reached, optional places) places {
 	return reached
 }
 
-// matchWord keeps a star from reaching into quoted prose, unless the pattern's word is prose too or any word will do.
+// matchWord reports whether one word of a pattern matches an argument. A star does not reach into quoted prose:
+// "*prod*" does not match the argument "fix the prod build". The exceptions are a word that has a space itself, and a
+// word that is only stars.
 func matchWord(wanted, text string) bool {
 	if wanted == anyWord || wanted == anyWords {
 		return true

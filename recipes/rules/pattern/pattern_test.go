@@ -8,6 +8,40 @@ import (
 	"sentinela/internal/effects"
 )
 
+func TestMatch(t *testing.T) {
+	for _, test := range []struct {
+		pattern, line string
+		want          bool
+	}{
+		{"git push --force", "git -C web push origin --force", true},
+		{"git push --force", "git push --force=false", false},
+		{"rm -rf", "rm -f -r build", true},
+		{"rm -rf", "rm -r build", false},
+		{"ls *", "ls", true},
+		{"tool build", "tool -x build", true},
+		{"tool build", "tool -x value build", true},
+		{"tool build", "tool test build", false},
+		{"tool ** build", "tool test build", true},
+		{"kubectl -n prod delete", "kubectl delete pod -nprod", true},
+		{"kubectl -n prod delete", "kubectl -n dev delete prod", false},
+		{"cargo publish", "cargo +nightly publish", true},
+		{"make deploy", "make ENV=prod deploy", true},
+		{"terraform apply -auto-approve", "terraform apply --auto-approve", true},
+		{"echo *prod*", "echo my-prod-db", true},
+		{"echo *prod*", "echo 'fix the prod build'", false},
+	} {
+		p, err := Parse(test.pattern)
+		if err != nil {
+			t.Fatalf("%q %v", test.pattern, err)
+		}
+
+		words, _ := Words(test.line)
+		if got := p.Match(&effects.Command{Name: words[0], Args: words[1:]}); got != test.want {
+			t.Errorf("%q on %q: got %v, want %v", test.pattern, test.line, got, test.want)
+		}
+	}
+}
+
 // FuzzPattern checks that the shortcut rules out no command that matches, and that the expression is one.
 func FuzzPattern(f *testing.F) {
 	f.Add("git push --force", "git -C web push origin --force")

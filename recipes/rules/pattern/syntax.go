@@ -3,19 +3,21 @@ package pattern
 import (
 	"strings"
 
+	"sentinela/internal/sys/wildcard"
 	"sentinela/internal/sys/wordlist"
 )
 
-// syntax is what is known of a program's options. Of any other option, the word after it may be its value or not.
+// syntax is what is known of a program's options. The word after any other option may be its value or not.
 type syntax struct {
-	valued       string // the letters that take a value
-	attachedOnly string // those that may have one in the same word
-	switches     string // those that take none
-	longOnly     bool   // -delete is one option, and no cluster
-	strict       bool   // an option that is not listed takes no value
-	variables    bool   // NAME=value may stand where an option does
+	valueLetters    string // These short options take a value.
+	attachedLetters string // These may have a value, but only in the same word, as in `git commit -uno`.
+	switchLetters   string // These take no value.
+	longOnly        bool   // A word such as -delete is one option, and not a cluster.
+	complete        bool   // An option that is not listed takes no value.
+	takesVariables  bool   // NAME=value may stand where an option does.
 }
 
+// arity says whether an option takes the next argument as its value.
 type arity int
 
 const (
@@ -24,17 +26,18 @@ const (
 	takesValue
 )
 
-// Long options that mean the same in nearly every program.
+// These long options take no value, or take one, in nearly every program that has them.
 const (
 	longSwitches = "all debug dry-run force frozen global help json locked offline quiet recursive silent verbose yes"
 	longValued   = "body context cwd git-dir kubeconfig message namespace prefix profile project region selector " +
 		"title work-tree"
 )
 
+// longOnlyPrograms spell their long options with one dash.
 const longOnlyPrograms = "find go java javac openssl ffmpeg xcodebuild terraform tofu terragrunt packer vault nomad " +
 	"consul sqlite3 gcc g++ cc clang"
 
-// syntaxOf describes the options before a program's subcommand or, given one, those after it.
+// syntaxOf describes the options that come before a program's subcommand or, if subcommand is given, those after it.
 func syntaxOf(program, subcommand string) syntax {
 	switch {
 	case wordlist.Has(longOnlyPrograms, program):
@@ -42,53 +45,56 @@ func syntaxOf(program, subcommand string) syntax {
 	case program == "git":
 		return gitSyntax(subcommand)
 	case wordlist.Has("kubectl oc helm", program):
-		return syntax{valued: "nloc", switches: "Ait"}
+		return syntax{valueLetters: "nloc", switchLetters: "Ait"}
 	case program == "gh":
-		return syntax{valued: "RbtBHX"}
+		return syntax{valueLetters: "RbtBHX"}
 	case program == "curl":
-		return syntax{valued: "XHdouAFTebcw", switches: "fsSLkiIvO"}
+		return syntax{valueLetters: "XHdouAFTebcw", switchLetters: "fsSLkiIvO"}
 	case wordlist.Has("docker podman", program) && subcommand == "":
-		return syntax{valued: "Hcl", switches: "D"}
+		return syntax{valueLetters: "Hcl", switchLetters: "D"}
 	case wordlist.Has("npm pnpm yarn", program):
-		return syntax{valued: "CF", switches: "sgDry"}
+		return syntax{valueLetters: "CF", switchLetters: "sgDry"}
 	case program == "make":
-		return syntax{valued: "Cf", switches: "Bkns", variables: true}
+		return syntax{valueLetters: "Cf", switchLetters: "Bkns", takesVariables: true}
 	case program == "rm":
-		return syntax{strict: true}
+		return syntax{complete: true}
 	}
-	return syntax{switches: "q"}
+	return syntax{switchLetters: "q"}
 }
 
 func gitSyntax(subcommand string) syntax {
 	switch subcommand {
 	case "":
-		return syntax{valued: "Cc", strict: true}
+		return syntax{valueLetters: "Cc", complete: true}
 	case "commit":
-		return syntax{valued: "mFCct", attachedOnly: "uS", switches: "anqsv"}
+		return syntax{valueLetters: "mFCct", attachedLetters: "uS", switchLetters: "anqsv"}
 	case "tag", "merge", "stash", "notes":
-		return syntax{valued: "mF", switches: "afq"}
+		return syntax{valueLetters: "mF", switchLetters: "afq"}
 	case "push":
-		return syntax{valued: "o", strict: true}
+		return syntax{valueLetters: "o", complete: true}
 	case "clean":
-		return syntax{valued: "e", switches: "dfnqxX"}
+		return syntax{valueLetters: "e", switchLetters: "dfnqxX"}
 	}
-	return syntax{switches: "fq"}
+	return syntax{switchLetters: "fq"}
 }
 
+// arity returns what is known of the value of an option, whose name includes its dashes.
 func (s syntax) arity(name string) arity {
-	isShort := len(name) == 2
+	isListed := func(letters, longNames string) bool {
+		return len(name) == 2 && strings.Contains(letters, name[1:]) || wordlist.Has(longNames, undashed(name))
+	}
+
 	switch {
-	case isShort && strings.Contains(s.valued, name[1:]), wordlist.Has(longValued, undashed(name)):
+	case isListed(s.valueLetters, longValued):
 		return takesValue
-	case isShort && strings.Contains(s.switches+s.attachedOnly, name[1:]), wordlist.Has(longSwitches, undashed(name)),
-		s.strict, strings.HasPrefix(name, "--no-"):
+	case isListed(s.switchLetters+s.attachedLetters, longSwitches), s.complete, strings.HasPrefix(name, "--no-"):
 		return takesNothing
 	}
 	return mayTakeValue
 }
 
 // cluster returns the letters of a word such as -rf, and the value that follows the last of them, as in -I/usr/include.
-// It finds none in a long option with one dash.
+// It returns no letters for a word that looks like a long option with one dash.
 func (s syntax) cluster(arg string) (letters, rest string) {
 	body := arg[1:]
 	if s.longOnly || !isLetter(body[0]) {
@@ -97,19 +103,27 @@ func (s syntax) cluster(arg string) (letters, rest string) {
 
 	for i := range len(body) {
 		switch c := body[i]; {
-		case c == '-' || c == '*' || c == '=' && i > 1:
-			return "", "" // -auto-approve
+		case c == '-', c == '*', c == '=' && i > 1:
+			return "", "" // This is a long option, such as -auto-approve.
 		case strings.Trim(body[i:], "0123456789") == "":
-			return body[:i], body[i:] // -kj4
+			return body[:i], body[i:] // The value is a number, as in -kj4.
 		case !isLetter(c):
 			return body[:1], body[1:]
 		case i > 0 && c != body[i-1] && strings.IndexByte(body[:i], c) >= 0:
-			return "", "" // -verbose, but not -vvv
-		case strings.IndexByte(s.valued+s.attachedOnly, c) >= 0:
+			return "", "" // A letter that comes back later shows a word, such as -verbose. A run such as -vvv does not.
+		case strings.IndexByte(s.valueLetters+s.attachedLetters, c) >= 0:
 			return body[:i+1], body[i+1:]
 		}
 	}
 	return body, ""
 }
+
+// matchName reports whether an option's name in a pattern matches a given name. A program whose long options have one
+// dash usually accepts two as well, so there the dashes do not count.
+func (s syntax) matchName(wanted, given string) bool {
+	return wildcard.Match(wanted, given) || s.longOnly && wildcard.Match(undashed(wanted), undashed(given))
+}
+
+func undashed(name string) string { return strings.TrimLeft(name, "-") }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }

@@ -18,7 +18,7 @@ func TestLiterals(t *testing.T) {
 		`\x41bcd`:                "",
 		`abc(?i:d)`:              "",
 	} {
-		if got := strings.Join(expressionOf(source).literals, " "); got != want {
+		if got := strings.Join(regexpFor(source).literals, " "); got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)
 		}
 	}
@@ -35,7 +35,8 @@ func TestLiteralsNeverHideAMatch(t *testing.T) {
 	}
 
 	for range 5000 {
-		source := pick(1, "", "(?i)") + pick(7, "a", "b", "B", "ab", "é", "|", "(", ")", "(?:", "?", "*", "+", "{0}", "{2}",
+		source := pick(1, "", "(?i)") + pick(7,
+			"a", "b", "B", "ab", "é", "|", "(", ")", "(?:", "?", "*", "+", "{0}", "{2}",
 			"{1,}", "{", "}", "{,1}", "[", "]", "[^", `\.`, `\]`, `\b`, `\w`, ".", "^", "$", "[:alpha:]", `\\`)
 		compiled, err := regexp.Compile(source)
 		if err != nil {
@@ -44,12 +45,12 @@ func TestLiteralsNeverHideAMatch(t *testing.T) {
 
 		for range 20 {
 			text := pick(5, "a", "b", "A", "B", "é", "É", ".", "]", "{", "}", ",1", `\`, " ")
-			if compiled.MatchString(text) && !expressionOf(source).mayMatch(text) {
-				t.Fatalf("%s matches %q, which lacks %q", source, text, expressionOf(source).literals)
+			if compiled.MatchString(text) && !regexpFor(source).mayMatch(text) {
+				t.Fatalf("%s matches %q, which lacks %q", source, text, regexpFor(source).literals)
 			}
 		}
 	}
 }
 
-// ForgetExpressions lets a benchmark start as a new process does.
-func ForgetExpressions() { expressions.Clear() }
+// ClearRegexpCache lets a benchmark start as a new process does.
+func ClearRegexpCache() { regexpCache.Clear() }

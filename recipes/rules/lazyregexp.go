@@ -8,24 +8,26 @@ import (
 	"unicode/utf8"
 )
 
-// expression is a regular expression that is compiled only for a text which it may match.
-type expression struct {
-	// literals is text of which every match holds one. It is nil if the expression does not show any.
+// lazyRegexp is a regular expression that is compiled only once a text comes that it may match. The hook is a new
+// process for every call, and most calls match no rule, so compiling every rule's expression would mostly be wasted.
+type lazyRegexp struct {
+	// literals are pieces of text, one of which is in every match: for `\b(fit|fdescribe)\(` they are "fit" and
+	// "fdescribe". It is nil if no such pieces are known.
 	literals []string
-	anyCase  bool // the literals are in lower case, and stand for either
+	anyCase  bool // The literals are in lower case, and stand for either case.
 	compiled func() *regexp.Regexp
 }
 
-// expressions holds each one by its source, for a process that judges many calls.
-var expressions sync.Map
+// regexpCache maps a source to its *lazyRegexp, for a process that judges many calls.
+var regexpCache sync.Map
 
-// expressionOf takes a source that has been validated.
-func expressionOf(source string) *expression {
-	if known, found := expressions.Load(source); found {
-		return known.(*expression)
+// regexpFor returns the regular expression with this source, which must have been validated.
+func regexpFor(source string) *lazyRegexp {
+	if known, found := regexpCache.Load(source); found {
+		return known.(*lazyRegexp)
 	}
 
-	e := &expression{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
+	e := &lazyRegexp{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
 	body, anyCase := strings.CutPrefix(source, "(?i)")
 	if literals, understood := (&literalScanner{rest: body}).alternatives(); understood {
 		e.literals = literals
@@ -35,11 +37,12 @@ func expressionOf(source string) *expression {
 		e.literals[i] = strings.ToLower(e.literals[i])
 	}
 
-	expressions.Store(source, e)
+	regexpCache.Store(source, e)
 	return e
 }
 
-func (e *expression) mayMatch(text string) bool {
+// mayMatch reports false only if the expression cannot match text. It compiles nothing.
+func (e *lazyRegexp) mayMatch(text string) bool {
 	if e.literals == nil {
 		return true
 	}
@@ -49,12 +52,12 @@ func (e *expression) mayMatch(text string) bool {
 	return slices.ContainsFunc(e.literals, func(literal string) bool { return strings.Contains(text, literal) })
 }
 
-func (e *expression) match(text string) bool {
+func (e *lazyRegexp) match(text string) bool {
 	return e.mayMatch(text) && e.compiled().MatchString(text)
 }
 
 // findAll returns the matches in each of the lines.
-func (e *expression) findAll(lines []string) (matches []string) {
+func (e *lazyRegexp) findAll(lines []string) (matches []string) {
 	for _, line := range lines {
 		if e.mayMatch(line) {
 			matches = append(matches, e.compiled().FindAllString(line, -1)...)
@@ -63,15 +66,19 @@ func (e *expression) findAll(lines []string) (matches []string) {
 	return matches
 }
 
-// literalScanner reads the common part of RE2, many times faster than regexp/syntax would, and gives up on the rest.
+// literalScanner finds the literals of a [lazyRegexp]. It reads the common part of RE2's syntax many times faster than
+// regexp/syntax would. At anything else its methods report that they have not understood, and the expression then has
+// no literals.
 type literalScanner struct{ rest string }
 
+// take consumes prefix if the rest of the source starts with it.
 func (s *literalScanner) take(prefix string) (found bool) {
 	s.rest, found = strings.CutPrefix(s.rest, prefix)
 	return found
 }
 
-// alternatives reads up to the end, or a closing bracket.
+// alternatives reads sequences with "|" between them, up to the end or a closing parenthesis. It returns the literals
+// of all of them, or nil if one has none, as in `a|\d`.
 func (s *literalScanner) alternatives() (literals []string, understood bool) {
 	eachHasOne := true
 	for more := true; more; more = s.take("|") {
@@ -89,11 +96,12 @@ func (s *literalScanner) alternatives() (literals []string, understood bool) {
 	return literals, true
 }
 
-// sequence returns the most telling of the stretches and groups that a match cannot do without.
+// sequence reads one alternative. Of the runs of characters and the groups that a match cannot do without, it returns
+// the one whose shortest literal is longest, since that rules out the most texts.
 func (s *literalScanner) sequence() (best []string, understood bool) {
 	var stretch []byte
 	consider := func(literals ...string) {
-		if shortest(literals) > shortest(best) {
+		if shortestLength(literals) > shortestLength(best) {
 			best = slices.Clone(literals)
 		}
 	}
@@ -108,6 +116,7 @@ func (s *literalScanner) sequence() (best []string, understood bool) {
 		if character != 0 && !isOptional {
 			stretch = append(stretch, character)
 		}
+		// The run ends where a match may differ: `colou?r` is sure to hold "colo", but not "color".
 		if character == 0 || isOptional || isRepeated {
 			consider(string(stretch))
 			stretch = stretch[:0]
@@ -120,14 +129,16 @@ func (s *literalScanner) sequence() (best []string, understood bool) {
 	return best, true
 }
 
-func shortest(literals []string) int {
+// shortestLength returns the length of the shortest literal, or 0 if there are none.
+func shortestLength(literals []string) int {
 	if len(literals) == 0 {
 		return 0
 	}
 	return len(slices.MinFunc(literals, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// atom reads one ASCII character, one group, or something that holds no literal.
+// atom reads one element. It returns the character if that is literal ASCII, the literals if it is a group, and neither
+// for an element such as `.` or `\w`.
 func (s *literalScanner) atom() (character byte, group []string, understood bool) {
 	c := s.rest[0]
 	s.rest = s.rest[1:]
@@ -135,7 +146,7 @@ func (s *literalScanner) atom() (character byte, group []string, understood bool
 	switch {
 	case c == '(':
 		if !s.take("?:") && s.take("?") {
-			return 0, nil, false // flags, or a name
+			return 0, nil, false // The group has flags or a name, as in (?i:x) or (?P<name>x).
 		}
 		group, understood = s.alternatives()
 		return 0, group, understood && s.take(")")
@@ -148,15 +159,17 @@ func (s *literalScanner) atom() (character byte, group []string, understood bool
 			return escaped, nil, true
 		}
 		return 0, nil, strings.IndexByte("AzbBdDsSwWtnr", escaped) >= 0
-	case c == '.' || c == '^' || c == '$' || c >= utf8.RuneSelf:
+	case c == '.', c == '^', c == '$', c >= utf8.RuneSelf:
 		return 0, nil, true
 	}
 	return c, nil, true
 }
 
+// skipClass reads the rest of a character class, after its "[". It reports false for a class that is not closed, or
+// that holds a named class such as [:alpha:].
 func (s *literalScanner) skipClass() bool {
 	s.take("^")
-	s.take("]")
+	s.take("]") // A bracket that comes first stands for itself, as in []a].
 	for s.rest != "" && !strings.HasPrefix(s.rest, "[:") {
 		if s.take("]") {
 			return true
@@ -167,6 +180,8 @@ func (s *literalScanner) skipClass() bool {
 	return false
 }
 
+// quantifier reads the quantifier after an atom, if there is one. Any count in braces is taken as optional, which is
+// safe whatever the count is.
 func (s *literalScanner) quantifier() (isOptional, isRepeated bool) {
 	switch {
 	case s.take("?"), s.take("*"):
@@ -176,7 +191,7 @@ func (s *literalScanner) quantifier() (isOptional, isRepeated bool) {
 	case strings.HasPrefix(s.rest, "{"):
 		count, rest, closed := strings.Cut(s.rest[1:], "}")
 		if !closed || strings.Trim(count, "0123456789,") != "" {
-			return false, false // a brace that stands for itself
+			return false, false // This brace stands for itself.
 		}
 		s.rest = rest
 		isOptional = true
@@ -184,6 +199,6 @@ func (s *literalScanner) quantifier() (isOptional, isRepeated bool) {
 		return false, false
 	}
 
-	s.take("?")
+	s.take("?") // A lazy quantifier, such as +?, matches the same texts.
 	return isOptional, isRepeated
 }
