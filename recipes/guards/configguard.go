@@ -19,7 +19,9 @@ import (
 
 const configGuardName = "config-guard"
 
-// ConfigGuard declares the recipe.
+// ConfigGuard is the recipe that keeps the agent from turning off the hooks that govern it. It has two lines of
+// defence. Before a tool call, it asks about any change to the configuration. If the settings or a lock lose a guard
+// all the same, it keeps the running session on the old ones (see holdsettings.go and holdlock.go).
 var ConfigGuard = &engine.Recipe{
 	Name:    configGuardName,
 	Summary: "Asks before the agent edits its settings",
@@ -34,16 +36,18 @@ var ConfigGuard = &engine.Recipe{
 	Example: &configGuard{},
 }
 
+// configGuard holds the options of [ConfigGuard].
 type configGuard struct{ engine.Watchable }
 
 func (*configGuard) Hooks() []engine.Hook {
-	return guarding(writingTools,
+	return guardHooks(writingTools,
 		engine.Hook{Event: hook.ConfigChange},
 		engine.Hook{Event: hook.SessionStart, Matcher: "startup|resume"})
 }
 
 func (*configGuard) FallbackPattern() string {
-	return engine.PayloadPattern(writingTools, `[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
+	return engine.PayloadPattern(writingTools,
+		`[.]claude/settings`, `sentinela[.](local[.])?(toml|lock)`, `[.]sentinela`,
 		`([.]codex|copilot)/(settings|hooks|config)`, `[.]github/hooks/[^ ]*json`)
 }
 
@@ -51,16 +55,19 @@ func (*configGuard) Canary() (hook.ToolCall, bool) {
 	return engine.WriteTo(".claude/settings.json"), true
 }
 
-func (*configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
+// Run approves the settings that a session starts with, compares changed settings with the approved ones, and asks
+// about tool calls.
+func (g *configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	switch pass.Event {
 	case hook.SessionStart:
 		return hook.Reply{}, approveAllSettings(pass)
 	case hook.ConfigChange:
-		return holdSettings(pass)
+		return g.holdSettings(pass)
 	}
 	return askBeforeConfigChanges(pass), nil
 }
 
+// askBeforeConfigChanges asks about a call that runs a sentinela command which writes, or that changes a guarded file.
 func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	for _, command := range pass.Effects().Commands {
 		if command.Name == "sentinela" && writesConfig(command.Args) {
@@ -79,7 +86,8 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
 }
 
-// findConfig returns a guarded path that the uses reach, or "". The paths are few, so no folder is searched for them.
+// findConfig returns a guarded path that one of the uses reaches, or "". The guarded paths are few and known, so a
+// folder, as in `rm -r .claude`, is compared with them and never searched.
 func findConfig(project string, uses []effects.File) string {
 	if len(uses) == 0 {
 		return ""
@@ -92,7 +100,7 @@ func findConfig(project string, uses []effects.File) string {
 		"**/.github/hooks/*.json",
 		"**/.codex/{hooks.json,config.toml}",
 	}}.Matcher()
-	places := paths.Remembered("config", project, func() []string { return configPlaces(project) })
+	places := paths.Remembered("config", project, func() []string { return configPaths(project) })
 	isPlace := func(path string) bool {
 		return slices.ContainsFunc(places, func(place string) bool {
 			return strings.HasPrefix(path, place) && paths.Inside(place, path)
@@ -103,10 +111,11 @@ func findConfig(project string, uses []effects.File) string {
 	return effects.Files{Uses: uses}.FindAmong(places, isConfig).Found
 }
 
-// configPlaces lists the guarded files and folders: as they are named, where they lie, and where their links lead.
-func configPlaces(project string) (places []string) {
+// configPaths lists the guarded files and folders, each in up to three spellings: as it is named, with the symlinks in
+// its folder resolved, and with its own symlink resolved too.
+func configPaths(project string) (places []string) {
 	named := append(settings.Paths(project), otherClientsFiles(project)...)
-	for _, scope := range []settings.Scope{settings.Project, settings.Local, settings.User} {
+	for _, scope := range settings.Scopes() {
 		path := lock.Path(scope, project)
 		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
 	}
@@ -121,7 +130,8 @@ func configPlaces(project string) (places []string) {
 	return slices.Compact(places)
 }
 
-// otherClientsFiles lists where Copilot and Codex keep hooks, the switches that turn them off, and their trust in them.
+// otherClientsFiles lists the files in which Copilot and Codex keep hooks, the switches that turn hooks off, and the
+// record of which hooks the user trusts.
 func otherClientsFiles(project string) (named []string) {
 	add := func(folder string, names ...string) {
 		for _, name := range names {
@@ -154,6 +164,7 @@ func writesConfig(args []string) bool {
 	if command == "doctor" {
 		return o.Has("--fix")
 	}
+	// With no command, sentinela starts the wizard. A command that is not known, as in `sentinela $X`, may be any.
 	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update"}
 	return slices.Contains(writers, command) || !shell.Known(command)
 }

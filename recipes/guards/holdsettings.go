@@ -11,33 +11,29 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
-	"sentinela/internal/sys/alert"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
 
-// protection is something in a settings file that keeps the guards running.
+// protection is something in a settings file that keeps the guards running: a guard's entry, or the absence of
+// disableAllHooks. It is stored as JSON, as part of an [approval].
 type protection struct {
-	loss     string // what to tell the user if it goes
-	identity string
-	name     string // of the guard, if it is an entry
+	// Loss is what the user is told if the protection goes, such as "lost push-guard".
+	Loss string `json:"loss"`
+	// Identity is a hash of when and how the entry runs, so that a weakened entry is a different protection.
+	Identity string `json:"identity,omitempty"`
 }
 
-func entryOf(name, identity string) protection {
-	return protection{loss: "lost " + name, identity: identity, name: name}
-}
-
-// String is the protection's line in a note.
-func (p protection) String() string { return p.loss + "\t" + p.identity }
-
+// protections lists what protects the session in the text of a settings file.
 func protections(settingsText string) (all []protection) {
 	root, faults := settings.Parse(settingsText)
 	if !root.Member("disableAllHooks").Bool() {
-		all = append(all, protection{loss: "gained disableAllHooks"})
+		all = append(all, protection{Loss: "gained disableAllHooks"})
 	}
 
+	// The client loads no hook from a file with a fatal fault.
 	if slices.ContainsFunc(append(faults, settings.Faults(root)...), func(f settings.Fault) bool { return f.Fatal }) {
 		return all
 	}
@@ -47,8 +43,10 @@ func protections(settingsText string) (all []protection) {
 	return all
 }
 
+// protectionsOf returns the protections that one hook in the settings gives. A hook gives none unless it is an
+// unaltered entry of sentinela's that runs a guard.
 func protectionsOf(handler settings.Handler) (all []protection) {
-	runsAs := func(matcher, line string) string {
+	identity := func(matcher, line string) string {
 		return store.Key(fmt.Sprint(handler.Event.Key, matcher, line,
 			handler.Member("if").Str, handler.Member("async").Bool(), handler.Member("args").Raw))
 	}
@@ -56,7 +54,7 @@ func protectionsOf(handler settings.Handler) (all []protection) {
 	command, ours := entry.Parse(handler.Command())
 	if !ours && strings.Contains(handler.Command(), entry.Folder) && handler.Member("onFailure").Str == "block" {
 		// Another version of sentinela wrote this guard, so any change to it counts as its loss.
-		return []protection{entryOf("a guard", runsAs(handler.Matcher(), handler.Command()))}
+		return []protection{{Loss: "lost a guard", Identity: identity(handler.Matcher(), handler.Command())}}
 	}
 	if !ours || command.Line() != handler.Command() {
 		return nil
@@ -67,74 +65,62 @@ func protectionsOf(handler settings.Handler) (all []protection) {
 			continue
 		}
 		// An entry that gains a recipe or a tool has lost nothing, so each of those counts by itself.
-		for _, subject := range reached(handler) {
-			all = append(all, entryOf(name, runsAs(subject, string(command.Scope))))
+		for _, subject := range matchedSubjects(handler) {
+			all = append(all, protection{Loss: "lost " + name, Identity: identity(subject, string(command.Scope))})
 		}
 	}
 	return all
 }
 
-// reached lists the tools and session sources, of those that guards need, for which the handler runs.
-func reached(handler settings.Handler) []string {
+// matchedSubjects lists the tools and session sources, of those that guards need, which the handler's matcher accepts.
+func matchedSubjects(handler settings.Handler) []string {
 	event, _ := hook.FindEvent(handler.EventName())
 	subjects := strings.Split(writingTools+"|Read|Grep|mcp__any__tool|startup|resume", "|")
 	return slices.DeleteFunc(subjects, func(subject string) bool { return !event.Matches(handler.Matcher(), subject) })
 }
 
-// approval is what a settings file had when it was last accepted.
+// approval is what a settings file had when it was last accepted: when sentinela wrote it, when a session started with
+// it, or when it changed and lost nothing. A later version of the file is compared with its approval.
 type approval struct {
-	protections []string // each as a line of the note
-	skipped     string   // the names in its SENTINELA_SKIP and SENTINELA_OFF
-	off         string   // those in SENTINELA_OFF alone, which the note does not keep
+	Protections []protection `json:"protections"`
+	// Skipped holds the names in the file's SENTINELA_SKIP and SENTINELA_OFF, with commas between them.
+	Skipped string `json:"skipped,omitempty"`
+	// off holds the names in SENTINELA_OFF alone. It is not stored, since it only words a message about a new version.
+	off string
 }
 
-const (
-	gainedSkip = "gained " + engine.SkipVariable + "="
-	gainedOff  = "gained " + engine.OffVariable + "="
-	skipsLine  = "skips\t"
-)
-
-func approvalOf(settingsText string) (a approval) {
-	for _, p := range protections(settingsText) {
-		a.protections = append(a.protections, p.String())
-	}
-
+// approvalOf returns the approval that a settings file with this text would get.
+func approvalOf(settingsText string) *approval {
 	root, _ := settings.Parse(settingsText)
 	env := root.Member("env")
-	a.off = env.Member(engine.OffVariable).String()
-	lists := env.Member(engine.SkipVariable).String() + "," + a.off
-	a.skipped = text.Plain(strings.Trim(lists, ","))
-	return a
+	off := env.Member(engine.OffVariable).String()
+	skipped := strings.Trim(env.Member(engine.SkipVariable).String()+","+off, ",")
+	return &approval{Protections: protections(settingsText), Skipped: text.Plain(skipped), off: off}
 }
 
-func (a approval) String() string {
-	return strings.Join(append(slices.Clip(a.protections), skipsLine+a.skipped), "\n")
-}
-
-func parseApproval(note string) (a approval) {
-	for _, line := range text.Lines(note) {
-		if skipped, found := strings.CutPrefix(line, skipsLine); found {
-			a.skipped = skipped
-		} else {
-			a.protections = append(a.protections, line)
-		}
-	}
-	return a
-}
-
+// approvalName returns the name under which the approval of the settings file at path is stored.
 func approvalName(path string) string { return "approved settings " + paths.Physical(path) }
 
-// ApproveSettings tells config-guard that the settings file at path may have this text.
+// ApproveSettings tells config-guard that the settings file at path may have this text. Whatever writes the file for
+// sentinela calls it, so that a guard which the user removes on purpose is not reported as lost.
 func ApproveSettings(path, settingsText string) error {
-	return store.SharedNote(approvalName(path)).Set(approvalOf(settingsText).String())
+	return store.SharedValue[*approval](approvalName(path)).Set(approvalOf(settingsText))
 }
 
-// approve also keeps a copy for the session, which outlasts the deletion of the shared notes.
+// approve is like [ApproveSettings], but also keeps a copy for the session, which outlasts the deletion of the values
+// that sessions share.
 func approve(pass *engine.Pass, path, settingsText string) error {
-	own := store.SessionNote(pass.Session, approvalName(path))
-	return errors.Join(ApproveSettings(path, settingsText), own.Set(approvalOf(settingsText).String()))
+	sessionCopy := store.SessionValue[*approval](pass.Session, approvalName(path))
+	return errors.Join(ApproveSettings(path, settingsText), sessionCopy.Set(approvalOf(settingsText)))
 }
 
+// lastApproval returns the stored approval of the settings file at path, or nil if there is none.
+func lastApproval(pass *engine.Pass, path string) *approval {
+	name := approvalName(path)
+	return cmp.Or(store.SharedValue[*approval](name).Get(), store.SessionValue[*approval](pass.Session, name).Get())
+}
+
+// approveAllSettings approves the settings files of every scope as they are now.
 func approveAllSettings(pass *engine.Pass) (err error) {
 	for _, path := range settings.Paths(pass.Project) {
 		err = errors.Join(err, approve(pass, path, textfile.Read(path)))
@@ -142,68 +128,62 @@ func approveAllSettings(pass *engine.Pass) (err error) {
 	return err
 }
 
-// holdSettings keeps the running session on its old settings if the new ones protect less.
-func holdSettings(pass *engine.Pass) (hook.Reply, error) {
+// holdSettings answers ConfigChange. It keeps the running session on its old settings if the new ones protect less, and
+// approves the new ones otherwise.
+func (g *configGuard) holdSettings(pass *engine.Pass) (hook.Reply, error) {
+	// The event also comes for skills, and for the managed settings, which are the administrator's.
 	if !strings.HasSuffix(pass.Source, "_settings") || pass.Source == "policy_settings" || pass.FilePath == "" {
 		return hook.Reply{}, nil
 	}
 
-	name := approvalName(pass.FilePath)
-	note := cmp.Or(store.SharedNote(name).Get(), store.SessionNote(pass.Session, name).Get())
+	approved := lastApproval(pass, pass.FilePath)
 	settingsText := textfile.Read(pass.FilePath)
 
-	losses := lossesBetween(pass, parseApproval(cmp.Or(note, approvalOf("").String())), approvalOf(settingsText))
-	if note == "" && !isConfigGuardOn(pass.Project) {
-		losses = append(losses, "lost "+configGuardName) // it is running, so some file had it
+	losses := lossesBetween(pass, cmp.Or(approved, approvalOf("")), approvalOf(settingsText))
+	if approved == nil && !isConfigGuardOn(pass.Project) {
+		losses = append(losses, "lost "+configGuardName) // The guard is running, so some file had its entry.
 	}
 
 	if len(losses) == 0 {
 		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
 	}
-	if pass.Check.Watches() { // nothing is held, so nobody is notified
+	if pass.Check.Watches() { // In watch mode the change takes effect, so nobody is notified.
 		shown := paths.Shown(pass.Project, pass.FilePath)
 		reply := engine.Deny("config-guard: %s %s.", shown, strings.Join(losses, ", "))
 		return reply, approve(pass, pass.FilePath, settingsText)
 	}
-	return held(pass.Call, pass.FilePath, losses), nil
+	return g.Hold(pass.Call, pass.FilePath, losses), nil
 }
 
-func lossesBetween(pass *engine.Pass, before, now approval) (losses []string) {
-	for _, line := range before.protections {
-		loss, _, _ := strings.Cut(line, "\t")
-		if !slices.Contains(now.protections, line) && !slices.Contains(losses, loss) {
-			losses = append(losses, loss)
+// lossesBetween describes, once each, the protections that have gone and the guards that are newly skipped.
+func lossesBetween(pass *engine.Pass, before, now *approval) (losses []string) {
+	for _, p := range before.Protections {
+		if !slices.Contains(now.Protections, p) && !slices.Contains(losses, p.Loss) {
+			losses = append(losses, p.Loss)
 		}
 	}
-	if now.skipped == before.skipped || pass.SkippedGuards == nil {
+	if now.Skipped == before.Skipped || pass.SkippedGuards == nil {
 		return losses
 	}
 
-	wereSkipped := pass.SkippedGuards(before.skipped)
-	for _, guard := range pass.SkippedGuards(now.skipped) {
+	wereSkipped := pass.SkippedGuards(before.Skipped)
+	for _, guard := range pass.SkippedGuards(now.Skipped) {
 		switch {
 		case slices.Contains(wereSkipped, guard):
 		case slices.Contains(pass.SkippedGuards(now.off), guard):
-			losses = append(losses, gainedOff+guard)
+			losses = append(losses, "gained "+engine.OffVariable+"="+guard)
 		default:
-			losses = append(losses, gainedSkip+guard)
+			losses = append(losses, "gained "+engine.SkipVariable+"="+guard)
 		}
 	}
 	return losses
 }
 
+// isConfigGuardOn reports whether any of the project's settings files has a working entry for config-guard.
 func isConfigGuardOn(project string) bool {
 	return slices.ContainsFunc(settings.Paths(project), func(path string) bool {
 		return slices.ContainsFunc(protections(textfile.Read(path)), func(p protection) bool {
-			return p.name == configGuardName
+			return p.Loss == "lost "+configGuardName
 		})
 	})
-}
-
-func held(call *engine.Call, path string, losses []string) hook.Reply {
-	reply := engine.Deny("config-guard: %s %s. This session keeps its old settings; the next one will not. "+
-		"Run sentinela doctor, or restart Claude Code if the change was yours.",
-		paths.Shown(call.Project, path), strings.Join(losses, ", "))
-	reply.Terminal = alert.Raise(call.Project, reply.Reason, true)
-	return reply
 }

@@ -26,16 +26,18 @@ func agentOf(pass *engine.Pass) loss.Agent {
 
 	noted := notedFiles{pass}
 	for _, path := range newFiles(pass) {
-		_ = noted.note(path).Set("yes") // at worst the user is asked
+		_ = noted.note(path).Set(true) // at worst the user is asked
 	}
 	return noted
 }
 
 type notedFiles struct{ pass *engine.Pass }
 
-func (n notedFiles) note(path string) store.Note { return n.pass.SessionNote("made " + path) }
+func (n notedFiles) note(path string) store.Value[bool] {
+	return engine.SessionValue[bool](n.pass, "made "+path)
+}
 
-func (n notedFiles) Made(path string) bool { return n.note(path).Get() != "" && paths.IsFile(path) }
+func (n notedFiles) Made(path string) bool { return n.note(path).Get() && paths.IsFile(path) }
 
 func (notedFiles) Backups(string) []string { return nil }
 

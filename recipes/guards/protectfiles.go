@@ -9,9 +9,10 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 )
 
-// ProtectFiles declares the recipe.
+// ProtectFiles is the recipe that keeps the agent from changing, and optionally from reading, the files that it lists.
 var ProtectFiles = &engine.Recipe{
 	Name:          "protect-files",
 	Summary:       "Denies changes to protected files",
@@ -22,7 +23,7 @@ var ProtectFiles = &engine.Recipe{
 		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
 		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +
 		"from changes only by a pattern that starts with `~/`, `../` or `**/`.",
-	Default: defaultProtection(),
+	Default: defaultProtectFiles(),
 	Example: &protectFiles{
 		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
 		Except: engine.NameList{".env.test"},
@@ -31,6 +32,7 @@ var ProtectFiles = &engine.Recipe{
 	Suggest: suggestProtectFiles,
 }
 
+// protectFiles holds the options of [ProtectFiles].
 type protectFiles struct {
 	Paths  engine.NameList `required:"true" help:"Files to protect, as in .gitignore"`
 	Except engine.NameList `help:"Files to leave unprotected all the same"`
@@ -38,15 +40,14 @@ type protectFiles struct {
 	engine.Watchable
 }
 
-const writingTools = engine.FileTools + "|" + engine.ShellTools
-
 func (g *protectFiles) Hooks() []engine.Hook {
 	if g.Reads {
-		return guarding(writingTools + "|Read|Grep")
+		return guardHooks(writingTools + "|Read|Grep")
 	}
-	return guarding(writingTools)
+	return guardHooks(writingTools)
 }
 
+// FallbackPattern matches the calls of the writing tools that name a protected path.
 func (g *protectFiles) FallbackPattern() string {
 	expressions := engine.PathExpressions(g.Paths)
 	if len(expressions) == 0 {
@@ -55,8 +56,9 @@ func (g *protectFiles) FallbackPattern() string {
 	return engine.PayloadPattern(writingTools, expressions...)
 }
 
+// Canary returns a write to the first of the paths that except does not leave open.
 func (g *protectFiles) Canary() (hook.ToolCall, bool) {
-	protected := g.protects("/project")
+	protected := g.protectedFilter("/project")
 	for _, pattern := range g.Paths {
 		if call := engine.WriteTo(pattern); protected("/project/" + call.Path) {
 			return call, true
@@ -65,6 +67,7 @@ func (g *protectFiles) Canary() (hook.ToolCall, bool) {
 	return hook.ToolCall{}, false
 }
 
+// Run denies a call that would reach a protected file, and asks about a call for which that cannot be told.
 func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	files := g.filesOf(pass.Effects())
 	match := g.find(pass, files.Uses)
@@ -88,23 +91,24 @@ func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
 }
 
-// find returns a use of a protected file. A bare name such as .env is protected from changes in the project's
-// checkouts, and from being read anywhere.
+// find returns the first use that reaches a protected file. A bare name such as .env is protected from changes only in
+// the project's checkouts, but from being read anywhere.
 func (g *protectFiles) find(pass *engine.Pass, uses []effects.File) (match effects.Match) {
-	if len(uses) == 0 { // as in most calls
+	if len(uses) == 0 { // Most calls use no file, and need not pay for building the filters.
 		return match
 	}
 
-	anywhere := g.protects(pass.Root(), pass.Project)
-	inProject := g.pathTest(true, pass.Root(), pass.Project)
-	isKept := func(path string) bool {
-		return anywhere(path) && (inProject(path) || sharesRepository(pass.Project, filepath.Dir(path)))
+	anywhere := g.protectedFilter(pass.Root(), pass.Project)
+	inProject := g.pathFilter(true, pass.Root(), pass.Project)
+	isWriteProtected := func(path string) bool {
+		return anywhere(path) &&
+			(inProject(path) || isSameRepository(repo.Find(pass.Project), repo.Find(filepath.Dir(path))))
 	}
 
 	for _, use := range uses {
 		wanted := anywhere
 		if use.Write {
-			wanted = isKept
+			wanted = isWriteProtected
 		}
 
 		found, complete := use.Find(pass.Project, wanted)
@@ -118,6 +122,7 @@ func (g *protectFiles) find(pass *engine.Pass, uses []effects.File) (match effec
 	return match
 }
 
+// filesOf returns the uses of files that the guard is about: the writes and, with the option reads, the reads too.
 func (g *protectFiles) filesOf(call *effects.Effects) effects.Files {
 	if g.Reads {
 		return call.ReadsAndWrites()
@@ -125,18 +130,17 @@ func (g *protectFiles) filesOf(call *effects.Effects) effects.Files {
 	return call.Writes()
 }
 
-func shown(pass *engine.Pass, path string) string {
-	return effects.Readable(paths.Shown(pass.Project, path))
+// protectedFilter returns a function that reports whether a path is protected, with the patterns taken relative to each
+// of the roots. A protected name that is a symlink protects its target too.
+func (g *protectFiles) protectedFilter(roots ...string) func(path string) bool {
+	return g.pathFilter(false, roots...)
 }
 
-// protects returns the test for a protected path. A protected name that is a symlink protects its target too.
-func (g *protectFiles) protects(roots ...string) func(path string) bool {
-	return g.pathTest(false, roots...)
-}
-
-// pathTest is [protectFiles.protects], but may confine the bare names to the roots.
-func (g *protectFiles) pathTest(confined bool, roots ...string) func(path string) bool {
+// pathFilter is like [protectFiles.protectedFilter]. If confined is set, a bare name such as .env matches only inside
+// the roots.
+func (g *protectFiles) pathFilter(confined bool, roots ...string) func(path string) bool {
 	for _, root := range roots {
+		// A root may be reached through a symlink, so both of its spellings count.
 		roots = append(roots, paths.Physical(root))
 	}
 	roots = slices.Compact(roots)

@@ -1,5 +1,3 @@
-// Package guards holds the recipes that stop a tool call. Each is a function from its options and the call's effects
-// to a reply.
 package guards
 
 import (
@@ -18,7 +16,7 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// PushGuard declares the recipe.
+// PushGuard is the recipe that keeps the agent from pushing to protected branches.
 var PushGuard = &engine.Recipe{
 	Name:          "push-guard",
 	Summary:       "Denies pushes to protected branches",
@@ -34,6 +32,7 @@ var PushGuard = &engine.Recipe{
 	Suggest: suggestPushGuard,
 }
 
+// pushGuard holds the options of [PushGuard].
 type pushGuard struct {
 	Branches engine.NameList `required:"true" help:"Branches to protect; * stands for any text, slashes included"`
 	Merges   bool            `help:"Deny merging a pull request too"`
@@ -42,19 +41,15 @@ type pushGuard struct {
 }
 
 func (*pushGuard) Hooks() []engine.Hook {
-	return guarding(engine.ShellTools)
+	return guardHooks(engine.ShellTools)
 }
 
-// guarding declares a guard on the client's own tools and on those of MCP servers.
-func guarding(tools string, others ...engine.Hook) []engine.Hook {
-	hooks := []engine.Hook{engine.Guarding(tools), engine.Guarding(engine.MCPTools)}
-	return append(hooks, others...)
-}
-
+// FallbackPattern matches every git push, since grep cannot tell where a push lands.
 func (*pushGuard) FallbackPattern() string {
 	return engine.PayloadPattern(engine.ShellTools, `git(\\.|[^"])*( |\\t)push\b`)
 }
 
+// Canary returns a push to the first protected branch.
 func (g *pushGuard) Canary() (hook.ToolCall, bool) {
 	refspec := shellwords.Quote("HEAD:" + engine.ExampleOf(g.Branches[0]))
 	return hook.ToolCall{Name: "Bash", Command: "git push origin " + refspec}, true
@@ -62,6 +57,7 @@ func (g *pushGuard) Canary() (hook.ToolCall, bool) {
 
 func (g *pushGuard) Validate() error { return engine.ValidateBranches(g.Branches) }
 
+// Run judges each push that the call would make. A denial of any of them outranks a question about another.
 func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	var question hook.Reply
 	for _, push := range pass.Effects().Pushes {
@@ -75,6 +71,8 @@ func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	return cmp.Or(question, pass.AskIfUnparsed(pass.Effects().Gaps, "push")), nil
 }
 
+// judge denies a push that is certain to reach a protected branch or, with the option force, to overwrite any branch.
+// It asks about a push that only may do so.
 func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 	if push.Merge {
 		return g.judgeMerge(push)
@@ -84,21 +82,22 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 	landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
 	pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
 
-	protected := g.protected(push.Default)
+	protected := g.protectedBranches(push.Default)
 	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
-		return !mayBeAmong(protected, branch)
+		return !mayMatchBranch(protected, branch)
 	})
-	if len(reached) > 0 && startsOtherRepository(pass.Project, push) {
+	if len(reached) > 0 && isFirstPushOfOtherRepository(pass.Project, push) {
 		pass.Explain("it is the first push of another repository")
 		return hook.Reply{}
 	}
 
+	// A branch's name may be partly unknown, as in `git push origin "$(pick-branch)"`.
 	known := slices.IndexFunc(reached, shell.Known)
 	isForced := g.Force && len(push.Forced) > 0
 	switch {
 	case len(reached) == 0 && !isForced:
 		return hook.Reply{}
-	case !push.Certain:
+	case !push.Certain: // The push may not happen at all, so the user is asked.
 	case known >= 0 && namesOtherProject(pass.Project, push):
 		return engine.Ask("push-guard: this writes to the branch %q of %s, which is not a remote of this project.",
 			reached[known], remote)
@@ -113,6 +112,8 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 		strings.Join(protected, ", "))
 }
 
+// judgeMerge judges the merge of a pull request. One that bypasses the required reviews, as `gh pr merge --admin` does,
+// is denied even without the option merges.
 func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
 	switch {
 	case g.Merges:
@@ -124,19 +125,20 @@ func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
 	return hook.Reply{}
 }
 
-// protected returns the patterns of the protected branches. A list with both of the usual names is meant to protect
-// the main line, so it takes in a default branch of any other name.
-func (g *pushGuard) protected(defaultBranch string) []string {
-	meansMainLine := mayBeAmong(g.Branches, "main") && mayBeAmong(g.Branches, "master")
-	if !meansMainLine || defaultBranch == "" || mayBeAmong(g.Branches, defaultBranch) {
+// protectedBranches returns the patterns of the protected branches. A list that covers both main and master is meant to
+// protect the main line, so the remote's default branch is added to it, whatever its name.
+func (g *pushGuard) protectedBranches(defaultBranch string) []string {
+	meansMainLine := mayMatchBranch(g.Branches, "main") && mayMatchBranch(g.Branches, "master")
+	if !meansMainLine || defaultBranch == "" || mayMatchBranch(g.Branches, defaultBranch) {
 		return g.Branches
 	}
 	return append(slices.Clip(g.Branches), defaultBranch)
 }
 
+// Advice tells the user if origin's default branch is not protected, and gives the command that protects it.
 func (g *pushGuard) Advice(dir string) string {
 	branch := git.DefaultBranch(repo.Find(dir), "origin")
-	if branch == "" || mayBeAmong(g.protected(branch), branch) {
+	if branch == "" || mayMatchBranch(g.protectedBranches(branch), branch) {
 		return ""
 	}
 
@@ -145,13 +147,15 @@ func (g *pushGuard) Advice(dir string) string {
 		"sentinela apply --set push-guard.branches=%s", text.Plain(branch), text.Plain(branches))
 }
 
+// remoteName returns a remote's name or URL in a form that is safe to show.
 func remoteName(remote string) string {
 	if _, host, found := strings.Cut(remote, "@"); found {
-		remote = host // what comes before may be a token from the environment, which the model must not be given
+		remote = host // The part before the @ may be a token from the environment, which the model must not see.
 	}
 	return effects.Readable(cmp.Or(remote, "the remote"))
 }
 
-func mayBeAmong(patterns []string, branch string) bool {
+// mayMatchBranch reports whether a branch, whose name may be partly unknown, can match one of the patterns.
+func mayMatchBranch(patterns []string, branch string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
 }

@@ -12,40 +12,39 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// sharesRepository reports whether two folders are in checkouts of one repository.
-func sharesRepository(project, dir string) bool {
-	return isSameRepository(repo.Find(project), repo.Find(dir))
-}
-
+// isSameRepository reports whether a and b are checkouts of one repository, such as two of its worktrees.
 func isSameRepository(a, b repo.Repo) bool {
 	return a.Common != "" && b.Common != "" && paths.Physical(a.Common) == paths.Physical(b.Common)
 }
 
-// startsOtherRepository reports whether a push is the first of a new repository, to a remote that is not the
-// project's. No pull request is possible yet, and without force git overwrites nothing.
-func startsOtherRepository(project string, push effects.Push) bool {
-	if !push.First || len(push.Forced) > 0 || push.Deletes || !shell.Known(push.URL) {
+// isFirstPushOfOtherRepository reports whether a push is the first of a new repository, to a remote that is not the
+// project's. Such a push may go to main: no pull request is possible yet, and without force git overwrites nothing.
+func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
+	mayOverwrite := len(push.Forced) > 0 || push.Deletes
+	if !push.First || mayOverwrite || !shell.Known(push.URL) {
 		return false
 	}
 
 	own := repo.Find(project)
-	return !isSameRepository(own, push.Repo) && !slices.Contains(remotePlaces(own), placeOf(push.URL, push.Repo.Top))
+	return !isSameRepository(own, push.Repo) &&
+		!slices.Contains(normalizedRemotes(own), normalizeRemote(push.URL, push.Repo.Top))
 }
 
-// namesOtherProject reports whether a call to a forge names a repository that the project, which is on a forge too,
-// does not have as a remote. It may be a new one.
+// namesOtherProject reports whether a call to a forge, such as GitHub, names a repository that is not among the
+// project's remotes, and so may be a new one. It reports false if the project has no remote on a forge to compare with.
 func namesOtherProject(project string, push effects.Push) bool {
 	name := strings.ToLower(push.Project)
-	if !strings.Contains(name, "/") || strings.ContainsAny(name, "{:") || !shell.Known(name) { // gh fills in {owner}
+	// In `gh api repos/{owner}/{repo}/...`, gh fills in the project's own name.
+	if !strings.Contains(name, "/") || strings.ContainsAny(name, "{:") || !shell.Known(name) {
 		return false
 	}
 
-	hosted := slices.DeleteFunc(remotePlaces(repo.Find(project)), filepath.IsAbs)
-	return len(hosted) > 0 && !slices.Contains(hosted, placeOf("https://host/"+name, ""))
+	hosted := slices.DeleteFunc(normalizedRemotes(repo.Find(project)), filepath.IsAbs)
+	return len(hosted) > 0 && !slices.Contains(hosted, normalizeRemote("https://host/"+name, ""))
 }
 
-// remotePlaces returns [placeOf] each of a repository's remotes.
-func remotePlaces(r repo.Repo) (places []string) {
+// normalizedRemotes returns the fetch and push URLs of all of a repository's remotes, as [normalizeRemote] spells them.
+func normalizedRemotes(r repo.Repo) (places []string) {
 	if r.Top == "" {
 		return nil
 	}
@@ -53,13 +52,14 @@ func remotePlaces(r repo.Repo) (places []string) {
 	answer := repo.Query(r.Top, nil, "config", "--get-regexp", `^remote\..*\.(push)?url$`)
 	for _, line := range text.Lines(answer.Output) {
 		_, url, _ := strings.Cut(line, " ")
-		places = append(places, placeOf(url, r.Top))
+		places = append(places, normalizeRemote(url, r.Top))
 	}
 	return places
 }
 
-// placeOf makes equal the URLs of one repository: it returns a folder's physical path, or else "owner/name".
-func placeOf(url, dir string) string {
+// normalizeRemote spells all the URLs of one repository alike. For a folder, which may be relative to dir, it returns
+// the physical path. For any other URL it returns "owner/name": git@github.com:Acme/Shop.git gives "acme/shop".
+func normalizeRemote(url, dir string) string {
 	url = strings.TrimPrefix(url, "file://")
 	if filepath.IsAbs(url) || !strings.Contains(url, ":") {
 		url = paths.Physical(paths.Join(dir, url))

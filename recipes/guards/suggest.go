@@ -13,22 +13,25 @@ import (
 	"sentinela/internal/toolchain"
 )
 
+// defaultBranches returns the branches that push-guard protects by default.
 func defaultBranches() engine.NameList { return engine.NameList{"main", "master"} }
 
-func defaultProtection() *protectFiles {
+// defaultProtectFiles returns the default options of protect-files.
+func defaultProtectFiles() *protectFiles {
 	return &protectFiles{
 		Paths:  engine.NameList{".env", ".env.*", "credentials.json", "config/production.yaml"},
 		Except: engine.NameList{"*.{example,sample,template}", "*.{example,sample,template}.*"},
 	}
 }
 
-// DefaultBranch returns origin's default branch, else a local branch with one of the usual names, else "".
+// DefaultBranch returns the default branch of the repository at dir: that of origin, or else a local branch named main,
+// master or trunk. It returns "" if there is neither.
 func DefaultBranch(dir string) string {
 	if ref, found := repo.Ask(dir, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); found {
 		return strings.TrimPrefix(ref, "refs/remotes/origin/")
 	}
 
-	current, _ := repo.Ask(dir, "symbolic-ref", "--quiet", "--short", "HEAD") // it may have no commit yet
+	current, _ := repo.Ask(dir, "symbolic-ref", "--quiet", "--short", "HEAD") // This branch may have no commit yet.
 	for _, branch := range append(defaultBranches(), "trunk") {
 		_, found := repo.Ask(dir, "rev-parse", "--quiet", "--verify", "refs/heads/"+branch)
 		if found || branch == current {
@@ -38,6 +41,7 @@ func DefaultBranch(dir string) string {
 	return ""
 }
 
+// suggestPushGuard offers push-guard to a project that has a default branch, with that branch among the protected ones.
 func suggestPushGuard(dir string) (string, engine.Values) {
 	branch := DefaultBranch(dir)
 	if branch == "" {
@@ -51,16 +55,18 @@ func suggestPushGuard(dir string) (string, engine.Values) {
 	return "the default branch is " + branch, engine.Values{"branches": branches}
 }
 
-// SecretFiles lists the files near the project's root that look as if they hold credentials, relative to it.
+// SecretFiles lists up to 20 files near the project's root that look as if they hold credentials. The paths are
+// relative to that root.
 func SecretFiles(dir string) (found []string) {
 	const maxFiles = 20
 
 	project := toolchain.Open(dir)
-	protected := defaultProtection().protects(project.Root)
+	protected := defaultProtectFiles().protectedFilter(project.Root)
+	looksSecret := func(path string) bool { return protected(path) || looksLikeKeyFile(path) }
 	for _, folder := range project.Folders() {
 		for _, name := range paths.Names(folder) {
 			path := filepath.Join(folder, name)
-			if len(found) < maxFiles && (protected(path) || holdsKeys(path)) && paths.IsFile(path) {
+			if len(found) < maxFiles && looksSecret(path) && paths.IsFile(path) {
 				found = append(found, paths.Shown(project.Root, path))
 			}
 		}
@@ -68,10 +74,11 @@ func SecretFiles(dir string) (found []string) {
 	return found
 }
 
-func holdsKeys(path string) bool {
+// looksLikeKeyFile reports whether a file holds a private key, or has a name such as secrets.yaml.
+func looksLikeKeyFile(path string) bool {
 	name := filepath.Base(path)
 	switch cmp.Or(filepath.Ext(name), name) {
-	case ".pem", ".key", "id_rsa", "id_ecdsa", "id_ed25519": // a certificate or a slide deck may have such a name
+	case ".pem", ".key", "id_rsa", "id_ecdsa", "id_ed25519": // A certificate or a slide deck may have such a name.
 		return strings.Contains(textfile.Read(path), "PRIVATE KEY-----")
 	case ".json", ".yaml", ".yml", ".toml":
 		return strings.TrimSuffix(name, filepath.Ext(name)) == "secrets"
@@ -79,14 +86,16 @@ func holdsKeys(path string) bool {
 	return false
 }
 
+// suggestProtectFiles offers protect-files to a project that has secret files. It adds to the default paths each file
+// that they do not cover, unless the file's name would be read as a pattern.
 func suggestProtectFiles(dir string) (string, engine.Values) {
 	found := SecretFiles(dir)
 	if len(found) == 0 {
 		return "", nil
 	}
 
-	guard := defaultProtection()
-	protected := guard.protects(dir)
+	guard := defaultProtectFiles()
+	protected := guard.protectedFilter(dir)
 	patterns := slices.Clone(guard.Paths)
 	for _, name := range found {
 		if !protected(filepath.Join(dir, name)) && !strings.ContainsAny(name, `*?[]{}\!,`) {

@@ -34,7 +34,7 @@ func (*workGuard) Hooks() []engine.Hook {
 	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + engine.OtherClientsEdits)}
 }
 
-// Mentions leaves rm alone: without the state, that would refuse every clean-up.
+// FallbackPattern leaves rm alone: without the state, that would refuse every clean-up.
 func (*workGuard) FallbackPattern() string {
 	return engine.PayloadPattern(engine.ShellTools,
 		`git(\\.|[^"])* (--hard|clean -|restore |checkout (--|[.])( |")|stash (drop|clear)|-D )`)

@@ -55,12 +55,12 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 }
 
 func TestWorkGuardWithoutSentinela(t *testing.T) {
-	mentions := regexp.MustCompile(enginetest.Check(t, WorkGuard, WorkGuard.Name, nil).FallbackPattern())
+	fallback := regexp.MustCompile(enginetest.Check(t, WorkGuard, WorkGuard.Name, nil).FallbackPattern())
 	for command, refused := range map[string]bool{
 		"git reset --hard": true, "git clean -fd": true, "git checkout .": true, "git checkout -- a": true,
 		"git stash drop": true, "git branch -D a": true, "git restore a": true,
 		"git checkout main": false, "git stash pop": false, "git reset a": false, "rm -rf dist": false,
 	} {
-		scratch.Equal(t, command, mentions.MatchString(`{"command":`+strconv.Quote(command)+`}`), refused)
+		scratch.Equal(t, command, fallback.MatchString(`{"command":`+strconv.Quote(command)+`}`), refused)
 	}
 }
