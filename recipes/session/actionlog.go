@@ -15,7 +15,7 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// ActionLog declares the recipe.
+// ActionLog is the recipe that appends a line to a log for each finished tool call.
 var ActionLog = &engine.Recipe{
 	Name:    "action-log",
 	Summary: "Logs commands and their exit codes",
@@ -27,11 +27,13 @@ var ActionLog = &engine.Recipe{
 	Example: &actionLog{Path: "~/audit/actions.jsonl", Tools: engine.NameList{"Bash", "Edit", "mcp__*"}},
 }
 
+// actionLog holds the options of [ActionLog].
 type actionLog struct {
 	Path  engine.FilePath `help:"The log"`
 	Tools engine.NameList `required:"true" help:"Tools to log; * stands for any text"`
 }
 
+// Hooks has two events, because the client reports a call that failed on an event of its own.
 func (o *actionLog) Hooks() []engine.Hook {
 	return []engine.Hook{
 		{Event: hook.PostToolUse, Matcher: o.matcher()},
@@ -39,12 +41,15 @@ func (o *actionLog) Hooks() []engine.Hook {
 	}
 }
 
+// matcher turns the option tools into a matcher for the client. Plain names give "Bash|Edit". A name with a star needs
+// a regular expression: Bash and mcp__* give "^(Bash|mcp__.*)$".
 func (o *actionLog) matcher() string {
 	names := strings.Join(o.Tools, "|")
 	switch {
 	case slices.Contains(o.Tools, "*"):
 		return "*"
 	case strings.Contains(names, "*"):
+		// A user who writes mcp__.* means the same as mcp__*.
 		unquote := strings.NewReplacer(`\.\*`, ".*", `\*`, ".*", `\|`, "|")
 		return "^(" + unquote.Replace(regexp.QuoteMeta(names)) + ")$"
 	}
@@ -55,6 +60,7 @@ func (o *actionLog) Validate() error {
 	return cmp.Or(validateLogPath(o.Path, "action-log"), engine.ValidateMatcher(hook.PostToolUse, o.matcher()))
 }
 
+// Run logs the call, with any credentials in its command redacted.
 func (o *actionLog) Run(pass *engine.Pass) (hook.Reply, error) {
 	if !pass.Matches(o.matcher()) {
 		return hook.Reply{}, nil
@@ -64,6 +70,7 @@ func (o *actionLog) Run(pass *engine.Pass) (hook.Reply, error) {
 	record.Tool = pass.Tool.Name
 	record.Command = secrets.Redact(pass.Tool.Command)
 	record.Path = pass.Tool.Path
+	// An unknown exit code is written as null, and not left out.
 	record.ExitCode = json.RawMessage("null")
 	if code, known := pass.ExitCode(); known {
 		record.ExitCode = json.RawMessage(strconv.Itoa(code))

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,7 +18,7 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
-// Notify declares the recipe.
+// Notify is the recipe that raises a desktop notification when the agent is done or waits for the user.
 var Notify = &engine.Recipe{
 	Name:          "notify",
 	Summary:       "Notifies you when the agent is done or waiting",
@@ -29,10 +28,11 @@ var Notify = &engine.Recipe{
 	Details: "The notification names the project. It comes once, and not while background tasks run or a gate is " +
 		"sending the agent back. It goes through notify-send, osascript or PowerShell; under SSH, with no desktop " +
 		"or if that fails, it goes through the terminal.",
-	Default: &notify{Message: "Claude has finished", Sound: true, On: engine.NameList{done, waiting}},
-	Example: &notify{Message: "Your turn", On: engine.NameList{waiting}, Command: `my-pager "$PROJECT: $MESSAGE"`},
+	Default: &notify{Message: "Claude has finished", Sound: true, On: engine.NameList{onDone, onWaiting}},
+	Example: &notify{Message: "Your turn", On: engine.NameList{onWaiting}, Command: `my-pager "$PROJECT: $MESSAGE"`},
 }
 
+// notify holds the options of [Notify].
 type notify struct {
 	Message string          `help:"The notification's text when the agent is done"`
 	Sound   bool            `help:"Play a sound"`
@@ -40,17 +40,18 @@ type notify struct {
 	Command string          `help:"Also run this, with MESSAGE and PROJECT set; nothing waits for it"`
 }
 
-// The occasions.
+// These are the values of the option on.
 const (
-	done    = "done"
-	waiting = "waiting"
+	onDone    = "done"
+	onWaiting = "waiting"
 )
 
 func (o *notify) Hooks() (hooks []engine.Hook) {
-	if slices.Contains(o.On, done) {
+	if slices.Contains(o.On, onDone) {
+		// The timeout leaves time to wait for a gate in another entry, which may yet send the agent back.
 		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Announce, Timeout: turn.MaxGateWait})
 	}
-	if slices.Contains(o.On, waiting) {
+	if slices.Contains(o.On, onWaiting) {
 		const prompts = "permission_prompt|elicitation_dialog|idle_prompt"
 		hooks = append(hooks, engine.Hook{Event: hook.Notification, Matcher: prompts, Stage: engine.Announce})
 	}
@@ -59,13 +60,14 @@ func (o *notify) Hooks() (hooks []engine.Hook) {
 
 func (o *notify) Validate() error {
 	for _, occasion := range o.On {
-		if occasion != done && occasion != waiting {
-			return engine.Unknown("occasion", occasion, []string{done, waiting})
+		if occasion != onDone && occasion != onWaiting {
+			return engine.Unknown("occasion", occasion, []string{onDone, onWaiting})
 		}
 	}
 	return nil
 }
 
+// Missing names a program that the option command needs and the machine lacks, or returns "".
 func (o *notify) Missing(name, dir string) string {
 	if o.Command == "" {
 		return ""
@@ -73,6 +75,8 @@ func (o *notify) Missing(name, dir string) string {
 	return script.MissingProgram(name, []string{o.Command}, dir)
 }
 
+// Run starts the user's command and raises the banner, if a notification is due. Where notify is on in several scopes,
+// each scope's command runs, but only one banner is shown.
 func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
 	message, due := o.message(pass)
 	if !due {
@@ -84,51 +88,53 @@ func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
 		command.Env = append(command.Env, "MESSAGE="+text.Plain(message), "PROJECT="+filepath.Base(pass.Project))
 		command.Detach()
 	}
-	if !isFirstScope(pass) {
+	if !claimBanner(pass) {
 		return hook.Reply{}, nil
 	}
 	return hook.Reply{Terminal: alert.Raise(pass.Project, message, o.Sound)}, nil
 }
 
+// message returns the notification's text, and reports whether one is due. None is due at a Stop after which the agent
+// goes on, because a gate has sent it back or a background task will wake it.
 func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 	// The client reports idleness a minute after the end of a turn, of which the user may have heard already.
-	announced := pass.SessionNote("announced")
+	announced := engine.SessionValue[bool](pass, "announced")
 	if pass.Event == hook.Notification {
 		idle := gjson.Get(pass.Raw, "notification_type").Str == "idle_prompt"
-		repeats := idle && slices.Contains(o.On, done) && announced.Get() != ""
+		repeats := idle && slices.Contains(o.On, onDone) && announced.Get()
 		return cmp.Or(gjson.Get(pass.Raw, "message").Str, "Claude is waiting for you"), !repeats
 	}
 
 	if turn.SentBackElsewhere(pass) || len(pass.RunningTasks()) > 0 {
-		_ = announced.Set("") // at worst the user is told twice
+		_ = announced.Set(false) // At worst one notification is missed or repeated.
 		return "", false
 	}
-	_ = announced.Set(done)
+	_ = announced.Set(true)
 	return o.Message, true
 }
 
-// isFirstScope reports whether no other scope's notify has just shown a banner for this same event.
-func isFirstScope(pass *engine.Pass) bool {
+// claimBanner reports whether this check should show the banner for the event, and if so records that it has. It
+// reports false if the notify of another scope has just shown one for the same event.
+func claimBanner(pass *engine.Pass) bool {
 	const sameMoment = 5 * time.Second
+	// The client starts the entries of all scopes at the same moment.
 	if unlock, err := store.Lock("the banners of "+pass.Session, false, time.Second); err == nil {
 		defer unlock()
 	}
 
 	type banner struct {
-		Event string
+		Event string // This is a hash of the payload.
 		Scope settings.Scope
 		Shown time.Time
 	}
-	var last banner
-	note := store.SessionNote(pass.Session, "last banner")
-	_ = json.Unmarshal([]byte(note.Get()), &last) // without a note, the banner is shown
+	lastBanner := store.SessionValue[banner](pass.Session, "last banner")
+	last := lastBanner.Get()
 
 	own := banner{Event: store.Key(pass.Raw), Scope: pass.Check.Scope, Shown: time.Now()}
 	if last.Event == own.Event && last.Scope != own.Scope && own.Shown.Sub(last.Shown) < sameMoment {
 		return false
 	}
-	data, _ := json.Marshal(own)
-	_ = note.Set(string(data))
+	_ = lastBanner.Set(own) // At worst the banner is shown twice.
 	return true
 }
 

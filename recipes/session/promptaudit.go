@@ -12,7 +12,7 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// PromptAudit declares the recipe.
+// PromptAudit is the recipe that appends a line to a log for each prompt.
 var PromptAudit = &engine.Recipe{
 	Name:    "prompt-audit",
 	Summary: "Logs prompts, with credentials redacted",
@@ -24,6 +24,7 @@ var PromptAudit = &engine.Recipe{
 	Example: &promptAudit{Path: "~/audit/prompts.jsonl"},
 }
 
+// promptAudit holds the options of [PromptAudit].
 type promptAudit struct {
 	Path    engine.FilePath `help:"The log"`
 	Redact  bool            `help:"Hide common shapes of credentials"`
@@ -34,6 +35,7 @@ func (*promptAudit) Hooks() []engine.Hook { return engine.On(hook.UserPromptSubm
 
 func (o *promptAudit) Validate() error { return validateLogPath(o.Path, "prompt-audit") }
 
+// Run logs the prompt, unless the client has sent it by itself, as it does when a background task ends.
 func (o *promptAudit) Run(pass *engine.Pass) (hook.Reply, error) {
 	if !pass.FromUser() {
 		return hook.Reply{}, nil
@@ -51,6 +53,7 @@ func (o *promptAudit) Run(pass *engine.Pass) (hook.Reply, error) {
 	return hook.Reply{}, store.Append(pass.Project, string(o.Path), record)
 }
 
+// validateLogPath refuses a path that names a folder, such as "logs/". The recipe's name goes into the error's example.
 func validateLogPath(path engine.FilePath, recipe string) error {
 	if _, name := filepath.Split(string(path)); name == "" || name == "." {
 		return errors.New("path must name a file, such as .claude/logs/" + recipe + ".jsonl, not a folder")

@@ -13,7 +13,7 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// Todo declares the recipe.
+// Todo is the recipe that gives the model the open items of a Markdown list at the start of a session.
 var Todo = &engine.Recipe{
 	Name:          "todo",
 	Summary:       "Tells the model what is open in TODO.md",
@@ -27,6 +27,7 @@ var Todo = &engine.Recipe{
 	Suggest: suggestTodo,
 }
 
+// todo holds the options of [Todo].
 type todo struct {
 	File  engine.FilePath `help:"The list; letter case does not matter"`
 	Limit int             `help:"How many items to give the model"`
@@ -34,6 +35,7 @@ type todo struct {
 
 func (*todo) Hooks() []engine.Hook { return engine.On(hook.SessionStart, "") }
 
+// suggestTodo offers the recipe to a project that has a TODO.md.
 func suggestTodo(dir string) (string, engine.Values) {
 	if path := findTodo(dir, "TODO.md"); path != "" {
 		return "found " + filepath.Base(path), nil
@@ -41,6 +43,8 @@ func suggestTodo(dir string) (string, engine.Values) {
 	return "", nil
 }
 
+// findTodo returns the path of the list, or "" if there is none. So that one manifest works on every system, name may
+// have backslashes, and the letter case of the file's own name does not matter.
 func findTodo(root, name string) string {
 	path := store.Resolve(root, filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")))
 	if paths.IsFile(path) {
@@ -54,6 +58,8 @@ func findTodo(root, name string) string {
 	return ""
 }
 
+// Run gives the model a summary and the first items. The user sees the summary too, except after a compaction, which is
+// not a new session to them.
 func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 	path := findTodo(pass.Root(), string(o.File))
 	if path == "" {
@@ -64,7 +70,7 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 		return hook.Reply{}, err
 	}
 
-	summary, items := readTodo(textfile.Decode(data)).summarise()
+	summary, items := parseTodo(textfile.Decode(data)).summarise()
 	summary = text.Plain(paths.Shown(pass.Root(), path)) + " " + summary + "."
 	listed := text.Listing(items[:min(len(items), o.Limit)], len(items), 2*text.MaxOutput)
 
@@ -75,13 +81,16 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 	return reply, nil
 }
 
+// todoList is the lines of a Markdown file, sorted by kind.
 type todoList struct {
-	open    []string
-	closed  int
-	prose   []string // every other line, less the title
-	bullets []string // those of them that are list items
+	open    []string // These are the unticked items.
+	closed  int      // This counts the ticked and cancelled items.
+	prose   []string // These are all other lines, less the title.
+	bullets []string // These are the lines of prose that are list items.
 }
 
+// summarise returns the rest of a sentence that starts with the file's name, such as "has 3 open items", and the lines
+// that are worth showing to the model.
 func (l todoList) summarise() (summary string, items []string) {
 	open := "has " + text.Count(len(l.open), "open item")
 	switch {
@@ -97,9 +106,14 @@ func (l todoList) summarise() (summary string, items []string) {
 	return open, nil
 }
 
+// listMarker matches the bullet or number that starts a list item.
 const listMarker = `(?:[-*+•]|\d+[.)])`
 
-func readTodo(markdown string) (list todoList) {
+// parseTodo sorts the lines of a Markdown file. A checkbox may follow any number of list markers, as in "1. - [ ]
+// item".
+func parseTodo(markdown string) (list todoList) {
+	// The groups are the mark between the brackets, a character that touches the closing bracket, and the rest. That
+	// character may not be one that makes the brackets a link, as in "[x](url)", "[x][ref]" or "[x]: url".
 	checkbox := regexp.MustCompile(`^(?:` + listMarker + `\s*)*\[\s*([^\]\s]?)\s*\](?:\*\*)?(?:\s+|$|([^(\[:]))(.*)`)
 	bullet := regexp.MustCompile(`^` + listMarker + `\s`)
 
@@ -109,11 +123,11 @@ func readTodo(markdown string) (list todoList) {
 		if item != nil {
 			mark, attached, rest = item[1], item[2], item[3]
 		}
-		isType := attached != "" && strings.HasPrefix(line, "[]") // such as []string
+		isType := attached != "" && strings.HasPrefix(line, "[]") // An example is []string.
 
 		switch {
 		case item != nil && mark == "" && !isType,
-			strings.ContainsAny(mark, "/>!?"): // under way, put off or flagged
+			strings.ContainsAny(mark, "/>!?"): // These marks mean under way, put off or flagged.
 			list.open = append(list.open, "- "+attached+rest)
 		case strings.ContainsAny(mark, "xX-~✓✔"):
 			list.closed++
@@ -127,7 +141,8 @@ func readTodo(markdown string) (list todoList) {
 	return list
 }
 
-// visibleLines returns the lines outside code fences and comments, without their margins.
+// visibleLines returns the lines outside code fences and HTML comments, without their indentation and quote markers.
+// The expression bullet matches a list marker, after which a fence may open too.
 func visibleLines(markdown string, bullet *regexp.Regexp) (visible []string) {
 	opening := regexp.MustCompile("^(`{3,}|~{3,})[^`~]*$")
 	markdown = strings.ReplaceAll(strings.TrimPrefix(markdown, "\uFEFF"), "\u00a0", " ")

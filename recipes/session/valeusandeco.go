@@ -5,7 +5,8 @@ import (
 	"sentinela/internal/engine"
 )
 
-// ValeuSandeco declares the recipe.
+// ValeuSandeco is the recipe that shows the user a message at each prompt. It is the smallest recipe, and a good model
+// for a new one.
 var ValeuSandeco = &engine.Recipe{
 	Name:    "valeu-sandeco",
 	Summary: "Shows you a message on every prompt",
@@ -16,12 +17,14 @@ var ValeuSandeco = &engine.Recipe{
 	Example: &valeuSandeco{Message: "Bom trabalho"},
 }
 
+// valeuSandeco holds the options of [ValeuSandeco].
 type valeuSandeco struct {
 	Message string `help:"The text to show"`
 }
 
 func (*valeuSandeco) Hooks() []engine.Hook { return engine.On(hook.UserPromptSubmit, "") }
 
+// Run shows the message, unless the client has sent the prompt by itself.
 func (o *valeuSandeco) Run(pass *engine.Pass) (hook.Reply, error) {
 	if !pass.FromUser() {
 		return hook.Reply{}, nil
