@@ -18,7 +18,8 @@ import (
 	"sentinela/recipes/session"
 )
 
-// Catalogue lists the recipes in the order in which they are shown. The one behind the rules comes last.
+// Catalogue lists the recipes in the order in which they are shown. The recipe behind the rules must come last, because
+// [All] leaves out the last one.
 var Catalogue = engine.Catalogue{
 	guards.PushGuard,
 	guards.ProtectFiles,
@@ -40,12 +41,14 @@ var Catalogue = engine.Catalogue{
 	rules.Recipe,
 }
 
-// All returns the recipes that a manifest can name under [recipes].
+// All returns the recipes that a manifest can name under [recipes]. That is every recipe but the one behind the rules.
 func All() []*engine.Recipe { return slices.Clip(Catalogue[:len(Catalogue)-1]) }
 
-// Find returns an instance without options for an [engine.Instance.ID].
+// Find returns an instance, with no options set, for an [engine.Instance.ID]: a recipe's name, such as "push-guard", or
+// "rules." and a rule's name. The error for an unknown recipe suggests what may have been meant.
 func Find(id string) (engine.Instance, error) {
 	if name, isRule := strings.CutPrefix(id, "rules."); isRule {
+		// Names are shown in the terminal, and are listed with commas between them in SENTINELA_SKIP.
 		if name == "" || name != text.Plain(name) || strings.Contains(name, ",") {
 			return engine.Instance{}, fmt.Errorf("%q cannot name a rule; use letters, digits and dashes", name)
 		}
