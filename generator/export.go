@@ -218,7 +218,7 @@ func (e *exporter) addPluginManifests() {
 	type plugin struct {
 		Name        string `json:"name"`
 		Description string `json:"description"`
-		Version     string `json:"version.Current,omitempty"`
+		Version     string `json:"version,omitempty"`
 		Author      person `json:"author,omitzero"`
 		Source      string `json:"source,omitempty"`
 	}

@@ -2,13 +2,13 @@ package layers
 
 import (
 	"fmt"
-	"go/version"
 	"maps"
 	"slices"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/version"
 )
 
 // Joined is what a stack of layers comes to. Its Extends and Off are the own manifest's.
