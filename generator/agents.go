@@ -10,9 +10,10 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
 )
 
-// ParseAgents reads names for [Request.Agents].
+// ParseAgents converts names such as "codex" for [Request.Agents].
 func ParseAgents(names []string) (agents []hook.Client, err error) {
 	for _, name := range names {
 		agent, err := manifest.ParseAgent(name)
@@ -27,6 +28,7 @@ func ParseAgents(names []string) (agents []hook.Client, err error) {
 // AgentNames lists the names that [ParseAgents] takes.
 func AgentNames() []string { return manifest.AgentNames() }
 
+// editAgents rewrites the manifest's list of clients, which always has Claude Code.
 func (d *draft) editAgents(add, remove []hook.Client) error {
 	switch {
 	case len(add)+len(remove) == 0:
@@ -42,16 +44,16 @@ func (d *draft) editAgents(add, remove []hook.Client) error {
 		return !isOn || slices.Contains(remove, agent)
 	})
 	if len(agents) == 1 && d.joined.Inherited().Agents == nil {
-		agents = nil // which is the default
+		agents = nil // Claude Code alone is the default, and needs no list.
 	}
-	return d.take(manifest.Edit(d.own.Text).SetAgents(agents))
+	return d.accept(manifest.Edit(d.own.Text).SetAgents(agents))
 }
 
-// Limits says what the other clients that are in use cannot do of the manifest.
+// Limits returns a sentence for each part of the manifest that does not work in another client that is in use.
 func (p *Plan) Limits() []string { return p.limits }
 
-// reviewAgents finds the limits, and warns of them along with a change.
-func (p *Plan) reviewAgents(m manifest.Manifest) {
+// warnOfAgents finds the plan's limits. They also become warnings if the plan changes anything.
+func (p *Plan) warnOfAgents(m manifest.Manifest) {
 	if m.Agents != nil && !slices.Contains(m.Agents, hook.Claude) {
 		p.limits = append(p.limits, "agents leaves out claude, but its settings are always written")
 	}
@@ -65,20 +67,24 @@ func (p *Plan) reviewAgents(m manifest.Manifest) {
 		}
 	}
 
-	if p.keeps && len(p.Changes) > 0 {
+	if p.keepsContent && len(p.Changes) > 0 {
 		p.Warnings = append(p.Warnings, p.limits...)
 	}
 }
 
-// usesCopilot looks for signs of a client that needs no asking for, since it reads Claude Code's settings.
+// usesCopilot reports whether the machine or the project has Copilot's files. Copilot reads Claude Code's settings, so
+// it runs the hooks even if the manifest does not list it.
 func (t Target) usesCopilot() bool {
-	isInProject := func(name string) bool { return exists(filepath.Join(t.Project, ".github", name)) }
-	return exists(hook.Copilot.Folder()) ||
-		t.Scope != settings.User && slices.ContainsFunc([]string{"copilot", "copilot-instructions.md", "hooks"}, isInProject)
+	isInProject := func(name string) bool { return paths.Exists(filepath.Join(t.Project, ".github", name)) }
+	names := []string{"copilot", "copilot-instructions.md", "hooks"}
+	return paths.Exists(hook.Copilot.Folder()) || t.Scope != settings.User && slices.ContainsFunc(names, isInProject)
 }
 
+// limitsIn says which parts of the manifest do not work in one client.
 func (t Target) limitsIn(client hook.Client, m manifest.Manifest) (limits []string) {
-	if client == hook.Copilot && t.Scope == settings.User || client == hook.Codex && t.Scope == settings.Local {
+	// Copilot does not read the user's settings, and Codex has no local hooks file.
+	unreadScope := map[hook.Client]settings.Scope{hook.Copilot: settings.User, hook.Codex: settings.Local}
+	if t.Scope == unreadScope[client] {
 		if m.IsEmpty() {
 			return nil
 		}
@@ -92,8 +98,10 @@ func (t Target) limitsIn(client hook.Client, m manifest.Manifest) (limits []stri
 		}
 		limits = append(limits, limit)
 	}
-	if limit := guardLimitIn(client); limit != "" && slices.ContainsFunc(m.Instances, isGuard) {
-		limits = append(limits, limit)
+	isGuard := func(instance engine.Instance) bool { return instance.Check().IsGuard() }
+	if client == hook.Codex && slices.ContainsFunc(m.Instances, isGuard) {
+		limits = append(limits, "a guard's question becomes a denial, and a command is judged in the session's "+
+			"folder, since hooks are not told of a workdir that the call gives")
 	}
 
 	for _, instance := range m.Instances {
@@ -102,17 +110,4 @@ func (t Target) limitsIn(client hook.Client, m manifest.Manifest) (limits []stri
 		}
 	}
 	return limits
-}
-
-func isGuard(instance engine.Instance) bool {
-	return instance.Check().IsGuard()
-}
-
-// guardLimitIn says what no guard can do in a client, or returns "".
-func guardLimitIn(client hook.Client) string {
-	if client != hook.Codex {
-		return ""
-	}
-	return "a guard's question becomes a denial, and a command is judged in the session's folder, " +
-		"since hooks are not told of a workdir that the call gives"
 }

@@ -17,8 +17,8 @@ import (
 // ErrChanged marks a plan that was refused because a file changed after it was made.
 var ErrChanged = errors.New("changed after the plan was made")
 
-// Apply installs the hook program, backs the files up and replaces all of them or none, the settings last.
-// Notes are things that the user should hear about.
+// Apply installs the hook program, backs the files up, and replaces all of them or none, the settings last. The notes
+// are sentences for the user, such as that a newer hook program was kept.
 func (p *Plan) Apply() (notes []string, err error) {
 	if err := p.checkSizes(); err != nil {
 		return nil, err
@@ -41,6 +41,7 @@ func (p *Plan) Apply() (notes []string, err error) {
 	return notes, p.write()
 }
 
+// write replaces the files. The caller holds the lock for the settings file.
 func (p *Plan) write() error {
 	var t transaction.Transaction
 	defer t.CleanUp()
@@ -50,6 +51,7 @@ func (p *Plan) write() error {
 	if err == nil {
 		err = t.Commit()
 	}
+	// The backup and its mark must stay, since the next run completes the write from them.
 	if errors.Is(err, transaction.ErrUnfinished) {
 		return err
 	}
@@ -64,16 +66,16 @@ func (p *Plan) write() error {
 	for _, used := range p.undoes {
 		err = errors.Join(err, removeBackup(used))
 	}
-	return errors.Join(err, p.keepLock(), p.pruneBackups())
+	return errors.Join(err, p.saveLockCopy(), p.pruneBackups())
 }
 
-// prepare returns the folder of the backup that it made, if it made one.
+// prepare stages the new files and backs up the old ones. It returns the backup's folder, if it made one.
 func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
-	if err := p.verify(); err != nil {
+	if err := p.Verify(); err != nil {
 		return "", err
 	}
 	for _, change := range p.Changes {
-		if err := t.Add(p.Name(change.Path), change.Path, change.Before, change.After, change.mode); err != nil {
+		if err := t.Add(p.Name(change.Path), change.Path, change.Before, change.After, change.Mode); err != nil {
 			return "", err
 		}
 	}
@@ -87,10 +89,11 @@ func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
 	if err := errors.Join(p.approve(), p.markUnfinished(backup)); err != nil {
 		return backup, err
 	}
-	return backup, p.verify() // again, since other programs do not take our lock
+	// The files are checked again, since other programs, the client among them, do not take sentinela's lock.
+	return backup, p.Verify()
 }
 
-// approve tells config-guard beforehand that what is written is ours, so that a running session takes it up.
+// approve tells config-guard beforehand that sentinela makes this change, so that a running session accepts it.
 func (p *Plan) approve() (err error) {
 	if text, planned := p.textAfter(p.Settings); planned {
 		err = guards.ApproveSettings(p.Settings, text)
@@ -104,10 +107,12 @@ func (p *Plan) approve() (err error) {
 	return err
 }
 
-// keepLock saves the copy with which the hook goes on if the lock is damaged.
-func (p *Plan) keepLock() error {
+// saveLockCopy saves the last good copy of the lock, which the hook falls back on if the lock is damaged.
+func (p *Plan) saveLockCopy() error {
 	text, planned := p.textAfter(p.Lock)
-	if _, damage := lock.Parse(text); !planned || text != "" && damage != nil { // undo may bring a damaged one back
+	_, damage := lock.Parse(text)
+	isDamaged := text != "" && damage != nil // An undo may bring a damaged lock back.
+	if !planned || isDamaged {
 		return nil
 	}
 	return lock.MemoryOf(p.Lock).Keep(text)
@@ -115,15 +120,13 @@ func (p *Plan) keepLock() error {
 
 // textAfter returns what a file will hold, if the plan has read it.
 func (p *Plan) textAfter(path string) (text string, planned bool) {
-	for _, change := range slices.Concat(p.Changes, p.unchanged) {
-		if change.Path == path {
-			return textfile.Decode(change.After), true
-		}
-	}
-	return "", false
+	change, planned := p.fileAt(path)
+	return textfile.Decode(change.After), planned
 }
 
-func (p *Plan) verify() error {
+// Verify returns an error if the plan cannot be written: a file would be too large, or has changed since the plan read
+// it, which is [ErrChanged]. [Plan.Apply] makes the same checks.
+func (p *Plan) Verify() error {
 	for _, change := range slices.Concat(p.unchanged, p.Changes) {
 		now, err := readFile(change.Path)
 		if err != nil {
@@ -133,5 +136,5 @@ func (p *Plan) verify() error {
 			return fmt.Errorf("%s %w; run the command again", p.Name(change.Path), ErrChanged)
 		}
 	}
-	return nil
+	return p.checkSizes()
 }

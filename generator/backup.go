@@ -25,21 +25,23 @@ const (
 	recordName    = "write.json"
 )
 
-// record describes one write. Its folder also holds each file as it was, under its own name, and as written, with
-// ".new" added.
-type record struct {
+// backupRecord describes one write. It is stored in a numbered folder under ~/.sentinela/backups, beside two copies of
+// each file: NAME as it was, and NAME.new as it was written.
+type backupRecord struct {
 	Version int          `json:"version"`
 	Time    time.Time    `json:"time"`
-	Files   []recordFile `json:"files"`
+	Files   []backupFile `json:"files"`
 }
 
-type recordFile struct {
+// backupFile describes one file of a write.
+type backupFile struct {
 	Path    string      `json:"path"`
 	Existed bool        `json:"existed"`
 	Deleted bool        `json:"deleted"`
 	Mode    fs.FileMode `json:"mode"`
 }
 
+// backupDir returns the folder that holds the target's backups. Its name is a hash of the settings file's path.
 func (t Target) backupDir() (string, error) {
 	path := filepath.Join(paths.Physical(filepath.Dir(t.Settings)), filepath.Base(t.Settings))
 	return store.Home("backups", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
@@ -48,23 +50,24 @@ func (t Target) backupDir() (string, error) {
 // backups lists the target's backup folders, newest first.
 func (t Target) backups() (dirs []string) {
 	dir, _ := t.backupDir()
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range slices.Backward(entries) {
-		if _, err := strconv.Atoi(entry.Name()); err == nil {
-			dirs = append(dirs, filepath.Join(dir, entry.Name()))
+	for _, name := range slices.Backward(paths.Names(dir)) {
+		if _, err := strconv.Atoi(name); err == nil {
+			dirs = append(dirs, filepath.Join(dir, name))
 		}
 	}
 	return dirs
 }
 
+// backUp saves the target's changing files in a new backup folder, and returns that folder. Other files, such as
+// .git/info/exclude, are not saved.
 func (p *Plan) backUp() (dir string, err error) {
-	r := record{Version: backupVersion, Time: time.Now().UTC()}
+	r := backupRecord{Version: backupVersion, Time: time.Now().UTC()}
 	copies := map[string][]byte{}
 	for _, change := range p.Changes {
 		if !slices.Contains(p.files(), change.Path) {
 			continue
 		}
-		file := recordFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
+		file := backupFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
 		if info, err := os.Stat(change.Path); err == nil {
 			file.Mode = info.Mode().Perm()
 		}
@@ -92,11 +95,12 @@ func (p *Plan) backUp() (dir string, err error) {
 	if err != nil {
 		return dir, err
 	}
-	// The record comes last: a folder without a whole one is from a run that was killed, and is passed over.
+	// The record comes last, so a folder without a whole record is from a killed run, and is skipped.
 	encoded, _ := json.Marshal(r)
 	return dir, os.WriteFile(filepath.Join(dir, recordName), encoded, 0o600)
 }
 
+// pruneBackups deletes all but the newest backups.
 func (t Target) pruneBackups() (err error) {
 	dirs := t.backups()
 	for _, dir := range dirs[min(len(dirs), keptBackups):] {
@@ -105,28 +109,28 @@ func (t Target) pruneBackups() (err error) {
 	return err
 }
 
-// removeBackup deletes the record first, so that a run which is killed leaves a folder that is passed over.
+// removeBackup deletes the record first, so that a run which is killed leaves a folder that readers skip.
 func removeBackup(dir string) error {
 	_ = os.Remove(filepath.Join(dir, recordName))
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		_ = os.Remove(filepath.Join(dir, file.Name()))
+	for _, name := range paths.Names(dir) {
+		_ = os.Remove(filepath.Join(dir, name))
 	}
-	return os.RemoveAll(dir) // reports whatever stayed
+	return os.RemoveAll(dir) // This reports whatever could not be removed above.
 }
 
 // readBackup returns the changes of one write, or none if its folder is incomplete.
 func (t Target) readBackup(dir string) (changes []Change, err error) {
-	var r record
+	var r backupRecord
 	if data, _ := os.ReadFile(filepath.Join(dir, recordName)); json.Unmarshal(data, &r) != nil {
-		return nil, nil // no file was replaced before the record was whole
+		return nil, nil // No file was replaced before the record was whole.
 	}
 	if r.Version > backupVersion {
 		return nil, fmt.Errorf("the backup in %s is from a newer sentinela; upgrade this one", dir)
 	}
 	for _, file := range r.Files {
+		// The path is rebuilt from the target, so a record cannot direct a write to any other folder.
 		name := filepath.Base(file.Path)
-		change := Change{Path: filepath.Join(filepath.Dir(t.Settings), name), mode: file.Mode}
+		change := Change{Path: filepath.Join(filepath.Dir(t.Settings), name), Mode: file.Mode}
 		if name == codexHooksName {
 			change.Path = t.CodexHooks()
 		}
@@ -144,12 +148,13 @@ func (t Target) readBackup(dir string) (changes []Change, err error) {
 	return changes, nil
 }
 
+// holdsEntries reports whether a file's bytes name the folder of the hook program, as all of sentinela's entries do.
 func holdsEntries(data []byte) bool {
 	return strings.Contains(textfile.Decode(data), entry.Folder)
 }
 
-// original returns a file as it was before our entries went in, if a backup remembers.
-func (t Target) original(path string) []byte {
+// beforeFirstEntries returns a file as it was before sentinela's entries went in, or nil if no backup has that.
+func (t Target) beforeFirstEntries(path string) []byte {
 	for _, dir := range t.backups() {
 		changes, _ := t.readBackup(dir)
 		for _, change := range changes {
@@ -186,13 +191,14 @@ func Undo(t Target) (*Plan, error) {
 					"Nothing was written. The earlier files are in %s",
 					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
 			}
-			p.add(Change{change.Path, now, change.Before, change.mode})
+			p.Add(Change{change.Path, now, change.Before, change.Mode})
 			if change.Path == t.CodexHooks() {
 				p.warnOfTrust(textfile.Decode(now), textfile.Decode(change.Before))
 			}
 			p.Installs = p.Installs || change.Path == t.Settings && holdsEntries(change.Before)
 		}
-		if len(p.Changes) > 0 { // else that write never landed, or was undone by hand
+		// A write that never landed, or that was undone by hand, is skipped for the one before it.
+		if len(p.Changes) > 0 {
 			return p, nil
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"sentinela/generator/handlers"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/entry"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -28,56 +28,25 @@ func (t Target) CodexHooks() string {
 	return ""
 }
 
-// codexEntries say as little as they can. Codex trusts each by its text, and skips a changed one in silence, so they
-// have no matcher, name no recipe, and have a timeout that few options outgrow. The hook keeps its own deadlines.
-func (t Target) codexEntries(m manifest.Manifest) (entries []wanted) {
-	const hour = 3600
-
-	if !slices.Contains(m.Agents, hook.Codex) {
-		return nil
-	}
-
-	for _, shared := range SharedHooks(m.Instances) {
-		if hook.Codex.Source(shared.Event) != shared.Event {
-			continue
-		}
-
-		h := Hook{Event: shared.Event, Guard: shared.Event == hook.PreToolUse}
-		h.Timeout = (shared.Timeout/hour + 1) * hour
-		if h.Event == hook.SessionEnd {
-			h.Timeout = 0 // an hour is no time to wait for a client to exit
-		}
-		command := entry.Command{
-			Kind:  entry.Engine,
-			Scope: t.Scope,
-			Guard: h.Guard,
-			Warn:  m.WithoutSentinela == manifest.Warn,
-		}
-		line := command.CodexLine(t.folderInRepository())
-		entries = append(entries, wanted{Hook: h, id: sharedID, command: line, exactMatcher: true})
-	}
-	return entries
-}
-
-// folderInRepository returns the project's path from the top of its repository, or "".
+// folderInRepository returns the project's path from the top of its repository, such as "services/api". It is "" at the
+// top, outside a repository, and in any scope but the project's.
 func (t Target) folderInRepository() string {
-	for top := t.Project; t.Scope == settings.Project && top != filepath.Dir(top); top = filepath.Dir(top) {
-		if exists(filepath.Join(top, ".git")) {
-			return strings.TrimPrefix(filepath.ToSlash(t.Project[len(top):]), "/")
-		}
+	top := repo.Find(t.Project).Top
+	if t.Scope != settings.Project || top == "" {
+		return ""
 	}
-	return ""
+	return strings.TrimPrefix(filepath.ToSlash(t.Project[len(top):]), "/")
 }
 
-// planCodex makes our entries in Codex's file those that the manifest calls for. A file that has none and needs none
-// is not ours to judge.
+// planCodex plans to give Codex's hooks file the entries that the manifest calls for. A file that has none of them and
+// needs none is left alone, even if it is broken.
 func (p *Plan) planCodex(s *State, m manifest.Manifest) error {
 	path := p.CodexHooks()
 	if path == "" {
 		return nil
 	}
 
-	entries := p.codexEntries(m)
+	entries := handlers.ForCodex(m, p.Scope, p.folderInRepository())
 	before := s.codex
 	if len(entries) == 0 && !holdsEntries(before) {
 		return nil
@@ -88,23 +57,27 @@ func (p *Plan) planCodex(s *State, m manifest.Manifest) error {
 
 	text := textfile.Decode(before)
 	if isUTF16(before) && len(entries) > 0 {
-		text = "\uFEFF" + strings.TrimPrefix(text, "\uFEFF") // to Codex, that is the same fault
+		// Codex can no more read UTF-16 than a byte-order mark, so checkCodex is made to give the same refusal.
+		text = "\uFEFF" + strings.TrimPrefix(text, "\uFEFF")
 	}
 	if err := p.checkCodex(text, entries); err != nil {
 		return fmt.Errorf("%w\nNothing was written", err)
 	}
 
-	merged := merge(text, entries)
-	p.add(Change{Path: path, Before: before, After: p.codexAfter(before, merged)})
+	merged := handlers.Merge(text, entries)
+	after := edited(before, textfile.Decode(before), merged)
+	if holdsNothing(merged) {
+		after = p.emptiedFile(path, merged)
+	}
+	p.Add(Change{Path: path, Before: before, After: after})
 	p.warnOfTrust(text, merged)
 	return nil
 }
 
 // checkCodex refuses a file that cannot be edited, or in which Codex would not find the entries.
-func (t Target) checkCodex(text string, entries []wanted) error {
+func (t Target) checkCodex(text string, entries []handlers.Handler) error {
 	refuse := func(offset int, problem string) error {
-		line, column := settings.Position(text, offset)
-		return &FileError{t.CodexHooks(), t.Name(t.CodexHooks()), line, column, errors.New(problem)}
+		return t.errorAt(t.CodexHooks(), text, offset, errors.New(problem))
 	}
 
 	root, faults := settings.Parse(text)
@@ -132,20 +105,6 @@ func (t Target) checkCodex(text string, entries []wanted) error {
 		if event := hooks.Member(string(w.Event)); event.Exists() && !event.IsArray() {
 			return refuse(event.Start, string(w.Event)+" must be a list")
 		}
-	}
-	return nil
-}
-
-// codexAfter returns the file's new bytes. One that is left with nothing goes back to what it was before us.
-func (t Target) codexAfter(before []byte, merged string) []byte {
-	if !holdsNothing(merged) {
-		return edited(before, textfile.Decode(before), merged)
-	}
-	if original := t.original(t.CodexHooks()); original != nil && holdsNothing(textfile.Decode(original)) {
-		return original
-	}
-	if isLink(t.CodexHooks()) || len(settings.Root(merged).Children()) > 0 {
-		return []byte(merged)
 	}
 	return nil
 }

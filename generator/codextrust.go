@@ -14,19 +14,20 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// Codex runs a handler only once the user has trusted it, by its place in the file and its text. That is the user's to
-// grant, so this file only reads.
+// Codex runs a handler only once the user has trusted it, and it knows a handler by its place in the file and its text.
+// Trust is for the user to grant, so this file only reads Codex's configuration.
 
-const trustThem = "start codex and trust them under /hooks"
+const howToTrust = "start codex and trust them under /hooks"
 
-// codexHandler is a handler as Codex's trust knows it.
+// codexHandler holds what identifies a handler in Codex's record of trust.
 type codexHandler struct {
 	event string
-	place string // as in "pretooluse:0:1": the event, the group and the handler
+	place string // It is the event, the group and the handler, as in "pretooluse:0:1".
 	text  string
 	ours  bool
 }
 
+// codexHandlers lists every handler in the text of Codex's hooks file, the user's included.
 func codexHandlers(text string) (handlers []codexHandler) {
 	for _, event := range settings.Root(text).Member("hooks").Members() {
 		for i, group := range event.Elements() {
@@ -43,7 +44,7 @@ func codexHandlers(text string) (handlers []codexHandler) {
 	return handlers
 }
 
-// warnOfTrust names the handlers that a change of Codex's file leaves without the trust that it had.
+// warnOfTrust names the handlers that Codex will stop trusting, or does not trust yet, after a change of its file.
 func (p *Plan) warnOfTrust(before, after string) {
 	var ours, theirs []string
 	earlier := codexHandlers(before)
@@ -60,20 +61,16 @@ func (p *Plan) warnOfTrust(before, after string) {
 	name := p.Name(p.CodexHooks())
 	if ours != nil {
 		p.warn("Codex skips a new or changed hook in silence, as it will ours for %s in %s; each user must %s",
-			strings.Join(ours, ", "), name, trustThem)
+			strings.Join(ours, ", "), name, howToTrust)
 	}
 	if theirs != nil {
 		p.warn("your own hooks for %s in %s change place, so Codex will skip them; each user must %s again",
-			strings.Join(slices.Compact(theirs), ", "), name, trustThem)
+			strings.Join(slices.Compact(theirs), ", "), name, howToTrust)
 	}
 }
 
-func (p *Plan) writes(path string) bool {
-	return slices.ContainsFunc(p.Changes, func(change Change) bool { return change.Path == path })
-}
-
-// Untrusted says which of our entries Codex has never been told to trust on this machine, or returns "". It cannot tell
-// of one that has changed since, and says nothing where Codex is not set up.
+// Untrusted says which of sentinela's entries Codex has never been told to trust on this machine, or returns "". It
+// cannot detect an entry that changed after it was trusted, and it returns "" where Codex is not set up.
 func (t Target) Untrusted() string {
 	hooks, _ := readFile(t.CodexHooks())
 	if !holdsEntries(hooks) {
@@ -85,6 +82,7 @@ func (t Target) Untrusted() string {
 		return ""
 	}
 
+	// A trusted handler has a table such as [hooks.state."/project/.codex/hooks.json:pre_tool_use:0:1"].
 	var trusted, events []string
 	for _, state := range config.Root.At("hooks", "state").Members() {
 		file, place, _ := strings.Cut(state.Key, codexHooksName+":")
@@ -103,5 +101,5 @@ func (t Target) Untrusted() string {
 		return ""
 	}
 	return fmt.Sprintf("Codex does not trust the hooks for %s in %s yet, and skips them in silence. To run them, %s",
-		strings.Join(events, ", "), t.Name(t.CodexHooks()), trustThem)
+		strings.Join(events, ", "), t.Name(t.CodexHooks()), howToTrust)
 }

@@ -12,17 +12,18 @@ import (
 	"sentinela/internal/entry"
 )
 
-// Entry is one of our handlers in a settings file. A handler runs several recipes and rules, so
-// [State.Entries] lists it once for each.
+// Entry is one of sentinela's handlers in a settings file. A handler runs several recipes and rules, so [State.Entries]
+// lists the handler once for each of them.
 type Entry struct {
 	settings.Handler
-	Instance engine.Instance // zero for the notice, and for a handler whose lock has not been read
+	// Instance is zero for the notice that sentinela is not installed, and for a handler whose lock has not been read.
+	Instance engine.Instance
 
 	command entry.Command
 	isOld   bool // An earlier release wrote it, and any plan replaces it.
 }
 
-// Recognise reports whether a handler is ours, which it is if its command has one of our forms.
+// Recognise reports whether sentinela wrote a handler, judging by the form of its command.
 func Recognise(h settings.Handler) (Entry, bool) {
 	if command, ours := entry.Parse(h.Command()); ours {
 		return Entry{Handler: h, command: command}, true
@@ -31,6 +32,7 @@ func Recognise(h settings.Handler) (Entry, bool) {
 	return Entry{Handler: h, Instance: old.Instance, isOld: true}, ours
 }
 
+// entriesOf returns sentinela's handlers in a "hooks" object, each once.
 func entriesOf(hooks settings.Node) (entries []Entry) {
 	for _, h := range settings.Handlers(hooks) {
 		if e, ours := Recognise(h); ours {
@@ -40,7 +42,7 @@ func entriesOf(hooks settings.Node) (entries []Entry) {
 	return entries
 }
 
-// withUses lists each handler once for every use that the lock has on its event.
+// withInstances repeats each handler once for every instance that the lock has on its event.
 func withInstances(entries []Entry, locked []engine.Instance) (expanded []Entry) {
 	byEvent := map[hook.EventName][]engine.Instance{}
 	for _, instance := range locked {
@@ -62,24 +64,13 @@ func withInstances(entries []Entry, locked []engine.Instance) (expanded []Entry)
 	return expanded
 }
 
-// Shared reports whether the handler starts the hook program, and so serves every use on its event.
+// Shared reports whether the handler starts the hook program, and so serves every instance on its event.
 func (e Entry) Shared() bool { return e.command.Kind == entry.Engine }
 
-func (e Entry) id() string {
-	switch e.command.Kind {
-	case entry.Engine:
-		return sharedID
-	case entry.Notice:
-		return noticeID
-	}
-	return "" // No entry that is wanted has this.
-}
-
-func (e Entry) key() entryKey { return entryKey{e.id(), e.EventName(), e.command.Guard} }
-
-// Hook returns the hook that the entry serves, if its command is to the letter what this version would write.
+// Hook returns the hook that the entry serves, if its command is exactly what this version would write.
 func (e Entry) Hook() (engine.Hook, bool) {
-	if e.isOld || e.Instance.Recipe == nil || e.Instance.Validate() != nil || e.command.Line() != e.Command() {
+	isCurrent := !e.isOld && e.command.Line() == e.Command()
+	if !isCurrent || e.Instance.Recipe == nil || e.Instance.Validate() != nil {
 		return engine.Hook{}, false
 	}
 
@@ -91,7 +82,7 @@ func (e Entry) Hook() (engine.Hook, bool) {
 	return engine.Hook{}, false
 }
 
-// Disarmed says how a key that someone added keeps a guard from guarding, or returns "".
+// Disarmed says how a key that someone added, such as "async": true, keeps the entry from working, or returns "".
 func (e Entry) Disarmed() string {
 	name := cmp.Or(e.Instance.Name, "the notice")
 	if e.Shared() {
@@ -99,8 +90,9 @@ func (e Entry) Disarmed() string {
 	}
 
 	for _, member := range e.Members() {
+		isAsync := (member.Key == "async" || member.Key == "asyncRewake") && member.Bool()
 		switch {
-		case e.command.Guard && (member.Key == "async" || member.Key == "asyncRewake") && member.Bool():
+		case e.command.Guard && isAsync:
 			return fmt.Sprintf("%s has %q, so it runs in the background and blocks nothing", name, member.Key)
 		case member.Key == "args":
 			return name + ` has "args", so no shell reads its command and it never starts`

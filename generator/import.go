@@ -12,10 +12,10 @@ import (
 	"sentinela/recipes"
 )
 
-// importSettings writes into the manifest all that the settings file holds and we did not add.
+// importSettings copies into the manifest every value of the settings file that sentinela did not add.
 func (d *draft) importSettings() error {
 	s := d.state
-	if err := s.refusal(nil, false); err != nil {
+	if err := s.checkEditable(nil, false); err != nil {
 		return err
 	}
 
@@ -33,12 +33,13 @@ func (d *draft) importSettings() error {
 	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
 	editor.AddSettings(added)
 
-	d.pointOutCredentials(added)
-	d.pointOutRecipes(added)
-	return d.take(editor)
+	d.warnOfCredentials(added)
+	d.suggestRecipes(added)
+	return d.accept(editor)
 }
 
-// withoutEntries leaves out our own handlers, and the groups and events that have no other.
+// withoutEntries returns the settings without sentinela's handlers, and without the groups and events that had no
+// other.
 func withoutEntries(file *tree.Value) *tree.Value {
 	var leaves []tree.Leaf
 	for _, leaf := range file.Leaves() {
@@ -55,7 +56,8 @@ func withoutEntries(file *tree.Value) *tree.Value {
 	return tree.FromLeaves(leaves)
 }
 
-// importable leaves out what a manifest has no way to say. It stays in the file, as the user's own.
+// importable leaves out the values that a manifest cannot express, such as null, and warns of them. They stay in the
+// settings file as the user's own.
 func (d *draft) importable(file *tree.Value) *tree.Value {
 	shown := 0
 	return file.Filter(func(leaf tree.Leaf) bool {
@@ -71,7 +73,8 @@ func (d *draft) importable(file *tree.Value) *tree.Value {
 	})
 }
 
-// toTolerate names what the file has and apply would refuse, so that the manifest still gives the same file.
+// toTolerate returns the names to add to tolerate: the values that the file has and that apply would refuse. With them
+// the manifest still produces the same file.
 func (d *draft) toTolerate(file *tree.Value) (names []*tree.Value) {
 	listed := map[string]bool{}
 	for _, name := range d.own.Tolerate {
@@ -93,7 +96,8 @@ func (d *draft) warnAt(value *tree.Value, format string, args ...any) {
 	d.warn("%v", s.errorAt(s.Settings, s.Text, value.Offset, fmt.Errorf(format, args...)))
 }
 
-func (d *draft) pointOutCredentials(added *tree.Value) {
+// warnOfCredentials warns of imported values that look like credentials, since the manifest and the lock now hold them.
+func (d *draft) warnOfCredentials(added *tree.Value) {
 	advice := "move it to your shell, or to --scope local, before you commit"
 	if d.state.Scope != settings.Project {
 		advice = "keep those files out of any repository"
@@ -114,7 +118,8 @@ func (d *draft) pointOutCredentials(added *tree.Value) {
 	}
 }
 
-func (d *draft) pointOutRecipes(added *tree.Value) {
+// suggestRecipes names the recipes that could replace imported hooks.
+func (d *draft) suggestRecipes(added *tree.Value) {
 	imported := map[int]bool{}
 	for value := range added.At("hooks").All {
 		imported[value.Offset] = true

@@ -16,7 +16,8 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// lockAfter returns the lock's new bytes. What a checkout or an editor does on saving is no drift.
+// lockAfter returns the lock's new bytes, or nil if the manifest is empty. A byte-order mark, line endings and white
+// space, which a checkout or an editor may change, do not count as drift.
 func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte {
 	if joined.Own().IsEmpty() {
 		return nil
@@ -24,7 +25,7 @@ func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte 
 
 	before := strings.TrimPrefix(textfile.Decode(s.lock), "\uFEFF")
 	after := lockfile.Encode(joined, ledger).String()
-	if slices.Equal(filledLines(before), filledLines(after)) {
+	if slices.Equal(nonBlankLines(before), nonBlankLines(after)) {
 		return s.lock
 	}
 	if strings.Contains(before, "\r\n") {
@@ -33,8 +34,8 @@ func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte 
 	return edited(s.lock, before, after)
 }
 
-// filledLines returns the lines that are not blank, without the space at their ends.
-func filledLines(text string) (lines []string) {
+// nonBlankLines returns the lines that are not blank, without trailing white space.
+func nonBlankLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
 			lines = append(lines, line)
@@ -43,11 +44,12 @@ func filledLines(text string) (lines []string) {
 	return lines
 }
 
-// readLock finds what the lock holds. If it is damaged, or missing where entries need it, its last good copy stands in.
+// readLock sets the lock in force. The last good copy stands in for a lock that is damaged, and for one that is missing
+// although the entries need it.
 func (s *State) readLock(needed bool) {
 	file, err := lock.Parse(textfile.Decode(s.lock))
 	if err == nil {
-		err = unworkable(file)
+		err = checkLockedInstances(file)
 	}
 	if err != nil && s.lock != nil {
 		s.LockError = s.lockError(err)
@@ -62,9 +64,9 @@ func (s *State) readLock(needed bool) {
 	}
 }
 
-// unworkable finds the damage that leaves a lock readable, as the hook does: a rule that a merge left without
-// its action.
-func unworkable(file lock.File) error {
+// checkLockedInstances finds damage that leaves a lock readable, as the hook does. An example is a rule that a merge
+// left without its action.
+func checkLockedInstances(file lock.File) error {
 	checks := lockfile.DecodeChecks(file)
 	for _, instance := range checks.Instances {
 		if err := instance.Validate(); err != nil && checks.Unknown == nil {
@@ -74,6 +76,7 @@ func unworkable(file lock.File) error {
 	return nil
 }
 
+// lockError places an error at its line of the lock, or else at the first line.
 func (s *State) lockError(err error) error {
 	fault := &FileError{Path: s.Lock, Name: s.Name(s.Lock), Line: 1, Column: 1, Err: err}
 	if damage, placed := errors.AsType[*lock.Error](err); placed {
@@ -83,7 +86,8 @@ func (s *State) lockError(err error) error {
 	return fault
 }
 
-// recorded returns all that can be learnt of the last apply, so that ownership and pins outlast damage to the lock.
+// recorded returns all that can be learnt of the last apply. If the lock is damaged or missing, it combines what is
+// left with a copy, so that ownership and pins survive.
 func (s *State) recorded() lockfile.Contents {
 	text := textfile.Decode(s.lock)
 	if s.lock != nil && s.LockError == nil {
@@ -93,7 +97,7 @@ func (s *State) recorded() lockfile.Contents {
 	sides := lock.Salvage(text)
 	contents := lockfile.Decode(sides[0])
 	switch {
-	case len(sides) > 1: // each side of a conflict is whole, and says more than a copy from before the merge
+	case len(sides) > 1: // Each side of a conflict is whole, and says more than a copy from before the merge.
 		return contents.Union(lockfile.Decode(sides[1]))
 	case len(s.oldEntries) > 0, s.manifest == nil && s.lock == nil && s.inForce == nil:
 		return contents

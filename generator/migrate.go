@@ -33,8 +33,8 @@ func (s *State) manifestFromOldEntries() (string, error) {
 	return manifest.Write(rebuilt)
 }
 
-// reviewMigration says what will behave differently once the plan has replaced the entries of an earlier release.
-func (p *Plan) reviewMigration(s *State) {
+// warnOfMigration says what will behave differently once the plan has replaced the entries of an earlier release.
+func (p *Plan) warnOfMigration(s *State) {
 	p.warn("%s has entries in an earlier format, and this change converts them", s.Name(s.Settings))
 	for _, old := range s.oldEntries {
 		if problem := old.LostCustomisation(); problem != "" {

@@ -3,6 +3,8 @@ package generator
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
 	"strings"
 	"testing"
 
@@ -110,4 +112,12 @@ func TestSettingsComeBackFromTheManifestAsTheyWentIn(t *testing.T) {
 			t.Fatalf("%v: want %s in\n%s", err, want.JSON(), edited)
 		}
 	})
+}
+
+func TestMain(m *testing.M) {
+	// These are defaults: the command line can give others.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "500")); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

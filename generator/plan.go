@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
+	"sentinela/generator/handlers"
 	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
@@ -17,41 +19,44 @@ import (
 type Change struct {
 	Path          string
 	Before, After []byte
-
-	mode fs.FileMode // for a file that is created, if not the usual one
+	Mode          fs.FileMode // It is for a file that is created, and 0 stands for the usual mode.
 }
 
+// same reports whether two files' contents are equal. An empty file differs from one that does not exist.
 func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 
-// Plan is what would be written.
+// Plan holds the changes that a command would write, with warnings about them. Nothing is written before [Plan.Apply].
 type Plan struct {
 	Target
 	// Changes are in the order of writing: the settings last.
 	Changes  []Change
 	Warnings []string
-	// Uses is what will be on.
+	// Instances are the recipes and rules that will be on.
 	Instances []engine.Instance
-	// Installs is set if the companions are to be put in place.
+	// Installs is set if applying the plan also installs the hook program.
 	Installs bool
 
-	hasContent bool
-	keeps      bool     // it has content, and this is no mere removal
-	finishes   bool     // it completes a write that was cut short
-	limits     []string // of the other clients
-	unchanged  []Change // read for the plan, and so checked again before it is applied
-	undoes     []string // the backups that it uses up
+	hasContent   bool
+	keepsContent bool     // The manifest has content, and the request is not only a removal.
+	finishes     bool     // The plan completes a write that was cut short.
+	limits       []string // See [Plan.Limits].
+	unchanged    []Change // The plan depends on these files, so they are checked again before it is applied.
+	undoes       []string // These backup folders are deleted once the plan, an undo, is written.
 }
 
 // HasContent reports whether the manifest will ask for anything: hooks, settings or layers.
 func (p *Plan) HasContent() bool { return p.hasContent }
 
-func (p *Plan) add(change Change) {
+// Add puts a file's change into the plan. If the bytes stay the same, the file is only remembered for [Plan.Verify].
+func (p *Plan) Add(change Change) {
 	if same(change.Before, change.After) {
 		p.unchanged = append(p.unchanged, change)
 		return
 	}
 	p.Changes = append(p.Changes, change)
-	if actual := paths.Physical(change.Path); actual != change.Path && (p.Scope != settings.User || isLink(change.Path)) {
+	// In the user's scope a linked folder, as in a dotfiles repository, is too common to warn about.
+	actual := paths.Physical(change.Path)
+	if actual != change.Path && (p.Scope != settings.User || paths.IsLink(change.Path)) {
 		p.warn("%s is a link; the file that changes is %s", p.Name(change.Path), actual)
 	}
 	if isUTF16(change.Before) && !isUTF16(change.After) && change.After != nil {
@@ -59,20 +64,25 @@ func (p *Plan) add(change Change) {
 	}
 }
 
+// fileAt returns the change for a file that the plan has read, whether or not its bytes change.
+func (p *Plan) fileAt(path string) (change Change, planned bool) {
+	files := slices.Concat(p.Changes, p.unchanged)
+	if i := indexOfFile(files, path); i >= 0 {
+		return files[i], true
+	}
+	return Change{}, false
+}
+
 func (p *Plan) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
-}
-
+// isUTF16 reports whether a file starts with a UTF-16 byte-order mark, as Windows PowerShell writes one.
 func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
-// edited returns a file's new bytes, which are its old ones if the text is the same.
+// edited returns a file's new bytes. They are the old bytes if the text is the same, so the file keeps its encoding.
 func edited(old []byte, oldText, newText string) []byte {
 	if oldText == newText {
 		return old
@@ -80,7 +90,7 @@ func edited(old []byte, oldText, newText string) []byte {
 	return []byte(newText)
 }
 
-// Make plans a request. It writes nothing.
+// Make reads a target's files and plans a request against them. It writes nothing.
 func Make(t Target, request Request) (*Plan, error) {
 	s, err := Read(t)
 	if err != nil {
@@ -89,66 +99,70 @@ func Make(t Target, request Request) (*Plan, error) {
 	return s.Plan(request)
 }
 
-// Plan plans a request against the files as they were read.
+// Plan plans a request against the files as they were read. It edits the manifest, joins the layers, works out each
+// file's new bytes and collects warnings. It writes nothing.
 func (s *State) Plan(request Request) (*Plan, error) {
 	if s.isUnfinished() {
-		return nil, fmt.Errorf("%w; to complete it, run: sentinela apply --scope %s", transaction.ErrUnfinished, s.Scope)
+		return nil, fmt.Errorf("%w; to complete it, run: sentinela apply --scope %s",
+			transaction.ErrUnfinished, s.Scope)
 	}
 
 	d, err := s.draft(request)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := compile(d.joined.Manifest, s.Scope, s.locked)
+	entries, err := handlers.ForClaude(d.joined.Manifest, s.Scope, s.locked)
 	if err != nil {
 		return nil, err
 	}
-	settled, err := d.settle(entries, request)
+	planned, err := d.planSettings(entries, request)
 	if err != nil {
 		return nil, err
 	}
 
 	p := &Plan{Target: s.Target, Instances: d.joined.Instances, Warnings: d.warnings}
 	p.hasContent = !d.own.IsEmpty()
-	p.keeps = p.hasContent && !request.onlyRemoves()
-	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, settled.bytes)
+	p.keepsContent = p.hasContent && !request.onlyRemoves()
+	// Even a removal installs the hook program if it converts old entries, since the entries that remain need it.
+	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, planned.bytes)
 	p.Installs = migrates || len(entries) > 0 && !request.onlyRemoves()
-	if s.Scope == settings.Local && (p.keeps || migrates) {
+	if s.Scope == settings.Local && (p.keepsContent || migrates) {
 		if err := p.keepOutOfGit(); err != nil {
 			return nil, err
 		}
 	}
 
+	// The settings come last, so that a running session never starts an entry whose lock is not there yet.
 	mode := s.privateMode()
-	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), mode: mode})
-	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, settled.ledger), mode: mode})
+	p.Add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), Mode: mode})
+	p.Add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, planned.ledger), Mode: mode})
 	if err := p.planCodex(s, d.joined.Manifest); err != nil {
 		return nil, err
 	}
-	p.add(Change{Path: s.Settings, Before: s.settings, After: settled.bytes})
+	p.Add(Change{Path: s.Settings, Before: s.settings, After: planned.bytes})
 
-	p.reviewLayers(d, settled.ledger)
+	p.warnOfLayers(d, planned.ledger)
 	if p.hasContent {
-		p.reviewFaults(s)
+		p.warnOfFaults(s)
 	}
 	if len(entries) > 0 {
-		p.review(s, settled.root)
+		p.warnOfHooks(s, planned.root)
 	}
 	if request.RemoveAll {
-		p.nameLeftovers(s)
+		p.warnOfLeftovers(s)
 	}
 	if migrates {
-		p.reviewMigration(s)
+		p.warnOfMigration(s)
 	}
-	p.reviewAgents(d.joined.Manifest)
+	p.warnOfAgents(d.joined.Manifest)
 	if err := p.checkSizes(); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-// privateMode returns the mode of a settings file that only its owner may read, since the manifest and the lock hold
-// the same values. For any other it is 0.
+// privateMode returns 0600 if only its owner may read the settings file, and 0 otherwise. A new manifest or lock gets
+// that mode, since it holds the same values.
 func (s *State) privateMode() fs.FileMode {
 	if info, err := os.Stat(s.Settings); err == nil && info.Mode().Perm()&0o077 == 0 {
 		return 0o600
@@ -156,7 +170,7 @@ func (s *State) privateMode() fs.FileMode {
 	return 0
 }
 
-// checkSizes refuses to write a file that could not be read again, and so not be put back.
+// checkSizes refuses to write a file that is too large to be read again, since that write could not be undone.
 func (p *Plan) checkSizes() error {
 	for _, change := range p.Changes {
 		if len(change.After) > textfile.MaxSize {

@@ -10,7 +10,7 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// scratch is a project in a home of its own. Its plans are written without companions or backups.
+// scratch is a project in a home of its own. Its plans are written without the hook program or backups.
 type scratch struct {
 	testing.TB
 	Target
@@ -114,7 +114,7 @@ func (s *scratch) do(request Request) (warnings string) {
 			s.write(change.Path, string(change.After))
 		}
 	}
-	s.must(plan.keepLock())
+	s.must(plan.saveLockCopy())
 
 	s.hasNoDrift()
 	return strings.Join(plan.Warnings, "\n")

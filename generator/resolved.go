@@ -3,10 +3,11 @@ package generator
 import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/lockfile"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/engine"
 )
 
-// Resolved is what a manifest comes to with its layers.
+// Resolved describes a manifest joined with its layers, for commands that display it.
 type Resolved struct {
 	InstallHint      string
 	WithoutSentinela string
@@ -14,33 +15,33 @@ type Resolved struct {
 	Extends, Off []string
 
 	Instances []engine.Instance
-	// From names, by a use's ID, the layers that give it, the strongest last.
+	// From holds, by an instance's ID, the names of the layers that define it, with the strongest last.
 	From map[string][]string
 
-	// Settings is all of [settings] as a JSON object, and Values is the same one by one.
+	// Settings is all of [settings] as a JSON object, and Values lists the same values one by one.
 	Settings string
 	Values   []Setting
 
-	// Lock is the text of a lock with the uses alone, which is all that the hook reads.
+	// Lock is the text of a lock that has only the instances, which is all that the hook reads.
 	Lock string
 }
 
 // Setting is one value under [settings], or one item of a list there.
 type Setting struct {
-	Key    string // with dots
+	Key    string // It is a dotted path, such as permissions.deny.
 	JSON   string
 	IsItem bool
-	From   string // the layer
+	From   string // It names the layer.
 }
 
-// Resolve joins the manifest with its layers. A missing one is what the lock or the entries say that it was.
+// Resolve joins the manifest with its layers, and describes the result. A missing manifest is rebuilt from the lock or
+// the entries.
 func (s *State) Resolve() (*Resolved, error) {
-	d, err := s.resolve()
+	j, err := s.Layers()
 	if err != nil {
 		return nil, err
 	}
 
-	j := d.joined
 	r := &Resolved{
 		InstallHint:      j.InstallHint,
 		WithoutSentinela: j.WithoutSentinela,
@@ -76,7 +77,16 @@ func (s *State) Resolve() (*Resolved, error) {
 	return r, nil
 }
 
-// resolve returns the manifest as it is, with no option detected.
+// Layers is like [State.Resolve], but returns the layers themselves, whose values know where they were written.
+func (s *State) Layers() (layers.Joined, error) {
+	d, err := s.resolve()
+	if err != nil {
+		return layers.Joined{}, err
+	}
+	return d.joined, nil
+}
+
+// resolve returns a draft of the manifest as it stands, without edits and without options detected from the project.
 func (s *State) resolve() (*draft, error) {
 	d := &draft{state: s}
 	err := d.open(Request{})
@@ -86,5 +96,5 @@ func (s *State) resolve() (*draft, error) {
 	if err == nil {
 		err = d.joined.Check()
 	}
-	return d, s.placed(err)
+	return d, s.withPosition(err)
 }

@@ -12,6 +12,7 @@ import (
 	"sentinela/templates"
 )
 
+// schema is the part of JSON Schema, draft 7, that describes a manifest.
 type schema struct {
 	Dialect     string             `json:"$schema,omitempty"`
 	Description string             `json:"description,omitempty"`
@@ -29,7 +30,8 @@ type schema struct {
 	Additional  *bool              `json:"additionalProperties,omitempty"`
 }
 
-func table(description string, properties map[string]*schema) *schema {
+// tableSchema describes a table that takes only the given keys.
+func tableSchema(description string, properties map[string]*schema) *schema {
 	return &schema{Description: description, Type: "object", Properties: properties, Additional: new(false)}
 }
 
@@ -41,7 +43,7 @@ func Schema() []byte {
 	}
 	rule := recipeSchema(rules.Recipe)
 	rule.Properties["event"].Enum = hook.EventNames()
-	top := table("The manifest of sentinela", map[string]*schema{
+	top := tableSchema("The manifest of sentinela", map[string]*schema{
 		"version":  {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: manifest.Version},
 		"requires": {Description: "The oldest sentinela that may read it, such as 0.2.0", Type: "string"},
 		"without_sentinela": {
@@ -50,14 +52,15 @@ func Schema() []byte {
 			Enum:        []string{manifest.Block, manifest.Warn},
 		},
 		"install_hint": {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
-		manifest.AgentsKey: listOf("The clients that the team uses",
+		manifest.AgentsKey: listSchema("The clients that the team uses",
 			&schema{Type: "string", Enum: manifest.AgentNames()}),
-		manifest.ExtendsKey: listOf("Manifests to build on; a later one wins", sourceSchema()),
-		manifest.OffKey: listOf(
-			"What is inherited and not wanted: a recipe, rules.NAME or settings.KEY", text("")),
-		manifest.TolerateKey: listOf("Rules and keys of [settings] to write although the client skips them", text("")),
+		manifest.ExtendsKey: listSchema("Manifests to build on; a later one wins", sourceSchema()),
+		manifest.OffKey: listSchema(
+			"What is inherited and not wanted: a recipe, rules.NAME or settings.KEY", stringSchema("")),
+		manifest.TolerateKey: listSchema("Rules and keys of [settings] to write although the client skips them",
+			stringSchema("")),
 		manifest.SettingsKey: {Description: "Any keys of settings.json", AllOf: []settings.Shape{settings.Keys()}},
-		"recipes":            table("The recipes that are on", catalogue),
+		"recipes":            tableSchema("The recipes that are on", catalogue),
 		"rules": {
 			Description: "The team's own rules, by name",
 			Type:        "object",
@@ -65,31 +68,35 @@ func Schema() []byte {
 		},
 	})
 	top.Dialect = "http://json-schema.org/draft-07/schema#"
-	encoded, _ := json.MarshalIndent(top, "", "  ") // the defaults are valid JSON
+	encoded, _ := json.MarshalIndent(top, "", "  ") // The defaults are valid JSON.
 	return append(encoded, '\n')
 }
 
-func text(description string) *schema { return &schema{Description: description, Type: "string"} }
+func stringSchema(description string) *schema {
+	return &schema{Description: description, Type: "string"}
+}
 
-func listOf(description string, item *schema) *schema {
+func listSchema(description string, item *schema) *schema {
 	return &schema{Description: description, Type: "array", Items: item}
 }
 
+// sourceSchema describes one item of extends.
 func sourceSchema() *schema {
-	preset := text("A preset")
+	preset := stringSchema("A preset")
 	for _, p := range templates.Presets() {
 		preset.Enum = append(preset.Enum, manifest.Source{Preset: p.Name}.String())
 	}
 
-	repository := table("A file in a git repository, which the lock pins", map[string]*schema{
-		"git":  text("The repository's URL"),
-		"ref":  text("A branch, tag or commit; the default branch if not given"),
-		"path": text("The file; sentinela.toml if not given"),
+	repository := tableSchema("A file in a git repository, which the lock pins", map[string]*schema{
+		"git":  stringSchema("The repository's URL"),
+		"ref":  stringSchema("A branch, tag or commit; the default branch if not given"),
+		"path": stringSchema("The file; sentinela.toml if not given"),
 	})
 	repository.Required = []string{"git"}
-	return &schema{AnyOf: []*schema{preset, text("A file, from this manifest's folder"), repository}}
+	return &schema{AnyOf: []*schema{preset, stringSchema("A file, from this manifest's folder"), repository}}
 }
 
+// recipeSchema describes a recipe's table. A list option also takes a single string.
 func recipeSchema(recipe *engine.Recipe) *schema {
 	options := map[string]*schema{}
 	for _, option := range recipe.Options() {
@@ -108,5 +115,5 @@ func recipeSchema(recipe *engine.Recipe) *schema {
 		s.Default = option.JSON(option.Default)
 		options[option.Name] = s
 	}
-	return table(recipe.Summary, options)
+	return tableSchema(recipe.Summary, options)
 }

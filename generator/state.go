@@ -16,12 +16,12 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// State is what a target's files hold now.
+// State is what a target's files held when they were read. Plans are made against it.
 type State struct {
 	Target
-	Text    string        // of the settings, as UTF-8
-	Root    settings.Node // zero if there are no settings, or they cannot be read
-	Faults  []settings.Fault
+	Text    string           // It is the settings file, decoded to UTF-8.
+	Root    settings.Node    // It is zero if the settings file is absent or is not JSON.
+	Faults  []settings.Fault // They are in the order of the text.
 	Entries []Entry
 
 	// LockError says how the lock is damaged, if it exists and cannot be used.
@@ -29,17 +29,19 @@ type State struct {
 	// Offline may be set by a caller that only reports. A git source that the lock has not pinned is then an error.
 	Offline bool
 
-	settings, manifest, lock []byte // nil for a file that does not exist
+	settings, manifest, lock []byte // Each is nil if its file does not exist.
 	oldEntries               []migrate.Entry
 	codex                    []byte
-	codexErr                 error             // which matters only if Codex is asked for
-	inForce                  *lock.File        // the lock or, where the entries would use it, its last good copy
-	locked                   []engine.Instance // of that lock
+	codexErr                 error             // It matters only if the manifest lists Codex.
+	inForce                  *lock.File        // It is the lock, or the last good copy that stands in for it.
+	locked                   []engine.Instance // They are the instances of inForce.
 }
 
-// Read reads a target's files. Faults in them are not an error here.
+// Read reads a target's files. A file that is missing or has faults is not an error; see [State.Faults] and
+// [State.LockError].
 func Read(t Target) (*State, error) { return readWith(t, readFile) }
 
+// readWith is [Read] with another source of files, such as a plan that has not been written.
 func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, error) {
 	s := &State{Target: t}
 	var err error
@@ -69,6 +71,7 @@ func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, err
 	return s, nil
 }
 
+// parseSettings sets Text, Root and Faults.
 func (s *State) parseSettings(text string) {
 	s.Text = text
 	s.Root, s.Faults = settings.Parse(text)
@@ -76,6 +79,7 @@ func (s *State) parseSettings(text string) {
 	slices.SortStableFunc(s.Faults, func(a, b settings.Fault) int { return a.Offset - b.Offset })
 }
 
+// readFile returns a file's bytes, or nil if the file does not exist.
 func readFile(path string) ([]byte, error) {
 	data, err := textfile.ReadBytes(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,19 +90,17 @@ func readFile(path string) ([]byte, error) {
 
 // Discarded reports whether the client ignores the whole settings file.
 func (s *State) Discarded() bool {
-	return slices.ContainsFunc(s.Faults, func(f settings.Fault) bool { return f.Fatal && !f.Doubtful })
+	return slices.ContainsFunc(s.Faults, discardsFile)
 }
 
-// Uses returns the recipes and rules that the manifest and its layers hold. If there is no manifest, they are those
-// that the lock or the entries say that it held.
+// Instances returns the recipes and rules of the manifest and its layers. A missing manifest is rebuilt from the lock
+// or the entries.
 func (s *State) Instances() ([]engine.Instance, error) {
-	d, err := s.resolve()
-	if err != nil {
-		return nil, err
-	}
-	return d.joined.Instances, nil
+	joined, err := s.Layers()
+	return joined.Instances, err
 }
 
+// ownLayer returns the layer for a text of the scope's own manifest, without parsing the text.
 func (s *State) ownLayer(text string) *layers.Layer {
 	return &layers.Layer{Name: layers.Own, Path: s.Manifest, Text: text}
 }
@@ -106,23 +108,24 @@ func (s *State) ownLayer(text string) *layers.Layer {
 func (s *State) parseManifest(text string) (own *layers.Layer, err error) {
 	own = s.ownLayer(text)
 	own.Manifest, err = manifest.Parse(layers.Own, text)
-	return own, own.Place(err)
+	return own, own.Wrap(err)
 }
 
-// placed turns a fault in a layer into a [FileError].
-func (s *State) placed(err error) error {
+// withPosition turns an error in a layer into a [FileError], which has a line and a column. Other errors pass through.
+func (s *State) withPosition(err error) error {
 	if fault, inLayer := errors.AsType[*layers.Error](err); inLayer {
 		return s.errorIn(fault.Layer, fault.Offset, fault.Err)
 	}
 	return err
 }
 
+// errorIn returns a [FileError] at an offset in a layer's text.
 func (s *State) errorIn(layer *layers.Layer, offset int, err error) error {
 	line, column := settings.Position(layer.Text, offset)
 	return &FileError{layer.Path, s.layerName(layer), line, column, err}
 }
 
-// layerName returns a layer as messages show it.
+// layerName returns a layer's name as messages show it, without any credential that its URL holds.
 func (s *State) layerName(layer *layers.Layer) string {
 	if layer.Path == "" {
 		return secrets.Redact(layer.Name)
@@ -132,7 +135,7 @@ func (s *State) layerName(layer *layers.Layer) string {
 
 // FileError is a fault at a place in a settings file or a manifest.
 type FileError struct {
-	Path, Name   string
+	Path, Name   string // Name is the path as messages show it.
 	Line, Column int
 	Err          error
 }
@@ -141,11 +144,13 @@ func (e *FileError) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %v", e.Name, e.Line, e.Column, e.Err)
 }
 
-func (s *State) errorAt(path, text string, offset int, err error) error {
+// errorAt returns a [FileError] at an offset in the text of the file at path.
+func (t Target) errorAt(path, text string, offset int, err error) error {
 	line, column := settings.Position(text, offset)
-	return &FileError{path, s.Name(path), line, column, err}
+	return &FileError{path, t.Name(path), line, column, err}
 }
 
+// faultError returns a fault of the settings file as a [FileError] that also says how to fix it.
 func (s *State) faultError(f settings.Fault) error {
 	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Fix))
 }

@@ -1,5 +1,3 @@
-// Package generator compiles a manifest into entries of a Claude Code settings file.
-// Start with [Locate] and [Make], which only read; [Plan.Apply] is the one writer.
 package generator
 
 import (
@@ -14,7 +12,7 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Target is the files of one scope.
+// Target holds the absolute paths of one scope's files.
 type Target struct {
 	Scope    settings.Scope
 	Project  string
@@ -65,7 +63,8 @@ func (t Target) absolute(path string) string {
 	return absolute
 }
 
-// Targets returns the project's target in every scope that has one, less one that is the same file as the user's.
+// Targets returns the project's target in every scope that has one. In the home folder the project's settings file is
+// the user's, and the project's scope is then left out.
 func Targets(dir string) (targets []Target, err error) {
 	for _, scope := range settings.Scopes() {
 		t, err := Locate(dir, scope)
@@ -83,7 +82,7 @@ func Targets(dir string) (targets []Target, err error) {
 	return targets, nil
 }
 
-// Name returns a path as messages show it.
+// Name returns a path as messages show it: relative to the project, else starting with ~/, else as it is.
 func (t Target) Name(path string) string {
 	if name, err := filepath.Rel(t.Project, path); err == nil && filepath.IsLocal(name) && t.Project != t.home {
 		return filepath.ToSlash(name)
@@ -100,4 +99,12 @@ func (t Target) files() []string {
 		return []string{t.Manifest, t.Lock, t.Settings}
 	}
 	return []string{t.Manifest, t.Lock, t.CodexHooks(), t.Settings}
+}
+
+// SettingsContext tells [settings.Check] the scope of the settings file, and the folder that its paths start from.
+func (t Target) SettingsContext() settings.Context {
+	if t.Scope == settings.User {
+		return settings.Context{Scope: settings.User, Dir: filepath.Dir(t.Settings)}
+	}
+	return settings.Context{Scope: t.Scope, Dir: t.Project}
 }

@@ -9,8 +9,10 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// No system replaces several files in one step, so a run that is killed may leave some replaced. While it writes, a
-// mark stands in the backup that holds each file before and after, and from that the next run completes the write.
+// unfinishedMark is the name of an empty file that stands in a backup while its write is under way.
+//
+// No system replaces several files in one step, so a run that is killed may have replaced only some. The backup holds
+// each file before and after, and from those the next run completes the write.
 const unfinishedMark = "unfinished"
 
 // markUnfinished marks the plan's backup or, for an undo, the one that it goes back to.
@@ -24,26 +26,27 @@ func (p *Plan) markUnfinished(backup string) error {
 	return os.WriteFile(filepath.Join(backup, unfinishedMark), nil, 0o600)
 }
 
-// markFinished also clears away what runs that were killed have left.
+// markFinished removes the marks, and the temporary files that killed runs have left.
 func (t Target) markFinished() {
 	for _, path := range t.files() {
 		transaction.RemoveLeftovers(paths.Physical(path))
 	}
-	for _, backup := range t.marked() {
+	for _, backup := range t.markedBackups() {
 		_ = os.Remove(filepath.Join(backup, unfinishedMark))
 	}
 }
 
-func (t Target) marked() []string {
+// markedBackups lists the backups whose write has not finished, newest first.
+func (t Target) markedBackups() []string {
 	return slices.DeleteFunc(t.backups(), func(backup string) bool {
-		return !exists(filepath.Join(backup, unfinishedMark))
+		return !paths.Exists(filepath.Join(backup, unfinishedMark))
 	})
 }
 
-// unfinished returns the plan that completes a write which was cut short, or nil. There is none if the write had
-// replaced no file yet, or if someone has edited one since: the files then count as they stand.
-func (t Target) unfinished() *Plan {
-	marked := t.marked()
+// finishingPlan returns the plan that completes a write which was cut short, or nil. There is no such plan if the write
+// had replaced no file yet, or if someone has edited a file since. The files then count as they stand.
+func (t Target) finishingPlan() *Plan {
+	marked := t.markedBackups()
 	if len(marked) == 0 {
 		return nil
 	}
@@ -55,7 +58,7 @@ func (t Target) unfinished() *Plan {
 		if err != nil || !same(now, change.Before) && !same(now, change.After) {
 			return nil
 		}
-		p.add(Change{Path: change.Path, Before: now, After: change.After, mode: change.mode})
+		p.Add(Change{Path: change.Path, Before: now, After: change.After, Mode: change.Mode})
 	}
 
 	if len(p.Changes) == 0 || len(p.unchanged) == 0 {
@@ -64,20 +67,21 @@ func (t Target) unfinished() *Plan {
 	return p
 }
 
-// isUnfinished first waits for a write that is still under way.
+// isUnfinished reports whether a write was cut short. It first waits for any write that is still under way.
 func (t Target) isUnfinished() bool {
-	if len(t.marked()) == 0 {
+	if len(t.markedBackups()) == 0 {
 		return false
 	}
 	if unlock, err := transaction.Lock(t.Settings); err == nil {
 		defer unlock()
 	}
-	return t.unfinished() != nil
+	return t.finishingPlan() != nil
 }
 
-// Finish completes a write that a killed run left half done, and says so. Call it before planning a write.
+// Finish completes a write that a killed run left half done, and returns a note that says so. Call it before planning a
+// write.
 func Finish(t Target) (notes []string, err error) {
-	if len(t.marked()) == 0 {
+	if len(t.markedBackups()) == 0 {
 		return nil, nil
 	}
 	unlock, err := transaction.Lock(t.Settings)
@@ -86,7 +90,7 @@ func Finish(t Target) (notes []string, err error) {
 	}
 	defer unlock()
 
-	p := t.unfinished()
+	p := t.finishingPlan()
 	if p == nil {
 		t.markFinished()
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sentinela/generator/transaction"
+	"sentinela/internal/sys/paths"
 )
 
 // movedAside is part of the name of a program that was replaced while it ran.
@@ -68,11 +69,11 @@ func isCopy(source, installed string) bool {
 	return runnable && copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
 }
 
+// removeMovedAside deletes the programs that earlier runs renamed out of the way on Windows.
 func removeMovedAside(bin string) {
-	files, _ := os.ReadDir(bin)
-	for _, file := range files {
-		if strings.Contains(file.Name(), movedAside) {
-			_ = os.Remove(filepath.Join(bin, file.Name())) // This fails while the program still runs.
+	for _, name := range paths.Names(bin) {
+		if strings.Contains(name, movedAside) {
+			_ = os.Remove(filepath.Join(bin, name)) // This fails while the program still runs.
 		}
 	}
 }

@@ -14,18 +14,21 @@ import (
 	"sentinela/recipes"
 )
 
-// The annotations of a use that is more than the manifest's own table.
+// These keys annotate an instance that differs from its table in the own manifest, so that the table can be rebuilt.
 const (
-	fromKey       = "_from"     // its layers
-	ownPrefix     = "_own."     // an option as the manifest gives it
-	defaultPrefix = "_default." // the default that a "..." stood for
+	fromKey       = "_from"     // It lists the instance's layers.
+	ownPrefix     = "_own."     // It marks an option as the own manifest gives it.
+	defaultPrefix = "_default." // It marks the default that a "..." stood for.
 
+	// ownLayer is how fromKey spells [layers.Own].
 	ownLayer = "the manifest"
 )
 
-// useSection holds only the options that were given, so a version with more options sees no drift.
+// instanceSection returns an instance's section. Own holds the options that the own manifest gives. Options that no
+// layer gives are left out, so a version of sentinela with more options sees no drift.
 func instanceSection(instance engine.Instance, origin layers.Provenance, own engine.Values) lock.Section {
-	section := lock.Section{Name: "recipes." + instance.Name, Fields: optionFields("", instance.Recipe, instance.Values)}
+	fields := optionFields("", instance.Recipe, instance.Values)
+	section := lock.Section{Name: "recipes." + instance.Name, Fields: fields}
 	if instance.IsRule() {
 		section.Name = instance.ID()
 	}
@@ -49,6 +52,7 @@ func instanceSection(instance engine.Instance, origin layers.Provenance, own eng
 	return section
 }
 
+// optionFields returns a field for each option that has values, in the recipe's order, with prefix before its name.
 func optionFields(prefix string, recipe *engine.Recipe, values engine.Values) (fields []lock.Field) {
 	for _, option := range recipe.Options() {
 		if given := values[option.Name]; given != nil {
@@ -65,6 +69,7 @@ func DecodeChecks(file lock.File) Contents {
 	return Decode(file)
 }
 
+// readInstance is the reverse of [instanceSection].
 func (c *Contents) readInstance(section lock.Section) {
 	instance, err := recipes.Find(strings.TrimPrefix(section.Name, "recipes."))
 	if err != nil {
@@ -87,6 +92,7 @@ func (c *Contents) readInstance(section lock.Section) {
 		}
 	}
 
+	// A section without annotations is exactly the own manifest's table.
 	if origin.Layers == nil {
 		origin.Layers = []string{ownLayer}
 		own = instance
@@ -99,10 +105,12 @@ func (c *Contents) readInstance(section lock.Section) {
 	c.Provenance[instance.ID()] = origin
 }
 
+// readOption stores a field as the option with a name, or notes it as unknown if this version cannot use it.
 func (c *Contents) readOption(instance engine.Instance, into engine.Values, name string, field lock.Field) {
 	values := field.Values()
 	option, err := instance.Recipe.Option(name)
-	if err != nil || !option.IsList() && len(values) != 1 || option.CheckAll(values) != nil {
+	hasRightCount := option.IsList() || len(values) == 1
+	if err != nil || !hasRightCount || option.CheckAll(values) != nil {
 		c.Unknown = append(c.Unknown, instance.ID()+"."+name)
 		return
 	}

@@ -25,9 +25,10 @@ const (
 
 	replacedSection = "replaced"
 	wasVerb         = "was"
-	wasTextVerb     = "was-text" // for a value on several lines, whose text is in a string
+	wasTextVerb     = "was-text" // It is for a value on several lines, whose text is kept in a string.
 )
 
+// ledgerSections returns a section for each table or list that has records, and then one for the replaced values.
 func ledgerSections(ledger ownership.Ledger) (sections []lock.Section) {
 	positions := map[string]int{}
 	for _, record := range ledger.Records {
@@ -55,6 +56,7 @@ func ledgerSections(ledger ownership.Ledger) (sections []lock.Section) {
 	return sections
 }
 
+// recordField returns a record's line, and the name of the section that the line goes in.
 func recordField(record ownership.Record) (section string, field lock.Field) {
 	field = lock.Field{Key: string(record.Origin), JSON: record.Value.JSON()}
 	path, _ := tree.Split(record.Key)
@@ -70,6 +72,7 @@ func recordField(record ownership.Record) (section string, field lock.Field) {
 	return section, field
 }
 
+// decodeLedger is the reverse of [ledgerSections].
 func decodeLedger(sections []lock.Section) ownership.Ledger {
 	ledger := ownership.Ledger{Replaced: map[string]string{}}
 	for _, section := range sections {
@@ -84,10 +87,11 @@ func decodeLedger(sections []lock.Section) ownership.Ledger {
 		}
 	}
 
-	identifyItems(ledger.Records)
+	numberRepeats(ledger.Records)
 	return ledger
 }
 
+// appendRecord appends the record that a line of the section for path stands for. It skips a line that it cannot read.
 func appendRecord(records []ownership.Record, path []string, layer string, field lock.Field) []ownership.Record {
 	verb, name, isValue := strings.Cut(field.Key, " ")
 	if isValue {
@@ -99,7 +103,8 @@ func appendRecord(records []ownership.Record, path []string, layer string, field
 	}
 
 	origin := ownership.Origin(verb)
-	if len(path) == 0 || origin != ownership.Added && origin != ownership.Found && origin != ownership.Imported {
+	origins := []ownership.Origin{ownership.Added, ownership.Found, ownership.Imported}
+	if len(path) == 0 || !slices.Contains(origins, origin) {
 		return records
 	}
 
@@ -111,8 +116,8 @@ func appendRecord(records []ownership.Record, path []string, layer string, field
 	return append(records, ownership.Record{Leaf: leaf, Origin: origin})
 }
 
-// identifyItems tells apart the equal items of a list.
-func identifyItems(records []ownership.Record) {
+// numberRepeats numbers the equal items of each list, which gives them different IDs.
+func numberRepeats(records []ownership.Record) {
 	repeats := map[tree.ID]int{}
 	for i, record := range records {
 		if record.IsItem() {
@@ -122,7 +127,8 @@ func identifyItems(records []ownership.Record) {
 	}
 }
 
-// readReplaced takes no text that would break the settings when it is put back.
+// readReplaced reads one line of the section [replaced]. It skips a text that would break the settings if it were put
+// back.
 func readReplaced(replaced map[string]string, field lock.Field) {
 	verb, key, _ := strings.Cut(field.Key, " ")
 	raw := field.JSON

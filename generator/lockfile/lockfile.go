@@ -1,7 +1,11 @@
-// Package lockfile says what goes into a lock, whose syntax is package lock's.
+// Package lockfile converts between the content of a lock and its sections. Package lock owns the syntax.
 //
-// First come the recipes and rules, for the hook. From [apply] on it holds what only apply reads: the manifest's own
-// lists, what is ours in the settings, and the pins.
+// A lock has two parts. The first has a section for each recipe and rule, with the layers already joined, and is all
+// that the hook reads; [Checks] returns it. The second starts at the section [apply], and is only for the generator:
+// the manifest's own lists, the ledger of which settings are sentinela's, and the pins of presets and git sources.
+//
+// [Encode] writes both parts. [Decode] reads them back, with enough detail to rebuild a manifest that was lost. Every
+// value has a line of its own, so that git can merge the locks of two branches.
 package lockfile
 
 import (
@@ -17,7 +21,7 @@ import (
 	"sentinela/internal/lock"
 )
 
-// inheritedKey names, in [apply], a key at the top that is not the manifest's own.
+// inheritedKey is a key in [apply]. It names a top-level value that comes from a layer, and not from the own manifest.
 const inheritedKey = "inherited"
 
 // Contents is what a lock holds.
@@ -47,6 +51,7 @@ func Checks(joined layers.Joined) (file lock.File) {
 	}
 	for _, instance := range joined.Instances {
 		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()])
+		// The pattern is what an entry refuses by on a machine without sentinela, and with "warn" it refuses nothing.
 		if joined.WithoutSentinela == manifest.Warn {
 			section.FallbackPattern = ""
 		}
@@ -68,6 +73,7 @@ func Encode(joined layers.Joined, ledger ownership.Ledger) lock.File {
 
 func textField(key, text string) lock.Field { return lock.Field{Key: key, JSON: jsonedit.String(text)} }
 
+// listsSection returns the section [apply], which holds the own manifest's top-level lists.
 func listsSection(joined layers.Joined) lock.Section {
 	own := joined.Own()
 	var fields []lock.Field
@@ -91,7 +97,7 @@ func listsSection(joined layers.Joined) lock.Section {
 	return lock.Section{Name: lock.ApplySection, Fields: fields}
 }
 
-// Decode reads a lock, whole or salvaged. It passes over what it cannot use.
+// Decode reads a lock, whole or salvaged. It skips what it cannot use, and names some of that in [Contents.Unknown].
 func Decode(file lock.File) Contents {
 	c := Contents{
 		Provenance: map[string]layers.Provenance{},
@@ -120,6 +126,7 @@ func Decode(file lock.File) Contents {
 	return c
 }
 
+// readLists is the reverse of [listsSection].
 func (c *Contents) readLists(section lock.Section) {
 	for _, field := range section.Fields {
 		var err error
@@ -162,8 +169,9 @@ func (c Contents) Union(other Contents) Contents {
 	}
 
 	for name, pin := range other.Pins {
-		own, known := c.Pins[name]
-		if !known || len(own.Files) == 0 && (own.Commit == "" || own.Commit == pin.Commit) {
+		own := c.Pins[name] // It is zero if this copy has no such pin.
+		couldBeSame := own.Commit == "" || own.Commit == pin.Commit
+		if len(own.Files) == 0 && couldBeSame {
 			c.Pins[name] = pin
 		}
 	}

@@ -15,11 +15,12 @@ import (
 const (
 	pinPrefix = "pinned "
 	commitKey = "commit"
-	sumKey    = "sum" // shows that no merge has mixed the lines of two updates
+	sumKey    = "sum" // The sum shows that no merge has mixed the lines of two updates.
 	fileKey   = "file"
 	lineKey   = "line"
 )
 
+// pinSections returns a section for each pin, such as [pinned preset:safe].
 func pinSections(pins []layers.Pin) (sections []lock.Section) {
 	for _, pin := range pins {
 		var fields []lock.Field
@@ -41,6 +42,7 @@ func pinSections(pins []layers.Pin) (sections []lock.Section) {
 	return sections
 }
 
+// sum returns a short hash of a pin's files.
 func sum(files []layers.File) string {
 	hash := sha256.New()
 	for _, file := range files {
@@ -49,6 +51,7 @@ func sum(files []layers.File) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
+// decodePins reads the pins by name. A pin whose sum is wrong loses its files, and keeps its commit.
 func decodePins(sections []lock.Section) map[string]layers.Pin {
 	pins := map[string]layers.Pin{}
 	for _, section := range sections {
@@ -59,7 +62,8 @@ func decodePins(sections []lock.Section) map[string]layers.Pin {
 
 		pin := layers.Pin{Name: name}
 		commit := section.Get(commitKey).Str
-		if _, notHash := hex.DecodeString(commit); notHash == nil { // it goes to git as a ref
+		// The commit is passed to git as a ref, so nothing but a hash is accepted.
+		if _, notHash := hex.DecodeString(commit); notHash == nil {
 			pin.Commit = commit
 		}
 		if files := pinnedFiles(section); sum(files) == section.Get(sumKey).Str {
@@ -70,6 +74,7 @@ func decodePins(sections []lock.Section) map[string]layers.Pin {
 	return pins
 }
 
+// pinnedFiles puts a pin's files together from its lines. A preset has one file, without a path.
 func pinnedFiles(section lock.Section) (files []layers.File) {
 	var path string
 	var text strings.Builder

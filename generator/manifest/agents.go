@@ -11,7 +11,7 @@ import (
 	"sentinela/internal/engine"
 )
 
-// AgentsKey lists the clients that the team uses.
+// AgentsKey is the key that lists the clients which the team uses.
 const AgentsKey = "agents"
 
 // AgentNames lists the values of [AgentsKey].
@@ -24,7 +24,7 @@ func namesOf(agents []hook.Client) (names []string) {
 	return names
 }
 
-// ParseAgent reads one name.
+// ParseAgent returns the client with a name such as "codex", whatever its case.
 func ParseAgent(name string) (hook.Client, error) {
 	agent := hook.Client(strings.ToLower(strings.TrimSpace(name)))
 	if !slices.Contains(hook.Clients(), agent) {
@@ -53,7 +53,7 @@ func (r *reader) readAgents(list *tree.Value) error {
 	return nil
 }
 
-// SetAgents replaces the list or, given none, takes it out.
+// SetAgents replaces the list of clients. An empty list removes the key.
 func (e *Editor) SetAgents(agents []hook.Client) *Editor {
 	return e.do(func(d *tomledit.Document) error {
 		if len(agents) == 0 {

@@ -9,7 +9,10 @@ import (
 	"sentinela/internal/engine"
 )
 
-// Editor changes a manifest, and keeps its comments and order. After an edit that fails, the others do nothing.
+// Editor changes a manifest's text, and keeps its comments and order. After one edit fails, the later ones do nothing,
+// so a caller can chain edits and check once:
+//
+//	text, err := manifest.Edit(text).RemoveOff(id).SetInstance(instance).Result()
 type Editor struct {
 	document *tomledit.Document
 	err      error
@@ -27,6 +30,7 @@ func Edit(text string) *Editor {
 // Result returns the text so far, and the first fault, whose offset is in that text.
 func (e *Editor) Result() (string, error) { return e.document.Text, e.err }
 
+// do makes an edit, unless an earlier one has failed.
 func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
 	if e.err == nil {
 		e.err = edit(e.document)
@@ -34,13 +38,13 @@ func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
 	return e
 }
 
-// Set returns a text that holds the use; see [Editor.SetUse].
+// Set returns the text with the instance in it; see [Editor.SetInstance].
 func Set(text string, instance engine.Instance) (string, error) {
 	return Edit(text).SetInstance(instance).Result()
 }
 
-// SetUse makes the manifest hold the use and its values. Options that the use does not give stay as they are, as do the
-// other rows of a table, and one that it gives as nil is taken out.
+// SetInstance writes an instance's table and values. Options that the instance does not give stay as they are, and so
+// do the other rows of an option that is a table. An option whose values are nil is removed.
 func (e *Editor) SetInstance(instance engine.Instance) *Editor {
 	table := tablePath(instance)
 	for _, option := range instance.Recipe.Options() {
@@ -48,7 +52,7 @@ func (e *Editor) SetInstance(instance engine.Instance) *Editor {
 			e.do(func(d *tomledit.Document) error { return setOption(d, table, option, values) })
 		}
 	}
-	return e.do(func(d *tomledit.Document) error { return d.Table(table...) })
+	return e.do(func(d *tomledit.Document) error { return d.EnsureTable(table...) })
 }
 
 func setOption(d *tomledit.Document, table []string, option engine.Option, values []string) error {
@@ -61,29 +65,29 @@ func setOption(d *tomledit.Document, table []string, option engine.Option, value
 	}
 
 	if current := d.Root.At(path...); current.Is(tree.String) && slices.Equal([]string{current.Text}, values) {
-		return nil // a list of one may be written as that string
+		return nil // A list of one item may be written as that string.
 	}
 	return d.Set(path, OptionValue(option, values), tomledit.Compact)
 }
 
-// AppendOption adds values to a list that the use's table has.
+// AppendOption adds values to a list that the instance's table already has.
 func (e *Editor) AppendOption(instance engine.Instance, option engine.Option, values []string) *Editor {
 	return e.do(func(d *tomledit.Document) error {
 		path := append(tablePath(instance), option.Name)
 		if current := d.Root.At(path...); current.Is(tree.String) {
-			earlier, _ := option.Parse(current.Text) // the manifest has been read
+			earlier, _ := option.Parse(current.Text) // Parse has already accepted the manifest.
 			values = append(earlier, values...)
 		}
 		return d.Add(path, OptionValue(option, values), tomledit.Compact)
 	})
 }
 
-// RemoveUse takes a use out.
+// RemoveInstance deletes an instance's table.
 func (e *Editor) RemoveInstance(instance engine.Instance) *Editor {
 	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(instance)...) })
 }
 
-// RemoveAll takes out all that the manifest asks for.
+// RemoveAll deletes everything that the manifest asks for. The version and the fields of [Top] stay.
 func (e *Editor) RemoveAll() *Editor {
 	for _, key := range []string{AgentsKey, ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
 		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
@@ -91,7 +95,7 @@ func (e *Editor) RemoveAll() *Editor {
 	return e
 }
 
-// AddTo appends items to one of the lists at the top.
+// AddTo appends items to a list at the top, such as extends or off. A single value there becomes a list.
 func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
 	return e.do(func(d *tomledit.Document) error {
 		if len(added) == 0 {
@@ -107,7 +111,7 @@ func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
 // RemoveSource takes a source out of extends.
 func (e *Editor) RemoveSource(source Source) *Editor {
 	return e.removeFrom(ExtendsKey, func(item *tree.Value) bool {
-		written, _ := SourceOf(item) // the manifest has been read
+		written, _ := SourceOf(item) // Parse has already accepted the manifest.
 		return written.String() == source.String()
 	})
 }
@@ -120,6 +124,7 @@ func (e *Editor) RemoveOff(name string) *Editor {
 	})
 }
 
+// removeFrom deletes the unwanted items of a list at the top, which may be written as a single value.
 func (e *Editor) removeFrom(key string, unwanted func(*tree.Value) bool) *Editor {
 	return e.do(func(d *tomledit.Document) error {
 		if current := d.Root.At(key); current != nil && !current.Is(tree.List) && unwanted(current) {
@@ -175,6 +180,7 @@ func (e *Editor) RemoveSetting(path []string, only ...*tree.Value) *Editor {
 		return d.DeleteItems(path, func(item *tree.Value) bool { return unwanted[item.Canonical()] }, tomledit.Expanded)
 	})
 
+	// The tables that are now empty go too, innermost first.
 	for length := len(path) - 1; length > 0; length-- {
 		if e.document.Root.At(path[:length]...).IsEmpty() {
 			e.do(func(d *tomledit.Document) error { return d.Delete(path[:length]...) })

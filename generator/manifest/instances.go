@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
+// tablePath returns the path of an instance's table, such as recipes.notify or rules.no-publish.
 func tablePath(instance engine.Instance) []string {
 	if instance.IsRule() {
 		return []string{rulesKey, instance.Name}
@@ -18,11 +20,12 @@ func tablePath(instance engine.Instance) []string {
 	return []string{recipesKey, instance.Name}
 }
 
-// Offset returns the place of a use's table or, if err is about one of its options, of that key.
+// Offset returns the offset of an instance's table in the text or, if err is about one of its options, of that key.
 func (m Manifest) Offset(instance engine.Instance, err error) int {
 	at := m.root.At(tablePath(instance)...)
 	if key := engine.OptionAtFault(err); key != "" {
 		name, row, _ := strings.Cut(key, ".")
+		// A row of a table option may be written as "a.b" = 1 or as a.b = 1. Failing both, the option itself will do.
 		for _, path := range [][]string{{name, row}, strings.Split(key, "."), {name}} {
 			if value := at.At(path...); value != nil {
 				return value.Offset
@@ -32,6 +35,7 @@ func (m Manifest) Offset(instance engine.Instance, err error) int {
 	return at.Offset
 }
 
+// readInstances reads the tables under [recipes] or under [rules].
 func (r *reader) readInstances(kind *tree.Value) error {
 	for _, table := range append([]*tree.Value{kind}, kind.Members()...) {
 		if items := table.Items(); len(items) > 0 && items[0].Is(tree.Table) {
@@ -58,6 +62,7 @@ func (r *reader) readInstances(kind *tree.Value) error {
 	return nil
 }
 
+// newInstance returns the instance, without options, that a table's name under [recipes] or [rules] stands for.
 func (r *reader) newInstance(isRule bool, id string) (engine.Instance, error) {
 	if isRule {
 		id = "rules." + id
@@ -72,6 +77,8 @@ func (r *reader) newInstance(isRule bool, id string) (engine.Instance, error) {
 	return instance, nil
 }
 
+// readOption reads one key of an instance's table. A key such as extends that was typed below the table's header gets a
+// message that says where it belongs.
 func (r *reader) readOption(instance engine.Instance, value *tree.Value) error {
 	option, err := instance.Recipe.Option(value.Key)
 	if err != nil && slices.Contains(topNames(), value.Key) {
@@ -89,6 +96,7 @@ func (r *reader) readOption(instance engine.Instance, value *tree.Value) error {
 	return nil
 }
 
+// optionValues checks a TOML value against an option's type, and returns it as the strings that the engine keeps.
 func optionValues(option engine.Option, value *tree.Value) ([]string, error) {
 	wanted := tree.String
 	description := "a string in quotes"
@@ -119,7 +127,7 @@ func optionValues(option engine.Option, value *tree.Value) ([]string, error) {
 	return values, option.CheckAll(values)
 }
 
-// OptionValue returns an option's values in its own type.
+// OptionValue converts the strings that the engine keeps for an option to a value of the option's type.
 func OptionValue(option engine.Option, values []string) *tree.Value {
 	switch {
 	case option.Kind == engine.Number:
@@ -132,4 +140,46 @@ func OptionValue(option engine.Option, values []string) *tree.Value {
 		return tree.NewStrings(values...)
 	}
 	return tree.NewString(values[0])
+}
+
+// readRows reads an option that is a table as rows of the form KEY=VALUE. A table inside it gives keys with dots.
+func readRows(option engine.Option, table *tree.Value) ([]string, error) {
+	if !table.Is(tree.Table) {
+		return nil, fmt.Errorf("must be a table, such as %s", tomledit.Literal(rowsTable(option.Example)))
+	}
+
+	rows, err := appendRows([]string{}, "", table)
+	if err != nil {
+		return nil, err
+	}
+	return rows, option.CheckAll(rows)
+}
+
+// appendRows appends a row for each string in the table, with prefix before its key.
+func appendRows(rows []string, prefix string, table *tree.Value) (_ []string, err error) {
+	for _, value := range table.Members() {
+		switch key := prefix + value.Key; {
+		case value.Is(tree.Table):
+			rows, err = appendRows(rows, key+".", value)
+			if err != nil {
+				return nil, err
+			}
+		case !value.Is(tree.String):
+			return nil, errors.New(key + " must be a string in quotes")
+		case strings.Contains(key, "="):
+			return nil, fmt.Errorf("the key %q must not hold an equals sign", key)
+		default:
+			rows = append(rows, key+"="+value.Text)
+		}
+	}
+	return rows, nil
+}
+
+// rowsTable is the reverse of [readRows].
+func rowsTable(rows []string) *tree.Value {
+	table := tree.NewTable()
+	for key, value := range engine.TextTable(rows).All() {
+		table.Put(tree.NewString(value).Named(key))
+	}
+	return table
 }

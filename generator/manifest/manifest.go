@@ -1,4 +1,19 @@
-// Package manifest reads one sentinela.toml, and edits it in place. Package layers joins it with those that it extends.
+// Package manifest reads one sentinela.toml, and edits it in place.
+//
+// A manifest has keys at the top, such as extends and off, a table for each recipe and rule, and the client's own keys
+// under [settings]:
+//
+//	extends = ["preset:safe"]
+//
+//	[recipes.push-guard]
+//	branches = ["...", "release"]
+//
+//	[settings.env]
+//	CI = "1"
+//
+// [Parse] checks each key by itself and returns a [Manifest]. Its errors carry an offset in the text. An [Editor]
+// changes the text and keeps the user's comments and order. This package knows one file only; package layers joins a
+// manifest with those that it extends.
 package manifest
 
 import (
@@ -24,7 +39,7 @@ const (
 	Warn  = "warn"
 )
 
-// Inherit stands in a list for the inherited items or, with none, the default ones.
+// Inherit stands in a list for the inherited items or, if nothing is inherited, for the default ones.
 const Inherit = "..."
 
 // The keys that hold lists and tables.
@@ -38,7 +53,7 @@ const (
 	VersionKey  = "version"
 )
 
-// Manifest is what the team wants.
+// Manifest is the content of one manifest or, in package layers, of several that have been joined.
 type Manifest struct {
 	Top
 	// Agents are the clients that the team uses. It is nil if the manifest does not say.
@@ -47,7 +62,7 @@ type Manifest struct {
 	Off     []Off
 	// Tolerate names the rules and keys of Settings that are written although the client skips them.
 	Tolerate  []string
-	Settings  *tree.Value // a table, or nil
+	Settings  *tree.Value // It is a table, or nil.
 	Instances []engine.Instance
 
 	root *tree.Value
@@ -58,20 +73,20 @@ func (m Manifest) IsEmpty() bool {
 	return len(m.Instances)+len(m.Agents)+len(m.Extends)+len(m.Off)+len(m.Settings.Members()) == 0
 }
 
-// Top holds the texts above the first table. Each is "" if it is not given.
+// Top holds the string values above the first table. Each is "" if it is not given.
 type Top struct {
 	Requires         string
 	InstallHint      string
 	WithoutSentinela string
 }
 
-// TopKey is one of the fields of [Top].
+// TopKey is one of the fields of [Top], with its name in the manifest.
 type TopKey struct {
 	Name  string
 	Value *string
 }
 
-// Keys lists the fields by their names in the manifest.
+// Keys lists the fields, so that a caller can read or set them all in a loop.
 func (t *Top) Keys() []TopKey {
 	return []TopKey{
 		{"requires", &t.Requires},
@@ -83,6 +98,7 @@ func (t *Top) Keys() []TopKey {
 // Error is a fault at an offset in the manifest's text.
 type Error = tomledit.Error
 
+// faultAt places an error at a value of the manifest. It returns nil if err is nil.
 func faultAt(value *tree.Value, err error) error {
 	if err == nil {
 		return nil
@@ -90,8 +106,8 @@ func faultAt(value *tree.Value, err error) error {
 	return &Error{Offset: value.Offset, Err: err}
 }
 
-// Parse reads the manifest that is the layer with a name, which is "" for a scope's own. Whether the options of a
-// recipe fit together shows only once the layers are joined.
+// Parse reads a manifest's text. Layer is the name that its values record as their source, which is "" for a scope's
+// own manifest. Whether a recipe's options fit together is checked later, once the layers are joined.
 func Parse(layer, text string) (Manifest, error) {
 	if len(text) > MaxSize {
 		return Manifest{}, &Error{Err: fmt.Errorf("too large: the limit is %d MiB", MaxSize>>20)}
@@ -116,11 +132,13 @@ func Parse(layer, text string) (Manifest, error) {
 	return r.Manifest, nil
 }
 
+// reader fills in a [Manifest] from a TOML document.
 type reader struct {
 	Manifest
 	document *tomledit.Document
 }
 
+// read reads one key or table at the top of the document.
 func (r *reader) read(member *tree.Value) error {
 	for _, key := range r.Keys() {
 		if key.Name == member.Key {
@@ -179,7 +197,7 @@ func (r *reader) readTop(key TopKey, value *tree.Value) error {
 	return nil
 }
 
-// items returns the items of a list, or else the one value that is written in its place.
+// items returns the items of a list. A single value counts as a list of one, as in extends = "preset:safe".
 func items(value *tree.Value) []*tree.Value {
 	if value == nil || value.Is(tree.List) {
 		return value.Items()

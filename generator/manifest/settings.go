@@ -11,6 +11,7 @@ import (
 	"sentinela/recipes"
 )
 
+// isSetting reports whether the client has a top-level setting with this name.
 func isSetting(key string) bool {
 	_, known := settings.Keys().Fields[key]
 	return known
@@ -30,14 +31,16 @@ func (r *reader) readSettings(table *tree.Value) error {
 		}
 	}
 
+	// Lists under [settings] always unite with the inherited ones, so "..." says nothing there. Neither does a header
+	// with no keys under it.
 	r.Settings = table.Filter(func(leaf tree.Leaf) bool {
-		return !IsInherit(leaf) && !r.document.IsBareHeader(leaf.Value) // lists here unite without being told to
+		return !IsInherit(leaf) && !r.document.IsBareHeader(leaf.Value)
 	})
 	return nil
 }
 
-// IsReserved reports whether a key under [settings] must be one of ours that was typed below the header.
-// The others of ours, such as version, are words that a settings file may well have.
+// IsReserved reports whether a key under [settings] must be a top-level key of the manifest that was typed below the
+// header by mistake. The other top-level keys, such as version, are words that a settings file may well have.
 func IsReserved(key string) bool {
 	return slices.Contains([]string{ExtendsKey, OffKey, TolerateKey, "install_hint", "without_sentinela"}, key)
 }
@@ -57,9 +60,9 @@ func (r *reader) readTolerate(list *tree.Value) error {
 	return nil
 }
 
-// Off names something inherited that a manifest does without.
+// Off is one item of the off list, which names something inherited that the manifest does not want.
 type Off struct {
-	Name   string // as written; for a recipe or rule, its ID
+	Name   string // It is as written or, for a recipe or rule, the ID.
 	Offset int
 
 	// These are set for a setting, "settings.KEY", and for one item of its list, "settings.KEY=ITEM".

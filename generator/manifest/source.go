@@ -23,10 +23,10 @@ const (
 type Source struct {
 	Preset string
 	Git    string
-	Ref    string // may be "" for the repository's default branch
-	Path   string // of the file, which in a repository may be "" for sentinela.toml
+	Ref    string // It may be "" for the repository's default branch.
+	Path   string // It is the file's path, which in a repository may be "" for sentinela.toml.
 
-	Offset int
+	Offset int // It is where the manifest names the source.
 }
 
 // IsFile reports whether the source is a file on this machine.
@@ -64,6 +64,7 @@ func (s Source) Value() *tree.Value {
 	return table
 }
 
+// gitField is one key of the table { git = "URL", ref = "REF", path = "PATH" }.
 type gitField struct {
 	key   string
 	value *string
@@ -75,9 +76,10 @@ func (s *Source) gitFields() []gitField {
 
 // ParseSource reads preset:NAME, a file's path, or URL#REF:PATH, of which REF and PATH may be left out.
 func ParseSource(text string) (source Source, err error) {
-	url, fragment, hasFragment := strings.Cut(text, "#")
-	isRepository := IsRemote(url) || strings.HasPrefix(url, "file://") ||
-		strings.HasSuffix(strings.TrimRight(url, "/"), ".git") || hasFragment && strings.Contains(fragment, ":")
+	url, fragment, _ := strings.Cut(text, "#")
+	isURL := IsRemote(url) || strings.HasPrefix(url, "file://")
+	isGitFolder := strings.HasSuffix(strings.TrimRight(url, "/"), ".git")
+	isRepository := isURL || isGitFolder || strings.Contains(fragment, ":")
 
 	switch name, isPreset := strings.CutPrefix(text, presetPrefix); {
 	case isPreset:
@@ -95,7 +97,8 @@ func ParseSource(text string) (source Source, err error) {
 func IsRemote(url string) bool {
 	before, _, found := strings.Cut(url, ":")
 	isDrive := len(before) == 1
-	return found && !isDrive && before != "file" && !strings.ContainsAny(before, `/\`)
+	isLocal := isDrive || before == "file" || strings.ContainsAny(before, `/\`)
+	return found && !isLocal
 }
 
 // SourceOf is the reverse of [Source.Value].
@@ -125,7 +128,8 @@ func SourceOf(value *tree.Value) (source Source, err error) {
 	return source, source.check()
 }
 
-// check refuses whatever git could take for more than a URL and a ref.
+// check refuses a source that git could take for more than a URL and a ref. Examples are the option --upload-pack=CMD,
+// the transport ext::CMD, and the refspec +a:b.
 func (s Source) check() error {
 	transport, _, hasTransport := strings.Cut(s.Git, "::")
 	switch {

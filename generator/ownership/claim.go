@@ -8,8 +8,9 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// Reconcile makes a valid settings text hold the wanted table, and takes out what only the earlier ledger asks for.
-// It adds before it removes, so that a container which is still needed stays where it is.
+// Reconcile makes a valid settings text hold the wanted table, and takes out what only the earlier ledger asks for. It
+// returns the new text and its ledger. Adding comes before removing, so that a container which is still needed stays
+// where it is.
 func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
 	text, earlier = releaseReshaped(text, wanted, earlier)
 
@@ -22,7 +23,7 @@ func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger)
 	maps.Copy(c.ledger.Replaced, earlier.Replaced)
 
 	if len(wanted.Members()) > 0 {
-		text = jsonedit.Started(text)
+		text = jsonedit.EnsureObject(text)
 		root := settings.Root(text)
 		c.layout = jsonedit.LayoutOf(text, root)
 		c.table(root, wanted, "")
@@ -35,8 +36,8 @@ func Reconcile(text string, wanted *tree.Value, earlier Ledger) (string, Ledger)
 	return text, c.ledger
 }
 
-// releaseReshaped first takes our part out of a list or table that a value of another type is to replace, so that what
-// is remembered of it is the rest.
+// releaseReshaped takes sentinela's leaves out of each list or table that a value of another type is about to replace.
+// The text that is then remembered as replaced holds only the user's part. The ledger is returned without those leaves.
 func releaseReshaped(text string, wanted *tree.Value, earlier Ledger) (string, Ledger) {
 	gone := Ledger{Replaced: earlier.Replaced}
 	left := Ledger{Replaced: earlier.Replaced}
@@ -50,6 +51,8 @@ func releaseReshaped(text string, wanted *tree.Value, earlier Ledger) (string, L
 	return Leave(text, gone), left
 }
 
+// isReshaped reports whether the wanted table has a value of another type in the place of a container that holds the
+// leaf.
 func isReshaped(leaf tree.Leaf, wanted *tree.Value) bool {
 	path, _ := tree.Split(leaf.Key)
 	for _, key := range path {
@@ -61,17 +64,18 @@ func isReshaped(leaf tree.Leaf, wanted *tree.Value) bool {
 	return leaf.IsItem() && wanted != nil && !wanted.Is(tree.List)
 }
 
-// claimer puts the wanted values in, and records each.
+// claimer finds the edits that put the wanted values into a text, and records each value in a new ledger.
 type claimer struct {
 	earlier map[tree.ID]Record
-	lists   map[string][]tree.Leaf // the earlier items of each list
-	ours    map[string]bool        // the keys that lead to what we added earlier
+	lists   map[string][]tree.Leaf // It holds the earlier items of each list.
+	ours    map[string]bool        // It holds the keys at and above the values that sentinela added earlier.
 	layout  jsonedit.Layout
 
 	ledger Ledger
 	edits  []jsonedit.Edit
 }
 
+// table claims the members of a wanted table in the object at key.
 func (c *claimer) table(object settings.Node, wanted *tree.Value, key string) {
 	members := map[string]settings.Node{}
 	for _, member := range object.Children() {
@@ -93,6 +97,7 @@ func (c *claimer) table(object settings.Node, wanted *tree.Value, key string) {
 	}
 }
 
+// value claims a wanted value for which the file already has a key.
 func (c *claimer) value(node settings.Node, wanted *tree.Value, key string) {
 	sameContainer := wanted.Is(tree.Table) && node.IsObject() || wanted.Is(tree.List) && node.IsArray()
 	if sameContainer && !wanted.IsEmpty() && len(node.Children()) == 0 {
@@ -111,12 +116,14 @@ func (c *claimer) value(node settings.Node, wanted *tree.Value, key string) {
 	}
 }
 
+// replace overwrites a value, and remembers the text to restore.
 func (c *claimer) replace(node settings.Node, wanted *tree.Value, key string) {
 	record := c.earlier[tree.ID{Key: key}]
 	switch {
 	case record.Origin != Imported, tree.Equal(record.Value, tree.FromNode(node)):
 		c.remember(key, node.Raw)
-	case !tree.Equal(record.Value, wanted): // the file has drifted too, from what was there before sentinela
+	// Both the file and the manifest differ from the imported value, which is what was there before sentinela.
+	case !tree.Equal(record.Value, wanted):
 		c.remember(key, record.Value.JSON())
 	}
 
@@ -124,14 +131,15 @@ func (c *claimer) replace(node settings.Node, wanted *tree.Value, key string) {
 	c.recordWritten(wanted, key)
 }
 
-// remember keeps the first value that was someone else's.
+// remember records the text to restore at a key. Only the first value that was someone else's is kept.
 func (c *claimer) remember(key, raw string) {
 	if _, known := c.ledger.Replaced[key]; !known && !c.ours[key] {
 		c.ledger.Replaced[key] = raw
 	}
 }
 
-// list puts a missing item before the next one of ours, since order counts in an exception such as Read(!.env.example).
+// list claims the items of a wanted list. A missing item goes before the next item of sentinela's, and not at the end,
+// since order counts for an exception such as Read(!.env.example).
 func (c *claimer) list(array settings.Node, wanted *tree.Value, key string) {
 	leaves := wanted.LeavesAt(key)
 	elements := array.Children()
@@ -154,12 +162,14 @@ func (c *claimer) list(array settings.Node, wanted *tree.Value, key string) {
 	}
 }
 
+// recordWritten records every leaf of a value that is being written.
 func (c *claimer) recordWritten(value *tree.Value, key string) {
 	for _, leaf := range value.LeavesAt(key) {
 		c.record(leaf, false)
 	}
 }
 
+// record adds a leaf to the new ledger, and returns its origin. A leaf that was added or imported earlier stays so.
 func (c *claimer) record(leaf tree.Leaf, wasThere bool) Origin {
 	origin := c.earlier[leaf.ID].Origin
 	switch {

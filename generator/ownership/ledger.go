@@ -1,5 +1,11 @@
 // Package ownership keeps the manifest's [settings] in a settings file that people and the client write to as well.
-// A [Ledger] says which values in the file are ours, so that taking one out of the manifest restores what was there.
+//
+// The unit of ownership is a leaf: a scalar, one item of a list, or an empty container. A [Ledger] has a [Record] for
+// each leaf that the manifest asks for, which says whether sentinela added the leaf, found it or imported it. The
+// ledger also keeps the exact text of each value that sentinela replaced. It is stored in the lock.
+//
+// [Reconcile] claims the wanted leaves and releases those that the manifest no longer has. Releasing restores what was
+// there before, unless someone has changed the value since, which makes it theirs. [Leave] releases everything.
 package ownership
 
 import (
@@ -14,9 +20,9 @@ type Origin string
 
 // The origins.
 const (
-	Added    Origin = "added"    // we wrote it, and it goes with its line
-	Found    Origin = "found"    // it was there already, and stays
-	Imported Origin = "imported" // it was there already; it goes with its line, but stays when sentinela leaves
+	Added    Origin = "added"    // Sentinela wrote it, and removes it when the manifest drops it.
+	Found    Origin = "found"    // It was there already, and always stays.
+	Imported Origin = "imported" // It is removed when the manifest drops it, but stays after [Leave].
 )
 
 // Record is one value or list item that the manifest asks for.
@@ -25,18 +31,18 @@ type Record struct {
 	Origin Origin
 }
 
-// Ledger is what is ours in a settings file. The lock keeps it.
+// Ledger records which values in a settings file are sentinela's. The lock stores it.
 type Ledger struct {
 	Records []Record
-	// Replaced holds, by key, the exact text of each value that one of ours stands in the place of.
-	// A list or table that we were the first to fill counts.
+	// Replaced holds, by key, the exact text of each value that sentinela replaced. That includes an empty list or
+	// table that sentinela was the first to fill.
 	Replaced map[string]string
 }
 
 // WholeFile is the key under which Replaced holds a file that had no keys.
 const WholeFile = "."
 
-// ByID returns the records by their leaves.
+// ByID returns the records by the IDs of their leaves.
 func (l Ledger) ByID() map[tree.ID]Record {
 	records := make(map[tree.ID]Record, len(l.Records))
 	for _, record := range l.Records {
@@ -45,7 +51,7 @@ func (l Ledger) ByID() map[tree.ID]Record {
 	return records
 }
 
-// keysOf returns the keys that lead to the records of the given origins.
+// keysOf returns the keys of the records with the given origins, and every key above those.
 func keysOf(records []Record, origins ...Origin) map[string]bool {
 	keys := map[string]bool{}
 	for _, record := range records {
@@ -74,8 +80,8 @@ func (l Ledger) Union(other Ledger) Ledger {
 	return union
 }
 
-// Confirmed is for a ledger that may be of another time or branch. It keeps the records that the file bears out, and
-// of those none that would delete a value which sentinela did not write.
+// Confirmed returns the part of a ledger that is safe to use although the ledger may be from another time or branch. It
+// keeps the records whose value the file still has, except any that would delete a value which sentinela did not write.
 func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
 	inFile := file.ByID()
 	inManifest := wanted.ByID()
@@ -96,7 +102,7 @@ func (l Ledger) Confirmed(file, wanted *tree.Value) Ledger {
 	return confirmed
 }
 
-// Adopt returns the leaves of a file that we did not add, and a ledger in which they are imported.
+// Adopt imports a file. It returns the leaves that sentinela did not add, and a ledger in which they are [Imported].
 func (l Ledger) Adopt(file *tree.Value) (adopted map[tree.ID]bool, after Ledger) {
 	known := l.ByID()
 	adopted = map[tree.ID]bool{}
@@ -108,7 +114,8 @@ func (l Ledger) Adopt(file *tree.Value) (adopted map[tree.ID]bool, after Ledger)
 			continue
 		}
 		if record.Origin == Added {
-			delete(after.Replaced, leaf.Key) // someone has changed it since, and that value is the one to leave
+			// Someone has changed the value since, and the changed value is now the one to leave behind.
+			delete(after.Replaced, leaf.Key)
 		}
 		adopted[leaf.ID] = true
 		after.Records = append(after.Records, Record{leaf, Imported})

@@ -7,6 +7,7 @@ import (
 	"sentinela/internal/client/settings"
 )
 
+// itemsByKey groups the records that are list items by the key of their list.
 func itemsByKey(records []Record) map[string][]tree.Leaf {
 	lists := map[string][]tree.Leaf{}
 	for _, record := range records {
@@ -17,8 +18,8 @@ func itemsByKey(records []Record) map[string][]tree.Leaf {
 	return lists
 }
 
-// locate finds the wanted and the earlier items of one list among its elements.
-// An earlier group of hooks is still found after someone has put a handler of their own into it.
+// locate returns the position of each wanted and earlier item among the elements of one list. An earlier group of hooks
+// is still found after someone has put a handler of their own into it.
 func locate(elements []settings.Node, wanted, earlier []tree.Leaf) map[tree.ID]int {
 	values := make([]*tree.Value, len(elements))
 	for i, element := range elements {
@@ -51,7 +52,7 @@ func locate(elements []settings.Node, wanted, earlier []tree.Leaf) map[tree.ID]i
 	return positions
 }
 
-// grewFrom reports whether a group of hooks is another with more handlers.
+// grewFrom reports whether a group of hooks is the earlier group with handlers added.
 func grewFrom(group, earlier *tree.Value) bool {
 	handlers := group.At("hooks").Items()
 	ours := earlier.At("hooks").Items()

@@ -8,20 +8,21 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// Leave takes out of a valid settings text all that we added, and puts back all that we replaced.
+// Leave takes everything that sentinela added out of a valid settings text, and puts back everything that it replaced.
 func Leave(text string, ledger Ledger) string { return release(text, ledger, Ledger{}, true) }
 
 // releaser takes out what is no longer wanted, unless someone has changed it since and so made it theirs.
 type releaser struct {
-	released map[tree.ID][]Record // several only after a merge conflict
-	keys     map[string]bool      // that lead to those
+	released map[tree.ID][]Record // An ID has several records only after a merge conflict.
+	keys     map[string]bool      // It holds the keys at and above the released records.
 	wanted   map[tree.ID]Record
 	replaced map[string]string
-	leaving  bool
+	leaving  bool // It is set for [Leave], which keeps imported values.
 
 	earlierLists, wantedLists map[string][]tree.Leaf
 }
 
+// release takes out of the text the earlier ledger's values that the present ledger, now, does not have.
 func release(text string, earlier, now Ledger, leaving bool) string {
 	r := releaser{
 		released:     map[tree.ID][]Record{},
@@ -45,14 +46,16 @@ func release(text string, earlier, now Ledger, leaving bool) string {
 	return jsonedit.Apply(text, edits...)
 }
 
+// stays reports whether a record's value is left as it is in the file.
 func (r releaser) stays(record Record) bool {
 	_, wanted := r.wanted[record.ID]
 	_, changed := r.replaced[record.Key]
 	asImported := record.Origin == Imported && (record.IsItem() || !changed)
-	return wanted || record.Origin == Found || r.leaving && asImported
+	isUsers := record.Origin == Found || r.leaving && asImported
+	return wanted || isUsers
 }
 
-// object reports whether it has taken out every member.
+// object returns the edits of the object at key, and whether they take out every member.
 func (r releaser) object(object settings.Node, key string) (edits []jsonedit.Edit, emptied bool) {
 	gone := map[string]bool{}
 	for _, member := range object.Members() {
@@ -63,7 +66,7 @@ func (r releaser) object(object settings.Node, key string) (edits []jsonedit.Edi
 		}
 	}
 
-	// An earlier duplicate goes too, or it would come to life.
+	// An earlier duplicate of a key goes too, since the client would otherwise start to read it.
 	removals, emptied := jsonedit.Remove(object, func(member settings.Node) bool { return gone[member.Key] })
 	return append(edits, removals...), emptied
 }
@@ -96,6 +99,7 @@ func (r releaser) member(node settings.Node, key string) (edits []jsonedit.Edit,
 	return nil, true
 }
 
+// array returns the edits of the list at key, and whether they take out every item.
 func (r releaser) array(array settings.Node, key string) (edits []jsonedit.Edit, emptied bool) {
 	elements := array.Children()
 	positions := locate(elements, r.wantedLists[key], r.earlierLists[key])
@@ -116,7 +120,7 @@ func (r releaser) array(array settings.Node, key string) (edits []jsonedit.Edit,
 	return append(edits, removals...), emptied
 }
 
-// removeHandlers takes ours out of a group that has other handlers too.
+// removeHandlers takes the manifest's handlers out of a group to which someone has added others.
 func removeHandlers(group settings.Node, ours *tree.Value) []jsonedit.Edit {
 	left := map[string]int{}
 	for _, handler := range ours.At("hooks").Items() {

@@ -93,7 +93,7 @@ func (t *Transaction) CleanUp() {
 	}
 }
 
-// Replacement is a file's next content, ready beside it. Without a temporary, the file is to be deleted.
+// Replacement is a file's next content, staged beside the file. If Temporary is "", the file is to be deleted.
 type Replacement struct{ Path, Temporary string }
 
 // Commit puts the content in place, or deletes the file.
@@ -108,14 +108,14 @@ func temporaryPrefix(path string) string { return "." + filepath.Base(path) + ".
 
 // RemoveLeftovers deletes what a run that was killed had staged for path. The caller holds the lock for it.
 func RemoveLeftovers(path string) {
-	siblings, _ := os.ReadDir(filepath.Dir(path))
-	for _, sibling := range siblings {
-		if strings.HasPrefix(sibling.Name(), temporaryPrefix(path)) {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), sibling.Name()))
+	for _, sibling := range paths.Names(filepath.Dir(path)) {
+		if strings.HasPrefix(sibling, temporaryPrefix(path)) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), sibling))
 		}
 	}
 }
 
+// stageBytes is [Stage] for content in memory. Nil content stages a deletion.
 func stageBytes(path string, content []byte, mode fs.FileMode) (Replacement, error) {
 	if content == nil {
 		return Replacement{Path: path}, nil
@@ -133,6 +133,7 @@ func Stage(path string, content io.Reader, mode fs.FileMode) (Replacement, error
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
+	// A file with a mode of its own stays private until it is written, since it may hold credentials.
 	initial := fs.FileMode(0o666)
 	if mode != 0 {
 		initial = 0o600

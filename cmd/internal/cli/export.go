@@ -8,26 +8,27 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/generator/export"
 	"sentinela/internal/sys/shellwords"
 )
 
-// exportKind is one of the client's means of sharing.
+// exportKind holds what differs between export plugin and export managed.
 type exportKind struct {
-	plan func(*generator.State, generator.ExportRequest) (*generator.Export, error)
-	// next says what to do with the export.
-	next func(generator.ExportRequest) string
+	plan func(*generator.State, export.Request) (*export.Export, error)
+	// next returns the instructions for trying and installing the export.
+	next func(export.Request) string
 }
 
 func (a *app) exportCommand() *cobra.Command {
-	var request generator.ExportRequest
+	var request export.Request
 
-	plugin := a.exportSubcommand(&request, exportKind{(*generator.State).ExportPlugin, afterPlugin})
+	plugin := a.exportSubcommand(&request, exportKind{export.Plugin, afterPlugin})
 	plugin.Use = "plugin DIR"
 	plugin.Short = "Write a plugin and its marketplace, with the lock and the executable"
 	plugin.Example = `  sentinela export plugin ../policy --name acme
   sentinela export plugin ../policy --binaries dist --dry-run`
 
-	managed := a.exportSubcommand(&request, exportKind{(*generator.State).ExportManaged, afterManaged})
+	managed := a.exportSubcommand(&request, exportKind{export.Managed, afterManaged})
 	managed.Use = "managed DIR"
 	managed.Short = "Write a managed drop-in, the lock and the executable, for an administrator to copy"
 	managed.Example = `  sentinela export managed ../policy
@@ -47,7 +48,8 @@ func (a *app) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) exportSubcommand(request *generator.ExportRequest, kind exportKind) *cobra.Command {
+// exportSubcommand returns a subcommand with the flags that both kinds of export share.
+func (a *app) exportSubcommand(request *export.Request, kind exportKind) *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Args: cobra.ExactArgs(1),
@@ -64,7 +66,7 @@ func (a *app) exportSubcommand(request *generator.ExportRequest, kind exportKind
 	return cmd
 }
 
-func (a *app) export(request generator.ExportRequest, kind exportKind, dryRun bool) error {
+func (a *app) export(request export.Request, kind exportKind, dryRun bool) error {
 	if err := request.Check(); err != nil {
 		return usageError{err}
 	}
@@ -80,36 +82,37 @@ func (a *app) export(request generator.ExportRequest, kind exportKind, dryRun bo
 		return err
 	}
 
-	export, err := kind.plan(state, request)
+	planned, err := kind.plan(state, request)
 	if err == nil && !dryRun {
-		err = export.Apply()
+		err = planned.Apply()
 	}
 	if err != nil {
 		return err
 	}
-	return a.showExport(export, kind.next(request), dryRun)
+	return a.showExport(planned, kind.next(request), dryRun)
 }
 
-// fromDir makes a path on the command line start at -C. An absolute one is what the client's commands take.
+// fromDir makes a path on the command line absolute, starting from the folder of -C. The instructions that follow an
+// export need absolute paths.
 func (a *app) fromDir(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	dir, _ := filepath.Abs(a.dir) // it has been located already
+	dir, _ := filepath.Abs(a.dir) // The folder has been located already.
 	return filepath.Join(dir, path)
 }
 
-func (a *app) showExport(export *generator.Export, next string, dryRun bool) error {
-	changes := slices.Concat(export.Programs, export.Changes)
+func (a *app) showExport(planned *export.Export, next string, dryRun bool) error {
+	changes := slices.Concat(planned.Programs, planned.Changes)
 	report := planReport{
 		Changed:  len(changes) > 0,
 		Written:  len(changes) > 0 && !dryRun,
 		Files:    []string{},
-		Diff:     export.Diff(),
-		Warnings: append([]string{}, export.Warnings...),
+		Diff:     planned.Diff(),
+		Warnings: append([]string{}, planned.Warnings...),
 	}
 	for _, change := range changes {
-		report.Files = append(report.Files, export.Name(change.Path))
+		report.Files = append(report.Files, planned.Name(change.Path))
 	}
 	if a.json {
 		return printJSON(a.out, report)
@@ -121,18 +124,18 @@ func (a *app) showExport(export *generator.Export, next string, dryRun bool) err
 		return nil
 	}
 
-	a.nameWritten(export.Plan, changes)
+	a.nameWritten(planned.Plan, changes)
 	a.err.printf("%s\n", next)
 	return nil
 }
 
-func afterPlugin(request generator.ExportRequest) string {
+func afterPlugin(request export.Request) string {
 	return fmt.Sprintf("To try it: claude --plugin-dir %s\n"+
 		"To install it: claude plugin marketplace add %[1]s && claude plugin install %s@%[2]s",
 		shellwords.Quote(request.Dir), request.Name)
 }
 
-func afterManaged(request generator.ExportRequest) string {
+func afterManaged(request export.Request) string {
 	if request.InstalledAt != "" {
 		return fmt.Sprintf("To install it, copy %s/ into %s, and then %s to the client's managed folder",
 			request.Name, request.InstalledAt, request.DropIn())

@@ -1,5 +1,8 @@
 // Package jsonedit changes a JSON text by splices, so that every other byte stays as it was.
-// Removing what was appended gives the text back.
+//
+// Its functions take nodes of a parsed text and return an [Edit], which is a range of bytes and their replacement.
+// [Apply] makes a batch of edits at once, after which the text must be parsed again. A [Layout] gives new values the
+// indentation and line endings of their neighbours, and removing what was appended gives the original text back.
 package jsonedit
 
 import (
@@ -22,7 +25,7 @@ type Edit struct {
 	Text     string
 }
 
-// Apply makes edits that do not overlap.
+// Apply returns the text with the edits made. They must not overlap, and may come in any order.
 func Apply(text string, edits ...Edit) string {
 	if len(edits) == 0 {
 		return text
@@ -40,12 +43,12 @@ func Apply(text string, edits ...Edit) string {
 	return out.String()
 }
 
-// String encodes s, leaving & < > readable.
+// String returns s as a JSON string. Unlike json.Marshal, it leaves & < and > readable.
 func String(s string) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
+	_ = encoder.Encode(s) // A string always encodes.
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
@@ -55,11 +58,12 @@ func Replace(value settings.Node, raw string) Edit { return Edit{value.Index, va
 // Item is a value to append, with its key if it goes into an object.
 type Item struct {
 	Key, Raw string
-	EmptyKey bool // it has a key, which is ""
+	EmptyKey bool // It is set for a member of an object whose key is "".
 }
 
-// Started gives a blank text a top object.
-func Started(text string) string {
+// EnsureObject returns "{}" for a blank text, with that text's byte-order mark and line ending. It returns any other
+// text as it is.
+func EnsureObject(text string) string {
 	if !settings.Blank(text) {
 		return text
 	}
@@ -72,15 +76,15 @@ func Container(brackets string, items []Item) string {
 	return brackets[:1] + Layout{colon: ":"}.render("", items)[1:] + brackets[1:]
 }
 
-// Layout is how a text is laid out.
+// Layout is the white space that a text uses, for values that are added to it.
 type Layout struct {
 	text    string
-	newline string // "" in a text of one line
+	newline string // It is "" in a text of one line.
 	indent  string
-	colon   string
+	colon   string // It is what stands between a key and its value, such as ": ".
 }
 
-// LayoutOf reads the layout of a text from its top object. An empty one gets the client's own.
+// LayoutOf reads the layout of a text from its top object. An empty object gets the layout that the client writes.
 func LayoutOf(text string, root settings.Node) Layout {
 	l := Layout{text: text, newline: "\n", indent: "  ", colon: ": "}
 	if first, _, found := strings.Cut(text, "\n"); found && strings.HasSuffix(first, "\r") {
@@ -90,6 +94,7 @@ func LayoutOf(text string, root settings.Node) Layout {
 	if len(members) == 0 {
 		return l
 	}
+	// The first member shows what follows a key, and the last one shows the indentation.
 	l.colon = text[strings.LastIndexByte(text[:members[0].Index], '"')+1 : members[0].Index]
 	if strings.ContainsAny(l.colon, "\r\n") {
 		l.colon = ": "
@@ -146,7 +151,7 @@ func (l Layout) Set(object settings.Node, items ...Item) (edits []Edit) {
 	return edits
 }
 
-// Insert adds items before one of a container's children, laid out as that is.
+// Insert adds items before the child at a position, laid out as that child is.
 func (l Layout) Insert(children []settings.Node, position int, items ...Item) Edit {
 	next := children[position]
 	lead := l.leadOf(next)
@@ -162,7 +167,7 @@ func (l Layout) Insert(children []settings.Node, position int, items ...Item) Ed
 func (l Layout) leadOf(child settings.Node) string {
 	lead := l.leading(child.Start)
 	if i := strings.LastIndexByte(lead, '\n'); i >= 0 {
-		return lead[len(strings.TrimSuffix(lead[:i], "\r")):] // without blank lines
+		return lead[len(strings.TrimSuffix(lead[:i], "\r")):] // Blank lines are not repeated.
 	}
 	if strings.HasSuffix(l.colon, " ") {
 		return cmp.Or(lead, " ")
@@ -170,7 +175,7 @@ func (l Layout) leadOf(child settings.Node) string {
 	return lead
 }
 
-// Reshape puts raw in the place of a value, on several lines if that was.
+// Reshape is like [Replace], but spreads raw over several lines if the old value took several.
 func (l Layout) Reshape(value settings.Node, raw string) Edit {
 	lead := ""
 	if strings.Contains(value.Raw, "\n") {
@@ -179,7 +184,8 @@ func (l Layout) Reshape(value settings.Node, raw string) Edit {
 	return Replace(value, l.render(lead, []Item{{Raw: raw}})[1+len(lead):])
 }
 
-// InString makes an edit of a string's decoded text, leaving the escapes in the rest of it alone.
+// InString replaces part of a string value. From and to are offsets in the decoded string, and the escapes in the rest
+// of it stay as they are.
 func InString(value settings.Node, from, to int, text string) Edit {
 	offset := func(decoded int) int {
 		raw := 1
@@ -200,7 +206,7 @@ func InString(value settings.Node, from, to int, text string) Edit {
 	return Edit{offset(from), offset(to), encoded[1 : len(encoded)-1]}
 }
 
-// render puts a comma and lead before each item. Items take several lines if lead starts one.
+// render spells items with a comma and lead before each. A value takes several lines if lead has a line break.
 func (l Layout) render(lead string, items []Item) string {
 	var out strings.Builder
 	for _, item := range items {
@@ -210,7 +216,7 @@ func (l Layout) render(lead string, items []Item) string {
 		}
 		var value bytes.Buffer
 		if strings.Contains(lead, "\n") {
-			_ = json.Indent(&value, []byte(item.Raw), "", l.indent) // callers pass valid JSON
+			_ = json.Indent(&value, []byte(item.Raw), "", l.indent) // Callers pass valid JSON.
 		} else {
 			_ = json.Compact(&value, []byte(item.Raw))
 		}
@@ -219,9 +225,12 @@ func (l Layout) render(lead string, items []Item) string {
 	return out.String()
 }
 
-// Remove takes out the children of a container that unwanted picks. It reports whether that leaves none of some.
+// Remove takes out the children of a container that unwanted picks, with their commas. Emptied is set if the container
+// had children and now has none.
 func Remove(container settings.Node, unwanted func(settings.Node) bool) (edits []Edit, emptied bool) {
 	children := container.Children()
+	// A child after a kept one goes with the comma before it. The children before the first kept one go together, with
+	// the commas after them.
 	firstKept := -1
 	for i, child := range children {
 		switch drop := unwanted(child); {

@@ -9,8 +9,8 @@ import (
 	"sentinela/generator/edit/tree"
 )
 
-// Table makes sure that there is a table at path.
-func (d *Document) Table(path ...string) error {
+// EnsureTable adds an empty table at path, unless something is there.
+func (d *Document) EnsureTable(path ...string) error {
 	if d.Root.At(path...) != nil {
 		return nil
 	}
@@ -75,6 +75,7 @@ func (d *Document) Delete(path ...string) error {
 
 		from := s.lines.from
 		before := strings.TrimPrefix(d.Text[:from], bom)
+		// A header takes the blank line above it along, since adding the table put one there.
 		if s.isHeader && (before == blank || strings.HasSuffix(before, "\n"+blank)) {
 			from -= len(blank)
 		}
@@ -83,7 +84,7 @@ func (d *Document) Delete(path ...string) error {
 	return d.apply(edits...)
 }
 
-// holder returns the statement whose value is, or has in it, what is at path.
+// holder returns the statement whose value is or contains what is at path. For a.b, that may be a = { b = 1 }.
 func (d *Document) holder(path []string) (statement, bool) {
 	if d.listOnTheWay(path) != nil {
 		return statement{}, false
@@ -96,6 +97,7 @@ func (d *Document) holder(path []string) (statement, bool) {
 	return statement{}, false
 }
 
+// listOnTheWay returns the first list that the path leads through, or nil.
 func (d *Document) listOnTheWay(path []string) *tree.Value {
 	for i := range path {
 		if list := d.Root.At(path[:i]...); list.Is(tree.List) {
@@ -119,7 +121,7 @@ func (d *Document) rewrite(s statement, path []string, value *tree.Value, style 
 	)
 }
 
-// insert adds members to the table at path, which it makes if need be.
+// insert adds members to the table at path, and makes that table if it is missing.
 func (d *Document) insert(path []string, members []*tree.Value, style Style) error {
 	if list := d.listOnTheWay(append(slices.Clip(path), "")); list != nil {
 		return &Error{list.Offset, fmt.Errorf("%s is a list, which has no keys; add to it with +=", dotted(list.Key))}
@@ -130,11 +132,14 @@ func (d *Document) insert(path []string, members []*tree.Value, style Style) err
 
 	last, found := d.lastIn(path)
 	if !found && len(path) > 0 {
-		return d.apply(d.lines(len(d.Text), style.table(path, members)))
+		return d.apply(d.insertLines(len(d.Text), style.table(path, members)))
 	}
 
+	// Keys go after the table's last statement, or after the byte-order mark of a text that has none. New headers go at
+	// the end of the text, where they cannot capture the keys of another table.
 	at := max(last.lines.to, len(d.Text)-len(strings.TrimPrefix(d.Text, bom)))
 	prefix := margin(d.Text, last.lines.from)
+	// The table has no header of its own, so the new keys are dotted like the ones before them.
 	if len(last.header) < len(path) {
 		prefix += dotted(path[len(last.header):]...) + "."
 	}
@@ -142,9 +147,9 @@ func (d *Document) insert(path []string, members []*tree.Value, style Style) err
 	keys := style.keyLines(prefix, members)
 	sections := style.sections(path, members)
 	if at == len(d.Text) {
-		return d.apply(d.lines(at, keys+sections))
+		return d.apply(d.insertLines(at, keys+sections))
 	}
-	return d.apply(d.lines(at, keys), d.lines(len(d.Text), sections))
+	return d.apply(d.insertLines(at, keys), d.insertLines(len(d.Text), sections))
 }
 
 // lastIn returns the last statement after which a key of the table at path can stand.
@@ -157,25 +162,26 @@ func (d *Document) lastIn(path []string) (statement, bool) {
 	return statement{}, false
 }
 
-// lines inserts whole lines at the start of a line, or at the end of the text.
-func (d *Document) lines(offset int, lines string) jsonedit.Edit {
+// insertLines returns an edit that inserts whole lines at the start of a line, or at the end of the text.
+func (d *Document) insertLines(offset int, insertLines string) jsonedit.Edit {
 	before := strings.TrimPrefix(d.Text[:offset], bom)
-	if lines != "" && before != "" && !strings.HasSuffix(before, "\n") {
-		lines = "\n" + lines
+	if insertLines != "" && before != "" && !strings.HasSuffix(before, "\n") {
+		insertLines = "\n" + insertLines
 	}
-	return jsonedit.Edit{From: offset, To: offset, Text: lines}
+	return jsonedit.Edit{From: offset, To: offset, Text: insertLines}
 }
 
-// Prepend puts a line above all else, but for an editor's directive.
+// Prepend puts a line at the top of the text. It goes below a "#:schema" directive, which editors look for on the first
+// line.
 func (d *Document) Prepend(line string) error {
 	at := len(d.Text) - len(strings.TrimPrefix(d.Text, bom))
 	if strings.HasPrefix(d.Text[at:], "#:schema") {
 		at = lineEnd(d.Text, at)
 	}
-	return d.apply(d.lines(at, line+"\n"))
+	return d.apply(d.insertLines(at, line+"\n"))
 }
 
-// apply makes edits, in the text's own line ending, and reads the result.
+// apply makes edits with the text's own line ending, and parses the result.
 func (d *Document) apply(edits ...jsonedit.Edit) error {
 	newline := d.newline()
 	for i := range edits {

@@ -8,7 +8,7 @@ import (
 	"sentinela/generator/edit/tree"
 )
 
-// appendItems adds to the list at path, in the layout that it has.
+// appendItems adds items to the list at path, and keeps its layout: [[headers]], an item on each line, or one line.
 func (d *Document) appendItems(path []string, items []*tree.Value, style Style) error {
 	list := d.Root.At(path...)
 	s, hasKey := d.holder(path)
@@ -16,7 +16,7 @@ func (d *Document) appendItems(path []string, items []*tree.Value, style Style) 
 	case len(items) == 0:
 		return nil
 	case !hasKey && allTables(items):
-		return d.apply(d.lines(len(d.Text), Expanded.listItems(path, items)))
+		return d.apply(d.insertLines(len(d.Text), Expanded.listItems(path, items)))
 	case s.value != list || list.IsEmpty():
 		return d.Set(path, tree.NewList(slices.Concat(list.Children, items)...), style)
 	}
@@ -28,7 +28,7 @@ func (d *Document) appendItems(path []string, items []*tree.Value, style Style) 
 	}
 
 	if bracketLine := lineStart(d.Text, s.spelling.to-1); bracketLine > end {
-		return d.apply(comma, d.lines(bracketLine, itemLines(margin(d.Text, end), items)))
+		return d.apply(comma, d.insertLines(bracketLine, itemLines(margin(d.Text, end), items)))
 	}
 	spelt := Literal(tree.NewList(items...))
 	comma.Text += " " + spelt[1:len(spelt)-1]
@@ -48,7 +48,8 @@ func (d *Document) lastToken(s statement) int {
 	return end
 }
 
-// DeleteItems takes items out of the list at path, and the list itself with its last.
+// DeleteItems takes items out of the list at path, and deletes the list if none is left. If each item has a line to
+// itself, only those lines change.
 func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, style Style) error {
 	list := d.Root.At(path...)
 	var kept []*tree.Value
@@ -72,7 +73,7 @@ func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, s
 	return d.Set(path, tree.NewList(kept...), style)
 }
 
-// lineOf returns the line of a string that has one to itself, but for its comma and a comment.
+// lineOf returns the line of a string item, and whether the item is alone there apart from its comma and a comment.
 func (d *Document) lineOf(item *tree.Value) (line span, alone bool) {
 	spelling, isString := d.strings[item]
 	line = span{lineStart(d.Text, spelling.from), lineEnd(d.Text, spelling.to)}

@@ -1,4 +1,10 @@
-// Package tomledit reads a TOML text into a tree, and changes it by splices, so that its comments and order stay.
+// Package tomledit reads a TOML text into a tree, and changes the text by splices, so that its comments and order stay.
+//
+// [Parse] returns a [Document], which has the values as a tree and knows the bytes of every statement. Methods such as
+// [Document.Set] and [Document.Delete] take a path of keys, and work however the table is written: with a header, with
+// dotted keys or inline. Each method parses its result again, so a document never holds invalid TOML.
+//
+// The tokens come from go-toml's low-level parser, since its decoder forgets where things were written.
 package tomledit
 
 import (
@@ -36,24 +42,26 @@ type Document struct {
 
 	layer      string
 	statements []statement
-	strings    map[*tree.Value]span // where each string is spelt
+	strings    map[*tree.Value]span // It holds where each string is written.
 	origins    map[*tree.Value]origin
 }
 
+// span is a range of bytes in the text.
 type span struct{ from, to int }
 
 // statement is a header, or a key with its value.
 type statement struct {
 	path     []string
-	header   []string // the path of the table that it stands in, or opens
+	header   []string // It is the path of the table that the statement stands in, or opens.
 	isHeader bool
-	lines    span
+	lines    span // It covers the statement's whole lines.
 
 	value    *tree.Value
-	spelling span   // of the value
-	comments []span // inside the value
+	spelling span   // It covers the value.
+	comments []span // They are the comments inside the value.
 }
 
+// under reports whether the statement is at path or below it.
 func (s statement) under(path []string) bool { return hasPrefix(s.path, path) }
 
 func hasPrefix(path, prefix []string) bool {
@@ -65,7 +73,7 @@ func (d *Document) IsBareHeader(table *tree.Value) bool {
 	return table.IsEmpty() && d.origins[table] == ownHeader
 }
 
-// Parse reads a text, and fails with an [*Error]. Layer is the name that the places of its values get.
+// Parse reads a text, and fails with an [*Error]. Layer is recorded in the [tree.Place] of every value.
 func Parse(layer, text string) (*Document, error) {
 	body := []byte(strings.TrimPrefix(text, bom))
 	r := reader{shift: len(text) - len(body), Document: &Document{
@@ -91,17 +99,18 @@ func Parse(layer, text string) (*Document, error) {
 	return r.Document, r.err
 }
 
+// reader builds a [Document] from the parser's nodes. It stops at the first error.
 type reader struct {
 	*Document
-	shift    int // the length of a byte-order mark, which the parser does not see
+	shift    int // It is the length of a byte-order mark, which the parser does not see.
 	header   []string
-	section  *tree.Value // the table that the header opened
-	comments []span      // of the statement in hand
+	section  *tree.Value // It is the table that the latest header opened.
+	comments []span      // They belong to the statement that is being read.
 	err      error
 }
 
 func (r *reader) invalid(offset int, problem string) error {
-	// The parser names only the first byte of such a character.
+	// The parser names only the first byte of a character such as a curly quote, which helps nobody.
 	if char, _ := utf8.DecodeRuneInString(r.Text[offset:]); char >= utf8.RuneSelf && char != utf8.RuneError {
 		problem = fmt.Sprintf("%#U outside a string; type plain spaces and straight quotes", char)
 	}
@@ -127,6 +136,7 @@ func (r *reader) key(node *unstable.Node) (k key) {
 	return k
 }
 
+// statement reads a header or a key with its value, and records its bytes.
 func (r *reader) statement(node *unstable.Node) {
 	k := r.key(node)
 	last := k.spans[len(k.spans)-1]
@@ -151,6 +161,7 @@ func (r *reader) statement(node *unstable.Node) {
 	r.statements = append(r.statements, s)
 }
 
+// tooDeep reports whether reading must stop, for this depth or for an earlier error.
 func (r *reader) tooDeep(depth, offset int) bool {
 	if depth > maxDepth {
 		r.err = &Error{offset, fmt.Errorf("nested too deeply: the limit is %d levels", maxDepth)}
@@ -158,6 +169,7 @@ func (r *reader) tooDeep(depth, offset int) bool {
 	return r.err != nil
 }
 
+// value converts a node. A date keeps the kind [tree.TOMLOnly].
 func (r *reader) value(node *unstable.Node, offset, depth int) *tree.Value {
 	v := &tree.Value{Kind: tree.TOMLOnly, Text: string(node.Data), Place: tree.Place{Layer: r.layer, Offset: offset}}
 	switch node.Kind {
@@ -183,6 +195,7 @@ func (r *reader) value(node *unstable.Node, offset, depth int) *tree.Value {
 	return v
 }
 
+// children reads the content of an array or an inline table, and collects the comments in it.
 func (r *reader) children(container *tree.Value, node *unstable.Node, depth int) {
 	container.Text = ""
 	for children := node.Children(); children.Next() && !r.tooDeep(depth, container.Offset); {
@@ -204,7 +217,7 @@ func (r *reader) children(container *tree.Value, node *unstable.Node, depth int)
 	}
 }
 
-// readNumber respells a number as JSON, where that differs.
+// readNumber respells a number such as 1_000 or 0x10 as JSON does. Inf and nan keep the kind [tree.TOMLOnly].
 func readNumber(v *tree.Value, isInteger bool) {
 	v.Text = strings.TrimPrefix(strings.ReplaceAll(v.Text, "_", ""), "+")
 	if n, err := strconv.ParseInt(v.Text, 0, 64); err == nil {

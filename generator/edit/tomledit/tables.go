@@ -8,18 +8,19 @@ import (
 	"sentinela/generator/edit/tree"
 )
 
-// origin is how a key came to exist, which decides what may still be added to it. The library's decoder knows these
-// rules too, but compares each key with all before it.
+// origin is how a key came to exist, which decides what TOML still allows to be added to it. The library's decoder
+// knows these rules too, but takes quadratic time, since it compares each key with all before it.
 type origin int
 
 const (
-	assignment   origin = iota // a = {}, to which nothing may be added
-	dottedKey                  // a.b = 1
-	longerHeader               // [a.b]
-	ownHeader                  // [a]
-	listHeader                 // [[a]]
+	assignment   origin = iota // As in a = {}, to which nothing may be added.
+	dottedKey                  // As a in a.b = 1.
+	longerHeader               // As a in [a.b].
+	ownHeader                  // As in [a].
+	listHeader                 // As in [[a]].
 )
 
+// openSection reads a header, [a] or [[a]], and makes its table the one that the next keys go into.
 func (r *reader) openSection(k key, isListItem bool) {
 	r.header = k.names
 	last := len(k.names) - 1
@@ -45,6 +46,7 @@ func (r *reader) openSection(k key, isListItem bool) {
 	}
 }
 
+// keyValue reads a key with its value into a table, and returns the value.
 func (r *reader) keyValue(table *tree.Value, node *unstable.Node, depth int) *tree.Value {
 	k := r.key(node)
 	last := len(k.names) - 1
@@ -83,7 +85,7 @@ func (r *reader) descend(table *tree.Value, k key, by origin, depth int) *tree.V
 	return table
 }
 
-// create adds the container that a key's name at i stands for.
+// create adds to parent the container that the key's name at index i stands for.
 func (r *reader) create(parent *tree.Value, k key, i int, kind tree.Kind, by origin) *tree.Value {
 	container := &tree.Value{Kind: kind, Key: k.names[i], Place: tree.Place{Layer: r.layer, Offset: k.spans[i].from}}
 	parent.Put(container)
@@ -91,6 +93,7 @@ func (r *reader) create(parent *tree.Value, k key, i int, kind tree.Kind, by ori
 	return container
 }
 
+// redefined records the error that the key, up to its name at index i, is defined twice.
 func (r *reader) redefined(k key, i int) {
 	const problem = "invalid TOML: %.100s is already defined; write it in one place"
 	if r.err == nil {

@@ -50,10 +50,11 @@ func FromNode(node settings.Node) *Value {
 // JSON spells the value on one line.
 func (v *Value) JSON() string { return v.encode(false) }
 
-// Canonical is the same text for values that the client reads alike, whatever their order of keys and spelling.
+// Canonical returns a text that is the same for values which the client reads alike, whatever their order of keys and
+// their spelling. For example, {"b": 1.0, "a": 2} and {"a": 2, "b": 1} give the same text.
 func (v *Value) Canonical() string { return v.encode(true) }
 
-// Equal reports whether two values exist and are read alike.
+// Equal reports whether two values both exist and the client reads them alike.
 func Equal(a, b *Value) bool { return a != nil && b != nil && a.Canonical() == b.Canonical() }
 
 func (v *Value) encode(canonical bool) string {
@@ -61,7 +62,7 @@ func (v *Value) encode(canonical bool) string {
 	case v.Kind == String:
 		return jsonedit.String(v.Text)
 	case canonical && (v.Kind == Integer || v.Kind == Float):
-		number, _ := strconv.ParseFloat(v.Text, 64) // out of range it is infinite, as in the client
+		number, _ := strconv.ParseFloat(v.Text, 64) // Out of range, it is infinite, as in the client.
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	case !v.IsContainer():
 		return v.Text

@@ -9,10 +9,10 @@ import (
 	"sentinela/generator/edit/jsonedit"
 )
 
-// ItemID tells apart the items of one list, wherever they stand in it.
+// ItemID identifies an item of a list by its value, so it stays the same when the item moves.
 type ItemID struct {
 	canonical string
-	Repeat    int // how many equal items come before it
+	Repeat    int // It counts the equal items that come before this one.
 }
 
 // ItemIDs returns the identity of each item.
@@ -27,16 +27,18 @@ func ItemIDs(items []*Value) []ItemID {
 	return ids
 }
 
-// ID tells apart the leaves of a tree.
+// ID identifies a leaf of a tree.
 type ID struct {
-	Key  string // the path, as [Join] spells it
-	Item ItemID // zero unless the leaf is an item of the list at Key
+	Key  string // It is the path, as [Join] spells it.
+	Item ItemID // It is zero unless the leaf is an item of the list at Key.
 }
 
 // IsItem reports whether the leaf is one item of a list.
 func (id ID) IsItem() bool { return id.Item != ItemID{} }
 
-// Leaf is the unit in which settings are owned: a scalar, a whole item of a list, or an empty list or table.
+// Leaf is the unit in which settings are owned: a scalar, a whole item of a list, or an empty list or table. For
+// example, {"env": {"CI": "1"}, "permissions": {"deny": ["a", "b"]}} has one leaf at env.CI and two at
+// permissions.deny.
 type Leaf struct {
 	ID
 	Value *Value
@@ -48,11 +50,14 @@ func (v *Value) Leaves() []Leaf { return v.appendLeaves(nil, "") }
 // LeavesAt lists the leaves of a value that stands at key, which may be a leaf itself.
 func (v *Value) LeavesAt(key string) []Leaf { return v.appendLeaves(nil, key) }
 
+// isLeafAt reports whether the value at key is a leaf itself. The root, whose key is "", never is.
+func (v *Value) isLeafAt(key string) bool { return len(v.Children) == 0 && key != "" }
+
 func (v *Value) appendLeaves(leaves []Leaf, key string) []Leaf {
 	if v == nil {
 		return leaves
 	}
-	if len(v.Children) == 0 && key != "" {
+	if v.isLeafAt(key) {
 		return append(leaves, Leaf{ID{Key: key}, v})
 	}
 
@@ -65,7 +70,7 @@ func (v *Value) appendLeaves(leaves []Leaf, key string) []Leaf {
 	return leaves
 }
 
-// Filter returns a table with the leaves that keep picks. A container that loses all of its own goes too.
+// Filter returns a table with the leaves that keep picks. A container that loses all of its leaves goes too.
 func (v *Value) Filter(keep func(Leaf) bool) *Value {
 	if kept := v.filter("", keep); kept != nil {
 		return kept
@@ -88,8 +93,9 @@ func (v *Value) ByID() map[ID]*Value {
 	return values
 }
 
+// filter is [Value.Filter] for the value at key. It returns nil if nothing is kept.
 func (v *Value) filter(key string, keep func(Leaf) bool) *Value {
-	if v == nil || len(v.Children) == 0 && key != "" && keep(Leaf{ID{Key: key}, v}) {
+	if v == nil || v.isLeafAt(key) && keep(Leaf{ID{Key: key}, v}) {
 		return v
 	}
 
@@ -108,14 +114,14 @@ func (v *Value) filter(key string, keep func(Leaf) bool) *Value {
 	if children == nil {
 		return nil
 	}
-	return v.Holding(children)
+	return v.WithChildren(children)
 }
 
 // FromLeaves is the reverse of [Value.Leaves].
 func FromLeaves(leaves []Leaf) *Value {
 	root := NewTable()
 	for _, leaf := range leaves {
-		path, _ := Split(leaf.Key) // it comes from Join
+		path, _ := Split(leaf.Key) // The key comes from Join, so it is valid.
 		table := root
 		for _, key := range path[:len(path)-1] {
 			table = table.ensure(key, Table)
@@ -131,6 +137,7 @@ func FromLeaves(leaves []Leaf) *Value {
 	return root
 }
 
+// ensure returns the table's member at key, after putting an empty container there if it is not of that kind.
 func (v *Value) ensure(key string, kind Kind) *Value {
 	if !v.At(key).Is(kind) {
 		v.Put(&Value{Key: key, Kind: kind})
@@ -153,6 +160,7 @@ func Join(key string, names ...string) string {
 	return key
 }
 
+// needsQuotes reports whether a character could be misread in a dotted key, in a line of the lock or in --set.
 func needsQuotes(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`."=[]+`, r) }
 
 // Split is the reverse of [Join].
@@ -167,7 +175,9 @@ func Split(key string) (path []string, err error) {
 		}
 
 		after, more := strings.CutPrefix(rest[length:], ".")
-		if length == 0 || !more && after != "" || rest[0] == '"' && !gjson.Valid(rest[:length]) {
+		hasTrailingText := !more && after != ""
+		isBadString := strings.HasPrefix(rest, `"`) && !gjson.Valid(rest[:length])
+		if length == 0 || hasTrailingText || isBadString {
 			return nil, fmt.Errorf(`%q is not a key; join names with dots, and put one that has a dot in "quotes"`, key)
 		}
 
@@ -179,10 +189,10 @@ func Split(key string) (path []string, err error) {
 	}
 }
 
-// IsUnder reports whether a key is another, or leads through it.
+// IsUnder reports whether key is other or lies below it, as hooks.Stop lies below hooks.
 func IsUnder(key, other string) bool { return key == other || strings.HasPrefix(key, other+".") }
 
-// Prefixes returns the keys that lead to a key from [Join], and then that key.
+// Prefixes returns the keys above a key from [Join], and then that key: "a.b.c" gives "a", "a.b" and "a.b.c".
 func Prefixes(key string) []string {
 	path, _ := Split(key)
 	prefixes := make([]string, len(path))

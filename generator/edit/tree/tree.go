@@ -1,4 +1,11 @@
-// Package tree holds values as both TOML and JSON have them: in order, and each with the place where it was written.
+// Package tree is the model of values that the manifest's TOML and the settings' JSON share.
+//
+// Unlike a map[string]any, a [Value] keeps its keys in order and knows the layer and the offset where it was written,
+// so an error can point at a line. Trees share their values, and functions such as [Merge] and [Value.With] return a
+// new tree. The methods that only read accept a nil value, so v.At("hooks", "Stop").Items() needs no checks.
+//
+// A tree can also be seen as a flat list of leaves, each with a dotted key; see [Leaf]. Ownership, the off list and the
+// lock all work on leaves.
 package tree
 
 import (
@@ -16,25 +23,25 @@ const (
 	Bool
 	List
 	Table
-	Null     // which only JSON has
-	TOMLOnly // a date, inf or nan
+	Null     // Only JSON has it.
+	TOMLOnly // It is a date, inf or nan.
 )
 
 // Place is where a value was written: at its key or, in a list, at the value itself.
 type Place struct {
-	Layer  string // the manifest's name
+	Layer  string // It is the name of the manifest that has the value.
 	Offset int
 }
 
-// Value is a scalar, a list or a table. Values are shared between trees, so only one's maker may change it.
+// Value is a scalar, a list or a table. Values are shared between trees, so only the code that made one may change it.
 type Value struct {
 	Place
 	Kind Kind
-	Key  string // in a table
-	Text string // a string's content, or any other scalar as JSON spells it
+	Key  string // It is set for a member of a table.
+	Text string // It is a string's content, or any other scalar as JSON spells it.
 
 	Children []*Value
-	byKey    map[string]int
+	byKey    map[string]int // It holds the index in Children of each member of a table.
 }
 
 // NewString returns a string.
@@ -86,7 +93,7 @@ func (v *Value) Items() []*Value {
 	return v.Children
 }
 
-// Named returns the value under another key.
+// Named returns a copy of the value with another key.
 func (v *Value) Named(key string) *Value {
 	named := *v
 	named.Key = key
@@ -122,8 +129,8 @@ func (v *Value) At(path ...string) *Value {
 	return v
 }
 
-// Holding returns a container like this one, with other children.
-func (v *Value) Holding(children []*Value) *Value {
+// WithChildren returns a container with this one's kind, key and place, and other children.
+func (v *Value) WithChildren(children []*Value) *Value {
 	like := NewList(children...)
 	if v.Kind == Table {
 		like = NewTable(children...)
@@ -147,9 +154,10 @@ func (v *Value) With(path []string, value *Value) *Value {
 
 	member := v.At(path[0]).With(path[1:], value)
 	if member == nil {
-		return v.Holding(slices.DeleteFunc(slices.Clone(v.Children), func(m *Value) bool { return m.Key == path[0] }))
+		isRemoved := func(m *Value) bool { return m.Key == path[0] }
+		return v.WithChildren(slices.DeleteFunc(slices.Clone(v.Children), isRemoved))
 	}
-	return v.Holding(append(slices.Clip(v.Children), member.Named(path[0])))
+	return v.WithChildren(append(slices.Clip(v.Children), member.Named(path[0])))
 }
 
 // Find returns the first value, at or under this one, that match picks.
@@ -170,25 +178,27 @@ func (v *Value) All(yield func(*Value) bool) {
 	v.Find(func(value *Value) bool { return !yield(value) })
 }
 
-// Merge lays one tree over another: tables merge by key, lists unite, and any other value replaces. Either may be nil.
+// Merge lays one tree over another: tables merge by key, lists unite, and any other value replaces the one below. For
+// example, {"a": [2], "b": 2} over {"a": [1], "b": 1} gives {"a": [1, 2], "b": 2}. Either tree may be nil.
 func Merge(under, over *Value) *Value {
 	switch {
 	case over == nil:
 		return under
 	case under.Is(List) && over.Is(List):
-		return over.Holding(unite(under.Children, over.Children))
+		return over.WithChildren(unite(under.Children, over.Children))
 	case !under.Is(Table) || !over.Is(Table):
 		return over
 	}
 
-	merged := over.Holding(under.Children)
+	merged := over.WithChildren(under.Children)
 	for _, member := range over.Children {
 		merged.Put(Merge(under.At(member.Key), member))
 	}
 	return merged
 }
 
-// unite leaves an item that both lists have in its first position, but gives it the later one's place.
+// unite appends the items of over that under lacks. An item that both have keeps its position in under, but takes its
+// [Place] from over.
 func unite(under, over []*Value) []*Value {
 	position := make(map[ItemID]int, len(under))
 	for i, id := range ItemIDs(under) {

@@ -14,10 +14,10 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// Pin is what a preset or a git source held when it was taken in.
+// Pin is what a preset or a git source held when it was first read or last updated.
 type Pin struct {
 	Name   string
-	Commit string // of a git source
+	Commit string // It is "" for a preset.
 	// Files holds the source's own file, then those of its repository that it extends. A pin that has lost them to
 	// a damaged lock still says which commit to fetch.
 	Files []File
@@ -26,7 +26,8 @@ type Pin struct {
 // File is one manifest of a [Pin].
 type File struct{ Path, Text string }
 
-// normalised makes a text the same however it was saved, and ends it with a line.
+// normalised gives a text LF line endings, a final newline and no byte-order mark, so that its pin does not depend on
+// how it was saved.
 func normalised(text string) string {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 	return strings.TrimSuffix(text, "\n") + "\n"
@@ -38,16 +39,18 @@ type repository struct {
 	url     string
 	offline bool
 
-	earlier, pin Pin
-	folder       string // "" until it is fetched
+	earlier, pin Pin    // They are the pin that the lock has, and the one that this load makes.
+	folder       string // It is "" until the repository is fetched.
 }
 
+// layer returns the layer for one of the repository's files, which has not been read yet.
 func (r *repository) layer(file string) *Layer {
 	source := r.source
 	source.Path = file
 	return &Layer{Name: source.String(), repository: r, pathInside: file}
 }
 
+// read returns a file's text, and adds the file to the new pin.
 func (r *repository) read(file string) (text string, err error) {
 	for _, pinned := range r.earlier.Files {
 		if pinned.Path == file {
@@ -62,6 +65,7 @@ func (r *repository) read(file string) (text string, err error) {
 	return text, err
 }
 
+// fetchFile returns a file's text at the pinned commit, and fetches the repository on the first call.
 func (r *repository) fetchFile(file string) (string, error) {
 	if r.folder == "" {
 		if err := r.fetch(); err != nil {
@@ -73,7 +77,7 @@ func (r *repository) fetchFile(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	entry := strings.Fields(listing) // mode, type, hash, size and path
+	entry := strings.Fields(listing) // The fields are mode, type, hash, size and path.
 	if len(entry) < 5 {
 		return "", fmt.Errorf("%s has no file %s at %s; correct the path", r.shown(), file, r.source.GitRef())
 	}
@@ -88,7 +92,7 @@ func (r *repository) fetchFile(file string) (string, error) {
 	return normalised(textfile.Decode([]byte(text))), err
 }
 
-// fetch gets one commit and checks nothing out, so nothing of the source's runs.
+// fetch gets one commit and checks nothing out, so no hook or filter of the source can run.
 func (r *repository) fetch() (err error) {
 	if r.offline {
 		return fmt.Errorf("%s is not in the lock yet; run: sentinela apply", r.shown())
@@ -117,15 +121,17 @@ func (r *repository) fetch() (err error) {
 	return err
 }
 
-// git names the repository, since a GIT_DIR from a git hook that runs us would lead to the user's own.
+// git runs git in the temporary repository. It passes --git-dir, since a git hook that runs sentinela sets GIT_DIR to
+// the user's own repository.
 func (r *repository) git(args ...string) (string, error) {
 	return repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...).Output()
 }
 
+// shown returns the URL without any credential in it.
 func (r *repository) shown() string { return secrets.Redact(r.source.Git) }
 
 func (r *repository) close() {
 	if r.folder != "" {
-		_ = os.RemoveAll(r.folder) // the system clears its temporary folder
+		_ = os.RemoveAll(r.folder) // On failure, the system clears its temporary folder in time.
 	}
 }

@@ -11,16 +11,16 @@ import (
 	"sentinela/internal/sys/version"
 )
 
-// Joined is what a stack of layers comes to. Its Extends and Off are the own manifest's.
+// Joined is the one manifest that a stack of layers adds up to. Its Extends and Off are those of the own manifest.
 type Joined struct {
 	manifest.Manifest
 	Stack
-	Provenance map[string]Provenance // of each use, by ID
-	// Idle lists the own manifest's names in off that matched nothing inherited.
-	Idle []manifest.Off
+	Provenance map[string]Provenance // The key is an instance's ID.
+	// UnmatchedOff lists the names in the own manifest's off list that matched nothing inherited.
+	UnmatchedOff []manifest.Off
 }
 
-// Provenance is where a recipe or rule came from.
+// Provenance says which layers a recipe or rule came from.
 type Provenance struct {
 	Layers []string
 	// Defaults holds, by option, the default that a "..." stood for. The lock pins it as it does a preset.
@@ -40,11 +40,12 @@ func (s Stack) Layer(name string) *Layer {
 	return s.Own()
 }
 
-// Join lays each layer over those before it. Earlier is what the lock says of origins.
+// Join lays each layer over those before it. Earlier is the provenance that the lock has, whose pinned defaults are
+// kept.
 func Join(stack Stack, earlier map[string]Provenance) Joined {
 	j := Joined{Stack: stack, Provenance: map[string]Provenance{}}
 	for _, layer := range stack.Layers {
-		j.lay(layer, earlier)
+		j.addLayer(layer, earlier)
 	}
 
 	j.Extends = stack.Own().Extends
@@ -52,12 +53,13 @@ func Join(stack Stack, earlier map[string]Provenance) Joined {
 	return j
 }
 
-// Inherited returns what the own manifest is laid over, before its off.
+// Inherited returns the join of every layer but the own manifest, whose off list therefore has no effect on it.
 func (j Joined) Inherited() Joined {
 	return Join(Stack{Layers: append(slices.Clone(j.Layers[:len(j.Layers)-1]), &Layer{})}, j.Provenance)
 }
 
-// Check refuses a recipe or rule whose options do not fit together, at the last layer that has its table.
+// Check refuses a recipe or rule whose options do not fit together. The error points into the last layer that has the
+// instance's table.
 func (j Joined) Check() error {
 	for _, instance := range j.Instances {
 		if err := checkInstance(instance); err != nil {
@@ -69,6 +71,7 @@ func (j Joined) Check() error {
 	return nil
 }
 
+// checkInstance also refuses a required list that is empty, which shows only once "..." has been expanded.
 func checkInstance(instance engine.Instance) error {
 	for _, option := range instance.Recipe.Options() {
 		if values, given := instance.Values[option.Name]; given && len(values) == 0 && option.Required {
@@ -78,9 +81,10 @@ func checkInstance(instance engine.Instance) error {
 	return instance.Validate()
 }
 
-func (j *Joined) lay(layer *Layer, earlier map[string]Provenance) {
-	j.Idle = j.turnOff(layer.Off)
-	j.layTop(layer.Top)
+// addLayer lays one layer over what has been joined so far.
+func (j *Joined) addLayer(layer *Layer, earlier map[string]Provenance) {
+	j.UnmatchedOff = j.turnOff(layer.Off)
+	j.addTop(layer.Top)
 	if layer.Agents != nil {
 		j.Agents = layer.Agents
 	}
@@ -97,11 +101,12 @@ func (j *Joined) lay(layer *Layer, earlier map[string]Provenance) {
 			i = len(j.Instances)
 			j.Instances = append(j.Instances, engine.Instance{Recipe: instance.Recipe, Name: instance.Name})
 		}
-		j.layInstance(&j.Instances[i], instance, layer, earlier[instance.ID()].Defaults)
+		j.addInstance(&j.Instances[i], instance, layer, earlier[instance.ID()].Defaults)
 	}
 }
 
-func (j *Joined) layTop(top manifest.Top) {
+// addTop takes over the top-level strings that a layer sets. For requires, the highest version wins.
+func (j *Joined) addTop(top manifest.Top) {
 	if version.Compare(j.Requires, top.Requires) > 0 {
 		top.Requires = j.Requires
 	}
@@ -112,8 +117,9 @@ func (j *Joined) layTop(top manifest.Top) {
 	}
 }
 
-// layUse sets a recipe's options one by one. A rule is replaced whole: a mix of two would be a third that nobody wrote.
-func (j *Joined) layInstance(joined *engine.Instance, instance engine.Instance, layer *Layer, pinnedDefaults engine.Values) {
+// addInstance lays a layer's instance over the joined one. A recipe's options are set one by one. A rule is replaced
+// whole, since a mix of two rules would be a third that nobody wrote.
+func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, layer *Layer, pinned engine.Values) {
 	origin := j.Provenance[instance.ID()]
 	if origin.Defaults == nil {
 		origin.Defaults = engine.Values{}
@@ -137,7 +143,7 @@ func (j *Joined) layInstance(joined *engine.Instance, instance engine.Instance, 
 		if at >= 0 && option.IsList() {
 			base, isInherited := inherited[option.Name]
 			if !isInherited {
-				base = defaultOf(option, pinnedDefaults)
+				base = defaultOf(option, pinned)
 				origin.Defaults[option.Name] = base
 			}
 			values = expand(values, at, base)
@@ -149,6 +155,7 @@ func (j *Joined) layInstance(joined *engine.Instance, instance engine.Instance, 
 	j.Provenance[instance.ID()] = origin
 }
 
+// defaultOf returns an option's default as the lock has pinned it, or else as this version has it.
 func defaultOf(option engine.Option, pinned engine.Values) []string {
 	if values, isPinned := pinned[option.Name]; isPinned {
 		return values
@@ -156,7 +163,8 @@ func defaultOf(option engine.Option, pinned engine.Values) []string {
 	return option.Default
 }
 
-// expand puts the base list in the place of "...", less what the list has already.
+// expand replaces the "..." at an index with the items of base that the list lacks. With the base [a b], ["...", "c",
+// "a"] becomes [b c a]. The result is never nil, since nil means that an option is not given.
 func expand(values []string, at int, base []string) []string {
 	written := map[string]bool{}
 	for _, value := range values {
@@ -168,8 +176,8 @@ func expand(values []string, at int, base []string) []string {
 	return append([]string{}, slices.Concat(values[:at], base, after)...)
 }
 
-// turnOff takes out what is named, and returns the names that matched nothing.
-func (j *Joined) turnOff(names []manifest.Off) (idle []manifest.Off) {
+// turnOff removes the named instances and settings, and returns the names that matched nothing.
+func (j *Joined) turnOff(names []manifest.Off) (unmatched []manifest.Off) {
 	if len(names) == 0 {
 		return nil
 	}
@@ -188,6 +196,7 @@ func (j *Joined) turnOff(names []manifest.Off) (idle []manifest.Off) {
 	j.Instances = slices.DeleteFunc(j.Instances, func(instance engine.Instance) bool { return matched[instance.ID()] })
 
 	j.Settings = j.Settings.Filter(func(leaf tree.Leaf) bool {
+		// A leaf is turned off by its own KEY=ITEM, by its key, or by any key above it.
 		candidates := []setting{{leaf.Key, leaf.Value.Text}}
 		for _, key := range tree.Prefixes(leaf.Key) {
 			candidates = append(candidates, setting{key: key})

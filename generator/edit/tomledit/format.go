@@ -15,8 +15,8 @@ type Style int
 
 // The styles.
 const (
-	Compact  Style = iota // each value on one line
-	Expanded              // a list has an item on each line, so that branches merge, and a table has a header
+	Compact  Style = iota // Each value takes one line.
+	Expanded              // A list has an item on each line, so that branches merge, and a table has a header.
 )
 
 const indent = "  "
@@ -45,6 +45,7 @@ func Literal(v *tree.Value) string {
 	return "[" + strings.Join(parts, ", ") + "]"
 }
 
+// literal spells a value that follows a key. Only an expanded list takes several lines.
 func (s Style) literal(v *tree.Value) string {
 	if s == Compact || len(v.Items()) == 0 {
 		return Literal(v)
@@ -52,6 +53,7 @@ func (s Style) literal(v *tree.Value) string {
 	return "[\n" + itemLines(indent, v.Children) + "]"
 }
 
+// itemLines spells each item on a line of its own, with a comma after it.
 func itemLines(margin string, items []*tree.Value) string {
 	var lines strings.Builder
 	for _, item := range items {
@@ -60,6 +62,7 @@ func itemLines(margin string, items []*tree.Value) string {
 	return lines.String()
 }
 
+// hasHeader reports whether a value is written under [a] or [[a]], and not after a key.
 func (s Style) hasHeader(v *tree.Value) bool {
 	return s == Expanded && (len(v.Members()) > 0 || allTables(v.Items()))
 }
@@ -79,7 +82,7 @@ func (s Style) keyLines(prefix string, members []*tree.Value) string {
 	return lines.String()
 }
 
-// sections spells the other members of the table at path.
+// sections spells the members of the table at path that need a header.
 func (s Style) sections(path []string, members []*tree.Value) string {
 	var out strings.Builder
 	for _, member := range members {
@@ -97,7 +100,7 @@ func (s Style) sections(path []string, members []*tree.Value) string {
 	return out.String()
 }
 
-// table leaves out the header of a table that only leads to others.
+// table spells the table at path. A table that only leads to other tables gets no header.
 func (s Style) table(path []string, members []*tree.Value) string {
 	lines := s.keyLines("", members)
 	if lines != "" || len(members) == 0 {
@@ -106,6 +109,7 @@ func (s Style) table(path []string, members []*tree.Value) string {
 	return lines + s.sections(path, members)
 }
 
+// listItems spells a list of tables, each under a [[header]].
 func (s Style) listItems(path []string, tables []*tree.Value) string {
 	var out strings.Builder
 	for _, table := range tables {
@@ -116,6 +120,7 @@ func (s Style) listItems(path []string, tables []*tree.Value) string {
 	return out.String()
 }
 
+// dotted spells a path as a TOML key, and quotes the names that need it.
 func dotted(path ...string) string {
 	names := slices.Clone(path)
 	for i, name := range names {
@@ -126,15 +131,19 @@ func dotted(path ...string) string {
 	return strings.Join(names, ".")
 }
 
+// isNotBare reports whether a character needs quotes in a TOML key.
 func isNotBare(r rune) bool {
-	return r > unicode.MaxASCII || r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return !isAlphanumeric && r != '-' && r != '_'
 }
 
+// quote spells a string. It prefers single quotes where they save escapes, as in a regular expression.
 func quote(text string) string {
 	fitsSingleQuotes := utf8.ValidString(text) && !strings.Contains(text, "'") &&
 		!strings.ContainsFunc(text, unicode.IsControl)
 	if fitsSingleQuotes && strings.ContainsAny(text, `"\`) {
 		return "'" + text + "'"
 	}
-	return strings.ReplaceAll(jsonedit.String(text), "\x7f", `\u007f`) // TOML's escapes are JSON's, and DEL's
+	// TOML escapes what JSON does, and DEL too.
+	return strings.ReplaceAll(jsonedit.String(text), "\x7f", `\u007f`)
 }

@@ -9,39 +9,41 @@ import (
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 )
 
-// draft is a manifest that is being edited, and what it comes to with its layers.
+// draft is a manifest that is being edited in memory, together with the result of joining it with its layers.
 type draft struct {
 	state *State
 	// recorded is what is known of the last apply. An import adds to its ledger.
 	recorded lockfile.Contents
 
-	own      *layers.Layer
+	own      *layers.Layer // It is the scope's own manifest, as edited so far.
 	joined   layers.Joined
 	loader   layers.Loader
-	defaults map[string]layers.Provenance // the pinned ones
+	defaults map[string]layers.Provenance // It holds the defaults that the lock has pinned.
 
-	imported bool
+	imported bool // The request has imported the settings file.
 	warnings []string
 }
 
-// draft returns the manifest as the request leaves it.
+// draft returns the manifest with a request's edits made.
 func (s *State) draft(request Request) (*draft, error) {
 	d := &draft{state: s}
 	if err := d.edit(request); err != nil {
-		return nil, s.placed(err)
+		return nil, s.withPosition(err)
 	}
 	return d, nil
 }
 
+// edit makes a request's edits, in the order that [Request] documents.
 func (d *draft) edit(request Request) error {
 	if err := d.open(request); err != nil {
 		return err
 	}
 	if request.RemoveAll {
-		if err := d.take(manifest.Edit(d.own.Text).RemoveAll()); err != nil {
+		if err := d.accept(manifest.Edit(d.own.Text).RemoveAll()); err != nil {
 			return err
 		}
 	}
@@ -77,7 +79,7 @@ func (d *draft) edit(request Request) error {
 	return nil
 }
 
-// open reads the manifest and the lock, but no layer yet: the request may be to drop one that is out of reach.
+// open reads the manifest and the lock. It reads no layer yet, since the request may be to drop an unreachable one.
 func (d *draft) open(request Request) (err error) {
 	text := manifest.Starter(manifest.Top{})
 	if !request.RemoveAll || d.state.manifest != nil {
@@ -102,11 +104,11 @@ func (d *draft) open(request Request) (err error) {
 	return nil
 }
 
-// take makes an editor's text the manifest.
-func (d *draft) take(editor *manifest.Editor) error {
+// accept makes an editor's result the draft's manifest, and joins the layers again if they have been read.
+func (d *draft) accept(editor *manifest.Editor) error {
 	text, err := editor.Result()
 	if err != nil {
-		return d.state.ownLayer(text).Place(err)
+		return d.state.ownLayer(text).Wrap(err)
 	}
 	if text == d.own.Text {
 		return nil
@@ -123,7 +125,7 @@ func (d *draft) take(editor *manifest.Editor) error {
 	return d.join()
 }
 
-// join reads the layers. From then on, each edit joins them again.
+// join reads the layers and joins them. After the first call, every accepted edit calls it again.
 func (d *draft) join() error {
 	stack, err := d.loader.Load(d.own)
 	if err == nil {
@@ -132,7 +134,7 @@ func (d *draft) join() error {
 	return err
 }
 
-// editEach makes an edit for each of some requests, and takes the result.
+// editEach calls edit for each request with one editor, and then accepts the result.
 func editEach[T any](d *draft, requests []T, edit func(*manifest.Editor, T) error) error {
 	if len(requests) == 0 {
 		return nil
@@ -144,11 +146,13 @@ func editEach[T any](d *draft, requests []T, edit func(*manifest.Editor, T) erro
 			return err
 		}
 	}
-	return d.take(editor)
+	return d.accept(editor)
 }
 
+// detect fills in the options that the project suggests, such as its test command. The user's scope gets none, since
+// its hooks serve every project.
 func (d *draft) detect(request Request) error {
-	if d.state.Scope == settings.User || request.onlyRemoves() { // the user's hooks serve every project
+	if d.state.Scope == settings.User || request.onlyRemoves() {
 		return nil
 	}
 	return d.setInstances(detected(d.joined.Instances, d.state.Project))
@@ -158,15 +162,16 @@ func (d *draft) warn(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
 
-// manifestAfter returns the manifest's new bytes: none if it is not needed yet, or a removal leaves nothing of the
-// user's in it.
+// manifestAfter returns the manifest's new bytes. They are nil if no manifest is needed yet, or if a removal leaves
+// nothing of the user's in it.
 func (d *draft) manifestAfter(request Request) []byte {
 	s := d.state
-	needed := !d.own.IsEmpty() && !request.onlyRemoves() || request.Import && s.settings != nil
-	if s.manifest == nil && !needed {
+	hasContent := !d.own.IsEmpty() && !request.onlyRemoves()
+	importsAFile := request.Import && s.settings != nil
+	if s.manifest == nil && !hasContent && !importsAFile {
 		return nil
 	}
-	if request.removes() && manifest.IsStarter(d.own.Text) && !isLink(s.Manifest) {
+	if request.removes() && manifest.IsStarter(d.own.Text) && !paths.IsLink(s.Manifest) {
 		return nil
 	}
 	return edited(s.manifest, textfile.Decode(s.manifest), d.own.Text)

@@ -9,7 +9,7 @@ import (
 	"sentinela/templates"
 )
 
-// Starter returns the text of a new manifest.
+// Starter returns the text of a new manifest that asks for nothing.
 func Starter(top Top) string {
 	lines := []string{templates.Fill("manifest", "version", strconv.Itoa(Version))}
 	for _, key := range top.Keys() {
@@ -25,7 +25,7 @@ func IsStarter(text string) bool {
 	return strings.ReplaceAll(text, "\r", "") == Starter(Top{})
 }
 
-// Write returns the text of a new manifest.
+// Write returns the text of a new manifest with the content of m.
 func Write(m Manifest) (string, error) {
 	e := Edit(Starter(m.Top)).SetAgents(m.Agents)
 	for _, source := range m.Extends {
@@ -39,7 +39,7 @@ func Write(m Manifest) (string, error) {
 	start, err := e.AddSettings(m.Settings).Result()
 	tables := []string{start}
 	for _, instance := range m.Instances {
-		table, _ := Set("", instance) // in an empty text nothing is in the way
+		table, _ := Set("", instance) // Nothing can be in the way in an empty text.
 		tables = append(tables, table)
 	}
 	return strings.Join(tables, ""), err

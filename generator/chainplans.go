@@ -2,12 +2,12 @@ package generator
 
 import "slices"
 
-// After returns the state that the plan would leave. What is planned against it is for [Plan.Then].
+// After returns the state that the plan would leave, without writing it. A plan that is made against this state can be
+// passed to [Plan.Then].
 func (p *Plan) After() (*State, error) {
 	return readWith(p.Target, func(path string) ([]byte, error) {
-		known := slices.Concat(p.Changes, p.unchanged)
-		if i := indexOfFile(known, path); i >= 0 {
-			return known[i].After, nil
+		if change, planned := p.fileAt(path); planned {
+			return change.After, nil
 		}
 		return readFile(path)
 	})
@@ -16,6 +16,7 @@ func (p *Plan) After() (*State, error) {
 // Then returns one plan that does what p does and then what next does, so that both are one write and one undo.
 // Next must have been planned against [Plan.After].
 func (p *Plan) Then(next *Plan) *Plan {
+	// Each file goes from its bytes before the first plan to its bytes after the second.
 	files := slices.Concat(p.unchanged, p.Changes)
 	for _, change := range slices.Concat(next.unchanged, next.Changes) {
 		if i := indexOfFile(files, change.Path); i >= 0 {
@@ -33,7 +34,7 @@ func (p *Plan) Then(next *Plan) *Plan {
 	both.unchanged = nil
 	both.Warnings = slices.Concat(p.Warnings, next.Warnings)
 	for _, change := range files {
-		both.add(change)
+		both.Add(change)
 	}
 
 	both.Warnings = withoutRepeats(both.Warnings)
@@ -44,6 +45,7 @@ func indexOfFile(changes []Change, path string) int {
 	return slices.IndexFunc(changes, func(c Change) bool { return c.Path == path })
 }
 
+// withoutRepeats keeps the first of each text, in order.
 func withoutRepeats(texts []string) (kept []string) {
 	for _, text := range texts {
 		if !slices.Contains(kept, text) {

@@ -9,8 +9,9 @@ import (
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
+	"sentinela/generator/handlers"
+	"sentinela/generator/manifest/layers"
 	"sentinela/generator/migrate"
-	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
 )
@@ -18,10 +19,10 @@ import (
 // maxShown is how many faults of one kind a plan names.
 const maxShown = 20
 
-// unreadable returns an error if the settings are not JSON that can be edited.
-func (s *State) unreadable() error {
+// checkReadable returns an error if the settings file is not JSON that can be edited.
+func (s *State) checkReadable() error {
 	if slices.ContainsFunc(s.Faults, s.isUnreadable) {
-		return s.refusal(nil, false)
+		return s.checkEditable(nil, false)
 	}
 	return nil
 }
@@ -30,19 +31,21 @@ func (s *State) isUnreadable(fault settings.Fault) bool {
 	return fault.Code == "invalid-json" || !s.Root.Exists()
 }
 
-// refusal returns an error if hooks cannot be put in the settings, or would not run there.
-func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
+// checkEditable returns an error if the entries cannot be put in the settings file, or would not run there. A request
+// that only removes may edit a file that the client ignores.
+func (s *State) checkEditable(entries []handlers.Handler, onlyRemoves bool) error {
 	hooks := s.Root.Member("hooks")
+	// This holds the offsets of the containers that the entries go into, where a value of another shape is in the way.
 	inTheWay := map[int]bool{hooks.Start: len(entries) > 0 && !hooks.IsObject()}
 	for _, event := range hooks.Members() {
-		inTheWay[event.Start] = slices.ContainsFunc(entries, func(w wanted) bool { return w.Event == hook.EventName(event.Key) })
+		inTheWay[event.Start] = handlers.HasEvent(entries, event.Key)
 	}
 
 	var faults []error
 	hint := "sentinela doctor"
 	consequence := "Claude Code skips that value, and sentinela's entries belong there."
 	for _, fault := range s.Faults {
-		fatal := s.isUnreadable(fault) || fault.Fatal && !fault.Doubtful && !onlyRemoves
+		fatal := s.isUnreadable(fault) || discardsFile(fault) && !onlyRemoves
 		blocks := fault.Code == "bad-shape" && inTheWay[fault.Offset]
 		if !fatal && !blocks || len(faults) == maxShown {
 			continue
@@ -63,8 +66,12 @@ func (s *State) refusal(entries []wanted, onlyRemoves bool) error {
 	return fmt.Errorf("%w\n%s Nothing was written.\nhint: %s", errors.Join(faults...), consequence, hint)
 }
 
-// checkSettings judges the text that the manifest's settings lead to, so apply can repair a value of ours that broke.
-func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted, request Request) error {
+// discardsFile reports whether a fault is known to make the client ignore the whole settings file.
+func discardsFile(fault settings.Fault) bool { return fault.Fatal && !fault.Doubtful }
+
+// checkSettings checks text, the settings with the manifest's values in place. Checking that text and not the file lets
+// apply repair a value of sentinela's that someone broke.
+func (d *draft) checkSettings(text string, values *tree.Value, entries []handlers.Handler, request Request) error {
 	s := d.state
 	after := s
 	if text != s.Text {
@@ -72,8 +79,9 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted,
 		after.parseSettings(text)
 	}
 
-	if after.refusal(entries, request.onlyRemoves()) != nil {
-		if err := s.refusal(entries, request.onlyRemoves()); err != nil {
+	// The error is taken from the file as it is, so that its line numbers are the ones that the user sees.
+	if after.checkEditable(entries, request.onlyRemoves()) != nil {
+		if err := s.checkEditable(entries, request.onlyRemoves()); err != nil {
 			return err
 		}
 	}
@@ -81,8 +89,9 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted,
 		return err
 	}
 
+	// Removing one key can break the value around it, as removing the command of a statusLine does.
 	for _, fault := range after.Faults {
-		if fault.Fatal && !fault.Doubtful && !s.Discarded() {
+		if discardsFile(fault) && !s.Discarded() {
 			return fmt.Errorf("this change would leave %s so that Claude Code ignores all of it: %s\n"+
 				"Change or delete the rest of that value there first\nNothing was written",
 				s.Name(s.Settings), fault.Problem)
@@ -91,7 +100,15 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []wanted,
 	return nil
 }
 
-// checkValues refuses a value of the manifest's that the client would not load, and warns of one that it would misread.
+// CheckValues checks values from the joined layers as if they were a whole settings file in the state's scope. It
+// refuses a value that the client would not load, and warns of one that the client would misread.
+func (s *State) CheckValues(joined layers.Joined, values *tree.Value) (warnings []string, err error) {
+	d := draft{state: s, joined: joined}
+	err = d.checkValues(settings.Root(values.JSON()), values)
+	return d.warnings, err
+}
+
+// checkValues is [State.CheckValues] for values that stand among others in the settings at root.
 func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 	if len(values.Members()) == 0 {
 		return nil
@@ -108,8 +125,9 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 		tolerated[name] = true
 	}
 
-	var refusals, warnings []error
+	var refusals []error
 	var tolerable []string
+	shown := 0
 	for _, fault := range d.state.faultsOf(root, values) {
 		switch excused := fault.isTolerable() && tolerated[fault.name]; {
 		case fault.refuses() && !excused:
@@ -119,20 +137,19 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 			if fault.isTolerable() {
 				tolerable = append(tolerable, fault.name)
 			}
-		case len(warnings) < maxShown:
-			warnings = append(warnings, at(fault.value, fault.sentence()))
+		case shown < maxShown:
+			shown++
+			d.warn("%v", at(fault.value, fault.sentence()))
 		}
 	}
 
-	for _, warning := range warnings {
-		d.warn("%v", warning)
-	}
 	if refusals == nil {
 		return nil
 	}
 	return fmt.Errorf("%w\nNothing was written.%s", errors.Join(refusals...), tolerateHint(tolerable))
 }
 
+// tolerateHint shows how to tolerate the first of the refused values, or returns "" if none can be tolerated.
 func tolerateHint(names []string) string {
 	if len(names) == 0 {
 		return ""
@@ -141,6 +158,7 @@ func tolerateHint(names []string) string {
 		tomledit.Literal(tree.NewStrings(names[0])))
 }
 
+// isOurHandler reports whether a value is a handler that this or an earlier release of sentinela wrote.
 func isOurHandler(value *tree.Value) bool {
 	command := value.At("command")
 	if !command.Is(tree.String) {
@@ -150,18 +168,21 @@ func isOurHandler(value *tree.Value) bool {
 	return ours || migrate.IsCommand(command.Text)
 }
 
-// valueFault is a diagnostic that one of the manifest's values is the cause of.
+// valueFault is a diagnostic of the settings that one of the manifest's values causes.
 type valueFault struct {
 	settings.Diagnostic
 	value *tree.Value
-	name  string // by which tolerate knows it: a rule's text, or else its key
+	name  string // It is how tolerate names the value: a permission rule's text, or else the key.
 }
 
+// refuses reports whether the client would not load the value, so that apply refuses it.
 func (f valueFault) refuses() bool { return f.Severity <= settings.Skipped }
 
-// isTolerable is false where every version of the client would discard the file.
+// isTolerable reports whether tolerate can excuse the fault. It cannot if every version of the client would discard the
+// file.
 func (f valueFault) isTolerable() bool { return f.Severity == settings.Skipped || f.Doubtful }
 
+// sentence says what is wrong, what the client does about it, and how to fix it.
 func (f valueFault) sentence() string {
 	problem := f.Problem
 	switch {
@@ -173,7 +194,8 @@ func (f valueFault) sentence() string {
 	return strings.TrimSuffix(problem+"; "+f.Fix, "; ")
 }
 
-// faultsOf checks a whole file, since a value may be sound only beside others, and keeps what concerns the values.
+// faultsOf returns the faults that the given values cause in the settings at root. It checks the whole file, since a
+// value may be valid only beside others.
 func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []valueFault) {
 	diagnostics := settings.Check(root, s.SettingsContext())
 	if len(diagnostics) == 0 {
@@ -182,14 +204,14 @@ func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []value
 
 	byID := values.ByID()
 	file := tree.FromNode(root)
-	items := map[*tree.Value]*tree.Value{} // the manifest's item for each of the file's
+	items := map[*tree.Value]*tree.Value{} // It maps each list item of the file to the manifest's.
 	for _, leaf := range file.Leaves() {
 		items[leaf.Value] = byID[leaf.ID]
 	}
 
 	for _, diagnostic := range diagnostics {
 		fault := valueFault{Diagnostic: diagnostic}
-		fault.value, fault.name = follow(diagnostic.Path, file, values, items)
+		fault.value, fault.name = manifestValueAt(diagnostic.Path, file, values, items)
 		if fault.value != nil {
 			faults = append(faults, fault)
 		}
@@ -197,8 +219,9 @@ func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []value
 	return faults
 }
 
-// follow returns the manifest's value that stands at a path in the file, if any, and its name.
-func follow(path []string, file, values *tree.Value, items map[*tree.Value]*tree.Value) (*tree.Value, string) {
+// manifestValueAt returns the manifest's value that stands at a path in the file, if any, and its name for tolerate. An
+// index in the path, as in permissions.deny.3, counts the file's items and not the manifest's, so items translates it.
+func manifestValueAt(path []string, file, values *tree.Value, items map[*tree.Value]*tree.Value) (*tree.Value, string) {
 	keys := 0
 	for keys < len(path) && !file.At(path[:keys]...).Is(tree.List) {
 		keys++
@@ -220,6 +243,7 @@ func follow(path []string, file, values *tree.Value, items map[*tree.Value]*tree
 	return value, key
 }
 
+// child returns the item or the member that one step of a path names.
 func child(container *tree.Value, step string) *tree.Value {
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(container.Items()) {
 		return container.Children[i]

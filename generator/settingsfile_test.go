@@ -273,8 +273,8 @@ func TestImportLeavesTheSettingsAloneWhileChangesWait(t *testing.T) {
 	s.must(err)
 	s.has(strings.Join(plan.Warnings, ""), "run: sentinela apply")
 	for _, change := range plan.Changes {
-		if change.Path == s.Settings || change.mode != 0o600 && runtime.GOOS != "windows" {
-			t.Errorf("%s changes, with mode %o", change.Path, change.mode)
+		if change.Path == s.Settings || change.Mode != 0o600 && runtime.GOOS != "windows" {
+			t.Errorf("%s changes, with mode %o", change.Path, change.Mode)
 		}
 	}
 }

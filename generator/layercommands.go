@@ -13,8 +13,9 @@ import (
 	"sentinela/internal/sys/shellwords"
 )
 
-// reviewCommands quotes each command that a layer brings in, and that the lock does not have yet.
-func (p *Plan) reviewCommands(d *draft, ledger ownership.Ledger) {
+// warnOfCommands quotes each command that a layer brings in and that the lock does not have yet, so that no preset or
+// git source starts to run something unseen.
+func (p *Plan) warnOfCommands(d *draft, ledger ownership.Ledger) {
 	known := commandsOf(d.recorded.Instances, d.recorded.Ledger)
 	for _, c := range commandsOf(d.joined.Instances, ledger) {
 		if from := d.inheritedFrom(c); from != "" && !slices.ContainsFunc(known, c.isSame) {
@@ -23,18 +24,20 @@ func (p *Plan) reviewCommands(d *draft, ledger ownership.Ledger) {
 	}
 }
 
-// command is a command line that an option or a setting has run.
+// command is a command line that a recipe's option or a setting causes to be run.
 type command struct {
 	line     string
-	instance string // its ID, or "" for a setting
-	option   string // or the setting's key
-	layer    string // of a setting
+	instance string // It is the instance's ID, or "" for a setting.
+	option   string // It is the option's name or the setting's key.
+	layer    string // It is set only for a setting.
 }
 
+// isSame reports whether two commands are the same line under the same key, from whichever layer.
 func (c command) isSame(other command) bool {
 	return c.line == other.line && c.instance == other.instance && c.option == other.option
 }
 
+// where returns the key that holds the command, such as rules.lint.run or settings.statusLine.command.
 func (c command) where() string {
 	if c.instance == "" {
 		return manifest.SettingsKey + "." + c.option
@@ -42,6 +45,7 @@ func (c command) where() string {
 	return c.instance + "." + c.option
 }
 
+// shown returns the line with its credentials masked, except for any that could be shell code.
 func (c command) shown() string {
 	return secrets.Replace(c.line, func(credential string) string {
 		if couldHideCommand(credential) {
@@ -55,7 +59,8 @@ func (c command) shown() string {
 func (d *draft) inheritedFrom(c command) string {
 	layer := d.joined.Layer(c.layer)
 	for _, candidate := range d.joined.Layers {
-		if values, _ := valuesOf(candidate.Instances, c.instance); c.instance != "" && slices.Contains(values[c.option], c.line) {
+		values, _ := valuesOf(candidate.Instances, c.instance)
+		if c.instance != "" && slices.Contains(values[c.option], c.line) {
 			layer = candidate
 		}
 	}
@@ -66,10 +71,11 @@ func (d *draft) inheritedFrom(c command) string {
 	return d.state.layerName(layer)
 }
 
+// commandsOf lists the commands in the instances' options and in the ledger's settings.
 func commandsOf(instances []engine.Instance, ledger ownership.Ledger) (commands []command) {
 	for _, instance := range instances {
 		for _, option := range instance.Recipe.Options() {
-			if !runs(instance, option) {
+			if !holdsCommands(instance, option) {
 				continue
 			}
 			for _, line := range instance.Values[option.Name] {
@@ -86,15 +92,17 @@ func commandsOf(instances []engine.Instance, ledger ownership.Ledger) (commands 
 	return commands
 }
 
-// runs reports whether an option's values are started, or handed to a program. A rule's commands are its condition.
-func runs(instance engine.Instance, option engine.Option) bool {
+// holdsCommands reports whether an option's values are run, or are handed to a program. A rule's "commands" option is
+// only a condition.
+func holdsCommands(instance engine.Instance, option engine.Option) bool {
 	if instance.IsRule() {
 		return option.Name == "run" || option.Name == "rewrite"
 	}
 	return option.Name == "command" || option.Kind == engine.Commands
 }
 
-// commandLines finds what the client runs of a setting: a hook, the status line, and the helpers for credentials.
+// commandLines returns what the client runs for a setting: a hook, the status line, or a credential helper such as
+// apiKeyHelper.
 func commandLines(leaf tree.Leaf) (lines []string) {
 	isHelper := slices.ContainsFunc([]string{"Helper", "AuthRefresh", "CredentialExport"}, func(end string) bool {
 		return strings.HasSuffix(leaf.Key, end)

@@ -1,4 +1,4 @@
-package generator
+package handlers
 
 import (
 	"bytes"
@@ -26,12 +26,18 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func wantedFor(instances ...engine.Instance) []wanted {
-	entries, _ := compile(manifest.Manifest{Instances: instances}, settings.Project, nil)
+func wantedFor(instances ...engine.Instance) []Handler {
+	entries, _ := ForClaude(manifest.Manifest{Instances: instances}, settings.Project, nil)
 	return entries
 }
 
-func drawEntries(t *rapid.T) []wanted {
+func ourHandlers(text string) []settings.Handler {
+	return slices.DeleteFunc(settings.Handlers(settings.Root(text).Member("hooks")), func(h settings.Handler) bool {
+		return !strings.Contains(h.Command(), ".sentinela/bin/")
+	})
+}
+
+func drawEntries(t *rapid.T) []Handler {
 	var instances []engine.Instance
 	for _, recipe := range rapid.SliceOfNDistinct(rapid.SampledFrom(recipes.All()), 1, 4, rapid.ID).Draw(t, "recipes") {
 		values := engine.Values{}
@@ -74,18 +80,18 @@ func onlyInserts(before, after string) bool {
 }
 
 // checkMerged checks that text is sound, holds exactly the entries, and that merging again changes nothing.
-func checkMerged(t rapid.TB, text string, entries []wanted) {
-	root, faults := settings.Parse(text)
+func checkMerged(t rapid.TB, text string, entries []Handler) {
+	_, faults := settings.Parse(text)
 	var got, want []string
-	for _, entry := range entriesOf(root.Member("hooks")) {
+	for _, entry := range ourHandlers(text) {
 		got = append(got, entry.Event.Key+entry.Command())
 	}
 	for _, entry := range entries {
-		want = append(want, string(entry.Event)+entry.command)
+		want = append(want, string(entry.Event)+entry.line)
 	}
 	slices.Sort(got)
 	slices.Sort(want)
-	if len(faults) > 0 || !slices.Equal(got, want) || merge(text, entries) != text {
+	if len(faults) > 0 || !slices.Equal(got, want) || Merge(text, entries) != text {
 		t.Fatalf("faults %v, entries %q, want %q, in\n%s", faults, got, want, text)
 	}
 }
@@ -96,7 +102,7 @@ func TestMergeOnlyInsertsAndRemovalRestores(t *testing.T) {
 		text := original
 		for range rapid.IntRange(1, 3).Draw(t, "applies") {
 			entries := drawEntries(t)
-			text = merge(text, entries)
+			text = Merge(text, entries)
 			checkMerged(t, text, entries)
 			if !onlyInserts(original, text) {
 				t.Fatalf("bytes were lost:\n%q\n%q", original, text)
@@ -105,7 +111,7 @@ func TestMergeOnlyInsertsAndRemovalRestores(t *testing.T) {
 				t.Fatalf("mixed line endings: %q", text)
 			}
 		}
-		if restored := merge(text, nil); restored != original {
+		if restored := Merge(text, nil); restored != original {
 			t.Fatalf("got\n%q\nwant\n%q", restored, original)
 		}
 	})
@@ -120,9 +126,9 @@ func TestEntriesAreRecognisedAfterReformatting(t *testing.T) {
 			return escaped.String()
 		}
 		original, entries := drawSettings(t), drawEntries(t)
-		text := reformat(merge(original, entries))
+		text := reformat(Merge(original, entries))
 		checkMerged(t, text, entries)
-		if restored := merge(text, nil); restored != reformat(original) {
+		if restored := Merge(text, nil); restored != reformat(original) {
 			t.Fatalf("got\n%s\nwant\n%s", restored, reformat(original))
 		}
 	})
@@ -130,17 +136,17 @@ func TestEntriesAreRecognisedAfterReformatting(t *testing.T) {
 
 func TestUsersAdditionsToOurEntriesAreKept(t *testing.T) {
 	guard := recipes.Catalogue.Find("protect-files")
-	text := merge("{}", wantedFor(guard.With(nil)))
+	text := Merge("{}", wantedFor(guard.With(nil)))
 	text = strings.Replace(text, `"timeout": 10`, `"timeout": 30, "statusMessage": "Checking"`, 1)
 	text = strings.Replace(text, `"hooks": [`, `"hooks": [{"type": "command", "command": "mine"},`, 1)
 	entries := wantedFor(guard.With(engine.Values{"reads": {"true"}}))
-	text = merge(text, entries)
+	text = Merge(text, entries)
 	checkMerged(t, text, entries)
-	ours := entriesOf(settings.Root(text).Member("hooks"))[0]
+	ours := ourHandlers(text)[0]
 	if ours.Member("timeout").Int() != 30 || ours.Member("statusMessage").Str != "Checking" || !strings.Contains(ours.Matcher(), "Read") {
 		t.Errorf("our entry, with a new option:\n%s", text)
 	}
-	if left := settings.Handlers(settings.Root(merge(text, nil)).Member("hooks")); len(left) != 1 || left[0].Command() != "mine" || strings.Contains(left[0].Matcher(), "Read") {
+	if left := settings.Handlers(settings.Root(Merge(text, nil)).Member("hooks")); len(left) != 1 || left[0].Command() != "mine" || strings.Contains(left[0].Matcher(), "Read") {
 		t.Errorf("after removal: %+v", left)
 	}
 }
@@ -153,23 +159,21 @@ func FuzzMerge(f *testing.F) {
 	}
 	entries := wantedFor(recipes.Catalogue.Find("push-guard").With(nil), recipes.Catalogue.Find("notify").With(nil))
 	f.Fuzz(func(t *testing.T, original string) {
-		s := &State{Text: original}
-		s.Root, s.Faults = settings.Parse(original)
-		s.Faults = append(s.Faults, settings.Faults(s.Root)...)
-		for _, fault := range s.Faults {
+		root, faults := settings.Parse(original)
+		for _, fault := range append(faults, settings.Faults(root)...) {
 			settings.Position(original, fault.Offset)
+			if !root.Exists() || fault.Code == "invalid-json" || fault.Code == "bad-shape" || fault.Fatal && !fault.Doubtful {
+				return
+			}
 		}
-		if s.refusal(entries, false) != nil {
-			return
-		}
-		text := merge(original, entries)
+		text := Merge(original, entries)
 		checkMerged(t, text, entries)
 		withoutHooks := func(text string) string {
 			edits, _ := jsonedit.Remove(settings.Root(text), func(member settings.Node) bool { return member.Key == "hooks" })
 			return jsonedit.Apply(text, edits...)
 		}
-		restored := merge(text, nil)
-		if checkMerged(t, restored, nil); len(s.Root.Children()) > 0 && withoutHooks(restored) != withoutHooks(original) {
+		restored := Merge(text, nil)
+		if checkMerged(t, restored, nil); len(root.Children()) > 0 && withoutHooks(restored) != withoutHooks(original) {
 			t.Fatalf("got %q, want %q", restored, original)
 		}
 	})

@@ -1,4 +1,12 @@
-package generator
+// Package export writes a manifest's hooks in a form that runs on machines without sentinela.
+//
+// [Plugin] makes a Claude Code plugin that is also its own marketplace, and [Managed] makes a drop-in for the managed
+// settings. Either is a folder with a settings file, a lock, and a build of the hook program for each system. A list of
+// checksums records what was written, so a later export replaces its own files and never a file that someone edited.
+//
+// Both functions only plan. The text files go through a [generator.Plan], and so have the usual preview and
+// all-or-nothing write. The executables are too large for that, and [Export.Apply] writes them first.
+package export
 
 import (
 	"cmp"
@@ -10,10 +18,12 @@ import (
 	"strings"
 	"unicode"
 
+	"sentinela/generator"
 	"sentinela/generator/edit/tree"
+	"sentinela/generator/handlers"
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
-	"sentinela/internal/client/hook"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
@@ -22,8 +32,8 @@ import (
 	"sentinela/internal/sys/version"
 )
 
-// ExportRequest says where a manifest is to be exported, and as what.
-type ExportRequest struct {
+// Request says where a manifest is to be exported, and as what.
+type Request struct {
 	Dir string
 	// Name is that of the plugin and its marketplace, or of the drop-in.
 	Name string
@@ -33,19 +43,26 @@ type ExportRequest struct {
 	InstalledAt string
 }
 
-// pluginFolder is not bin, which the client puts on the agent's PATH.
+// pluginFolder holds a plugin's lock and builds. It is not bin, which the client would put on the agent's PATH.
 const pluginFolder = "libexec"
 
-// exporter gathers the files of an export.
+// exporter gathers the files of an export in memory. It has its own copy of the state, whose scope it may change.
 type exporter struct {
-	ExportRequest
-	*draft
-	files []exportFile
+	Request
+	state    generator.State
+	joined   layers.Joined
+	files    []exportFile
+	warnings []string
 }
 
-// ExportPlugin plans a plugin that carries the manifest's hooks, in a folder that is also its marketplace.
-func (s *State) ExportPlugin(request ExportRequest) (*Export, error) {
-	e, err := s.exporter(request)
+func (e *exporter) warn(format string, args ...any) {
+	e.warnings = append(e.warnings, fmt.Sprintf(format, args...))
+}
+
+// Plugin plans a plugin that carries the manifest's hooks, in a folder that is also its marketplace. A plugin cannot
+// carry other settings, so they are left out with a warning.
+func Plugin(s *generator.State, request Request) (*Export, error) {
+	e, err := newExporter(s, request)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +78,7 @@ func (s *State) ExportPlugin(request ExportRequest) (*Export, error) {
 
 	notCarried := fmt.Sprintf("a plugin cannot carry other settings (%s); share those with extends, or with: "+
 		"sentinela export managed", strings.Join(lost, ", "))
-	if len(e.joined.Instances) == 0 && len(settings.Handlers(settings.Root(carried.JSON()).Member("hooks"))) == 0 {
+	if len(e.joined.Instances) == 0 && !hasHandlers(carried) {
 		return nil, fmt.Errorf("%s has no hooks, and %s", s.Name(s.Manifest), notCarried)
 	}
 	if lost != nil {
@@ -69,23 +86,23 @@ func (s *State) ExportPlugin(request ExportRequest) (*Export, error) {
 	}
 
 	place := entry.Place{Variable: "CLAUDE_PLUGIN_ROOT", Path: "/" + pluginFolder}
-	if err := e.addHooks("hooks/hooks.json", carried, lock.PluginScope(e.Name), pluginFolder, place); err != nil {
+	entries := handlers.ForExport(e.joined.Manifest, lock.PluginScope(e.Name), place, e.missingBuild())
+	if err := e.addSettings("hooks/hooks.json", pluginFolder, carried, entries); err != nil {
 		return nil, err
 	}
 	e.addPluginManifests()
 	return e.plan(pluginFolder)
 }
 
-// ExportManaged plans a drop-in for the managed settings, laid out as the system's folder is.
-func (s *State) ExportManaged(request ExportRequest) (*Export, error) {
-	e, err := s.exporter(request)
+// Managed plans a drop-in for the managed settings, with all of the manifest's settings and hooks. The folder is laid
+// out as the client's managed folder is, so an administrator can copy it there.
+func Managed(s *generator.State, request Request) (*Export, error) {
+	e, err := newExporter(s, request)
 	if err != nil {
 		return nil, err
 	}
 
-	managed := *s
-	managed.Scope = settings.Managed // in which more keys count
-	e.state = &managed
+	e.state.Scope = settings.Managed // The client accepts more keys in this scope.
 
 	place := entry.Place{Path: filepath.ToSlash(cmp.Or(e.InstalledAt, e.Dir)) + "/" + e.Name}
 	if e.InstalledAt == "" {
@@ -96,24 +113,25 @@ func (s *State) ExportManaged(request ExportRequest) (*Export, error) {
 			place.Path)
 	}
 
-	if err := e.addHooks(e.DropIn(), e.joined.Settings, lock.ManagedScope(e.Name), e.Name, place); err != nil {
+	entries := handlers.ForExport(e.joined.Manifest, lock.ManagedScope(e.Name), place, e.missingBuild())
+	if err := e.addSettings(e.DropIn(), e.Name, e.joined.Settings, entries); err != nil {
 		return nil, err
 	}
 	return e.plan(e.Name)
 }
 
 // DropIn returns the path of a managed export's settings file, from the export's folder.
-func (r ExportRequest) DropIn() string { return "managed-settings.d/50-" + r.Name + ".json" }
+func (r Request) DropIn() string { return "managed-settings.d/50-" + r.Name + ".json" }
 
-// Check returns an error for a request that no manifest could meet.
-func (r ExportRequest) Check() error {
-	isOdd := func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' }
+// Check returns an error for a request that is wrong whatever the manifest holds.
+func (r Request) Check() error {
+	hasOtherCharacters := strings.Trim(r.Name, "abcdefghijklmnopqrstuvwxyz0123456789-") != ""
 	isRooted := strings.HasPrefix(r.InstalledAt, "/") || strings.IndexByte(r.InstalledAt, ':') == 1
 
 	switch {
 	case r.Dir == "":
 		return errors.New("the folder's name is empty")
-	case r.Name == "" || strings.ContainsFunc(r.Name, isOdd) || strings.Trim(r.Name, "-") != r.Name:
+	case r.Name == "" || hasOtherCharacters || strings.Trim(r.Name, "-") != r.Name:
 		return fmt.Errorf("the name %q must be small letters and digits, with hyphens between, such as acme-policy",
 			r.Name)
 	case r.InstalledAt != "" && !isRooted:
@@ -123,7 +141,8 @@ func (r ExportRequest) Check() error {
 	return nil
 }
 
-func (s *State) exporter(request ExportRequest) (*exporter, error) {
+// newExporter checks the request and joins the manifest's layers. It refuses a manifest that has nothing to export.
+func newExporter(s *generator.State, request Request) (*exporter, error) {
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
@@ -133,25 +152,27 @@ func (s *State) exporter(request ExportRequest) (*exporter, error) {
 	}
 	request.Dir = paths.Physical(dir)
 
-	d, err := s.resolve()
+	joined, err := s.Layers()
 	switch {
 	case err != nil:
 		return nil, err
-	case len(d.joined.Instances) == 0 && len(d.joined.Settings.Leaves()) == 0:
+	case len(joined.Instances) == 0 && len(joined.Settings.Leaves()) == 0:
 		return nil, fmt.Errorf("there is nothing to export in %s; fill it with sentinela apply or sentinela import, "+
 			"or choose another --scope", s.Name(s.Manifest))
 	}
-	return &exporter{ExportRequest: request, draft: d}, nil
+	return &exporter{Request: request, state: *s, joined: joined}, nil
 }
 
-// addHooks adds a settings file with the values and our entries, and what those need: the lock and the builds.
-func (e *exporter) addHooks(path string, values *tree.Value, scope settings.Scope, folder string, place entry.Place) error {
+// addSettings adds the settings file at path, which holds the values and sentinela's entries. If there are entries, it
+// also adds what they need to folder: the lock and the builds.
+func (e *exporter) addSettings(path, folder string, values *tree.Value, entries []handlers.Handler) error {
 	values = tree.Merge(tree.NewTable(), values)
-	root := settings.Root(values.JSON())
-	if err := e.checkValues(root, values); err != nil {
+	warnings, err := e.state.CheckValues(e.joined, values)
+	if err != nil {
 		return err
 	}
-	if len(settings.Handlers(root.Member("hooks"))) > 0 || slices.ContainsFunc(e.joined.Instances, runsOwnCommand) {
+	e.warnings = append(e.warnings, warnings...)
+	if hasHandlers(values) || slices.ContainsFunc(e.joined.Instances, runsOwnCommand) {
 		e.warn("your own commands are exported as written, without the scripts and programs that they start")
 	}
 
@@ -160,44 +181,30 @@ func (e *exporter) addHooks(path string, values *tree.Value, scope settings.Scop
 			return err
 		}
 		e.add(folder+"/"+lock.ExportedFile, lockfile.Checks(e.joined).String())
-		values = tree.Merge(values, e.entries(scope, place))
+		for _, h := range entries {
+			groups := tree.NewList(tree.ParseJSON(h.Group("")))
+			values = tree.Merge(values, tree.NewTable().With([]string{"hooks", string(h.Event)}, groups))
+		}
 	}
 	e.add(path, indentJSON(json.RawMessage(values.JSON())))
 	return nil
 }
 
+func hasHandlers(values *tree.Value) bool {
+	return len(settings.Handlers(settings.Root(values.JSON()).Member("hooks"))) > 0
+}
+
+// runsOwnCommand reports whether an instance starts a command that the team wrote, which the export cannot carry.
 func runsOwnCommand(instance engine.Instance) bool {
-	return len(instance.Values["run"]) > 0 || slices.ContainsFunc(instance.Recipe.Options(), func(o engine.Option) bool {
-		return o.Kind == engine.Commands && !instance.IsRule() && len(instance.Values[o.Name]) > 0
-	})
+	givesCommands := func(option engine.Option) bool {
+		return option.Kind == engine.Commands && len(instance.Values[option.Name]) > 0
+	}
+	// A rule's options of that kind are conditions, and only its run starts anything.
+	return len(instance.Values["run"]) > 0 ||
+		!instance.IsRule() && slices.ContainsFunc(instance.Recipe.Options(), givesCommands)
 }
 
-// entries returns settings with an entry for each event. There is always one for every start of a session: it says
-// when there is no build, and lets the other scopes know early which checks the export runs.
-func (e *exporter) entries(scope settings.Scope, place entry.Place) *tree.Value {
-	const start = hook.SessionStart
-
-	hooks := SharedHooks(e.joined.Instances)
-	if !slices.ContainsFunc(hooks, func(h SharedHook) bool { return h.Event == start }) {
-		hooks = append(hooks, SharedHook{Hook: Hook{Event: start}})
-	}
-
-	events := tree.NewTable()
-	for _, h := range hooks {
-		command := entry.Command{
-			Scope: scope, Names: h.Names, Guard: h.Guard, Warn: e.joined.WithoutSentinela == manifest.Warn,
-		}
-		if h.Event == start {
-			h.Matcher = ""
-			command.Message = e.missingBuild()
-		}
-
-		w := wanted{Hook: h.Hook, command: command.ExportedLine(place)}
-		events.Put(tree.NewList(tree.ParseJSON(w.group(w.handler("{}")))).Named(string(h.Event)))
-	}
-	return tree.NewTable(events.Named("hooks"))
-}
-
+// missingBuild returns the message for a session on a system for which the export has no build.
 func (e *exporter) missingBuild() string {
 	effect := "its hooks are off, and any guard refuses what it guards"
 	if e.joined.WithoutSentinela == manifest.Warn {
@@ -207,8 +214,8 @@ func (e *exporter) missingBuild() string {
 		"Ask whoever made it to add one with --binaries", e.Name, effect)
 }
 
-// addPluginManifests comes last: the client updates a plugin only when its version changes, so that follows the
-// content.
+// addPluginManifests must be called after the other files are added. The client updates a plugin only when its version
+// changes, so the version ends in a hash of those files.
 func (e *exporter) addPluginManifests() {
 	const description = "Hooks exported by sentinela"
 
@@ -243,13 +250,14 @@ func (e *exporter) addPluginManifests() {
 	}))
 }
 
+// indentJSON returns a value as the text of a file, with & < and > left readable.
 func indentJSON[T any](value T) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(value); err != nil {
-		panic(err) // the client does not start with a drop-in that is no JSON
+		panic(err) // The client would not start with a drop-in that is not JSON.
 	}
 	return text.String()
 }

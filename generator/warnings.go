@@ -14,14 +14,15 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// reviewFaults warns of what the client makes of the settings as they are.
-func (p *Plan) reviewFaults(s *State) {
+// warnOfFaults warns of the faults in the settings file that the plan leaves in place.
+func (p *Plan) warnOfFaults(s *State) {
 	shown := 0
 	for _, fault := range s.Faults {
 		switch {
 		case shown == maxShown:
 			return
-		case fault.Fatal && (fault.Doubtful || !p.keeps): // the plan has refused or repaired any other
+		// The plan has refused or repaired any other fatal fault.
+		case fault.Fatal && (fault.Doubtful || !p.keepsContent):
 			p.warn("%v. Claude Code 2.1.358 ignores this whole file, so NO HOOK IN IT RUNS until that is fixed",
 				s.faultError(fault))
 		case fault.Code == "duplicate-key":
@@ -33,8 +34,8 @@ func (p *Plan) reviewFaults(s *State) {
 	}
 }
 
-// review warns of what may keep the planned hooks from running as the user expects.
-func (p *Plan) review(s *State, after settings.Node) {
+// warnOfHooks warns of what may keep the planned hooks from running as the user expects. After is the planned settings.
+func (p *Plan) warnOfHooks(s *State, after settings.Node) {
 	for _, entry := range entriesOf(s.Root.Member("hooks")) {
 		if problem := entry.Disarmed(); problem != "" {
 			p.warn("%v; delete that key", s.errorAt(s.Settings, s.Text, entry.Start, errors.New(problem)))
@@ -45,11 +46,12 @@ func (p *Plan) review(s *State, after settings.Node) {
 			p.Name(p.Settings))
 	}
 
-	p.reviewPaths()
-	p.reviewScopes(after)
+	p.warnOfAbsolutePaths()
+	p.warnOfOtherScopes(after)
 }
 
-func (p *Plan) reviewPaths() {
+// warnOfAbsolutePaths warns of an option in the team's manifest that holds a path of this machine.
+func (p *Plan) warnOfAbsolutePaths() {
 	for _, instance := range p.Instances {
 		for _, option := range instance.Recipe.Options() {
 			path := strings.Join(instance.Values[option.Name], "")
@@ -61,8 +63,9 @@ func (p *Plan) reviewPaths() {
 	}
 }
 
-// reviewScopes looks for disableAllHooks. Of the files that set it, the local one wins, then the project's.
-func (p *Plan) reviewScopes(after settings.Node) {
+// warnOfOtherScopes warns if disableAllHooks turns the hooks off. Of the files that set it, the local one wins, then
+// the project's. It also warns if the project's settings file is the user's, as it is in the home folder.
+func (p *Plan) warnOfOtherScopes(after settings.Node) {
 	decided := false
 	for _, scope := range []settings.Scope{settings.Local, settings.Project, settings.User} {
 		t, err := Locate(p.Project, scope)
@@ -94,11 +97,12 @@ func (p *Plan) Missing() (problems []string) {
 	if problem := MissingShell(p.Instances); problem != "" {
 		problems = append(problems, problem)
 	}
-	if problem := p.Untrusted(); problem != "" && !p.writes(p.CodexHooks()) { // a change has its own warning
+	// A change of Codex's file has its own warning about trust.
+	if problem := p.Untrusted(); problem != "" && indexOfFile(p.Changes, p.CodexHooks()) < 0 {
 		problems = append(problems, problem)
 	}
 	if p.Scope == settings.User {
-		return problems // the user's hooks find their tools in each project
+		return problems // The user's hooks find their tools in each project.
 	}
 
 	for _, instance := range p.Instances {
@@ -121,8 +125,9 @@ func MissingShell(instances []engine.Instance) string {
 		"Install Git for Windows"
 }
 
-// nameLeftovers warns of handlers that start our companions in a form that this version does not know.
-func (p *Plan) nameLeftovers(s *State) {
+// warnOfLeftovers warns of handlers that start the hook program in a form which this version does not know, and which
+// remove --all therefore leaves.
+func (p *Plan) warnOfLeftovers(s *State) {
 	for _, handler := range settings.Handlers(s.Root.Member("hooks")) {
 		if _, ours := Recognise(handler); !ours && strings.Contains(handler.Command(), entry.Folder) {
 			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s",

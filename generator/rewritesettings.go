@@ -10,28 +10,29 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-// Rewrite plans to replace the settings' text. Where that changes a value of the manifest's, the manifest and the lock
-// follow, or the next apply would undo it.
+// Rewrite plans to replace the text of the settings file, as doctor --fix does. If that changes a value which comes
+// from the manifest, the manifest and the lock change with it, since the next apply would otherwise undo the fix.
 func (s *State) Rewrite(text string) *Plan {
 	p := &Plan{Target: s.Target}
 	after, _ := settings.Parse(text)
 	if d, err := s.resolve(); err == nil && s.manifest != nil && after.Exists() {
 		if err := p.carryIntoManifest(d, after); err != nil {
-			p.warn("%v; make the same change there, or apply undoes it", s.placed(err))
+			p.warn("%v; make the same change there, or apply undoes it", s.withPosition(err))
 		}
 	}
 
-	p.add(Change{Path: s.Settings, Before: s.settings, After: edited(s.settings, s.Text, text)})
+	p.Add(Change{Path: s.Settings, Before: s.settings, After: edited(s.settings, s.Text, text)})
 	return p
 }
 
+// carryIntoManifest plans the edits that make the manifest and the lock agree with root, the rewritten settings.
 func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 	s := d.state
 	before := withoutEntries(tree.FromNode(s.Root))
 	after := withoutEntries(tree.FromNode(root))
 	ledger := d.earlierLedger(d.joined.Settings)
 
-	gone, origins := p.rewritten(d, ledger, before.Without(after))
+	gone, origins := p.ownLostLeaves(d, ledger, before.Without(after))
 	if len(gone) == 0 {
 		return nil
 	}
@@ -51,13 +52,13 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 			editor.RemoveSetting(path)
 		}
 	}
-	if err := d.take(editor); err != nil {
+	if err := d.accept(editor); err != nil {
 		return err
 	}
 
-	_, ledger = ownership.Reconcile(root.Raw, d.withoutIdleEmpties(d.wantedSettings(), ledger), ledger)
-	p.add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(Request{})})
-	p.add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, ledger)})
+	_, ledger = ownership.Reconcile(root.Raw, d.dropEmptyContainers(d.wantedSettings(), ledger), ledger)
+	p.Add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(Request{})})
+	p.Add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, ledger)})
 	return nil
 }
 
@@ -66,8 +67,9 @@ type (
 	originByFamily map[string]ownership.Origin
 )
 
-// rewritten returns the lost leaves that are the manifest's own, and the origin of what replaces them.
-func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (leavesByKey, originByFamily) {
+// ownLostLeaves returns the lost leaves that came from the scope's own manifest, and the origin that their replacements
+// inherit. It warns of a leaf from another layer, which sentinela cannot edit.
+func (p *Plan) ownLostLeaves(d *draft, ledger ownership.Ledger, lost *tree.Value) (leavesByKey, originByFamily) {
 	records := ledger.ByID()
 	gone := leavesByKey{}
 	origins := originByFamily{}
@@ -95,7 +97,8 @@ func (p *Plan) rewritten(d *draft, ledger ownership.Ledger, lost *tree.Value) (l
 	return gone, origins
 }
 
-// family is the same for a leaf and for what a fix makes of it, which may respell a key or a hook's event.
+// family returns a name that a leaf shares with whatever a fix makes of it. A fix may change the case of a key, or move
+// a hook to another event.
 func family(leaf tree.Leaf) string {
 	if tree.IsUnder(leaf.Key, "hooks") {
 		return "hooks"

@@ -1,11 +1,11 @@
 package generator
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
 
@@ -14,33 +14,32 @@ func (p *Plan) git(args ...string) (string, error) {
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-// ToCommit names the files that the team needs, or none in a scope that is one person's.
+// ToCommit names the files that the team needs in the repository. A scope that is one person's has none.
 func (p *Plan) ToCommit() (names []string) {
 	if p.Scope != settings.Project || !strings.HasPrefix(p.Name(p.Settings), ".claude/") {
 		return nil
 	}
 
 	for _, path := range p.files() {
-		if text, planned := p.textAfter(path); text != "" || !planned && path != p.CodexHooks() && exists(path) {
+		// Codex's file holds nothing of sentinela's unless the plan has read it.
+		text, planned := p.textAfter(path)
+		staysAsItIs := !planned && path != p.CodexHooks() && paths.Exists(path)
+		if text != "" || staysAsItIs {
 			names = append(names, p.Name(path))
 		}
 	}
 	return names
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// Ignored warns of the files to commit that git would leave out.
+// Ignored returns a warning if git ignores any of the files to commit.
 func (p *Plan) Ignored() (warnings []string) {
 	toCommit := p.ToCommit()
-	if !p.keeps || len(toCommit) == 0 {
+	if !p.keepsContent || len(toCommit) == 0 {
 		return nil
 	}
 
-	ignored, _ := p.git(append([]string{"check-ignore", "--"}, toCommit...)...) // fails where there are none
+	// The command fails when no file is ignored.
+	ignored, _ := p.git(append([]string{"check-ignore", "--"}, toCommit...)...)
 	if names := strings.Join(strings.Fields(ignored), " "); names != "" {
 		warnings = append(warnings, "git ignores "+names+", so no other checkout gets these hooks; "+
 			"to let them in, run: git add --force "+names)
@@ -68,12 +67,12 @@ func (p *Plan) keepOutOfGit() error {
 	for _, file := range files {
 		text = p.exclude(text, ".claude/"+filepath.Base(file))
 	}
-	p.add(Change{Path: path, Before: before, After: edited(before, string(before), text)})
+	p.Add(Change{Path: path, Before: before, After: edited(before, string(before), text)})
 	return nil
 }
 
-// warnNotExcluded is for a repository that git will not open, such as another user's. We do not write where git
-// does not trust.
+// warnNotExcluded warns about a repository that git will not open, such as another user's. Sentinela does not write
+// into a repository that git does not trust.
 func (p *Plan) warnNotExcluded(files []string, gitErr error) {
 	if repo.Find(p.Project).Top == "" {
 		return

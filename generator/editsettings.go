@@ -17,16 +17,16 @@ type Operation string
 
 // The operations.
 const (
-	Assign   Operation = "="  // with no value, it takes the key out
-	Add      Operation = "+=" // adds the items that a list lacks
-	Subtract Operation = "-=" // takes items out of a list
+	Assign   Operation = "="  // With no value, it takes the key out.
+	Add      Operation = "+=" // It adds the items that a list lacks.
+	Subtract Operation = "-=" // It takes items out of a list.
 )
 
-// SettingEdit is a change under the manifest's [settings]. What it takes out and is inherited goes into off.
+// SettingEdit is a change under the manifest's [settings]. An inherited value that it removes is added to the off list.
 type SettingEdit struct {
-	Key       string // with dots, such as permissions.deny
+	Key       string // It is a dotted path, such as permissions.deny.
 	Operation Operation
-	JSON      string // the value, which for Add and Subtract is a list
+	JSON      string // It is the value, which for Add and Subtract is a list.
 }
 
 // ParseSetting reads a value as a person types it. The client's type for the key decides how: text stays text, a list
@@ -56,7 +56,8 @@ func ParseSetting(key string, operation Operation, typed string) (SettingEdit, e
 // IsList reports whether the edit's value is a list.
 func (e SettingEdit) IsList() bool { return strings.HasPrefix(e.JSON, "[") }
 
-// shapeAt returns what the client takes at a path, which is the zero Shape for a key that it does not have.
+// shapeAt returns the type that the client expects at a path, or the zero Shape for a key that the client does not
+// have.
 func shapeAt(path []string) settings.Shape {
 	shape := settings.Keys()
 	for _, key := range path {
@@ -69,11 +70,13 @@ func shapeAt(path []string) settings.Shape {
 	return shape
 }
 
+// isText reports whether the client wants a string at a path, so that env.CI=1 gives "1" and not a number.
 func isText(path []string, shape settings.Shape) bool {
 	return slices.Equal(shape.Types, []string{"string"}) || len(path) == 2 && path[0] == "env"
 }
 
-// typedValue takes the quotes off a JSON string, but for a command's, which the shell needs.
+// typedValue reads what a person typed as JSON if it can, and as a string otherwise. A command keeps its quotes, since
+// the shell needs them.
 func typedValue(typed string, isText, isCommand bool) *tree.Value {
 	if !json.Valid([]byte(typed)) || isCommand {
 		return tree.NewString(typed)
@@ -84,12 +87,15 @@ func typedValue(typed string, isText, isCommand bool) *tree.Value {
 	return tree.NewString(typed)
 }
 
-// typedList splits rules on the commas outside their parentheses. Other items may hold commas anywhere.
+// typedList reads a JSON list or a single item. If splits is set, the text is permission rules, which are split at the
+// commas outside their parentheses: "Read,Bash(echo a,b)" is two rules. Other items may hold commas anywhere.
 func typedList(typed string, splits bool) *tree.Value {
-	switch value := typedValue(typed, false, false); {
+	value := typedValue(typed, false, false)
+	isQuoted := value.Is(tree.String) && value.Text != typed
+	switch {
 	case value.Is(tree.List):
 		return value
-	case value.Is(tree.Table), value.Is(tree.String) && (!splits || value.Text != typed):
+	case value.Is(tree.Table), isQuoted:
 		return tree.NewList(value)
 	case !splits:
 		return tree.NewStrings(typed)
@@ -113,11 +119,8 @@ func typedList(typed string, splits bool) *tree.Value {
 	return list
 }
 
+// editSettings makes a request's edits under [settings]. Removing an inherited key also adds it to the off list.
 func (d *draft) editSettings(edits []SettingEdit) error {
-	if len(edits) == 0 {
-		return nil
-	}
-
 	inherited := d.joined.Inherited().Settings
 	return editEach(d, edits, func(editor *manifest.Editor, edit SettingEdit) error {
 		path, value, err := edit.read()
@@ -141,6 +144,7 @@ func (d *draft) editSettings(edits []SettingEdit) error {
 	})
 }
 
+// read returns the edit's path and value. The value is nil for an assignment that takes the key out.
 func (e SettingEdit) read() (path []string, value *tree.Value, err error) {
 	path, err = tree.Split(e.Key)
 	takesList := e.Operation == Add || e.Operation == Subtract
@@ -161,10 +165,12 @@ func (e SettingEdit) read() (path []string, value *tree.Value, err error) {
 	return path, value, nil
 }
 
+// holdsNull reports whether a value has a null anywhere in it, which TOML cannot express.
 func holdsNull(value *tree.Value) bool {
 	return value.Find(func(v *tree.Value) bool { return v.Is(tree.Null) }) != nil
 }
 
+// subtract takes items out of a list under [settings]. An inherited item is added to the off list as KEY=ITEM.
 func (d *draft) subtract(editor *manifest.Editor, path []string, items []*tree.Value, inherited *tree.Value) {
 	if len(items) == 0 {
 		return

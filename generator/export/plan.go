@@ -1,4 +1,4 @@
-package generator
+package export
 
 import (
 	"bytes"
@@ -14,8 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/generator"
 	"sentinela/generator/install"
 	"sentinela/generator/transaction"
+	"sentinela/internal/sys/textfile"
 )
 
 // checksumsFile lists what an export wrote, which is all that a later one may replace. sha256sum -c reads it.
@@ -23,13 +25,14 @@ const checksumsFile = "SHA256SUMS"
 
 // Export is a plan for an export's text files, with the executables that go with them.
 type Export struct {
-	*Plan
+	*generator.Plan
 	// Programs are kept out of the plan's changes, which are text and have a limit on their size.
-	Programs []Change
+	Programs []generator.Change
 }
 
+// exportFile is a file that the export should have. Nil content stands for one to delete.
 type exportFile struct {
-	name      string // from the export's folder, with slashes
+	name      string // It is the path from the export's folder, with slashes.
 	content   []byte
 	isProgram bool
 }
@@ -40,6 +43,7 @@ func (e *exporter) add(name, text string) {
 
 func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
+// checksums returns the text of the list of checksums, in the format of sha256sum.
 func checksums(files []exportFile) (text string) {
 	for _, file := range files {
 		text += checksum(file.content) + "  " + file.name + "\n"
@@ -47,7 +51,8 @@ func checksums(files []exportFile) (text string) {
 	return text
 }
 
-// parseChecksums returns the sums by name, and whether the text is such a list.
+// parseChecksums returns the sums by name, and whether the text is such a list. A name that leads out of the folder,
+// such as ../x, makes it invalid.
 func parseChecksums(text string) (sums map[string]string, ok bool) {
 	sums = map[string]string{}
 	for line := range strings.Lines(text) {
@@ -60,14 +65,15 @@ func parseChecksums(text string) (sums map[string]string, ok bool) {
 	return sums, true
 }
 
-// plan compares the files with the folder. The list of checksums goes into ownFolder.
+// plan compares the gathered files with the export's folder. The list of checksums goes into the subfolder ownFolder.
 func (e *exporter) plan(ownFolder string) (*Export, error) {
-	export := &Export{Plan: &Plan{Target: e.state.Target, Instances: e.joined.Instances, Warnings: e.warnings}}
-	export.Settings = e.Dir // which is what a writer locks
+	export := &Export{Plan: &generator.Plan{Target: e.state.Target, Warnings: e.warnings}}
+	export.Instances = e.joined.Instances
+	export.Settings = e.Dir // A writer takes the lock for this path.
 
 	listPath := filepath.Join(e.Dir, ownFolder, checksumsFile)
-	list, err := readFile(listPath)
-	if err != nil {
+	list, err := textfile.ReadBytes(listPath)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	written, isList := parseChecksums(string(list))
@@ -75,47 +81,55 @@ func (e *exporter) plan(ownFolder string) (*Export, error) {
 		return nil, export.inTheWay(listPath)
 	}
 
+	// A file that only an earlier export wrote is deleted, such as a build that can no longer read the lock.
 	files := slices.Clone(e.files)
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		isWanted := slices.ContainsFunc(files, func(f exportFile) bool { return f.name == name })
-		if !isWanted && strings.HasPrefix(name, ownFolder+"/") { // such as a build that no longer fits the lock
+		if !isWanted && strings.HasPrefix(name, ownFolder+"/") {
 			files = append(files, exportFile{name: name, isProgram: true})
 		}
 	}
 
 	for _, file := range files {
-		if err := export.place(filepath.Join(e.Dir, file.name), file, written[file.name]); err != nil {
+		if err := export.addFile(filepath.Join(e.Dir, file.name), file, written[file.name]); err != nil {
 			return nil, err
 		}
 	}
 	export.addText(listPath, list, []byte(checksums(e.files)))
-	return export, export.checkSizes()
+	return export, export.Verify()
 }
 
-// place plans one file. What is at its path must be the same already, or have the sum that the last export noted.
-func (x *Export) place(path string, file exportFile, writtenSum string) error {
+// addFile plans one file, or its deletion if it has no content. A file that is already at the path must be the same, or
+// have the checksum that the last export recorded.
+func (x *Export) addFile(path string, file exportFile, writtenSum string) error {
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w\nNothing was written", err)
 	}
 
-	isOurs := before == nil || same(withLF(before), withLF(file.content)) ||
-		checksum(before) == writtenSum || checksum(withLF(before)) == writtenSum
+	isUpToDate := bytes.Equal(withLF(before), withLF(file.content))
+	isAsWritten := checksum(before) == writtenSum || checksum(withLF(before)) == writtenSum
+	isOurs := before == nil || isUpToDate || isAsWritten
+	cannotStay := before != nil && (file.content == nil || !isExecutable(path))
 	switch {
-	case !isOurs && file.content == nil:
+	case !isOurs && file.content == nil: // Someone has changed a file that is no longer needed, so it stays.
 	case !isOurs:
 		return x.inTheWay(path)
 	case !file.isProgram:
 		x.addText(path, before, file.content)
-	case !same(before, file.content) || before != nil && !isExecutable(path):
-		x.Programs = append(x.Programs, Change{Path: path, Before: before, After: file.content})
+	case !bytes.Equal(before, file.content) || cannotStay:
+		x.Programs = append(x.Programs, generator.Change{Path: path, Before: before, After: file.content})
 	}
 	return nil
 }
 
-// addText leaves alone the line endings that a checkout gave a file. Every user of the machine must be able to read it.
+// addText plans a text file that every user of the machine can read. A file that differs only in the line endings which
+// a checkout gave it is left alone.
 func (x *Export) addText(path string, before, after []byte) {
-	x.add(Change{Path: path, Before: before, After: edited(before, string(withLF(before)), string(after)), mode: 0o644})
+	if bytes.Equal(withLF(before), after) {
+		after = before
+	}
+	x.Add(generator.Change{Path: path, Before: before, After: after, Mode: 0o644})
 }
 
 func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
@@ -125,12 +139,13 @@ func isExecutable(path string) bool {
 	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
 }
 
+// inTheWay returns the error for a file that the export would overwrite and did not write.
 func (x *Export) inTheWay(path string) error {
 	return fmt.Errorf("%s is not as an export left it, and would be lost; move it, or export to another folder\n"+
 		"Nothing was written", x.Name(path))
 }
 
-// Diff is the plan's, after a line for each executable.
+// Diff returns a line for each executable, followed by the unified diff of the text files.
 func (x *Export) Diff() (diff string) {
 	for _, program := range x.Programs {
 		verb := "is written"
@@ -144,7 +159,7 @@ func (x *Export) Diff() (diff string) {
 
 // Apply writes the executables, and then the files that start them.
 func (x *Export) Apply() error {
-	if err := x.verify(); err != nil {
+	if err := x.Verify(); err != nil {
 		return err
 	}
 	if err := x.writePrograms(); err != nil {
@@ -155,6 +170,7 @@ func (x *Export) Apply() error {
 	return err
 }
 
+// writePrograms replaces or deletes the executables one by one, under the lock for the export's folder.
 func (x *Export) writePrograms() error {
 	unlock, err := transaction.Lock(x.Settings)
 	if err != nil {
@@ -170,10 +186,10 @@ func (x *Export) writePrograms() error {
 	return nil
 }
 
-func writeProgram(program Change) error {
+func writeProgram(program generator.Change) error {
 	if program.After == nil {
 		err := os.Remove(program.Path)
-		_ = os.Remove(filepath.Dir(program.Path)) // only if it is empty
+		_ = os.Remove(filepath.Dir(program.Path)) // This fails unless the folder is empty.
 		return err
 	}
 

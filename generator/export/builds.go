@@ -1,4 +1,4 @@
-package generator
+package export
 
 import (
 	"bytes"
@@ -17,11 +17,11 @@ import (
 	"sentinela/internal/sys/version"
 )
 
-// build is an executable that can be the hook.
+// build is an executable that can serve as the hook program.
 type build struct {
 	path    string
 	content []byte
-	lean    bool
+	lean    bool // It is sentinela-hook, which is only the hook, and not the whole program.
 }
 
 // addBuilds adds the builds under Binaries and, if that has none for this system, the one that is running.
@@ -34,11 +34,15 @@ func (e *exporter) addBuilds(folder string) error {
 	}
 
 	if own := (entry.System{OS: runtime.GOOS, Arch: runtime.GOARCH}); builds[own].content == nil {
-		found, err := ownBuild()
+		path, err := install.Source()
 		if err != nil {
 			return err
 		}
-		builds[own] = found
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		builds[own] = build{path: path, content: content}
 	}
 
 	var missing []string
@@ -58,17 +62,8 @@ func (e *exporter) addBuilds(folder string) error {
 	return nil
 }
 
-func ownBuild() (build, error) {
-	path, err := install.Source()
-	if err != nil {
-		return build{}, err
-	}
-
-	content, err := os.ReadFile(path)
-	return build{path: path, content: content}, err
-}
-
-// findBuilds asks each executable what it was built for, so the folders may have any names.
+// findBuilds adds the builds under dir, and prefers a lean one. It reads from each executable what it was built for, so
+// the folders may have any names.
 func findBuilds(dir string, builds map[entry.System]build) error {
 	err := filepath.WalkDir(paths.Physical(dir), func(path string, file fs.DirEntry, err error) error {
 		if err != nil || file.IsDir() || !strings.HasPrefix(file.Name(), "sentinela") {
@@ -84,8 +79,10 @@ func findBuilds(dir string, builds map[entry.System]build) error {
 		switch {
 		case err != nil:
 			return err
-		case !bytes.Contains(content, []byte("sentinela/internal/lock.")): // a Go program names its functions
-			return fmt.Errorf("%s is older than 0.3.0 and cannot run these hooks; use the builds of %s", path, version.Current)
+		// A Go program holds the names of its functions, and this package is new in 0.3.0.
+		case !bytes.Contains(content, []byte("sentinela/internal/lock.")):
+			return fmt.Errorf("%s is older than 0.3.0 and cannot run these hooks; use the builds of %s",
+				path, version.Current)
 		case found && earlier.lean == lean && !bytes.Equal(earlier.content, content):
 			return fmt.Errorf("%s and %s are different builds for %s; keep one", earlier.path, path, system)
 		}
@@ -102,6 +99,7 @@ func findBuilds(dir string, builds map[entry.System]build) error {
 	return nil
 }
 
+// identifyBuild reports whether the file at path is a build of sentinela for a supported system, and for which.
 func identifyBuild(path string) (system entry.System, lean, isBuild bool) {
 	info, err := buildinfo.ReadFile(path)
 	if err != nil {

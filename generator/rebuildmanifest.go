@@ -9,7 +9,8 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// manifestText returns the manifest. A missing one is rebuilt, so that its absence drops nothing that is on.
+// manifestText returns the manifest's text. A missing manifest is rebuilt from the lock or the entries, so that
+// deleting it turns nothing off. It is an error if they show that something is on, but not what.
 func (s *State) manifestText() (string, error) {
 	shared := slices.IndexFunc(s.Entries, Entry.Shared)
 
@@ -33,12 +34,14 @@ func (s *State) nothingToRebuildFrom() error {
 		"or start afresh with: sentinela remove --all", s.Name(s.Manifest), s.Name(s.Lock))
 }
 
+// manifestFromLock rebuilds the manifest from the lock. It refuses if that would lose something this version cannot
+// read.
 func (s *State) manifestFromLock() (string, error) {
 	contents := lockfile.Decode(*s.inForce)
 	if len(contents.Unknown) > 0 {
-		return "", &FileError{Path: s.Lock, Name: s.Name(s.Lock), Line: 1, Column: 1, Err: fmt.Errorf(
+		return "", s.errorAt(s.Lock, "", 0, fmt.Errorf(
 			"%s is missing, and cannot be rebuilt from this lock: %s is from a newer sentinela or was edited by hand; "+
-				"restore the manifest, or upgrade sentinela", s.Name(s.Manifest), contents.Unknown[0])}
+				"restore the manifest, or upgrade sentinela", s.Name(s.Manifest), contents.Unknown[0]))
 	}
 	return manifest.Write(contents.Own)
 }

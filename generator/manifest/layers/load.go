@@ -1,7 +1,11 @@
 // Package layers joins a manifest with the presets, files and git sources that it extends.
 //
-// [Loader.Load] reads them into a list, in which each comes after those that it extends, and [Join] lays each over
-// the ones before it.
+// Each of those is a [Layer]. [Loader.Load] reads them into a [Stack], in which every layer comes after the layers that
+// it extends and the scope's own manifest is last. [Join] then lays each over the ones before it: a later layer wins,
+// lists under [settings] unite, and a layer's off list removes what it inherits.
+//
+// Presets and git sources can change without the project's knowing, so their text is kept in the lock as a [Pin].
+// Loading reads the pin and not the source, until the user asks for an update.
 package layers
 
 import (
@@ -20,7 +24,7 @@ import (
 	"sentinela/templates"
 )
 
-// The limits on what one manifest takes in. All of it together may be as large as one manifest.
+// These limit what one manifest can extend. The layers together must also fit in [manifest.MaxSize].
 const (
 	maxDepth  = 8
 	maxLayers = 64
@@ -33,12 +37,12 @@ const Own = ""
 type Layer struct {
 	// Name is the same on every machine: preset:NAME, URL#REF:PATH, or a path from the own manifest's folder.
 	Name string
-	Path string // on this machine, if it is a file
+	Path string // It is the path on this machine, and "" unless the layer is a plain file.
 	Text string
 	manifest.Manifest
 
-	repository *repository // which holds it, if any
-	pathInside string
+	repository *repository // It is set for a file of a git source.
+	pathInside string      // It is the file's path in that repository.
 }
 
 // Error is a fault at a place in a layer.
@@ -51,8 +55,8 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// Place turns a [manifest.Error] in the layer's text into an [Error].
-func (l *Layer) Place(err error) error {
+// Wrap turns a [manifest.Error] in the layer's text into an [Error]. Other errors pass through.
+func (l *Layer) Wrap(err error) error {
 	if fault, placed := errors.AsType[*manifest.Error](err); placed {
 		return &Error{l, fault.Offset, fault.Err}
 	}
@@ -63,10 +67,10 @@ func (l *Layer) Place(err error) error {
 type Loader struct {
 	// Pins holds, by name, what presets and git sources held. Load adds those that it had to read.
 	Pins    map[string]Pin
-	Offline bool // a git source without a pin is an error
+	Offline bool // If it is set, a git source without a pin is an error.
 }
 
-// Stack is the layers of one manifest, which is itself the last.
+// Stack holds the layers of one manifest, weakest first and the manifest itself last, with the pins that they use.
 type Stack struct {
 	Layers []*Layer
 	Pins   []Pin
@@ -79,16 +83,17 @@ func (l Loader) Load(own *Layer) (Stack, error) {
 	return w.Stack, err
 }
 
+// walk is the state of one depth-first search through extends.
 type walk struct {
 	Loader
 	Stack
 	own *Layer
 
-	seen        map[string]bool
-	count, size int
+	seen        map[string]bool // It holds the identities of the layers read so far.
+	count, size int             // They are the number of layers read so far, and their bytes together.
 }
 
-// identity is the same for two names of one file.
+// identity returns a text that is the same for two names of one file.
 func (l *Layer) identity() string {
 	if l.Path != "" {
 		return paths.Physical(l.Path)
@@ -96,7 +101,8 @@ func (l *Layer) identity() string {
 	return l.Name
 }
 
-// visit adds the last layer of a chain, after those that it extends.
+// visit adds the last layer of a chain to the stack, after the layers that it extends. The chain starts at the own
+// manifest, and each layer in it extends the next.
 func (w *walk) visit(chain []*Layer) error {
 	layer := chain[len(chain)-1]
 	for _, source := range layer.Extends {
@@ -112,6 +118,7 @@ func (w *walk) visit(chain []*Layer) error {
 	return nil
 }
 
+// extend reads and visits one source that the last layer of the chain names.
 func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	parent := chain[len(chain)-1]
 	layer, err := w.locate(parent, source)
@@ -126,7 +133,8 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	case start < len(chain)-1:
 		return fmt.Errorf("this is a cycle: %s; take one of them out", w.describe(chain[start:len(chain)-1]))
 	case w.seen[identity] && parent != w.own:
-		return nil // two layers share a base, which would otherwise undo the first of them
+		// Two layers share this base. Laying it a second time would undo what the first of them changed.
+		return nil
 	case len(chain)-1 > maxDepth:
 		return fmt.Errorf("extends goes too deep: the limit is %d levels", maxDepth)
 	case w.count == maxLayers:
@@ -135,6 +143,7 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	w.seen[identity] = true
 	w.count++
 
+	// The repository stays open while the files that it extends are read, and its pin is whole only after that.
 	opensRepository := source.Git != ""
 	if opensRepository {
 		defer layer.repository.close()
@@ -152,6 +161,7 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	return nil
 }
 
+// describe spells a cycle, as in "a.toml extends b.toml extends a.toml".
 func (w *walk) describe(cycle []*Layer) string {
 	names := make([]string, len(cycle))
 	for i, layer := range cycle {
@@ -183,11 +193,16 @@ func (w *walk) locate(parent *Layer, source manifest.Source) (*Layer, error) {
 	return parent.repository.layer(inside), nil
 }
 
+// locateRepository is locate for a git source. A git source may not lead to a folder on this machine, unless it is on
+// this machine itself and gives the folder's full path.
 func (w *walk) locateRepository(parent *Layer, source manifest.Source) (*Layer, error) {
 	url := source.Git
 	isFolder := !manifest.IsRemote(url) && !strings.HasPrefix(url, "file:")
-	switch outer := parent.repository; {
-	case outer != nil && !manifest.IsRemote(url) && (manifest.IsRemote(outer.url) || isFolder && !IsRooted(url)):
+	outer := parent.repository
+	isLocalInGit := outer != nil && !manifest.IsRemote(url)
+	isRelative := isFolder && !IsRooted(url)
+	switch {
+	case isLocalInGit && (manifest.IsRemote(outer.url) || isRelative):
 		return nil, fmt.Errorf("the path %q leaves the repository; a git source names another by its URL", url)
 	case isFolder:
 		source.Git, url = w.onDisk(parent, url)
@@ -203,20 +218,17 @@ func IsRooted(file string) bool {
 	return filepath.IsAbs(file) || strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~/")
 }
 
-// onDisk returns the name and the place of a path that a file names.
+// onDisk returns the layer's name and the file's path on this machine, for a path that is written in parent.
 func (w *walk) onDisk(parent *Layer, written string) (name, file string) {
-	if rest, inHome := strings.CutPrefix(written, "~/"); inHome {
-		home := paths.Home() // without one, the file is not found
-		return written, filepath.Join(home, rest)
-	}
 	if IsRooted(written) {
-		return written, written
+		return written, paths.ExpandHome(written)
 	}
 
 	name = path.Join(path.Dir(filepath.ToSlash(parent.Name)), filepath.ToSlash(written))
 	return name, filepath.Join(filepath.Dir(parent.Path), written)
 }
 
+// read fills in a layer's text and manifest.
 func (w *walk) read(layer *Layer, source manifest.Source) (err error) {
 	switch {
 	case source.Preset != "":
@@ -235,9 +247,10 @@ func (w *walk) read(layer *Layer, source manifest.Source) (err error) {
 		return fmt.Errorf("the layers are too large: the limit is %d MiB together", manifest.MaxSize>>20)
 	}
 	layer.Manifest, err = manifest.Parse(layer.Name, layer.Text)
-	return layer.Place(err)
+	return layer.Wrap(err)
 }
 
+// readFile returns a layer's text. Written is the path as the manifest spells it, for the error.
 func readFile(file, written string) (string, error) {
 	data, err := textfile.ReadBytes(file)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -251,6 +264,7 @@ func readFile(file, written string) (string, error) {
 		written, file)
 }
 
+// preset returns a preset's text from its pin, or else from this program, and pins it.
 func (w *walk) preset(source manifest.Source) (string, error) {
 	pin := w.Loader.Pins[source.String()]
 	if len(pin.Files) == 0 {
@@ -265,6 +279,7 @@ func (w *walk) preset(source manifest.Source) (string, error) {
 	return pin.Files[0].Text, nil
 }
 
+// presetText returns the text of a preset that is built into this program.
 func presetText(name string) (string, error) {
 	var names []string
 	for _, preset := range templates.Presets() {
@@ -276,6 +291,7 @@ func presetText(name string) (string, error) {
 	return "", engine.Unknown("preset", name, names)
 }
 
+// pin records that the stack uses a pin.
 func (w *walk) pin(pin Pin) {
 	w.Loader.Pins[pin.Name] = pin
 	if !slices.ContainsFunc(w.Stack.Pins, func(other Pin) bool { return other.Name == pin.Name }) {

@@ -1,0 +1,160 @@
+// Package handlers builds the hook handlers that a manifest calls for, and merges them into a settings text.
+//
+// A handler is the client's word for one command in the "hooks" object of a settings file. However many recipes and
+// rules are on, sentinela writes one handler for each event. That handler starts the hook program, which reads the lock
+// to learn what to run. Package entry owns the command line; this package chooses the event, matcher and timeout.
+//
+// [ForClaude], [ForCodex] and [ForExport] return the handlers for each destination. [Merge] edits a text until its
+// handlers of ours are exactly those, and keeps every other byte. The package reads and writes no file.
+package handlers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/manifest"
+	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
+	"sentinela/internal/entry"
+)
+
+const (
+	blockNotice = "sentinela is not installed on this machine, so its hooks are off, " +
+		"and any guard refuses what it guards. "
+	warnNotice  = "sentinela is not installed on this machine, so its hooks and guards are off. "
+	defaultHint = "Install it (ask your team where from), then run: sentinela apply"
+
+	// Windows allows a command line 32,767 characters.
+	maxCommand = 30_000
+)
+
+// Handler is a handler that the manifest calls for, with the event and matcher of its group.
+type Handler struct {
+	Event hook.EventName
+
+	matcher string
+	timeout int // It is in seconds, and 0 leaves the client's default.
+	command entry.Command
+	line    string // It is the command as its destination spells it.
+	// earlierTimeout is what sentinela last wrote for this event. Any other timeout in the file is the user's.
+	earlierTimeout int
+}
+
+// ForClaude returns the handlers for a Claude Code settings file: one for each event, and a notice at the start of a
+// session for a user who lacks sentinela. Locked holds the instances that the handlers now in the file run.
+func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instance) ([]Handler, error) {
+	if len(m.Instances) == 0 {
+		return nil, nil
+	}
+
+	earlierTimeouts := map[hook.EventName]int{}
+	for _, h := range perEvent(manifest.Manifest{Instances: locked}, scope) {
+		earlierTimeouts[h.Event] = h.timeout
+	}
+
+	handlers := append(perEvent(m, scope), notInstalledNotice(m))
+	for i, h := range handlers {
+		handlers[i].line = h.command.Line()
+		handlers[i].earlierTimeout = earlierTimeouts[h.Event]
+	}
+	if notice := handlers[len(handlers)-1]; len(notice.line) > maxCommand {
+		return nil, fmt.Errorf("install_hint makes a command line over the limit of %d bytes; shorten it", maxCommand)
+	}
+	return handlers, nil
+}
+
+func notInstalledNotice(m manifest.Manifest) Handler {
+	start := blockNotice
+	if m.WithoutSentinela == manifest.Warn {
+		start = warnNotice
+	}
+	command := entry.Command{Kind: entry.Notice, Message: start + cmp.Or(m.InstallHint, defaultHint)}
+	return Handler{Event: hook.SessionStart, matcher: "startup", command: command}
+}
+
+// ForCodex returns the handlers for Codex's hooks file, or none if the manifest does not list Codex. Folder is the
+// project's path from the top of its repository.
+//
+// Codex trusts each handler by its text, and silently skips one that has changed. These therefore say as little as they
+// can: they have no matcher, name no recipe, and have a timeout that few options outgrow. The hook program keeps its
+// own deadlines.
+func ForCodex(m manifest.Manifest, scope settings.Scope, folder string) (handlers []Handler) {
+	const hour = 3600
+
+	if !slices.Contains(m.Agents, hook.Codex) {
+		return nil
+	}
+	for _, h := range perEvent(m, scope) {
+		if hook.Codex.Source(h.Event) != h.Event {
+			continue
+		}
+
+		h.matcher = ""
+		h.timeout = (h.timeout/hour + 1) * hour
+		if h.Event == hook.SessionEnd {
+			h.timeout = 0 // Nobody would wait an hour for a client to exit.
+		}
+		h.command.Names = nil
+		h.command.Guard = h.Event == hook.PreToolUse
+		h.line = h.command.CodexLine(folder)
+		handlers = append(handlers, h)
+	}
+	return handlers
+}
+
+// ForExport returns the handlers for a plugin or a managed drop-in whose files are at place.
+//
+// One of them always runs at every start of a session. It shows missingBuild where no build suits the system, and it
+// lets the other scopes know early which checks the export runs.
+func ForExport(m manifest.Manifest, scope settings.Scope, place entry.Place, missingBuild string) []Handler {
+	handlers := perEvent(m, scope)
+	if !HasEvent(handlers, string(hook.SessionStart)) {
+		handlers = append(handlers, Handler{Event: hook.SessionStart, command: engineCommand(m, scope)})
+	}
+
+	for i := range handlers {
+		h := &handlers[i]
+		if h.Event == hook.SessionStart {
+			h.matcher = ""
+			h.command.Message = missingBuild
+		}
+		h.line = h.command.ExportedLine(place)
+	}
+	return handlers
+}
+
+// HasEvent reports whether any of the handlers belongs under a key of the "hooks" object.
+func HasEvent(handlers []Handler, key string) bool {
+	return slices.ContainsFunc(handlers, func(h Handler) bool { return string(h.Event) == key })
+}
+
+// Group returns the JSON of a group that holds only this handler, such as {"matcher":"Bash","hooks":[{...}]}.
+// Base is a JSON object whose keys the handler keeps, or "" for a new handler.
+func (h Handler) Group(base string) string {
+	// Setting cannot fail, since the texts are objects and the keys are plain.
+	set := func(object *string, key, raw string) { *object, _ = sjson.SetRaw(*object, key, raw) }
+
+	handler := cmp.Or(base, "{}")
+	set(&handler, "type", `"command"`)
+	set(&handler, "command", jsonedit.String(h.line))
+	if h.timeout > 0 && !gjson.Get(handler, "timeout").Exists() {
+		set(&handler, "timeout", strconv.Itoa(h.timeout))
+	}
+	if h.command.Guard {
+		set(&handler, "onFailure", `"block"`)
+	}
+
+	group := "{}"
+	if h.matcher != "" {
+		set(&group, "matcher", jsonedit.String(h.matcher))
+	}
+	set(&group, "hooks", "["+handler+"]")
+	return group
+}
