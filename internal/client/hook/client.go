@@ -38,17 +38,18 @@ func (c Client) Title() string {
 
 // Folder returns the folder of the user's own configuration for Copilot or Codex.
 func (c Client) Folder() string {
-	home := paths.Home()
-	return cmp.Or(os.Getenv(strings.ToUpper(string(c))+"_HOME"), filepath.Join(home, "."+string(c)))
+	return cmp.Or(os.Getenv(strings.ToUpper(string(c))+"_HOME"), filepath.Join(paths.Home(), "."+string(c)))
 }
 
-// Source returns the client's own event from which a hook learns of ours, or "" if none has been seen to work.
+// Source returns the client's own event on which a hook must be registered to learn of one of Claude Code's events. It
+// returns "" if no event has been seen to work. Only Claude Code has PostToolBatch, for example, so the other clients
+// derive it from PostToolUse.
 func (c Client) Source(event EventName) EventName {
 	inAll := []EventName{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop, SessionEnd}
 	inCopilot := []EventName{PostToolUseFailure, SubagentStop, Notification}
 
-	switch {
-	case c == Claude, slices.Contains(inAll, event), c == Copilot && slices.Contains(inCopilot, event):
+	switch shared := event.IsOneOf(inAll...) || c == Copilot && event.IsOneOf(inCopilot...); {
+	case c == Claude, shared:
 		return event
 	case event == PostToolBatch:
 		return PostToolUse
@@ -56,24 +57,26 @@ func (c Client) Source(event EventName) EventName {
 	return ""
 }
 
-// origin is how a payload came, before it was translated.
+// origin records how a payload arrived, before it was translated.
 type origin struct {
-	client Client // "" for Claude Code
+	client Client // Empty for Claude Code.
 	event  EventName
 
-	// Fields that only one client sends.
+	// Copilot's payloads have a timestamp, and Codex's have a turn_id.
 	hasTimestamp, hasTurn bool
 }
 
-// sender tells the clients apart by the payload, since a variable may be inherited from another that started this one.
+// sender tells from the payload which client sent it. The environment cannot tell, since a client that was started by
+// another one inherits the other's variables.
 func (p *Payload) sender() Client {
 	transcript := path.Base(strings.ReplaceAll(p.TranscriptPath, `\`, "/"))
 	hasTranscript := p.TranscriptPath != ""
+	hasCodexTurn := p.origin.hasTurn && p.Event != MessageDisplay // Claude Code sends a turn_id with this event.
 
 	switch {
 	case p.origin.hasTimestamp && (!hasTranscript || transcript == "events.jsonl"):
 		return Copilot
-	case strings.HasPrefix(transcript, "rollout-"), p.origin.hasTurn && !hasTranscript && p.Event != MessageDisplay:
+	case strings.HasPrefix(transcript, "rollout-"), hasCodexTurn && !hasTranscript:
 		return Codex
 	}
 	return Claude
@@ -83,7 +86,7 @@ func (p *Payload) sender() Client {
 func (p Payload) translate(client Client) (Payload, error) {
 	p.origin.client = client
 	p.origin.event = p.Event
-	p.TranscriptPath = "" // only Claude Code's can be read
+	p.TranscriptPath = "" // Only Claude Code's transcripts can be read.
 
 	if client == Copilot {
 		p = p.fromCopilot()
@@ -94,11 +97,11 @@ func (p Payload) translate(client Client) (Payload, error) {
 	if p.isSplit && len(p.parts) == 0 {
 		return p, nil
 	}
-	if err := p.complete(); err != nil {
+	if err := p.validate(); err != nil {
 		return p, err
 	}
 	if p.origin.event == PostToolUse {
-		p = p.asOwnBatch()
+		p = p.withBatchEnd()
 	}
 	return p, nil
 }
@@ -107,32 +110,37 @@ func (p Payload) translate(client Client) (Payload, error) {
 func (p Payload) Answer(reply Reply) []byte {
 	switch p.origin.client {
 	case Copilot:
-		return reply.plain(p.origin.event).forCopilot(p.origin.event)
+		return reply.portable(p.origin.event).forCopilot(p.origin.event)
 	case Codex:
-		return reply.plain(p.origin.event).forCodex(p.origin.event)
+		return reply.portable(p.origin.event).forCodex(p.origin.event)
 	}
 	return reply.Encode(p.Event)
 }
 
-// plain says in other ways what only Claude Code takes as it is.
-func (r Reply) plain(eventName EventName) Reply {
+// portable rewrites the parts of a reply that only Claude Code understands into the nearest thing that the other
+// clients do.
+func (r Reply) portable(eventName EventName) Reply {
 	r.Terminal = ""
 
 	switch event, _ := FindEvent(eventName); {
+	// The agent is stopping anyway, so only the reason is left to show.
 	case event.SendsBack() && r.Halt:
 		return Reply{Message: joinLines(r.Message, r.HaltReason)}
+	// The other clients give text to a stopping agent only as the reason for a block.
 	case event.SendsBack() && r.Context != "":
 		return Reply{Decision: Deny, Reason: joinLines(r.Reason, r.Context), Message: r.Message}
 	case eventName == PreToolUse && r.Halt:
 		reason := joinLines(r.Reason, r.HaltReason, "End your turn now.")
 		return Reply{Decision: Deny, Reason: reason, Message: r.Message}
-	case eventName == PostToolUse && r.Decision == Deny: // of the batch; a block would replace the tool's result
+	// This denial is meant for the batch. As a block of the call, it would replace the tool's result.
+	case eventName == PostToolUse && r.Decision == Deny:
 		r.Context = joinLines(r.Reason, r.Context)
 		r.Decision = ""
 	}
 	return r
 }
 
+// joinLines puts each text that is not empty on a line of its own.
 func joinLines(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }

@@ -10,25 +10,27 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-// stopMark starts our reason for blocking a stop. Copilot sends the reason back as a prompt, which would otherwise
-// pass for the user's and start the gate's count again.
+// stopMark starts the reason for blocking a stop. Copilot sends the reason back as a prompt. Without the mark, that
+// prompt would pass for the user's and reset the gate's count of retries.
 const stopMark = "Stop hook feedback (sentinela):\n"
 
+// fromCopilot translates a payload of Copilot CLI.
 func (p Payload) fromCopilot() Payload {
-	// A subagent has a session of its own there.
+	// Copilot gives a subagent a session of its own, but the checks' state is kept under the parent's session.
 	fields := gjson.GetMany(p.Raw, "parent_agent_id", "sessionId")
 	if session := cmp.Or(fields[0].Str, fields[1].Str); session != "" {
 		p.Session = session
-		p = p.with("session_id", session)
+		p = p.withRaw("session_id", session)
 	}
 
 	switch p.Event {
-	case "": // PermissionRequest and SubagentStart come unnamed, and no reply to them is known to work
+	// PermissionRequest and SubagentStart arrive without a name, and no reply to them is known to work.
+	case "":
 		return p.ignored()
 	case SessionStart:
 		if p.Source == "new" {
 			p.Source = "startup"
-			return p.with("source", p.Source)
+			return p.withRaw("source", p.Source)
 		}
 	case UserPromptSubmit:
 		isNotification := strings.HasPrefix(p.Prompt, "<system_notification>")
@@ -36,7 +38,7 @@ func (p Payload) fromCopilot() Payload {
 			return p.ignored()
 		}
 	case Stop:
-		if p.Agent != "" { // SubagentStop follows
+		if p.Agent != "" { // A SubagentStop event follows.
 			return p.ignored()
 		}
 	case PreToolUse, PostToolUse, PostToolUseFailure:
@@ -45,6 +47,7 @@ func (p Payload) fromCopilot() Payload {
 	return p
 }
 
+// copilotTool translates a tool call into the names and fields of Claude Code's tools.
 func (p Payload) copilotTool() Payload {
 	input := gjson.Parse(p.Tool.Input)
 	path := absolute(p.Cwd, p.Tool.Path)
@@ -56,7 +59,7 @@ func (p Payload) copilotTool() Payload {
 		return p.splitInto(patchCalls(patchIn(input), p.Cwd)...)
 	case name == "Write":
 		call := fileCall(name, path, "content", input.Get("file_text").Str)
-		call.ownName, _ = copilotNames(name)
+		call.nativeName, _ = copilotNames(name)
 		return p.splitInto(call)
 	case name == "Edit":
 		before := input.Get("old_str").Str
@@ -64,27 +67,28 @@ func (p Payload) copilotTool() Payload {
 	case name == "Read":
 		return p.splitInto(fileCall(name, path))
 	case (name == "Grep" || name == "Glob") && len(input.Get("paths").Array()) > 0:
-		return p.splitInto(searches(p.Tool, p.Cwd)...)
+		return p.splitInto(searchPerPath(p.Tool, p.Cwd)...)
 	}
 	return p
 }
 
-// patchIn returns a patch that is a tool's whole input, or the one text in it.
+// patchIn returns the text of a patch, which is either the tool's whole input or one field of it.
 func patchIn(input gjson.Result) string {
 	return cmp.Or(input.Str, input.Get("command").Str, input.Get("input").Str, input.Get("patch").Str)
 }
 
-// searches returns a search of each of a call's paths.
-func searches(tool ToolCall, dir string) (calls []ToolCall) {
+// searchPerPath splits a Grep or Glob call with several paths into one call for each, as Claude Code would make them.
+func searchPerPath(tool ToolCall, dir string) (calls []ToolCall) {
 	others, _ := sjson.Delete(tool.Input, "paths")
 	for _, path := range gjson.Get(tool.Input, "paths").Array() {
 		input, _ := sjson.Set(others, "path", absolute(dir, path.Str))
-		calls = append(calls, toolCall(tool.Name, gjson.Parse(input)))
+		calls = append(calls, NewToolCall(tool.Name, input))
 	}
 	return calls
 }
 
-// copilotShellResult reads the last line of a result, such as "<shellId: 1 completed with exit code 3>".
+// copilotShellResult translates the result of a shell command. The exit status is in its last line, such as "<shellId:
+// 1 completed with exit code 3>". A command without that line is still running.
 func (p Payload) copilotShellResult() Payload {
 	result := gjson.Get(p.Raw, "tool_result.text_result_for_llm").Str
 	lastLine := strings.LastIndex(result, "\n<") + 1
@@ -94,13 +98,14 @@ func (p Payload) copilotShellResult() Payload {
 
 	switch {
 	case err != nil:
-		return p.with("tool_response.backgroundTaskId", "unknown")
+		return p.withRaw("tool_response.backgroundTaskId", "unknown")
 	case code != 0:
-		return p.withEvent(PostToolUseFailure).with("error", "Exit code "+strconv.Itoa(code)+"\n"+output)
+		return p.withEvent(PostToolUseFailure).withRaw("error", "Exit code "+strconv.Itoa(code)+"\n"+output)
 	}
-	return p.with("tool_response.stdout", output)
+	return p.withRaw("tool_response.stdout", output)
 }
 
+// forCopilot encodes a reply for Copilot CLI.
 func (r Reply) forCopilot(eventName EventName) []byte {
 	event, _ := FindEvent(eventName)
 	if event.SendsBack() && r.Decision == Deny {
@@ -110,20 +115,22 @@ func (r Reply) forCopilot(eventName EventName) []byte {
 		return r.Encode(eventName)
 	}
 
-	// Elsewhere it reads context only at the top.
+	// For every event but PreToolUse, Copilot reads the context only at the top level of the reply.
 	context := r.Context
 	r.Context = ""
 	encoded, _ := sjson.SetBytes(r.Encode(eventName), "additionalContext", context)
 	return encoded
 }
 
-// CopilotMatcher widens the matcher of an entry on a tool event to the calls that Copilot must start it for, named as
-// Claude Code's tools or as [PatchTool]. It uses Copilot's own names where it can, since they cost Claude Code nothing.
-// With no matchers, there is no entry yet.
+// CopilotMatcher returns the union of an entry's matchers, widened so that Copilot also starts the entry for the given
+// tools. The tools have Claude Code's names, or are [PatchTool]. No matchers means that there is no entry yet.
+//
+// It adds Copilot's own names for the tools where it can. Those match nothing in Claude Code, which therefore starts no
+// more hooks than before.
 func (e Event) CopilotMatcher(matchers []string, tools ...string) string {
 	union := e.Union(matchers)
 	hasEntry := len(matchers) > 0
-	ownNames := isPlain(union) // an expression sees only Claude Code's
+	ownNames := isNameList(union) // Copilot compares a regular expression only with Claude Code's names.
 
 	for _, tool := range tools {
 		own, shown := copilotNames(tool)

@@ -1,6 +1,12 @@
-// Package hook is Claude Code's hook protocol: the table of events, the payload
-// that a hook reads and the reply that it writes. Start with [Events], [Read] and [Reply].
-// Other clients' dialects are translated at its edge: see [Client].
+// Package hook implements Claude Code's hook protocol.
+//
+// At each [Event], the client starts the hooks whose matchers fit, writes a JSON [Payload] to their standard input, and
+// reads a JSON reply from their standard output. [Read] parses the payload. A check says what it wants in a [Reply],
+// which is the same for every event, and [Payload.Answer] encodes it in the form that the event takes. [Event.Matches]
+// and [Event.CheckMatcher] read matchers as the client does.
+//
+// Copilot CLI and Codex CLI speak dialects of the protocol. Read translates their payloads into Claude Code's, and
+// Answer translates the reply back, so that the rest of the program knows only one protocol: see [Client].
 package hook
 
 import (
@@ -13,16 +19,17 @@ import (
 // Event is one moment at which the client runs hooks.
 type Event struct {
 	Name      EventName `json:"name"`
-	Group     string    `json:"group"`
-	Fires     string    `json:"fires"`
-	MatchesOn string    `json:"matches_on"` // empty where the client ignores the matcher
-	Blocks    bool      `json:"blocks"`
-	Context   bool      `json:"context"` // additionalContext reaches the model
-	Message   bool      `json:"message"` // systemMessage reaches the user
+	Group     string    `json:"group"`      // The heading under which the event is listed.
+	Fires     string    `json:"fires"`      // Completes the sentence "It fires when ...".
+	MatchesOn string    `json:"matches_on"` // What the matcher is compared with, or "" if the client ignores it.
+	Blocks    bool      `json:"blocks"`     // A hook can stop what is about to happen.
+	Context   bool      `json:"context"`    // A reply's additionalContext reaches the model.
+	Message   bool      `json:"message"`    // A reply's systemMessage reaches the user.
 }
 
 const toolName = "tool name"
 
+// events has a row for each event. The three flags are Blocks, Context and Message.
 var events = []Event{
 	{Setup, "Session", "the client starts with --init or --maintenance", "trigger", false, false, false},
 	{SessionStart, "Session", "a session starts, resumes, is cleared or compacted", "source", false, true, true},
@@ -67,7 +74,7 @@ var events = []Event{
 	{ElicitationResult, "MCP", "the user has answered a server", "MCP server", true, false, false},
 }
 
-// Events returns the client's events, grouped.
+// Events returns the client's events, with those of one group together.
 func Events() []Event { return slices.Clone(events) }
 
 // EventNames returns the names of [Events].
@@ -92,12 +99,14 @@ func FindEvent(name EventName) (Event, bool) {
 // OnTools reports whether the event concerns one tool call.
 func (e Event) OnTools() bool { return e.MatchesOn == toolName }
 
-// SendsBack reports whether blocking at the event, or giving context, makes the agent go on, and so can loop.
+// SendsBack reports whether a hook that blocks the event, or adds context to it, sends the agent back to work. Such a
+// hook can cause an endless loop.
 func (e Event) SendsBack() bool {
 	return e.Name == Stop || e.Name == SubagentStop || e.Name == TeammateIdle
 }
 
-// Nearest returns the name that word is most likely a misspelling of, or "" if none is close.
+// Nearest returns the name that word is most likely a misspelling of, or "" if none is close. It ignores letter case,
+// and allows two typos, or one for every four letters of a long word.
 func Nearest(word string, names []string) string {
 	if len(word) > 100 {
 		return ""

@@ -47,7 +47,7 @@ const (
 	ElicitationResult    EventName = "ElicitationResult"
 )
 
-// JoinEvents lists names with commas between them.
+// JoinEvents lists names for a message, as in "Stop, SubagentStop".
 func JoinEvents(names []EventName) string {
 	texts := make([]string, len(names))
 	for i, name := range names {

@@ -7,46 +7,51 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
 
+// toolNames lists the common built-in tools, against which matchers are checked for mistakes.
 var toolNames = []string{
 	"Agent", "AskUserQuestion", "Bash", "Edit", "EnterPlanMode", "EnterWorktree", "ExitPlanMode", "Glob", "Grep",
 	"Monitor", "NotebookEdit", "PowerShell", "Read", "Skill", "Task", "TaskCreate", "TaskUpdate", "TodoWrite",
 	"ToolSearch", "WebFetch", "WebSearch", "Write",
 }
 
-// isPlain reports whether the client reads a matcher as exact names. Any other is an unanchored regex.
-func isPlain(matcher string) bool {
+// isNameList reports whether the client reads a matcher as a list of exact names, such as "Write|Edit". It reads any
+// other matcher as an unanchored regular expression.
+func isNameList(matcher string) bool {
 	return !strings.ContainsFunc(matcher, func(r rune) bool {
-		isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+		isLetter := r <= unicode.MaxASCII && unicode.IsLetter(r)
 		return !isLetter && !strings.ContainsRune("|_, -0123456789", r)
 	})
 }
 
 func isSeparator(r rune) bool { return r == '|' || r == ',' }
 
-// plainNames splits a matcher that the client reads as exact names.
-func plainNames(matcher string) (names []string, plain bool) {
-	if !isPlain(matcher) {
-		return nil, false
-	}
+// splitNames returns the names in a matcher for which [isNameList] is true.
+func splitNames(matcher string) (names []string) {
 	for name := range strings.FieldsFuncSeq(matcher, isSeparator) {
 		names = append(names, strings.TrimSpace(name))
 	}
-	return names, true
+	return names
 }
 
-// Matches reports whether the client would run a group with this matcher for value.
+// matchesAll reports whether the matcher lets every occurrence of the event through.
+func (e Event) matchesAll(matcher string) bool {
+	return e.MatchesOn == "" || matcher == "" || matcher == "*"
+}
+
+// Matches reports whether the client would run a group with this matcher for a value, such as a tool's name.
 func (e Event) Matches(matcher, value string) bool {
-	if e.MatchesOn == "" || matcher == "" || matcher == "*" {
+	if e.matchesAll(matcher) {
 		return true
 	}
-	if start, isOpen := strings.CutSuffix(matcher, ".*"); isOpen && isPlain(start) && !strings.Contains(start, "|") {
-		return strings.Contains(value, start) // mcp__.* is tried on many calls, and needs no compiling
+	if start, isOpen := strings.CutSuffix(matcher, ".*"); isOpen && isNameList(start) && !strings.Contains(start, "|") {
+		return strings.Contains(value, start) // "mcp__.*" is tried on many calls, so it is not compiled.
 	}
-	if !isPlain(matcher) {
+	if !isNameList(matcher) {
 		matched, _ := regexp.MatchString(matcher, value)
 		return matched
 	}
@@ -59,18 +64,18 @@ func (e Event) Matches(matcher, value string) bool {
 	return false
 }
 
-// Union returns one matcher that matches whatever any of the given ones does, whatever their order.
+// Union returns one matcher that matches whatever any of the given ones does. The result does not depend on their
+// order: "Write" and "Edit" give "Edit|Write", and "mcp__.*" and "Bash" give "^(Bash)$|mcp__.*".
 func (e Event) Union(matchers []string) string {
 	var names, expressions []string
 	for _, matcher := range matchers {
-		split, plain := plainNames(matcher)
 		switch {
-		case e.MatchesOn == "" || matcher == "" || matcher == "*":
+		case e.matchesAll(matcher):
 			return ""
-		case e.Name == FileChanged: // its matcher lists the files to watch
+		case e.Name == FileChanged: // This event's matcher lists the files to watch.
 			names = append(names, strings.Split(matcher, "|")...)
-		case plain:
-			names = append(names, split...)
+		case isNameList(matcher):
+			names = append(names, splitNames(matcher)...)
 		default:
 			expressions = append(expressions, matcher)
 		}
@@ -89,8 +94,8 @@ func (e Event) Union(matchers []string) string {
 	return strings.Join(slices.Compact(expressions), "|")
 }
 
-// values lists what the matcher is compared with, and whether the list is complete.
-func (e Event) values() (known []string, complete bool) {
+// knownValues lists the values that the event's matcher is compared with, and reports whether there can be no others.
+func (e Event) knownValues() (known []string, complete bool) {
 	switch {
 	case e.OnTools():
 		return toolNames, false
@@ -104,39 +109,41 @@ func (e Event) values() (known []string, complete bool) {
 	return nil, false
 }
 
-// CheckMatcher says why a matcher, or one name in it, can never fire; fault is "" for a sound one.
-// If letter case is all that is wrong, fixed is the right matcher.
+// CheckMatcher says why a matcher, or one name in it, can never fire. The fault is "" for a sound matcher. If letter
+// case is all that is wrong, fixed is the corrected matcher.
 func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
-	if e.MatchesOn == "" || e.Name == FileChanged || matcher == "" || matcher == "*" {
+	if e.matchesAll(matcher) || e.Name == FileChanged {
 		return "", ""
 	}
 
-	names, plain := plainNames(matcher)
-	if !plain {
+	if !isNameList(matcher) {
 		return e.checkRegex(matcher), ""
 	}
 
-	known, complete := e.values()
+	names := splitNames(matcher)
+	known, complete := e.knownValues()
 	recased := slices.Clone(names)
-	alive := false
+	canFire := false
 	for i, name := range names {
 		near := Nearest(name, known)
+		// A name is not a mistake for another that the matcher lists too.
+		hasSuggestion := near != "" && !slices.Contains(names, near)
+		isTypo := hasSuggestion && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1
 		switch {
 		case near == name:
-			alive = true
-		case strings.EqualFold(near, name) && !slices.Contains(names, near):
+			canFire = true
+		case hasSuggestion && strings.EqualFold(near, name):
 			recased[i] = near
 		case e.OnTools() && strings.HasPrefix(name, "mcp__") && strings.Count(name, "__") == 1:
 			return fmt.Sprintf("%q is a server, not a tool; write %q", name, name+"__.*"), ""
 		case name == "MultiEdit" && len(names) == 1:
 			return `the client has no MultiEdit tool any more; write "Write|Edit"`, ""
-		case e.OnTools() && near != "" && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1 &&
-			!slices.Contains(names, near):
+		case e.OnTools() && isTypo:
 			return fmt.Sprintf("no tool is called %q; write %q", name, near), ""
 		case e.OnTools() && strings.Contains(name, " "):
 			return fmt.Sprintf("no tool is called %q; join tool names with |", name), ""
 		default:
-			alive = alive || !complete
+			canFire = canFire || !complete
 		}
 	}
 
@@ -144,17 +151,20 @@ func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 		fixed = strings.Join(recased, "|")
 		return fmt.Sprintf("matchers are case-sensitive; write %q", fixed), fixed
 	}
-	if !alive {
+	if !canFire {
 		return fmt.Sprintf("%s matches on %s: %s", e.Name, e.MatchesOn, strings.Join(known, ", ")), ""
 	}
 	return "", ""
 }
 
+// checkRegex says why a matcher that is a regular expression can never fire, or returns "".
 func (e Event) checkRegex(matcher string) string {
 	for alternative := range strings.SplitSeq(matcher, "|") {
 		tool, rest, found := strings.Cut(alternative, "(")
-		if found && e.OnTools() && slices.Contains(toolNames, tool) && !strings.HasPrefix(rest, "?") &&
-			!e.matchesAnyTool(matcher, tool) && !e.matchesAnyTool(alternative, tool) {
+		// "Bash(git *)" is the syntax of a permission rule, but "Task(Create|Update)" is a sound expression.
+		looksLikeRule := found && slices.Contains(toolNames, tool) && !strings.HasPrefix(rest, "?")
+		matchesTool := func(expression string) bool { return e.matchesAnyTool(expression, tool) }
+		if e.OnTools() && looksLikeRule && !slices.ContainsFunc([]string{matcher, alternative}, matchesTool) {
 			return fmt.Sprintf(`a matcher sees only the tool's name; `+
 				`write %q and put the pattern in the handler's "if"`, tool)
 		}
@@ -173,7 +183,8 @@ func (e Event) checkRegex(matcher string) string {
 
 	switch {
 	case err != nil || !e.OnTools() || e.matchesAnyTool(matcher, ""):
-	case !fitsAName(parsed) || regexp.MustCompile(`^\w+:[^|]*$`).MatchString(matcher):
+	// The matcher describes a command or a path, as `.*\.py$` and "Bash:git.*" do.
+	case !canMatchName(parsed) || regexp.MustCompile(`^\w+:[^|]*$`).MatchString(matcher):
 		return `a matcher sees only the tool's name, such as "Write|Edit"; ` +
 			`test the command or the path in the handler's "if"`
 	case strings.ContainsAny(matcher, "^$") && e.matchesAnyTool("(?i)"+matcher, ""):
@@ -182,20 +193,20 @@ func (e Event) checkRegex(matcher string) string {
 	return ""
 }
 
-// fitsAName reports whether an expression can match text of letters, digits, dashes and underscores.
-func fitsAName(expr *syntax.Regexp) bool {
+// canMatchName reports whether an expression can match text made of letters, digits, dashes and underscores.
+func canMatchName(expr *syntax.Regexp) bool {
 	switch expr.Op {
 	case syntax.OpLiteral:
-		_, plain := plainNames(string(expr.Rune))
-		return plain && !strings.ContainsAny(string(expr.Rune), " ,|")
+		return isNameList(string(expr.Rune)) && !strings.ContainsAny(string(expr.Rune), " ,|")
 	case syntax.OpAlternate:
-		return slices.ContainsFunc(expr.Sub, fitsAName)
+		return slices.ContainsFunc(expr.Sub, canMatchName)
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return !slices.ContainsFunc(expr.Sub, func(sub *syntax.Regexp) bool { return !fitsAName(sub) })
+		return !slices.ContainsFunc(expr.Sub, func(sub *syntax.Regexp) bool { return !canMatchName(sub) })
 	}
 	return true
 }
 
+// matchesAnyTool reports whether the matcher fits one of the built-in tools whose names start with prefix.
 func (e Event) matchesAnyTool(matcher, prefix string) bool {
 	return slices.ContainsFunc(toolNames, func(tool string) bool {
 		return strings.HasPrefix(tool, prefix) && e.Matches(matcher, tool)

@@ -7,56 +7,57 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-// Split returns the events that Claude Code would have sent in the place of another client's one, if that is not just
-// the payload itself. A patch is an edit of each of its files, and some events stand for none at all.
+// Split returns the payloads that Claude Code would have sent in the place of another client's payload. A patch becomes
+// one edit for each of its files, and an event that Claude Code would not have sent has no parts. If isSplit is false,
+// the payload stands for itself.
 func (p Payload) Split() (parts []Payload, isSplit bool) { return p.parts, p.isSplit }
 
-// PatchParts returns, for a shell call that applies a patch in dir, the same event for each of the patch's files.
+// PatchParts returns a copy of the payload for each file that a patch edits. It is for a shell call that applies the
+// patch in dir.
 func (p Payload) PatchParts(patch, dir string) []Payload {
 	return p.splitInto(patchCalls(patch, dir)...).parts
 }
 
-// ignored marks an event for which Claude Code would have sent none.
-func (p Payload) ignored() Payload {
-	p.isSplit = true
-	p.parts = nil
-	return p
-}
-
-// splitInto replaces a tool call with others. The payload itself reads as the first.
-func (p Payload) splitInto(calls ...ToolCall) Payload {
-	if len(calls) == 0 {
-		p.Tool = ToolCall{Name: "Edit"} // which is refused for want of a path
-		return p
-	}
-
-	// The result is of the whole call, and as long as the list of its files.
-	shared := p.without("tool_input", "tool_response", "tool_result")
-	var parts []Payload
-	for _, call := range calls {
-		part := shared.with("tool_name", call.Name).WithInput(call.Input)
-		part.Tool = call
-		parts = append(parts, part)
-	}
-
-	p = parts[0]
+// withParts returns the payload split into the given parts. With none, Claude Code would have sent no such event.
+func (p Payload) withParts(parts ...Payload) Payload {
 	p.isSplit = true
 	p.parts = parts
 	return p
 }
 
-// asOwnBatch follows a finished call with the end of its batch, for a client that has no such event.
-func (p Payload) asOwnBatch() Payload {
+// ignored returns the payload as one for which no check runs.
+func (p Payload) ignored() Payload { return p.withParts() }
+
+// splitInto returns the payload with one part for each of the calls. Its own fields are those of the first part.
+func (p Payload) splitInto(calls ...ToolCall) Payload {
+	if len(calls) == 0 {
+		p.Tool = ToolCall{Name: "Edit"} // An edit without a path fails validation, so the call is refused.
+		return p
+	}
+
+	// The result describes the whole call and grows with the number of files, so it is not copied into each part.
+	shared := p.withoutRaw("tool_input", "tool_response", "tool_result")
+	var parts []Payload
+	for _, call := range calls {
+		part := shared.withRaw("tool_name", call.Name).WithInput(call.Input)
+		part.Tool = call
+		parts = append(parts, part)
+	}
+
+	return parts[0].withParts(parts...)
+}
+
+// withBatchEnd adds a PostToolBatch part after a finished call, for a client that has no such event.
+func (p Payload) withBatchEnd() Payload {
 	if !p.isSplit {
-		p.parts = []Payload{p}
-		p.isSplit = true
+		p = p.withParts(p)
 	}
 
 	type batchCall struct {
 		Name  string          `json:"tool_name"`
 		Input json.RawMessage `json:"tool_input,omitempty"`
 	}
-	batch := p.parts[0].without("tool_name", "tool_input", "tool_response", "tool_result", "error")
+	batch := p.parts[0].withoutRaw("tool_name", "tool_input", "tool_response", "tool_result", "error")
 	var calls []batchCall
 	for _, part := range p.parts {
 		batch.Batch = append(batch.Batch, part.Tool)
@@ -64,22 +65,24 @@ func (p Payload) asOwnBatch() Payload {
 	}
 	batch.Tool = ToolCall{}
 
-	p.parts = append(slices.Clone(p.parts), batch.withEvent(PostToolBatch).with("tool_calls", calls))
+	p.parts = append(slices.Clone(p.parts), batch.withEvent(PostToolBatch).withRaw("tool_calls", calls))
 	return p
 }
 
+// withEvent changes the event's name, both in Event and in Raw.
 func (p Payload) withEvent(name EventName) Payload {
 	p.Event = name
-	return p.with("hook_event_name", name)
+	return p.withRaw("hook_event_name", name)
 }
 
-// with sets a field of Raw alone, which the users' scripts read.
-func (p Payload) with(key string, value any) Payload {
-	p.Raw, _ = sjson.Set(p.Raw, key, value) // Raw is an object, and the keys are plain
+// withRaw sets a field in Raw, which users' scripts read. The parsed fields do not change.
+func (p Payload) withRaw(key string, value any) Payload {
+	p.Raw, _ = sjson.Set(p.Raw, key, value) // This cannot fail: Raw is an object, and the keys are plain.
 	return p
 }
 
-func (p Payload) without(keys ...string) Payload {
+// withoutRaw deletes fields from Raw.
+func (p Payload) withoutRaw(keys ...string) Payload {
 	for _, key := range keys {
 		p.Raw, _ = sjson.Delete(p.Raw, key)
 	}

@@ -2,12 +2,13 @@ package hook
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/sjson"
 )
 
-// PatchTool is the tool with which GPT models edit. A matcher can name it, and so can a shell line.
+// PatchTool is the tool with which GPT models edit files. A matcher can name it, and a shell command can run it.
 const PatchTool = "apply_patch"
 
 // patchAction is the header that starts a file's section of a patch.
@@ -25,24 +26,28 @@ const (
 type filePatch struct {
 	action        patchAction
 	path, movesTo string
-	before, after []string // the lines of its hunks
+	before, after []string // The lines of all its hunks, before and after the change.
 }
 
 // patchCalls returns a patch as calls of Write and Edit. Its paths are relative to dir.
 func patchCalls(patch, dir string) (calls []ToolCall) {
 	for _, file := range parsePatch(patch) {
-		calls = append(calls, file.calls(dir)...)
+		for _, call := range file.calls(dir) {
+			call.nativeName = PatchTool
+			calls = append(calls, call)
+		}
 	}
 	return calls
 }
 
-// parsePatch takes whatever either client takes. It skips what they would reject, since that is for them to report.
+// parsePatch accepts every patch that Copilot or Codex accepts. It skips lines that they would reject, since reporting
+// those is the client's job.
 func parsePatch(patch string) (files []*filePatch) {
 	file := &filePatch{}
 	for line := range strings.Lines(patch) {
 		line = strings.TrimRight(line, "\r\n")
 
-		// A header may be indented, except among hunks, where that makes it a line of the file.
+		// A header may be indented, except among hunks, where a leading space marks an unchanged line of the file.
 		header := strings.TrimSpace(line)
 		if file.action == updateFile && strings.HasPrefix(line, " ") && len(file.before)+len(file.after) > 0 {
 			header = ""
@@ -60,6 +65,7 @@ func parsePatch(patch string) (files []*filePatch) {
 	return files
 }
 
+// startFile returns a new section for a header such as "*** Add File: a.txt", or nil for any other line.
 func startFile(header string) *filePatch {
 	for _, action := range []patchAction{addFile, updateFile, deleteFile} {
 		if path, found := strings.CutPrefix(header, string(action)); found && path != "" {
@@ -69,6 +75,7 @@ func startFile(header string) *filePatch {
 	return nil
 }
 
+// addLine takes one line of a hunk: an added line, a removed line or an unchanged one.
 func (f *filePatch) addLine(line string) {
 	switch {
 	case strings.HasPrefix(line, "+"):
@@ -81,35 +88,32 @@ func (f *filePatch) addLine(line string) {
 	}
 }
 
+// calls returns the section as calls of Write and Edit. A move is two edits: one removes the old file, and one changes
+// the new file.
 func (f *filePatch) calls(dir string) []ToolCall {
 	path := absolute(dir, f.path)
-	before := terminated(f.before)
-	after := terminated(f.after)
+	edit := func(path string, before, after []string) ToolCall {
+		return fileCall("Edit", path, "old_string", asText(before), "new_string", asText(after))
+	}
 
 	switch {
 	case f.action == addFile:
-		return []ToolCall{patchCall("Write", path, "content", after)}
-	case f.action == deleteFile:
-		deletion := patchCall("Edit", path, "old_string", "", "new_string", "")
-		deletion.Removes = true
-		return []ToolCall{deletion}
-	case f.movesTo == "":
-		return []ToolCall{patchCall("Edit", path, "old_string", before, "new_string", after)}
+		return []ToolCall{fileCall("Write", path, "content", asText(f.after))}
+	case f.action == updateFile && f.movesTo == "":
+		return []ToolCall{edit(path, f.before, f.after)}
 	}
 
-	move := patchCall("Edit", path, "old_string", "", "new_string", "")
-	move.Removes = true
-	move.MovesTo = absolute(dir, f.movesTo)
-	return []ToolCall{move, patchCall("Edit", move.MovesTo, "old_string", before, "new_string", after)}
+	removal := edit(path, nil, nil)
+	removal.Removes = true
+	if f.action == deleteFile {
+		return []ToolCall{removal}
+	}
+	removal.MovesTo = absolute(dir, f.movesTo)
+	return []ToolCall{removal, edit(removal.MovesTo, f.before, f.after)}
 }
 
-func patchCall(name, path string, fields ...string) ToolCall {
-	call := fileCall(name, path, fields...)
-	call.ownName = PatchTool
-	return call
-}
-
-// fileCall makes a call of one of Claude Code's file tools. Fields are more of its input, as keys and values in turn.
+// fileCall returns a call of one of Claude Code's file tools. The fields are the rest of its input, as alternating keys
+// and values.
 func fileCall(name, path string, fields ...string) ToolCall {
 	input, _ := sjson.Set("{}", "file_path", path)
 	for i := 0; i < len(fields); i += 2 {
@@ -118,16 +122,16 @@ func fileCall(name, path string, fields ...string) ToolCall {
 	return ToolCall{Name: name, Input: input, Path: path}
 }
 
+// absolute joins a relative path to dir. It leaves "", "~/x" and, on Windows too, "/x" as they are.
 func absolute(dir, path string) string {
-	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/") {
+	isRooted := filepath.IsAbs(path) || strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/")
+	if path == "" || isRooted {
 		return path
 	}
 	return filepath.Join(dir, path)
 }
 
-func terminated(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
+// asText joins lines, with a newline after each.
+func asText(lines []string) string {
+	return strings.Join(append(slices.Clip(lines), ""), "\n")
 }

@@ -16,34 +16,35 @@ import (
 	"github.com/tidwall/sjson"
 )
 
+// maxPayload bounds the memory that a hook spends on its input.
 const maxPayload = 32 << 20
 
 // Payload is what the client writes to a hook's standard input.
 type Payload struct {
-	Raw            string
+	Raw            string // The whole JSON object, for the fields that are not parsed here.
 	Event          EventName
 	Session        string
-	Agent          string // the id of a subagent
+	Agent          string // The id of a subagent, or "" for the main agent.
 	Cwd            string
 	TranscriptPath string
 	Prompt         string
-	Source         string
-	FilePath       string // of ConfigChange, FileChanged and InstructionsLoaded
-	StopHookActive bool
+	Source         string // Why a session started, or which settings changed.
+	FilePath       string // Set for ConfigChange, FileChanged and InstructionsLoaded.
+	StopHookActive bool   // A hook has already sent the agent back in this turn.
 	Tool           ToolCall
-	Batch          []ToolCall // of PostToolBatch
+	Batch          []ToolCall // Set for PostToolBatch.
 
 	origin  origin
-	isSplit bool
+	isSplit bool // See [Payload.Split].
 	parts   []Payload
 }
 
 // ToolCall is one use of a tool.
 type ToolCall struct {
 	Name    string
-	Input   string // as JSON
-	Command string // of a shell tool
-	Path    string // of a file tool
+	Input   string // The whole input, as JSON.
+	Command string // Set for a shell tool.
+	Path    string // Set for a file tool.
 	// Failed is set when a batch reports that the call did nothing.
 	Failed bool
 
@@ -51,7 +52,8 @@ type ToolCall struct {
 	Removes bool
 	MovesTo string
 
-	ownName string // in a client that calls it otherwise, which a matcher may name too
+	// nativeName is the tool's name in a client that calls it something else. A matcher may use either name.
+	nativeName string
 }
 
 // IsShell reports whether the tool runs a command line.
@@ -69,7 +71,7 @@ func Read(r io.Reader) (Payload, error) {
 	var buffer bytes.Buffer
 	buffer.Grow(4 << 10)
 	_, err := buffer.ReadFrom(io.LimitReader(r, maxPayload+1))
-	data := bytes.TrimPrefix(buffer.Bytes(), []byte("\uFEFF")) // some clients on Windows send one
+	data := bytes.TrimPrefix(buffer.Bytes(), []byte("\uFEFF")) // Some clients on Windows send a byte-order mark.
 
 	switch {
 	case err != nil:
@@ -85,9 +87,10 @@ func Read(r io.Reader) (Payload, error) {
 		translated, incomplete := p.translate(client)
 		return translated, cmp.Or(err, incomplete)
 	}
-	return p, cmp.Or(err, p.complete())
+	return p, cmp.Or(err, p.validate())
 }
 
+// parse reads the fields of a payload in one pass. A field of the wrong type is an error, but does not stop the pass.
 func parse(raw string) (p Payload, err error) {
 	p.Raw = raw
 	text := func(key, value gjson.Result) string {
@@ -96,7 +99,7 @@ func parse(raw string) (p Payload, err error) {
 		}
 		return value.Str
 	}
-	var input gjson.Result
+	var input string
 	for key, value := range gjson.Parse(p.Raw).ForEach {
 		switch key.Str {
 		case "hook_event_name":
@@ -124,22 +127,23 @@ func parse(raw string) (p Payload, err error) {
 		case "tool_name":
 			p.Tool.Name = text(key, value)
 		case "tool_input":
-			input = value
+			input = value.Raw
 		case "tool_calls":
 			for _, call := range value.Array() {
-				tool := toolCall(call.Get("tool_name").Str, call.Get("tool_input"))
+				tool := NewToolCall(call.Get("tool_name").Str, call.Get("tool_input").Raw)
 				tool.Failed = strings.HasPrefix(call.Get("tool_response").Str, "<tool_use_error>")
 				p.Batch = append(p.Batch, tool)
 			}
 		}
 	}
-	p.Tool = toolCall(p.Tool.Name, input)
+	p.Tool = NewToolCall(p.Tool.Name, input)
 	return p, err
 }
 
-func toolCall(name string, input gjson.Result) ToolCall {
-	call := ToolCall{Name: name, Input: input.Raw}
-	for key, value := range input.ForEach {
+// NewToolCall returns the call of a tool with a JSON input, from which it takes the command or the path.
+func NewToolCall(name, input string) ToolCall {
+	call := ToolCall{Name: name, Input: input}
+	for key, value := range gjson.Parse(input).ForEach {
 		switch key.Str {
 		case "command":
 			call.Command = value.Str
@@ -150,7 +154,8 @@ func toolCall(name string, input gjson.Result) ToolCall {
 	return call
 }
 
-func (p Payload) complete() error {
+// validate returns an error if the payload lacks a field without which the call cannot be judged.
+func (p Payload) validate() error {
 	event, _ := FindEvent(p.Event)
 	switch {
 	case p.Event == "":
@@ -169,8 +174,8 @@ func (p Payload) complete() error {
 	return nil
 }
 
-// ExitCode is the status of a finished tool call. It is unknown for one that runs in the background, and for a command
-// in Codex, which does not say.
+// ExitCode returns the exit status of a finished tool call. The status is unknown for a call that runs in the
+// background, and for a command in Codex, which does not report it.
 func (p Payload) ExitCode() (code int, known bool) {
 	switch p.Event {
 	case PostToolUseFailure:
@@ -186,7 +191,7 @@ func (p Payload) ExitCode() (code int, known bool) {
 
 		response := gjson.Get(p.Raw, "tool_response")
 		if response.Get("returnCodeInterpretation").Str != "" {
-			return 1, true // the client reports the status 1 of grep and diff as success
+			return 1, true // The client reports status 1 from grep and diff as a success.
 		}
 		return 0, p.Tool.Name != "Monitor" && !response.Get("backgroundTaskId").Exists()
 	}
@@ -198,8 +203,8 @@ func (p Payload) FromUser() bool { return !strings.HasPrefix(p.Prompt, "<task-no
 
 // WithInput returns the payload as it would be had the tool been given this input, a JSON object.
 func (p Payload) WithInput(input string) Payload {
-	p.Tool = toolCall(p.Tool.Name, gjson.Parse(input))
-	p.Raw, _ = sjson.SetRaw(p.Raw, "tool_input", input) // Raw is an object
+	p.Tool = NewToolCall(p.Tool.Name, input)
+	p.Raw, _ = sjson.SetRaw(p.Raw, "tool_input", input) // This cannot fail, since Raw is an object.
 	return p
 }
 
@@ -210,23 +215,25 @@ func (p Payload) Matches(matcher string) bool {
 	}
 
 	event, _ := FindEvent(p.Event)
-	subject, known := p.subject(event)
+	subject, known := p.matchedValue(event)
 	switch {
+	// Without the value to compare, running the check is the safe choice.
 	case !known:
 		return true
 	case event.Name == FileChanged:
 		isWatched := func(name string) bool { return filepath.Base(name) == subject }
 		return slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
-	case p.Tool.ownName != "" && event.Matches(matcher, p.Tool.ownName):
+	case p.Tool.nativeName != "" && event.Matches(matcher, p.Tool.nativeName):
 		return true
+	// Monitor runs shell commands too, so a guard on Bash must see them.
 	case event.Name == PreToolUse && subject == "Monitor" && event.Matches(matcher, "Bash"):
 		return true
 	}
 	return event.Matches(matcher, subject)
 }
 
-// subject returns what the event's matcher is compared with.
-func (p Payload) subject(event Event) (subject string, known bool) {
+// matchedValue returns the value that the event's matcher is compared with, if the payload has it.
+func (p Payload) matchedValue(event Event) (matchedValue string, known bool) {
 	switch {
 	case event.OnTools():
 		return p.Tool.Name, true
@@ -234,6 +241,7 @@ func (p Payload) subject(event Event) (subject string, known bool) {
 		return filepath.Base(p.FilePath), p.FilePath != ""
 	}
 
+	// Most fields are named as the table of events describes them: "agent type" is agent_type.
 	field := strings.ReplaceAll(event.MatchesOn, " ", "_")
 	switch event.MatchesOn {
 	case "settings source", "how it was added":
@@ -254,7 +262,7 @@ func NewPayload(event EventName, cwd string, tool ToolCall, prompt string) strin
 	payload := "{}"
 	set := func(path, value string) {
 		if value != "" {
-			payload, _ = sjson.Set(payload, path, value) // the paths are constants
+			payload, _ = sjson.Set(payload, path, value) // This cannot fail, since the paths are constants.
 		}
 	}
 

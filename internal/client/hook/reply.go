@@ -16,15 +16,16 @@ const (
 type Reply struct {
 	Decision Decision
 	Reason   string
-	Context  string // for the model
-	Message  string // for the user
-	Terminal string // an escape sequence for the user's terminal
-	Input    string // JSON that replaces the tool's input
+	Context  string // Text for the model.
+	Message  string // Text for the user.
+	Terminal string // An escape sequence for the user's terminal.
+	Input    string // JSON that replaces the tool's input.
 
-	Halt       bool   // ends the agent's turn, whatever the event
-	HaltReason string // for the user
+	Halt       bool   // Ends the agent's turn, whatever the event.
+	HaltReason string // Tells the user why the turn ended.
 }
 
+// wireReply is a reply as the client reads it.
 type wireReply struct {
 	Continue   *bool        `json:"continue,omitempty"`
 	StopReason string       `json:"stopReason,omitempty"`
@@ -35,6 +36,7 @@ type wireReply struct {
 	Specific   wireSpecific `json:"hookSpecificOutput,omitzero"`
 }
 
+// wireSpecific is the part of a reply whose fields depend on the event.
 type wireSpecific struct {
 	Event      EventName       `json:"hookEventName"`
 	Permission Decision        `json:"permissionDecision,omitempty"`
@@ -45,6 +47,7 @@ type wireSpecific struct {
 	Request    wireRequest     `json:"decision,omitzero"`
 }
 
+// wireRequest answers a PermissionRequest in the user's place.
 type wireRequest struct {
 	Behavior Decision `json:"behavior"`
 	Message  string   `json:"message,omitempty"`
@@ -74,7 +77,7 @@ func (r Reply) Encode(eventName EventName) []byte {
 		specific.Input = json.RawMessage(r.Input)
 	case eventName == PermissionRequest && r.Decision == Allow:
 		specific.Request.Behavior = Allow
-	case r.Decision != Deny || !event.Blocks:
+	case r.Decision != Deny || !event.Blocks: // The remaining forms can only block.
 	case eventName == PermissionRequest:
 		specific.Request = wireRequest{Deny, r.Reason}
 	case event.Group == "MCP":
@@ -88,6 +91,6 @@ func (r Reply) Encode(eventName EventName) []byte {
 	if decides || specific.Context != "" || len(specific.Input) > 0 {
 		wire.Specific = specific
 	}
-	encoded, _ := json.Marshal(wire) // Input comes from a valid payload
+	encoded, _ := json.Marshal(wire) // This cannot fail, since Input comes from a valid payload.
 	return append(encoded, '\n')
 }
