@@ -22,7 +22,8 @@ import (
 	"sentinela/templates"
 )
 
-// Snapshot declares the recipe.
+// Snapshot is the recipe that saves the conversation before the client compacts it, and afterwards tells the model
+// where the copy is.
 var Snapshot = &engine.Recipe{
 	Name:          "snapshot",
 	Summary:       "Saves the conversation before compaction",
@@ -36,6 +37,7 @@ var Snapshot = &engine.Recipe{
 	Example: &snapshot{Dir: "~/snapshots", Keep: 100},
 }
 
+// snapshot holds the recipe's options.
 type snapshot struct {
 	Dir  engine.FilePath `help:"Where to save"`
 	Keep int             `min:"1" help:"How many snapshots to keep"`
@@ -48,12 +50,13 @@ func (*snapshot) Hooks() []engine.Hook {
 	}
 }
 
+// Run saves a snapshot before compaction, and names it to the model when the session restarts afterwards.
 func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
 	if pass.Event == hook.PreCompact {
 		return hook.Reply{}, o.save(pass)
 	}
 
-	latest := pass.SessionNote("latest").Get()
+	latest := latestSnapshot(pass).Get()
 	if pass.Source != "compact" || !paths.IsFile(latest) {
 		return hook.Reply{}, nil
 	}
@@ -62,16 +65,27 @@ func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
 	return hook.Reply{Context: told}, nil
 }
 
+// latestSnapshot holds the path of the Markdown file that this session saved last.
+func latestSnapshot(pass *engine.Pass) store.Value[string] {
+	return engine.SessionValue[string](pass, "latest")
+}
+
+// A snapshot is named after its time, so that names sort by age. The first constant is a layout for time.Format, and
+// the second is a glob that matches its results.
 const (
 	snapshotName    = "snapshot-20060102-150405.000"
 	snapshotPattern = "snapshot-????????-??????.???"
 )
 
+// save writes a snapshot of the session's transcript, and deletes the oldest snapshots beyond Keep.
 func (o *snapshot) save(pass *engine.Pass) error {
-	debug.SetMemoryLimit(24 << 20) // else the garbage of a few huge records takes the peak close to 50 MB
+	// Without a limit, the garbage from a few huge records takes peak memory close to 50 MB.
+	debug.SetMemoryLimit(24 << 20)
 
-	latest := pass.SessionNote("latest")
-	_ = latest.Set("") // the conversation is saved even so, and the next Set names the cause
+	latest := latestSnapshot(pass)
+	// If this save fails, the model must not be pointed to an older snapshot. An error here does not stop the save,
+	// and the Set at the end reports its cause.
+	_ = latest.Set("")
 
 	if !paths.IsFile(pass.TranscriptPath) {
 		return fmt.Errorf("there is no transcript at %q", pass.TranscriptPath)
@@ -98,6 +112,8 @@ func (o *snapshot) save(pass *engine.Pass) error {
 	return errors.Join(latest.Set(filepath.Join(folder.Path, name+".md")), pruneSnapshots(folder, o.Keep))
 }
 
+// writeUnderFreeName writes a snapshot, and returns its name without an extension. If another session has taken the
+// name of this millisecond, it tries the next one.
 func writeUnderFreeName(folder store.Folder, session string, source io.Reader) (name string, err error) {
 	for now := time.Now().UTC(); ; now = now.Add(time.Millisecond) {
 		name = now.Format(snapshotName)
@@ -112,6 +128,8 @@ func writeUnderFreeName(folder store.Folder, session string, source io.Reader) (
 	}
 }
 
+// writeSnapshot reads source once, into name.md as Markdown and into name.jsonl unchanged. It fails with [fs.ErrExist]
+// rather than overwrite a file, and removes its own files if a write fails.
 func writeSnapshot(folder store.Folder, name, header string, source io.Reader) (err error) {
 	var files []*os.File
 	defer func() {
@@ -132,20 +150,22 @@ func writeSnapshot(folder store.Folder, name, header string, source io.Reader) (
 	}
 
 	markdown := bufio.NewWriter(files[0])
-	_, _ = markdown.WriteString(header) // Flush reports a failed write
+	_, _ = markdown.WriteString(header) // Flush reports a failed write.
 	return errors.Join(transcript.Render(markdown, io.TeeReader(source, files[1])), markdown.Flush())
 }
 
+// pruneSnapshots deletes all but the newest keep snapshots.
 func pruneSnapshots(folder store.Folder, keep int) error {
 	names, err := fs.Glob(folder.FS(), snapshotPattern+".md")
 	slices.Sort(names)
 	for _, name := range names[:max(0, len(names)-keep)] {
 		err = errors.Join(err, folder.Remove(name))
-		_ = folder.Remove(strings.TrimSuffix(name, ".md") + ".jsonl") // the user may have deleted it for its size
+		_ = folder.Remove(strings.TrimSuffix(name, ".md") + ".jsonl") // The user may have deleted this large file.
 	}
 	return err
 }
 
+// LimitIn says what the recipe cannot do in a client other than Claude Code.
 func (*snapshot) LimitIn(hook.Client) string {
 	return "it saves nothing, since it reads only Claude Code's transcripts"
 }

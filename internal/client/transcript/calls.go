@@ -3,82 +3,52 @@ package transcript
 import (
 	"bytes"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// ErrDamaged stands for a record that is not a JSON object.
+// ErrDamaged is returned for a line that is not a JSON object.
 var ErrDamaged = errors.New("the record is damaged")
 
 // Call is one use of a tool that the model asked for.
 type Call struct {
 	ID    string
 	Tool  string
-	Input string // a JSON object
+	Input string // A JSON object.
 	Cwd   string
-	Time  time.Time
+	Time  time.Time // Zero, and so older than any date, if the record has no timestamp.
 }
 
-// Calls returns the tool calls in one record. Most records have none.
-func Calls(record []byte) (calls []Call, err error) {
-	mayHoldCalls := bytes.Contains(record, []byte(`_use"`)) // much faster than a search that starts with a quote
-	if !isWhole(record, mayHoldCalls) {
+// Calls returns the tool calls in one line of a transcript. Most lines have none, and are not decoded.
+func Calls(line []byte) (calls []Call, err error) {
+	// This finds "tool_use", and is much faster than a search that starts with a quote, the commonest byte in JSON.
+	mayHoldCalls := bytes.Contains(line, []byte(`_use"`))
+	if !isIntact(line, mayHoldCalls) {
 		return nil, ErrDamaged
 	}
 	if !mayHoldCalls {
 		return nil, nil
 	}
 
-	var kind, cwd, timestamp string
-	var content gjson.Result
-	for key, value := range gjson.ParseBytes(record).ForEach {
-		switch key.Str {
-		case "type":
-			kind = value.Str
-		case "cwd":
-			cwd = value.Str
-		case "timestamp":
-			timestamp = value.Str
-		case "message":
-			content = value.Get("content")
-		}
-	}
-	if kind != "assistant" {
+	record := Decode(line)
+	if record.Type != Assistant {
 		return nil, nil
 	}
-
-	when, _ := time.Parse(time.RFC3339, timestamp) // without one, the call is older than any date
-	for _, block := range content.ForEach {
-		if call, isCall := callIn(block); isCall {
-			call.Cwd = cwd
-			call.Time = when
-			calls = append(calls, call)
+	for block := range record.Blocks {
+		if block.Type == ToolUse && block.Tool != "" && strings.HasPrefix(block.Input, "{") {
+			calls = append(calls, Call{block.ID, block.Tool, block.Input, record.Cwd, record.Time})
 		}
 	}
 	return calls, nil
 }
 
-// isWhole looks only at the ends of a long record without calls. Such records, the tools' output, are most of a file.
-func isWhole(record []byte, mayHoldCalls bool) bool {
+// isIntact reports whether a line is a JSON object. Long lines without calls hold the tools' output and make up most
+// of a file, so only their ends are checked.
+func isIntact(line []byte, mayHoldCalls bool) bool {
 	const long = 4 << 10
 
-	isClosed := bytes.HasPrefix(record, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(record), []byte("}"))
-	return isClosed && (!mayHoldCalls && len(record) > long || gjson.ValidBytes(record))
-}
-
-func callIn(block gjson.Result) (call Call, isCall bool) {
-	for key, value := range block.ForEach {
-		switch {
-		case key.Str == "type":
-			isCall = value.Str == "tool_use"
-		case key.Str == "id":
-			call.ID = value.Str
-		case key.Str == "name":
-			call.Tool = value.Str
-		case key.Str == "input" && value.IsObject():
-			call.Input = value.Raw
-		}
-	}
-	return call, isCall && call.Tool != "" && call.Input != ""
+	hasBraces := bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("}"))
+	return hasBraces && (!mayHoldCalls && len(line) > long || gjson.ValidBytes(line))
 }

@@ -2,12 +2,10 @@ package transcript
 
 import (
 	"bytes"
-	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/sys/text"
@@ -25,29 +23,30 @@ type HookFailure struct {
 	Last  time.Time
 	// Status is the last exit status. It is 0 after a timeout, and for a reply that the client rejected.
 	Status int
-	Error  string
+	Error  string // One line about the last failure.
 }
 
 // HookFailures reads the sessions and returns the hooks that failed or timed out, in order of appearance.
 // A hook that blocked, or that the user interrupted, did not fail.
 func HookFailures(sessions []Session) []HookFailure {
-	t := tally{index: map[HookFailure]int{}, seen: map[string]bool{}}
+	tally := failureTally{seen: map[string]bool{}}
 	for _, session := range sessions {
 		for _, path := range session.Files {
-			t.read(path, session.Start != session.Root)
+			tally.read(path, session.Start != session.Root)
 		}
 	}
-	return t.failures
+	return tally.failures
 }
 
-type tally struct {
+// failureTally counts failures by hook, across transcripts.
+type failureTally struct {
 	reader   Reader
 	failures []HookFailure
-	index    map[HookFailure]int // by the fields that name the hook
-	seen     map[string]bool     // a forked session repeats the records of the first
+	seen     map[string]bool // The ids of the records counted, since a forked session repeats its parent's.
 }
 
-func (t *tally) read(path string, inSubfolder bool) {
+// read counts the failures in one transcript. A file that cannot be opened has none.
+func (t *failureTally) read(path string, inSubfolder bool) {
 	file, err := os.Open(path)
 	if err != nil {
 		return
@@ -55,63 +54,42 @@ func (t *tally) read(path string, inSubfolder bool) {
 	defer file.Close()
 
 	for line := range t.reader.Records(file) {
-		if bytes.Contains(line, []byte(`"hook_non_blocking_error"`)) ||
-			bytes.Contains(line, []byte(`"hook_cancelled"`)) {
-			t.add(gjson.ParseBytes(line), inSubfolder)
+		if !bytes.Contains(line, []byte(`"`+hookError+`"`)) && !bytes.Contains(line, []byte(`"`+hookCancelled+`"`)) {
+			continue
+		}
+		record := Decode(line)
+		if failure, found := record.hookFailure(); found && !t.seen[record.ID] {
+			t.seen[strings.Clone(record.ID)] = record.ID != "" // The clone lets the rest of the line be freed.
+			failure.InSubfolder = inSubfolder
+			t.add(failure)
 		}
 	}
 }
 
-func (t *tally) add(record gjson.Result, inSubfolder bool) {
-	attachment := record.Get("attachment")
-
-	var problem string
-	switch kind := attachment.Get("type").Str; {
-	case kind == "hook_non_blocking_error":
-		problem = summary(attachment.Get("stderr").Str)
-	case kind == "hook_cancelled" && attachment.Get("timedOut").Bool():
-		problem = fmt.Sprintf("timed out after %g s", attachment.Get("timeoutMs").Num/1000)
-	default:
-		return
+// add counts one failure, and keeps its status and error if it is the hook's latest.
+func (t *failureTally) add(failure HookFailure) {
+	i := slices.IndexFunc(t.failures, func(known HookFailure) bool {
+		return known.Event == failure.Event && known.Label == failure.Label && known.InSubfolder == failure.InSubfolder
+	})
+	if i < 0 {
+		i = len(t.failures)
+		t.failures = append(t.failures, failure)
 	}
 
-	id := record.Get("uuid").Str
-	if id != "" && t.seen[id] {
-		return
+	if !failure.Last.Before(t.failures[i].Last) {
+		failure.Count = t.failures[i].Count
+		t.failures[i] = failure
 	}
-	t.seen[strings.Clone(id)] = true
-
-	key := HookFailure{
-		Event:       hook.EventName(attachment.Get("hookEvent").Str),
-		Label:       attachment.Get("command").Str,
-		InSubfolder: inSubfolder,
-	}
-	if _, known := t.index[key]; !known {
-		t.index[key] = len(t.failures)
-		t.failures = append(t.failures, key)
-	}
-
-	failure := &t.failures[t.index[key]]
-	failure.Count++
-	if at := record.Get("timestamp").Time(); !at.Before(failure.Last) {
-		failure.Last = at
-		failure.Status = int(attachment.Get("exitCode").Int())
-		failure.Error = problem
-	}
+	t.failures[i].Count++
 }
 
-// summary picks the line of a hook's standard error that says the most.
-func summary(stderr string) string {
+// errorLine picks the line of a hook's standard error that best explains the failure.
+func errorLine(stderr string) string {
 	stderr = strings.TrimPrefix(stderr, "Failed with non-blocking status code: ")
-	lines := text.Lines(text.Trim(stderr, text.MaxOutput))
-	if len(lines) == 0 {
-		return ""
-	}
-
-	best := lines[0]
-	for _, line := range lines {
-		// Python and Node put the error after a stack or a line of source.
-		if name, _, found := strings.Cut(line, ":"); found && strings.HasSuffix(name, "Error") {
+	best := ""
+	for i, line := range text.Lines(text.Trim(stderr, text.MaxOutput)) {
+		// The first line is usually best, but Python and Node put "TypeError: ..." after a stack or a line of source.
+		if name, _, found := strings.Cut(line, ":"); i == 0 || found && strings.HasSuffix(name, "Error") {
 			best = line
 		}
 	}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf16"
-
-	"github.com/tidwall/gjson"
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
@@ -16,7 +15,7 @@ import (
 
 // Session is where the client recorded one session.
 type Session struct {
-	// Files are the main transcript and then those of its subagents, whose calls the main one lacks.
+	// Files holds the main transcript and then the subagents' transcripts, whose calls the main one lacks.
 	Files []string
 	// Start is the folder that the client was started in.
 	Start string
@@ -39,7 +38,7 @@ func Find(configDir, project string) []Session {
 		}
 
 		for _, file := range transcriptsIn(filepath.Join(projects, name)) {
-			// Folder names collide (a/b and a-b), so the transcript has the last word.
+			// The client gives a/b and a-b the same folder name, so the start folder is read from the transcript.
 			start := startFolder(&reader, file)
 			if start == "" && name == folderName(roots[0]) {
 				start = roots[0]
@@ -94,7 +93,7 @@ func rootOf(roots []string, dir string) string {
 		}
 	}
 
-	// Git forgets a worktree that the client has removed, but its place gives it away.
+	// Git forgets a worktree that the client has removed, but a path under .claude/worktrees still shows its root.
 	worktrees := filepath.Join(found, ".claude", "worktrees")
 	if below, err := filepath.Rel(worktrees, dir); found != "" && err == nil && filepath.IsLocal(below) {
 		name, _, _ := strings.Cut(filepath.ToSlash(below), "/")
@@ -103,14 +102,15 @@ func rootOf(roots []string, dir string) string {
 	return found
 }
 
-// folderName is the client's name for a start folder: a dash for each UTF-16 unit that is no ASCII letter or digit.
-// A long name is cut, and the hash that the client then adds is left out here.
+// folderName returns the name of the folder that holds the transcripts of sessions started in dir. The client writes a
+// dash for each UTF-16 unit that is not an ASCII letter or digit, so /home/me/app becomes -home-me-app. It cuts a long
+// name and adds a hash, which is left out here.
 func folderName(dir string) string {
 	const maxName = 200
 
 	var name []byte
 	for _, unit := range utf16.Encode([]rune(dir)) {
-		if '0' <= unit && unit <= '9' || 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z' {
+		if r := rune(unit); r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			name = append(name, byte(unit))
 		} else {
 			name = append(name, '-')
@@ -119,11 +119,12 @@ func folderName(dir string) string {
 	return string(name[:min(len(name), maxName)])
 }
 
-// mayBeUnder reports whether the client would give this name to root, or to a folder under it.
+// mayBeUnder reports whether name could be the [folderName] of root, or of a folder under root.
 func mayBeUnder(root, name string) bool {
 	return strings.HasPrefix(strings.ToLower(name)+"-", strings.ToLower(folderName(root))+"-")
 }
 
+// transcriptsIn returns the paths of the .jsonl files directly in dir.
 func transcriptsIn(dir string) []string {
 	var files []string
 	for _, name := range paths.Names(dir) {
@@ -142,8 +143,8 @@ func startFolder(reader *Reader, path string) string {
 	}
 	defer file.Close()
 
-	for record := range reader.Records(file) {
-		if cwd := gjson.GetBytes(record, "cwd").Str; cwd != "" {
+	for line := range reader.Records(file) {
+		if cwd := Decode(line).Cwd; cwd != "" {
 			return paths.Physical(cwd)
 		}
 	}

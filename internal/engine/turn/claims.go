@@ -1,7 +1,6 @@
 package turn
 
 import (
-	"encoding/json"
 	"os"
 	"slices"
 	"time"
@@ -11,26 +10,25 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// claims records who edited a file, so that agents which share a folder are not blamed for each other's work.
+// claims lists the sessions that edited one file. With it, agents that share a folder are not blamed for each other's
+// work.
 type claims []fileClaim
 
+// fileClaim is the latest edit of a file that one scope's checks saw one session make.
 type fileClaim struct {
 	Session  string
 	Scope    settings.Scope
-	Modified time.Time // the file's time as that edit left it
+	Modified time.Time // The file's modification time after that edit.
 }
 
-// claimsNote is shared by all sessions. Filed under the day, it is forgotten as a session's notes are.
-func claimsNote(path string) store.Note {
-	return store.SessionNote("edits of "+time.Now().Format(time.DateOnly), path)
+// claimsOn returns the stored claims on a file, which all sessions share. They are filed under a made-up session
+// that is named after the day, so that they expire as a session's state does.
+func claimsOn(path string) store.Value[claims] {
+	return store.SessionValue[claims]("edits of "+time.Now().Format(time.DateOnly), path)
 }
 
-func claimsOn(path string) (found claims) {
-	_ = json.Unmarshal([]byte(claimsNote(path).Get()), &found) // none is as good as a damaged note
-	return found
-}
-
-func modified(path string) time.Time {
+// modTime returns a file's modification time, or zero if the file is missing.
+func modTime(path string) time.Time {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return time.Time{}
@@ -38,29 +36,30 @@ func modified(path string) time.Time {
 	return info.ModTime()
 }
 
-// Claim records that the files are now as this session made them.
+// Claim records that this session made the latest change to each of the files.
 func Claim(pass *engine.Pass, files []string) {
 	for _, path := range files {
-		others := slices.DeleteFunc(claimsOn(path), func(c fileClaim) bool {
+		others := slices.DeleteFunc(claimsOn(path).Get(), func(c fileClaim) bool {
 			return c.Session == pass.Session && c.Scope == pass.Check.Scope
 		})
-		own := fileClaim{Session: pass.Session, Scope: pass.Check.Scope, Modified: modified(path)}
-		data, _ := json.Marshal(append(others, own))
-		_ = claimsNote(path).Set(string(data)) // at worst another agent's gate runs
+		own := fileClaim{Session: pass.Session, Scope: pass.Check.Scope, Modified: modTime(path)}
+		_ = claimsOn(path).Set(append(others, own)) // At worst, another agent's gate runs needlessly.
 	}
 }
 
-// settle reports whether the file's last change is accounted for: by another session, or earlier by these checks.
-func (all claims) settle(pass *engine.Pass, path string) bool {
-	now := modified(path)
-	return slices.ContainsFunc(all, func(c fileClaim) bool {
+// isAccountedFor reports whether a file's last change has been claimed already: by another session, or earlier by this
+// scope's checks.
+func isAccountedFor(pass *engine.Pass, path string) bool {
+	now := modTime(path)
+	return slices.ContainsFunc(claimsOn(path).Get(), func(c fileClaim) bool {
 		return c.Modified.Equal(now) && (c.Session != pass.Session || c.Scope == pass.Check.Scope)
 	})
 }
 
-// onlyByOthers reports whether another session made the file's last change, and this one none since a time.
+// onlyByOthers reports whether another session made the file's last change, and the given session has not changed the
+// file since the given time.
 func (all claims) onlyByOthers(session, path string, since time.Time) bool {
-	now := modified(path)
+	now := modTime(path)
 	byOther := func(c fileClaim) bool { return c.Session != session && c.Modified.Equal(now) }
 	byUs := func(c fileClaim) bool { return c.Session == session && c.Modified.After(since.Add(-hookDelay)) }
 	return slices.ContainsFunc(all, byOther) && !slices.ContainsFunc(all, byUs)

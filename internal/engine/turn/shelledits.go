@@ -14,46 +14,47 @@ import (
 	"sentinela/internal/worktree"
 )
 
-// Nothing is recorded before a command runs, since that would slow every one. Afterwards, if it may have edited, the
-// tree is compared with how it was last seen. Of the files that differ, those written while it ran are its own.
+// This file finds the edits that shell commands make. Nothing is recorded before a command runs, since that would slow
+// every command. After a command that may have edited, the working tree is compared with how it was last seen. Among
+// the files that differ, those written while the command ran count as its edits.
 
 const (
 	// hookDelay is how long after a command's end its hook may start, on a busy machine.
 	hookDelay = 2 * time.Second
-	// maxShellEdits tells edits from a generator's output or an unpacked archive.
+	// maxShellEdits is the most files that count as edits. More are a generator's output or an unpacked archive.
 	maxShellEdits = 500
 )
 
-// treeAtPrompt is the working tree when a prompt is sent.
+// treeAtPrompt returns the state of the working tree as a prompt is sent. All checks of the call share one scan.
 func treeAtPrompt(pass *engine.Pass) worktree.Snapshot {
 	return engine.Shared(pass.Call, "tree at prompt", func() worktree.Snapshot { return worktree.Take(pass.Root()) })
 }
 
-func scopeNote(pass *engine.Pass, name string) store.Note {
-	return store.SessionNote(pass.Session, string(pass.Check.Scope)+" "+name)
-}
-
+// lastSeen holds the working tree as this scope last saw it for a subagent, or for the main agent if agent is "".
 func lastSeen(pass *engine.Pass, agent string) store.Value[worktree.Snapshot] {
-	return store.SessionValue[worktree.Snapshot](pass.Session, string(pass.Check.Scope)+" "+"tree last seen "+agent)
+	return store.SessionValue[worktree.Snapshot](pass.Session, string(pass.Check.Scope)+" tree last seen "+agent)
 }
 
 // WatchShell records the tree at a prompt, for [EditedByShell] to compare with.
 func WatchShell(pass *engine.Pass) {
-	if repo.Find(pass.Root()).Top != "" { // outside git, each look would walk the whole folder
-		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // without it, only files that a line names are seen
+	// Outside git, each comparison would have to walk the whole folder.
+	if repo.Find(pass.Root()).Top != "" {
+		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
 	}
 }
 
 // lineEffects is what finished command lines can have done to files.
 type lineEffects struct {
-	named  []string // the files that they write by name
-	opaque bool     // a program may have written others
-	byGit  bool     // git may have restored or checked out files, which is no edit
+	named  []string // The files that the commands write by name.
+	opaque bool     // A program may have written files that are not named.
+	byGit  bool     // Git may have restored or checked out files, which does not count as editing.
 }
 
+// effectsOf analyzes command lines that a shell tool has already run in dir.
 func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 	for _, line := range lines {
-		// Its conditions no longer hold as they did, so every command is taken to have run.
+		// The command has changed what its conditions test: after `test -f a || touch a`, the file exists. So every
+		// command of the line is taken to have run.
 		line = strings.NewReplacer("&&", ";", "||", ";").Replace(line)
 		analysis := effects.Analyze(hook.ToolCall{Name: tool, Command: line}, dir)
 		e.opaque = e.opaque || analysis.Gaps.TooDeep || len(analysis.Gaps.Unread) > 0
@@ -68,8 +69,9 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 			}
 		}
 		for _, use := range analysis.Writes().Uses {
-			byGit := use.By != nil && use.By.Git != nil && use.By.Git[0] != "apply" && use.By.Git[0] != "mv"
-			if use.Write && !byGit && !strings.HasPrefix(use.Path, "/dev/") {
+			byGit := use.By != nil && use.By.Git != nil
+			restored := byGit && use.By.Git[0] != "apply" && use.By.Git[0] != "mv"
+			if use.Write && !restored && !strings.HasPrefix(use.Path, "/dev/") {
 				e.named = append(e.named, paths.Physical(use.Path))
 			}
 		}
@@ -79,9 +81,9 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 
 func (e lineEffects) mayEdit() bool { return e.opaque || len(e.named) > 0 }
 
-// EditedByShell lists the files that command lines which have just finished edited.
+// EditedByShell returns the files that were edited by the command lines, which have just finished.
 func EditedByShell(pass *engine.Pass, lines []string) []string {
-	if len(lines) == 0 || seenOneByOne(pass) {
+	if len(lines) == 0 || isBatchAlreadySeen(pass) {
 		return nil
 	}
 
@@ -89,29 +91,30 @@ func EditedByShell(pass *engine.Pass, lines []string) []string {
 	if slices.ContainsFunc(append(slices.Clone(pass.Batch), pass.Tool), isPowerShell) {
 		tool = "PowerShell"
 	}
-	did := effectsOf(tool, lines, pass.Cwd)
-	if !did.mayEdit() && !did.byGit {
+	ran := effectsOf(tool, lines, pass.Cwd)
+	if !ran.mayEdit() && !ran.byGit {
 		return nil
 	}
 
+	// A subagent's first command is compared with the main agent's last view of the tree.
 	before := lastSeen(pass, pass.Agent).Get()
 	if before.Top == "" {
 		before = lastSeen(pass, "").Get()
 	}
 	if !before.InGit {
-		return did.named
+		return ran.named
 	}
 
 	now := worktree.Take(pass.Root())
-	_ = lastSeen(pass, pass.Agent).Set(now) // at worst the same files come again
-	if !did.mayEdit() {
+	_ = lastSeen(pass, pass.Agent).Set(now) // At worst, the same files are reported again.
+	if !ran.mayEdit() {
 		return nil
 	}
 
-	edited := ownEdits(pass, now, before, did.named)
-	for _, path := range did.named {
+	edited := editsOfCommand(pass, now, before, ran.named)
+	for _, path := range ran.named {
 		if repo.Find(path).Top != now.Top && !slices.Contains(edited, path) {
-			edited = append(edited, path) // it may be in another worktree
+			edited = append(edited, path) // The file may be in another worktree, which was not compared.
 		}
 	}
 	return edited
@@ -119,19 +122,22 @@ func EditedByShell(pass *engine.Pass, lines []string) []string {
 
 func isPowerShell(tool hook.ToolCall) bool { return tool.Name == "PowerShell" }
 
-// seenOneByOne reports whether this is the end of a batch whose commands have each been looked at already.
-func seenOneByOne(pass *engine.Pass) bool {
-	seen := scopeNote(pass, "sees each command")
+// isBatchAlreadySeen reports whether the event ends a batch whose commands were each examined as they finished.
+// Called for a single command, it remembers that this scope's hooks run after every command.
+func isBatchAlreadySeen(pass *engine.Pass) bool {
+	seen := store.SessionValue[bool](pass.Session, string(pass.Check.Scope)+" sees each command")
 	if pass.Event == hook.PostToolBatch {
-		return seen.Get() != ""
+		return seen.Get()
 	}
-	if seen.Get() == "" {
-		_ = seen.Set("yes") // at worst the batch is looked at again
+	if !seen.Get() {
+		_ = seen.Set(true) // At worst, the batch is examined again.
 	}
 	return false
 }
 
-func ownEdits(pass *engine.Pass, now, before worktree.Snapshot, named []string) []string {
+// editsOfCommand returns the files that differ between two snapshots and that the finished command is to blame for.
+// A file that was last written before the command started counts only if the command names it.
+func editsOfCommand(pass *engine.Pass, now, before worktree.Snapshot, named []string) []string {
 	var started time.Time
 	if ran, known := pass.Duration(); known {
 		started = now.Taken.Add(-ran - hookDelay)
@@ -139,10 +145,10 @@ func ownEdits(pass *engine.Pass, now, before worktree.Snapshot, named []string) 
 
 	edited := slices.DeleteFunc(now.Since(before).Edited, func(path string) bool {
 		// Formatting what has just been committed would only leave the tree dirty again.
-		return !now.Uncommitted(path) || modified(path).Before(started) && !slices.Contains(named, path)
+		return !now.Uncommitted(path) || modTime(path).Before(started) && !slices.Contains(named, path)
 	})
 	if len(edited) > maxShellEdits {
 		return nil
 	}
-	return slices.DeleteFunc(edited, func(path string) bool { return claimsOn(path).settle(pass, path) })
+	return slices.DeleteFunc(edited, func(path string) bool { return isAccountedFor(pass, path) })
 }

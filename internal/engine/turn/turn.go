@@ -1,10 +1,18 @@
-// Package turn follows the agent's work from a prompt to its end: which edits are its own, and what the gates made
-// of them. Start with [Begin].
+// Package turn follows the agent's work from a prompt to the end of its answer, so that checks blame the agent only for
+// what the agent did.
+//
+// Each hook event is a new process, so everything here is kept as session state. A check calls [Begin] at the prompt,
+// which stores a snapshot of the working tree. At Stop, [Edits] or [Turn.OwnChanges] compares the tree with that
+// snapshot, and leaves out what others changed. The evidence is the transcript, where it accounts for every write, and
+// otherwise the claims that sessions leave on the files they edit: see [Claim].
+//
+// [EditedByShell] answers the same question for a single shell command. [AnnounceGate] and [SentBackElsewhere] let the
+// hooks of different scopes agree on whether the turn has really ended.
 package turn
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -19,52 +27,58 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
 )
 
 // Turn is what a check remembers from the user's prompt to the end of the agent's work on it.
 type Turn struct {
+	// start is the working tree as the turn found it. It is large, so it is stored apart from the other fields.
 	start worktree.Snapshot
 
-	// Transcript is how long that was at the start.
-	Transcript int64
-	// Waiting lists the background tasks for which the check has been put off.
+	// TranscriptStart is the size of the transcript at the prompt, which is where this turn's records begin.
+	TranscriptStart int64
+	// Waiting lists the ids of the background tasks for which the check has been put off.
 	Waiting []string
 	// Servers lists the background commands that have outlived a prompt, and are not waited for again.
 	Servers []string
 }
 
-// Load returns the check's record of the turn under way.
-func Load(pass *engine.Pass) Turn {
-	t := Turn{start: engine.SessionValue[worktree.Snapshot](pass, "tree at start").Get()}
-	_ = json.Unmarshal([]byte(pass.SessionNote("turn").Get()), &t) // none is as good as a damaged note
-	return t
+func storedTurn(pass *engine.Pass) store.Value[Turn] { return engine.SessionValue[Turn](pass, "turn") }
+
+func storedStart(pass *engine.Pass) store.Value[worktree.Snapshot] {
+	return engine.SessionValue[worktree.Snapshot](pass, "tree at start")
 }
 
-func (t Turn) save(pass *engine.Pass) error {
-	data, _ := json.Marshal(t)
-	return pass.SessionNote("turn").Set(string(data))
+// Load returns the check's record of the turn under way. It is the zero Turn if [Begin] has not been called.
+func Load(pass *engine.Pass) Turn {
+	t := storedTurn(pass).Get()
+	t.start = storedStart(pass).Get()
+	return t
 }
 
 // StartWasMissed reports whether there is no record of the tree as the turn found it.
 func (t Turn) StartWasMissed() bool { return t.start.Top == "" }
 
-// Begin marks the start, unless the last turn's changes are still to be checked.
+// Begin records the start of a turn. If the last turn's check was put off for background tasks, the earlier start is
+// kept, so that those changes are still checked.
 func Begin(pass *engine.Pass) error {
 	t := Load(pass)
 	if t.Waiting != nil {
 		t.Servers = slices.Compact(slices.Sorted(slices.Values(append(t.Servers, t.Waiting...))))
-		return t.save(pass)
+		return storedTurn(pass).Set(t)
 	}
 
-	t.Transcript = 0
+	t.TranscriptStart = 0
 	if info, err := os.Stat(pass.TranscriptPath); err == nil {
-		t.Transcript = info.Size()
+		t.TranscriptStart = info.Size()
 	}
-	return errors.Join(t.save(pass), engine.SessionValue[worktree.Snapshot](pass, "tree at start").Set(treeAtPrompt(pass)))
+	return errors.Join(storedTurn(pass).Set(t), storedStart(pass).Set(treeAtPrompt(pass)))
 }
 
-// Edits lists the files that the agent has edited since the check's [Begin], or none if it is still at work.
+// Edits returns the files that the agent has edited since the check called [Begin]. It returns none while the agent is
+// still at work.
 func Edits(pass *engine.Pass) ([]string, error) {
 	t := Load(pass)
 	if !pass.Probe {
@@ -77,13 +91,15 @@ func Edits(pass *engine.Pass) ([]string, error) {
 	return t.OwnChanges(pass, now).Edited, nil
 }
 
-// IsOver reports whether the agent has finished, and could fix what a check finds.
+// IsOver reports whether the agent has finished, and could fix what a check finds. That is not so in plan mode, or
+// while background tasks run. IsOver records those tasks for the next [Begin].
 func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 	if pass.Planning() {
 		return false, nil
 	}
 	if pass.Event == hook.SubagentStop {
-		// Work in the main agent's tree is checked when that stops. The client also sends this event when it compacts.
+		// Only a subagent with a worktree of its own is checked here; work in the main agent's tree is checked when the
+		// main agent stops. The client also sends this event when it compacts, but then without an agent type.
 		top := repo.Find(paths.Physical(pass.Root())).Top
 		return t.start.InGit && top != t.start.Top && gjson.Get(pass.Raw, "agent_type").Str != "", nil
 	}
@@ -99,7 +115,7 @@ func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 	}
 
 	t.Waiting = waiting
-	err := t.save(pass)
+	err := storedTurn(pass).Set(t)
 	return waiting == nil && err == nil, err
 }
 
@@ -110,25 +126,25 @@ func (t Turn) OwnChanges(pass *engine.Pass, now worktree.Snapshot) worktree.Chan
 		return changed
 	}
 
-	if written, complete := t.written(pass); complete {
+	if written, complete := t.filesWritten(pass); complete {
 		edited := slices.DeleteFunc(changed.Edited, func(path string) bool { return !written[path] })
 		return worktree.Changes{Edited: edited}
 	}
 	if len(changed.Edited) <= maxShellEdits {
 		changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool {
-			return claimsOn(path).onlyByOthers(pass.Session, path, t.start.Taken)
+			return claimsOn(path).Get().onlyByOthers(pass.Session, path, t.start.Taken)
 		})
 	}
 	return changed
 }
 
-// written reads from the transcript which files the agent wrote. It is complete if the transcript reaches the agent's
-// last words, and shows no call that could have changed other files.
-func (t Turn) written(pass *engine.Pass) (files map[string]bool, complete bool) {
+// filesWritten reads from the transcript which files the agent wrote in this turn. The set is complete if the
+// transcript reaches the agent's last message and shows no call that could have changed other files.
+func (t Turn) filesWritten(pass *engine.Pass) (files map[string]bool, complete bool) {
 	path := pass.TranscriptPath
 	if pass.Event == hook.SubagentStop {
 		path = gjson.Get(pass.Raw, "agent_transcript_path").Str
-		t.Transcript = 0
+		t.TranscriptStart = 0
 	}
 	if !paths.IsFile(path) {
 		return nil, false
@@ -141,20 +157,24 @@ func (t Turn) written(pass *engine.Pass) (files map[string]bool, complete bool) 
 
 	files = map[string]bool{}
 	lastWords := strings.TrimSpace(gjson.Get(pass.Raw, "last_assistant_message").Str)
-	var reader transcript.Reader
-	for record, err := range reader.Records(io.NewSectionReader(file, t.Transcript, math.MaxInt64-t.Transcript)) {
+	thisTurn := io.NewSectionReader(file, t.TranscriptStart, math.MaxInt64-t.TranscriptStart)
+	for line, err := range new(transcript.Reader).Records(thisTurn) {
 		if err != nil {
 			return nil, false
 		}
-		if gjson.GetBytes(record, "type").Str != "assistant" {
+		if !bytes.Contains(line, []byte(transcript.Assistant)) { // Tools' output is not worth decoding.
+			continue
+		}
+		record := transcript.Decode(line)
+		if record.Type != transcript.Assistant {
 			continue
 		}
 
-		dir := gjson.GetBytes(record, "cwd").Str
-		for _, block := range gjson.GetBytes(record, "message.content").Array() {
-			words := strings.TrimSpace(block.Get("text").Str)
+		for block := range record.Blocks {
+			// The client writes the transcript with a delay. It has caught up if its last block ends the last message.
+			words := strings.TrimSpace(block.Text)
 			complete = words != "" && strings.HasSuffix(lastWords, words)
-			if block.Get("type").Str == "tool_use" && !noteWrite(block, cmp.Or(dir, pass.Cwd), files) {
+			if block.Type == transcript.ToolUse && !addWrittenFile(files, block, cmp.Or(record.Cwd, pass.Cwd)) {
 				return nil, false
 			}
 		}
@@ -162,18 +182,18 @@ func (t Turn) written(pass *engine.Pass) (files map[string]bool, complete bool) 
 	return files, complete
 }
 
-// noteWrite adds the file that a call writes, and reports whether that is all it can have changed.
-func noteWrite(call gjson.Result, dir string, files map[string]bool) bool {
-	tool := hook.ToolCall{Name: call.Get("name").Str}
-	switch {
+// addWrittenFile adds to files the one that a tool call writes, if any. It reports whether the call is known to have
+// changed nothing else.
+func addWrittenFile(files map[string]bool, call transcript.Block, dir string) bool {
+	const readOnlyTools = "Read Grep Glob WebFetch WebSearch TodoWrite AskUserQuestion ToolSearch ExitPlanMode"
+
+	switch tool := hook.NewToolCall(call.Tool, call.Input); {
 	case tool.IsEdit():
-		name := cmp.Or(call.Get("input.file_path").Str, call.Get("input.notebook_path").Str)
-		files[paths.Physical(paths.Join(dir, name))] = true
+		files[paths.Physical(paths.Join(dir, tool.Path))] = true
 		return true
 	case tool.IsShell():
-		did := effectsOf(tool.Name, []string{call.Get("input.command").Str}, dir)
-		return !did.mayEdit() && !did.byGit
+		ran := effectsOf(tool.Name, []string{tool.Command}, dir)
+		return !ran.mayEdit() && !ran.byGit
 	}
-	return slices.Contains([]string{"Read", "Grep", "Glob", "WebFetch", "WebSearch", "TodoWrite", "AskUserQuestion",
-		"ToolSearch", "ExitPlanMode"}, tool.Name)
+	return wordlist.Has(readOnlyTools, call.Tool)
 }

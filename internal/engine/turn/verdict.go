@@ -1,9 +1,6 @@
 package turn
 
 import (
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"sentinela/internal/client/settings"
@@ -12,45 +9,58 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// The engine announces the end of a turn only if no check of its own scope sent the agent back. But the gate is often
-// the team's and the notification one's own, in two processes. So each gate leaves its verdict for the others.
+// The engine announces the end of a turn only if no check of the same scope sent the agent back to work. But the
+// stop-gate is often in the team's settings and the notification in the user's, and each scope runs in its own process.
+// So each gate stores its verdict, and holds a lock while it runs, for the other scopes to wait on.
 
 const (
-	// gateDelay is how long after ours another scope's entry may get to its gate.
+	// gateDelay is how much later than this process another scope's process may reach its gate.
 	gateDelay = 3 * time.Second
 	// MaxGateWait is how long [SentBackElsewhere] waits for a gate that is running.
 	MaxGateWait = 10 * time.Minute
-
-	expected = "expected"
-	sentBack = "sent back "
-	letGo    = "let go "
 )
 
-func verdictNote(session string, scope settings.Scope) store.Note {
-	return store.SessionNote(session, "verdict of the gate in "+string(scope))
+// gateState is how far a scope's stop-gate has got with the current turn. It is empty if the scope has no gate.
+type gateState string
+
+const (
+	pending  gateState = "pending"
+	passed   gateState = "passed"
+	sentBack gateState = "sent back"
+)
+
+// verdict is what a scope's stop-gate last said.
+type verdict struct {
+	State gateState
+	At    int64 // When the gate decided, in Unix nanoseconds. It tells a new verdict from an equal, older one.
 }
 
+func gateVerdict(session string, scope settings.Scope) store.Value[verdict] {
+	return store.SessionValue[verdict](session, "verdict of the gate in "+string(scope))
+}
+
+// gateLock takes the lock that a scope's gate holds while it runs.
 func gateLock(session string, scope settings.Scope, wait time.Duration) (unlock func(), err error) {
 	return store.Lock("the gate in "+string(scope)+" of "+session, false, wait)
 }
 
-// ExpectGate says that this scope's gate will have a verdict on the turn.
+// ExpectGate tells the other scopes that this scope's gate will give a verdict on the turn.
 func ExpectGate(pass *engine.Pass) error {
-	return verdictNote(pass.Session, pass.Check.Scope).Set(expected)
+	return gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{State: pending})
 }
 
-// AnnounceGate shows that the gate is at work until its verdict is given. Where that fails, a notification comes early.
+// AnnounceGate makes the other scopes wait until the caller gives the gate's verdict to decided. Errors are dropped,
+// since their only effect is that a notification comes early.
 func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
-	note := verdictNote(pass.Session, pass.Check.Scope)
-	_ = note.Set(expected)
+	_ = ExpectGate(pass)
 	unlock, err := gateLock(pass.Session, pass.Check.Scope, time.Second)
 
 	return func(denied bool) {
-		verdict := letGo
-		if denied || pass.Context.Err() != nil {
-			verdict = sentBack
+		state := passed
+		if denied || pass.Context.Err() != nil { // A gate that was cancelled has not passed.
+			state = sentBack
 		}
-		_ = note.Set(verdict + strconv.FormatInt(time.Now().UnixNano(), 10))
+		_ = gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{State: state, At: time.Now().UnixNano()})
 		if err == nil {
 			unlock()
 		}
@@ -62,20 +72,26 @@ func SentBackElsewhere(pass *engine.Pass) bool {
 	var refused bool
 	for _, scope := range settings.Scopes() {
 		if scope != pass.Check.Scope {
-			refused = strings.HasPrefix(awaitVerdict(pass, scope), sentBack) || refused
+			refused = awaitVerdict(pass, scope) == sentBack || refused // Every gate is awaited, even after a refusal.
 		}
 	}
 	return refused
 }
 
-func awaitVerdict(pass *engine.Pass, scope settings.Scope) string {
-	note := verdictNote(pass.Session, scope)
-	if note.Get() == "" {
+// awaitVerdict waits for another scope's gate, and returns its verdict on this Stop. It returns "" if the scope has no
+// gate, or gives no verdict that this check has not read before.
+func awaitVerdict(pass *engine.Pass, scope settings.Scope) gateState {
+	stored := gateVerdict(pass.Session, scope)
+	if stored.Get().State == "" {
 		return ""
 	}
 
-	heard := pass.SessionNote("last verdict of " + string(scope))
-	isNew := func() bool { return !slices.Contains([]string{expected, heard.Get()}, note.Get()) }
+	lastRead := engine.SessionValue[verdict](pass, "last verdict of "+string(scope))
+	isNew := func() bool {
+		current := stored.Get()
+		return current.State != pending && current != lastRead.Get()
+	}
+	// The gate gets a moment to start. If it is running by then, its lock is free only once it has decided.
 	proc.WaitFor(pass.Context, gateDelay, isNew)
 	if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {
 		unlock()
@@ -84,6 +100,6 @@ func awaitVerdict(pass *engine.Pass, scope settings.Scope) string {
 	if !isNew() {
 		return ""
 	}
-	_ = heard.Set(note.Get()) // at worst it is taken for the next verdict too
-	return note.Get()
+	_ = lastRead.Set(stored.Get()) // At worst, this verdict is taken for the next one too.
+	return stored.Get().State
 }
