@@ -3,7 +3,6 @@ package permission
 import (
 	"cmp"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,6 +10,8 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/wildcard"
+	"sentinela/internal/sys/wordlist"
 )
 
 // Decision is what the rules say about a call.
@@ -24,7 +25,7 @@ const (
 	None  = Decision("none")
 )
 
-// Outcome is what the client then does, if no hook steps in.
+// Outcome is what the client does with a call, if no hook steps in.
 type Outcome string
 
 // The outcomes.
@@ -37,13 +38,14 @@ const (
 // Verdict is the answer of the permissions to one call.
 type Verdict struct {
 	Decision Decision
-	// Rule and Scope are "" if no rule decides. Of the rules that allow a line's commands, Rule is the first.
+	// Rule and Scope are "" if no rule decides. If several rules allow the commands of a line, Rule is the first.
 	Rule    string
 	Scope   settings.Scope
 	Outcome Outcome
 }
 
-func verdictOf(r rule.Rule, f file) Verdict {
+// verdictOf returns the verdict on a call that the rule decides.
+func verdictOf(r rule.Rule, f ruleFile) Verdict {
 	outcome := Runs
 	switch r.List {
 	case rule.Deny:
@@ -54,6 +56,7 @@ func verdictOf(r rule.Rule, f file) Verdict {
 	return Verdict{Decision: Decision(r.List), Rule: r.Text, Scope: f.scope, Outcome: outcome}
 }
 
+// noRule returns the verdict on a call that the client's defaults decide.
 func noRule(outcome Outcome) Verdict { return Verdict{Decision: None, Outcome: outcome} }
 
 // call is a tool call under a policy.
@@ -63,7 +66,7 @@ type call struct {
 	input gjson.Result
 	dir   string
 	mode  string
-	line  line // of a shell tool
+	line  commandLine // Set for a shell tool.
 }
 
 func (p *Policy) newCall(tool hook.ToolCall, dir, mode string) call {
@@ -88,27 +91,31 @@ func (p *Policy) Objection(tool hook.ToolCall, dir string) (Verdict, bool) {
 	return p.newCall(tool, dir, "").objection()
 }
 
-// Decide answers for a call made in dir, in a permission mode or, for "", in that of the settings.
+// Decide returns the verdict on a call made in dir under a permission mode. An empty mode stands for the default mode
+// of the settings.
 func (p *Policy) Decide(tool hook.ToolCall, dir, mode string) Verdict {
 	c := p.newCall(tool, dir, mode)
 	verdict, objected := c.objection()
 	if !objected {
-		verdict = c.consent()
+		verdict = c.approval()
 	}
 
 	switch {
+	// In this mode the client denies whatever it would have asked about.
 	case verdict.Outcome == Asks && c.mode == "dontAsk":
 		verdict.Decision = Deny
 		verdict.Outcome = Denied
+	// This mode skips the default questions, but deny and ask rules still hold.
 	case verdict.Decision == None && c.mode == "bypassPermissions":
 		verdict.Outcome = Runs
 	}
 	return verdict
 }
 
+// objection returns the deny rule that covers the call, or else the ask rule.
 func (c call) objection() (Verdict, bool) {
 	for _, list := range []rule.List{rule.Deny, rule.Ask} {
-		if verdict, found := c.find(list, c.matches); found {
+		if verdict, found := c.firstRule(list, c.matches); found {
 			return verdict, true
 		}
 		if verdict, found := c.fileObjection(list); found {
@@ -118,17 +125,20 @@ func (c call) objection() (Verdict, bool) {
 	return Verdict{}, false
 }
 
-// matches tests a rule by itself. Path rules, and allow rules for commands, only work together with others.
+// matches reports whether one rule covers the call by itself. It is false for path rules, and for allow rules with a
+// command pattern, because those are judged together with other rules.
 func (c call) matches(r rule.Rule) bool {
-	if c.tool.IsShell() && c.isShellRule(r) && r.List != rule.Allow && c.line.mentions(c.inLineCase(r)) {
+	restrictsCommands := c.tool.IsShell() && c.isShellRule(r) && r.List != rule.Allow
+	if restrictsCommands && c.line.isRestrictedBy(c.foldCase(r)) {
 		return true
 	}
-	if !r.Names(c.tool.Name) {
+	if !r.IsFor(c.tool.Name) {
 		return false
 	}
+	// A rule such as Bash(run_in_background:true) tests a field of the input, unless that is a list or an object.
 	if field, value, ok := r.Parameter(); ok {
 		given := c.input.Get(gjson.Escape(field))
-		if given.Exists() && given.Type != gjson.JSON && rule.MatchesValue(value, given.String()) {
+		if given.Exists() && given.Type != gjson.JSON && wildcard.Match(value, given.String()) {
 			return true
 		}
 	}
@@ -143,26 +153,27 @@ func (c call) matches(r rule.Rule) bool {
 		return r.Pattern == c.input.Get("query").Str
 	case c.tool.Name == "Skill":
 		return r.List != rule.Ask && r.MatchesSkill(c.input.Get("skill").Str)
-	case r.Names("Agent"):
+	// A rule such as Agent(Explore) names a kind of subagent. The client never asks by that name, nor by a skill's.
+	case r.IsFor("Agent"):
 		return r.List != rule.Ask && r.Pattern == cmp.Or(c.input.Get("subagent_type").Str, "general-purpose")
 	}
 	return false
 }
 
-// consent answers for a call that no deny or ask rule covers.
-func (c call) consent() Verdict {
+// approval decides whether a call that no deny or ask rule covers runs at once, or needs the user's approval.
+func (c call) approval() Verdict {
 	if c.tool.IsShell() {
-		return c.shellConsent()
+		return c.shellApproval()
 	}
-	if use, isFileTool := c.fileUse(); isFileTool {
-		return c.fileConsent(use)
+	if a, isFileTool := c.fileAccess(); isFileTool {
+		return c.fileApproval(a)
 	}
-	if verdict, found := c.find(rule.Allow, c.matches); found {
+	if verdict, found := c.firstRule(rule.Allow, c.matches); found {
 		return verdict
 	}
 
-	asking := []string{"WebFetch", "WebSearch", "Skill", "ExitPlanMode", "AskUserQuestion", "Artifact", "Workflow"}
-	if strings.HasPrefix(c.tool.Name, "mcp__") || slices.Contains(asking, c.tool.Name) {
+	const needApproval = "WebFetch WebSearch Skill ExitPlanMode AskUserQuestion Artifact Workflow"
+	if strings.HasPrefix(c.tool.Name, "mcp__") || wordlist.Has(needApproval, c.tool.Name) {
 		return noRule(Asks)
 	}
 	return noRule(Runs)

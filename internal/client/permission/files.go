@@ -7,52 +7,63 @@ import (
 
 	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/wordlist"
 )
 
-// use is a path that a call reads or changes, as the client sees it.
-type use struct {
+// access is a path that a call reads or changes, as the client sees it.
+type access struct {
 	path   string
 	reads  bool
 	writes bool
 }
 
-// tools names the kinds of path rule that can object to the use.
-func (u use) tools() (names []string) {
-	if u.writes {
+// of returns the same kind of access for each of the paths.
+func (a access) of(names ...string) (all []access) {
+	for _, name := range names {
+		all = append(all, access{path: name, reads: a.reads, writes: a.writes})
+	}
+	return all
+}
+
+// ruleTools names the tools whose path rules apply to the access.
+func (a access) ruleTools() (names []string) {
+	if a.writes {
 		names = append(names, "Edit")
 	}
-	if u.reads {
+	if a.reads {
 		names = append(names, "Read")
 	}
 	return names
 }
 
-// fileUse returns the path that a file tool is given.
-func (c call) fileUse() (u use, isFileTool bool) {
+// fileAccess returns the path that a file tool is given, and what the tool does with it.
+func (c call) fileAccess() (a access, isFileTool bool) {
 	switch {
-	case c.tool.IsEdit(): // what may not be read may not be edited
-		return use{path: c.resolve(c.dir, c.tool.Path), reads: true, writes: true}, true
+	case c.tool.IsEdit(): // A file that may not be read may not be edited either.
+		return access{path: c.resolve(c.dir, c.tool.Path), reads: true, writes: true}, true
 	case c.tool.Name == "Read":
-		return use{path: c.resolve(c.dir, c.input.Get("file_path").Str), reads: true}, true
+		return access{path: c.resolve(c.dir, c.input.Get("file_path").Str), reads: true}, true
 	case c.tool.Name == "Grep", c.tool.Name == "Glob":
-		return use{path: c.resolve(c.dir, c.input.Get("path").Str), reads: true}, true
+		return access{path: c.resolve(c.dir, c.input.Get("path").Str), reads: true}, true
 	}
-	return use{}, false
+	return access{}, false
 }
 
 // fileObjection returns the path rule of a list that covers a file of the call.
 func (c call) fileObjection(list rule.List) (Verdict, bool) {
-	var uses []use
-	if u, isFileTool := c.fileUse(); isFileTool {
-		u.reads = u.reads && (list == rule.Deny || !u.writes)
-		uses = append(uses, u)
+	var accesses []access
+	if a, isFileTool := c.fileAccess(); isFileTool {
+		// A Read rule stops an edit only from the deny list.
+		a.reads = a.reads && (list == rule.Deny || !a.writes)
+		accesses = append(accesses, a)
 	} else if list == rule.Deny && !c.line.expands {
-		uses = c.line.uses
+		// The files of a shell command are checked against deny rules only.
+		accesses = c.line.accesses
 	}
 
-	for _, u := range uses {
-		for _, path := range spellings(u.path) {
-			for _, tool := range u.tools() {
+	for _, a := range accesses {
+		for _, path := range spellings(a.path) {
+			for _, tool := range a.ruleTools() {
 				if verdict, found := c.pathRule(list, tool, path); found {
 					return verdict, true
 				}
@@ -60,13 +71,14 @@ func (c call) fileObjection(list rule.List) (Verdict, bool) {
 		}
 	}
 
+	// Denying the whole Read tool denies every edit too.
 	if list == rule.Deny && c.tool.IsEdit() {
-		return c.find(list, func(r rule.Rule) bool { return r.Tool == "Read" && r.Pattern == "" })
+		return c.firstRule(list, func(r rule.Rule) bool { return r.Tool == "Read" && r.Pattern == "" })
 	}
 	return Verdict{}, false
 }
 
-// spellings returns a path, and where its symlinks lead.
+// spellings returns a path and, if it differs, the path with its symlinks resolved.
 func spellings(path string) []string { return slices.Compact([]string{path, paths.Physical(path)}) }
 
 // pathRule returns the Read or Edit rule of a list that covers a path.
@@ -78,7 +90,7 @@ func (c call) pathRule(list rule.List, tool, path string) (Verdict, bool) {
 				continue
 			}
 			for _, name := range c.namesUnder(anchor, f, path) {
-				if i := rule.Decides(group.patterns, name); i >= 0 {
+				if i := rule.DecidingPattern(group.patterns, name); i >= 0 {
 					return verdictOf(group.rules[i], f), true
 				}
 			}
@@ -87,17 +99,17 @@ func (c call) pathRule(list rule.List, tool, path string) (Verdict, bool) {
 	return Verdict{}, false
 }
 
-// namesUnder returns a path as seen from each folder that an anchor stands for, if it lies there.
-func (c call) namesUnder(anchor rule.Anchor, f file, path string) (names []string) {
+// namesUnder returns the path relative to each folder that the anchor stands for, if the path lies in that folder.
+func (c call) namesUnder(anchor rule.Anchor, f ruleFile, path string) (names []string) {
 	var folders []string
 	switch anchor {
 	case rule.Start:
-		folders = slices.Compact([]string{c.start, c.dir}) // after a cd, both count
+		folders = slices.Compact([]string{c.start, c.dir}) // After a cd, both folders count.
 	case rule.Source:
 		folders = []string{f.source}
 	case rule.Home:
 		folders = []string{c.home}
-	case rule.Root: // C:\x is //c/x
+	case rule.Root: // A pattern spells C:\x as //c/x.
 		return []string{strings.TrimLeft(strings.Replace(filepath.ToSlash(path), ":/", "/", 1), "/")}
 	}
 
@@ -111,38 +123,39 @@ func (c call) namesUnder(anchor rule.Anchor, f file, path string) (names []strin
 	return names
 }
 
-// fileConsent answers for the use of a file by a file tool.
-func (c call) fileConsent(u use) Verdict {
-	if u.writes && (isProtected(c.start, u.path) || c.mode == "plan") {
+// fileApproval decides on the call of a file tool.
+func (c call) fileApproval(a access) Verdict {
+	if a.writes && (isProtected(c.start, a.path) || c.mode == "plan") {
 		return noRule(Asks)
 	}
 
-	inside := c.inWorkingFolders(u.path)
-	verdict, found := c.find(rule.Allow, func(r rule.Rule) bool {
-		return c.matches(r) && (r.Bare() || inside) // Write(*) stops at the working folders; Write does not
+	inside := c.inWorkingFolders(a.path)
+	verdict, found := c.firstRule(rule.Allow, func(r rule.Rule) bool {
+		return c.matches(r) && (r.IsBare() || inside) // Write(*) stops at the working folders, but Write does not.
 	})
 	if found {
 		return verdict
 	}
-	return c.pathConsent(u)
+	return c.pathApproval(a)
 }
 
-// pathConsent answers for the use of a file by the path rules and the mode alone.
-func (c call) pathConsent(u use) Verdict {
-	if verdict, found := c.allowsPath("Edit", u.path); found {
+// pathApproval decides on an access by the path rules and the mode alone. A rule that allows editing a file also allows
+// reading it.
+func (c call) pathApproval(a access) Verdict {
+	if verdict, found := c.allowsPath("Edit", a.path); found {
 		return verdict
 	}
-	if verdict, found := c.allowsPath("Read", u.path); found && !u.writes {
+	if verdict, found := c.allowsPath("Read", a.path); found && !a.writes {
 		return verdict
 	}
 
-	if c.inWorkingFolders(u.path) && (!u.writes || c.mode == "acceptEdits") {
+	if c.inWorkingFolders(a.path) && (!a.writes || c.mode == "acceptEdits") {
 		return noRule(Runs)
 	}
 	return noRule(Asks)
 }
 
-// allowsPath needs a rule both for a symlink and for its target.
+// allowsPath returns the allow rule that covers a path. A symlink and its target must both be covered.
 func (c call) allowsPath(tool, path string) (verdict Verdict, found bool) {
 	for _, spelling := range spellings(path) {
 		verdict, found = c.pathRule(rule.Allow, tool, spelling)
@@ -153,6 +166,7 @@ func (c call) allowsPath(tool, path string) (verdict Verdict, found bool) {
 	return verdict, found
 }
 
+// inWorkingFolders reports whether a path really lies in the start folder or in an additional directory.
 func (c call) inWorkingFolders(path string) bool {
 	path = paths.Physical(path)
 	return slices.ContainsFunc(c.folders, func(folder string) bool {
@@ -165,7 +179,6 @@ func isProtected(start, path string) bool {
 	const names = `.git .claude .vscode .idea .husky .devcontainer .cargo .mcp.json .claude.json .gitconfig .gitmodules
 		.bashrc .bash_profile .zshrc .zprofile .profile .envrc .npmrc .yarnrc .ripgreprc .pre-commit-config.yaml`
 
-	protected := strings.Fields(names)
 	steps := strings.Split(strings.ToLower(filepath.ToSlash(paths.Shown(start, path))), "/")
-	return slices.ContainsFunc(steps, func(step string) bool { return slices.Contains(protected, step) })
+	return slices.ContainsFunc(steps, func(step string) bool { return wordlist.Has(names, step) })
 }

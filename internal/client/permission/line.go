@@ -9,66 +9,71 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// line is a command line as the client reads it.
-type line struct {
+// commandLine is a shell command line as the client reads it.
+type commandLine struct {
 	text     string
 	commands []command
-	// uses holds the files that its commands and redirections name.
-	uses      []use
-	redirects []use
+	// accesses holds the files that the commands and redirections name, and redirects holds only the latter.
+	accesses  []access
+	redirects []access
 	// forms holds the texts that deny and ask rules are compared with.
 	forms []string
-	// joined is the line without redirections, for a rule that spells it out.
-	joined string
+	// normalized is the line without redirections and with single spaces around operators, for a rule that spells it
+	// out.
+	normalized string
 
 	// complex is set for syntax that only a rule for the whole tool, or for this very line, can allow.
 	complex bool
-	// expands is set if a word has a value that the client cannot tell. It then looks at no file of the line.
+	// expands is set if a word has a value that the client cannot tell, as in `cat $FILE`. The client then checks none
+	// of the line's files.
 	expands bool
-	// moves counts the changes of folder.
-	moves int
+	// cdCount counts the changes of folder.
+	cdCount int
 }
 
 // command is one simple command.
 type command struct {
-	text        string // as written, without redirections
-	assignments []word
+	text        string // As written, without redirections.
+	assignments []word // The value of each is the variable's name.
 	words       []word
-	uses        []use
+	accesses    []access
 }
 
-// reader gathers a line from its syntax tree.
-type reader struct {
+// lineReader builds a commandLine as it walks the line's syntax tree.
+type lineReader struct {
 	call
-	line      line
-	dir       string
-	variables map[string]string
+	line      commandLine
+	dir       string            // The folder after the cd commands so far.
+	variables map[string]string // The variables whose values are known so far.
 }
 
-func (c call) readLine() line {
-	r := reader{call: c, dir: c.dir, variables: map[string]string{"HOME": c.home}}
+// readLine parses the command line of a shell call.
+func (c call) readLine() commandLine {
+	r := lineReader{call: c, dir: c.dir, variables: map[string]string{"HOME": c.home}}
 	r.line.text = strings.TrimSpace(c.tool.Command)
 	if c.tool.Name == "PowerShell" {
 		r.line.text = strings.ToLower(r.line.text)
 	}
 
+	// There is no parser for PowerShell here, so its lines are split roughly, as broken bash is.
 	if file, err := shellwords.Parse(r.line.text); err == nil && c.tool.Name != "PowerShell" {
 		syntax.Walk(file, r.visit)
-		r.join(file)
+		r.normalize(file)
 	} else {
-		r.guess()
+		r.splitRoughly()
 	}
 
 	for _, cmd := range r.line.commands {
-		r.line.forms = append(r.line.forms, cmd.forms()...)
+		r.line.forms = append(r.line.forms, cmd.denyForms()...)
 	}
 	slices.Sort(r.line.forms)
 	r.line.forms = slices.Compact(r.line.forms)
 	return r.line
 }
 
-// guess splits a line that is not bash at its separators, so that deny and ask rules still see its commands.
-func (r *reader) guess() {
+// splitRoughly splits a line that is not valid bash at its separators, so that deny and ask rules still see its
+// commands.
+func (r *lineReader) splitRoughly() {
 	isSeparator := func(c rune) bool { return strings.ContainsRune(";&|\n(){}`", c) }
 	for text := range strings.FieldsFuncSeq(r.line.text, isSeparator) {
 		cmd := command{text: strings.TrimSpace(text)}
@@ -78,30 +83,34 @@ func (r *reader) guess() {
 		r.line.commands = append(r.line.commands, cmd)
 	}
 
-	r.line.joined = r.line.text
+	r.line.normalized = r.line.text
 	r.line.complex = r.tool.Name != "PowerShell" || strings.ContainsAny(r.line.text, "$(){}`<>")
 }
 
-func (r *reader) source(node syntax.Node) string { return r.between(node.Pos(), node.End()) }
+// source returns a node as it is written in the line.
+func (r *lineReader) source(node syntax.Node) string { return r.between(node.Pos(), node.End()) }
 
-func (r *reader) between(from, to syntax.Pos) string {
+// between returns the text between two positions, which it clamps to the line.
+func (r *lineReader) between(from, to syntax.Pos) string {
 	end := min(int(to.Offset()), len(r.line.text))
 	return r.line.text[min(int(from.Offset()), end):end]
 }
 
-func (r *reader) visit(node syntax.Node) bool {
+// visit is the callback for syntax.Walk. It records commands and redirections, and marks the syntax that the client
+// finds too complex to allow command by command.
+func (r *lineReader) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.Stmt:
 		r.line.complex = r.line.complex || node.Background
 	case *syntax.CallExpr:
-		r.command(node)
+		r.addCommand(node)
 	case *syntax.DeclClause:
 		r.line.commands = append(r.line.commands, command{
 			text:  r.source(node),
 			words: []word{{text: r.source(node), value: r.source(node), known: true}},
 		})
 	case *syntax.Redirect:
-		r.redirect(node)
+		r.addRedirect(node)
 	case *syntax.CmdSubst:
 		return !isLiteralText(node)
 	case *syntax.BinaryCmd:
@@ -110,18 +119,19 @@ func (r *reader) visit(node syntax.Node) bool {
 		r.line.complex = r.line.complex || node.PosixFormat
 	case *syntax.ForClause:
 		r.line.complex = r.line.complex || len(node.Do) != 1 || !isSimple(node.Do[0])
-	case syntax.Command: // a subshell, a block, if, while, case, a function, [[
+	case syntax.Command: // A subshell, a block, if, while, case, a function or [[.
 		r.line.complex = true
 	}
 	return true
 }
 
+// isSimple reports whether a statement is one command with its arguments, and not a pipeline or a block.
 func isSimple(stmt *syntax.Stmt) bool {
 	_, simple := stmt.Cmd.(*syntax.CallExpr)
 	return simple
 }
 
-// isLiteralText recognises "$(cat <<'EOF' ...)", the way that the agent writes a commit message.
+// isLiteralText recognizes "$(cat <<'EOF' ...)", with which the agent writes a commit message.
 func isLiteralText(substitution *syntax.CmdSubst) bool {
 	if len(substitution.Stmts) != 1 {
 		return false
@@ -129,15 +139,18 @@ func isLiteralText(substitution *syntax.CmdSubst) bool {
 
 	stmt := substitution.Stmts[0]
 	cat, simple := stmt.Cmd.(*syntax.CallExpr)
-	return simple && len(cat.Args) == 1 && cat.Args[0].Lit() == "cat" && len(stmt.Redirs) == 1 &&
-		isQuotedDocument(stmt.Redirs[0])
+	isBareCat := simple && len(cat.Args) == 1 && cat.Args[0].Lit() == "cat"
+	return isBareCat && len(stmt.Redirs) == 1 && isQuotedHeredoc(stmt.Redirs[0])
 }
 
-func isQuotedDocument(redirect *syntax.Redirect) bool {
+// isQuotedHeredoc reports whether a redirection is like <<'EOF', in whose body nothing is expanded.
+func isQuotedHeredoc(redirect *syntax.Redirect) bool {
 	return (redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc) && redirect.Word.Lit() == ""
 }
 
-func (r *reader) command(call *syntax.CallExpr) {
+// addCommand records a simple command. An assignment with no command, as in `dir=src; ls $dir`, sets a variable for the
+// rest of the line.
+func (r *lineReader) addCommand(call *syntax.CallExpr) {
 	cmd := command{text: r.source(call)}
 	for _, assignment := range call.Assigns {
 		name := assignment.Name.Value
@@ -157,57 +170,61 @@ func (r *reader) command(call *syntax.CallExpr) {
 		cmd.words = append(cmd.words, r.word(arg))
 	}
 	if len(cmd.words) > 0 {
-		r.noteFiles(&cmd)
+		r.addFiles(&cmd)
 		r.line.commands = append(r.line.commands, cmd)
 	}
 }
 
-func (r *reader) noteFiles(cmd *command) {
+// addFiles records the files that a command names, and follows a cd.
+func (r *lineReader) addFiles(cmd *command) {
 	args := cmd.program()
-	for _, u := range namedFiles(args) {
-		u.path = r.resolve(r.dir, u.path)
-		cmd.uses = append(cmd.uses, u)
+	for _, a := range namedFiles(args) {
+		a.path = r.resolve(r.dir, a.path)
+		cmd.accesses = append(cmd.accesses, a)
 	}
-	r.line.uses = append(r.line.uses, cmd.uses...)
+	r.line.accesses = append(r.line.accesses, cmd.accesses...)
 
-	if args[0] == "cd" && len(cmd.uses) == 1 && cmd.uses[0].path != r.dir {
-		r.dir = cmd.uses[0].path
-		r.line.moves++
+	if args[0] == "cd" && len(cmd.accesses) == 1 && cmd.accesses[0].path != r.dir {
+		r.dir = cmd.accesses[0].path
+		r.line.cdCount++
 	}
 }
 
-func (r *reader) redirect(redirect *syntax.Redirect) {
-	switch redirect.Op {
+// addRedirect records the file that a redirection reads or writes.
+func (r *lineReader) addRedirect(addRedirect *syntax.Redirect) {
+	switch addRedirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		r.line.complex = r.line.complex || !isQuotedDocument(redirect)
-	case syntax.WordHdoc, syntax.DplIn, syntax.DplOut:
+		r.line.complex = r.line.complex || !isQuotedHeredoc(addRedirect)
+	case syntax.WordHdoc, syntax.DplIn, syntax.DplOut: // Neither <<<text nor 2>&1 names a file.
 	default:
-		if target := r.word(redirect.Word); target.value != "/dev/null" {
-			reads := redirect.Op == syntax.RdrIn
-			u := use{path: r.resolve(r.dir, target.value), reads: reads, writes: !reads}
-			r.line.uses = append(r.line.uses, u)
-			r.line.redirects = append(r.line.redirects, u)
+		if target := r.word(addRedirect.Word); target.value != "/dev/null" {
+			reads := addRedirect.Op == syntax.RdrIn
+			a := access{path: r.resolve(r.dir, target.value), reads: reads, writes: !reads}
+			r.line.accesses = append(r.line.accesses, a)
+			r.line.redirects = append(r.line.redirects, a)
 		}
 	}
 }
 
-// join spells the line with single spaces around its operators. A pipeline is also a form, which wildcards may span.
-func (r *reader) join(file *syntax.File) {
+// normalize spells the line with single spaces around its operators. A line that is one pipeline is also added to the
+// forms, so that a rule such as Bash(curl * | sh) can match across its commands.
+func (r *lineReader) normalize(file *syntax.File) {
 	var statements []string
 	for _, stmt := range file.Stmts {
 		statements = append(statements, strings.Join(r.tokens(stmt, nil), " "))
 	}
-	r.line.joined = strings.Join(statements, "; ")
+	r.line.normalized = strings.Join(statements, "; ")
 
 	if len(file.Stmts) != 1 {
 		return
 	}
 	if pipe, ok := file.Stmts[0].Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe {
-		r.line.forms = append(r.line.forms, r.line.joined)
+		r.line.forms = append(r.line.forms, r.line.normalized)
 	}
 }
 
-func (r *reader) tokens(stmt *syntax.Stmt, tokens []string) []string {
+// tokens appends the commands and operators of a statement, without leading assignments or redirections.
+func (r *lineReader) tokens(stmt *syntax.Stmt, tokens []string) []string {
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.BinaryCmd:
 		return r.tokens(cmd.Y, append(r.tokens(cmd.X, tokens), cmd.Op.String()))

@@ -1,7 +1,12 @@
-// Package permission tells what Claude Code's permission rules make of a tool call. Start with [Load].
+// Package permission predicts what Claude Code's permission rules make of a tool call.
 //
-// It models client 2.1.358 from experiments, and so reads a command line as the client does, by its syntax alone.
-// What the line would really do is the business of package effects.
+// [Load] reads the rules of every scope into a [Policy]. [Policy.Decide] then follows the client's order: deny rules,
+// ask rules, allow rules, and last the client's defaults for the permission mode. Package rule matches a single rule.
+// This package adds what the client knows about files, programs and wrappers.
+//
+// The model is of client 2.1.358, and comes from experiments, which testdata records. It reads a command line as the
+// client does, by its syntax alone and with the client's blind spots. What the line would really do is the business of
+// package effects.
 package permission
 
 import (
@@ -19,34 +24,35 @@ import (
 
 // Policy is the permission settings of one project, from all of its scopes.
 type Policy struct {
-	start   string // the folder that the client was started in
+	start   string // The folder that the client was started in.
 	home    string
-	files   []file // the highest scope first
-	folders []string
-	mode    string
+	files   []ruleFile // The scope with the highest precedence comes first.
+	folders []string   // The working folders: start and the additionalDirectories.
+	mode    string     // The default permission mode.
 }
 
-// file is the rules of one settings file.
-type file struct {
+// ruleFile holds the rules of one settings file.
+type ruleFile struct {
 	scope  settings.Scope
-	source string // where a pattern with one leading slash starts
+	source string // The folder from which a pattern with one leading slash starts.
 	rules  []rule.Rule
 	paths  map[pathKey]pathGroup
 }
 
-// pathGroup is the path rules that are read together, like the lines of one .gitignore.
+// pathGroup holds path rules that are read together, like the lines of one .gitignore. The two slices are parallel.
 type pathGroup struct {
 	rules    []rule.Rule
 	patterns []rule.Path
 }
 
+// pathKey is what the rules of a pathGroup have in common.
 type pathKey struct {
 	list   rule.List
 	tool   string
 	anchor rule.Anchor
 }
 
-func (f *file) add(r rule.Rule) {
+func (f *ruleFile) add(r rule.Rule) {
 	f.rules = append(f.rules, r)
 	if r.IsPath() {
 		pattern := r.Path()
@@ -58,8 +64,7 @@ func (f *file) add(r rule.Rule) {
 // Load reads the local, project and user settings of a client that was started in a folder.
 // Like the client, it passes over a file that is absent or invalid. It takes the project to be trusted.
 func Load(start string) *Policy {
-	home := paths.Home()
-	p := &Policy{start: start, home: home, folders: []string{start}}
+	p := &Policy{start: start, home: paths.Home(), folders: []string{start}}
 	for _, dir := range localFolders(start) {
 		p.read(settings.Local.Path(dir), settings.Local, start)
 	}
@@ -77,22 +82,16 @@ func localFolders(start string) []string {
 	return slices.Compact([]string{start, repository.Top, repository.MainCheckout()})
 }
 
+// read adds the permissions of one settings file. Files must be read from the highest precedence down.
 func (p *Policy) read(path string, scope settings.Scope, source string) {
-	data, err := textfile.ReadBytes(path)
-	if err != nil {
-		return
-	}
-
-	root, faults := settings.Parse(textfile.Decode(data))
+	root, faults := settings.Parse(textfile.Read(path))
 	permissions := root.Member("permissions")
-	if !permissions.Exists() {
-		return
-	}
-	if slices.ContainsFunc(append(faults, settings.Faults(root)...), func(f settings.Fault) bool { return f.Fatal }) {
+	isFatal := func(f settings.Fault) bool { return f.Fatal }
+	if !permissions.Exists() || slices.ContainsFunc(append(faults, settings.Faults(root)...), isFatal) {
 		return
 	}
 
-	f := file{scope: scope, source: source, paths: map[pathKey]pathGroup{}}
+	f := ruleFile{scope: scope, source: source, paths: map[pathKey]pathGroup{}}
 	for _, list := range rule.Lists() {
 		for _, entry := range permissions.Member(string(list)).Elements() {
 			if r, loaded := rule.Parse(entry.Str, list); loaded {
@@ -106,8 +105,7 @@ func (p *Policy) read(path string, scope settings.Scope, source string) {
 		p.folders = append(p.folders, p.resolve(p.start, folder.Str))
 	}
 
-	mode := permissions.Member("defaultMode").Str
-	if scope == settings.User || mode != "auto" && mode != "bypassPermissions" {
+	if mode := permissions.Member("defaultMode").Str; !scope.IgnoresMode(mode) {
 		p.mode = cmp.Or(p.mode, mode)
 	}
 }
@@ -120,8 +118,8 @@ func (p *Policy) resolve(dir, name string) string {
 	return filepath.Clean(paths.Join(dir, name))
 }
 
-// find returns the first rule of a list that is accepted, from the highest scope down.
-func (p *Policy) find(list rule.List, accepts func(rule.Rule) bool) (Verdict, bool) {
+// firstRule returns the verdict of the first rule in a list for which accepts is true, from the highest scope down.
+func (p *Policy) firstRule(list rule.List, accepts func(rule.Rule) bool) (Verdict, bool) {
 	for _, f := range p.files {
 		for _, r := range f.rules {
 			if r.List == list && accepts(r) {

@@ -5,42 +5,44 @@ import (
 	"strings"
 
 	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/sys/wordlist"
 )
 
 // isShellRule reports whether a rule's pattern is for this call's command line. Monitor runs under the rules of Bash.
 func (c call) isShellRule(r rule.Rule) bool {
-	return r.Pattern != "" && (r.Names(c.tool.Name) || c.tool.Name == "Monitor" && r.Tool == "Bash")
+	return r.Pattern != "" && (r.IsFor(c.tool.Name) || c.tool.Name == "Monitor" && r.Tool == "Bash")
 }
 
-// inLineCase folds a rule as the line has been folded: PowerShell ignores letter case.
-func (c call) inLineCase(r rule.Rule) rule.Rule {
+// foldCase puts a rule's pattern in lower case for PowerShell, which ignores case. The line is in lower case already.
+func (c call) foldCase(r rule.Rule) rule.Rule {
 	if c.tool.Name == "PowerShell" {
 		r.Pattern = strings.ToLower(r.Pattern)
 	}
 	return r
 }
 
-// mentions reports whether a deny or ask rule matches any part of the line.
-func (l line) mentions(r rule.Rule) bool {
-	return l.isSpelledBy(r) || slices.ContainsFunc(l.forms, r.MatchesCommand)
+// isRestrictedBy reports whether a deny or ask rule matches the whole line, or any command in it.
+func (l commandLine) isRestrictedBy(r rule.Rule) bool {
+	return r.Pattern == l.text || r.Pattern == l.normalized || slices.ContainsFunc(l.forms, r.MatchesCommand)
 }
 
-func (l line) isSpelledBy(r rule.Rule) bool { return r.Pattern == l.text || r.Pattern == l.joined }
-
-// shellConsent answers for a line: every command must be allowed or read-only, and keep to the working folders.
-func (c call) shellConsent() Verdict {
-	if slices.ContainsFunc(c.line.uses, func(u use) bool { return u.writes && isProtected(c.start, u.path) }) {
+// shellApproval decides on a command line. It runs without a question only if every command is allowed or read-only,
+// and keeps to the working folders.
+func (c call) shellApproval() Verdict {
+	if slices.ContainsFunc(c.line.accesses, func(a access) bool { return a.writes && isProtected(c.start, a.path) }) {
 		return noRule(Asks)
 	}
-	if verdict, found := c.find(rule.Allow, c.matches); found {
+	// A rule for the whole tool, such as Bash, allows any line.
+	if verdict, found := c.firstRule(rule.Allow, c.matches); found {
 		return verdict
 	}
-	if !c.line.expands && !c.filesAreInOrder() {
+	if !c.line.expands && !c.filesNeedNoApproval() {
 		return noRule(Asks)
 	}
 
-	verdict, found := c.find(rule.Allow, func(r rule.Rule) bool {
-		return c.isShellRule(r) && c.inLineCase(r).Pattern == c.line.text
+	// A rule that spells out the whole line allows it even if its syntax is complex.
+	verdict, found := c.firstRule(rule.Allow, func(r rule.Rule) bool {
+		return c.isShellRule(r) && c.foldCase(r).Pattern == c.line.text
 	})
 	if found {
 		return verdict
@@ -49,9 +51,10 @@ func (c call) shellConsent() Verdict {
 		return noRule(Asks)
 	}
 
+	// One command that needs approval decides for the line. Otherwise the first rule that allows a command is named.
 	verdict = noRule(Runs)
 	for _, cmd := range c.line.commands {
-		next := c.commandConsent(cmd)
+		next := c.commandApproval(cmd)
 		if next.Outcome == Asks {
 			return next
 		}
@@ -62,40 +65,44 @@ func (c call) shellConsent() Verdict {
 	return verdict
 }
 
-func (c call) filesAreInOrder() bool {
-	for _, u := range c.line.uses {
-		isGlob := strings.ContainsAny(u.path, "*?")
-		if u.writes && (isGlob || c.line.moves > 0 || u.path == c.start) {
+// filesNeedNoApproval reports whether the client accepts every file that the line names. It asks about a write whose
+// target is unclear, as in `rm *.log` or `cd src && rm a`, and about a line with more than one cd.
+func (c call) filesNeedNoApproval() bool {
+	for _, a := range c.line.accesses {
+		isUnclear := strings.ContainsAny(a.path, "*?") || c.line.cdCount > 0
+		if a.writes && (isUnclear || a.path == c.start) {
 			return false
 		}
-		if !c.inWorkingFolders(u.path) && c.pathConsent(u).Outcome == Asks {
+		if !c.inWorkingFolders(a.path) && c.pathApproval(a).Outcome == Asks {
 			return false
 		}
 	}
 
-	asks := slices.ContainsFunc(c.line.redirects, func(u use) bool { return c.pathConsent(u).Outcome == Asks })
-	return !asks && c.line.moves <= 1
+	asks := slices.ContainsFunc(c.line.redirects, func(a access) bool { return c.pathApproval(a).Outcome == Asks })
+	return !asks && c.line.cdCount <= 1
 }
 
-func (c call) commandConsent(cmd command) Verdict {
+// commandApproval decides on one command of a line.
+func (c call) commandApproval(cmd command) Verdict {
 	if len(cmd.words) == 0 {
 		return noRule(Runs)
 	}
 
 	args := cmd.program()
-	hasOptions := len(args) > 1 && strings.HasPrefix(args[1], "-")
-	if args[0] == "git" && c.line.moves > 0 || among("cp mv", args[0]) && hasOptions {
+	// Whatever the rules allow, the client asks about `cd other && git status` and about `cp -r a b`.
+	copiesWithOptions := wordlist.Has("cp mv", args[0]) && len(args) > 1 && strings.HasPrefix(args[1], "-")
+	if args[0] == "git" && c.line.cdCount > 0 || copiesWithOptions {
 		return noRule(Asks)
 	}
 
-	forms := cmd.plainForms()
-	verdict, found := c.find(rule.Allow, func(r rule.Rule) bool {
+	forms := cmd.allowForms()
+	verdict, found := c.firstRule(rule.Allow, func(r rule.Rule) bool {
 		if !c.isShellRule(r) {
 			return false
 		}
 
-		r = c.inLineCase(r)
-		if r.Exact() {
+		r = c.foldCase(r)
+		if r.IsExact() {
 			return slices.ContainsFunc(forms, r.MatchesCommand)
 		}
 		return !needsExactRule(args) && slices.ContainsFunc(forms, func(form string) bool {
@@ -106,11 +113,11 @@ func (c call) commandConsent(cmd command) Verdict {
 	switch {
 	case found:
 		return verdict
+	// A variable can change what a harmless program does, as in `PAGER=x git log`.
 	case !cmd.harmlessEnvironment(), cmd.words[0].value == "env":
 		return noRule(Asks)
-	case isReadOnly(args) && !strings.Contains(cmd.text, "$HOME"):
-		return noRule(Runs)
-	case c.mode == "acceptEdits" && among("touch mkdir rm rmdir cp", args[0]):
+	case isReadOnly(args) && !strings.Contains(cmd.text, "$HOME"),
+		c.mode == "acceptEdits" && wordlist.Has("touch mkdir rm rmdir cp", args[0]):
 		return noRule(Runs)
 	}
 	return noRule(Asks)

@@ -8,12 +8,13 @@ import (
 
 // word is an argument, as written and with its quotes removed.
 type word struct {
-	text  string
-	value string
-	known bool
+	text  string // As written.
+	value string // Without quotes, or as written if the value is not known.
+	known bool   // The client can tell the value without running anything.
 }
 
-func (r *reader) word(w *syntax.Word) word {
+// word reads one argument, and marks the line if the client would not trust its reading of it.
+func (r *lineReader) word(w *syntax.Word) word {
 	text := r.source(w)
 	value, known := r.value(w.Parts, false)
 	if !known {
@@ -22,6 +23,7 @@ func (r *reader) word(w *syntax.Word) word {
 		return word{text: text, value: text}
 	}
 
+	// The client does not interpret {a,b} or an escaped space.
 	for _, part := range w.Parts {
 		if literal, ok := part.(*syntax.Lit); ok {
 			hasBraces := strings.Contains(literal.Value, "{") && strings.Contains(literal.Value, ",")
@@ -32,7 +34,7 @@ func (r *reader) word(w *syntax.Word) word {
 }
 
 // value removes the quotes of a word, and fills in the variables that the line itself has set.
-func (r *reader) value(parts []syntax.WordPart, quoted bool) (value string, known bool) {
+func (r *lineReader) value(parts []syntax.WordPart, quoted bool) (value string, known bool) {
 	var out strings.Builder
 	for _, part := range parts {
 		text, known := "", true
@@ -64,8 +66,10 @@ func (r *reader) value(parts []syntax.WordPart, quoted bool) (value string, know
 	return out.String(), true
 }
 
-func (r *reader) variable(expansion *syntax.ParamExp, quoted bool) (value string, known bool) {
-	const maxValue = 4096 // a=$a$a doubles it
+// variable returns the value of $NAME. The client knows $HOME, a quoted "$PWD" and what the line itself has set. It
+// knows no ${NAME}.
+func (r *lineReader) variable(expansion *syntax.ParamExp, quoted bool) (value string, known bool) {
+	const maxValue = 4096 // Each a=$a$a doubles the length, so values must be bounded.
 
 	if !expansion.Short || expansion.Param == nil {
 		return "", false

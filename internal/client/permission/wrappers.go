@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/wordlist"
 )
 
 // maxWrappers bounds the layers that are peeled off one command.
@@ -13,12 +14,14 @@ const maxWrappers = 16
 
 // wrapper is a program that the client knows to run the rest of its arguments.
 type wrapper struct {
-	options  string // those that take a value
-	operands int    // that stand before the command
-	// harmless is set if allow rules, too, see through it.
+	options  string // The options that take a value, in the notation of package getopt.
+	operands int    // How many operands come before the command, such as the duration of timeout.
+	// harmless is set if allow rules see through the wrapper, as deny and ask rules always do.
 	harmless bool
 }
 
+// wrapperNamed mirrors the client's own table of wrappers, gaps included. It is therefore kept apart from the table
+// with which the guards find out what a command really runs.
 func wrapperNamed(name string) (w wrapper, isWrapper bool) {
 	switch name {
 	case "timeout":
@@ -39,7 +42,8 @@ func wrapperNamed(name string) (w wrapper, isWrapper bool) {
 	return wrapper{}, false
 }
 
-// unwrap returns the command that a wrapper runs, or nil.
+// unwrap returns the command that a wrapper runs: `npm test` for `timeout 5 npm test`. If the words are not the call of
+// a wrapper, inner is nil.
 func unwrap(words []word) (w wrapper, inner []word) {
 	name := path.Base(words[0].value)
 	w, isWrapper := wrapperNamed(name)
@@ -48,11 +52,13 @@ func unwrap(words []word) (w wrapper, inner []word) {
 	}
 
 	options := getopt.Parse(values(words[1:]), "+ "+w.options)
+	// `command -v git` only looks the program up.
 	if name == "command" && options.Has("-v", "-V") {
 		return w, nil
 	}
 
 	inner = words[len(words)-len(options.After(w.operands)):]
+	// Allow rules do not see through a wrapper that is named by a path, or that sets variables.
 	w.harmless = w.harmless && name == words[0].value
 	for len(inner) > 0 && strings.Contains(inner[0].value, "=") && !strings.Contains(inner[0].value, " ") {
 		inner = inner[1:]
@@ -61,6 +67,7 @@ func unwrap(words []word) (w wrapper, inner []word) {
 	return w, inner
 }
 
+// values returns the words without their quotes.
 func values(words []word) (all []string) {
 	for _, w := range words {
 		all = append(all, w.value)
@@ -68,7 +75,8 @@ func values(words []word) (all []string) {
 	return all
 }
 
-func spell(words []word) string {
+// asWritten joins the words with their quotes left in.
+func asWritten(words []word) string {
 	var texts []string
 	for _, w := range words {
 		texts = append(texts, w.text)
@@ -76,14 +84,15 @@ func spell(words []word) string {
 	return strings.Join(texts, " ")
 }
 
-// forms lists the texts that a deny or ask rule may match: the command inside each of its wrappers, as written, without
-// quotes, without the program's folder, and without the words that may turn out empty.
-func (c command) forms() []string {
+// denyForms lists the texts that a deny or ask rule may match. For the command and for the command inside each of its
+// wrappers, these are: as written, without quotes, without the program's folder, and without the words that may turn
+// out empty. So Bash(rm *) catches `sudo /bin/rm "x"`.
+func (c command) denyForms() []string {
 	forms := []string{c.text}
 	words := c.words
 	for depth := 0; len(words) > 0 && depth < maxWrappers; depth++ {
 		args := values(words)
-		forms = append(forms, spell(words), strings.Join(args, " "))
+		forms = append(forms, asWritten(words), strings.Join(args, " "))
 
 		args[0] = path.Base(args[0])
 		certain := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return !w.known || w.value == "" })
@@ -94,8 +103,9 @@ func (c command) forms() []string {
 	return forms
 }
 
-// plainForms lists the texts that an allow rule may match. That sees through far less than a deny rule does.
-func (c command) plainForms() []string {
+// allowForms lists the texts that an allow rule may match. Allow rules see only through harmless wrappers, harmless
+// variables and quotes around the program's name.
+func (c command) allowForms() []string {
 	forms := []string{c.text}
 	if !c.harmlessEnvironment() {
 		return forms
@@ -104,7 +114,7 @@ func (c command) plainForms() []string {
 	words := c.words
 	for depth := 0; len(words) > 0 && depth < maxWrappers; depth++ {
 		if len(c.assignments) > 0 || depth > 0 || words[0].text != words[0].value {
-			forms = append(forms, strings.TrimSpace(words[0].value+" "+spell(words[1:])))
+			forms = append(forms, strings.TrimSpace(words[0].value+" "+asWritten(words[1:])))
 		}
 
 		w, inner := unwrap(words)
@@ -116,6 +126,7 @@ func (c command) plainForms() []string {
 	return forms
 }
 
+// harmlessEnvironment reports whether the command sets only variables that the client trusts, to plain values.
 func (c command) harmlessEnvironment() bool {
 	const names = `NODE_ENV CI GOOS GOARCH CGO_ENABLED GO111MODULE GOEXPERIMENT RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED
 		PYTHONDONTWRITEBYTECODE PYTEST_DEBUG PYTEST_DISABLE_PLUGIN_AUTOLOAD LANG LANGUAGE LC_ALL LC_CTYPE
@@ -124,7 +135,7 @@ func (c command) harmlessEnvironment() bool {
 		GIT_TERMINAL_PROMPT`
 
 	return !slices.ContainsFunc(c.assignments, func(assignment word) bool {
-		return !slices.Contains(strings.Fields(names), assignment.value) || strings.ContainsAny(assignment.text, "$` ")
+		return !wordlist.Has(names, assignment.value) || strings.ContainsAny(assignment.text, "$` ")
 	})
 }
 

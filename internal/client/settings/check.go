@@ -5,17 +5,17 @@ import (
 	"strconv"
 )
 
-// Severity is what becomes of a faulty value.
+// Severity says what the client does with a faulty value.
 type Severity int
 
 // The severities, the worst first.
 const (
-	Discarded  Severity = iota + 1 // the client ignores the whole file
-	Skipped                        // it leaves out this rule or hook, and loads the rest
-	Broken                         // it loads the value, and a protection or the PATH is lost all the same
-	Misleading                     // it loads the value, which does nothing or means something else
-	Ignored                        // it passes over the key in this scope, or with this value
-	Unknown                        // it has no such key; Doubtful is set if no known one is near
+	Discarded  Severity = iota + 1 // The client ignores the whole file.
+	Skipped                        // The client leaves out this rule or hook, and loads the rest.
+	Broken                         // The value is loaded, but a protection or the PATH is lost.
+	Misleading                     // The value is loaded, but does nothing or means something else.
+	Ignored                        // The client ignores the key in this scope, or with this value.
+	Unknown                        // The client has no such key. Doubtful is set if no known key is similar.
 )
 
 // Diagnostic is a fault that [Check] found.
@@ -25,13 +25,14 @@ type Diagnostic struct {
 	// Path leads from the root to the value: keys, and indexes in decimal, as in {"permissions", "deny", "3"}.
 	Path []string
 
-	// Fixable is set if there is one right answer. Fix then holds the strings to put in the place of the key or list
-	// element at Offset. With none, the element is to be deleted.
+	// Fixable is set if there is one right answer. Replacements then holds the strings to put in the place of the key
+	// or list element at Offset. If it is empty, the element is to be deleted.
 	Fixable      bool
 	Replacements []string
 }
 
-// Context is where a settings file stands. Only Scope is needed; each other field makes the checks more exact.
+// Context describes the settings file that is checked. Only Scope is required; each other field makes the checks more
+// exact.
 type Context struct {
 	Scope Scope
 	// Dir is the project's folder or, in the other scopes, the folder that holds the file.
@@ -40,12 +41,12 @@ type Context struct {
 	Beneath []Node
 }
 
-// Check lists everything under root that Claude Code 2.1.358 would reject, pass over or misread, by offset.
-// It includes [Faults], and takes time linear in the size of the text.
+// Check lists everything under root that Claude Code 2.1.358 would reject, ignore or misread, in order of offset. It
+// includes [Faults], and takes time linear in the size of the text.
 //
-// To check values that are not in a file yet, encode them as JSON and pass [Root] of that; Path then says which value
-// is meant. Refuse to write a value that is Discarded or Skipped, and warn of the rest. Problem is a whole sentence for
-// all but the codes of [Faults], to which the caller adds the consequence.
+// To check values that are not in a file yet, encode them as JSON and pass the [Root] of that text. Path then says
+// which value is meant. Refuse to write a value that is Discarded or Skipped, and warn of the rest. Problem is a whole
+// sentence, except in the results that come from Faults, to which the caller adds the consequence.
 func Check(root Node, context Context) []Diagnostic {
 	var found []Diagnostic
 	for _, fault := range Faults(root) {
@@ -65,11 +66,13 @@ func Check(root Node, context Context) []Diagnostic {
 	return found
 }
 
+// diagnose returns a diagnostic that points to a node.
 func diagnose(at Node, severity Severity, code, problem, fix string) Diagnostic {
 	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Fix: fix}, Severity: severity}
 }
 
-// setPaths fills in the paths of sorted diagnostics that all lie within n.
+// setPaths fills in the Path of diagnostics that are sorted by offset and all lie within n, whose own path is given. It
+// descends only into the children that hold a diagnostic.
 func setPaths(found []Diagnostic, n Node, path []string) {
 	for len(found) > 0 && found[0].Offset <= n.Index {
 		found[0].Path = path

@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/wordlist"
+
 	"github.com/tidwall/gjson"
 )
 
-// checkEnv finds the variables that do not arrive as they were meant. It never quotes a value, which may be a secret.
+// checkEnv finds the variables under "env" that will not get the value that was meant. Its messages never quote a
+// value, which may be a secret.
 func checkEnv(root Node, scope Scope) (found []Diagnostic) {
-	reserved := []string{
-		"HOME", "TMPDIR", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "OTEL_LOG_USER_PROMPTS",
-	}
+	// A project's settings cannot set these variables.
+	const reserved = "HOME TMPDIR XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR OTEL_LOG_USER_PROMPTS"
 
 	for _, variable := range root.Member("env").Members() {
 		name := fmt.Sprintf("%.100q", variable.Key)
-		switch reference := unexpanded(variable.Key, variable.Str); {
-		case (scope == Project || scope == Local) && slices.Contains(reserved, variable.Key):
+		switch reference := shellReference(variable.Key, variable.Str); {
+		case scope.inProject() && wordlist.Has(reserved, variable.Key):
 			found = append(found, diagnose(variable, Ignored, "ignored-setting",
 				fmt.Sprintf("Claude Code does not take %s from the %s scope", name, scope), "set it in your shell"))
 		case variable.Type == gjson.JSON, variable.Type == gjson.Null:
@@ -38,18 +40,19 @@ func checkEnv(root Node, scope Scope) (found []Diagnostic) {
 	return found
 }
 
-// unexpanded returns a part of a value that was evidently meant for a shell to expand, or "".
-// A dollar sign alone proves nothing: passwords have them.
-func unexpanded(name, value string) (reference string) {
+// shellReference returns the part of a variable's value that was evidently meant for a shell to expand, such as "$HOME"
+// or "~", or else "". A dollar sign alone proves nothing, since passwords contain them.
+func shellReference(name, value string) (reference string) {
 	if isEvaluatedLater(name) {
 		return ""
 	}
 
-	common := []string{"HOME", "PATH", "PWD", "USER", "TMPDIR", "CLAUDE_PROJECT_DIR"}
+	// Expand is called only to visit each reference. One to the variable itself, as in PATH=$HOME/bin:$PATH, wins.
 	os.Expand(value, func(used string) string {
 		isName := len(used) > 1 && used[0] >= 'A' && used == strings.ToUpper(used)
-		whole := strings.Contains(value, "${"+used+"}") || value == "$"+used
-		if used == name || reference == "" && (slices.Contains(common, used) || isName && whole) {
+		standsAlone := strings.Contains(value, "${"+used+"}") || value == "$"+used
+		isMeant := wordlist.Has("HOME PATH PWD USER TMPDIR CLAUDE_PROJECT_DIR", used) || isName && standsAlone
+		if used == name || reference == "" && isMeant {
 			reference = fmt.Sprintf("$%.100s", used)
 		}
 		return ""
@@ -63,7 +66,7 @@ func unexpanded(name, value string) (reference string) {
 
 // isEvaluatedLater reports whether the program that reads a variable hands it to a shell.
 func isEvaluatedLater(name string) bool {
-	return slices.Contains([]string{"BASH_ENV", "ENV", "VISUAL", "PS1", "PS2", "PS4"}, name) ||
+	return wordlist.Has("BASH_ENV ENV VISUAL PS1 PS2 PS4", name) ||
 		slices.ContainsFunc([]string{"_COMMAND", "_CMD", "EDITOR", "PAGER", "SHELL_PREFIX"}, func(end string) bool {
 			return strings.HasSuffix(name, end)
 		})

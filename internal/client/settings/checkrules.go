@@ -9,18 +9,20 @@ import (
 	"sentinela/internal/client/permission/rule"
 )
 
-// checkRules finds the permission rules that are skipped, dead or overruled.
+// checkRules finds the permission rules that the client skips, that never match, or that another rule overrides.
 func checkRules(root Node, context Context) (found []Diagnostic) {
 	permissions := root.Member("permissions")
-	file := rule.File{Source: context.Dir, OfProject: context.Scope == Project || context.Scope == Local}
+	file := rule.File{Source: context.Dir, OfProject: context.Scope.inProject()}
 
+	// Deny and ask rules win over allow rules, whichever file they are in.
 	var stricter rule.Set
 	for _, r := range stricterRules(root, file) {
 		stricter.Add(r)
 	}
 	for _, other := range context.Beneath {
 		for _, r := range stricterRules(other, file) {
-			if !r.IsPath() || r.Path().Anchor != rule.Source { // which may be another folder there
+			// A pattern such as /src/** may start from a different folder in the other file.
+			if !r.IsPath() || r.Path().Anchor != rule.Source {
 				stricter.Add(r)
 			}
 		}
@@ -41,18 +43,19 @@ func checkRules(root Node, context Context) (found []Diagnostic) {
 					fmt.Sprintf("Claude Code skips this %s rule: it is not a string", list), `write "Tool(pattern)"`))
 			} else if flaw := rule.Check(entry.Str, list, file); flaw != nil {
 				d := flawedRule(entry, list, flaw, present)
-				d.Replacements = firstTime(d.Replacements, added) // Write(x) and MultiEdit(x) become one rule
+				d.Replacements = unseen(d.Replacements, added) // Write(x) and MultiEdit(x) both become Edit(x).
 				found = append(found, d)
 			} else if list == rule.Allow && !isException(r) {
 				found = append(found, shadowedRule(entry, r, &stricter)...)
 			}
 		}
-		found = append(found, earlyExceptions(entries, list)...)
+		found = append(found, overriddenExceptions(entries, list)...)
 	}
 	return found
 }
 
-func firstTime(rules []string, seen map[string]bool) (fresh []string) {
+// unseen returns the rules that are not in seen, and adds them to it.
+func unseen(rules []string, seen map[string]bool) (fresh []string) {
 	for _, text := range rules {
 		if !seen[text] {
 			fresh = append(fresh, text)
@@ -62,9 +65,11 @@ func firstTime(rules []string, seen map[string]bool) (fresh []string) {
 	return fresh
 }
 
+// isException reports whether a rule excludes paths from earlier ones, as Read(!.env.example) does.
 func isException(r rule.Rule) bool { return r.IsPath() && r.Path().Exception }
 
-// stricterRules lists the sound deny and ask rules of one file, but no path rule that an exception may narrow.
+// stricterRules lists the sound deny and ask rules of one file. It leaves out a path rule that is followed by an
+// exception, which may narrow it.
 func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
 	for _, list := range []rule.List{rule.Ask, rule.Deny} {
 		narrowed := map[string]bool{}
@@ -79,7 +84,7 @@ func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
 	return rules
 }
 
-// flawedRule words a flaw. Its fix leaves out the rules that are present in the list already.
+// flawedRule turns a rule's flaw into a diagnostic. The fix leaves out rules that are already present in the list.
 func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]bool) Diagnostic {
 	d := diagnose(entry, Misleading, "dead-rule", "", flaw.Advice)
 	for _, fix := range flaw.Fix {
@@ -104,6 +109,7 @@ func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]
 		d.Problem = "Claude Code skips " + subject + ": " + flaw.Reason
 	case rule.Dead:
 		d.Problem = subject + " never matches as meant: " + flaw.Reason
+		// A deny or ask rule that never matches is a protection that the user only believes to have.
 		if list != rule.Allow && !redundant {
 			d.Severity = Broken
 		}
@@ -115,6 +121,7 @@ func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]
 	return d
 }
 
+// shadowedRule reports an allow rule that never applies because a deny or ask rule covers it.
 func shadowedRule(entry Node, allowed rule.Rule, stricter *rule.Set) []Diagnostic {
 	winner, shadowed := stricter.Covering(allowed)
 	if !shadowed {
@@ -126,8 +133,9 @@ func shadowedRule(entry Node, allowed rule.Rule, stricter *rule.Set) []Diagnosti
 	return []Diagnostic{diagnose(entry, Misleading, "shadowed-rule", problem, "delete it, or narrow the other rule")}
 }
 
-// earlyExceptions finds a pattern with "!" that a later rule of its list takes back.
-func earlyExceptions(entries []Node, list rule.List) (found []Diagnostic) {
+// overriddenExceptions finds the exceptions that a later rule of the same list cancels, as in Read(!.env.example)
+// followed by Read(.env*).
+func overriddenExceptions(entries []Node, list rule.List) (found []Diagnostic) {
 	var later rule.Set
 	for _, entry := range slices.Backward(entries) {
 		r, loaded := rule.Parse(entry.Str, list)

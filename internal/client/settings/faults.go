@@ -9,10 +9,10 @@ import (
 
 // Fault is something in a settings file that the client rejects or passes over.
 type Fault struct {
-	Code    string // as documented for doctor
-	Offset  int
+	Code    string // One of the codes that are documented for the doctor command.
+	Offset  int    // In bytes from the start of the text.
 	Problem string
-	Fix     string
+	Fix     string // Advice for the user.
 	// Fatal is set when the client ignores the whole file, not only one entry.
 	Fatal bool
 	// Doubtful is set for a value that another version of the client may accept.
@@ -23,15 +23,13 @@ type Fault struct {
 // Each rule here was measured on the client, and the real-client suite checks it. [Check] finds more.
 func Faults(root Node) []Fault {
 	var faults []Fault
-	for _, wrong := range Keys().misfits(root) {
-		if wrong.lenient {
-			continue
+	for _, wrong := range Keys().mismatches(root) {
+		if !wrong.shape.Lenient {
+			fault := wrong.fault(true)
+			// Permission modes, and choices like them, come and go between versions.
+			fault.Doubtful = len(wrong.shape.Choices) > 1 && wrong.Type == gjson.String
+			faults = append(faults, fault)
 		}
-		fault := wrong.fault()
-		fault.Fatal = true
-		// Permission modes, and choices like them, come and go between versions.
-		fault.Doubtful = len(wrong.shape.Choices) > 1 && wrong.Type == gjson.String
-		faults = append(faults, fault)
 	}
 	return append(faults, hookFaults(root)...)
 }

@@ -11,32 +11,36 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// hookFaults lists the entries under "hooks" that the client rejects, and guards that stand anywhere else.
+// hookFaults lists the entries under "hooks" that the client rejects, and blocking hooks that stand anywhere else in
+// the file.
 func hookFaults(root Node) []Fault {
 	var c hookChecker
 	for _, member := range root.Members() {
 		switch member.Key {
 		case "hooks":
-			c.hooks(member)
+			c.checkHooks(member)
+		// The keys under these are the user's own names, so the client does not search them for hooks.
 		case "env", "mcpServers", "pluginConfigs", "enabledPlugins", "extraKnownMarketplaces":
 		default:
-			c.stray(member, 0, false)
+			c.checkMisplaced(member, 0, false)
 		}
 	}
 	return c.faults
 }
 
+// hookChecker collects the faults in a file's hooks. A fatal argument says whether a fault in that place makes the
+// client discard the whole file.
 type hookChecker struct{ faults []Fault }
 
-func (c *hookChecker) bad(at Node, fatal bool, problem, fix string) {
+// report records a fault of shape at a node.
+func (c *hookChecker) report(at Node, fatal bool, problem, fix string) {
 	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Fix: fix, Fatal: fatal})
 }
 
-func (c *hookChecker) fields(n Node, known fields, fatal bool) {
-	for _, wrong := range object(known).misfits(n) {
-		fault := wrong.fault()
-		fault.Fatal = fatal
-		c.faults = append(c.faults, fault)
+// checkFields reports the members of n whose values do not have the known shapes.
+func (c *hookChecker) checkFields(n Node, known fields, fatal bool) {
+	for _, wrong := range object(known).mismatches(n) {
+		c.faults = append(c.faults, wrong.fault(fatal))
 	}
 }
 
@@ -45,37 +49,42 @@ func isEvent(name string) bool {
 	return known
 }
 
-// guards reports whether the client would rather drop the file than one of this event's hooks.
-func guards(event hook.EventName) bool {
+// isGuardEvent reports whether the event's hooks can stop a tool call. Rather than run without such a hook, the client
+// discards the whole file when one is malformed.
+func isGuardEvent(event hook.EventName) bool {
 	return event == hook.PreToolUse || event == hook.PermissionRequest || event == hook.PreSkillShellCommand
 }
 
-func (c *hookChecker) hooks(hooks Node) {
-	if hooks.Type != gjson.Null && !hooks.IsObject() && (!hooks.IsArray() || len(hooks.Elements()) > 0) {
-		fatal := slices.ContainsFunc(hooks.Elements(), Node.IsObject)
-		c.bad(hooks, fatal, `"hooks" must be an object`, `write "hooks": {"EventName": [{"hooks": [...]}]}`)
+// checkHooks checks the value of the "hooks" key.
+func (c *hookChecker) checkHooks(checkHooks Node) {
+	if !checkHooks.IsObject() && !isEmpty(checkHooks) {
+		fatal := slices.ContainsFunc(checkHooks.Elements(), Node.IsObject)
+		c.report(checkHooks, fatal, `"hooks" must be an object`, `write "hooks": {"EventName": [{"hooks": [...]}]}`)
 	}
-	if hooks.Member("matcher").Exists() && isGroup(hooks) {
-		c.bad(hooks, true, "a matcher group without an event",
+	if checkHooks.Member("matcher").Exists() && isGroup(checkHooks) {
+		c.report(checkHooks, true, "a matcher group without an event",
 			`put it in a list under an event's name, such as "PreToolUse"`)
 	}
 
-	for _, event := range hooks.Members() {
+	for _, event := range checkHooks.Members() {
 		switch {
 		case !isEvent(event.Key):
-			c.stray(event, 0, event.IsArray())
+			c.checkMisplaced(event, 0, event.IsArray())
 		case event.IsArray():
 			for _, group := range event.Elements() {
-				c.group(group, guards(hook.EventName(event.Key)))
-				c.stray(group, maxStrayDepth-1, true)
+				c.checkGroup(group, isGuardEvent(hook.EventName(event.Key)))
+				c.checkMisplaced(group, maxMisplacedDepth-1, true)
 			}
 		case event.Type != gjson.Null:
-			c.bad(event, guards(hook.EventName(event.Key)), event.Key+" must be a list of groups",
+			c.report(event, isGuardEvent(hook.EventName(event.Key)), event.Key+" must be a list of groups",
 				`write [{"hooks": [{"type": "command", "command": "..."}]}]`)
-			c.stray(event, 0, true, event.Key)
+			c.checkMisplaced(event, 0, true, event.Key)
 		}
 	}
 }
+
+// isEmpty reports whether a value is null or [], which the client accepts wherever hooks could stand.
+func isEmpty(n Node) bool { return n.Type == gjson.Null || n.IsArray() && len(n.Elements()) == 0 }
 
 // IsFlat reports whether a group holds a command itself, where the client expects a list of handlers.
 func IsFlat(group Node) bool {
@@ -83,33 +92,35 @@ func IsFlat(group Node) bool {
 		(group.Member("command").Exists() || group.Member("type").Exists())
 }
 
-func (c *hookChecker) group(group Node, fatal bool) {
+// checkGroup checks one element of an event's list: a matcher and its handlers.
+func (c *hookChecker) checkGroup(checkGroup Node, fatal bool) {
 	const nesting = `write {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}`
-	switch handlers := group.Member("hooks"); {
-	case IsFlat(group):
+	switch handlers := checkGroup.Member("hooks"); {
+	case IsFlat(checkGroup):
 		c.faults = append(c.faults, Fault{
 			Code:    "flat-entry",
-			Offset:  group.Start,
+			Offset:  checkGroup.Start,
 			Problem: `flat entry without the inner "hooks" list`,
 			Fix:     nesting,
 			Fatal:   fatal,
 		})
 	case !handlers.IsArray():
-		c.bad(group, fatal, `this entry needs a "hooks" list`, nesting)
+		c.report(checkGroup, fatal, `this entry needs a "hooks" list`, nesting)
 	default:
 		for _, handler := range handlers.Elements() {
-			c.handler(handler, fatal)
+			c.checkHandler(handler, fatal)
 		}
 	}
-	c.fields(group, fields{"matcher": aString()}, fatal)
+	c.checkFields(checkGroup, fields{"matcher": aString()}, fatal)
 }
 
-func (c *hookChecker) handler(handler Node, fatal bool) {
+// checkHandler checks that a handler has a known type, and the fields that this type needs.
+func (c *hookChecker) checkHandler(checkHandler Node, fatal bool) {
 	const fix = `write {"type": "command", "command": "..."}`
 	known := fields{"timeout": positive("number"), "if statusMessage": aString(), "once": boolean()}
 
 	var required []string
-	switch kind := handler.Member("type"); {
+	switch kind := checkHandler.Member("type"); {
 	case kind.Str == "command":
 		required = []string{"command"}
 		known["args"] = stringList()
@@ -121,61 +132,62 @@ func (c *hookChecker) handler(handler Node, fatal bool) {
 		known["headers"] = ofType("object")
 		known["allowedEnvVars"] = stringList()
 		known["onFailure"] = oneOf("block", "continue")
-		c.url(handler.Member("url"), fatal)
+		c.checkURL(checkHandler.Member("url"), fatal)
 	case kind.Str == "mcp_tool":
 		required = []string{"server", "tool"}
 	case kind.Str == "prompt", kind.Str == "agent":
 		required = []string{"prompt"}
 	case kind.Exists():
-		c.bad(kind, fatal, "unknown handler type "+kind.Raw, fix)
+		c.report(kind, fatal, "unknown handler type "+kind.Raw, fix)
 		return
 	default:
-		c.bad(handler, fatal, `this handler has no "type"`, fix)
+		c.report(checkHandler, fatal, `this handler has no "type"`, fix)
 		return
 	}
 
 	for _, key := range required {
 		known[key] = aString()
-		if !handler.Member(key).Exists() {
-			c.bad(handler, fatal, fmt.Sprintf("this handler has no %q", key), "add it")
+		if !checkHandler.Member(key).Exists() {
+			c.report(checkHandler, fatal, fmt.Sprintf("this handler has no %q", key), "add it")
 		}
 	}
-	c.fields(handler, known, fatal)
+	c.checkFields(checkHandler, known, fatal)
 }
 
-func (c *hookChecker) url(value Node, fatal bool) {
+func (c *hookChecker) checkURL(value Node, fatal bool) {
 	if address, err := url.Parse(value.Str); value.Type == gjson.String && (err != nil || !address.IsAbs()) {
-		c.bad(value, fatal, `"url" must be a full URL`, "start it with http:// or https://")
+		c.report(value, fatal, `"url" must be a full URL`, "start it with http:// or https://")
 	}
 }
 
-const maxStrayDepth = 4
+// maxMisplacedDepth is how many levels deep the client looks for misplaced hooks.
+const maxMisplacedDepth = 4
 
+// isGroup reports whether a value looks like a matcher group, with handlers under its "hooks" key.
 func isGroup(n Node) bool {
 	handlers := n.Member("hooks")
 	return len(handlers.Elements()) > 0 || handlers.Member("type").Exists()
 }
 
-// stray finds data that looks like a guard in a place where the client runs none.
-// Groups are harmless under the name of an event that guards nothing.
-func (c *hookChecker) stray(n Node, depth int, harmless bool, reported ...string) {
+// checkMisplaced reports data that looks like a blocking hook in a place where the client runs none, such as a
+// "PreToolUse" key at the top level. The client discards a file that has any.
+//
+// A group is harmless under the name of an event that cannot stop a tool call. The keys in reported already have a
+// fault, and do not get a second one.
+func (c *hookChecker) checkMisplaced(n Node, depth int, harmless bool, reported ...string) {
 	const fix = `move it under "hooks" and an event's name, or take it out of the file`
 	switch {
-	case depth > maxStrayDepth || n.Type == gjson.Null:
-	case guards(hook.EventName(n.Key)) && !slices.Contains(reported, n.Key):
-		if !n.IsArray() || len(n.Elements()) > 0 {
-			c.bad(n, true, fmt.Sprintf("%q is out of place", n.Key), fix)
+	case depth > maxMisplacedDepth || n.Type == gjson.Null:
+	case isGuardEvent(hook.EventName(n.Key)) && !slices.Contains(reported, n.Key):
+		if !isEmpty(n) {
+			c.report(n, true, fmt.Sprintf("%q is out of place", n.Key), fix)
 		}
-	case n.Type != gjson.JSON || !strings.Contains(n.Raw, "{"):
+	case n.Type != gjson.JSON || !strings.Contains(n.Raw, "{"): // A value with no object in it cannot hold a hook.
 	case !harmless && !isEvent(n.Key) && isGroup(n):
-		c.bad(n, true, "a hook group is out of place", fix)
+		c.report(n, true, "a hook group is out of place", fix)
 	default:
-		children := n.Members()
-		if n.IsArray() {
-			children = n.Elements()
-		}
-		for _, child := range children {
-			c.stray(child, depth+1, harmless || isEvent(n.Key))
+		for _, child := range append(n.Members(), n.Elements()...) { // One of the two is empty.
+			c.checkMisplaced(child, depth+1, harmless || isEvent(n.Key))
 		}
 	}
 }

@@ -5,22 +5,31 @@ package settings
 // as the client does, and says of "hooks" only that it is an object. Each call builds a new table.
 func Keys() Shape {
 	all := object(everywhere())
-	for _, limited := range []struct {
-		keys   fields
-		scopes []Scope
-	}{
-		{managedOnly(), []Scope{Managed}},
-		{userOrManaged(), []Scope{User, Managed}},
-		{outsideProjects(), []Scope{User, Flag, Managed}},
-		{fields{"syncClaudeAiPlugins syncClaudeAiSkills": boolean()}, []Scope{User, Local, Flag, Managed}},
-	} {
-		for name, shape := range object(limited.keys).Fields {
-			all.Fields[name] = shape.only(limited.scopes...)
+	add := func(keys fields, scopes ...Scope) {
+		for name, shape := range object(keys).Fields {
+			all.Fields[name] = shape.only(scopes...)
 		}
 	}
+
+	add(managedOnly(), Managed)
+	add(fields{
+		"appendPlugins prependPlugins": stringList().lenient(),
+		"customHeadersHelper":          aString(),
+		"forceLoginGatewayUrl":         aString().lenient(),
+		"sshHostCommands":              ofType("array").lenient(),
+	}, User, Managed)
+	add(fields{
+		"askUserQuestionTimeout": oneOf("60s", "5m", "10m", "never").lenient(),
+		"axScreenReader":         boolean(),
+		"footerLinksRegexes":     listOf(ofType("object")).lenient(),
+		"modelPicker spellcheck": ofType("object").lenient(),
+		"processWrapper":         aString(),
+	}, User, Flag, Managed)
+	add(fields{"syncClaudeAiPlugins syncClaudeAiSkills": boolean()}, User, Local, Flag, Managed)
 	return all
 }
 
+// These are the keys whose values are simple, grouped by type and separated by white space.
 const (
 	textKeys = `$schema advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory awsAuthRefresh
 		awsCredentialExport gcpAuthRefresh language minimumVersion model otelHeadersHelper outputStyle plansDirectory
@@ -49,6 +58,7 @@ const (
 		disableWindowsBashCommandSplit forceRemoteSettingsRefresh wslInheritsWindowsSettings`
 )
 
+// everywhere returns the keys that the client reads in every scope.
 func everywhere() fields {
 	program := fields{"type": oneOf("command"), "command": aString()}
 	attribution := object(fields{"commit pr": aString(), "sessionUrl": boolean()})
@@ -130,6 +140,7 @@ func everywhere() fields {
 	}
 }
 
+// permissions returns the shape of the "permissions" key.
 func permissions() Shape {
 	return object(fields{
 		"allow ask deny":        listOf(aString().lenient()),
@@ -146,6 +157,7 @@ func permissions() Shape {
 	})
 }
 
+// sandbox returns the shape of the "sandbox" key.
 func sandbox() Shape {
 	return object(fields{
 		`enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands enableWeakerNestedSandbox
@@ -180,6 +192,7 @@ func sandbox() Shape {
 	})
 }
 
+// managedOnly returns the keys that only an administrator's managed settings can set.
 func managedOnly() fields {
 	return fields{
 		managedBooleanKeys: boolean(),
@@ -201,24 +214,5 @@ func managedOnly() fields {
 		"lockedEffortLevel":             oneOf("low", "medium", "high", "xhigh").lenient(),
 		"pluginSuggestionMarketplaces":  stringList(),
 		"strictPluginOnlyCustomization": ofType("boolean", "array").lenient(),
-	}
-}
-
-func userOrManaged() fields {
-	return fields{
-		"appendPlugins prependPlugins": stringList().lenient(),
-		"customHeadersHelper":          aString(),
-		"forceLoginGatewayUrl":         aString().lenient(),
-		"sshHostCommands":              ofType("array").lenient(),
-	}
-}
-
-func outsideProjects() fields {
-	return fields{
-		"askUserQuestionTimeout": oneOf("60s", "5m", "10m", "never").lenient(),
-		"axScreenReader":         boolean(),
-		"footerLinksRegexes":     listOf(ofType("object")).lenient(),
-		"modelPicker spellcheck": ofType("object").lenient(),
-		"processWrapper":         aString(),
 	}
 }

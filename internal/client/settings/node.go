@@ -1,21 +1,26 @@
-// Package settings reads a Claude Code settings file as the client does, keeping the position of every value.
-// Start with [Parse]; [Handlers] lists the hooks, [Faults] what the client would reject, and [Check] also what it
-// would load but not follow. [Keys] is the table of its keys.
+// Package settings knows Claude Code's settings files: where they are, and what the client makes of their content.
+//
+// A [Scope] names a file. [Parse] reads its text into a tree of [Node] values, which keep their byte offsets, so that a
+// caller can point to a line or edit the text in place. Nothing here writes a file. [Handlers] lists the hooks.
+//
+// The client reports few mistakes: it drops a whole file for one wrong value, and ignores a misspelt key. [Faults]
+// lists what the client would reject. [Check] adds what it would load but not follow. Both rest on [Keys], the table of
+// the client's keys, and on experiments with the real client.
 package settings
 
 import (
 	"strings"
 
-	"sentinela/internal/client/hook"
-
 	"github.com/tidwall/gjson"
+
+	"sentinela/internal/client/hook"
 )
 
 // Node is a JSON value and its place in the text. The zero Node stands for a missing value.
 type Node struct {
-	gjson.Result        // Index is the value's offset in the whole text
-	Key          string // in an object
-	Start        int    // offset of the key, or of the value if it has none
+	gjson.Result        // Its Index is the value's offset in the whole text.
+	Key          string // Set for a member of an object.
+	Start        int    // The offset of the key, or of the value if it has no key.
 }
 
 // Root returns the top value of text, which must be valid JSON after an optional byte-order mark.
@@ -47,7 +52,7 @@ func (n Node) Children() []Node {
 	return children
 }
 
-// Members lists the members of an object that the client reads: of duplicate keys, the last.
+// Members lists the members of an object that the client reads. Where a key is repeated, only the last one counts.
 func (n Node) Members() []Node {
 	if !n.IsObject() {
 		return nil
@@ -91,8 +96,8 @@ func (n Node) Member(key string) (member Node) {
 // Handler is one hook, with the containers that hold it.
 type Handler struct {
 	Node
-	Event Node // the list of groups; its Key is the event's name
-	Group Node
+	Event Node // The event's list of groups. Its Key is the event's name.
+	Group Node // The object that holds the matcher and the list of handlers.
 }
 
 // EventName is the name of the event under which the handler stands. The client may not know it.

@@ -23,6 +23,15 @@ const (
 // Scopes returns the three scopes whose files a user can edit, starting with the default one.
 func Scopes() []Scope { return []Scope{Project, Local, User} }
 
+// inProject reports whether the scope's file lies in the project, where a cloned repository could have put it.
+func (s Scope) inProject() bool { return s == Project || s == Local }
+
+// IgnoresMode reports whether the client ignores this permissions.defaultMode in the scope's file. A project may not
+// turn off the user's permission prompts.
+func (s Scope) IgnoresMode(mode string) bool {
+	return s.inProject() && (mode == "auto" || mode == "bypassPermissions")
+}
+
 // UserFolder returns the folder in which the client keeps the user's settings and transcripts, usually ~/.claude.
 func UserFolder() string {
 	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(paths.Home(), ".claude"))

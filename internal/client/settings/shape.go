@@ -33,6 +33,8 @@ type Shape struct {
 	Lenient bool `json:"-"`
 }
 
+// The functions below build shapes, so that the table in keys.go reads like a schema.
+
 func ofType(types ...string) Shape { return Shape{Types: types} }
 
 func aString() Shape    { return ofType("string") }
@@ -43,12 +45,14 @@ func oneOf(choices ...string) Shape { return Shape{Types: []string{"string"}, Ch
 func listOf(item Shape) Shape       { return Shape{Types: []string{"array"}, Items: &item} }
 func mapOf(value Shape) Shape       { return Shape{Types: []string{"object"}, Values: &value} }
 
+// positive and atLeast take "integer" or "number" as the kind.
 func positive(kind string) Shape             { return Shape{Types: []string{kind}, Above: new(0.0)} }
 func atLeast(kind string, low float64) Shape { return Shape{Types: []string{kind}, Minimum: &low} }
 
 // fields maps names to shapes. One entry may hold several names, with spaces between them.
 type fields map[string]Shape
 
+// object returns the shape of an object with these fields, of which the named ones are required.
 func object(groups fields, required ...string) Shape {
 	shape := Shape{Types: []string{"object"}, Fields: map[string]Shape{}, Required: required}
 	for names, field := range groups {
@@ -64,31 +68,34 @@ func (s Shape) atMost(high float64) Shape {
 	return s
 }
 
+// lenient marks a place where the client ignores a wrong value and keeps the file. Nested values inherit the mark.
 func (s Shape) lenient() Shape {
 	s.Lenient = true
 	return s
 }
 
+// only limits a key to the scopes from which the client reads it.
 func (s Shape) only(scopes ...Scope) Shape {
 	s.Scopes = scopes
 	return s
 }
 
-// fits judges a value itself, and not what it contains.
+// fits reports whether a value has the shape's type, range and required keys. It does not check nested values.
 func (s Shape) fits(n Node) bool {
 	switch {
 	case len(s.Types) > 0 && !slices.ContainsFunc(s.Types, n.hasType):
 		return false
 	case len(s.Choices) > 0:
 		return slices.Contains(s.Choices, n.Str)
-	case s.Minimum != nil && n.Num < *s.Minimum, s.Above != nil && n.Num <= *s.Above:
-		return false
-	case s.Maximum != nil && n.Num > *s.Maximum:
+	case s.Minimum != nil && n.Num < *s.Minimum,
+		s.Above != nil && n.Num <= *s.Above,
+		s.Maximum != nil && n.Num > *s.Maximum:
 		return false
 	}
 	return !slices.ContainsFunc(s.Required, func(key string) bool { return !n.Member(key).Exists() })
 }
 
+// hasType reports whether the value is of a type that JSON Schema names.
 func (n Node) hasType(name string) bool {
 	switch name {
 	case "string":
@@ -119,6 +126,7 @@ func (s Shape) describe() string {
 	return strings.Join(alternatives, ", or ")
 }
 
+// describeType names one of the shape's types in plain words, such as "a list of strings".
 func (s Shape) describeType(name string) string {
 	switch {
 	case name == "string":
@@ -140,6 +148,7 @@ func (s Shape) describeType(name string) string {
 	}
 }
 
+// describeRange returns the limits of a number, such as " from 0 up to 1", or "".
 func (s Shape) describeRange() (limits string) {
 	if s.Above != nil {
 		limits += fmt.Sprintf(" above %g", *s.Above)
@@ -153,6 +162,7 @@ func (s Shape) describeRange() (limits string) {
 	return limits
 }
 
+// quoteAll quotes each word, cut to 200 characters, and joins them with the conjunction.
 func quoteAll(words []string, conjunction string) string {
 	var quoted []string
 	for _, word := range words {
@@ -161,16 +171,15 @@ func quoteAll(words []string, conjunction string) string {
 	return strings.Join(quoted, conjunction)
 }
 
-// misfit is a value that does not have the shape that its place asks for.
-type misfit struct {
+// mismatch is a value that does not have the shape that the client expects in its place.
+type mismatch struct {
 	Node
-	shape   Shape
-	name    string
-	lenient bool
+	shape Shape
+	name  string // How a message refers to the value.
 }
 
-// misfits lists the wrong values among the members of an object, at any depth.
-func (s Shape) misfits(parent Node) (found []misfit) {
+// mismatches lists the wrong values among the members of an object, at any depth.
+func (s Shape) mismatches(parent Node) (found []mismatch) {
 	for _, member := range parent.Members() {
 		shape, known := s.Fields[member.Key]
 		if s.Values != nil {
@@ -179,35 +188,38 @@ func (s Shape) misfits(parent Node) (found []misfit) {
 		}
 		if known {
 			shape.Lenient = shape.Lenient || s.Lenient
-			found = append(found, shape.misfitsAt(member, fmt.Sprintf("%.100q", member.Key))...)
+			found = append(found, shape.mismatchesAt(member, fmt.Sprintf("%.100q", member.Key))...)
 		}
 	}
 	return found
 }
 
-func (s Shape) misfitsAt(n Node, name string) []misfit {
+// mismatchesAt lists the wrong values at or under n, which messages call name.
+func (s Shape) mismatchesAt(n Node, name string) []mismatch {
 	if !s.fits(n) {
-		return []misfit{{Node: n, shape: s, name: name, lenient: s.Lenient}}
+		return []mismatch{{Node: n, shape: s, name: name}}
 	}
 	if s.Items == nil {
-		return s.misfits(n)
+		return s.mismatches(n)
 	}
 
 	item := *s.Items
 	item.Lenient = item.Lenient || s.Lenient
 
-	var found []misfit
+	var found []mismatch
 	for _, element := range n.Elements() {
-		found = append(found, item.misfitsAt(element, "each item of "+name)...)
+		found = append(found, item.mismatchesAt(element, "each item of "+name)...)
 	}
 	return found
 }
 
-func (m misfit) fault() Fault {
+// fault describes the mismatch for the user.
+func (m mismatch) fault(fatal bool) Fault {
 	return Fault{
 		Code:    "bad-shape",
 		Offset:  m.Start,
 		Problem: m.name + " must be " + m.shape.describe(),
 		Fix:     "correct the value, or delete the key",
+		Fatal:   fatal,
 	}
 }

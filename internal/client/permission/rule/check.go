@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/wordlist"
 )
 
 // Effect is what the client makes of a flawed rule.
@@ -16,10 +17,10 @@ type Effect int
 
 // The effects.
 const (
-	Skipped Effect = iota // it is not loaded
-	Dead                  // it is loaded, and never matches what it names
-	Suspect               // it probably means something else than was intended
-	Comment               // it was not meant as a rule, but the client complains of it
+	Skipped Effect = iota // The rule is not loaded.
+	Dead                  // The rule is loaded, but never matches what it names.
+	Suspect               // The rule probably means something other than was intended.
+	Comment               // The text was not meant as a rule, but the client complains of it.
 )
 
 // Flaw is what is wrong with a rule.
@@ -31,10 +32,12 @@ type Flaw struct {
 	Advice string
 }
 
+// fixable returns a flaw that is fixed by writing the given rules instead.
 func fixable(effect Effect, reason string, fix ...string) *Flaw {
 	return &Flaw{Effect: effect, Reason: reason, Fix: fix}
 }
 
+// advised returns a flaw that the user has to fix, with advice on how.
 func advised(effect Effect, reason, advice string) *Flaw {
 	return &Flaw{Effect: effect, Reason: reason, Advice: advice}
 }
@@ -56,7 +59,8 @@ func Check(text string, list List, file File) *Flaw {
 		return nil
 	}
 
-	// Write($HOME/x) has two flaws, and its fix must have none that can be fixed.
+	// A fix may have flaws of its own: Write($HOME/x) becomes Edit($HOME/x), and then Edit(~/x). So fixes are checked
+	// and fixed in turn, up to a limit, since each group of braces multiplies the rules.
 	for i, steps := 0, 0; i < len(flaw.Fix); steps++ {
 		if steps > 4*maxRules || len(flaw.Fix) > maxRules {
 			return advised(flaw.Effect, flaw.Reason, "write plain rules, one for each case")
@@ -73,6 +77,7 @@ func Check(text string, list List, file File) *Flaw {
 	return flaw
 }
 
+// firstFlaw returns the most serious flaw of a rule, without checking the fix that it proposes.
 func firstFlaw(text string, list List, file File) *Flaw {
 	r, wellFormed := split(text, list)
 	switch {
@@ -81,10 +86,10 @@ func firstFlaw(text string, list List, file File) *Flaw {
 	case r.isComment():
 		return advised(Comment, "Claude Code reports an invalid rule at each start", "delete it, or its parentheses")
 	case !wellFormed:
-		return r.malformed()
+		return r.syntaxFlaw()
 	}
 
-	if flaw := r.skipped(); flaw != nil {
+	if flaw := r.loadFlaw(); flaw != nil {
 		return flaw
 	}
 	if flaw := r.toolFlaw(); flaw != nil || r.Pattern == "" {
@@ -93,20 +98,21 @@ func firstFlaw(text string, list List, file File) *Flaw {
 	return r.patternFlaw(file)
 }
 
-// isComment recognises the notes that people put in a list, since JSON has no comments.
+// isComment recognizes the comments that people put in a list as strings, since JSON has none.
 func (r Rule) isComment() bool {
 	return strings.HasPrefix(r.Text, "//") || strings.HasPrefix(r.Text, "#")
 }
 
-// with spells the rule with another pattern, in which backslashes and parentheses stand for themselves.
-func (r Rule) with(pattern string) string {
+// withPattern spells the rule with another pattern, in which backslashes and parentheses stand for themselves.
+func (r Rule) withPattern(pattern string) string {
 	return r.Tool + "(" + strings.ReplaceAll(pattern, `\\`, `\\\\`) + ")"
 }
 
 // renamed spells the rule for another tool.
 func (r Rule) renamed(tool string) string { return tool + r.Text[len(r.Tool):] }
 
-func (r Rule) malformed() *Flaw {
+// syntaxFlaw describes a rule whose parentheses are not in order.
+func (r Rule) syntaxFlaw() *Flaw {
 	const reason = `a rule is Tool or Tool(pattern), and ends at its ")"`
 
 	trimmed := strings.TrimSpace(r.Text)
@@ -119,8 +125,8 @@ func (r Rule) malformed() *Flaw {
 	return advised(Skipped, reason, "close the parenthesis, and write one rule in each string")
 }
 
-// skipped says why the client does not load a rule whose parentheses are in order.
-func (r Rule) skipped() *Flaw {
+// loadFlaw says why the client does not load a rule whose parentheses are in order. It is nil if the client does.
+func (r Rule) loadFlaw() *Flaw {
 	first, _ := utf8.DecodeRuneInString(r.Tool)
 	switch {
 	case strings.TrimSpace(r.Text) == "":
@@ -131,33 +137,35 @@ func (r Rule) skipped() *Flaw {
 		return advised(Skipped, "an allow rule may have a * in a tool's name only after mcp__SERVER__",
 			"write a rule for each tool or server")
 	case r.isMCP():
-		return r.skippedMCP()
+		return r.mcpLoadFlaw()
 	case unicode.IsLower(first) && !strings.Contains(r.Tool, "_"):
-		return r.lowerCase()
+		return r.lowerCaseFlaw()
 	case r.Tool == "Bash" && r.Pattern == ":*":
 		return advised(Skipped, "no command stands before :*", "name one, or write Bash to cover every command")
-	case slices.Contains([]string{"Read", "Edit", "Write", "Glob", "NotebookEdit"}, r.Tool) &&
-		strings.Contains(r.Pattern, ":*"):
+	case wordlist.Has("Read Edit Write Glob NotebookEdit", r.Tool) && strings.Contains(r.Pattern, ":*"):
 		return advised(Skipped, ":* is for commands only", "write * for part of a name, or /** for a folder's contents")
 	case r.Tool == "WebSearch" && strings.ContainsAny(r.Pattern, "*?"):
 		return advised(Skipped, "WebSearch takes no wildcard", "write WebSearch alone")
 	case r.Tool == "WebFetch" && r.Pattern != "":
-		return r.skippedFetch()
+		return r.fetchLoadFlaw()
 	}
 	return nil
 }
 
+// namesLiteralServer reports whether the rule is for tools of one MCP server that is named without a wildcard, as in
+// mcp__github__get_*.
 func (r Rule) namesLiteralServer() bool {
 	server, _, hasTool := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
 	return r.isMCP() && hasTool && !strings.Contains(server, "*")
 }
 
-func (r Rule) skippedMCP() *Flaw {
+// mcpLoadFlaw is loadFlaw for a rule about MCP tools.
+func (r Rule) mcpLoadFlaw() *Flaw {
 	const reason = "an MCP rule takes parentheses only as (field:value), on one tool, in deny or ask"
 
 	_, _, testsField := r.Parameter()
-	switch {
-	case r.Bare(), testsField && !r.namesServer() && !strings.Contains(r.Tool, "*"):
+	switch namesOneTool := !r.namesServer() && !strings.Contains(r.Tool, "*"); {
+	case r.IsBare(), testsField && namesOneTool:
 		return nil
 	case r.Pattern == "":
 		return fixable(Skipped, reason, r.Tool)
@@ -165,19 +173,22 @@ func (r Rule) skippedMCP() *Flaw {
 	return advised(Skipped, reason, "delete the parentheses to cover every call")
 }
 
-func (r Rule) lowerCase() *Flaw {
+// lowerCaseFlaw describes a rule that starts in lower case, such as "bash(ls)" or "npm test".
+func (r Rule) lowerCaseFlaw() *Flaw {
 	const reason = "a rule starts with a tool's name, which starts with a capital"
 
-	if near := text.Misspelt(r.Tool, knownTools()); strings.EqualFold(near, r.Tool) {
+	if near := text.Misspelt(r.Tool, strings.Fields(knownTools)); strings.EqualFold(near, r.Tool) {
 		return fixable(Skipped, reason, r.renamed(near))
 	}
-	if r.Bare() {
+	if r.IsBare() {
 		return advised(Skipped, reason, fmt.Sprintf("for a shell command, write %.200q", "Bash("+r.Text+" *)"))
 	}
 	return advised(Skipped, reason, "name a tool such as Bash, Read or Edit")
 }
 
-func (r Rule) skippedFetch() *Flaw {
+// fetchLoadFlaw is loadFlaw for a WebFetch rule. A URL can be fixed only if it names a whole host, since a rule for the
+// domain would otherwise cover more than was written.
+func (r Rule) fetchLoadFlaw() *Flaw {
 	const reason = "WebFetch takes domain: and a host name"
 
 	target, isDomain := strings.CutPrefix(r.Pattern, "domain:")
@@ -189,9 +200,9 @@ func (r Rule) skippedFetch() *Flaw {
 	}
 
 	address, err := url.Parse(target)
-	if err != nil || address.Host == "" || strings.Contains(address.Host, ":") || address.User != nil ||
-		strings.Trim(address.RequestURI(), "/*") != "" {
+	hasPlainHost := err == nil && address.Host != "" && !strings.Contains(address.Host, ":")
+	if !hasPlainHost || address.User != nil || strings.Trim(address.RequestURI(), "/*") != "" {
 		return advised(Skipped, reason, "write WebFetch(domain:HOST), which covers the whole host")
 	}
-	return fixable(Skipped, reason, r.with("domain:"+address.Host))
+	return fixable(Skipped, reason, r.withPattern("domain:"+address.Host))
 }

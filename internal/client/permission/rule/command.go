@@ -6,15 +6,15 @@ import (
 	"sentinela/internal/sys/wildcard"
 )
 
-// Exact reports whether a shell rule names one command line, with no wildcard.
-func (r Rule) Exact() bool { return len(aroundStars(r.Pattern)) == 1 }
+// IsExact reports whether a shell rule names one command line, with no wildcard.
+func (r Rule) IsExact() bool { return len(splitAtStars(r.Pattern)) == 1 }
 
 // Prefix returns the start that a shell rule of the form Bash(npm test:*) asks for.
 func (r Rule) Prefix() (prefix string, ok bool) { return strings.CutSuffix(r.Pattern, ":*") }
 
 // MatchesCommand reports whether a shell rule covers the text of one command.
 func (r Rule) MatchesCommand(command string) bool {
-	if r.Exact() {
+	if r.IsExact() {
 		return command == r.Pattern
 	}
 
@@ -24,15 +24,15 @@ func (r Rule) MatchesCommand(command string) bool {
 		return command == prefix || strings.HasPrefix(command, prefix+" ")
 	}
 
-	pieces := aroundStars(oneSpace(strings.TrimSpace(r.Pattern)))
-	if len(pieces) == 2 && pieces[1] == "" && pieces[0] == command+" " { // `ls *` covers a bare `ls`
+	pieces := splitAtStars(oneSpace(strings.TrimSpace(r.Pattern)))
+	if len(pieces) == 2 && pieces[1] == "" && pieces[0] == command+" " { // `ls *` also covers a bare `ls`.
 		return true
 	}
 	return wildcard.MatchPieces(pieces, command)
 }
 
-// aroundStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.
-func aroundStars(pattern string) (pieces []string) {
+// splitAtStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.
+func splitAtStars(pattern string) (pieces []string) {
 	var piece strings.Builder
 	for {
 		before, after, found := strings.Cut(pattern, "*")

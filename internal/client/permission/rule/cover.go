@@ -5,34 +5,38 @@ import (
 	"strings"
 )
 
-// Set finds a rule that covers every call which another rule matches, in time that does not grow with its size.
-// It may miss one, but what it finds is certain. The zero Set is empty.
+// Set answers whether one of its rules covers every call that another rule matches: Bash(git *) covers Bash(git push
+// *). A search takes time that does not grow with the size of the set. It may miss a covering rule, but a rule that it
+// finds is certain. The zero Set is empty.
 type Set struct {
-	same   map[key]Rule
-	byWord map[key][]Rule // under one word that every match must hold, or under "" if there is none
+	// byPattern holds each rule under its tool and its whole pattern.
+	byPattern map[key]Rule
+	// byWord holds each rule under one word that every match must contain, or under "" if there is no such word.
+	byWord map[key][]Rule
 }
 
+// key is a tool's name with a pattern, or with one word of a pattern.
 type key struct{ tool, text string }
 
 // maxShared bounds the rules that are filed under one word, and with that the cost of a search.
 const maxShared = 64
 
-// anything stands for a wildcard in a sample. No pattern holds it, so only another wildcard can match it.
+// anything stands for a wildcard in a sample text. No pattern contains it, so only another wildcard can match it.
 const anything = "\x00\x00\x00\x00\x00\x00\x00\x00"
 
 // Add puts a rule in the set.
 func (s *Set) Add(r Rule) {
-	if s.same == nil {
-		s.same = map[key]Rule{}
+	if s.byPattern == nil {
+		s.byPattern = map[key]Rule{}
 		s.byWord = map[key][]Rule{}
 	}
-	s.same[key{currentName(r.Tool), r.Pattern}] = r
+	s.byPattern[key{currentName(r.Tool), r.Pattern}] = r
 
 	var rarest key
 	switch {
 	case r.Pattern != "":
 		rarest = s.rarestWord(r)
-	case !strings.Contains(r.Tool, "*"):
+	case !strings.Contains(r.Tool, "*"): // A rule for one whole tool is found by its name alone.
 		return
 	case r.namesLiteralServer():
 		rarest = key{tool: server(r.Tool)}
@@ -42,6 +46,7 @@ func (s *Set) Add(r Rule) {
 	}
 }
 
+// rarestWord returns the key of the rule's word under which the fewest rules are filed so far.
 func (s *Set) rarestWord(r Rule) key {
 	rarest := key{tool: r.Tool}
 	for _, word := range r.words() {
@@ -57,11 +62,10 @@ func (r Rule) words() []string {
 	pattern, _ := r.Prefix()
 	words := strings.FieldsFunc(strings.ToLower(pattern), func(c rune) bool { return strings.ContainsRune(" /.:!", c) })
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, `*?[\`) })
-
-	slices.Sort(words)
-	return slices.Compact(words)
+	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
+// server returns the start of an MCP tool's name: mcp__github for mcp__github__get_issue.
 func server(tool string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
 	return "mcp__" + name
@@ -70,7 +74,7 @@ func server(tool string) string {
 // Covering returns a rule of the set that matches whenever r does.
 func (s *Set) Covering(r Rule) (Rule, bool) {
 	for _, k := range []key{{currentName(r.Tool), r.Pattern}, {tool: currentName(r.Tool)}, {tool: server(r.Tool)}} {
-		if found, ok := s.same[k]; ok && found.covers(r) {
+		if found, ok := s.byPattern[k]; ok && found.covers(r) {
 			return found, true
 		}
 	}
@@ -89,12 +93,15 @@ func (s *Set) Covering(r Rule) (Rule, bool) {
 	return Rule{}, false
 }
 
+// covers reports whether r matches every call that other matches. It tries r on samples of other, in which [anything]
+// stands for each wildcard.
 func (r Rule) covers(other Rule) bool {
 	switch {
-	case other.isComment(), !r.Names(strings.ReplaceAll(other.Tool, "*", anything)):
+	case other.isComment(), !r.IsFor(strings.ReplaceAll(other.Tool, "*", anything)):
 		return false
 	case r.Pattern == "":
-		return other.Pattern == "" || pathTool(other.Tool) == "" // a path rule serves other tools too
+		// A path rule applies to other tools too, so a rule for the one whole tool does not cover it.
+		return other.Pattern == "" || pathTool(other.Tool) == ""
 	case other.Pattern == "":
 		return false
 	case r.Tool == "Bash":
@@ -115,7 +122,7 @@ func (r Rule) sampleCommands() []string {
 		return []string{prefix, prefix + " " + anything}
 	}
 
-	pieces := aroundStars(r.Pattern)
+	pieces := splitAtStars(r.Pattern)
 	samples := []string{strings.Join(pieces, anything)}
 	if bare, optional := strings.CutSuffix(pieces[0], " "); optional && len(pieces) == 2 && pieces[1] == "" {
 		samples = append(samples, bare)
@@ -123,20 +130,23 @@ func (r Rule) sampleCommands() []string {
 	return samples
 }
 
+// covers reports whether p matches every file that other matches.
 func (p Path) covers(other Path) bool {
 	if p.Anchor != other.Anchor || p.Exception {
 		return false
 	}
+	// No sample can stand for ? or [a-z], so only the same pattern is certain to cover them.
 	if strings.ContainsAny(other.glob, `?[\`) {
 		return p.glob == other.glob && (other.foldersOnly || !p.foldersOnly)
 	}
 
+	// A ** may stand for no folder or for several, so both are tried.
 	for _, folders := range []string{"", anything + "/" + anything + "/"} {
 		sample := strings.ReplaceAll(strings.ReplaceAll(other.glob, "**/", folders), "*", anything)
 		if other.foldersOnly {
 			sample += "/"
 		}
-		if Decides([]Path{p}, sample) < 0 {
+		if DecidingPattern([]Path{p}, sample) < 0 {
 			return false
 		}
 	}

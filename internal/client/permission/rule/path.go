@@ -12,10 +12,10 @@ type Anchor int
 
 // The anchors, by how the pattern starts.
 const (
-	Start  Anchor = iota // x or ./x: the folder that the client was started in
-	Source               // /x: a folder that depends on the settings file
-	Home                 // ~/x
-	Root                 // //x
+	Start  Anchor = iota // x or ./x starts at the folder that the client was started in.
+	Source               // /x starts at a folder that depends on the settings file.
+	Home                 // ~/x starts at the home folder.
+	Root                 // //x starts at the root of the file system.
 )
 
 // Path is the pattern of a Read or Edit rule. It works much like a line of .gitignore, in any letter case.
@@ -24,8 +24,8 @@ type Path struct {
 	// Exception is set for a pattern that starts with "!".
 	Exception bool
 
-	glob        string
-	foldersOnly bool
+	glob        string // In the syntax of doublestar, and in lower case.
+	foldersOnly bool   // The pattern ends with a slash.
 }
 
 // IsPath reports whether the rule has a pattern that the client compares with the paths of files.
@@ -41,15 +41,17 @@ func (r Rule) Path() (p Path) {
 	pattern, contents := strings.CutSuffix(pattern, "/**")
 	pattern, p.foldersOnly = strings.CutSuffix(pattern, "/")
 
-	// dir/** is denied at any depth, but allowed only at the top.
+	// As in .gitignore, a pattern without a slash matches at any depth. So does dir/** in a deny or ask rule, but an
+	// allow rule covers only the dir at the top.
 	anchored := p.Anchor != Start || strings.Contains(pattern, "/") || contents && r.List == Allow
 	if !anchored && pattern != "" {
 		pattern = "**/" + pattern
 	}
-	p.glob = withoutExtensions(pattern)
+	p.glob = escapeExtendedSyntax(pattern)
 	return p
 }
 
+// cutAnchor returns a pattern's anchor, and the rest of the pattern.
 func cutAnchor(pattern string) (Anchor, string) {
 	switch {
 	case strings.HasPrefix(pattern, "//"):
@@ -62,22 +64,23 @@ func cutAnchor(pattern string) (Anchor, string) {
 	return Start, strings.TrimPrefix(pattern, "./")
 }
 
-// withoutExtensions escapes what doublestar gives a meaning and the client does not: braces and negated classes.
-func withoutExtensions(pattern string) string {
+// escapeExtendedSyntax escapes braces and negated classes, which are special to doublestar but not to the client.
+func escapeExtendedSyntax(pattern string) string {
 	for _, pair := range [][2]string{{"{", `\{`}, {"}", `\}`}, {"[!", `[\!`}, {"[^", `[\^`}} {
 		pattern = strings.ReplaceAll(pattern, pair[0], pair[1])
 	}
 	return pattern
 }
 
-// Decides returns the index of the pattern that covers a file, or -1. The name is relative to the patterns' anchor,
+// DecidingPattern returns the index of the pattern that covers a file, or -1. The name is relative to the patterns' anchor,
 // with slashes, and ends in one for a folder. The last pattern that matches wins, but no exception can free a file
 // from a folder that is covered.
-func Decides(patterns []Path, name string) int {
+func DecidingPattern(patterns []Path, name string) int {
 	name = strings.ToLower(name)
-	for end := range len(name) + 1 {
+	// For a/b/c, this tries the folders a and a/b, and then the file itself.
+	for end := 1; end <= len(name); end++ {
 		isFolder := end < len(name)
-		if isFolder && name[end] != '/' || end == 0 || name[end-1] == '/' {
+		if isFolder && name[end] != '/' || name[end-1] == '/' {
 			continue
 		}
 		if i := lastMatch(patterns, name[:end], isFolder); i >= 0 && !patterns[i].Exception {
@@ -87,6 +90,7 @@ func Decides(patterns []Path, name string) int {
 	return -1
 }
 
+// lastMatch returns the index of the last pattern that matches the name itself, or -1.
 func lastMatch(patterns []Path, name string, isFolder bool) int {
 	for i, p := range slices.Backward(patterns) {
 		if (isFolder || !p.foldersOnly) && doublestar.MatchUnvalidated(p.glob, name) {

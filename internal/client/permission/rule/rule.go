@@ -1,5 +1,11 @@
 // Package rule reads one entry of a permissions list, such as "Bash(npm test *)", as Claude Code 2.1.358 does.
-// Start with [Parse] to match a rule, or [Check] to learn what is wrong with one.
+//
+// A rule is a tool's name and an optional pattern, whose syntax depends on the tool: a command with wildcards, a path
+// as in .gitignore, a domain, or a field of the input. [Parse] returns a [Rule], which has a method to match each kind.
+// How several rules combine is left to package permission.
+//
+// The client accepts many rules that can never match. [Check] finds those and proposes a fix, and a [Set] finds the
+// rules that another rule makes pointless.
 package rule
 
 import (
@@ -24,7 +30,7 @@ func Lists() []List { return []List{Deny, Ask, Allow} }
 
 // Rule is a tool's name, and perhaps a pattern for its input.
 type Rule struct {
-	Text string // as written
+	Text string // The rule as written.
 	List List
 	Tool string
 	// Pattern is "" if the rule covers the whole tool, as both Bash and Bash(*) do.
@@ -34,9 +40,10 @@ type Rule struct {
 // Parse reads a rule, and reports whether the client would load it.
 func Parse(text string, list List) (r Rule, loaded bool) {
 	r, wellFormed := split(text, list)
-	return r, wellFormed && r.skipped() == nil
+	return r, wellFormed && r.loadFlaw() == nil
 }
 
+// split divides a rule into its tool and pattern, and reports whether its parentheses are in order.
 func split(text string, list List) (r Rule, wellFormed bool) {
 	r = Rule{Text: text, List: list, Tool: text}
 	tool, rest, opened := strings.Cut(text, "(")
@@ -46,7 +53,7 @@ func split(text string, list List) (r Rule, wellFormed bool) {
 
 	pattern, closed := strings.CutSuffix(rest, ")")
 	backslashes := len(pattern) - len(strings.TrimRight(pattern, `\`))
-	if !closed || backslashes%2 == 1 {
+	if !closed || backslashes%2 == 1 { // An odd number of backslashes escapes the closing parenthesis.
 		return r, false
 	}
 
@@ -64,11 +71,11 @@ func unescape(pattern string) string {
 	return strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(pattern)
 }
 
-// Bare reports whether the rule is a tool's name alone, without parentheses.
-func (r Rule) Bare() bool { return r.Text == r.Tool }
+// IsBare reports whether the rule is a tool's name alone, without parentheses.
+func (r Rule) IsBare() bool { return r.Text == r.Tool }
 
-// Names reports whether the rule is about a tool.
-func (r Rule) Names(tool string) bool {
+// IsFor reports whether the rule is about a tool: by its name, by a wildcard, or by the name of its MCP server.
+func (r Rule) IsFor(tool string) bool {
 	switch {
 	case strings.Contains(r.Tool, "*"):
 		return wildcard.Match(r.Tool, tool)
@@ -82,6 +89,7 @@ func (r Rule) Names(tool string) bool {
 func (r Rule) isMCP() bool       { return strings.HasPrefix(r.Tool, "mcp__") }
 func (r Rule) namesServer() bool { return r.isMCP() && strings.Count(r.Tool, "__") == 1 }
 
+// currentName maps the former name of a tool, which rules may still use, to its present one.
 func currentName(tool string) string {
 	if tool == "Task" {
 		return "Agent"
@@ -89,13 +97,15 @@ func currentName(tool string) string {
 	return tool
 }
 
-// Parameter splits a pattern that tests one field of the input, as in Bash(run_in_background:true).
-// Only deny and ask rules can, and not for the field that the tool's own patterns are about.
+// Parameter splits a pattern that tests one field of the input, as in Bash(run_in_background:true). The value may have
+// wildcards. Only deny and ask rules can test a field, and not the field that the tool's ordinary patterns are compared
+// with.
 func (r Rule) Parameter() (field, value string, ok bool) {
 	field, value, ok = r.fieldAndValue()
 	return field, value, ok && r.List != Allow && field != r.mainField()
 }
 
+// fieldAndValue splits a pattern of the form field:value, whether or not the client reads it that way.
 func (r Rule) fieldAndValue() (field, value string, ok bool) {
 	field, value, _ = strings.Cut(r.Pattern, ":")
 	field = strings.TrimSpace(field)
@@ -103,6 +113,7 @@ func (r Rule) fieldAndValue() (field, value string, ok bool) {
 	return field, value, field != "" && value != ""
 }
 
+// mainField returns the field of the input that the tool's ordinary patterns are compared with, or "".
 func (r Rule) mainField() string {
 	switch r.Tool {
 	case "Bash", "PowerShell":
@@ -117,9 +128,6 @@ func (r Rule) mainField() string {
 	return ""
 }
 
-// MatchesValue reports whether the value of a [Rule.Parameter] accepts an input field's text.
-func MatchesValue(value, text string) bool { return wildcard.Match(value, text) }
-
 // MatchesHost reports whether a WebFetch rule covers a host name.
 func (r Rule) MatchesHost(host string) bool {
 	domain, isDomain := strings.CutPrefix(strings.ToLower(r.Pattern), "domain:")
@@ -129,10 +137,10 @@ func (r Rule) MatchesHost(host string) bool {
 
 	wanted := strings.Split(strings.TrimSuffix(domain, "."), ".")
 	labels := strings.Split(strings.TrimSuffix(strings.ToLower(host), "."), ".")
-	if wanted[0] == "*" && len(labels) > len(wanted) { // only a leading star spans dots
+	if wanted[0] == "*" && len(labels) > len(wanted) { // Only a leading star spans dots.
 		labels = labels[len(labels)-len(wanted):]
 	}
-	return slices.EqualFunc(wanted, labels, MatchesValue)
+	return slices.EqualFunc(wanted, labels, wildcard.Match)
 }
 
 // MatchesSkill reports whether a Skill rule covers a skill's name.
