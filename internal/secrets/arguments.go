@@ -1,23 +1,27 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
 
-// command is what the words of a command line have shown so far.
+	"sentinela/internal/sys/wordlist"
+)
+
+// command is what the words of one command have shown so far.
 type command struct {
-	passwordFlag string  // the short flag that takes a password in this program
-	attached     bool    // that flag takes it only without a space
-	web          bool    // -u takes user:password
-	namedUser    bool    // a flag has named a user, so another may give the password
-	echoes       bool    // it prints its arguments
-	printed      literal // the last of them
-	input        literal // what it is given to read
-	elevates     bool    // sudo, whose -S reads a password
-	readsSecret  bool
+	passwordFlag string  // The short flag that takes a password in this program.
+	attached     bool    // That flag takes the password only without a space, as in mysql -pV.
+	web          bool    // The program is an HTTP client, whose -u takes user:password.
+	namedUser    bool    // A flag has named a user, so another may give the password.
+	echoes       bool    // The program prints its arguments.
+	printed      literal // The last argument that it prints.
+	input        literal // The text on the program's standard input, from a pipe or from <<<.
+	elevates     bool    // The program is sudo, whose -S reads a password.
+	readsSecret  bool    // The program reads a credential from its standard input.
 }
 
-// arguments finds credentials that only their place in a command line gives away. It reads words rather than shell
-// syntax, since the line may be cut short or stand in prose.
-func (s *scanner) arguments() {
+// findInArguments finds credentials that only their place in a command line gives away. It reads words rather than
+// shell syntax, since the line may be cut short or stand in prose.
+func (s *scanner) findInArguments() {
 	var current command
 	done := 0
 	for start, end := range runs(s.text, func(c byte) bool { return !isSpace(c) && !oneOf(c, "|;") }) {
@@ -26,12 +30,13 @@ func (s *scanner) arguments() {
 		}
 
 		word := s.text[start:end]
+		// A new command starts here. In `echo V | docker login`, it reads what the last one printed.
 		if gap := s.text[done:start]; word == "&&" || strings.ContainsAny(gap, "|;\n") && at(s.text, done-1) != '\\' {
-			next := command{}
+			printed := current.printed
+			current = command{}
 			if strings.Contains(gap, "|") {
-				next.input = current.printed
+				current.input = printed
 			}
-			current = next
 		}
 
 		done = max(end, s.argument(&current, start, end))
@@ -46,6 +51,7 @@ func (s *scanner) arguments() {
 func (s *scanner) argument(c *command, start, end int) int {
 	word := s.text[start:end]
 	next := func() literal { return s.literalAt(skip(s.text, end, isBlank), "") }
+	// flagValue reads the value in -p V, --flag V, --flag=V or -pV.
 	flagValue := func() literal {
 		switch {
 		case len(word) == 2 || strings.HasPrefix(word, "--") && !strings.Contains(word, "="):
@@ -57,63 +63,66 @@ func (s *scanner) argument(c *command, start, end int) int {
 	}
 	flag, _, _ := strings.Cut(word, "=")
 
-	if c.echoes && start > c.printed.end() && word[0] != '-' && word != `\` {
+	isOperand := word[0] != '-' && word != `\`
+	if c.echoes && start > c.printed.end() && isOperand {
 		c.printed = s.literalAt(start, "|")
 	}
 
-	switch {
+	switch isPasswordFlag := c.passwordFlag != "" && strings.HasPrefix(word, c.passwordFlag); {
 	case word == "<<<":
 		c.input = next()
-	case c.passwordFlag != "" && strings.HasPrefix(word, c.passwordFlag) && (len(word) > 2 || !c.attached):
+	case isPasswordFlag && (len(word) > 2 || !c.attached):
 		value := flagValue()
-		c.passwordFlag = "" // in sshpass -p V ssh -p 2222, the second is a port
+		c.passwordFlag = "" // In `sshpass -p V ssh -p 2222`, the second -p gives a port.
 		if !strings.HasPrefix(value.text, "-") {
 			return s.addLiteral(value, Password, grade(value.text, Password))
 		}
-	case c.web && (strings.HasPrefix(word, "-u") || listed(flag, "-U -su --user --proxy-user --auth")):
+	case c.web && (strings.HasPrefix(word, "-u") || wordlist.Has("-U -su --user --proxy-user --auth", flag)):
 		if flag == "-su" {
 			word = "-u"
 		}
-		value := s.whole(flagValue())
+		value := s.readToEnd(flagValue())
 		if at(s.text, value.end()) == ':' {
 			value.text += ":"
 		}
-		s.userInfo(value.start, value.text)
+		s.addUserInfo(value.start, value.text)
 		return value.end()
-	case c.web && listed(flag, "-b --cookie"):
-		return s.cookies(skip(s.text, start+len(flag)+1, isBlank))
-	case listed(word, "-u -U -D --user --username"):
+	case c.web && wordlist.Has("-b --cookie", flag):
+		return s.addCookies(skip(s.text, start+len(flag)+1, isBlank))
+	case wordlist.Has("-u -U -D --user --username", word):
 		c.namedUser = true
 		return s.passwordAfterUser(next())
-	case c.namedUser && listed(word, "-p -P -w"):
-		if value := next(); standsOut(value.text) && !strings.ContainsAny(value.text, ":/") { // not a port or a folder
+	case c.namedUser && wordlist.Has("-p -P -w", word):
+		// With a colon or a slash, the value is a port mapping or a folder.
+		if value := next(); looksLikePassword(value.text) && !strings.ContainsAny(value.text, ":/") {
 			return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
 		}
-	case strings.HasPrefix(word, "pass:") && len(word) > len("pass:"): // openssl -passin pass:V
+	case strings.HasPrefix(word, "pass:") && len(word) > len("pass:"): // As in openssl -passin pass:V.
 		value := s.literalAt(start+len("pass:"), "")
 		return s.addLiteral(value, Password, grade(value.text, Password))
 	default:
-		c.notice(word)
+		c.learnFrom(word)
 	}
 	return end
 }
 
 // passwordAfterUser takes what follows a separator in a user's name, unless it could be a group or a second name.
 func (s *scanner) passwordAfterUser(user literal) int {
-	i := strings.IndexAny(user.text, "%:,") // smbclient -U user%V, etcdctl --user root:V, lftp -u user,V
+	// The forms are `smbclient -U user%V`, `etcdctl --user root:V` and `lftp -u user,V`.
+	i := strings.IndexAny(user.text, "%:,")
 	if i < 0 || strings.Contains(user.text, "://") {
 		return 0
 	}
 
 	password := literal{text: user.text[i+1:], start: user.start + i + 1, ends: user.ends}
-	if user.text[i] != '%' && !standsOut(password.text) {
+	if user.text[i] != '%' && !looksLikePassword(password.text) {
 		return 0
 	}
 	return s.addLiteral(password, Password, min(Possible, grade(password.text, Password)))
 }
 
-// notice takes what a program's name or a flag says about the rest of the command.
-func (c *command) notice(word string) {
+// learnFrom records what a program's name or a flag says about the rest of the command.
+func (c *command) learnFrom(word string) {
 	program := word[strings.LastIndexAny(word, "(\"'`")+1:]
 	if _, name, found := strings.Cut(program, "bin/"); found {
 		program = name

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+// The scanner works on bytes and ASCII classes, since credentials are ASCII and the scan has to be fast.
+
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
@@ -19,6 +21,7 @@ func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '
 func isIdentifier(c byte) bool { return isAlnum(c) || c == '_' }
 func isTokenChar(c byte) bool  { return isIdentifier(c) || c == '-' || c == '.' }
 
+// oneOf reports whether c is one of the bytes of set.
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
 // at returns text[i], or 0 outside the text.
@@ -37,9 +40,11 @@ func skip(text string, i int, class func(byte) bool) int {
 	return i
 }
 
+// all reports whether every byte of text is in the class.
 func all(text string, class func(byte) bool) bool { return skip(text, 0, class) == len(text) }
 
-func has(text string, class func(byte) bool) bool {
+// hasAny reports whether some byte of text is in the class.
+func hasAny(text string, class func(byte) bool) bool {
 	return !all(text, func(c byte) bool { return !class(c) })
 }
 
@@ -70,7 +75,7 @@ func pieces(text string) iter.Seq[string] {
 				end = skip(text, start+1, isSmall)
 			case isUpper(c):
 				end = skip(text, start, isUpper)
-				if isLower(at(text, end)) {
+				if isLower(at(text, end)) { // In HTTPPass, the last capital starts the next word.
 					end--
 				}
 			default:
@@ -84,21 +89,4 @@ func pieces(text string) iter.Seq[string] {
 			start = end
 		}
 	}
-}
-
-// listed reports whether word is in a list that is separated by spaces.
-func listed(word, list string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			break
-		}
-
-		start := from + i
-		from = start + len(word)
-		if isSpace(at(list, start-1)) && isSpace(at(list, from)) {
-			return true
-		}
-	}
-	return false
 }

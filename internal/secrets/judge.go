@@ -5,19 +5,20 @@ import (
 	"strings"
 )
 
-// link is how a value is tied to its name.
-type link int
+// binding is the syntax that connects a value to its name. The stronger it is, the less the value itself has to look
+// like a credential.
+type binding int
 
 const (
-	assigned  link = iota // NAME=V, "name": "V", <name>V: nothing but the value can stand there
-	labelled              // name: V or name = V to the end of the line, which may also be code
-	mentioned             // name V, name is V, ("name", "V"): mostly prose or code
-	paired                // login("user", "V")
+	assigned binding = iota // NAME=V, "name": "V" or <name>V, where nothing but the value can stand.
+	labelled                // name: V or name = V up to the end of the line, which may also be code.
+	nearby                  // name V, name is V or ("name", "V"), which is mostly prose or code.
+	paired                  // The second string of a call, as in login("user", "V").
 )
 
-// judge says how sure it is that the value tied to this name is a credential.
-func (n name) judge(value literal, tie link) Confidence {
-	if !n.accepts(value, tie) {
+// judge says how sure it is that a value which is bound to this name is a credential.
+func (n name) judge(value literal, bound binding) Confidence {
+	if !n.accepts(value, bound) {
 		return none
 	}
 
@@ -28,36 +29,37 @@ func (n name) judge(value literal, tie link) Confidence {
 	return confidence
 }
 
-// accepts reports whether a value could be this name's credential. The less the name and the tie say, the more the
-// value must.
-func (n name) accepts(value literal, tie link) bool {
+// accepts reports whether a value could be this name's credential. The less the name and the binding say, the more the
+// value itself must look like one.
+func (n name) accepts(value literal, bound binding) bool {
 	text := value.text
-	oneWord := !has(text, isSpace)
+	oneWord := !hasAny(text, isSpace)
 	generated := oneWord && len(text) >= 16 && looksGenerated(text)
+	isPIN := len(text) >= 6 && all(text, isDigit)
 
 	switch {
-	case tie == paired:
-		return standsOut(text)
+	case bound == paired:
+		return looksLikePassword(text)
 	case n.strength == ambiguous:
 		return generated && all(text, func(c byte) bool { return isBase64(c) || isTokenChar(c) || c == '%' })
-	case n.seesCode(value, tie):
+	case n.valueIsCode(value, bound):
 		return false
-	case generated || standsOut(text):
+	case generated || looksLikePassword(text):
 		return true
-	case tie == mentioned && value.quoted && n.strength == password: // the passphrase is "Tiger42 on the hill"
-		return slices.ContainsFunc(strings.Fields(text), standsOut) || len(text) >= 6 && all(text, isDigit)
-	case tie == mentioned:
-		return n.strength == password && len(text) >= 6 && all(text, isDigit)
+	case bound == nearby && value.quoted && n.strength == password: // As in: the passphrase is "Tiger42 on the hill".
+		return slices.ContainsFunc(strings.Fields(text), looksLikePassword) || isPIN
+	case bound == nearby:
+		return n.strength == password && isPIN
 	case n.strength == password:
 		return !all(text, isDigit) || len(text) >= 4
-	case tie == labelled && (n.last == "token" || n.unsure):
+	case bound == labelled && (n.last == "token" || n.unsure):
 		return len(text) >= 12 && !n.unsure
 	}
 	return oneWord && len(text) >= 8
 }
 
-// seesCode reports whether the value is an expression or another name, rather than data.
-func (n name) seesCode(value literal, tie link) bool {
+// valueIsCode reports whether the value is an expression or another name, rather than data.
+func (n name) valueIsCode(value literal, bound binding) bool {
 	text := value.text
 	other := name{}
 	if all(text, isIdentifier) {
@@ -65,12 +67,13 @@ func (n name) seesCode(value literal, tie link) bool {
 	}
 
 	switch {
-	case value.quoted: // TOKEN_KEY = "access_token"
-		return n.strength == token && other.strength != unrelated && strings.Contains(text, "_") && isPlain(text)
-	case tie == assigned && n.variable: // NAME=V is the shell's, or a .env file's
+	case value.quoted: // In TOKEN_KEY = "access_token", the value is the name of a credential.
+		namesCredential := other.strength != unrelated && strings.Contains(text, "_") && isOnlyWords(text)
+		return n.strength == token && namesCredential
+	case bound == assigned && n.variable: // NAME=V comes from a shell or a .env file, where a bare word is data.
 		return false
 	case isCode(text):
-		return tie != assigned || !standsOut(strings.ReplaceAll(text, ".", ""))
+		return bound != assigned || !looksLikePassword(strings.ReplaceAll(text, ".", ""))
 	}
-	return other.last == n.last // password=db_password, PrivateKey: rsaPrivateKey
+	return other.last == n.last // As in password=db_password, or PrivateKey: rsaPrivateKey.
 }

@@ -19,7 +19,8 @@ func (l literal) end() int { return l.start + len(l.text) }
 // literalAt reads the start of the quoted string or bare word at i. A bare word also stops at any byte of stops.
 func (s *scanner) literalAt(i int, stops string) literal {
 	text := s.text
-	opening := skip(text[:min(len(text), i+3)], i, func(c byte) bool { return c == '\\' }) // JSON in a string: \"V\"
+	// In JSON inside a string, the quotes are escaped: \"V\".
+	opening := skip(text[:min(len(text), i+3)], i, func(c byte) bool { return c == '\\' })
 	value := literal{start: i}
 
 	if quote := at(text, opening); isQuote(quote) {
@@ -27,21 +28,28 @@ func (s *scanner) literalAt(i int, stops string) literal {
 		value.start = opening + 1
 		value.quoted = true
 		value.ends = func(j int) bool {
-			return text[j] == '\n' || strings.HasPrefix(text[j:], closing) && (quote != '"' || text[j-1] != '\\')
+			isEscaped := quote == '"' && text[j-1] == '\\'
+			return text[j] == '\n' || strings.HasPrefix(text[j:], closing) && !isEscaped
 		}
 	} else {
 		value.ends = func(j int) bool {
 			c := text[j]
-			return isSpace(c) || isQuote(c) || oneOf(c, stops) || c == '\\' && oneOf(at(text, j+1), `"'nr\`)
+			startsEscape := c == '\\' && oneOf(at(text, j+1), `"'nr\`)
+			return isSpace(c) || isQuote(c) || oneOf(c, stops) || startsEscape
 		}
 	}
 
-	end := value.start
-	for end < len(text) && end < value.start+maxLookahead && !value.ends(end) {
+	return s.readUpTo(value, maxLookahead)
+}
+
+// readUpTo extends a value to its end, or to a length of limit bytes.
+func (s *scanner) readUpTo(value literal, limit int) literal {
+	end := value.end()
+	for end < len(s.text) && end-value.start < limit && !value.ends(end) {
 		end++
 	}
-	value.text = text[value.start:end]
-	if !value.quoted && len(value.text) < maxLookahead {
+	value.text = s.text[value.start:end]
+	if !value.quoted && len(value.text) < limit {
 		value.text = trimPunctuation(value.text)
 	}
 	return value
@@ -55,26 +63,18 @@ func trimPunctuation(word string) string {
 	return strings.TrimRight(word, ".,;&|:)]}")
 }
 
-// whole reads the rest of a long value. The caller must go on after it, or the scan is no longer linear.
-func (s *scanner) whole(value literal) literal {
+// readToEnd reads the rest of a value that literalAt cut short. The caller must resume the scan after the value, or the
+// scan is no longer linear.
+func (s *scanner) readToEnd(value literal) literal {
 	if len(value.text) < maxLookahead {
 		return value
 	}
-
-	end := value.end()
-	for end < len(s.text) && !value.ends(end) {
-		end++
-	}
-	value.text = s.text[value.start:end]
-	if !value.quoted {
-		value.text = trimPunctuation(value.text)
-	}
-	return value
+	return s.readUpTo(value, len(s.text)+1)
 }
 
 // addLiteral records the whole of a value that was judged by its start, and returns its end.
 func (s *scanner) addLiteral(value literal, kind Kind, confidence Confidence) int {
-	end := s.whole(value).end()
+	end := s.readToEnd(value).end()
 	s.add(value.start, end, kind, confidence)
 	return end
 }

@@ -1,25 +1,30 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"sentinela/internal/sys/wordlist"
+)
 
 // strength is how much a name says about its value.
 type strength int
 
 const (
 	unrelated strength = iota
-	ambiguous          // key, auth, session: only a generated value counts
-	token              // token, api_key: a lexer has tokens too, so a plain word does not count
-	password           // password, secret: any value counts
+	ambiguous          // After key, auth or session, only a generated value counts.
+	token              // After token or api_key, a plain word does not count, since a lexer has tokens too.
+	password           // After password or secret, any value counts.
 )
 
 // name is what an identifier, flag or header says about its value.
 type name struct {
 	strength strength
-	last     string // its last word, in lower case
-	unsure   bool   // it often names something else, and counts only for its place or spelling
-	variable bool   // spelt as an environment variable or a flag
+	last     string // The name's last word, in lower case.
+	unsure   bool   // The name often means something else, and counts only for its place or spelling.
+	variable bool   // The name is spelt as an environment variable or a flag.
 }
 
+// kind returns the kind of credential that the name announces.
 func (n name) kind() Kind {
 	if n.strength == password && n.last != "secret" {
 		return Password
@@ -33,17 +38,18 @@ func classify(identifier string) name {
 		return name{}
 	}
 
-	n := name{variable: !has(identifier, isLower) || strings.HasPrefix(identifier, "-")}
-	trailing := 0
+	n := name{variable: !hasAny(identifier, isLower) || strings.HasPrefix(identifier, "-")}
+	trailing := 0 // Counts the words after the one that names a credential.
 	for piece := range pieces(identifier) {
 		word := strings.ToLower(piece)
 		switch said := wordStrength(word, n.last, n.variable); {
 		case said != unrelated && (said != ambiguous || n.strength == unrelated):
 			n.strength = said
 			trailing = 0
-		case n.strength != unrelated && describes(word):
+		case n.strength == unrelated: // No word has named a credential yet.
+		case isAttribute(word):
 			n.strength = unrelated
-		case n.strength != unrelated && said == unrelated && !isDigit(word[0]) && !listed(word, "value base data"):
+		case said == unrelated && !isDigit(word[0]) && !wordlist.Has("value base data", word):
 			trailing++
 		}
 		n.last = word
@@ -53,7 +59,8 @@ func classify(identifier string) name {
 	if trailing > 0 && !n.variable && !isStage(n.last) {
 		n.strength = min(n.strength, ambiguous)
 	}
-	if identifier == "PWD" || identifier == "PASS" { // the shell's folder and a test's result, more often than not
+	// More often than not, these are the shell's folder and a test's result.
+	if identifier == "PWD" || identifier == "PASS" {
 		n.strength = token
 		n.variable = false
 		n.unsure = true
@@ -61,23 +68,26 @@ func classify(identifier string) name {
 	return n
 }
 
+// wordStrength returns what one word of a name says, given the word before it and whether the name is spelt as a
+// variable. It knows the word for a password in several languages.
 func wordStrength(word, previous string, variable bool) strength {
 	switch word {
 	case "pwd", "pw", "psw", "pswd", "psk", "passcode", "senha", "segredo", "contraseña", "contrasena", "kennwort",
 		"wachtwoord", "hasło", "пароль", "密码", "パスワード", "storepass", "keypass", "requirepass", "sshpass":
 		return password
 	case "pass":
-		if variable || previous == "" || listed(previous, "db database user admin root smtp mail ftp auth proxy") {
+		const accounts = "db database user admin root smtp mail ftp auth proxy"
+		if variable || previous == "" || wordlist.Has(accounts, previous) {
 			return password
 		}
-		return token // as often a compiler's or a renderer's
+		return token // The word is as often a compiler's or a renderer's pass.
 	case "passe", "string", "by":
-		if listed(previous+"-"+word, "de-passe secure-string identified-by") {
+		if wordlist.Has("de-passe secure-string identified-by", previous+"-"+word) {
 			return password
 		}
 	case "key", "chave", "clave":
 		switch {
-		case listed(previous, "public pub site publishable primary foreign cache sort partition idempotency gpg"):
+		case wordlist.Has("public pub site publishable primary foreign cache sort partition idempotency gpg", previous):
 			return unrelated
 		case variable && previous != "", isKeyQualifier(previous):
 			return token
@@ -103,31 +113,29 @@ func wordStrength(word, previous string, variable bool) strength {
 	return unrelated
 }
 
+// isKeyQualifier reports whether the word before "key" makes it a credential, as in apiKey.
 func isKeyQualifier(word string) bool {
-	return listed(word, "api access secret private account app auth client consumer encryption signing master license "+
-		"licence service admin shared subscription")
+	return wordlist.Has("api access secret private account app auth client consumer encryption signing master license "+
+		"licence service admin shared subscription", word)
 }
 
-// isBookmark reports whether the word before "token" makes it a position or a receipt, which opens nothing.
+// isBookmark reports whether the word before "token" makes it a position or a receipt, which grants no access, as in
+// nextToken.
 func isBookmark(word string) bool {
-	return listed(word, "next prev previous page pagination continuation starting sync resume idempotency client "+
-		"request lock change update cancel cancellation")
+	return wordlist.Has("next prev previous page pagination continuation starting sync resume idempotency client "+
+		"request lock change update cancel cancellation", word)
 }
 
+// isStage reports whether a word only says which of several credentials is meant, as in passwordProd.
 func isStage(word string) bool {
-	return listed(word, "prod production dev development staging stage test live local old new confirmation")
+	return wordlist.Has("prod production dev development staging stage test live local old new confirmation", word)
 }
 
-// describes reports whether a word makes a name say something about a credential, rather than hold one.
-func describes(word string) bool {
-	switch word {
-	case "file", "path", "dir", "url", "uri", "endpoint", "host", "port", "name", "id", "ids", "arn", "ref", "env",
-		"var", "type", "kind", "format", "mode", "method", "provider", "helper", "command", "cmd", "stdin", "fd",
-		"header", "prefix", "suffix", "field", "label", "prompt", "pattern", "regex", "policy", "count", "length",
-		"len", "size", "limit", "max", "min", "budget", "ttl", "timeout", "expiry", "expires", "expiration",
-		"lifetime", "ms", "seconds", "enabled", "disabled", "required", "error", "message", "version", "user",
-		"username", "algorithm", "store", "fingerprint", "hash", "sha", "scope", "issuer", "audience", "region":
-		return true
-	}
-	return false
+// isAttribute reports whether a word makes a name describe a credential rather than hold one, as in TOKEN_URL.
+func isAttribute(word string) bool {
+	const attributes = `file path dir url uri endpoint host port name id ids arn ref env var type kind format mode
+		method provider helper command cmd stdin fd header prefix suffix field label prompt pattern regex policy count
+		length len size limit max min budget ttl timeout expiry expires expiration lifetime ms seconds enabled disabled
+		required error message version user username algorithm store fingerprint hash sha scope issuer audience region`
+	return wordlist.Has(attributes, word)
 }

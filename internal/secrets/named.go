@@ -1,11 +1,15 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"sentinela/internal/sys/wordlist"
+)
 
 func isNameChar(c byte) bool { return isTokenChar(c) || c >= 0x80 }
 
-// namedValues finds the values that a name announces: in assignments, headers, flags, queries, markup and prose.
-func (s *scanner) namedValues() {
+// findNamedValues finds the values that a name announces: in assignments, headers, flags, queries, markup and prose.
+func (s *scanner) findNamedValues() {
 	var previous string
 	done := 0
 	for start, end := range runs(s.text, isNameChar) {
@@ -18,9 +22,11 @@ func (s *scanner) namedValues() {
 
 		n := classify(identifier)
 		switch {
-		case n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)), listed(identifier, "passe by BY"):
-			n = classify(before + " " + identifier) // my api key, mot de passe, IDENTIFIED BY
-		case oneOf(at(s.text, start-1), "?&") && listed(identifier, "code appid ticket"):
+		case n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)),
+			wordlist.Has("passe by BY", identifier):
+			n = classify(before + " " + identifier) // The name has two words: api key, mot de passe, IDENTIFIED BY.
+		// These names mean a credential only in the query of a URL.
+		case oneOf(at(s.text, start-1), "?&") && wordlist.Has("code appid ticket", identifier):
 			n.strength = ambiguous
 		}
 		if n.strength != unrelated && !s.isReferenced(start) {
@@ -34,29 +40,32 @@ func (s *scanner) isReferenced(i int) bool {
 	if at(s.text, i-1) == ':' {
 		return at(s.text, skip(s.text, i, isNameChar)) == ':'
 	}
-	return at(s.text, i-1) == '$' && !oneOf(at(s.text, skip(s.text, i, isNameChar)), " =") // PHP: $token = "V"
+	// PHP assigns to a name with a dollar sign, as in $token = "V".
+	return at(s.text, i-1) == '$' && !oneOf(at(s.text, skip(s.text, i, isNameChar)), " =")
 }
 
-// valueOf looks for the value of the name at text[start:end], and returns where the scan goes on.
+// valueOf looks for the value of the name at text[start:end]. It returns the offset before which no other name needs to
+// be examined, which may be 0.
 func (s *scanner) valueOf(n name, start, end int) int {
 	text := s.text
 	before := at(text, start-1)
-	if before == '<' && at(text, end) == '>' {
+	if before == '<' && at(text, end) == '>' { // As in <password>V</password>.
 		return s.addNamed(n, s.literalAt(end+1, "<"), assigned)
 	}
 
-	if strings.HasPrefix(text[end:], "'s ") { // the password's V
+	if strings.HasPrefix(text[end:], "'s ") { // As in: the password's V.
 		return s.valueInProse(n, s.literalAt(end+len("'s "), ""))
 	}
 
-	closed := skip(text, end, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*`) }) // env["NAME"], **Name**
+	// Quotes, brackets or Markdown may close the name, as in env["NAME"] and **Name**.
+	closed := skip(text, end, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*`) })
 	operator := skip(text, closed, isBlank)
 	afterOperator := skip(text, operator, func(c byte) bool { return oneOf(c, ":=>?") })
 	valueStart := skip(text, afterOperator, isBlank)
-	if !listed(text[operator:afterOperator], "= : := => ?=") {
+	if !wordlist.Has("= : := => ?=", text[operator:afterOperator]) {
 		return s.valueNear(n, start, closed)
 	}
-	if strings.HasPrefix(text[valueStart:], "** ") {
+	if strings.HasPrefix(text[valueStart:], "** ") { // As in **Password:** V.
 		valueStart += len("** ")
 	}
 
@@ -65,11 +74,12 @@ func (s *scanner) valueOf(n name, start, end int) int {
 		valueStart = s.skipScheme(valueStart)
 		n.variable = true
 	case "cookie", "cookies":
-		if done := s.cookies(valueStart); done > valueStart {
+		if done := s.addCookies(valueStart); done > valueStart {
 			return done
 		}
 	}
 
+	// In NAME=V, with no spaces, the value may end where the next pair of a query or a connection string starts.
 	tight := text[operator] == '=' && operator == end && valueStart == end+1
 	stops := ""
 	switch {
@@ -80,44 +90,46 @@ func (s *scanner) valueOf(n name, start, end int) int {
 	case tight && (before == ';' || !n.variable):
 		stops = s.nextPairSeparator(valueStart)
 	case text[operator] == '=' && operator == end && valueStart > afterOperator:
-		return end // NAME= command
+		return end // In `NAME= command`, the value is empty.
 	}
 	if at(text, valueStart) == ',' {
 		return end
 	}
 
-	if at(text, valueStart) == '(' && isQuote(at(text, valueStart+1)) { // auth=("user", "V")
+	if at(text, valueStart) == '(' && isQuote(at(text, valueStart+1)) { // As in auth=("user", "V").
 		return s.valueInCall(n, valueStart+1)
 	}
 
 	value := s.literalAt(valueStart, stops)
 	if isQuote(before) && closed == end && at(text, valueStart) == before {
-		return end // the quote closes a string, as in "Password: " + input
+		return end // The quote closes a string, as in "Password: " + input.
 	}
 	switch {
 	case tight || value.quoted:
 		return s.addNamed(n, value, assigned)
 	case s.endsLine(value.end()):
 		return s.addNamed(n, value, labelled)
-	case strings.HasPrefix(text[value.end():], " = "): // token: string = "V"
-		return s.addNamed(n, s.literalAt(value.end()+len(" = "), ""), mentioned)
+	case strings.HasPrefix(text[value.end():], " = "): // A type comes first, as in token: string = "V".
+		return s.addNamed(n, s.literalAt(value.end()+len(" = "), ""), nearby)
 	}
-	return s.addNamed(n, value, mentioned)
+	return s.addNamed(n, value, nearby)
 }
 
-func (s *scanner) addNamed(n name, value literal, tie link) int {
-	confidence := n.judge(value, tie)
+// addNamed records a value if it may be the name's credential. It returns the value's end, or 0 if it may not.
+func (s *scanner) addNamed(n name, value literal, bound binding) int {
+	confidence := n.judge(value, bound)
 	if confidence == none {
 		return 0
 	}
 	return s.addLiteral(value, n.kind(), confidence)
 }
 
+// endsLine reports whether only blanks stand between i and the end of the line, a comment or a closing quote.
 func (s *scanner) endsLine(i int) bool {
 	return oneOf(at(s.text, skip(s.text, i, isBlank)), "\x00\r\n#\"'")
 }
 
-// nextPairSeparator returns the byte that parts the value at i from a following pair, as in Pwd=V;Port=1, or "".
+// nextPairSeparator returns the byte that separates the value at i from a following pair, as in Pwd=V;Port=1, or "".
 func (s *scanner) nextPairSeparator(i int) string {
 	ahead := s.text[i:min(len(s.text), i+maxLookahead)]
 	separator := strings.IndexAny(ahead, ";&, \n")
@@ -141,14 +153,16 @@ func (s *scanner) skipScheme(i int) int {
 
 	end := skip(s.text, start, func(c byte) bool { return isAlnum(c) || c == '-' })
 	scheme := s.text[start:end]
-	if scheme == "" || !isBlank(at(s.text, end)) || standsOut(scheme) && has(scheme, isLower) {
+	// A header may have no scheme. AWS4-HMAC-SHA256 is one in spite of its digits.
+	isCredential := looksLikePassword(scheme) && hasAny(scheme, isLower)
+	if scheme == "" || !isBlank(at(s.text, end)) || isCredential {
 		return i
 	}
 	return skip(s.text, end, isBlank)
 }
 
-// cookies records the values in a list such as a=V; b=V, and returns its end.
-func (s *scanner) cookies(i int) int {
+// addCookies records the values in a list such as a=V; b=V that starts at i, and returns the list's end.
+func (s *scanner) addCookies(i int) int {
 	text := s.text
 	pair := skip(text, i, func(c byte) bool { return isQuote(c) || c == '\\' })
 	for {
@@ -159,7 +173,8 @@ func (s *scanner) cookies(i int) int {
 
 		value := s.literalAt(equals+1, ";")
 		confidence := min(Possible, grade(value.text, Cookie))
-		if listed(strings.ToLower(text[pair:equals]), "path domain expires max-age samesite") || len(value.text) < 6 {
+		isCookieAttribute := wordlist.Has("path domain expires max-age samesite", strings.ToLower(text[pair:equals]))
+		if isCookieAttribute || len(value.text) < 6 {
 			confidence = none
 		}
 

@@ -2,8 +2,8 @@ package secrets
 
 import "strings"
 
-// privateKeys finds armoured private keys. A first line alone, as in code that parses keys, is none.
-func (s *scanner) privateKeys() {
+// findPrivateKeys finds private keys in PEM form. A BEGIN line with no body, as in code that parses keys, is no key.
+func (s *scanner) findPrivateKeys() {
 	const begin = "-----BEGIN "
 
 	for done := 0; ; {
@@ -13,7 +13,7 @@ func (s *scanner) privateKeys() {
 		}
 
 		start := done + found
-		done = skip(s.text, start+len(begin), func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' })
+		done = skip(s.text, start+len(begin), isLabelChar)
 		if !strings.Contains(s.text[start:done], "PRIVATE KEY") {
 			continue
 		}
@@ -27,9 +27,13 @@ func (s *scanner) privateKeys() {
 	}
 }
 
-// keyBody measures what follows a key's first line: to its last line, or as far as the encoded text goes if it was cut.
+// isLabelChar reports whether a byte can be part of a label such as RSA PRIVATE KEY.
+func isLabelChar(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' }
+
+// keyBody measures what follows a key's BEGIN line. The body reaches to the END line or, if the key was cut short, as
+// far as the encoded text goes.
 func keyBody(body string) (length int, confidence Confidence) {
-	const maxGap = 120 // room for headers such as DEK-Info, and for the quotes and indentation of source code
+	const maxGap = 120 // Room for headers such as DEK-Info, and for the quotes and indentation of source code.
 
 	for start, end := range runs(body, isBase64) {
 		line := body[start:end]
@@ -37,12 +41,12 @@ func keyBody(body string) (length int, confidence Confidence) {
 		case start-length > maxGap:
 			return length, confidence
 		case line == "END" && at(body, start-1) == '-':
-			label := skip(body, end, func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' })
+			label := skip(body, end, isLabelChar)
 			return skip(body, label, func(c byte) bool { return c == '-' }), confidence
 		case len(line) >= 40 && looksGenerated(line):
 			confidence = Certain
 			length = end
-		case len(line) >= 16 && !isPlain(line):
+		case len(line) >= 16 && !isOnlyWords(line):
 			confidence = max(confidence, Possible)
 			length = end
 		}

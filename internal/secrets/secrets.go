@@ -1,5 +1,13 @@
-// Package secrets is the one definition of a credential. It knows one by its own form, or by the place where it stands,
-// in time linear in the text. It uses no regular expression, so that it costs a hook nothing to start.
+// Package secrets finds credentials in text, to redact them or to object to them. It is the program's one definition of
+// a credential.
+//
+// [Find] makes several passes over the text. Two recognize a credential by its own form: a private key, or a token such
+// as ghp_.... The others recognize it by its place: in a URL, after a name such as DB_PASSWORD, or among a command's
+// arguments. Each finding has a [Confidence], which depends on how much the place says and on whether the value looks
+// randomly generated. In the comments here, V stands for a credential.
+//
+// Every pass takes time linear in the text. The package uses no regular expressions or maps, so that it adds nothing to
+// a hook's start-up time.
 package secrets
 
 import (
@@ -11,14 +19,14 @@ import (
 // Mask stands in for a credential in redacted text.
 const Mask = "[REDACTED]"
 
-// Confidence is how sure a finding is.
+// Confidence is how sure it is that a finding is a real credential.
 type Confidence int
 
 const (
 	none Confidence = iota
 	// Possible is enough to hide a value or to point it out. It may be a sample, a test's password or an identifier.
 	Possible
-	// Likely is enough to object: the value looks generated, is no sample, and its place or prefix says what it is.
+	// Likely is enough to object. The value looks generated and is no sample, and its place or prefix says what it is.
 	Likely
 	// Certain is a private key, or a generated value in a format that only credentials have.
 	Certain
@@ -42,19 +50,20 @@ type Finding struct {
 	Confidence Confidence
 }
 
-// Find returns the credentials in text, in order and without overlap. A reference to one, such as $TOKEN, is none.
+// Find returns the credentials in text, in order and without overlap. A reference such as $TOKEN is not a credential.
 func Find(text string) []Finding {
 	s := scanner{text: text}
-	s.privateKeys()
-	s.tokens()
-	s.urls()
-	s.namedValues()
-	s.arguments()
+	s.findPrivateKeys()
+	s.findTokens()
+	s.findInURLs()
+	s.findNamedValues()
+	s.findInArguments()
 
 	return merge(s.found)
 }
 
-// InValue returns the surest credential in the value of a setting or variable called key. Its place is within value.
+// InValue returns the most certain credential in the value of a setting or variable called key. The finding's offsets
+// are within value.
 func InValue(key, value string) (finding Finding, found bool) {
 	if name := classify(key); name.strength != unrelated {
 		confidence := name.judge(literal{text: value, quoted: true}, assigned)
@@ -66,10 +75,7 @@ func InValue(key, value string) (finding Finding, found bool) {
 			finding = inner
 		}
 	}
-	if finding.Confidence == none {
-		return Finding{}, false
-	}
-	return finding, true
+	return finding, finding.Confidence != none
 }
 
 // Redact replaces everything that Find finds with Mask.
@@ -77,7 +83,7 @@ func Redact(text string) string {
 	return Replace(text, func(string) string { return Mask })
 }
 
-// Replace puts what the function returns in the place of everything that Find finds.
+// Replace replaces each credential that [Find] finds with what replacement returns for it.
 func Replace(text string, replacement func(credential string) string) string {
 	findings := Find(text)
 	if len(findings) == 0 {
@@ -101,13 +107,15 @@ type scanner struct {
 	found []Finding
 }
 
+// add records a finding, unless it is empty or its confidence is none.
 func (s *scanner) add(start, end int, kind Kind, confidence Confidence) {
 	if confidence != none && start < end {
 		s.found = append(s.found, Finding{start, end, kind, confidence})
 	}
 }
 
-// merge joins findings that overlap. The surest of them names the whole.
+// merge sorts findings, and joins those that overlap or touch. A joined finding takes the kind and confidence of its
+// most certain part.
 func merge(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
 

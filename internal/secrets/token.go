@@ -1,28 +1,35 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
 
-// tokens finds the words that are credentials wherever they stand.
-func (s *scanner) tokens() {
+	"sentinela/internal/sys/wordlist"
+)
+
+// findTokens finds the words that are credentials by their form, wherever they stand.
+func (s *scanner) findTokens() {
 	done := 0
 	for start, end := range runs(s.text, isTokenChar) {
 		if end-start >= 12 && start >= done {
-			done = s.token(start, end)
+			done = s.addToken(start, end)
 		}
 	}
 
-	const secretKeyLength = 40 // of S3 and its imitators; it has no prefix, and may hold a slash
+	// The secret keys of S3 and its imitators have this length. They have no prefix, and may contain a slash.
+	const secretKeyLength = 40
 	for start, end := range runs(s.text, func(c byte) bool { return !isSpace(c) && !isQuote(c) }) {
 		word := s.text[start:end]
-		if len(word) == secretKeyLength && all(word, isBase64) && looksGenerated(word) && isRandomThroughout(word) {
+		hasKeyForm := len(word) == secretKeyLength && all(word, isBase64)
+		if hasKeyForm && looksGenerated(word) && isRandomThroughout(word) {
 			s.add(start, end, Token, Possible)
 		}
 	}
 }
 
-// token judges the word at text[start:end], and returns where the scan goes on.
-func (s *scanner) token(start, end int) int {
+// addToken judges the word at text[start:end], and returns the offset at which the scan goes on.
+func (s *scanner) addToken(start, end int) int {
 	text := s.text
+	// In the string "key:\nghp_...", the n belongs to the escape and not to the word.
 	if at(text, start-1) == '\\' && oneOf(text[start], "nrt") {
 		start++
 	}
@@ -33,7 +40,8 @@ func (s *scanner) token(start, end int) int {
 	// Base64 has no _ or -, so a word with one is not a chance part of some encoded data.
 	inData := !strings.ContainsAny(word, "_-") && (before == '+' || oneOf(after, "+="))
 	inPath := oneOf(before, `/\%`) || after == '/' && !strings.Contains(word, "_")
-	afterID := before == ':' && start > 8 && all(text[start-8:start-1], isDigit) // 123456789:V
+	// A bot's token has the form 123456789:V.
+	afterID := before == ':' && start > 8 && all(text[start-8:start-1], isDigit)
 
 	confidence := issuedToken(word)
 	switch {
@@ -47,7 +55,8 @@ func (s *scanner) token(start, end int) int {
 	}
 
 	end = start + len(word)
-	if oneOf(at(text, end), "+=") || at(text, end) == '/' && !afterID { // a body in base64
+	// The token's body is in base64, and goes on past the end of the word.
+	if oneOf(at(text, end), "+=") || at(text, end) == '/' && !afterID {
 		end = skip(text, end, func(c byte) bool { return isBase64(c) || c == '_' || c == '-' })
 	}
 	s.add(start, end, Token, confidence)
@@ -59,21 +68,24 @@ const issuerPrefixes = "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_
 	"xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- AIza ya29. GOCSPX- npm_ pypi- hf_ SG. AGE-SECRET-KEY- " +
 	"PMAK- dapi gsk_ xai- pplx- nvapi- dop_v1_ shpat_ lin_api_ sb_secret_ dckr_pat_ glsa_ hvs. tskey- ATATT"
 
+// issuedToken judges a word by the formats of known issuers: AWS key ids, JSON Web Tokens and [issuerPrefixes].
 func issuedToken(word string) Confidence {
-	if len(word) == 20 && listed(word[:4], "AKIA ASIA") && all(word, isAlnum) && !has(word, isLower) {
+	hasAWSPrefix := len(word) == 20 && wordlist.Has("AKIA ASIA", word[:4])
+	if hasAWSPrefix && all(word, isAlnum) && !hasAny(word, isLower) {
 		if isSample(word) {
 			return Possible
 		}
 		return Certain
 	}
 	if strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") >= 2 {
-		return Possible // JSON Web Tokens are mostly short-lived, public or test data
+		return Possible // JSON Web Tokens are mostly short-lived, public or test data.
 	}
 
 	for prefix := range strings.SplitSeq(issuerPrefixes, " ") {
 		body, found := strings.CutPrefix(word, prefix)
 		switch {
-		case !found || len(body) < 10 || isPlain(body) || isPlaceholder(body):
+		case !found || len(body) < 10:
+		case isOnlyWords(body) || isPlaceholder(body): // As in sk-learn-tutorial, or ghp_xxxxxxxxxxxx.
 		case len(body) >= 20 && looksGenerated(body) && !isSample(word):
 			return Certain
 		case longestRun(body) >= 10 || looksGenerated(body):
@@ -83,6 +95,7 @@ func issuedToken(word string) Confidence {
 	return none
 }
 
+// longestRun returns the length of the longest stretch of letters and digits in a word.
 func longestRun(word string) (longest int) {
 	for start, end := range runs(word, isAlnum) {
 		longest = max(longest, end-start)
@@ -90,7 +103,7 @@ func longestRun(word string) (longest int) {
 	return longest
 }
 
-// unknownToken recognises the form that issuers share: a short prefix, then a long random body.
+// unknownToken judges a word by the form that most issuers share: a short prefix, and then a long random body.
 func unknownToken(word string) Confidence {
 	const (
 		minBody   = 20
@@ -102,7 +115,7 @@ func unknownToken(word string) Confidence {
 	for start, end := range runs(word, isAlnum) {
 		// A dash or an underscore can come early in a random body, so a short part that is no word starts it too.
 		part := word[start:end]
-		if len(part) >= 14 || start > 0 && has(part, isUpper) && has(part, isLower) && !mostlyWords(part) {
+		if len(part) >= 14 || start > 0 && isRandomCase(part) {
 			bodyStart = start
 			break
 		}
@@ -116,29 +129,38 @@ func unknownToken(word string) Confidence {
 
 	prefix := word[:bodyStart]
 	body := word[bodyStart:]
-	if isSelector(word) || hasExtension(body) || mostlyWords(body) || !has(body, isLetter) {
+	isName := isSelector(word) || hasExtension(body) || mostlyWords(body)
+	if isName || !hasAny(body, isLetter) {
 		return none
 	}
 
-	mixed := has(body, isUpper) && has(body, isLower) && !all(body, isHex) && looksGenerated(body)
-	switch said := prefixSays(prefix); {
+	mixed := isRandomCase(body) && !all(body, isHex) && looksGenerated(body)
+	longWithDigit := len(body) >= 32 && hasAny(body, isDigit)
+	switch said := classifyPrefix(prefix); {
 	case said == saysPublic:
 		return none
-	case said == saysSecret && mixed && len(body) >= 24 && !isSample(word):
-		return Likely
 	case said == saysSecret:
+		if mixed && len(body) >= 24 && !isSample(word) {
+			return Likely
+		}
 		return Possible
-	case prefix == "" && (len(body) < 32 || !has(body, isDigit) || isEncodedLine(body)):
+	case prefix == "" && (!longWithDigit || isEncodedLine(body)):
 		return none
 	case mixed && isRandomThroughout(body):
 		return Possible
-	case said == saysIssuer && len(body) >= 32 && has(body, isDigit):
+	case said == saysIssuer && longWithDigit:
 		return Possible
 	}
 	return none
 }
 
-// isRandomThroughout is stricter than looksGenerated, for a word with nothing else to say that it is a credential.
+// isRandomCase reports whether text mixes upper and lower case without being words in camel case.
+func isRandomCase(text string) bool {
+	return hasAny(text, isUpper) && hasAny(text, isLower) && !mostlyWords(text)
+}
+
+// isRandomThroughout is stricter than looksGenerated, for a word whose randomness is the only evidence. Both cases must
+// be frequent, and there must be no AAA, which is how base64 spells the zero bytes of binary data.
 func isRandomThroughout(body string) bool {
 	var upper, lower int
 	for _, c := range []byte(body) {
@@ -154,21 +176,24 @@ func isRandomThroughout(body string) bool {
 // isEncodedLine reports whether a word is as long as a line of a certificate or of a mail attachment.
 func isEncodedLine(word string) bool { return len(word) == 64 || len(word) == 76 }
 
+// hasExtension reports whether a word ends as a file's name does.
 func hasExtension(word string) bool {
 	dot := strings.LastIndexByte(word, '.')
 	return dot >= 0 && len(word)-dot <= 6
 }
 
+// prefixMeaning is what the start of a word says about the random body that follows.
 type prefixMeaning int
 
 const (
 	saysNothing prefixMeaning = iota
-	saysPublic                // a digest or an identifier: sha512-, pk_, msg_
-	saysIssuer                // a name and an underscore, which a hexadecimal body needs to differ from a digest
-	saysSecret                // sk_, acme_api_, shpat_
+	saysPublic                // A digest or an identifier, such as sha512-, pk_ or msg_.
+	saysIssuer                // A name and an underscore, which tell a hexadecimal token from a digest.
+	saysSecret                // A word for a credential, as in sk_, acme_api_ or shpat_.
 )
 
-func prefixSays(prefix string) prefixMeaning {
+// classifyPrefix reads a token's prefix word by word. A word for something public outweighs the others.
+func classifyPrefix(prefix string) prefixMeaning {
 	said := saysNothing
 	if len(prefix) > 2 && isLower(prefix[0]) && strings.HasSuffix(prefix, "_") {
 		said = saysIssuer
@@ -176,10 +201,10 @@ func prefixSays(prefix string) prefixMeaning {
 
 	for piece := range pieces(prefix) {
 		switch word := strings.ToLower(piece); {
-		case listed(word, "sha md hash digest commit rev build cache tmp temp"),
-			listed(word, "pk pub public id msg toolu req call price prod"):
+		case wordlist.Has("sha md hash digest commit rev build cache tmp temp", word),
+			wordlist.Has("pk pub public id msg toolu req call price prod", word):
 			return saysPublic
-		case listed(word, "sk api key secret token live"), strings.HasSuffix(word, "pat"):
+		case wordlist.Has("sk api key secret token live", word), strings.HasSuffix(word, "pat"):
 			said = saysSecret
 		}
 	}

@@ -2,8 +2,8 @@ package secrets
 
 import "strings"
 
-// urls finds what precedes the @ of an address, and the random end of a webhook's path.
-func (s *scanner) urls() {
+// findInURLs finds the credentials before the @ of a URL, and the random end of a webhook's path.
+func (s *scanner) findInURLs() {
 	for done := 0; ; {
 		found := strings.Index(s.text[done:], "://")
 		if found < 0 {
@@ -13,29 +13,29 @@ func (s *scanner) urls() {
 		start := done + found + len("://")
 		done = skip(s.text, start, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, "/?") })
 		if last := strings.LastIndexByte(s.text[start:done], '@'); last >= 0 {
-			s.userInfo(start, s.text[start:start+last])
+			s.addUserInfo(start, s.text[start:start+last])
 		}
-		s.webhook(start)
+		s.addWebhook(start)
 	}
 }
 
-// userInfo judges user:password. A token may stand in either place: V@host, V:x-oauth-basic@host, curl -u V:.
-func (s *scanner) userInfo(start int, info string) {
-	user, secret, paired := strings.Cut(info, ":")
-	if strings.HasPrefix(info, "${") && !strings.Contains(user, "}") { // ${USER:-me}
+// addUserInfo judges the text user:password, which begins at start. A token may also stand in the user's place, as in
+// V@host, V:x-oauth-basic@host and `curl -u V:`.
+func (s *scanner) addUserInfo(start int, info string) {
+	user, secret, hasColon := strings.Cut(info, ":")
+	if strings.HasPrefix(info, "${") && !strings.Contains(user, "}") { // The colon in ${USER:-me} starts no password.
 		return
 	}
 
-	alone := len(secret) <= 1 || secret == "x-oauth-basic"
-	if alone && (len(user) >= 12 && standsOut(user) || paired && standsOut(user)) {
-		s.add(start, start+len(user), Token, min(Possible, grade(user, Token)))
-	}
-	if !alone {
+	if len(secret) > 1 && secret != "x-oauth-basic" {
 		s.add(start+len(user)+1, start+len(info), Password, grade(secret, Password))
+	} else if looksLikePassword(user) && (hasColon || len(user) >= 12) {
+		s.add(start, start+len(user), Token, min(Possible, grade(user, Token)))
 	}
 }
 
-func (s *scanner) webhook(start int) {
+// addWebhook judges the last part of an address such as hooks.slack.com/services/T0/B0/V, which begins at start.
+func (s *scanner) addWebhook(start int) {
 	ahead := s.text[:min(len(s.text), start+2*maxLookahead)]
 	address := ahead[start:skip(ahead, start, func(c byte) bool { return isTokenChar(c) || c == '/' })]
 	if !strings.HasPrefix(address, "hooks.") && !strings.Contains(address, "/webhook") {
@@ -43,7 +43,7 @@ func (s *scanner) webhook(start int) {
 	}
 
 	last := strings.LastIndexByte(address, '/') + 1
-	if len(address)-last >= 16 && standsOut(address[last:]) {
+	if len(address)-last >= 16 && looksLikePassword(address[last:]) {
 		s.add(start+last, start+len(address), Token, grade(address[last:], Token))
 	}
 }

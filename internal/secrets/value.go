@@ -1,8 +1,13 @@
 package secrets
 
-import "strings"
+import (
+	"slices"
+	"strings"
 
-// grade judges a value that stands where a credential belongs.
+	"sentinela/internal/sys/wordlist"
+)
+
+// grade says how sure it is, from the value alone, that a value in a credential's place is a real credential.
 func grade(value string, kind Kind) Confidence {
 	shortest := 20
 	if kind == Password {
@@ -14,7 +19,8 @@ func grade(value string, kind Kind) Confidence {
 		return none
 	case len(value) < shortest || !looksGenerated(value) || isSample(value):
 		return Possible
-	case !strings.ContainsAny(value, " \t\\[(") && !isSelector(value): // a pattern or an expression is not
+	// A pattern or an expression can look random too.
+	case !strings.ContainsAny(value, " \t\\[(") && !isSelector(value):
 		return Likely
 	}
 	return Possible
@@ -24,7 +30,8 @@ func grade(value string, kind Kind) Confidence {
 func isReference(value string) bool {
 	if name, found := strings.CutPrefix(value, "$"); found {
 		variable := name[:skip(name, 0, isIdentifier)]
-		if variable != "" && (!has(variable, isLower) || !has(name, isDigit)) {
+		// $TOKEN and $token are variables, but $ecret42 is more likely a password.
+		if variable != "" && (!hasAny(variable, isLower) || !hasAny(name, isDigit)) {
 			return true
 		}
 	}
@@ -34,13 +41,13 @@ func isReference(value string) bool {
 			return true
 		}
 	}
-	switch string([]byte{at(value, 0), at(value, len(value)-1)}) {
-	case "{}", "<>", "[]", "%%", "@@", "__":
-		return true
-	}
-	return strings.HasPrefix(value, Mask) || isLocation(value) || at(value, 0) == '%' && len(value) <= 4
+	// A template marks a blank at both ends, as in <token>, %TOKEN% or __TOKEN__.
+	isBlankToFill := wordlist.Has("{} <> [] %% @@ __", string([]byte{at(value, 0), at(value, len(value)-1)}))
+	isTemplate := isBlankToFill || at(value, 0) == '%' && len(value) <= 4 // A format verb such as %s counts too.
+	return isTemplate || strings.HasPrefix(value, Mask) || isLocation(value)
 }
 
+// isLocation reports whether a value is a path or an address. A random value in base64 can start with a slash too.
 func isLocation(value string) bool {
 	for _, start := range []string{"./", "../", "~/", "arn:", "env:", "file:"} {
 		if strings.HasPrefix(value, start) {
@@ -52,20 +59,17 @@ func isLocation(value string) bool {
 
 // isPlaceholder reports whether a value is a blank to fill in, or a keyword: your-key-here, xxxx, null.
 func isPlaceholder(value string) bool {
-	lower := strings.ToLower(value)
-	switch lower {
-	case "true", "false", "yes", "off", "null", "nil", "none", "undefined", "string", "str", "bool", "boolean", "int",
-		"number", "any", "bytes", "required", "optional", "include", "omit", "same-origin", "inherit", "read", "write",
-		"redacted", "todo":
-		return true
-	}
+	const keywords = `true false yes off null nil none undefined string str bool boolean int number any bytes required
+		optional include omit same-origin inherit read write redacted todo`
 
-	if strings.Trim(lower, "x*.-_•…") == "" || strings.HasSuffix(value, "...") || strings.HasSuffix(value, "…") {
+	lower := strings.ToLower(value)
+	isElided := strings.HasSuffix(value, "...") || strings.HasSuffix(value, "…")
+	if wordlist.Has(keywords, lower) || strings.Trim(lower, "x*.-_•…") == "" || isElided {
 		return true
 	}
-	if isPlain(value) {
+	if isOnlyWords(value) {
 		for word := range pieces(value) {
-			if listed(strings.ToLower(word), "your here placeholder xxx xxxx seu sua aqui") {
+			if wordlist.Has("your here placeholder xxx xxxx seu sua aqui", strings.ToLower(word)) {
 				return true
 			}
 		}
@@ -75,31 +79,27 @@ func isPlaceholder(value string) bool {
 
 // isSample reports whether a value that may have a credential's form was evidently made up.
 func isSample(value string) bool {
+	const marks = "example sample dummy fake test mock change secret passw xxxxx 00000 12345 abcde deadbeef"
+
 	lower := strings.ToLower(value)
-	for _, mark := range []string{
-		"example", "sample", "dummy", "fake", "test", "mock", "change", "secret", "passw", "xxxxx", "00000", "12345",
-		"abcde", "deadbeef",
-	} {
+	for mark := range strings.SplitSeq(marks, " ") {
 		if strings.Contains(lower, mark) {
 			return true
 		}
 	}
 
-	var seen [256]bool
-	distinct := 0
-	for _, c := range []byte(value) {
-		if !seen[c] {
-			seen[c] = true
-			distinct++
-		}
-	}
+	// A value with few distinct characters, such as abababababab, was typed rather than generated.
+	sorted := []byte(value)
+	slices.Sort(sorted)
+	distinct := len(slices.Compact(sorted))
 	return distinct < min(10, len(value)*2/3)
 }
 
-// looksGenerated tells random text from words: it changes between cases and digits every few characters.
+// looksGenerated tells random text from words. Random text is long hexadecimal, or changes between upper case, lower
+// case and digits every few characters.
 func looksGenerated(value string) bool {
 	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && all(digits, isHex) {
-		return has(digits, isLetter) && has(digits, isDigit)
+		return hasAny(digits, isLetter) && hasAny(digits, isDigit)
 	}
 
 	var changes, length int
@@ -107,18 +107,20 @@ func looksGenerated(value string) bool {
 		changes++
 		length += len(piece)
 	}
-	for range runs(value, isAlnum) { // a piece that follows a separator is no change, as in a.b.c or 2026-01-31
+	for range runs(value, isAlnum) { // A piece after a separator is no change, as in a.b.c or 2026-01-31.
 		changes--
 	}
 	return length >= 6 && changes*6 >= length && !mostlyWords(value)
 }
 
+// mostlyWords reports whether at least half of a value's letters and digits form words that can be pronounced.
 func mostlyWords(value string) bool {
 	var length, inWords int
 	for piece := range pieces(value) {
 		length += len(piece)
 		if isWord(piece) {
-			inWords += min(len(piece), 2*len(piece)-4) // three letters often make a word by chance
+			// Three letters often make a word by chance, so they count for less.
+			inWords += min(len(piece), 2*len(piece)-4)
 		}
 	}
 	return inWords*2 >= length
@@ -141,8 +143,8 @@ func isWord(piece string) bool {
 	return len(piece) >= 3 && vowels*4 >= len(piece)
 }
 
-// isPlain reports whether a value is only words, as in prose, a name or a path.
-func isPlain(value string) bool {
+// isOnlyWords reports whether a value consists of words, as prose, a name or a path does.
+func isOnlyWords(value string) bool {
 	onlyWords := all(value, func(c byte) bool { return isLetter(c) || c >= 0x80 || oneOf(c, " _-./',:") })
 	return onlyWords && (len(value) < 16 || !looksGenerated(value))
 }
@@ -154,8 +156,8 @@ func isCode(word string) bool {
 	if len(word) >= 12 && looksGenerated(word) && !isSelector(word) {
 		return false
 	}
-	return end == 0 || oneOf(at(operand, end), "([{<.,)") || strings.HasPrefix(operand[end:], "->") ||
-		strings.HasPrefix(operand[end:], "::") || strings.HasPrefix(operand[end:], "?.")
+	selectsMember := wordlist.Has("-> :: ?.", operand[end:min(len(operand), end+2)])
+	return end == 0 || oneOf(at(operand, end), "([{<.,)") || selectsMember
 }
 
 // isSelector reports whether a word is short names joined by dots, as in x25519.PrivateKey.
@@ -172,8 +174,12 @@ func isSelector(word string) bool {
 	return true
 }
 
-// standsOut reports whether a word cannot be part of the prose or the code around it.
-func standsOut(word string) bool {
-	return len(word) >= 6 && has(word, isLetter) && !isPlain(word) && !isCode(word) && !has(word, isSpace) &&
-		(has(word, isDigit) || strings.ContainsAny(word[:len(word)-1], "!@#$%") || looksGenerated(word))
+// looksLikePassword reports whether a word, such as hunter42, cannot be part of the prose or the code around it.
+func looksLikePassword(word string) bool {
+	isOneWord := len(word) >= 6 && hasAny(word, isLetter) && !hasAny(word, isSpace)
+	if !isOneWord || isOnlyWords(word) || isCode(word) {
+		return false
+	}
+	// A symbol at the very end may be the sentence's punctuation.
+	return hasAny(word, isDigit) || strings.ContainsAny(word[:len(word)-1], "!@#$%") || looksGenerated(word)
 }
