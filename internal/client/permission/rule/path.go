@@ -72,9 +72,9 @@ func escapeExtendedSyntax(pattern string) string {
 	return pattern
 }
 
-// DecidingPattern returns the index of the pattern that covers a file, or -1. The name is relative to the patterns' anchor,
-// with slashes, and ends in one for a folder. The last pattern that matches wins, but no exception can free a file
-// from a folder that is covered.
+// DecidingPattern returns the index of the pattern that covers a file, or -1. The name is relative to the patterns'
+// anchor, uses slashes, and ends in one for a folder. The last pattern that matches wins, but no exception can free a
+// file from a folder that is covered.
 func DecidingPattern(patterns []Path, name string) int {
 	name = strings.ToLower(name)
 	// For a/b/c, this tries the folders a and a/b, and then the file itself.
