@@ -22,7 +22,8 @@ func IsBuiltin(name string) bool {
 	return wordlist.Has(builtins, name)
 }
 
-// alias returns what git would put in the place of the subcommand, or "".
+// alias returns the text that git would put in place of the subcommand, or "". That is a configured alias or, with
+// help.autocorrect, the command that git would guess, such as "push" for "psuh".
 func (c *Call) alias() string {
 	if IsBuiltin(c.Subcommand) {
 		return ""
@@ -37,20 +38,22 @@ func (c *Call) alias() string {
 	if mode == "" || wordlist.Has("0 false off no never show prompt", mode) {
 		return ""
 	}
-	return c.correction()
+	return c.autocorrection()
 }
 
-// correction asks git which command it would run for a misspelt one. It runs one only if there is a single candidate.
-func (c *Call) correction() string {
+// autocorrection asks git which command it would run for a misspelt one. Git runs a guess only if there is a single
+// candidate, so otherwise the result is "".
+func (c *Call) autocorrection() string {
 	const letters = "abcdefghijklmnopqrstuvwxyz-"
 	env := c.configEnv()
-	existing := strings.Fields(c.git(env, "--list-cmds=main,others"))
+	existing := strings.Fields(c.gitOutput(env, "--list-cmds=main,others"))
 	if strings.Trim(strings.ToLower(c.Subcommand), letters) != "" || slices.Contains(existing, c.Subcommand) {
 		return ""
 	}
 
+	// For a name that is not a command, "git help" lists the similar ones on standard error, each after a tab.
 	var candidates []string
-	answer := c.ask(env, "-c", "help.autocorrect=0", "help", "--exclude-guides", c.Subcommand)
+	answer := c.askGit(env, "-c", "help.autocorrect=0", "help", "--exclude-guides", c.Subcommand)
 	for line := range strings.Lines(answer.Stderr) {
 		if strings.HasPrefix(line, "\t") {
 			candidates = append(candidates, strings.TrimSpace(line))
@@ -62,10 +65,11 @@ func (c *Call) correction() string {
 	return candidates[0]
 }
 
-// runAlias follows an alias that starts with "!".
+// runAlias follows the script of an alias that starts with "!". Git runs such a script at the top of the working tree,
+// and passes on its arguments and -c settings.
 func (c *Call) runAlias(script string) shell.Status {
 	if len(c.Args) > 0 {
 		script += ` "$@"`
 	}
-	return c.cmd.Shell(script, cmp.Or(c.repo().Top, c.dir), c.Args, "GIT_CONFIG_PARAMETERS="+c.parameters)
+	return c.cmd.Shell(script, cmp.Or(c.Repo().Top, c.dir), c.Args, "GIT_CONFIG_PARAMETERS="+c.configParameters)
 }

@@ -9,10 +9,11 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
+// branchOptions lists the options of "git branch" that take a value, and the long ones that may be abbreviated.
 const branchOptions = "-u= --set-upstream-to= --unset-upstream --format= --sort= --points-at= " +
 	"--delete --move --copy --force --track --list"
 
-// branch models git branch.
+// branch models the forms of "git branch" that create, delete or rename a branch, or set its upstream.
 func (c *Call) branch() shell.Status {
 	o := getopt.Parse(c.Args, branchOptions)
 	name := o.Operand(0)
@@ -21,7 +22,7 @@ func (c *Call) branch() shell.Status {
 	switch {
 	case o.Has("-u", "--set-upstream-to"):
 		upstream := o.Value("-u", "--set-upstream-to")
-		c.track(cmp.Or(name, c.currentBranch()), cmp.Or(c.resolve(upstream), c.unfetched(upstream)))
+		c.track(cmp.Or(name, c.currentBranch()), cmp.Or(c.resolve(upstream), c.unfetchedRef(upstream)))
 	case o.Has("--unset-upstream"):
 		c.unsetUpstream(cmp.Or(name, c.currentBranch()))
 	case name == "" || lists:
@@ -42,7 +43,7 @@ func (c *Call) branch() shell.Status {
 	return shell.Likely
 }
 
-// renameBranch models git branch --move and --copy.
+// renameBranch models "git branch --move" and "git branch --copy". Both carry the branch's configuration along.
 func (c *Call) renameBranch(o getopt.Options) shell.Status {
 	from, to := o.Operand(0), o.Operand(1)
 	if to == "" {
@@ -53,7 +54,7 @@ func (c *Call) renameBranch(o getopt.Options) shell.Status {
 	}
 
 	moves := !o.Has("-c", "-C", "--copy")
-	makesRoom := moves && strings.HasPrefix(to, from+"/") // fix may become fix/login
+	makesRoom := moves && strings.HasPrefix(to, from+"/") // The branch fix may be renamed to fix/login.
 	if !makesRoom && !c.canCreate(to, o.Has("-M", "-C", "-f", "--force")) {
 		return shell.Unlikely
 	}
@@ -65,14 +66,14 @@ func (c *Call) renameBranch(o getopt.Options) shell.Status {
 	}
 
 	if from == c.currentBranch() {
-		c.cmd.Record("head:"+c.repo().GitDir, heads+to)
+		c.cmd.Record(headFact+c.Repo().GitDir, heads+to)
 	}
 	c.removeSection("branch." + from)
 	c.setRef(heads+from, false)
 	return shell.Likely
 }
 
-// canCreate reports whether git would make a branch of this name. One that is unknown is taken to be new.
+// canCreate reports whether git would create a branch of this name. A name that is not known is assumed to be new.
 func (c *Call) canCreate(name string, mayReplace bool) bool {
 	if !isValidBranchName(name) {
 		return false
@@ -94,7 +95,7 @@ func (c *Call) canCreate(name string, mayReplace bool) bool {
 	return !c.hasRefsUnder(heads + name + "/")
 }
 
-// isValidBranchName follows git check-ref-format --branch.
+// isValidBranchName applies the rules of "git check-ref-format --branch".
 func isValidBranchName(name string) bool {
 	isForbidden := func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) }
 	if strings.ContainsFunc(name, isForbidden) || strings.Contains(name, "..") || strings.Contains(name, "@{") {
@@ -108,29 +109,34 @@ func isValidBranchName(name string) bool {
 	})
 }
 
-// newBranch creates a branch, and sets its upstream where git would.
+// newBranch creates a branch at start, which is "" for HEAD. It sets the upstream where git would, according to
+// --track, --no-track and branch.autoSetupMerge.
 func (c *Call) newBranch(name, start string, o getopt.Options) {
+	// The branch is recorded last, so that start cannot resolve to the new branch itself.
 	defer c.setRef(heads+name, true)
 
-	asked := o.Has("-t", "--track")
-	if start == "" && !asked || o.Has("--no-track") {
+	asksToTrack := o.Has("-t", "--track")
+	if start == "" && !asksToTrack || o.Has("--no-track") {
 		return
 	}
 
-	from := cmp.Or(c.resolve(cmp.Or(start, "HEAD")), c.unfetched(start))
+	from := cmp.Or(c.resolve(cmp.Or(start, "HEAD")), c.unfetchedRef(start))
 	isRemote := strings.HasPrefix(from, remotes)
-	switch mode := strings.ToLower(c.config().last("branch.autosetupmerge")); {
-	case o.Value("--track") == "inherit" || !asked && mode == "inherit":
+	mode := strings.ToLower(c.config().last("branch.autosetupmerge"))
+	tracksAnyRemote := mode != "simple" && mode != "false" // This is git's default.
+	switch {
+	case o.Value("--track") == "inherit" || !asksToTrack && mode == "inherit":
 		c.inheritUpstream(name, from)
-	case asked, mode == "always",
+	case asksToTrack, mode == "always",
 		mode == "simple" && isRemote && strings.HasSuffix(from, "/"+name),
-		mode != "simple" && mode != "false" && (isRemote || from == shell.Unknown):
+		tracksAnyRemote && (isRemote || from == shell.Unknown):
 		c.track(name, from)
 	}
 }
 
-// unfetched reads a name such as origin/topic, which a fetch earlier in the line may bring.
-func (c *Call) unfetched(name string) string {
+// unfetchedRef returns the remote-tracking ref for a name such as origin/topic, which a fetch earlier in the line may
+// create. It returns "" if the name does not start with a remote.
+func (c *Call) unfetchedRef(name string) string {
 	name = strings.TrimPrefix(name, remotes)
 	if remote, _, found := strings.Cut(name, "/"); found && slices.Contains(c.config().remotes(), remote) {
 		return remotes + name
@@ -138,6 +144,7 @@ func (c *Call) unfetched(name string) string {
 	return ""
 }
 
+// inheritUpstream gives a branch the same upstream as the ref that it starts from.
 func (c *Call) inheritUpstream(branch, from string) {
 	settings := c.config()
 	section := "branch." + strings.TrimPrefix(from, heads)
@@ -146,6 +153,7 @@ func (c *Call) inheritUpstream(branch, from string) {
 	}
 }
 
+// track makes a ref the upstream of a branch. Git writes the remote of a local upstream as ".".
 func (c *Call) track(branch, ref string) {
 	switch {
 	case strings.HasPrefix(ref, remotes):
@@ -158,6 +166,7 @@ func (c *Call) track(branch, ref string) {
 	}
 }
 
+// setUpstream records that a branch follows the ref merge, such as refs/heads/main, of a remote.
 func (c *Call) setUpstream(branch, remote, merge string) {
 	c.setConfig("branch."+branch+".remote", remote)
 	c.setConfig("branch."+branch+".merge", merge)

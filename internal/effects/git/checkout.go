@@ -19,33 +19,36 @@ func (c *Call) checkoutOptions() getopt.Options {
 	return getopt.Parse(c.Args, spec)
 }
 
+// discardsChanges reports whether a checkout or a switch is told to overwrite uncommitted changes.
 func discardsChanges(o getopt.Options) bool { return o.Has("-f", "--force", "--discard-changes") }
 
-// checkout models git checkout and git switch.
+// checkout models the effect of "git checkout" and "git switch" on HEAD and on the branches.
 func (c *Call) checkout() shell.Status {
 	o := c.checkoutOptions()
 	name := o.Operand(0)
 
 	created := o.Value("-b", "-c", "--create", "--orphan", "-B", "-C", "--force-create")
 	if created == "" && o.Has("-t", "--track") {
+		// "git switch --track origin/topic" creates the branch topic.
 		_, created, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "/")
 	}
 
 	switch {
-	case c.isMisspelt(o), created == "" && o.Has("-b", "-c", "-B", "-C"):
+	case c.mixesUpSyntax(o), created == "" && o.Has("-b", "-c", "-B", "-C"):
 		return shell.Fails
 	case created != "":
 		return c.switchToNew(created, name, o)
 	case o.Has("--detach", "-d"):
-		return c.arriveAt(detached, name, o)
+		return c.switchUnlessRefused(detached, name, o)
 	case name == "" || name == "HEAD" || c.restoresFiles(o):
 		return shell.Likely
 	}
 	return c.switchTo(name, o)
 }
 
-// isMisspelt catches the slips between the two commands, such as git switch -b.
-func (c *Call) isMisspelt(o getopt.Options) bool {
+// mixesUpSyntax reports whether the command uses the syntax of checkout with switch or the reverse, as in "git switch
+// -b topic". Git rejects such a command.
+func (c *Call) mixesUpSyntax(o getopt.Options) bool {
 	hasExtraOperand := len(o.Operands) > 1 && shell.Known(strings.Join(o.Operands, ""))
 	if c.Subcommand == "switch" {
 		return o.Has("-b", "-B") || hasExtraOperand
@@ -53,7 +56,8 @@ func (c *Call) isMisspelt(o getopt.Options) bool {
 	return o.Has("-c", "-C", "--create", "--force-create") || o.Has("-b", "-B") && hasExtraOperand
 }
 
-// restoresFiles reports whether a checkout names paths, and so stays on its branch.
+// restoresFiles reports whether a checkout names paths, and so stays on its branch. A name that is both a file and a
+// branch means the branch, unless it comes after "--".
 func (c *Call) restoresFiles(o getopt.Options) bool {
 	name := o.Operand(0)
 	switch {
@@ -67,11 +71,12 @@ func (c *Call) restoresFiles(o getopt.Options) bool {
 	return paths.Exists(c.path(name)) && c.resolve(name) == "" && c.remoteBranch(name) == ""
 }
 
+// switchToNew creates a branch at start, which is "" for HEAD, and switches to that branch.
 func (c *Call) switchToNew(branch, start string, o getopt.Options) shell.Status {
 	if !c.canCreate(branch, o.Has("-B", "-C", "--force-create")) {
-		return c.unlikelyMove(heads + branch)
+		return c.moveHeadIfSuccessful(heads + branch)
 	}
-	if c.refuses(heads+branch, start, o) {
+	if c.isSwitchRefused(heads+branch, start, o) {
 		return shell.Fails
 	}
 
@@ -80,7 +85,8 @@ func (c *Call) switchToNew(branch, start string, o getopt.Options) shell.Status 
 	return shell.Likely
 }
 
-// switchTo models a change to what a name stands for.
+// switchTo models a switch to a name. Like git, it tries a local branch, then any other revision, and then a remote's
+// branch from which to create a local one.
 func (c *Call) switchTo(name string, o getopt.Options) shell.Status {
 	ref := heads + name
 	if name == "-" || name == "@{-1}" {
@@ -89,86 +95,94 @@ func (c *Call) switchTo(name string, o getopt.Options) shell.Status {
 
 	switch {
 	case !shell.Known(ref) || strings.HasPrefix(name, "@{-") && name != "@{-1}":
-		return c.arriveAt(shell.Unknown, "", o)
+		return c.switchUnlessRefused(shell.Unknown, "", o)
 	case c.hasRef(ref):
 		if c.checkedOutElsewhere(ref) && !o.Has("--ignore-other-worktrees") {
-			return c.unlikelyMove(ref)
+			return c.moveHeadIfSuccessful(ref)
 		}
-		return c.arriveAt(ref, ref, o)
+		return c.switchUnlessRefused(ref, ref, o)
 	case ref == detached || c.resolve(name) != "" || isRevision(name):
 		if c.Subcommand == "switch" {
-			return shell.Unlikely
+			return shell.Unlikely // Unlike checkout, switch needs --detach for this.
 		}
-		return c.arriveAt(detached, name, o)
+		return c.switchUnlessRefused(detached, name, o)
 	case o.Has("--no-guess") || strings.EqualFold(c.config().last("checkout.guess"), "false"):
 	case c.remoteBranch(name) != "":
 		return c.switchToNew(name, c.remoteBranch(name), o)
-	case c.noted(fetched) && !looksLikeFile(name) || c.repo().Common == shell.Unknown:
-		return c.switchToNew(name, remotes+"origin/"+name, o) // the fetch may have brought it
+	case c.happened(fetched) && !looksLikeFile(name) || c.Repo().Common == shell.Unknown:
+		return c.switchToNew(name, remotes+"origin/"+name, o) // A fetch may have brought the branch.
 	}
 
 	if c.Subcommand == "checkout" {
-		return shell.Unlikely // if it succeeds, it may have restored a deleted file
+		return shell.Unlikely // If the command succeeds, it may only have restored a deleted file.
 	}
-	return c.unlikelyMove(ref)
+	return c.moveHeadIfSuccessful(ref)
 }
 
-// unlikelyMove is a change of branch that git would refuse, unless something that is not modelled has cleared the way.
-func (c *Call) unlikelyMove(head string) shell.Status {
+// moveHeadIfSuccessful models a change of branch that git would refuse, unless something that is not modelled has
+// cleared the way. HEAD moves only for the commands that depend on success, as after "&&".
+func (c *Call) moveHeadIfSuccessful(head string) shell.Status {
 	return c.cmd.Suppose(func() { c.moveHead(head) })
 }
 
-// arriveAt moves HEAD, unless git is taken to refuse to bring the files to a revision.
-func (c *Call) arriveAt(head, revision string, o getopt.Options) shell.Status {
-	if c.refuses(head, revision, o) {
+// switchUnlessRefused moves HEAD, unless git is assumed to refuse to update the files to the revision.
+func (c *Call) switchUnlessRefused(head, revision string, o getopt.Options) shell.Status {
+	if c.isSwitchRefused(head, revision, o) {
 		return shell.Fails
 	}
 	c.moveHead(head)
 	return shell.Likely
 }
 
-// looksLikeFile tells a deleted main.go, which a checkout restores, from a branch such as release-1.2.
+// looksLikeFile tells the name of a deleted file such as main.go, which a checkout restores, from that of a branch such
+// as release-1.2 or 2.x.
 func looksLikeFile(name string) bool {
 	extension := path.Ext(name)
 	return extension != "" && extension != ".x" && !strings.ContainsAny(extension, "0123456789")
 }
 
+// isRevision reports whether a name is spelled like a commit and not a branch, as are 1a2b3c4, HEAD~2, main@{1} and
+// FETCH_HEAD.
 func isRevision(name string) bool {
 	isID := len(name) >= 4 && strings.Trim(name, "0123456789abcdef") == ""
-	return isID || strings.ContainsAny(name, "~^") || strings.Contains(name, "@{") || strings.HasSuffix(name, "_HEAD")
+	isRelative := strings.ContainsAny(name, "~^") || strings.Contains(name, "@{")
+	return isID || isRelative || strings.HasSuffix(name, "_HEAD")
 }
 
-// remoteBranch returns the remote-tracking ref from which git would create a missing branch.
+// remoteBranch returns the remote-tracking ref from which git would create a missing branch. It returns "" if no remote
+// has the branch, or if several do and checkout.defaultRemote names none of them.
 func (c *Call) remoteBranch(name string) string {
 	if !isValidBranchName(name) {
-		return "" // as for git checkout .
+		return "" // An example is "git checkout .".
 	}
 
 	settings := c.config()
-	holders := slices.DeleteFunc(settings.remotes(), func(remote string) bool {
+	candidates := slices.DeleteFunc(settings.remotes(), func(remote string) bool {
 		return !c.hasRef(remotes + remote + "/" + name)
 	})
-	if preferred := settings.last("checkout.defaultremote"); slices.Contains(holders, preferred) {
-		holders = []string{preferred}
+	if preferred := settings.last("checkout.defaultremote"); slices.Contains(candidates, preferred) {
+		candidates = []string{preferred}
 	}
 
-	if len(holders) != 1 {
+	if len(candidates) != 1 {
 		return ""
 	}
-	return remotes + holders[0] + "/" + name
+	return remotes + candidates[0] + "/" + name
 }
 
+// checkedOutElsewhere reports whether another worktree has the branch checked out. Worktrees that the line adds count
+// too.
 func (c *Call) checkedOutElsewhere(ref string) bool {
-	if c.noted(pruned) {
+	if c.happened(worktreeRemoved) {
 		return false
 	}
 
-	here := c.repo()
+	here := c.Repo()
 	gitDirs, _ := filepath.Glob(filepath.Join(here.Common, "worktrees", "*"))
 	if filepath.Base(here.Common) == ".git" {
 		gitDirs = append(gitDirs, here.Common)
 	}
-	for dir, common := range c.cmd.Facts("repo:") {
+	for dir, common := range c.cmd.Facts(repoFact) {
 		if common == here.Common {
 			gitDirs = append(gitDirs, filepath.Join(dir, ".git"))
 		}
@@ -181,10 +195,12 @@ func (c *Call) checkedOutElsewhere(ref string) bool {
 	})
 }
 
+// rebase models how "git rebase" moves HEAD, and follows the scripts of --exec.
 func (c *Call) rebase() shell.Status {
 	const spec = "--onto= -s= --strategy= -X= --strategy-option= -x= --exec= --continue --abort --skip"
 	o := getopt.Parse(c.Args, spec)
 
+	// "git rebase main topic" first switches to topic.
 	branch := o.Operand(1)
 	if o.Has("--root") {
 		branch = o.Operand(0)
@@ -195,8 +211,9 @@ func (c *Call) rebase() shell.Status {
 		}
 	}
 
+	// HEAD is detached during a rebase, and returns to its branch when the rebase ends.
 	if o.Has("--continue", "--abort", "--skip") {
-		gitDir := c.repo().GitDir
+		gitDir := c.Repo().GitDir
 		ref := cmp.Or(repo.ReadLine(gitDir+"/rebase-merge/head-name"), repo.ReadLine(gitDir+"/rebase-apply/head-name"))
 		if strings.HasPrefix(ref, heads) {
 			c.moveHead(ref)
@@ -204,7 +221,7 @@ func (c *Call) rebase() shell.Status {
 	}
 
 	for _, script := range o.Values("-x", "--exec") {
-		c.cmd.Shell(script, c.repo().Top, nil)
+		c.cmd.Shell(script, c.Repo().Top, nil)
 	}
 	return shell.Likely
 }

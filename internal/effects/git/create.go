@@ -12,20 +12,20 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// plan records a working tree that the line will create, and returns a call that works in it.
-// The tree belongs to the repository at common or, for "", to a new one.
-func (c *Call) plan(dir, common string) *Call {
+// planWorkingTree records a working tree that the line will create in dir, and returns a Call that runs there. The tree
+// belongs to the repository whose shared git folder is common or, for "", to a new repository.
+func (c *Call) planWorkingTree(dir, common string) *Call {
 	dir = paths.Physical(c.path(dir))
-	c.cmd.Record("repo:"+dir, cmp.Or(common, filepath.Join(dir, ".git")))
+	c.cmd.Record(repoFact+dir, cmp.Or(common, filepath.Join(dir, ".git")))
 	return &Call{cmd: c.cmd, cache: c.cache, dir: dir, Subcommand: "checkout"}
 }
 
-// worktree models git worktree.
+// worktree models "git worktree add", "remove" and "prune".
 func (c *Call) worktree() shell.Status {
 	o := getopt.Parse(c.Args, "-b= -B= --reason= --detach --force")
 	switch o.Operand(0) {
 	case "remove", "prune":
-		c.note(pruned)
+		c.recordEvent(worktreeRemoved)
 	case "add":
 		if dir := o.Operand(1); shell.Known(dir) {
 			return c.addWorktree(dir, o.Operand(2), o)
@@ -34,10 +34,12 @@ func (c *Call) worktree() shell.Status {
 	return shell.Likely
 }
 
+// addWorktree models "git worktree add dir start", where start may be "".
 func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
 	branch := o.Value("-b", "-B")
 	detaches := o.Has("--detach", "-d")
-	if branch == "" && start == "" && !detaches { // the branch is named after the folder
+	// "git worktree add ../topic" checks out the branch topic, and creates that branch if need be.
+	if branch == "" && start == "" && !detaches {
 		if name := filepath.Base(dir); c.hasRef(heads + name) {
 			start = name
 		} else {
@@ -48,7 +50,7 @@ func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
 		return shell.Unlikely
 	}
 
-	added := c.plan(dir, c.repo().Common)
+	added := c.planWorkingTree(dir, c.Repo().Common)
 	added.moveHead(detached)
 	switch {
 	case branch != "":
@@ -63,7 +65,7 @@ func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
 	return shell.Likely
 }
 
-// initialize models git init.
+// initialize models "git init", which changes nothing in an existing repository.
 func (c *Call) initialize() {
 	o := getopt.Parse(c.Args, "-b= --initial-branch= --template=")
 	dir := c.path(o.Operand(0))
@@ -71,7 +73,7 @@ func (c *Call) initialize() {
 		return
 	}
 
-	created := c.plan(dir, "")
+	created := c.planWorkingTree(dir, "")
 	branch := o.Value("-b", "--initial-branch")
 	if branch == "" {
 		branch = cmp.Or(created.config().last("init.defaultbranch"), "master")
@@ -80,7 +82,7 @@ func (c *Call) initialize() {
 	created.moveHead(heads + branch)
 }
 
-// clone models git clone.
+// clone models "git clone". Without --branch, the clone's branch is known only if the source is on this machine.
 func (c *Call) clone() {
 	const spec = "-b= --branch= -o= --origin= --depth= -c= --config= --reference= --template= --filter= -j= --jobs="
 	o := getopt.Parse(c.Args, spec)
@@ -97,17 +99,17 @@ func (c *Call) clone() {
 	}
 
 	remote := cmp.Or(o.Value("-o", "--origin"), "origin")
-	branch := cmp.Or(o.Value("-b", "--branch"), c.branchOfLocal(url), shell.Unknown)
+	branch := cmp.Or(o.Value("-b", "--branch"), c.localRepoBranch(url), shell.Unknown)
 
-	created := c.plan(dir, "")
+	created := c.planWorkingTree(dir, "")
 	created.setConfig("remote."+remote+".url", url)
 	created.setUpstream(branch, remote, heads+branch)
 	created.setRef(heads+branch, true)
 	created.moveHead(heads + branch)
-	created.note(fetched)
+	created.recordEvent(fetched)
 
 	if isBare {
-		created.setRef(heads+shell.Unknown, true) // it has all the branches
+		created.setRef(heads+shell.Unknown, true) // A bare clone has all of the remote's branches.
 	}
 	if o.Has("--mirror") {
 		created.setConfig("remote."+remote+".mirror", "true")
@@ -118,13 +120,13 @@ func (c *Call) clone() {
 	}
 }
 
-// branchOfLocal returns the current branch of the repository at a URL, if that is on this machine.
-func (c *Call) branchOfLocal(url string) string {
+// localRepoBranch returns the current branch of the repository at a URL, or "" if that is not on this machine.
+func (c *Call) localRepoBranch(url string) string {
 	dir := c.path(strings.TrimPrefix(url, "file://"))
 	head := cmp.Or(repo.ReadLine(dir+"/HEAD"), repo.ReadLine(dir+"/.git/HEAD"))
 
 	branch, found := strings.CutPrefix(head, "ref: "+heads)
-	if !found || branch == ".invalid" { // which stands in HEAD where refs are in a reftable
+	if !found || branch == ".invalid" { // HEAD names this placeholder if the refs are in a reftable.
 		return ""
 	}
 	return branch

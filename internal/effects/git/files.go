@@ -8,10 +8,11 @@ import (
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 )
 
-// MayChangeFiles reports whether [Call.Changes], which has to start git, could list anything.
+// MayChangeFiles reports whether [Call.Changes] could list anything. Unlike Changes, it rarely has to start git.
 func (c *Call) MayChangeFiles() bool {
 	switch c.Subcommand {
 	case "restore", "rm", "clean":
@@ -30,13 +31,15 @@ func (c *Call) MayChangeFiles() bool {
 	return false
 }
 
+// changeOptions parses the arguments of restore, reset, rm, clean, stash or submodule.
 func changeOptions(args []string) getopt.Options {
 	const spec = "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard"
 	return getopt.Parse(args, spec)
 }
 
-// Changes lists the files of the working tree that the command would overwrite or delete. A folder, which ends in
-// "/", stands for all in it. Commands that bring in commits, such as merge, are left out: they lose nothing.
+// Changes lists the files of the working tree that the command would overwrite or delete, by absolute path. A path that
+// ends in "/" is a folder, and stands for everything in it. Commands that bring in commits, such as merge, are left out
+// because they lose no work.
 func (c *Call) Changes() []string {
 	o := changeOptions(c.Args)
 	isDryRun := o.Has("-n", "--dry-run")
@@ -44,49 +47,52 @@ func (c *Call) Changes() []string {
 	switch c.Subcommand {
 	case "restore":
 		if !o.Has("-S", "--staged") || o.Has("-W", "--worktree") {
-			return c.restored(o.Value("-s", "--source"), o.Operands)
+			return c.restoredFiles(o.Value("-s", "--source"), o.Operands)
 		}
 	case "checkout", "switch":
-		return c.checkedOut(c.checkoutOptions())
+		return c.checkedOutFiles(c.checkoutOptions())
 	case "reset":
 		if o.Has("--hard") {
-			return c.restored(o.Operand(0), nil)
+			return c.restoredFiles(o.Operand(0), nil)
 		}
 	case "rm":
 		if !o.Has("--cached") && !isDryRun {
-			return append(c.named(o.Operands), c.tracked(o.Operands)...)
+			return append(c.namedFiles(o.Operands), c.trackedFiles(o.Operands)...)
 		}
 	case "clean":
 		if !isDryRun {
-			return c.cleaned(o)
+			return c.cleanedFiles(o)
 		}
 	case "stash":
-		return c.stashed(o)
+		return c.stashedFiles(o)
 	case "submodule":
 		if o.Operand(0) == "deinit" && (len(o.Operands) > 1 || o.Has("--all")) {
 			isFile := func(path string) bool { return !strings.HasSuffix(path, "/") }
-			return slices.DeleteFunc(c.tracked(o.After(1)), isFile)
+			return slices.DeleteFunc(c.trackedFiles(o.After(1)), isFile)
 		}
 	}
 	return nil
 }
 
-func (c *Call) checkedOut(o getopt.Options) []string {
+// checkedOutFiles lists the files that "git checkout" or "git switch" would overwrite.
+func (c *Call) checkedOutFiles(o getopt.Options) []string {
 	if !c.restoresFiles(o) {
 		if discardsChanges(o) {
-			return c.status(nil, trackedOnly)
+			return c.changedFiles(nil, trackedOnly)
 		}
 		return nil
 	}
 
-	startsWithCommit := o.Dashes == 1 || o.Dashes < 0 && len(o.Operands) > 1 && !paths.Exists(c.path(o.Operand(0)))
-	if startsWithCommit {
-		return c.restored(o.Operand(0), o.After(1))
+	// In "git checkout main -- a.go" and "git checkout main a.go", the first operand is the source.
+	isAmbiguous := o.Dashes < 0 && len(o.Operands) > 1
+	if o.Dashes == 1 || isAmbiguous && !paths.Exists(c.path(o.Operand(0))) {
+		return c.restoredFiles(o.Operand(0), o.After(1))
 	}
-	return c.restored("", o.Operands)
+	return c.restoredFiles("", o.Operands)
 }
 
-// stashedPaths returns the pathspecs of a git stash, and whether it puts changes away.
+// stashedPaths returns the pathspecs of a "git stash", and whether the command saves changes. The forms that do not
+// save include pop, apply and list.
 func stashedPaths(o getopt.Options) (pathspecs []string, saves bool) {
 	switch action := cmp.Or(o.Operand(0), "push"); {
 	case o.Dashes == 0:
@@ -98,40 +104,40 @@ func stashedPaths(o getopt.Options) (pathspecs []string, saves bool) {
 	}
 }
 
-func (c *Call) stashed(o getopt.Options) []string {
+// stashedFiles lists the files whose changes "git stash" would take out of the working tree.
+func (c *Call) stashedFiles(o getopt.Options) []string {
 	pathspecs, saves := stashedPaths(o)
 	switch {
 	case !saves:
 		return nil
 	case o.Has("-a", "--all"):
-		return c.status(pathspecs, withIgnored)
+		return c.changedFiles(pathspecs, withIgnored)
 	case o.Has("-u", "--include-untracked"):
-		return c.status(pathspecs, withUntracked)
+		return c.changedFiles(pathspecs, withUntracked)
 	}
-	return c.status(pathspecs, trackedOnly)
+	return c.changedFiles(pathspecs, trackedOnly)
 }
 
-// tracked lists what the index has under the pathspecs. A submodule is a folder.
-func (c *Call) tracked(pathspecs []string) []string {
-	const submoduleMode = "160000 "
-
-	if !paths.Exists(c.inTree(".gitmodules")) { // without the modes, git takes half the time
-		return c.listed(pathspecs, "ls-files", "-z")
+// trackedFiles lists the files of the index that the pathspecs match. A submodule is listed as a folder.
+func (c *Call) trackedFiles(pathspecs []string) []string {
+	if !paths.Exists(c.treePath(".gitmodules")) { // Without the modes, git takes half the time.
+		return c.listPaths(pathspecs, "ls-files", "-z")
 	}
 
-	entries := c.entries(pathspecs, []string{"ls-files", "-z", "--stage"})
+	entries := c.records(pathspecs, []string{"ls-files", "-z", "--stage"})
 	for i, entry := range entries {
 		_, name, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(entry, submoduleMode) {
+		if strings.HasPrefix(entry, repo.SubmoduleMode) {
 			name += "/"
 		}
-		entries[i] = c.inTree(name)
+		entries[i] = c.treePath(name)
 	}
 	return entries
 }
 
-// named returns the pathspecs that are not folders. Naming a file is intent enough, whether or not it differs now.
-func (c *Call) named(pathspecs []string) (found []string) {
+// namedFiles returns the paths of the pathspecs that are not folders. A file that the command names counts as changed,
+// whether or not it differs now.
+func (c *Call) namedFiles(pathspecs []string) (found []string) {
 	for _, pathspec := range pathspecs {
 		if !paths.Exists(c.path(pathspec) + "/.") {
 			found = append(found, c.path(pathspec))
@@ -140,16 +146,19 @@ func (c *Call) named(pathspecs []string) (found []string) {
 	return found
 }
 
-// restored lists the files that differ from source, which is a commit or, for "", the index.
-func (c *Call) restored(source string, pathspecs []string) []string {
-	found := append(c.named(pathspecs), c.status(pathspecs, trackedOnly)...)
-	if source == "" || source == "HEAD" || !shell.Known(source) || strings.HasPrefix(source, "-") {
+// restoredFiles lists the files that would be overwritten from source, which is a commit or, for "", the index.
+func (c *Call) restoredFiles(source string, pathspecs []string) []string {
+	found := append(c.namedFiles(pathspecs), c.changedFiles(pathspecs, trackedOnly)...)
+	isSafeToPass := shell.Known(source) && !strings.HasPrefix(source, "-")
+	if source == "" || source == "HEAD" || !isSafeToPass {
 		return found
 	}
-	return append(found, c.listed(pathspecs, "diff-index", "--cached", "--name-only", "-z", source)...)
+	return append(found, c.listPaths(pathspecs, "diff-index", "--cached", "--name-only", "-z", source)...)
 }
 
-func (c *Call) cleaned(o getopt.Options) []string {
+// cleanedFiles lists what "git clean" would delete: untracked files, with ignored files too for -x, or only ignored
+// files for -X.
+func (c *Call) cleanedFiles(o getopt.Options) []string {
 	args := []string{"ls-files", "-z", "--others", "--directory"}
 	switch {
 	case o.Has("-X"):
@@ -164,27 +173,30 @@ func (c *Call) cleaned(o getopt.Options) []string {
 	if len(o.Operands) == 0 {
 		o.Operands = []string{"."}
 	}
-	return c.listed(o.Operands, args...)
+	return c.listPaths(o.Operands, args...)
 }
 
-// listed runs a git command that prints names from the top of the working tree.
-func (c *Call) listed(pathspecs []string, args ...string) []string {
-	names := c.entries(pathspecs, args)
+// listPaths runs a git command that prints file names, and returns them as absolute paths.
+func (c *Call) listPaths(pathspecs []string, args ...string) []string {
+	names := c.records(pathspecs, args)
 	for i, name := range names {
-		names[i] = c.inTree(name)
+		names[i] = c.treePath(name)
 	}
 	return names
 }
 
-func (c *Call) inTree(name string) string { return c.repo().Top + "/" + name }
+// treePath makes a name from git's output absolute. It keeps the "/" at the end of a folder.
+func (c *Call) treePath(name string) string { return c.Repo().Top + "/" + name }
 
-func (c *Call) entries(pathspecs, args []string) []string {
-	output := c.git(nil, slices.Concat(args, []string{"--"}, c.fromAnywhere(pathspecs))...)
+// records runs a git command with pathspecs, and splits its NUL-separated output.
+func (c *Call) records(pathspecs, args []string) []string {
+	output := c.gitOutput(nil, slices.Concat(args, []string{"--"}, c.absolutePathspecs(pathspecs))...)
 	return text.Records(output)
 }
 
-// fromAnywhere makes pathspecs absolute, since git is asked at the top of the working tree.
-func (c *Call) fromAnywhere(pathspecs []string) (absolute []string) {
+// absolutePathspecs makes pathspecs absolute, since queries run at the top of the working tree. A pathspec with magic,
+// such as ":/src", stays as it is.
+func (c *Call) absolutePathspecs(pathspecs []string) (absolute []string) {
 	for _, pathspec := range pathspecs {
 		if !strings.HasPrefix(pathspec, ":") {
 			pathspec = paths.Physical(shell.Join(c.dir, pathspec))
@@ -193,6 +205,3 @@ func (c *Call) fromAnywhere(pathspecs []string) (absolute []string) {
 	}
 	return absolute
 }
-
-// Input is [shell.Command.Input].
-func (c *Call) Input(name string) string { return c.cmd.Input(name) }

@@ -1,5 +1,18 @@
-// Package git models what git commands would do, from the repository's files and read-only queries.
-// Start with [Simulate]. Changes made earlier in a line are kept as the walk's facts, on top of what is on disk.
+// Package git predicts what the git commands of a shell line would do: where a push or a commit would land, which files
+// a command would overwrite, and which branch is checked out afterwards. It never runs a command that changes anything.
+//
+// The shell walker hands each program to [Simulate], which reads git's global options, expands aliases, and shows the
+// resulting [Call] to the caller. The caller asks what it needs to know, through [Call.Push], [Call.Commit] or
+// [Call.Changes]. Simulate then records the command's effect on refs and configuration, for the commands that follow:
+//
+//	git switch -c topic && git push -u origin HEAD   # pushes topic, though it does not exist yet
+//
+// The state of a repository therefore has two layers. The stored state is what is on disk. It is read straight from
+// git's files where that is simple, and otherwise from read-only git commands, whose answers a [Cache] keeps. On top of
+// it lie the changes made earlier in the line, which are kept as facts of the walk (see [shell.Command.Record]).
+//
+// Any name or path may contain [shell.Unknown], for text that only running the line would reveal. Most models return a
+// [shell.Status], which tells the walker whether to follow the "&&" or the "||" after the command.
 package git
 
 import (
@@ -14,35 +27,39 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 )
 
-// Call is one git command, with global options read and aliases expanded.
+// Call is one git command, after its global options have been read and its aliases expanded.
 type Call struct {
 	Subcommand string
 	Args       []string
-	// OnSwitch, if set, is told of a change of branch that git may refuse, and says whether to take it as refused.
+	// OnSwitch, if set, is called for a change of branch that git may refuse. It returns whether the simulation should
+	// treat the change as refused.
 	OnSwitch func(*Switch) (refused bool)
 
-	cmd        *shell.Command
-	dir        string
-	gitDir     string
-	workTree   string
-	parameters string // -c settings, as GIT_CONFIG_PARAMETERS spells them
-	located    *repo.Repo
-	cache      *Cache
-	skipped    bool
+	cmd              *shell.Command
+	dir              string     // The working directory, after any -C.
+	gitDir           string     // The value of --git-dir or GIT_DIR.
+	workTree         string     // The value of --work-tree or GIT_WORK_TREE.
+	configParameters string     // The -c settings, quoted as in GIT_CONFIG_PARAMETERS.
+	located          *repo.Repo // The result of [Call.Repo], or nil until it is first needed.
+	cache            *Cache
+	skipped          bool // See [Call.Skip].
 }
 
-// Cache holds git's answers for the length of one analysis. It is safe to share between goroutines.
+// Cache holds git's answers for the length of one analysis. The zero Cache is ready to use, and is safe to share
+// between goroutines.
 type Cache struct {
-	questions sync.Map // each a func() repo.Answer, which starts git once
+	queries sync.Map // Each value is a func() repo.Answer, which starts git only on its first call.
 }
 
 // IsProgram reports whether a program takes git's own command line.
 func IsProgram(name string) bool { return name == "git" || name == "hub" }
 
-// Simulate models cmd if it is git, after showing it to see.
+// Simulate models cmd, and reports whether it is a git command. It passes the command to see before it records the
+// command's effects, so see observes the repository as the command finds it.
 func Simulate(cmd *shell.Command, cache *Cache, see func(*Call)) (shell.Status, bool) {
 	args := cmd.Args[1:]
 	subcommand, isDashed := strings.CutPrefix(cmd.Name, "git-")
@@ -54,29 +71,32 @@ func Simulate(cmd *shell.Command, cache *Cache, see func(*Call)) (shell.Status, 
 	case isDashed && IsBuiltin(subcommand):
 		args = append([]string{subcommand}, args...)
 	case IsProgram(cmd.Name):
-	case shell.Known(cmd.Name) || !slices.Contains(args, "push"): // $GIT push may well be git
+	case shell.Known(cmd.Name) || !slices.Contains(args, "push"): // "$GIT push" may well be git.
 		return shell.Unsure, false
 	}
 
 	c := &Call{
-		cmd:        cmd,
-		cache:      cache,
-		dir:        cmd.Dir,
-		gitDir:     cmd.Env("GIT_DIR"),
-		workTree:   cmd.Env("GIT_WORK_TREE"),
-		parameters: cmd.Env("GIT_CONFIG_PARAMETERS"),
+		cmd:              cmd,
+		cache:            cache,
+		dir:              cmd.Dir,
+		gitDir:           cmd.Env("GIT_DIR"),
+		workTree:         cmd.Env("GIT_WORK_TREE"),
+		configParameters: cmd.Env("GIT_CONFIG_PARAMETERS"),
 	}
 	return c.run(args, see), true
 }
 
+// checksOutPullRequest recognises commands such as "gh pr checkout 12", which switch to a branch whose name only the
+// server knows.
 func checksOutPullRequest(program string, args []string) bool {
 	if !wordlist.Has("gh glab hub", program) || len(args) < 2 {
 		return false
 	}
-	return args[0] == "co" && program == "gh" || wordlist.Has("pr mr", args[0]) && args[1] == "checkout"
+	isShortForm := program == "gh" && args[0] == "co"
+	return isShortForm || wordlist.Has("pr mr", args[0]) && args[1] == "checkout"
 }
 
-// Certain reports whether the program is known to be git.
+// Certain reports whether the program is known to be git. It is false for "$GIT push".
 func (c *Call) Certain() bool { return shell.Known(c.cmd.Name) }
 
 // GlobalOptions reads git's arguments up to its subcommand, which is the first operand.
@@ -84,6 +104,7 @@ func GlobalOptions(args []string) getopt.Options {
 	return getopt.Parse(args, "+ -C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")
 }
 
+// run expands aliases until it reaches a real subcommand, which it shows to see and then simulates.
 func (c *Call) run(args []string, see func(*Call)) shell.Status {
 	const maxAliases = 10
 	for range maxAliases {
@@ -106,11 +127,12 @@ func (c *Call) run(args []string, see func(*Call)) shell.Status {
 		}
 
 		see(c)
-		return c.effect()
+		return c.simulate()
 	}
 	return shell.Fails
 }
 
+// applyGlobalOptions takes in the options that choose the repository or add configuration.
 func (c *Call) applyGlobalOptions(o getopt.Options) {
 	for _, dir := range o.Values("-C") {
 		c.dir = shell.Join(c.dir, dir)
@@ -125,35 +147,36 @@ func (c *Call) applyGlobalOptions(o getopt.Options) {
 		settings = append(settings, key+"="+c.cmd.Env(variable))
 	}
 	for _, setting := range settings {
-		c.parameters = strings.TrimSpace(c.parameters + " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'")
+		quoted := "'" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
+		c.configParameters = strings.TrimSpace(c.configParameters + " " + quoted)
 	}
 }
 
-// OnlyEditsRefs reports whether all that is modelled of the command is a change to refs or configuration.
+// OnlyEditsRefs reports whether the model of the command does no more than change refs or configuration.
 func (c *Call) OnlyEditsRefs() bool {
 	if wordlist.Has("branch config remote symbolic-ref", c.Subcommand) {
-		return !c.cmd.Captured()
+		return !c.cmd.Captured() // In "$(git branch --show-current)", the output is modelled too.
 	}
 
 	const editors = "checkout switch worktree clone init fetch pull tag stash reset restore add merge"
 	return wordlist.Has(editors, c.Subcommand)
 }
 
-// ReadsRefs reports whether what is modelled of the command depends on refs or configuration.
+// ReadsRefs reports whether the model of the command depends on refs or configuration.
 func (c *Call) ReadsRefs() bool {
 	const readers = "push send-pack http-push subtree commit rev-parse show-ref name-rev " +
 		"branch config remote symbolic-ref"
 	return !c.OnlyEditsRefs() && (wordlist.Has(readers, c.Subcommand) || !IsBuiltin(c.Subcommand))
 }
 
-// Skip leaves the command unmodelled, which spares the disk and git. It is for one that [Call.OnlyEditsRefs], in a
-// line where no later one [Call.ReadsRefs].
+// Skip leaves the command unmodelled, which saves reading the disk and starting git. It is safe if [Call.OnlyEditsRefs]
+// is true, and [Call.ReadsRefs] is false for every later command of the line.
 func (c *Call) Skip() { c.skipped = true }
 
-// effect records what the command changes and prints what it would print.
-func (c *Call) effect() shell.Status {
+// simulate records what the command would change, and gives the walker the output that the command would print.
+func (c *Call) simulate() shell.Status {
 	if !c.skipped {
-		if status, answered := c.query(); answered {
+		if status, answered := c.simulateQuery(); answered {
 			return status
 		}
 	}
@@ -164,7 +187,7 @@ func (c *Call) effect() shell.Status {
 		return shell.Likely
 	}
 
-	c.noteTidying()
+	c.recordTreeState()
 	switch c.Subcommand {
 	case "checkout", "switch":
 		return c.checkout()
@@ -186,9 +209,9 @@ func (c *Call) effect() shell.Status {
 		c.fetch()
 	case "pull":
 		c.fetch()
-		c.startBranch()
+		c.createUnbornBranch()
 	case "commit", "merge", "cherry-pick", "am", "reset":
-		c.startBranch()
+		c.createUnbornBranch()
 	case "tag", "update-ref", "symbolic-ref", "stash":
 		c.editRef()
 	case "bisect":
@@ -199,23 +222,7 @@ func (c *Call) effect() shell.Status {
 	return shell.Likely
 }
 
-// startBranch creates the current branch, which does not exist until it has a commit.
-func (c *Call) startBranch() {
-	if head := c.head(); strings.HasPrefix(head, heads) && shell.Known(head) && !c.hasRef(head) {
-		c.setRef(head, true)
-	}
-}
-
-func (c *Call) bisect() {
-	if !slices.Equal(c.Args, []string{"reset"}) {
-		return
-	}
-	if start := heads + repo.ReadLine(c.repo().GitDir+"/BISECT_START"); c.hasRef(start) {
-		c.moveHead(start)
-	}
-}
-
-// submodule follows the script of git submodule foreach.
+// submodule follows the script of "git submodule foreach" in each submodule that is checked out.
 func (c *Call) submodule() {
 	o := getopt.Parse(c.Args, "+")
 	if o.Operand(0) != "foreach" {
@@ -223,13 +230,20 @@ func (c *Call) submodule() {
 	}
 
 	script := strings.Join(getopt.Parse(o.After(1), "+").Operands, " ")
-	declared := c.git(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
-	for entry := range strings.SplitSeq(declared, "\x00") {
+	declared := c.gitOutput(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
+	for _, entry := range text.Records(declared) {
 		_, name, found := strings.Cut(entry, "\n")
-		if dir := filepath.Join(c.repo().Top, name); found && paths.Exists(filepath.Join(dir, ".git")) {
+		if dir := filepath.Join(c.Repo().Top, name); found && paths.Exists(filepath.Join(dir, ".git")) {
 			c.cmd.Shell(script, dir, nil)
 		}
 	}
 }
 
+// path resolves a file name against the directory in which git runs.
 func (c *Call) path(name string) string { return filepath.Clean(shell.Join(c.dir, name)) }
+
+// Cwd returns the directory in which git would run, after any -C.
+func (c *Call) Cwd() string { return c.dir }
+
+// Input returns the text of a small file that the command is given or, for "", of its standard input.
+func (c *Call) Input(name string) string { return c.cmd.Input(name) }

@@ -11,29 +11,32 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// Push is where a push would land.
+// Push describes where a push would land.
 type Push struct {
 	Remote string
-	// Branches are created, moved or deleted on the remote. A name may be partly [shell.Unknown].
+	// Branches lists the branches that would be created, moved or deleted on the remote. A name may contain
+	// [shell.Unknown].
 	Branches []string
-	// Forced is those of the branches that would be overwritten whatever they hold, with no lease.
+	// Forced lists those of the branches that would be overwritten whatever they hold. --force-with-lease does not
+	// count.
 	Forced []string
 	// Deletes is set if any of the branches would be deleted.
 	Deletes bool
 
-	Repo repo.Repo // that it is made from
-	URL  string    // of the remote; it may hold a credential
+	Repo repo.Repo // The repository from which the push is made.
+	URL  string    // The remote's URL, which may hold a credential.
 	// Default is the remote's default branch, or "" if the repository has not recorded it.
 	Default string
 	// First is set if the repository has never fetched from or pushed to any remote.
 	First bool
 }
 
+// pushOptions lists the options of "git push" that take a value, and the long ones that may be abbreviated.
 const pushOptions = "--repo= -o= --push-option= --receive-pack= --exec= --recurse-submodules= --all --branches " +
 	"--mirror --delete --tags --follow-tags --dry-run --porcelain --force --force-with-lease --force-if-includes " +
 	"--set-upstream --prune --progress --thin --verify --signed --atomic --quiet --verbose --ipv4 --ipv6"
 
-// Push resolves the command's destination, if it is a push.
+// Push returns where the command would push, and whether it is a push. A dry run is a push with no branches.
 func (c *Call) Push() (push Push, isPush bool) {
 	switch c.Subcommand {
 	case "subtree":
@@ -44,6 +47,7 @@ func (c *Call) Push() (push Push, isPush bool) {
 	return Push{}, false
 }
 
+// subtreePush resolves "git subtree push --prefix=dir remote refspec".
 func (c *Call) subtreePush() (push Push, isPush bool) {
 	o := getopt.Parse(c.Args, "-P= --prefix= -m= --message= -b= --branch= --onto= --annotate=")
 	if o.Operand(0) != "push" {
@@ -51,72 +55,72 @@ func (c *Call) subtreePush() (push Push, isPush bool) {
 	}
 
 	refspec := strings.TrimPrefix(o.Operand(2), "+")
-	branch := shorten(refspec[strings.IndexByte(refspec, ':')+1:])
-	push = Push{Remote: o.Operand(1), Branches: []string{branch}, Repo: c.repo()}
+	branch := shortRef(refspec[strings.IndexByte(refspec, ':')+1:])
+	push = Push{Remote: o.Operand(1), Branches: []string{branch}, Repo: c.Repo()}
 	push.Default = DefaultBranch(push.Repo, push.Remote)
 	return push, true
 }
 
+// plainPush resolves "git push", and the plumbing commands that take the same operands.
 func (c *Call) plainPush() Push {
 	o := getopt.Parse(c.Args, pushOptions)
 	if o.Has("-n", "--dry-run", "-h", "--help") || o.Value("--recurse-submodules") == "only" {
 		return Push{}
 	}
 
-	p := pusher{Call: c, options: o, settings: c.config(), branch: c.currentBranch()}
+	p := pushResolver{Call: c, options: o, settings: c.config(), branch: c.currentBranch()}
 	p.remote = cmp.Or(o.Operand(0), o.Value("--repo"), p.pushRemote())
 	if p.remote == "." {
-		return Push{Remote: "."} // moves local branches only
+		return Push{Remote: "."} // Such a push moves only local branches.
 	}
 
 	refspecs := p.refspecs()
+	forcesAll := o.Has("-f", "--force") || p.mirrors() && !o.Has("--force-with-lease")
 	for _, refspec := range refspecs {
 		refspec, hasPlus := strings.CutPrefix(refspec, "+")
-		p.forcing = hasPlus || o.Has("-f", "--force") || p.mirrors() && !o.Has("--force-with-lease")
-		p.send(refspec, refspecs)
+		p.forcing = hasPlus || forcesAll
+		p.pushRefspec(refspec, refspecs)
 	}
 
-	// An unknown first word may be a remote, or a remote and a refspec.
+	// In "git push $ARGS", the unknown word may be a remote, or a remote and a refspec.
 	if len(o.Operands) == 1 && p.remote == shell.Unknown {
-		p.branches = append(p.branches, shell.Unknown)
+		p.push.Branches = append(p.push.Branches, shell.Unknown)
 	}
 	return p.result()
 }
 
-// pusher works out one push.
-type pusher struct {
+// pushResolver works out the destination of one push, from its arguments and the configuration.
+type pushResolver struct {
 	*Call
 	options  getopt.Options
 	settings config
-	branch   string // the current one
+	branch   string // The current branch.
 	remote   string
-	forcing  bool // of the refspec being sent
+	forcing  bool // The refspec that is being recorded is forced.
 
-	branches []string
-	forced   []string
-	deletes  bool
+	push Push // The result so far.
 }
 
-func (p *pusher) result() Push {
-	slices.Sort(p.branches)
+// result completes the [Push] once every refspec has been recorded.
+func (p *pushResolver) result() Push {
 	section := "remote." + p.remote
-	push := Push{
-		Remote:   p.remote,
-		Branches: slices.Compact(p.branches),
-		Forced:   p.forced,
-		Deletes:  p.deletes || p.options.Has("--prune"),
-		Repo:     p.repo(),
-		URL:      cmp.Or(p.settings.last(section+".pushurl"), p.settings.last(section+".url"), p.remote),
-		Default:  DefaultBranch(p.repo(), p.remote),
-	}
+	push := p.push
+	push.Remote = p.remote
+	push.Branches = slices.Compact(slices.Sorted(slices.Values(push.Branches)))
+	push.Deletes = push.Deletes || p.options.Has("--prune")
+	push.Repo = p.Repo()
+	push.URL = cmp.Or(p.settings.last(section+".pushurl"), p.settings.last(section+".url"), p.remote)
+	push.Default = DefaultBranch(push.Repo, p.remote)
 
 	// A bare clone keeps no record of what it has fetched.
 	hasWorkingTree := push.Repo.Top != "" && shell.Known(push.Repo.Top)
-	push.First = hasWorkingTree && push.Default == "" && !p.noted(fetched) && !p.hasRefsUnder(remotes)
+	hasFetched := push.Default != "" || p.happened(fetched)
+	push.First = hasWorkingTree && !hasFetched && !p.hasRefsUnder(remotes)
 	return push
 }
 
-// DefaultBranch returns the branch that a remote's HEAD names, or else origin's, or "".
+// DefaultBranch returns the branch that refs/remotes/REMOTE/HEAD names. It falls back on the remote origin, and then on
+// "".
 func DefaultBranch(r repo.Repo, remote string) string {
 	if r.Common == "" || !shell.Known(r.Common) {
 		return ""
@@ -135,12 +139,14 @@ func DefaultBranch(r repo.Repo, remote string) string {
 	return ""
 }
 
-func (p *pusher) pushRemote() string {
+// pushRemote returns the remote that git pushes to when the command names none.
+func (p *pushResolver) pushRemote() string {
 	own := p.settings.last("branch." + p.branch + ".pushremote")
 	return cmp.Or(own, p.settings.last("remote.pushdefault"), p.fetchRemote())
 }
 
-func (p *pusher) fetchRemote() string {
+// fetchRemote returns the remote that the current branch fetches from.
+func (p *pushResolver) fetchRemote() string {
 	if remote := p.settings.last("branch." + p.branch + ".remote"); remote != "" {
 		return remote
 	}
@@ -150,24 +156,24 @@ func (p *pusher) fetchRemote() string {
 	return "origin"
 }
 
-func (p *pusher) mirrors() bool {
+func (p *pushResolver) mirrors() bool {
 	return p.options.Has("--mirror") || p.settings.isOn("remote."+p.remote+".mirror")
 }
 
 // refspecs returns what git would push: the arguments, else the remote's configured refspecs, else push.default.
-func (p *pusher) refspecs() (refspecs []string) {
+func (p *pushResolver) refspecs() (refspecs []string) {
 	args := p.options.After(1)
 	deleting := p.options.Has("-d", "--delete")
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case arg == "tag":
+		case arg == "tag": // "git push origin tag v1" pushes no branch.
 			i++
 		case deleting:
 			refspecs = append(refspecs, ":"+arg)
 		case strings.Contains(arg, ":"):
 			refspecs = append(refspecs, arg)
 		default:
-			refspecs = append(refspecs, p.mapped(arg))
+			refspecs = append(refspecs, p.withDestination(arg))
 		}
 	}
 
@@ -181,13 +187,15 @@ func (p *pusher) refspecs() (refspecs []string) {
 	case len(configured) > 0:
 		return configured
 	}
-	return p.byDefault()
+	return p.defaultRefspecs()
 }
 
-// mapped gives a bare name the destination that the configuration has for it.
-func (p *pusher) mapped(arg string) string {
+// withDestination completes a refspec that has no ":" with the destination that the configuration gives it. For
+// example, with push.default=upstream, "git push origin topic" pushes to topic's upstream, which may be main.
+func (p *pushResolver) withDestination(arg string) string {
 	name, isForced := strings.CutPrefix(arg, "+")
-	if name == "HEAD" || name == "@" || !shell.Known(name) || isForced {
+	isHead := name == "HEAD" || name == "@"
+	if isHead || isForced || !shell.Known(name) {
 		return arg
 	}
 
@@ -213,8 +221,8 @@ func (p *pusher) mapped(arg string) string {
 	return name
 }
 
-// byDefault returns the refspecs of push.default.
-func (p *pusher) byDefault() []string {
+// defaultRefspecs returns the refspecs that push.default selects when the command has none.
+func (p *pushResolver) defaultRefspecs() []string {
 	mode := p.settings.last("push.default")
 	switch {
 	case mode == "matching":
@@ -235,13 +243,15 @@ func (p *pusher) byDefault() []string {
 		defer p.setUpstream(p.branch, p.remote, ref)
 	}
 
+	upstreamHasSameName := len(merges) == 1 && (merges[0] == ref || !shell.Known(merges[0]))
+
 	// Where git would refuse and suggest another command, nothing is pushed.
 	switch {
 	case mode == "upstream" || mode == "tracking":
 		if sameRemote && len(merges) == 1 {
 			return []string{ref + ":" + merges[0]}
 		}
-	case mode == "current" || !sameRemote || len(merges) == 1 && (merges[0] == ref || !shell.Known(merges[0])):
+	case mode == "current" || !sameRemote || upstreamHasSameName:
 		return []string{ref}
 	}
 	return nil

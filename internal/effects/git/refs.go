@@ -12,48 +12,69 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
+// The prefixes of the three kinds of ref.
 const (
-	heads    = "refs/heads/"
-	tags     = "refs/tags/"
-	remotes  = "refs/remotes/"
-	detached = "HEAD"
+	heads   = "refs/heads/"
+	tags    = "refs/tags/"
+	remotes = "refs/remotes/"
 )
 
-// usesReftable reports whether refs are in git's binary format, which only git can read for us.
+// detached is what [Call.head] returns when HEAD is on no branch.
+const detached = "HEAD"
+
+// usesReftable reports whether the refs are stored in git's binary format, which takes git itself to read.
 func usesReftable(r repo.Repo) bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
 
-// head returns the ref of the current branch, detached, Unknown, or "" outside a repository.
+// head returns the ref of the current branch, such as refs/heads/main. It may also return [detached], [shell.Unknown],
+// or "" outside a repository.
 func (c *Call) head() string {
-	gitDir := c.repo().GitDir
-	if head, moved := c.cmd.Fact("head:" + gitDir); moved {
-		return cmp.Or(c.symbolic(head), head)
+	gitDir := c.Repo().GitDir
+	if head, moved := c.cmd.Fact(headFact + gitDir); moved {
+		return cmp.Or(c.resolveSymbolic(head), head)
 	}
 	return c.storedHead()
 }
 
-// storedHead is like head, but before the line has run.
+// storedHead is like [Call.head], but describes the repository before the line has run.
 func (c *Call) storedHead() string {
-	if gitDir := c.repo().GitDir; gitDir == "" || gitDir == shell.Unknown {
+	if gitDir := c.Repo().GitDir; gitDir == "" || gitDir == shell.Unknown {
 		return gitDir
 	}
-	return cmp.Or(c.follow(c.storedTarget("HEAD")), detached)
+	return cmp.Or(c.followSymbolic(c.storedTarget("HEAD")), detached)
 }
 
+// currentBranch is [Call.head] without "refs/heads/".
 func (c *Call) currentBranch() string { return strings.TrimPrefix(c.head(), heads) }
 
-func (c *Call) moveHead(ref string) {
-	c.cmd.Record("previous:"+c.repo().GitDir, c.head())
-	c.cmd.Record("head:"+c.repo().GitDir, ref)
+// branchOrEmpty is like [Call.currentBranch], but returns "" on a detached HEAD.
+func (c *Call) branchOrEmpty() string {
+	if head := c.head(); head != detached {
+		return strings.TrimPrefix(head, heads)
+	}
+	return ""
 }
 
-// symbolic returns the ref that a symbolic ref leads to in the end, or "" for any other.
-func (c *Call) symbolic(ref string) string { return c.follow(c.target(ref)) }
+// BranchAt returns the branch that is checked out in dir when cmd runs. It is "" outside a repository and on a
+// detached HEAD, and may be [shell.Unknown].
+func BranchAt(cmd *shell.Command, cache *Cache, dir string) string {
+	return (&Call{cmd: cmd, cache: cache, dir: dir}).branchOrEmpty()
+}
 
-// follow goes from a ref through symbolic ones: a branch may itself point at another.
-func (c *Call) follow(ref string) string {
-	const maxLinks = 5 // as in git
+// moveHead records a new HEAD, and remembers the old one for "git switch -".
+func (c *Call) moveHead(ref string) {
+	c.cmd.Record(previousHeadFact+c.Repo().GitDir, c.head())
+	c.cmd.Record(headFact+c.Repo().GitDir, ref)
+}
+
+// resolveSymbolic returns the ref at the end of a chain of symbolic refs, or "" if ref is not symbolic.
+func (c *Call) resolveSymbolic(ref string) string { return c.followSymbolic(c.symbolicTarget(ref)) }
+
+// followSymbolic is like [Call.resolveSymbolic], but returns a ref that is not symbolic as it is. Even a branch may be
+// symbolic, after "git symbolic-ref refs/heads/master refs/heads/main".
+func (c *Call) followSymbolic(ref string) string {
+	const maxLinks = 5 // Git has the same limit.
 	for range maxLinks {
-		next := c.target(ref)
+		next := c.symbolicTarget(ref)
 		if next == "" {
 			break
 		}
@@ -62,24 +83,26 @@ func (c *Call) follow(ref string) string {
 	return ref
 }
 
-func (c *Call) target(ref string) string {
+// symbolicTarget returns the ref that a symbolic ref points at directly, or "".
+func (c *Call) symbolicTarget(ref string) string {
 	if !strings.HasPrefix(ref, "refs/") || !shell.Known(ref) {
 		return ""
 	}
-	if target, changed := c.cmd.Fact(c.key("symbolic") + ref); changed {
+	if target, changed := c.cmd.Fact(c.factKey("symbolic") + ref); changed {
 		return target
 	}
 	return c.storedTarget(ref)
 }
 
+// storedTarget is like [Call.symbolicTarget], but reads only the disk, and also accepts "HEAD".
 func (c *Call) storedTarget(ref string) string {
-	if usesReftable(c.repo()) {
-		return strings.TrimSpace(c.git(nil, "symbolic-ref", "--quiet", "--", ref))
+	if usesReftable(c.Repo()) {
+		return strings.TrimSpace(c.gitOutput(nil, "symbolic-ref", "--quiet", "--", ref))
 	}
 
-	dir := c.repo().Common
+	dir := c.Repo().Common
 	if ref == "HEAD" {
-		dir = c.repo().GitDir
+		dir = c.Repo().GitDir
 	}
 	if target, found := strings.CutPrefix(repo.ReadLine(filepath.Join(dir, ref)), "ref: "); found {
 		return target
@@ -87,31 +110,39 @@ func (c *Call) storedTarget(ref string) string {
 	return ""
 }
 
+// setRef records that the line creates or deletes a ref. The model does not track which commit a ref points at.
 func (c *Call) setRef(ref string, present bool) {
-	c.cmd.Record(c.key("ref")+ref, strconv.FormatBool(present))
+	c.cmd.Record(c.factKey("ref")+ref, strconv.FormatBool(present))
 }
 
+// hasRef reports whether a ref exists at this point of the line.
 func (c *Call) hasRef(ref string) bool {
-	if present, changed := c.cmd.Fact(c.key("ref") + ref); changed {
+	if present, changed := c.cmd.Fact(c.factKey("ref") + ref); changed {
 		return present == "true"
 	}
 	return c.isStored(ref)
 }
 
+// isStored reports whether a ref exists on disk.
 func (c *Call) isStored(ref string) bool {
-	common := c.repo().Common
+	common := c.Repo().Common
 	switch {
-	case common == "" || !shell.Known(common+ref) || !strings.HasPrefix(ref, "refs/") || strings.Contains(ref, ".."):
+	case common == "" || !shell.Known(common+ref) || !isUnderRefs(ref):
 		return false
-	case usesReftable(c.repo()):
+	case usesReftable(c.Repo()):
 		return slices.Contains(c.storedRefs(ref), ref)
 	}
 	return paths.IsFile(filepath.Join(common, ref)) || isPacked(common, ref)
 }
 
-// refs lists the refs that start with prefix.
+// isUnderRefs reports whether a name stays inside the refs folder, so that it is safe to look up as a path.
+func isUnderRefs(name string) bool {
+	return strings.HasPrefix(name, "refs/") && !strings.Contains(name, "..")
+}
+
+// refs lists, in order, the refs that start with prefix and exist at this point of the line.
 func (c *Call) refs(prefix string) []string {
-	key := c.key("ref")
+	key := c.factKey("ref")
 	refs := slices.DeleteFunc(c.storedRefs(prefix), func(ref string) bool {
 		_, changed := c.cmd.Fact(key + ref)
 		return changed || !strings.HasPrefix(ref, prefix)
@@ -129,21 +160,21 @@ func (c *Call) refs(prefix string) []string {
 
 func (c *Call) hasRefsUnder(folder string) bool { return len(c.refs(folder)) > 0 }
 
-// storedRefs lists the refs in the folder that prefix ends in.
+// storedRefs lists the refs on disk under the last whole folder of prefix. For "refs/heads/fix-", that is every branch.
 func (c *Call) storedRefs(prefix string) []string {
 	folder := cmp.Or(prefix[:strings.LastIndexByte(prefix, '/')+1], "refs/")
-	common := c.repo().Common
+	common := c.Repo().Common
 
 	switch {
-	case common == "" || !strings.HasPrefix(folder, "refs/") || strings.Contains(folder, ".."):
+	case common == "" || !isUnderRefs(folder):
 		return nil
-	case usesReftable(c.repo()):
-		return strings.Fields(c.git(nil, "for-each-ref", "--format=%(refname)", "--", folder))
+	case usesReftable(c.Repo()):
+		return strings.Fields(c.gitOutput(nil, "for-each-ref", "--format=%(refname)", "--", folder))
 	}
 	return append(looseRefs(common, folder), packedRefs(common, folder)...)
 }
 
-// resolve returns the ref that a name stands for, or "".
+// resolve returns the full ref that a name such as "main", "origin" or "@{u}" stands for, or "".
 func (c *Call) resolve(name string) string {
 	switch name {
 	case "HEAD", "@":
@@ -157,23 +188,26 @@ func (c *Call) resolve(name string) string {
 		return shell.Unknown
 	}
 
+	// This is git's order of precedence; see gitrevisions(7).
 	candidates := []string{name, "refs/" + name, tags + name, heads + name, remotes + name, remotes + name + "/HEAD"}
 	for _, ref := range candidates {
 		if c.hasRef(ref) {
-			return c.follow(ref)
+			return c.followSymbolic(ref)
 		}
 	}
 	return ""
 }
 
+// previousHead returns the ref that "git switch -" would go to, or [shell.Unknown].
 func (c *Call) previousHead() string {
-	if previous, moved := c.cmd.Fact("previous:" + c.repo().GitDir); moved {
+	if previous, moved := c.cmd.Fact(previousHeadFact + c.Repo().GitDir); moved {
 		return previous
 	}
-	previous := c.git(nil, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "@{-1}")
+	previous := c.gitOutput(nil, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "@{-1}")
 	return cmp.Or(strings.TrimSpace(previous), shell.Unknown)
 }
 
+// upstream returns the local ref of the current branch's upstream, such as refs/remotes/origin/main, or "".
 func (c *Call) upstream() string {
 	branch := c.currentBranch()
 	if !shell.Known(branch) {
@@ -187,4 +221,20 @@ func (c *Call) upstream() string {
 		return merge
 	}
 	return remotes + remote + "/" + strings.TrimPrefix(merge, heads)
+}
+
+// qualifyBranch returns the full ref for the destination of a refspec, taking a bare name to be a branch.
+func qualifyBranch(name string) string {
+	switch {
+	case strings.HasPrefix(name, "refs/"):
+		return name
+	case strings.HasPrefix(name, "heads/"):
+		return "refs/" + name
+	}
+	return heads + name
+}
+
+// shortRef returns a ref as people write it: main for refs/heads/main, and origin/main for refs/remotes/origin/main.
+func shortRef(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(ref, heads), remotes), tags)
 }

@@ -13,11 +13,9 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// Repo returns the repository that the command works on. Its fields may be [shell.Unknown], and it may be one that the
-// line has yet to create.
-func (c *Call) Repo() repo.Repo { return c.repo() }
-
-func (c *Call) repo() repo.Repo {
+// Repo returns the repository that the command works on, which the line may have yet to create. Its fields may be
+// [shell.Unknown].
+func (c *Call) Repo() repo.Repo {
 	if c.located == nil {
 		c.cmd.Spend(10)
 		c.located = new(c.locate())
@@ -25,6 +23,7 @@ func (c *Call) repo() repo.Repo {
 	return *c.located
 }
 
+// locate finds the repository as git would: from --git-dir if that is set, and otherwise upwards from the directory.
 func (c *Call) locate() repo.Repo {
 	const maxPath = 4096
 	unknown := repo.Repo{Top: shell.Unknown, GitDir: shell.Unknown, Common: shell.Unknown}
@@ -36,14 +35,14 @@ func (c *Call) locate() repo.Repo {
 	if c.gitDir != "" {
 		named := repo.Open(paths.Physical(shell.Join(dir, c.gitDir)))
 		if named.GitDir == "" {
-			return unknown // the line may create it
+			return unknown // The line may create that folder.
 		}
 		named.Top = filepath.Clean(shell.Join(dir, c.workTree))
 		return named
 	}
 
 	found := repo.FindPlanned(dir, func(dir string) (repo.Repo, bool) {
-		common, isPlanned := c.cmd.Fact("repo:" + dir)
+		common, isPlanned := c.cmd.Fact(repoFact + dir)
 		return repo.Repo{Top: dir, GitDir: filepath.Join(dir, ".git"), Common: common}, isPlanned
 	})
 	if found.GitDir == "" && !paths.Exists(dir) {
@@ -52,12 +51,14 @@ func (c *Call) locate() repo.Repo {
 	return found
 }
 
-// git returns the output of [Call.ask]. What fails for us fails for the user's command too.
-func (c *Call) git(env []string, args ...string) string { return c.ask(env, args...).Output }
+// gitOutput returns only the output of [Call.askGit]. Callers can ignore failure, since whatever makes a query fail
+// makes the user's command fail too.
+func (c *Call) gitOutput(env []string, args ...string) string { return c.askGit(env, args...).Output }
 
-// ask starts the real git, which must be given only commands that read.
-func (c *Call) ask(env []string, args ...string) repo.Answer {
-	answer, started := c.cache.ask(c.repo(), env, args)
+// askGit runs the real git in the command's repository, and must be given only commands that read. A timeout ends the
+// analysis of the line.
+func (c *Call) askGit(env []string, args ...string) repo.Answer {
+	answer, started := c.cache.ask(c.Repo(), env, args)
 	if started {
 		c.cmd.Spend(500)
 	}
@@ -67,38 +68,49 @@ func (c *Call) ask(env []string, args ...string) repo.Answer {
 	return answer
 }
 
+// ask returns git's answer to a query, and whether this call was the one that had to start git.
 func (cache *Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, started bool) {
 	gitDir := r.GitDir
 	if !paths.Exists(gitDir) {
-		gitDir = r.Common // a worktree that the line has yet to add
+		gitDir = r.Common // This is a worktree that the line has yet to add.
 	}
 	dir := r.Top
 	if !paths.Exists(dir) {
 		dir = string(filepath.Separator)
 	}
+	// GIT_DIR is always set, so that git does not search for a repository other than r.
 	env = append(slices.Clip(env), "GIT_DIR="+cmp.Or(gitDir, os.DevNull))
 
 	key := strings.Join(slices.Concat(env, args, []string{dir}), "\x00")
-	question, asked := cache.questions.LoadOrStore(key, sync.OnceValue(func() repo.Answer {
+	query, wasCached := cache.queries.LoadOrStore(key, sync.OnceValue(func() repo.Answer {
 		return paths.Remembered("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
 	}))
-	return question.(func() repo.Answer)(), !asked
+	return query.(func() repo.Answer)(), !wasCached
 }
+
+// These prefixes start the keys of the facts about one working tree. The key of a repoFact ends in the tree's folder,
+// and the others end in its git folder. Facts that all worktrees share are named by [Call.factKey].
+const (
+	repoFact         = "repo:"     // The line creates this working tree. The value is its shared git folder.
+	headFact         = "head:"     // The line has moved HEAD to the ref in the value.
+	previousHeadFact = "previous:" // The value is the ref that HEAD had before that move.
+	treeStateFact    = "tree:"     // The value is a [treeState].
+)
 
 // event is something that an earlier command of the line has done to a repository.
 type event string
 
 const (
-	fetched event = "fetched"
-	pruned  event = "pruned" // a worktree is gone, and its branch is free
+	fetched         event = "fetched"
+	worktreeRemoved event = "pruned" // The branch of that worktree is free again.
 )
 
-// key names one kind of fact about this repository.
-func (c *Call) key(kind string) string { return kind + ":" + c.repo().Common + ":" }
+// factKey returns the key, or the start of the keys, for one kind of fact about this repository.
+func (c *Call) factKey(kind string) string { return kind + ":" + c.Repo().Common + ":" }
 
-func (c *Call) note(e event) { c.cmd.Record(c.key(string(e)), "") }
+func (c *Call) recordEvent(e event) { c.cmd.Record(c.factKey(string(e)), "") }
 
-func (c *Call) noted(e event) bool {
-	_, happened := c.cmd.Fact(c.key(string(e)))
+func (c *Call) happened(e event) bool {
+	_, happened := c.cmd.Fact(c.factKey(string(e)))
 	return happened
 }

@@ -16,26 +16,26 @@ func (cache *Cache) Status(r repo.Repo) repo.Answer {
 
 // wholeStatus lists the changes in the whole working tree, and reports whether git succeeded.
 func (c *Call) wholeStatus() ([]repo.StatusEntry, bool) {
-	answer := c.cache.Status(c.repo())
+	answer := c.cache.Status(c.Repo())
 	if answer.TimedOut {
 		c.cmd.GiveUp()
 	}
 	return repo.ParseStatus(answer.Output).Entries, answer.OK
 }
 
-// breadth says which files a status lists besides the modified ones.
-type breadth int
+// statusScope says which files a status lists besides the modified ones.
+type statusScope int
 
 const (
-	trackedOnly breadth = iota
+	trackedOnly statusScope = iota
 	withUntracked
 	withIgnored // Untracked files are listed too.
 )
 
-// status returns the absolute paths of the changed files that the pathspecs match.
-func (c *Call) status(pathspecs []string, wanted breadth) (found []string) {
-	pathspecs = c.fromAnywhere(pathspecs)
-	isWholeTree := len(pathspecs) == 0 || slices.Equal(pathspecs, []string{c.repo().Top})
+// changedFiles returns the absolute paths of the changed files that the pathspecs match.
+func (c *Call) changedFiles(pathspecs []string, wanted statusScope) (found []string) {
+	pathspecs = c.absolutePathspecs(pathspecs)
+	isWholeTree := len(pathspecs) == 0 || slices.Equal(pathspecs, []string{c.Repo().Top})
 
 	var entries []repo.StatusEntry
 	if isWholeTree && wanted != withIgnored {
@@ -48,12 +48,12 @@ func (c *Call) status(pathspecs []string, wanted breadth) (found []string) {
 		case withIgnored:
 			options.Ignored = repo.IgnoredMatching
 		}
-		entries = repo.ParseStatus(c.git(nil, options.Args()...)).Entries
+		entries = repo.ParseStatus(c.gitOutput(nil, options.Args()...)).Entries
 	}
 
 	for _, entry := range entries {
 		if wanted != trackedOnly || entry.IsTracked() {
-			found = append(found, c.inTree(entry.Path))
+			found = append(found, c.treePath(entry.Path))
 		}
 	}
 	return found

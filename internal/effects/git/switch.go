@@ -13,81 +13,87 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// tidiness is how much of the working tree's changes the line has put away, by a stash, a commit or a reset.
-type tidiness string
+// treeState says how many of the working tree's changes the line has put away so far, by a stash, a commit or a reset.
+// It is why the switch in "git stash && git switch main" succeeds, though the files on disk have changes.
+type treeState string
 
 const (
-	untouched  tidiness = ""
-	allStaged  tidiness = "staged"
-	partlyTidy tidiness = "partly"
-	tidy       tidiness = "all"
+	treeAsOnDisk   treeState = ""       // The line has not put any changes away.
+	treeAllStaged  treeState = "staged" // Every change is staged, so a plain commit cleans the tree.
+	treeMaybeClean treeState = "partly" // Some changes may remain.
+	treeClean      treeState = "all"    // No tracked file has changes.
 )
 
-func (c *Call) tidiness() tidiness {
-	state, _ := c.cmd.Fact("tidiness:" + c.repo().GitDir)
-	return tidiness(state)
+func (c *Call) treeState() treeState {
+	state, _ := c.cmd.Fact(treeStateFact + c.Repo().GitDir)
+	return treeState(state)
 }
 
-func (c *Call) noteTidying() {
-	const tidiers = "add commit stash reset restore clean rm checkout merge rebase cherry-pick revert am"
-	if !wordlist.Has(tidiers, c.Subcommand) {
+// recordTreeState records the [treeState] that the command leaves.
+func (c *Call) recordTreeState() {
+	const cleaners = "add commit stash reset restore clean rm checkout merge rebase cherry-pick revert am"
+	if !wordlist.Has(cleaners, c.Subcommand) {
 		return
 	}
-	if state := c.tidinessAfter(getopt.Parse(c.Args, "-m= --message=")); state != untouched {
-		c.cmd.Record("tidiness:"+c.repo().GitDir, string(state))
+	if state := c.treeStateAfter(getopt.Parse(c.Args, "-m= --message=")); state != treeAsOnDisk {
+		c.cmd.Record(treeStateFact+c.Repo().GitDir, string(state))
 	}
 }
 
-func (c *Call) tidinessAfter(o getopt.Options) tidiness {
-	before := c.tidiness()
+func (c *Call) treeStateAfter(o getopt.Options) treeState {
+	before := c.treeState()
 	pathspecs, saves := stashedPaths(o)
 	isEverything := o.Operand(0) == "." || o.Has("-A", "--all") && len(o.Operands) == 0
+	keepsChanges := wordlist.Has("add checkout merge rebase cherry-pick revert am", c.Subcommand)
 
 	switch {
 	case c.Subcommand == "stash" && !saves:
-		return partlyTidy // it may bring changes back
-	case before == tidy, o.Has("--abort"),
+		return treeMaybeClean // "git stash pop" brings changes back.
+	case before == treeClean, o.Has("--abort"), // Each of these leaves no changes behind.
 		c.Subcommand == "stash" && len(pathspecs) == 0,
 		c.Subcommand == "reset" && o.Has("--hard"),
-		c.Subcommand == "commit" && (before == allStaged || o.Has("-a", "--all")),
+		c.Subcommand == "commit" && (before == treeAllStaged || o.Has("-a", "--all")),
 		wordlist.Has("restore checkout", c.Subcommand) && isEverything && !o.Has("--staged", "-S"):
-		return tidy
+		return treeClean
 	case c.Subcommand == "add" && isEverything:
-		return allStaged
-	case wordlist.Has("add checkout merge rebase cherry-pick revert am", c.Subcommand) &&
-		o.Dashes < 0 && !o.Has("--continue", "--skip", "--quit"):
+		return treeAllStaged
+	case keepsChanges && o.Dashes < 0 && !o.Has("--continue", "--skip", "--quit"):
 		return before
 	}
-	return partlyTidy
+	return treeMaybeClean
 }
 
-// Switch is a change of branch that git may refuse for the state of the files. It stays valid after the visit.
+// Switch is a change of branch that git may refuse because of the state of the files. That matters in "git switch
+// topic; git push", which pushes the old branch if the switch fails. Finding out is slow, so a Switch stays valid after
+// the walk, and the caller asks for [Switch.Outcome] only if the answer makes a difference.
 type Switch struct {
-	call     Call
-	options  getopt.Options
-	from, to string // revisions that are on disk; to is "" if no file needs to change
-	tidiness tidiness
-	fetched  bool
+	call      Call
+	options   getopt.Options
+	from, to  string // Both are revisions on disk, but to is "" if no file needs to change.
+	treeState treeState
+	fetched   bool
 	// isOnLocalRemote is set if the revision is yet to be fetched, from a remote on this machine that has it.
 	isOnLocalRemote bool
-	taken           bool // the branch is checked out in another worktree, which only newer versions of git mind
+	// inOtherWorktree is set if -B or -C resets a branch that another worktree has checked out. Only newer versions of
+	// git refuse that.
+	inOtherWorktree bool
 }
 
-// refuses reports whether a change to a new HEAD, with the files of a revision, is to be taken as refused.
-func (c *Call) refuses(head, revision string, o getopt.Options) bool {
-	if c.OnSwitch == nil || !paths.Exists(c.repo().GitDir) {
+// isSwitchRefused asks [Call.OnSwitch] whether to treat as refused a move of HEAD to head, with the files of revision.
+func (c *Call) isSwitchRefused(head, revision string, o getopt.Options) bool {
+	if c.OnSwitch == nil || !paths.Exists(c.Repo().GitDir) {
 		return false
 	}
 
-	change := &Switch{call: *c, options: o, from: "HEAD", tidiness: c.tidiness(), fetched: c.noted(fetched)}
+	change := &Switch{call: *c, options: o, from: "HEAD", treeState: c.treeState(), fetched: c.happened(fetched)}
 	if current := c.head(); c.isStored(current) {
 		change.from = current
 	}
 	if o.Has("-B", "-C", "--force-create") {
-		change.taken = c.checkedOutElsewhere(head)
+		change.inOtherWorktree = c.checkedOutElsewhere(head)
 	}
 
-	// A branch that the line itself makes is taken to start where HEAD is.
+	// A branch that the line itself creates is assumed to start at HEAD, so no file needs to change.
 	switch ref := c.resolve(revision); {
 	case ref == "" && !strings.HasPrefix(revision, "-"):
 		change.to = revision
@@ -98,11 +104,11 @@ func (c *Call) refuses(head, revision string, o getopt.Options) bool {
 	return c.OnSwitch(change)
 }
 
-// isOnLocalRemote looks for a branch such as origin/topic in the remote itself, where that is a folder.
+// isOnLocalRemote reports whether a branch such as origin/topic exists in a remote that is a folder on this machine.
 func (c *Call) isOnLocalRemote(name string) bool {
 	remote, branch, _ := strings.Cut(strings.TrimPrefix(name, remotes), "/")
 	url := c.config().last("remote." + remote + ".url")
-	dir := shell.Join(c.repo().Top, strings.TrimPrefix(url, "file://"))
+	dir := shell.Join(c.Repo().Top, strings.TrimPrefix(url, "file://"))
 	if url == "" || !paths.IsDir(dir) {
 		return false
 	}
@@ -112,14 +118,14 @@ func (c *Call) isOnLocalRemote(name string) bool {
 	return there.isStored(heads + branch)
 }
 
-// Outcome says whether the change would succeed, given the files that the line writes before it. It may start git.
+// Outcome says whether the switch would succeed, given the files that the line writes before it. It may start git.
 func (s *Switch) Outcome(written []string) shell.Status {
 	const modelled = "-b -B -c -C --create --force-create --orphan -d --detach -t --track --no-track -q --quiet " +
 		"-f --force --discard-changes -m --merge --conflict --guess --no-guess --progress --no-progress " +
 		"--recurse-submodules --no-recurse-submodules --ignore-other-worktrees -l"
 
 	status := min(s.lockOutcome(written), s.progressOutcome())
-	if s.taken || s.call.Subcommand != "rebase" && !s.options.Only(modelled) {
+	if s.inOtherWorktree || s.call.Subcommand != "rebase" && !s.options.Only(modelled) {
 		status = min(status, shell.Unsure)
 	}
 	if s.to == "" || status == shell.Fails {
@@ -128,7 +134,7 @@ func (s *Switch) Outcome(written []string) shell.Status {
 	return min(status, s.filesOutcome(written))
 }
 
-// lockOutcome fails on a lock that another git holds or has left behind.
+// lockOutcome fails on a lock file that another git holds or has left behind, unless the line deletes that file first.
 func (s *Switch) lockOutcome(written []string) shell.Status {
 	locks := []string{"HEAD.lock"}
 	if s.to != "" {
@@ -136,7 +142,7 @@ func (s *Switch) lockOutcome(written []string) shell.Status {
 	}
 
 	for _, name := range locks {
-		lock := filepath.Join(s.call.repo().GitDir, name)
+		lock := filepath.Join(s.call.Repo().GitDir, name)
 		if paths.Exists(lock) && !slices.Contains(written, lock) {
 			return shell.Fails
 		}
@@ -144,36 +150,38 @@ func (s *Switch) lockOutcome(written []string) shell.Status {
 	return shell.Succeeds
 }
 
-// progressOutcome fails in the middle of a merge or the like, which git switch does not leave.
+// progressOutcome fails in the middle of a merge, a rebase or the like. Only "git checkout" will leave one of those.
 func (s *Switch) progressOutcome() shell.Status {
-	marks := []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
-	exists := func(name string) bool { return paths.Exists(filepath.Join(s.call.repo().GitDir, name)) }
-	if s.call.Subcommand == "checkout" || !slices.ContainsFunc(marks, exists) {
+	markers := []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
+	exists := func(name string) bool { return paths.Exists(filepath.Join(s.call.Repo().GitDir, name)) }
+	if s.call.Subcommand == "checkout" || !slices.ContainsFunc(markers, exists) {
 		return shell.Succeeds
 	}
-	return s.unlessTidied()
+	return s.failsUnlessCleaned()
 }
 
-// unlessTidied is the outcome of an obstacle that is there now, which the line may clear first.
-func (s *Switch) unlessTidied() shell.Status {
-	switch s.tidiness {
-	case tidy:
+// failsUnlessCleaned returns the outcome of an obstacle that is on disk now, but that the line may clear first.
+func (s *Switch) failsUnlessCleaned() shell.Status {
+	switch s.treeState {
+	case treeClean:
 		return shell.Succeeds
-	case partlyTidy:
+	case treeMaybeClean:
 		return shell.Unsure
 	}
 	return shell.Fails
 }
 
-// filesOutcome fails if the revision is not there, or differs in a file that has changes.
+// filesOutcome fails if the revision does not exist, or if the switch would replace a file that has changes.
 func (s *Switch) filesOutcome(written []string) shell.Status {
-	differences := s.call.ask(nil, "diff-tree", "-r", "--name-only", "-z", s.from, s.to, "--")
+	differences := s.call.askGit(nil, "diff-tree", "-r", "--name-only", "-z", s.from, s.to, "--")
 	switch {
 	case !differences.OK && s.isOnLocalRemote:
 		return shell.Succeeds
-	case !differences.OK && (s.fetched || differences.TimedOut || !s.call.isStored(s.call.storedHead())):
-		return shell.Unsure
 	case !differences.OK:
+		// The revision is missing, unless a fetch brings it, or the comparison failed because HEAD has no commit.
+		if s.fetched || differences.TimedOut || !s.call.isStored(s.call.storedHead()) {
+			return shell.Unsure
+		}
 		return shell.Fails
 	case discardsChanges(s.options) || s.options.Has("-m", "--merge", "--autostash"):
 		return shell.Succeeds
@@ -186,8 +194,8 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 
 	status := shell.Succeeds
 	for _, path := range written {
-		if differs[paths.Shown(s.call.repo().Top, path)] {
-			status = s.unlessTidied()
+		if differs[paths.Shown(s.call.Repo().Top, path)] {
+			status = s.failsUnlessCleaned()
 		}
 	}
 
@@ -201,16 +209,17 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 	return status
 }
 
-// changeOutcome judges one changed file, given whether the switch would replace it.
+// changeOutcome judges one changed file, given whether the switch would replace it. A rebase refuses any change to a
+// tracked file.
 func (s *Switch) changeOutcome(change repo.StatusEntry, replaced bool) shell.Status {
 	onlyDeleted := change.Staged == repo.Unmodified && change.Unstaged == 'D'
 
 	switch {
 	case !change.IsTracked() && replaced:
-		return min(s.unlessTidied(), shell.Unsure) // a stash or a commit may leave it where it is
+		return min(s.failsUnlessCleaned(), shell.Unsure) // A stash or a commit may leave an untracked file.
 	case !change.IsTracked():
 	case change.Kind == repo.Unmerged, replaced && !onlyDeleted, s.call.Subcommand == "rebase":
-		return s.unlessTidied()
+		return s.failsUnlessCleaned()
 	}
 	return shell.Succeeds
 }

@@ -8,8 +8,9 @@ import (
 	"sentinela/internal/effects/shell"
 )
 
-// send records where one refspec, without its "+", lands. All of them are given for the ones that exclude.
-func (p *pusher) send(refspec string, all []string) {
+// pushRefspec records the branches that one refspec changes. The refspec has lost its "+". All holds every refspec of
+// the push, since a negative one such as ^main excludes refs from the others.
+func (p *pushResolver) pushRefspec(refspec string, all []string) {
 	from, to := refspec, ""
 	if i := strings.LastIndexByte(refspec, ':'); i >= 0 {
 		from, to = refspec[:i], refspec[i+1:]
@@ -19,53 +20,55 @@ func (p *pusher) send(refspec string, all []string) {
 	case strings.HasPrefix(refspec, "^") || refspec == "":
 	case refspec == ":":
 		// Only branches that the remote has are pushed, but what it has cannot be seen from here.
-		p.sendGlob(heads+"*", heads+"*", all)
+		p.pushGlob(heads+"*", heads+"*", all)
 	case strings.Contains(from, "*"):
-		p.sendGlob(from, cmp.Or(to, from), all)
-	case from == "":
+		p.pushGlob(from, cmp.Or(to, from), all)
+	case from == "": // "git push origin :topic" deletes topic.
 		p.forcing = false
-		p.deletes = true
-		p.land("", qualify(to))
+		p.push.Deletes = true
+		p.updateRemoteRef("", qualifyBranch(to))
 	case to != "":
-		p.land(p.resolve(from), qualify(to))
+		p.updateRemoteRef(p.resolve(from), qualifyBranch(to))
 	case !shell.Known(from):
 		if !p.hasRef(tags + from) {
-			p.land("", qualify(from))
+			p.updateRemoteRef("", qualifyBranch(from))
 		}
 	default:
-		// A name that resolves to nothing may be a branch made by something we do not model.
+		// A name that resolves to nothing may be a branch that a command outside the model has created.
 		ref := p.resolve(from)
-		p.land(ref, cmp.Or(ref, qualify(from)))
+		p.updateRemoteRef(ref, cmp.Or(ref, qualifyBranch(from)))
 	}
 }
 
-func (p *pusher) sendGlob(from, to string, all []string) {
+// pushGlob records the branches that a refspec such as refs/heads/*:refs/heads/* changes.
+func (p *pushResolver) pushGlob(from, to string, all []string) {
 	anyBranch := strings.Replace(to, "*", shell.Unknown, 1)
-	if !shell.Known(from + to + p.repo().Common) {
-		p.land("", anyBranch)
+	if !shell.Known(from + to + p.Repo().Common) {
+		p.updateRemoteRef("", anyBranch)
 		return
 	}
 
 	prefix, _, _ := strings.Cut(from, "*")
 	for _, ref := range p.refs(prefix) {
 		if mapped, matches := mapGlob(from, to, ref); matches && !isExcluded(mapped, all) {
-			p.land(ref, mapped)
+			p.updateRemoteRef(ref, mapped)
 		}
 	}
 	if !p.mirrors() && !p.options.Has("--prune") {
 		return
 	}
 
-	// Whatever else the remote has is deleted.
+	// With --mirror or --prune, the remote's other branches are deleted. The remote-tracking refs are the best guess at
+	// which those are.
 	folder := remotes + p.remote + "/"
 	tracking := p.refs(folder)
 	if len(tracking) == 0 {
-		p.land("", anyBranch)
+		p.updateRemoteRef("", anyBranch)
 	}
 	for _, ref := range tracking {
 		ref = heads + strings.TrimPrefix(ref, folder)
 		if _, matches := mapGlob(to, "", ref); matches && ref != heads+"HEAD" && !isExcluded(ref, all) {
-			p.land("", ref)
+			p.updateRemoteRef("", ref)
 		}
 	}
 }
@@ -79,8 +82,9 @@ func isExcluded(ref string, refspecs []string) bool {
 	})
 }
 
-// land records that the remote's ref is set from a local one.
-func (p *pusher) land(source, ref string) {
+// updateRemoteRef records that the push sets or deletes a ref of the remote, if that ref may be a branch. Source is the
+// local ref that is pushed, or "" if there is none or it is not known.
+func (p *pushResolver) updateRemoteRef(source, ref string) {
 	branch, isBranch := strings.CutPrefix(ref, heads)
 	switch {
 	case ref == shell.Unknown || strings.HasPrefix(ref, "refs/"+shell.Unknown):
@@ -89,16 +93,17 @@ func (p *pusher) land(source, ref string) {
 		return
 	}
 
-	p.branches = append(p.branches, branch)
+	p.push.Branches = append(p.push.Branches, branch)
 	if p.forcing {
-		p.forced = append(p.forced, branch)
+		p.push.Forced = append(p.push.Forced, branch)
 	}
 	if local, found := strings.CutPrefix(source, heads); found && p.options.Has("-u", "--set-upstream") {
 		p.setUpstream(local, p.remote, ref)
 	}
 }
 
-// mapGlob maps ref through a refspec, in which one * stands for any text.
+// mapGlob maps a ref through the two sides of a refspec, in which one "*" stands for any text. For example,
+// mapGlob("refs/heads/*", "refs/for/*", "refs/heads/main") returns "refs/for/main" and true.
 func mapGlob(from, to, ref string) (mapped string, matches bool) {
 	prefix, suffix, isGlob := strings.Cut(from, "*")
 	if !isGlob {

@@ -12,40 +12,42 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// configAction is what git config does, spelled as its newer subcommands are.
+// configAction is what a "git config" command does, named after its newer subcommands.
 type configAction string
 
 const (
-	getting   configAction = "get"
-	replacing configAction = "set"
-	adding    configAction = "add"
-	unsetting configAction = "unset"
-	listing   configAction = "list"
+	configGet   configAction = "get"
+	configSet   configAction = "set"
+	configAdd   configAction = "add"
+	configUnset configAction = "unset"
+	configList  configAction = "list"
 )
 
-// editsKey names the fact that holds a scope's edits: four fields each, with a NUL before every field.
+// editsKey names the fact that holds the line's edits to a scope. A fact is a string, so each edit is four fields
+// (action, scope, key and value), with a NUL before every field.
 func (c *Call) editsKey(scope string) string {
 	if scope == "global" {
 		return "config:global"
 	}
-	return c.key("config")
+	return c.factKey("config")
 }
 
+// editConfig records one change to the configuration, for [Call.withEdits] to apply.
 func (c *Call) editConfig(action configAction, scope, key, value string) {
 	edits, _ := c.cmd.Fact(c.editsKey(scope))
 	c.cmd.Spend(len(edits) / 1024)
 
-	for _, field := range []string{string(action), scope, canonical(key), value} {
+	for _, field := range []string{string(action), scope, canonicalKey(key), value} {
 		edits += "\x00" + strings.ReplaceAll(field, "\x00", "")
 	}
 	c.cmd.Record(c.editsKey(scope), edits)
 }
 
-func (c *Call) setConfig(key, value string) { c.editConfig(replacing, "local", key, value) }
+func (c *Call) setConfig(key, value string) { c.editConfig(configSet, "local", key, value) }
 
-func (c *Call) unsetConfig(key string) { c.editConfig(unsetting, "local", key, "") }
+func (c *Call) unsetConfig(key string) { c.editConfig(configUnset, "local", key, "") }
 
-// withEdits applies what the line has changed so far.
+// withEdits applies the line's edits so far to the stored configuration.
 func (c *Call) withEdits(all config) config {
 	global, _ := c.cmd.Fact(c.editsKey("global"))
 	local, _ := c.cmd.Fact(c.editsKey("local"))
@@ -58,14 +60,15 @@ func (c *Call) withEdits(all config) config {
 	for fields := range slices.Chunk(strings.Split(edits, "\x00")[1:], 4) {
 		action := configAction(fields[0])
 		edited := setting{scope: fields[1], key: fields[2], value: fields[3]}
-		if action != adding {
+		if action != configAdd {
 			all = slices.DeleteFunc(all, func(s setting) bool { return s.scope == edited.scope && s.key == edited.key })
 		}
-		if action != unsetting {
+		if action != configUnset {
 			all = append(all, edited)
 		}
 	}
 
+	// An edit is appended last, but a global edit must not override a local setting.
 	order := []string{"system", "global", "local", "worktree", "command"}
 	slices.SortStableFunc(all, func(a, b setting) int {
 		return slices.Index(order, a.scope) - slices.Index(order, b.scope)
@@ -73,7 +76,8 @@ func (c *Call) withEdits(all config) config {
 	return all
 }
 
-// configCommand reads both the older and the newer spelling of git config.
+// configCommand reads both spellings of the command: "git config --unset key" and "git config unset key". Every form
+// that neither edits this repository's configuration nor gets one value counts as [configList].
 func (c *Call) configCommand() (action configAction, o getopt.Options) {
 	o = getopt.Parse(c.Args, "-f= --file= --blob= --type= --default= --value= --comment=")
 	if wordlist.Has("set unset get list", o.Operand(0)) {
@@ -83,24 +87,24 @@ func (c *Call) configCommand() (action configAction, o getopt.Options) {
 
 	switch {
 	case o.Has("--blob", "-l", "--list", "--get-regexp", "--get-all") || c.configuresOtherFile(o):
-		return listing, o
+		return configList, o
 	case o.Has("--add", "--append"):
-		return adding, o
+		return configAdd, o
 	case o.Has("--unset", "--unset-all"):
-		return unsetting, o
+		return configUnset, o
 	case action == "" && (o.Has("--get") || len(o.Operands) < 2):
-		return getting, o
+		return configGet, o
 	}
-	return cmp.Or(action, replacing), o
+	return cmp.Or(action, configSet), o
 }
 
-// configuresOtherFile reports whether git config is pointed at a file that is not the repository's own.
+// configuresOtherFile reports whether "git config" is pointed at a file other than the repository's own.
 func (c *Call) configuresOtherFile(o getopt.Options) bool {
 	file := cmp.Or(o.Value("-f", "--file"), c.cmd.Env("GIT_CONFIG"))
-	return file != "" && paths.Physical(c.path(file)) != filepath.Join(c.repo().Common, "config")
+	return file != "" && paths.Physical(c.path(file)) != filepath.Join(c.Repo().Common, "config")
 }
 
-// configure models git config.
+// configure models the forms of "git config" that change a value.
 func (c *Call) configure() {
 	action, o := c.configCommand()
 	key := o.Operand(0)
@@ -113,12 +117,12 @@ func (c *Call) configure() {
 	case o.Has("--remove-section"):
 		for _, s := range c.config() {
 			if strings.HasPrefix(s.key, key+".") {
-				c.editConfig(unsetting, scope, s.key, "")
+				c.editConfig(configUnset, scope, s.key, "")
 			}
 		}
-	case action == getting || action == listing:
+	case action == configGet || action == configList:
 	case !shell.Known(key) || strings.HasPrefix(strings.ToLower(key), "include"):
-		c.setConfig("push.default", shell.Unknown) // it may change where any push lands
+		c.setConfig("push.default", shell.Unknown) // The edit may change where any push lands.
 	default:
 		c.editConfig(action, scope, key, o.Operand(1))
 	}
@@ -128,11 +132,12 @@ func (c *Call) configure() {
 func (c *Call) copySection(from, to string) {
 	for _, s := range c.config() {
 		if rest, found := strings.CutPrefix(s.key, from+"."); found && s.scope == "local" {
-			c.editConfig(adding, "local", to+"."+rest, s.value)
+			c.editConfig(configAdd, "local", to+"."+rest, s.value)
 		}
 	}
 }
 
+// removeSection unsets the repository's own keys under a section, such as "remote.origin".
 func (c *Call) removeSection(name string) {
 	for _, s := range c.config() {
 		if strings.HasPrefix(s.key, name+".") && s.scope == "local" {
@@ -141,7 +146,7 @@ func (c *Call) removeSection(name string) {
 	}
 }
 
-// remote models git remote.
+// remote models the forms of "git remote" that change the configuration or fetch.
 func (c *Call) remote() {
 	o := getopt.Parse(c.Args, "-t= -m=")
 	name := o.Operand(1)
@@ -154,7 +159,7 @@ func (c *Call) remote() {
 			c.setConfig(section+".mirror", "true")
 		}
 		if o.Has("-f", "--fetch") {
-			c.note(fetched)
+			c.recordEvent(fetched)
 		}
 	case "set-url":
 		c.setConfig(section+".url", o.Operand(2))
@@ -164,11 +169,11 @@ func (c *Call) remote() {
 	case "remove", "rm":
 		c.replaceRemote(name, "")
 	case "update":
-		c.note(fetched)
+		c.recordEvent(fetched)
 	}
 }
 
-// replaceRemote drops a remote, and points the branches that track it at another, or at none.
+// replaceRemote removes a remote, and points the branches that track it at successor, which may be "".
 func (c *Call) replaceRemote(name, successor string) {
 	c.removeSection("remote." + name)
 	for _, s := range c.config() {
