@@ -21,7 +21,7 @@ import (
 	"sentinela/templates"
 )
 
-// Briefing declares the recipe.
+// Briefing declares the recipe that tells the model, at the start of a session, what state the repository is in.
 var Briefing = &engine.Recipe{
 	Name:          "briefing",
 	Summary:       "Tells the model the repository's state",
@@ -35,6 +35,7 @@ var Briefing = &engine.Recipe{
 	Example: &briefing{Commits: 10, Issues: true, Commands: engine.CommandList{"docker compose ps"}},
 }
 
+// briefing holds the recipe's options.
 type briefing struct {
 	Commits  int                `help:"How many commits to list"`
 	Issues   bool               `help:"List open issues, through gh"`
@@ -45,6 +46,7 @@ func (*briefing) Hooks() []engine.Hook {
 	return []engine.Hook{{Event: hook.SessionStart, Stage: engine.Verify}}
 }
 
+// Missing warns if issues are wanted but the GitHub CLI is not installed.
 func (o *briefing) Missing(_, _ string) string {
 	if _, err := exec.LookPath("gh"); o.Issues && err != nil {
 		return "gh is not installed, so the briefing lists no issues. " +
@@ -53,7 +55,7 @@ func (o *briefing) Missing(_, _ string) string {
 	return ""
 }
 
-// The sections' budgets, in bytes, stay under the client's cap of 10,000 characters together.
+// These are the sizes of the sections in bytes. Together they stay under the client's cap of 10,000 characters.
 const (
 	statusBudget   = 2000
 	commitsBudget  = 1800
@@ -62,8 +64,10 @@ const (
 	briefingBudget = 9800
 )
 
+// commandTimeout applies to gh and to each of the extra commands.
 const commandTimeout = 10 * time.Second
 
+// Run gathers the sections at the same time, so that the session waits only for the slowest.
 func (o *briefing) Run(pass *engine.Pass) (hook.Reply, error) {
 	var reply hook.Reply
 	var issues string
@@ -88,6 +92,7 @@ func (o *briefing) Run(pass *engine.Pass) (hook.Reply, error) {
 	return reply, nil
 }
 
+// issuesSection lists up to ten open issues.
 func issuesSection(pass *engine.Pass) (string, error) {
 	out, err := proc.Command{
 		Args:    []string{"gh", "issue", "list", "--limit", "10"},
@@ -103,6 +108,8 @@ func issuesSection(pass *engine.Pass) (string, error) {
 	return "Open issues:\n" + cmp.Or(text.Listing(issues, len(issues), issuesBudget), "  none\n"), nil
 }
 
+// commandSection runs one of the extra commands, and returns about budget bytes of its output. A failure is reported in
+// the heading, since that too tells the model something about the project.
 func commandSection(pass *engine.Pass, command string, budget int) string {
 	result, err := script.Command(pass.Context, command, pass.Root(), commandTimeout).Run()
 
@@ -118,19 +125,20 @@ func commandSection(pass *engine.Pass, command string, budget int) string {
 	return fmt.Sprintf("Output of `%s`%s:\n%s\n", text.Clip(command, 100), outcome, text.Trim(result.Output, budget))
 }
 
+// repositorySection describes the branch, the changed files and the last commits.
 func repositorySection(root string, commits int) string {
 	gitDir, inGit := repo.Ask(root, "rev-parse", "--absolute-git-dir")
 	if !inGit {
 		return "This folder is not a git repository, or git cannot read it.\n"
 	}
 	return templates.Fill("briefing",
-		"position", position(root)+operation(gitDir),
-		"status", status(root),
-		"commits", history(root, commits))
+		"position", describeBranch(root)+describeOperation(gitDir),
+		"status", describeChanges(root),
+		"commits", describeCommits(root, commits))
 }
 
-// status lists the changed files as "git status --short" does.
-func status(root string) string {
+// describeChanges lists the changed files as "git status --short" does.
+func describeChanges(root string) string {
 	found, err := repo.ReadStatus(root, repo.StatusOptions{Renames: true})
 	if err != nil {
 		return "git status did not finish.\n"
@@ -159,7 +167,8 @@ func quoteIfNeeded(path string) string {
 	return path
 }
 
-func history(root string, length int) string {
+// describeCommits lists the last commits, or returns "" if there are none.
+func describeCommits(root string, length int) string {
 	out, _ := repo.Ask(root, "log", "--no-show-signature", "--format=%h %s", "-n", strconv.Itoa(length))
 	commits := text.Lines(out)
 	if len(commits) == 0 {
@@ -168,14 +177,15 @@ func history(root string, length int) string {
 	return "\nLast commits:\n" + text.Listing(commits, len(commits), commitsBudget)
 }
 
-func position(root string) string {
+// describeBranch returns a sentence about the current branch and how it compares with its upstream.
+func describeBranch(root string) string {
 	ref, onBranch := repo.Ask(root, "symbolic-ref", "--quiet", "HEAD")
 	branch := strings.TrimPrefix(ref, "refs/heads/")
-	commit, born := repo.Ask(root, "rev-parse", "--short", "HEAD")
+	commit, hasCommit := repo.Ask(root, "rev-parse", "--short", "HEAD")
 	switch {
 	case !onBranch:
 		return "HEAD is detached at " + commit + "."
-	case !born:
+	case !hasCommit:
 		return "On branch " + branch + ", with no commits yet."
 	}
 
@@ -188,7 +198,9 @@ func position(root string) string {
 	return fmt.Sprintf("On branch %s, tracking %s: ahead %s, behind %s.", branch, upstream, ahead, behind)
 }
 
-func operation(gitDir string) string {
+// describeOperation returns a sentence about an unfinished merge, rebase or the like, with a space before it, or "".
+func describeOperation(gitDir string) string {
+	// The order matters, because "git am" and a rebase both use the folder rebase-apply.
 	for _, marker := range []struct{ file, operation string }{
 		{"rebase-merge", "rebase"},
 		{"rebase-apply/applying", "git am"},

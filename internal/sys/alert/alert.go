@@ -1,4 +1,8 @@
 // Package alert gets the user's attention, on the desktop or through the terminal.
+//
+// On a local desktop, [Raise] starts the system's own notifier and sound player. Over SSH, in a container, or when the
+// notifier fails, it falls back on the escape sequences with which terminals show a notification or ring the bell. A
+// hook has no terminal of its own, so the caller hands those sequences to the client.
 package alert
 
 import (
@@ -17,7 +21,8 @@ import (
 // notifierWait is how long a notifier gets to fail, as it does where no service takes notifications.
 const notifierWait = time.Second
 
-// Raise shows a banner. It returns a terminal sequence for the part that the desktop cannot do.
+// Raise shows a notification about the project in a folder, with a sound if asked. It returns the terminal sequence for
+// whatever the desktop could not do, which is "" if the desktop did everything.
 func Raise(project, message string, sound bool) (sequence string) {
 	title := "Claude Code: " + text.Plain(filepath.Base(project))
 	message = text.Clip(text.Plain(message), 500)
@@ -32,10 +37,12 @@ func Raise(project, message string, sound bool) (sequence string) {
 	return sequence
 }
 
+// isSet reports whether any of the environment variables has a value.
 func isSet(variables ...string) bool {
 	return slices.ContainsFunc(variables, func(name string) bool { return os.Getenv(name) != "" })
 }
 
+// hasDesktop reports whether the user sits at this machine's desktop.
 func hasDesktop() bool {
 	if isSet("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT") {
 		return false
@@ -45,7 +52,8 @@ func hasDesktop() bool {
 
 func program(args ...string) proc.Command { return proc.Command{Args: args} }
 
-// showBanner hands over the text as arguments or variables, never as part of a script.
+// showBanner shows a desktop notification, and reports whether that seems to have worked. The text is passed in
+// arguments or variables, and never as part of a script, so it cannot run as code.
 func showBanner(title, message string) bool {
 	switch runtime.GOOS {
 	case "darwin":
@@ -66,6 +74,7 @@ func showBanner(title, message string) bool {
 	return program("notify-send", "--app-name=sentinela", "--", title, body).Launch(notifierWait)
 }
 
+// playSound starts the first sound player that exists, and reports whether there was one.
 func playSound() bool {
 	const chime = "/usr/share/sounds/freedesktop/stereo/complete.oga"
 	switch runtime.GOOS {
@@ -79,8 +88,9 @@ func playSound() bool {
 		paths.IsFile(chime) && (program("paplay", chime).Detach() || program("pw-play", chime).Detach())
 }
 
-// terminalBanner picks the sequence by variables that survive SSH or tmux where there are any.
-// OSC 777 is that of Ghostty, foot, Warp and urxvt, and a terminal that has none ignores it.
+// terminalBanner returns the escape sequence that shows a notification in the user's terminal. Where it can, it
+// recognises the terminal by a variable that survives SSH and tmux. The default, OSC 777, works in Ghostty, foot, Warp
+// and urxvt, and other terminals ignore it.
 func terminalBanner(title, message string) string {
 	name := os.Getenv("TERM_PROGRAM")
 	switch {
@@ -90,6 +100,7 @@ func terminalBanner(title, message string) string {
 		return "\x1b]9;" + title + ": " + message + "\a"
 	}
 
+	// A semicolon would end a field of the sequence.
 	field := strings.NewReplacer(";", ",").Replace
 	return "\x1b]777;notify;" + field(title) + ";" + field(message) + "\a"
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// The limits on what one [Disk] reads. The time is well inside a guard's deadline, so that a slow disk ends in a
-// question and not in a refusal.
+// These are the limits on what one [Disk] reads. The time is well inside a guard's deadline, so that on a slow disk the
+// guard asks the user and does not fail closed.
 const (
 	maxEntries = 500_000
 	maxReading = 4 * time.Second
@@ -23,16 +23,17 @@ var ErrTooLarge = errors.New("too many files to search")
 // Disk remembers what it has read of the file system, so that all the checks of one call read each folder once.
 // The zero Disk is ready to use, and is safe to share between goroutines. Callers must not change what it returns.
 type Disk struct {
-	// Limit is how many entries it reads in all. Zero stands for the usual limit.
+	// Limit is how many directory entries may be read in all. Zero selects the default limits on entries and time.
 	Limit int
 
 	mutex    sync.Mutex
-	listings map[string]listing
-	physical map[string]string
-	entries  int
-	reading  time.Duration
+	listings map[string]listing // The folders that have been read, by path.
+	physical map[string]string  // The resolved path of each folder.
+	entries  int                // How many entries have been read so far.
+	reading  time.Duration      // How long that has taken.
 }
 
+// listing is the cached result of reading one folder.
 type listing struct {
 	entries []fs.DirEntry
 	err     error
@@ -46,7 +47,7 @@ func (d *Disk) ReadDir(dir string) ([]fs.DirEntry, error) {
 	if known, found := d.listings[dir]; found {
 		return known.entries, known.err
 	}
-	if d.isSpent() {
+	if d.isOverLimit() {
 		return nil, ErrTooLarge
 	}
 
@@ -62,15 +63,15 @@ func (d *Disk) ReadDir(dir string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-func (d *Disk) isSpent() bool {
+func (d *Disk) isOverLimit() bool {
 	if d.Limit > 0 {
 		return d.entries > d.Limit
 	}
 	return d.entries > maxEntries || d.reading > maxReading
 }
 
-// Below lists everything under a folder, but for dependencies, and reports whether the list is complete.
-// It follows no link.
+// Below lists every file and folder under dir, and reports whether the list is complete. It skips the folders of
+// [IsDependencies], and follows no symlink.
 func (d *Disk) Below(dir string) (found []string, complete bool) {
 	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 		entries, err := d.ReadDir(pending[0])
@@ -92,24 +93,26 @@ func (d *Disk) Below(dir string) (found []string, complete bool) {
 	return found, true
 }
 
-// Physical is the function [Physical], with one resolution for all the files of a folder.
+// Physical is like the function [Physical], but resolves a folder only once for all the files in it.
 func (d *Disk) Physical(path string) string {
 	entry := d.PhysicalEntry(path)
-	if runtime.GOOS == "windows" || IsLink(entry) { // on Windows, a file also has a short name
+	if runtime.GOOS == "windows" || IsLink(entry) { // On Windows, the name may be a short one such as PROGRA~1.
 		return Physical(entry)
 	}
 	return entry
 }
 
-// PhysicalEntry is like [Disk.Physical], but does not follow a link that the path ends in.
+// PhysicalEntry is like [Disk.Physical], but does not follow a symlink at the end of the path.
 func (d *Disk) PhysicalEntry(path string) string {
 	dir, name := filepath.Split(path)
-	if dir == "" || name == "" || name == "." || name == ".." {
+	namesFolder := name == "" || name == "." || name == ".."
+	if dir == "" || namesFolder {
 		return d.physicalFolder(path)
 	}
 	return Child(d.physicalFolder(dir), name)
 }
 
+// physicalFolder returns [Physical] of a folder, from the cache if possible.
 func (d *Disk) physicalFolder(dir string) string {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -6,46 +6,51 @@ import (
 	"sync/atomic"
 )
 
-// maxAnswers bounds what a frozen process remembers. Past it, the memory starts again.
-const maxAnswers = 20_000
+// maxCached bounds the number of cached results. A full cache is emptied.
+const maxCached = 20_000
 
-type question struct{ kind, subject string }
+// cacheKey identifies a result by the kind of lookup, such as "link", and by its subject, which is usually a path.
+type cacheKey struct{ kind, subject string }
 
-type answers struct {
+type cache struct {
 	mutex sync.Mutex
-	known map[question]any
+	known map[cacheKey]any
 }
 
-var frozen atomic.Pointer[answers]
+// frozenCache is nil unless [Freeze] is in effect.
+var frozenCache atomic.Pointer[cache]
 
-// Freeze takes the file system not to change until thaw is called, so that each question about it is asked once.
-// It is for a process that judges many calls by the same files and writes none.
+// Freeze assumes that the file system does not change until thaw is called, so that [Remembered] makes each lookup only
+// once. It is for a process that judges many calls against the same files and writes none, as a replay does.
 func Freeze() (thaw func()) {
-	frozen.Store(&answers{known: map[question]any{}})
-	return func() { frozen.Store(nil) }
+	frozenCache.Store(&cache{known: map[cacheKey]any{}})
+	return func() { frozenCache.Store(nil) }
 }
 
-// Remembered returns the answer to one kind of question about a path or the like: afresh, unless the process is frozen.
-func Remembered[T any](kind, subject string, answer func() T) T {
-	memory := frozen.Load()
+// Remembered returns the result of lookup. While [Freeze] is in effect, it caches the result by kind and subject. All
+// lookups of one kind must return the same type.
+func Remembered[T any](kind, subject string, lookup func() T) T {
+	memory := frozenCache.Load()
 	if memory == nil {
-		return answer()
+		return lookup()
 	}
 
 	memory.mutex.Lock()
-	known, found := memory.known[question{kind, subject}]
+	known, found := memory.known[cacheKey{kind, subject}]
 	memory.mutex.Unlock()
 	if found {
 		return known.(T)
 	}
 
-	fresh := answer()
+	// The lock is not held during the lookup, which may be slow and may call Remembered itself.
+	fresh := lookup()
 	memory.mutex.Lock()
 	defer memory.mutex.Unlock()
 
-	if len(memory.known) >= maxAnswers {
+	if len(memory.known) >= maxCached {
 		clear(memory.known)
 	}
-	memory.known[question{kind, strings.Clone(subject)}] = fresh // the subject may be part of a long record
+	// The subject may be a slice of a long record, which the key must not keep in memory.
+	memory.known[cacheKey{kind, strings.Clone(subject)}] = fresh
 	return fresh
 }

@@ -12,7 +12,7 @@ func Home() string {
 	return home
 }
 
-// ExpandHome replaces the "~" of a path that starts with "~/".
+// ExpandHome replaces the "~" of a path that starts with "~/" by the home folder. Other paths stay as they are.
 func ExpandHome(path string) string {
 	rest, found := strings.CutPrefix(path, "~/")
 	if !found {

@@ -1,4 +1,13 @@
 // Package paths resolves, compares and matches the paths of files.
+//
+// A path has two forms. As written, it may pass through symlinks, so [Join] does not clean it. [Physical] resolves the
+// links, even for a file that does not exist yet. [Inside] and [Patterns] compare paths as they are spelled, so a
+// caller that must not be misled by a link resolves the path first.
+//
+// Tests such as [Exists] and [IsDir] return no error: a path that cannot be read counts as absent.
+//
+// There are two caches. A [Disk] serves the checks of one tool call, and bounds how much they read. [Freeze] serves a
+// process that judges many calls against files that do not change.
 package paths
 
 import (
@@ -10,7 +19,8 @@ import (
 	"strings"
 )
 
-// Join returns name as seen from dir. It keeps "..", whose meaning depends on symlinks.
+// Join resolves name against dir, unless name is absolute. Unlike [filepath.Join] it keeps "..", whose meaning depends
+// on symlinks.
 func Join(dir, name string) string {
 	if runtime.GOOS == "windows" {
 		name = plainWindowsPath(name)
@@ -42,20 +52,22 @@ func IsDir(path string) bool {
 	return typeOf(path).IsDir()
 }
 
-// Inside reports whether path is dir or lies under it, as both are spelled.
+// Inside reports whether path is dir or lies under dir. It compares the spellings, and follows no symlinks.
 func Inside(dir, path string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// Physical resolves the symlinks of a path that may not exist yet, a dangling one included.
+// Physical resolves the symlinks in a path. Unlike [filepath.EvalSymlinks], it accepts a path that does not exist yet,
+// and follows a dangling link to the file that a write would create.
 func Physical(path string) string {
 	return Remembered("physical", path, func() string {
-		links := 40
+		links := 40 // Linux has the same limit.
 		return physical(path, &links)
 	})
 }
 
+// physical resolves the parent folder and then the last name. LinksLeft stops a loop of links.
 func physical(path string, linksLeft *int) string {
 	const maxPath = 4096
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -88,10 +100,10 @@ func IsLink(path string) bool {
 	})
 }
 
-// Exists reports whether path leads to anything.
+// Exists reports whether path leads to anything. A dangling symlink does not.
 func Exists(path string) bool { return typeOf(path) != absent }
 
-// absent is the type of a path that leads to nothing. No other is a link, since links are followed.
+// absent is what [typeOf] returns for a path that leads to nothing. The value is free because typeOf follows links.
 const absent = fs.ModeSymlink
 
 func typeOf(path string) fs.FileMode {
@@ -104,7 +116,7 @@ func typeOf(path string) fs.FileMode {
 	})
 }
 
-// Names lists a folder's entries, or nothing if it cannot be read.
+// Names lists the sorted names in a folder, or nothing if the folder cannot be read.
 func Names(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -113,7 +125,8 @@ func Names(dir string) (names []string) {
 	return names
 }
 
-// Shown returns path as a person in dir would write it.
+// Shown returns a path as a person in dir would write it: relative, with forward slashes, if it is inside dir, and
+// otherwise unchanged.
 func Shown(dir, path string) string {
 	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
@@ -121,12 +134,13 @@ func Shown(dir, path string) string {
 	return path
 }
 
-// IsDependencies reports whether a folder holds installed packages or git's data, which no search enters.
+// IsDependencies reports whether a folder of this name holds installed packages, caches or git's data. Searches skip
+// such folders.
 func IsDependencies(name string) bool {
 	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
 }
 
-// IsRemote reports whether an operand of scp or rsync is host:path, and not C:/path.
+// IsRemote reports whether an operand of scp or rsync has the form host:path. A drive, as in C:/path, is not a host.
 func IsRemote(operand string) bool {
 	at := strings.IndexAny(operand, ":/")
 	return at > 1 && operand[at] == ':'

@@ -11,23 +11,23 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Patterns are lines of a .gitignore file at Root. A line may also start with "~/", "../" or a drive, to name files
-// outside Root, or with "**/", to match anywhere.
+// Patterns match paths as the lines of a .gitignore file in Root would. A line may also start with "~/", "../" or a
+// drive, to name files outside Root, or with "**/", to match anywhere.
 type Patterns struct {
 	Root  string
 	Lines []string
-	// Confined keeps a line without a slash from matching that name outside Root.
+	// Confined keeps a line without a slash, such as ".env", from matching that name outside Root.
 	Confined bool
 }
 
 // ValidPattern reports whether line is a well-formed pattern.
-func ValidPattern(line string) bool { return doublestar.ValidatePattern(slashed(line)) }
+func ValidPattern(line string) bool { return doublestar.ValidatePattern(withSlashes(line)) }
 
-// Match reports whether the file at an absolute path, or a folder that holds it, matches.
-// The last matching line decides.
+// Match reports whether the patterns match the file at an absolute path, or a folder that holds the file. The last line
+// that matches decides, so "!" can make an exception.
 func (p Patterns) Match(path string) bool { return p.Matcher()(path) }
 
-// Matcher returns [Patterns.Match] for a caller that has many paths.
+// Matcher returns a function like [Patterns.Match] that is quicker for many paths.
 func (p Patterns) Matcher() func(path string) bool {
 	literals := make([]string, len(p.Lines))
 	for i, line := range p.Lines {
@@ -36,35 +36,38 @@ func (p Patterns) Matcher() func(path string) bool {
 	return func(path string) bool { return p.match(path, literals) }
 }
 
+// match applies the lines to a path. Literals holds the [longestLiteral] of each line.
 func (p Patterns) match(path string, literals []string) (matched bool) {
 	lowered := foldCase(path)
 	for i, line := range p.Lines {
 		if !strings.Contains(lowered, literals[i]) {
-			continue // as for nearly every file of a large folder
+			continue // This cheap test rules out nearly every file of a large folder.
 		}
 
-		line, negated := strings.CutPrefix(fold(slashed(line)), "!")
+		line, negated := strings.CutPrefix(normalize(withSlashes(line)), "!")
 		line, foldersOnly := strings.CutSuffix(line, "/")
-		glob, subject, reaches := p.anchor(line, fold(path), negated)
+		glob, subject, reaches := p.anchor(line, normalize(path), negated)
 		if !reaches {
 			continue
 		}
 
 		isInside := doublestar.MatchUnvalidated(glob+"/**/*", subject)
-		if isInside || doublestar.MatchUnvalidated(glob, subject) && (!foldersOnly || !IsFile(path)) {
+		isItself := !isInside && doublestar.MatchUnvalidated(glob, subject)
+		if isInside || isItself && (!foldersOnly || !IsFile(path)) {
 			matched = !negated
 		}
 	}
 	return matched
 }
 
-// anchor spells a line and a path from the same folder, and reports whether the line can reach the path at all.
+// anchor rewrites a line as a glob, and a path as the subject for that glob, so that both start from the same folder.
+// Reaches is false if the line cannot apply where the path is.
 func (p Patterns) anchor(line, path string, negated bool) (glob, subject string, reaches bool) {
 	if strings.HasPrefix(line, "~/") || filepath.VolumeName(line) != "" {
-		return fold(ExpandHome(line)), filepath.ToSlash(path), true
+		return normalize(ExpandHome(line)), filepath.ToSlash(path), true
 	}
 
-	relative, err := filepath.Rel(fold(p.Root), path)
+	relative, err := filepath.Rel(normalize(p.Root), path)
 	if err != nil {
 		relative = "../" + path
 	}
@@ -80,7 +83,8 @@ func (p Patterns) anchor(line, path string, negated bool) (glob, subject string,
 	return strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/"), relative, reaches
 }
 
-// longestLiteral returns text that every path which matches the line holds. It may be empty.
+// longestLiteral returns text that every path which matches the line must contain, such as ".pem" for "**/*.pem". It
+// may be empty. Text inside braces does not count, since it is only one of the alternatives.
 func longestLiteral(line string) (longest string) {
 	start := 0
 	nesting := 0
@@ -90,7 +94,8 @@ func longestLiteral(line string) (longest string) {
 		}
 
 		piece := line[start:i]
-		if nesting == 0 && len(piece) > len(longest) && piece != "." && piece != ".." {
+		isDots := piece == "." || piece == ".." // These need not appear in the path.
+		if nesting == 0 && len(piece) > len(longest) && !isDots {
 			longest = piece
 		}
 		start = i + 1
@@ -98,7 +103,7 @@ func longestLiteral(line string) (longest string) {
 		switch {
 		case i == len(line):
 		case line[i] == '[', line[i] == '\\', line[i] >= utf8.RuneSelf:
-			return strings.TrimRight(longest, asciiLetters) // an accent that follows may join the last letter
+			return strings.TrimRight(longest, asciiLetters) // A combining accent may change the last letter.
 		case line[i] == '{':
 			nesting++
 		case line[i] == '}':
@@ -110,14 +115,15 @@ func longestLiteral(line string) (longest string) {
 
 const asciiLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
+// isLiteral reports whether a byte stands for itself in a pattern, on every system.
 func isLiteral(c byte) bool {
-	isLetter := 'a' <= c|0x20 && c|0x20 <= 'z'
-	return isLetter || '0' <= c && c <= '9' || c == '.' || c == '-' || c == '_'
+	return strings.IndexByte(asciiLetters+"0123456789.-_", c) >= 0
 }
 
-// fold makes equal the spellings that name one file.
-func fold(path string) string { return norm.NFC.String(foldCase(path)) }
+// normalize gives one spelling to the paths that name the same file, by letter case and by Unicode composition.
+func normalize(path string) string { return norm.NFC.String(foldCase(path)) }
 
+// foldCase puts a path in lower case on the systems whose file names usually ignore case.
 func foldCase(path string) string {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		return strings.ToLower(path)
@@ -125,8 +131,9 @@ func foldCase(path string) string {
 	return path
 }
 
-// slashed reads a backslash as a Windows separator, unless it escapes a character that patterns give a meaning.
-func slashed(pattern string) string {
+// withSlashes turns the backslashes of a Windows path into slashes. It keeps a backslash that escapes a special
+// character, as in `\[id\].js`.
+func withSlashes(pattern string) string {
 	out := []byte(pattern)
 	for i, c := range out {
 		if c == '\\' && (i+1 == len(out) || !strings.ContainsRune(`?[]{}!# `, rune(out[i+1]))) {

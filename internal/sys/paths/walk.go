@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 )
 
-// WalkProject visits the files under root, leaving out hidden folders and installed packages.
+// WalkProject visits the files under root. It skips hidden folders, installed packages, Python virtual environments of
+// any name, and folders that cannot be read.
 func WalkProject(root string, visit func(path string)) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {

@@ -1,4 +1,11 @@
-// Package repo finds a git repository from its files, and is the one place that starts git.
+// Package repo finds git repositories, starts git, and reads its status.
+//
+// [Find] locates a repository from its files alone, because starting git would take longer than the rest of a typical
+// hook call. It understands linked worktrees, submodules and bare repositories.
+//
+// Every git process starts from [Git], which returns a command for the caller to adjust and run. [Ask] is the short
+// form for a command whose output is all that matters, and [Query] is the quickest form, for guards. [ReadStatus] and
+// [ParseStatus] turn "git status" into typed entries.
 package repo
 
 import (
@@ -10,19 +17,20 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Repo is where a repository keeps its files. The zero Repo stands for a folder outside any.
+// Repo says where a repository keeps its files. The zero Repo stands for a folder outside any repository.
 type Repo struct {
-	Top    string // of the working tree
-	GitDir string // the working tree's own data
-	Common string // the data that all its worktrees share
+	Top    string // The top of the working tree, or "" in a bare repository.
+	GitDir string // The git folder of this working tree, which holds its HEAD and index.
+	Common string // The git folder that all the worktrees share, which holds objects, refs and configuration.
 }
 
-// Find returns the repository that holds dir.
+// Find returns the repository that holds dir, which must be absolute. It searches upwards, as git does.
 func Find(dir string) Repo {
 	return FindPlanned(dir, func(string) (Repo, bool) { return Repo{}, false })
 }
 
-// FindPlanned is [Find], but first asks planned about each folder: a command line may create a repository there.
+// FindPlanned is like [Find], but first asks planned about each folder, since a command line such as "git init new &&
+// cd new" may be about to create a repository there.
 func FindPlanned(dir string, planned func(dir string) (Repo, bool)) Repo {
 	for ; ; dir = filepath.Dir(dir) {
 		if r, found := planned(dir); found {
@@ -41,13 +49,17 @@ func FindPlanned(dir string, planned func(dir string) (Repo, bool)) Repo {
 	}
 }
 
-// isGitFolder tells a bare repository, whatever its name, as git does.
+// isGitFolder recognises a git folder by its contents, as git does, since a bare repository may have any name.
 func isGitFolder(dir string) bool {
 	has := func(name string) bool { return paths.Exists(filepath.Join(dir, name)) }
-	return has("HEAD") && (has("objects") && has("refs") || has("commondir"))
+	if !has("HEAD") {
+		return false
+	}
+	return has("objects") && has("refs") || has("commondir")
 }
 
-// Open reads a git folder, or the file that stands for one in a worktree or submodule.
+// Open returns the repository of a git folder, without its Top. In a linked worktree or a submodule, gitDir may be the
+// ".git" file that points to the folder. Anything else gives the zero Repo.
 func Open(gitDir string) Repo {
 	if !paths.Exists(filepath.Join(gitDir, "HEAD")) {
 		target, isLink := strings.CutPrefix(ReadLine(gitDir), "gitdir: ")
@@ -61,7 +73,7 @@ func Open(gitDir string) Repo {
 	return Repo{GitDir: gitDir, Common: filepath.Clean(common)}
 }
 
-// MainCheckout returns the top of the first working tree, from which the others were added.
+// MainCheckout returns the top of the main working tree, from which the linked worktrees were added.
 func (r Repo) MainCheckout() string {
 	if filepath.Base(r.Common) == ".git" {
 		return filepath.Dir(r.Common)
@@ -69,7 +81,7 @@ func (r Repo) MainCheckout() string {
 	return r.Top
 }
 
-// ReadLine returns the text of one of git's small files, or "".
+// ReadLine returns the trimmed text of one of git's small files, such as HEAD, or "" if it cannot be read.
 func ReadLine(path string) string {
 	if !paths.IsFile(path) {
 		return ""

@@ -1,4 +1,14 @@
-// Package scratch gives a test a project and a home of its own, in an environment built from nothing.
+// Package scratch gives a test a project and a home folder of its own, in an environment built from nothing. Only tests
+// import it.
+//
+// The code under test reads the home folder and git's configuration, so a test must never see the developer's own.
+// [New] makes three sibling folders in a temporary directory: project, home and bin. Methods take names relative to the
+// project, and fail the test on any error:
+//
+//	p := scratch.New(t)
+//	p.Write("main.go", "package main")
+//	p.Program("../bin/gofmt", "exit 1")
+//	p.Has(p.Sh("git status --short"), "?? main.go", "!go.mod")
 package scratch
 
 import (
@@ -7,18 +17,21 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/proc"
 )
 
-// Project is a git repository with one empty commit on main. Its path has a space and a quote in it.
+// Project is a git repository with one empty commit on main. Its path has a space and a quote in it, to expose mistakes
+// in quoting.
 type Project struct {
 	testing.TB
 	Dir string
 }
 
-// New replaces the environment of the process until the test ends, so the test cannot be parallel.
-// PATH holds the system's programs and ../bin.
+// New creates a Project. It replaces the environment of the process until the test ends, so the test cannot be
+// parallel. PATH holds ../bin, git's folder and the system's programs.
 func New(t testing.TB) *Project {
 	t.Helper()
 	root := filepath.Join(paths.Physical(t.TempDir()), "it's here")
@@ -29,7 +42,7 @@ func New(t testing.TB) *Project {
 
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
-		t.Setenv(name, "") // so that it is restored
+		t.Setenv(name, "") // This makes the test restore the variable when it ends.
 		_ = os.Unsetenv(name)
 	}
 	t.Setenv("HOME", filepath.Join(root, "home"))
@@ -53,10 +66,10 @@ func (p *Project) check(err error) {
 	}
 }
 
-// Path resolves a name from the project's root.
+// Path returns the absolute path for a name relative to the project's root.
 func (p *Project) Path(name string) string { return filepath.Clean(paths.Join(p.Dir, name)) }
 
-// Names lists files as seen from the project's root, between spaces.
+// Names returns the paths of files relative to the project's root, separated by spaces.
 func (p *Project) Names(files []string) string {
 	names := make([]string, len(files))
 	for i, path := range files {
@@ -66,7 +79,7 @@ func (p *Project) Names(files []string) string {
 	return strings.Join(names, " ")
 }
 
-// Write creates files, given names and contents in turn.
+// Write creates files and their folders. Its arguments alternate between a name and the content of that file.
 func (p *Project) Write(pairs ...string) {
 	p.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -98,16 +111,16 @@ func (p *Project) Link(name, target string) {
 // Sh runs a script that must succeed, at the project's root, and returns its output.
 func (p *Project) Sh(script string) string {
 	p.Helper()
-	cmd := exec.Command("bash", "-ec", script)
-	cmd.Dir = p.Dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.Fatalf("%s\n%v\n%s", script, err, out)
+	// The variables that proc adds are taken away again, so that the script's git behaves as a user's does.
+	args := []string{"env", "-u", "GIT_OPTIONAL_LOCKS", "-u", "NO_COLOR", "bash", "-ec", script}
+	result, err := proc.Command{Args: args, Dir: p.Dir, Timeout: 10 * time.Minute, Lightweight: true}.Run()
+	if err != nil || result.Code != 0 {
+		p.Fatalf("%s\nstatus %d, error %v\n%s", script, result.Code, err, result.Output)
 	}
-	return string(out)
+	return result.Output
 }
 
-// Has checks that text holds each part, and none of those that start with "!".
+// Has checks that text contains each part. A part that starts with "!" names text that must be absent.
 func (p *Project) Has(text string, parts ...string) {
 	p.Helper()
 	for _, part := range parts {
@@ -117,7 +130,7 @@ func (p *Project) Has(text string, parts ...string) {
 	}
 }
 
-// Equal checks one value.
+// Equal checks that got equals want. What names the value in the message of a failure.
 func Equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
@@ -125,7 +138,8 @@ func Equal[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-// Needs returns a variable that .ci/tools sets, or skips the test. Call it before [New], which clears the variables.
+// Needs returns the value of a variable that .ci/tools sets. If the variable is not set, it skips the test, or fails it
+// under SENTINELA_TEST_NO_SKIP. Call it before [New], which clears the environment.
 func Needs(t testing.TB, variable string) string {
 	t.Helper()
 	value := os.Getenv(variable)

@@ -6,10 +6,11 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Misspelt returns the name that word is evidently a slip for, or "". It is strict, for lists that keep growing:
-// letter case, dashes and underscores are free, and beyond those one typo is allowed, or two in a long word.
+// Misspelt returns the name of which word is evidently a misspelling, or "". It is strict, because in a list that keeps
+// growing an unknown word may just be new. Letter case, dashes and underscores are ignored. Beyond those it allows one
+// typo, or two in a word of ten letters or more, or none in a word of under three.
 func Misspelt(word string, names []string) (meant string) {
-	word = folded(word)
+	word = normalizeName(word)
 	limit := 0
 	switch {
 	case len(word) >= 10:
@@ -19,29 +20,30 @@ func Misspelt(word string, names []string) (meant string) {
 	}
 
 	for _, name := range names {
-		candidate := folded(name)
+		candidate := normalizeName(name)
 		if max(len(word)-len(candidate), len(candidate)-len(word)) > limit {
 			continue
 		}
 
 		distance := levenshtein.ComputeDistance(word, candidate)
-		if distance == 2 && swapped(word, candidate) {
+		if distance == 2 && isTransposition(word, candidate) {
 			distance = 1
 		}
 		if distance <= limit {
 			meant = name
-			limit = distance - 1
+			limit = distance - 1 // Only a closer name may replace this one.
 		}
 	}
 	return meant
 }
 
-func folded(name string) string {
+// normalizeName drops letter case, dashes and underscores.
+func normalizeName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
 
-// swapped reports whether two words differ only in the order of two neighbouring letters.
-func swapped(a, b string) bool {
+// isTransposition reports whether two words differ only in the order of two neighbouring letters.
+func isTransposition(a, b string) bool {
 	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
 		if a[i] != b[i] {
 			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]

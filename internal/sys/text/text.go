@@ -1,4 +1,9 @@
-// Package text shortens and cleans text for the model, the user and the logs.
+// Package text shortens, cleans and splits text for the model, the user and the logs.
+//
+// What a hook prints often comes from elsewhere: a file name, a commit subject, the output of a test run. Such text may
+// be huge, may not be UTF-8, and may hold terminal escape sequences. [Plain] and [Clip] make a value fit in a sentence,
+// [Trim] makes a program's output fit in a reply, and [Listing] does the same for a list. Limits are in bytes, and a
+// cut never leaves half a character.
 package text
 
 import (
@@ -9,11 +14,11 @@ import (
 	"unicode"
 )
 
-// MaxOutput is how much of a program's output the model gets. The client's cap on all of a hook's text is 10,000
+// MaxOutput is how many bytes of a program's output the model gets. The client caps all of a hook's text at 10,000
 // characters.
 const MaxOutput = 4000
 
-// Plain makes text one line without control characters.
+// Plain replaces each control character with a space, so that the text is one line and is safe to print.
 func Plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -23,7 +28,7 @@ func Plain(text string) string {
 	}, text)
 }
 
-// Clip cuts text to about limit bytes.
+// Clip cuts text that is longer than limit bytes, and marks the cut with "…".
 func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
@@ -31,7 +36,8 @@ func Clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
-// Trim cuts a program's output to about limit bytes, keeping its start and its end, where the summary is.
+// Trim cuts a program's output to about limit bytes, at line boundaries where it can. It keeps the start, and the end,
+// where the summary usually is. It also drops escape sequences and invalid UTF-8.
 func Trim(output string, limit int) string {
 	output = strings.TrimSpace(strings.ToValidUTF8(WithoutEscapes(output), ""))
 	if len(output) <= limit {
@@ -47,17 +53,19 @@ func Trim(output string, limit int) string {
 	return strings.ToValidUTF8(head+"\n[… trimmed …]\n"+tail, "")
 }
 
-// WithoutEscapes drops a terminal's colours, movements and links. The library that does this costs every hook call a
-// twentieth of its time at start-up.
+// WithoutEscapes drops a terminal's sequences for colours, cursor movements and links. A library could do this, but its
+// initialisation would add a twentieth to the time of every hook call.
 func WithoutEscapes(output string) string {
 	if !strings.Contains(output, "\x1b") {
 		return output
 	}
+	// The alternatives are a control sequence, an operating system command, and any other escape.
 	escape := regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`)
 	return escape.ReplaceAllString(output, "")
 }
 
-// Listing indents as many of the lines as fit in limit bytes, and counts the rest of total.
+// Listing returns lines as an indented list, which stops once it has reached limit bytes. If it shows fewer than total
+// lines, it ends with a line such as "… and 3 more".
 func Listing(lines []string, total, limit int) string {
 	var out strings.Builder
 	shown := 0
@@ -70,7 +78,7 @@ func Listing(lines []string, total, limit int) string {
 	return out.String()
 }
 
-// Count puts a number before a noun, in the plural if need be.
+// Count puts a number before a noun that has a regular plural, as in "1 file" and "2 files".
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -78,7 +86,7 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Lines returns the lines of text that are not empty, whatever their endings.
+// Lines returns the lines of text that are not empty, without their LF or CRLF endings.
 func Lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }

@@ -1,4 +1,8 @@
-// Package textfile reads configuration files as users save them: in UTF-8 or UTF-16, with or without a byte-order mark.
+// Package textfile reads configuration files as users save them: in UTF-8, with or without a byte-order mark, or in
+// UTF-16 with one, which is what Windows PowerShell writes.
+//
+// A caller that edits a file uses [ReadBytes] and [Decode], which report errors and keep a UTF-8 mark. A caller that
+// only looks into a file uses [Read].
 package textfile
 
 import (
@@ -19,7 +23,8 @@ const (
 	bom = "\uFEFF"
 )
 
-// ReadBytes returns the bytes of a configuration file, and refuses one that is too large or is not a plain file.
+// ReadBytes returns the bytes of a configuration file. It refuses a file larger than [MaxSize], and anything that is
+// not a regular file, since reading a pipe or a device might never end.
 func ReadBytes(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -43,7 +48,8 @@ func Decode(data []byte) string {
 	return string(decoded)
 }
 
-// Read returns the text of a project's small file, however it was saved, or "".
+// Read returns the text of the file whose path is the joined elements, without any byte-order mark. It returns "" if
+// [ReadBytes] fails.
 func Read(elements ...string) string {
 	data, _ := ReadBytes(filepath.Join(elements...))
 	return strings.TrimPrefix(Decode(data), bom)

@@ -1,4 +1,8 @@
-// Package version holds the version of this program, and compares it with others.
+// Package version holds the version of this program, and compares it with others, such as the version that wrote a lock
+// or the one that is installed.
+//
+// Versions follow Semantic Versioning, so 0.10.0 is newer than 0.9.0, and 0.3.0-rc.1 is older than 0.3.0. The leading
+// "v" is optional.
 package version
 
 import (
@@ -20,4 +24,5 @@ func Compare(a, b string) int { return semver.Compare(tag(a), tag(b)) }
 // Canonical returns a version as three numbers and any pre-release name, without the build's metadata.
 func Canonical(text string) string { return strings.TrimPrefix(semver.Canonical(tag(text)), "v") }
 
+// tag adds the "v" that package semver requires.
 func tag(text string) string { return "v" + strings.TrimPrefix(text, "v") }
