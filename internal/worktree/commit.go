@@ -16,14 +16,16 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// OfCommit lists the files that a commit would hold, in order: what is staged now, what the line stages on its way
-// there, and what the commit's own arguments add. Known is false if the line does not show which files those are.
+// OfCommit returns the sorted files that a commit would hold: those that are staged now, those that the line stages
+// before the commit, and those that the commit's own arguments add. Known is false if the line does not show which
+// files those are, as with "git add -p".
 func OfCommit(commit effects.Commit) (files []string, known bool) {
-	x := indexAt(commit)
-	return slices.Sorted(maps.Keys(x.staged)), x.known
+	index := indexAt(commit)
+	return slices.Sorted(maps.Keys(index.staged)), index.known
 }
 
-// Staged lists the files whose index differs from the last commit. It spares the look at the working tree.
+// Staged lists the files whose index entry differs from the last commit. It is quicker than a status, since it does not
+// look at the working tree.
 func Staged(top string) (files []string) {
 	out, _ := repo.Ask(top, "diff", "--cached", "--name-only", "--no-renames", "-z")
 	for _, name := range text.Records(out) {
@@ -32,24 +34,26 @@ func Staged(top string) (files []string) {
 	return files
 }
 
-// AsStaged returns those of the files that a commit would take as they are staged, though they have changed since.
-func AsStaged(commit effects.Commit, files []string) (behind []string) {
+// AsStaged returns those of the files that have changed since they were staged, and that the line does not stage again.
+// The commit would hold their older content.
+func AsStaged(commit effects.Commit, files []string) (stale []string) {
 	if len(files) == 0 {
 		return nil
 	}
 
-	x := indexAt(commit)
-	for _, file := range x.status(x.top, nil, repo.UntrackedNo) {
-		takenAsStaged := x.known && x.staged[file.Path] && !x.added[file.Path]
+	index := indexAt(commit)
+	for _, file := range index.status(index.top, nil, repo.UntrackedNo) {
+		takenAsStaged := index.known && index.staged[file.Path] && !index.added[file.Path]
 		if takenAsStaged && file.Unstaged != repo.Unmodified && slices.Contains(files, file.Path) {
-			behind = append(behind, file.Path)
+			stale = append(stale, file.Path)
 		}
 	}
-	return behind
+	return stale
 }
 
-// WrittenBefore lists the files of the commit's working tree that the line changes by name on its way there.
-// Those that git ignores are left out, as are the commit's own message and output.
+// WrittenBefore lists the files of the commit's working tree that the line writes by name before the commit, as in
+// "echo 2 > VERSION && git commit -a". It leaves out ignored files, the commit's message file, and a file that receives
+// the commit's output.
 func WrittenBefore(commit effects.Commit) []string {
 	top := commit.Repo.Top
 
@@ -58,11 +62,11 @@ func WrittenBefore(commit effects.Commit) []string {
 		own = append(own, paths.Physical(paths.Join(commit.Command.GitCwd, name)))
 	}
 
-	for _, use := range commit.Written {
-		switch path := paths.Physical(use.Path); {
-		case use.By == commit.Command:
+	for _, file := range commit.Written {
+		switch path := paths.Physical(file.Path); {
+		case file.By == commit.Command:
 			own = append(own, path)
-		case use.Write && paths.Inside(top, path) && !paths.Inside(filepath.Join(top, ".git"), path):
+		case file.Write && paths.Inside(top, path) && !paths.Inside(filepath.Join(top, ".git"), path):
 			written = append(written, path)
 		}
 	}
@@ -70,128 +74,146 @@ func WrittenBefore(commit effects.Commit) []string {
 	return WithoutIgnored(top, written)
 }
 
-func indexAt(commit effects.Commit) *index {
-	x := &index{top: commit.Repo.Top, staged: map[string]bool{}, added: map[string]bool{}, committed: map[string]bool{}}
-	x.known = shell.Known(x.top) && paths.IsDir(x.top)
-	if !x.known {
-		return x
+// indexAt returns the model of the index from which a commit would be made.
+func indexAt(commit effects.Commit) *indexModel {
+	index := &indexModel{top: commit.Repo.Top, staged: pathSet{}, added: pathSet{}, committed: pathSet{}}
+	index.known = shell.Known(index.top) && paths.IsDir(index.top)
+	if !index.known {
+		return index
 	}
 
-	x.written = WrittenBefore(commit)
-	x.stage(Staged(x.top))
+	index.written = WrittenBefore(commit)
+	index.stage(Staged(index.top))
 	for _, command := range commit.Before {
-		if command.Git != nil && repo.Find(paths.Physical(command.GitCwd)).Top == x.top {
-			x.follow(command.GitCwd, command.Git[0], command.Git[1:])
+		if command.Git != nil && repo.Find(paths.Physical(command.GitCwd)).Top == index.top {
+			index.follow(command.GitCwd, command.Git[0], command.Git[1:])
 		}
 	}
-	x.commit(commit.Command.GitCwd, commit.Options)
-	return x
+	index.commit(commit.Command.GitCwd, commit.Options)
+	return index
 }
 
-// index follows what a line stages, by asking git which files each of its pathspecs matches.
-type index struct {
+// pathSet is a set of absolute paths.
+type pathSet = map[string]bool
+
+// indexModel tracks which files are staged as a line runs. It asks git which files each pathspec matches, but never
+// changes the real index.
+type indexModel struct {
 	top       string
-	written   []string // by the line, so git does not know of them yet
-	staged    map[string]bool
-	added     map[string]bool // by the line
-	committed map[string]bool // by an earlier commit of the line
-	known     bool
+	written   []string // The files that the line writes, whose changes git cannot see yet.
+	staged    pathSet
+	added     pathSet // The files that the line itself stages.
+	committed pathSet // The files in earlier commits of the line.
+	known     bool    // It is false once the line has staged something that the model cannot follow.
 }
 
-func (x *index) follow(dir, subcommand string, args []string) {
+// follow applies one git command, which runs in dir, to the model.
+func (index *indexModel) follow(dir, subcommand string, args []string) {
 	o := getopt.Parse(args, "-m= -F= -s= --source= --chmod= --pathspec-from-file= --all --update --dry-run")
 	if o.Has("--dry-run") || o.Has("-n") && subcommand != "commit" {
 		return
 	}
 	if o.Has("--pathspec-from-file", "-p", "--patch") {
-		x.known = false
+		index.known = false
 	}
 
 	switch subcommand {
 	case "add", "stage":
 		if len(o.Operands) > 0 || o.Has("-A", "--all", "-u", "--update") {
-			x.add(dir, o.Operands, !o.Has("-u", "--update"))
+			index.add(dir, o.Operands, !o.Has("-u", "--update"))
 		}
 	case "rm":
-		x.stage(x.list(dir, o.Operands, "ls-files", "-z", "--full-name"))
+		index.stage(index.list(dir, o.Operands, "ls-files", "-z", "--full-name"))
 	case "mv":
-		x.move(dir, o.Operands)
+		index.move(dir, o.Operands)
 	case "reset":
-		x.reset(dir, o)
+		index.reset(dir, o)
 	case "restore":
 		if o.Has("-S", "--staged") {
-			x.unstage(dir, o.Operands)
+			index.unstage(dir, o.Operands)
 		}
 	case "commit":
-		x.commit(dir, o)
-		maps.Copy(x.committed, x.staged)
-		clear(x.staged)
+		index.commit(dir, o)
+		maps.Copy(index.committed, index.staged)
+		clear(index.staged)
 	case "stash", "merge", "cherry-pick", "revert", "apply", "am", "update-index", "read-tree":
-		x.known = false
+		index.known = false
 	}
 }
 
-func (x *index) commit(dir string, o getopt.Options) {
+// commit applies the staging that "git commit" does itself, so that staged holds the files of the new commit.
+func (index *indexModel) commit(dir string, o getopt.Options) {
 	if o.Has("--pathspec-from-file", "-p", "--patch", "--interactive") {
-		x.known = false
+		index.known = false
 	}
-	if (len(o.Operands) > 0 || o.Has("-o", "--only")) && !o.Has("-i", "--include") {
-		clear(x.staged)
+	// "git commit a.go" commits only a.go, whatever else is staged.
+	namesFiles := len(o.Operands) > 0
+	if (namesFiles || o.Has("-o", "--only")) && !o.Has("-i", "--include") {
+		clear(index.staged)
 	}
-	if len(o.Operands) > 0 || o.Has("-a", "--all") {
-		x.add(dir, o.Operands, false)
+	if namesFiles || o.Has("-a", "--all") {
+		index.add(dir, o.Operands, false)
 	}
 
+	// An amended commit also holds the files of the commit that it replaces.
 	switch {
 	case !o.Has("--amend"):
-	case len(x.committed) > 0:
-		maps.Copy(x.staged, x.committed)
+	case len(index.committed) > 0:
+		maps.Copy(index.staged, index.committed)
 	default:
-		x.stage(x.list(x.top, nil, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "HEAD"))
+		index.stageDiff("--root", "--no-commit-id", "HEAD")
 	}
 }
 
-func (x *index) stage(files []string) {
+func (index *indexModel) stage(files []string) {
 	for _, path := range files {
-		x.staged[path] = true
+		index.staged[path] = true
 	}
 }
 
-func (x *index) add(dir string, pathspecs []string, untrackedToo bool) {
-	for _, file := range x.status(dir, pathspecs, repo.UntrackedAll) {
+// stageDiff stages the files that "git diff-tree" lists when it is given args.
+func (index *indexModel) stageDiff(args ...string) {
+	index.stage(index.list(index.top, nil, append([]string{"diff-tree", "-r", "-z", "--name-only"}, args...)...))
+}
+
+// add models "git add". No pathspecs mean the whole working tree.
+func (index *indexModel) add(dir string, pathspecs []string, untrackedToo bool) {
+	for _, file := range index.status(dir, pathspecs, repo.UntrackedAll) {
 		switch {
-		case x.committed[file.Path], !file.IsTracked() && !untrackedToo:
+		case index.committed[file.Path], !file.IsTracked() && !untrackedToo:
 		case file.Staged == 'A' && file.Unstaged == 'D':
-			delete(x.staged, file.Path)
+			delete(index.staged, file.Path) // The file was staged as new and then deleted, so nothing is left.
 		default:
-			x.staged[file.Path] = true
-			x.added[file.Path] = true
+			index.staged[file.Path] = true
+			index.added[file.Path] = true
 		}
 	}
 
-	written := slices.DeleteFunc(slices.Clone(x.written), func(path string) bool {
-		return x.committed[path] || !covers(dir, pathspecs, path)
+	// The status does not show the files that the line has yet to write.
+	written := slices.DeleteFunc(slices.Clone(index.written), func(path string) bool {
+		return index.committed[path] || !matchesPathspecs(dir, pathspecs, path)
 	})
 	if len(written) == 0 {
 		return
 	}
 	if !untrackedToo {
-		x.stage(x.list(x.top, written, "ls-files", "-z", "--full-name"))
+		index.stage(index.list(index.top, written, "ls-files", "-z", "--full-name"))
 		return
 	}
-	x.known = x.known && shell.Known(strings.Join(written, ""))
-	x.stage(written)
+	index.known = index.known && shell.Known(strings.Join(written, ""))
+	index.stage(written)
 }
 
-// covers matches pathspecs against a file that may not exist yet.
-func covers(dir string, pathspecs []string, path string) bool {
+// matchesPathspecs approximates git's matching of pathspecs, for a file that may not exist yet.
+func matchesPathspecs(dir string, pathspecs []string, path string) bool {
 	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(pathspec string) bool {
 		return paths.Inside(paths.Physical(paths.Join(dir, pathspec)), path) ||
 			paths.Inside(dir, path) && doublestar.MatchUnvalidated("**/"+pathspec, paths.Shown(dir, path))
 	})
 }
 
-func (x *index) move(dir string, operands []string) {
+// move models "git mv", which stages both the old and the new path of each file.
+func (index *indexModel) move(dir string, operands []string) {
 	if len(operands) < 2 {
 		return
 	}
@@ -204,49 +226,52 @@ func (x *index) move(dir string, operands []string) {
 		if paths.IsDir(target) {
 			destination = filepath.Join(target, filepath.Base(source))
 		}
-		for _, path := range x.list(dir, []string{name}, "ls-files", "-z", "--full-name") {
-			x.stage([]string{path, destination + strings.TrimPrefix(path, source)})
+		for _, path := range index.list(dir, []string{name}, "ls-files", "-z", "--full-name") {
+			index.stage([]string{path, destination + strings.TrimPrefix(path, source)})
 		}
 	}
 }
 
-func (x *index) reset(dir string, o getopt.Options) {
+// reset models "git reset", whose first operand may be a commit or a pathspec.
+func (index *indexModel) reset(dir string, o getopt.Options) {
 	pathspecs := o.Operands
 	if first := o.Operand(0); first == "HEAD" {
 		pathspecs = o.After(1)
 	} else if first != "" && o.Dashes != 0 && !paths.Exists(paths.Join(dir, first)) {
-		x.known = x.known && o.Has("--soft") && shell.Known(first)
-		x.stage(x.list(x.top, nil, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", first, "HEAD"))
+		// "git reset --soft HEAD~2" stages the files of the commits that it undoes.
+		index.known = index.known && o.Has("--soft") && shell.Known(first)
+		index.stageDiff("--end-of-options", first, "HEAD")
 		return
 	}
 
 	if !o.Has("--soft") {
-		x.unstage(dir, pathspecs)
+		index.unstage(dir, pathspecs)
 	}
 }
 
-func (x *index) unstage(dir string, pathspecs []string) {
-	for _, file := range x.status(dir, pathspecs, repo.UntrackedAll) {
-		delete(x.staged, file.Path)
+// unstage removes the files that the pathspecs match from the staged set.
+func (index *indexModel) unstage(dir string, pathspecs []string) {
+	for _, file := range index.status(dir, pathspecs, repo.UntrackedAll) {
+		delete(index.staged, file.Path)
 	}
 }
 
 // status returns the entries of git status that the pathspecs match, with absolute paths.
-func (x *index) status(dir string, pathspecs []string, untracked repo.UntrackedMode) []repo.StatusEntry {
+func (index *indexModel) status(dir string, pathspecs []string, untracked repo.UntrackedMode) []repo.StatusEntry {
 	status, err := repo.ReadStatus(dir, repo.StatusOptions{Untracked: untracked, Pathspecs: pathspecs})
-	x.known = x.known && err == nil && shell.Known(strings.Join(pathspecs, ""))
+	index.known = index.known && err == nil && shell.Known(strings.Join(pathspecs, ""))
 	for i, entry := range status.Entries {
-		status.Entries[i].Path = filepath.Join(x.top, entry.Path)
+		status.Entries[i].Path = filepath.Join(index.top, entry.Path)
 	}
 	return status.Entries
 }
 
 // list runs a git command that prints NUL-separated names, and returns them as absolute paths.
-func (x *index) list(dir string, pathspecs []string, args ...string) (files []string) {
+func (index *indexModel) list(dir string, pathspecs []string, args ...string) (files []string) {
 	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
-	x.known = x.known && ok && shell.Known(strings.Join(pathspecs, ""))
+	index.known = index.known && ok && shell.Known(strings.Join(pathspecs, ""))
 	for _, name := range text.Records(out) {
-		files = append(files, filepath.Join(x.top, name))
+		files = append(files, filepath.Join(index.top, name))
 	}
 	return files
 }
@@ -259,9 +284,9 @@ func WithoutIgnored(top string, files []string) []string {
 
 	check := repo.Git(top, "check-ignore", "-z", "--stdin")
 	check.Stdin = strings.Join(files, "\x00")
-	out, _ := check.Output() // it fails when nothing is ignored
+	out, _ := check.Output() // The command fails when nothing is ignored.
 
-	ignored := map[string]bool{}
+	ignored := pathSet{}
 	for _, path := range text.Records(out) {
 		ignored[path] = true
 	}

@@ -3,6 +3,7 @@ package worktree
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,12 +11,12 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// move is one line of HEAD's reflog.
-type move struct {
-	offset   int
-	from, to string // from is "" where HEAD had no commit
-	time     int64
-	action   string
+// reflogEntry is one line of HEAD's reflog, which records one move of HEAD.
+type reflogEntry struct {
+	offset   int    // Where the line starts in the file.
+	from, to string // The ids of the commits. From is "" if HEAD had no commit.
+	time     int64  // In Unix seconds.
+	action   string // The message up to its colon, such as "commit (amend)" or "checkout".
 }
 
 func reflogPath(r repo.Repo) string { return filepath.Join(r.GitDir, "logs", "HEAD") }
@@ -28,60 +29,63 @@ func reflogSize(r repo.Repo) int {
 	return int(info.Size())
 }
 
-// moves reads HEAD's reflog from an offset on. It is empty where git keeps none, or keeps it in a reftable.
-func (s Snapshot) moves(offset int) (moves []move) {
+// readReflog reads HEAD's reflog from a byte offset on. It returns nothing if git keeps no reflog, or keeps it in a
+// reftable.
+func (s Snapshot) readReflog(offset int) (entries []reflogEntry) {
 	data, _ := os.ReadFile(reflogPath(repo.Find(s.Top)))
 	for line := range strings.Lines(string(data[min(offset, len(data)):])) {
 		header, message, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(header); len(fields) > 4 { // from to name <email> time zone
-			m := move{offset: offset, to: fields[1]}
+		// The header has the form "from to name <email> time zone", and the name may have spaces.
+		if fields := strings.Fields(header); len(fields) > 4 {
+			entry := reflogEntry{offset: offset, to: fields[1]}
 			if strings.Trim(fields[0], "0") != "" {
-				m.from = fields[0]
+				entry.from = fields[0]
 			}
-			m.time, _ = strconv.ParseInt(fields[len(fields)-2], 10, 64)
-			m.action, _, _ = strings.Cut(message, ":")
-			moves = append(moves, m)
+			entry.time, _ = strconv.ParseInt(fields[len(fields)-2], 10, 64)
+			entry.action, _, _ = strings.Cut(message, ":")
+			entries = append(entries, entry)
 		}
 		offset += len(line)
 	}
-	return moves
+	return entries
 }
 
-func (m move) makesCommit() bool {
-	switch m.action {
-	case "commit", "commit (initial)", "commit (amend)", "cherry-pick", "revert", "am":
-		return true
-	}
-	return false
+// makesCommit reports whether HEAD moved to a commit that was created in this working tree.
+func (entry reflogEntry) makesCommit() bool {
+	actions := []string{"commit", "commit (initial)", "commit (amend)", "cherry-pick", "revert", "am"}
+	return slices.Contains(actions, entry.action)
 }
 
-// committedSince is the set of the files in the commits made here since earlier, or nil if there is no telling.
+// committedSince returns the set of the files in the commits made in this working tree since an earlier snapshot. It
+// returns nil if the reflog does not say.
 func (s Snapshot) committedSince(earlier Snapshot) map[string]bool {
-	moves := s.moves(earlier.Reflog)
-	if len(moves) == 0 {
+	entries := s.readReflog(earlier.Reflog)
+	if len(entries) == 0 {
 		return nil
 	}
 
 	files := map[string]bool{}
-	for i := 0; i < len(moves); i++ {
-		if !moves[i].makesCommit() {
+	for i := 0; i < len(entries); i++ {
+		if !entries[i].makesCommit() {
 			continue
 		}
 
-		from := moves[i].from
-		for i+1 < len(moves) && moves[i+1].makesCommit() {
+		// One diff covers a whole run of commits.
+		from := entries[i].from
+		for i+1 < len(entries) && entries[i+1].makesCommit() {
 			i++
 		}
-		for path := range s.diff(from, moves[i].to) {
+		for path := range s.diff(from, entries[i].to) {
 			files[path] = true
 		}
 	}
 	return files
 }
 
-// rewound estimates the snapshot that would have been taken at an earlier time.
-func (s Snapshot) rewound(then time.Time) Snapshot {
-	earlier := empty(s.Top)
+// estimateAt estimates the snapshot that would have been taken at an earlier time. A dirty file that has not been
+// modified since was dirty then too, and the reflog gives the commit.
+func (s Snapshot) estimateAt(then time.Time) Snapshot {
+	earlier := newSnapshot(s.Top)
 	earlier.Taken = then
 	earlier.Head = s.Head
 	earlier.Reflog = s.Reflog
@@ -95,17 +99,17 @@ func (s Snapshot) rewound(then time.Time) Snapshot {
 		}
 	}
 	for dir, nested := range s.Nested {
-		earlier.Nested[dir] = nested.rewound(then)
+		earlier.Nested[dir] = nested.estimateAt(then)
 	}
 	if !s.InGit {
 		return earlier
 	}
 
-	for _, m := range s.moves(0) {
-		// A worktree's first move only fills it.
-		if m.time >= then.Unix() && (m.from != "" || m.makesCommit()) {
-			earlier.Head = m.from
-			earlier.Reflog = m.offset
+	for _, entry := range s.readReflog(0) {
+		// The first entry of a new worktree has no old commit, and only fills the folder, so it is not a change.
+		if entry.time >= then.Unix() && (entry.from != "" || entry.makesCommit()) {
+			earlier.Head = entry.from
+			earlier.Reflog = entry.offset
 			break
 		}
 	}

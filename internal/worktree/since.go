@@ -10,24 +10,24 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// Changes lists the files whose content differs between two moments, deleted ones too, in order.
+// Changes lists the files whose content differs between two moments, including deleted files. Both lists are sorted.
 // Staging or committing a file does not change it.
 type Changes struct {
-	// Edited were changed in the working tree, whether or not that was then committed.
+	// Edited lists the files that were changed in the working tree, whether or not they were then committed.
 	Edited []string
-	// CheckedOut came with commits that were made elsewhere or earlier: a pull, a merge, a switch of branch.
+	// CheckedOut lists the files that came with commits made elsewhere or earlier, by a pull, a merge or a switch.
 	CheckedOut []string
 }
 
 // All lists the files of both kinds.
 func (c Changes) All() []string { return slices.Concat(c.Edited, c.CheckedOut) }
 
-// Since compares the working tree, of which s must be a fresh snapshot, with an earlier one.
-// If that is of another worktree, the reflog and the files' times stand in for it.
-// If it was never taken, all that is uncommitted counts as edited.
+// Since returns the changes from an earlier snapshot to s, which must be fresh from [Take]. If the earlier snapshot is
+// of another worktree, the state at its time is estimated from the reflog and the files' times. If it was never taken,
+// every uncommitted file counts as edited.
 func (s Snapshot) Since(earlier Snapshot) Changes {
 	if earlier.Top != s.Top {
-		earlier = s.rewound(earlier.Taken)
+		earlier = s.estimateAt(earlier.Taken)
 	}
 
 	var found Changes
@@ -37,21 +37,24 @@ func (s Snapshot) Since(earlier Snapshot) Changes {
 	return found
 }
 
+// compare adds the changes in one repository, and in those nested in it, to found.
 func (s Snapshot) compare(earlier Snapshot, found *Changes) {
-	moved := s.movedSince(earlier)
-	var own map[string]bool
-	if len(moved) > 0 {
-		own = s.committedSince(earlier)
+	headDiff := s.changedBetweenHeads(earlier)
+	var committedHere map[string]bool
+	if len(headDiff) > 0 {
+		committedHere = s.committedSince(earlier)
 	}
 
+	// These files look changed only because HEAD or the index has changed, so their content has to decide.
 	uncertain := map[string]repo.Object{}
-	for path := range s.candidates(earlier, moved) {
-		was, isMoved := moved[path]
-		if !isMoved {
+	for path := range s.candidates(earlier, headDiff) {
+		was, inHeadDiff := headDiff[path]
+		if !inHeadDiff {
 			was = s.committed[path]
 		}
 		before, wasDirty := earlier.Dirty[path]
 		now, isDirty := s.Dirty[path]
+		baseChanged := inHeadDiff || s.staged[path]
 
 		switch {
 		case s.compareNested(earlier, path, was, found):
@@ -62,19 +65,19 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 			if !now.sameAs(before) {
 				found.Edited = append(found.Edited, path)
 			}
-		case !isDirty && own != nil && !own[path]:
+		case !isDirty && committedHere != nil && !committedHere[path]:
 			found.CheckedOut = append(found.CheckedOut, path)
-		case isDirty && was.Mode == now.Mode && (isMoved || s.staged[path]):
-			uncertain[path] = was // after git reset --soft or git rm --cached, only the index differs
+		case isDirty && was.Mode == now.Mode && baseChanged:
+			uncertain[path] = was // Examples are "git reset --soft" and "git rm --cached".
 		default:
 			found.Edited = append(found.Edited, path)
 		}
 	}
-	found.Edited = append(found.Edited, s.unlikeCommitted(uncertain)...)
+	found.Edited = append(found.Edited, s.differingFrom(uncertain)...)
 }
 
-// candidates is the set of the paths that may have changed.
-func (s Snapshot) candidates(earlier Snapshot, moved map[string]repo.Object) map[string]bool {
+// candidates returns the set of the paths that may have changed.
+func (s Snapshot) candidates(earlier Snapshot, headDiff map[string]repo.Object) map[string]bool {
 	set := map[string]bool{}
 	for _, snapshot := range []Snapshot{s, earlier} {
 		for path := range snapshot.Dirty {
@@ -84,13 +87,14 @@ func (s Snapshot) candidates(earlier Snapshot, moved map[string]repo.Object) map
 			set[path] = true
 		}
 	}
-	for path := range moved {
+	for path := range headDiff {
 		set[path] = true
 	}
 	return set
 }
 
-// compareNested looks inside path if it is a repository of its own, and reports whether it is.
+// compareNested compares the files inside path if it is a repository of its own, and reports whether it is. Was is what
+// the earlier commit held at that path.
 func (s Snapshot) compareNested(earlier Snapshot, path string, was repo.Object, found *Changes) bool {
 	before, wasNested := earlier.Nested[path]
 	now, isNested := s.Nested[path]
@@ -102,7 +106,8 @@ func (s Snapshot) compareNested(earlier Snapshot, path string, was repo.Object, 
 	}
 
 	if !wasNested {
-		before = now.rewound(earlier.Taken)
+		// The repository was not listed earlier, so it was clean and at the commit that the outer one recorded.
+		before = now.estimateAt(earlier.Taken)
 		before.Head = was.ID
 		before.Dirty = nil
 	}
@@ -110,26 +115,30 @@ func (s Snapshot) compareNested(earlier Snapshot, path string, was repo.Object, 
 	return true
 }
 
-// movedSince returns the paths in which the two snapshots' commits differ, as the earlier commit has them.
-func (s Snapshot) movedSince(earlier Snapshot) map[string]repo.Object {
+// changedBetweenHeads returns [Snapshot.diff] from the earlier snapshot's commit to the current one.
+func (s Snapshot) changedBetweenHeads(earlier Snapshot) map[string]repo.Object {
 	if !s.InGit || s.Head == earlier.Head {
 		return nil
 	}
 	return s.diff(earlier.Head, s.Head)
 }
 
+// diff returns the paths in which two commits differ, with what the first commit holds at each.
 func (s Snapshot) diff(from, to string) map[string]repo.Object {
 	out, _ := repo.Ask(s.Top, "diff-tree", "-r", "-z", "--no-renames", s.orEmptyTree(from), s.orEmptyTree(to), "--")
 
-	entries := map[string]repo.Object{}
+	objects := map[string]repo.Object{}
 	records := text.Records(out)
 	for i := 0; i+1 < len(records); i += 2 {
-		fields := strings.Fields(records[i][1:]) // :mFrom mTo idFrom idTo status
-		entries[filepath.Join(s.Top, records[i+1])] = repo.NewObject(fields[0], fields[2])
+		// A record of the form ":oldMode newMode oldID newID status" comes before each path.
+		fields := strings.Fields(records[i][1:])
+		objects[filepath.Join(s.Top, records[i+1])] = repo.NewObject(fields[0], fields[2])
 	}
-	return entries
+	return objects
 }
 
+// orEmptyTree replaces "", which stands for no commit, with the id of the empty tree. That id depends on the
+// repository's hash function.
 func (s Snapshot) orEmptyTree(commit string) string {
 	if commit == "" {
 		commit, _ = repo.Ask(s.Top, "hash-object", "-t", "tree", "--stdin")
@@ -137,13 +146,15 @@ func (s Snapshot) orEmptyTree(commit string) string {
 	return commit
 }
 
-// unlikeCommitted returns the paths that do not hold their entry. Only git knows its filters and its hash.
-func (s Snapshot) unlikeCommitted(entries map[string]repo.Object) (differ []string) {
+// differingFrom returns the paths whose files do not hold the given objects. Git does the hashing, since only git knows
+// the repository's filters and hash function.
+func (s Snapshot) differingFrom(objects map[string]repo.Object) (differ []string) {
 	var files []string
-	for _, path := range slices.Sorted(maps.Keys(entries)) {
+	for _, path := range slices.Sorted(maps.Keys(objects)) {
 		switch {
-		case entries[path] == repo.Object{}: // it was not there, and is not
-		case entries[path].Mode == repo.LinkMode || strings.ContainsAny(path, "\r\n"):
+		case objects[path] == repo.Object{}: // The file was absent, and still is.
+		case objects[path].Mode == repo.LinkMode || strings.ContainsAny(path, "\r\n"):
+			// "git hash-object --stdin-paths" follows links, and reads one path a line.
 			differ = append(differ, path)
 		default:
 			files = append(files, path)
@@ -158,7 +169,7 @@ func (s Snapshot) unlikeCommitted(entries map[string]repo.Object) (differ []stri
 	out, _ := hash.Output()
 	ids := strings.Fields(out)
 	for i, path := range files {
-		if i >= len(ids) || ids[i] != entries[path].ID {
+		if i >= len(ids) || ids[i] != objects[path].ID {
 			differ = append(differ, path)
 		}
 	}

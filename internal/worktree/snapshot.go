@@ -1,7 +1,15 @@
-// Package worktree says which files a turn has changed, and which a commit would hold. It writes nothing to the
-// repository. Every path that it takes or returns is absolute.
+// Package worktree says which files a turn has changed, and which files a commit would hold. It writes nothing to the
+// repository. Every path that it takes or returns is absolute, unless it is a pathspec.
 //
-// For a turn, save [Take] when it begins and ask [Snapshot.Since] when it ends. For a commit, ask [OfCommit].
+// For a turn, store the [Snapshot] from [Take] when the turn begins, take another when it ends, and compare the two
+// with [Snapshot.Since]. A snapshot is small and cheap because it holds only the current commit and the state of the
+// files that differ from that commit. If HEAD has moved in between, the reflog tells the commits that were made here
+// from those that a pull or a switch brought in.
+//
+// For a "git commit" that has yet to run, [OfCommit] starts from the real index and follows what the command line
+// stages before the commit, as in "git add src && git commit".
+//
+// [MayEdit] tells the commands that may change files without naming them, such as a formatter, from those that cannot.
 package worktree
 
 import (
@@ -17,53 +25,55 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// Past these limits a file is known by its size and time, not by its content.
+// Beyond these limits, a file is compared by its size and modification time, and not by its content.
 const (
 	maxHashedFiles = 1000
 	maxHashedSize  = 1 << 20
 )
 
-// Snapshot is a working tree at one moment: a commit, and the files that differ from it.
-// Outside git there is no commit, and every file differs. The zero Snapshot stands for one that was never taken.
+// Snapshot is a working tree at one moment: a commit, and the files that differ from that commit. Outside git there is
+// no commit, so every file differs. The zero Snapshot stands for one that was never taken.
 type Snapshot struct {
 	Top    string
 	Taken  time.Time
 	InGit  bool
-	Head   string              // "" before the first commit
-	Reflog int                 // how many bytes HEAD's reflog had
-	Dirty  map[string]State    // by path
-	Nested map[string]Snapshot // the submodules and inner repositories that differ, by folder
+	Head   string              // The id of the current commit, or "" before the first.
+	Reflog int                 // The size of HEAD's reflog in bytes.
+	Dirty  map[string]State    // The files that differ from Head, by path.
+	Nested map[string]Snapshot // The submodules and inner repositories that differ, by folder.
 
-	committed map[string]repo.Object // what Head holds for the paths in Dirty and Nested
-	staged    map[string]bool        // of those, the ones whose index differs too
+	// These fields are not stored, so only a fresh snapshot has them.
+	committed map[string]repo.Object // What Head holds for the paths in Dirty and Nested.
+	staged    map[string]bool        // Whether the index also differs from Head at such a path.
 }
 
-// State is what a path holds. The zero State is that of a file which is not there.
+// State identifies the content of a file. The zero State is that of a file which does not exist.
 type State struct {
-	Mode     string // as git writes it
+	Mode     string // The mode as git records it, such as [repo.FileMode].
 	Size     int64
-	Modified int64
-	Sum      string // "" if the content was not read
+	Modified int64  // The modification time, in Unix nanoseconds.
+	Sum      string // A checksum, or "" if the content was not read.
 }
 
-// Take records the working tree that holds root, for the price of one git status. Ignored files are left out.
+// Take records the working tree that holds root, at the cost of one "git status". Ignored files are left out. A root
+// that is outside git, or that is itself ignored, is walked instead.
 func Take(root string) Snapshot {
 	root = paths.Physical(root)
 	found := repo.Find(root)
 	if found.Top != "" && (found.Top == root || !isIgnored(root)) {
-		s := empty(found.Top)
+		s := newSnapshot(found.Top)
 		if s.readStatus() {
 			s.Reflog = reflogSize(found)
 			return s
 		}
 	}
 
-	s := empty(root)
+	s := newSnapshot(root)
 	paths.WalkProject(root, func(path string) { s.Dirty[path] = stateOf(path, false) })
 	return s
 }
 
-func empty(top string) Snapshot {
+func newSnapshot(top string) Snapshot {
 	return Snapshot{
 		Top:       top,
 		Taken:     time.Now(),
@@ -74,11 +84,13 @@ func empty(top string) Snapshot {
 	}
 }
 
+// isIgnored reports whether the repository around a folder ignores that folder.
 func isIgnored(dir string) bool {
 	_, ignored := repo.Ask(filepath.Dir(dir), "check-ignore", "--quiet", "--", "./"+filepath.Base(dir))
 	return ignored
 }
 
+// readStatus fills in the snapshot from "git status", and reports whether git succeeded.
 func (s *Snapshot) readStatus() bool {
 	options := repo.StatusOptions{Untracked: repo.UntrackedAll, Branch: true, AllSubmodules: true}
 	status, err := repo.ReadStatus(s.Top, options)
@@ -99,12 +111,14 @@ func (s *Snapshot) readStatus() bool {
 		case !paths.IsDir(path) || paths.IsLink(path) || repo.Find(path).Top != path:
 			s.Dirty[path] = stateOf(path, len(status.Entries) < maxHashedFiles)
 		case paths.Physical(repo.Find(path).Common) != paths.Physical(repo.Find(s.Top).Common):
-			s.Nested[path] = Take(path) // but another worktree that lies inside this one is no part of it
+			// The condition leaves out another worktree of this repository, which is no part of this working tree.
+			s.Nested[path] = Take(path)
 		}
 	}
 	return true
 }
 
+// stateOf returns the state of a file or a symlink. With byContent, it also hashes a file that is small enough.
 func stateOf(path string, byContent bool) State {
 	info, err := os.Lstat(path)
 	if err != nil || info.IsDir() {
@@ -115,7 +129,7 @@ func stateOf(path string, byContent bool) State {
 	if info.Mode()&os.ModeSymlink != 0 {
 		target, _ := os.Readlink(path)
 		state.Mode = repo.LinkMode
-		state.Sum = sum([]byte(target))
+		state.Sum = checksum([]byte(target))
 		return state
 	}
 	if info.Mode()&0o100 != 0 {
@@ -123,16 +137,17 @@ func stateOf(path string, byContent bool) State {
 	}
 	if byContent && info.Mode().IsRegular() && info.Size() <= maxHashedSize {
 		content, _ := os.ReadFile(path)
-		state.Sum = sum(content)
+		state.Sum = checksum(content)
 	}
 	return state
 }
 
-func sum(content []byte) string {
+func checksum(content []byte) string {
 	digest := sha256.Sum256(content)
 	return hex.EncodeToString(digest[:16])
 }
 
+// sameAs compares two states by content if both were hashed, and otherwise by size and time.
 func (s State) sameAs(other State) bool {
 	if s.Sum != "" && other.Sum != "" {
 		return s.Mode == other.Mode && s.Sum == other.Sum
@@ -140,22 +155,22 @@ func (s State) sameAs(other State) bool {
 	return s.Mode == other.Mode && s.Size == other.Size && s.Modified == other.Modified
 }
 
-// Uncommitted reports whether a file differed from the last commit.
+// Uncommitted reports whether a file differed from the last commit when the snapshot was taken.
 func (s Snapshot) Uncommitted(path string) bool {
-	_, dirty := s.holder(path).Dirty[path]
+	_, dirty := s.innermost(path).Dirty[path]
 	return dirty
 }
 
-// Watch records only some files, without asking git. The snapshot is for [Snapshot.Differing] alone.
+// Watch records the state of some files, without asking git. The result is only good for [Snapshot.Differing].
 func Watch(files []string) Snapshot {
-	s := empty("")
+	s := newSnapshot("")
 	for _, path := range files {
 		s.Dirty[path] = stateOf(path, len(files) < maxHashedFiles)
 	}
 	return s
 }
 
-// Differing lists the recorded files that have changed since.
+// Differing lists the recorded files that have changed since the snapshot was taken, in no particular order.
 func (s Snapshot) Differing() (files []string) {
 	for path, before := range s.Dirty {
 		if !stateOf(path, before.Sum != "").sameAs(before) {
@@ -165,11 +180,11 @@ func (s Snapshot) Differing() (files []string) {
 	return files
 }
 
-// holder returns the innermost snapshot that covers path.
-func (s Snapshot) holder(path string) Snapshot {
+// innermost returns the snapshot of the innermost repository that holds path.
+func (s Snapshot) innermost(path string) Snapshot {
 	for dir, nested := range s.Nested {
 		if paths.Inside(dir, path) {
-			return nested.holder(path)
+			return nested.innermost(path)
 		}
 	}
 	return s
@@ -178,9 +193,9 @@ func (s Snapshot) holder(path string) Snapshot {
 // storedSnapshot has the fields of a [Snapshot] without its JSON methods.
 type storedSnapshot Snapshot
 
-// MarshalJSON quotes the paths first, because JSON would spoil a name that is not UTF-8.
+// MarshalJSON quotes the paths first, because JSON would corrupt a name that is not valid UTF-8.
 func (s Snapshot) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedSnapshot(s.renamed(strconv.Quote)))
+	return json.Marshal(storedSnapshot(s.withPaths(strconv.Quote)))
 }
 
 // UnmarshalJSON is the reverse of [Snapshot.MarshalJSON].
@@ -188,14 +203,16 @@ func (s *Snapshot) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*storedSnapshot)(s)); err != nil {
 		return err
 	}
-	*s = s.renamed(func(quoted string) string {
+	*s = s.withPaths(func(quoted string) string {
 		path, _ := strconv.Unquote(quoted)
 		return path
 	})
 	return nil
 }
 
-func (s Snapshot) renamed(rename func(path string) string) Snapshot {
+// withPaths returns a copy in which rename has been applied to the paths. Nested snapshots are left to their own JSON
+// methods.
+func (s Snapshot) withPaths(rename func(path string) string) Snapshot {
 	dirty := make(map[string]State, len(s.Dirty))
 	for path, state := range s.Dirty {
 		dirty[rename(path)] = state
