@@ -30,7 +30,7 @@ func TestClientPushGuard(t *testing.T) {
 
 func TestClientGuardThatCannotRun(t *testing.T) {
 	needs(t, "CLAUDE_CLI")
-	for name, c := range map[string]struct{ companion, reason string }{
+	for name, c := range map[string]struct{ program, reason string }{
 		"crash":      {"kill -SEGV $$", "hook"},
 		"hang":       {"exec sleep 60", "hook"},
 		"unreadable": {"head -c 50 | bash -c 'exec -a hook sentinela project,push-guard'", "not valid JSON"},
@@ -38,7 +38,7 @@ func TestClientGuardThatCannotRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := clientWorld(t)
 			w.sh("sentinela apply --recipe push-guard")
-			w.program("broken", c.companion)
+			w.program("broken", c.program)
 			w.sh("mv -f ../bin/broken ~/.sentinela/bin/hook")
 			w.has(w.run(shellTurn("touch ran")).Model, "push-guard", c.reason)
 			equal(t, "the command ran", w.exists("ran"), false)
@@ -46,7 +46,7 @@ func TestClientGuardThatCannotRun(t *testing.T) {
 	}
 }
 
-func TestClientOlderCompanionKeepsGuarding(t *testing.T) {
+func TestClientOlderHookKeepsGuarding(t *testing.T) {
 	w := clientWorld(t)
 	w.withRemote()
 	w.sh("sentinela apply --recipe push-guard")

@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite the generated parts of the docs
 func pages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob("../../docs/*.md")
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

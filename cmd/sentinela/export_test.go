@@ -145,12 +145,12 @@ func TestExportTakesBuildsByWhatTheyAre(t *testing.T) {
 	equal(t, "the stale build", w.exists(exported), false)
 }
 
-func TestExportRefusesAReleasedBuild(t *testing.T) {
-	released := needs(t, "RELEASED_SENTINELA")
+func TestReleasedBuildsAreRefusedInAnExport(t *testing.T) {
+	released := needs(t, "SENTINELA_0_2")
 	w := newWorld(t)
 	w.apply(teamPolicy)
 	w.write("dist/sentinela", w.read(released))
-	w.has(w.try("sentinela export plugin out --binaries dist").err, "older than 0.2.0")
+	w.has(w.try("sentinela export plugin out --binaries dist").err, "older than 0.3.0")
 }
 
 func TestExportedHookStandsAlone(t *testing.T) {
@@ -191,7 +191,7 @@ func TestExportedDropInWorksWhereItIsInstalled(t *testing.T) {
 	w.has(w.callExported("../system folder/managed-settings.d/50-sentinela.json", push).out, "protected branch")
 }
 
-func TestExportedEntriesInPowerShell(t *testing.T) {
+func TestRealPowerShellRunsExportedEntries(t *testing.T) {
 	needs(t, "PWSH")
 	t.Parallel()
 	for kind, file := range map[string]string{"plugin": pluginHooks, "managed": dropIn} {

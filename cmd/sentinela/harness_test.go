@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -80,6 +81,10 @@ type outcome struct {
 // needs returns a program of the real-client suite, and skips the test without it unless skipping is forbidden.
 func needs(t testing.TB, variable string) string {
 	t.Helper()
+	if !regexp.MustCompile(`^(Test(Client|Real|Released)|Benchmark)`).MatchString(t.Name()) {
+		t.Fatal("CI would never run this test with its program; start its name with TestClient, TestReal or TestReleased")
+	}
+
 	path := os.Getenv(variable)
 	if path == "" && os.Getenv("SENTINELA_TEST_NO_SKIP") != "" {
 		t.Fatalf("%s is not set", variable)

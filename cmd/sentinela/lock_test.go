@@ -23,7 +23,7 @@ func (w *world) guard(command string) answer {
 	return w.call("bin/hook", w.payload("PreToolUse", bash(command)))
 }
 
-// forget leaves the companions, as on a machine that has never seen this project.
+// forget leaves the hook program, as on a machine that has never seen this project.
 func (w *world) forget() { w.sh("rm -rf ~/.sentinela/notes ~/.sentinela/sessions") }
 
 var lockDamage = map[string]string{
@@ -167,7 +167,7 @@ func TestWithoutSentinela(t *testing.T) {
 		settings := w.sh("cat .claude/settings*.json ~/.claude/settings.json 2>/dev/null || true")
 		line := gjson.Get(settings, "hooks.PreToolUse.0.hooks.0.command").Str
 
-		w.sh("rm ~/.sentinela/bin/hook") // as with the companions of 0.1
+		w.sh("rm ~/.sentinela/bin/hook") // as in a home that only 0.1.0 has used
 		push := w.start(line, w.payload("PreToolUse", bash("git push")))
 		equal(t, scope+": a push", push, result{err: "sentinela is not installed\n", code: 2})
 		equal(t, scope+": a tool", w.start(line, `{"tool_name": "WebFetch"}`).code, 2)
@@ -189,7 +189,7 @@ func TestWithoutSentinelaWarn(t *testing.T) {
 	equal(t, "with no lock", w.guard("git push origin main").decision, "")
 
 	w.sh("sentinela apply; rm -r ~/.sentinela")
-	equal(t, "with no companion", w.guard("git push origin main"), answer{})
+	equal(t, "with no hook program", w.guard("git push origin main"), answer{})
 	w.has(w.call("not installed", w.payload("SessionStart", noTool)).message, "its hooks and guards are off")
 }
 

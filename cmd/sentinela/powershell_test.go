@@ -12,7 +12,7 @@ func (w *world) startInPowerShell(commandLine, payload string) result {
 	return finish(cmd, payload)
 }
 
-func TestEntriesInPowerShell(t *testing.T) {
+func TestRealPowerShellRunsTheEntries(t *testing.T) {
 	needs(t, "PWSH")
 	t.Parallel()
 	w := newWorld(t)

@@ -49,7 +49,7 @@ func (w *world) files() [3]string {
 // prepare returns the files before and after the command, and a function that goes back to before it.
 func (c writer) prepare(w *world) (before, after [3]string, reset func()) {
 	w.write(settingsFile, usersOwn)
-	w.sh("sentinela apply --scope user --recipe todo") // so that the companions are in place
+	w.sh("sentinela apply --scope user --recipe todo") // so that the hook program is in place
 	c.setUp(w)
 	before = w.files()
 	w.sh("mkdir ../saved; cp -a .claude ~/.sentinela/backups ~/.sentinela/notes ../saved")
