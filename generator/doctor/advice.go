@@ -18,10 +18,11 @@ import (
 	"sentinela/recipes/rules"
 )
 
-// asRule spells the rule that would make the command work, and names a recipe that does the same job.
-func (h *hookExam) asRule(unset []string) string {
+// ruleAdvice returns text to append to a fix. The text shows a manifest rule that would make the command work, and
+// names a recipe that does the same job. The unset variables are those that the command expects in vain.
+func (h *hookChecker) ruleAdvice(unset []string) string {
 	advice := ""
-	if rule := h.rule(unset); rule != "" {
+	if rule := h.ruleText(unset); rule != "" {
 		advice = ", or replace this hook with a rule in " + h.Name(h.Manifest) + " and run sentinela apply:" +
 			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
 	}
@@ -32,8 +33,9 @@ func (h *hookExam) asRule(unset []string) string {
 	return advice
 }
 
-// rule returns the manifest's text for a rule that runs the command, or "" if no rule sets its variables.
-func (h *hookExam) rule(unset []string) string {
+// ruleText returns the manifest's text for a rule that runs the command. It returns "" if a rule cannot supply all of
+// the unset variables.
+func (h *hookChecker) ruleText(unset []string) string {
 	if h.execForm {
 		return ""
 	}
@@ -48,7 +50,7 @@ func (h *hookExam) rule(unset []string) string {
 	}
 
 	line, _ := settings.Position(h.text, h.words[0].Start)
-	values := engine.Values{"event": {string(h.event.Name)}, "run": {command}}
+	values := engine.Values{"event": {h.eventName()}, "run": {command}}
 	if matcher := h.handler.Matcher(); matcher != "" && h.event.MatchesOn != "" {
 		_, fixed := h.event.CheckMatcher(matcher)
 		values["matcher"] = []string{cmp.Or(fixed, matcher)}
@@ -62,8 +64,9 @@ func (h *hookExam) rule(unset []string) string {
 	return rule
 }
 
-// ruleCommand adds an exit 0 after a last `test && exit 1`, with which a rule would also block when the test fails.
-func (h *hookExam) ruleCommand() string {
+// ruleCommand returns the command as a rule should run it. A rule blocks on any failure, so a final `test && exit 1`
+// would also block when the test fails; `; exit 0` is added to prevent that.
+func (h *hookChecker) ruleCommand() string {
 	command := h.handler.Command()
 	file, err := shellwords.Parse(command)
 	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
@@ -79,7 +82,8 @@ func (h *hookExam) ruleCommand() string {
 	return command
 }
 
-// ruleVariable returns the variable that a rule sets in place of an invented one, or "".
+// ruleVariable returns the variable that a rule sets in place of an invented one, such as FILE_PATH for
+// CLAUDE_FILE_PATHS. It returns "" if there is none.
 func ruleVariable(invented string) string {
 	switch {
 	case strings.Contains(invented, "FILE"):

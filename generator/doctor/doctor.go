@@ -1,5 +1,17 @@
-// Package doctor finds hooks that cannot work, whoever wrote them, and plans the fixes that have one right answer.
-// Start with [Inspect]. It runs no hook but sentinela's own.
+// Package doctor finds the hooks and settings that cannot work, whoever wrote them, and plans the fixes that have one
+// right answer. [Inspect] reports the faults, and [Fixes] plans the edits.
+//
+// Each settings file is checked by a fileChecker, which looks at:
+//
+//   - the file's syntax and shape, its matchers, and the keys outside "hooks"
+//   - sentinela's own entries, which must match the manifest and answer a test call
+//   - hooks that the client will not load, or that git will not share
+//   - failures that the project's transcripts record
+//
+// Every other command hook gets a hookChecker. Package trace reads the command and its scripts, and the checker
+// compares what the code does with what the client expects on that event: the paths, variables and input fields that
+// the code reads, and the replies, messages and exit statuses that it gives. No hook is run except sentinela's own. A
+// false report costs more than a missed one, so a check stays silent where the trace leaves room for doubt.
 package doctor
 
 import (
@@ -14,28 +26,28 @@ import (
 	"sentinela/internal/client/transcript"
 )
 
-// The severities.
+// The severities of a [Finding].
 const (
 	Error   = "error"
 	Warning = "warning"
 )
 
-// Finding is one fault.
+// Finding is one fault, with its position. Fixable is set if [Fixes] can correct the fault.
 type Finding struct {
 	Code     string `json:"code"`
 	Severity string `json:"severity"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
 	Column   int    `json:"column"`
-	// Message says what is wrong and what the client does as a result and, from its second line, the fix.
+	// Message says what is wrong and what the client does as a result. The fix starts on its second line.
 	Message string `json:"message"`
 	Fixable bool   `json:"fixable"`
 
-	offset int
-	edits  []jsonedit.Edit
+	offset int             // The position in the settings. For a fault in a script, the position of the hook's command.
+	edits  []jsonedit.Edit // The changes to the settings that correct the fault.
 }
 
-// Note is something that doctor passed over, and that is no fault.
+// Note tells the user of something that is not a fault, such as a script that could not be checked.
 type Note struct {
 	File    string `json:"file"`
 	Message string `json:"message"`
@@ -47,18 +59,20 @@ type Report struct {
 	Notes    []Note    `json:"notes,omitempty"`
 }
 
-const maxFindings = 500 // per file
+// maxFindings is the most findings that are reported for one settings file.
+const maxFindings = 500
 
-// exam is the examination of one settings text.
-type exam struct {
+// fileChecker checks the text of one settings file, and collects the results.
+type fileChecker struct {
 	generator.Target
-	text     string
-	root     settings.Node
-	env      map[string]string // from the "env" of every scope
-	hooks    []*hookExam
-	findings []Finding
-	notes    []Note
-	lost     bool // the client ignores the whole file
+	scopes    []*generator.State // The settings of every scope, as they are on disk.
+	text      string
+	root      settings.Node
+	env       map[string]string // The variables that the "env" of every scope sets.
+	hooks     []*hookChecker    // The command hooks that could be traced.
+	findings  []Finding
+	notes     []Note
+	discarded bool // The client ignores the whole file.
 }
 
 // findingIn makes a finding at an offset in a file's text.
@@ -68,146 +82,165 @@ func findingIn(file, text string, offset int, code, severity, problem, fix strin
 	return Finding{Code: code, Severity: severity, File: file, Line: line, Column: column, Message: message}
 }
 
-func (e *exam) newFinding(code, severity string, offset int, problem, fix string, edits []jsonedit.Edit) Finding {
-	f := findingIn(e.Name(e.Settings), e.text, offset, code, severity, problem, fix)
+// finding makes a finding at an offset in the settings. The finding is fixable if there are edits.
+func (c *fileChecker) finding(code, severity string, offset int, problem, fix string, edits []jsonedit.Edit) Finding {
+	f := findingIn(c.Name(c.Settings), c.text, offset, code, severity, problem, fix)
 	f.Fixable = len(edits) > 0
 	f.offset = offset
 	f.edits = edits
 	return f
 }
 
+// repeats reports whether two findings say the same thing at the same position.
 func (f Finding) repeats(other Finding) bool {
-	return f.File == other.File && f.Line == other.Line && f.Column == other.Column && f.Message == other.Message
+	samePlace := f.File == other.File && f.Line == other.Line && f.Column == other.Column
+	return samePlace && f.Message == other.Message
 }
 
-func (e *exam) add(f Finding) {
-	if len(e.findings) < maxFindings {
-		e.findings = append(e.findings, f)
+// add records a finding, unless the file already has too many.
+func (c *fileChecker) add(f Finding) {
+	if len(c.findings) < maxFindings {
+		c.findings = append(c.findings, f)
 	}
 }
 
-// report adds a finding at an offset in the settings.
-func (e *exam) report(code, severity string, offset int, problem, fix string, edits ...jsonedit.Edit) {
-	if len(e.findings) < maxFindings {
-		e.add(e.newFinding(code, severity, offset, problem, fix, edits))
+// report adds a finding at an offset in the settings. It tests the limit first, because working out a line number takes
+// a pass over the text.
+func (c *fileChecker) report(code, severity string, offset int, problem, fix string, edits ...jsonedit.Edit) {
+	if len(c.findings) < maxFindings {
+		c.add(c.finding(code, severity, offset, problem, fix, edits))
 	}
 }
 
-func (e *exam) note(file, message string) {
-	e.notes = append(e.notes, Note{File: file, Message: message})
+func (c *fileChecker) addNote(file, message string) {
+	c.notes = append(c.notes, Note{File: file, Message: message})
 }
 
-// Inspect checks the settings of the project that holds dir, in the given scopes or else in all,
-// with the scripts that their hooks name and the failures that the project's transcripts record.
+// Inspect checks the settings of the project that holds dir, in the given scopes or else in all. It also checks the
+// scripts that the hooks name, and the failures that the project's transcripts record.
 func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 	report := Report{Findings: []Finding{}}
-	states, env, err := read(dir, nil)
+	states, err := readScopes(dir)
 	if err != nil {
 		return report, err
 	}
 
 	failures := transcript.HookFailures(transcript.Find(settings.UserFolder(), states[0].Project))
+	// All scopes share one home folder, so it is checked only with the first file that has sentinela's entries.
 	homeChecked := false
 
 	for _, state := range states {
-		if len(scopes) > 0 && !slices.Contains(scopes, state.Scope) {
+		if !isSelected(state.Scope, scopes) {
 			continue
 		}
 
-		e := examine(state.Target, state.Text, env)
-		e.ownHooks(state)
+		c := checkText(state.Target, state.Text, states)
+		c.checkOwnHooks(state)
 		if len(state.Entries) > 0 && !homeChecked {
 			homeChecked = true
-			e.home(state.Entries[0])
+			c.checkHome(state.Entries[0])
 		}
 
-		e.subfolder(dir)
-		e.strayFiles(states)
-		e.ignoredFiles()
-		failures = e.recordedFailures(failures)
-		report.include(e)
+		c.checkSubfolder(dir)
+		c.checkStrayFiles()
+		c.checkGitIgnored()
+		failures = c.checkRecordedFailures(failures)
+		report.include(c)
 	}
 	return report, nil
 }
 
-// include adds one file's results, hook by hook. A script that several scopes use is reported once.
-func (r *Report) include(e *exam) {
-	slices.SortStableFunc(e.findings, func(a, b Finding) int {
+// isSelected reports whether the caller asked for a scope. An empty list asks for all scopes.
+func isSelected(scope settings.Scope, asked []settings.Scope) bool {
+	return len(asked) == 0 || slices.Contains(asked, scope)
+}
+
+// include adds one file's results in the order of its hooks. A fault in a script that several scopes run is reported
+// once.
+func (r *Report) include(c *fileChecker) {
+	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(a.offset-b.offset, cmp.Compare(a.File, b.File), a.Line-b.Line)
 	})
 
 	earlier := r.Findings
-	for _, f := range e.findings {
+	for _, f := range c.findings {
 		if !slices.ContainsFunc(earlier, f.repeats) {
 			r.Findings = append(r.Findings, f)
 		}
 	}
-	for _, note := range e.notes {
+	for _, note := range c.notes {
 		if !slices.Contains(r.Notes, note) {
 			r.Notes = append(r.Notes, note)
 		}
 	}
 }
 
-func read(dir string, scopes []settings.Scope) (states []*generator.State, env map[string]string, err error) {
+// readScopes reads the settings of every scope, without fetching anything.
+func readScopes(dir string) (states []*generator.State, err error) {
 	targets, err := generator.Targets(dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 
-	env = map[string]string{}
 	for _, target := range targets {
 		state, err := generator.Read(target)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		state.Offline = true
-		for _, variable := range state.Root.Member("env").Members() {
-			if _, set := env[variable.Key]; !set || target.Scope == settings.Local {
-				env[variable.Key] = variable.String()
-			}
-		}
-		if len(scopes) == 0 || slices.Contains(scopes, target.Scope) {
-			states = append(states, state)
-		}
+		states = append(states, state)
 	}
-	return states, env, nil
+	return states, nil
 }
 
-func examine(target generator.Target, text string, env map[string]string) *exam {
-	e := &exam{Target: target, text: text, env: env}
+// checkText runs the checks that need only the settings and the scripts that they name. The text stands in for the
+// target's file, so that [Fixes] can check it again after each edit.
+func checkText(target generator.Target, text string, scopes []*generator.State) *fileChecker {
+	c := &fileChecker{Target: target, scopes: scopes, text: text, env: map[string]string{}}
+	// The scopes come as project, local, user. The local value wins, and otherwise the first.
+	for _, state := range scopes {
+		for _, variable := range state.Root.Member("env").Members() {
+			if _, set := c.env[variable.Key]; !set || state.Scope == settings.Local {
+				c.env[variable.Key] = variable.String()
+			}
+		}
+	}
+
 	root, faults := settings.Parse(text)
-	e.root = root
+	c.root = root
 	for _, fault := range slices.Concat(faults, settings.Faults(root), settings.Duplicates(root)) {
-		e.fault(fault)
+		c.reportFault(fault)
 	}
 
 	if off := root.Member("disableAllHooks"); off.Bool() {
-		e.report("hooks-disabled", Error, off.Start,
+		c.report("hooks-disabled", Error, off.Start,
 			"disableAllHooks is on, so Claude Code runs no hook from any settings file",
 			"delete the key, or set it to false")
 	}
-	e.misplaced()
+	c.checkMisplaced()
 
-	// With a list under "hooks" it is a group, whose keys are not events.
+	// In {"hooks": {"hooks": [...]}} the outer object is a misplaced group, whose keys are not events.
 	if hooks := root.Member("hooks"); !hooks.Member("hooks").IsArray() {
 		for _, event := range hooks.Members() {
-			e.event(event)
+			c.checkEvent(event)
 		}
 	}
 
-	for _, h := range e.hooks {
-		h.judge()
+	// The commands are judged last, because a check needs to know which scripts several events share.
+	for _, h := range c.hooks {
+		h.checkAll()
 	}
 
-	e.values()
-	return e
+	c.checkValues()
+	return c
 }
 
-func (e *exam) fault(f settings.Fault) {
+// reportFault reports a fault that package settings found, and adds what the client does about it.
+func (c *fileChecker) reportFault(f settings.Fault) {
 	severity := Error
 	effect := ": Claude Code skips this entry and loads the rest"
 	switch {
+	// The client loads the file, and takes the later of the two values.
 	case f.Code == "duplicate-key":
 		severity = Warning
 		effect = ""
@@ -215,7 +248,7 @@ func (e *exam) fault(f settings.Fault) {
 		severity = Warning
 		effect = ": Claude Code 2.1.358 ignores the whole file, though another version may accept this value"
 	case f.Fatal:
-		e.lost = true
+		c.discarded = true
 		effect = ": Claude Code ignores the whole file, permissions included"
 	}
 
@@ -223,11 +256,13 @@ func (e *exam) fault(f settings.Fault) {
 	if f.Problem == settings.TrailingComma {
 		edits = []jsonedit.Edit{{From: f.Offset, To: f.Offset + 1}}
 	} else if f.Code == "flat-entry" {
-		edits = e.nest(f.Offset)
+		edits = c.nestingEdits(f.Offset)
 	}
-	e.report(f.Code, severity, f.Offset, f.Problem+effect, f.Fix, edits...)
+	c.report(f.Code, severity, f.Offset, f.Problem+effect, f.Fix, edits...)
 }
 
-func (e *exam) getenv(name string) string { return cmp.Or(e.env[name], os.Getenv(name)) }
+// getenv returns the value that a hook would see: the one from the settings, or else this process's.
+func (c *fileChecker) getenv(name string) string { return cmp.Or(c.env[name], os.Getenv(name)) }
 
+// quoted puts text in quotes for a message, cut to 200 characters.
 func quoted(s string) string { return fmt.Sprintf("%.200q", s) }

@@ -1,31 +1,37 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/wordlist"
 )
 
-// checkFields finds reads of fields that the client does not send. The client keeps adding fields, so one is
-// reported only if it is a known mistake for another, or belongs to another event or tool.
-func (h *hookExam) checkFields() {
-	soundRead := slices.ContainsFunc(h.Fields, func(f trace.Field) bool {
+// checkFields finds reads of input fields that the client does not send, and a second read of standard input. The
+// client keeps adding fields, so a field is reported only if it is a known mistake for another, or belongs to another
+// event or tool.
+func (h *hookChecker) checkFields() {
+	readsRealField := slices.ContainsFunc(h.Fields, func(f trace.Field) bool {
 		wrong, _ := h.fieldFault(f)
 		return wrong == ""
 	})
 
+	// A wrong field is an error in a guard, and in a hook that has no other input to work with.
 	severity := Warning
-	if !soundRead || slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool { return a.Status == 2 }) ||
-		h.mayDecide() {
+	exitsWith2 := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool { return a.Status == 2 })
+	if !readsRealField || exitsWith2 || h.mayDecide() {
 		severity = Error
 	}
 
 	reported := map[string]bool{}
 	for _, field := range h.Fields {
 		wrong, right := h.fieldFault(field)
-		if wrong == "" || reported[wrong] || right != "" && h.ReadsField(right) || field.Fallback && soundRead {
+		// Code such as `.tool_name // .tool` works although one of its fields does not exist.
+		harmless := right != "" && h.ReadsField(right) || field.Fallback && readsRealField
+		if wrong == "" || reported[wrong] || harmless {
 			continue
 		}
 		reported[wrong] = true
@@ -34,133 +40,129 @@ func (h *hookExam) checkFields() {
 		if right == "" {
 			fix = h.missingFieldFix(wrong)
 		}
-		h.finding(field.Place, "unknown-field", severity,
-			"the input of this "+string(h.event.Name)+" hook has no "+quoted(wrong)+", so what depends on it never happens",
+		h.reportAt(field.Place, "unknown-field", severity,
+			"the input of this "+h.eventName()+" hook has no "+quoted(wrong)+", so what depends on it never happens",
 			fix)
 	}
 
 	for _, at := range h.Rereads[:min(1, len(h.Rereads))] {
-		h.finding(at, "input-read-twice", Error,
+		h.reportAt(at, "input-read-twice", Error,
 			"standard input is read a second time, when the first read has used it up, so this one gets nothing",
 			`read it once, with input=$(cat), and pipe printf '%s' "$input" to each reader`)
 	}
 }
 
-// fieldFault returns the part of a path that does not exist and, if there is one, the field that was meant.
-func (h *hookExam) fieldFault(field trace.Field) (wrong, right string) {
+// fieldFault returns the part of a field's path that does not exist and, if there is one, the field that was meant.
+// Both are "" for a field that may exist.
+func (h *hookChecker) fieldFault(field trace.Field) (wrong, right string) {
 	top, rest, _ := strings.Cut(field.Path, ".")
 	key, _, _ := strings.Cut(rest, ".")
 
-	if right := renamedField(top); right != "" && (h.hasField(right) || !isEventField(right)) && !h.isOwnField(top) {
+	// FileChanged really has a field called "event", which is a mistake on every other event.
+	isReal := top == "event" && h.on(hook.FileChanged)
+	if right := renamedField(top); right != "" && !isReal && !h.lacksField(right) {
 		return top, right
 	}
-	if !h.onThisEvent(field.Place) {
+	// The remaining mistakes depend on the event, so they count only in code that surely runs on this one.
+	if !h.runsOnEvent(field.Place) {
 		return "", ""
 	}
 
 	switch {
-	case isEventField(top) && !h.hasField(top):
+	case h.lacksField(top):
 		return top, ""
-	case h.on(hook.UserPromptSubmit) && trace.IsOneOf(top, "message user_message text content input query"):
+	case h.on(hook.UserPromptSubmit) && wordlist.Has("message user_message text content input query", top):
 		return top, "prompt"
-	case h.event.OnTools() && trace.IsOneOf(top, "command file_path content new_string old_string"):
+	case h.event.OnTools() && wordlist.Has("command file_path content new_string old_string", top):
 		return top, "tool_input." + top
-	case h.event.OnTools() && trace.IsOneOf(top, "path file filePath"):
+	case h.event.OnTools() && wordlist.Has("path file filePath", top):
 		return top, "tool_input.file_path"
 	case h.event.OnTools() && top == "exit_code",
-		top == "tool_response" && trace.IsOneOf(key, "exit_code exitCode returncode") && h.onlyTools("Bash"):
+		top == "tool_response" && wordlist.Has("exit_code exitCode returncode", key) && h.onlyTools("Bash"):
 		return strings.TrimSuffix(top+"."+key, "."), ""
 	case top == "tool_input" && key != "":
-		if right, isWrong := h.toolField(key); isWrong {
+		if right, isWrong := h.wrongToolField(key); isWrong {
 			return "tool_input." + key, "tool_input." + right
 		}
 	}
 	return "", ""
 }
 
-// renamedField returns the field that a wrong name stands for.
+// renamedField returns the field that a commonly guessed name stands for, or "".
 func renamedField(name string) string {
 	switch {
-	case trace.IsOneOf(name, "tool toolName tool_type"):
+	case wordlist.Has("tool toolName tool_type", name):
 		return "tool_name"
-	case trace.IsOneOf(name, "input toolInput params parameters arguments args tool_args toolArgs "+
-		"tool_params tool_parameters"):
+	case wordlist.Has("input toolInput params parameters arguments args tool_args toolArgs "+
+		"tool_params tool_parameters", name):
 		return "tool_input"
-	case trace.IsOneOf(name, "tool_output tool_result toolOutput toolResult toolResponse output result response"):
+	case wordlist.Has("tool_output tool_result toolOutput toolResult toolResponse output result response", name):
 		return "tool_response"
-	case trace.IsOneOf(name, "user_prompt userPrompt user_input"):
+	case wordlist.Has("user_prompt userPrompt user_input", name):
 		return "prompt"
-	case trace.IsOneOf(name, "hook_event hook_type hook_name event_name event_type hookEventName event"):
+	case wordlist.Has("hook_event hook_type hook_name event_name event_type hookEventName event", name):
 		return "hook_event_name"
-	case trace.IsOneOf(name, "transcript transcriptPath conversation messages"):
+	case wordlist.Has("transcript transcriptPath conversation messages", name):
 		return "transcript_path"
 	case name == "sessionId":
 		return "session_id"
 	case name == "stopHookActive":
 		return "stop_hook_active"
-	case trace.IsOneOf(name, "working_directory working_dir project_dir"):
+	case wordlist.Has("working_directory working_dir project_dir", name):
 		return "cwd"
 	}
 	return ""
 }
 
-// isOwnField knows the one event that has a field which is a mistake on the others.
-func (h *hookExam) isOwnField(name string) bool {
-	return name == "event" && h.on(hook.FileChanged)
-}
-
-func isEventField(name string) bool {
-	return trace.IsOneOf(name, "tool_name tool_input tool_response prompt stop_hook_active")
-}
-
-func (h *hookExam) hasField(name string) bool {
+// lacksField reports whether a field is one that some events have and the handler's event does not.
+func (h *hookChecker) lacksField(name string) bool {
 	switch name {
 	case "tool_name", "tool_input":
-		return h.event.OnTools()
+		return !h.event.OnTools()
 	case "tool_response":
-		return h.on(hook.PostToolUse)
+		return !h.on(hook.PostToolUse)
 	case "prompt":
-		return h.on(hook.UserPromptSubmit, hook.UserPromptExpansion)
+		return !h.on(hook.UserPromptSubmit, hook.UserPromptExpansion)
 	case "stop_hook_active":
-		return h.on(hook.Stop, hook.SubagentStop)
+		return !h.on(hook.Stop, hook.SubagentStop)
 	}
 	return false
 }
 
-// toolField reports whether no tool that the matcher names has a key, and which key they have instead.
-func (h *hookExam) toolField(key string) (right string, wrong bool) {
+// wrongToolField reports whether a key of tool_input is missing from every tool that the matcher names, and returns the
+// key that those tools have instead.
+func (h *hookChecker) wrongToolField(key string) (right string, wrong bool) {
 	switch {
-	case h.onlyTools("Bash") && trace.IsOneOf(key, "cmd script bash_command file_path"):
+	case h.onlyTools("Bash") && wordlist.Has("cmd script bash_command file_path", key):
 		return "command", true
 	case h.onlyTools("Write Edit MultiEdit Read") &&
-		trace.IsOneOf(key, "path file filePath filepath filename file_paths command"):
+		wordlist.Has("path file filePath filepath filename file_paths command", key):
 		return "file_path", true
-	case h.onlyTools("Edit") && trace.IsOneOf(key, "content new_str newString new_content"):
+	case h.onlyTools("Edit") && wordlist.Has("content new_str newString new_content", key):
 		return "new_string", true
-	case h.onlyTools("Write") && trace.IsOneOf(key, "new_string file_text contents text"):
+	case h.onlyTools("Write") && wordlist.Has("new_string file_text contents text", key):
 		return "content", true
 	}
 	return "", false
 }
 
-// onlyTools reports whether the matcher names tools, and all are in a list.
-func (h *hookExam) onlyTools(list string) bool {
-	names := strings.Split(h.handler.Matcher(), "|")
-	return !slices.ContainsFunc(names, func(name string) bool { return !trace.IsOneOf(name, list) })
-}
+// onlyTools reports whether the matcher names tools, all of which are in a list that spaces separate.
+func (h *hookChecker) onlyTools(list string) bool { return namesOnly(h.handler.Matcher(), list) }
 
-func (h *hookExam) missingFieldFix(field string) string {
+// missingFieldFix returns the fix for a field that this event lacks, and that has no other name.
+func (h *hookChecker) missingFieldFix(field string) string {
 	switch {
 	case field == "tool_response" && h.on(hook.PostToolUseFailure):
 		return `read "error"`
 	case field == "tool_response":
-		return "move the hook to PostToolUse, where the tool has run"
+		return fmt.Sprintf("move the hook to %s, where the tool has run", hook.PostToolUse)
 	case field == "prompt":
-		return "move the hook to UserPromptSubmit"
+		return fmt.Sprintf("move the hook to %s", hook.UserPromptSubmit)
 	case field == "stop_hook_active":
-		return "move the hook to Stop"
-	case isEventField(field):
-		return "move the hook to PreToolUse or PostToolUse, which are about one tool call"
+		return fmt.Sprintf("move the hook to %s", hook.Stop)
+	case field == "tool_name", field == "tool_input":
+		return fmt.Sprintf("move the hook to %s or %s, which are about one tool call",
+			hook.PreToolUse, hook.PostToolUse)
 	}
-	return `a command that fails starts PostToolUseFailure instead, with the status in "error"`
+	return fmt.Sprintf(`a command that fails starts %s instead, with the status in "error"`, hook.PostToolUseFailure)
 }

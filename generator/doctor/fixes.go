@@ -5,31 +5,38 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/wordlist"
 )
 
-// Fix is the plan for one settings file, and the hooks that start to run as a result.
+// Fix is the plan that corrects one settings file. Starting lists the hooks that did not run before the fix and will
+// run after it, each as "Event: command".
 type Fix struct {
 	*generator.Plan
 	Starting []string
 }
 
-// Fixes plans the fixable findings of the project that holds dir, in the given scopes or else in all.
+// Fixes plans the correction of the fixable findings of the project that holds dir, in the given scopes or else in all.
+// It writes nothing, and leaves out the files that need no change.
 func Fixes(dir string, scopes ...settings.Scope) ([]Fix, error) {
-	states, env, err := read(dir, scopes)
+	states, err := readScopes(dir)
 	if err != nil {
 		return nil, err
 	}
 
 	var fixes []Fix
 	for _, state := range states {
-		before := examine(state.Target, state.Text, env)
-		after := before.fixed("")
-		if after.lost && !before.lost { // a misspelt event was hiding an entry that would lose the file
-			after = before.fixed("unknown-event")
+		if !isSelected(state.Scope, scopes) {
+			continue
+		}
+
+		before := checkText(state.Target, state.Text, states)
+		after := before.withFixes("")
+		// A misspelt event can hide an entry for which the client would discard the file. Then the name stays.
+		if after.discarded && !before.discarded {
+			after = before.withFixes("unknown-event")
 		}
 		if after.text == before.text {
 			continue
@@ -42,50 +49,52 @@ func Fixes(dir string, scopes ...settings.Scope) ([]Fix, error) {
 	return fixes, nil
 }
 
-func newlyRunning(before, after *exam) []string {
-	// Anchoring and quoting change a command that ran before.
+// newlyRunning lists the hooks that the client starts after a fix and did not start before it.
+func newlyRunning(before, after *fileChecker) []string {
+	// A fix may quote or anchor the path of a hook that ran before, so commands are compared without those parts.
 	bare := strings.NewReplacer(
 		`"$CLAUDE_PROJECT_DIR"/`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "", `"`, "", "./", "",
 	).Replace
 
 	ran := map[string]int{}
-	for _, h := range before.running() {
+	for _, h := range before.runningHooks() {
 		ran[bare(h)]++
 	}
 
-	return slices.DeleteFunc(after.running(), func(h string) bool {
+	return slices.DeleteFunc(after.runningHooks(), func(h string) bool {
 		ran[bare(h)]--
 		return ran[bare(h)] >= 0
 	})
 }
 
-// fixed applies one kind of edit at a time, so that no two overlap.
-func (e *exam) fixed(except string) *exam {
+// withFixes returns the check of the text after all fixes, but for those of the findings whose code is except. It
+// applies the edits of one code at a time and checks the text again, so that no two edits overlap.
+func (c *fileChecker) withFixes(except string) *fileChecker {
 	const order = "invalid-json unknown-event flat-entry dead-matcher unquoted-path relative-path"
 
 	for code := range strings.FieldsSeq(order) {
 		var edits []jsonedit.Edit
-		for _, finding := range e.findings {
+		for _, finding := range c.findings {
 			if finding.Code == code && code != except {
 				edits = append(edits, finding.edits...)
 			}
 		}
 		if len(edits) > 0 {
-			e = examine(e.Target, jsonedit.Apply(e.text, edits...), e.env)
+			c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.scopes)
 		}
 	}
-	return e.withValuesFixed()
+	return c.withValuesFixed()
 }
 
-// running describes the handlers that the client would start.
-func (e *exam) running() []string {
-	if e.lost || e.root.Member("disableAllHooks").Bool() {
+// runningHooks describes the handlers that the client would start, each as "Event: command".
+func (c *fileChecker) runningHooks() []string {
+	if c.discarded || c.root.Member("disableAllHooks").Bool() {
 		return nil
 	}
 
 	var hooks []string
-	for _, h := range settings.Handlers(e.root.Member("hooks")) {
-		if _, known := hook.FindEvent(h.EventName()); known && !e.neverStarts(h) {
+	for _, h := range settings.Handlers(c.root.Member("hooks")) {
+		if _, known := hook.FindEvent(h.EventName()); known && !c.neverStarts(h) {
 			action := h.Command() + h.Member("url").Str + h.Member("prompt").Str + h.Member("tool").Str
 			hooks = append(hooks, h.Event.Key+": "+action)
 		}
@@ -93,13 +102,14 @@ func (e *exam) running() []string {
 	return hooks
 }
 
-func (e *exam) neverStarts(h settings.Handler) bool {
-	return slices.ContainsFunc(e.findings, func(f Finding) bool {
-		if f.Severity != Error || f.File != e.Name(e.Settings) {
+// neverStarts reports whether an error in a handler, or in its group's matcher, keeps it from running.
+func (c *fileChecker) neverStarts(h settings.Handler) bool {
+	return slices.ContainsFunc(c.findings, func(f Finding) bool {
+		if f.Severity != Error || f.File != c.Name(c.Settings) {
 			return false
 		}
 		if h.Start <= f.offset && f.offset < h.End() {
-			return trace.IsOneOf(f.Code, "bad-shape dead-matcher unquoted-path")
+			return wordlist.Has("bad-shape dead-matcher unquoted-path", f.Code)
 		}
 		return f.Code == "dead-matcher" && f.offset == h.Group.Member("matcher").Start
 	})

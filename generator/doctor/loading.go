@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,54 +13,56 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// strayFiles finds hooks in a file that the client never reads. Only the usual mistakes are tried, since a file of
-// any other name may be meant for --settings.
-func (e *exam) strayFiles(loaded []*generator.State) {
+// checkStrayFiles finds hooks in a file that the client never reads, such as .claude/hooks.json. Only the usual
+// mistakes are tried, since a file of any other name may be meant for --settings.
+func (c *fileChecker) checkStrayFiles() {
 	names := []string{
 		"hooks.json", "hooks/hooks.json", "hooks/settings.json", "hooks/config.json", "config.json", "setting.json",
 		"settings.jsonc", "settings.json5", "settings.json.txt", "settings-local.json", "local.settings.json",
 	}
-	switch e.Scope {
+	switch c.Scope {
+	// The local settings are in the same folder as the project's, whose check covers it.
 	case settings.Local:
 		return
 	case settings.Project:
 		names = append(names, "../claude/settings.json", "../.claude.json", "../.mcp.json")
 	}
 
-	folder := filepath.Dir(e.Settings)
-	if _, notPlugin := os.Stat(filepath.Join(folder, ".claude-plugin")); notPlugin == nil {
-		return
+	folder := filepath.Dir(c.Settings)
+	if paths.Exists(filepath.Join(folder, ".claude-plugin")) {
+		return // The folder is a plugin, whose hooks do belong in hooks/hooks.json.
 	}
 
 	for _, name := range names {
 		file := filepath.Join(folder, name)
 		data, err := textfile.ReadBytes(file)
 		text := textfile.Decode(data)
-		if err != nil || strings.Contains(text, "CLAUDE_PLUGIN_ROOT") || e.isReferredTo(name, loaded) {
+		// Hooks that use $CLAUDE_PLUGIN_ROOT belong to a plugin, which is loaded in another way.
+		if err != nil || strings.Contains(text, "CLAUDE_PLUGIN_ROOT") || c.isReferredTo(name) {
 			continue
 		}
 
-		if first, found := firstUnloaded(text, loaded); found {
-			e.add(findingIn(e.Name(file), text, first.Event.Start, "settings-not-loaded", Error,
-				"Claude Code never reads "+e.Name(file)+", so these hooks do not run",
-				`move them under "hooks" in `+e.Name(e.Settings)))
+		if first, found := firstUnloaded(text, c.scopes); found {
+			c.add(findingIn(c.Name(file), text, first.Event.Start, "settings-not-loaded", Error,
+				"Claude Code never reads "+c.Name(file)+", so these hooks do not run",
+				`move them under "hooks" in `+c.Name(c.Settings)))
 		}
 	}
 }
 
 // isReferredTo reports whether a plugin's manifest, or a hook that runs, takes its configuration from a file.
-func (e *exam) isReferredTo(name string, loaded []*generator.State) bool {
+func (c *fileChecker) isReferredTo(name string) bool {
 	base := filepath.Base(name)
-	plugin, _ := textfile.ReadBytes(filepath.Join(e.Project, ".claude-plugin", "plugin.json"))
+	plugin, _ := textfile.ReadBytes(filepath.Join(c.Project, ".claude-plugin", "plugin.json"))
 
-	return strings.Contains(string(plugin), name) ||
-		slices.ContainsFunc(loaded, func(s *generator.State) bool {
-			return strings.Contains(s.Root.Member("hooks").Raw, base)
-		}) ||
-		slices.ContainsFunc(e.hooks, func(h *hookExam) bool { return h.Mentions(strings.ReplaceAll(base, ".", `\.`)) })
+	inCommand := func(s *generator.State) bool { return strings.Contains(s.Root.Member("hooks").Raw, base) }
+	inScript := func(h *hookChecker) bool { return h.CodeMatches(strings.ReplaceAll(base, ".", `\.`)) }
+	return strings.Contains(string(plugin), name) || slices.ContainsFunc(c.scopes, inCommand) ||
+		slices.ContainsFunc(c.hooks, inScript)
 }
 
-// firstUnloaded returns a hook in text whose command none of the settings has.
+// firstUnloaded returns the first hook in text that none of the loaded settings also has. The events may be under
+// "hooks" or at the top of the text.
 func firstUnloaded(text string, loaded []*generator.State) (settings.Handler, bool) {
 	root, _ := settings.Parse(text)
 	events := root.Member("hooks")
@@ -92,27 +93,24 @@ func firstUnloaded(text string, loaded []*generator.State) (settings.Handler, bo
 	return settings.Handler{}, false
 }
 
-// subfolder reports that a session started in dir would not load the settings of the project around it.
-func (e *exam) subfolder(dir string) {
+// checkSubfolder reports that a session started in dir would not load the hooks and deny rules of the project around
+// it.
+func (c *fileChecker) checkSubfolder(dir string) {
 	dir, err := filepath.Abs(dir)
-	if err != nil || e.Scope != settings.Project {
+	if err != nil || c.Scope != settings.Project {
 		return
 	}
 
 	dir = paths.Physical(dir)
-	outer := e.Target
-	text := e.text
-	if _, absent := os.Stat(e.Settings); absent != nil {
+	outer, text := c.Target, c.text
+	if !paths.Exists(c.Settings) {
 		// A .claude folder without settings makes no project of its own, unless it has a repository too.
-		if _, notTop := os.Stat(filepath.Join(e.Project, ".git")); notTop == nil {
+		if repo.Find(c.Project).Top == c.Project {
 			return
 		}
 
-		outer, err = generator.Locate(filepath.Dir(e.Project), settings.Project)
-		if err != nil {
-			return
-		}
-		if home := paths.Home(); outer.Project == paths.Physical(home) {
+		outer, err = generator.Locate(filepath.Dir(c.Project), settings.Project)
+		if err != nil || outer.Project == paths.Physical(paths.Home()) {
 			return
 		}
 		data, _ := textfile.ReadBytes(outer.Settings)
@@ -124,50 +122,54 @@ func (e *exam) subfolder(dir string) {
 	if len(settings.Handlers(guards)) == 0 {
 		guards = root.Member("permissions").Member("deny")
 	}
-	if dir == outer.Project || len(guards.Children()) == 0 || guards.IsObject() && len(settings.Handlers(guards)) == 0 {
+	unguarded := len(guards.Children()) == 0 || guards.IsObject() && len(settings.Handlers(guards)) == 0
+	if dir == outer.Project || unguarded {
 		return
 	}
 
-	name, _ := filepath.Rel(e.Project, outer.Settings)
-	e.add(findingIn(filepath.ToSlash(name), text, guards.Start, "settings-not-loaded", Warning,
+	name, _ := filepath.Rel(c.Project, outer.Settings)
+	c.add(findingIn(filepath.ToSlash(name), text, guards.Start, "settings-not-loaded", Warning,
 		"a session started in the subfolder "+outer.Name(dir)+" does not load this file, and says nothing of it: "+
 			"it would be unguarded by these hooks and permission rules",
 		"start Claude Code in "+outer.Project))
 }
 
-// ignoredFiles finds the shared settings, or a script of theirs, that a .gitignore keeps from other checkouts.
-func (e *exam) ignoredFiles() {
-	hooks := e.root.Member("hooks")
-	if e.Scope != settings.Project || len(settings.Handlers(hooks)) == 0 {
+// checkGitIgnored finds the shared settings, or one of their scripts, that a .gitignore keeps from other checkouts.
+func (c *fileChecker) checkGitIgnored() {
+	hooks := c.root.Member("hooks")
+	if c.Scope != settings.Project || len(settings.Handlers(hooks)) == 0 {
 		return
 	}
 
-	files := []string{e.Name(e.Settings)}
-	for _, h := range e.hooks {
+	files := []string{c.Name(c.Settings)}
+	for _, h := range c.hooks {
 		for _, script := range h.Scripts {
-			// Elsewhere an ignored script is likely built, or installed.
-			if name := e.Name(script); strings.HasPrefix(name, ".claude/") && !slices.Contains(files, name) &&
-				!slices.Contains(h.Probed, script) && !strings.Contains(name, "/dist/") &&
-				!strings.Contains(name, "local") {
+			// An ignored script outside .claude, or under dist, is probably built or installed.
+			name := c.Name(script)
+			handWritten := strings.HasPrefix(name, ".claude/") && !strings.Contains(name, "/dist/")
+			personal := strings.Contains(name, "local") || slices.Contains(h.TestedFor, script)
+			if handWritten && !personal && !slices.Contains(files, name) {
 				files = append(files, name)
 			}
 		}
 	}
 
-	// It fails when nothing is ignored, and outside a repository.
-	checkIgnore := repo.Git(e.Project, "check-ignore", "--verbose", "-z", "--stdin")
+	// The error is dropped because git also fails when nothing is ignored, and outside a repository.
+	checkIgnore := repo.Git(c.Project, "check-ignore", "--verbose", "-z", "--stdin")
 	checkIgnore.Stdin = strings.Join(files, "\x00")
 	out, _ := checkIgnore.Output()
 
+	// Each match has four fields: the ignore file, the line number, the pattern and the path.
 	for match := range slices.Chunk(strings.Split(out, "\x00"), 4) {
 		if len(match) < 4 || strings.HasPrefix(match[2], "!") {
 			continue
 		}
 
 		source, line, file := match[0], match[1], match[3]
+		// A rule in .git/info/exclude or in a global ignore file is the user's own choice.
 		shared := !filepath.IsAbs(source) && filepath.Base(source) == ".gitignore"
 		if shared {
-			e.report("not-shared", Warning, hooks.Start,
+			c.report("not-shared", Warning, hooks.Start,
 				"git ignores "+file+" ("+source+":"+line+"), so these hooks work in no other checkout",
 				`ignore ".claude/*" rather than ".claude/", add "!`+file+`" and commit it; `+
 					"hooks that are only yours belong in settings.local.json")

@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor/internal/pattern"
-	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/wordlist"
 )
 
-// isShared reports whether a group holds just our entry of format 2. Its matcher may name Copilot's tools too, and any
-// change to it is drift.
-func isShared(group settings.Node) bool {
+// isOwnGroup reports whether a group holds nothing but sentinela's entry. The matcher of such a group is not checked:
+// it may name Copilot's tools too, and any change to it is reported as drift.
+func isOwnGroup(group settings.Node) bool {
 	handlers := group.Member("hooks").Elements()
 	if len(handlers) != 1 {
 		return false
@@ -24,41 +24,41 @@ func isShared(group settings.Node) bool {
 	return command.Kind == entry.Engine
 }
 
-func (e *exam) matcher(event hook.Event, matcher settings.Node) {
-	if matcher.Str == "" {
+// checkMatcher reports a matcher that never matches what its author meant.
+func (c *fileChecker) checkMatcher(event hook.Event, checkMatcher settings.Node) {
+	if checkMatcher.Str == "" {
 		return
 	}
 
-	fix, fixed := event.CheckMatcher(matcher.Str)
-	fix = cmp.Or(fix, foreignName(event, matcher.Str))
+	fix, fixed := event.CheckMatcher(checkMatcher.Str)
+	fix = cmp.Or(fix, foreignNameFix(event, checkMatcher.Str))
 	if fix == "" {
 		return
 	}
 
 	var edits []jsonedit.Edit
 	if fixed != "" {
-		edits = append(edits, jsonedit.Replace(matcher, jsonedit.String(fixed)))
+		edits = append(edits, jsonedit.Replace(checkMatcher, jsonedit.String(fixed)))
 	}
-	e.report("dead-matcher", Error, matcher.Start,
-		"the matcher "+quoted(matcher.Str)+" never matches as meant, so its hooks do not run", fix, edits...)
+	c.report("dead-matcher", Error, checkMatcher.Start,
+		"the matcher "+quoted(checkMatcher.Str)+" never matches as meant, so its hooks do not run", fix, edits...)
 }
 
-// foreignName finds a name from another client, or another event, that leaves a gap in a matcher.
-// It is no part of CheckMatcher, which would then refuse manifests that compile today.
-func foreignName(event hook.Event, matcher string) string {
-	names := strings.Split(strings.Trim(matcher, "^$()"), "|")
+// foreignNameFix returns the fix for a matcher that misses calls because it has a name from another client or another
+// event, or "". The check is not in [hook.Event.CheckMatcher], which would then refuse manifests that compile today.
+func foreignNameFix(event hook.Event, matcher string) string {
+	names := strings.Trim(matcher, "^$()")
 	if !event.OnTools() {
-		onlyTools := !slices.ContainsFunc(names, func(name string) bool {
-			return !trace.IsOneOf(name, "Bash Write Edit Read Task")
-		})
+		onlyTools := namesOnly(names, "Bash Write Edit Read Task")
 		if onlyTools && event.MatchesOn != "" && event.Name != hook.FileChanged {
 			return string(event.Name) + " matches on " + event.MatchesOn + ", not on a tool; delete the matcher"
 		}
 		return ""
 	}
 
-	for _, name := range names {
+	for name := range strings.SplitSeq(names, "|") {
 		tools := toolsFor(name)
+		// "MultiEdit|Write|Edit" misses nothing, because it also names a real equivalent.
 		covered := slices.ContainsFunc(strings.Split(tools, "|"), func(tool string) bool {
 			return event.Matches(matcher, tool)
 		})
@@ -69,35 +69,43 @@ func foreignName(event hook.Event, matcher string) string {
 	return ""
 }
 
-// toolsFor returns the client's tools for a name that it does not have.
-// apply_patch is left out: Copilot CLI reads the same file, and matches it.
+// namesOnly reports whether every alternative of a matcher such as "Write|Edit" is one of the words in a list.
+func namesOnly(matcher, list string) bool {
+	names := strings.Split(matcher, "|")
+	return !slices.ContainsFunc(names, func(name string) bool { return !wordlist.Has(list, name) })
+}
+
+// toolsFor returns a matcher for Claude Code's equivalents of another client's tool, or "". The name apply_patch is
+// left out, because Copilot CLI reads the same file and matches that name.
 func toolsFor(name string) string {
 	switch {
-	case trace.IsOneOf(name, "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace "+
-		"str_replace_editor edit_file"):
+	case wordlist.Has("ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace "+
+		"str_replace_editor edit_file", name):
 		return "Write|Edit"
-	case trace.IsOneOf(name, "Create CreateFile WriteFile FileWrite write_file"):
+	case wordlist.Has("Create CreateFile WriteFile FileWrite write_file", name):
 		return "Write"
-	case trace.IsOneOf(name, "View ReadFile FileRead"):
+	case wordlist.Has("View ReadFile FileRead", name):
 		return "Read"
-	case trace.IsOneOf(name, "Shell Terminal BashTool RunCommand Execute run_shell_command"):
+	case wordlist.Has("Shell Terminal BashTool RunCommand Execute run_shell_command", name):
 		return "Bash"
 	}
 	return ""
 }
 
-// condition checks a handler's "if". It looks like a permission rule, but is one pattern for exactly one tool.
-func (e *exam) condition(event hook.Event, h settings.Handler) {
+// checkCondition checks a handler's "if". The value looks like a permission rule, but is one pattern for exactly one
+// tool.
+func (c *fileChecker) checkCondition(event hook.Event, h settings.Handler) {
 	condition := h.Member("if")
 	if condition.Str == "" || event.Name == "" {
 		return
 	}
 
 	if problem, fix := conditionFault(event, h.Matcher(), condition.Str); problem != "" {
-		e.report("dead-matcher", Error, condition.Start, `"if" `+problem+", so this hook never runs", fix)
+		c.report("dead-matcher", Error, condition.Start, `"if" `+problem+", so this hook never runs", fix)
 	}
 }
 
+// conditionFault says why a handler's "if" can never hold, and how to fix it. Both are "" if it can hold.
 func conditionFault(event hook.Event, matcher, condition string) (problem, fix string) {
 	const (
 		onePattern = "give each pattern a handler of its own"
@@ -108,28 +116,30 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 	inner, closed := strings.CutSuffix(rest, ")")
 	unknownTool, _ := event.CheckMatcher(tool)
 	deadMatcher, _ := event.CheckMatcher(matcher)
-	onFiles := trace.IsOneOf(tool, "Read Write Edit")
+	onFiles := wordlist.Has("Read Write Edit", tool)
+	// A faulty matcher has its own finding, and Go cannot evaluate one with a lookaround such as (?!Bash).
+	canTestMatcher := deadMatcher == "" && !strings.Contains(matcher, "(?")
 
 	switch {
 	case !event.OnTools():
 		return "tests a tool call, and " + string(event.Name) + " has none", `delete "if"`
+	// The tools of MCP servers are not known here.
 	case strings.HasPrefix(tool, "mcp__") && !strings.Contains(tool, "|"):
 		return "", ""
-	case strings.Contains(tool, "|"), pattern.In(condition, `\)\s*(\|+|,|&&|or|OR)?\s*[A-Z]\w+\(`):
+	case strings.Contains(tool, "|"), pattern.Matches(condition, `\)\s*(\|+|,|&&|or|OR)?\s*[A-Z]\w+\(`):
 		return "takes one pattern, and this joins several", onePattern
-	case unknownTool != "", !pattern.In(tool, `^[\w-]+$`), toolsFor(tool) != "":
+	case unknownTool != "", !pattern.Matches(tool, `^[\w-]+$`), toolsFor(tool) != "":
 		return "names no tool", asRule
 	case hasPattern && !closed:
 		return "does not end in a closing parenthesis", asRule
-	case deadMatcher == "" && !strings.Contains(matcher, "(?") && trace.IsOneOf(tool, "Bash Read Write Edit") &&
-		!event.Matches(matcher, tool):
+	case canTestMatcher && wordlist.Has("Bash Read Write Edit", tool) && !event.Matches(matcher, tool):
 		return "tests " + tool + " calls, which the matcher " + quoted(matcher) + " leaves out",
 			"name the same tool in both"
-	case tool == "Bash" && pattern.In(inner, `^[^"']*(\||&&)[^"']*$`):
+	case tool == "Bash" && pattern.Matches(inner, `^[^"']*(\||&&)[^"']*$`):
 		return "is tried on each command of a line alone, and has no alternatives", onePattern
-	case tool == "Bash" && strings.HasPrefix(inner, "^"), onFiles && pattern.In(inner, `\\\.|\$$`):
+	case tool == "Bash" && strings.HasPrefix(inner, "^"), onFiles && pattern.Matches(inner, `\\\.|\$$`):
 		return "is no regular expression", "use * for any text"
-	case onFiles && pattern.In(inner, `\||\{.*,.*\}|,\s*\*`):
+	case onFiles && pattern.Matches(inner, `\||\{.*,.*\}|,\s*\*`):
 		return "has no alternatives", onePattern
 	case onFiles && strings.Contains(inner, "CLAUDE_PROJECT_DIR"):
 		return "expands no variable", "write the path from the project's root, as in " + quoted(tool+"(/src/**)")

@@ -18,19 +18,19 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// probe starts an entry's command line as the client would, with an input that has no side effects.
-// A guard is given a call that it must object to, if it knows of one.
-func (e *exam) probe(entry generator.Entry, h engine.Hook) error {
+// probe starts an entry's command line as the client would, with an input that has no side effects, and returns an
+// error if the answer is wrong. A guard is given a call that it must object to, if its recipe names one.
+func (c *fileChecker) probe(entry generator.Entry, h engine.Hook) error {
 	tool, mustObject := entry.Instance.Canary()
 	if mustObject = mustObject && h.Guard; !mustObject {
 		tool = hook.ToolCall{Name: "Bash", Command: "true"}
 	}
-	payload, _ := sjson.Set(hook.NewPayload(h.Event, e.Project, tool, ""), engine.ProbeKey, true)
+	payload, _ := sjson.Set(hook.NewPayload(h.Event, c.Project, tool, ""), engine.ProbeKey, true)
 
 	output, result, err := proc.Command{
 		Args:    inClientShell(entry.Command()),
-		Dir:     e.Project,
-		Env:     []string{"CLAUDE_PROJECT_DIR=" + e.Project, engine.SkipVariable + "=", engine.OffVariable + "="},
+		Dir:     c.Project,
+		Env:     []string{"CLAUDE_PROJECT_DIR=" + c.Project, engine.SkipVariable + "=", engine.OffVariable + "="},
 		Stdin:   payload,
 		Timeout: 10 * time.Second,
 	}.RunApart()

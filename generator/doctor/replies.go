@@ -10,6 +10,7 @@ import (
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/wordlist"
 )
 
 // reply is a JSON object that a hook prints.
@@ -18,11 +19,12 @@ type reply struct {
 	gjson.Result
 }
 
-// replyKeys matches text that was meant for a reply.
+// replyKeys matches a key of a reply, and so any text that was meant to be one.
 const replyKeys = `\b(decision|hookSpecificOutput|permissionDecision|systemMessage|additionalContext|continue)` +
 	`\\?["']?\s*:`
 
-// parseReply reads printed text as an object. A value that is pasted in whole counts as an unknown string.
+// parseReply reads printed text as a JSON object. An unknown value outside quotes, as in {"reason": $text}, counts as
+// an unknown string.
 func parseReply(text string) (object gjson.Result, valid bool) {
 	text = pattern.Get(`(?s)"(\\.|[^"\\])*"|`+trace.Unknown+"+").ReplaceAllStringFunc(text, func(part string) string {
 		if strings.HasPrefix(part, `"`) {
@@ -35,8 +37,8 @@ func parseReply(text string) (object gjson.Result, valid bool) {
 	return object, object.IsObject() && json.Valid([]byte(text))
 }
 
-func (h *hookExam) replies() []reply {
-	var replies []reply
+// replies lists the valid JSON objects that the hook prints on standard output or standard error.
+func (h *hookChecker) replies() (replies []reply) {
 	for _, a := range h.actions(trace.Print) {
 		if object, valid := parseReply(a.Text); valid && a.Stream <= trace.Stderr {
 			replies = append(replies, reply{a, object})
@@ -45,13 +47,14 @@ func (h *hookExam) replies() []reply {
 	return replies
 }
 
-// mayDecide reports whether the hook may answer with a decision, though it may be built in a way that was not followed.
-func (h *hookExam) mayDecide() bool {
-	return h.Mentions(`[dD]ecision\\?["']?\]?\s*[:=]|continue\\?["']\s*:\s*[fF]alse`)
+// mayDecide reports whether the hook may answer with a decision. It searches the code's text, because the reply may be
+// built in a way that the trace did not follow.
+func (h *hookChecker) mayDecide() bool {
+	return h.CodeMatches(`[dD]ecision\\?["']?\]?\s*[:=]|continue\\?["']\s*:\s*[fF]alse`)
 }
 
 // printsInPieces reports whether a reply is put together by several prints, none of which is whole.
-func (h *hookExam) printsInPieces() bool {
+func (h *hookChecker) printsInPieces() bool {
 	return slices.ContainsFunc(h.actions(trace.Print), func(a *trace.Action) bool {
 		text := strings.TrimSpace(a.Text)
 		return a.Stream == trace.Stdout && strings.HasPrefix(text, "{") &&
@@ -59,13 +62,15 @@ func (h *hookExam) printsInPieces() bool {
 	})
 }
 
-func (h *hookExam) checkReplies() {
+// checkReplies finds JSON replies that the client rejects or ignores. After exit status 2 the client reads no reply, so
+// those are left alone.
+func (h *hookChecker) checkReplies() {
 	if h.printsInPieces() || h.on(hook.WorktreeCreate) {
 		return
 	}
 
 	replies := h.replies()
-	// A script for several clients has a reply for each.
+	// A script for several clients has a reply for each. One good reply excuses the replies for the others.
 	servesThisClient := slices.ContainsFunc(replies, func(r reply) bool {
 		return r.Stream == trace.Stdout && r.hasEffect() && h.replyFault(r).problem == ""
 	})
@@ -75,40 +80,50 @@ func (h *hookExam) checkReplies() {
 		excused := fault.foreign && (servesThisClient || r.MayBlock())
 
 		switch {
-		case r.EndsOnly(2):
+		case r.AlwaysEndsWith(2):
 		case r.Stream == trace.Stderr:
-			if r.hasEffect() && !r.MayBlock() && !r.Incidental && !h.Partial && !servesThisClient {
-				h.finding(r.Place, "reply-ignored", Error,
+			meantAsReply := r.hasEffect() && !r.MayBlock() && !r.Incidental
+			if meantAsReply && !h.Partial && !servesThisClient {
+				h.reportAt(r.Place, "reply-ignored", Error,
 					"this reply goes to standard error, where Claude Code looks for none, so it has no effect",
 					"print it on standard output")
 			}
 		case fault.problem != "" && !excused:
-			h.finding(r.Place, "reply-ignored", fault.severity, fault.problem, fault.fix)
+			h.reportAt(r.Place, "reply-ignored", fault.severity, fault.problem, fault.fix)
 		case r.hasEffect():
-			h.checkAlone(r)
+			h.checkReplyIsAlone(r)
 		}
 	}
 
+	h.checkInvalidReplies()
+}
+
+// checkInvalidReplies finds output that is meant as a reply and is not valid JSON, such as a printed Python dict.
+func (h *hookChecker) checkInvalidReplies() {
 	for _, a := range h.actions(trace.Print) {
-		_, valid := parseReply(a.Text)
-		whole := pattern.In(a.Text, `(?s)^\s*\{.*\}\s*$`) && !pattern.In(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
-		if !valid && whole && a.Stream == trace.Stdout && !a.EndsOnly(2) && pattern.In(a.Text, replyKeys) {
-			h.finding(a.Place, "reply-ignored", Error,
+		// In {"a": 1$more} the unknown part may hold further members, so the text cannot be judged.
+		whole := pattern.Matches(a.Text, `(?s)^\s*\{.*\}\s*$`) &&
+			!pattern.Matches(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
+		readAsReply := a.Stream == trace.Stdout && !a.AlwaysEndsWith(2) && pattern.Matches(a.Text, replyKeys)
+		if _, valid := parseReply(a.Text); !valid && whole && readAsReply {
+			h.reportAt(a.Place, "reply-ignored", Error,
 				"this prints "+excerpt(a.Text)+", which is not valid JSON, so Claude Code ignores the reply",
 				"build it with jq -n, json.dumps or JSON.stringify")
 		}
 	}
 }
 
-// checkAlone reports other output that always comes with a reply.
-func (h *hookExam) checkAlone(r reply) {
+// checkReplyIsAlone reports other text on standard output that always comes with a reply. The client parses the whole
+// output as one JSON value, so the extra text spoils the reply.
+func (h *hookChecker) checkReplyIsAlone(r reply) {
 	for _, other := range h.actions(trace.Print) {
 		text := strings.TrimSpace(strings.ReplaceAll(other.Text, trace.Unknown, ""))
 		together := r.Implies(other) || other.Implies(r.Action) && !other.Incidental
-		if h.Partial { // code that was not followed may exit between the two
+		if h.Partial { // Code that was not traced may exit between the two prints.
 			together = r.Implies(other) && other.Precedes(r.Action)
 		}
-		if other == r.Action || other.Stream != trace.Stdout || text == "" || !together {
+		isExtraOutput := other != r.Action && other.Stream == trace.Stdout && text != ""
+		if !isExtraOutput || !together {
 			continue
 		}
 
@@ -116,7 +131,7 @@ func (h *hookExam) checkAlone(r reply) {
 		if other.Precedes(r.Action) {
 			where = "before"
 		}
-		h.finding(other.Place, "reply-ignored", Error,
+		h.reportAt(other.Place, "reply-ignored", Error,
 			excerpt(other.Text)+" is printed "+where+" the JSON reply, so Claude Code takes both for plain text "+
 				"and the reply has no effect",
 			"print nothing but one JSON object on standard output; send the rest to standard error")
@@ -124,63 +139,66 @@ func (h *hookExam) checkAlone(r reply) {
 	}
 }
 
-// hasEffect reports whether a reply has a key that asks for something, or one that cannot be told.
+// hasEffect reports whether a reply has a key that asks the client for something, or a key that is unknown.
 func (r reply) hasEffect() bool {
-	return r.isOpen() || r.Get("continue").Type == gjson.False ||
+	return r.hasUnknownKey() || r.Get("continue").Type == gjson.False ||
 		slices.ContainsFunc([]string{"decision", "systemMessage", "terminalSequence", "hookSpecificOutput"},
 			func(key string) bool { return r.Get(key).Exists() })
 }
 
-func (r reply) isOpen() bool { return strings.Contains(r.Get("@keys").Raw, trace.Unknown) }
+// hasUnknownKey reports whether one of a reply's keys is only known when the code runs.
+func (r reply) hasUnknownKey() bool { return strings.Contains(r.Get("@keys").Raw, trace.Unknown) }
 
-// blocks reports whether a reply surely refuses.
+// blocks reports whether a reply surely refuses the call or the prompt.
 func (r reply) blocks() bool {
 	return r.Get("decision").Str == "block" || r.Get("hookSpecificOutput.permissionDecision").Str == "deny"
 }
 
+// replyFault is a reason why a reply does not work. The zero value stands for no fault.
 type replyFault struct {
 	severity, problem, fix string
-	foreign                bool // another client may understand the reply
+	foreign                bool // Another client may understand the reply.
 }
 
-// isOther reports whether a value is known, and is none of those in a list.
-func isOther(value gjson.Result, list string) bool {
-	return value.Exists() && !strings.Contains(value.String(), trace.Unknown) && !trace.IsOneOf(value.Str, list)
+// isKnownAndNotIn reports whether a value is present and known, and is none of the words in a list.
+func isKnownAndNotIn(value gjson.Result, list string) bool {
+	return value.Exists() && !strings.Contains(value.String(), trace.Unknown) && !wordlist.Has(list, value.Str)
 }
 
-const refusal = `(?i)^(block|den[yi]|reject|ask|abort|stop|cancel|fail)`
+// refusalPrefix matches the start of a key or a value that means "no".
+const refusalPrefix = `(?i)^(block|den[yi]|reject|ask|abort|stop|cancel|fail)`
 
-func (h *hookExam) replyFault(r reply) replyFault {
+// replyFault returns the first fault of a reply. It looks for values that the client rejects, then for keys of
+// another event, and then for keys of another client.
+func (h *hookChecker) replyFault(r reply) replyFault {
 	const rejects = ", so Claude Code rejects the whole reply"
+	rejected := func(problem, fix string) replyFault {
+		return replyFault{severity: Error, problem: problem + rejects, fix: fix}
+	}
 	decision := r.Get("decision")
+	badDecision := isKnownAndNotIn(decision, "approve block")
 	specific := r.Get("hookSpecificOutput")
 
 	switch {
-	case isOther(decision, "approve block") && (pattern.In(decision.Str, refusal) || specific.Exists()):
-		return replyFault{
-			severity: Error, problem: `"decision" cannot be ` + decision.Raw + rejects, fix: h.howToRefuse(),
-		}
-	case isOther(decision, "approve block"):
+	case badDecision && (pattern.Matches(decision.Str, refusalPrefix) || specific.Exists()):
+		return rejected(`"decision" cannot be `+decision.Raw, h.howToRefuse())
+	case badDecision:
+		// With {"decision": "allow"} the agent goes on as intended, so only a warning is due.
 		return replyFault{
 			severity: Warning, problem: `"decision" cannot be ` + decision.Raw + rejects + " and shows a hook error",
 			fix: "to let the agent go on, print nothing",
 		}
 	case specific.IsObject() && !strings.Contains(specific.Get("@keys").Raw, trace.Unknown):
 		if !specific.Get("hookEventName").Exists() {
-			return replyFault{
-				severity: Error, problem: `"hookSpecificOutput" has no "hookEventName"` + rejects,
-				fix: `add "hookEventName": ` + quoted(string(h.event.Name)),
-			}
+			return rejected(`"hookSpecificOutput" has no "hookEventName"`,
+				`add "hookEventName": `+quoted(h.eventName()))
 		}
-		if value := specific.Get("permissionDecision"); isOther(value, "allow deny ask defer") {
-			return replyFault{
-				severity: Error, problem: `"permissionDecision" cannot be ` + value.Raw + rejects,
-				fix: `write "deny", "ask" or "allow"`,
-			}
+		if value := specific.Get("permissionDecision"); isKnownAndNotIn(value, "allow deny ask defer") {
+			return rejected(`"permissionDecision" cannot be `+value.Raw, `write "deny", "ask" or "allow"`)
 		}
 	}
 
-	if h.onThisEvent(r.Place) {
+	if h.runsOnEvent(r.Place) {
 		if problem, fix := h.eventFault(r); problem != "" {
 			return replyFault{severity: Error, problem: problem, fix: fix}
 		}
@@ -188,18 +206,22 @@ func (h *hookExam) replyFault(r reply) replyFault {
 	return h.foreignFault(r)
 }
 
-// eventFault finds a reply that would be right on another event.
-func (h *hookExam) eventFault(r reply) (problem, fix string) {
+// eventFault finds a reply that would be right on another event, and returns the problem and the fix.
+func (h *hookChecker) eventFault(r reply) (problem, fix string) {
 	specific := r.Get("hookSpecificOutput")
 	decision := r.Get("decision").Str
-	ignores := func(what string) string { return "Claude Code ignores " + what + " on " + string(h.event.Name) }
+	ignores := func(what string) string { return "Claude Code ignores " + what + " on " + h.eventName() }
 
-	switch name := specific.Get("hookEventName"); {
-	case isOther(name, string(h.event.Name)) && (!strings.HasSuffix(name.Str, string(hook.Stop)) || !h.on(hook.Stop, hook.SubagentStop)):
-		return "the reply names the event " + name.Raw + " in a " + string(h.event.Name) + " hook, so Claude Code rejects it",
-			`write "hookEventName": ` + quoted(string(h.event.Name))
-	case specific.Get("permissionDecision").Exists() && !strings.HasPrefix(string(h.event.Name), "Pre") &&
-		!specific.Get("additionalContext").Exists() && !specific.Get("decision").IsObject() && decision == "":
+	name := specific.Get("hookEventName")
+	bothStops := strings.HasSuffix(name.Str, string(hook.Stop)) && h.on(hook.Stop, hook.SubagentStop)
+	beforeAction := h.on(hook.PreToolUse, hook.PreSkillShellCommand, hook.PreCompact, hook.PreModelSwitch)
+	saysMore := specific.Get("additionalContext").Exists() || specific.Get("decision").IsObject() || decision != ""
+
+	switch {
+	case isKnownAndNotIn(name, h.eventName()) && !bothStops:
+		return "the reply names the event " + name.Raw + " in a " + h.eventName() + " hook, so Claude Code rejects it",
+			`write "hookEventName": ` + quoted(h.eventName())
+	case specific.Get("permissionDecision").Exists() && !beforeAction && !saysMore:
 		return ignores(`"permissionDecision"`) + ", so nothing is decided", h.howToRefuse()
 	case specific.Get("decision").Str == "block" && decision == "" && !specific.Get("permissionDecision").Exists():
 		return ignores(`a "decision" inside "hookSpecificOutput"`) + ", so nothing is blocked", h.howToRefuse()
@@ -213,16 +235,18 @@ func (h *hookExam) eventFault(r reply) (problem, fix string) {
 	return "", ""
 }
 
-// foreignFault finds a reply that means something, in keys that the client does not read.
-func (h *hookExam) foreignFault(r reply) replyFault {
+// foreignFault finds a reply that has a clear meaning, but in keys that the client does not read, such as {"block":
+// true}.
+func (h *hookChecker) foreignFault(r reply) replyFault {
+	foreign := func(severity, problem, fix string) replyFault {
+		return replyFault{severity: severity, problem: problem, fix: fix, foreign: true}
+	}
+
+	// These keys belong inside "hookSpecificOutput".
 	for _, key := range []string{"permissionDecision", "additionalContext", "updatedInput"} {
 		if r.Get(key).Exists() && !r.Get("hookSpecificOutput").Exists() && !r.blocks() {
-			return replyFault{
-				severity: Error, foreign: true,
-				problem: "Claude Code ignores " + quoted(key) + " at the top of a reply, so it has no effect",
-				fix: `write {"hookSpecificOutput": {"hookEventName": ` + quoted(string(h.event.Name)) + ", " +
-					quoted(key) + ": ...}}",
-			}
+			return foreign(Error, "Claude Code ignores "+quoted(key)+" at the top of a reply, so it has no effect",
+				"write "+h.specificOutput(quoted(key)+": ..."))
 		}
 	}
 	if r.hasEffect() {
@@ -233,33 +257,35 @@ func (h *hookExam) foreignFault(r reply) replyFault {
 	for key, value := range r.ForEach {
 		unknown := "Claude Code does not read " + quoted(key.Str) + " in a reply"
 		switch {
-		case pattern.In(value.Str, refusal+`(ed)?$`),
-			value.Type == gjson.True && pattern.In(key.Str, refusal),
-			value.Type == gjson.False && pattern.In(key.Str, `^(allow|approve|ok$|proceed|permit)`):
-			return replyFault{
-				severity: Error, foreign: true, problem: unknown + ", so nothing is ever blocked", fix: h.howToRefuse(),
-			}
-		case pattern.In(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
+		case pattern.Matches(value.Str, refusalPrefix+`(ed)?$`),
+			value.Type == gjson.True && pattern.Matches(key.Str, refusalPrefix),
+			value.Type == gjson.False && pattern.Matches(key.Str, `^(allow|approve|ok$|proceed|permit)`):
+			return foreign(Error, unknown+", so nothing is ever blocked", h.howToRefuse())
+		// A reply such as {"status": "ok"} wants the agent to go on, which it does anyway.
+		case pattern.Matches(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
 			return replyFault{}
 		case value.Str != "" && !r.Incidental &&
-			trace.IsOneOf(key.Str, "message feedback warning context additional_context system_message "+
-				"systemPrompt userMessage"):
-			fault = replyFault{
-				severity: Warning, foreign: true, problem: unknown + ", so nobody sees that text", fix: h.howToTell(),
-			}
+			wordlist.Has("message feedback warning context additional_context system_message "+
+				"systemPrompt userMessage", key.Str):
+			fault = foreign(Warning, unknown+", so nobody sees that text", h.howToTell())
 		}
 	}
 	return fault
 }
 
-func (h *hookExam) howToRefuse() string {
+// specificOutput writes, for a fix, a reply for this event with the given members in its hookSpecificOutput.
+func (h *hookChecker) specificOutput(members string) string {
+	return `{"hookSpecificOutput": {"hookEventName": ` + quoted(h.eventName()) + ", " + members + "}}"
+}
+
+// howToRefuse says how a hook on this event refuses.
+func (h *hookChecker) howToRefuse() string {
 	switch {
 	case h.on(hook.PermissionRequest):
-		return `print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", ` +
-			`"decision": {"behavior": "deny"}}}, or "allow"`
+		return "print " + h.specificOutput(`"decision": {"behavior": "deny"}`) + `, or "allow"`
 	case h.on(hook.PreToolUse):
-		return `print {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny",` +
-			` "permissionDecisionReason": "..."}}, or exit 2 with the reason on standard error`
+		return "print " + h.specificOutput(`"permissionDecision": "deny", "permissionDecisionReason": "..."`) +
+			", or exit 2 with the reason on standard error"
 	}
 	return `print {"decision": "block", "reason": "..."}, or exit 2 with the reason on standard error`
 }

@@ -10,28 +10,29 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// What a script says before it exits tells a refusal from trouble of its own.
+// What a script prints before it exits tells a refusal, such as "Blocked: rm -rf", from an error in the hook's own
+// setup, such as "jq is required".
 const (
-	refuses    = `(?i)(^|[^-\w])(blocked|blocking|denied|refus(ed|ing)|not allowed|forbidden|prohibited)\b|🚫|⛔`
-	ownTrouble = `(?i)not (found|installed|set|available)|no such|missing|usage|requires? |is required` +
+	refusalWords    = `(?i)(^|[^-\w])(blocked|blocking|denied|refus(ed|ing)|not allowed|forbidden|prohibited)\b|🚫|⛔`
+	setupErrorWords = `(?i)not (found|installed|set|available)|no such|missing|usage|requires? |is required` +
 		`|could ?n.t|unable|failed to|invalid (json|input)|pars(e|ing)|non-blocking|permission denied`
 )
 
-// stopsWithExit2 reports whether status 2 stops the agent, or at least tells it.
-func (h *hookExam) stopsWithExit2() bool {
-	return h.on(hook.PreToolUse, hook.UserPromptSubmit, hook.PostToolUse, hook.PostToolBatch, hook.Stop, hook.SubagentStop,
-		hook.TaskCompleted, hook.TeammateIdle)
+// honoursExit2 reports whether exit status 2 on this event stops the agent, or at least tells the agent.
+func (h *hookChecker) honoursExit2() bool {
+	return h.on(hook.PreToolUse, hook.UserPromptSubmit, hook.PostToolUse, hook.PostToolBatch,
+		hook.Stop, hook.SubagentStop, hook.TaskCompleted, hook.TeammateIdle)
 }
 
-// mayObject reports whether some run of the hook may block.
-func (h *hookExam) mayObject() bool {
+// mayBlock reports whether some path through the hook may block, by a reply or by its exit status.
+func (h *hookChecker) mayBlock() bool {
 	return h.mayDecide() || slices.ContainsFunc(h.Actions, func(a *trace.Action) bool {
 		return a.Kind == trace.Exit && (a.Status == 2 || a.Status == trace.Computed)
 	})
 }
 
-// consequence says what happens when a hook that meant to object does not.
-func (h *hookExam) consequence() string {
+// consequence says what happens on this event when a hook that meant to block does not.
+func (h *hookChecker) consequence() string {
 	switch {
 	case h.on(hook.PreToolUse):
 		return "Claude Code runs the tool all the same"
@@ -44,11 +45,11 @@ func (h *hookExam) consequence() string {
 }
 
 // checkStatuses finds a refusal or a failed check that never becomes the status that the client acts on.
-func (h *hookExam) checkStatuses() {
+func (h *hookChecker) checkStatuses() {
 	if h.on(hook.PermissionRequest) {
 		h.checkIgnoredExit()
 	}
-	if !h.stopsWithExit2() {
+	if !h.honoursExit2() {
 		return
 	}
 
@@ -58,74 +59,84 @@ func (h *hookExam) checkStatuses() {
 	}
 
 	h.checkSwallowedExit()
+	// With "onFailure": "block" any failing status blocks, so an exit 1 is no mistake.
 	failsClosed := h.handler.Member("onFailure").Str == "block" && !h.on(hook.Stop, hook.SubagentStop)
 	if failsClosed || !h.checkWrongExit() {
 		h.checkLostChecks(failsClosed)
 	}
 }
 
-// firstRefusal returns an exit 2 that is not about the hook's own trouble, and for which a test holds.
-func (h *hookExam) firstRefusal(holds func(*trace.Action) bool) *trace.Action {
+// firstRefusal returns the first exit 2 for which a test holds, or nil. It passes over an exit that only reports an
+// error in the hook's own setup.
+func (h *hookChecker) firstRefusal(holds func(*trace.Action) bool) *trace.Action {
 	for _, a := range h.actions(trace.Exit) {
-		if a.Status == 2 && !a.Incidental && holds(a) && h.onThisEvent(a.Place) {
+		refuses := a.Status == 2 && !a.Incidental
+		if refuses && holds(a) && h.runsOnEvent(a.Place) {
 			return a
 		}
 	}
 	return nil
 }
 
-func (h *hookExam) checkIgnoredExit() {
+// checkIgnoredExit reports a PermissionRequest hook that refuses only by exit status 2.
+func (h *hookChecker) checkIgnoredExit() {
 	if a := h.firstRefusal((*trace.Action).MayBlock); a != nil && !h.mayDecide() {
-		h.finding(a.Place, "status-lost", Error,
-			"Claude Code ignores exit status 2 on PermissionRequest, so the user is asked as usual", h.howToRefuse())
+		h.reportAt(a.Place, "status-lost", Error,
+			"Claude Code ignores exit status 2 on "+h.eventName()+", so the user is asked as usual", h.howToRefuse())
 	}
 }
 
-// checkAsync reports a guard in the background. After a tool that is no fault: the model is still told of an exit 2.
-func (h *hookExam) checkAsync() {
+// checkAsync reports a guard that runs in the background. After a tool call that is no fault, because the model is
+// still told of an exit 2.
+func (h *hookChecker) checkAsync() {
 	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
 	if refuses && h.on(hook.PreToolUse, hook.UserPromptSubmit) {
-		h.finding(trace.Place{}, "status-lost", Warning,
+		h.reportAt(trace.Place{}, "status-lost", Warning,
 			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
 			`delete "async"`)
 	}
 }
 
-func (h *hookExam) checkSwallowedExit() {
-	swallowed := h.firstRefusal(func(a *trace.Action) bool { return a.EndsOnly(0) && !a.Handled })
+// checkSwallowedExit reports an exit 2 that never reaches the client, as in `guard.sh || true`.
+func (h *hookChecker) checkSwallowedExit() {
+	swallowed := h.firstRefusal(func(a *trace.Action) bool { return a.AlwaysEndsWith(0) && !a.Handled })
 	if swallowed != nil && !h.Partial && !h.mayDecide() {
-		h.finding(swallowed.Place, "status-lost", Error,
+		h.reportAt(swallowed.Place, "status-lost", Error,
 			"this exit 2 never becomes the hook's status, so "+h.consequence(),
 			`pass the status on: it is lost by "|| true", a pipe, a subshell, a later command or a bare "except:"`)
 	}
 }
 
-// checkWrongExit reports the first exit that is meant to object with a status that does not, and whether there was one.
-func (h *hookExam) checkWrongExit() bool {
+// checkWrongExit reports the first exit that is meant to block but has a status other than 2. It returns whether there
+// was one.
+func (h *hookChecker) checkWrongExit() bool {
 	for _, a := range h.actions(trace.Exit) {
-		if a.Status <= 0 || a.Status == 2 || !a.EndsOnly(a.Status) || !h.onThisEvent(a.Place) || !h.meansToObject(a) {
+		failsWithoutBlocking := a.Status > 0 && a.Status != 2 && a.AlwaysEndsWith(a.Status)
+		if !failsWithoutBlocking || !h.runsOnEvent(a.Place) || !h.meansToBlock(a) {
 			continue
 		}
 
 		fix := "exit 2, with the reason on standard error"
 		if !h.on(hook.PreToolUse, hook.UserPromptSubmit) {
-			h.finding(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", Warning,
 				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()),
 				fix)
 			return true
 		}
 
 		if a.File == "" {
-			fix += h.asRule(h.unset)
+			fix += h.ruleAdvice(h.unset)
 		}
 		problem := fmt.Sprintf("exit status %d does not block: %s", a.Status, h.consequence())
-		h.finding(a.Place, "exit-1", Error, problem, fix)
+		h.reportAt(a.Place, "exit-1", Error, problem, fix)
 		return true
 	}
 	return false
 }
 
-func (h *hookExam) meansToObject(exit *trace.Action) bool {
+// meansToBlock guesses whether the author of an exit wanted it to block, mostly from the text that is printed with it.
+// A hook that blocks properly elsewhere is assumed to exit 1 on purpose.
+func (h *hookChecker) meansToBlock(exit *trace.Action) bool {
 	var prints []string
 	for _, a := range h.actions(trace.Print) {
 		if a.Implies(exit) && a.Stream <= trace.Stderr {
@@ -137,46 +148,52 @@ func (h *hookExam) meansToObject(exit *trace.Action) bool {
 	headline, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
 
 	switch {
-	case h.mayDecide(), pattern.In(headline, ownTrouble) && !pattern.In(said, `(?i)blocked`):
+	// A hook that replies with a decision blocks by that, and "jq not found" is no refusal.
+	case h.mayDecide(), pattern.Matches(headline, setupErrorWords) && !pattern.Matches(said, `(?i)blocked`):
 		return false
-	case pattern.In(said, refuses):
+	case pattern.Matches(said, refusalWords):
 		return true
-	case exit.Incidental, h.mayObject(), exit.File != "" && h.Partial:
+	case exit.Incidental, h.mayBlock(), exit.File != "" && h.Partial:
 		return false
+	// A one-line command such as `grep -q x && exit 1` has no other reason to exit.
 	case exit.File == "" && !h.on(hook.PostToolUse, hook.PostToolBatch):
 		return true
 	case h.on(hook.PreToolUse, hook.UserPromptSubmit):
 		// Exit 1 is also the way to show the user a warning and go on.
-		return !pattern.In(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
+		return !pattern.Matches(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
 	}
-	return slices.ContainsFunc(h.actions(trace.FailedCheck), exit.Beside) ||
-		pattern.In(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
+	return slices.ContainsFunc(h.actions(trace.FailedCheck), exit.MayOccurWith) ||
+		pattern.Matches(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
 }
 
-func (h *hookExam) checkLostChecks(failsClosed bool) {
+// checkLostChecks reports the first linter or test run whose failure the agent never hears of, as in `npm test | tail`.
+// If failsClosed is set, any failing status of the hook reaches the agent.
+func (h *hookChecker) checkLostChecks(failsClosed bool) {
 	if h.Partial || h.on(hook.UserPromptSubmit) {
 		return
 	}
 
 	for _, a := range h.actions(trace.FailedCheck) {
-		if a.Stream == trace.Kept || !h.onThisEvent(a.Place) || h.Mentions(`PIPESTATUS`) {
+		// Code that keeps a check's output, or reads PIPESTATUS, deals with the result itself.
+		if a.Stream == trace.Captured || !h.runsOnEvent(a.Place) || h.CodeMatches(`PIPESTATUS`) {
 			continue
 		}
 
 		fix := "write: " + a.Text + " >&2 || exit 2"
-		readsStatus := h.Mentions(`\$\?`)
-		heard := a.MayBlock() || slices.ContainsFunc(h.replies(), func(r reply) bool { return a.Beside(r.Action) })
+		readsStatus := h.CodeMatches(`\$\?`)
+		heard := a.MayBlock() ||
+			slices.ContainsFunc(h.replies(), func(r reply) bool { return a.MayOccurWith(r.Action) })
 
 		switch {
 		case a.Filter != "" && (!heard || readsStatus):
-			h.finding(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", Warning,
 				"the status of "+a.Text+" is lost in the pipe to "+a.Filter+
 					", which succeeds, so on a failure "+h.consequence(),
 				"write: out=$("+a.Text+` 2>&1) || { echo "$out" | `+a.Filter+" >&2; exit 2; }")
-		case heard, readsStatus, a.Handled, h.mayDecide(), failsClosed && !a.EndsOnly(0):
+		case heard, readsStatus, a.Handled, h.mayDecide(), failsClosed && !a.AlwaysEndsWith(0):
 			continue
 		default:
-			h.finding(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", Warning,
 				"when "+a.Text+" fails the hook does not exit 2, so "+h.consequence(), fix)
 		}
 		return

@@ -1,27 +1,22 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"sentinela/generator"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
 )
 
-// values reports what is wrong outside the hooks: permission rules, other keys, and the status line.
-func (e *exam) values() {
-	e.statusLine()
+// checkValues reports what is wrong outside the hooks: permission rules, other keys, and the status line.
+func (c *fileChecker) checkValues() {
+	c.checkStatusLine()
 
-	reported := map[int]bool{}
-	for _, finding := range e.findings {
-		reported[finding.offset] = true
-	}
-
-	for _, d := range e.diagnostics() {
-		// Other programs keep keys here too, so only an evident slip is worth a word.
-		if reported[d.Offset] || d.Severity == settings.Unknown && d.Doubtful {
+	earlier := c.findings
+	for _, d := range c.diagnostics() {
+		reported := slices.ContainsFunc(earlier, func(f Finding) bool { return f.offset == d.Offset })
+		// Other programs keep keys here too, so an unknown key is reported only if it is an evident typo.
+		if reported || d.Severity == settings.Unknown && d.Doubtful {
 			continue
 		}
 
@@ -30,70 +25,63 @@ func (e *exam) values() {
 			severity = Error
 		}
 
-		count := len(e.findings)
-		e.report(d.Code, severity, d.Offset, d.Problem, d.Fix)
-		if len(e.findings) > count {
-			e.findings[count].Fixable = d.Fixable && e.strictJSON()
+		// These findings carry no edits, because withValuesFixed makes them.
+		count := len(c.findings)
+		c.report(d.Code, severity, d.Offset, d.Problem, d.Fix)
+		if len(c.findings) > count {
+			c.findings[count].Fixable = d.Fixable && c.isStrictJSON()
 		}
 	}
 }
 
-func (e *exam) diagnostics() []settings.Diagnostic {
-	context := e.SettingsContext()
-	// A stricter rule of one's own may overrule a shared allow on purpose. The reverse is always a mistake.
-	if e.Scope == settings.Local {
-		for _, scope := range []settings.Scope{settings.Project, settings.User} {
-			context.Beneath = append(context.Beneath, e.loadedSettings(scope))
+// diagnostics returns the faults that package settings finds in the file's values.
+func (c *fileChecker) diagnostics() []settings.Diagnostic {
+	context := c.SettingsContext()
+	// Only the local file is compared with the others. A stricter rule of one's own may overrule a shared allow rule on
+	// purpose, but a local allow rule that a shared rule overrules is always a mistake.
+	for _, other := range c.scopes {
+		if c.Scope == settings.Local && other.Scope != settings.Local && !other.Discarded() {
+			context.Beneath = append(context.Beneath, other.Root)
 		}
 	}
-	return settings.Check(e.root, context)
+	return settings.Check(c.root, context)
 }
 
-// loadedSettings returns the settings of another scope, or nothing if the client would not load them.
-func (e *exam) loadedSettings(scope settings.Scope) settings.Node {
-	target, err := generator.Locate(e.Project, scope)
-	if err != nil {
-		return settings.Node{}
-	}
+// isStrictJSON reports whether the parser took the text as it is. If the parser has blanked a comment, an edit might
+// delete that comment.
+func (c *fileChecker) isStrictJSON() bool { return c.root.Raw == c.text[c.root.Index:c.root.End()] }
 
-	state, err := generator.Read(target)
-	if err != nil || state.Discarded() {
-		return settings.Node{}
-	}
-	return state.Root
-}
-
-// strictJSON is false if the parser has blanked a comment, which an edit might then take with it.
-func (e *exam) strictJSON() bool { return e.root.Raw == e.text[e.root.Index:e.root.End()] }
-
-// withValuesFixed makes the fixes that [exam.values] offers, however many there are.
-func (e *exam) withValuesFixed() *exam {
-	const rounds = 3 // "Permissions", then "Deny" in it, then its rules
+// withValuesFixed returns the check of the text after all the fixes that [fileChecker.checkValues] offers, even those
+// beyond the limit on findings.
+func (c *fileChecker) withValuesFixed() *fileChecker {
+	// One round may correct "Permissions", the next the "Deny" in it, and the last the rules in that list.
+	const rounds = 3
 
 	for range rounds {
-		edits := e.valueEdits()
-		if len(edits) == 0 || !e.strictJSON() {
+		edits := c.valueEdits()
+		if len(edits) == 0 || !c.isStrictJSON() {
 			break
 		}
-		e = examine(e.Target, jsonedit.Apply(e.text, edits...), e.env)
+		c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.scopes)
 	}
-	return e
+	return c
 }
 
 // valueEdits returns the edits of one round. A key that gets its right name can bring more faults to light.
-func (e *exam) valueEdits() (edits []jsonedit.Edit) {
+func (c *fileChecker) valueEdits() (edits []jsonedit.Edit) {
+	// The replacements of each faulty permission rule, by offset. A rule with none is deleted.
 	fixes := map[int][]string{}
-	for _, d := range e.diagnostics() {
+	for _, d := range c.diagnostics() {
 		switch {
 		case !d.Fixable:
 		case d.Severity == settings.Unknown:
-			edits = append(edits, jsonedit.Replace(e.stringAt(d.Offset), jsonedit.String(d.Replacements[0])))
+			edits = append(edits, jsonedit.Replace(c.stringAt(d.Offset), jsonedit.String(d.Replacements[0])))
 		default:
 			fixes[d.Offset] = d.Replacements
 		}
 	}
 
-	for _, list := range e.root.Member("permissions").Members() {
+	for _, list := range c.root.Member("permissions").Members() {
 		removals, _ := jsonedit.Remove(list, func(entry settings.Node) bool {
 			fix, fixable := fixes[entry.Start]
 			return fixable && len(fix) == 0
@@ -102,22 +90,24 @@ func (e *exam) valueEdits() (edits []jsonedit.Edit) {
 
 		for _, entry := range list.Elements() {
 			if fix := fixes[entry.Start]; len(fix) > 0 {
-				edits = append(edits, e.replaceRule(entry, fix))
+				edits = append(edits, c.replaceRule(entry, fix))
 			}
 		}
 	}
 	return edits
 }
 
-func (e *exam) stringAt(offset int) settings.Node {
-	key := settings.Root(e.text[offset:])
+// stringAt returns the JSON string that starts at an offset, so that a key can be replaced like a value.
+func (c *fileChecker) stringAt(offset int) settings.Node {
+	key := settings.Root(c.text[offset:])
 	key.Index = offset
 	return key
 }
 
-// replaceRule puts rules in the place of one, each on a line of its own if that one is.
-func (e *exam) replaceRule(entry settings.Node, rules []string) jsonedit.Edit {
-	before := e.text[:entry.Start]
+// replaceRule makes the edit that replaces one permission rule with several. If the old rule is on a line of its own,
+// so is each new rule.
+func (c *fileChecker) replaceRule(entry settings.Node, rules []string) jsonedit.Edit {
+	before := c.text[:entry.Start]
 	space := before[len(strings.TrimRight(before, " \t\r\n")):]
 	if !strings.Contains(space, "\n") {
 		space = " "
@@ -130,16 +120,17 @@ func (e *exam) replaceRule(entry settings.Node, rules []string) jsonedit.Edit {
 	return jsonedit.Replace(entry, strings.Join(encoded, ","+space))
 }
 
-// newlyAllowed warns of each allow rule that a fix brings to life, since the agent then asks less.
+// newlyAllowed warns of each allow rule that starts to work after a fix, since the agent then asks less.
 func newlyAllowed(before, after settings.Node) (warnings []string) {
 	had := map[string]bool{}
 	for _, entry := range before.Member("permissions").Member("allow").Elements() {
 		had[entry.Str] = true
 	}
 
-	rules := after.Member("permissions").Member("allow").Elements()
-	for _, entry := range slices.DeleteFunc(rules, func(entry settings.Node) bool { return had[entry.Str] }) {
-		warnings = append(warnings, fmt.Sprintf("with this, %.200q runs without a question", entry.Str))
+	for _, entry := range after.Member("permissions").Member("allow").Elements() {
+		if !had[entry.Str] {
+			warnings = append(warnings, "with this, "+quoted(entry.Str)+" runs without a question")
+		}
 	}
 	return warnings
 }

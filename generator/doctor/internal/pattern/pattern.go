@@ -1,4 +1,7 @@
-// Package pattern compiles regular expressions on first use, since every hook call would pay for them in an init.
+// Package pattern compiles regular expressions on first use, and keeps them for the life of the process.
+//
+// Doctor has dozens of expressions. As package-level variables they would be compiled at the start of every command,
+// whether or not it runs doctor. With this package an expression is a string constant, written where it is used.
 package pattern
 
 import (
@@ -6,9 +9,11 @@ import (
 	"sync"
 )
 
+// compiled maps the text of an expression to its *regexp.Regexp.
 var compiled sync.Map
 
-// Get returns the compiled form of an expression from our own source.
+// Get returns the compiled form of an expression. It panics if the expression is invalid, so any text from a user must
+// go through [regexp.QuoteMeta] first. It is safe for concurrent use.
 func Get(expression string) *regexp.Regexp {
 	found, ok := compiled.Load(expression)
 	if !ok {
@@ -17,5 +22,5 @@ func Get(expression string) *regexp.Regexp {
 	return found.(*regexp.Regexp)
 }
 
-// In reports whether an expression matches a part of text.
-func In(text, expression string) bool { return Get(expression).MatchString(text) }
+// Matches reports whether an expression matches any part of text.
+func Matches(text, expression string) bool { return Get(expression).MatchString(text) }

@@ -2,72 +2,72 @@ package trace
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/wordlist"
 )
 
-// program reads one Python or JavaScript file. It takes every block as one that may or may not run, which can only
-// add ways through the code, so what holds on all of them holds in truth.
-type program struct {
+// programReader reads one Python or JavaScript program. It takes every block as one that may or may not run. That can
+// only add paths through the code, so whatever holds on all the paths also holds when the code runs.
+type programReader struct {
 	*tracer
 	lang      language
 	src       source
-	tokens    []token
-	hasArgs   bool
+	hasArgs   bool // The command gives the script arguments.
 	vars      map[string]value
 	functions map[string]statement
-	running   []string     // the functions being read
-	visited   map[int]bool // the offsets of the names that were read
+	running   []string     // The functions that are being read, to stop recursion.
+	visited   map[int]bool // The offsets of the names that have been read.
 
-	exited *[]run
-	frame  *frame
-	input  string // standard input, once it has been read
-	parses int    // how often the payload was parsed
+	exited *[]codePath // The paths that have left by an exit.
+	frame  *frame      // The function call that is being read.
+	input  string      // Standard input, once it has been read.
+	parses int         // How often the payload has been parsed.
 }
 
 // frame is one call of a function.
 type frame struct {
-	returned []run
+	returned []codePath // The paths that have left by a return.
 	result   value
-	exits    bool // its result is the program's status, as in sys.exit(main())
+	exits    bool // The result is the program's status, as in sys.exit(main()).
 }
 
+// readProgram reads a whole Python or JavaScript program. It returns an error if the text cannot be split into tokens.
 func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) error {
 	tokens, err := tokenize(src.text, lang)
 	if err != nil {
 		return err
 	}
 
-	p := &program{
-		tracer: t, lang: lang, src: src, tokens: tokens, hasArgs: hasArgs,
+	p := &programReader{
+		tracer: t, lang: lang, src: src, hasArgs: hasArgs,
 		vars: map[string]value{}, functions: map[string]statement{}, visited: map[int]bool{},
-		exited: new([]run), frame: &frame{},
+		exited: new([]codePath), frame: &frame{},
 	}
 
-	block := javaScriptBlock
+	var statements []statement
 	if lang == python {
-		block = func(tokens []token) []statement {
-			statements, _ := pythonBlock(tokens, -1)
-			return statements
-		}
+		statements, _ = pythonBlock(tokens, -1)
+	} else {
+		statements = javaScriptBlock(tokens)
 	}
-
-	statements := block(tokens)
 	if src.file != "" && p.onlyDefines(statements) {
-		p.Idle = append(p.Idle, src.file)
+		p.NeverCalled = append(p.NeverCalled, src.file)
 		return nil
 	}
-	if pattern.In(src.text, `(sys\.stdout|console\.log)\s*=[^=]|redirect_stdout`) {
-		sc.stdout = sink{stream: Kept}
+	// A program that replaces its standard output may print anywhere.
+	if pattern.Matches(src.text, `(sys\.stdout|console\.log)\s*=[^=]|redirect_stdout`) {
+		sc.stdout = sink{stream: Captured}
 		p.Partial = true
 	}
 
 	p.block(statements, sc)
-	p.now = join(withStatus(join(p.now, p.frame.returned), 0), *p.exited)
+	// A program that reaches its end exits with status 0.
+	p.live = join(withStatus(join(p.live, p.frame.returned), 0), *p.exited)
 
 	// An exit in a method or a callback that was never reached may still happen, and so may a read of the input.
 	walk(tokens, func(rest []token) {
@@ -80,20 +80,21 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 }
 
 // onlyDefines reports whether a file has functions, and nothing that could start one.
-func (p *program) onlyDefines(statements []statement) bool {
+func (p *programReader) onlyDefines(statements []statement) bool {
 	defines := false
 	for _, s := range statements {
-		at := index(s.head, "=")
+		at := indexOf(s.head, "=")
 		_, isFunction := p.functionIn(s.head[at+1:])
 
-		switch code := spell(s.head); {
+		switch code := spaced(s.head); {
 		case s.keyword == "def", s.keyword == "" && isFunction:
 			defines = true
 		case s.keyword == "class", s.keyword == "interface":
 		case s.keyword != "":
 			return false
-		case len(s.head) <= 1: // a docstring, or "use strict"
+		case len(s.head) <= 1: // A docstring, or "use strict".
 		case s.head[0].is("import from") && s.head[1].kind != stringToken:
+		// Any other statement may start something, unless it is an assignment with only harmless calls.
 		case at < 0, strings.Contains(pattern.Get(pureCall).ReplaceAllString(code, ""), " ( "):
 			return false
 		}
@@ -105,9 +106,10 @@ func (p *program) onlyDefines(statements []statement) bool {
 const pureCall = `\b(require|join|resolve|dirname|cwd|homedir|fileURLToPath|Path` +
 	`|compile|Set|Map|getenv|get|parseInt) \( `
 
-func (p *program) at(t token) Place { return p.src.place(t.offset) }
+func (p *programReader) at(t token) Place { return p.src.place(t.offset) }
 
-func (p *program) block(statements []statement, sc scope) {
+// block reads a list of statements. Functions are collected first, because code may call one that is defined later.
+func (p *programReader) block(statements []statement, sc scope) {
 	for _, s := range statements {
 		if s.keyword == "def" && len(s.head) > 0 {
 			p.functions[s.head[0].text] = s
@@ -128,16 +130,18 @@ func (p *program) block(statements []statement, sc scope) {
 			}
 			p.try(s, handlers, sc)
 			i += len(handlers)
+		// Only the methods of a class are kept, as if they were plain functions.
 		case s.keyword == "class" && p.lang == python:
 			p.block(slices.DeleteFunc(slices.Clone(s.body), func(s statement) bool { return s.keyword != "def" }), sc)
-		case !IsOneOf(s.keyword, "def class interface"):
+		case !wordlist.Has("def class interface", s.keyword):
 			p.compound(s, sc)
 		}
 	}
 }
 
-// markDead notes the exits in code that no run reaches.
-func (p *program) markDead(statements []statement) {
+// markDead marks the names in code that no path reaches as visited, so that an exit there does not make the trace
+// partial.
+func (p *programReader) markDead(statements []statement) {
 	for _, s := range statements {
 		if s.keyword != "def" {
 			walk(s.head, func(rest []token) { p.visited[rest[0].offset] = true })
@@ -146,67 +150,65 @@ func (p *program) markDead(statements []statement) {
 	}
 }
 
-func (p *program) compound(s statement, sc scope) {
-	head := spell(s.head)
-	p.noteCollected(s.head, s.body)
+// compound reads a statement that has a head and a body, such as an if, a loop or a with.
+func (p *programReader) compound(s statement, sc scope) {
+	head := spaced(s.head)
+	p.noteInputVariable(s.head, s.body)
 
 	test := sc
 	test.fallback = true
 	p.expression(s.head, test)
 
-	// for x in ..., with ... as x
-	if at := index(s.head, "in of"); s.keyword == "for" && at > 0 {
+	// `for x in ...` and `with ... as x` give x a value that is not known.
+	if at := indexOf(s.head, "in of"); s.keyword == "for" && at > 0 {
 		walk(s.head[:at], func(rest []token) { delete(p.vars, rest[0].text) })
-	} else if at := index(s.head, "as"); at >= 0 && at+1 < len(s.head) {
+	} else if at := indexOf(s.head, "as"); at >= 0 && at+1 < len(s.head) {
 		delete(p.vars, s.head[at+1].text)
 	}
 
-	if IsOneOf(s.keyword, "with finally switch") || strings.HasPrefix(head, "__name__ ==") {
+	// These bodies always run, and so does that of `if __name__ == "__main__"`.
+	if wordlist.Has("with finally switch", s.keyword) || strings.HasPrefix(head, "__name__ ==") {
 		p.block(s.body, sc)
 		return
 	}
 
-	const trouble = `(?i)^(not|!) [\w .]+ $|(not|!) .*(exists|isfile|is_file|which)` +
+	// A test such as `if not data` or `if debug` guards code that logs, or that handles the hook's own errors.
+	const setupTest = `(?i)^(not|!) [\w .]+ $|(not|!) .*(exists|isfile|is_file|which)` +
 		`|is None|argv|isatty|isTTY|debug|verbose`
 	inner := sc.branch()
-	inner.incidental = sc.incidental || pattern.Get(trouble).MatchString(head) && !mentionsOutcome(head)
+	inner.incidental = sc.incidental || pattern.Matches(head, setupTest) && !testsOutcome(head)
 	p.maybe(func() { p.block(s.body, inner) })
 }
 
-// mentionsOutcome tells `if not passed` from `if not data`.
-func mentionsOutcome(test string) bool {
-	return pattern.Get(`(?i)ok\b|pass|success|valid|safe|allow|clean`).MatchString(test)
+// testsOutcome reports whether a test is about the result of a check. It tells `if not passed` from `if not data`.
+func testsOutcome(test string) bool {
+	return pattern.Matches(test, `(?i)ok\b|pass|success|valid|safe|allow|clean`)
 }
 
-// maybe reads code that may also be skipped.
-func (p *program) maybe(read func()) {
-	before := p.now
-	read()
-	p.now = join(before, p.now)
-}
-
-func (p *program) try(s statement, handlers []statement, sc scope) {
-	before := p.now
+// try reads a try block with its except or catch handlers.
+func (p *programReader) try(s statement, handlers []statement, sc scope) {
+	before := p.live
 	firstAction := len(p.Actions)
 
 	// In Python an exit is an exception, and a bare except catches it.
 	outer := p.exited
 	catchAll := slices.IndexFunc(handlers, func(h statement) bool {
-		return p.lang == python && (len(h.head) == 0 || strings.Contains(spell(h.head), "BaseException"))
+		return p.lang == python && (len(h.head) == 0 || strings.Contains(spaced(h.head), "BaseException"))
 	})
-	if slices.ContainsFunc(handlers, func(h statement) bool { return strings.Contains(spell(h.head), "SystemExit") }) {
+	if slices.ContainsFunc(handlers, func(h statement) bool { return strings.Contains(spaced(h.head), "SystemExit") }) {
+		// A handler for SystemExit deals with exits on purpose, usually by raising them again.
 		catchAll = -1
 	}
 	if catchAll >= 0 {
-		p.exited = new([]run)
+		p.exited = new([]codePath)
 	}
 
 	p.block(s.body, sc)
 	caught := *p.exited
 	p.exited = outer
-	after := p.now
+	after := p.live
 
-	// A handler deals with the hook's own trouble, unless what threw was a check.
+	// A handler deals with the hook's own errors, unless the block ran a check, whose failure may be what threw.
 	inner := sc.branch()
 	if slices.ContainsFunc(p.Actions[firstAction:], func(a *Action) bool { return a.Kind == FailedCheck }) {
 		before = join(before, after)
@@ -215,45 +217,50 @@ func (p *program) try(s statement, handlers []statement, sc scope) {
 	}
 
 	for i, handler := range handlers {
-		p.now = before
+		p.live = before
 		if i == catchAll {
-			p.now = withStatus(join(before, caught), 0)
+			p.live = withStatus(join(before, caught), 0)
 		}
-		if pattern.Get(`NotFound|Timeout|JSON|Import|OSError`).MatchString(spell(handler.head)) {
+		if pattern.Matches(spaced(handler.head), `NotFound|Timeout|JSON|Import|OSError`) {
 			inner.incidental = true
 		}
 
-		kept := maps.Clone(p.vars) // data = {} in a handler does not hide what data is
+		kept := maps.Clone(p.vars) // `data = {}` in a handler must not hide that data is the payload.
 		p.block(handler.body, inner)
 		maps.Copy(p.vars, kept)
-		after = join(after, p.now)
+		after = join(after, p.live)
 	}
-	p.now = after
+	p.live = after
 }
 
-func (p *program) simple(tokens []token, sc scope) {
+// simple reads a statement that has no body: an import, a return, a raise, an assignment or an expression.
+func (p *programReader) simple(tokens []token, sc scope) {
 	if len(tokens) == 0 {
 		return
 	}
-	p.noteCollected(tokens, nil)
+	p.noteInputVariable(tokens, nil)
 
 	switch first := tokens[0]; {
 	case first.is("import from"):
 		p.noteImport(tokens)
 	case first.is("return"):
 		p.returnWith(first, tokens[1:], sc)
+	// The exception may end the program, with a status that is not worked out.
 	case first.is("raise throw"):
 		p.expression(tokens[1:], sc)
 		p.setStatus(Computed)
 		p.leave(p.exited)
-	case index(tokens, "= += |=") > 0 && index(tokens[:index(tokens, "= += |=")], "=> (") < 0:
+	case indexOf(tokens, "= += |=") > 0 && indexOf(tokens[:indexOf(tokens, "= += |=")], "=> (") < 0:
 		p.assignment(tokens, sc)
 	default:
 		p.expression(tokens, sc)
 	}
 }
 
-func (p *program) returnWith(keyword token, result []token, sc scope) {
+// returnWith reads a return, and merges its value into the function's result. The payload wins over any other value, so
+// that `return {}` after an error does not hide it.
+func (p *programReader) returnWith(keyword token, result []token, sc scope) {
+	// In sys.exit(main()), `return 2` is an exit with status 2.
 	if p.frame.exits && len(result) > 0 {
 		p.exitWith(keyword, result, sc)
 		return
@@ -267,28 +274,29 @@ func (p *program) returnWith(keyword token, result []token, sc scope) {
 	p.leave(&p.frame.returned)
 }
 
-// noteImport makes the trace partial if the hook's work may be done in a module.
-func (p *program) noteImport(tokens []token) {
+// noteImport makes the trace partial if the hook's work may be done in an imported module: one of the user's own, a
+// library for hooks, or a framework that calls the script's functions.
+func (p *programReader) noteImport(tokens []token) {
 	for i, t := range tokens {
 		p.visited[t.offset] = true
-		isModule := t.kind == stringToken || p.lang == python && i > 0 && tokens[i-1].is("import from ,")
-		if !isModule {
+		afterKeyword := p.lang == python && i > 0 && tokens[i-1].is("import from ,")
+		if t.kind != stringToken && !afterKeyword {
 			continue
 		}
 
 		beside := filepath.Join(filepath.Dir(p.src.file), t.text)
-		_, noFolder := os.Stat(beside)
-		_, noFile := os.Stat(beside + ".py")
-		local := p.src.file != "" && (noFolder == nil || noFile == nil)
-		if local || pattern.Get(`(?i)^[./@~]|hook|claude|^(click|typer)$`).MatchString(t.text) {
+		local := p.src.file != "" && (paths.Exists(beside) || paths.Exists(beside+".py"))
+		if local || pattern.Matches(t.text, `(?i)^[./@~]|hook|claude|^(click|typer)$`) {
 			p.Partial = true
 		}
-		if tokens[0].is("from") {
+		if tokens[0].is("from") { // In `from x import y`, y is not a module.
 			return
 		}
 	}
 }
 
-func (p *program) notePath(t token, sc scope) {
-	p.Uses = append(p.Uses, Use{Place: p.at(t), Role: Value, Name: t.text, Written: true, Optional: sc.depth > 0})
+// notePath records a string that may be a path.
+func (p *programReader) notePath(t token, sc scope) {
+	ref := Reference{Place: p.at(t), Role: Value, Name: t.text, Literal: true, Optional: sc.depth > 0}
+	p.References = append(p.References, ref)
 }

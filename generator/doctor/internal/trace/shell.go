@@ -2,62 +2,66 @@ package trace
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
-	"sentinela/internal/sys/shellwords"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/internal/sys/shellwords"
 )
 
-// shell reads the code of one shell process.
-type shell struct {
+// shellReader reads the code of one shell process. A subshell or a function call works on a copy.
+type shellReader struct {
 	*tracer
-	src       source
-	vars      map[string][]string // the values that each may have
-	functions map[string]function
-	zero      string   // $0
-	args      []string // from $1
-	dir       string   // see [Use]
+	src        source
+	vars       map[string][]string // The values that each variable may have.
+	functions  map[string]function
+	scriptName string   // The value of $0.
+	args       []string // The values of $1, $2 and so on.
+	dir        string   // See [Reference.Dir].
 
 	inFunction bool
-	baseDepth  int // of branches, where this script or function was started
+	baseDepth  int // The scope's depth where the script started. Deeper code is in a branch.
 
-	posix, errexit, pipefail bool
-	exited, returned         *[]run
+	posix, errexit, pipefail bool        // The shell is plain sh; set -e is on; set -o pipefail is on.
+	exited, returned         *[]codePath // The paths that have left by exit, and by return.
 }
 
+// function is a shell function, with the source that defines it.
 type function struct {
 	body *syntax.Stmt
 	src  source
 }
 
-func (t *tracer) newShell(src source, dir string, args []string) *shell {
-	return &shell{
-		tracer:    t,
-		src:       src,
-		vars:      map[string][]string{},
-		functions: map[string]function{},
-		zero:      src.file,
-		args:      args,
-		dir:       dir,
-		exited:    new([]run),
-		returned:  new([]run),
+func (t *tracer) newShell(src source, dir string, args []string) *shellReader {
+	return &shellReader{
+		tracer:     t,
+		src:        src,
+		vars:       map[string][]string{},
+		functions:  map[string]function{},
+		scriptName: src.file,
+		args:       args,
+		dir:        dir,
+		exited:     new([]codePath),
+		returned:   new([]codePath),
 	}
 }
 
-func (s *shell) at(node syntax.Node) Place { return s.src.place(int(node.Pos().Offset())) }
+func (s *shellReader) at(node syntax.Node) Place { return s.src.place(int(node.Pos().Offset())) }
 
 // run reads the shell's whole source, as the named interpreter would.
-func (s *shell) run(interpreter string, sc scope) error {
+func (s *shellReader) run(interpreter string, sc scope) error {
 	s.posix = interpreter == "sh" || interpreter == "dash"
 	s.baseDepth = sc.depth
 	err := s.read(sc)
-	s.now = join(s.now, *s.exited, *s.returned)
+	s.live = join(s.live, *s.exited, *s.returned)
 	return err
 }
 
-func (s *shell) read(sc scope) error {
+// read parses the current source and reads its statements. It returns an error in the syntax.
+func (s *shellReader) read(sc scope) error {
 	if s.src.file != "" {
+		// The line endings are a fault of their own. The script is then read as if they were right.
 		if line, _, _ := strings.Cut(s.src.text, "\n"); strings.HasSuffix(line, "\r") {
 			s.CRLF = append(s.CRLF, s.src.file)
 		}
@@ -71,10 +75,11 @@ func (s *shell) read(sc scope) error {
 	return err
 }
 
-func (s *shell) stmts(list []*syntax.Stmt, sc scope) {
+func (s *shellReader) stmts(list []*syntax.Stmt, sc scope) {
 	for _, stmt := range list {
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" {
-			sc = s.redirect(stmt.Redirs, sc) // exec >&2 holds for all later commands
+			sc = s.redirect(stmt.Redirs, sc) // `exec >&2` holds for all later commands.
+			// In a branch or a function the redirection outlasts this list, which the scope cannot express.
 			s.Partial = s.Partial || sc.depth > 0 || s.inFunction
 			continue
 		}
@@ -82,7 +87,8 @@ func (s *shell) stmts(list []*syntax.Stmt, sc scope) {
 	}
 }
 
-func (s *shell) stmt(stmt *syntax.Stmt, sc scope) {
+// stmt reads one statement with its redirections, and applies `&`, `!` and set -e to its status.
+func (s *shellReader) stmt(stmt *syntax.Stmt, sc scope) {
 	if !s.step() {
 		return
 	}
@@ -91,16 +97,17 @@ func (s *shell) stmt(stmt *syntax.Stmt, sc scope) {
 	sc.tested = sc.tested || stmt.Negated
 
 	switch {
+	// The shell does not wait for `x &`, so neither its output nor its status counts.
 	case stmt.Background:
 		sc.stdin = new(Unknown)
-		sc.stdout = sink{stream: Kept}
-		sc.stderr = sink{stream: Kept}
-		s.subshell(func(sub *shell) { sub.command(stmt.Cmd, sc.branch()) })
+		sc.stdout = sink{stream: Captured}
+		sc.stderr = sink{stream: Captured}
+		s.subshell(func(sub *shellReader) { sub.command(stmt.Cmd, sc.branch()) })
 		s.setStatus(0)
 	case stmt.Negated:
 		s.command(stmt.Cmd, sc)
-		ok, bad := split(s.now)
-		s.now = join(withStatus(ok, 1), withStatus(bad, 0))
+		ok, bad := splitBySuccess(s.live)
+		s.live = join(withStatus(ok, 1), withStatus(bad, 0))
 	default:
 		s.command(stmt.Cmd, sc)
 	}
@@ -110,7 +117,8 @@ func (s *shell) stmt(stmt *syntax.Stmt, sc scope) {
 	}
 }
 
-// tripsErrexit is false for `test && x`, and for blocks, whose commands have had their turn.
+// tripsErrexit reports whether a command's failure ends the shell under set -e. It is false for `test && x`, and for a
+// block, whose own commands have each been tested already.
 func tripsErrexit(cmd syntax.Command) bool {
 	switch cmd := cmd.(type) {
 	case *syntax.BinaryCmd:
@@ -121,22 +129,19 @@ func tripsErrexit(cmd syntax.Command) bool {
 	return false
 }
 
-// takeFailures removes and returns the runs whose last command is known to have failed.
-func (s *shell) takeFailures() (failures []run) {
-	var rest []run
-	for _, r := range s.now {
-		if r.status > 0 || r.status == Computed {
-			failures = append(failures, r)
-		}
-		if r.status <= 0 {
-			rest = append(rest, r)
-		}
-	}
-	s.now = rest
+// takeFailures removes and returns the live paths whose last command is known to have failed. A path with a computed
+// status may have failed or not, so it is returned and also stays.
+func (s *shellReader) takeFailures() []codePath {
+	hasFailed := func(cp codePath) bool { return cp.status > 0 }
+	onlyStays := func(cp codePath) bool { return !hasFailed(cp) && cp.status != Computed }
+
+	failures := slices.DeleteFunc(slices.Clone(s.live), onlyStays)
+	s.live = slices.DeleteFunc(slices.Clone(s.live), hasFailed)
 	return failures
 }
 
-func (s *shell) command(cmd syntax.Command, sc scope) {
+// command reads one command of any kind, and leaves its status on the live paths.
+func (s *shellReader) command(cmd syntax.Command, sc scope) {
 	switch cmd := cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
@@ -144,12 +149,12 @@ func (s *shell) command(cmd syntax.Command, sc scope) {
 	case *syntax.Block:
 		s.stmts(cmd.Stmts, sc)
 	case *syntax.Subshell:
-		s.subshell(func(sub *shell) { sub.stmts(cmd.Stmts, sc) })
+		s.subshell(func(sub *shellReader) { sub.stmts(cmd.Stmts, sc) })
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
 			s.pipe(cmd, sc)
 		} else {
-			s.list(cmd, sc)
+			s.andOr(cmd, sc)
 		}
 	case *syntax.IfClause:
 		s.ifClause(cmd, sc)
@@ -159,6 +164,7 @@ func (s *shell) command(cmd syntax.Command, sc scope) {
 		s.condition(cmd.Cond, sc)
 		s.loop(cmd.Do, sc)
 	case *syntax.ForClause:
+		// The loop's variable gets a value that is not known.
 		s.scan(cmd.Loop, sc)
 		s.loop(cmd.Do, sc)
 	case *syntax.FuncDecl:
@@ -176,7 +182,8 @@ func (s *shell) command(cmd syntax.Command, sc scope) {
 			s.stmt(cmd.Stmt, sc)
 		}
 	case *syntax.TestClause:
-		s.bashism(cmd, "[[", "[ or case")
+		s.noteBashism(cmd, "[[", "[ or case")
+		// A variable in [[ -n $x ]] is tested, so the code allows for its absence.
 		sc.fallback = true
 		s.scan(cmd, sc)
 		s.setStatus(inherited)
@@ -186,19 +193,20 @@ func (s *shell) command(cmd syntax.Command, sc scope) {
 	}
 }
 
-func (s *shell) bashism(node syntax.Node, feature, instead string) {
+// noteBashism records a feature of bash, if the shell is plain sh.
+func (s *shellReader) noteBashism(node syntax.Node, feature, instead string) {
 	if s.posix {
 		s.Bashisms = append(s.Bashisms, Bashism{Place: s.at(node), Feature: feature, Instead: instead})
 	}
 }
 
-// subshell reads code whose exits, variables and folder do not outlast it.
-func (s *shell) subshell(read func(sub *shell)) {
+// subshell reads code whose exits, variables and working folder do not affect the shell around it.
+func (s *shellReader) subshell(read func(sub *shellReader)) {
 	sub := *s
 	sub.vars = maps.Clone(s.vars)
-	sub.exited = new([]run)
+	sub.exited = new([]codePath)
 	sub.returned = sub.exited
 
 	read(&sub)
-	s.now = join(s.now, *sub.exited)
+	s.live = join(s.live, *sub.exited)
 }

@@ -9,15 +9,19 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/textfile"
+	"sentinela/internal/sys/wordlist"
 )
 
+// maxScript is the size in bytes of the largest script that is read.
 const maxScript = 256 << 10
 
-// source is a text of code.
+// source is a text of code: a script, the hook's own command, or the argument of an interpreter.
 type source struct {
-	file string
+	file string // The script's path, or "" for code that is in no file of its own.
 	text string
 	// within is the place of the word that holds the text, as for sh -c.
 	within *Place
@@ -25,6 +29,7 @@ type source struct {
 	editable bool
 }
 
+// place returns the position to report for an offset in the text.
 func (s source) place(offset int) Place {
 	switch {
 	case s.within != nil:
@@ -37,6 +42,10 @@ func (s source) place(offset int) Place {
 	return Place{File: s.file, Line: line, Column: column}
 }
 
+// of returns the text of a shell node, as it is written.
+func (s source) of(node syntax.Node) string { return s.text[node.Pos().Offset():node.End().Offset()] }
+
+// span returns a range of the text for an edit, or nil if the text is not the hook's own command.
 func (s source) span(from, to int) *Span {
 	if !s.editable {
 		return nil
@@ -59,7 +68,8 @@ func (t *tracer) load(file string) (source, bool) {
 	return source{file: file, text: text}, true
 }
 
-// skip gives up on a script. One that does not exist needs no note, since its [Use] tells.
+// skip gives up on a script. A script that does not exist is not listed as skipped, because its [Reference] already
+// leads to a finding.
 func (t *tracer) skip(file string, reason error) {
 	t.Partial = true
 	if file != "" && !errors.Is(reason, fs.ErrNotExist) {
@@ -67,6 +77,7 @@ func (t *tracer) skip(file string, reason error) {
 	}
 }
 
+// readScript returns a script's text. The text of an error is fit to be the reason in a [Skipped].
 func readScript(file string) (string, error) {
 	info, err := os.Stat(file)
 	switch {
@@ -92,6 +103,7 @@ func readScript(file string) (string, error) {
 	return text, nil
 }
 
+// language is a language that the package can read.
 type language int
 
 const (
@@ -102,13 +114,14 @@ const (
 	jq
 )
 
+// languageOf returns the language that an interpreter, such as python3, runs.
 func languageOf(interpreter string) language {
 	switch {
-	case IsOneOf(interpreter, "sh bash dash zsh"):
+	case wordlist.Has("sh bash dash zsh", interpreter):
 		return shellLanguage
 	case strings.HasPrefix(interpreter, "python"), interpreter == "py":
 		return python
-	case IsOneOf(interpreter, "node bun deno tsx ts-node"):
+	case wordlist.Has("node bun deno tsx ts-node", interpreter):
 		return javaScript
 	}
 	return otherLanguage
@@ -117,13 +130,13 @@ func languageOf(interpreter string) language {
 // interpreterFor names a program that runs files like this one, or returns "" if the name is not a script's.
 func interpreterFor(file string) string {
 	switch extension := path.Ext(file); {
-	case IsOneOf(extension, ".sh .bash"):
+	case wordlist.Has(".sh .bash", extension):
 		return "bash"
 	case extension == ".py":
 		return "python"
-	case IsOneOf(extension, ".js .mjs .cjs .ts .mts"):
+	case wordlist.Has(".js .mjs .cjs .ts .mts", extension):
 		return "node"
-	case IsOneOf(extension, ".rb .pl .php .bb"):
+	case wordlist.Has(".rb .pl .php .bb", extension):
 		return extension[1:]
 	}
 	return ""
@@ -132,12 +145,13 @@ func interpreterFor(file string) string {
 // IsScript reports whether a file's name marks it as a script.
 func IsScript(file string) bool { return interpreterFor(file) != "" }
 
-// shebang returns the interpreter that a script's first line names, and that line's other words.
+// shebang returns the interpreter that a script's first line names, and the words after it. The interpreter is "" if
+// its language is not one that the package reads.
 func shebang(text string) (interpreter string, options []string) {
 	line, _, _ := strings.Cut(text, "\n")
 	command, found := strings.CutPrefix(line, "#!")
 	if !found {
-		return "sh", nil // the shell that was asked to start it
+		return "sh", nil // Without a #! line, the shell that starts the script also reads it.
 	}
 
 	words := strings.Fields(command)

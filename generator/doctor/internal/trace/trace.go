@@ -1,6 +1,20 @@
 // Package trace follows a hook's command into the scripts that it names, without running anything, and lists what the
-// code reads, starts, prints and exits with. It knows shell, and the plain cases of Python and JavaScript.
-// It judges nothing. Start with [Shell] or [Exec].
+// code reads, starts, prints and exits with. It knows shell, and the plain cases of Python and JavaScript. It judges
+// nothing: package doctor does that. Start with [Shell] or [Exec], which return a [Trace].
+//
+// Two readers share one tracer. A shellReader (the shell files) walks the syntax tree of a shell script. A
+// programReader (the program files) walks Python or JavaScript, which it splits into tokens and statements itself. Text
+// that only running the code would reveal is written as [Unknown].
+//
+// The tracer (flow.go) keeps the set of paths through the code that reach the current statement. A branch splits the
+// set, and an exit takes its paths out. At the end each [Action] knows with which statuses the hook can exit after it,
+// and which other actions come with it. For example, in
+//
+//	echo "blocked" >&2; (exit 2); true
+//
+// the exit has Status 2 but FinalStatuses [0], which shows that the refusal is lost.
+//
+// Code that cannot be followed sets [Trace.Partial], and fixed limits bound the work on any input.
 package trace
 
 import (
@@ -11,18 +25,20 @@ import (
 	"sentinela/generator/doctor/internal/pattern"
 )
 
-// Unknown stands in a text for what only running the code would tell.
+// Unknown stands in a text for a part that only running the code would reveal. It is a private-use character, so real
+// code is unlikely to hold it.
 const Unknown = "\uE000"
 
 // payload stands for the JSON that the client sends on standard input.
 const payload = "\uE001"
 
+// isKnown reports whether a text has no placeholder in it.
 func isKnown(text string) bool { return !strings.ContainsAny(text, Unknown+payload) }
 
-// World is what a hook finds when it starts.
-type World struct {
+// Environment is what a hook finds when it starts.
+type Environment struct {
 	Project, Home string
-	Env           map[string]string // what the settings add
+	Env           map[string]string // The variables that the settings add.
 }
 
 // Place is a position in a script. File is empty for the hook's own command.
@@ -31,42 +47,43 @@ type Place struct {
 	Line, Column int
 }
 
-// Span is a part of the hook's own command: bytes of its text or, in the exec form, of one argument.
+// Span is a range of bytes in the hook's own command. In the exec form, Arg says in which argument.
 type Span struct{ Arg, From, To int }
 
 // Role is what a command does with a name.
 type Role int
 
-// The roles.
+// The roles of a [Reference].
 const (
-	Program Role = iota // is started
-	Script              // is given to an interpreter, or sourced
-	Folder              // is entered
-	Value               // is only kept in a variable, or opened
+	Program Role = iota // The name is started as a program.
+	Script              // The name is given to an interpreter, or sourced.
+	Folder              // The name is entered with cd.
+	Value               // The name is only kept in a variable, or opened.
 )
 
-// Use is a mention of a program or a path.
-type Use struct {
+// Reference is a place where the code names a program or a path.
+type Reference struct {
 	Place
 	Role Role
 	Name string
-	// Dir is where an earlier cd led: empty if there was none, and perhaps [Unknown].
+	// Dir is the folder that an earlier cd led to. It is empty if there was no cd, and may be [Unknown].
 	Dir string
 	// Optional is set if the command has a fallback, or runs only on some machines.
 	Optional bool
-	// Written is set if the code spells the name out, with no variable in it.
-	Written bool
-	// Bare is set if the name has no quotes either.
-	Bare bool
-	// Start is the "./", perhaps empty, that the name starts with. It is nil where the text cannot be edited.
-	Start *Span
+	// Literal is set if the code spells the name out, with no variable in it.
+	Literal bool
+	// NoQuotes is set if the name is a single shell word with no quotes and no expansion.
+	NoQuotes bool
+	// DotSlash is the "./" that the name starts with, or an empty span at the name's start. It is nil where the text
+	// cannot be edited.
+	DotSlash *Span
 }
 
 // Relative reports whether the name depends on the working folder.
-func (u Use) Relative() bool { return !isAbsolute(u.Name) }
+func (u Reference) Relative() bool { return !isAbsolute(u.Name) }
 
 // Path returns the file that is meant in a session at the project's root, or "" if that cannot be told.
-func (u Use) Path(project string) string {
+func (u Reference) Path(project string) string {
 	switch {
 	case !isKnown(u.Name), strings.ContainsAny(u.Name, "*?"), u.Relative() && !isKnown(u.Dir):
 		return ""
@@ -78,77 +95,79 @@ func (u Use) Path(project string) string {
 	return filepath.Join(u.Dir, u.Name)
 }
 
+// isAbsolute reports whether a name is an absolute path on any system, since settings are shared among them.
 func isAbsolute(name string) bool {
-	return filepath.IsAbs(name) || pattern.In(name, `^(/|[A-Za-z]:[/\\])`)
+	return filepath.IsAbs(name) || pattern.Matches(name, `^(/|[A-Za-z]:[/\\])`)
 }
 
 // Variable is a read of an environment variable that the code never sets. A script's first argument, when it is
 // given none, is the variable "1".
 type Variable struct {
 	Place
-	Name   string
-	Holder string // the variable that it is copied to
-	// Defaulted is set if a value that is not empty stands in for it.
+	Name       string
+	AssignedTo string // The variable that the value is copied to, if any.
+	// Defaulted is set if the code gives a default that is not empty, as in ${NAME:-value}.
 	Defaulted bool
-	// Fallback is set if the code tests for it, or has another source for the same value.
+	// Fallback is set if the code tests for the variable, or has another source for the same value.
 	Fallback bool
 }
 
-// Field is a read of the hook's input.
+// Field is a read of one field of the hook's JSON input.
 type Field struct {
 	Place
-	Path     string // such as tool_input.command
-	Fallback bool   // it is one of several that are tried
+	Path     string // A dotted path, such as tool_input.command.
+	Fallback bool   // The field is one of several that the code tries.
 }
 
 // Unquoted is an expansion of $CLAUDE_PROJECT_DIR or $HOME that the shell splits at spaces.
 type Unquoted struct {
 	Place
 	Name string
-	Span *Span // nil where the text cannot be edited
+	Span *Span // The expansion's text, or nil where it cannot be edited.
 }
 
-// Bashism is a feature of bash in code that sh runs.
+// Bashism is a feature of bash, such as [[, in code that sh runs. Instead names the portable way.
 type Bashism struct {
 	Place
 	Feature, Instead string
 }
 
-// Skipped is a script that could not be followed.
+// Skipped is a script that could not be followed. Reason completes a sentence about it, as in "is binary".
 type Skipped struct{ File, Reason string }
 
 // Trace is what a hook's code may do.
 type Trace struct {
-	Actions   []*Action // in the order of the code
-	Uses      []Use
-	Variables []Variable
-	Fields    []Field
-	Unquoted  []Unquoted
-	Bashisms  []Bashism
-	Rereads   []Place // reads of an input that is used up by then
-	Exports   []Place // where a shell exports a variable, or activates a virtual environment
-	Scripts   []string
-	CRLF      []string // shell scripts with Windows line endings
-	Idle      []string // scripts that define functions and never call one
-	Skipped   []Skipped
+	Actions     []*Action // In the order in which the code was read.
+	References  []Reference
+	Variables   []Variable
+	Fields      []Field
+	Unquoted    []Unquoted
+	Bashisms    []Bashism
+	Rereads     []Place  // The reads of standard input that come after an earlier read has used it up.
+	Exports     []Place  // The places where a shell exports a variable, or activates a virtual environment.
+	Scripts     []string // The paths of the scripts that were read.
+	CRLF        []string // The shell scripts that have Windows line endings.
+	NeverCalled []string // The scripts that define functions and never call one.
+	Skipped     []Skipped
 
-	// Probed are the programs and paths that the code tests for.
-	Probed []string
+	// TestedFor lists the programs and paths that the code tests for, as in `command -v jq` or `[ -f x ]`.
+	TestedFor []string
 	// Arguments are the plain words that the hook's scripts are given.
-	Arguments  []string
+	Arguments []string
+	// ReadsInput is set if the code may read the hook's standard input.
 	ReadsInput bool
 	// ChangesPath is set if programs may be found where the client's PATH has none.
 	ChangesPath bool
-	// SetsUnseen is set if code that was not followed may set variables.
-	SetsUnseen bool
+	// MaySetVariables is set if code that was not followed may set variables.
+	MaySetVariables bool
 	// Partial is set if some code was not followed, so nothing can be concluded from what the trace lacks.
 	Partial bool
 
-	code []string
+	code []string // The command, and then the text of each script.
 }
 
-// Mentions reports whether the command, or one of its scripts, matches a regular expression.
-func (t *Trace) Mentions(expression string) bool {
+// CodeMatches reports whether the text of the command, or of one of its scripts, matches a regular expression.
+func (t *Trace) CodeMatches(expression string) bool {
 	return slices.ContainsFunc(t.code, pattern.Get(expression).MatchString)
 }
 
@@ -159,34 +178,30 @@ func (t *Trace) ReadsField(path string) bool {
 	})
 }
 
-// ScriptMentions is [Trace.Mentions] for the scripts alone.
-func (t *Trace) ScriptMentions(expression string) bool {
+// ScriptMatches is [Trace.CodeMatches] for the scripts alone.
+func (t *Trace) ScriptMatches(expression string) bool {
 	return slices.ContainsFunc(t.code[1:], pattern.Get(expression).MatchString)
 }
 
-// Shell follows a command in the shell form. The error is a fault in its syntax.
-func Shell(command string, world World) (*Trace, error) {
-	t := newTracer(command, world)
+// Shell traces a command that the client gives to sh. It returns an error if the command's syntax is invalid.
+func Shell(command string, env Environment) (*Trace, error) {
+	t := newTracer(command, env)
 	err := t.newShell(source{text: command, editable: true}, "", nil).run("sh", hookScope())
 	return t.finish(), err
 }
 
-// Exec follows a command in the exec form, where only ${CLAUDE_PROJECT_DIR} is replaced.
-func Exec(args []string, world World) *Trace {
-	t := newTracer(strings.Join(args, " "), world)
+// Exec traces a command in the exec form: a program and its arguments, in which the client replaces only
+// ${CLAUDE_PROJECT_DIR}.
+func Exec(args []string, env Environment) *Trace {
+	t := newTracer(strings.Join(args, " "), env)
 
 	words := make([]word, len(args))
 	for i, arg := range args {
 		start := &Span{Arg: i, To: len(arg) - len(strings.TrimPrefix(arg, "./"))}
-		text := strings.ReplaceAll(arg, "${CLAUDE_PROJECT_DIR}", world.Project)
-		words[i] = word{text: text, written: text == arg, start: start}
+		text := strings.ReplaceAll(arg, "${CLAUDE_PROJECT_DIR}", env.Project)
+		words[i] = word{text: text, literal: text == arg, dotSlash: start}
 	}
 
-	t.newShell(source{}, "", nil).program(words, hookScope())
+	t.newShell(source{}, "", nil).external(words, hookScope())
 	return t.finish()
-}
-
-// IsOneOf reports whether name is among the words of a list that spaces separate.
-func IsOneOf(name, list string) bool {
-	return name != "" && !strings.Contains(name, " ") && strings.Contains(" "+list+" ", " "+name+" ")
 }

@@ -27,7 +27,7 @@ func FuzzShell(f *testing.F) {
 		}
 
 		for _, interpreter := range []string{"bash", "python3", "node"} {
-			followed, err := Shell(interpreter+" a.sh", World{Project: project})
+			followed, err := Shell(interpreter+" a.sh", Environment{Project: project})
 			if err != nil {
 				t.Fatal(err)
 			}

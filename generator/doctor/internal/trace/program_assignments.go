@@ -7,14 +7,16 @@ import (
 	"sentinela/generator/doctor/internal/pattern"
 )
 
-func (p *program) assignment(tokens []token, sc scope) {
-	at := index(tokens, "= += |=")
+// assignment reads a statement with =, += or |=, and updates what is known of its target.
+func (p *programReader) assignment(tokens []token, sc scope) {
+	at := indexOf(tokens, "= += |=")
 	target, source := tokens[:at], tokens[at+1:]
 	if len(target) > 1 && target[0].is("const let var") {
 		target = target[1:]
 	}
 
 	name := target[0].text
+	// The target is a name alone, or a name with a type, and not a member or an element.
 	plain := len(target) == 1 || target[1].is(":")
 	if function, isFunction := p.functionIn(source); isFunction && plain {
 		function.head = append([]token{target[0]}, function.head...)
@@ -22,17 +24,18 @@ func (p *program) assignment(tokens []token, sc scope) {
 		return
 	}
 
-	if spelt := spell(target); spelt == "process . exitCode " {
-		// The status is set, and the code goes on.
+	if code := spaced(target); code == "process . exitCode " {
+		// The status is set but the code goes on, so the paths both exit and continue.
 		p.visited[target[2].offset] = true
 		p.maybe(func() { p.exitWith(target[0], source, sc) })
 		return
-	} else if match := pattern.Get(`\benv(?:iron)? [.\[] "?(\w+)`).FindStringSubmatch(spelt); match != nil {
+	} else if match := pattern.Get(`\benv(?:iron)? [.\[] "?(\w+)`).FindStringSubmatch(code); match != nil {
+		// The program sets an environment variable itself, as in os.environ["X"] = "1".
 		p.assigned[match[1]]++
 	}
 
-	sc.holder = "." + name // apart from the environment's names
-	p.assigned[sc.holder]++
+	sc.assignedTo = "." + name // The dot keeps the program's variables apart from those of the environment.
+	p.assigned[sc.assignedTo]++
 	v := p.expression(source, sc)
 	if len(source) == 1 && source[0].kind == stringToken {
 		p.notePath(source[0], sc)
@@ -41,12 +44,14 @@ func (p *program) assignment(tokens []token, sc scope) {
 	switch old := p.vars[name]; {
 	case target[0].is("{"):
 		p.destructure(target[0], v, sc)
+	// `input += chunk` leaves the variable holding the input.
 	case old.kind == inputValue && (v.kind == textValue || tokens[at].is("+=")):
-	case old.kind == payloadValue && !plain:
+	case old.kind == payloadValue && !plain: // `data["x"] = 1` leaves the variable holding the payload.
 	case !plain || !tokens[at].is("="):
 		for _, t := range target {
 			p.forget(t.text)
 		}
+	// After an assignment in a branch, the variable may hold either text.
 	case old.kind == textValue && sc.depth > 0 && v.text != old.text:
 		p.vars[name] = value{kind: mixedValue}
 	default:
@@ -55,15 +60,15 @@ func (p *program) assignment(tokens []token, sc scope) {
 }
 
 // forget drops what is known of a variable that is changed in place.
-func (p *program) forget(name string) {
+func (p *programReader) forget(name string) {
 	if _, known := p.vars[name]; known {
 		p.vars[name] = value{kind: mixedValue}
 	}
 }
 
-// destructure reads const {tool_name, tool_input: input} = data.
-func (p *program) destructure(names token, from value, sc scope) {
-	for _, item := range cut(names.inner, ",") {
+// destructure reads the names on the left of `const {tool_name, tool_input: input} = data`.
+func (p *programReader) destructure(names token, from value, sc scope) {
+	for _, item := range splitAt(names.inner, ",") {
 		if len(item) == 0 || item[0].kind != nameToken {
 			continue
 		}
@@ -80,15 +85,16 @@ func (p *program) destructure(names token, from value, sc scope) {
 	}
 }
 
-// noteCollected finds the variable that JavaScript gathers its input in: stdin.on("data", d => input += d).
-func (p *program) noteCollected(head []token, body []statement) {
-	code := spell(head)
+// noteInputVariable finds the variable in which JavaScript gathers its input, as in `process.stdin.on("data", d =>
+// input += d)`.
+func (p *programReader) noteInputVariable(head []token, body []statement) {
+	code := spaced(head)
 	if p.lang != javaScript || !strings.Contains(code, "process . stdin") {
 		return
 	}
 
 	for len(body) > 0 {
-		code += spell(body[0].head)
+		code += spaced(body[0].head)
 		body = slices.Concat(body[0].body, body[1:])
 	}
 	if match := pattern.Get(`(\w+) (\+=|\. push)`).FindStringSubmatch(code); match != nil {

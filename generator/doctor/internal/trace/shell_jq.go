@@ -4,24 +4,25 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/wordlist"
 )
 
-// jq reads which fields a filter takes from the payload, and the object that it builds.
-func (s *shell) jq(words []word, sc scope) {
+// jq reads a call of jq: the fields that its filter takes from the payload, and the object that the filter builds.
+func (s *shellReader) jq(words []word, sc scope) {
 	var operands []word
 	readsInput := true
-	reshapes := false
+	reshapes := false // An option such as --slurp changes what the filter's dot stands for.
 	for i := 1; i < len(words); i++ {
 		switch arg := words[i].text; {
-		case IsOneOf(arg, "--arg --argjson --slurpfile --rawfile"):
+		case wordlist.Has("--arg --argjson --slurpfile --rawfile", arg):
 			i += 2
-		case IsOneOf(arg, "--version --help -V -h"):
+		case wordlist.Has("--version --help -V -h", arg):
 			readsInput = false
 		case arg == "--indent":
 			i++
 		case strings.HasPrefix(arg, "--"):
 			readsInput = readsInput && arg != "--null-input"
-			reshapes = reshapes || IsOneOf(arg, "--slurp --raw-input --from-file --stream")
+			reshapes = reshapes || wordlist.Has("--slurp --raw-input --from-file --stream", arg)
 		case strings.HasPrefix(arg, "-"):
 			readsInput = readsInput && !strings.Contains(arg, "n")
 			reshapes = reshapes || strings.ContainsAny(arg, "sRf")
@@ -36,6 +37,7 @@ func (s *shell) jq(words []word, sc scope) {
 	}
 
 	input := Unknown
+	// A second operand is a file, which jq reads instead of standard input.
 	if readsInput && len(operands) < 2 {
 		input = strings.TrimSpace(s.readInput(words[0].at, sc))
 	}
@@ -45,7 +47,8 @@ func (s *shell) jq(words []word, sc scope) {
 
 	output := Unknown
 	if tokens, err := tokenize(filter.text, jq); err == nil && len(tokens) == 1 && tokens[0].is("{") {
-		output = (&program{tracer: s.tracer, lang: jq, visited: map[int]bool{}}).object(tokens[0], sc).text
+		// A filter such as {decision: "block"} reads like a JavaScript object.
+		output = (&programReader{tracer: s.tracer, lang: jq, visited: map[int]bool{}}).object(tokens[0], sc).text
 	} else if filter.text == "." && !reshapes {
 		output = input
 	}
@@ -54,11 +57,13 @@ func (s *shell) jq(words []word, sc scope) {
 	s.setStatus(inherited)
 }
 
-// jqFields notes the paths up to the filter's first pipe. After it, a dot is no longer the payload.
-func (s *shell) jqFields(filter word) {
+// jqFields records the field paths up to the filter's first pipe. After the pipe, a dot is no longer the payload.
+func (s *shellReader) jqFields(filter word) {
+	// Strings and comments are blanked, since a dot or a bar in them means nothing.
 	code := pattern.Get(`"(\\.|[^"\\])*"|#.*`).ReplaceAllString(filter.text, `""`)
 	code, _, _ = strings.Cut(code, "|")
-	if pattern.Get(`\w\(`).MatchString(strings.ReplaceAll(code, "select(", "(")) || strings.Contains(code, " = ") {
+	// Inside a function such as map(.name) the dot is something else, and an assignment reads no field.
+	if pattern.Matches(strings.ReplaceAll(code, "select(", "("), `\w\(`) || strings.Contains(code, " = ") {
 		return
 	}
 

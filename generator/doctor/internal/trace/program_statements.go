@@ -1,9 +1,11 @@
 package trace
 
+import "sentinela/internal/sys/wordlist"
+
 // statement is a line of Python or JavaScript, with the block under it if it has a keyword.
 type statement struct {
-	keyword string
-	head    []token
+	keyword string  // Python's word for the construct, such as "def" or "except". It is "" for a simple line.
+	head    []token // The tokens between the keyword and the body, or the whole of a simple line.
 	body    []statement
 }
 
@@ -22,13 +24,15 @@ func pythonBlock(tokens []token, outer int) (block []statement, rest []token) {
 			line = line[1:]
 		}
 
-		colon := index(line, ":")
+		colon := indexOf(line, ":")
+		// A line that ends in a colon opens a block even with another keyword, such as match.
 		opens := line[0].is("if elif else for while with try except finally def class") || colon == len(line)-1
 		if colon < 1 || !opens {
 			block = append(block, simpleStatements(line)...)
 			continue
 		}
 
+		// The body is on the same line, as in `if x: exit(2)`, unless the colon ends the line.
 		compound := statement{keyword: line[0].text, head: line[1:colon], body: simpleStatements(line[colon+1:])}
 		if colon == len(line)-1 {
 			compound.body, tokens = pythonBlock(tokens, indent)
@@ -38,16 +42,16 @@ func pythonBlock(tokens []token, outer int) (block []statement, rest []token) {
 	return block, tokens
 }
 
-func simpleStatements(line []token) []statement {
-	var block []statement
-	for _, piece := range cut(line, ";") {
+// simpleStatements splits a line of Python at its semicolons.
+func simpleStatements(line []token) (block []statement) {
+	for _, piece := range splitAt(line, ";") {
 		block = append(block, statement{head: piece})
 	}
 	return block
 }
 
-func javaScriptBlock(tokens []token) []statement {
-	var block []statement
+// javaScriptBlock reads all of the tokens as statements.
+func javaScriptBlock(tokens []token) (block []statement) {
 	for len(tokens) > 0 {
 		var next statement
 		next, tokens = javaScriptStatement(tokens, 0)
@@ -56,7 +60,7 @@ func javaScriptBlock(tokens []token) []statement {
 	return block
 }
 
-// javaScriptStatement reads one statement, which takes at least one token.
+// javaScriptStatement reads one statement, which takes at least one token, and returns the tokens after it.
 func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 	for len(tokens) > 1 && tokens[0].is("export default async") && !tokens[1].is(": (") {
 		tokens = tokens[1:]
@@ -65,10 +69,12 @@ func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 	first, rest := tokens[0], tokens[1:]
 	switch {
 	case first.is("{"):
+		// A bare block always runs, like the body of Python's with.
 		return statement{keyword: "with", body: javaScriptBlock(first.inner)}, rest
-	case first.is("function class interface") && index(rest, "{") >= 0:
-		brace := index(rest, "{")
-		for brace+1 < len(rest) && rest[brace+1].is("{") && rest[brace+1].indent < 0 { // after a return type
+	case first.is("function class interface") && indexOf(rest, "{") >= 0:
+		brace := indexOf(rest, "{")
+		// In `function f(): {a: string} {...}` the first braces are the return type.
+		for brace+1 < len(rest) && rest[brace+1].is("{") && rest[brace+1].indent < 0 {
 			brace++
 		}
 		keyword := first.text
@@ -76,10 +82,10 @@ func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 			keyword = "def"
 		}
 		return statement{keyword: keyword, head: rest[:brace], body: javaScriptBlock(rest[brace].inner)}, rest[brace+1:]
-	case first.is("case default") && index(rest, ":") >= 0:
+	case first.is("case default") && indexOf(rest, ":") >= 0:
 		// A case runs to the next, and is a block of its own.
-		rest = rest[index(rest, ":")+1:]
-		end := index(rest, "case default")
+		rest = rest[indexOf(rest, ":")+1:]
+		end := indexOf(rest, "case default")
 		if end < 0 {
 			end = len(rest)
 		}
@@ -98,6 +104,7 @@ func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 	return statement{head: tokens[:end]}, tokens[end:]
 }
 
+// javaScriptCompound reads the head and the body that follow a keyword such as if or catch.
 func javaScriptCompound(keyword string, rest []token, nesting int) (statement, []token) {
 	compound := statement{keyword: keyword}
 	if keyword == "catch" {
@@ -107,7 +114,7 @@ func javaScriptCompound(keyword string, rest []token, nesting int) (statement, [
 	if len(rest) > 0 && rest[0].is("await") && keyword == "for" {
 		rest = rest[1:]
 	}
-	if len(rest) > 0 && rest[0].is("(") && IsOneOf(keyword, "if for while switch catch") {
+	if len(rest) > 0 && rest[0].is("(") && wordlist.Has("if for while switch catch", keyword) {
 		compound.head = rest[0].inner
 		rest = rest[1:]
 	}
@@ -122,6 +129,7 @@ func javaScriptCompound(keyword string, rest []token, nesting int) (statement, [
 
 // startsStatement reports whether a line break between two tokens stands for a semicolon.
 func startsStatement(last, next token) bool {
-	continues := last.kind == symbolToken && !last.is("++ --") || next.kind == symbolToken && !next.is("; ++ --")
-	return next.indent >= 0 && !continues
+	endsInOperator := last.kind == symbolToken && !last.is("++ --")
+	startsWithOperator := next.kind == symbolToken && !next.is("; ++ --")
+	return next.indent >= 0 && !endsInOperator && !startsWithOperator
 }

@@ -4,21 +4,25 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/wordlist"
 )
 
+// valueKind says what is known of a value, and so what the value's text means.
 type valueKind int
 
 const (
-	unknownValue valueKind = iota
-	mixedValue             // one of several
-	textValue
-	literalValue // a number, true, false or null, as JSON
-	objectValue  // as JSON, with [Unknown] for a key or a value that is not known
-	inputValue   // standard input, not yet parsed
-	payloadValue // the parsed input, or the part of it that text is the path of
-	namedValue   // something that the program did not define, such as sys.stdout
+	unknownValue valueKind = iota // Nothing is known.
+	mixedValue                    // The value is one of several, or was changed in place.
+	textValue                     // A string.
+	literalValue                  // A number, true, false or null. The text is its JSON.
+	objectValue                   // An object. The text is its JSON, with [Unknown] for unknown keys and values.
+	inputValue                    // Standard input, not yet parsed.
+	payloadValue                  // The parsed input, or a part of it. The text is the path to that part.
+	namedValue                    // Something that the program did not define. The text is its name, as in sys.stdout.
 )
 
+// value is what is known of the result of a Python or JavaScript expression. The zero value is unknown.
 type value struct {
 	kind valueKind
 	text string
@@ -32,6 +36,7 @@ func (v value) printed() string {
 	return Unknown
 }
 
+// json returns the value as it would appear in a JSON object. An unknown value becomes an unknown string.
 func (v value) json() string {
 	if v.kind == objectValue || v.kind == literalValue {
 		return v.text
@@ -41,28 +46,29 @@ func (v value) json() string {
 }
 
 // expression reads the calls in tokens and returns their value, where that is plain.
-func (p *program) expression(tokens []token, sc scope) value {
+func (p *programReader) expression(tokens []token, sc scope) value {
 	if len(tokens) == 0 || !p.step() {
 		return value{}
 	}
 
+	// A function that is passed as a value is a callback, which may or may not run.
 	if function, isFunction := p.functionIn(tokens); isFunction {
 		p.maybe(func() { p.invoke(function, nil, &frame{}, sc.branch()) })
 		return value{}
 	}
 
-	if alternatives := cut(tokens, "or || ?? and && if else ? : for"); len(alternatives) > 1 {
+	if alternatives := splitAt(tokens, "or || ?? and && if else ? : for"); len(alternatives) > 1 {
 		return p.alternatives(tokens, alternatives, sc)
 	}
 
 	var operands []value
-	joined := true // the operands are only put one after another
+	joined := true // So far the operands are only concatenated with +.
 	for len(tokens) > 0 {
 		switch first := tokens[0]; {
 		case first.is("await new + !"):
 			joined = joined && !first.is("!")
 			tokens = tokens[1:]
-		case first.is("as") && p.lang == javaScript:
+		case first.is("as") && p.lang == javaScript: // The rest is a TypeScript type.
 			tokens = nil
 		case first.kind == symbolToken:
 			joined = false
@@ -88,36 +94,41 @@ func (p *program) expression(tokens []token, sc scope) value {
 	return value{kind: textValue, text: bounded(text.String())}
 }
 
-// alternatives reads `a or b` and its kin. Only the input and its parts keep their value through a default.
-func (p *program) alternatives(tokens []token, pieces [][]token, sc scope) value {
+// alternatives reads the pieces of an expression such as `a or b`, `a && b` or `a ? b : c`. The result is known only if
+// one of the pieces is the input or a part of it, as in `data.get("tool_input") or {}`.
+func (p *programReader) alternatives(tokens []token, pieces [][]token, sc scope) value {
+	// A source is a piece that may supply a real value, unlike a constant default such as "" or None.
 	sources := 0
 	for _, piece := range pieces {
-		if len(piece) > 1 || len(piece) == 1 && piece[0].kind == nameToken && !piece[0].is("None null undefined") {
+		isName := len(piece) == 1 && piece[0].kind == nameToken && !piece[0].is("None null undefined")
+		if len(piece) > 1 || isName {
 			sources++
 		}
 	}
 	sc.fallback = sc.fallback || sources > 1
-	sc.alternative = sc.alternative || sources > 1 && index(tokens, "or || ??") >= 0
+	sc.alternative = sc.alternative || sources > 1 && indexOf(tokens, "or || ??") >= 0
 
 	var result value
 	for i, piece := range pieces {
 		var v value
 		read := len(p.Variables)
-		if i == 0 && index(tokens, "if for") < 0 {
+		// The first piece always runs, except in `a if b else c` and in a comprehension.
+		if i == 0 && indexOf(tokens, "if for") < 0 {
 			v = p.expression(piece, sc)
 		} else {
 			p.maybe(func() { v = p.expression(piece, sc.branch()) })
 		}
 
+		// In `os.getenv("X") or "main"`, the last piece is a default for the variables before it.
 		if last := pieces[len(pieces)-1]; i < len(pieces)-1 && len(last) == 1 && isDefault(last[0]) {
 			for j := range p.Variables[read:] {
 				p.Variables[read+j].Defaulted = true
 			}
 		}
 
-		if (v.kind == inputValue && result.kind == unknownValue || v.kind == payloadValue &&
-			result.kind != payloadValue) &&
-			index(tokens, "for and &&") < 0 {
+		firstInput := v.kind == inputValue && result.kind == unknownValue
+		firstPayload := v.kind == payloadValue && result.kind != payloadValue
+		if (firstInput || firstPayload) && indexOf(tokens, "for and &&") < 0 {
 			result = v
 		}
 	}
@@ -127,13 +138,15 @@ func (p *program) alternatives(tokens []token, pieces [][]token, sc scope) value
 // isDefault reports whether a token is a string that can stand in for a missing value.
 func isDefault(t token) bool { return t.kind == stringToken && t.text != "" && t.text != "{}" }
 
-// chain reads an operand with the members, indexes and calls that follow it.
-func (p *program) chain(tokens []token, sc scope) (value, []token) {
+// chain reads an operand with the members, indexes and calls that follow it, as in a.b["c"](d). It returns the value
+// and the tokens that are left.
+func (p *programReader) chain(tokens []token, sc scope) (value, []token) {
 	first := tokens[0]
 	v := p.operand(first, sc)
-	if _, defined := p.functions[first.text]; defined && first.kind == nameToken && (len(tokens) == 1 ||
-		!tokens[1].is("(")) {
-		p.maybe(func() { p.callNamed(first.text, nil, &frame{}, sc.branch()) }) // it is passed on, as a callback
+	isCalled := len(tokens) > 1 && tokens[1].is("(")
+	if _, defined := p.functions[first.text]; defined && first.kind == nameToken && !isCalled {
+		// The function is passed on as a callback, so it may run.
+		p.maybe(func() { p.callNamed(first.text, nil, &frame{}, sc.branch()) })
 	}
 
 	for tokens = tokens[1:]; len(tokens) > 0; {
@@ -146,7 +159,7 @@ func (p *program) chain(tokens []token, sc scope) (value, []token) {
 			tokens = tokens[1:]
 		case !next.is(". ?.") || len(tokens) == 1:
 			return v, tokens
-		case tokens[1].kind != nameToken: // ?.[key]
+		case tokens[1].kind != nameToken: // As in data?.[key].
 			tokens = tokens[1:]
 		case len(tokens) > 2 && tokens[2].is("("):
 			p.visited[tokens[1].offset] = true
@@ -160,7 +173,8 @@ func (p *program) chain(tokens []token, sc scope) (value, []token) {
 	return v, nil
 }
 
-func (p *program) operand(t token, sc scope) value {
+// operand returns the value of one token: a literal, a group in brackets, or a name.
+func (p *programReader) operand(t token, sc scope) value {
 	p.visited[t.offset] = true
 
 	switch {
@@ -188,10 +202,10 @@ func (p *program) operand(t token, sc scope) value {
 	return value{kind: namedValue, text: t.text}
 }
 
-func (p *program) items(group token, sc scope) []value {
-	var values []value
-	for _, item := range cut(group.inner, ",") {
-		if len(item) > 2 && item[1].is("=") { // a keyword argument
+// items reads the comma-separated expressions in a group, and returns the values of the positional ones.
+func (p *programReader) items(group token, sc scope) (values []value) {
+	for _, item := range splitAt(group.inner, ",") {
+		if len(item) > 2 && item[1].is("=") { // A keyword argument.
 			p.expression(item[2:], sc)
 			continue
 		}
@@ -200,20 +214,22 @@ func (p *program) items(group token, sc scope) []value {
 	return values
 }
 
-func (p *program) object(group token, sc scope) value {
+// object reads an object or a dict in braces, and returns it as JSON.
+func (p *programReader) object(group token, sc scope) value {
 	var members []string
-	for _, item := range cut(group.inner, ",") {
+	for _, item := range splitAt(group.inner, ",") {
 		key, member := value{}, value{}
 		switch {
 		case len(item) == 0:
 			continue
 		case len(item) > 2 && item[1].is(":") && item[0].kind != groupToken:
 			key = value{kind: textValue, text: item[0].text}
+			// In Python a bare key is a variable. In JavaScript it is the key's text.
 			if item[0].kind == nameToken && p.lang == python {
 				key = p.vars[item[0].text]
 			}
 			member = p.memberValue(item[2:], sc)
-		case len(item) == 1 && item[0].kind == nameToken && p.lang != python: // {reason}
+		case len(item) == 1 && item[0].kind == nameToken && p.lang != python: // As in {reason}, or jq's {$reason}.
 			key = value{kind: textValue, text: strings.TrimPrefix(item[0].text, "$")}
 			member = p.vars[item[0].text]
 		case p.lang != jq:
@@ -229,7 +245,8 @@ func (p *program) object(group token, sc scope) value {
 	return value{kind: objectValue, text: text}
 }
 
-func (p *program) memberValue(tokens []token, sc scope) value {
+// memberValue returns the value of an object's member. In jq, only a single token's value is known.
+func (p *programReader) memberValue(tokens []token, sc scope) value {
 	switch {
 	case p.lang != jq:
 		return p.expression(tokens, sc)
@@ -239,7 +256,8 @@ func (p *program) memberValue(tokens []token, sc scope) value {
 	return value{}
 }
 
-func (p *program) subscript(of value, index token, sc scope) value {
+// subscript reads of[index], which is a member if the index is known.
+func (p *programReader) subscript(of value, index token, sc scope) value {
 	key := p.expression(index.inner, sc)
 	if key.kind != textValue && key.kind != literalValue || !isKnown(key.text) {
 		return value{}
@@ -248,57 +266,64 @@ func (p *program) subscript(of value, index token, sc scope) value {
 }
 
 // member reads of.name or of["name"].
-func (p *program) member(of value, name token, sc scope) value {
+func (p *programReader) member(of value, name token, sc scope) value {
 	switch {
 	case of.kind == payloadValue:
 		path := strings.TrimPrefix(of.text+"."+name.text, ".")
 		p.Fields = append(p.Fields, Field{Place: p.at(name), Path: path, Fallback: sc.alternative})
 		return value{kind: payloadValue, text: path}
 	case of.kind == inputValue:
-		return of // sys.stdin.buffer
+		return of // As in sys.stdin.buffer.
 	case of.kind != namedValue:
 		return value{}
-	case IsOneOf(of.text, "os.environ environ process.env Bun.env Deno.env") && name.text != "get":
+	case wordlist.Has("os.environ environ process.env Bun.env Deno.env", of.text) && name.text != "get":
 		p.noteVariable(name, name.text, false, sc)
 		return value{}
-	case !p.hasArgs && IsOneOf(of.text+"."+name.text, "sys.argv.1 process.argv.2") && p.src.file != "":
+	case !p.hasArgs && wordlist.Has("sys.argv.1 process.argv.2", of.text+"."+name.text) && p.src.file != "":
 		p.noteVariable(name, "1", false, sc)
 		return value{}
 	}
 
 	full := of.text + "." + name.text
-	if IsOneOf(full, "sys.stdin process.stdin Bun.stdin") {
+	if wordlist.Has("sys.stdin process.stdin Bun.stdin", full) {
 		return value{kind: inputValue}
 	}
+	// A script that changes sys.path imports modules that are not read.
 	p.Partial = p.Partial || full == "sys.path"
 	return value{kind: namedValue, text: full}
 }
 
-func (p *program) noteVariable(at token, name string, defaulted bool, sc scope) {
+// noteVariable records a read of an environment variable.
+func (p *programReader) noteVariable(at token, name string, defaulted bool, sc scope) {
 	p.Variables = append(p.Variables, Variable{
-		Place: p.at(at), Name: name, Holder: sc.holder, Defaulted: defaulted, Fallback: sc.fallback,
+		Place: p.at(at), Name: name, AssignedTo: sc.assignedTo, Defaulted: defaulted, Fallback: sc.fallback,
 	})
 }
 
 // functionIn reads tokens that are nothing but a function: an arrow, a function expression or a lambda.
-func (p *program) functionIn(tokens []token) (statement, bool) {
+func (p *programReader) functionIn(tokens []token) (statement, bool) {
 	if len(tokens) > 1 && tokens[0].is("async") {
 		tokens = tokens[1:]
 	}
 
-	arrow := index(tokens, "=>")
+	arrow := indexOf(tokens, "=>")
 	if p.lang == python && len(tokens) > 0 && tokens[0].is("lambda") {
-		arrow = index(tokens, ":")
+		arrow = indexOf(tokens, ":")
 	}
+
+	hasBothSides := arrow >= 1 && arrow < len(tokens)-1
+	// In JavaScript the parameters are one token, which only a return type may follow: (a): string => a.
+	tooLongForHead := arrow > 1 && p.lang != python && !tokens[1].is(":")
 
 	switch {
 	case len(tokens) > 2 && tokens[0].is("function") && tokens[len(tokens)-1].is("{"):
 		return statement{head: tokens[1 : len(tokens)-1], body: javaScriptBlock(tokens[len(tokens)-1].inner)}, true
-	case arrow < 1 || arrow == len(tokens)-1 || arrow > 1 && p.lang != python && !tokens[1].is(":"):
+	case !hasBothSides, tooLongForHead:
 		return statement{}, false
 	}
 
 	head := tokens[:arrow]
+	// A single parameter, as in `d => ...`, has no parentheses.
 	if !head[0].is("(") {
 		head = []token{{kind: groupToken, text: "(", inner: head[len(head)-1:]}}
 	}
@@ -307,8 +332,9 @@ func (p *program) functionIn(tokens []token) (statement, bool) {
 	if len(body) == 1 && body[0].is("{") && p.lang == javaScript {
 		return statement{head: head, body: javaScriptBlock(body[0].inner)}, true
 	}
-	if index(body, "= +=") > 0 {
+	if indexOf(body, "= +=") > 0 {
 		return statement{head: head, body: []statement{{head: body}}}, true
 	}
+	// A body that is only an expression returns its value.
 	return statement{head: head, body: []statement{{head: append([]token{{text: "return"}}, body...)}}}, true
 }

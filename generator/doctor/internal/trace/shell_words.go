@@ -1,23 +1,27 @@
 package trace
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/internal/sys/wordlist"
 )
 
 // word is an argument of a command, after expansion.
 type word struct {
-	text    string
-	at      Place
-	written bool  // see [Use]
-	start   *Span // see [Use]
-	node    *syntax.Word
+	text     string
+	at       Place
+	literal  bool         // See [Reference.Literal].
+	dotSlash *Span        // See [Reference.DotSlash].
+	node     *syntax.Word // The word's syntax, or nil for a word that no shell parsed.
 }
 
+// texts returns the text of each word.
 func texts(words []word) []string {
 	list := make([]string, len(words))
 	for i, w := range words {
@@ -26,11 +30,12 @@ func texts(words []word) []string {
 	return list
 }
 
-func (s *shell) words(nodes []*syntax.Word, sc scope) []word {
+// words expands the words of a command. Only "$@" becomes several words; no other splitting is done.
+func (s *shellReader) words(nodes []*syntax.Word, sc scope) []word {
 	words := make([]word, 0, len(nodes))
 	for _, node := range nodes {
 		from := int(node.Pos().Offset())
-		written := s.src.text[from:node.End().Offset()]
+		written := s.src.of(node)
 		if written == `"$@"` || written == "$@" {
 			for _, arg := range s.args {
 				words = append(words, word{text: arg, at: s.at(node)})
@@ -38,40 +43,43 @@ func (s *shell) words(nodes []*syntax.Word, sc scope) []word {
 			continue
 		}
 
-		w := word{text: s.expand(node, sc), at: s.at(node), written: s.isWritten(node), node: node}
-		w.start = s.src.span(from, from+len(written)-len(strings.TrimPrefix(written, "./")))
+		w := word{text: s.expand(node, sc), at: s.at(node), literal: s.isLiteral(node), node: node}
+		w.dotSlash = s.src.span(from, from+len(written)-len(strings.TrimPrefix(written, "./")))
 		if lit := node.Lit(); len(lit) > 2 && lit[1:3] == `:\` {
-			w.text = lit // a Windows path, kept whole so that it can be reported
+			w.text = lit // A Windows path keeps its backslashes, so that it can be reported.
 		}
 		words = append(words, w)
 	}
 	return words
 }
 
-func (s *shell) isWritten(node *syntax.Word) bool {
-	return !strings.ContainsAny(s.src.text[node.Pos().Offset():node.End().Offset()], "$`~")
+// isLiteral reports whether a word has no variable, command substitution or tilde in it.
+func (s *shellReader) isLiteral(node *syntax.Word) bool {
+	return !strings.ContainsAny(s.src.of(node), "$`~")
 }
 
 // expand returns a word's value, and reads the commands in it.
-func (s *shell) expand(node *syntax.Word, sc scope) string {
+func (s *shellReader) expand(node *syntax.Word, sc scope) string {
 	if node == nil || len(node.Parts) == 0 {
 		return ""
 	}
 
-	text := s.parts(node.Parts, "", sc)
+	text := s.expandParts(node.Parts, "", sc)
+	// The home folder of another user, as in ~ana/bin, is not known.
 	if lit, ok := node.Parts[0].(*syntax.Lit); ok && strings.HasPrefix(lit.Value, "~") {
 		if text == "~" || strings.HasPrefix(text, "~/") {
-			return s.world.Home + text[1:]
+			return s.environment.Home + text[1:]
 		}
 		return Unknown
 	}
 	return text
 }
 
-// parts expands a word's parts. A backslash escapes the characters in escapable, or any if that is empty.
-func (s *shell) parts(parts []syntax.WordPart, escapable string, sc scope) string {
+// expandParts expands a word's parts. A backslash escapes the characters in escapable, or any character if escapable is
+// empty.
+func (s *shellReader) expandParts(expandParts []syntax.WordPart, escapable string, sc scope) string {
 	var text strings.Builder
-	for _, part := range parts {
+	for _, part := range expandParts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(unescape(part.Value, escapable))
@@ -82,7 +90,7 @@ func (s *shell) parts(parts []syntax.WordPart, escapable string, sc scope) strin
 				text.WriteString(part.Value)
 			}
 		case *syntax.DblQuoted:
-			text.WriteString(s.parts(part.Parts, "$`\\\"", sc))
+			text.WriteString(s.expandParts(part.Parts, "$`\\\"", sc))
 		case *syntax.ParamExp:
 			text.WriteString(s.parameter(part, sc))
 		case *syntax.CmdSubst:
@@ -98,6 +106,7 @@ func (s *shell) parts(parts []syntax.WordPart, escapable string, sc scope) strin
 	return bounded(text.String())
 }
 
+// unescape drops each backslash that escapes a character, by the rule of [shellReader.expandParts].
 func unescape(text, escapable string) string {
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
@@ -109,26 +118,27 @@ func unescape(text, escapable string) string {
 	return out.String()
 }
 
-// interpretEscapes reads the backslashes that matter to a message or a reply.
+// interpretEscapes replaces the escapes that matter to a message or a reply, such as \n and \a.
 func interpretEscapes(text string) string {
 	return strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\a`, "\a", `\007`, "\a", `\"`, `"`, `\'`, `'`,
 		`\033`, "\x1b", `\e`, "\x1b", `\x1b`, "\x1b").Replace(text)
 }
 
-func (s *shell) substitute(stmts []*syntax.Stmt, sc scope) string {
-	if len(stmts) == 1 && stmts[0].Cmd == nil { // $(</dev/stdin)
+// substitute reads the commands in $(...), and returns what they print.
+func (s *shellReader) substitute(stmts []*syntax.Stmt, sc scope) string {
+	if len(stmts) == 1 && stmts[0].Cmd == nil { // A redirection alone, as in $(</dev/stdin).
 		return s.readInput(s.at(stmts[0]), s.redirect(stmts[0].Redirs, sc))
 	}
 
 	output := &capture{depth: sc.depth}
-	sc.stdout = sink{stream: Kept, capture: output}
+	sc.stdout = sink{stream: Captured, capture: output}
 	sc.filter = ""
-	s.subshell(func(sub *shell) { sub.stmts(stmts, sc) })
+	s.subshell(func(sub *shellReader) { sub.stmts(stmts, sc) })
 	return strings.TrimRight(output.text, "\n")
 }
 
 // scan reads the words and assignments under a node that is not followed in detail.
-func (s *shell) scan(node syntax.Node, sc scope) {
+func (s *shellReader) scan(node syntax.Node, sc scope) {
 	arithmetic := false
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -138,11 +148,11 @@ func (s *shell) scan(node syntax.Node, sc scope) {
 			s.set(node.Name.Value, Unknown, sc)
 		case *syntax.UnaryTest:
 			if operand, ok := node.X.(*syntax.Word); ok {
-				s.Probed = append(s.Probed, s.expand(operand, sc))
+				s.TestedFor = append(s.TestedFor, s.expand(operand, sc))
 				return false
 			}
 		case *syntax.Word:
-			if _, isVariable := s.vars[node.Lit()]; isVariable && arithmetic { // ((errors++))
+			if _, isVariable := s.vars[node.Lit()]; isVariable && arithmetic { // As in ((errors++)).
 				s.set(node.Lit(), Unknown, sc)
 			}
 			s.expand(node, sc)
@@ -152,7 +162,8 @@ func (s *shell) scan(node syntax.Node, sc scope) {
 	})
 }
 
-func (s *shell) parameter(p *syntax.ParamExp, sc scope) string {
+// parameter returns the value of $name or ${name...}, and records the read if the variable may be unset.
+func (s *shellReader) parameter(p *syntax.ParamExp, sc scope) string {
 	if p.Param == nil {
 		return Unknown
 	}
@@ -164,19 +175,17 @@ func (s *shell) parameter(p *syntax.ParamExp, sc scope) string {
 		operator = p.Exp.Op.String()
 	}
 
-	hasDefault := IsOneOf(operator, "- :- = :=")
+	hasDefault := wordlist.Has("- :- = :=", operator)
 	replacement := ""
 	if hasDefault && (value == "" || !isKnown(value)) {
 		inner := sc.branch()
 		inner.fallback = true
-		before := s.now
-		replacement = s.expand(p.Exp.Word, inner)
-		s.now = join(before, s.now)
+		s.maybe(func() { replacement = s.expand(p.Exp.Word, inner) })
 	}
 
 	if !set {
 		s.Variables = append(s.Variables, Variable{
-			Place: s.at(p), Name: name, Holder: sc.holder, Defaulted: replacement != "", Fallback: sc.fallback,
+			Place: s.at(p), Name: name, AssignedTo: sc.assignedTo, Defaulted: replacement != "", Fallback: sc.fallback,
 		})
 	}
 
@@ -185,16 +194,17 @@ func (s *shell) parameter(p *syntax.ParamExp, sc scope) string {
 		return Unknown
 	case hasDefault && value == "":
 		return replacement
-	case hasDefault, operator == "", IsOneOf(operator, "? :?"):
+	case hasDefault, operator == "", wordlist.Has("? :?", operator):
 		return value
 	case operator == "%" && p.Exp.Word != nil && p.Exp.Word.Lit() == "/*" && isKnown(value):
+		// ${0%/*} is the script's folder.
 		return path.Dir(value)
 	}
 	return Unknown
 }
 
 // lookup returns a variable's value, and whether the code or the client is known to set it.
-func (s *shell) lookup(name string) (value string, set bool) {
+func (s *shellReader) lookup(name string) (value string, set bool) {
 	if values, found := s.vars[name]; found {
 		if len(values) == 1 {
 			return values[0], true
@@ -203,9 +213,11 @@ func (s *shell) lookup(name string) (value string, set bool) {
 	}
 
 	if n, err := strconv.Atoi(name); err == nil && n > 0 {
-		if !isKnown(strings.Join(s.args[:min(n, len(s.args))], "")) && (n > len(s.args) || s.args[0] == Unknown) {
-			return Unknown, true // an unknown word may be several
+		afterUnknown := !isKnown(strings.Join(s.args[:min(n, len(s.args))], ""))
+		if afterUnknown && (n > len(s.args) || s.args[0] == Unknown) {
+			return Unknown, true // An unknown word may stand for several arguments.
 		} else if n > len(s.args) {
+			// Only a script's own missing argument counts as unset. A function's is often optional.
 			return "", s.src.file == "" || s.inFunction
 		}
 		return s.args[n-1], true
@@ -213,58 +225,53 @@ func (s *shell) lookup(name string) (value string, set bool) {
 
 	switch name {
 	case "0":
-		return knownOr(s.zero), true
+		return cmp.Or(s.scriptName, Unknown), true
 	case "BASH_SOURCE":
-		return knownOr(s.src.file), true
+		return cmp.Or(s.src.file, Unknown), true
 	case "*", "@":
 		return strings.Join(s.args, " "), true
 	case "CLAUDE_PROJECT_DIR":
-		return s.world.Project, true
+		return s.environment.Project, true
 	case "HOME":
-		return s.world.Home, true
+		return s.environment.Home, true
 	}
-	return knownOr(s.world.Env[name]), false
+	return cmp.Or(s.environment.Env[name], Unknown), false
 }
 
-func knownOr(value string) string {
-	if value == "" {
-		return Unknown
-	}
-	return value
-}
-
-// set records a value. In a branch, the variable may also keep one that it had.
-func (s *shell) set(name, value string, sc scope) {
+// set records a variable's value. In a branch, the variable may also keep a value that it had before.
+func (s *shellReader) set(name, value string, sc scope) {
 	s.assigned[name]++
 	s.ChangesPath = s.ChangesPath || name == "PATH"
 
 	switch old := s.vars[name]; {
 	case sc.depth <= s.baseDepth:
 		s.vars[name] = []string{value}
+	// With so many possible values, the list is no longer worth keeping.
 	case len(old) > 8:
 		s.vars[name] = []string{Unknown}
 	case value == payload && slices.Equal(old, []string{""}):
-		s.vars[name] = []string{value} // input=""; [ -t 0 ] || input=$(cat)
+		s.vars[name] = []string{value} // As in `input=""; [ -t 0 ] || input=$(cat)`.
 	case !slices.Contains(old, value):
 		s.vars[name] = append(slices.Clone(old), value)
 	}
 }
 
-func (s *shell) assign(assigns []*syntax.Assign, sc scope) {
+// assign reads the assignments before a command, or those of a declaration such as local or export.
+func (s *shellReader) assign(assigns []*syntax.Assign, sc scope) {
 	for _, a := range assigns {
 		if a.Name == nil {
 			continue
 		}
 
 		name := a.Name.Value
-		if a.Naked {
+		if a.Naked { // As in `local name`.
 			delete(s.vars, name)
 			s.assigned[name] = max(s.assigned[name], 1)
 			continue
 		}
 
 		inner := sc
-		inner.holder = name
+		inner.assignedTo = name
 		read := len(s.Variables)
 		value := s.expand(a.Value, inner)
 		if a.Array != nil {
@@ -274,8 +281,9 @@ func (s *shell) assign(assigns []*syntax.Assign, sc scope) {
 			value = Unknown
 		}
 
+		// A path such as LOG=/Users/ana/log may exist on only one machine.
 		if a.Value != nil && isAbsolute(value) {
-			s.use(Value, word{text: value, at: s.at(a.Value), written: s.isWritten(a.Value)}, sc)
+			s.addReference(Value, word{text: value, at: s.at(a.Value), literal: s.isLiteral(a.Value)}, sc)
 		}
 		s.set(name, value, sc)
 
@@ -286,14 +294,15 @@ func (s *shell) assign(assigns []*syntax.Assign, sc scope) {
 	}
 }
 
-// noteUnquoted records the folders in a word that break at a space.
-func (s *shell) noteUnquoted(node *syntax.Word) {
+// noteUnquoted records each $CLAUDE_PROJECT_DIR and $HOME in a word that is outside quotes.
+func (s *shellReader) noteUnquoted(node *syntax.Word) {
 	if node == nil {
 		return
 	}
 
 	for _, part := range node.Parts {
-		if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil && IsOneOf(p.Param.Value, "CLAUDE_PROJECT_DIR HOME") {
+		p, ok := part.(*syntax.ParamExp)
+		if ok && p.Param != nil && wordlist.Has("CLAUDE_PROJECT_DIR HOME", p.Param.Value) {
 			span := s.src.span(int(p.Pos().Offset()), int(p.End().Offset()))
 			s.Unquoted = append(s.Unquoted, Unquoted{Place: s.at(p), Name: p.Param.Value, Span: span})
 		}

@@ -2,41 +2,46 @@ package trace
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"sentinela/internal/sys/wordlist"
 )
 
 type tokenKind int
 
 const (
-	nameToken tokenKind = iota // or a number
+	nameToken tokenKind = iota // A name, a keyword or a number.
 	stringToken
 	symbolToken
-	groupToken // brackets, with what they hold
+	groupToken // A pair of brackets, with the tokens between them.
 )
 
 // token is a piece of Python, JavaScript or a jq filter.
 type token struct {
 	kind   tokenKind
-	text   string // of a string, its value; of a group, its opening bracket
+	text   string // For a string this is the value, and for a group the opening bracket.
 	offset int
-	indent int // of a line's first token; else -1
-	inner  []token
+	indent int     // The indentation of a line's first token, and -1 for any other token.
+	inner  []token // The tokens in a group.
 }
 
 // is reports whether the token is one of the names, symbols or brackets in a list.
-func (t token) is(list string) bool { return t.kind != stringToken && IsOneOf(t.text, list) }
+func (t token) is(list string) bool { return t.kind != stringToken && wordlist.Has(list, t.text) }
 
 var errUnbalanced = errors.New("has quotes or brackets that doctor cannot pair")
 
+// lexer splits code into tokens. It knows only as much of each language as it takes to pair quotes and brackets.
 type lexer struct {
 	text  string
 	lang  language
-	next  int
-	depth int
+	next  int // The offset of the next byte to read.
+	depth int // The number of open brackets.
 }
 
+// tokenize returns the tokens of a text, with those between brackets nested in groups.
 func tokenize(text string, lang language) ([]token, error) {
 	l := lexer{text: text, lang: lang}
 	return l.tokens(0)
@@ -89,6 +94,7 @@ func (l *lexer) skipSpace() (indent int) {
 			l.next++
 		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r\n"):
 			l.skipPast("\n")
+		// In JavaScript, # starts a comment only in the #! line.
 		case rest[0] == '#' && (l.lang != javaScript || l.next == 0),
 			strings.HasPrefix(rest, "//") && l.lang == javaScript:
 			l.skipPast("\n")
@@ -102,6 +108,7 @@ func (l *lexer) skipSpace() (indent int) {
 	return indent
 }
 
+// skipPast moves to just after the next occurrence of end, or to the end of the text.
 func (l *lexer) skipPast(end string) {
 	_, after, _ := strings.Cut(l.text[l.next:], end)
 	l.next = len(l.text) - len(after)
@@ -111,13 +118,16 @@ func isNameRune(r rune) bool {
 	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
+// read fills in the token that starts at the current offset. The tokens before it tell what a slash means.
 func (l *lexer) read(t *token, before []token) (err error) {
 	rest := l.text[l.next:]
 	name := rest[:len(rest)-len(strings.TrimLeftFunc(rest, isNameRune))]
 	quote := strings.IndexAny(rest[:min(len(rest), len(name)+1)], "\"'`")
 
+	hasStringPrefix := quote > 0 && l.lang == python && wordlist.Has("r b f u rb br rf fr", strings.ToLower(name))
+
 	switch c := rest[0]; {
-	case quote == 0, quote > 0 && l.lang == python && IsOneOf(strings.ToLower(name), "r b f u rb br rf fr"):
+	case quote == 0, hasStringPrefix:
 		l.next += len(name)
 		t.kind = stringToken
 		t.text, err = l.quoted(strings.ToLower(name))
@@ -143,6 +153,7 @@ func (l *lexer) read(t *token, before []token) (err error) {
 	return err
 }
 
+// symbolAt returns the operator that text starts with, or else its first character.
 func symbolAt(text string) string {
 	for symbol := range strings.FieldsSeq("=== !== ... == != <= >= => -> += -= |= := && || ?? ?. ** ++ --") {
 		if strings.HasPrefix(text, symbol) {
@@ -153,7 +164,8 @@ func symbolAt(text string) string {
 	return text[:size]
 }
 
-// expectsValue tells a slash that starts a regular expression from one that divides.
+// expectsValue reports whether a value must come after the tokens. A slash there starts a regular expression, and
+// anywhere else it divides.
 func expectsValue(before []token) bool {
 	if len(before) == 0 {
 		return true
@@ -162,6 +174,7 @@ func expectsValue(before []token) bool {
 	return last.kind == symbolToken && !last.is("++ --") || last.is("return case {")
 }
 
+// skipRegexp passes over a JavaScript regular expression and its flags.
 func (l *lexer) skipRegexp() error {
 	inClass := false
 	for l.next++; l.next < len(l.text) && l.text[l.next] != '\n'; l.next++ {
@@ -178,7 +191,8 @@ func (l *lexer) skipRegexp() error {
 	return errUnbalanced
 }
 
-// quoted reads a string. What is pasted into it becomes [Unknown].
+// quoted reads a string and returns its value. The prefix is that of a Python string, such as "f" or "r". Each
+// interpolated expression becomes [Unknown].
 func (l *lexer) quoted(prefix string) (string, error) {
 	quote := l.text[l.next : l.next+1]
 	if triple := strings.Repeat(quote, 3); l.lang == python && strings.HasPrefix(l.text[l.next:], triple) {
@@ -186,6 +200,7 @@ func (l *lexer) quoted(prefix string) (string, error) {
 	}
 	l.next += len(quote)
 
+	// These delimit an interpolation: \(x) in jq, ${x} in a template literal, and {x} in an f-string.
 	opener, closer := "", byte('}')
 	switch {
 	case l.lang == jq:
@@ -205,6 +220,7 @@ func (l *lexer) quoted(prefix string) (string, error) {
 		case strings.HasPrefix(rest, quote):
 			l.next += len(quote)
 			return value.String(), nil
+		// In an f-string, a doubled brace stands for one brace.
 		case opener == "{" && (strings.HasPrefix(rest, "{{") || strings.HasPrefix(rest, "}}")):
 			value.WriteByte(rest[0])
 			size = 2
@@ -230,8 +246,8 @@ func (l *lexer) quoted(prefix string) (string, error) {
 	return "", errUnbalanced
 }
 
-// cut splits tokens at each of the symbols in a list.
-func cut(tokens []token, separators string) [][]token {
+// splitAt splits tokens at each of the symbols in a list.
+func splitAt(tokens []token, separators string) [][]token {
 	var pieces [][]token
 	start := 0
 	for i, t := range tokens {
@@ -246,17 +262,14 @@ func cut(tokens []token, separators string) [][]token {
 	return pieces
 }
 
-func index(tokens []token, list string) int {
-	for i, t := range tokens {
-		if t.is(list) {
-			return i
-		}
-	}
-	return -1
+// indexOf returns the position of the first token that is one of the words in a list, or -1.
+func indexOf(tokens []token, list string) int {
+	return slices.IndexFunc(tokens, func(t token) bool { return t.is(list) })
 }
 
-// spell writes tokens out again, with a space between any two, so that a pattern can be tried on them.
-func spell(tokens []token) string {
+// spaced writes tokens out with a space after each, so that a pattern can be tried on them. Closing brackets are left
+// out: sys.exit(2) becomes "sys . exit ( 2 ".
+func spaced(tokens []token) string {
 	var text strings.Builder
 	walk(tokens, func(rest []token) {
 		if rest[0].kind == stringToken {

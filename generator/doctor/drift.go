@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"errors"
+	"strings"
+
+	"sentinela/generator"
+	"sentinela/generator/transaction"
+)
+
+// checkDrift reports the settings and the lock where they differ from what apply would write.
+func (c *fileChecker) checkDrift(state *generator.State) {
+	apply := "see it with sentinela diff, then run: sentinela apply --scope " + string(c.Scope)
+	lockReported := c.reportFileError(state.LockError, apply)
+	_, err := state.Instances()
+	if c.reportFileError(err, "fix the manifest; until then the settings cannot follow it") {
+		return
+	}
+
+	plan, err := state.Plan(generator.Request{})
+	if errors.Is(err, transaction.ErrUnfinished) {
+		c.report("drift", Error, 0, transaction.ErrUnfinished.Error(), runApply+" --scope "+string(c.Scope))
+	}
+	if fault, placed := errors.AsType[*generator.FileError](err); placed && fault.Path == c.CodexHooks() {
+		c.reportFileError(err, "until then, Codex runs none of its hooks")
+	}
+	if err != nil {
+		return // The error is a fault in the settings, which has its own finding.
+	}
+	if state.NeedsMigration() {
+		c.report("drift", Warning, state.Entries[0].Start, "these entries are in an earlier format, "+
+			"so they run only where that release was installed, and get nothing that is new", apply)
+		return
+	}
+	c.checkOtherClients(plan, apply)
+
+	at := max(c.root.Member("hooks").Start, 0)
+	manifest := c.Name(c.Manifest)
+	lock := c.Name(c.Lock)
+	for _, change := range plan.Changes {
+		severity, problem := Error, ""
+		switch {
+		case change.Path == c.Settings:
+			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"
+		case change.Path == c.Manifest && change.Before == nil:
+			severity, problem = Warning, manifest+" is missing; the hooks still run, and apply rebuilds it from them"
+		case change.Path != c.Lock || lockReported:
+			continue
+		case change.Before == nil && len(state.Entries) == 0:
+			problem = lock + " is missing, so nothing records what apply has set"
+		case change.Before == nil:
+			problem = lock + " is missing, so a machine without a copy of it runs no hook"
+		default:
+			problem = lock + " differs from " + manifest + ", so the hooks do not do what that lists"
+		}
+		c.report("drift", severity, at, problem, apply)
+	}
+}
+
+// reportFileError reports err as drift if it has a position in a file, such as the manifest or the lock. It returns
+// whether err was such an error.
+func (c *fileChecker) reportFileError(err error, fix string) bool {
+	fault, placed := errors.AsType[*generator.FileError](err)
+	if placed {
+		c.findings = append(c.findings, Finding{
+			Code: "drift", Severity: Error, Message: fault.Err.Error() + "\n" + fix,
+			File: fault.Name, Line: fault.Line, Column: fault.Column,
+		})
+	}
+	return placed
+}
+
+// checkOtherClients reports on the hooks for Copilot and Codex. The plan is the one that would make the files match the
+// manifest, and apply is the fix to give for a difference.
+func (c *fileChecker) checkOtherClients(plan *generator.Plan, apply string) {
+	report := func(code, severity, problem, fix string) {
+		c.add(findingIn(c.Name(c.CodexHooks()), "", 0, code, severity, problem, fix))
+	}
+
+	for _, change := range plan.Changes {
+		if change.Path == c.CodexHooks() {
+			report("drift", Error,
+				"these hooks differ from "+c.Name(c.Manifest)+", so Codex does not run what it lists", apply)
+		}
+	}
+	if problem, fix, found := strings.Cut(c.Untrusted(), ". "); found {
+		report("hooks-disabled", Warning, problem, fix)
+	}
+	for _, limit := range plan.Limits() {
+		c.addNote(c.Name(c.Manifest), limit)
+	}
+}

@@ -1,0 +1,282 @@
+package doctor
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/generator/doctor/internal/trace"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
+)
+
+// alwaysFails ends the message of a fault that keeps a hook from starting.
+const alwaysFails = ", so the hook fails on every call"
+
+// checkPaths finds the programs and files that are missing, or that will be in another folder or on another machine.
+func (h *hookChecker) checkPaths() {
+	for _, ref := range h.References {
+		inShellCommand := ref.File == "" && !h.execForm
+		unquotedWindowsPath := ref.NoQuotes && pattern.Matches(ref.Name, `^\w:\\`)
+
+		switch {
+		case ref.Role == trace.Program && inShellCommand && unquotedWindowsPath:
+			h.reportAt(ref.Place, "missing-program", Error,
+				"the shell drops the backslashes of "+ref.Name+", so the program is never found",
+				`use forward slashes, in quotes; the project's folder is "$CLAUDE_PROJECT_DIR"`)
+		case h.checkMachinePath(ref), ref.Role == trace.Value:
+		case ref.Role == trace.Program && !strings.ContainsAny(ref.Name, `/\`):
+			h.checkOnPath(ref)
+		default:
+			h.checkFile(ref)
+		}
+	}
+
+	for _, unquoted := range h.Unquoted {
+		h.checkQuoting(unquoted)
+	}
+	for _, script := range h.NeverCalled {
+		h.reportAt(startOf(script), "never-called", Error,
+			"this script only defines functions, and Claude Code runs it as a program and calls none, "+
+				"so it does nothing",
+			"call the function at the end of the script, with the JSON from standard input")
+	}
+	h.checkShell()
+}
+
+// startOf returns the first position in a script, for a fault of the whole script.
+func startOf(script string) trace.Place { return trace.Place{File: script, Line: 1, Column: 1} }
+
+// checkMachinePath reports a path that only one person has, such as /Users/ana/bin/lint, in the settings that a team
+// shares. It returns whether it reported the path.
+func (h *hookChecker) checkMachinePath(ref trace.Reference) bool {
+	const (
+		// These are home folders on Linux, macOS and Windows, the last also as WSL and Git Bash show them.
+		personal = `(?i)^(/home|(/mnt)?(/[a-z]|[a-z]:)?[/\\]+Users)[/\\]+[^/\\]+[/\\]`
+		// These are the same on every machine that has them, as in a dev container or on a CI runner.
+		common = `^/(home/(linuxbrew|vscode|node|codespace|runner)|Users/Shared)/`
+	)
+
+	inProject := strings.HasPrefix(ref.Name+"/", filepath.ToSlash(h.Project)+"/")
+	onDrive := ref.Role != trace.Value && pattern.Matches(ref.Name, `^[A-Za-z]:[/\\]`)
+	isPersonal := pattern.Matches(ref.Name, personal) && !pattern.Matches(ref.Name, common)
+	ofOneMachine := ref.Literal && (inProject || onDrive || isPersonal)
+	mayBeAbsent := ref.Optional && ref.File != "" || slices.Contains(h.TestedFor, ref.Name)
+	if h.Scope != settings.Project || !ofOneMachine || mayBeAbsent {
+		return false
+	}
+
+	severity := Warning
+	effect := "so the hook fails in everyone else's checkout"
+	if ref.Role != trace.Value && !paths.Exists(ref.Name) {
+		severity = Error
+		effect = "so the hook fails here and wherever else it is absent"
+	}
+
+	fix := `start the path at "$CLAUDE_PROJECT_DIR" or "$HOME", or move the hook to settings.local.json`
+	if _, rest, found := strings.Cut(strings.ReplaceAll(ref.Name, `\`, "/"), "/.claude/"); found && !inProject {
+		fix = `write "$CLAUDE_PROJECT_DIR"/.claude/` + rest + ", or move the hook to settings.local.json"
+	} else if inProject {
+		fix = `write "$CLAUDE_PROJECT_DIR"` + strings.TrimPrefix(ref.Name, filepath.ToSlash(h.Project))
+	}
+
+	h.reportAt(ref.Place, "machine-path", severity, ref.Name+" is a path of one machine, "+effect, fix)
+	return true
+}
+
+// checkOnPath reports a program that the hook needs and that is not on PATH.
+func (h *hookChecker) checkOnPath(ref trace.Reference) {
+	// A script's other tools may be absent from a CI machine for good reason, but without jq it cannot read its input.
+	inScript := ref.File != ""
+	mayBeAbsent := ref.Optional || inScript && ref.Name != "jq" || slices.Contains(h.TestedFor, ref.Name)
+	cannotTell := h.ChangesPath || strings.Contains(ref.Name, trace.Unknown)
+	if mayBeAbsent || cannotTell || isOnPath(ref.Name, h.getenv("PATH")) {
+		return
+	}
+
+	if inScript {
+		// Every call of jq gives the same finding, at the first call, so that it is reported once.
+		first := slices.IndexFunc(h.References, func(other trace.Reference) bool { return other.Name == ref.Name })
+		ref = h.References[first]
+	}
+	h.reportAt(ref.Place, "missing-program", Error,
+		quoted(ref.Name)+" is not on PATH, so the hook fails and Claude Code goes on without it",
+		"install it, or give its full path")
+}
+
+// isOnPath reports whether a program is in one of the folders of a PATH value.
+func isOnPath(program, searchPath string) bool {
+	return slices.ContainsFunc(filepath.SplitList(searchPath), func(dir string) bool {
+		_, err := exec.LookPath(filepath.Join(dir, program))
+		return err == nil
+	})
+}
+
+// lacksExecutePermission reports whether the system would refuse to start a file. Windows has no such permission.
+func lacksExecutePermission(info os.FileInfo) bool {
+	return runtime.GOOS != "windows" && (info.IsDir() || info.Mode()&0o111 == 0)
+}
+
+// checkFile reports a file or a folder that is named by a relative path, is missing, or cannot be started.
+func (h *hookChecker) checkFile(ref trace.Reference) {
+	file := ref.Path(h.Project)
+	info, err := os.Stat(file)
+	exists := err == nil
+	inScript := ref.File != ""
+	testedFor := slices.Contains(h.TestedFor, ref.Name)
+
+	switch {
+	case file == "", inScript && testedFor:
+		return
+	case ref.Role == trace.Folder:
+		belowProject := filepath.IsLocal(ref.Name) && ref.Dir == ""
+		if !belowProject || inScript && !exists {
+			return
+		}
+	case !trace.IsScript(file) && (inScript || ref.Role == trace.Script):
+		return // The file may be built or installed later.
+	case inScript && !exists:
+		// A missing script counts only in the project or beside its caller. Any other may be installed later.
+		own := strings.HasPrefix(file, h.Project) || strings.HasPrefix(file, filepath.Dir(ref.File))
+		if ref.Optional || !own {
+			return
+		}
+	}
+
+	if ref.Relative() && ref.Dir == "" {
+		h.reportRelative(ref, exists && !testedFor)
+	}
+
+	effect := alwaysFails
+	if inScript {
+		effect = ", so this line fails"
+	}
+
+	// After a cd in a script, the trace may be wrong about the folder that a relative path starts from.
+	uncertain := inScript && ref.Relative() && ref.Dir != ""
+	switch shown := h.Name(file); {
+	case testedFor:
+	case !exists && !uncertain:
+		h.reportAt(ref.Place, "missing-program", Error, shown+" does not exist"+effect,
+			"restore it, or take the hook out")
+	case !exists, ref.Role != trace.Program, runtime.GOOS == "windows":
+	case lacksExecutePermission(info):
+		h.reportAt(ref.Place, "missing-program", Error, shown+" is not executable"+effect, "run: chmod +x "+shown)
+	case info.Mode().IsRegular():
+		h.checkShebang(file)
+	}
+}
+
+// reportRelative reports a path that depends on the working folder. If fixable is set and the path is in the hook's own
+// command, the finding has the edit that starts the path at the project's folder.
+func (h *hookChecker) reportRelative(ref trace.Reference, fixable bool) {
+	anchor := `"$CLAUDE_PROJECT_DIR"/`
+	if h.execForm && ref.DotSlash != nil {
+		anchor = "${CLAUDE_PROJECT_DIR}/"
+	}
+
+	var edits []jsonedit.Edit
+	if fixable && ref.DotSlash != nil {
+		edits = append(edits, h.replaceSpan(*ref.DotSlash, anchor))
+	}
+	h.reportAt(ref.Place, "relative-path", Warning,
+		quoted(ref.Name)+" is relative, so the hook fails once the agent changes folder",
+		"write "+anchor+strings.TrimPrefix(ref.Name, "./"), edits...)
+}
+
+// checkShebang checks the #! line of a script that is started directly: the interpreter must exist.
+func (h *hookChecker) checkShebang(script string) {
+	file, err := os.Open(script)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+
+	line, _ := bufio.NewReader(file).ReadSlice('\n')
+	command, isScript := strings.CutPrefix(string(line), "#!")
+	words := strings.Fields(command)
+	if !isScript || len(words) == 0 {
+		return
+	}
+
+	throughEnv := len(words) == 2 && path.Base(words[0]) == "env"
+	switch {
+	case strings.HasSuffix(command, "\r\n"):
+		h.reportCRLF(script)
+	case !paths.Exists(words[0]), throughEnv && !h.ChangesPath && !isOnPath(words[1], h.getenv("PATH")):
+		h.reportAt(startOf(script), "missing-program", Error,
+			h.Name(script)+" needs "+strings.Join(words, " ")+", which is absent"+alwaysFails,
+			"install it, or change the script's first line")
+	}
+}
+
+func (h *hookChecker) reportCRLF(script string) {
+	h.reportAt(startOf(script), "missing-program", Error,
+		h.Name(script)+" has CRLF line endings, and each carriage return becomes part of a word"+alwaysFails,
+		"save it with LF, and pin that in .gitattributes")
+}
+
+// checkQuoting reports an unquoted $CLAUDE_PROJECT_DIR or $HOME. It is an error if the folder's path has a space on
+// this machine. Otherwise only the project's folder, which may be anywhere, gets a warning.
+func (h *hookChecker) checkQuoting(unquoted trace.Unquoted) {
+	folder := h.Project
+	if unquoted.Name == "HOME" {
+		folder = paths.Home()
+	}
+
+	severity := Warning
+	if strings.Contains(folder, " ") {
+		severity = Error
+	} else if unquoted.Name == "HOME" {
+		return
+	}
+
+	var edits []jsonedit.Edit
+	if span := unquoted.Span; span != nil {
+		edits = append(edits,
+			h.replaceSpan(trace.Span{From: span.From, To: span.From}, `"`),
+			h.replaceSpan(trace.Span{From: span.To, To: span.To}, `"`))
+	}
+	h.reportAt(unquoted.Place, "unquoted-path", severity,
+		"$"+unquoted.Name+" is not quoted, so the hook fails in a folder with a space in its path",
+		`write "$`+unquoted.Name+`"`, edits...)
+}
+
+// checkShell finds what this machine's shell cannot read: CRLF line endings, and the features of bash where /bin/sh is
+// dash.
+func (h *hookChecker) checkShell() {
+	if runtime.GOOS == "windows" {
+		return
+	}
+	for _, script := range h.CRLF {
+		h.reportCRLF(script)
+	}
+
+	if shell, _ := filepath.EvalSymlinks("/bin/sh"); path.Base(shell) != "dash" {
+		return
+	}
+
+	reported := map[[2]string]bool{}
+	for _, b := range h.Bashisms {
+		runner := "hooks run"
+		fix := "wrap the command in bash -c"
+		if b.File != "" {
+			runner = "this script runs"
+			fix = "run the script with bash"
+		}
+
+		if key := [2]string{b.File, b.Feature}; !reported[key] {
+			reported[key] = true
+			h.reportAt(b.Place, "missing-program", Warning,
+				runner+" in /bin/sh, which here is dash and has no "+b.Feature+", so that part always fails",
+				"use "+b.Instead+", or "+fix)
+		}
+	}
+}
