@@ -17,33 +17,35 @@ func (e *Effects) WithBranches() *Effects {
 		return e.withBranches()
 	}
 
-	placed := func(files Files) Files {
+	// The call runs no command that could change a branch, so each file is on the branch that is checked out now.
+	onBranches := func(files Files) Files {
 		files.Uses = slices.Clone(files.Uses)
-		for i, use := range files.Uses {
-			files.Uses[i].Branch = BranchAt(filepath.Dir(use.Path))
+		for i, file := range files.Uses {
+			files.Uses[i].Branch = BranchAt(filepath.Dir(file.Path))
 		}
 		return files
 	}
 	copied := *e
-	copied.writes = func() Files { return placed(e.writes()) }
-	copied.reads = func() Files { return placed(e.reads()) }
+	copied.writes = func() Files { return onBranches(e.writes()) }
+	copied.reads = func() Files { return onBranches(e.reads()) }
 	return &copied
 }
 
 // BranchAt returns the branch that is checked out in a folder now.
 func BranchAt(dir string) string {
-	idle := &line{script: ":", dir: dir, disk: &paths.Disk{}, answers: &git.Cache{}, branches: true}
-	return idle.skim(false).commands[0].Branch
+	// Walking a line that does nothing gives the answer by the same rules as for any other command.
+	idle := &commandLine{script: ":", dir: dir, disk: &paths.Disk{}, gitCache: &git.Cache{}, findsBranches: true}
+	return idle.quickWalk(false).commands[0].Branch
 }
 
-// noteBranches places a command, and the uses of files from the given one on.
-func (w *walk) noteBranches(running *shell.Command, command *Command, firstUse int) {
-	if !w.line.branches {
+// setBranches sets the branch of a command, and of the file accesses from index firstFile onward.
+func (w *walk) setBranches(running *shell.Command, command *Command, firstFile int) {
+	if !w.line.findsBranches {
 		return
 	}
 
-	command.Branch = git.BranchAt(running, w.line.answers, cmp.Or(command.GitCwd, command.Dir))
-	for i := firstUse; i < len(w.files.Uses); i++ {
-		w.files.Uses[i].Branch = git.BranchAt(running, w.line.answers, filepath.Dir(w.files.Uses[i].Path))
+	command.Branch = git.BranchAt(running, w.line.gitCache, cmp.Or(command.GitCwd, command.Dir))
+	for i := firstFile; i < len(w.files.Uses); i++ {
+		w.files.Uses[i].Branch = git.BranchAt(running, w.line.gitCache, filepath.Dir(w.files.Uses[i].Path))
 	}
 }

@@ -11,27 +11,29 @@ import (
 type Commit struct {
 	git.Commit
 	Command *Command
-	// Before holds the commands that run earlier, and Written the changes to files that those name.
+	// Before holds the commands that run earlier, and Written holds the changes that those commands make to files.
 	Before  []*Command
 	Written []File
 }
 
-// position is how many commands and uses of files a walk has met.
-type position struct{ commands, uses int }
+// position is a point in a walk, given as the number of commands and of file accesses found so far.
+type position struct{ commands, files int }
 
-// noteStart marks where each way through the line begins, since a walk may follow more than one.
-func (w *walk) noteStart(running *shell.Command) {
+// markPassStart records where each pass over the line begins, so that a commit is not credited with the commands of an
+// earlier pass. Each pass starts with no facts, which is how its first command is recognised.
+func (w *walk) markPassStart(running *shell.Command) {
 	if _, started := running.Fact("started"); started {
 		return
 	}
 
 	running.Record("started", "")
 	if len(w.commands) > 0 {
-		w.start = position{commands: len(w.commands), uses: len(w.files.Uses)}
+		w.passStart = position{commands: len(w.commands), files: len(w.files.Uses)}
 	}
 }
 
-func (w *walk) commit(call *git.Call) {
+// recordCommit records the latest command as a commit, if it is one.
+func (w *walk) recordCommit(call *git.Call) {
 	commit, isCommit := call.Commit()
 	if !isCommit {
 		return
@@ -41,7 +43,7 @@ func (w *walk) commit(call *git.Call) {
 	w.commits = append(w.commits, Commit{
 		Commit:  commit,
 		Command: w.commands[last],
-		Before:  slices.Clip(w.commands[w.start.commands:last]),
-		Written: slices.Clip(w.files.Uses[w.start.uses:]),
+		Before:  slices.Clip(w.commands[w.passStart.commands:last]),
+		Written: slices.Clip(w.files.Uses[w.passStart.files:]),
 	})
 }

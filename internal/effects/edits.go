@@ -13,13 +13,14 @@ import (
 
 // Edit is text that a file tool, a redirection or tee puts in a file.
 type Edit struct {
-	Path string // clean
-	Text string // parts may be [shell.Unknown]
+	Path string // The path is clean.
+	Text string // Parts may be [shell.Unknown].
 
 	kind   editKind
-	target string // the text that is replaced, or the id of a notebook's cell
+	target string // This is the text that is replaced, or the id of a notebook's cell.
 }
 
+// editKind says how an edit's text enters the file.
 type editKind int
 
 const (
@@ -30,6 +31,7 @@ const (
 	replacesCell
 )
 
+// editsOf returns the edits that a file tool makes to path.
 func editsOf(tool hook.ToolCall, path string) (edits []Edit) {
 	path = filepath.Clean(path)
 	input := gjson.Parse(tool.Input)
@@ -56,6 +58,7 @@ func editsOf(tool hook.ToolCall, path string) (edits []Edit) {
 	return edits
 }
 
+// replacement reads the input of the Edit tool, or one item of MultiEdit's.
 func replacement(path string, input gjson.Result) Edit {
 	edit := Edit{Path: path, Text: input.Get("new_string").Str, kind: replacesOne, target: input.Get("old_string").Str}
 	if input.Get("replace_all").Bool() {
@@ -64,7 +67,8 @@ func replacement(path string, input gjson.Result) Edit {
 	return edit
 }
 
-func (w *walk) write(path, text string, appending bool) {
+// recordWrite records text that a redirection or tee puts in a file, unless none of the text is known.
+func (w *walk) recordWrite(path, text string, appending bool) {
 	if text == "" || text == shell.Unknown || strings.HasPrefix(path, shell.Scratch) {
 		return
 	}
@@ -76,13 +80,14 @@ func (w *walk) write(path, text string, appending bool) {
 	w.edits = append(w.edits, edit)
 }
 
-// Lines returns the lines that the edit adds to a file and those that it takes out, given what the file held before.
-// A line that only moves is neither. Where the file lacks the text to replace, that text stands in for the file.
+// Lines returns the lines that the edit adds to a file and those that it removes, given the file's earlier content. A
+// line that only moves is in neither list. If the file lacks the text to replace, that text stands in for the file.
 func (e Edit) Lines(file string) (added, removed []string) {
 	before, after := e.versions(unixLines(file))
 	return Surplus(lines(after), lines(before)), Surplus(lines(before), lines(after))
 }
 
+// versions returns the part of the file that the edit affects, before and after the edit.
 func (e Edit) versions(file string) (before, after string) {
 	text := unixLines(e.Text)
 	target := unixLines(e.target)
@@ -107,6 +112,7 @@ func (e Edit) versions(file string) (before, after string) {
 	return head + target + tail, head + text + tail
 }
 
+// cellSource returns the text of one cell of a Jupyter notebook.
 func cellSource(notebook, id string) string {
 	var source strings.Builder
 	for _, cell := range gjson.Get(notebook, "cells").Array() {
@@ -120,19 +126,17 @@ func cellSource(notebook, id string) string {
 	return source.String()
 }
 
+// unixLines removes a byte order mark and Windows line endings, so that neither counts as a change.
 func unixLines(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }
 
+// lines splits text into lines, and leaves out those that are wholly unknown.
 func lines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	all := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	return slices.DeleteFunc(all, func(line string) bool { return line == shell.Unknown })
+	return slices.DeleteFunc(shell.Lines(text), func(line string) bool { return line == shell.Unknown })
 }
 
-// Surplus returns the texts that are left when each of the others has cancelled one equal to it.
+// Surplus returns texts without others, counting repeats: [a a b] without [a] is [a b].
 func Surplus(texts, others []string) (left []string) {
 	if len(texts) == 0 || len(others) == 0 {
 		return texts

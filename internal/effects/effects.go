@@ -1,4 +1,15 @@
 // Package effects works out what a tool call would do, without doing any of it. Start with [Analyze].
+//
+// The result is an [Effects]: the programs that would run, the files that would be read or written, the commits and the
+// pushes. Guards and rules judge that value, so none of them has to read a command line, and each treats a file tool, a
+// shell line and an MCP tool alike.
+//
+// This package joins the work of the packages below it. Package shell interprets a line, and shows each program to the
+// models in files, git and forge. Package powershell translates PowerShell into bash first, and package mcp reads MCP
+// tools. Package wrappers lists the programs that start other programs.
+//
+// The hook runs on every tool call, so costly work is put off. Analyze makes a quick walk of the line. The answers that
+// need git's status or a search of the disk, such as [Effects.Writes], are worked out on first use and then kept.
 package effects
 
 import (
@@ -15,47 +26,49 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// Effects is what one tool call would do. It is the same whoever asks, and is safe to share between goroutines.
-// Where a line can go more than one way, it holds the effects of each, and may hold one twice.
+// Effects is what one tool call would do. It is the same whoever asks, and is safe to share between goroutines. Where a
+// line can go more than one way, it holds the effects of every way, and so may hold the same effect twice.
 type Effects struct {
 	Commands []*Command
 	Pushes   []Push
 	Commits  []Commit
-	Emptied  []string // the files that a redirection would truncate
-	Edits    []Edit   // the text that the call is known to put in files
+	Emptied  []string // These are the files that a redirection would truncate.
+	Edits    []Edit   // This is the text that the call is known to put in files.
 	Gaps     shell.Gaps
 	// Disk is where to read folders, so that all the checks of the call share one reading of each.
 	Disk *paths.Disk
 	// Slow is set if judging the call may take a search of folders, or git's status.
 	Slow bool
 
-	line          *line
+	line          *commandLine // This is nil unless the call runs a command line.
 	writes, reads func() Files
 	withBranches  func() *Effects
 }
 
 // Command is one program that would run. A wrapper such as sudo is one too, and comes before the program it starts.
 type Command struct {
-	Name string   // of the program, without its folder or ".exe"
-	Args []string // after the program; parts may be [shell.Unknown]
+	Name string   // This is the program's name without its folder or ".exe".
+	Args []string // These follow the program. Parts may be [shell.Unknown].
 	Dir  string
 	// Spans places the program and each argument in the line. It is nil for a command from a script or a variable.
 	Spans []shell.Span
-	// Git is git's subcommand and its arguments, past global options and aliases.
+	// Git holds git's subcommand and its arguments, without global options and with aliases expanded. It is nil for
+	// other programs.
 	Git []string
 	// GitCwd is the folder that git would start from, after -C.
 	GitCwd string
-	// Opaque is set for a program whose workings the analysis does not follow.
+	// Opaque is set for a program that the analysis has no model of, such as make, and which may change any file.
 	Opaque bool
-	// Starter is the wrapper or the script that starts it, or nil.
+	// Starter is the wrapper or the script that starts this program, or nil.
 	Starter *Command
-	// Branch is set only by [Effects.WithBranches].
+	// Branch is the branch that is checked out where the program runs. It is set only by [Effects.WithBranches].
 	Branch string
 }
 
 // Analyze returns the effects of a call that starts in dir.
 func Analyze(tool hook.ToolCall, dir string) *Effects { return analyze(tool, dir, &paths.Disk{}) }
 
+// analyze is [Analyze] with a given cache of folders.
 func analyze(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
 	switch {
 	case tool.Name == "PowerShell":
@@ -83,16 +96,29 @@ func (e *Effects) Writes() Files { return e.writes() }
 // ReadsAndWrites is like [Effects.Writes], but adds the files that would only be read.
 func (e *Effects) ReadsAndWrites() Files { return e.reads() }
 
+// ofLine returns the effects of a bash command line.
 func ofLine(script, dir string, disk *paths.Disk) *Effects {
-	effects := (&line{script: script, dir: dir, disk: disk, answers: &git.Cache{}}).effects()
+	effects := (&commandLine{script: script, dir: dir, disk: disk, gitCache: &git.Cache{}}).effects()
 	effects.withBranches = sync.OnceValue(func() *Effects {
-		return (&line{script: script, dir: dir, disk: disk, answers: &git.Cache{}, branches: true}).effects()
+		line := &commandLine{script: script, dir: dir, disk: disk, gitCache: &git.Cache{}, findsBranches: true}
+		return line.effects()
 	})
 	return effects
 }
 
-func (l *line) effects() *Effects {
-	first := l.skim(false)
+// ofGeneratedLine returns the effects of a command line that was made up to stand for another kind of call.
+// The commands have no spans, because the line is no text of the call's.
+func ofGeneratedLine(script, dir string, disk *paths.Disk) *Effects {
+	effects := ofLine(script, dir, disk)
+	for _, command := range effects.Commands {
+		command.Spans = nil
+	}
+	return effects
+}
+
+// effects makes the first, quick walk of the line, and leaves the costly walks until they are asked for.
+func (l *commandLine) effects() *Effects {
+	first := l.quickWalk(false)
 
 	return &Effects{
 		Commands: first.commands,
@@ -102,35 +128,32 @@ func (l *line) effects() *Effects {
 		Edits:    first.edits,
 		Gaps:     first.files.Gaps,
 		Disk:     l.disk,
-		Slow:     first.readsMuch(),
+		Slow:     first.isSlow(),
 		line:     l,
-		writes:   sync.OnceValue(func() Files { return l.complete(first) }),
-		reads:    sync.OnceValue(func() Files { return l.complete(l.skim(true)) }),
+		writes:   sync.OnceValue(func() Files { return l.allFiles(first) }),
+		reads:    sync.OnceValue(func() Files { return l.allFiles(l.quickWalk(true)) }),
 	}
 }
 
+// ofMCP returns the effects of an MCP tool, which either runs a command line or acts on files and branches itself.
 func ofMCP(call mcp.Call, dir string, disk *paths.Disk) *Effects {
-	script := call.Script()
-	if script == "" {
-		effects := ofAccesses(call.Files(dir), disk)
-		effects.Pushes = forgePushes(call.BranchWrites(), dir)
-		return effects
+	if script := call.Script(); script != "" {
+		return ofGeneratedLine(script, dir, disk)
 	}
 
-	effects := ofLine(script, dir, disk)
-	for _, command := range effects.Commands {
-		command.Spans = nil // the script is ours, and no text of the call's
-	}
+	effects := ofAccesses(call.Files(dir), disk)
+	effects.Pushes = forgePushes(call.BranchWrites(), dir)
 	return effects
 }
 
+// ofAccesses returns the effects of a call that only reads or writes the given files.
 func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
 	var all, written Files
 	for _, access := range accesses {
-		use := File{Access: access, reach: access.On(disk)}
-		all.Uses = append(all.Uses, use)
+		file := File{Access: access, reach: access.On(disk)}
+		all.Uses = append(all.Uses, file)
 		if access.Write {
-			written.Uses = append(written.Uses, use)
+			written.Uses = append(written.Uses, file)
 		}
 	}
 
@@ -141,7 +164,7 @@ func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
 	}
 }
 
-// Readable makes a value fit to show: one line, with its unknown parts marked.
+// Readable prepares a value for a message: it becomes one line, with "<unknown>" for each unknown part.
 func Readable(value string) string {
 	return text.Plain(strings.ReplaceAll(value, shell.Unknown, "<unknown>"))
 }

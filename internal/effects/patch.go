@@ -7,7 +7,7 @@ import (
 	"sentinela/internal/sys/shellwords"
 )
 
-// Patch is one that a line gives to apply_patch, with the folder that its paths start from.
+// Patch is a patch that a line gives to apply_patch, with the folder that the patch's paths are relative to.
 type Patch struct{ Text, Dir string }
 
 // Patches walks the line once more, and returns the patches that it would apply.
@@ -25,16 +25,11 @@ func (e *Effects) Patches() (patches []Patch) {
 	return patches
 }
 
-// ofRemoval returns the effects of a patch's deleting or moving a file, which are those of rm or mv.
+// ofRemoval returns the effects of a patch that deletes or moves a file, which are those of rm or mv.
 func ofRemoval(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
 	script := "rm -- " + shellwords.Quote(tool.Path)
 	if tool.MovesTo != "" {
 		script = "mv -- " + shellwords.Quote(tool.Path) + " " + shellwords.Quote(tool.MovesTo)
 	}
-
-	effects := ofLine(script, dir, disk)
-	for _, command := range effects.Commands {
-		command.Spans = nil // the script is ours, and no text of the call's
-	}
-	return effects
+	return ofGeneratedLine(script, dir, disk)
 }

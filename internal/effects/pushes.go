@@ -13,7 +13,7 @@ import (
 // Push is a write to the branches of a remote, by git or by another route.
 type Push struct {
 	git.Push
-	// Certain is set unless the program may not be git, or the push depends on whether an earlier step fails.
+	// Certain is false if the program may not be git, or if the push depends on whether an earlier step fails.
 	Certain bool
 
 	// Project is the "owner/name" that a call to a forge gives.
@@ -47,23 +47,25 @@ func forgePushes(writes []forge.Write, dir string) (pushes []Push) {
 	return pushes
 }
 
-// branchSwitch is a change of branch that git may refuse, and the changes to files that come before it.
+// branchSwitch is a change of branch that git may refuse.
 type branchSwitch struct {
 	*git.Switch
-	after []File
+	earlierWrites []File // The line changes these files before the switch.
 }
 
+// outcome asks git whether it would allow the switch, given the files that the line has changed by then.
 func (s branchSwitch) outcome() shell.Status {
 	var written []string
-	for _, use := range s.after {
-		written = append(written, use.reach.Names()[0])
+	for _, file := range s.earlierWrites {
+		written = append(written, file.reach.Names()[0])
 	}
 	return s.Outcome(written)
 }
 
-// withRefusedSwitches adds the pushes that follow if git refuses a change of branch, as in: git switch topic; git push.
-// Git is asked about a change only if its failure would send a push somewhere new, which after "&&" it cannot.
-func (l *line) withRefusedSwitches(first *walk) []Push {
+// withRefusedSwitches returns the pushes of the first walk, and those that follow if git refuses a change of branch, as
+// in git switch topic; git push. Git is asked about a switch only if its failure would send a push somewhere new, which
+// cannot happen after "&&".
+func (l *commandLine) withRefusedSwitches(first *walk) []Push {
 	const maxSwitches = 100
 	pushes := first.pushes
 	if len(pushes) == 0 {
@@ -77,7 +79,7 @@ func (l *line) withRefusedSwitches(first *walk) []Push {
 			return append(pushes, Push{Push: git.Push{Branches: []string{shell.Unknown}}})
 		}
 
-		other := l.walk(plan{refused: append(slices.Clip(refused), i)})
+		other := l.walk(walkOptions{refused: append(slices.Clip(refused), i)})
 		added := slices.DeleteFunc(other.pushes, func(push Push) bool { return isCovered(push, pushes) })
 		if len(added) == 0 {
 			continue
@@ -91,6 +93,7 @@ func (l *line) withRefusedSwitches(first *walk) []Push {
 			push.Certain = push.Certain && outcome == shell.Fails
 			pushes = append(pushes, push)
 		}
+		// The later switches have to be judged on the walk in which this one fails.
 		if outcome == shell.Fails {
 			refused = other.refused
 			current = other
@@ -99,7 +102,7 @@ func (l *line) withRefusedSwitches(first *walk) []Push {
 	return pushes
 }
 
-// isCovered reports whether each branch that a push lands on is one that the others land on too.
+// isCovered reports whether every branch that a push lands on is also reached by one of the other pushes.
 func isCovered(push Push, others []Push) bool {
 	return !slices.ContainsFunc(push.Branches, func(branch string) bool {
 		return !slices.ContainsFunc(others, func(other Push) bool {

@@ -1,4 +1,10 @@
-// Package files works out which files a program touches. It is the one place that knows which programs write.
+// Package files works out which files a program reads or writes. It is the one place that knows which programs write.
+//
+// [Of] and [OfGit] turn a command into a list of [Access] values. Common programs, such as rm, cp and sed, each have a
+// small model of their arguments. Any other program is judged by convention: for example, -o names an output.
+//
+// An Access is only a path and how it is used. [Reach] resolves an Access against the disk, to the files behind links
+// and inside folders. That is slow, so it is done only when a check asks.
 package files
 
 import (
@@ -10,19 +16,19 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
-// Access is one use of a path.
+// Access is one read or write of a path. The path may be partly [shell.Unknown].
 type Access struct {
 	Path  string
 	Write bool
-	// Tree is set when everything under a folder is used too.
+	// Tree is set if everything under a folder is accessed too, as by rm -r.
 	Tree bool
-	// From, for a folder that is copied to Path, is where the files that will appear there are now.
+	// From is set when a folder is copied or moved to Path. It is where the files that will appear at Path are now.
 	From string
 	// Link is set when a symlink at Path is itself replaced or removed, and not followed.
 	Link bool
 }
 
-// The usual kinds of access, without a path.
+// These are the usual kinds of access, without a path.
 var (
 	read     = Access{}
 	readTree = Access{Tree: true}
@@ -35,7 +41,7 @@ type program struct {
 	name     string
 	args     []string
 	dir      string
-	input    func(name string) string // reads a file or, for "", standard input
+	input    func(name string) string // It reads a file or, for "", the standard input.
 	accesses []Access
 }
 
@@ -43,6 +49,7 @@ func (p *program) options(spec string) getopt.Options { return getopt.Parse(p.ar
 
 func (p *program) path(name string) string { return shell.Join(p.dir, name) }
 
+// add records an access of the given kind to each name, except "-", which stands for a standard stream.
 func (p *program) add(kind Access, names ...string) {
 	p.accesses = slices.Grow(p.accesses, len(names))
 	for _, name := range names {
@@ -53,9 +60,10 @@ func (p *program) add(kind Access, names ...string) {
 	}
 }
 
-// Of lists what a program does with its arguments.
-// What an unfamiliar one only reads is looked into only if reads is set.
+// Of lists what a program does with the files in its arguments. For a program with no model, finding the files that it
+// only reads takes a look at the disk, which is done only if reads is set.
 func Of(cmd *shell.Command, reads bool) []Access {
+	// Only patch uses files that no argument names: it finds them in its input.
 	if len(cmd.Args) == 1 && cmd.Name != "patch" {
 		return nil
 	}
@@ -64,7 +72,7 @@ func Of(cmd *shell.Command, reads bool) []Access {
 	if model := modelOf(cmd.Name); model != nil {
 		model(p)
 	} else {
-		p.unfamiliar(reads)
+		p.byConvention(reads)
 	}
 	return p.accesses
 }
@@ -85,13 +93,13 @@ func OfGit(call *git.Call) []Access {
 		p.grep()
 	case "apply":
 		if o := p.options(""); !o.Has("--check", "--stat", "--cached") {
-			p.patched(p.input(o.Operand(0)))
+			p.addPatchedFiles(p.input(o.Operand(0)))
 		}
 	case "show", "diff", "blame", "cat-file":
-		p.shown(p.options(""))
+		p.gitShow(p.options(""))
 	case "log":
 		if o := p.options(""); o.Has("-p", "--patch") {
-			p.shown(o)
+			p.gitShow(o)
 		}
 	default:
 		changes := call.Changes()
@@ -104,8 +112,8 @@ func OfGit(call *git.Call) []Access {
 	return p.accesses
 }
 
-// shown models the git commands that print files, which may be named as in HEAD:.env.
-func (p *program) shown(o getopt.Options) {
+// gitShow models the git commands that print files, which may be named as in HEAD:.env.
+func (p *program) gitShow(o getopt.Options) {
 	if o.Has("--stat", "--name-only", "--name-status", "--quiet") {
 		return
 	}

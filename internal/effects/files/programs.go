@@ -13,7 +13,7 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// modelOf returns what finds a program's accesses, or nil for an unfamiliar one.
+// modelOf returns the function that finds a program's accesses, or nil for a program with no model.
 func modelOf(name string) func(*program) {
 	switch name {
 	case "rm", "unlink", "trash", "trash-put", "rimraf":
@@ -41,21 +41,23 @@ func modelOf(name string) func(*program) {
 	case "grep", "egrep", "fgrep", "rg":
 		return (*program).grep
 	case "sort", "curl", "wget":
-		return (*program).withOutput
+		return (*program).outputOption
 	case "patch":
 		return (*program).patch
 	case "tar", "zip":
 		return (*program).archive
-	case "echo", "printf", "ls", "stat", "test", "[", "find", "cd", "pushd", "basename", "dirname", "realpath",
-		"readlink", "du", "file", "wc", "mkdir", "tree", "fd", "git":
-		return func(*program) {} // they show no file's contents, or another part of the analysis follows them
 	}
-	if wrappers.IsTransparent(name) {
+
+	// These programs show no file's content, or another part of the analysis follows them.
+	const skipped = "echo printf ls stat test [ find cd pushd basename dirname realpath readlink " +
+		"du file wc mkdir tree fd git"
+	if wordlist.Has(skipped, name) || wrappers.IsTransparent(name) {
 		return func(*program) {}
 	}
 	return nil
 }
 
+// remove models rm and its like. Programs such as trash and rimraf remove a folder with no need for -r.
 func (p *program) remove() {
 	o := p.options("--recursive")
 	kind := removal
@@ -70,12 +72,14 @@ func (p *program) changeMode() {
 	p.add(Access{Write: true, Tree: o.Has("-R", "--recursive")}, o.Operands...)
 }
 
+// compress models gzip and its like, which replace their files unless they are told to keep them.
 func (p *program) compress() {
 	o := p.options("")
 	keeps := o.Has("-c", "-k", "-l", "-t", "--stdout", "--keep")
 	p.add(Access{Write: !keeps, Tree: o.Has("-r", "--recursive")}, o.Operands...)
 }
 
+// dd models dd, which reads if=FILE and writes of=FILE.
 func (p *program) dd() {
 	for _, arg := range p.args {
 		if key, name, _ := strings.Cut(arg, "="); key == "if" || key == "of" {
@@ -84,6 +88,7 @@ func (p *program) dd() {
 	}
 }
 
+// archive models tar and zip as reading their operands. If any files are excluded, the content of folders is left out.
 func (p *program) archive() {
 	spec := "-C= --exclude="
 	if p.name == "zip" {
@@ -93,18 +98,19 @@ func (p *program) archive() {
 	p.add(Access{Tree: !o.Has("--exclude", "-x")}, o.Operands...)
 }
 
+// patch models patch, which writes the file that it is given, or else the files that the diff names.
 func (p *program) patch() {
 	switch o := p.options("-o= -i= -p= -d="); {
 	case o.Has("--dry-run"):
 	case o.Operand(0) != "":
 		p.add(write, cmp.Or(o.Value("-o"), o.Operand(0)))
 	default:
-		p.patched(p.input(o.Value("-i")))
+		p.addPatchedFiles(p.input(o.Value("-i")))
 	}
 }
 
-// patched reads the files that a unified diff changes from its headers.
-func (p *program) patched(diff string) {
+// addPatchedFiles reads the files that a unified diff changes from its headers.
+func (p *program) addPatchedFiles(diff string) {
 	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
 			name, _, _ := strings.Cut(strings.TrimSpace(line[4:]), "\t")
@@ -115,6 +121,7 @@ func (p *program) patched(diff string) {
 
 // filter models programs that take a script and then files, and may edit those in place.
 func (p *program) filter() {
+	// These are the options of sed. The other programs differ in which options take a value.
 	spec := "-e= --expression= -f= --file= --in-place"
 	switch p.name {
 	case "awk", "gawk":
@@ -126,6 +133,7 @@ func (p *program) filter() {
 	}
 	o := getopt.Parse(withoutBackupSuffix(p.args), spec)
 
+	// The first operand is the script, unless an option has given one.
 	names := o.Operands
 	hasScriptOption := o.Has("-e", "--expression", "-f", "--file") || p.name == "perl" && o.Has("-E")
 	if !hasScriptOption {
@@ -134,7 +142,8 @@ func (p *program) filter() {
 	p.add(Access{Write: o.Has("-i", "--in-place", "--inplace")}, names...)
 }
 
-// withoutBackupSuffix drops the suffix of -i.bak, which is no cluster of options, and BSD sed's empty one.
+// withoutBackupSuffix drops the suffix from -i.bak, which getopt would read as more options. It also drops the empty
+// suffix of BSD sed's -i "".
 func withoutBackupSuffix(args []string) []string {
 	plain := make([]string, 0, len(args))
 	for _, arg := range args {
@@ -150,6 +159,8 @@ func withoutBackupSuffix(args []string) []string {
 	return plain
 }
 
+// grep models grep and rg. A recursive search reads everything under a folder, unless it filters the files or prints
+// only their names.
 func (p *program) grep() {
 	o := p.options("-e= --regexp= -f= --file= --files -m= --max-count= -A= -B= -C= --context= " +
 		"-g= --glob= -t= --type= -T= --include= --exclude= --exclude-dir=")
@@ -170,7 +181,8 @@ func (p *program) grep() {
 	p.add(Access{Tree: showsEverything}, names...)
 }
 
-func (p *program) withOutput() {
+// outputOption models sort, curl and wget, which write to the file that an option names.
+func (p *program) outputOption() {
 	o := p.options("-o= --output= -O= --output-document=")
 	p.add(write, o.Values("-o", "--output", "--output-document")...)
 	if p.name == "wget" {
@@ -179,13 +191,14 @@ func (p *program) withOutput() {
 
 	for _, operand := range o.Operands {
 		if !strings.Contains(operand, "://") {
-			p.add(read, operand[strings.IndexByte(operand, '@')+1:]) // curl -F file=@.env
+			p.add(read, operand[strings.IndexByte(operand, '@')+1:]) // A file may follow "@", as in curl -F file=@.env.
 		}
 	}
 }
 
-// unfamiliar goes by convention: -o names an output, --write changes the files given, and any other file is read.
-func (p *program) unfamiliar(reads bool) {
+// byConvention judges a program with no model by convention: -o names an output, --write changes the files that are
+// given, and any other argument that is a file is read.
+func (p *program) byConvention(reads bool) {
 	inPlace := slices.Contains(p.args, "--write") || slices.Contains(p.args, "--in-place")
 	mayBeFile := func(name string) bool { return !shell.Known(name) || paths.IsFile(p.path(name)) }
 
@@ -203,6 +216,7 @@ func (p *program) unfamiliar(reads bool) {
 		case wordlist.Has("-o -out --out --output --output-file -OutFile", option):
 			p.add(write, name)
 		case strings.HasPrefix(option, "--exclude"), strings.HasPrefix(option, "--ignore"), option == "-Pattern":
+			// The value is a pattern, and not a file that is used.
 		case p.name == "cat", (reads || inPlace) && mayBeFile(name):
 			p.add(Access{Write: inPlace && !isAttached}, name)
 		}

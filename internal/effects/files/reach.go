@@ -10,13 +10,14 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Reach is the files that an access comes to. They are worked out on first use, once for all who ask.
+// Reach is the set of files that an access affects, through links and inside folders. The files are worked out on first
+// use and then kept. A Reach is safe to share between goroutines.
 type Reach struct {
 	access Access
 	disk   *paths.Disk
 
 	resolving sync.Once
-	names     []string // of the path itself; the first is where it really leads
+	names     []string // These are the names of the path itself. The first is where the path really leads.
 
 	listing  sync.Once
 	below    []string
@@ -26,7 +27,8 @@ type Reach struct {
 // On returns the reach of the access on a disk.
 func (a Access) On(disk *paths.Disk) *Reach { return &Reach{access: a, disk: disk} }
 
-// Names returns the path where it really leads, and then as it is spelled, if that differs.
+// Names returns the path with its links resolved, and then as it is spelled, if that differs. A path with backslashes
+// is also given with slashes.
 func (r *Reach) Names() []string {
 	r.resolving.Do(func() {
 		path := r.access.Path
@@ -52,7 +54,8 @@ func (r *Reach) Names() []string {
 	return r.names
 }
 
-// source returns the folder whose files are reached, or "".
+// source returns the folder that now holds the files under the path: the path itself, or the source of a copy. It
+// returns "" if the access is not to a folder's content.
 func (r *Reach) source() string {
 	source := r.Names()[0]
 	switch {
@@ -69,7 +72,7 @@ func (r *Reach) source() string {
 	return source
 }
 
-// Below lists what is reached under the path, and reports whether there was not too much to list.
+// Below lists the files that are reached under the path. If there were too many to list, complete is false.
 func (r *Reach) Below() (below []string, complete bool) {
 	r.listing.Do(func() {
 		source := r.source()
@@ -79,6 +82,7 @@ func (r *Reach) Below() (below []string, complete bool) {
 		}
 
 		r.below, r.complete = r.disk.Below(source)
+		// The files of a copy are named as they will be at the destination.
 		if actual := r.Names()[0]; actual != source {
 			for i, path := range r.below {
 				r.below[i] = filepath.Join(actual, path[len(source):])
@@ -112,7 +116,7 @@ func (r *Reach) Find(project string, wanted func(path string) bool) (found strin
 	return "", complete
 }
 
-// Holds reports whether a physical path is among those reached under this one. It lists no folder.
+// Holds reports whether a path, whose links are resolved, is among those reached under this one. It lists no folder.
 func (r *Reach) Holds(path string) bool {
 	if !r.access.Tree && r.access.From == "" {
 		return false

@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
+// transferOptions lists the options with a value that cp, mv and ln share.
 const transferOptions = "-t= --target-directory= -S= --suffix="
 
 func (p *program) move() { p.transfer(p.options(transferOptions), removal, true) }
@@ -20,6 +21,7 @@ func (p *program) copy() {
 	p.transfer(o, readTree, o.Has("-r", "-R", "-a", "--recursive", "--archive"))
 }
 
+// rsync models rsync as a copy, and as a removal of the destination's content if --delete is given.
 func (p *program) rsync() {
 	o := p.options("-e= --exclude= --include= --filter= -f= --exclude-from=")
 	if o.Has("-n", "--dry-run") || len(o.Operands) < 2 {
@@ -29,7 +31,7 @@ func (p *program) rsync() {
 	last := len(o.Operands) - 1
 	for i, source := range o.Operands[:last] {
 		if strings.HasSuffix(source, "/") {
-			o.Operands[i] += "." // rsync copies such a folder's contents
+			o.Operands[i] += "." // With a trailing slash, rsync copies the folder's content.
 		}
 	}
 
@@ -40,14 +42,15 @@ func (p *program) rsync() {
 	}
 }
 
-// transfer models cp, mv and ln: sources, which are used in the given way, then a destination that may be a folder.
-func (p *program) transfer(o getopt.Options, use Access, recursive bool) {
+// transfer models cp, mv and ln. Their operands are sources, which are accessed as sourceAccess says, and then a
+// destination that may be a folder.
+func (p *program) transfer(o getopt.Options, sourceAccess Access, recursive bool) {
 	sources, target, isFolder := p.endpoints(o)
 	keepsExisting := o.Has("-n", "--no-clobber", "--ignore-existing") || o.Value("--update") == "none"
-	use.Tree = use.Tree && recursive
+	sourceAccess.Tree = sourceAccess.Tree && recursive
 
 	for _, source := range sources {
-		p.add(use, source)
+		p.add(sourceAccess, source)
 
 		destination := target
 		if isFolder {
@@ -57,7 +60,7 @@ func (p *program) transfer(o getopt.Options, use Access, recursive bool) {
 			continue
 		}
 
-		arrival := Access{Write: true, Link: use.Link}
+		arrival := Access{Write: true, Link: sourceAccess.Link}
 		if recursive {
 			arrival.From = p.path(source)
 		}
@@ -65,12 +68,13 @@ func (p *program) transfer(o getopt.Options, use Access, recursive bool) {
 	}
 }
 
+// endpoints splits the operands into sources and a target, and reports whether the sources go inside the target.
 func (p *program) endpoints(o getopt.Options) (sources []string, target string, isFolder bool) {
 	if folder := o.Value("-t", "--target-directory"); folder != "" {
 		return o.Operands, folder, true
 	}
 	if len(o.Operands) < 2 {
-		return o.Operands, ".", true // ln -s ../a
+		return o.Operands, ".", true // The command ln -s ../a makes the link in the current folder.
 	}
 
 	last := len(o.Operands) - 1

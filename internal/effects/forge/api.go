@@ -17,8 +17,8 @@ import (
 type request struct {
 	method string
 	path   string
-	fields []string // as name=value
-	body   string   // JSON, if there is one
+	fields []string // Each is written as name=value.
+	body   string   // This is JSON, or "" if there is no body.
 }
 
 // apiCommand reads gh api and its like.
@@ -30,14 +30,15 @@ func apiCommand(cmd *shell.Command) []Write {
 
 	for _, field := range o.Values("-F", "--field") {
 		name, value, _ := strings.Cut(field, "=")
-		r.fields = append(r.fields, name+"="+orFile(cmd, value))
+		r.fields = append(r.fields, name+"="+valueOrFile(cmd, value))
 	}
 	if o.Has("--input") {
-		r.body = orFile(cmd, "@"+o.Value("--input"))
+		r.body = valueOrFile(cmd, "@"+o.Value("--input"))
 	}
 	return r.writes()
 }
 
+// curl reads the requests that curl sends to the API of a forge.
 func curl(cmd *shell.Command) (writes []Write) {
 	const spec = "-X= --request= -d= --data= --data-raw= --data-binary= --json= -H= --header= -u= --user= -o= --url="
 	o := getopt.Parse(cmd.Args[1:], spec)
@@ -51,14 +52,14 @@ func curl(cmd *shell.Command) (writes []Write) {
 		}
 
 		r := request{method: o.Value("-X", "--request"), path: path}
-		r.body = orFile(cmd, o.Value("-d", "--data", "--data-raw", "--data-binary", "--json"))
+		r.body = valueOrFile(cmd, o.Value("-d", "--data", "--data-raw", "--data-binary", "--json"))
 		writes = append(writes, r.writes()...)
 	}
 	return writes
 }
 
-// orFile returns the text of the file that a value such as @body.json names, or else the value.
-func orFile(cmd *shell.Command, value string) string {
+// valueOrFile returns the text of the file that a value such as @body.json names, or else the value.
+func valueOrFile(cmd *shell.Command, value string) string {
 	name, isFile := strings.CutPrefix(value, "@")
 	switch {
 	case !isFile:
@@ -69,7 +70,8 @@ func orFile(cmd *shell.Command, value string) string {
 	return cmd.Input(name)
 }
 
-// field returns a parameter of the request. It is unknown if the body is, and "" if it is not given.
+// field returns a parameter of the request. The value is unknown if the body is, and "" if it is not given. The
+// placeholders that gh and glab fill in with the current branch are unknown too.
 func (r request) field(name string) string {
 	for _, field := range slices.Backward(r.fields) {
 		if value, found := strings.CutPrefix(field, name+"="); found {
@@ -86,6 +88,7 @@ func (r request) field(name string) string {
 	return ""
 }
 
+// writes lists the changes to branches that the request would make.
 func (r request) writes() []Write {
 	path, query, _ := strings.Cut(r.path, "?")
 	if query != "" {
@@ -93,7 +96,8 @@ func (r request) writes() []Write {
 	}
 
 	method := strings.ToUpper(r.method)
-	if method == "" && (r.body != "" || len(r.fields) > 0 && query == "") {
+	sendsData := r.body != "" || len(r.fields) > 0 && query == ""
+	if method == "" && sendsData { // Both gh api and curl then default to POST.
 		method = "POST"
 	}
 	if method == "" || method == "GET" || method == "HEAD" {
@@ -112,34 +116,33 @@ func (r request) writes() []Write {
 	return []Write{write}
 }
 
-// splitProject cuts a path into its "owner/name" and the rest, which is "" if it is about no repository.
+// splitProject cuts an API path into the repository and the resource: repos/me/app/merges gives "me/app" and "merges".
+// The resource is "" if the path is about no repository.
 func splitProject(path string) (project, resource string) {
 	path = "/" + path
 	if _, rest, found := strings.Cut(path, "/repos/"); found {
 		owner, rest, _ := strings.Cut(rest, "/")
-		if !shell.Known(owner) && isResource(rest) { // repos/$REPO/contents
+		name, resource, _ := strings.Cut(rest, "/")
+		// In repos/$REPO/contents, one variable holds both the owner and the name.
+		if !shell.Known(owner) && wordlist.Has("contents git merges merge-upstream branches pulls", name) {
 			return owner, rest
 		}
-		name, resource, _ := strings.Cut(rest, "/")
 		return owner + "/" + name, resource
 	}
 
+	// GitLab names a project in one escaped part, as in projects/me%2Fapp.
 	_, rest, _ := strings.Cut(path, "/projects/")
 	project, resource, _ = strings.Cut(rest, "/")
 	return unescaped(project), resource
 }
 
-func isResource(path string) bool {
-	first, _, _ := strings.Cut(path, "/")
-	return wordlist.Has("contents git merges merge-upstream branches pulls", first)
-}
-
+// unescaped decodes a part of a URL, and makes gh's placeholder {branch} unknown.
 func unescaped(text string) string {
 	plain, _ := url.PathUnescape(text)
 	return strings.ReplaceAll(cmp.Or(plain, text), "{branch}", shell.Unknown)
 }
 
-// write reads a request that is no GET, by the part of its path that follows the repository.
+// write reads a request that is not a GET, given the part of its path that follows the repository.
 func (r request) write(method, resource string) (write Write, isWrite bool) {
 	under := func(prefix string) bool { return strings.HasPrefix(resource, prefix) }
 	after := func(prefix string) string { return unescaped(strings.TrimPrefix(resource, prefix)) }

@@ -1,5 +1,10 @@
-// Package forge recognises the ways to write to a remote branch without git: a forge's command line, its API,
-// its MCP tools, and other version-control programs.
+// Package forge recognises the ways to write to a remote branch without git. A forge is a host of repositories, such as
+// GitHub, GitLab or Gitea.
+//
+// [OfCommand] reads a forge's command line (gh, glab, hub and tea), calls to its REST or GraphQL API through those
+// programs or curl, and other version-control programs (jj, sl, hg and gt). Each change that it finds is a [Write],
+// which is also how package mcp describes a forge's MCP tools. The package never contacts a server, so a branch that
+// only the server can name is unknown.
 package forge
 
 import (
@@ -25,7 +30,8 @@ type Write struct {
 	Bypass bool
 }
 
-// IsProgram reports whether [OfCommand] has a model of the program, other than that of a plain web client.
+// IsProgram reports whether a program is a forge's client or a version-control program that [OfCommand] models. The
+// general web client curl is modelled too, but does not count.
 func IsProgram(name string) bool { return wordlist.Has("gh hub glab tea gt jj sl hg", name) }
 
 // OfCommand lists the writes that a program would make.
@@ -44,16 +50,12 @@ func OfCommand(cmd *shell.Command) []Write {
 	case "sl", "hg":
 		return mercurial(args)
 	case "gt":
-		return mergeIf(len(args) > 0 && args[0] == "merge")
-	}
-	return forgeCommand(cmd)
-}
-
-func mergeIf(merges bool) []Write {
-	if !merges {
+		if verb, _ := getopt.Shift(args); verb == "merge" {
+			return []Write{{Merge: true}}
+		}
 		return nil
 	}
-	return []Write{{Merge: true}}
+	return forgeCommand(cmd)
 }
 
 // forgeCommand reads gh, glab, hub and tea.
@@ -72,7 +74,8 @@ func forgeCommand(cmd *shell.Command) []Write {
 	case wordlist.Has("pr mr pull pulls", noun) && wordlist.Has("merge accept", verb):
 		bypasses := o.Has("--admin") && o.Value("--admin") != "false"
 		return []Write{{Merge: true, Bypass: bypasses, Project: o.Value("-R", "--repo")}}
-	case noun == "repo" && verb == "sync" && o.Operand(2) != "": // with no argument, it updates the local repository
+	// With no argument, gh repo sync updates the local repository.
+	case noun == "repo" && verb == "sync" && o.Operand(2) != "":
 		return []Write{{Branch: o.Value("-b", "--branch"), Project: o.Operand(2), Forced: o.Has("--force")}}
 	}
 	return nil
@@ -90,13 +93,13 @@ func jujutsu(args []string) (writes []Write) {
 	for _, pattern := range o.Values("-b", "--bookmark", "--branch", "--named") {
 		name, _, _ := strings.Cut(pattern, "=")
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "exact:"), "glob:")
-		if strings.Contains(name, ":") { // another kind of pattern
+		if strings.Contains(name, ":") { // Another kind of pattern, such as regex:, may match any bookmark.
 			name = "*"
 		}
 		writes = append(writes, Write{Branch: strings.ReplaceAll(name, "*", shell.Unknown)})
 	}
 
-	// A change gets a bookmark of its own. Otherwise only jj knows which bookmarks have moved.
+	// With --change, jj pushes a new bookmark. With no selection, only jj knows which bookmarks have moved.
 	isSelected := len(writes) > 0 || o.Has("-c", "--change")
 	if !isSelected || o.Has("--all", "--tracked", "--deleted", "-r", "--revisions") {
 		writes = append(writes, Write{Branch: shell.Unknown})

@@ -1,5 +1,9 @@
-// Package mcp works out what an MCP tool would do. Servers declare nothing that a hook can see, so it goes by the
-// words in the tool's name and the usual names of its inputs.
+// Package mcp works out what a tool of a Model Context Protocol server would do.
+//
+// Servers declare nothing that a hook can see, so the package goes by the words in the tool's name and the usual names
+// of its inputs. For example, mcp__fs__delete_file with the input "path" is taken to remove that file. [Parse] returns
+// a [Call], whose methods give the command line that the tool would run, the branches that it would change on a forge,
+// and the files that it would access.
 package mcp
 
 import (
@@ -21,11 +25,11 @@ import (
 // Prefix starts the name of every MCP tool.
 const Prefix = "mcp__"
 
-// Call is one use of an MCP tool.
+// Call is one call of an MCP tool.
 type Call struct {
-	server []string // the words of its name
-	tool   []string
-	inputs map[string]gjson.Result // by name, in lower case and without separators
+	server []string                // These are the words of the server's name, in lower case.
+	tool   []string                // These are the words of the tool's name, in lower case.
+	inputs map[string]gjson.Result // The keys are in lower case and without separators, as in "filepath".
 }
 
 // Parse reads a tool's name, such as mcp__github__push_files, and its input as JSON.
@@ -38,7 +42,7 @@ func Parse(name, input string) Call {
 	return call
 }
 
-// words splits snake_case, kebab-case and camelCase.
+// words splits a name in snake_case, kebab-case or camelCase into lower-case words.
 func words(name string) []string {
 	var spaced strings.Builder
 	previous := ' '
@@ -52,15 +56,16 @@ func words(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
+// anyOf reports whether one of the words is in a list, which is separated by spaces.
 func anyOf(words []string, list string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return wordlist.Has(list, word) })
 }
 
-// says reports whether the tool's name has one of the words.
-func (c Call) says(list string) bool { return anyOf(c.tool, list) }
+// nameHas reports whether the tool's name has one of the words.
+func (c Call) nameHas(list string) bool { return anyOf(c.tool, list) }
 
-// text returns the first of the inputs that is given.
-func (c Call) text(names string) string {
+// input returns the first of the named inputs that is a string or a number, or "".
+func (c Call) input(names string) string {
 	for name := range strings.FieldsSeq(names) {
 		if value := c.inputs[name]; value.Type == gjson.String || value.Type == gjson.Number {
 			return value.String()
@@ -79,40 +84,41 @@ const (
 
 // verb returns the first word of the tool's name that says what it does: get_commit_update only reads.
 func (c Call) verb() string {
-	const others = "merge accept commit"
+	const verbs = readingVerbs + " " + writingVerbs + " " + removingVerbs + " " + movingVerbs + " " + copyingVerbs
 	for _, word := range c.tool {
-		for _, list := range []string{readingVerbs, writingVerbs, removingVerbs, movingVerbs, copyingVerbs, others} {
-			if wordlist.Has(list, word) {
-				return word
-			}
+		if wordlist.Has(verbs+" merge accept commit", word) {
+			return word
 		}
 	}
 	return ""
 }
 
-func (c Call) does(verbs string) bool { return wordlist.Has(verbs, c.verb()) }
+// verbIs reports whether the tool's verb is one of the given verbs.
+func (c Call) verbIs(verbs string) bool { return wordlist.Has(verbs, c.verb()) }
 
 func (c Call) isDryRun() bool { return c.inputs["dryrun"].Bool() }
 
-// Script returns the command line that the tool would run on this machine, if it is that kind of tool.
+// Script returns the command line that the tool would run on this machine, or "" if it is not that kind of tool.
 func (c Call) Script() string {
 	const elsewhere = "ssh remote docker container pod kubernetes k8s sandbox sql redis database"
-	if c.isDryRun() || c.says(elsewhere) || anyOf(c.server, elsewhere) {
+	if c.isDryRun() || c.nameHas(elsewhere) || anyOf(c.server, elsewhere) {
 		return ""
 	}
 
+	isGitServersPush := slices.Equal(c.tool, []string{"push"}) && anyOf(c.server, "git")
+
 	script := ""
 	switch {
-	case c.says("git") && c.does("push") || slices.Equal(c.tool, []string{"push"}) && anyOf(c.server, "git"):
+	case c.nameHas("git") && c.verbIs("push"), isGitServersPush:
 		script = c.gitPush()
-	case c.says("run execute exec start shell bash terminal"):
-		script = c.text("command cmd")
+	case c.nameHas("run execute exec start shell bash terminal"):
+		script = c.input("command cmd")
 		for _, arg := range c.inputs["args"].Array() {
 			script += " " + shellwords.Quote(arg.String())
 		}
 	}
 
-	if dir := c.text("cwd workdir workingdirectory directory repopath path"); dir != "" && script != "" {
+	if dir := c.input("cwd workdir workingdirectory directory repopath path"); dir != "" && script != "" {
 		return "cd " + shellwords.Quote(dir) + "\n" + script
 	}
 	return script
@@ -125,9 +131,9 @@ func (c Call) gitPush() string {
 		script += " --force"
 	}
 
-	remote := c.text("remote remotename")
-	refspec := c.text("refspec branch branchname")
-	if target := c.text("remotebranch"); target != "" {
+	remote := c.input("remote remotename")
+	refspec := c.input("refspec branch branchname")
+	if target := c.input("remotebranch"); target != "" {
 		refspec = cmp.Or(refspec, "HEAD") + ":" + target
 	}
 
@@ -143,33 +149,35 @@ func (c Call) gitPush() string {
 // BranchWrites lists what the tool would change on a forge.
 func (c Call) BranchWrites() []forge.Write {
 	write := forge.Write{
-		Branch:  strings.TrimPrefix(strings.TrimPrefix(c.text("branch branchname ref"), "refs/"), "heads/"),
-		Project: strings.TrimPrefix(c.text("owner")+"/"+c.text("repo repository reposlug projectid"), "/"),
+		Branch:  strings.TrimPrefix(strings.TrimPrefix(c.input("branch branchname ref"), "refs/"), "heads/"),
+		Project: strings.TrimPrefix(c.input("owner")+"/"+c.input("repo repository reposlug projectid"), "/"),
 		Forced:  c.inputs["force"].Bool(),
 	}
 
-	isAboutRequest := c.says("pull pr mr request")
-	changes := c.does(writingVerbs) || c.does(removingVerbs) || c.does("commit")
-	hasTarget := write.Branch != "" || c.text("owner") != ""
+	isAboutRequest := c.nameHas("pull pr mr request")
+	changes := c.verbIs(writingVerbs) || c.verbIs(removingVerbs) || c.verbIs("commit")
+	hasTarget := write.Branch != "" || c.input("owner") != ""
+	isDiscussion := isAboutRequest || c.nameHas("comment status protection review note notification")
+	namesRemoteBranch := write.Branch != "" && write.Project != ""
 
 	switch {
 	case c.isDryRun():
-	case isAboutRequest && (c.does("accept") || c.merges()):
+	case isAboutRequest && (c.verbIs("accept") || c.merges()):
 		return []forge.Write{{Merge: true, Project: write.Project, Bypass: c.inputs["admin"].Bool()}}
-	case isAboutRequest || !changes || !hasTarget || c.says("comment status protection review note notification"):
-	case c.says("file files contents"),
-		write.Branch != "" && c.does("push"),
-		write.Branch != "" && write.Project != "" && c.says("commit ref reference"),
-		write.Branch != "" && write.Project != "" && c.says("branch") && c.does(removingVerbs):
+	case isDiscussion || !changes || !hasTarget:
+	case c.nameHas("file files contents"),
+		write.Branch != "" && c.verbIs("push"),
+		namesRemoteBranch && c.nameHas("commit ref reference"),
+		namesRemoteBranch && c.nameHas("branch") && c.verbIs(removingVerbs):
 		return []forge.Write{write}
 	}
 	return nil
 }
 
-// merges tells merge_merge_request and merge_pull_request from approve_merge_request.
+// merges reports whether the tool merges, as merge_merge_request does and approve_merge_request does not.
 func (c Call) merges() bool {
 	name := strings.ReplaceAll(strings.Join(c.tool, " "), "merge request", "request")
-	return wordlist.Has(name, "merge") && !c.does(readingVerbs) && !c.says("disable cancel")
+	return wordlist.Has(name, "merge") && !c.verbIs(readingVerbs) && !c.nameHas("disable cancel")
 }
 
 // Files lists the files that the tool would use, for a call that starts in dir.
@@ -193,19 +201,19 @@ func (c Call) Files(dir string) (accesses []files.Access) {
 	removed := files.Access{Write: true, Tree: true, Link: true}
 
 	// A review's comment on a file, or an upload of one, does not change it.
-	onlyRefers := c.says("comment review issue note thread attachment") || c.does("upload")
+	onlyRefers := c.nameHas("comment review issue note thread attachment") || c.verbIs("upload")
 	switch {
 	case c.isDryRun() || onlyRefers:
 		add(files.Access{}, subjects)
-	case c.does(removingVerbs):
+	case c.verbIs(removingVerbs):
 		add(removed, subjects)
-	case c.does(movingVerbs):
+	case c.verbIs(movingVerbs):
 		add(removed, subjects+" "+sources)
 		add(written, destinations)
-	case c.does(copyingVerbs):
+	case c.verbIs(copyingVerbs):
 		add(files.Access{Tree: true}, subjects+" "+sources)
 		add(written, destinations)
-	case c.does(writingVerbs) && !c.says("directory folder"):
+	case c.verbIs(writingVerbs) && !c.nameHas("directory folder"):
 		add(written, subjects+" "+outputs)
 	default:
 		add(files.Access{}, subjects)
@@ -214,7 +222,7 @@ func (c Call) Files(dir string) (accesses []files.Access) {
 	return accesses
 }
 
-// pathsIn returns the paths in a string, or in a list of strings or of objects that each have one.
+// pathsIn returns the paths in an input, which is a string, a list of strings, or a list of objects with a path each.
 func pathsIn(value gjson.Result) (found []string) {
 	for _, item := range value.Array() {
 		path := item.Str

@@ -8,10 +8,11 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
+// lister is the program that stands for Get-ChildItem.
 const lister = "find"
 
-// equivalent returns the command of bash that does what a cmdlet does with its paths, or "".
-func equivalent(cmdlet string) string {
+// bashEquivalent returns the bash command that does to its paths what a cmdlet or its alias does, or "".
+func bashEquivalent(cmdlet string) string {
 	switch cmdlet {
 	case "set-location", "sl", "chdir", "cd":
 		return "cd"
@@ -47,7 +48,8 @@ func equivalent(cmdlet string) string {
 	return ""
 }
 
-// bashCommand translates one command, whose words are already bash. A piped one may get its paths from the pipe.
+// bashCommand translates one command, whose words are already bash. A command after a pipe may get its paths from the
+// pipe.
 func bashCommand(words []string, isPiped bool) string {
 	switch {
 	case len(words) == 0:
@@ -57,33 +59,34 @@ func bashCommand(words []string, isPiped bool) string {
 	case strings.HasSuffix(words[0], "="):
 		return "export " + words[0] + `"$( ` + bashCommand(words[1:], false) + "\n)\""
 	case len(words) == 1 && strings.HasPrefix(words[0], `"$`):
-		return "echo " + words[0] // a value by itself is printed
+		return "echo " + words[0] // PowerShell prints a value that stands by itself.
 	case words[len(words)-1] == redirection:
 		words = append(words, "/dev/null")
 	}
 
 	name := strings.ToLower(words[0])
 	if wordlist.Has("exit return break continue", name) {
-		return ":" // its block may not run
+		return ":" // Every block is taken to run, so this must not hide the commands that follow.
 	}
-	if program := equivalent(name); program != "" {
+	if program := bashEquivalent(name); program != "" {
 		return readCmdlet(words[1:]).bash(program, isPiped)
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == comma }), " ")
 }
 
-// cmdlet is the arguments of a cmdlet that works on files.
+// cmdlet holds the arguments of a cmdlet that works on files.
 type cmdlet struct {
 	operands     []string
 	destination  []string
-	names        []string // of -Filter and -Include
+	names        []string // These are the patterns of -Filter and -Include.
 	excluded     []string
-	kind         string // as find's -type has it
+	kind         string // This is the value for find's -type.
 	recurses     bool
 	whatIf       bool
 	redirections []string
 }
 
+// readCmdlet sorts a cmdlet's arguments by their meaning. A value follows its parameter, or is attached, as in -Path:a.
 func readCmdlet(args []string) (c cmdlet) {
 	for len(args) > 0 {
 		name, attached, _ := strings.Cut(args[0], ":")
@@ -107,6 +110,7 @@ func readCmdlet(args []string) (c cmdlet) {
 	return c
 }
 
+// readOperand consumes one operand, comma or redirection, and returns the arguments that are left.
 func (c *cmdlet) readOperand(args []string) (rest []string) {
 	switch args[0] {
 	case redirection:
@@ -120,7 +124,8 @@ func (c *cmdlet) readOperand(args []string) (rest []string) {
 	return args[1:]
 }
 
-// parameter notes a switch, or returns where the values of a parameter go. A name may be abbreviated.
+// parameter records a switch and returns nil, or returns the list that a parameter's values go to. The name may be
+// abbreviated.
 func (c *cmdlet) parameter(name string) (values *[]string) {
 	is := func(full string, shortest int) bool { return len(name) >= shortest && strings.HasPrefix(full, name) }
 
@@ -142,7 +147,7 @@ func (c *cmdlet) parameter(name string) (values *[]string) {
 	case wordlist.Has("-path -literalpath -filepath", name):
 		return &c.operands
 	case wordlist.Has("-value -encoding -itemtype -erroraction -ea -inputobject -depth", name):
-		return new([]string) // they name no file
+		return new([]string) // These values name no file, and are discarded.
 	}
 	return nil
 }
@@ -159,13 +164,16 @@ func commaList(args []string) (values, rest []string) {
 	return values, args
 }
 
+// bash returns the command line that makes program act on the cmdlet's files.
 func (c cmdlet) bash(program string, isPiped bool) string {
 	transfers := program == "cp -r" || program == "mv"
-	if last := len(c.operands) - 1; transfers && len(c.destination) == 0 && (last > 0 || last == 0 && isPiped) {
+	last := len(c.operands) - 1
+	endsInDestination := last > 0 || last == 0 && isPiped // It is b in Copy-Item a b and in gi a | Copy-Item b.
+	if transfers && len(c.destination) == 0 && endsInDestination {
 		c.operands, c.destination = c.operands[:last], c.operands[last:]
 	}
 	if program == "tee" && len(c.operands) > 1 {
-		c.operands = c.operands[:1] // the second is the value
+		c.operands = c.operands[:1] // The second operand is the text to write.
 	}
 
 	var words []string
@@ -174,8 +182,10 @@ func (c cmdlet) bash(program string, isPiped bool) string {
 		words = []string{":"}
 	case program == lister:
 		words = c.search(true)
+	// In Get-ChildItem | Remove-Item, the paths come from the pipe.
 	case takesFiles && isPiped && len(c.operands) == 0:
 		words = slices.Concat([]string{"xargs -I{}", program, "{}"}, c.destination)
+	// In Remove-Item . -Include *.log, the paths come from a search.
 	case takesFiles && len(c.names) > 0:
 		words = slices.Concat(c.search(false), []string{"-exec", program, "{}"}, c.destination, []string{`\;`})
 	default:
@@ -184,7 +194,8 @@ func (c cmdlet) bash(program string, isPiped bool) string {
 	return strings.Join(append(words, c.redirections...), " ")
 }
 
-// search spells the files that the cmdlet selects as a find. One that lists leaves out the folders that it is given.
+// search returns a find command for the files that the cmdlet selects. With lists, as for Get-ChildItem, the folders
+// that are given are themselves left out.
 func (c cmdlet) search(lists bool) []string {
 	var roots []string
 	for _, operand := range c.operands {
@@ -204,7 +215,7 @@ func (c cmdlet) search(lists bool) []string {
 	if lists {
 		words = append(words, `\( ! -type d -o ! \( -false`)
 		for _, root := range append(roots, ".") {
-			words = append(words, "-o -path", unglobbed(root))
+			words = append(words, "-o -path", escapeStars(root))
 		}
 		words = append(words, `\) \)`)
 	}
@@ -215,18 +226,18 @@ func (c cmdlet) search(lists bool) []string {
 	if len(c.names) > 0 {
 		words = append(words, `\( -false`)
 		for _, name := range c.names {
-			words = append(words, "-o -iname", unglobbed(name))
+			words = append(words, "-o -iname", escapeStars(name))
 		}
 		words = append(words, `\)`)
 	}
 	for _, name := range c.excluded {
-		words = append(words, "! -iname", unglobbed(name))
+		words = append(words, "! -iname", escapeStars(name))
 	}
 	return words
 }
 
-// unglobbed escapes each * of a word that is outside single quotes.
-func unglobbed(word string) string {
+// escapeStars escapes each * of a word that is outside single quotes.
+func escapeStars(word string) string {
 	parts := strings.Split(word, "'")
 	for i := 0; i < len(parts); i += 2 {
 		parts[i] = strings.ReplaceAll(parts[i], "*", `\*`)

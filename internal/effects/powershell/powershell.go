@@ -1,7 +1,12 @@
-// Package powershell lets the shell analysis read PowerShell.
+// Package powershell lets the shell analysis read PowerShell, by translating it into bash.
+//
+// The translation is only analysed and never run, so it has to keep just what the guards judge: which programs start,
+// with which arguments, and which files the common cmdlets touch. For example, Remove-Item build becomes rm -r build.
+// Control flow is dropped, and a value that cannot be translated becomes [shell.Unknown]. The parser accepts any text.
 package powershell
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -17,17 +22,19 @@ func ToBash(text string) string {
 	return p.statements(0)
 }
 
-const maxDepth = 32 // of subexpressions
+// maxDepth limits subexpressions inside one another.
+const maxDepth = 32
 
-// Two words that are no values: a value with such characters is quoted.
+// These markers stand for operators in a list of words. No value can equal one, since such a value would be quoted.
 const (
 	redirection = ">"
 	comma       = "<comma>"
 )
 
+// parser holds the text that is yet to be read.
 type parser struct{ rest []rune }
 
-// take consumes the first of the prefixes that the text starts with.
+// take consumes the first of the prefixes that the text starts with, and reports whether there was one.
 func (p *parser) take(prefixes ...string) bool {
 	for _, prefix := range prefixes {
 		if len(p.rest) >= len(prefix) && string(p.rest[:len(prefix)]) == prefix {
@@ -44,7 +51,7 @@ func (p *parser) next() rune {
 	return r
 }
 
-// until consumes text up to and including end.
+// until consumes text up to and including end, and returns the text before end.
 func (p *parser) until(end string) string {
 	var text strings.Builder
 	for len(p.rest) > 0 && !p.take(end) {
@@ -53,7 +60,7 @@ func (p *parser) until(end string) string {
 	return text.String()
 }
 
-// statements reads up to a closing parenthesis or the end.
+// statements translates statements up to a closing parenthesis or the end of the text.
 func (p *parser) statements(depth int) string {
 	var out strings.Builder
 	var words []string
@@ -77,10 +84,10 @@ func (p *parser) statements(depth int) string {
 		case p.take("#"):
 			p.until("\n")
 			end("\n")
-		case isPiped && len(words) == 0 && p.take("\n"): // a pipeline goes on in the next line
+		case isPiped && len(words) == 0 && p.take("\n"): // The pipeline goes on in the next line.
 		case p.take(";", "\n", "{", "}"):
 			end("\n")
-		case p.take("2>&1", "*>&1", "&"):
+		case p.take("2>&1", "*>&1", "&"): // Neither joining streams nor the call operator changes what runs.
 		case p.take(","):
 			words = append(words, comma)
 		case p.take(">>", ">", "2>", "*>"):
@@ -99,6 +106,7 @@ func (p *parser) statements(depth int) string {
 // wordBuilder puts together one word of bash from literal text and expansions.
 type wordBuilder struct{ bash, literal strings.Builder }
 
+// addBash quotes the literal text so far, and then adds text that is already bash.
 func (w *wordBuilder) addBash(bash string) {
 	if w.literal.Len() > 0 {
 		w.bash.WriteString(shellwords.Quote(w.literal.String()))
@@ -109,17 +117,15 @@ func (w *wordBuilder) addBash(bash string) {
 
 func (w *wordBuilder) String() string {
 	w.addBash("")
-	if w.bash.Len() == 0 {
-		return "''"
-	}
-	return w.bash.String()
+	return cmp.Or(w.bash.String(), "''")
 }
 
 func (p *parser) atWordEnd() bool {
 	return unicode.IsSpace(p.rest[0]) || strings.ContainsRune(";|&{}),>", p.rest[0])
 }
 
-// word reads one argument. The first of a statement may instead be the start of an assignment, which ends in "=".
+// word translates one argument. The first word of a statement may instead be the start of an assignment, and is then
+// returned as "name=".
 func (p *parser) word(depth int, isFirst bool) string {
 	var w wordBuilder
 	for quoted := false; len(p.rest) > 0 && (quoted || !p.atWordEnd()); {
@@ -149,7 +155,7 @@ func (p *parser) word(depth int, isFirst bool) string {
 			w.addBash("~/")
 		case !quoted && (p.rest[0] == '*' || p.rest[0] == '~'):
 			w.addBash(string(p.next()))
-		case p.take(`\`):
+		case p.take(`\`): // A backslash separates folders, and escapes nothing.
 			w.literal.WriteByte('/')
 		default:
 			w.literal.WriteRune(p.next())
@@ -158,6 +164,7 @@ func (p *parser) word(depth int, isFirst bool) string {
 	return w.String()
 }
 
+// takeEquals consumes the "=" of an assignment, with the spaces before it, and reports whether there was one.
 func (p *parser) takeEquals() bool {
 	const maxSpaces = 8
 	ahead := string(p.rest[:min(len(p.rest), maxSpaces)])
@@ -168,7 +175,8 @@ func (p *parser) takeEquals() bool {
 	return true
 }
 
-// member reads what follows a value, such as .Trim() or .Name, and returns what that adds to it.
+// member consumes a member access after a value, and returns what the access adds to the value: nothing for .Trim(),
+// and [shell.Unknown] for any other, such as .Name.
 func (p *parser) member(quoted bool) string {
 	if quoted || p.take(".Trim()", ".trim()") || !p.take(".") {
 		return ""
@@ -190,13 +198,15 @@ func (p *parser) variableName() string {
 		p.until("}")
 	}
 
-	switch name := strings.ToUpper(spelled.String()); {
+	name := strings.ToUpper(spelled.String())
+	isValidInBash := name != "" && name[0] > '9'
+	switch {
 	case isExported && name == "USERPROFILE":
 		return "HOME"
-	case isExported && name != "" && name[0] > '9', name == "HOME", name == "PWD":
+	case isExported && isValidInBash, name == "HOME", name == "PWD":
 		return name
 	default:
-		return "ps_" + name // PowerShell's own variables ignore case, and are not the environment's
+		return "ps_" + name // PowerShell's own variables ignore case, and are apart from the environment.
 	}
 }
 

@@ -12,37 +12,37 @@ import (
 )
 
 const (
-	maxDepth      = 32                 // of scripts, functions and evals inside one another
-	maxText       = shellwords.MaxText // of a command line, and of any value
-	maxList       = 64 << 20           // of the names that a search of the disk prints
-	maxScript     = 256 << 10          // of a script file
-	maxLibrary    = 32 << 10           // of a file that is sourced from outside the line's folder
-	maxIterations = 2_000              // of one loop, unless lists of files are wanted
+	maxDepth      = 32                 // This limits scripts, functions and evals inside one another.
+	maxText       = shellwords.MaxText // This limits the bytes in a command line, and in any value.
+	maxList       = 64 << 20           // This limits the bytes of the names that a search of the disk prints.
+	maxScript     = 256 << 10          // This limits the bytes in a script file.
+	maxLibrary    = 32 << 10           // This limits a file that is sourced from outside the line's folder.
+	maxIterations = 2_000              // This limits one loop, unless the visitor wants lists of files.
 
-	baseSteps    = 200_000 // statements, expanded words and folders read
-	stepsPerFile = 12      // more for each file found, so that the line may do something with each
+	baseSteps    = 200_000 // Statements, expanded words and folders read all cost steps.
+	stepsPerFile = 12      // Each file found adds this many, so that the line may do something with it.
 	maxSteps     = 2_500_000
 	maxTime      = 5 * time.Second
 )
 
-// budget bounds the work of a walk.
+// budget bounds the work of a walk, so that no line can take the hook past its deadline.
 type budget struct {
 	steps     int
-	allowed   int
+	allowed   int // This is 0 once the walk has been ended.
 	began     time.Time
-	nextClock int // the step at which to look at the time
+	nextClock int // The clock is next read at this step, since reading it at every step is slow.
 }
 
 func newBudget() budget { return budget{allowed: baseSteps, began: time.Now()} }
 
 // spend counts work, and reports whether the walk may go on.
 func (w *walker) spend(steps int) bool {
-	const stepsPerLook = 1000
+	const stepsPerClockCheck = 1000
 	w.steps += steps
 
 	isLate := false
 	if w.steps > w.nextClock {
-		w.nextClock = w.steps + stepsPerLook
+		w.nextClock = w.steps + stepsPerClockCheck
 		isLate = time.Since(w.began) > maxTime
 	}
 	if isLate || w.steps > w.allowed {
@@ -51,20 +51,20 @@ func (w *walker) spend(steps int) bool {
 	return w.allowed > 0
 }
 
-// exhaust ends the walk.
+// exhaust ends the walk, and records that the rest of the line was not followed.
 func (w *walker) exhaust() {
 	w.allowed = 0
 	w.gaps.Exhausted = true
 }
 
-// found raises the budget for files that the line may go on to use.
-func (w *walker) found(files int) {
+// allowForFiles raises the budget for files that the line may go on to use.
+func (w *walker) allowForFiles(files int) {
 	if w.allowed > 0 {
 		w.allowed = min(w.allowed+files*stepsPerFile, maxSteps)
 	}
 }
 
-// textLimit is the length past which a value is not kept.
+// textLimit returns the length past which a value is not kept. It is greater once values may be lists of files.
 func (w *walker) textLimit() int {
 	if w.searched {
 		return maxList
@@ -72,7 +72,8 @@ func (w *walker) textLimit() int {
 	return maxText
 }
 
-// tooLong stands for a value that is past the limit. If it may have been a list of files, the walk cannot go on.
+// tooLong returns the replacement for a value that is past the limit. If the value may have been a list of files, it
+// also ends the walk, since the files that later commands use can no longer be named.
 func (w *walker) tooLong() string {
 	if w.searched {
 		w.exhaust()
@@ -80,21 +81,37 @@ func (w *walker) tooLong() string {
 	return Unknown
 }
 
+// listDir reads a folder for a glob or a search, from the visitor's [FileModel] if there is one.
+func (w *walker) listDir(dir string) ([]fs.DirEntry, error) {
+	if w.visit.Files == nil {
+		return w.readDir(dir)
+	}
+	at := &Command{Dir: w.dir, w: w}
+	return w.budgetedRead(func() ([]fs.DirEntry, error) { return w.visit.Files.ReadDir(at, dir) })
+}
+
+// readDir reads a folder of the real disk. A folder that is too large to read ends the walk.
 func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := w.budgetedRead(func() ([]fs.DirEntry, error) { return w.visit.Disk.ReadDir(dir) })
+	if errors.Is(err, paths.ErrTooLarge) {
+		w.exhaust()
+	}
+	return entries, err
+}
+
+// budgetedRead reads a folder if the budget allows, and adjusts the budget for the entries.
+func (w *walker) budgetedRead(read func() ([]fs.DirEntry, error)) ([]fs.DirEntry, error) {
 	if !w.spend(10) {
 		return nil, fs.ErrNotExist
 	}
 
-	entries, err := w.visit.Disk.ReadDir(dir)
-	if errors.Is(err, paths.ErrTooLarge) {
-		w.exhaust()
-	}
-	w.found(len(entries))
+	entries, err := read()
+	w.allowForFiles(len(entries))
 	w.spend(len(entries) / 8)
 	return entries, err
 }
 
-// parse returns nil for text that cannot be read, and notes the gap.
+// parse parses a script. If the script cannot be parsed, it records the gap and returns nil.
 func (w *walker) parse(text string) *syntax.File {
 	file, err := shellwords.Parse(text)
 	if err == nil {

@@ -13,7 +13,7 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// builtin models the commands that change the shell itself.
+// builtin models the commands that change the shell itself, and reports whether the command is one of them.
 func (w *walker) builtin(c *Command) (Status, bool) {
 	args := c.Args[1:]
 	words := getopt.Options{Operands: args}
@@ -47,6 +47,7 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 		}
 	case "set":
 		options := getopt.Parse(args, "+ -o=")
+		// Both set -- and set a b replace the parameters, but set +e does not.
 		if options.Dashes >= 0 || len(options.Operands) > 0 && !strings.HasPrefix(first, "+") {
 			w.params = options.Operands
 		}
@@ -71,7 +72,7 @@ func (w *walker) builtin(c *Command) (Status, bool) {
 	return Succeeds, true
 }
 
-// leave models exit and return.
+// leave models exit and return, whose argument is code.
 func (w *walker) leave(how flow, code string) Status {
 	w.flow = how
 	if code == "" || !Known(code) {
@@ -80,6 +81,7 @@ func (w *walker) leave(how flow, code string) Status {
 	return StatusOf(code == "0")
 }
 
+// cdCommand models the cd builtin with its options.
 func (w *walker) cdCommand(options getopt.Options) Status {
 	if len(options.Operands) == 0 {
 		return w.cd(w.variable("HOME").Str)
@@ -92,6 +94,8 @@ func (w *walker) cdCommand(options getopt.Options) Status {
 	return w.cd(to)
 }
 
+// cd changes the shell's folder, unless that is unlikely to work. A missing folder is entered all the same if an
+// earlier program may have made it, as in mkdir build && cd build.
 func (w *walker) cd(to string) Status {
 	if to == "-" {
 		to = cmp.Or(w.variable("OLDPWD").Str, Unknown)
@@ -103,8 +107,8 @@ func (w *walker) cd(to string) Status {
 	case !Known(dir):
 	case paths.IsDir(dir):
 		status = Succeeds
-	case !w.disturbed && paths.IsDir(w.dir):
-		return Unlikely // the shell stays where it is
+	case !w.diskMayDiffer && paths.IsDir(w.dir):
+		return Unlikely // The shell stays where it is.
 	}
 
 	w.setVar("OLDPWD", w.dir)
@@ -135,6 +139,7 @@ func (w *walker) popd() Status {
 // restOfCluster is a variable that no script can name. It holds what getopts has yet to read of a word such as -abc.
 const restOfCluster = "OPTIND cluster"
 
+// getopts models one call of getopts SPEC NAME [ARG...], which puts the next option in the variable NAME.
 func (w *walker) getopts(args getopt.Options) Status {
 	spec := args.Operand(0)
 	params := getopt.Options{Operands: w.params}
@@ -159,6 +164,7 @@ func (w *walker) getopts(args getopt.Options) Status {
 		cluster = word[1:]
 	}
 
+	// An option that takes a value, such as "o:" in the spec, gets the rest of its word or else the next word.
 	option, rest := cluster[:1], cluster[1:]
 	switch {
 	case strings.Contains(spec, option+":"):
@@ -177,6 +183,7 @@ func (w *walker) getopts(args getopt.Options) Status {
 	return Succeeds
 }
 
+// read models the read builtin, which takes one line of the standard input.
 func (w *walker) read(options getopt.Options) Status {
 	names := append(options.Values("-a"), options.Operands...)
 	if len(names) == 0 {
@@ -194,21 +201,42 @@ func (w *walker) read(options getopt.Options) Status {
 	w.stdin.text = rest
 
 	if options.Has("-a") {
-		w.vars.set(names[0], array(expand.ReadFields(w.config(), line, -1, options.Has("-r"))...))
+		w.vars.set(names[0], array(expand.ReadFields(w.expandConfig(), line, -1, options.Has("-r"))...))
 		return StatusOf(isWhole)
 	}
 
-	values := getopt.Options{Operands: expand.ReadFields(w.config(), line, len(names), options.Has("-r"))}
+	values := getopt.Options{Operands: expand.ReadFields(w.expandConfig(), line, len(names), options.Has("-r"))}
 	for i, name := range names {
 		w.setVar(name, values.Operand(i))
 	}
 	return StatusOf(isWhole)
 }
 
+// mapfile models mapfile -t, which reads the lines of the standard input into an array.
 func (w *walker) mapfile(options getopt.Options) {
 	items := []string{Unknown}
 	if options.Has("-t") && options.Only("-t") {
-		items = lines(w.stdin.text)
+		items = Lines(w.stdin.text)
 	}
 	w.vars.set(cmp.Or(options.Operand(0), "MAPFILE"), array(items...))
 }
+
+// shopt models shopt -s and -u. Each option is kept as a variable that no script can name, because an option, like a
+// variable, ends with its subshell.
+func (w *walker) shopt(options getopt.Options) Status {
+	if !options.Has("-s", "-u") {
+		return Unsure
+	}
+
+	for _, name := range options.Operands {
+		if options.Has("-s") {
+			w.setVar("shopt "+name, "on")
+		} else {
+			w.setVar("shopt "+name, "")
+		}
+	}
+	return Succeeds
+}
+
+// hasOption reports whether shopt has turned an option on.
+func (w *walker) hasOption(name string) bool { return w.vars.values["shopt "+name].Str != "" }

@@ -8,22 +8,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Command is one program that would run. It is valid only during the visit.
+// Command is one program that would run. Its methods read and change the state of the walk, so it is valid only until
+// the visitor returns.
 type Command struct {
-	Name string // of the program, without its folder or ".exe"
-	Args []string
+	Name string   // This is the program's name without its folder or ".exe".
+	Args []string // The first is the program as it was written. Parts may be [Unknown].
 	Dir  string
-	// Depth counts the wrappers and scripts through which it is started.
+	// Depth counts the wrappers and scripts through which the program is started. It is 1 for rm in sudo rm.
 	Depth int
 
-	words []*syntax.Word // those that Args end with, if each is one word of the line itself
+	// words holds the words of the line that Args end with. It is nil unless each argument is one word of the line.
+	words []*syntax.Word
 	w     *walker
 }
 
-// Path resolves a file argument.
+// Path resolves a file argument against the program's folder.
 func (c *Command) Path(name string) string { return Join(c.Dir, name) }
 
-// Span is a stretch of the command line, in bytes.
+// Span is a range of byte offsets in the command line. To is exclusive.
 type Span struct{ From, To int }
 
 // Spans returns where each argument stands in the line, or nil for a command from a script or a variable.
@@ -39,7 +41,7 @@ func (c *Command) Spans() []Span {
 	return spans
 }
 
-// Env returns a variable of the program's environment.
+// Env returns a variable of the program's environment, or "" if it is not exported.
 func (c *Command) Env(name string) string {
 	if v := c.w.variable(name); v.Exported {
 		return v.String()
@@ -58,11 +60,11 @@ func (c *Command) Exports() iter.Seq2[string, string] {
 	}
 }
 
-// Print gives the program's output.
+// Print adds text to the program's standard output.
 func (c *Command) Print(text string) { c.w.print(text) }
 
-// Input returns the text of a small file that the program is given or, for "", of its standard input.
-// What cannot be read is [Unknown].
+// Input returns the text of a small file that the program is given or, for the name "", of its standard input. Text
+// that cannot be read is [Unknown].
 func (c *Command) Input(name string) string {
 	if name == "" && c.w.stdin.file == "" {
 		return c.w.stdin.text
@@ -74,43 +76,48 @@ func (c *Command) Input(name string) string {
 	return text
 }
 
-// ListsFiles reports whether the files that the program prints are to be found: a later command may use them.
+// ListsFiles reports whether the model of a program such as ls should do the work of finding the files that it prints.
+// That is so if another command reads the output and the visitor allows a search.
 func (c *Command) ListsFiles() bool { return c.w.capturing && c.w.maySearch() }
 
-// PrintFiles gives the output of a program that lists files.
+// PrintFiles prints the names one to a line, and raises the budget so that later commands can handle each file.
 func (c *Command) PrintFiles(names []string) {
-	c.w.found(len(names))
+	c.w.allowForFiles(len(names))
 	if len(names) > 0 {
 		c.w.print(strings.Join(names, "\n") + "\n")
 	}
 }
 
-// Unlisted reports whether a list of files was left unknown earlier in the line, so that a search may tell what
+// SearchSkipped reports whether a list of files was left unknown earlier in the line, so that a search may tell what
 // this program's unknown arguments are.
-func (c *Command) Unlisted() bool { return c.w.unlisted }
+func (c *Command) SearchSkipped() bool { return c.w.searchSkipped }
 
 // Redirects lists the files that the program's streams are redirected to and from.
 func (c *Command) Redirects() []Redirect {
-	const usual = 3 // one for each stream
+	const usual = 3 // There is one for each standard stream.
 
-	// In { a; b; } >x >y, each command has them all.
-	c.w.spend(max(0, len(c.w.opened)-usual))
-	return c.w.opened
+	// In { a; b; } >x >y, every command has all the redirections, so a long list costs work for each command.
+	c.w.spend(max(0, len(c.w.redirects)-usual))
+	return c.w.redirects
 }
 
-// Gone reports whether the program runs only on the supposition that a file no longer exists.
-func (c *Command) Gone(path string) bool { return c.w.takenAsGone(path) }
+// Gone reports whether the program runs only on the assumption that a file no longer exists, as cp does in make; [ -f
+// .env ] || cp .env.example .env. Such a program cannot harm that file.
+func (c *Command) Gone(path string) bool { return c.w.assumedDeleted(path) }
 
-// Captured reports whether something reads the program's output.
+// InWord reports whether the program runs in a command substitution, and so before the redirections around it.
+func (c *Command) InWord() bool { return c.w.inSubstitution }
+
+// Captured reports whether the program's output goes to a pipe, a substitution or a file.
 func (c *Command) Captured() bool { return c.w.capturing }
 
-// Fact returns what an earlier command of the line recorded under key.
+// Fact returns what an earlier command of the line stored under key with [Command.Record].
 func (c *Command) Fact(key string) (string, bool) {
 	value, found := c.w.facts.values[key]
 	return value, found
 }
 
-// Facts yields the facts whose keys start with prefix, less the prefix.
+// Facts yields the facts whose keys start with prefix, with the prefix removed from the keys.
 func (c *Command) Facts(prefix string) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for key, value := range c.w.facts.values {
@@ -121,22 +128,23 @@ func (c *Command) Facts(prefix string) iter.Seq2[string, string] {
 	}
 }
 
-// Record keeps a fact for later commands.
+// Record stores a fact for later commands, such as the branch that git has switched to. A fact outlives a subshell, but
+// is dropped with a branch of a condition that the walk does not carry on from.
 func (c *Command) Record(key, value string) { c.w.facts.set(key, value) }
 
-// Suppose is for a program that is unlikely to succeed. What record does holds only for the commands that depend
-// on its success, as after "&&".
+// Suppose is for a program that is unlikely to succeed, and returns [Unlikely]. The facts that record stores are seen
+// only by the commands that depend on the program's success, as after "&&".
 func (c *Command) Suppose(record func()) Status {
 	actual := c.w.snapshot().facts
 	record()
 
-	c.w.supposed = c.w.facts.values
+	c.w.factsOnSuccess = c.w.facts.values
 	c.w.facts = actual
 	return Unlikely
 }
 
-// Disturb notes that the program may have changed files.
-func (c *Command) Disturb() { c.w.disturbed = true }
+// Disturb records that the program may have changed files, so the disk no longer decides a test such as [ -f x ].
+func (c *Command) Disturb() { c.w.diskMayDiffer = true }
 
 // Spend counts costly work against the walk's limit.
 func (c *Command) Spend(steps int) { c.w.spend(steps) }

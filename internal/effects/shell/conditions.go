@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// test decides the arguments of test or [.
+// test decides the arguments of test or [. As in POSIX, the number of arguments says how to read them.
 func (w *walker) test(args []string) Status {
 	switch {
 	case len(args) == 0:
@@ -58,7 +58,7 @@ func (w *walker) testExpr(expr syntax.TestExpr) Status {
 		case expr.Op == syntax.OrTest:
 			return max(w.testExpr(expr.X), w.testExpr(expr.Y))
 		case !leftIsWord || !rightIsWord:
-			w.skim(expr)
+			w.visitUnevaluated(expr)
 		case expr.Op == syntax.TsMatch || expr.Op == syntax.TsMatchShort:
 			return w.matches(w.literal(left), right)
 		case expr.Op == syntax.TsReMatch:
@@ -72,6 +72,7 @@ func (w *walker) testExpr(expr syntax.TestExpr) Status {
 	return Unsure
 }
 
+// matchesRegexp decides [[ subject =~ word ]]. Quoted parts of the word are literal text, which is not modelled.
 func (w *walker) matchesRegexp(subject string, word *syntax.Word) Status {
 	text := w.literal(word)
 	quoted := slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
@@ -81,7 +82,8 @@ func (w *walker) matchesRegexp(subject string, word *syntax.Word) Status {
 	})
 
 	expr, valid := posixRegexp(cmp.Or(word.Lit(), text), true)
-	if !valid || quoted || !Known(subject+text) || !w.spend(20+len(subject)/64) {
+	isDecidable := valid && !quoted && Known(subject+text)
+	if !isDecidable || !w.spend(20+len(subject)/64) {
 		return Unsure
 	}
 	return StatusOf(expr.MatchString(subject))
@@ -93,10 +95,11 @@ func (w *walker) arithmetic(cmd *syntax.ArithmCmd) Status {
 	if Known(value) {
 		return StatusOf(value != "0")
 	}
-	w.skim(cmd)
+	w.visitUnevaluated(cmd)
 	return Unsure
 }
 
+// unaryTest decides -n and -z, and asks the disk for -e, -f and -d. Any other test is unsure.
 func (w *walker) unaryTest(op, operand string) Status {
 	switch {
 	case strings.Trim(operand, Unknown) == "" && operand != "":
@@ -110,30 +113,28 @@ func (w *walker) unaryTest(op, operand string) Status {
 	info, err := os.Stat(Join(w.dir, operand))
 	holds := err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d"))
 	switch {
-	case !w.disturbed:
+	case !w.diskMayDiffer:
 		return StatusOf(holds)
 	case !holds:
-		return Unsure // an earlier program may have made it
+		return Unsure // An earlier program may have made the file.
 	}
 
-	// make; [ -f .env ] || cp .env.example .env
-	// The first pass takes the file to be still there. The second takes it to be gone, so nothing can harm it.
-	w.tossUp = true
-	if !w.second {
+	// The file exists now, but an earlier program may have deleted it: make; [ -f .env ] || cp .env.example .env. The
+	// first pass assumes that the file is still there. The second assumes that it is gone, and so cannot be harmed.
+	w.needsSecondPass = true
+	if !w.isSecondPass {
 		return Succeeds
 	}
-	w.facts.set("gone:"+filepath.Clean(Join(w.dir, operand)), "")
+	w.facts.set(deletedKey+filepath.Clean(Join(w.dir, operand)), "assumed")
 	return Unlikely
 }
 
-func (w *walker) takenAsGone(path string) bool {
-	if !w.second {
-		return false
-	}
-	_, gone := w.facts.values["gone:"+filepath.Clean(path)]
-	return gone
+// assumedDeleted reports whether this pass assumes that an earlier program has deleted the file.
+func (w *walker) assumedDeleted(path string) bool {
+	return w.isSecondPass && w.facts.values[deletedKey+filepath.Clean(path)] != ""
 }
 
+// binaryTest decides a comparison of two strings or two integers. Each operator is handled with its negation.
 func binaryTest(left, op, right string) Status {
 	if !Known(left + right) {
 		return Unsure
@@ -149,18 +150,12 @@ func binaryTest(left, op, right string) Status {
 	}
 
 	switch op {
-	case "-eq":
-		return StatusOf(a == b)
-	case "-ne":
-		return StatusOf(a != b)
-	case "-lt":
-		return StatusOf(a < b)
-	case "-le":
-		return StatusOf(a <= b)
-	case "-gt":
-		return StatusOf(a > b)
-	case "-ge":
-		return StatusOf(a >= b)
+	case "-eq", "-ne":
+		return StatusOf((a == b) == (op == "-eq"))
+	case "-lt", "-ge":
+		return StatusOf((a < b) == (op == "-lt"))
+	case "-gt", "-le":
+		return StatusOf((a > b) == (op == "-gt"))
 	}
 	return Unsure
 }

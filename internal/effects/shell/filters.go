@@ -12,9 +12,11 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// filterModel is what a program makes of its arguments and lines of input, and whether that use of it is modelled.
+// filterModel imitates a program that filters text. It returns the lines of output for the given arguments and lines of
+// input, and reports whether those arguments are modelled. It may change the input's slice.
 type filterModel func(args, lines []string) (out []string, modelled bool)
 
+// filterNamed returns the model of a program, or nil.
 func filterNamed(name string) filterModel {
 	switch name {
 	case "grep", "egrep":
@@ -35,14 +37,15 @@ func filterNamed(name string) filterModel {
 	return nil
 }
 
-// filter models the plain uses of the programs that cut a name out of another's output, or test it.
+// filter models the programs that cut a name out of another program's output or test that output, and reports whether
+// the command was modelled.
 func (w *walker) filter(c *Command) (Status, bool) {
 	status, modelled := w.plainFilter(c)
 	if !w.searched || !w.capturing || !wordlist.Has("grep egrep rg sed awk head tail sort uniq shuf tac perl", c.Name) {
 		return status, modelled
 	}
 
-	// find . | grep -P x: any of the files may come out.
+	// In find . | grep -P x, the pattern is not modelled, so any of the files may come out.
 	w.stdout.candidates = w.stdin.candidates
 	if !modelled && c.Name != "sort" && c.Name != "uniq" {
 		w.stdout.candidates += w.stdin.text
@@ -50,27 +53,31 @@ func (w *walker) filter(c *Command) (Status, bool) {
 	return status, modelled
 }
 
+// plainFilter runs a program's [filterModel] over the standard input, if the arguments and the input are known.
 func (w *walker) plainFilter(c *Command) (Status, bool) {
 	const longest = 64 << 10
 
 	model := filterNamed(c.Name)
 	input := w.stdin.text
 	args := c.Args[1:]
-	if model == nil || !Known(strings.Join(args, "")) || len(input) > longest && !w.maySearch() {
+	hasModel := model != nil && Known(strings.Join(args, ""))
+	if !hasModel || len(input) > longest && !w.maySearch() {
 		return Unsure, false
 	}
 
-	// grep -rl x . | grep -v test: a list of files, of which only some are known.
+	// In grep -rl x . | grep -v test, the input is a list of files of which only some are known. Only grep can still
+	// filter such a list.
 	isGrep := strings.HasSuffix(c.Name, "grep")
 	isPartial := !Known(input)
-	if isPartial && (!isGrep || !w.searched) || !w.spend(20+len(input)/64) {
+	filtersFileList := isGrep && w.searched
+	if isPartial && !filtersFileList || !w.spend(20+len(input)/64) {
 		return Unsure, false
 	}
 
 	if c.Name == "egrep" {
 		args = append([]string{"-E"}, args...)
 	}
-	out, modelled := model(args, lines(input))
+	out, modelled := model(args, Lines(input))
 	if !modelled {
 		return Unsure, false
 	}
@@ -86,13 +93,15 @@ func (w *walker) plainFilter(c *Command) (Status, bool) {
 	return StatusOf(len(out) > 0 || !isGrep), true
 }
 
-func mapped(lines []string, change func(string) string) []string {
+// mapInPlace changes each line in place, and returns the same slice.
+func mapInPlace(lines []string, change func(string) string) []string {
 	for i, line := range lines {
 		lines[i] = change(line)
 	}
 	return lines
 }
 
+// grep models a grep of the standard input that prints whole lines.
 func grep(args, lines []string) ([]string, bool) {
 	options := getopt.Parse(args, "-e=")
 	patterns := append(options.Values("-e"), options.Operands...)
@@ -117,14 +126,16 @@ func grep(args, lines []string) ([]string, bool) {
 	}), true
 }
 
-// sed models one substitution.
+// sed models a single substitution, s/a/b/ or s/a/b/g, whose replacement may start with \1.
 func sed(args, lines []string) ([]string, bool) {
 	options := getopt.Parse(args, "-e=")
 	scripts := append(options.Values("-e"), options.Operands...)
-	if len(scripts) != 1 || len(scripts[0]) < 4 || scripts[0][0] != 's' || !options.Only("-e -E -r") {
+	isSubstitution := len(scripts) == 1 && len(scripts[0]) >= len("s///") && scripts[0][0] == 's'
+	if !isSubstitution || !options.Only("-e -E -r") {
 		return nil, false
 	}
 
+	// An escaped delimiter, as in s/a\/b/c/, is hidden while the script is split.
 	const escapedDelimiter = "\x00"
 	delimiter := scripts[0][1:2]
 	parts := strings.Split(strings.ReplaceAll(scripts[0][2:], `\`+delimiter, escapedDelimiter), delimiter)
@@ -135,12 +146,12 @@ func sed(args, lines []string) ([]string, bool) {
 	pattern, replacement, flags := parts[0], parts[1], parts[2]
 	isPlain := len(replacement) <= 100 && !strings.ContainsAny(strings.TrimPrefix(replacement, `\1`), `\&$`)
 	expr, valid := posixRegexp(strings.ReplaceAll(pattern, escapedDelimiter, delimiter), options.Has("-E", "-r"))
-	if !valid || !isPlain || flags != "" && flags != "g" {
+	if !valid || !isPlain || strings.TrimPrefix(flags, "g") != "" {
 		return nil, false
 	}
 
 	template := strings.NewReplacer(`\1`, "${1}", escapedDelimiter, delimiter).Replace(replacement)
-	return mapped(lines, func(line string) string {
+	return mapInPlace(lines, func(line string) string {
 		first := expr.FindStringSubmatchIndex(line)
 		if first == nil || flags == "g" {
 			return expr.ReplaceAllString(line, template)
@@ -149,12 +160,13 @@ func sed(args, lines []string) ([]string, bool) {
 	}), true
 }
 
-// cut models one field or character, or all from one on.
+// cut models the choice of one field or character, as in -f2, or of all from one onward, as in -c3-.
 func cut(args, lines []string) ([]string, bool) {
 	options := getopt.Parse(args, "-d= -f= -c=")
 	number, onward := strings.CutSuffix(options.Value("-f", "-c"), "-")
 	position, err := strconv.Atoi(number)
-	if err != nil || position < 1 || len(options.Operands) > 0 || !options.Only("-d -f -c") {
+	hasPosition := err == nil && position >= 1
+	if !hasPosition || len(options.Operands) > 0 || !options.Only("-d -f -c") {
 		return nil, false
 	}
 
@@ -162,7 +174,7 @@ func cut(args, lines []string) ([]string, bool) {
 	if options.Has("-f") {
 		delimiter = cmp.Or(options.Value("-d"), "\t")
 	}
-	return mapped(lines, func(line string) string {
+	return mapInPlace(lines, func(line string) string {
 		fields := getopt.Options{Operands: strings.Split(line, delimiter)}
 		switch {
 		case !strings.Contains(line, delimiter):
@@ -189,7 +201,7 @@ func awk(args, lines []string) ([]string, bool) {
 	}
 
 	separator := strings.TrimSpace(options.Value("-F"))
-	return mapped(lines, func(line string) string {
+	return mapInPlace(lines, func(line string) string {
 		fields := strings.Fields(line)
 		if separator != "" {
 			fields = strings.Split(line, separator)
@@ -208,7 +220,7 @@ func tail(args, lines []string) ([]string, bool) {
 	return lines[max(len(lines)-count, 0):], valid
 }
 
-// lineCount reads -5 or -n 5.
+// lineCount reads the arguments of head or tail, and reports whether they are just -5, -n 5 or nothing.
 func lineCount(args []string) (int, bool) {
 	number, isOption := strings.CutPrefix(cmp.Or(strings.Join(args, ""), "-10"), "-")
 	count, err := strconv.ParseUint(strings.TrimPrefix(number, "n"), 10, 16)
@@ -221,7 +233,9 @@ func tr(args, lines []string) ([]string, bool) {
 	from, fromIsPlain := trSet(options.Operand(0))
 	to, toIsPlain := trSet(options.Operand(1))
 	deletes := options.Has("-d")
-	if !options.Only("-d") || !fromIsPlain || !toIsPlain || !deletes && len(from) != len(to) {
+	setsFit := deletes || len(from) == len(to)
+	isPlain := options.Only("-d") && fromIsPlain && toIsPlain
+	if !isPlain || !setsFit {
 		return nil, false
 	}
 
@@ -238,7 +252,7 @@ func tr(args, lines []string) ([]string, bool) {
 	return []string{strings.Map(translate, strings.Join(lines, "\n"))}, true
 }
 
-// trSet spells out the usual escapes and ranges, and reports whether no other is left.
+// trSet spells out the usual escapes and ranges in a set of characters, and reports whether no others are left.
 func trSet(set string) (characters string, isPlain bool) {
 	const upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	const lower = "abcdefghijklmnopqrstuvwxyz"

@@ -9,27 +9,29 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
-// finder is one run of find.
+// finder is one run of find. Its expression is parsed by recursive descent into a tree of predicates, which is then
+// evaluated for each file.
 type finder struct {
 	w          *walker
 	roots      []string
 	expression predicate
-	rest       []string // of the expression, while it is being parsed
+	rest       []string // These words of the expression are yet to be parsed.
 
 	minDepth     int
-	maxDepth     int  // negative for none
-	followsRoots bool // -H
-	followsLinks bool // -L
-	depthFirst   bool // so that -prune does nothing
-	unsure       bool // the expression has a word that is not modelled, which may change the meaning of any other
-	hasAction    bool
-	runs         bool // an action runs a command or deletes
+	maxDepth     int  // This is negative if there is no limit.
+	followsRoots bool // This is set by -H and -L.
+	followsLinks bool // This is set by -L.
+	depthFirst   bool // This is set by -depth and -delete, and makes -prune do nothing.
+	unsure       bool // A word of the expression is not modelled, and may change the meaning of any other.
+	prints       bool // An action prints.
+	runs         bool // An action runs a command or deletes files.
 
 	printed []string
 	batches []*batch
 }
 
-// predicate is a part of find's expression. It is told how sure it is to be reached for this file.
+// predicate is a part of find's expression, and returns how likely it is to hold for a file. The argument reached says
+// how likely find is to evaluate this part for that file at all.
 type predicate func(file *foundFile, reached Status) Status
 
 // batch is a command that is run once, on all its files: -exec with +, or -delete.
@@ -41,18 +43,20 @@ func (w *walker) find(c *Command) Status {
 	if (f.runs || w.capturing) && w.maySearch() {
 		f.search()
 	} else {
+		// One unknown file stands for all, so that the visitor still sees the command of -exec.
 		f.expression(&foundFile{name: Unknown}, Succeeds)
 	}
 
 	c.PrintFiles(f.printed)
 	for _, batch := range f.batches {
 		if len(batch.files) > 0 {
-			w.execApart(slices.Concat(batch.command, batch.files))
+			w.execInSubshell(slices.Concat(batch.command, batch.files))
 		}
 	}
 	return Likely
 }
 
+// newFinder parses the arguments of find: options, then roots, then the expression.
 func (w *walker) newFinder(args []string) *finder {
 	const longest = 500
 	f := &finder{w: w, rest: args, maxDepth: -1}
@@ -75,21 +79,24 @@ func (w *walker) newFinder(args []string) *finder {
 	}
 
 	f.expression = f.or()
-	if !f.hasAction {
+	if !f.prints && !f.runs { // An expression with no action ends in an implied -print.
 		f.expression = both(f.expression, f.print)
 	}
 	return f
 }
 
+// next consumes and returns the next word, which is "" at the end.
 func (f *finder) next() (word string) {
 	word, f.rest = getopt.Shift(f.rest)
 	return word
 }
 
+// at reports whether the next word is one of the given words.
 func (f *finder) at(words ...string) bool {
 	return len(f.rest) > 0 && slices.Contains(words, f.rest[0])
 }
 
+// or parses alternatives that are joined by -o, which binds most loosely.
 func (f *finder) or() predicate {
 	left := f.and()
 	if !f.at("-o", "-or") {
@@ -107,6 +114,7 @@ func (f *finder) or() predicate {
 	}
 }
 
+// and parses a sequence of tests and actions, which must all hold.
 func (f *finder) and() predicate {
 	all := always(Succeeds)
 	for len(f.rest) > 0 && !f.at("-o", "-or", ")") {
@@ -115,6 +123,7 @@ func (f *finder) and() predicate {
 	return all
 }
 
+// both joins two predicates, and evaluates the right one only if the left one may hold.
 func both(left, right predicate) predicate {
 	return func(file *foundFile, reached Status) Status {
 		status := left(file, reached)
@@ -129,6 +138,7 @@ func always(status Status) predicate {
 	return func(*foundFile, Status) Status { return status }
 }
 
+// primary parses one test, action, option, negation or group in parentheses.
 func (f *finder) primary() predicate {
 	switch word := f.next(); word {
 	case "!", "-not":
@@ -144,10 +154,10 @@ func (f *finder) primary() predicate {
 			return Succeeds
 		}
 	case "-print", "-print0":
-		f.hasAction = true
+		f.prints = true
 		return f.print
 	case "-printf":
-		f.hasAction = true
+		f.prints = true
 		return f.printf(f.next())
 	case "-delete":
 		f.depthFirst = true
@@ -174,6 +184,7 @@ func (f *finder) print(file *foundFile, _ Status) Status {
 	return Succeeds
 }
 
+// printf models -printf for the formats that print just the name. Any other format prints something unknown.
 func (f *finder) printf(format string) predicate {
 	if format == `%p\n` || format == `%p\0` {
 		return f.print
@@ -184,8 +195,8 @@ func (f *finder) printf(format string) predicate {
 	}
 }
 
+// batched returns an action that collects files, for a command that runs once after the search.
 func (f *finder) batched(command []string) predicate {
-	f.hasAction = true
 	f.runs = true
 	files := &batch{command: command}
 	f.batches = append(f.batches, files)
@@ -196,10 +207,12 @@ func (f *finder) batched(command []string) predicate {
 	}
 }
 
+// exec parses the command of -exec or, with inFolder, of -execdir. The command ends at ";" or at "{} +".
 func (f *finder) exec(inFolder bool) predicate {
 	var command []string
 	endsInFile := false
-	for len(f.rest) > 0 && !f.at(";") && (!f.at("+") || !endsInFile) {
+	atEnd := func() bool { return f.at(";") || endsInFile && f.at("+") }
+	for len(f.rest) > 0 && !atEnd() {
 		endsInFile = f.at("{}")
 		command = append(command, f.next())
 	}
@@ -207,7 +220,6 @@ func (f *finder) exec(inFolder bool) predicate {
 		return f.batched(command[:len(command)-1])
 	}
 
-	f.hasAction = true
 	f.runs = true
 	return func(file *foundFile, _ Status) Status {
 		f.w.subshell(func() Status {

@@ -36,7 +36,7 @@ func (w *walker) launcher(c *Command) (Status, bool) {
 	return Unsure, false
 }
 
-// scriptArgument returns, as bash, the script that a program is given among its arguments.
+// scriptArgument returns, as bash, the script that a program is given among its arguments, as in su -c 'make'.
 func (w *walker) scriptArgument(name string, args []string) (script string, found bool) {
 	switch {
 	case name == "watch":
@@ -76,6 +76,7 @@ func (w *walker) wrapped(c *Command, options getopt.Options, args []string) Stat
 		case c.Name == "env" && options.Has("-S", "--split-string"):
 			return w.newShell(options.Value("-S", "--split-string")+` "$@"`, "sh", args)
 		case c.Name == "env":
+			// A variable that is unset is modelled as empty. A lone "-" is the old spelling of -i, and not the program.
 			for _, name := range options.Values("-u", "--unset") {
 				w.export(name, "")
 			}
@@ -87,6 +88,7 @@ func (w *walker) wrapped(c *Command, options getopt.Options, args []string) Stat
 	})
 }
 
+// wrapperDir returns the folder that a wrapper's options start the command in, or "".
 func wrapperDir(name string, options getopt.Options) string {
 	switch name {
 	case "env":
@@ -97,8 +99,9 @@ func wrapperDir(name string, options getopt.Options) string {
 	return ""
 }
 
-// shell models bash and its like.
+// shell models bash and its like, whose script is the argument of -c, a file or the standard input.
 func (w *walker) shell(c *Command) Status {
+	// The getopt package would take an option such as +e for the name of the script.
 	args := slices.Clone(c.Args[1:])
 	for i, arg := range args {
 		if wordlist.Has("+e +x +u +o", arg) {

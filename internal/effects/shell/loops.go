@@ -17,19 +17,22 @@ func (w *walker) iterate(body []*syntax.Stmt) bool {
 	return goesOn && w.spend(1)
 }
 
+// forClause runs a for loop once for each of its words. The body of for ((...)) runs once, with its counters unknown.
 func (w *walker) forClause(clause *syntax.ForClause) Status {
 	loop, overWords := clause.Loop.(*syntax.WordIter)
 	if !overWords {
-		w.skim(clause.Loop)
+		w.visitUnevaluated(clause.Loop)
 		w.iterate(clause.Do)
 		return Likely
 	}
 
+	// A loop with no "in", as in for arg; do, goes over the positional parameters.
 	items := w.params
 	if loop.InPos.IsValid() {
 		items = w.fields(loop.Items...)
 	}
 	for i, item := range items {
+		// Past the limit, one iteration with an unknown item stands for all the rest.
 		standsForRest := i == maxIterations && !w.maySearch()
 		if standsForRest {
 			item = Unknown
@@ -43,8 +46,9 @@ func (w *walker) forClause(clause *syntax.ForClause) Status {
 	return Likely
 }
 
+// whileClause runs a while or until loop for as long as its condition is certain, within the limits.
 func (w *walker) whileClause(clause *syntax.WhileClause) Status {
-	const maxIdle = 10 // a loop that consumes no input or argument may well be endless
+	const maxIdle = 10 // A loop that consumes no input or argument may well be endless.
 
 	idle := 0
 	for round := 1; ; round++ {
@@ -80,6 +84,7 @@ func (w *walker) whileRound(clause *syntax.WhileClause) (goesOn bool) {
 	return goesOn
 }
 
+// forgetChangesSince makes every variable, input and parameter unknown that differs from an earlier state.
 func (w *walker) forgetChangesSince(before state) {
 	for name, variable := range w.vars.values {
 		if variable.Str != before.vars.values[name].Str {

@@ -25,7 +25,8 @@ func lazyRegexp(expr string) func() *regexp.Regexp {
 // posixRegexp compiles an extended or a basic expression, and reports whether Go reads it as POSIX does.
 func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
 	const longest = 200
-	if len(expr) > longest || unlikeGo().MatchString(expr) || !extended && innerAnchor().MatchString(expr) {
+	hasInnerAnchor := func() bool { return !extended && innerAnchor().MatchString(expr) }
+	if len(expr) > longest || unlikeGo().MatchString(expr) || hasInnerAnchor() {
 		return nil, false
 	}
 	if !extended {
@@ -52,7 +53,7 @@ func extendedToken(token string) string {
 	return token
 }
 
-// grepPattern compiles a pattern as grep's options say.
+// grepPattern compiles a pattern under grep's options -E, -F, -x, -w and -i, and reports whether it is modelled.
 func grepPattern(pattern string, options getopt.Options) (*regexp.Regexp, bool) {
 	if options.Has("-F") {
 		pattern = regexp.QuoteMeta(pattern)

@@ -12,7 +12,8 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// enter runs a script or function, unless that is recursion or too deep.
+// enter runs a script or a function, which frame identifies. It follows recursion for one level, and skips a call that
+// is nested too deeply.
 func (w *walker) enter(frame string, run func() Status) Status {
 	first := slices.Index(w.frames, frame)
 	if first >= 0 && slices.Contains(w.frames[first+1:], frame) {
@@ -41,13 +42,13 @@ func (w *walker) source(text string) Status {
 	return w.enter(text, func() Status { return w.stmts(file.Stmts) })
 }
 
-// sourceFile models the builtin, whose arguments are a file and its parameters.
+// sourceFile models the source builtin, whose arguments are a file and its parameters.
 func (w *walker) sourceFile(args getopt.Options) Status {
 	name := args.Operand(0)
 	path := Join(w.dir, name)
 	text, found := w.readScript(path)
 
-	// source ~/.nvm/nvm.sh: a tool's large library is a program like any other, and would take the whole budget.
+	// A tool's large library, as in source ~/.nvm/nvm.sh, would take the whole budget, so it is not followed.
 	isLibrary := len(text) > maxLibrary && !paths.Inside(w.start, filepath.Clean(path))
 	if !found || isLibrary {
 		return Likely
@@ -82,6 +83,7 @@ func (w *walker) withParams(params []string, run func() Status) Status {
 	return status
 }
 
+// function calls a shell function, and afterwards restores the variables that the function declared local.
 func (w *walker) function(name string, body *syntax.Stmt, args []string) Status {
 	outer := w.snapshot().vars
 	status := w.withParams(args, func() Status {
@@ -96,7 +98,7 @@ func (w *walker) function(name string, body *syntax.Stmt, args []string) Status 
 	return status
 }
 
-// newShell runs text in a child shell, which inherits only what is exported.
+// newShell runs text in a child shell, which inherits only the exported variables. The name becomes $0.
 func (w *walker) newShell(text, name string, params []string) Status {
 	return w.subshell(func() Status {
 		for name, variable := range w.vars.values {

@@ -14,12 +14,12 @@ import (
 
 // foundFile is a file that find has come to.
 type foundFile struct {
-	name   string      // as find prints it
-	base   string      // the last part of the name
-	path   string      // on the disk
-	entry  fs.DirEntry // nil for a file that is unknown
+	name   string      // This is the name as find prints it.
+	base   string      // This is the last part of the name.
+	path   string      // This is where the file is on the disk.
+	entry  fs.DirEntry // This is nil for a file that is unknown.
 	depth  int
-	pruned bool
+	pruned bool // The action -prune keeps find out of this folder.
 }
 
 // search evaluates the expression for everything under the roots.
@@ -31,6 +31,7 @@ func (f *finder) search() {
 			continue
 		}
 
+		// With "/." added, a root that is a link resolves to the folder that it leads to.
 		if f.followsRoots {
 			start += "/."
 		}
@@ -41,6 +42,8 @@ func (f *finder) search() {
 	}
 }
 
+// visit evaluates the expression for a file and for everything under it. It does not enter folders of dependencies,
+// such as node_modules, unless one is a root.
 func (f *finder) visit(file *foundFile) {
 	if !f.w.spend(1) {
 		return
@@ -53,11 +56,12 @@ func (f *finder) visit(file *foundFile) {
 	}
 
 	isSkipped := file.depth > 0 && paths.IsDependencies(file.base)
-	if !file.entry.IsDir() || file.depth == f.maxDepth || file.pruned || isSkipped {
+	mayDescend := file.entry.IsDir() && file.depth != f.maxDepth
+	if !mayDescend || file.pruned || isSkipped {
 		return
 	}
 
-	entries, _ := f.w.listDir(file.path) // find goes on past what it cannot read
+	entries, _ := f.w.listDir(file.path) // The real find also goes on past a folder that it cannot read.
 	folder := strings.TrimSuffix(file.name, "/") + "/"
 	for _, entry := range entries {
 		f.visit(&foundFile{
@@ -72,7 +76,7 @@ func (f *finder) visit(file *foundFile) {
 
 // followLink puts a link's target in its place, unless that leads in a circle.
 func followLink(file *foundFile) {
-	const deepest = 64 // two links may each lead to the other's folder
+	const deepest = 64 // Two links may each lead to the other's folder.
 	target := paths.Physical(file.path)
 	info, err := os.Stat(target)
 	if err != nil || paths.Inside(target, file.path) || file.depth > deepest {
@@ -85,10 +89,11 @@ func followLink(file *foundFile) {
 
 // grepFiles models grep -rl and rg -l. The list ends in something unknown, since no search enters dependencies.
 func (w *walker) grepFiles(c *Command) {
+	const spec = "-e= --include= --exclude= --exclude-dir="
 	const modelled = "-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir"
 	defer w.print(Unknown)
 
-	options := getopt.Parse(c.Args[1:], "-e= --include= --exclude= --exclude-dir=")
+	options := getopt.Parse(c.Args[1:], spec)
 	if !options.Has("-l") || !options.Only(modelled) || !c.ListsFiles() {
 		return
 	}
@@ -101,9 +106,10 @@ func (w *walker) grepFiles(c *Command) {
 	}
 
 	tests := grepFilters(options)
+	// By default, rg skips hidden files and reads extended expressions.
 	if c.Name == "rg" {
 		tests = append(tests, "!", "-name", ".*")
-		options = options.With("-E")
+		options = getopt.Parse(append([]string{"-E"}, c.Args[1:]...), spec)
 	}
 	candidates := w.newFinder(slices.Concat([]string{"-H"}, roots, tests))
 	candidates.search()
@@ -111,12 +117,12 @@ func (w *walker) grepFiles(c *Command) {
 	names := candidates.printed
 	if expr, valid := grepPattern(patterns[0], options); valid && len(patterns) == 1 && Known(patterns[0]) {
 		byLine := regexp.MustCompile("(?m)" + expr.String())
-		names = slices.DeleteFunc(names, func(name string) bool { return !w.mayHold(c.Path(name), byLine) })
+		names = slices.DeleteFunc(names, func(name string) bool { return !w.mayMatch(c.Path(name), byLine) })
 	}
 	c.PrintFiles(names)
 }
 
-// grepFilters spells the files that grep looks into as tests of find's.
+// grepFilters translates grep's --include, --exclude and --exclude-dir into tests for find.
 func grepFilters(options getopt.Options) []string {
 	tests := []string{"-type", "f"}
 	if globs := options.Values("--include"); len(globs) > 0 {
@@ -136,8 +142,8 @@ func grepFilters(options getopt.Options) []string {
 	return tests
 }
 
-// mayHold reports whether a file has a match, or is too large to tell.
-func (w *walker) mayHold(path string, expr *regexp.Regexp) bool {
+// mayMatch reports whether a file has a match, or is too large to tell.
+func (w *walker) mayMatch(path string, expr *regexp.Regexp) bool {
 	if !w.spend(2) {
 		return true
 	}

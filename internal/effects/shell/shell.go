@@ -1,12 +1,21 @@
-// Package shell works out what a command line would run, without running any of it. Start with [Walk].
+// Package shell works out what a bash command line would run, without running any of it. Start with [Walk].
 //
-// It interprets the line over values that may be partly [Unknown]. Where a condition cannot be decided it visits
-// both branches and goes on with the likelier; if that was a toss-up, a second pass goes on with the other.
+// The package is an interpreter whose values may be partly [Unknown]. It expands variables, globs and substitutions,
+// follows functions, scripts and wrappers, and shows each program and redirection to a [Visitor]. It reads the disk,
+// but never writes to it and starts no process.
 //
-// Its imitations of other programs cover their plain uses only. A flag that one does not know makes its output unknown.
+// Every command yields a [Status], which says how likely the command is to succeed. Where a condition cannot be
+// decided, the walk visits both branches, and carries on with the state that the likelier branch leaves. If neither
+// branch is likelier, a second pass over the whole line carries on with the other. A walk thus makes at most two
+// passes, however many conditions the line has.
+//
+// The package imitates the programs whose output commonly feeds another command, such as find, grep, sed and xargs.
+// These imitations cover plain uses only, and an option that is not modelled makes the output unknown. The work of a
+// walk is bounded, and whatever it could not follow is reported in [Gaps].
 package shell
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -16,10 +25,10 @@ import (
 // Unknown stands, inside a value, for text that only running the command would tell.
 const Unknown = "\uE000"
 
-// Known reports whether all of s is known.
+// Known reports whether s contains no [Unknown] part.
 func Known(s string) bool { return !strings.Contains(s, Unknown) }
 
-// Join is [paths.Join] for a name that may start with something unknown, such as a variable that holds a folder.
+// Join is like [paths.Join], but leaves a name that starts with [Unknown] as it is: "$DIR/a" may well be absolute.
 func Join(dir, name string) string {
 	if strings.HasPrefix(name, Unknown) {
 		return name
@@ -27,10 +36,10 @@ func Join(dir, name string) string {
 	return paths.Join(dir, name)
 }
 
-// Status is how sure we are that a command succeeds.
+// Status is how likely a command is to succeed.
 type Status int
 
-// A status is negated by its sign.
+// The statuses are ordered and symmetric around Unsure, so "!" is a change of sign, "and" is min and "or" is max.
 const (
 	Fails Status = iota - 2
 	Unlikely
@@ -39,7 +48,7 @@ const (
 	Succeeds
 )
 
-// StatusOf turns a certainty into a Status.
+// StatusOf returns the Status of a command whose outcome is certain.
 func StatusOf(succeeds bool) Status {
 	if succeeds {
 		return Succeeds
@@ -47,56 +56,71 @@ func StatusOf(succeeds bool) Status {
 	return Fails
 }
 
-// Visitor is told what the line would do. It may be told the same thing twice. Only Command is required.
+// Visitor is told what the line would do. It may be told the same thing twice, since a walk may make two passes. Only
+// Command is required.
 type Visitor struct {
-	// Command sees each program, wrappers included. One that models the program returns its status and true.
+	// Command is called for each program, wrappers included. If the visitor models the program itself, it returns the
+	// program's status and true, and the walk's own models are skipped.
 	Command func(*Command) (Status, bool)
-	// Unfamiliar then sees each program that nothing models.
+	// Unfamiliar is called after Command for each program that neither the visitor nor the walk models.
 	Unfamiliar func(*Command)
-	// Knows reports whether a name in lower case is a program that matters, which is then known in any case.
+	// Knows reports whether a lower-case name is a program that the visitor cares about. Such a program is recognised
+	// however it is capitalised, so Git is reported as git.
 	Knows func(name string) bool
-	// Possible sees, in the place of Command, a program with files that it may or may not be given.
+	// Possible is called instead of Command for a program whose files passed through a filter that is not modelled, as
+	// in find . | grep -P x | xargs rm. The program is given every file that the filter might let through.
 	Possible func(*Command)
-	// Redirect sees each file that a redirection opens.
+	// Redirect is called for each file that a redirection opens.
 	Redirect func(Redirect)
-	// Write sees the text that a redirection or tee puts in a file. Parts of it may be [Unknown].
+	// Write is called with the text that a redirection or tee puts in a file. Parts of the text may be [Unknown].
 	Write func(path, text string, appending bool)
-	// Search is asked before the slow work of listing files, or of going through a long list. Nil means no:
-	// the list is then unknown.
+	// Search is asked before the slow work of listing files or going through a long list. If it is nil or returns
+	// false, the list is unknown.
 	Search func() bool
-	// Disk is where folders are read.
+	// Disk caches the folders that are read. If it is nil, the walk uses a cache of its own.
 	Disk *paths.Disk
 	// Files, if set, stands in for the disk where a glob is expanded or a folder searched.
 	Files FileModel
-	// FromPowerShell translates the script of pwsh or cmd.
+	// FromPowerShell translates the script that is given to pwsh or cmd into bash.
 	FromPowerShell func(script string) string
+}
+
+// FileModel is a visitor's own picture of the files as the line changes them. The Command that each method is given has
+// no name. It only carries the facts that were recorded on the current path through the line.
+type FileModel interface {
+	// Written is called when a statement has ended, with the text that its redirection put in a file. The text may be
+	// partly [Unknown].
+	Written(at *Command, redirect Redirect, text string)
+	// ReadDir lists a folder for a glob or a search.
+	ReadDir(at *Command, dir string) ([]fs.DirEntry, error)
 }
 
 // Redirect is a file that a redirection opens.
 type Redirect struct {
 	Path     string
 	Write    bool
-	Truncate bool // it empties the file first
-	// Unlisted is set if a list of files was left unknown earlier in the line.
-	Unlisted bool
+	Truncate bool // The file is emptied first, as by ">" but not by ">>".
+	// SearchSkipped is set if a list of files was left unknown earlier in the line, so a search may tell the path.
+	SearchSkipped bool
 }
 
 // Gaps is what a walk could not follow.
 type Gaps struct {
-	Unread  []string // text that does not parse
-	TooDeep bool
+	Unread  []string // These are the scripts, or the whole line, that do not parse.
+	TooDeep bool     // Scripts and functions were nested too deeply to follow.
 	// Exhausted is set if the walk stopped at a limit on size, work or time. The rest of the line may do anything.
 	Exhausted bool
 }
 
-// Mention reports whether what was not followed may hold one of the words.
+// Mention reports whether the parts of the line that were not followed may contain one of the words.
 func (g Gaps) Mention(words ...string) bool {
 	return g.Exhausted || slices.ContainsFunc(g.Unread, func(text string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 	})
 }
 
-// Walk follows a bash command line that starts in dir.
+// Walk follows a bash command line that starts in dir, tells the visitor what the line would do, and returns what could
+// not be followed.
 func Walk(line, dir string, visit Visitor) Gaps {
 	if visit.Disk == nil {
 		visit.Disk = &paths.Disk{}
@@ -109,8 +133,8 @@ func Walk(line, dir string, visit Visitor) Gaps {
 	}
 
 	w.pass(file)
-	if w.tossUp {
-		w.second = true
+	if w.needsSecondPass {
+		w.isSecondPass = true
 		w.pass(file)
 	}
 	return w.gaps

@@ -1,14 +1,12 @@
 package shell
 
 import (
-	"fmt"
 	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/shellwords"
 )
 
@@ -131,14 +129,5 @@ func TestUnknownFlagMakesTheValueUnknown(t *testing.T) {
 		if got := reported(`report "$(`+command+`)"`, t.TempDir()); len(got) == 0 || Known(got[0]) {
 			t.Errorf("%s: got %q", command, got)
 		}
-	}
-}
-
-func TestParseOptions(t *testing.T) {
-	args := strings.Fields("-vm text a --fo --no-verify --file=x -nfy -- -b")
-	o := getopt.Parse(args, "-m= -f= --file= --force --verify")
-	got := fmt.Sprint(o.Operands, o.Dashes, o.Values("-m", "-f", "--file"), o.Has("--force"), o.Has("--verify"))
-	if want := "[a -b] 1 [text x y] true false"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -7,62 +7,71 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// walker is one reading of a line.
+// walker is the interpreter for one walk of a line. Its embedded state is saved and restored around branches and
+// subshells, and its other fields last for the whole walk.
 type walker struct {
 	state
 	budget
 	visit Visitor
 	gaps  Gaps
-	start string // the folder that the line starts in
+	start string // This is the folder that the line starts in.
 
-	depth    int      // how many programs are running, one inside another
-	frames   []string // the scripts and functions being run
-	tossUp   bool     // the first pass met something that the second must read the other way
-	second   bool
-	searched bool // a list of files has been read from the disk
+	depth           int      // This counts the programs that are running, one inside another.
+	frames          []string // These are the scripts and functions that are running, outermost first.
+	needsSecondPass bool     // The first pass met a choice that the second pass must make the other way.
+	isSecondPass    bool     // The second pass is running.
+	searched        bool     // A list of files has been read from the disk.
 
-	guessed []string // unset variables in the word being expanded
-	inWord  bool     // a command substitution is running
-	tainted bool     // the word being expanded has read something unknown
+	expectedVars   []string // These variables of the current word may be set in the agent's shell, though not in ours.
+	inSubstitution bool     // A command substitution is running.
+	readUnknown    bool     // The word that is being expanded has read something unknown.
 }
 
-// state is a value: branches and subshells work on copies.
+// state is the state of the shell at one point in the line. It is a value, so that branches and subshells can work on
+// copies, which [walker.snapshot] makes.
 type state struct {
 	dir       string
-	dirs      []string // pushd's stack
-	vars      table[expand.Variable]
-	funcs     table[*syntax.Stmt]
-	name      string // $0
-	sourced   string // the file that source is reading
-	mayReturn bool   // inside a function or a sourced file
-	params    []string
-	traps     []string
-	last      Status
+	dirs      []string // This is the stack of pushd.
+	vars      cowMap[expand.Variable]
+	funcs     cowMap[*syntax.Stmt]
+	name      string   // This is $0.
+	sourced   string   // This is the file that source is reading.
+	mayReturn bool     // A function or a sourced file is running.
+	params    []string // These are $1, $2 and so on.
+	traps     []string // These scripts run when the shell exits.
+	last      Status   // This is $?.
 	flow      flow
 	stdin     stream
 	stdout    stream
-	capturing bool
-	opened    []Redirect // by the redirections in force
-	// supposed is the facts as they would be if the last program, which is unlikely to succeed, did.
-	supposed map[string]string
-	world
+	capturing bool       // Something reads stdout, so printed text is kept.
+	redirects []Redirect // These are the redirections in force, outermost first.
+	// factsOnSuccess holds the facts as they would be if the last program, which is unlikely to succeed, did succeed.
+	factsOnSuccess map[string]string
+	sharedState
 }
 
-// world is the part of the state that outlives a subshell.
-type world struct {
-	facts     table[string]
-	disturbed bool // a program has run whose effect on files is not modelled
-	unlisted  bool // a list of files has been left unknown, for want of a search
+// sharedState is the part of the state that outlives a subshell.
+type sharedState struct {
+	facts         cowMap[string] // These come from [Command.Record], and from the files that the line writes.
+	diskMayDiffer bool           // A program has run whose effect on files is not modelled.
+	searchSkipped bool           // A list of files was left unknown, because the visitor allowed no search.
 }
+
+// These prefixes start the keys of the facts that the walk itself records. A clean path follows each.
+const (
+	writtenKey  = "file:"     // The value is the text that last replaced the file's content.
+	appendedKey = "appended:" // The value is the text that has been appended since.
+	deletedKey  = "gone:"     // The second pass assumes that the file no longer exists.
+)
 
 // stream is what a program reads or prints.
 type stream struct {
 	text       string
-	file       string // that it was read from, if any
-	candidates string // a list of files, of which the unknown part of the text may hold any
+	file       string // This is the file that the text was read from, if any.
+	candidates string // The unknown part of the text may hold any of these files, which are one to a line.
 }
 
-// flow says whether statements run, or are being left. Each value leaves more than the one before.
+// flow says whether statements run, or are skipped after continue, break, return or exit. A greater value skips more.
 type flow int
 
 const (
@@ -73,13 +82,13 @@ const (
 	exiting
 )
 
-// table is a map that is copied on the first write after a snapshot.
-type table[V any] struct {
+// cowMap is a map that is copied on the first write after a snapshot, which makes snapshots cheap.
+type cowMap[V any] struct {
 	values map[string]V
-	owned  bool
+	owned  bool // No snapshot shares the map, so it may be changed in place.
 }
 
-func (t *table[V]) set(key string, value V) {
+func (t *cowMap[V]) set(key string, value V) {
 	if !t.owned {
 		values := make(map[string]V, len(t.values)+1)
 		maps.Copy(values, t.values)
@@ -89,24 +98,27 @@ func (t *table[V]) set(key string, value V) {
 	t.values[key] = value
 }
 
+// snapshot returns a copy of the state that later changes do not affect.
 func (w *walker) snapshot() state {
-	w.steps += (len(w.vars.values) + len(w.facts.values)) / 64 // the cost of the copy that may follow
+	w.steps += (len(w.vars.values) + len(w.facts.values)) / 64 // This pays for the copy that may follow.
 	w.vars.owned = false
 	w.funcs.owned = false
 	w.facts.owned = false
 	return w.state
 }
 
+// pass interprets the whole line once, from a fresh state.
 func (w *walker) pass(file *syntax.File) {
 	w.state = state{dir: w.start, stdin: stream{text: Unknown}}
 	w.stmts(file.Stmts)
 	w.runTraps()
 }
 
-// maySearch reports whether the visitor wants lists of files, which are slow to find and to go through.
+// maySearch reports whether the visitor wants lists of files, which are slow to find and to go through. It records the
+// answer, so call it only when such a list is needed.
 func (w *walker) maySearch() bool {
 	if w.visit.Search == nil || !w.visit.Search() {
-		w.unlisted = true
+		w.searchSkipped = true
 		return false
 	}
 	w.searched = true

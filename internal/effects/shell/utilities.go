@@ -14,10 +14,11 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Scratch starts the path that stands for what mktemp makes.
+// Scratch starts the made-up path that stands for a file or folder which mktemp creates.
 const Scratch = "/(temporary)/"
 
-// utility models the programs whose output or status commonly decides what a later command does.
+// utility models the programs whose output or status commonly decides what a later command does, and reports whether
+// the command is one of them.
 func (w *walker) utility(c *Command) (Status, bool) {
 	args := c.Args[1:]
 
@@ -38,7 +39,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 	case "which":
 		return w.lookUp(getopt.Parse(args, "").Operand(0)), true
 	case "sort", "uniq":
-		if w.searched { // the order of a list of files does not matter
+		if w.searched { // The order of a list of files does not matter.
 			w.print(w.stdin.text)
 		}
 		w.print(Unknown)
@@ -46,7 +47,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		w.ls(c)
 		return Likely, true
 	case "mktemp":
-		w.disturbed = true
+		w.diskMayDiffer = true
 		w.print(Scratch + strconv.Itoa(w.steps) + "\n")
 	case "echo":
 		w.echo(args)
@@ -72,11 +73,15 @@ func (w *walker) utility(c *Command) (Status, bool) {
 	return Succeeds, true
 }
 
-// pathUtility returns what a program that prints one path would print.
+// pathUtility returns what pwd, dirname, basename, realpath or readlink would print, or [Unknown].
 func pathUtility(c *Command) string {
 	options := getopt.Parse(c.Args[1:], "")
 	name := options.Operand(0)
 	operands := len(options.Operands)
+
+	fitsBasename := operands == 1 || operands == 2
+	isRealpath := c.Name == "realpath" && options.Only("-e -m -q")
+	readlinkResolves := c.Name == "readlink" && options.Only("-f -e -m") && options.Has("-f", "-e", "-m")
 
 	switch {
 	case c.Name == "pwd" && options.Only("-L"):
@@ -85,22 +90,18 @@ func pathUtility(c *Command) string {
 		return ifKnown(paths.Physical, c.Dir)
 	case c.Name == "dirname" && options.Only("") && operands == 1:
 		return ifKnown(dirname, name)
-	case c.Name == "basename" && options.Only("") && (operands == 1 || operands == 2):
+	case c.Name == "basename" && options.Only("") && fitsBasename:
 		return basename(name, options.Operand(1))
-	case c.Name == "realpath" && options.Only("-e -m -q") && operands == 1,
-		c.Name == "readlink" && options.Only("-f -e -m") && options.Has("-f", "-e", "-m") && operands == 1:
+	case (isRealpath || readlinkResolves) && operands == 1:
 		return ifKnown(paths.Physical, c.Path(name))
 	}
 	return Unknown
 }
 
-func dirname(name string) string {
-	if trimmed := strings.TrimRight(name, "/"); trimmed != "" {
-		name = trimmed
-	}
-	return path.Dir(name)
-}
+// dirname is like [path.Dir], but ignores a trailing slash as the program does.
+func dirname(name string) string { return path.Dir(cmp.Or(strings.TrimRight(name, "/"), name)) }
 
+// basename returns the last part of a name without the suffix, unless the suffix is all of that part.
 func basename(name, suffix string) string {
 	base := path.Base(name)
 	switch {
@@ -114,6 +115,7 @@ func basename(name, suffix string) string {
 	return strings.TrimSuffix(base, suffix)
 }
 
+// ifKnown applies change to a path that is wholly known. For any other path it returns [Unknown].
 func ifKnown(change func(string) string, path string) string {
 	if !Known(path) {
 		return Unknown
@@ -121,25 +123,22 @@ func ifKnown(change func(string) string, path string) string {
 	return change(path)
 }
 
-// lookUp answers which and command -v. The agent's shell may find a program that the hook does not.
+// lookUp models which and command -v. The agent's shell may find a program that the hook does not, so the result is
+// never a failure. The PATH is searched only inside a substitution, as in $(which git) push.
 func (w *walker) lookUp(name string) Status {
-	if !w.inWord || !w.spend(20) {
-		w.print(Unknown)
-		return Unsure
+	if w.inSubstitution && w.spend(20) {
+		if found, err := exec.LookPath(name); err == nil {
+			w.print(found + "\n")
+			return Succeeds
+		}
 	}
-
-	found, err := exec.LookPath(name)
-	if err != nil {
-		w.print(Unknown)
-		return Unsure
-	}
-	w.print(found + "\n")
-	return Succeeds
+	w.print(Unknown)
+	return Unsure
 }
 
 // ls prints the files that it is given, or what is in one folder.
 func (w *walker) ls(c *Command) {
-	defer w.print(Unknown) // the line may have made more
+	defer w.print(Unknown) // Earlier commands of the line may have made more files.
 
 	options := getopt.Parse(c.Args[1:], "")
 	if !options.Only("-1 -a -A -d") || !c.ListsFiles() {
@@ -163,6 +162,7 @@ func (w *walker) ls(c *Command) {
 	c.PrintFiles(names)
 }
 
+// cat passes on the standard input, or the text of one file.
 func (w *walker) cat(c *Command) Status {
 	args := c.Args[1:]
 	switch {
@@ -177,7 +177,8 @@ func (w *walker) cat(c *Command) Status {
 
 	file := c.Path(args[0])
 	text := w.writtenText(file)
-	if w.inWord && !w.disturbed {
+	// The disk is read only for a substitution such as $(cat VERSION), and only while it is still up to date.
+	if w.inSubstitution && !w.diskMayDiffer {
 		text = c.Input(args[0])
 	}
 	w.print(text)
@@ -185,6 +186,7 @@ func (w *walker) cat(c *Command) Status {
 	return Likely
 }
 
+// echo models echo with its options -n and -e.
 func (w *walker) echo(args []string) {
 	end := "\n"
 	escapes := false
@@ -197,12 +199,12 @@ func (w *walker) echo(args []string) {
 
 	text := strings.Join(args, " ")
 	if escapes {
-		text = strings.Join(mapped(strings.Split(text, `\n`), unescapedLine), "\n")
+		text = strings.Join(mapInPlace(strings.Split(text, `\n`), unescapedLine), "\n")
 	}
 	w.print(text + end)
 }
 
-// unescapedLine knows a line up to its first escape that is no tab.
+// unescapedLine expands \t in a line of echo -e. From any other escape onward, the line is unknown.
 func unescapedLine(line string) string {
 	known, _, hasOther := strings.Cut(strings.ReplaceAll(line, `\t`, "\t"), `\`)
 	if hasOther {
@@ -215,6 +217,7 @@ func isEchoOption(word string) bool {
 	return len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], "neE") == ""
 }
 
+// printf models printf, whose option -v assigns the text to a variable.
 func (w *walker) printf(options getopt.Options) {
 	switch {
 	case options.Has("-v"):
@@ -224,7 +227,7 @@ func (w *walker) printf(options getopt.Options) {
 	}
 }
 
-// format applies a format of printf's as many times as it takes to use up the arguments.
+// format applies a printf format as many times as it takes to use up the arguments.
 func (w *walker) format(format string, args []string) string {
 	// A width could ask for any amount of memory.
 	hasWidth := func(verb string) bool { return verb != "" && verb[0] < 'A' }
@@ -233,8 +236,8 @@ func (w *walker) format(format string, args []string) string {
 	}
 
 	var out strings.Builder
-	config := w.config()
-	args = append([]string{}, args...) // nil would turn the verbs off
+	config := w.expandConfig()
+	args = append([]string{}, args...) // With nil, the expand package would leave verbs such as %s alone.
 	for {
 		text, used, err := expand.Format(config, format, args)
 		if err != nil || !w.spend(1+len(text)/256) {

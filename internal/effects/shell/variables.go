@@ -21,11 +21,12 @@ func exported(value string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: value, Exported: true}
 }
 
-// array copies its items, since the expand package tells an empty list from a nil one.
+// array returns an array variable. It copies the items, since the expand package tells an empty list from a nil one.
 func array(items ...string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.Indexed, List: append([]string{}, items...)}
 }
 
+// variable looks a name up among the shell's own variables, then the line's assignments, then the hook's environment.
 func (w *walker) variable(name string) expand.Variable {
 	if variable, isSpecial := w.specialVariable(name); isSpecial {
 		return variable
@@ -37,16 +38,15 @@ func (w *walker) variable(name string) expand.Variable {
 		return exported(value)
 	}
 
-	if name == "HOME" { // on Windows, each shell sets it for itself
-		if home := paths.Home(); home != "" {
-			return exported(home)
-		}
+	if name == "HOME" && paths.Home() != "" { // On Windows, each shell sets HOME for itself.
+		return exported(paths.Home())
 	}
 
-	// The agent's shell may have a variable that the hook lacks: empty on the first pass, unknown on the second.
-	if slices.Contains(w.guessed, name) {
-		w.tossUp = true
-		if w.second {
+	// The agent's shell may have a variable that the hook lacks. Such a variable is empty on the first pass, and
+	// unknown on the second.
+	if slices.Contains(w.expectedVars, name) {
+		w.needsSecondPass = true
+		if w.isSecondPass {
 			return scalar(Unknown)
 		}
 	}
@@ -76,6 +76,7 @@ func (w *walker) specialVariable(name string) (expand.Variable, bool) {
 		return scalar(Unknown), true
 	}
 
+	// Only the positional parameters are left. Testing the first byte spares other names the cost of Atoi's error.
 	if name == "" || name[0] > '9' {
 		return expand.Variable{}, false
 	}
@@ -86,6 +87,7 @@ func (w *walker) specialVariable(name string) (expand.Variable, bool) {
 	return scalar(w.params[position-1]), true
 }
 
+// setVar assigns a string to a variable, which stays exported or local if it was.
 func (w *walker) setVar(name, value string) {
 	old := w.variable(name)
 	variable := scalar(value)
@@ -108,6 +110,7 @@ func (w *walker) exportPairs(words []string) []string {
 	return words
 }
 
+// assign runs an assignment such as a=b, a+=b or a=(b c). Assigning to one index makes the whole array unknown.
 func (w *walker) assign(assignment *syntax.Assign) {
 	if assignment.Array != nil {
 		w.assignArray(assignment)
@@ -115,10 +118,10 @@ func (w *walker) assign(assignment *syntax.Assign) {
 	}
 
 	if assignment.Value != nil {
-		w.guess(assignment.Value.Parts)
+		w.expectVariables(assignment.Value.Parts)
 	}
 	value := w.literal(assignment.Value)
-	w.guessed = nil
+	w.expectedVars = nil
 
 	switch name := assignment.Name.Value; {
 	case assignment.Index != nil:
@@ -156,7 +159,7 @@ func (w *walker) declare(clause *syntax.DeclClause) {
 	isLocal := clause.Variant.Value == "local"
 
 	for _, assignment := range clause.Args {
-		if assignment.Name == nil { // an option, or export $(cat .env)
+		if assignment.Name == nil { // The word is an option, or is yet to be expanded, as in export $(cat .env).
 			for _, word := range w.fields(assignment.Value) {
 				exports = exports || word == "-x"
 				w.exportPairs([]string{word})
@@ -177,11 +180,12 @@ func (w *walker) declare(clause *syntax.DeclClause) {
 // environ lets the expand package read and write the walker's variables.
 type environ struct{ *walker }
 
+// Get returns a variable, and records whether the word that is being expanded has read something unknown.
 func (e environ) Get(name string) expand.Variable {
 	variable := e.variable(name)
 	isKnown := Known(variable.Str) && !slices.Contains(variable.List, Unknown)
-	if !isKnown && name != "PWD" && name != "IFS" { // which the package reads for every word
-		e.tainted = true
+	if !isKnown && name != "PWD" && name != "IFS" { // The expand package reads these two for every word.
+		e.readUnknown = true
 	}
 
 	if !e.spend(len(variable.Str)/256 + len(variable.List)/16) {
@@ -190,8 +194,10 @@ func (e environ) Get(name string) expand.Variable {
 	return variable
 }
 
+// Each lists no variables, so ${!prefix*} is empty.
 func (e environ) Each(func(string, expand.Variable) bool) {}
 
+// Set assigns a variable for an expansion such as ${name:=value}.
 func (e environ) Set(name string, variable expand.Variable) error {
 	e.setVar(name, variable.String())
 	return nil

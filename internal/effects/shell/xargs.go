@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
+// xargs runs the command of xargs on the items of the standard input.
 func (w *walker) xargs(options getopt.Options) Status {
 	command := options.Operands
 	if len(command) == 0 {
@@ -20,6 +21,7 @@ func (w *walker) xargs(options getopt.Options) Status {
 		placeholder = "{}"
 	}
 
+	// In find . | grep -P x | xargs rm, the items are unknown, but they are among the files that find printed.
 	if candidates := w.stdin.candidates; candidates != "" && w.visit.Possible != nil {
 		w.tentatively(func() { w.runBatches(command, placeholder, options, candidates) })
 	}
@@ -45,16 +47,18 @@ func (w *walker) tentatively(run func()) {
 	w.state = before
 }
 
+// runBatches runs a command on the items in input: once for each item if there is a placeholder, as with -I {}, and
+// otherwise with as many items appended as -n allows.
 func (w *walker) runBatches(command []string, placeholder string, options getopt.Options, input string) Status {
 	items := xargsItems(input, options, placeholder != "")
 	if placeholder != "" {
 		for _, item := range items {
-			w.execApart(replaced(command, placeholder, item))
+			w.execInSubshell(replaced(command, placeholder, item))
 		}
 		return Likely
 	}
 	if len(items) == 0 && !options.Has("-r", "--no-run-if-empty") {
-		return w.execApart(command)
+		return w.execInSubshell(command)
 	}
 
 	size, err := strconv.Atoi(options.Value("-n", "--max-args", "-L"))
@@ -62,15 +66,15 @@ func (w *walker) runBatches(command []string, placeholder string, options getopt
 		size = max(len(items), 1)
 	}
 	for batch := range slices.Chunk(items, size) {
-		w.execApart(slices.Concat(command, batch))
+		w.execInSubshell(slices.Concat(command, batch))
 	}
 	return Likely
 }
 
-// xargsItems splits the input. Lists are modelled with line breaks, so -0 reads lines too.
+// xargsItems splits the input into items. Lists are modelled with line breaks, so -0 reads lines too.
 func xargsItems(input string, options getopt.Options, byLine bool) []string {
 	delimiter := options.Value("-d", "--delimiter")
-	if options.Has("-a", "--arg-file", "-E") || delimiter != "" && delimiter != "\n" && delimiter != `\n` {
+	if options.Has("-a", "--arg-file", "-E") || !slices.Contains([]string{"", "\n", `\n`}, delimiter) {
 		return []string{Unknown}
 	}
 
@@ -83,7 +87,7 @@ func xargsItems(input string, options getopt.Options, byLine bool) []string {
 
 // replaced returns args with value in the place of each placeholder.
 func replaced(args []string, placeholder, value string) []string {
-	return mapped(slices.Clone(args), func(arg string) string {
+	return mapInPlace(slices.Clone(args), func(arg string) string {
 		if strings.Count(arg, placeholder)*len(value) >= maxText {
 			return Unknown
 		}

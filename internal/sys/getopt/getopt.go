@@ -1,4 +1,9 @@
 // Package getopt reads the arguments of another program as that program would.
+//
+// The analysis of a command line has to tell options from operands for many programs, without knowing all the options
+// of any. So a caller lists only the options that take a value or may be abbreviated, and [Parse] never fails. The
+// rules are those of GNU getopt_long: short options may be clustered, as in -rf, options may follow operands, and "--"
+// ends the options.
 package getopt
 
 import (
@@ -8,7 +13,8 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// Options is an argument list read as getopt reads it.
+// Options is a parsed list of arguments. An Options with only Operands set is a handy way to index any list of words
+// without checking its length.
 type Options struct {
 	Operands []string
 	// Dashes is the number of operands before "--", or -1 if there was none.
@@ -21,6 +27,9 @@ type flag struct{ name, value string }
 // Parse reads args. The spec lists options between spaces, with "=" after one that takes a value. A listed
 // long option may be abbreviated, and an option that is not listed takes no value. With "+" first in the spec, options
 // end at the first operand.
+//
+// For example, with the spec "-m= --force", the arguments -am text --fo a are the options -a, -m with the value
+// "text" and --force, and the operand "a".
 func Parse(args []string, spec string) Options {
 	o := Options{Dashes: -1}
 	for len(args) > 0 {
@@ -82,6 +91,8 @@ func Shift(words []string) (first string, rest []string) {
 	return words[0], words[1:]
 }
 
+// unabbreviate returns the one long option of the spec, or its --no- form, that starts with name. If there is none or
+// more than one, it returns name.
 func unabbreviate(name, spec string) string {
 	var candidates []string
 	for option := range strings.FieldsSeq(spec) {
@@ -130,7 +141,7 @@ func (o Options) Values(names ...string) (values []string) {
 	return values
 }
 
-// Value returns the last value given to one of the options.
+// Value returns the last value given to one of the options, or "".
 func (o Options) Value(names ...string) string {
 	if values := o.Values(names...); len(values) > 0 {
 		return values[len(values)-1]
@@ -149,13 +160,7 @@ func (o Options) Operand(i int) string {
 // After returns the operands after the first n.
 func (o Options) After(n int) []string { return o.Operands[min(n, len(o.Operands)):] }
 
-// Only reports whether no options but the given ones, between spaces, are present.
+// Only reports whether every option that is present is among names, which are separated by spaces.
 func (o Options) Only(names string) bool {
 	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !wordlist.Has(names, f.name) })
-}
-
-// With returns the options with one more that takes no value.
-func (o Options) With(name string) Options {
-	o.flags = append(slices.Clip(o.flags), flag{name: name})
-	return o
 }

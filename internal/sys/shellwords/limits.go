@@ -12,22 +12,22 @@ import (
 const MaxText = 4 << 20
 
 const (
-	maxFrames     = 2_000    // of the parser's stack, which allows some hundreds of nested brackets
-	maxTreeMemory = 48 << 20 // what the parser may allocate for one text
-	maxTreeDepth  = 10_000   // two levels for each command of a chain
-	maxTreeNodes  = 200_000  // two for each plain word
-	checkInterval = 32 << 10 // of text; an ordinary command ends before the first check
+	maxFrames     = 2_000    // This limits the parser's stack, and allows some hundreds of nested brackets.
+	maxTreeMemory = 48 << 20 // The parser may allocate this many bytes for one text.
+	maxTreeDepth  = 10_000   // Each command of a chain takes two levels.
+	maxTreeNodes  = 200_000  // Each plain word takes two nodes.
+	checkInterval = 32 << 10 // Memory is checked after this many bytes, which an ordinary command never reaches.
 )
 
-// frugalReader stops the parser before its tree exhausts the memory. Length does not tell: a here-document
-// costs its own size, and a line of short words a hundred times that.
-type frugalReader struct {
+// memoryLimitReader stops the parser before its tree exhausts the memory. The length of the text is no guide: a
+// here-document costs its own size, and a line of short words a hundred times that.
+type memoryLimitReader struct {
 	io.Reader
-	unchecked int    // bytes read since the last check
-	baseline  uint64 // what the process had allocated at the first
+	unchecked int    // This counts the bytes read since the last check.
+	baseline  uint64 // This is what the process had allocated at the first check.
 }
 
-func (r *frugalReader) Read(p []byte) (int, error) {
+func (r *memoryLimitReader) Read(p []byte) (int, error) {
 	if r.unchecked >= checkInterval {
 		r.unchecked = 0
 
@@ -66,14 +66,14 @@ func treeIsTooLarge(file *syntax.File) (tooLarge bool) {
 	return tooLarge
 }
 
-// shallowReader stops the parser, which has no limit of its own, before its recursion exhausts the stack.
-type shallowReader struct{ *strings.Reader }
+// depthLimitReader stops the parser, which has no limit of its own, before its recursion exhausts the stack.
+type depthLimitReader struct{ *strings.Reader }
 
-func (r shallowReader) Read(p []byte) (int, error) {
-	if r.Len() == 0 {
-		return 0, io.EOF
-	}
-	if int64(r.Len()) < r.Size() && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+func (r depthLimitReader) Read(p []byte) (int, error) {
+	// The parser reads from deep inside its recursion, so this stack is as deep as the nesting. The first read comes
+	// before any nesting, and is not checked.
+	isMidway := r.Len() > 0 && int64(r.Len()) < r.Size()
+	if isMidway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, ErrPastLimits
 	}
 	return r.Reader.Read(p)

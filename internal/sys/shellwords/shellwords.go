@@ -1,5 +1,8 @@
 // Package shellwords parses, splits and quotes the text of shell commands. It runs and expands nothing: what a command
 // would do is the job of package effects.
+//
+// The parser is that of mvdan.cc/sh, which has no limits of its own. The text comes from a model or a repository, so
+// [Parse] adds limits on length, memory and nesting, and returns an error where the hook would otherwise crash.
 package shellwords
 
 import (
@@ -15,20 +18,21 @@ import (
 // ErrPastLimits is returned for text that would take too much memory to parse.
 var ErrPastLimits = errors.New("too long, or nested too deeply")
 
-// Parse reads bash within the limits on size and nesting.
+// Parse parses bash within the limits on size and nesting.
 func Parse(text string) (*syntax.File, error) {
 	if len(text) > MaxText {
 		return nil, ErrPastLimits
 	}
 
-	file, err := syntax.NewParser().Parse(&frugalReader{Reader: shallowReader{strings.NewReader(text)}}, "")
+	file, err := syntax.NewParser().Parse(&memoryLimitReader{Reader: depthLimitReader{strings.NewReader(text)}}, "")
+	// A text cannot be nested more deeply than it is long, so a short one needs no check.
 	if err == nil && len(text) > maxTreeDepth && treeIsTooLarge(file) {
 		return nil, ErrPastLimits
 	}
 	return file, err
 }
 
-// Quote makes s one word for any POSIX shell.
+// Quote returns s as one word for any POSIX shell, with quotes only if they are needed.
 func Quote(s string) string {
 	if quoted, err := syntax.Quote(s, syntax.LangPOSIX); err == nil && !strings.Contains(s, "'") {
 		return quoted
@@ -37,12 +41,15 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// Split returns the words of text, if it is nothing but words without expansions.
+// Split returns the words of text with their quotes removed, so `a 'b c'` gives "a" and "b c". It reports false if the
+// text has anything but literal words, such as a variable, a pipe or a redirection.
 func Split(text string) (words []string, ok bool) {
-	if isBareWords(text) { // as most are, and every rule's are split on every call
+	// Most texts need no parser, and the commands of every rule are split on every call of the hook.
+	if isBareWords(text) {
 		return strings.Fields(text), true
 	}
 
+	// After ":", a first word such as "if" or A=b is an ordinary argument.
 	file, err := Parse(": " + text)
 	if err != nil {
 		return nil, false
@@ -54,6 +61,7 @@ func Split(text string) (words []string, ok bool) {
 	return commands[0][1:], true
 }
 
+// isBareWords reports whether text has no character that is special to the shell, other than spaces.
 func isBareWords(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {
 		isAlphanumeric := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
@@ -61,8 +69,8 @@ func isBareWords(text string) bool {
 	})
 }
 
-// Plain returns the commands of a script that is only lists and pipes of literal words,
-// with no assignment, no expansion and no redirection to a file.
+// Plain returns the words of each command in a script, and reports whether the script is only lists and pipes of
+// literal words, with no assignment, no expansion and no redirection to a file.
 func Plain(file *syntax.File) (commands [][]string, plain bool) {
 	plain = true
 	syntax.Walk(file, func(node syntax.Node) bool {

@@ -1,5 +1,7 @@
-// Package wordlist looks words up in a string such as "rm rmdir unlink". The tables of programs and options are
-// written this way because, unlike a map, a string costs nothing when the hook starts.
+// Package wordlist looks words up in a string such as "rm rmdir unlink".
+//
+// The tables of programs and options are written this way because, unlike a map, a string costs nothing when the hook
+// starts. A look-up scans the string and allocates nothing.
 package wordlist
 
 import "strings"
@@ -14,7 +16,10 @@ func Has(list, word string) bool {
 
 		start := from + i
 		end := start + len(word)
-		if (start == 0 || list[start-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+		startsWord := start == 0 || list[start-1] <= ' '
+		endsWord := end == len(list) || list[end] <= ' '
+		if startsWord && endsWord {
+			// The text "rm rmdir" is in the list too, but is not one word.
 			return !strings.ContainsAny(word, " \t\n")
 		}
 		from = start + 1

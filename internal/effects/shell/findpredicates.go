@@ -13,12 +13,12 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// fileTest is one of find's tests, of a file that is known.
+// fileTest is one of find's tests, such as -name x, applied to a file that is known.
 type fileTest func(file *foundFile) Status
 
 func undecided(*foundFile) Status { return Unsure }
 
-// test parses one of find's tests. One that is not modelled is unsure.
+// test parses one of find's tests. A test that is not modelled is [Unsure] for every file.
 func (f *finder) test(name string) predicate {
 	const withoutValue = "-executable -readable -writable -nouser -nogroup"
 	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin " +
@@ -34,10 +34,11 @@ func (f *finder) test(name string) predicate {
 	case wordlist.Has(withValue, name):
 		decide = testWithValue(name, f.next())
 	case !wordlist.Has(withoutValue, name):
-		f.unsure = true // -daystart and -regextype change other tests, and any word may take a value
+		f.unsure = true // Both -daystart and -regextype change other tests, and any word may take a value.
 	}
 
 	return func(file *foundFile, _ Status) Status {
+		// After a word that is not modelled, only the tests that no option can change are still decided.
 		if file.entry == nil || f.unsure && !wordlist.Has("-name -iname -type", name) {
 			return Unsure
 		}
@@ -45,6 +46,7 @@ func (f *finder) test(name string) predicate {
 	}
 }
 
+// testWithValue returns the model of a test that takes a value.
 func testWithValue(name, value string) fileTest {
 	if !Known(value) {
 		return undecided
@@ -71,7 +73,7 @@ func testWithValue(name, value string) fileTest {
 	return undecided
 }
 
-// globTest matches as find does, where * crosses a slash.
+// globTest matches a glob as find does, where * crosses a slash. To make [path.Match] do so, slashes are replaced.
 func globTest(glob string, subject func(*foundFile) string) fileTest {
 	const slash = "\x01"
 	if strings.Contains(glob, "[:") {
@@ -88,7 +90,7 @@ func globTest(glob string, subject func(*foundFile) string) fileTest {
 	}
 }
 
-// regexTest reads the syntax of Emacs, which is that of a basic expression but for + and ?.
+// regexTest models -regex, which has the syntax of Emacs: that of a basic expression, except for + and ?.
 func regexTest(value string) fileTest {
 	basic := strings.NewReplacer("+", `\+`, "?", `\?`).Replace(value)
 	expr, valid := posixRegexp(`^\(`+basic+`\)$`, false)
@@ -98,6 +100,7 @@ func regexTest(value string) fileTest {
 	return func(file *foundFile) Status { return StatusOf(expr.MatchString(file.name)) }
 }
 
+// typeTest models -type or, with ofTarget, -xtype, which tests what a link leads to.
 func typeTest(kinds string, ofTarget bool) fileTest {
 	return func(file *foundFile) Status {
 		switch kind := file.entry.Type(); {
@@ -112,6 +115,7 @@ func typeTest(kinds string, ofTarget bool) fileTest {
 	}
 }
 
+// isEmpty models -empty.
 func (f *finder) isEmpty(file *foundFile) Status {
 	if file.entry.IsDir() {
 		entries, _ := f.w.readDir(file.path)
@@ -125,7 +129,7 @@ func (f *finder) isEmpty(file *foundFile) Status {
 	return StatusOf(info.Mode().IsRegular() && info.Size() == 0)
 }
 
-// sizeTest rounds a size up to whole units, so that -size -1M holds only of an empty file.
+// sizeTest models -size, which rounds a size up to whole units, so that -size -1M holds only for an empty file.
 func sizeTest(value string) fileTest {
 	number := strings.TrimRight(value, "bcwkMG")
 	units := map[string]float64{"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
@@ -138,7 +142,8 @@ func sizeTest(value string) fileTest {
 	return numberTest(number, size, math.Ceil)
 }
 
-// ageTest rounds as GNU find does: days down, and minutes up, though "less than" takes minutes as they are.
+// ageTest models -mtime and -mmin. It rounds as GNU find does: days down and minutes up, except that "less than" takes
+// minutes as they are.
 func ageTest(value string, unit time.Duration) fileTest {
 	round := math.Floor
 	if unit == time.Minute && !strings.HasPrefix(value, "-") {
@@ -149,7 +154,7 @@ func ageTest(value string, unit time.Duration) fileTest {
 	return numberTest(value, age, round)
 }
 
-// numberTest compares a measure with +N, -N or N.
+// numberTest compares a rounded measure of a file with a value: +N is more than N, -N is less, and N is equal.
 func numberTest(value string, measure func(fs.FileInfo) float64, round func(float64) float64) fileTest {
 	wanted := 0
 	switch {
@@ -173,7 +178,7 @@ func numberTest(value string, measure func(fs.FileInfo) float64, round func(floa
 
 		amount := measure(info)
 		roundingMatters := holds(math.Floor(amount)) != holds(math.Ceil(amount))
-		if roundingMatters && runtime.GOOS != "linux" { // the find of BSD rounds in other ways
+		if roundingMatters && runtime.GOOS != "linux" { // The find of BSD rounds in other ways.
 			return Unsure
 		}
 		return StatusOf(holds(round(amount)))

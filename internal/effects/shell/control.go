@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// stmts runs a list of statements, up to any break, continue, return or exit, and returns the last status.
 func (w *walker) stmts(stmts []*syntax.Stmt) Status {
 	status := Succeeds
 	for _, stmt := range stmts {
@@ -18,6 +19,7 @@ func (w *walker) stmts(stmts []*syntax.Stmt) Status {
 	return status
 }
 
+// stmt runs one statement, with its "!" or "&", and sets $?.
 func (w *walker) stmt(stmt *syntax.Stmt) Status {
 	if stmt == nil || !w.spend(1) {
 		return Unsure
@@ -35,9 +37,10 @@ func (w *walker) stmt(stmt *syntax.Stmt) Status {
 	return w.last
 }
 
+// command runs a simple or a compound command.
 func (w *walker) command(cmd syntax.Command) Status {
 	switch cmd := cmd.(type) {
-	case nil:
+	case nil: // The statement has only redirections, as in >file.
 	case *syntax.CallExpr:
 		return w.call(cmd)
 	case *syntax.BinaryCmd:
@@ -69,13 +72,15 @@ func (w *walker) command(cmd syntax.Command) Status {
 	case *syntax.CoprocClause:
 		w.subshell(func() Status { return w.stmt(cmd.Stmt) })
 	default:
-		w.skim(cmd)
+		// A command such as let is not evaluated, but may still run substitutions and assign variables.
+		w.visitUnevaluated(cmd)
 		return Unsure
 	}
 	return Succeeds
 }
 
-// branch visits each side that the condition allows, and goes on from one of them.
+// branch runs each side of a condition that is possible, and carries on with the state that one side leaves. That side
+// is the likelier one or, if the condition is [Unsure], "then" on the first pass and "otherwise" on the second.
 func (w *walker) branch(condition Status, then, otherwise func() Status) Status {
 	switch {
 	case w.flow != running:
@@ -86,22 +91,24 @@ func (w *walker) branch(condition Status, then, otherwise func() Status) Status 
 		return otherwise()
 	}
 
-	w.tossUp = w.tossUp || condition == Unsure
+	w.needsSecondPass = w.needsSecondPass || condition == Unsure
 	taken, other := then, otherwise
-	if condition < Unsure || condition == Unsure && w.second {
+	if condition < Unsure || condition == Unsure && w.isSecondPass {
 		taken, other = otherwise, then
 	}
 
+	// The other side runs first, so that the visitor sees its commands, and then its changes are discarded.
 	before := w.snapshot()
-	if condition == Unlikely && w.supposed != nil {
-		w.facts = table[string]{values: w.supposed}
+	if condition == Unlikely && w.factsOnSuccess != nil {
+		w.facts = cowMap[string]{values: w.factsOnSuccess}
 	}
 	otherStatus := other()
 	afterOther := w.snapshot()
 
 	w.state = before
 	status := taken()
-	if w.flow > afterOther.flow { // an exit that may not happen must not hide what follows
+	// An exit that may not happen must not hide what follows, as in make && exit; git push.
+	if w.flow > afterOther.flow {
 		w.state = afterOther
 		status = otherStatus
 	}
@@ -109,9 +116,11 @@ func (w *walker) branch(condition Status, then, otherwise func() Status) Status 
 	if condition == Unsure || status == otherStatus {
 		return status
 	}
+	// The sides disagree and either may run, so the result is not certain.
 	return max(Unlikely, min(Likely, status))
 }
 
+// binary runs "&&", "||" or a pipe.
 func (w *walker) binary(cmd *syntax.BinaryCmd) Status {
 	right := func() Status { return w.stmt(cmd.Y) }
 	switch cmd.Op {
@@ -121,6 +130,7 @@ func (w *walker) binary(cmd *syntax.BinaryCmd) Status {
 		return w.branch(w.stmt(cmd.X), func() Status { return Succeeds }, right)
 	}
 
+	// Each side of a pipe runs in a subshell, and the right side reads what the left side printed.
 	out := w.capture(func() Status { return w.stmt(cmd.X) })
 	return w.subshell(func() Status {
 		w.stdin = out
@@ -128,13 +138,14 @@ func (w *walker) binary(cmd *syntax.BinaryCmd) Status {
 	})
 }
 
+// subshell calls run as a child shell would: only its output and its effects on files and facts are kept.
 func (w *walker) subshell(run func() Status) Status {
 	outer := w.snapshot()
 	w.traps = nil
 	status := run()
 	w.runTraps()
 
-	outer.world = w.world
+	outer.sharedState = w.sharedState
 	outer.stdout = w.stdout
 	w.state = outer
 	return status
@@ -142,13 +153,14 @@ func (w *walker) subshell(run func() Status) Status {
 
 // capture runs a subshell and returns what it prints.
 func (w *walker) capture(run func() Status) stream {
-	restore := w.divert(true)
+	restore := w.divertOutput(true)
 	w.last = w.subshell(run)
 	return restore()
 }
 
-// divert starts a new standard output. The function that it returns puts the old one back, and returns the new.
-func (w *walker) divert(capturing bool) (restore func() stream) {
+// divertOutput starts a new standard output. The function that it returns puts the old output back, and returns what
+// was printed in between.
+func (w *walker) divertOutput(capturing bool) (restore func() stream) {
 	outer := w.stdout
 	wasCapturing := w.capturing
 	w.stdout = stream{}
@@ -162,6 +174,7 @@ func (w *walker) divert(capturing bool) (restore func() stream) {
 	}
 }
 
+// runTraps runs the scripts given to trap, as if the shell were exiting. Every signal is taken to arrive.
 func (w *walker) runTraps() {
 	traps := w.traps
 	w.traps = nil
@@ -181,6 +194,7 @@ func (w *walker) ifClause(clause *syntax.IfClause) Status {
 	return w.branch(w.stmts(clause.Cond), then, otherwise)
 }
 
+// caseItems runs the items of a case statement as a chain of if and else.
 func (w *walker) caseItems(subject string, items []*syntax.CaseItem) Status {
 	if len(items) == 0 {
 		return Succeeds
@@ -193,7 +207,7 @@ func (w *walker) caseItems(subject string, items []*syntax.CaseItem) Status {
 
 	then := func() Status {
 		status := w.stmts(items[0].Stmts)
-		if items[0].Op != syntax.Break { // ;& and ;;& go on to the next item
+		if items[0].Op != syntax.Break { // The terminators ;& and ;;& go on to the next item.
 			return w.caseItems(Unknown, items[1:])
 		}
 		return status
@@ -202,6 +216,7 @@ func (w *walker) caseItems(subject string, items []*syntax.CaseItem) Status {
 	return w.branch(matched, then, otherwise)
 }
 
+// matches decides whether the subject matches a glob pattern, as in case and [[ a == b* ]].
 func (w *walker) matches(subject string, word *syntax.Word) Status {
 	glob := w.expand(word, expand.Pattern)
 	if glob == "*" {
@@ -209,7 +224,8 @@ func (w *walker) matches(subject string, word *syntax.Word) Status {
 	}
 
 	expr, err := pattern.Regexp(glob, pattern.EntireString)
-	if err != nil || !Known(subject+glob) || len(glob) > 1000 || !w.spend(10) {
+	isDecidable := err == nil && Known(subject+glob) && len(glob) <= 1000
+	if !isDecidable || !w.spend(10) {
 		return Unsure
 	}
 	matched, err := regexp.MatchString(expr, subject)

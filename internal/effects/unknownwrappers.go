@@ -19,8 +19,9 @@ func isKnown(name string) bool {
 	return files.Knows(name) || git.IsProgram(name) || forge.IsProgram(name) || name == "sentinela"
 }
 
-// followWrapper takes an unfamiliar program for a wrapper if its arguments spell a command that a guard would judge.
-func followWrapper(program *shell.Command) {
+// followUnknownWrapper treats an unknown program as a wrapper if its arguments spell a command that a guard would
+// judge, as in mywrap git push. It follows the first such command, and no other.
+func followUnknownWrapper(program *shell.Command) {
 	args := program.Args
 	if len(args) < 3 || isKnown(program.Name) || wrappers.TakesText(program.Name) {
 		return
@@ -30,11 +31,12 @@ func followWrapper(program *shell.Command) {
 		command := args[i:]
 		switch {
 		case wrappers.RunsElsewhere(program.Name):
+			// A command in a container works on other files, so only a push still reaches what is guarded.
 			if isPush(command) {
 				program.Start(i, shell.Unknown)
 				return
 			}
-		case isTextOption(args[i-1]):
+		case isTextOption(args[i-1]): // The word is text, as in tool -m rm.
 		case spellsCommand(command), mayBeCommand(command) && mayStartCommand(args[:i]):
 			program.Start(i, program.Dir)
 			return
@@ -45,13 +47,14 @@ func followWrapper(program *shell.Command) {
 	}
 }
 
+// programOf returns the name of a command's program, in lower case.
 func programOf(command []string) string { return strings.ToLower(shell.ProgramName(command[0])) }
 
 func isPush(command []string) bool {
 	return programOf(command) == "git" && git.GlobalOptions(command[1:]).Operand(0) == "push"
 }
 
-// spellsCommand recognises the commands that can hardly be anything else, wherever they stand.
+// spellsCommand reports whether words can hardly be anything but a command, wherever they stand, as with git push.
 func spellsCommand(command []string) bool {
 	if len(command) < 2 {
 		return false
@@ -69,14 +72,16 @@ func spellsCommand(command []string) bool {
 	}
 }
 
-// mayBeCommand recognises the commands that may also be a subcommand or a package's name, as rm is in tool env rm.
+// mayBeCommand reports whether words may be a command, though they may also be a subcommand or a package's name, as rm
+// is in tool env rm x.
 func mayBeCommand(command []string) bool {
 	name := programOf(command)
 	isCommonWord := wordlist.Has("install patch test file tree stat time sort ls env command", name)
 	return len(command) > 1 && (files.Knows(name) && !isCommonWord || shell.IsShell(name))
 }
 
-// mayStartCommand reports whether a command may follow these words: a program alone, or one that has said "run this".
+// mayStartCommand reports whether a command is likely after these words. They must be a program with only options, or
+// end in a word that announces a command, such as "--" or "exec".
 func mayStartCommand(before []string) bool {
 	last := before[len(before)-1]
 	isOperand := func(word string) bool { return !strings.HasPrefix(word, "-") }
@@ -93,7 +98,7 @@ func isTextOption(word string) bool {
 func spellsScript(text string) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(";&|\n", r) }
 	if _, err := shellwords.Parse(text); err != nil {
-		return false // a script in another language
+		return false // The script is in another language.
 	}
 
 	return slices.ContainsFunc(strings.FieldsFunc(text, isSeparator), func(part string) bool {

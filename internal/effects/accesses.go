@@ -1,0 +1,72 @@
+package effects
+
+import (
+	"slices"
+
+	"sentinela/internal/effects/files"
+	"sentinela/internal/effects/shell"
+)
+
+// File is one access to a path by a tool call.
+type File struct {
+	files.Access
+	// By is the command that makes the access. It is nil for a file tool. A redirection is listed once with nil, since
+	// the shell opens the file, and once with each command that it applies to.
+	By *Command
+	// Branch is the branch of the working tree that holds the file. It is set only by [Effects.WithBranches].
+	Branch string
+
+	reach *files.Reach
+}
+
+// Find returns a path that the access reaches and that wanted accepts, or "". If it gave up on a folder with too many
+// files, complete is false.
+func (f File) Find(project string, wanted func(path string) bool) (found string, complete bool) {
+	return f.reach.Find(project, wanted)
+}
+
+// Files holds the accesses that a call makes, and what the search for them could not follow.
+type Files struct {
+	Uses []File
+	// Possible holds the accesses that happen only if a filter, which is not modelled, lets those files through.
+	Possible []File
+	Gaps     shell.Gaps
+}
+
+// Match is the result of a search among a call's accesses.
+type Match struct {
+	File
+	// Found is the file itself, which may lie deep in a folder that the access acts on. It is "" if there is none.
+	Found string
+	// TooLarge is a folder that had too many files to search, so that a match may have been missed.
+	TooLarge string
+}
+
+// Find returns the first access that reaches a path which wanted accepts.
+func (f Files) Find(project string, wanted func(path string) bool) (match Match) {
+	for _, file := range f.Uses {
+		found, complete := file.Find(project, wanted)
+		if found != "" {
+			return Match{File: file, Found: found}
+		}
+		if !complete {
+			match.TooLarge = file.Path
+		}
+	}
+	return match
+}
+
+// FindAmong is like [Files.Find], but lists no folder. It offers wanted only the paths that the accesses name. It also
+// matches an access to a folder that holds one of places, which are paths with their links resolved.
+func (f Files) FindAmong(places []string, wanted func(path string) bool) Match {
+	for _, file := range f.Uses {
+		names := file.reach.Names()
+		if i := slices.IndexFunc(names, wanted); i >= 0 {
+			return Match{File: file, Found: names[i]}
+		}
+		if i := slices.IndexFunc(places, file.reach.Holds); i >= 0 {
+			return Match{File: file, Found: places[i]}
+		}
+	}
+	return Match{}
+}
