@@ -162,11 +162,11 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - { pattern: ^os\.UserHomeDir$, msg: use paths.Home }
-        - { pattern: ^exec\.Command(Context)?$, msg: use package proc }
+        - { pattern: '^os\.UserHomeDir$', msg: use paths.Home }
+        - { pattern: '^exec\.Command(Context)?$', msg: use package proc }
   exclusions:
     rules:
-      - { linters: [forbidigo], path: _test\.go|internal/sys/(proc|paths|scratch)/ }
+      - { linters: [forbidigo], path: '_test\.go|internal/sys/(proc|paths|scratch)/' }
     presets:
       - std-error-handling # a failed Close of a file that was only read, or of a print
 issues:

@@ -57,7 +57,7 @@ func Locate(dir string, scope settings.Scope) (Target, error) {
 // absolute spells a path of the user's scope from the real home folder, so that messages can shorten it to ~/.
 func (t Target) absolute(path string) string {
 	if t.Scope == settings.User && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
-		return filepath.Join(t.home, paths.Shown(paths.Home(), path))
+		return filepath.Join(t.home, paths.Display(paths.Home(), path))
 	}
 	absolute, _ := filepath.Abs(path) // Locate has already found the working folder.
 	return absolute

@@ -78,7 +78,8 @@ func median(times []time.Duration) float64 {
 	return times[len(times)/2].Seconds() * 1000
 }
 
-// measure alternates the floor and the command line, whose output must hold want. If given, before runs untimed ahead of each round.
+// measure alternates the floor and the command line, whose output must hold want. If given, before runs untimed ahead
+// of each round.
 func (w bench) measure(name, commandLine, payload, want string, before ...func()) {
 	w.b.Run(name, func(b *testing.B) {
 		w := w.in(b)

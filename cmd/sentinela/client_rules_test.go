@@ -92,7 +92,8 @@ func TestClientRulesBlockOtherEvents(t *testing.T) {
 	equal(t, "second batch, and end", fmt.Sprint(w.exists("second"), w.exists("ended")), "false true")
 }
 
-// TestClientAgreesOnLostFiles checks each verdict of doctor on a whole file: a variable that it sets reaches a command, or does not.
+// TestClientAgreesOnLostFiles checks each verdict of doctor on a whole file: a variable that it sets reaches a command,
+// or does not.
 func TestClientAgreesOnLostFiles(t *testing.T) {
 	needs(t, "CLAUDE_CLI")
 	for name, c := range doctorCases {

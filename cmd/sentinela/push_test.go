@@ -129,7 +129,8 @@ func generatePush(random *rand.Rand) (setup, command string) {
 	return setup, command + fmt.Sprintf(pick("%s", "%s", "%s", "(%s)", "env A=1 %s", "timeout 60 %s", "f() { %s; }; f", "if true; then %s; fi"), push)
 }
 
-// TestPushesAgainstRealGit compares the verdict with what git then does. Where git fails and moves nothing, any verdict will do.
+// TestPushesAgainstRealGit compares the verdict with what git then does. Where git fails and moves nothing, any verdict
+// will do.
 func TestPushesAgainstRealGit(t *testing.T) {
 	t.Parallel()
 	w, random := newPushWorld(t), rand.New(rand.NewPCG(*pushSeed, 0))

@@ -38,7 +38,8 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 	manifest := c.Name(c.Manifest)
 	lock := c.Name(c.Lock)
 	for _, change := range plan.Changes {
-		severity, problem := Error, ""
+		severity := Error
+		var problem string
 		switch {
 		case change.Path == c.Settings:
 			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"

@@ -41,7 +41,7 @@ func (c *fileChecker) diagnostics() []settings.Diagnostic {
 	// purpose, but a local allow rule that a shared rule overrules is always a mistake.
 	for _, other := range c.scopes {
 		if c.Scope == settings.Local && other.Scope != settings.Local && !other.Discarded() {
-			context.Beneath = append(context.Beneath, other.Root)
+			context.OtherFiles = append(context.OtherFiles, other.Root)
 		}
 	}
 	return settings.Check(c.root, context)

@@ -92,7 +92,7 @@ func ForCodex(m manifest.Manifest, scope settings.Scope, folder string) (handler
 		return nil
 	}
 	for _, h := range perEvent(m, scope) {
-		if hook.Codex.Source(h.Event) != h.Event {
+		if hook.Codex.SourceEvent(h.Event) != h.Event {
 			continue
 		}
 

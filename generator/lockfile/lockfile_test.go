@@ -39,7 +39,8 @@ was-text . = "{}\n"
 [end]
 `
 
-// FuzzDecode checks that a damaged lock is read without a panic, and that what it says is ours survives being rewritten.
+// FuzzDecode checks that a damaged lock is read without a panic, and that what it says is ours survives being
+// rewritten.
 func FuzzDecode(f *testing.F) {
 	f.Add(sample)
 	f.Add("<<<<<<< ours\n" + sample + "=======\n[settings]\nadded model = 1\n>>>>>>> theirs\n")

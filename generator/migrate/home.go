@@ -54,5 +54,5 @@ func ApproveChange(path, before string) error {
 	if root, _ := settings.Parse(before); len(Entries(root)) == 0 {
 		return nil
 	}
-	return store.SharedNote("guards of " + paths.Physical(path)).Set(nothingToLose)
+	return store.SharedText("guards of " + paths.Physical(path)).Set(nothingToLose)
 }

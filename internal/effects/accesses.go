@@ -27,7 +27,7 @@ func (f File) Find(project string, wanted func(path string) bool) (found string,
 
 // Files holds the accesses that a call makes, and what the search for them could not follow.
 type Files struct {
-	Uses []File
+	Accesses []File
 	// Possible holds the accesses that happen only if a filter, which is not modelled, lets those files through.
 	Possible []File
 	Gaps     shell.Gaps
@@ -44,7 +44,7 @@ type Match struct {
 
 // Find returns the first access that reaches a path which wanted accepts.
 func (f Files) Find(project string, wanted func(path string) bool) (match Match) {
-	for _, file := range f.Uses {
+	for _, file := range f.Accesses {
 		found, complete := file.Find(project, wanted)
 		if found != "" {
 			return Match{File: file, Found: found}
@@ -59,7 +59,7 @@ func (f Files) Find(project string, wanted func(path string) bool) (match Match)
 // FindAmong is like [Files.Find], but lists no folder. It offers wanted only the paths that the accesses name. It also
 // matches an access to a folder that holds one of places, which are paths with their links resolved.
 func (f Files) FindAmong(places []string, wanted func(path string) bool) Match {
-	for _, file := range f.Uses {
+	for _, file := range f.Accesses {
 		names := file.reach.Names()
 		if i := slices.IndexFunc(names, wanted); i >= 0 {
 			return Match{File: file, Found: names[i]}

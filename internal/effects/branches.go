@@ -19,9 +19,9 @@ func (e *Effects) WithBranches() *Effects {
 
 	// The call runs no command that could change a branch, so each file is on the branch that is checked out now.
 	onBranches := func(files Files) Files {
-		files.Uses = slices.Clone(files.Uses)
-		for i, file := range files.Uses {
-			files.Uses[i].Branch = BranchAt(filepath.Dir(file.Path))
+		files.Accesses = slices.Clone(files.Accesses)
+		for i, file := range files.Accesses {
+			files.Accesses[i].Branch = BranchAt(filepath.Dir(file.Path))
 		}
 		return files
 	}
@@ -45,7 +45,7 @@ func (w *walk) setBranches(running *shell.Command, command *Command, firstFile i
 	}
 
 	command.Branch = git.BranchAt(running, w.line.gitCache, cmp.Or(command.GitCwd, command.Dir))
-	for i := firstFile; i < len(w.files.Uses); i++ {
-		w.files.Uses[i].Branch = git.BranchAt(running, w.line.gitCache, filepath.Dir(w.files.Uses[i].Path))
+	for i := firstFile; i < len(w.files.Accesses); i++ {
+		w.files.Accesses[i].Branch = git.BranchAt(running, w.line.gitCache, filepath.Dir(w.files.Accesses[i].Path))
 	}
 }

@@ -28,7 +28,7 @@ func (w *walk) markPassStart(running *shell.Command) {
 
 	running.Record("started", "")
 	if len(w.commands) > 0 {
-		w.passStart = position{commands: len(w.commands), files: len(w.files.Uses)}
+		w.passStart = position{commands: len(w.commands), files: len(w.files.Accesses)}
 	}
 }
 
@@ -44,6 +44,6 @@ func (w *walk) recordCommit(call *git.Call) {
 		Commit:  commit,
 		Command: w.commands[last],
 		Before:  slices.Clip(w.commands[w.passStart.commands:last]),
-		Written: slices.Clip(w.files.Uses[w.passStart.files:]),
+		Written: slices.Clip(w.files.Accesses[w.passStart.files:]),
 	})
 }

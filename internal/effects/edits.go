@@ -69,7 +69,7 @@ func replacement(path string, input gjson.Result) Edit {
 
 // recordWrite records text that a redirection or tee puts in a file, unless none of the text is known.
 func (w *walk) recordWrite(path, text string, appending bool) {
-	if text == "" || text == shell.Unknown || strings.HasPrefix(path, shell.Scratch) {
+	if text == "" || text == shell.Unknown || strings.HasPrefix(path, shell.TempPrefix) {
 		return
 	}
 
@@ -84,7 +84,7 @@ func (w *walk) recordWrite(path, text string, appending bool) {
 // line that only moves is in neither list. If the file lacks the text to replace, that text stands in for the file.
 func (e Edit) Lines(file string) (added, removed []string) {
 	before, after := e.versions(unixLines(file))
-	return Surplus(lines(after), lines(before)), Surplus(lines(before), lines(after))
+	return Subtract(lines(after), lines(before)), Subtract(lines(before), lines(after))
 }
 
 // versions returns the part of the file that the edit affects, before and after the edit.
@@ -136,8 +136,8 @@ func lines(text string) []string {
 	return slices.DeleteFunc(shell.Lines(text), func(line string) bool { return line == shell.Unknown })
 }
 
-// Surplus returns texts without others, counting repeats: [a a b] without [a] is [a b].
-func Surplus(texts, others []string) (left []string) {
+// Subtract returns texts without others, counting repeats: [a a b] without [a] is [a b].
+func Subtract(texts, others []string) (left []string) {
 	if len(texts) == 0 || len(others) == 0 {
 		return texts
 	}

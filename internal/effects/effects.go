@@ -29,12 +29,12 @@ import (
 // Effects is what one tool call would do. It is the same whoever asks, and is safe to share between goroutines. Where a
 // line can go more than one way, it holds the effects of every way, and so may hold the same effect twice.
 type Effects struct {
-	Commands []*Command
-	Pushes   []Push
-	Commits  []Commit
-	Emptied  []string // These are the files that a redirection would truncate.
-	Edits    []Edit   // This is the text that the call is known to put in files.
-	Gaps     shell.Gaps
+	Commands  []*Command
+	Pushes    []Push
+	Commits   []Commit
+	Truncated []string // These are the files that a redirection would truncate.
+	Edits     []Edit   // This is the text that the call is known to put in files.
+	Gaps      shell.Gaps
 	// Disk is where to read folders, so that all the checks of the call share one reading of each.
 	Disk *paths.Disk
 	// Slow is set if judging the call may take a search of folders, or git's status.
@@ -121,17 +121,17 @@ func (l *commandLine) effects() *Effects {
 	first := l.quickWalk(false)
 
 	return &Effects{
-		Commands: first.commands,
-		Pushes:   l.withRefusedSwitches(first),
-		Commits:  first.commits,
-		Emptied:  first.emptied,
-		Edits:    first.edits,
-		Gaps:     first.files.Gaps,
-		Disk:     l.disk,
-		Slow:     first.isSlow(),
-		line:     l,
-		writes:   sync.OnceValue(func() Files { return l.allFiles(first) }),
-		reads:    sync.OnceValue(func() Files { return l.allFiles(l.quickWalk(true)) }),
+		Commands:  first.commands,
+		Pushes:    l.withRefusedSwitches(first),
+		Commits:   first.commits,
+		Truncated: first.emptied,
+		Edits:     first.edits,
+		Gaps:      first.files.Gaps,
+		Disk:      l.disk,
+		Slow:      first.isSlow(),
+		line:      l,
+		writes:    sync.OnceValue(func() Files { return l.allFiles(first) }),
+		reads:     sync.OnceValue(func() Files { return l.allFiles(l.quickWalk(true)) }),
 	}
 }
 
@@ -151,9 +151,9 @@ func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
 	var all, written Files
 	for _, access := range accesses {
 		file := File{Access: access, reach: access.On(disk)}
-		all.Uses = append(all.Uses, file)
+		all.Accesses = append(all.Accesses, file)
 		if access.Write {
-			written.Uses = append(written.Uses, file)
+			written.Accesses = append(written.Accesses, file)
 		}
 	}
 

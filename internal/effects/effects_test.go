@@ -88,7 +88,7 @@ func TestFiles(t *testing.T) {
 		effects := ofBash(p, c.line)
 		list := func(files Files, written bool) string {
 			var found []string
-			for _, use := range files.Uses {
+			for _, use := range files.Accesses {
 				if use.Write == written && shell.Known(use.Path) {
 					found = append(found, use.Path)
 				}

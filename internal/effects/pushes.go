@@ -33,11 +33,11 @@ func forgePushes(writes []forge.Write, dir string) (pushes []Push) {
 		}
 		if shell.Known(dir) {
 			push.Repo = repo.Find(dir)
-			push.Default = git.DefaultBranch(push.Repo, "origin")
+			push.DefaultBranch = git.DefaultBranch(push.Repo, "origin")
 		}
 
 		if !write.Merge {
-			push.Branches = []string{cmp.Or(write.Branch, push.Default, shell.Unknown)}
+			push.Branches = []string{cmp.Or(write.Branch, push.DefaultBranch, shell.Unknown)}
 		}
 		if write.Forced {
 			push.Forced = push.Branches

@@ -68,7 +68,8 @@ func (l *commandLine) quickWalk(reads bool) *walk {
 
 // isSlow reports whether the walk's files are known only after asking git or searching a folder.
 func (w *walk) isSlow() bool {
-	return w.needsGit || w.needsSearch || slices.ContainsFunc(w.files.Uses, func(file File) bool { return file.Tree })
+	isFolder := func(file File) bool { return file.Tree }
+	return w.needsGit || w.needsSearch || slices.ContainsFunc(w.files.Accesses, isFolder)
 }
 
 // allFiles returns the files of a quick walk together with those that only git or a search of the disk can name.
@@ -129,16 +130,16 @@ func (w *walk) recordCommand(running *shell.Command) (shell.Status, bool) {
 	command := &Command{Name: running.Name, Args: running.Args[1:], Dir: running.Dir, Spans: running.Spans()}
 	w.commands = append(w.commands, command)
 	w.linkStarter(command, running.Depth)
-	firstFile := len(w.files.Uses)
+	firstFile := len(w.files.Accesses)
 
 	for _, redirect := range running.Redirects() {
 		w.recordAccess(command, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.SearchSkipped)
 	}
 
 	accesses := files.Of(running, w.reads)
-	w.files.Uses = slices.Grow(w.files.Uses, len(accesses))
+	w.files.Accesses = slices.Grow(w.files.Accesses, len(accesses))
 	for _, access := range accesses {
-		if !running.Gone(access.Path) {
+		if !running.AssumedDeleted(access.Path) {
 			w.recordAccess(command, access, running.SearchSkipped())
 		}
 	}
@@ -146,7 +147,7 @@ func (w *walk) recordCommand(running *shell.Command) (shell.Status, bool) {
 	w.setBranches(running, command, firstFile)
 
 	return git.Simulate(running, w.line.gitCache, func(call *git.Call) {
-		if call.Certain() {
+		if call.IsCertainlyGit() {
 			command.Git = append([]string{call.Subcommand}, call.Args...)
 			command.GitCwd = call.Cwd()
 		}
@@ -183,15 +184,16 @@ func (w *walk) recordGitRefs(call *git.Call) {
 		return
 	}
 
-	if call.Certain() {
+	if call.IsCertainlyGit() {
 		w.recordCommit(call)
 	}
 	if push, isPush := call.Push(); isPush {
-		w.pushes = append(w.pushes, Push{Push: push, Certain: call.Certain()})
+		w.pushes = append(w.pushes, Push{Push: push, Certain: call.IsCertainlyGit()})
 	}
 
 	call.OnSwitch = func(change *git.Switch) (refused bool) {
-		w.switches = append(w.switches, branchSwitch{Switch: change, earlierWrites: w.files.Uses[w.passStart.files:]})
+		written := w.files.Accesses[w.passStart.files:]
+		w.switches = append(w.switches, branchSwitch{Switch: change, earlierWrites: written})
 		return slices.Contains(w.refused, len(w.switches)-1)
 	}
 }
@@ -205,7 +207,7 @@ func (w *walk) recordGitFiles(command *Command, call *git.Call, searchSkipped bo
 	}
 
 	accesses := files.OfGit(call)
-	w.files.Uses = slices.Grow(w.files.Uses, len(accesses))
+	w.files.Accesses = slices.Grow(w.files.Accesses, len(accesses))
 	for _, access := range accesses {
 		w.recordAccess(command, access, searchSkipped)
 	}
@@ -223,10 +225,10 @@ func (w *walk) recordRedirect(redirect shell.Redirect) {
 // to an unknown path, after a list of files was left unknown, calls for a search. In that way any program that
 // [files.Of] knows is followed through find and xargs too.
 func (w *walk) recordAccess(by *Command, access files.Access, searchSkipped bool) {
-	if !access.Write && !w.reads || strings.HasPrefix(access.Path, shell.Scratch) {
+	if !access.Write && !w.reads || strings.HasPrefix(access.Path, shell.TempPrefix) {
 		return
 	}
 
 	w.needsSearch = w.needsSearch || searchSkipped && !shell.Known(access.Path+access.From)
-	w.files.Uses = append(w.files.Uses, File{Access: access, By: by, reach: access.On(w.line.disk)})
+	w.files.Accesses = append(w.files.Accesses, File{Access: access, By: by, reach: access.On(w.line.disk)})
 }

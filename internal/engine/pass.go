@@ -40,11 +40,6 @@ func (p *Pass) WouldRun(what string) {
 	p.Explain("would run: %s", what)
 }
 
-// SessionNote returns a value that the check keeps for the length of the client's session.
-func (p *Pass) SessionNote(name string) store.Note {
-	return store.SessionNote(p.Session, string(p.Check.Scope)+" "+p.Check.ID()+" "+name)
-}
-
 // SessionValue returns a value that a check keeps for the length of the client's session. The name has to be unique
 // only within the check.
 func SessionValue[T any](pass *Pass, name string) store.Value[T] {
@@ -114,7 +109,7 @@ func (p *Pass) AskIfUnparsed(gaps shell.Gaps, words ...string) hook.Reply {
 	case gaps.Exhausted:
 		return Ask("%s cannot check this command: it is past the size limits, "+
 			"or has too many files or steps to follow.", p.Check.Name)
-	case gaps.Mention(words...):
+	case gaps.MayContain(words...):
 		return Ask("%s cannot check this command: part of it does not parse, and mentions %s.",
 			p.Check.Name, strings.Join(words, " or "))
 	}

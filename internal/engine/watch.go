@@ -25,9 +25,9 @@ func withoutGuards(hooks []Hook) []Hook {
 	return watching
 }
 
-// Would returns the result as it would be if the check were not in watch mode. That is r itself unless a reply was
+// IfEnforced returns the result as it would be if the check were not in watch mode. That is r itself unless a reply was
 // withheld.
-func (r *Result) Would() *Result {
+func (r *Result) IfEnforced() *Result {
 	if r.withheld == nil {
 		return r
 	}

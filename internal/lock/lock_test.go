@@ -59,7 +59,8 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that any text is read without a panic, and that what is accepted is written back with the same meaning.
+// FuzzParse checks that any text is read without a panic, and that what is accepted is written back with the same
+// meaning.
 func FuzzParse(f *testing.F) {
 	f.Add(sample.String())
 	f.Add("version = 2\n[]\n = 1\nrefuse = |a^\n[end]")

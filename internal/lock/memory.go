@@ -10,14 +10,14 @@ import (
 // Memory is what this machine remembers about one lock, under ~/.sentinela: the last good copy, and a hash of the text
 // that sentinela last wrote. Both are raw text and not JSON, because the hook compares the lock with its copy on every
 // call, and because other versions of sentinela read the same files.
-type Memory struct{ lastGood, approved store.Note }
+type Memory struct{ lastGood, approved store.Text }
 
 // MemoryOf returns the memory of the lock at path.
 func MemoryOf(path string) Memory {
 	path = filepath.Join(paths.Physical(filepath.Dir(path)), filepath.Base(path))
 	return Memory{
-		lastGood: store.SharedNote("last good " + path),
-		approved: store.SharedNote("approved " + path),
+		lastGood: store.SharedText("last good " + path),
+		approved: store.SharedText("approved " + path),
 	}
 }
 

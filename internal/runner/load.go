@@ -167,7 +167,7 @@ func (l loader) withoutLock(call *engine.Call, state lockState, cause error) set
 		}
 	}
 
-	name := paths.Shown(call.Project, state.path)
+	name := paths.Display(call.Project, state.path)
 	s.warnings = append(s.warnings, fmt.Sprintf("%s %s, so %s. %s", name, problem, effect, fix))
 	return s
 }

@@ -40,7 +40,7 @@ func (f Formatter) Key() string {
 func (f Formatter) Format(files []string) proc.Command {
 	command := f.Command(f.dir, f.args...)
 	for _, path := range files {
-		name := paths.Shown(f.dir, path)
+		name := paths.Display(f.dir, path)
 		if !filepath.IsAbs(name) {
 			name = "./" + name // The tool would take a file named -x for an option.
 		}

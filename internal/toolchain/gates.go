@@ -40,7 +40,7 @@ func (p Project) Gate() Gate {
 		}
 
 		covered = append(covered, dir)
-		cd := "cd " + shellwords.Quote(paths.Shown(p.Root, dir)) + " && "
+		cd := "cd " + shellwords.Quote(paths.Display(p.Root, dir)) + " && "
 		gate.Lint = append(gate.Lint, prefixed(cd, own.Lint)...)
 		gate.Types = append(gate.Types, prefixed(cd, own.Types)...)
 		gate.Tests = append(gate.Tests, prefixed(cd, own.Tests)...)

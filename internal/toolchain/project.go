@@ -124,7 +124,7 @@ func subfolders(dirs []string) (found []string) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			name := entry.Name()
-			if entry.IsDir() && name[0] != '.' && !paths.IsDependencies(name) && !slices.Contains(notOwn, name) {
+			if entry.IsDir() && name[0] != '.' && !paths.IsDependencyFolder(name) && !slices.Contains(notOwn, name) {
 				found = append(found, filepath.Join(dir, name))
 			}
 		}

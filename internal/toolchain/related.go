@@ -37,7 +37,7 @@ func (s Suite) Related(run Runner, args, edited []string) (related []string) {
 	}
 
 	for _, test := range slices.Concat(byFile...) {
-		related = append(related, "./"+paths.Shown(s.Dir, test))
+		related = append(related, "./"+paths.Display(s.Dir, test))
 	}
 	slices.Sort(related)
 	return slices.Compact(related)

@@ -16,10 +16,10 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// OfCommit returns the sorted files that a commit would hold: those that are staged now, those that the line stages
-// before the commit, and those that the commit's own arguments add. Known is false if the line does not show which
-// files those are, as with "git add -p".
-func OfCommit(commit effects.Commit) (files []string, known bool) {
+// FilesOfCommit returns the sorted files that a commit would hold: those that are staged now, those that the line
+// stages before the commit, and those that the commit's own arguments add. Known is false if the line does not show
+// which files those are, as with "git add -p".
+func FilesOfCommit(commit effects.Commit) (files []string, known bool) {
 	index := indexAt(commit)
 	return slices.Sorted(maps.Keys(index.staged)), index.known
 }
@@ -34,9 +34,9 @@ func Staged(top string) (files []string) {
 	return files
 }
 
-// AsStaged returns those of the files that have changed since they were staged, and that the line does not stage again.
-// The commit would hold their older content.
-func AsStaged(commit effects.Commit, files []string) (stale []string) {
+// ChangedSinceStaged returns those of the files that have changed since they were staged, and that the line does not
+// stage again. The commit would hold their older content.
+func ChangedSinceStaged(commit effects.Commit, files []string) (stale []string) {
 	if len(files) == 0 {
 		return nil
 	}
@@ -208,7 +208,7 @@ func (index *indexModel) add(dir string, pathspecs []string, untrackedToo bool) 
 func matchesPathspecs(dir string, pathspecs []string, path string) bool {
 	return len(pathspecs) == 0 || slices.ContainsFunc(pathspecs, func(pathspec string) bool {
 		return paths.Inside(paths.Physical(paths.Join(dir, pathspec)), path) ||
-			paths.Inside(dir, path) && doublestar.MatchUnvalidated("**/"+pathspec, paths.Shown(dir, path))
+			paths.Inside(dir, path) && doublestar.MatchUnvalidated("**/"+pathspec, paths.Display(dir, path))
 	})
 }
 

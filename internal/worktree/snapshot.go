@@ -6,7 +6,7 @@
 // files that differ from that commit. If HEAD has moved in between, the reflog tells the commits that were made here
 // from those that a pull or a switch brought in.
 //
-// For a "git commit" that has yet to run, [OfCommit] starts from the real index and follows what the command line
+// For a "git commit" that has yet to run, [FilesOfCommit] starts from the real index and follows what the command line
 // stages before the commit, as in "git add src && git commit".
 //
 // [MayEdit] tells the commands that may change files without naming them, such as a formatter, from those that cannot.

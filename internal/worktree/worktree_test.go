@@ -99,7 +99,7 @@ func TestOfCommit(t *testing.T) {
 			p := scratch.New(t)
 			p.Sh(tracked + "echo 2 > a; git add a; echo 2 > b; echo n > new; echo m > src/new")
 			commits := analyze(p, line).Commits
-			files, known := OfCommit(commits[len(commits)-1])
+			files, known := FilesOfCommit(commits[len(commits)-1])
 
 			p.Sh(line)
 			want := strings.Fields(p.Sh("git show --format= --name-only --no-renames"))
@@ -109,7 +109,7 @@ func TestOfCommit(t *testing.T) {
 	}
 
 	p := scratch.New(t)
-	_, known := OfCommit(analyze(p, "git add $(some-tool) && git commit -m x").Commits[0])
+	_, known := FilesOfCommit(analyze(p, "git add $(some-tool) && git commit -m x").Commits[0])
 	scratch.Equal(t, "known, with a pathspec from a program", known, false)
 }
 

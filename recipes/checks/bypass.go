@@ -49,7 +49,7 @@ func commitBypass(commit effects.Commit) string {
 	switch {
 	case skips && !commit.Options.Has("--verify"):
 		return "--no-verify"
-	case commit.OtherHooks:
+	case commit.OverridesHooks:
 		return "changing core.hooksPath"
 	}
 
@@ -136,7 +136,7 @@ func removedHook(pass *engine.Pass) string {
 	}
 
 	hooks := commitHooks(hooksDir(r))
-	for _, file := range pass.Effects().Writes().Uses {
+	for _, file := range pass.Effects().Writes().Accesses {
 		overwritten := file.By == nil && len(pass.Effects().Commits) > 0
 		disabled := file.By != nil && disablesFile(file)
 		if !overwritten && !disabled {
@@ -145,7 +145,7 @@ func removedHook(pass *engine.Pass) string {
 
 		target := filepath.Join(paths.Physical(filepath.Dir(file.Path)), filepath.Base(file.Path))
 		if i := slices.IndexFunc(hooks, func(path string) bool { return paths.Inside(target, path) }); i >= 0 {
-			return "disabling " + paths.Shown(r.Top, hooks[i])
+			return "disabling " + paths.Display(r.Top, hooks[i])
 		}
 	}
 	return ""

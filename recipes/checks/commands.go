@@ -69,7 +69,7 @@ func (b timeBudget) runOnFiles(line, root string, files []string) (all proc.Resu
 	for some := range slices.Chunk(files, maxArguments) {
 		names := make([]string, len(some))
 		for i, path := range some {
-			names[i] = paths.Shown(root, path)
+			names[i] = paths.Display(root, path)
 			if strings.HasPrefix(names[i], "-") {
 				// The program would take a file named -x for an option.
 				names[i] = "./" + names[i]

@@ -162,7 +162,7 @@ func (o *commitGate) earlierChange(commit effects.Commit) string {
 	}
 
 	if written := worktree.WrittenBefore(commit); len(written) > 0 {
-		return "the change to " + effects.Readable(paths.Shown(commit.Repo.Top, written[0]))
+		return "the change to " + effects.Readable(paths.Display(commit.Repo.Top, written[0]))
 	}
 	return ""
 }
@@ -178,7 +178,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	root := paths.Physical(pass.RootFor(top))
 	files := sync.OnceValue(func() (all []string) {
 		for _, commit := range commits {
-			held, known := worktree.OfCommit(commit)
+			held, known := worktree.FilesOfCommit(commit)
 			if !known {
 				held = append(held, worktree.Take(top).Since(worktree.Snapshot{}).Edited...)
 			}
@@ -205,7 +205,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	}
 
 	_ = atRefusal.Set(worktree.Snapshot{})
-	if behind := worktree.AsStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
+	if behind := worktree.ChangedSinceStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
 		reply.Decision = hook.Deny
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
 			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."

@@ -239,7 +239,7 @@ func (f formatter) runOnce(pass *engine.Pass, budget timeBudget, root string, fi
 		return hook.Reply{}
 	case toolchain.CouldNotStart(result):
 	case f.line != "":
-		file := paths.Shown(root, files[0])
+		file := paths.Display(root, files[0])
 		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", name, file, result.Output)}
 	case f.FoundSyntaxError(result.Output, files):
 		return hook.Reply{Context: fmt.Sprintf("%s found a syntax error:\n%s", name, result.Output)}

@@ -118,7 +118,7 @@ func namesAnyFile(output, root string, files []string) bool {
 			printed := filepath.ToSlash(filepath.Clean(strings.ReplaceAll(match[1], `\`, "/") + name))
 			printed = strings.TrimLeft(strings.ReplaceAll(printed, "../", ""), "/")
 			return strings.HasSuffix(filepath.ToSlash(path), "/"+printed) ||
-				strings.HasSuffix(printed, "/"+paths.Shown(root, path)) && strings.HasPrefix(match[1], "/")
+				strings.HasSuffix(printed, "/"+paths.Display(root, path)) && strings.HasPrefix(match[1], "/")
 		})
 	})
 }
@@ -134,7 +134,7 @@ func relativeToRoot(output, dir, root string) string {
 			continue
 		}
 		if path := filepath.Join(dir, line[:end[0]]); paths.IsFile(path) {
-			lines[i] = paths.Shown(root, path) + line[end[0]:]
+			lines[i] = paths.Display(root, path) + line[end[0]:]
 		}
 	}
 	return strings.Join(lines, "\n")

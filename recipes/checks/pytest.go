@@ -113,7 +113,7 @@ func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edite
 
 	name := "pytest"
 	if at.dir != paths.Physical(pass.Root()) {
-		name += " in " + paths.Shown(paths.Physical(pass.Root()), at.dir)
+		name += " in " + paths.Display(paths.Physical(pass.Root()), at.dir)
 	}
 	return hook.Reply{Context: pytestReport(name, result, related)}
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
@@ -142,7 +143,7 @@ func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edi
 
 	fresh, old := splitDiagnostics(output, before)
 	_, inEdited := groupBy(fresh, func(message string) bool { return namesAnyFile(message, key.root, edited) })
-	fresh = append(inEdited[true], inEdited[false]...)
+	fresh = slices.Concat(inEdited[true], inEdited[false])
 
 	report := "The type check (" + key.name + ") reports errors after this edit:\n"
 	if fresh == nil && old != nil {

@@ -77,7 +77,7 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	}
 
 	files := pass.Effects().Writes()
-	if found := findConfig(pass.Project, files.Uses); found != "" {
+	if found := findConfig(pass.Project, files.Accesses); found != "" {
 		return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, found))
 	}
 	if found := findConfig(pass.Project, files.Possible); found != "" {
@@ -100,7 +100,7 @@ func findConfig(project string, uses []effects.File) string {
 		"**/.github/hooks/*.json",
 		"**/.codex/{hooks.json,config.toml}",
 	}}.Matcher()
-	places := paths.Remembered("config", project, func() []string { return configPaths(project) })
+	places := paths.Cached("config", project, func() []string { return configPaths(project) })
 	isPlace := func(path string) bool {
 		return slices.ContainsFunc(places, func(place string) bool {
 			return strings.HasPrefix(path, place) && paths.Inside(place, path)
@@ -108,7 +108,7 @@ func findConfig(project string, uses []effects.File) string {
 	}
 
 	isConfig := func(path string) bool { return isPlace(path) || inAnyProject(path) }
-	return effects.Files{Uses: uses}.FindAmong(places, isConfig).Found
+	return effects.Files{Accesses: uses}.FindAmong(places, isConfig).Found
 }
 
 // configPaths lists the guarded files and folders, each in up to three spellings: as it is named, with the symlinks in

@@ -26,5 +26,5 @@ func guardHooks(tools string, others ...engine.Hook) []engine.Hook {
 
 // shown returns a path as a message gives it, which is relative to the project if it lies there.
 func shown(pass *engine.Pass, path string) string {
-	return effects.Readable(paths.Shown(pass.Project, path))
+	return effects.Readable(paths.Display(pass.Project, path))
 }

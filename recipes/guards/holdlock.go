@@ -38,7 +38,7 @@ func (*configGuard) Losses(call *engine.Call, before, after []*engine.Check) (lo
 func (*configGuard) Hold(call *engine.Call, path string, losses []string) hook.Reply {
 	reply := engine.Deny("config-guard: %s %s. This session keeps its old settings; the next one will not. "+
 		"Run sentinela doctor, or restart Claude Code if the change was yours.",
-		paths.Shown(call.Project, path), strings.Join(losses, ", "))
+		paths.Display(call.Project, path), strings.Join(losses, ", "))
 	reply.Terminal = alert.Raise(call.Project, reply.Reason, true)
 	return reply
 }

@@ -148,7 +148,7 @@ func (g *configGuard) holdSettings(pass *engine.Pass) (hook.Reply, error) {
 		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
 	}
 	if pass.Check.Watches() { // In watch mode the change takes effect, so nobody is notified.
-		shown := paths.Shown(pass.Project, pass.FilePath)
+		shown := paths.Display(pass.Project, pass.FilePath)
 		reply := engine.Deny("config-guard: %s %s.", shown, strings.Join(losses, ", "))
 		return reply, approve(pass, pass.FilePath, settingsText)
 	}

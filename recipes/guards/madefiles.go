@@ -46,7 +46,7 @@ func newFiles(pass *engine.Pass) (files []string) {
 		return nil
 	}
 
-	uses := pass.Effects().Writes().Uses
+	uses := pass.Effects().Writes().Accesses
 	if slices.ContainsFunc(uses, func(use effects.File) bool { return use.Link }) {
 		return nil // what it moves is someone's work under a new name
 	}

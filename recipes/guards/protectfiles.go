@@ -70,7 +70,7 @@ func (g *protectFiles) Canary() (hook.ToolCall, bool) {
 // Run denies a call that would reach a protected file, and asks about a call for which that cannot be told.
 func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	files := g.filesOf(pass.Effects())
-	match := g.find(pass, files.Uses)
+	match := g.find(pass, files.Accesses)
 
 	switch {
 	case match.Found != "" && match.Write:

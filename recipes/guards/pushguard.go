@@ -82,7 +82,7 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 	landing := cmp.Or(text.Clip(strings.Join(push.Branches, ", "), 300), "no branch")
 	pass.Explain("the push to %s lands on %s", remote, effects.Readable(landing))
 
-	protected := g.protectedBranches(push.Default)
+	protected := g.protectedBranches(push.DefaultBranch)
 	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
 		return !mayMatchBranch(protected, branch)
 	})

@@ -21,7 +21,7 @@ func isSameRepository(a, b repo.Repo) bool {
 // project's. Such a push may go to main: no pull request is possible yet, and without force git overwrites nothing.
 func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
 	mayOverwrite := len(push.Forced) > 0 || push.Deletes
-	if !push.First || mayOverwrite || !shell.Known(push.URL) {
+	if !push.IsFirst || mayOverwrite || !shell.Known(push.URL) {
 		return false
 	}
 

@@ -67,7 +67,7 @@ func SecretFiles(dir string) (found []string) {
 		for _, name := range paths.Names(folder) {
 			path := filepath.Join(folder, name)
 			if len(found) < maxFiles && looksSecret(path) && paths.IsFile(path) {
-				found = append(found, paths.Shown(project.Root, path))
+				found = append(found, paths.Display(project.Root, path))
 			}
 		}
 	}

@@ -124,7 +124,7 @@ func TestAWatchedRuleOnlyLogs(t *testing.T) {
 
 		scratch.Equal(t, action, report.Reply(), hook.Reply{})
 		scratch.Equal(t, action, report.Results[0].Outcome(), engine.Watched)
-		scratch.Equal(t, action, report.Results[0].Would().Outcome(), would)
+		scratch.Equal(t, action, report.Results[0].IfEnforced().Outcome(), would)
 		scratch.Equal(t, "refused without sentinela", r.FallbackPattern(), "")
 	}
 

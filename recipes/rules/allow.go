@@ -30,7 +30,7 @@ func (r *Rule) allowsLine(tool hook.ToolCall) bool {
 	if err != nil {
 		return false
 	}
-	commands, plain := shellwords.Plain(file)
+	commands, plain := shellwords.LiteralCommands(file)
 	if !plain || len(commands) == 0 {
 		return false
 	}

@@ -46,7 +46,7 @@ func (e *evaluator) matchCommit(commit effects.Commit, number int) bool {
 		complete bool
 	}
 	listed := engine.Shared(e.call, "files of commit "+strconv.Itoa(number), func() listing {
-		files, complete := worktree.OfCommit(commit)
+		files, complete := worktree.FilesOfCommit(commit)
 		return listing{files, complete}
 	})
 

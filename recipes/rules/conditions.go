@@ -163,7 +163,7 @@ func (e *evaluator) callIsOnBranch() bool {
 			return e.isOnBranch(command.Branch)
 		})
 	}
-	if uses := call.ReadsAndWrites().Uses; len(uses) > 0 {
+	if uses := call.ReadsAndWrites().Accesses; len(uses) > 0 {
 		return slices.ContainsFunc(uses, func(use effects.File) bool { return e.isOnBranch(use.Branch) })
 	}
 	return e.isOnBranch(effects.BranchAt(e.call.Cwd))

@@ -29,12 +29,12 @@ func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
 		}
 
 		if uses == nil {
-			uses = byPath(e.touchedFiles(call).Uses)
+			uses = byPath(e.touchedFiles(call).Accesses)
 		}
-		file := effects.Files{Uses: uses[edit.Path]}.FindAmong(nil, e.pathFilter(e.call.Root(), e.Paths)).Found
+		file := effects.Files{Accesses: uses[edit.Path]}.FindAmong(nil, e.pathFilter(e.call.Root(), e.Paths)).Found
 		delete(uses, edit.Path) // A loop may write to one file many times, and one test is enough.
 		if file != "" && e.matchTracked(file) {
-			return file, "The edit adds " + what + " to " + effects.Readable(paths.Shown(e.call.Project, file)) + "."
+			return file, "The edit adds " + what + " to " + effects.Readable(paths.Display(e.call.Project, file)) + "."
 		}
 	}
 	return "", ""
@@ -49,7 +49,7 @@ func (e *evaluator) describeAddition(edit effects.Edit) (what string) {
 		// A match that the edit also removes has only been moved or kept, so the agent did not add it.
 		content := regexpFor(e.Content)
 		added := content.findAll(lines.added)
-		if len(added) == 0 || len(effects.Surplus(added, content.findAll(lines.removed))) == 0 {
+		if len(added) == 0 || len(effects.Subtract(added, content.findAll(lines.removed))) == 0 {
 			return ""
 		}
 		what = "a match of `" + e.Content + "`"

@@ -36,18 +36,18 @@ func (e *evaluator) matchFiles(found match) (match, bool) {
 func (e *evaluator) touchedFiles(call *effects.Effects) effects.Files {
 	if len(call.Commands) == 0 && !e.call.Tool.IsShell() {
 		files := call.ReadsAndWrites()
-		files.Uses = e.onMatchingBranches(files.Uses)
+		files.Accesses = e.onMatchingBranches(files.Accesses)
 		return files
 	}
 
 	files := call.Writes()
 	if len(e.Commands)+len(e.Unless) > 0 {
-		all := byPath(files.Uses)
-		files.Uses = slices.DeleteFunc(slices.Clone(files.Uses), func(use effects.File) bool {
+		all := byPath(files.Accesses)
+		files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
 			return !e.isBySelectedCommand(use, all[filepath.Clean(use.Path)])
 		})
 	}
-	files.Uses = e.onMatchingBranches(files.Uses)
+	files.Accesses = e.onMatchingBranches(files.Accesses)
 	return files
 }
 
@@ -84,7 +84,7 @@ func (e *evaluator) onMatchingBranches(uses []effects.File) []effects.File {
 // matchingFile returns the first of the files that meets paths, except and tracked, or "". It also looks inside a
 // folder that the call acts on as a whole, as `rm -r src` does.
 func (e *evaluator) matchingFile(files effects.Files) string {
-	if len(files.Uses) == 0 {
+	if len(files.Accesses) == 0 {
 		return ""
 	}
 

@@ -169,7 +169,7 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	isGuard := r.deniesOrAsks() && pass.Event == hook.PreToolUse
-	hasGaps := found.gaps.TooDeep || found.gaps.Exhausted || found.gaps.Unread != nil
+	hasGaps := found.gaps.TooDeep || found.gaps.Exhausted || found.gaps.Unparsed != nil
 	switch {
 	case holds && (!r.Allow || e.isSafeToAllow()):
 		return r.act(pass, found)
@@ -229,7 +229,7 @@ func (r *Rule) Canary() (hook.ToolCall, bool) {
 // LimitIn says what the rule cannot do in a client other than Claude Code.
 func (r *Rule) LimitIn(client hook.Client) string {
 	switch {
-	case client.Source(r.eventName()) == "":
+	case client.SourceEvent(r.eventName()) == "":
 		return "it does not run, for want of " + string(r.eventName())
 	case r.Message != "":
 		return engine.MessageNotShown

@@ -71,7 +71,7 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	summary, items := parseTodo(textfile.Decode(data)).summarise()
-	summary = text.Plain(paths.Shown(pass.Root(), path)) + " " + summary + "."
+	summary = text.Plain(paths.Display(pass.Root(), path)) + " " + summary + "."
 	listed := text.Listing(items[:min(len(items), o.Limit)], len(items), 2*text.MaxOutput)
 
 	reply := hook.Reply{Context: summary + "\n" + listed}

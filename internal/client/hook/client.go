@@ -41,10 +41,10 @@ func (c Client) Folder() string {
 	return cmp.Or(os.Getenv(strings.ToUpper(string(c))+"_HOME"), filepath.Join(paths.Home(), "."+string(c)))
 }
 
-// Source returns the client's own event on which a hook must be registered to learn of one of Claude Code's events. It
-// returns "" if no event has been seen to work. Only Claude Code has PostToolBatch, for example, so the other clients
-// derive it from PostToolUse.
-func (c Client) Source(event EventName) EventName {
+// SourceEvent returns the client's own event on which a hook must be registered to learn of one of Claude Code's
+// events. It returns "" if no event has been seen to work. Only Claude Code has PostToolBatch, for example, so the
+// other clients derive it from PostToolUse.
+func (c Client) SourceEvent(event EventName) EventName {
 	inAll := []EventName{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop, SessionEnd}
 	inCopilot := []EventName{PostToolUseFailure, SubagentStop, Notification}
 

@@ -179,6 +179,6 @@ func isProtected(start, path string) bool {
 	const names = `.git .claude .vscode .idea .husky .devcontainer .cargo .mcp.json .claude.json .gitconfig .gitmodules
 		.bashrc .bash_profile .zshrc .zprofile .profile .envrc .npmrc .yarnrc .ripgreprc .pre-commit-config.yaml`
 
-	steps := strings.Split(strings.ToLower(filepath.ToSlash(paths.Shown(start, path))), "/")
+	steps := strings.Split(strings.ToLower(filepath.ToSlash(paths.Display(start, path))), "/")
 	return slices.ContainsFunc(steps, func(step string) bool { return wordlist.Has(names, step) })
 }

@@ -37,8 +37,8 @@ type Context struct {
 	Scope Scope
 	// Dir is the project's folder or, in the other scopes, the folder that holds the file.
 	Dir string
-	// Beneath holds the other files that always apply when this one does. Their rules may shadow its allow rules.
-	Beneath []Node
+	// OtherFiles holds the other files that always apply when this one does. Their rules may shadow its allow rules.
+	OtherFiles []Node
 }
 
 // Check lists everything under root that Claude Code 2.1.358 would reject, ignore or misread, in order of offset. It

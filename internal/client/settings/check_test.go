@@ -87,7 +87,7 @@ func TestShadowFromAnotherFile(t *testing.T) {
 	local := Root(`{"permissions": {"allow": ["Read(/a)", "Bash(git push)"]}}`)
 	user := Root(`{"permissions": {"deny": ["Read(/a)", "Bash(git push *)"]}}`)
 
-	found := Check(local, Context{Scope: Local, Beneath: []Node{user}})
+	found := Check(local, Context{Scope: Local, OtherFiles: []Node{user}})
 	if len(found) != 1 || !strings.Contains(found[0].Problem, `deny rule "Bash(git push *)"`) {
 		t.Errorf("got %+v", found)
 	}

@@ -19,7 +19,7 @@ func checkRules(root Node, context Context) (found []Diagnostic) {
 	for _, r := range stricterRules(root, file) {
 		stricter.Add(r)
 	}
-	for _, other := range context.Beneath {
+	for _, other := range context.OtherFiles {
 		for _, r := range stricterRules(other, file) {
 			// A pattern such as /src/** may start from a different folder in the other file.
 			if !r.IsPath() || r.Path().Anchor != rule.Source {

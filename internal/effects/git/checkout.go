@@ -122,7 +122,7 @@ func (c *Call) switchTo(name string, o getopt.Options) shell.Status {
 // moveHeadIfSuccessful models a change of branch that git would refuse, unless something that is not modelled has
 // cleared the way. HEAD moves only for the commands that depend on success, as after "&&".
 func (c *Call) moveHeadIfSuccessful(head string) shell.Status {
-	return c.cmd.Suppose(func() { c.moveHead(head) })
+	return c.cmd.RecordIfSucceeds(func() { c.moveHead(head) })
 }
 
 // switchUnlessRefused moves HEAD, unless git is assumed to refuse to update the files to the revision.

@@ -21,8 +21,8 @@ type Commit struct {
 	Options getopt.Options
 	// Exports holds the variables that the line puts in git's environment.
 	Exports map[string]string
-	// OtherHooks is set if the line overrides core.hooksPath, as in "git -c core.hooksPath=/dev/null commit".
-	OtherHooks bool
+	// OverridesHooks is set if the line overrides core.hooksPath, as in "git -c core.hooksPath=/dev/null commit".
+	OverridesHooks bool
 }
 
 // Commit returns the commit that the command would make, if it makes one.
@@ -40,7 +40,7 @@ func (c *Call) Commit() (Commit, bool) {
 	redirectsConfig := slices.ContainsFunc(slices.Collect(maps.Keys(commit.Exports)), affectsConfig)
 	if c.configParameters != "" || redirectsConfig {
 		stored := strings.TrimSpace(c.gitOutput(nil, "config", "core.hooksPath"))
-		commit.OtherHooks = c.config().last("core.hookspath") != stored
+		commit.OverridesHooks = c.config().last("core.hookspath") != stored
 	}
 	return commit, true
 }

@@ -96,8 +96,8 @@ func checksOutPullRequest(program string, args []string) bool {
 	return isShortForm || wordlist.Has("pr mr", args[0]) && args[1] == "checkout"
 }
 
-// Certain reports whether the program is known to be git. It is false for "$GIT push".
-func (c *Call) Certain() bool { return shell.Known(c.cmd.Name) }
+// IsCertainlyGit reports whether the program is known to be git. It is false for "$GIT push".
+func (c *Call) IsCertainlyGit() bool { return shell.Known(c.cmd.Name) }
 
 // GlobalOptions reads git's arguments up to its subcommand, which is the first operand.
 func GlobalOptions(args []string) getopt.Options {
@@ -182,7 +182,7 @@ func (c *Call) simulate() shell.Status {
 	}
 
 	c.cmd.Print(shell.Unknown)
-	c.cmd.Disturb()
+	c.cmd.MarkFilesChanged()
 	if c.skipped {
 		return shell.Likely
 	}

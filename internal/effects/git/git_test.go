@@ -68,7 +68,7 @@ func TestCommit(t *testing.T) {
 		var got string
 		simulate(p, line, func(call *Call) {
 			if commit, isCommit := call.Commit(); isCommit {
-				got = fmt.Sprint(commit.Branch, " ", commit.OtherHooks)
+				got = fmt.Sprint(commit.Branch, " ", commit.OverridesHooks)
 			}
 		})
 		scratch.Equal(t, line, got, want)

@@ -25,10 +25,10 @@ type Push struct {
 
 	Repo repo.Repo // The repository from which the push is made.
 	URL  string    // The remote's URL, which may hold a credential.
-	// Default is the remote's default branch, or "" if the repository has not recorded it.
-	Default string
-	// First is set if the repository has never fetched from or pushed to any remote.
-	First bool
+	// DefaultBranch is the remote's default branch, or "" if the repository has not recorded it.
+	DefaultBranch string
+	// IsFirst is set if the repository has never fetched from or pushed to any remote.
+	IsFirst bool
 }
 
 // pushOptions lists the options of "git push" that take a value, and the long ones that may be abbreviated.
@@ -57,7 +57,7 @@ func (c *Call) subtreePush() (push Push, isPush bool) {
 	refspec := strings.TrimPrefix(o.Operand(2), "+")
 	branch := shortRef(refspec[strings.IndexByte(refspec, ':')+1:])
 	push = Push{Remote: o.Operand(1), Branches: []string{branch}, Repo: c.Repo()}
-	push.Default = DefaultBranch(push.Repo, push.Remote)
+	push.DefaultBranch = DefaultBranch(push.Repo, push.Remote)
 	return push, true
 }
 
@@ -110,12 +110,12 @@ func (p *pushResolver) result() Push {
 	push.Deletes = push.Deletes || p.options.Has("--prune")
 	push.Repo = p.Repo()
 	push.URL = cmp.Or(p.settings.last(section+".pushurl"), p.settings.last(section+".url"), p.remote)
-	push.Default = DefaultBranch(push.Repo, p.remote)
+	push.DefaultBranch = DefaultBranch(push.Repo, p.remote)
 
 	// A bare clone keeps no record of what it has fetched.
 	hasWorkingTree := push.Repo.Top != "" && shell.Known(push.Repo.Top)
-	hasFetched := push.Default != "" || p.happened(fetched)
-	push.First = hasWorkingTree && !hasFetched && !p.hasRefsUnder(remotes)
+	hasFetched := push.DefaultBranch != "" || p.happened(fetched)
+	push.IsFirst = hasWorkingTree && !hasFetched && !p.hasRefsUnder(remotes)
 	return push
 }
 

@@ -83,7 +83,7 @@ func (cache *Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, st
 
 	key := strings.Join(slices.Concat(env, args, []string{dir}), "\x00")
 	query, wasCached := cache.queries.LoadOrStore(key, sync.OnceValue(func() repo.Answer {
-		return paths.Remembered("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
+		return paths.Cached("git", key, func() repo.Answer { return repo.Query(dir, env, args...) })
 	}))
 	return query.(func() repo.Answer)(), !wasCached
 }

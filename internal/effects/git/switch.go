@@ -194,7 +194,7 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 
 	status := shell.Succeeds
 	for _, path := range written {
-		if differs[paths.Shown(s.call.Repo().Top, path)] {
+		if differs[paths.Display(s.call.Repo().Top, path)] {
 			status = s.failsUnlessCleaned()
 		}
 	}

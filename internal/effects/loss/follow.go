@@ -136,14 +136,14 @@ func (f *follower) command(running *shell.Command) (shell.Status, bool) {
 	case status == shell.Unsure:
 		return status, false
 	}
-	running.Disturb()
+	running.MarkFilesChanged()
 	return status, true
 }
 
 // supposeGone takes out the files that a command only meets if they no longer exist: [ -e .env ] || cp example .env
 func (f *follower) supposeGone(at *shell.Command, names []string) {
 	for _, name := range names {
-		if path := at.Path(name); at.Gone(path) {
+		if path := at.Path(name); at.AssumedDeleted(path) {
 			f.take(at, func(w *world) shell.Status {
 				w.swap(w.locate(path), nil)
 				return shell.Unsure
@@ -213,7 +213,7 @@ func programOf(running *shell.Command) program {
 		dir:       running.Dir,
 		redirects: running.Redirects(),
 		captured:  running.Captured(),
-		inWord:    running.InWord(),
+		inWord:    running.InSubstitution(),
 	}
 
 	if strings.Contains(running.Args[0], "/") && path.Base(path.Dir(running.Args[0])) != "bin" {

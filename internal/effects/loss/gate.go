@@ -14,7 +14,7 @@ import (
 
 // mayDestroy is the test that every call pays for. It starts no program.
 func mayDestroy(call *effects.Effects, disk *disk) bool {
-	for _, path := range call.Emptied {
+	for _, path := range call.Truncated {
 		if path == shell.Unknown {
 			return true // find has yet to say which files
 		}
@@ -41,7 +41,7 @@ func mayDestroy(call *effects.Effects, disk *disk) bool {
 			if trial == nil {
 				trial = newWorld(disk)
 				trial.opaque = true // any source may exist by then
-				trial.createMissing(call.Emptied)
+				trial.createMissing(call.Truncated)
 			}
 			trial.run(program{name: command.Name, args: command.Args, dir: command.Dir})
 		}
@@ -70,7 +70,7 @@ func hasUnknownTargets(call *effects.Effects) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(call.Emptied, isUnknown)
+	return slices.ContainsFunc(call.Truncated, isUnknown)
 }
 
 func gitMayDestroy(command *effects.Command) bool {

@@ -229,7 +229,7 @@ func (w *world) members(p program, names, excluded []string, recursive bool) (me
 		}
 
 		inside := newWorld(w.disk)
-		member := filepath.Join(shell.Scratch, "member")
+		member := filepath.Join(shell.TempPrefix, "member")
 		transfer{world: inside, excluded: excluded}.copy(source, member, path.Clean(name))
 		if copied := inside.at(member); copied != nil {
 			members = append(members, copied)

@@ -114,7 +114,7 @@ func (d *disk) argument(path string) string {
 	return shellwords.Quote(filepath.ToSlash(path))
 }
 
-func (d *disk) shown(path string) string { return paths.Shown(d.where().project, path) }
+func (d *disk) shown(path string) string { return paths.Display(d.where().project, path) }
 
 // namesakes returns where backups of a file would be, had it or a folder above it been copied under a longer name, as
 // with notes.md.bak and docs.old/. It also gives the file of which this one is such a backup.

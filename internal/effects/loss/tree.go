@@ -169,7 +169,7 @@ func (t *tree) locate(path string) string {
 func (t *tree) physical(path string, followLast bool, linksLeft *int) string {
 	const maxPath = 4096
 	if strings.HasPrefix(path, shell.Unknown) || len(path) > maxPath {
-		return filepath.Join(shell.Scratch, path[:min(len(path), maxPath)])
+		return filepath.Join(shell.TempPrefix, path[:min(len(path), maxPath)])
 	}
 
 	path = filepath.FromSlash(path)

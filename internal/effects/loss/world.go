@@ -72,7 +72,9 @@ func (w *world) hasFolder(dir string) bool {
 	return w.at(dir).isFolder() || w.opaque || !shell.Known(dir) || isScratch(dir)
 }
 
-func isScratch(path string) bool { return strings.HasPrefix(filepath.ToSlash(path)+"/", shell.Scratch) }
+func isScratch(path string) bool {
+	return strings.HasPrefix(filepath.ToSlash(path)+"/", shell.TempPrefix)
+}
 
 // lacksFolder reports whether a cd is sure to fail, so that what follows it with && does not run where the shell stays.
 func (w *world) lacksFolder(cd program) bool {

@@ -38,8 +38,8 @@ func TestToBash(t *testing.T) {
 		`iex 'git push'`:                                "eval|git push; git|push",
 	} {
 		got, gaps := commands(script, t.TempDir())
-		if got != want || gaps.Unread != nil {
-			t.Errorf("%s\ngot  %q, unread %q\nwant %q", script, got, gaps.Unread, want)
+		if got != want || gaps.Unparsed != nil {
+			t.Errorf("%s\ngot  %q, unread %q\nwant %q", script, got, gaps.Unparsed, want)
 		}
 	}
 }

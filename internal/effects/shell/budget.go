@@ -118,8 +118,8 @@ func (w *walker) parse(text string) *syntax.File {
 		return file
 	}
 
-	w.gaps.Unread = append(w.gaps.Unread, text)
-	if errors.Is(err, shellwords.ErrPastLimits) {
+	w.gaps.Unparsed = append(w.gaps.Unparsed, text)
+	if errors.Is(err, shellwords.ErrTooComplex) {
 		w.exhaust()
 	}
 	return nil

@@ -101,12 +101,12 @@ func (c *Command) Redirects() []Redirect {
 	return c.w.redirects
 }
 
-// Gone reports whether the program runs only on the assumption that a file no longer exists, as cp does in make; [ -f
-// .env ] || cp .env.example .env. Such a program cannot harm that file.
-func (c *Command) Gone(path string) bool { return c.w.assumedDeleted(path) }
+// AssumedDeleted reports whether the program runs only on the assumption that a file no longer exists, as cp does in
+// make; [ -f .env ] || cp .env.example .env. Such a program cannot harm that file.
+func (c *Command) AssumedDeleted(path string) bool { return c.w.assumedDeleted(path) }
 
-// InWord reports whether the program runs in a command substitution, and so before the redirections around it.
-func (c *Command) InWord() bool { return c.w.inSubstitution }
+// InSubstitution reports whether the program runs in a command substitution, and so before the redirections around it.
+func (c *Command) InSubstitution() bool { return c.w.inSubstitution }
 
 // Captured reports whether the program's output goes to a pipe, a substitution or a file.
 func (c *Command) Captured() bool { return c.w.capturing }
@@ -132,9 +132,9 @@ func (c *Command) Facts(prefix string) iter.Seq2[string, string] {
 // is dropped with a branch of a condition that the walk does not carry on from.
 func (c *Command) Record(key, value string) { c.w.facts.set(key, value) }
 
-// Suppose is for a program that is unlikely to succeed, and returns [Unlikely]. The facts that record stores are seen
-// only by the commands that depend on the program's success, as after "&&".
-func (c *Command) Suppose(record func()) Status {
+// RecordIfSucceeds is for a program that is unlikely to succeed, and returns [Unlikely]. The facts that record stores
+// are seen only by the commands that depend on the program's success, as after "&&".
+func (c *Command) RecordIfSucceeds(record func()) Status {
 	actual := c.w.snapshot().facts
 	record()
 
@@ -143,8 +143,9 @@ func (c *Command) Suppose(record func()) Status {
 	return Unlikely
 }
 
-// Disturb records that the program may have changed files, so the disk no longer decides a test such as [ -f x ].
-func (c *Command) Disturb() { c.w.diskMayDiffer = true }
+// MarkFilesChanged records that the program may have changed files, so the disk no longer decides a test such as [ -f x
+// ].
+func (c *Command) MarkFilesChanged() { c.w.diskMayDiffer = true }
 
 // Spend counts costly work against the walk's limit.
 func (c *Command) Spend(steps int) { c.w.spend(steps) }

@@ -55,7 +55,7 @@ func (f *finder) visit(file *foundFile) {
 		f.expression(file, Succeeds)
 	}
 
-	isSkipped := file.depth > 0 && paths.IsDependencies(file.base)
+	isSkipped := file.depth > 0 && paths.IsDependencyFolder(file.base)
 	mayDescend := file.entry.IsDir() && file.depth != f.maxDepth
 	if !mayDescend || file.pruned || isSkipped {
 		return

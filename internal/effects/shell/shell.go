@@ -106,15 +106,15 @@ type Redirect struct {
 
 // Gaps is what a walk could not follow.
 type Gaps struct {
-	Unread  []string // These are the scripts, or the whole line, that do not parse.
-	TooDeep bool     // Scripts and functions were nested too deeply to follow.
+	Unparsed []string // These are the scripts, or the whole line, that do not parse.
+	TooDeep  bool     // Scripts and functions were nested too deeply to follow.
 	// Exhausted is set if the walk stopped at a limit on size, work or time. The rest of the line may do anything.
 	Exhausted bool
 }
 
-// Mention reports whether the parts of the line that were not followed may contain one of the words.
-func (g Gaps) Mention(words ...string) bool {
-	return g.Exhausted || slices.ContainsFunc(g.Unread, func(text string) bool {
+// MayContain reports whether the parts of the line that were not followed may contain one of the words.
+func (g Gaps) MayContain(words ...string) bool {
+	return g.Exhausted || slices.ContainsFunc(g.Unparsed, func(text string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 	})
 }

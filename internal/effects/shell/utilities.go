@@ -14,8 +14,8 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// Scratch starts the made-up path that stands for a file or folder which mktemp creates.
-const Scratch = "/(temporary)/"
+// TempPrefix starts the made-up path that stands for a file or folder which mktemp creates.
+const TempPrefix = "/(temporary)/"
 
 // utility models the programs whose output or status commonly decides what a later command does, and reports whether
 // the command is one of them.
@@ -48,7 +48,7 @@ func (w *walker) utility(c *Command) (Status, bool) {
 		return Likely, true
 	case "mktemp":
 		w.diskMayDiffer = true
-		w.print(Scratch + strconv.Itoa(w.steps) + "\n")
+		w.print(TempPrefix + strconv.Itoa(w.steps) + "\n")
 	case "echo":
 		w.echo(args)
 	case "printf":

@@ -68,8 +68,8 @@ func LogDecision(call *engine.Call, result *engine.Result) {
 	record.Path = cmp.Or(call.Tool.Path, call.FilePath)
 	if watched {
 		record.Decision = string(engine.Watched)
-		record.Would = string(result.Would().Outcome())
-		record.Reason = fitForLog(result.Would().Text())
+		record.Would = string(result.IfEnforced().Outcome())
+		record.Reason = fitForLog(result.IfEnforced().Text())
 	}
 	if result.Err != nil {
 		record.Decision = "error"

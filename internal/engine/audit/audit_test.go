@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"sentinela/internal/client/hook"
@@ -30,12 +31,12 @@ func TestLogDecision(t *testing.T) {
 			c.result.Check = &engine.Check{Name: "guard"}
 			audit.LogDecision(call, &c.result)
 
-			got := ""
+			var got strings.Builder
 			for record, err := range audit.Decisions(project.Path(".")) {
 				scratch.Equal(t, "error", err, nil)
-				got += record.Decision + " " + record.Reason
+				got.WriteString(record.Decision + " " + record.Reason)
 			}
-			scratch.Equal(t, "log", got, c.want)
+			scratch.Equal(t, "log", got.String(), c.want)
 			for record := range audit.Decisions(project.Path("../other")) {
 				t.Errorf("another project sees %+v", record)
 			}

@@ -206,7 +206,7 @@ func (r *replayer) judge(past transcript.Call, session transcript.Session) {
 		call.Past = true
 
 		for _, result := range engine.Run(call, checks, nil).Results {
-			r.tallies[result.Check].add(r.summary.Calls, past.Time, call.Tool, result.Would())
+			r.tallies[result.Check].add(r.summary.Calls, past.Time, call.Tool, result.IfEnforced())
 		}
 	}
 }

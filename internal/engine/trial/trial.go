@@ -50,7 +50,7 @@ func resultOf(result *engine.Result) Result {
 		Reason:  result.Text(),
 		Notes:   append([]string{}, result.Notes...),
 	}
-	if would := result.Would(); would != result {
+	if would := result.IfEnforced(); would != result {
 		trial.Reason = fmt.Sprintf("if enforced, %s: %s", would.Outcome(), would.Text())
 	}
 	return trial

@@ -57,7 +57,7 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 		// command of the line is taken to have run.
 		line = strings.NewReplacer("&&", ";", "||", ";").Replace(line)
 		analysis := effects.Analyze(hook.ToolCall{Name: tool, Command: line}, dir)
-		e.opaque = e.opaque || analysis.Gaps.TooDeep || len(analysis.Gaps.Unread) > 0
+		e.opaque = e.opaque || analysis.Gaps.TooDeep || len(analysis.Gaps.Unparsed) > 0
 
 		for _, command := range analysis.Commands {
 			switch {
@@ -68,7 +68,7 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 				e.byGit = true
 			}
 		}
-		for _, use := range analysis.Writes().Uses {
+		for _, use := range analysis.Writes().Accesses {
 			byGit := use.By != nil && use.By.Git != nil
 			restored := byGit && use.By.Git[0] != "apply" && use.By.Git[0] != "mv"
 			if use.Write && !restored && !strings.HasPrefix(use.Path, "/dev/") {

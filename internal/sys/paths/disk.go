@@ -71,7 +71,7 @@ func (d *Disk) isOverLimit() bool {
 }
 
 // Below lists every file and folder under dir, and reports whether the list is complete. It skips the folders of
-// [IsDependencies], and follows no symlink.
+// [IsDependencyFolder], and follows no symlink.
 func (d *Disk) Below(dir string) (found []string, complete bool) {
 	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 		entries, err := d.ReadDir(pending[0])
@@ -80,7 +80,7 @@ func (d *Disk) Below(dir string) (found []string, complete bool) {
 		}
 
 		for _, entry := range entries {
-			if entry.IsDir() && IsDependencies(entry.Name()) {
+			if entry.IsDir() && IsDependencyFolder(entry.Name()) {
 				continue
 			}
 			path := Child(pending[0], entry.Name())

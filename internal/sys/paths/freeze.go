@@ -20,16 +20,16 @@ type cache struct {
 // frozenCache is nil unless [Freeze] is in effect.
 var frozenCache atomic.Pointer[cache]
 
-// Freeze assumes that the file system does not change until thaw is called, so that [Remembered] makes each lookup only
+// Freeze assumes that the file system does not change until thaw is called, so that [Cached] makes each lookup only
 // once. It is for a process that judges many calls against the same files and writes none, as a replay does.
 func Freeze() (thaw func()) {
 	frozenCache.Store(&cache{known: map[cacheKey]any{}})
 	return func() { frozenCache.Store(nil) }
 }
 
-// Remembered returns the result of lookup. While [Freeze] is in effect, it caches the result by kind and subject. All
+// Cached returns the result of lookup. While [Freeze] is in effect, it caches the result by kind and subject. All
 // lookups of one kind must return the same type.
-func Remembered[T any](kind, subject string, lookup func() T) T {
+func Cached[T any](kind, subject string, lookup func() T) T {
 	memory := frozenCache.Load()
 	if memory == nil {
 		return lookup()

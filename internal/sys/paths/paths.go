@@ -61,7 +61,7 @@ func Inside(dir, path string) bool {
 // Physical resolves the symlinks in a path. Unlike [filepath.EvalSymlinks], it accepts a path that does not exist yet,
 // and follows a dangling link to the file that a write would create.
 func Physical(path string) string {
-	return Remembered("physical", path, func() string {
+	return Cached("physical", path, func() string {
 		links := 40 // Linux has the same limit.
 		return physical(path, &links)
 	})
@@ -94,7 +94,7 @@ func IsFile(path string) bool {
 
 // IsLink reports whether path is a symlink.
 func IsLink(path string) bool {
-	return Remembered("link", path, func() bool {
+	return Cached("link", path, func() bool {
 		_, err := os.Readlink(path)
 		return err == nil
 	})
@@ -107,7 +107,7 @@ func Exists(path string) bool { return typeOf(path) != absent }
 const absent = fs.ModeSymlink
 
 func typeOf(path string) fs.FileMode {
-	return Remembered("type", path, func() fs.FileMode {
+	return Cached("type", path, func() fs.FileMode {
 		info, err := os.Stat(path)
 		if err != nil {
 			return absent
@@ -125,18 +125,18 @@ func Names(dir string) (names []string) {
 	return names
 }
 
-// Shown returns a path as a person in dir would write it: relative, with forward slashes, if it is inside dir, and
+// Display returns a path as a person in dir would write it: relative, with forward slashes, if it is inside dir, and
 // otherwise unchanged.
-func Shown(dir, path string) string {
+func Display(dir, path string) string {
 	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
 	}
 	return path
 }
 
-// IsDependencies reports whether a folder of this name holds installed packages, caches or git's data. Searches skip
-// such folders.
-func IsDependencies(name string) bool {
+// IsDependencyFolder reports whether a folder of this name holds installed packages, caches or git's data. Searches
+// skip such folders.
+func IsDependencyFolder(name string) bool {
 	return slices.Contains([]string{".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__"}, name)
 }
 

@@ -13,7 +13,7 @@ func WalkProject(root string, visit func(path string)) {
 		case err != nil || path == root:
 		case !entry.IsDir():
 			visit(path)
-		case entry.Name()[0] == '.', IsDependencies(entry.Name()), IsFile(filepath.Join(path, "pyvenv.cfg")):
+		case entry.Name()[0] == '.', IsDependencyFolder(entry.Name()), IsFile(filepath.Join(path, "pyvenv.cfg")):
 			return fs.SkipDir
 		}
 		return nil

@@ -86,7 +86,7 @@ func ReadLine(path string) string {
 	if !paths.IsFile(path) {
 		return ""
 	}
-	return paths.Remembered("line", path, func() string {
+	return paths.Cached("line", path, func() string {
 		data, _ := os.ReadFile(path)
 		return string(bytes.TrimSpace(data))
 	})

@@ -37,7 +37,7 @@ func (r *memoryLimitReader) Read(p []byte) (int, error) {
 			r.baseline = stats.TotalAlloc
 		}
 		if stats.TotalAlloc-r.baseline > maxTreeMemory {
-			return 0, ErrPastLimits
+			return 0, ErrTooComplex
 		}
 	}
 
@@ -74,7 +74,7 @@ func (r depthLimitReader) Read(p []byte) (int, error) {
 	// before any nesting, and is not checked.
 	isMidway := r.Len() > 0 && int64(r.Len()) < r.Size()
 	if isMidway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, ErrPastLimits
+		return 0, ErrTooComplex
 	}
 	return r.Reader.Read(p)
 }

@@ -15,19 +15,19 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// ErrPastLimits is returned for text that would take too much memory to parse.
-var ErrPastLimits = errors.New("too long, or nested too deeply")
+// ErrTooComplex is returned for text that would take too much memory to parse.
+var ErrTooComplex = errors.New("too long, or nested too deeply")
 
 // Parse parses bash within the limits on size and nesting.
 func Parse(text string) (*syntax.File, error) {
 	if len(text) > MaxText {
-		return nil, ErrPastLimits
+		return nil, ErrTooComplex
 	}
 
 	file, err := syntax.NewParser().Parse(&memoryLimitReader{Reader: depthLimitReader{strings.NewReader(text)}}, "")
 	// A text cannot be nested more deeply than it is long, so a short one needs no check.
 	if err == nil && len(text) > maxTreeDepth && treeIsTooLarge(file) {
-		return nil, ErrPastLimits
+		return nil, ErrTooComplex
 	}
 	return file, err
 }
@@ -54,7 +54,7 @@ func Split(text string) (words []string, ok bool) {
 	if err != nil {
 		return nil, false
 	}
-	commands, plain := Plain(file)
+	commands, plain := LiteralCommands(file)
 	if !plain || len(commands) != 1 || len(file.Stmts[0].Redirs) > 0 {
 		return nil, false
 	}
@@ -69,9 +69,9 @@ func isBareWords(text string) bool {
 	})
 }
 
-// Plain returns the words of each command in a script, and reports whether the script is only lists and pipes of
-// literal words, with no assignment, no expansion and no redirection to a file.
-func Plain(file *syntax.File) (commands [][]string, plain bool) {
+// LiteralCommands returns the words of each command in a script, and reports whether the script is only lists and pipes
+// of literal words, with no assignment, no expansion and no redirection to a file.
+func LiteralCommands(file *syntax.File) (commands [][]string, plain bool) {
 	plain = true
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {

@@ -39,7 +39,7 @@ func TestParseRefusesTextPastTheLimits(t *testing.T) {
 		"chained": strings.Repeat("a && ", maxTreeDepth) + "a",
 		"wordy":   strings.Repeat("a ", MaxText/2),
 	} {
-		if _, err := Parse(text); !errors.Is(err, ErrPastLimits) {
+		if _, err := Parse(text); !errors.Is(err, ErrTooComplex) {
 			t.Errorf("%s: got the error %v", name, err)
 		}
 	}

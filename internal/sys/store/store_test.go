@@ -104,7 +104,7 @@ func TestUnusableHome(t *testing.T) {
 		t.Chdir(project)
 
 		_, lockErr := RequireLock("x", time.Second)
-		failures := map[string]error{"lock": lockErr, "stored": SharedNote("x").Set("x"), "check": CheckHome()}
+		failures := map[string]error{"lock": lockErr, "stored": SharedText("x").Set("x"), "check": CheckHome()}
 		for what, err := range failures {
 			if _, typed := errors.AsType[*HomeError](err); !typed || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want %q", what, err, want)
@@ -218,7 +218,7 @@ func TestIgnoreChangesNoFileOfTheUsers(t *testing.T) {
 
 func TestANoteHoldsOnlyItsOwnText(t *testing.T) {
 	setHome(t, t.TempDir())
-	stored := SharedNote("lock")
+	stored := SharedText("lock")
 	if !stored.Equals("") || stored.Equals("x") {
 		t.Error("a stored that was never set is not empty")
 	}

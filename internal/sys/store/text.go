@@ -17,36 +17,33 @@ const (
 	sharedFolder   = "notes"
 )
 
-// Note is a piece of raw text that outlives one hook call, in a file of its own. Use a [Value] instead, unless the
+// Text is a piece of raw text that outlives one hook call, in a file of its own. Use a [Value] instead, unless the
 // exact bytes of the file matter, as they do for the last good copy of a lock.
-type Note struct {
+type Text struct {
 	path string // It is "" if the home folder is not known.
 }
 
-// SessionNote returns a text that lasts as long as a session of the client.
-func SessionNote(session, name string) Note { return sessionText(session, name) }
-
 // sessionText returns a text that lasts as long as a session of the client.
-func sessionText(session, name string) Note {
+func sessionText(session, name string) Text {
 	path, _ := Home(sessionsFolder, Key(session), Key(name))
-	return Note{path}
+	return Text{path}
 }
 
-// SharedNote returns a text that all sessions see.
-func SharedNote(name string) Note {
+// SharedText returns a text that all sessions see.
+func SharedText(name string) Text {
 	path, _ := Home(sharedFolder, Key(name))
-	return Note{path}
+	return Text{path}
 }
 
 // Get returns the text, or "" if there is none or it cannot be read.
-func (t Note) Get() string {
+func (t Text) Get() string {
 	data, _ := robustio.ReadFile(t.path)
 	return string(data)
 }
 
 // Equals reports whether the stored text is exactly text. It reads the file in chunks, so a large one costs little
 // memory.
-func (t Note) Equals(text string) bool {
+func (t Text) Equals(text string) bool {
 	file, err := os.Open(t.path)
 	if err != nil {
 		return text == ""
@@ -68,7 +65,7 @@ func (t Note) Equals(text string) bool {
 
 // Set replaces the text in one step: a reader sees the old text or the new one, and a failure keeps the old one. Any
 // error is a [HomeError].
-func (t Note) Set(text string) error {
+func (t Text) Set(text string) error {
 	if t.path == "" {
 		return &HomeError{}
 	}
@@ -79,7 +76,7 @@ func (t Note) Set(text string) error {
 }
 
 // replace writes a temporary file and renames it. A session's first write also clears away the old sessions.
-func (t Note) replace(text string) error {
+func (t Text) replace(text string) error {
 	dir := filepath.Dir(t.path)
 	if !paths.Exists(dir) {
 		forgetOldSessions()

@@ -1,9 +1,9 @@
 // Package text shortens, cleans and splits text for the model, the user and the logs.
 //
 // What a hook prints often comes from elsewhere: a file name, a commit subject, the output of a test run. Such text may
-// be huge, may not be UTF-8, and may hold terminal escape sequences. [Plain] and [Clip] make a value fit in a sentence,
-// [Trim] makes a program's output fit in a reply, and [Listing] does the same for a list. Limits are in bytes, and a
-// cut never leaves half a character.
+// be huge, may not be UTF-8, and may hold terminal escape sequences. [LiteralCommands] and [Clip] make a value fit in a
+// sentence, [Trim] makes a program's output fit in a reply, and [Listing] does the same for a list. Limits are in
+// bytes, and a cut never leaves half a character.
 package text
 
 import (
