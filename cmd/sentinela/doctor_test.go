@@ -207,6 +207,6 @@ func TestTeamChecksInTheDocs(t *testing.T) {
 	for _, key := range []string{"run", "entry"} {
 		r := w.try(commands(key))
 		equal(t, "drift", r.code, 1)
-		w.has(r.out, "+++ ")
+		w.has(r.out, "drift")
 	}
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,7 +43,11 @@ func (c *fileChecker) traceCommand(event hook.Event, handler settings.Handler) {
 
 // environment returns what a hook of this file finds when it starts.
 func (c *fileChecker) environment() trace.Environment {
-	return trace.Environment{Project: c.Project, Home: paths.Home(), Env: c.env}
+	env := trace.Environment{Project: c.Project, Home: paths.Home(), Env: c.env}
+	if c.committedOnly {
+		env.Home = trace.Unknown
+	}
+	return env
 }
 
 // traceShell traces a command that the client gives to a shell, or reports that it does not parse.
@@ -71,7 +76,8 @@ func (h *hookChecker) traceExec() {
 
 	program := strings.ReplaceAll(args[0], "${CLAUDE_PROJECT_DIR}", h.Project)
 	looksLikeShell := strings.ContainsAny(strings.TrimPrefix(program, h.Project), " $~")
-	if looksLikeShell && !paths.Exists(program) {
+	mayExist := paths.Exists(program) || filepath.IsAbs(program) && h.isOutOfSight(program)
+	if looksLikeShell && !mayExist {
 		h.reportAt(trace.Place{}, "missing-program", Error,
 			`with "args" there is no shell, so Claude Code looks for a program called `+quoted(program)+
 				" and the hook never runs",
@@ -91,6 +97,7 @@ func (h *hookChecker) checkAll() {
 	h.checkExports()
 	h.checkFields()
 	h.checkReplies()
+	h.checkWorktreePath()
 	h.checkMessages()
 	h.checkStatuses()
 
@@ -179,7 +186,8 @@ func (h *hookChecker) actions(kind trace.Kind) []*trace.Action {
 func excerpt(text string) string {
 	const limit = 50
 
-	runes := []rune(strings.Join(strings.Fields(strings.ReplaceAll(text, trace.Unknown, "…")), " "))
+	text = strings.NewReplacer(trace.Lines, "…", trace.Unknown, "…").Replace(text)
+	runes := []rune(strings.Join(strings.Fields(text), " "))
 	if len(runes) > limit {
 		runes = append(runes[:limit], '…')
 	}

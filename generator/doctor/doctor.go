@@ -1,5 +1,6 @@
 // Package doctor finds the hooks and settings that cannot work, whoever wrote them, and plans the fixes that have one
-// right answer. [Inspect] reports the faults, and [Fixes] plans the edits.
+// right answer. [Inspect] reports the faults, and [Fixes] plans the edits. [Check] and [CheckLayer] are for CI: they
+// judge only what a repository holds.
 //
 // Each settings file is checked by a fileChecker, which looks at:
 //
@@ -24,6 +25,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/client/transcript"
+	"sentinela/internal/secrets"
 )
 
 // The severities of a [Finding].
@@ -62,17 +64,25 @@ type Report struct {
 // maxFindings is the most findings that are reported for one settings file.
 const maxFindings = 500
 
+// view is what a checker may look at beside its own file.
+type view struct {
+	scopes []*generator.State // The settings of the scopes, as they are on disk.
+	// committedOnly is set by [Check]. What this machine has or lacks then makes no finding.
+	committedOnly bool
+}
+
 // fileChecker checks the text of one settings file, and collects the results.
 type fileChecker struct {
 	generator.Target
-	scopes    []*generator.State // The settings of every scope, as they are on disk.
-	text      string
-	root      settings.Node
-	env       map[string]string // The variables that the "env" of every scope sets.
-	hooks     []*hookChecker    // The command hooks that could be traced.
-	findings  []Finding
-	notes     []Note
-	discarded bool // The client ignores the whole file.
+	view
+	text          string
+	root          settings.Node
+	env           map[string]string // The variables that the "env" of every scope sets.
+	hooks         []*hookChecker    // The command hooks that could be traced.
+	findings      []Finding
+	notes         []Note
+	discarded     bool     // The client ignores the whole file.
+	notExecutable []string // The scripts that [Fixes] may make executable.
 }
 
 // findingIn makes a finding at an offset in a file's text.
@@ -134,7 +144,8 @@ func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 			continue
 		}
 
-		c := checkText(state.Target, state.Text, states)
+		c := checkText(state.Target, state.Text, view{scopes: states})
+		c.checkFiles(state)
 		c.checkOwnHooks(state)
 		if len(state.Entries) > 0 && !homeChecked {
 			homeChecked = true
@@ -142,12 +153,21 @@ func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 		}
 
 		c.checkSubfolder(dir)
-		c.checkStrayFiles()
-		c.checkGitIgnored()
+		c.checkCommittedLocal()
 		failures = c.checkRecordedFailures(failures)
 		report.include(c)
 	}
 	return report, nil
+}
+
+// checkFiles runs the checks that [Inspect] and [Check] share, which need nothing but files.
+func (c *fileChecker) checkFiles(state *generator.State) {
+	c.checkDrift(state)
+	c.checkInstances(state)
+	c.checkStrayFiles()
+	c.checkLetterCase()
+	c.checkGitIgnored()
+	c.noteUnstartedGuards()
 }
 
 // isSelected reports whether the caller asked for a scope. An empty list asks for all scopes.
@@ -164,6 +184,7 @@ func (r *Report) include(c *fileChecker) {
 
 	earlier := r.Findings
 	for _, f := range c.findings {
+		f.Message = secrets.Redact(f.Message)
 		if !slices.ContainsFunc(earlier, f.repeats) {
 			r.Findings = append(r.Findings, f)
 		}
@@ -175,7 +196,7 @@ func (r *Report) include(c *fileChecker) {
 	}
 }
 
-// readScopes reads the settings of every scope, without fetching anything.
+// readScopes reads the settings of every scope.
 func readScopes(dir string) (states []*generator.State, err error) {
 	targets, err := generator.Targets(dir)
 	if err != nil {
@@ -183,22 +204,30 @@ func readScopes(dir string) (states []*generator.State, err error) {
 	}
 
 	for _, target := range targets {
-		state, err := generator.Read(target)
+		state, err := readOffline(target)
 		if err != nil {
 			return nil, err
 		}
-		state.Offline = true
 		states = append(states, state)
 	}
 	return states, nil
 }
 
+// readOffline reads a scope's files for a state that fetches nothing.
+func readOffline(target generator.Target) (*generator.State, error) {
+	state, err := generator.Read(target)
+	if err == nil {
+		state.Offline = true
+	}
+	return state, err
+}
+
 // checkText runs the checks that need only the settings and the scripts that they name. The text stands in for the
 // target's file, so that [Fixes] can check it again after each edit.
-func checkText(target generator.Target, text string, scopes []*generator.State) *fileChecker {
-	c := &fileChecker{Target: target, scopes: scopes, text: text, env: map[string]string{}}
+func checkText(target generator.Target, text string, v view) *fileChecker {
+	c := &fileChecker{Target: target, view: v, text: text, env: map[string]string{}}
 	// The scopes come as project, local, user. The local value wins, and otherwise the first.
-	for _, state := range scopes {
+	for _, state := range c.scopes {
 		for _, variable := range state.Root.Member("env").Members() {
 			if _, set := c.env[variable.Key]; !set || state.Scope == settings.Local {
 				c.env[variable.Key] = variable.String()
@@ -264,5 +293,5 @@ func (c *fileChecker) reportFault(f settings.Fault) {
 // getenv returns the value that a hook would see: the one from the settings, or else this process's.
 func (c *fileChecker) getenv(name string) string { return cmp.Or(c.env[name], os.Getenv(name)) }
 
-// quoted puts text in quotes for a message, cut to 200 characters.
-func quoted(s string) string { return fmt.Sprintf("%.200q", s) }
+// quoted puts text in quotes for a message, without its credentials and cut to 200 characters.
+func quoted(s string) string { return fmt.Sprintf("%.200q", secrets.Redact(s)) }

@@ -11,6 +11,13 @@ import (
 // checkDrift reports the settings and the lock where they differ from what apply would write.
 func (c *fileChecker) checkDrift(state *generator.State) {
 	apply := "see it with sentinela diff, then run: sentinela apply --scope " + string(c.Scope)
+	// What is only behind the times still works on this machine, but CI must not let it pass.
+	behind := Warning
+	if c.committedOnly {
+		behind = Error
+		apply = "one `sentinela apply` and a commit fix it; `sentinela diff` shows the change first"
+	}
+
 	lockReported := c.reportFileError(state.LockError, apply)
 	_, err := state.Instances()
 	if c.reportFileError(err, "fix the manifest; until then the settings cannot follow it") {
@@ -18,17 +25,12 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 	}
 
 	plan, err := state.Plan(generator.Request{})
-	if errors.Is(err, transaction.ErrUnfinished) {
-		c.report("drift", Error, 0, transaction.ErrUnfinished.Error(), runApply+" --scope "+string(c.Scope))
-	}
-	if fault, placed := errors.AsType[*generator.FileError](err); placed && fault.Path == c.CodexHooks() {
-		c.reportFileError(err, "until then, Codex runs none of its hooks")
-	}
 	if err != nil {
-		return // The error is a fault in the settings, which has its own finding.
+		c.reportPlanError(err)
+		return
 	}
 	if state.NeedsMigration() {
-		c.report("drift", Warning, state.Entries[0].Start, "these entries are in an earlier format, "+
+		c.report("drift", behind, state.Entries[0].Start, "these entries are in an earlier format, "+
 			"so they run only where that release was installed, and get nothing that is new", apply)
 		return
 	}
@@ -44,7 +46,7 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 		case change.Path == c.Settings:
 			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"
 		case change.Path == c.Manifest && change.Before == nil:
-			severity, problem = Warning, manifest+" is missing; the hooks still run, and apply rebuilds it from them"
+			severity, problem = behind, manifest+" is missing; the hooks still run, and apply rebuilds it from them"
 		case change.Path != c.Lock || lockReported:
 			continue
 		case change.Before == nil && len(state.Entries) == 0:
@@ -55,6 +57,22 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 			problem = lock + " differs from " + manifest + ", so the hooks do not do what that lists"
 		}
 		c.report("drift", severity, at, problem, apply)
+	}
+}
+
+// reportPlanError reports why apply could not bring the files up to date.
+func (c *fileChecker) reportPlanError(err error) {
+	switch fault, placed := errors.AsType[*generator.FileError](err); {
+	case errors.Is(err, transaction.ErrUnfinished):
+		c.report("drift", Error, 0, transaction.ErrUnfinished.Error(), runApply+" --scope "+string(c.Scope))
+	case placed && fault.Path == c.CodexHooks():
+		c.reportFileError(err, "until then, Codex runs none of its hooks")
+	case placed && fault.Path == c.Settings: // A fault in the settings has its own finding.
+	case placed:
+		c.reportFileError(err, "fix the manifest; until then the settings cannot follow it")
+	case c.committedOnly:
+		problem, _, _ := strings.Cut(err.Error(), "\n")
+		c.report("drift", Error, 0, problem, "`sentinela diff` says more")
 	}
 }
 
@@ -84,7 +102,7 @@ func (c *fileChecker) checkOtherClients(plan *generator.Plan, apply string) {
 				"these hooks differ from "+c.Name(c.Manifest)+", so Codex does not run what it lists", apply)
 		}
 	}
-	if problem, fix, found := strings.Cut(c.Untrusted(), ". "); found {
+	if problem, fix, found := strings.Cut(c.Untrusted(), ". "); found && !c.committedOnly {
 		report("hooks-disabled", Warning, problem, fix)
 	}
 	for _, limit := range plan.Limits() {

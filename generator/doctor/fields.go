@@ -2,11 +2,13 @@ package doctor
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -45,6 +47,15 @@ func (h *hookChecker) checkFields() {
 			fix)
 	}
 
+	// On Linux the input is a socket, which can be read but not opened. A project's hooks may run there for a teammate.
+	mayRunOnLinux := runtime.GOOS == "linux" || h.Scope == settings.Project
+	readsAnotherWay := `/dev/stdin.*\|\|\s*cat\b|readFileSync\(0|sys\.stdin\b[^.]|stdin\.(read|on)\b`
+	if len(h.OpensStdin) > 0 && mayRunOnLinux && !h.CodeMatches(readsAnotherWay) {
+		h.reportAt(h.OpensStdin[0], "input-unreadable", Error,
+			"on Linux a hook cannot open /dev/stdin, so this gets no input",
+			"read standard input itself: input=$(cat), readFileSync(0) or sys.stdin")
+	}
+
 	for _, at := range h.Rereads[:min(1, len(h.Rereads))] {
 		h.reportAt(at, "input-read-twice", Error,
 			"standard input is read a second time, when the first read has used it up, so this one gets nothing",
@@ -73,6 +84,8 @@ func (h *hookChecker) fieldFault(field trace.Field) (wrong, right string) {
 		return top, ""
 	case h.on(hook.UserPromptSubmit) && wordlist.Has("message user_message text content input query", top):
 		return top, "prompt"
+	case h.on(hook.SubagentStart, hook.SubagentStop) && wordlist.Has("subagent_name subagent_type agent_name", top):
+		return top, "agent_type"
 	case h.event.OnTools() && wordlist.Has("command file_path content new_string old_string", top):
 		return top, "tool_input." + top
 	case h.event.OnTools() && wordlist.Has("path file filePath", top):

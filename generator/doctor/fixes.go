@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -16,6 +18,36 @@ import (
 type Fix struct {
 	*generator.Plan
 	Starting []string
+	// Executable lists the scripts that get the permission to be executed.
+	Executable []string
+}
+
+// Apply writes the plan, and lets whoever may read one of the scripts execute it.
+func (f Fix) Apply() (notes []string, err error) {
+	notes, err = f.Plan.Apply()
+	for _, script := range f.Executable {
+		var info os.FileInfo
+		if err == nil {
+			info, err = os.Stat(script)
+		}
+		if err == nil {
+			err = os.Chmod(script, info.Mode()|info.Mode()&0o444>>2)
+		}
+	}
+	return notes, err
+}
+
+// offerExecutable makes the latest finding fixable, if the script that it is about belongs to the scope. A link that
+// came with a repository must not lead the fix to a file outside it.
+func (c *fileChecker) offerExecutable(script string) {
+	actual := paths.Physical(script)
+	isOwnFile := paths.Inside(c.SettingsContext().Dir, actual) && paths.IsFile(actual)
+	if !isOwnFile || slices.Contains(c.notExecutable, actual) {
+		return
+	}
+
+	c.notExecutable = append(c.notExecutable, actual)
+	c.findings[len(c.findings)-1].Fixable = true
 }
 
 // Fixes plans the correction of the fixable findings of the project that holds dir, in the given scopes or else in all.
@@ -32,19 +64,19 @@ func Fixes(dir string, scopes ...settings.Scope) ([]Fix, error) {
 			continue
 		}
 
-		before := checkText(state.Target, state.Text, states)
+		before := checkText(state.Target, state.Text, view{scopes: states})
 		after := before.withFixes("")
 		// A misspelt event can hide an entry for which the client would discard the file. Then the name stays.
 		if after.discarded && !before.discarded {
 			after = before.withFixes("unknown-event")
 		}
-		if after.text == before.text {
+		if after.text == before.text && after.notExecutable == nil {
 			continue
 		}
 
-		plan := state.Rewrite(after.text)
-		plan.Warnings = append(plan.Warnings, newlyAllowed(before.root, after.root)...)
-		fixes = append(fixes, Fix{Plan: plan, Starting: newlyRunning(before, after)})
+		fixes = append(fixes, Fix{
+			Plan: state.Rewrite(after.text), Starting: newlyRunning(before, after), Executable: after.notExecutable,
+		})
 	}
 	return fixes, nil
 }
@@ -80,7 +112,7 @@ func (c *fileChecker) withFixes(except string) *fileChecker {
 			}
 		}
 		if len(edits) > 0 {
-			c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.scopes)
+			c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.view)
 		}
 	}
 	return c.withValuesFixed()
@@ -95,11 +127,15 @@ func (c *fileChecker) runningHooks() []string {
 	var hooks []string
 	for _, h := range settings.Handlers(c.root.Member("hooks")) {
 		if _, known := hook.FindEvent(h.EventName()); known && !c.neverStarts(h) {
-			action := h.Command() + h.Member("url").Str + h.Member("prompt").Str + h.Member("tool").Str
-			hooks = append(hooks, h.Event.Key+": "+action)
+			hooks = append(hooks, h.Event.Key+": "+actionOf(h))
 		}
 	}
 	return hooks
+}
+
+// actionOf returns what a handler of any type does: its command, URL, prompt or tool.
+func actionOf(h settings.Handler) string {
+	return h.Command() + h.Member("url").Str + h.Member("prompt").Str + h.Member("tool").Str
 }
 
 // neverStarts reports whether an error in a handler, or in its group's matcher, keeps it from running.

@@ -1,14 +1,18 @@
 package doctor
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
@@ -144,18 +148,16 @@ func (c *fileChecker) checkGitIgnored() {
 	files := []string{c.Name(c.Settings)}
 	for _, h := range c.hooks {
 		for _, script := range h.Scripts {
-			// An ignored script outside .claude, or under dist, is probably built or installed.
 			name := c.Name(script)
-			handWritten := strings.HasPrefix(name, ".claude/") && !strings.Contains(name, "/dist/")
 			personal := strings.Contains(name, "local") || slices.Contains(h.TestedFor, script)
-			if handWritten && !personal && !slices.Contains(files, name) {
+			if isHandWritten(name) && !personal && !slices.Contains(files, name) {
 				files = append(files, name)
 			}
 		}
 	}
 
 	// The error is dropped because git also fails when nothing is ignored, and outside a repository.
-	checkIgnore := repo.Git(c.Project, "check-ignore", "--verbose", "-z", "--stdin")
+	checkIgnore := git(c.Project, "check-ignore", "--verbose", "-z", "--stdin")
 	checkIgnore.Stdin = strings.Join(files, "\x00")
 	out, _ := checkIgnore.Output()
 
@@ -179,3 +181,75 @@ func (c *fileChecker) checkGitIgnored() {
 		}
 	}
 }
+
+// git prepares a git command in the project. A folder of a clone can pose as a bare repository, whose configuration may
+// name a program for git to start.
+func git(project string, args ...string) proc.Command {
+	safely := []string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}
+	return repo.Git(project, append(safely, args...)...)
+}
+
+// isTracked reports whether git has a scope's settings in its index.
+func isTracked(t generator.Target) bool {
+	out, _ := git(t.Project, "ls-files", "--", t.Settings).Output() // Outside a repository nothing is tracked.
+	return out != ""
+}
+
+// checkCommittedLocal reports personal settings that git shares.
+func (c *fileChecker) checkCommittedLocal() {
+	if c.Scope == settings.Local && c.text != "" && isTracked(c.Target) {
+		c.report("local-committed", Warning, 0,
+			"git tracks this file, so one person's approvals apply to everyone, and win over the project's settings",
+			"run `git rm --cached "+c.Name(c.Settings)+"`, and add the file to .gitignore")
+	}
+}
+
+// checkLetterCase finds a file such as Sentinela.toml, which is read only where the disk ignores the case of letters.
+func (c *fileChecker) checkLetterCase() {
+	folder := filepath.Dir(c.Settings)
+	files, _ := os.ReadDir(folder) // Most projects have no such folder.
+	for _, file := range files {
+		path := filepath.Join(folder, file.Name())
+		for _, meant := range []string{c.Settings, c.Manifest} {
+			if path != meant && strings.EqualFold(path, meant) {
+				c.add(findingIn(c.Name(path), "", 0, "settings-not-loaded", Warning,
+					"this file is not read on Linux, where the case of its name matters", "rename it to "+c.Name(meant)))
+			}
+		}
+	}
+}
+
+// noteUnstartedGuards names the scripts in the hooks folder that could block, and that no settings, manifest or script
+// beside them mentions. A skill or a plugin may still start one, so this is no fault.
+func (c *fileChecker) noteUnstartedGuards() {
+	if c.Scope == settings.Local {
+		return // The project's check covers the same folder.
+	}
+
+	var mentions strings.Builder
+	for _, scope := range c.scopes {
+		manifest, _ := textfile.ReadBytes(scope.Manifest)
+		mentions.WriteString(scope.Text + textfile.Decode(manifest))
+	}
+
+	var guards []string
+	folder := filepath.Join(filepath.Dir(c.Settings), "hooks")
+	files, _ := os.ReadDir(folder)
+	for _, file := range slices.DeleteFunc(files, func(f os.DirEntry) bool { return !f.Type().IsRegular() }) {
+		data, _ := textfile.ReadBytes(filepath.Join(folder, file.Name()))
+		if trace.IsScript(file.Name()) && pattern.Matches(string(data), `exit[ (]2\b|permissionDecision`) {
+			guards = append(guards, file.Name())
+		}
+		// A script's mention of itself does not count.
+		mentions.WriteString(strings.ReplaceAll(string(data), withoutExtension(file.Name()), ""))
+	}
+
+	for _, name := range guards {
+		if !strings.Contains(mentions.String(), withoutExtension(name)) && !strings.Contains(name, "test") {
+			c.addNote(c.Name(filepath.Join(folder, name)), "this looks like a guard, but no hook in the settings starts it")
+		}
+	}
+}
+
+// withoutExtension returns the name by which other code may import a script.
+func withoutExtension(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }

@@ -111,7 +111,15 @@ func (h *hookChecker) isMessage(a *trace.Action) bool {
 		return works || other.Stream == trace.Captured || other.MayBlock()
 	})
 
+	// A check whose status is simply lost has a finding of its own.
+	isReport := a.Stream == trace.Stderr && strings.Contains(a.Text, trace.Lines) &&
+		slices.ContainsFunc(h.actions(trace.FailedCheck), func(check *trace.Action) bool {
+			return check.MayOccurWith(a) && (check.Handled || check.Stream == trace.Captured)
+		})
+
 	switch {
+	case isReport:
+		return true
 	case pattern.Matches(a.Text, progressWords):
 		return false
 	case pattern.Matches(a.Text, addressesReader), afterCheck && pattern.Matches(a.Text, failureWords):

@@ -19,9 +19,8 @@ import (
 
 const runApply = "run: sentinela apply"
 
-// checkOwnHooks checks sentinela's entries against the manifest, and tests that the hook program answers each of them.
+// checkOwnHooks tests that the hook program is installed, and answers each of sentinela's entries.
 func (c *fileChecker) checkOwnHooks(state *generator.State) {
-	c.checkDrift(state)
 	c.checkSkipVariable(state)
 	if len(state.Entries) == 0 || !c.checkHookProgram(state) {
 		return
@@ -29,12 +28,7 @@ func (c *fileChecker) checkOwnHooks(state *generator.State) {
 
 	checked := map[string]bool{} // The IDs of the instances that have been checked.
 	probedRule := map[int]bool{} // The offsets of the handlers in which a rule has been probed.
-	for i, entry := range state.Entries {
-		firstInHandler := i == 0 || state.Entries[i-1].Start != entry.Start
-		if problem := entry.Disarmed(); problem != "" && firstInHandler {
-			c.report("hooks-disabled", Error, entry.Start, problem, "delete that key")
-		}
-
+	for _, entry := range state.Entries {
 		// A command that differs in any way from what sentinela writes may do anything, so it is not run.
 		h, genuine := entry.Hook()
 		if !genuine {
@@ -53,6 +47,54 @@ func (c *fileChecker) checkOwnHooks(state *generator.State) {
 		if !checked[entry.Instance.ID()] {
 			checked[entry.Instance.ID()] = true
 			c.checkInstance(entry, h)
+		}
+	}
+}
+
+// checkInstances finds what the files themselves do to a recipe or a rule: a key that disarms its entry, a variable
+// that turns a guard off for the whole team, and a script that is gone.
+func (c *fileChecker) checkInstances(state *generator.State) {
+	checked := map[string]bool{} // The IDs of the instances that have been checked.
+	for i, entry := range state.Entries {
+		firstInHandler := i == 0 || state.Entries[i-1].Start != entry.Start
+		if problem := entry.Disarmed(); problem != "" && firstInHandler {
+			c.report("hooks-disabled", Error, entry.Start, problem, "delete that key")
+		}
+
+		instance := entry.Instance
+		if instance.Recipe == nil || checked[instance.ID()] || instance.Validate() != nil {
+			continue
+		}
+		checked[instance.ID()] = true
+
+		c.checkSharedSwitches(instance)
+		if problem, fix := c.missingScript(instance); problem != "" {
+			c.report("missing-program", Error, entry.Start, problem+", so "+instance.ID()+" cannot run it", fix)
+		}
+	}
+}
+
+// missingScript returns the problem and the fix for a file that a rule's "run" cannot start, or "".
+func (c *fileChecker) missingScript(instance engine.Instance) (problem, fix string) {
+	return c.firstMissing(strings.Join(instance.Values["run"], "\n"), false)
+}
+
+// checkSharedSwitches reports a variable in committed settings that turns a guard off.
+func (c *fileChecker) checkSharedSwitches(instance engine.Instance) {
+	isGuard := slices.ContainsFunc(instance.Check().Hooks(), func(h engine.Hook) bool { return h.Guard })
+	if !isGuard || c.Scope != settings.Project {
+		return
+	}
+
+	for _, scope := range c.scopes {
+		committed := scope.Scope == settings.Project || c.committedOnly
+		for _, name := range []string{engine.SkipVariable, engine.OffVariable} {
+			variable := scope.Root.Member("env").Member(name)
+			if committed && recipes.Catalogue.Skips(variable.String(), instance.ID()) {
+				c.add(findingIn(c.Name(scope.Settings), scope.Text, variable.Start, "hooks-disabled", Error,
+					instance.Name+" is in "+name+", so it guards nothing for anyone who has this file",
+					"take it out; to turn it off for yourself, name it in `off` in .claude/sentinela.local.toml"))
+			}
 		}
 	}
 }
@@ -82,11 +124,14 @@ func (c *fileChecker) checkHookProgram(state *generator.State) bool {
 // checkInstance reports a guard that the user's environment skips, and anything that a recipe needs and the project
 // lacks.
 func (c *fileChecker) checkInstance(entry generator.Entry, h engine.Hook) {
-	if h.Guard && recipes.Catalogue.Skips(c.getenv(engine.SkipVariable), entry.Instance.ID()) {
+	skipped := c.getenv(engine.SkipVariable)
+	// The project's own value has been reported as an error.
+	isShared := c.Scope == settings.Project && skipped == c.root.Member("env").Member(engine.SkipVariable).Str
+	if h.Guard && !isShared && recipes.Catalogue.Skips(skipped, entry.Instance.ID()) {
 		problem := entry.Instance.Name + " is in " + engine.SkipVariable + ", so it guards nothing for you"
 		c.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
 	}
-	if c.Scope != settings.User {
+	if reported, _ := c.missingScript(entry.Instance); reported == "" && c.Scope != settings.User {
 		c.reportMissing(entry, entry.Instance.Missing(c.Project))
 	}
 }

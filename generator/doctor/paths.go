@@ -97,7 +97,7 @@ func (h *hookChecker) checkOnPath(ref trace.Reference) {
 	inScript := ref.File != ""
 	mayBeAbsent := ref.Optional || inScript && ref.Name != "jq" || slices.Contains(h.TestedFor, ref.Name)
 	cannotTell := h.ChangesPath || strings.Contains(ref.Name, trace.Unknown)
-	if mayBeAbsent || cannotTell || isOnPath(ref.Name, h.getenv("PATH")) {
+	if mayBeAbsent || cannotTell || h.isInstalled(ref.Name, h.getenv("PATH")) {
 		return
 	}
 
@@ -111,9 +111,10 @@ func (h *hookChecker) checkOnPath(ref trace.Reference) {
 		"install it, or give its full path")
 }
 
-// isOnPath reports whether a program is in one of the folders of a PATH value.
-func isOnPath(program, searchPath string) bool {
-	return slices.ContainsFunc(filepath.SplitList(searchPath), func(dir string) bool {
+// isInstalled reports whether a program is in one of the folders of a PATH value. [Check] takes every program to be
+// installed, since it may run on a machine where nobody works.
+func (c *fileChecker) isInstalled(program, searchPath string) bool {
+	return c.committedOnly || slices.ContainsFunc(filepath.SplitList(searchPath), func(dir string) bool {
 		_, err := exec.LookPath(filepath.Join(dir, program))
 		return err == nil
 	})
@@ -133,7 +134,7 @@ func (h *hookChecker) checkFile(ref trace.Reference) {
 	testedFor := slices.Contains(h.TestedFor, ref.Name)
 
 	switch {
-	case file == "", inScript && testedFor:
+	case file == "", inScript && testedFor, h.isOutOfSight(file):
 		return
 	case ref.Role == trace.Folder:
 		belowProject := filepath.IsLocal(ref.Name) && ref.Dir == ""
@@ -164,14 +165,26 @@ func (h *hookChecker) checkFile(ref trace.Reference) {
 	switch shown := h.Name(file); {
 	case testedFor:
 	case !exists && !uncertain:
-		h.reportAt(ref.Place, "missing-program", Error, shown+" does not exist"+effect,
-			"restore it, or take the hook out")
+		h.reportAt(ref.Place, "missing-program", Error, shown+" does not exist"+effect, h.missingFileFix(file))
 	case !exists, ref.Role != trace.Program, runtime.GOOS == "windows":
 	case lacksExecutePermission(info):
 		h.reportAt(ref.Place, "missing-program", Error, shown+" is not executable"+effect, "run: chmod +x "+shown)
+		h.offerExecutable(file)
 	case info.Mode().IsRegular():
 		h.checkShebang(file)
 	}
+}
+
+// missingFileFix says what to do about a file that does not exist. A path such as ~/code/shop/.claude/hooks/h.sh may
+// name, in its author's checkout, a script that this checkout has too.
+func (h *hookChecker) missingFileFix(file string) string {
+	_, rest, _ := strings.Cut(filepath.ToSlash(file), "/")
+	for ; strings.Contains(rest, "/") && h.Scope != settings.User; _, rest, _ = strings.Cut(rest, "/") {
+		if paths.Exists(filepath.Join(h.Project, rest)) {
+			return `this checkout has it: write "$CLAUDE_PROJECT_DIR"/` + rest
+		}
+	}
+	return "restore it, or take the hook out"
 }
 
 // reportRelative reports a path that depends on the working folder. If fixable is set and the path is in the hook's own
@@ -210,7 +223,8 @@ func (h *hookChecker) checkShebang(script string) {
 	switch {
 	case strings.HasSuffix(command, "\r\n"):
 		h.reportCRLF(script)
-	case !paths.Exists(words[0]), throughEnv && !h.ChangesPath && !isOnPath(words[1], h.getenv("PATH")):
+	case h.committedOnly:
+	case !paths.Exists(words[0]), throughEnv && !h.ChangesPath && !h.isInstalled(words[1], h.getenv("PATH")):
 		h.reportAt(startOf(script), "missing-program", Error,
 			h.Name(script)+" needs "+strings.Join(words, " ")+", which is absent"+alwaysFails,
 			"install it, or change the script's first line")
@@ -232,7 +246,7 @@ func (h *hookChecker) checkQuoting(unquoted trace.Unquoted) {
 	}
 
 	severity := Warning
-	if strings.Contains(folder, " ") {
+	if strings.Contains(folder, " ") && !h.committedOnly {
 		severity = Error
 	} else if unquoted.Name == "HOME" {
 		return
@@ -272,9 +286,14 @@ func (h *hookChecker) checkShell() {
 			fix = "run the script with bash"
 		}
 
+		severity := Warning
+		if b.Feature == "[[" && h.mayBlock() { // The test that leads to the refusal never holds.
+			severity = h.lostBlockSeverity()
+		}
+
 		if key := [2]string{b.File, b.Feature}; !reported[key] {
 			reported[key] = true
-			h.reportAt(b.Place, "missing-program", Warning,
+			h.reportAt(b.Place, "missing-program", severity,
 				runner+" in /bin/sh, which here is dash and has no "+b.Feature+", so that part always fails",
 				"use "+b.Instead+", or "+fix)
 		}

@@ -70,14 +70,20 @@ func (h *hookChecker) checkReplies() {
 	}
 
 	replies := h.replies()
-	// A script for several clients has a reply for each. One good reply excuses the replies for the others.
+	// A script for several clients has a reply for each. A good reply, or an exit 2, excuses those for the others.
 	servesThisClient := slices.ContainsFunc(replies, func(r reply) bool {
 		return r.Stream == trace.Stdout && r.hasEffect() && h.replyFault(r).problem == ""
 	})
 
+	works := servesThisClient || slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
+		return a.Status == 2 && a.MayBlock()
+	})
+	namesOtherClient := h.CodeMatches(`(?i)(\b|_)(cursor|copilot|gemini|codex|windsurf|cline|opencode)(\b|_)`)
+
 	for _, r := range replies {
 		fault := h.replyFault(r)
-		excused := fault.foreign && (servesThisClient || r.MayBlock())
+		forOtherClient := fault.foreign || namesOtherClient && !r.Get("hookSpecificOutput").Exists()
+		excused := works && forOtherClient || fault.foreign && r.MayBlock()
 
 		switch {
 		case r.AlwaysEndsWith(2):
@@ -98,6 +104,34 @@ func (h *hookChecker) checkReplies() {
 	h.checkInvalidReplies()
 }
 
+// checkWorktreePath reports a WorktreeCreate hook that prints no path. Such a hook takes the place of git, and one path
+// from any hook on the event is enough.
+func (h *hookChecker) checkWorktreePath() {
+	if h.on(hook.WorktreeCreate) && !slices.ContainsFunc(h.hooks, (*hookChecker).mayPrintWorktree) {
+		h.reportAt(trace.Place{}, "reply-ignored", Error,
+			"a WorktreeCreate hook must make the worktree and print its path; this prints none, "+
+				"so `claude --worktree` fails",
+			"create the worktree and print its absolute path, or move the hook to SessionStart")
+	}
+}
+
+// mayPrintWorktree reports whether this is a WorktreeCreate hook that may print a path.
+func (h *hookChecker) mayPrintWorktree() bool {
+	const (
+		printNoPath = "git mkdir cp ln rsync touch chmod npm pnpm yarn notify-send osascript afplay logger"
+		// The trace does not record what these print.
+		mayPrintPath = `(?m)(^|[;&|])\s*(pwd|realpath|readlink|dirname|sed|awk|cut|tail|head|grep|tee|git rev-parse)\b`
+	)
+
+	printsPath := slices.ContainsFunc(h.Actions, func(a *trace.Action) bool {
+		if a.Kind == trace.SideEffect {
+			return a.Stream == trace.Stdout && !wordlist.Has(printNoPath, a.Text)
+		}
+		return a.Kind == trace.Print && a.Stream == trace.Stdout && strings.ContainsAny(a.Text, "/"+trace.Unknown)
+	})
+	return h.on(hook.WorktreeCreate) && (printsPath || h.Partial || h.CodeMatches(mayPrintPath))
+}
+
 // checkInvalidReplies finds output that is meant as a reply and is not valid JSON, such as a printed Python dict.
 func (h *hookChecker) checkInvalidReplies() {
 	for _, a := range h.actions(trace.Print) {
@@ -106,8 +140,11 @@ func (h *hookChecker) checkInvalidReplies() {
 			!pattern.Matches(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
 		readAsReply := a.Stream == trace.Stdout && !a.AlwaysEndsWith(2) && pattern.Matches(a.Text, replyKeys)
 		if _, valid := parseReply(a.Text); !valid && whole && readAsReply {
-			h.reportAt(a.Place, "reply-ignored", Error,
-				"this prints "+excerpt(a.Text)+", which is not valid JSON, so Claude Code ignores the reply",
+			problem := "this prints " + excerpt(a.Text) + ", which is not valid JSON"
+			if strings.Contains(a.Text, trace.Lines) {
+				problem = "this pastes a program's output into JSON, where a second line makes it invalid"
+			}
+			h.reportAt(a.Place, "reply-ignored", Error, problem+", so Claude Code ignores the reply",
 				"build it with jq -n, json.dumps or JSON.stringify")
 		}
 	}

@@ -48,6 +48,7 @@ func TestScripts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := scratch{TB: t, root: s.root, project: s.project}
 			s.install(file.Name, text)
+			defer os.Remove(filepath.Join(s.project, ".claude", "hooks", name))
 			s.expect(".", want, says)
 
 			if path.Ext(name) != ".sh" { // as an editor on Windows saves it

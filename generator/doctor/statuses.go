@@ -24,6 +24,15 @@ func (h *hookChecker) honoursExit2() bool {
 		hook.Stop, hook.SubagentStop, hook.TaskCompleted, hook.TeammateIdle)
 }
 
+// lostBlockSeverity is the severity of a fault that keeps the hook from objecting. It is an error in a guard or a gate.
+// After a tool has run, only advice is lost.
+func (h *hookChecker) lostBlockSeverity() string {
+	if h.honoursExit2() && !h.on(hook.PostToolUse, hook.PostToolBatch) {
+		return Error
+	}
+	return Warning
+}
+
 // mayBlock reports whether some path through the hook may block, by a reply or by its exit status.
 func (h *hookChecker) mayBlock() bool {
 	return h.mayDecide() || slices.ContainsFunc(h.Actions, func(a *trace.Action) bool {
@@ -91,7 +100,7 @@ func (h *hookChecker) checkIgnoredExit() {
 func (h *hookChecker) checkAsync() {
 	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
 	if refuses && h.on(hook.PreToolUse, hook.UserPromptSubmit) {
-		h.reportAt(trace.Place{}, "status-lost", Warning,
+		h.reportAt(trace.Place{}, "status-lost", Error,
 			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
 			`delete "async"`)
 	}
@@ -118,7 +127,7 @@ func (h *hookChecker) checkWrongExit() bool {
 
 		fix := "exit 2, with the reason on standard error"
 		if !h.on(hook.PreToolUse, hook.UserPromptSubmit) {
-			h.reportAt(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", h.lostBlockSeverity(),
 				fmt.Sprintf("after exit status %d %s: only exit 2 sends it back to work", a.Status, h.consequence()),
 				fix)
 			return true
@@ -179,21 +188,26 @@ func (h *hookChecker) checkLostChecks(failsClosed bool) {
 			continue
 		}
 
-		fix := "write: " + a.Text + " >&2 || exit 2"
+		fix := "write: " + a.Command + " >&2 || exit 2"
 		readsStatus := h.CodeMatches(`\$\?`)
 		heard := a.MayBlock() ||
 			slices.ContainsFunc(h.replies(), func(r reply) bool { return a.MayOccurWith(r.Action) })
 
+		severity := h.lostBlockSeverity()
+		if h.mayBlock() && !readsStatus { // Something else in the hook can still block.
+			severity = Warning
+		}
+
 		switch {
 		case a.Filter != "" && (!heard || readsStatus):
-			h.reportAt(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", severity,
 				"the status of "+a.Text+" is lost in the pipe to "+a.Filter+
 					", which succeeds, so on a failure "+h.consequence(),
-				"write: out=$("+a.Text+` 2>&1) || { echo "$out" | `+a.Filter+" >&2; exit 2; }")
+				"write: out=$("+a.Command+` 2>&1) || { echo "$out" | `+a.Filter+" >&2; exit 2; }")
 		case heard, readsStatus, a.Handled, h.mayDecide(), failsClosed && !a.AlwaysEndsWith(0):
 			continue
 		default:
-			h.reportAt(a.Place, "status-lost", Warning,
+			h.reportAt(a.Place, "status-lost", severity,
 				"when "+a.Text+" fails the hook does not exit 2, so "+h.consequence(), fix)
 		}
 		return

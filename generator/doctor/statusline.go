@@ -13,14 +13,22 @@ import (
 // checkStatusLine reports the first program or script of the status line's command that is missing.
 func (c *fileChecker) checkStatusLine() {
 	command := c.root.Member("statusLine").Member("command")
+	if problem, fix := c.firstMissing(command.Str, true); problem != "" {
+		c.report("missing-program", Error, command.Start, problem+", so the status line stays empty", fix)
+	}
+}
+
+// firstMissing returns the problem and the fix for the first file that a command cannot start from the project's root,
+// or "". Programs that are named without a folder are looked for only if onPath is set.
+func (c *fileChecker) firstMissing(command string, onPath bool) (problem, fix string) {
 	env := c.environment()
 	if c.Scope == settings.User { // The user's settings serve other projects too.
 		env.Project = trace.Unknown
 	}
 
-	traced, err := trace.Shell(command.Str, env)
+	traced, err := trace.Shell(command, env)
 	if err != nil {
-		return
+		return "", ""
 	}
 
 	for _, ref := range traced.References {
@@ -30,37 +38,30 @@ func (c *fileChecker) checkStatusLine() {
 			continue
 		}
 
-		var problem, fix string
+		// A faulty PATH in the settings has a finding of its own, so this shell's PATH counts too.
+		searchPath := os.Getenv("PATH") + string(os.PathListSeparator) + c.getenv("PATH")
 		if ref.Role == trace.Script || strings.Contains(ref.Name, "/") {
-			problem, fix = c.statusFileFault(ref.Path(env.Project), ref.Role == trace.Program)
-		} else if !traced.ChangesPath && !c.isInstalled(ref.Name) {
-			problem = quoted(ref.Name) + " is not on PATH"
-			fix = "install it, or give its full path"
+			problem, fix = c.fileFault(ref.Path(env.Project), ref.Role == trace.Program)
+		} else if onPath && !traced.ChangesPath && !c.isInstalled(ref.Name, searchPath) {
+			return quoted(ref.Name) + " is not on PATH", "install it, or give its full path"
 		}
-
 		if problem != "" {
-			c.report("missing-program", Error, command.Start, problem+", so the status line stays empty", fix)
-			return
+			break
 		}
 	}
+	return problem, fix
 }
 
-// isInstalled looks for a program on this shell's PATH and on the PATH of the settings. A faulty PATH in the
-// settings has a finding of its own.
-func (c *fileChecker) isInstalled(program string) bool {
-	return isOnPath(program, os.Getenv("PATH")) || isOnPath(program, c.getenv("PATH"))
-}
-
-// statusFileFault says what is wrong with a file that the status line needs, and how to fix it. Only a file that is
+// fileFault says what is wrong with a file that a command needs, and how to fix it. Only a file that is
 // executed directly needs the permission for that.
-func (c *fileChecker) statusFileFault(name string, executed bool) (problem, fix string) {
-	if name == "" || strings.Contains(name, trace.Unknown) {
+func (c *fileChecker) fileFault(name string, executed bool) (problem, fix string) {
+	if name == "" || strings.Contains(name, trace.Unknown) || c.isOutOfSight(name) {
 		return "", ""
 	}
 
 	switch info, err := os.Stat(name); {
 	case errors.Is(err, os.ErrNotExist):
-		return c.Name(name) + " does not exist", "restore it, or delete statusLine"
+		return c.Name(name) + " does not exist", "restore it, or change the command"
 	case err == nil && executed && lacksExecutePermission(info):
 		return c.Name(name) + " is not executable", "run: chmod +x " + c.Name(name)
 	}

@@ -5,12 +5,16 @@ import (
 	"strings"
 
 	"sentinela/generator/edit/jsonedit"
+	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/secrets"
 )
 
 // checkValues reports what is wrong outside the hooks: permission rules, other keys, and the status line.
 func (c *fileChecker) checkValues() {
 	c.checkStatusLine()
+	c.checkCredentials()
+	c.noteAnyCode()
 
 	earlier := c.findings
 	for _, d := range c.diagnostics() {
@@ -20,17 +24,51 @@ func (c *fileChecker) checkValues() {
 			continue
 		}
 
-		severity := Warning
-		if d.Severity <= settings.Broken {
-			severity = Error
-		}
-
 		// These findings carry no edits, because withValuesFixed makes them.
 		count := len(c.findings)
-		c.report(d.Code, severity, d.Offset, d.Problem, d.Fix)
+		c.report(d.Code, severityOf(d), d.Offset, d.Problem, d.Fix)
 		if len(c.findings) > count {
 			c.findings[count].Fixable = d.Fixable && c.isStrictJSON()
 		}
+	}
+}
+
+// severityOf makes an error of a value that the client does not load, and of a protection that is lost.
+func severityOf(d settings.Diagnostic) string {
+	if d.Severity <= settings.Broken {
+		return Error
+	}
+	return Warning
+}
+
+// checkCredentials reports the allow rules that hold a credential. The client saves a command whole when the user
+// chooses not to be asked about it again.
+func (c *fileChecker) checkCredentials() {
+	severity := Warning
+	if c.Scope == settings.Project {
+		severity = Error
+	}
+
+	for _, entry := range c.root.Member("permissions").Member("allow").Elements() {
+		if found, ok := secrets.InValue("", entry.Str); ok && found.Confidence >= secrets.Likely {
+			c.report("credential", severity, entry.Start,
+				"the allow rule "+quoted(entry.Str)+" holds "+string(found.Kind),
+				"remove the rule with `sentinela tidy --scope "+string(c.Scope)+"`, and rotate the credential")
+		}
+	}
+}
+
+// noteAnyCode names the allow rules under which the agent can run any code. They may be meant, so they are no fault.
+func (c *fileChecker) noteAnyCode() {
+	var wide []string
+	for _, entry := range c.root.Member("permissions").Member("allow").Elements() {
+		if r, loaded := rule.Parse(entry.Str, rule.Allow); loaded && r.CoversAnyCode() {
+			wide = append(wide, entry.Str)
+		}
+	}
+	if wide != nil {
+		c.addNote(c.Name(c.Settings), "any code runs without a question, and past the deny rules, through "+
+			strings.Join(wide, ", "))
 	}
 }
 
@@ -62,7 +100,7 @@ func (c *fileChecker) withValuesFixed() *fileChecker {
 		if len(edits) == 0 || !c.isStrictJSON() {
 			break
 		}
-		c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.scopes)
+		c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.view)
 	}
 	return c
 }
@@ -118,19 +156,4 @@ func (c *fileChecker) replaceRule(entry settings.Node, rules []string) jsonedit.
 		encoded = append(encoded, jsonedit.String(rule))
 	}
 	return jsonedit.Replace(entry, strings.Join(encoded, ","+space))
-}
-
-// newlyAllowed warns of each allow rule that starts to work after a fix, since the agent then asks less.
-func newlyAllowed(before, after settings.Node) (warnings []string) {
-	had := map[string]bool{}
-	for _, entry := range before.Member("permissions").Member("allow").Elements() {
-		had[entry.Str] = true
-	}
-
-	for _, entry := range after.Member("permissions").Member("allow").Elements() {
-		if !had[entry.Str] {
-			warnings = append(warnings, "with this, "+quoted(entry.Str)+" runs without a question")
-		}
-	}
-	return warnings
 }

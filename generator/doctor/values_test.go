@@ -51,7 +51,7 @@ func TestValueFindings(t *testing.T) {
 	for _, c := range [][2]string{
 		{`{"permissions": {"deny": ["Bash(rm -rf"]}}`, "error skipped-rule fixable=false"},
 		{`{"permissions": {"deny": ["Write(.env)"]}}`, "error dead-rule fixable=true"},
-		{`{"permissions": {"allow": ["Write(src/**)"]}}`, "warning dead-rule fixable=true"},
+		{`{"permissions": {"allow": ["Write(src/**)"]}}`, "warning dead-rule fixable=false"},
 		{`{"permissions": {"allow": ["Bash(rm a)"], "deny": ["Bash(rm *)"]}}`, "warning shadowed-rule"},
 		{`{"permisions": {}}`, "warning unknown-key fixable=false"},
 		{`{"Model": "opus"}`, "warning unknown-key fixable=true"},
@@ -110,8 +110,7 @@ func TestValueFixes(t *testing.T) {
 			"\uFEFF{\"permissions\": {\"deny\": [\r\n\t\"Read(~/*.a)\",\r\n\t\"Read(~/*.é)\"\r\n]}}", "",
 		},
 		{
-			`{"permissions": {"allow": ["bash(ls)", "Read"]}}`, `{"permissions": {"allow": ["Bash(ls)", "Read"]}}`,
-			`with this, "Bash(ls)" runs without a question`,
+			`{"permissions": {"allow": ["bash(ls)", "Bash(ls)"]}}`, `{"permissions": {"allow": ["Bash(ls)"]}}`, "",
 		},
 	} {
 		project := valuesProject(t, "settings.json", c.before)

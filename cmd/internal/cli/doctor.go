@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,29 +30,35 @@ func (a *app) doctorCommand() *cobra.Command {
 
 	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix what has one right answer")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
-	cmd.Flags().StringVar(&opts.format, "format", "",
-		"`FORMAT` is text, json or github (annotations for GitHub Actions)")
-	_ = cmd.RegisterFlagCompletionFunc("format",
-		cobra.FixedCompletions(doctorFormats(), cobra.ShellCompDirectiveNoFileComp))
+	a.formatFlags(cmd, &opts.format)
 	a.scopeFlag(cmd, "all if not given")
-	a.jsonFlag(cmd)
 	return cmd
 }
 
-func doctorFormats() []string { return []string{"text", "json", "github"} }
+// formatFlags adds --format and --json to a command that prints findings. When the command runs, format holds the
+// outcome of both.
+func (a *app) formatFlags(cmd *cobra.Command, format *string) {
+	formats := []string{"text", "json", "github"}
+	cmd.Flags().StringVar(format, "format", "", "`FORMAT` is text, json or github (annotations for GitHub Actions)")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	a.jsonFlag(cmd)
+
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		switch {
+		case a.json && *format != "" && *format != "json":
+			return usage("--json and --format %s ask for different output; give one", *format)
+		case a.json:
+			*format = "json"
+		case *format == "":
+			*format = "text"
+		case !slices.Contains(formats, *format):
+			return usage("unknown format %q; choose text, json or github", *format)
+		}
+		return nil
+	}
+}
 
 func (a *app) runDoctor(opts doctorOptions) error {
-	switch {
-	case a.json && opts.format != "" && opts.format != "json":
-		return usage("--json and --format %s ask for different output; give one", opts.format)
-	case a.json:
-		opts.format = "json"
-	case opts.format == "":
-		opts.format = "text"
-	case !slices.Contains(doctorFormats(), opts.format):
-		return usage("unknown format %q; choose text, json or github", opts.format)
-	}
-
 	var scopes []settings.Scope
 	if a.scope != "" {
 		scopes = append(scopes, settings.Scope(a.scope))
@@ -66,8 +73,12 @@ func (a *app) runDoctor(opts doctorOptions) error {
 	if err != nil {
 		return err
 	}
+	return a.showReport(report, opts.format)
+}
 
-	switch opts.format {
+// showReport prints a report in a format, and returns errFound if the report has an error.
+func (a *app) showReport(report doctor.Report, format string) (err error) {
+	switch format {
 	case "json":
 		err = printJSON(a.out, report)
 	case "github":
@@ -76,7 +87,7 @@ func (a *app) runDoctor(opts doctorOptions) error {
 		a.showFindings(report.Findings)
 	}
 
-	if opts.format != "json" {
+	if format != "json" {
 		a.showDoctorTotals(report)
 	}
 	if err == nil && slices.ContainsFunc(report.Findings, isError) {
@@ -109,7 +120,10 @@ func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 
 		diffs.diff(fix.Diff())
 		a.err.warn(fix.Warnings...)
-		if !opts.dryRun {
+		for _, script := range fix.Executable {
+			diffs.printf("chmod +x %s\n", oneLine(fix.Name(script)))
+		}
+		if !opts.dryRun && len(fix.Changes) > 0 {
 			a.err.printf("Wrote %s. To take it back: sentinela undo --scope %s\n", fix.Name(fix.Settings), fix.Scope)
 		}
 
@@ -124,17 +138,34 @@ func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 }
 
 // showFindings prints findings as a compiler does. The first line of a message is the problem, and the rest is the fix.
+// A finding that is repeated is printed once, followed by its other places.
 func (a *app) showFindings(findings []doctor.Finding) {
+	places := map[string][]string{}
 	for _, f := range findings {
+		key := f.Severity + f.Message
+		places[key] = append(places[key], fmt.Sprintf("%s:%d:%d", oneLine(f.File), f.Line, f.Column))
+	}
+
+	for _, f := range findings {
+		key := f.Severity + f.Message
+		at, unprinted := places[key]
+		if !unprinted {
+			continue
+		}
+		delete(places, key)
+
 		colour := yellow
 		if isError(f) {
 			colour = red
 		}
 
 		problem, fix, _ := strings.Cut(f.Message, "\n")
-		a.out.styled(bold, "%s:%d:%d: ", oneLine(f.File), f.Line, f.Column)
+		a.out.styled(bold, "%s: ", at[0])
 		a.out.styled(colour, "%s %s", f.Severity, f.Code)
 		a.out.printf(": %s\n%s\n", problem, indented("fix: "+fix, "  "))
+		if len(at) > 1 {
+			a.out.printf("  also at: %s\n", strings.Join(at[1:], ", "))
+		}
 	}
 }
 

@@ -85,6 +85,15 @@ func (s Shape) unknownKey(member Node, names []string, taken map[string]bool) Di
 	case misplaced: // As in a "deny" list at the top level.
 		d.Fix = `move it into "permissions"`
 		return d
+	case member.Key == "allowedTools":
+		d.Fix = `move its rules to "allow" in "permissions"`
+		return d
+	case member.Key == "disallowedTools", member.Key == "deniedTools":
+		d.Fix = `move its rules to "deny" in "permissions"`
+		if len(member.Elements()) > 0 {
+			d.Severity = Broken
+		}
+		return d
 	case near == "":
 		d.Doubtful = true
 		d.Fix = "delete it, unless a newer client or another program reads it"
@@ -94,9 +103,13 @@ func (s Shape) unknownKey(member Node, names []string, taken map[string]bool) Di
 	d.Fix = fmt.Sprintf("did you mean %q?", near)
 
 	// Renaming the key makes the client read its value, and a wrong value would make it discard the file. Hooks have
-	// too many ways to be wrong to risk that. Nor may a fix turn the guards off through disableAllHooks.
+	// too many ways to be wrong to risk that. Nor may a fix turn the guards off through disableAllHooks, or bring
+	// allow rules to life.
 	safe := near != "hooks" && near != "disableAllHooks" && s.Fields[near].mismatchesAt(member, "") == nil
-	if safe && strings.EqualFold(near, member.Key) && !taken[near] {
+	grants := slices.ContainsFunc(append(member.Members(), member), func(n Node) bool {
+		return strings.EqualFold(n.Key, "allow")
+	})
+	if safe && !grants && strings.EqualFold(near, member.Key) && !taken[near] {
 		taken[near] = true
 		d.Fix = fmt.Sprintf("write %q", near)
 		d.Fixable = true

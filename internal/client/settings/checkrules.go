@@ -99,6 +99,8 @@ func flawedRule(entry Node, list rule.List, flaw *rule.Flaw, present map[string]
 		d.Fix = "delete it, since the list also has " + quoteAll(flaw.Fix, " and ")
 	} else if d.Fixable {
 		d.Fix = "write " + quoteAll(d.Replacements, " and ")
+		// Mending an allow rule would grant what is not granted today, which only the user may decide.
+		d.Fixable = list != rule.Allow
 	}
 
 	subject := fmt.Sprintf("the %s rule %.200q", list, entry.Str)

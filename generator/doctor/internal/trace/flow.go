@@ -42,11 +42,12 @@ const (
 // Action is something that the client could notice.
 type Action struct {
 	Place
-	Kind   Kind
-	Stream Stream // Where a print, or a check's output, goes.
-	Text   string // The printed text, or the check's name.
-	Status int    // The status of an exit.
-	Filter string // The program that a check is piped to, whose status replaces the check's.
+	Kind    Kind
+	Stream  Stream // Where a print, or the output of a check or of another program, goes.
+	Text    string // The printed text, or the check's name.
+	Command string // The whole command of a check, as it is written.
+	Status  int    // The status of an exit.
+	Filter  string // The program that a check is piped to, whose status replaces the check's.
 
 	// Incidental is set in code that logs, or that handles an error of the hook's own, such as a missing program.
 	Incidental bool
@@ -274,6 +275,13 @@ func (t *tracer) readInput(at Place, sc scope) string {
 		t.live[i].inputUsed = true
 	}
 	return payload
+}
+
+// noteOpened records a file that the code opens, if that file is the client's input.
+func (t *tracer) noteOpened(at Place, file string, sc scope) {
+	if file == "/dev/stdin" && sc.stdin == nil {
+		t.OpensStdin = append(t.OpensStdin, at)
+	}
 }
 
 // finish completes the trace after all the code has been read. It tells each action how its paths end, and drops the

@@ -99,6 +99,7 @@ func (p *programReader) library(first token, name string, args token, values []v
 	case name == "input", wordlist.Has("readFileSync open", short) && wordlist.Has("0 /dev/stdin", argument.text),
 		argument.kind == inputValue && wordlist.Has("concat String str readFileSync text", short):
 		p.ReadsInput = true
+		p.noteOpened(p.at(first), argument.text, sc)
 		return value{kind: inputValue}
 	case wordlist.Has("open Path chdir readFileSync appendFileSync writeFileSync", short) && argument.kind == textValue:
 		p.notePath(token{text: argument.text, offset: args.inner[0].offset}, sc)

@@ -115,7 +115,7 @@ func (s *shellReader) builtin(words []word, sc scope) bool {
 	default:
 		if isTest(name) {
 			s.TestedFor = append(s.TestedFor, args...)
-			s.printUnknown(words[0].at, sc)
+			s.printUnknown(words[0].at, Unknown, sc)
 			status = inherited
 		} else if !wordlist.Has(": true alias break builtin continue disown kill shopt times ulimit umask wait", name) {
 			return false

@@ -11,11 +11,15 @@ import (
 
 // check reads a linter or a test run. It splits the live paths into those on which the check passes, and those on which
 // it fails with the given status.
-func (s *shellReader) check(at Place, name string, status int, sc scope) {
-	s.printUnknown(at, sc)
+func (s *shellReader) check(words []word, name string, status int, sc scope) {
+	at := words[0].at
+	s.printUnknown(at, Lines, sc)
 	passed := withStatus(s.live, 0)
 
-	failure := Action{Place: at, Kind: FailedCheck, Text: name, Stream: sc.stdout.stream}
+	failure := Action{Place: at, Kind: FailedCheck, Text: name, Command: name, Stream: sc.stdout.stream}
+	if first, last := words[0].node, words[len(words)-1].node; first != nil && last != nil {
+		failure.Command = s.src.text[first.Pos().Offset():last.End().Offset()]
+	}
 	// In `npm test | tail` the output still reaches the client, but without pipefail the status does not.
 	if sc.filter != "" {
 		failure.Stream = Stdout

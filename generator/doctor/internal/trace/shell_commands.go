@@ -38,7 +38,7 @@ func (s *shellReader) external(words []word, sc scope) {
 	args := texts(words)
 
 	if check, status := checkName(args); check != "" {
-		s.check(words[0].at, check, status, sc)
+		s.check(words, check, status, sc)
 		return
 	}
 	if s.utility(name, words, sc) || isInterpreter(name) && s.interpreter(name, words, sc) {
@@ -56,7 +56,21 @@ func (s *shellReader) external(words []word, sc scope) {
 			s.addReference(Value, arg, sc)
 		}
 	}
-	s.unknownProgram(name, words[0].at, sc)
+	output := Unknown
+	if printsLines(strings.Join(args, " ")) {
+		output = Lines
+	}
+	s.unknownProgram(name, output, words[0].at, sc)
+}
+
+// printsLines reports whether a command usually prints several lines.
+func printsLines(command string) bool {
+	return pattern.Matches(command, `^(git (-C \S+ )?(status|log|diff)|cat \S+\.md)( |$)`) && !asksForOneLine(command)
+}
+
+// asksForOneLine reports whether a command has an option such as the one in `git log -1` or `head -n 1`.
+func asksForOneLine(command string) bool {
+	return pattern.Matches(command, ` (-|-n ?|--max-count=|--lines=)1\b| --(shortstat|quiet)| -[zc]\b`)
 }
 
 // isUserScript reports whether a program may be one of the user's scripts, rather than an installed tool.
@@ -73,20 +87,20 @@ func isTextTool(name string) bool {
 }
 
 // unknownProgram reads a program of which only the name is known.
-func (s *shellReader) unknownProgram(name string, at Place, sc scope) {
+func (s *shellReader) unknownProgram(name, output string, at Place, sc scope) {
 	if !isTextTool(name) {
-		s.record(Action{Place: at, Kind: SideEffect, Text: name}, sc)
+		s.record(Action{Place: at, Kind: SideEffect, Text: name, Stream: sc.stdout.stream}, sc)
 	}
 
-	s.printUnknown(at, sc)
+	s.printUnknown(at, output, sc)
 	s.setStatus(inherited)
 }
 
 // printUnknown records a program's unknown output, if the code captures it or sends it to standard error. Output that
 // is left on standard output is not recorded, since the program may print nothing.
-func (s *shellReader) printUnknown(at Place, sc scope) {
+func (s *shellReader) printUnknown(at Place, output string, sc scope) {
 	if sc.stdout.capture != nil || sc.stdout.stream == Stderr {
-		s.print(at, sc.stdout, Unknown, sc)
+		s.print(at, sc.stdout, output, sc)
 	}
 }
 
@@ -135,6 +149,7 @@ func (s *shellReader) utility(name string, words []word, sc scope) bool {
 		s.jq(words, sc)
 		return true
 	case name == "cat" && (len(args) == 0 || wordlist.Has("- /dev/stdin", args[0])):
+		s.noteOpened(words[0].at, strings.Join(args, " "), sc)
 		output = s.readInput(words[0].at, sc)
 	// Tee writes a file, so the hook does more than print.
 	case name == "tee":
@@ -142,6 +157,10 @@ func (s *shellReader) utility(name string, words []word, sc scope) bool {
 		s.ReadsInput = s.ReadsInput || sc.stdin == nil
 	// A filter in a pipe passes on some unknown part of its input, and succeeds.
 	case isFilter(name) && sc.stdin != nil:
+		keepsLines := strings.Contains(*sc.stdin, Lines) && !asksForOneLine(strings.Join(texts(words), " "))
+		if keepsLines && sc.stdout.stream != Stdout {
+			output = Lines
+		}
 	// Scripts find the project with `cd "$(git rev-parse --show-toplevel)"`.
 	case name == "git" && slices.Equal(args, []string{"rev-parse", "--show-toplevel"}):
 		if repo.Find(s.environment.Project).Top == s.environment.Project {
@@ -297,6 +316,6 @@ func (s *shellReader) follow(src source, interpreter string, options, args []str
 // unfollowed records a process whose code was not read, so that it may read the input and have any status.
 func (s *shellReader) unfollowed(at Place, sc scope) {
 	s.ReadsInput = s.ReadsInput || sc.stdin == nil
-	s.unknownProgram("", at, sc)
+	s.unknownProgram("", Unknown, at, sc)
 	s.setStatus(Computed)
 }

@@ -37,6 +37,9 @@ func (s *shellReader) jq(words []word, sc scope) {
 	}
 
 	input := Unknown
+	if len(operands) > 1 {
+		s.noteOpened(operands[1].at, operands[1].text, sc)
+	}
 	// A second operand is a file, which jq reads instead of standard input.
 	if readsInput && len(operands) < 2 {
 		input = strings.TrimSpace(s.readInput(words[0].at, sc))

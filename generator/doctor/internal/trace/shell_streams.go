@@ -25,6 +25,7 @@ func (s *shellReader) redirect(redirects []*syntax.Redirect, sc scope) scope {
 			s.noteBashism(r, "<<<", "a pipe from printf")
 			sc.stdin = new(target + "\n")
 		case syntax.RdrIn, syntax.DplIn, syntax.RdrInOut:
+			s.noteOpened(s.at(r), target, sc)
 			// `</dev/stdin` and `<&0` leave the input as it is.
 			if target != "/dev/stdin" && target != "0" {
 				sc.stdin = new(Unknown)

@@ -29,6 +29,9 @@ import (
 // code is unlikely to hold it.
 const Unknown = "\uE000"
 
+// Lines stands for unknown output that has several lines, such as a linter's report.
+const Lines = Unknown + "\n" + Unknown
+
 // payload stands for the JSON that the client sends on standard input.
 const payload = "\uE001"
 
@@ -144,6 +147,7 @@ type Trace struct {
 	Unquoted    []Unquoted
 	Bashisms    []Bashism
 	Rereads     []Place  // The reads of standard input that come after an earlier read has used it up.
+	OpensStdin  []Place  // The places that open the client's input by the name /dev/stdin.
 	Exports     []Place  // The places where a shell exports a variable, or activates a virtual environment.
 	Scripts     []string // The paths of the scripts that were read.
 	CRLF        []string // The shell scripts that have Windows line endings.

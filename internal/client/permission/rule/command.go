@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"sentinela/internal/sys/wildcard"
@@ -29,6 +30,17 @@ func (r Rule) MatchesCommand(command string) bool {
 		return true
 	}
 	return wildcard.MatchPieces(pieces, command)
+}
+
+// CoversAnyCode reports whether a rule covers a shell or an interpreter with whatever code it is given, as Bash(bash *)
+// and Bash(python3 -c:*) do.
+func (r Rule) CoversAnyCode() bool {
+	starts := []string{
+		"sh -c", "bash -c", "zsh -c", "eval", "python -c", "python3 -c", "node -e", "perl -e", "ruby -e", "php -r",
+	}
+	return r.Tool == "Bash" && (r.IsBare() || slices.ContainsFunc(starts, func(start string) bool {
+		return r.MatchesCommand(start + " code")
+	}))
 }
 
 // splitAtStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.

@@ -71,6 +71,8 @@ func (r Rule) commandFlaw() *Flaw {
 		return advised(Dead, "the space before :* counts as part of the command", "delete the space or the colon")
 	case isPrefix && strings.Contains(prefix, "*"):
 		return r.starInPrefixFlaw(program, prefix)
+	case isPrefix && strings.HasSuffix(prefix, "="):
+		return fixable(Dead, "a final :* wants a space after the =", r.withPattern(prefix+"*"))
 	case hasArguments && strings.HasSuffix(program, ":*") && isWord(strings.TrimSuffix(program, ":*")):
 		return advised(Dead, endOnly, "write a space in place of the colon")
 	case hasAlternatives(r.Pattern):
@@ -140,6 +142,9 @@ func (r Rule) pathFlaw(file File) *Flaw {
 		return advised(Suspect, "[...] matches one of the characters in it", `write \[ and \] for brackets in a name`)
 	case strings.Contains(r.Pattern, "[!"), strings.Contains(r.Pattern, "[^"):
 		return advised(Suspect, "! and ^ do not negate a [...]", "list the characters that it should match")
+	case strings.HasPrefix(r.Pattern, "//."), strings.HasPrefix(r.Pattern, "//*."):
+		return advised(Dead, "// starts at the root of the disk, and looks in no folder below it",
+			fmt.Sprintf("write %.200q for every folder", r.withPattern("//**"+rest)))
 	case first == "" && !strings.HasPrefix(rest, "/"):
 		return r.leadingSlashFlaw(file)
 	}

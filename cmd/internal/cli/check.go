@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"sentinela/generator/doctor"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var strict bool
+	var format string
+	cmd := &cobra.Command{
+		Use:   "check [FILE]",
+		Short: "In CI or before a commit: fail unless the committed policy is in force",
+		Example: `  sentinela check
+  sentinela check --strict --format github
+  sentinela check team.toml      check a layer in its own repository`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, files []string) (err error) {
+			var report doctor.Report
+			if len(files) == 0 {
+				report, err = doctor.Check(a.dir, strict)
+			} else {
+				report, err = doctor.CheckLayer(a.dir, files[0])
+			}
+			if err != nil {
+				return err
+			}
+			return a.showReport(report, format)
+		},
+	}
+
+	cmd.Flags().BoolVar(&strict, "strict", false, "also fail on permissions and hooks that no manifest asks for")
+	a.formatFlags(cmd, &format)
+	return cmd
+}

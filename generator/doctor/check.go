@@ -1,0 +1,186 @@
+package doctor
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sentinela/generator"
+	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/textfile"
+)
+
+// Check is [Inspect] for the files that the project at dir shares. It starts no hook, writes nothing, and does not ask
+// what this machine has installed. If strict is set, permissions and hooks that no manifest asks for are errors too.
+func Check(dir string, strict bool) (Report, error) {
+	report := Report{Findings: []Finding{}}
+	committed := view{committedOnly: true}
+	for _, scope := range []settings.Scope{settings.Project, settings.Local} {
+		target, err := generator.Locate(dir, scope)
+		if err != nil {
+			return report, err
+		}
+		// Local settings that were committed reach everyone, and win over the project's.
+		if scope == settings.Local && !isTracked(target) {
+			break
+		}
+
+		state, err := readOffline(target)
+		if err != nil {
+			return report, err
+		}
+		committed.scopes = append(committed.scopes, state)
+	}
+
+	project := committed.scopes[0]
+	for _, state := range committed.scopes {
+		c := checkText(state.Target, state.Text, committed)
+		c.checkCommittedLocal()
+		if state == project {
+			c.checkFiles(state)
+		}
+		// With entries, the missing manifest has been reported as drift.
+		if state == project && !state.HasManifest() && len(state.Entries) == 0 {
+			c.add(findingIn(c.Name(c.Manifest), "", 0, "drift", Error, "the manifest is missing, so no policy is in force",
+				"restore it, or make one with `sentinela import`; in a policy's own repository, run `sentinela check FILE`"))
+		}
+		if strict {
+			c.checkUnmanaged(project)
+		}
+		report.include(c)
+	}
+	return report, nil
+}
+
+// isOutOfSight reports whether [Check] cannot judge a file, because each machine installs or builds its own.
+func (c *fileChecker) isOutOfSight(file string) bool {
+	if !c.committedOnly {
+		return false
+	}
+
+	name, err := filepath.Rel(c.Project, file)
+	name = filepath.ToSlash(name)
+	if err != nil || !filepath.IsLocal(name) || pattern.Matches(name, `(^|/)(node_modules|\.?venv|vendor)(/|$)`) {
+		return true
+	}
+	if paths.Exists(file) || isHandWritten(name) {
+		return false
+	}
+	ignored, _ := git(c.Project, "check-ignore", "--", name).Output() // Git also fails if the file is not ignored.
+	return ignored != ""
+}
+
+// checkUnmanaged reports the permissions and hooks that neither the project's manifest nor its layers ask for.
+func (c *fileChecker) checkUnmanaged(project *generator.State) {
+	joined, err := project.Layers()
+	if err != nil {
+		return // The manifest's fault has been reported as drift.
+	}
+	report := func(at settings.Node, what string) {
+		c.report("unmanaged", Error, at.Start, "no manifest asks for "+what,
+			"delete it, or move it into the manifest with `sentinela import`")
+	}
+	same := func(a, b settings.Node) bool { return tree.Equal(tree.FromNode(a), tree.FromNode(b)) }
+
+	asked := settings.Root(tree.Merge(tree.NewTable(), joined.Settings).JSON())
+	for _, member := range c.root.Member("permissions").Members() {
+		wanted := asked.Member("permissions").Member(member.Key)
+		if !member.IsArray() && !wanted.Exists() {
+			report(member, "permissions."+member.Key)
+		}
+
+		listed := map[string]bool{}
+		for _, entry := range wanted.Elements() {
+			listed[entry.Str] = true
+		}
+		for _, entry := range member.Elements() {
+			if !listed[entry.Str] {
+				report(entry, quoted(entry.String())+" in permissions."+member.Key)
+			}
+		}
+	}
+
+	askedHooks := settings.Handlers(asked.Member("hooks"))
+	for _, h := range settings.Handlers(c.root.Member("hooks")) {
+		isAsked := slices.ContainsFunc(askedHooks, func(other settings.Handler) bool {
+			return other.Event.Key == h.Event.Key && other.Matcher() == h.Matcher() && same(other.Node, h.Node)
+		})
+		if _, ours := generator.Recognise(h); !ours && !isAsked {
+			report(h.Node, "the "+h.Event.Key+" hook "+quoted(actionOf(h)))
+		}
+	}
+}
+
+// CheckLayer checks a manifest that others extend, as it would work in a project that adds nothing to it. A relative
+// file starts at dir. Git sources are not fetched, so a layer that extends one is only parsed.
+func CheckLayer(dir, file string) (Report, error) {
+	report := Report{Findings: []Finding{}}
+	target, err := generator.Locate(dir, settings.Project)
+	if err != nil {
+		return report, err
+	}
+	if !filepath.IsAbs(file) {
+		file, _ = filepath.Abs(filepath.Join(dir, file)) // Locate has already found the working folder.
+	}
+	data, err := textfile.ReadBytes(file)
+	if err != nil {
+		return report, fmt.Errorf("cannot read the layer: %w", err)
+	}
+
+	target.Manifest, target.Settings, target.Lock = paths.Physical(file), "", ""
+	state, err := readOffline(target)
+	if err != nil {
+		return report, err
+	}
+
+	c := &fileChecker{Target: target}
+	own, err := manifest.Parse(layers.Own, textfile.Decode(data))
+	if err == nil && slices.ContainsFunc(own.Extends, func(source manifest.Source) bool { return source.Git != "" }) {
+		c.addNote(c.Name(c.Manifest), "it extends a git source, which is not fetched, so it was only read on its own")
+	} else if err := c.checkJoined(state); err != nil && !c.reportFileError(err, "until then, no project can use it") {
+		return report, err
+	}
+	report.include(c)
+	return report, nil
+}
+
+// checkJoined joins a layer with those that it extends, and reports the settings that would not work as meant. It
+// returns the error for which apply would refuse the layer.
+func (c *fileChecker) checkJoined(state *generator.State) error {
+	joined, err := state.Layers()
+	if err != nil {
+		return err
+	}
+
+	values := tree.Merge(tree.NewTable(), joined.Settings)
+	for _, d := range settings.Check(settings.Root(values.JSON()), settings.Context{Scope: settings.Project}) {
+		value := values
+		for _, step := range d.Path {
+			if i, err := strconv.Atoi(step); err == nil && i < len(value.Items()) {
+				value = value.Items()[i]
+			} else if inner := value.At(step); inner != nil {
+				value = inner
+			}
+		}
+
+		// What the client would not load is left to CheckValues, which knows what the layer tolerates.
+		if layer := joined.Layer(value.Layer); d.Severity > settings.Skipped && !d.Doubtful && layer.Path != "" {
+			c.add(findingIn(c.Name(layer.Path), layer.Text, value.Offset, d.Code, severityOf(d), d.Problem, d.Fix))
+		}
+	}
+	_, err = state.CheckValues(joined, values)
+	return err
+}
+
+// isHandWritten reports whether a script is one that belongs in the repository, given its path in the project. A script
+// outside .claude, or under dist, may be built or installed.
+func isHandWritten(name string) bool {
+	return strings.HasPrefix(name, ".claude/") && !strings.Contains(name, "/dist/")
+}
