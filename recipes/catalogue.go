@@ -25,6 +25,8 @@ var Catalogue = engine.Catalogue{
 	guards.ProtectFiles,
 	guards.ConfigGuard,
 	guards.WorkGuard,
+	guards.SecretGuard,
+	guards.DataGuard,
 	checks.Format,
 	checks.Prettier,
 	checks.Pytest,

@@ -23,6 +23,8 @@ var effectsInOtherClients = map[string]func(w *world, client hook.Client){
 		w.has(o.Model, `protected branch "main"`)
 		equal(w, "pushed", w.pushed(), "topic")
 	},
+	"secret-guard": secretGuardInOtherClient,
+	"data-guard":   dataGuardInOtherClient,
 	"protect-files": func(w *world, client hook.Client) {
 		w.write(".env", "KEY=1\n", "a.txt", "one\n")
 		w.apply(withCodex + "[recipes.protect-files]")

@@ -56,8 +56,8 @@ func TestTheSafePresetKeepsCredentialsOutOfGit(t *testing.T) {
 	w.apply("extends = ['preset:safe']")
 
 	const write = "echo token=ghp_" + "x7Kq2LmV9aRt4ZpW1cYb8NdE5sHu3JfG6oTi > "
-	w.has(w.call("rules", w.payload("PreToolUse", bash(write+"app.ini"))).reason, "Rule no-credentials")
-	equal(t, "an ignored file", w.call("rules", w.payload("PreToolUse", bash(write+"local.ini"))), answer{})
+	w.has(w.call("secret-guard", w.payload("PreToolUse", bash(write+"app.ini"))).reason, "git does not ignore")
+	equal(t, "an ignored file", w.call("secret-guard", w.payload("PreToolUse", bash(write+"local.ini"))), answer{})
 	w.has(w.sh("sentinela log --json"), "app.ini", "!ghp_")
 }
 

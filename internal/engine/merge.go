@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,7 @@ func (r *Report) Reply() hook.Reply {
 		contexts = appendNew(contexts, reply.Context)
 		messages = appendNew(messages, reply.Message)
 		haltReasons = appendNew(haltReasons, reply.HaltReason)
+		merged.Output = cmp.Or(merged.Output, reply.Output) // Only secret-guard changes the output.
 		merged.Terminal += reply.Terminal
 		merged.Halt = merged.Halt || reply.Halt
 	}

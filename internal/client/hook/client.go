@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sentinela/internal/sys/paths"
 )
 
@@ -132,6 +134,9 @@ func (r Reply) portable(eventName EventName) Reply {
 	case eventName == PreToolUse && r.Halt:
 		reason := joinLines(r.Reason, r.HaltReason, "End your turn now.")
 		return Reply{Decision: Deny, Reason: reason, Message: r.Message}
+	// The other clients cannot edit a tool's result, but the reason for a block takes its place.
+	case eventName == PostToolUse && r.Output != "":
+		return Reply{Decision: Deny, Reason: joinLines(gjson.Parse(r.Output).String(), r.Reason, r.Context)}
 	// This denial is meant for the batch. As a block of the call, it would replace the tool's result.
 	case eventName == PostToolUse && r.Decision == Deny:
 		r.Context = joinLines(r.Reason, r.Context)

@@ -20,6 +20,7 @@ type Reply struct {
 	Message  string // Text for the user.
 	Terminal string // An escape sequence for the user's terminal.
 	Input    string // JSON that replaces the tool's input.
+	Output   string // JSON that replaces the tool's output; see [Payload.ChangeOutput].
 
 	Halt       bool   // Ends the agent's turn, whatever the event.
 	HaltReason string // Tells the user why the turn ended.
@@ -42,6 +43,7 @@ type wireSpecific struct {
 	Permission Decision        `json:"permissionDecision,omitempty"`
 	Reason     string          `json:"permissionDecisionReason,omitempty"`
 	Input      json.RawMessage `json:"updatedInput,omitempty"`
+	Output     json.RawMessage `json:"updatedToolOutput,omitempty"`
 	Context    string          `json:"additionalContext,omitempty"`
 	Action     string          `json:"action,omitempty"`
 	Request    wireRequest     `json:"decision,omitzero"`
@@ -70,6 +72,9 @@ func (r Reply) Encode(eventName EventName) []byte {
 	if event.Context {
 		specific.Context = r.Context
 	}
+	if eventName == PostToolUse {
+		specific.Output = json.RawMessage(r.Output)
+	}
 	switch {
 	case eventName == PreToolUse:
 		specific.Permission = r.Decision
@@ -88,7 +93,7 @@ func (r Reply) Encode(eventName EventName) []byte {
 	}
 
 	decides := specific.Permission != "" || specific.Request.Behavior != "" || specific.Action != ""
-	if decides || specific.Context != "" || len(specific.Input) > 0 {
+	if decides || specific.Context != "" || len(specific.Input)+len(specific.Output) > 0 {
 		wire.Specific = specific
 	}
 	encoded, _ := json.Marshal(wire) // This cannot fail, since Input comes from a valid payload.

@@ -22,10 +22,10 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 	has(t, d.tickedNames(), "push-guard", "config-guard", "safe")
 	has(t, d.Reason(d.named("push-guard")), "from preset:safe")
 	has(t, d.named("safe").Story, "`push-guard`")
-	has(t, d.Reason(d.named("Read(.env)")), "from preset:safe")
+	has(t, d.Reason(d.named("Read(~/.ssh/**)")), "from preset:safe")
 
 	must(t, d.Toggle(d.named("config-guard")))
-	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(.env)")
+	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(~/.ssh/**)")
 	manifest := changeTo(planOf(t, d), d.State.Manifest).After
 	has(t, string(manifest), `"preset:safe"`, `off = ["config-guard"]`, "![recipes")
 	write(t, d)

@@ -17,7 +17,7 @@ import (
 const (
 	settingsFile  = ".claude/settings.json"
 	manifestFile  = ".claude/sentinela.toml"
-	defaultGuards = "push-guard protect-files config-guard work-guard"
+	defaultGuards = "push-guard protect-files config-guard work-guard secret-guard data-guard"
 )
 
 // project makes a repository in a scratch home, given its files' names and contents in turn.
