@@ -114,7 +114,7 @@ func TestConfigGuardHoldsTheLock(t *testing.T) {
 	w.has(w.sh("sentinela log --recipe config-guard"), "changed push-guard")
 
 	w.call("config-guard", w.payload("SessionStart", noTool, "source", `"startup"`))
-	equal(t, "in the next session", w.guard(push), answer{})
+	w.has(w.guard(push).reason, "protected branch") // A new session does not end the hold.
 
 	w.sh("sentinela remove --recipe pnpm")
 	equal(t, "what sentinela writes", w.guard("npm i"), answer{})

@@ -10,19 +10,31 @@ import (
 // Memory is what this machine remembers about one lock, under ~/.sentinela: the last good copy, and a hash of the text
 // that sentinela last wrote. Both are raw text and not JSON, because the hook compares the lock with its copy on every
 // call, and because other versions of sentinela read the same files.
-type Memory struct{ lastGood, approved store.Text }
+type Memory struct {
+	path               string
+	lastGood, approved store.Text
+}
 
 // MemoryOf returns the memory of the lock at path.
 func MemoryOf(path string) Memory {
 	path = filepath.Join(paths.Physical(filepath.Dir(path)), filepath.Base(path))
+	project := filepath.Dir(filepath.Dir(path))
 	return Memory{
-		lastGood: store.SharedText("last good " + path),
-		approved: store.SharedText("approved " + path),
+		path:     path,
+		lastGood: store.SharedText("last good " + path).About(project),
+		approved: store.SharedText("approved " + path).About(project),
 	}
 }
 
-// LastGood returns the text of the lock as it was last in force, or "".
-func (m Memory) LastGood() string { return m.lastGood.Get() }
+// LastGood returns the text of the lock as it was last in force, or "". A damaged copy, such as the NUL bytes that a
+// power cut can leave, counts as none.
+func (m Memory) LastGood() string {
+	text := m.lastGood.Get()
+	if _, err := Parse(text); err != nil {
+		return ""
+	}
+	return text
+}
 
 // IsLastGood reports whether text equals [Memory.LastGood], without loading the copy into memory.
 func (m Memory) IsLastGood(text string) bool { return m.lastGood.Equals(text) }
@@ -32,6 +44,7 @@ func (m Memory) Keep(text string) error {
 	if m.IsLastGood(text) {
 		return nil
 	}
+	NoteHistory(m.path)
 	return m.lastGood.Set(text)
 }
 

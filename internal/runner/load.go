@@ -37,11 +37,14 @@ type lockState struct {
 }
 
 // load returns the checks to run for a call. A changed lock is validated, and becomes the last good copy, unless
-// config-guard holds the session on the earlier one.
+// config-guard holds on to the earlier one, which it does in every session until apply runs or git has the change.
 func (l loader) load(call *engine.Call) setup {
 	state := l.find(call.Project)
 	if state.text == state.lastGood && state.text != "" { // This is the case on nearly every call.
-		return l.parseTrusted(state.text)
+		if file, err := lock.ParseTrusted(state.text); err == nil {
+			return l.checksOf(file)
+		}
+		state.lastGood = "" // One power cut can fill both the lock and its copy with NUL bytes.
 	}
 
 	current, err := l.parseAndValidate(state)
@@ -52,8 +55,13 @@ func (l loader) load(call *engine.Call) setup {
 	earlier := l.parseTrusted(state.lastGood)
 	if check, guard := lockGuardAmong(earlier.checks); guard != nil && !l.isAccepted(state) {
 		if losses := guard.Losses(call, earlier.checks, current.checks); len(losses) > 0 {
-			earlier.held = reportHold(call, check, state, losses)
-			return earlier
+			branch := lock.CommittedOn(state.path)
+			if branch == "" {
+				earlier.held = reportHold(call, check, state, losses)
+				return earlier
+			}
+			current.warnings = append(current.warnings,
+				fmt.Sprintf("the hooks now follow %s, whose policy has %s.", branch, strings.Join(losses, ", ")))
 		}
 	}
 	if !call.Probe {
@@ -149,6 +157,9 @@ func (l loader) withoutLock(call *engine.Call, state lockState, cause error) set
 	switch {
 	case errors.Is(cause, fs.ErrNotExist):
 		problem = "is missing"
+		if branch := lock.CommittedOn(state.path); branch != "" {
+			problem, fix = "is not on "+branch, ""
+		}
 	case errors.Is(cause, lock.ErrNewer):
 		problem = "is from a newer sentinela"
 		fix = "Upgrade sentinela, then run: sentinela apply"
@@ -168,6 +179,6 @@ func (l loader) withoutLock(call *engine.Call, state lockState, cause error) set
 	}
 
 	name := paths.Display(call.Project, state.path)
-	s.warnings = append(s.warnings, fmt.Sprintf("%s %s, so %s. %s", name, problem, effect, fix))
+	s.warnings = append(s.warnings, strings.TrimSpace(fmt.Sprintf("%s %s, so %s. %s", name, problem, effect, fix)))
 	return s
 }

@@ -3,12 +3,15 @@ package checks
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
@@ -16,26 +19,79 @@ import (
 	"sentinela/internal/sys/store"
 )
 
+// bypass is a way in which a call gets round git hooks.
+type bypass struct {
+	way    string // An example is "--no-verify".
+	repo   repo.Repo
+	events string // These are the hooks that it would skip, with spaces between them.
+}
+
+// These are the hooks that can refuse a commit, and those that can refuse anything that an agent commonly does.
+const (
+	commitEvents = "pre-commit commit-msg"
+	allEvents    = commitEvents + " pre-push pre-merge-commit pre-rebase"
+)
+
 // hookBypass describes how a call would skip the project's git hooks, such as "--no-verify". It returns "" if the call
 // leaves the hooks on.
 func hookBypass(pass *engine.Pass) string {
+	return findBypass(pass, func(bypass) bool { return true })
+}
+
+// ExistingHookBypass is like hookBypass, but only counts the skipping of a hook that git would really run.
+func ExistingHookBypass(pass *engine.Pass) string {
+	return findBypass(pass, func(b bypass) bool {
+		if !shell.Known(b.repo.Top) {
+			b.repo = repo.Find(paths.Physical(pass.Root()))
+		}
+		return hasHook(b.repo, b.events)
+	})
+}
+
+// findBypass describes the first bypass in the project's repository that counts, or returns "".
+func findBypass(pass *engine.Pass, counts func(bypass) bool) string {
+	var all []bypass
 	for _, commit := range pass.Effects().Commits {
-		if way := commitBypass(commit); way != "" && mayBeProjectRepo(pass, commit.Repo) {
-			return way
-		}
+		all = append(all, bypass{commitBypass(commit), commit.Repo, commitEvents})
 	}
-
 	for _, command := range pass.Effects().Commands {
-		if way := commandBypass(command); way != "" && mayBeProjectRepo(pass, repoOf(command)) {
-			return way
+		if way, events := commandBypass(command); way != "" {
+			all = append(all, bypass{way, repoOf(command), events})
 		}
 	}
-
 	// Finding the hooks' folder starts git, so it is done only for a command that may name that folder.
 	if strings.Contains(pass.Tool.Command, "hooks") || strings.Contains(pass.Tool.Command, ".husky") {
-		return removedHook(pass)
+		r := repo.Find(paths.Physical(pass.Root()))
+		all = append(all, bypass{removedHook(pass, r), r, allEvents})
+	}
+
+	for _, b := range all {
+		if b.way != "" && mayBeProjectRepo(pass, b.repo) && counts(b) {
+			return b.way
+		}
 	}
 	return ""
+}
+
+// hasHook reports whether git would run a hook for one of the events: a file, or an entry in its configuration.
+func hasHook(r repo.Repo, events string) bool {
+	isRunnable := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
+	}
+	if r.Top == "" || slices.ContainsFunc(hookFiles(hooksDir(r), events), isRunnable) {
+		return r.Top != ""
+	}
+	anyEvent := strings.ReplaceAll(events, " ", "|")
+	_, configured := repo.Ask(r.Top, "config", "--get-regexp", `^hook\..*\.event$`, anyEvent)
+	return configured
+}
+
+// disablesHook reports whether a git setting turns off a configured hook, as hook.lint.enabled=false does.
+func disablesHook(key, value string) bool {
+	key = strings.ToLower(key)
+	isSwitch := strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".enabled")
+	return isSwitch && slices.Contains([]string{"false", "no", "off", "0", ""}, strings.ToLower(value))
 }
 
 // repoOf returns the repository that a command works in, taking `git -C` into account.
@@ -57,6 +113,11 @@ func commitBypass(commit effects.Commit) string {
 	// commit`.
 	for _, name := range slices.Sorted(maps.Keys(commit.Exports)) {
 		isOff := slices.Contains([]string{"0", "false"}, commit.Exports[name])
+		if number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); isKey {
+			if disablesHook(commit.Exports[name], commit.Exports["GIT_CONFIG_VALUE_"+number]) {
+				return "turning off " + commit.Exports[name]
+			}
+		}
 		switch name {
 		case "HUSKY", "LEFTHOOK":
 			if isOff {
@@ -71,25 +132,52 @@ func commitBypass(commit effects.Commit) string {
 	return ""
 }
 
-// commandBypass describes how a command other than `git commit` skips or removes the hooks, or returns "".
-func commandBypass(command *effects.Command) string {
+// commandBypass describes how a command skips or removes hooks, apart from what [commitBypass] finds, and names the
+// events whose hooks those are. It returns "" if the command leaves them on.
+func commandBypass(command *effects.Command) (way, events string) {
 	if command.Git == nil {
 		manager := slices.Contains([]string{"pre-commit", "prek", "lefthook", "husky"}, command.Name)
 		if manager && slices.Contains(command.Args, "uninstall") {
-			return command.Name + " uninstall"
+			return command.Name + " uninstall", allEvents
 		}
-		return ""
+		return "", ""
 	}
 
-	switch subcommand, args := command.Git[0], command.Git[1:]; subcommand {
-	case "commit-tree":
-		return "git commit-tree"
-	case "push", "merge", "pull", "rebase", "am":
-		if getopt.Parse(args, "-m= -o= --verify --verbose --verify-signatures").Has("--no-verify") {
-			return "--no-verify"
+	const verifyOptions = "-m= -o= --verify --verbose --verify-signatures"
+	subcommand, args := command.Git[0], command.Git[1:]
+	events = map[string]string{
+		"commit": commitEvents, "push": "pre-push", "rebase": "pre-rebase", "am": "pre-applypatch applypatch-msg",
+		"merge": "pre-merge-commit commit-msg", "pull": "pre-merge-commit commit-msg",
+	}[subcommand]
+	switch {
+	case subcommand == "commit-tree":
+		return "git commit-tree", commitEvents
+	case subcommand == "config":
+		o := getopt.Parse(args, "-f= --file= --type=")
+		if n := len(o.Operands); n >= 2 && disablesHook(o.Operands[n-2], o.Operands[n-1]) {
+			return "turning off " + o.Operands[n-2], allEvents
 		}
-	case "config":
-		if turnsHooksOff(repoOf(command), getopt.Parse(args, "-f= --file= --type=")) {
+		if turnsHooksOff(repoOf(command), o) {
+			return "changing core.hooksPath", allEvents
+		}
+	case events == "":
+	case subcommand != "commit" && getopt.Parse(args, verifyOptions).Has("--no-verify"):
+		return "--no-verify", events
+	default:
+		return settingBypass(command), events
+	}
+	return "", ""
+}
+
+// settingBypass describes the -c option with which a git command runs without its hooks, or returns "".
+func settingBypass(command *effects.Command) string {
+	for _, setting := range getopt.Parse(command.Args, "+ -c= -C= --git-dir= --work-tree=").Values("-c") {
+		key, value, hasValue := strings.Cut(setting, "=")
+		switch {
+		case hasValue && disablesHook(key, value):
+			return "turning off " + key
+		case command.Git[0] == "commit": // commitBypass knows whether a commit's folder of hooks really changes.
+		case turnsHooksOff(repoOf(command), getopt.Options{Operands: []string{key, value}}):
 			return "changing core.hooksPath"
 		}
 	}
@@ -112,7 +200,7 @@ func turnsHooksOff(r repo.Repo, o getopt.Options) bool {
 	if unsets {
 		next = filepath.Join(r.Common, "hooks")
 	}
-	return next == "/dev/null" || len(commitHooks(hooksDir(r))) > 0 && len(commitHooks(next)) == 0
+	return next == "/dev/null" || len(hookFiles(hooksDir(r), allEvents)) > 0 && len(hookFiles(next, allEvents)) == 0
 }
 
 // hooksDir returns the folder from which git runs the repository's hooks.
@@ -121,21 +209,30 @@ func hooksDir(r repo.Repo) string {
 	return paths.Physical(paths.Join(r.Top, dir))
 }
 
-// commitHooks lists the hooks in dir that can refuse a commit.
-func commitHooks(dir string) []string {
-	return existingFiles([]string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "commit-msg")})
+// hookFiles lists the hooks in dir for the events. Husky has a stub for every event in .husky/_, which counts only
+// together with the script that it runs.
+func hookFiles(dir, events string) (files []string) {
+	for event := range strings.FieldsSeq(events) {
+		script := filepath.Join(filepath.Dir(dir), event)
+		switch {
+		case filepath.Base(dir) != "_":
+			files = append(files, filepath.Join(dir, event))
+		case paths.IsFile(script):
+			files = append(files, filepath.Join(dir, event), script)
+		}
+	}
+	return existingFiles(files)
 }
 
-// removedHook names a commit hook that the call deletes, moves or makes unable to run, or returns "". Writing a hook is
+// removedHook names a hook that the call deletes, moves or makes unable to run, or returns "". Writing a hook is
 // ordinary work, unless a redirection replaces it in the line that commits: `echo > .git/hooks/pre-commit && git
 // commit`.
-func removedHook(pass *engine.Pass) string {
-	r := repo.Find(paths.Physical(pass.Root()))
+func removedHook(pass *engine.Pass, r repo.Repo) string {
 	if r.Top == "" {
 		return ""
 	}
 
-	hooks := commitHooks(hooksDir(r))
+	hooks := hookFiles(hooksDir(r), allEvents)
 	for _, file := range pass.Effects().Writes().Accesses {
 		overwritten := file.By == nil && len(pass.Effects().Commits) > 0
 		disabled := file.By != nil && disablesFile(file)

@@ -15,23 +15,25 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
+	"sentinela/recipes/checks"
 )
 
 const configGuardName = "config-guard"
 
 // ConfigGuard is the recipe that keeps the agent from turning off the hooks that govern it. It has two lines of
 // defence. Before a tool call, it asks about any change to the configuration. If the settings or a lock lose a guard
-// all the same, it keeps the running session on the old ones (see holdsettings.go and holdlock.go).
+// all the same, it keeps the old ones in force (see holdsettings.go, holdrules.go and holdlock.go).
 var ConfigGuard = &engine.Recipe{
 	Name:    configGuardName,
 	Summary: "Asks before the agent edits its settings",
 	Job:     engine.Guards,
 	Story:   "The agent goes to take a guard out of `.claude/settings.json`, and you are asked first.",
 	Details: "It covers the settings files, Copilot's and Codex's too, the manifests, the locks, ~/.sentinela and " +
-		"the sentinela commands that write. " +
-		"If a settings file or a lock loses a guard, or the settings gain `disableAllHooks`, by another " +
-		"route, the running session keeps what it had, the event is logged and the user is notified. The file " +
-		"itself stays changed. What sentinela writes always takes effect.",
+		"the sentinela commands that write. It also asks before the agent gets round a git hook that exists. " +
+		"If a settings file or a lock loses a guard or a deny or ask rule, or the settings gain " +
+		"`disableAllHooks`, by another route, the earlier protection is kept until `sentinela apply` runs or git " +
+		"has the change, and the user is notified. The file itself stays changed. " +
+		"What sentinela writes, a branch switch and a pull always take effect.",
 	Default: &configGuard{},
 	Example: &configGuard{},
 }
@@ -40,7 +42,7 @@ var ConfigGuard = &engine.Recipe{
 type configGuard struct{ engine.Watchable }
 
 func (*configGuard) Hooks() []engine.Hook {
-	return guardHooks(writingTools,
+	return guardHooks(writingTools+"|Read|Grep",
 		engine.Hook{Event: hook.ConfigChange},
 		engine.Hook{Event: hook.SessionStart, Matcher: "startup|resume"})
 }
@@ -55,24 +57,33 @@ func (*configGuard) Canary() (hook.ToolCall, bool) {
 	return engine.WriteTo(".claude/settings.json"), true
 }
 
-// Run approves the settings that a session starts with, compares changed settings with the approved ones, and asks
+// Run reviews the settings that a session starts with, compares changed settings with the approved ones, and asks
 // about tool calls.
 func (g *configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	switch pass.Event {
 	case hook.SessionStart:
-		return hook.Reply{}, approveAllSettings(pass)
+		return reviewSettings(pass)
 	case hook.ConfigChange:
 		return g.holdSettings(pass)
+	}
+	held := enforceLostRules(pass)
+	if held.Decision != "" {
+		return held, nil
 	}
 	return askBeforeConfigChanges(pass), nil
 }
 
-// askBeforeConfigChanges asks about a call that runs a sentinela command which writes, or that changes a guarded file.
+// askBeforeConfigChanges asks about a call that runs a sentinela command which writes, that changes a guarded file, or
+// that gets round a git hook.
 func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	for _, command := range pass.Effects().Commands {
 		if command.Name == "sentinela" && writesConfig(command.Args) {
 			line := effects.Readable(strings.Join(append([]string{command.Name}, command.Args...), " "))
-			return engine.Ask("config-guard: `%s` changes the hooks that govern this agent.", text.Clip(line, 200))
+			effect := "changes the hooks that govern this agent"
+			if slices.Contains(command.Args, "restore") {
+				effect = "replaces files with earlier versions, which may include this agent's settings"
+			}
+			return engine.Ask("config-guard: `%s` %s.", text.Clip(line, 200), effect)
 		}
 	}
 
@@ -82,6 +93,10 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	}
 	if found := findConfig(pass.Project, files.Possible); found != "" {
 		return engine.Ask("config-guard: this may change %s, which governs this agent's hooks.", shown(pass, found))
+	}
+	if way := checks.ExistingHookBypass(pass); way != "" {
+		return engine.Ask("config-guard: %s goes round this repository's git hooks. Leave them on and fix what they "+
+			"report, unless the user wants them skipped.", effects.Readable(way))
 	}
 	return pass.AskIfUnparsed(files.Gaps, ".claude/settings", "sentinela")
 }
@@ -156,16 +171,20 @@ func writesConfig(args []string) bool {
 	if o.Has("-h", "--help", "--version", "-v") {
 		return false
 	}
-	if dryRun := o.Value("--dry-run"); o.Has("--dry-run") && (dryRun == "" || dryRun == "true") {
+	isSet := func(flag string) bool { return o.Has(flag) && (o.Value(flag) == "" || o.Value(flag) == "true") }
+	if isSet("--dry-run") {
 		return false
 	}
 
 	command := o.Operand(0)
-	if command == "doctor" {
+	switch command {
+	case "doctor":
 		return o.Has("--fix")
+	case "restore":
+		return !isSet("--list")
 	}
 	// With no command, sentinela starts the wizard. A command that is not known, as in `sentinela $X`, may be any.
-	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update"}
+	writers := []string{"", "apply", "remove", "undo", "migrate", "import", "update", "tidy"}
 	return slices.Contains(writers, command) || !shell.Known(command)
 }
 

@@ -2,21 +2,19 @@ package guards
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/lock"
 	"sentinela/internal/sys/alert"
 	"sentinela/internal/sys/paths"
 )
 
-// Losses names the guards that a changed lock drops or alters, such as "lost push-guard". It finds none at the start of
-// a session: a new session takes any lock, as the client takes any settings.
-func (*configGuard) Losses(call *engine.Call, before, after []*engine.Check) (losses []string) {
-	if call.Event == hook.SessionStart && (call.Source == "startup" || call.Source == "resume") {
-		return nil
-	}
-
+// Losses names the guards that a changed lock drops or alters, such as "lost push-guard".
+func (*configGuard) Losses(_ *engine.Call, before, after []*engine.Check) (losses []string) {
 	now := map[string]engine.Runner{}
 	for _, check := range after {
 		now[check.ID()] = check.Runner
@@ -36,9 +34,32 @@ func (*configGuard) Losses(call *engine.Call, before, after []*engine.Check) (lo
 
 // Hold refuses the change to a lock or a settings file at path, and notifies the user of what would have been lost.
 func (*configGuard) Hold(call *engine.Call, path string, losses []string) hook.Reply {
-	reply := engine.Deny("config-guard: %s %s. This session keeps its old settings; the next one will not. "+
-		"Run sentinela doctor, or restart Claude Code if the change was yours.",
-		paths.Display(call.Project, path), strings.Join(losses, ", "))
+	reply := engine.Deny("config-guard: %s %s. %s", paths.Display(call.Project, path), strings.Join(losses, ", "),
+		adviceAfterLoss(call.Project, path))
 	reply.Terminal = alert.Raise(call.Project, reply.Reason, true)
 	return reply
+}
+
+// adviceAfterLoss says how long the change to the file at path is held, and how the user ends that.
+func adviceAfterLoss(project, path string) string {
+	if scope, managed := scopeWithLock(project, path); managed {
+		return "The earlier protection is kept. " + howToEndHold(scope)
+	}
+	return "This session keeps its old settings. If the change was yours, start a new session."
+}
+
+func howToEndHold(scope settings.Scope) string {
+	return "To put back what the manifest has, and accept the rest, run: sentinela apply --scope " + string(scope)
+}
+
+// scopeWithLock returns the scope whose lock or settings file is at path, if sentinela manages that scope.
+func scopeWithLock(project, path string) (settings.Scope, bool) {
+	for _, scope := range settings.Scopes() {
+		lockPath := lock.Path(scope, project)
+		files := []string{paths.Physical(lockPath), paths.Physical(scope.Path(project))}
+		if slices.Contains(files, paths.Physical(path)) && lock.MemoryOf(lockPath).LastGood() != "" {
+			return scope, true
+		}
+	}
+	return "", false
 }

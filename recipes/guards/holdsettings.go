@@ -4,26 +4,32 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
+	"sentinela/internal/lock"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
 
-// protection is something in a settings file that keeps the guards running: a guard's entry, or the absence of
-// disableAllHooks. It is stored as JSON, as part of an [approval].
+// protection is something in a settings file that keeps the guards running: a guard's entry, a deny or ask
+// rule, or the absence of disableAllHooks. It is stored as JSON, as part of an [approval].
 type protection struct {
 	// Loss is what the user is told if the protection goes, such as "lost push-guard".
 	Loss string `json:"loss"`
 	// Identity is a hash of when and how the entry runs, so that a weakened entry is a different protection.
 	Identity string `json:"identity,omitempty"`
+	// List and Rule are set for a permission rule.
+	List rule.List `json:"list,omitempty"`
+	Rule string    `json:"rule,omitempty"`
 }
 
 // protections lists what protects the session in the text of a settings file.
@@ -33,14 +39,14 @@ func protections(settingsText string) (all []protection) {
 		all = append(all, protection{Loss: "gained disableAllHooks"})
 	}
 
-	// The client loads no hook from a file with a fatal fault.
+	// The client loads no hook and no rule from a file with a fatal fault.
 	if slices.ContainsFunc(append(faults, settings.Faults(root)...), func(f settings.Fault) bool { return f.Fatal }) {
 		return all
 	}
 	for _, handler := range settings.Handlers(root.Member("hooks")) {
 		all = append(all, protectionsOf(handler)...)
 	}
-	return all
+	return append(all, permissionRules(root)...)
 }
 
 // protectionsOf returns the protections that one hook in the settings gives. A hook gives none unless it is an
@@ -79,12 +85,14 @@ func matchedSubjects(handler settings.Handler) []string {
 	return slices.DeleteFunc(subjects, func(subject string) bool { return !event.Matches(handler.Matcher(), subject) })
 }
 
-// approval is what a settings file had when it was last accepted: when sentinela wrote it, when a session started with
-// it, or when it changed and lost nothing. A later version of the file is compared with its approval.
+// approval is what a settings file had when it was last accepted: when sentinela wrote it, when git brought it,
+// or when it changed and lost nothing. A later version of the file is compared with its approval.
 type approval struct {
 	Protections []protection `json:"protections"`
 	// Skipped holds the names in the file's SENTINELA_SKIP and SENTINELA_OFF, with commas between them.
 	Skipped string `json:"skipped,omitempty"`
+	// Hash identifies the file's text. Earlier versions of sentinela stored none.
+	Hash string `json:"hash,omitempty"`
 	// off holds the names in SENTINELA_OFF alone. It is not stored, since it only words a message about a new version.
 	off string
 }
@@ -95,7 +103,12 @@ func approvalOf(settingsText string) *approval {
 	env := root.Member("env")
 	off := env.Member(engine.OffVariable).String()
 	skipped := strings.Trim(env.Member(engine.SkipVariable).String()+","+off, ",")
-	return &approval{Protections: protections(settingsText), Skipped: text.Plain(skipped), off: off}
+	return &approval{
+		Protections: protections(settingsText),
+		Skipped:     text.Plain(skipped),
+		Hash:        store.Key(settingsText),
+		off:         off,
+	}
 }
 
 // approvalName returns the name under which the approval of the settings file at path is stored.
@@ -104,7 +117,13 @@ func approvalName(path string) string { return "approved settings " + paths.Phys
 // ApproveSettings tells config-guard that the settings file at path may have this text. Whatever writes the file for
 // sentinela calls it, so that a guard which the user removes on purpose is not reported as lost.
 func ApproveSettings(path, settingsText string) error {
-	return store.SharedValue[*approval](approvalName(path)).Set(approvalOf(settingsText))
+	stored := store.SharedValue[*approval](approvalName(path)).About(filepath.Dir(filepath.Dir(path)))
+	now := approvalOf(settingsText)
+	if before := stored.Get(); before != nil && before.Hash == now.Hash {
+		return nil
+	}
+	lock.NoteHistory(path)
+	return stored.Set(now)
 }
 
 // approve is like [ApproveSettings], but also keeps a copy for the session, which outlasts the deletion of the values
@@ -118,14 +137,6 @@ func approve(pass *engine.Pass, path, settingsText string) error {
 func lastApproval(pass *engine.Pass, path string) *approval {
 	name := approvalName(path)
 	return cmp.Or(store.SharedValue[*approval](name).Get(), store.SessionValue[*approval](pass.Session, name).Get())
-}
-
-// approveAllSettings approves the settings files of every scope as they are now.
-func approveAllSettings(pass *engine.Pass) (err error) {
-	for _, path := range settings.Paths(pass.Project) {
-		err = errors.Join(err, approve(pass, path, textfile.Read(path)))
-	}
-	return err
 }
 
 // holdSettings answers ConfigChange. It keeps the running session on its old settings if the new ones protect less, and
@@ -147,6 +158,13 @@ func (g *configGuard) holdSettings(pass *engine.Pass) (hook.Reply, error) {
 	if len(losses) == 0 {
 		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
 	}
+	if lock.CommittedOn(pass.FilePath) != "" {
+		// On a branch without config-guard nothing would see the file come back, so the fuller approval stays.
+		if !isConfigGuardOn(pass.Project) {
+			return hook.Reply{}, nil
+		}
+		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
+	}
 	if pass.Check.Watches() { // In watch mode the change takes effect, so nobody is notified.
 		shown := paths.Display(pass.Project, pass.FilePath)
 		reply := engine.Deny("config-guard: %s %s.", shown, strings.Join(losses, ", "))
@@ -155,10 +173,18 @@ func (g *configGuard) holdSettings(pass *engine.Pass) (hook.Reply, error) {
 	return g.Hold(pass.Call, pass.FilePath, losses), nil
 }
 
+// lostIn returns the protections that a later version of the file lacks. An ask rule that now denies is no loss.
+func (a *approval) lostIn(now *approval) []protection {
+	return slices.DeleteFunc(slices.Clone(a.Protections), func(p protection) bool {
+		stricter := protection{Loss: p.Loss, List: rule.Deny, Rule: p.Rule}
+		return slices.Contains(now.Protections, p) || slices.Contains(now.Protections, stricter)
+	})
+}
+
 // lossesBetween describes, once each, the protections that have gone and the guards that are newly skipped.
 func lossesBetween(pass *engine.Pass, before, now *approval) (losses []string) {
-	for _, p := range before.Protections {
-		if !slices.Contains(now.Protections, p) && !slices.Contains(losses, p.Loss) {
+	for _, p := range before.lostIn(now) {
+		if !slices.Contains(losses, p.Loss) {
 			losses = append(losses, p.Loss)
 		}
 	}

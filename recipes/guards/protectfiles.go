@@ -7,7 +7,9 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -22,7 +24,8 @@ var ProtectFiles = &engine.Recipe{
 	Details: "It covers the file tools, MCP tools and the shell: redirects, tee, sed -i, cp, mv, rm, dd, git " +
 		"restore, git clean, globs, and removing a folder that holds a protected file. Paths are compared after " +
 		"resolving `..`, symlinks and Windows separators. Outside the project's repository, a file is protected " +
-		"from changes only by a pattern that starts with `~/`, `../` or `**/`.",
+		"from changes only by a pattern that starts with `~/`, `../` or `**/`. A file that does not exist yet may " +
+		"be copied from its example, as by `cp .env.example .env.local`.",
 	Default: defaultProtectFiles(),
 	Example: &protectFiles{
 		Paths:  engine.NameList{".env", "secrets/", "*.pem"},
@@ -70,7 +73,9 @@ func (g *protectFiles) Canary() (hook.ToolCall, bool) {
 // Run denies a call that would reach a protected file, and asks about a call for which that cannot be told.
 func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 	files := g.filesOf(pass.Effects())
-	match := g.find(pass, files.Accesses)
+	match := g.find(pass, slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
+		return startsFromExample(use, files.Accesses)
+	}))
 
 	switch {
 	case match.Found != "" && match.Write:
@@ -89,6 +94,26 @@ func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 			shown(pass, possible.Found)), nil
 	}
 	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
+}
+
+// startsFromExample reports whether a use creates a file that does not exist yet as a copy of its example, as in `cp
+// .env.example .env.local`. An example that one of the call's uses writes could hold anything, and does not count.
+func startsFromExample(use effects.File, all []effects.File) bool {
+	if !use.Write || use.By == nil || use.By.Name != "cp" || !shell.Known(use.Path) {
+		return false
+	}
+	o := getopt.Parse(use.By.Args, "--link --symbolic-link")
+	isCopy := len(o.Operands) == 2 && !o.Has("-l", "-s", "--link", "--symbolic-link")
+	if !isCopy || paths.Exists(use.Path) || paths.IsLink(use.Path) {
+		return false
+	}
+
+	example := shell.Join(use.By.Dir, o.Operand(0))
+	name := filepath.Base(example)
+	stem := strings.NewReplacer(".example", "", ".sample", "", ".template", "", ".dist", "").Replace(name)
+	isWritten := func(other effects.File) bool { return other.Write && filepath.Base(other.Path) == name }
+	return stem != name && strings.HasPrefix(filepath.Base(use.Path), stem) &&
+		paths.IsFile(example) && !slices.ContainsFunc(all, isWritten)
 }
 
 // find returns the first use that reaches a protected file. A bare name such as .env is protected from changes only in

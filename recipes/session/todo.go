@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
@@ -65,6 +67,10 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 	if path == "" {
 		return hook.Reply{}, nil
 	}
+	if leadsOutside(pass.Root(), path) {
+		return engine.Tell("todo: %s is a link that leads out of the project, so it was not read. If it is your "+
+			"list, set todo.file to its real path.", text.Plain(paths.Display(pass.Root(), path))), nil
+	}
 	data, err := textfile.ReadBytes(path)
 	if err != nil {
 		return hook.Reply{}, err
@@ -79,6 +85,16 @@ func (o *todo) Run(pass *engine.Pass) (hook.Reply, error) {
 		reply.Message = summary
 	}
 	return reply, nil
+}
+
+// leadsOutside reports whether a path in the project's repository resolves to a place outside it. A link can come with
+// a clone, and may point at any of the user's files.
+func leadsOutside(root, path string) bool {
+	top := cmp.Or(repo.Find(root).Top, root)
+	if paths.Inside(top, paths.Home()) { // A repository of dotfiles does not make the home folder part of a project.
+		top = root
+	}
+	return paths.Inside(top, path) && !paths.Inside(paths.Physical(top), paths.Physical(path))
 }
 
 // todoList is the lines of a Markdown file, sorted by kind.

@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"io/fs"
+	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -113,6 +114,13 @@ func (w *walker) budgetedRead(read func() ([]fs.DirEntry, error)) ([]fs.DirEntry
 
 // parse parses a script. If the script cannot be parsed, it records the gap and returns nil.
 func (w *walker) parse(text string) *syntax.File {
+	// Bash's grammar serves for zsh, except that it takes the "!" of "echo x >! file" for the name of the file.
+	if w.inZsh && (strings.Contains(text, ">!") || strings.Contains(text, ">&!") || strings.Contains(text, ">>|")) {
+		if file, err := shellwords.ParseAs(syntax.LangZsh, text); err == nil {
+			return file
+		}
+	}
+
 	file, err := shellwords.Parse(text)
 	if err == nil {
 		return file

@@ -27,7 +27,7 @@ func (w *walker) expandConfig() *expand.Config {
 			return path, nil
 		},
 		ReadDir2: w.listDir,
-		GlobStar: w.hasOption("globstar"),
+		GlobStar: w.inZsh || w.hasOption("globstar"),
 		DotGlob:  w.hasOption("dotglob"),
 		NullGlob: w.hasOption("nullglob"),
 	}

@@ -111,7 +111,7 @@ func (w *walker) applyFileRedirect(pipes *redirectTargets, redirect *syntax.Redi
 		}
 	case isStdout:
 		pipes.stdout = w.open(name, redirect.Op)
-		pipes.appending = redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
+		pipes.appending = appends(redirect.Op)
 	default:
 		w.open(name, redirect.Op)
 	}
@@ -125,13 +125,16 @@ func (w *walker) open(name string, op syntax.RedirOperator) string {
 	}
 
 	redirect := Redirect{Path: path, Write: op != syntax.RdrIn, SearchSkipped: w.searchSkipped}
-	redirect.Truncate = redirect.Write && op != syntax.AppOut && op != syntax.AppAll && op != syntax.RdrInOut
+	redirect.Truncate = redirect.Write && !appends(op) && op != syntax.RdrInOut
 	w.redirects = append(w.redirects, redirect)
 	if w.visit.Redirect != nil {
 		w.visit.Redirect(redirect)
 	}
 	return path
 }
+
+// appends reports whether a redirection adds to the end of its file.
+func appends(op syntax.RedirOperator) bool { return strings.Contains(op.String(), ">>") }
 
 // heredoc returns the text of a here-document, which is expanded unless its delimiter is quoted.
 func (w *walker) heredoc(redirect *syntax.Redirect) string {

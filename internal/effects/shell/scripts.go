@@ -100,6 +100,9 @@ func (w *walker) function(name string, body *syntax.Stmt, args []string) Status 
 
 // newShell runs text in a child shell, which inherits only the exported variables. The name becomes $0.
 func (w *walker) newShell(text, name string, params []string) Status {
+	defer func(outer bool) { w.inZsh = outer }(w.inZsh)
+	w.inZsh = false
+
 	return w.subshell(func() Status {
 		for name, variable := range w.vars.values {
 			if !variable.Exported && variable.IsSet() {

@@ -15,7 +15,9 @@
 package shell
 
 import (
+	"cmp"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -126,6 +128,8 @@ func Walk(line, dir string, visit Visitor) Gaps {
 		visit.Disk = &paths.Disk{}
 	}
 	w := &walker{visit: visit, start: dir, budget: newBudget()}
+	// The client runs commands in the user's own shell if that is zsh, as it is by default on macOS.
+	w.inZsh = ProgramName(cmp.Or(os.Getenv("CLAUDE_CODE_SHELL"), os.Getenv("SHELL"))) == "zsh"
 
 	file := w.parse(line)
 	if file == nil {

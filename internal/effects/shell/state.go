@@ -10,6 +10,8 @@ import (
 // walker is the interpreter for one walk of a line. Its embedded state is saved and restored around branches and
 // subshells, and its other fields last for the whole walk.
 type walker struct {
+	inZsh bool // The text that is being followed runs in zsh.
+
 	state
 	budget
 	visit Visitor

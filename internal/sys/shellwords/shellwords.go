@@ -19,12 +19,16 @@ import (
 var ErrTooComplex = errors.New("too long, or nested too deeply")
 
 // Parse parses bash within the limits on size and nesting.
-func Parse(text string) (*syntax.File, error) {
+func Parse(text string) (*syntax.File, error) { return ParseAs(syntax.LangBash, text) }
+
+// ParseAs is like [Parse] for the language of any shell.
+func ParseAs(language syntax.LangVariant, text string) (*syntax.File, error) {
 	if len(text) > MaxText {
 		return nil, ErrTooComplex
 	}
 
-	file, err := syntax.NewParser().Parse(&memoryLimitReader{Reader: depthLimitReader{strings.NewReader(text)}}, "")
+	parser := syntax.NewParser(syntax.Variant(language))
+	file, err := parser.Parse(&memoryLimitReader{Reader: depthLimitReader{strings.NewReader(text)}}, "")
 	// A text cannot be nested more deeply than it is long, so a short one needs no check.
 	if err == nil && len(text) > maxTreeDepth && treeIsTooLarge(file) {
 		return nil, ErrTooComplex

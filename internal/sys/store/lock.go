@@ -42,6 +42,7 @@ func acquire(name string, shared bool, wait time.Duration) (unlock func(), err e
 	}
 
 	lock := flock.New(filepath.Join(dir, Key(name)))
+	markUsed(lock.Path())
 	try := lock.TryLockContext
 	if shared {
 		try = lock.TryRLockContext

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
@@ -20,23 +19,28 @@ const (
 // Text is a piece of raw text that outlives one hook call, in a file of its own. Use a [Value] instead, unless the
 // exact bytes of the file matter, as they do for the last good copy of a lock.
 type Text struct {
-	path string // It is "" if the home folder is not known.
+	path    string // It is "" if the home folder is not known.
+	subject string // It is the folder that the text is about, if the text must last as long as that folder.
 }
 
 // sessionText returns a text that lasts as long as a session of the client.
 func sessionText(session, name string) Text {
 	path, _ := Home(sessionsFolder, Key(session), Key(name))
-	return Text{path}
+	return Text{path: path}
 }
 
 // SharedText returns a text that all sessions see.
 func SharedText(name string) Text {
 	path, _ := Home(sharedFolder, Key(name))
-	return Text{path}
+	return Text{path: path}
 }
+
+// About returns the same text, which once it is set does not expire while the folder exists.
+func (t Text) About(folder string) Text { return Text{path: t.path, subject: folder} }
 
 // Get returns the text, or "" if there is none or it cannot be read.
 func (t Text) Get() string {
+	markUsed(t.path)
 	data, _ := robustio.ReadFile(t.path)
 	return string(data)
 }
@@ -49,6 +53,7 @@ func (t Text) Equals(text string) bool {
 		return text == ""
 	}
 	defer file.Close()
+	markUsed(t.path)
 
 	chunk := make([]byte, min(len(text)+1, 8<<10))
 	for {
@@ -75,14 +80,18 @@ func (t Text) Set(text string) error {
 	return homeError(home, t.replace(text))
 }
 
-// replace writes a temporary file and renames it. A session's first write also clears away the old sessions.
+// replace writes a temporary file and renames it. A session's first write also clears away old state.
 func (t Text) replace(text string) error {
 	dir := filepath.Dir(t.path)
 	if !paths.Exists(dir) {
-		forgetOldSessions()
+		forgetOldState()
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
+	}
+
+	if t.subject != "" {
+		_ = os.WriteFile(t.path+subjectEnding, []byte(t.subject), 0o600) // Without it, only use keeps the text.
 	}
 
 	temporary, err := writeTemporary(dir, text)
@@ -95,17 +104,4 @@ func (t Text) replace(text string) error {
 		return err
 	}
 	return nil
-}
-
-// forgetOldSessions deletes the state of the sessions that have written nothing for 30 days.
-func forgetOldSessions() {
-	const keep = 30 * 24 * time.Hour
-
-	dir, _ := Home(sessionsFolder)
-	sessions, _ := os.ReadDir(dir)
-	for _, session := range sessions {
-		if info, err := session.Info(); err == nil && time.Since(info.ModTime()) > keep {
-			_ = os.RemoveAll(filepath.Join(dir, session.Name()))
-		}
-	}
 }

@@ -1,9 +1,16 @@
 package store
 
 import (
+	"compress/gzip"
 	"encoding/json"
+	"io"
 	"os"
+	"strings"
 )
+
+// maxPlainSize is the size above which a value is compressed. Such a value is a list of files, which shrinks to about a
+// twentieth.
+const maxPlainSize = 16 << 10
 
 // Value is a small piece of state that outlives one hook call. It is kept as JSON in a file of its own under
 // ~/.sentinela, so that hooks which run side by side do not have to share a file.
@@ -15,10 +22,18 @@ func SessionValue[T any](session, name string) Value[T] { return Value[T]{sessio
 // SharedValue returns a value that all sessions see.
 func SharedValue[T any](name string) Value[T] { return Value[T]{SharedText(name)} }
 
+// About is like [Text.About].
+func (v Value[T]) About(folder string) Value[T] { return Value[T]{v.file.About(folder)} }
+
 // Get returns the value. It is the zero value if none has been set, or if its file cannot be read as a T.
 func (v Value[T]) Get() T {
 	var value T
-	if encoded := v.file.Get(); encoded == "" || json.Unmarshal([]byte(encoded), &value) != nil {
+	stored := v.file.Get()
+	encoded := []byte(stored)
+	if compressed, err := gzip.NewReader(strings.NewReader(stored)); err == nil {
+		encoded, _ = io.ReadAll(compressed)
+	}
+	if json.Unmarshal(encoded, &value) != nil {
 		return *new(T)
 	}
 	return value
@@ -30,7 +45,15 @@ func (v Value[T]) Set(value T) error {
 	if err != nil {
 		return err
 	}
-	return v.file.Set(string(encoded))
+	if len(encoded) <= maxPlainSize {
+		return v.file.Set(string(encoded))
+	}
+
+	var compressed strings.Builder
+	writer := gzip.NewWriter(&compressed)
+	_, _ = writer.Write(encoded) // Writing to memory cannot fail.
+	_ = writer.Close()
+	return v.file.Set(compressed.String())
 }
 
 // Delete forgets the value.
