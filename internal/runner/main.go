@@ -41,6 +41,10 @@ func Main(catalogue engine.Catalogue, args []string, stdin io.Reader, stdout io.
 		if recipe := catalogue.Find(args[1]); recipe != nil && recipe.Background != nil {
 			recipe.Background(args[2])
 		}
+	case len(args) > 2 && args[0] == "--git":
+		fmt.Fprint(stdout, gitCommand(args[1], args[2:]))
+	case len(args) == 3 && args[0] == "--pre-push":
+		fmt.Fprint(stdout, checkPush(catalogue, args[1], args[2], stdin))
 	case isStrayLink(program):
 		strayLinkServer(catalogue, programName(program), stdout).serve(stdin)
 	default:

@@ -98,6 +98,10 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 	call := newCall(payload)
 	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
 	setup := s.load(call)
+	if err := offerGit(call, s.scope, setup.checks); err != nil {
+		setup.warnings = append(setup.warnings, fmt.Sprintf("a push from inside a script may go unchecked in this "+
+			"session: %s. Run: sentinela doctor", text.Plain(err.Error())))
+	}
 	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup.checks))
 
 	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {

@@ -25,9 +25,10 @@ var PushGuard = &engine.Recipe{
 	DetectPattern: `^PreToolUse .*(git\W.{0,20}push.*\b(main|master)\b|main[-_]push|push[-_](to[-_])?main)`,
 	Details: "It resolves the destination as git does, from the refspecs, the configuration and any change of branch " +
 		"earlier in the line. It asks the user when there is a push whose target cannot be known. It also covers " +
-		"other routes, such as gh and MCP tools. While `branches` covers both " +
+		"other routes, such as gh and MCP tools. In Claude Code, the agent's git also refuses such a push from " +
+		"inside make, a script or any other program. While `branches` covers both " +
 		"main and master, the remote's default branch is protected too, whatever its name.",
-	Default: &pushGuard{Branches: defaultBranches()},
+	Default: &pushGuard{Branches: defaultBranches(), Force: true},
 	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}, Merges: true, Force: true},
 	Suggest: suggestPushGuard,
 }
@@ -41,7 +42,7 @@ type pushGuard struct {
 }
 
 func (*pushGuard) Hooks() []engine.Hook {
-	return guardHooks(engine.ShellTools)
+	return guardHooks(engine.ShellTools, engine.PushHook())
 }
 
 // FallbackPattern matches every git push, since grep cannot tell where a push lands.
@@ -59,6 +60,10 @@ func (g *pushGuard) Validate() error { return engine.ValidateBranches(g.Branches
 
 // Run judges each push that the call would make. A denial of any of them outranks a question about another.
 func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
+	if pass.Event == hook.SessionStart {
+		return hook.Reply{}, nil
+	}
+
 	var question hook.Reply
 	for _, push := range pass.Effects().Pushes {
 		switch reply := g.judge(pass, push); reply.Decision {
@@ -69,6 +74,34 @@ func (g *pushGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 		}
 	}
 	return cmp.Or(question, pass.AskIfUnparsed(pass.Effects().Gaps, "push")), nil
+}
+
+// CheckPush judges the exact refs of a push that some program has started. Only the project's remotes are protected,
+// so a test suite may push to repositories of its own.
+func (g *pushGuard) CheckPush(pass *engine.Pass, sent engine.Push) (hook.Reply, error) {
+	if !goesToProject(pass.Project, sent) {
+		return hook.Reply{}, nil
+	}
+
+	push := effects.Push{Certain: true}
+	push.Remote = sent.Remote
+	push.DefaultBranch = cmp.Or(git.DefaultBranch(sent.Repo, sent.Remote),
+		git.DefaultBranch(repo.Find(pass.Project), "origin"))
+	for _, update := range sent.Updates {
+		branch, isBranch := strings.CutPrefix(update.Ref, "refs/heads/")
+		if isBranch {
+			push.Branches = append(push.Branches, branch)
+		}
+		if update.Forced {
+			push.Forced = append(push.Forced, branch)
+		}
+	}
+	return g.judge(pass, push), nil
+}
+
+// LimitIn names what is lost in a client whose hooks cannot change the agent's PATH.
+func (*pushGuard) LimitIn(hook.Client) string {
+	return "it does not see a push from inside another program, such as make"
 }
 
 // judge denies a push that is certain to reach a protected branch or, with the option force, to overwrite any branch.
@@ -106,7 +139,8 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 			"instead (git switch -c NAME && git push -u origin HEAD) and open a pull request.", reached[known], remote)
 	case isForced:
 		return engine.Deny("push-guard: this would force-push to %q on %s, over whatever others have pushed. "+
-			"Use --force-with-lease, without --force or a \"+\".", effects.Readable(push.Forced[0]), remote)
+			"Use --force-with-lease --force-if-includes, without --force or a \"+\".",
+			effects.Readable(push.Forced[0]), remote)
 	}
 	return engine.Ask("push-guard cannot tell where this push lands without running the command. Protected: %s.",
 		strings.Join(protected, ", "))

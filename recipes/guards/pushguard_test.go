@@ -246,9 +246,9 @@ func TestForce(t *testing.T) {
 		git -c remote.origin.push=+refs/heads/f*:refs/heads/f* push origin feature
 		git push --force origin "HEAD:try-$(date +%s)"
 		gh api -X PATCH repos/o/r/git/refs/heads/feature -F force=true`
-	guard(p, PushGuard, nil).expect("Bash", "", forced)
+	guard(p, PushGuard, engine.Values{"force": {"false"}}).expect("Bash", "", forced)
 
-	g := guard(p, PushGuard, engine.Values{"force": {"true"}})
+	g := guard(p, PushGuard, nil)
 	g.expect("Bash", isForcing, forced)
 	g.expect("Bash", onMain, "git push --force-with-lease origin main")
 	g.expect("Bash", "", `

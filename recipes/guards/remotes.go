@@ -1,12 +1,14 @@
 package guards
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -28,6 +30,16 @@ func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
 	own := repo.Find(project)
 	return !isSameRepository(own, push.Repo) &&
 		!slices.Contains(normalizedRemotes(own), normalizeRemote(push.URL, push.Repo.Top))
+}
+
+// goesToProject reports whether a push goes to one of the project's remotes, from whichever repository.
+func goesToProject(project string, push engine.Push) bool {
+	own := repo.Find(project)
+	isByName := push.Remote != push.URL
+	if isByName && isSameRepository(own, push.Repo) {
+		return true
+	}
+	return slices.Contains(normalizedRemotes(own), normalizeRemote(push.URL, cmp.Or(push.Repo.Top, push.Repo.GitDir)))
 }
 
 // namesOtherProject reports whether a call to a forge, such as GitHub, names a repository that is not among the

@@ -108,7 +108,7 @@ func (r request) writes() []Write {
 	}
 
 	project, resource := splitProject(path)
-	write, isWrite := r.write(method, resource)
+	write, isWrite := r.write(method, unescaped(resource))
 	if !isWrite {
 		return nil
 	}
@@ -145,7 +145,7 @@ func unescaped(text string) string {
 // write reads a request that is not a GET, given the part of its path that follows the repository.
 func (r request) write(method, resource string) (write Write, isWrite bool) {
 	under := func(prefix string) bool { return strings.HasPrefix(resource, prefix) }
-	after := func(prefix string) string { return unescaped(strings.TrimPrefix(resource, prefix)) }
+	after := func(prefix string) string { return strings.TrimPrefix(resource, prefix) }
 
 	switch {
 	case under("contents/"), under("repository/files/"), resource == "repository/commits":

@@ -8,7 +8,6 @@
 package forge
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -65,15 +64,21 @@ func forgeCommand(cmd *shell.Command) []Write {
 		return apiCommand(cmd)
 	}
 
-	const spec = "-R= --repo= -b= --branch= --body= -t= --subject= --title= -F= --body-file= --source="
+	const spec = "-R= --repo= -b= --branch= --body= -t= --subject= --title= " +
+		"-F= --body-file= --source="
 	o := getopt.Parse(args, spec)
 	noun, verb := o.Operand(0), o.Operand(1)
+	if verb == "sync" { // Here -s names the source, while in gh pr merge it stands for --squash.
+		o = getopt.Parse(args, spec+" -s=")
+	}
+	isOn := func(flag string) bool { return o.Has(flag) && o.Value(flag) != "false" }
 
 	switch {
 	case o.Has("--disable-auto", "-h"):
 	case wordlist.Has("pr mr pull pulls", noun) && wordlist.Has("merge accept", verb):
-		bypasses := o.Has("--admin") && o.Value("--admin") != "false"
-		return []Write{{Merge: true, Bypass: bypasses, Project: o.Value("-R", "--repo")}}
+		return []Write{{Merge: true, Bypass: isOn("--admin"), Project: o.Value("-R", "--repo")}}
+	case noun == "mr" && wordlist.Has("create new", verb) && isOn("--auto-merge"):
+		return []Write{{Merge: true, Project: o.Value("-R", "--repo")}}
 	// With no argument, gh repo sync updates the local repository.
 	case noun == "repo" && verb == "sync" && o.Operand(2) != "":
 		return []Write{{Branch: o.Value("-b", "--branch"), Project: o.Operand(2), Forced: o.Has("--force")}}
@@ -84,16 +89,18 @@ func forgeCommand(cmd *shell.Command) []Write {
 // jujutsu reads jj git push, which always pushes with a lease.
 func jujutsu(args []string) (writes []Write) {
 	const spec = "-R= --repository= --config= -b= --bookmark= --branch= --named= " +
-		"--remote= -c= --change= -r= --revisions="
+		"--remote= -c= --change= -r= --revisions= -m= --message="
 	o := getopt.Parse(args, spec)
-	if o.Operand(0) != "git" || o.Operand(1) != "push" {
+	// The value of an option that is not in the spec may come first, as in jj --color never git push.
+	if i := slices.Index(o.Operands, "git"); i < 0 || o.Operand(i+1) != "push" || o.Operand(0) == "help" {
 		return nil
 	}
 
 	for _, pattern := range o.Values("-b", "--bookmark", "--branch", "--named") {
 		name, _, _ := strings.Cut(pattern, "=")
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "exact:"), "glob:")
-		if strings.Contains(name, ":") { // Another kind of pattern, such as regex:, may match any bookmark.
+		// Another kind of pattern, such as regex:x or "a | b", may match any bookmark.
+		if strings.ContainsAny(name, ":|&~()?[{\"' ") {
 			name = "*"
 		}
 		writes = append(writes, Write{Branch: strings.ReplaceAll(name, "*", shell.Unknown)})
@@ -109,7 +116,8 @@ func jujutsu(args []string) (writes []Write) {
 
 // mercurial reads the push of Sapling and of Mercurial.
 func mercurial(args []string) (writes []Write) {
-	const spec = "-R= --repository= --cwd= -t= --to= -B= --bookmark= -b= --branch= --delete= -r= --rev="
+	const spec = "-R= --repository= --cwd= --config= --color= " +
+		"-t= --to= -B= --bookmark= -b= --branch= --delete= -r= --rev="
 	o := getopt.Parse(args, spec)
 	if o.Operand(0) != "push" {
 		return nil
@@ -121,7 +129,10 @@ func mercurial(args []string) (writes []Write) {
 	}
 	for _, name := range names {
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "remote/"), "origin/")
-		writes = append(writes, Write{Branch: cmp.Or(name, shell.Unknown), Forced: o.Has("-f", "--force")})
+		if name == "" || name == "." { // The dot stands for the active bookmark.
+			name = shell.Unknown
+		}
+		writes = append(writes, Write{Branch: name, Forced: o.Has("-f", "--force")})
 	}
 	return writes
 }

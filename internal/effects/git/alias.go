@@ -6,8 +6,14 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
 )
+
+// maxAliases bounds a chain of aliases, which may be a loop.
+const maxAliases = 10
 
 // IsBuiltin reports whether name is one of git's common commands. Git ignores an alias of such a name.
 func IsBuiltin(name string) bool {
@@ -22,6 +28,40 @@ func IsBuiltin(name string) bool {
 	return wordlist.Has(builtins, name)
 }
 
+// aliasKeys returns the settings that can define an alias. Only a recent git reads the second.
+func aliasKeys(name string) []string {
+	return []string{"alias." + strings.ToLower(name), "alias." + name + ".command"}
+}
+
+// Expand splits the arguments of a git command that is about to run in this process's folder and environment. It asks
+// git for the aliases, and expands all but those that are shell scripts.
+func Expand(args []string) (globals []string, subcommand string, rest []string) {
+	for range maxAliases {
+		operands := GlobalOptions(args).Operands
+		globals = args[:len(args)-len(operands)]
+		subcommand, rest = getopt.Shift(operands)
+		if IsBuiltin(subcommand) {
+			break
+		}
+
+		alias := ""
+		for _, key := range aliasKeys(subcommand) {
+			answer := repo.Query("", nil, slices.Concat(globals, []string{"config", "--get", key})...)
+			alias = cmp.Or(alias, strings.TrimSpace(answer.Output))
+		}
+		if alias == "" || alias[0] == '!' {
+			break
+		}
+
+		words, isLiteral := shellwords.Split(alias)
+		if !isLiteral { // Git gives no meaning to characters such as "$" and "*".
+			words = strings.Fields(alias)
+		}
+		args = slices.Concat(globals, words, rest)
+	}
+	return globals, subcommand, rest
+}
+
 // alias returns the text that git would put in place of the subcommand, or "". That is a configured alias or, with
 // help.autocorrect, the command that git would guess, such as "push" for "psuh".
 func (c *Call) alias() string {
@@ -30,8 +70,10 @@ func (c *Call) alias() string {
 	}
 
 	settings := c.config()
-	if alias := settings.last("alias." + strings.ToLower(c.Subcommand)); alias != "" {
-		return alias
+	for _, key := range aliasKeys(c.Subcommand) {
+		if alias := settings.last(key); alias != "" {
+			return alias
+		}
 	}
 
 	mode := strings.ToLower(settings.last("help.autocorrect"))

@@ -92,8 +92,11 @@ func checksOutPullRequest(program string, args []string) bool {
 	if !wordlist.Has("gh glab hub", program) || len(args) < 2 {
 		return false
 	}
+	if args[0] == "issue" && args[1] == "develop" {
+		return getopt.Parse(args, "-b= -n= -R=").Has("-c", "--checkout")
+	}
 	isShortForm := program == "gh" && args[0] == "co"
-	return isShortForm || wordlist.Has("pr mr", args[0]) && args[1] == "checkout"
+	return isShortForm || wordlist.Has("pr mr", args[0]) && wordlist.Has("checkout co", args[1])
 }
 
 // IsCertainlyGit reports whether the program is known to be git. It is false for "$GIT push".
@@ -106,7 +109,6 @@ func GlobalOptions(args []string) getopt.Options {
 
 // run expands aliases until it reaches a real subcommand, which it shows to see and then simulates.
 func (c *Call) run(args []string, see func(*Call)) shell.Status {
-	const maxAliases = 10
 	for range maxAliases {
 		o := GlobalOptions(args)
 		c.applyGlobalOptions(o)

@@ -36,6 +36,9 @@ const pushOptions = "--repo= -o= --push-option= --receive-pack= --exec= --recurs
 	"--mirror --delete --tags --follow-tags --dry-run --porcelain --force --force-with-lease --force-if-includes " +
 	"--set-upstream --prune --progress --thin --verify --signed --atomic --quiet --verbose --ipv4 --ipv6"
 
+// PushOptions reads the arguments that follow "git push".
+func PushOptions(args []string) getopt.Options { return getopt.Parse(args, pushOptions) }
+
 // Push returns where the command would push, and whether it is a push. A dry run is a push with no branches.
 func (c *Call) Push() (push Push, isPush bool) {
 	switch c.Subcommand {
@@ -63,7 +66,7 @@ func (c *Call) subtreePush() (push Push, isPush bool) {
 
 // plainPush resolves "git push", and the plumbing commands that take the same operands.
 func (c *Call) plainPush() Push {
-	o := getopt.Parse(c.Args, pushOptions)
+	o := PushOptions(c.Args)
 	if o.Has("-n", "--dry-run", "-h", "--help") || o.Value("--recurse-submodules") == "only" {
 		return Push{}
 	}
