@@ -48,8 +48,8 @@ func Check(dir string, strict bool) (Report, error) {
 		}
 		// With entries, the missing manifest has been reported as drift.
 		if state == project && !state.HasManifest() && len(state.Entries) == 0 {
-			c.add(findingIn(c.Name(c.Manifest), "", 0, "drift", Error, "the manifest is missing, so no policy is in force",
-				"restore it, or make one with `sentinela import`; in a policy's own repository, run `sentinela check FILE`"))
+			c.add(findingIn(c.Name(c.Manifest), "", 0, "drift", Error, "the manifest is missing, so no policy holds",
+				"restore it, or run `sentinela import`; in a policy's own repository, run `sentinela check FILE`"))
 		}
 		if strict {
 			c.checkUnmanaged(project)

@@ -213,7 +213,7 @@ func (c *fileChecker) checkLetterCase() {
 		for _, meant := range []string{c.Settings, c.Manifest} {
 			if path != meant && strings.EqualFold(path, meant) {
 				c.add(findingIn(c.Name(path), "", 0, "settings-not-loaded", Warning,
-					"this file is not read on Linux, where the case of its name matters", "rename it to "+c.Name(meant)))
+					"on Linux this file is not read, since letter case matters", "rename it to "+c.Name(meant)))
 			}
 		}
 	}
@@ -246,7 +246,7 @@ func (c *fileChecker) noteUnstartedGuards() {
 
 	for _, name := range guards {
 		if !strings.Contains(mentions.String(), withoutExtension(name)) && !strings.Contains(name, "test") {
-			c.addNote(c.Name(filepath.Join(folder, name)), "this looks like a guard, but no hook in the settings starts it")
+			c.addNote(c.Name(filepath.Join(folder, name)), "this looks like a guard, but no hook starts it")
 		}
 	}
 }
