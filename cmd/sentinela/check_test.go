@@ -102,3 +102,10 @@ func TestDoctorFoldsRepeats(t *testing.T) {
 	equal(t, "findings printed", strings.Count(out, "timeout-ms"), 1)
 	w.has(out, "also at: .claude/settings.json:2:")
 }
+
+func TestCheckOfAnEarlierFormat(t *testing.T) {
+	w := format1World(t)
+	w.checks("", 1, "one `sentinela apply` and a commit fix it")
+	w.sh("sentinela apply")
+	w.has(w.try("sentinela check").out, "!drift")
+}

@@ -78,7 +78,7 @@ func TestClientAgreesOnDeadHooks(t *testing.T) {
 func TestClientAgreesOnGuardsThatStopNothing(t *testing.T) {
 	w := clientWorld(t)
 	w.write(settingsFile, withHandler(`"type": "command", "command": "exit 2", "async": true`))
-	w.has(w.sh("sentinela doctor"), "does not wait")
+	w.has(w.try("sentinela doctor").out, "does not wait")
 	w.run(shellTurn("touch ran"))
 	equal(t, "the tool ran", w.exists("ran"), true)
 

@@ -156,7 +156,7 @@ func TestSuggestedRuleWorks(t *testing.T) {
 	w.verdicts("rules", "", "ls")
 
 	w.apply("[rules.a]\nrun = 'scripts/gone.sh \"$FILE_PATH\"'\n[rules.b]\nrun = 'sh gone.sh'")
-	w.has(w.try("sentinela doctor").out, "a cannot find scripts/gone.sh", "b cannot find gone.sh")
+	w.has(w.try("sentinela doctor").out, "scripts/gone.sh does not exist, so rules.a", "gone.sh does not exist, so rules.b")
 	w.has(w.call("rules", w.payload("PreToolUse", bash("ls"))).reason, "Rule ", "gone.sh")
 }
 
