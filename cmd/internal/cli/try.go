@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/sjson"
 
 	"sentinela/generator"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/trial"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 	"sentinela/recipes"
 )
 
@@ -24,16 +27,43 @@ type hookTrial struct {
 	Scope settings.Scope `json:"scope"`
 }
 
+func (t hookTrial) is(outcome engine.Outcome) bool { return t.Verdict == string(outcome) }
+
 // tryReport is the output of `try --json`.
 type tryReport struct {
+	// Verdict is what becomes of the action, by our hooks and the permission rules together: deny, ask or pass.
+	Verdict engine.Outcome `json:"verdict"`
+	// Denied is set if one of our hooks denies, which it may also do after the call.
 	Denied bool        `json:"denied"`
 	Hooks  []hookTrial `json:"hooks"`
 	// Permission is nil unless the action is a tool call.
 	Permission *trial.Permission `json:"permission,omitempty"`
+
+	inSubfolder bool
 }
 
-// action holds the flags that say what to try. At most one of them may be given.
-type action struct{ bash, edit, prompt string }
+// verdict combines the answers as the client does. A hook's allow skips the prompt, unless a permission rule asks for
+// one. A denial that comes after the call cannot stop it.
+func (r tryReport) verdict() engine.Outcome {
+	said := func(outcome engine.Outcome) bool {
+		return slices.ContainsFunc(r.Hooks, func(t hookTrial) bool {
+			return t.is(outcome) && !strings.HasPrefix(string(t.Event), "PostTool")
+		})
+	}
+
+	rules := cmp.Or(r.Permission, &trial.Permission{})
+	isWaived := said(engine.Allowed) && rules.Rule == ""
+	switch {
+	case said(engine.Denied), rules.Outcome == "denied" && !isWaived:
+		return engine.Denied
+	case said(engine.Asked), rules.Outcome == "asks" && !isWaived:
+		return engine.Asked
+	}
+	return engine.Passed
+}
+
+// action holds the flags that say what to try. At most one of them may be given, and content goes with edit.
+type action struct{ bash, edit, read, prompt, content string }
 
 func (a *app) tryCommand() *cobra.Command {
 	var what action
@@ -43,13 +73,16 @@ func (a *app) tryCommand() *cobra.Command {
 		Long: `Show what our hooks would do with a command, file or prompt, and which permission rule decides it.
 It runs none of your commands and writes nothing. The exit status is 1 if one of our hooks would deny the action.`,
 		Example: `  sentinela try --bash 'git push'
-  sentinela try --edit .env
+  sentinela try --read .env
+  sentinela try --edit src/app.ts --content 'debugger'
   sentinela try < payload.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.try(what) },
 	}
 	cmd.Flags().StringVar(&what.bash, "bash", "", "a shell `COMMAND`")
 	cmd.Flags().StringVar(&what.edit, "edit", "", "an edit of `FILE`")
+	cmd.Flags().StringVar(&what.content, "content", "", "the `TEXT` that the edit adds")
+	cmd.Flags().StringVar(&what.read, "read", "", "a read of `FILE`")
 	cmd.Flags().StringVar(&what.prompt, "prompt", "", "a prompt's `TEXT`")
 	a.scopeFlag(cmd, "all if not given")
 	a.jsonFlag(cmd)
@@ -64,31 +97,45 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 		return nil, err
 	}
 
+	const giveOne = "give one of --bash, --edit, --read and --prompt, or a hook's payload on standard input"
 	var tool hook.ToolCall
 	events := []hook.EventName{hook.UserPromptSubmit}
-	given := slices.DeleteFunc([]string{what.bash, what.edit, what.prompt}, func(s string) bool { return s == "" })
+	given := slices.DeleteFunc([]string{what.bash, what.edit, what.read, what.prompt}, func(s string) bool {
+		return s == ""
+	})
 	switch {
+	case what.content != "" && what.edit == "":
+		return nil, usage("--content is the text of an edit; name the file with --edit")
 	case len(given) > 1 || len(given) == 0 && isTerminal(a.in):
-		return nil, usage("give one of --bash, --edit and --prompt, or a payload on standard input")
+		return nil, usage("%s", giveOne)
 	case len(given) == 0:
 		payload, err := hook.Read(a.in)
 		if err != nil {
-			return nil, usage("%w; give one of --bash, --edit and --prompt, or a hook's payload on standard input", err)
+			return nil, usage("%w; %s", err, giveOne)
 		}
 		payload.Cwd = cmp.Or(payload.Cwd, cwd)
 		return []hook.Payload{payload}, nil
 	case what.bash != "":
 		tool = hook.ToolCall{Name: "Bash", Command: what.bash}
-		events = []hook.EventName{hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse}
+	case what.read != "":
+		tool = hook.ToolCall{Name: "Read", Path: paths.Join(cwd, what.read)}
 	case what.edit != "":
-		tool = hook.ToolCall{Name: "Edit", Path: what.edit}
-		if !filepath.IsAbs(tool.Path) {
-			tool.Path = filepath.Join(cwd, tool.Path)
-		}
+		tool = hook.ToolCall{Name: "Edit", Path: paths.Join(cwd, what.edit)}
+	}
+	if tool.Name != "" {
 		events = []hook.EventName{hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse, hook.PostToolBatch}
 	}
+
+	textField := "new_string"
+	if what.content != "" && !paths.IsFile(tool.Path) { // The agent makes a new file with Write.
+		tool.Name, textField = "Write", "content"
+	}
 	for _, event := range events {
-		payload, err := hook.Read(strings.NewReader(hook.NewPayload(event, cwd, tool, what.prompt)))
+		raw := hook.NewPayload(event, cwd, tool, what.prompt)
+		if what.content != "" {
+			raw, _ = sjson.Set(raw, "tool_input."+textField, what.content) // Neither path can fail.
+		}
+		payload, err := hook.Read(strings.NewReader(raw))
 		if err != nil {
 			return nil, err
 		}
@@ -97,12 +144,50 @@ func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
 	return payloads, nil
 }
 
+// sessionStates returns the settings that a session would read, and the folder in which it starts. A session in a
+// subfolder does not read the project's settings, and one in a worktree shares the main checkout's local settings.
+func (a *app) sessionStates() (states []*generator.State, start string, err error) {
+	if states, err = a.readStates(); err != nil {
+		return nil, "", err
+	}
+	project := states[0].Project
+	start = os.Getenv("CLAUDE_PROJECT_DIR")
+	if start == "" || !paths.Inside(project, paths.Physical(start)) {
+		start, _ = filepath.Abs(a.dir) // Reading the states has already found this folder.
+	}
+	if a.scope != "" {
+		return states, project, nil
+	}
+
+	start = paths.Physical(start)
+	if start != project && states[0].Scope == settings.Project {
+		states = states[1:]
+	}
+	repository := repo.Find(project)
+	if repository.Top == "" {
+		return states, start, nil
+	}
+	for _, folder := range slices.Compact([]string{project, repository.Top, repository.MainCheckout()})[1:] {
+		target, err := generator.Locate(folder, settings.Local)
+		if err != nil {
+			continue // The main checkout has been moved, so the client finds no settings there either.
+		}
+		shared, err := generator.Read(target)
+		if err != nil {
+			return nil, "", err
+		}
+		shared.Offline, shared.Project = true, project
+		states = append(states, shared)
+	}
+	return states, start, nil
+}
+
 func (a *app) try(what action) error {
 	payloads, err := a.payloads(what)
 	if err != nil {
 		return err
 	}
-	states, err := a.readStates()
+	states, start, err := a.sessionStates()
 	if err != nil {
 		return err
 	}
@@ -114,15 +199,20 @@ func (a *app) try(what action) error {
 		skips = append(skips, state.Root.Member("env").Member(engine.SkipVariable).Str)
 	}
 
-	report := tryReport{Hooks: []hookTrial{}}
+	report := tryReport{Hooks: []hookTrial{}, inSubfolder: start != states[0].Project}
 	for _, payload := range payloads {
-		if !report.Denied { // The later events of a denied call never happen.
-			report.Hooks = append(report.Hooks, tryHooks(states, payload, strings.Join(skips, ","))...)
-			denies := func(t hookTrial) bool { return t.Verdict == string(hook.Deny) }
-			report.Denied = slices.ContainsFunc(report.Hooks, denies)
+		// The later events of a denied call never happen, and permission is requested only if the user would be asked.
+		isNeedless := payload.Event == hook.PermissionRequest && report.Verdict == engine.Passed
+		if report.Denied || report.Verdict == engine.Denied || isNeedless {
+			continue
 		}
+		report.Hooks = append(report.Hooks, tryHooks(states, payload, strings.Join(skips, ","))...)
+		report.Denied = slices.ContainsFunc(report.Hooks, func(t hookTrial) bool { return t.is(engine.Denied) })
+		if report.Verdict == "" {
+			report.Permission = tryPermission(payload, start, report.Hooks)
+		}
+		report.Verdict = report.verdict()
 	}
-	report.Permission = tryPermission(payloads[0], states[0].Project, report.Hooks)
 	if err := a.showTrials(report); err != nil || !report.Denied {
 		return err
 	}
@@ -218,10 +308,16 @@ func (a *app) showTrials(report tryReport) error {
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	if len(report.Hooks) == 0 {
-		a.out.printf("None of sentinela's hooks matches.\n")
+	a.out.styled(verdictStyle(string(report.Verdict)), "Verdict: %s\n", report.Verdict)
+
+	// A check that passes with nothing to say is left out, and the strictest answer comes first.
+	spoke := slices.DeleteFunc(report.Hooks, func(t hookTrial) bool { return t.is(engine.Passed) && len(t.Notes) == 0 })
+	strictness := func(t hookTrial) int { return slices.Index([]string{"ask", "deny"}, t.Verdict) }
+	slices.SortStableFunc(spoke, func(a, b hookTrial) int { return strictness(b) - strictness(a) })
+	if len(spoke) == 0 {
+		a.out.printf("None of sentinela's checks has anything to say.\n")
 	}
-	for _, t := range report.Hooks {
+	for _, t := range spoke {
 		a.out.styled(verdictStyle(t.Verdict), "%-8s", t.Verdict)
 		a.out.printf("%s (%s, %s scope)\n", t.Recipe, t.Event, t.Scope)
 		for _, line := range append(t.Notes, t.Reason) {
@@ -231,6 +327,10 @@ func (a *app) showTrials(report tryReport) error {
 		}
 	}
 	a.showPermission(report.Permission)
+	if report.inSubfolder {
+		a.out.printf("A session that starts in this subfolder does not read the project's settings.json. " +
+			"To keep the checks here, set subfolders = true in the manifest.\n")
+	}
 	return nil
 }
 

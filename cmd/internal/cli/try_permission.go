@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"path/filepath"
 
 	"sentinela/internal/client/hook"
@@ -9,7 +8,8 @@ import (
 )
 
 // tryPermission returns the decision of the permission rules on a payload, or nil if the payload holds no tool call.
-func tryPermission(payload hook.Payload, project string, hooks []hookTrial) *trial.Permission {
+// Start is the folder in which the client starts.
+func tryPermission(payload hook.Payload, start string, hooks []hookTrial) *trial.Permission {
 	if payload.Tool.Name == "" {
 		return nil
 	}
@@ -17,12 +17,6 @@ func tryPermission(payload hook.Payload, project string, hooks []hookTrial) *tri
 	var trials []trial.Result
 	for _, t := range hooks {
 		trials = append(trials, t.Result)
-	}
-
-	// The paths in permission rules are relative to the folder in which the client started, which may be a subfolder.
-	start := os.Getenv("CLAUDE_PROJECT_DIR")
-	if below, err := filepath.Rel(project, start); err != nil || !filepath.IsLocal(below) {
-		start = project
 	}
 
 	payload.Cwd, _ = filepath.Abs(payload.Cwd)

@@ -6,9 +6,12 @@ package trial
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/worktree"
 )
 
 // Result is what one check would do with a payload.
@@ -33,9 +36,30 @@ func Run(instances, skipped []engine.Instance, payload hook.Payload, project str
 	call := engine.NewCall(payload, project)
 	call.Probe = true
 	for _, result := range engine.Run(call, engine.ChecksOf(instances), nil).Results {
-		results = append(results, resultOf(result))
+		trial := resultOf(result)
+		if result.Outcome() == engine.WouldRun && isIdle(result.Check, call) {
+			trial.Verdict, trial.Notes = string(engine.Passed), []string{}
+		}
+		results = append(results, trial)
 	}
 	return results
+}
+
+// isIdle reports whether a recipe that does not answer probes would do nothing that shows. At a prompt, most recipes
+// only note that a turn begins. After a tool call, formatters and checks act only on files that it may have edited.
+func isIdle(check *engine.Check, call *engine.Call) bool {
+	job := check.Recipe.Job
+	switch {
+	case check.IsRule() || job == engine.Records:
+		return false
+	case call.Event == hook.UserPromptSubmit:
+		return check.Runner.Hooks()[0].Event != hook.UserPromptSubmit
+	case job != engine.Checks && job != engine.Formats, !strings.HasPrefix(string(call.Event), "PostTool"):
+		return false
+	}
+
+	mayEdit := len(call.Effects().Writes().Accesses) > 0 || slices.ContainsFunc(call.Effects().Commands, worktree.MayEdit)
+	return !mayEdit && len(call.Batch) == 0
 }
 
 // Skipped returns the result of a check that is turned off.
