@@ -14,7 +14,7 @@ import (
 // enough to skip a permission prompt: a rule for "npm test" must not allow `npm test && rm -rf src`.
 func (e *evaluator) isSafeToAllow() bool {
 	isLeftOut := func(command *effects.Command) bool { return e.excuses(command) || !e.isOnBranch(command.Branch) }
-	coversLine := len(e.Commands) == 0 || e.allowsLine(e.call.Tool)
+	coversLine := len(e.commands()) == 0 || e.allowsLine(e.call.Tool)
 	coversFile := len(e.Paths) == 0 || e.allowsFile()
 	return coversLine && coversFile && !slices.ContainsFunc(e.effects().Commands, isLeftOut)
 }

@@ -3,8 +3,11 @@ package rules
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/powershell"
+	"sentinela/internal/effects/shell"
 	"sentinela/recipes/rules/pattern"
 )
 
@@ -14,16 +17,85 @@ func (r *Rule) matchesByPrefix() bool {
 	return r.Allow || r.Rewrite != ""
 }
 
-// selects reports whether a command matches commands and is not excused by unless. A rule without commands selects
-// every command that is not excused.
-func (e *evaluator) selects(command *effects.Command) bool {
-	matches := func(text string) bool {
-		if !pattern.MayMatch(text, command) {
-			return false
-		}
-		return startsWith(command, text) || !e.matchesByPrefix() && matchesPattern(text, command)
+// commands returns the rule's command patterns. A condition on a commit's message implies "git commit".
+func (r *Rule) commands() []string {
+	if len(r.Commands) == 0 && r.isAboutMessage() {
+		return []string{"git commit"}
 	}
-	return (len(e.Commands) == 0 || slices.ContainsFunc(e.Commands, matches)) && !e.excuses(command)
+	return splitLists(r.Commands, true)
+}
+
+// splitLists takes apart the lists that were written as one string, such as "npm install, npx". A text stays whole if
+// it has quotes, or if one of its parts is no pattern, or lacks a program that it needs.
+func splitLists(texts []string, needsProgram bool) (all []string) {
+	isUnfit := func(part string) bool {
+		parsed, err := pattern.Parse(part)
+		return err != nil || needsProgram && !parsed.HasProgram()
+	}
+	for _, text := range texts {
+		parts := strings.Split(text, ", ")
+		if len(parts) > 1 && (strings.ContainsAny(text, `'"`) || slices.ContainsFunc(parts, isUnfit)) {
+			parts = []string{text}
+		}
+		all = append(all, parts...)
+	}
+	return all
+}
+
+// selects reports whether a command meets the conditions on commands and is not excused by unless. A rule without
+// commands selects every command that is not excused.
+func (e *evaluator) selects(command *effects.Command) bool {
+	texts := e.commands()
+	matches := func(text string) bool { return e.matchCommand(text, command) }
+	return (len(texts) == 0 || slices.ContainsFunc(texts, matches)) && !e.excuses(command) && e.matchMessage(command)
+}
+
+// matchCommand reports whether one of the rule's commands, with the condition operand, matches a command.
+func (e *evaluator) matchCommand(text string, command *effects.Command) bool {
+	if !pattern.MayMatch(text, command) && e.call.Tool.Name != "PowerShell" {
+		return false
+	}
+	isPrefix := startsWith(command, text)
+	if !isPrefix && e.matchesByPrefix() {
+		return false
+	}
+
+	parsed, err := pattern.Parse(text)
+	if e.Operand {
+		parsed = parsed.WithOperand()
+	}
+	return isPrefix && !e.Operand || err == nil && e.matchPattern(parsed, command, command)
+}
+
+// matchPattern reports whether a pattern matches form, which is the command or a part of it. The pattern's variables,
+// and the name by which PowerShell called the command, are looked up in the command's environment.
+func (e *evaluator) matchPattern(p pattern.Pattern, command, form *effects.Command) bool {
+	switch {
+	case p.Match(form):
+		return !p.HasVariables() || e.holdsOfEachRun(command, func(run *shell.Command) bool {
+			return p.MatchVariables(run.Env)
+		})
+	case e.call.Tool.Name == "PowerShell" && powershell.ProgramFor(p.Program()) == command.Name:
+		return e.holdsOfEachRun(command, func(run *shell.Command) bool {
+			words, ok := pattern.Words(run.Env(powershell.SpellingVariable))
+			return ok && p.MatchAnyCase(words[0], words[1:])
+		})
+	}
+	return false
+}
+
+// holdsOfEachRun follows the line again, and reports whether test holds each time that the command runs. It serves
+// the few conditions that need a command's environment or input, which the effects do not keep.
+func (e *evaluator) holdsOfEachRun(command *effects.Command, test func(*shell.Command) bool) bool {
+	var results []bool
+	e.call.Effects().Follow(shell.Visitor{Command: func(run *shell.Command) (shell.Status, bool) {
+		isSame := run.Name == command.Name && slices.Equal(run.Args[1:], command.Args)
+		if isSame && (command.Spans == nil || slices.Equal(run.Spans(), command.Spans)) {
+			results = append(results, test(run))
+		}
+		return shell.Unsure, false
+	}})
+	return len(results) > 0 && !slices.Contains(results, false)
 }
 
 // matchesPattern reports whether text is a valid pattern that matches the command.
@@ -34,27 +106,42 @@ func matchesPattern(text string, command *effects.Command) bool {
 
 // excuses reports whether unless matches the command, or a wrapper through which it is started. For example, unless =
 // ["uv run"] excuses the pytest in `uv run pytest`.
-func (r *Rule) excuses(command *effects.Command) bool {
-	for _, text := range r.Unless {
+func (e *evaluator) excuses(command *effects.Command) bool {
+	var excuses []pattern.Pattern
+	for _, text := range splitLists(e.Unless, false) {
 		parsed, err := pattern.Parse(text)
-		if err == nil && parsed.Match(command) {
-			return true
+		if err != nil {
+			continue
 		}
+		excuses = append(excuses, parsed)
 
 		// A pattern without a program is not about a wrapper: "-n" does not excuse the rm in `sudo -n rm`.
 		for starter := command.Starter; starter != nil && parsed.HasProgram(); starter = starter.Starter {
-			if parsed.Match(starter) {
+			if e.matchPattern(parsed, starter, starter) {
 				return true
 			}
 		}
 	}
-	return false
+	if excuses == nil {
+		return false
+	}
+
+	// Each target needs an excuse of its own, so "rm -rf dist" does not excuse `rm -rf dist src`.
+	for target, alone := range pattern.Targets(command) {
+		covers := func(p pattern.Pattern) bool {
+			return e.matchPattern(p, command, alone) || p.Names(target) && e.matchPattern(p, command, command)
+		}
+		if !slices.ContainsFunc(excuses, covers) {
+			return false
+		}
+	}
+	return true
 }
 
 // prefixes splits each of the rule's commands into words. It leaves out any that is more than literal words, such as
 // one with a pipe.
 func (r *Rule) prefixes() (prefixes [][]string) {
-	for _, command := range r.Commands {
+	for _, command := range r.commands() {
 		if words, ok := pattern.Words(command); ok {
 			prefixes = append(prefixes, words)
 		}

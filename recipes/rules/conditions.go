@@ -18,6 +18,7 @@ import (
 type match struct {
 	commands []*effects.Command // These are the commands that the rule selects.
 	file     string             // This is the tool's file, or else the file that matched.
+	files    []string           // These are the files that meet changed, or that a script gets for {files}.
 	detail   string             // This says what was found, where the call does not show it at a glance.
 	gaps     shell.Gaps         // This is what the analysis could not follow.
 }
@@ -47,22 +48,28 @@ func (e *evaluator) match() (found match, holds bool) {
 
 	// The branch must be that of the very command or file that matched, so those are matched a second time.
 	e.checksBranches = true
-	if len(e.Commands) > 0 || e.isAboutFiles() {
+	if len(e.commands()) > 0 || e.isAboutFiles() {
 		return e.matchEffects()
 	}
 	return found, e.callIsOnBranch()
 }
 
-// matchPrompt tests the conditions prompt and, on a prompt's event, credentials. Neither holds of a prompt that the
-// client has sent by itself.
+// matchPrompt tests the conditions on the prompt, which include credentials on a prompt's event. None holds of a prompt
+// that the client has sent by itself.
 func (e *evaluator) matchPrompt() bool {
-	if e.Prompt != "" && (!e.call.FromUser() || !regexpFor(e.Prompt).match(e.call.Prompt)) {
+	if e.isAboutPrompt() && (!e.call.FromUser() || !matchUnless(e.call.Prompt, e.Prompt, e.UnlessPrompt)) {
 		return false
 	}
 	if e.Credentials && e.isOnPrompt() {
 		return e.call.FromUser() && newCredential([]string{e.call.Prompt}, nil) != ""
 	}
 	return true
+}
+
+// matchUnless reports whether text matches the expression wanted, and does not match unless. Either may be "", and
+// then does not count.
+func matchUnless(text, wanted, unless string) bool {
+	return (wanted == "" || regexpFor(wanted).match(text)) && (unless == "" || !regexpFor(unless).match(text))
 }
 
 // matchInput reports whether every field that the condition input names matches its expression.
@@ -114,7 +121,7 @@ func (e *evaluator) effects() *effects.Effects {
 func (e *evaluator) matchEffects() (found match, holds bool) {
 	found.file = cmp.Or(e.call.Tool.Path, e.call.FilePath)
 
-	if len(e.Commands) > 0 {
+	if len(e.commands()) > 0 {
 		call := e.effects()
 		found.gaps = call.Gaps
 		for _, command := range call.Commands {
@@ -173,7 +180,7 @@ func (e *evaluator) callIsOnBranch() bool {
 // in the parts of a line that the analysis could not follow.
 func (e *evaluator) keywords() []string {
 	words := engine.Keywords(e.Paths)
-	for _, text := range e.Commands {
+	for _, text := range e.commands() {
 		if prefix, ok := pattern.Words(text); ok && e.matchesByPrefix() {
 			words = append(words, strings.Join(prefix, " "))
 		} else if parsed, err := pattern.Parse(text); err == nil && parsed.Keyword() != "" {

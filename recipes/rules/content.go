@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -8,6 +9,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/paths"
@@ -15,7 +17,9 @@ import (
 )
 
 // isAboutAddedLines reports whether a condition looks at the lines that an edit adds.
-func (r *Rule) isAboutAddedLines() bool { return r.Content != "" || r.Credentials && !r.isOnPrompt() }
+func (r *Rule) isAboutAddedLines() bool {
+	return r.Content != "" || r.UnlessContent != "" || r.Credentials && !r.isOnPrompt()
+}
 
 // matchEdits returns the first file to which the call adds what the rule looks for, and a sentence that says so. Both
 // are "" if there is no such file.
@@ -31,25 +35,32 @@ func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
 		if uses == nil {
 			uses = byPath(e.touchedFiles(call).Accesses)
 		}
-		file := effects.Files{Accesses: uses[edit.Path]}.FindAmong(nil, e.pathFilter(e.call.Root(), e.Paths)).Found
+		file := effects.Files{Accesses: uses[edit.Path]}.FindAmong(nil, e.fileFilter()).Found
 		delete(uses, edit.Path) // A loop may write to one file many times, and one test is enough.
-		if file != "" && e.matchTracked(file) {
+		if file != "" {
 			return file, "The edit adds " + what + " to " + effects.Readable(paths.Display(e.call.Project, file)) + "."
 		}
 	}
 	return "", ""
 }
 
-// describeAddition describes what an edit adds that meets content and credentials, or returns "". The description
+// describeAddition describes what an edit adds that meets the conditions on content, or returns "". The description
 // quotes none of the added text, where the shell may have put a secret from the environment.
 func (e *evaluator) describeAddition(edit effects.Edit) (what string) {
 	lines := e.linesOf(edit)
 
+	if e.UnlessContent != "" {
+		if e.Content == "" && !e.Credentials {
+			return e.describeLack(edit, lines)
+		}
+		lines.added = slices.DeleteFunc(slices.Clone(lines.added), regexpFor(e.UnlessContent).match)
+	}
 	if e.Content != "" {
 		// A match that the edit also removes has only been moved or kept, so the agent did not add it.
 		content := regexpFor(e.Content)
 		added := content.findAll(lines.added)
-		if len(added) == 0 || len(effects.Subtract(added, content.findAll(lines.removed))) == 0 {
+		isAdded := len(added) > 0 && len(effects.Subtract(added, content.findAll(lines.removed))) > 0
+		if !isAdded && !e.addsAcrossLines(edit, lines.added) {
 			return ""
 		}
 		what = "a match of `" + e.Content + "`"
@@ -58,6 +69,37 @@ func (e *evaluator) describeAddition(edit effects.Edit) (what string) {
 		return newCredential(lines.added, lines.removed)
 	}
 	return what
+}
+
+// addsAcrossLines reports whether content names a line break, and the edit's text has a new match of several lines.
+func (e *evaluator) addsAcrossLines(edit effects.Edit, added []string) bool {
+	if !strings.Contains(e.Content, `\n`) && !strings.Contains(e.Content, "\n") {
+		return false
+	}
+
+	before := findInText(e.Content, e.textBefore(edit.Path))
+	return slices.ContainsFunc(findInText(e.Content, edit.Text), func(found string) bool {
+		isNew := !slices.Contains(before, found) || strings.Contains(strings.Join(added, "\n")+"\n", found)
+		return isNew && strings.Contains(found, "\n") && matchUnless(found, "", e.UnlessContent)
+	})
+}
+
+// describeLack tests unless_content where it stands alone. It holds if the edit adds text, all of which is known, and
+// the file will then have no match.
+func (e *evaluator) describeLack(edit effects.Edit, lines changedLines) string {
+	before := findInText(e.UnlessContent, e.textBefore(edit.Path))
+	kept := effects.Subtract(before, findInText(e.UnlessContent, strings.Join(lines.removed, "\n")))
+	hasMatch := len(kept)+len(findInText(e.UnlessContent, edit.Text)) > 0
+	if hasMatch || len(lines.added) == 0 || !shell.Known(edit.Text) {
+		return ""
+	}
+	return "text with no match of `" + e.UnlessContent + "`"
+}
+
+// findInText returns the matches of an expression in a text of several lines, at each of which ^ and $ hold.
+func findInText(source, text string) []string {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	return regexpFor("(?m)" + source).findAll([]string{text})
 }
 
 // changedLines holds the lines that one edit adds to a file and removes from it.

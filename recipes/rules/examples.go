@@ -22,6 +22,9 @@ import (
 func (r *Rule) SelfTest() error {
 	shown := func(example string) string { return "`" + text.Clip(text.Plain(secrets.Redact(example)), 200) + "`" }
 
+	if err := r.validateAtApply(); err != nil {
+		return err
+	}
 	for _, example := range r.Catches {
 		if !r.matchesExample(example) {
 			return engine.Faultf("catches", "it does not catch its example %s; widen the rule, or correct catches",
@@ -53,11 +56,11 @@ func (r *Rule) matchesExample(example string) bool {
 	switch {
 	case r.isOnPrompt():
 		e = r.exampleEvaluator(hook.ToolCall{}, example)
-	case r.isAboutChanges() && len(r.Commands) == 0:
-		return e.matchChangedFiles(names, exampleProject())
+	case r.isAboutChanges() && len(r.commands()) == 0:
+		return len(e.matchChangedFiles(names, exampleProject())) > 0
 	case len(r.Input) > 0 && gjson.Valid(example) && gjson.Parse(example).IsObject():
 		e = r.exampleEvaluator(hook.ToolCall{Name: exampleTool(example), Input: example}, "")
-	case len(r.Commands) > 0: // The example is a command line.
+	case len(r.commands()) > 0: // The example is a command line.
 	case r.isAboutAddedLines() && len(e.call.Effects().Edits) == 0: // The example is the added text itself.
 		return e.describeAddition(effects.Edit{Text: example}) != ""
 	case r.isAboutFiles() && !r.isAboutAddedLines() && len(names) == 1:

@@ -21,11 +21,11 @@ const inString = `(\\.|[^"])*`
 // about. It is "" if there is no such text to look for.
 func (r *Rule) FallbackPattern() string {
 	switch {
-	case r.eventName() != hook.PreToolUse || !r.deniesOrAsks() || r.isAboutChanges():
+	case r.eventName() != hook.PreToolUse || !r.deniesOrAsks() || r.isAboutChanges() || r.hasFineCondition():
 		return ""
 	case r.isAboutAddedLines():
 		return r.contentFallback()
-	case len(r.Commands) > 0:
+	case len(r.commands()) > 0:
 		return engine.PayloadPattern(r.effectiveMatcher(), r.commandExpressions()...)
 	case r.inputFallback() != "":
 		return r.inputFallback()
@@ -47,7 +47,7 @@ func (r *Rule) FallbackPattern() string {
 // commandExpressions returns expressions for the lines that name one of the rule's commands. If input also has a
 // condition on the command, its literal text must be in the line too, before or after the command.
 func (r *Rule) commandExpressions() (expressions []string) {
-	for _, text := range r.Commands {
+	for _, text := range r.commands() {
 		parsed, _ := pattern.Parse(text) // The pattern has been validated.
 		expressions = append(expressions, parsed.Expression())
 	}

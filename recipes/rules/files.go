@@ -8,11 +8,14 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
 )
 
 // isAboutFiles reports whether a condition looks at the files that a call touches.
-func (r *Rule) isAboutFiles() bool { return len(r.Paths) > 0 || r.Tracked || r.isAboutAddedLines() }
+func (r *Rule) isAboutFiles() bool {
+	return len(r.Paths) > 0 || r.Tracked || r.isAboutAddedLines() || r.narrowsFiles() && !r.namesChanges()
+}
 
 // matchFiles looks for one file of which all the conditions on files hold, and adds it to found.
 func (e *evaluator) matchFiles(found match) (match, bool) {
@@ -41,7 +44,7 @@ func (e *evaluator) touchedFiles(call *effects.Effects) effects.Files {
 	}
 
 	files := call.Writes()
-	if len(e.Commands)+len(e.Unless) > 0 {
+	if len(e.commands())+len(e.Unless) > 0 {
 		all := byPath(files.Accesses)
 		files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
 			return !e.isBySelectedCommand(use, all[filepath.Clean(use.Path)])
@@ -70,7 +73,7 @@ func (e *evaluator) isBySelectedCommand(use effects.File, ofSameFile []effects.F
 		return e.selects(use.By)
 	}
 	hasCommand := func(other effects.File) bool { return other.By != nil }
-	return len(e.Commands) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
+	return len(e.commands()) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
 }
 
 // onMatchingBranches returns the uses whose files are in a working tree on one of the rule's branches.
@@ -81,15 +84,26 @@ func (e *evaluator) onMatchingBranches(uses []effects.File) []effects.File {
 	return slices.DeleteFunc(slices.Clone(uses), func(use effects.File) bool { return !e.isOnBranch(use.Branch) })
 }
 
-// matchingFile returns the first of the files that meets paths, except and tracked, or "". It also looks inside a
+// matchingFile returns the first of the files that meets the conditions, or "". It also looks inside a
 // folder that the call acts on as a whole, as `rm -r src` does.
 func (e *evaluator) matchingFile(files effects.Files) string {
 	if len(files.Accesses) == 0 {
 		return ""
 	}
 
-	inPaths := e.pathFilter(e.call.Root(), e.Paths)
-	return files.Find(e.call.Project, func(path string) bool { return inPaths(path) && e.matchTracked(path) }).Found
+	if e.narrowsFiles() { // These programs make no file of the agent's own.
+		files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
+			return use.By != nil && wordlist.Has("rm rmdir unlink mkdir git", use.By.Name)
+		})
+	}
+	return files.Find(e.call.Project, e.fileFilter()).Found
+}
+
+// fileFilter returns a function that reports whether a file meets every condition but those on its content.
+func (e *evaluator) fileFilter() func(path string) bool {
+	root := e.call.Root()
+	inPaths := e.pathFilter(root, e.Paths)
+	return func(path string) bool { return inPaths(path) && e.matchTracked(path) && e.matchOnDisk(root, path) }
 }
 
 // pathFilter returns a function that reports whether a path matches the patterns and does not match except. With no

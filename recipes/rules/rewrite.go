@@ -30,7 +30,7 @@ func (r *Rule) rewrite(pass *engine.Pass, found match) (hook.Reply, error) {
 	if !replaced {
 		return engine.Deny("Rule %s: use `%s` in place of `%s`. "+
 			"It could not be replaced where it stands in this command.",
-			pass.Check.Name, r.Rewrite, strings.Join(r.Commands, "` or `")), nil
+			pass.Check.Name, r.Rewrite, strings.Join(r.commands(), "` or `")), nil
 	}
 	if line == pass.Tool.Command {
 		return hook.Reply{}, nil

@@ -20,53 +20,74 @@ var Recipe = &engine.Recipe{
 	Details: "It is a table under [rules] in the manifest, with one action and any conditions.",
 	Default: &Rule{Timeout: 60},
 	Example: &Rule{
-		Event:       string(hook.PostToolUse),
-		Matcher:     "WebFetch",
-		Commands:    engine.CommandList{"npm install"},
-		Unless:      engine.CommandList{"npm --dry-run"},
-		Paths:       engine.NameList{"migrations/"},
-		Except:      engine.NameList{"*.md"},
-		Tracked:     true,
-		Content:     `\bdebugger\b`,
-		Credentials: true,
-		Input:       engine.TextTable{"url=^http:"},
-		Prompt:      "(?i)deploy",
-		Branches:    engine.NameList{"main", "release/*"},
-		Changed:     engine.NameList{"src/"},
-		Unchanged:   engine.NameList{"CHANGELOG.md"},
-		Deny:        "Use pnpm.",
-		Ask:         "This touches production.",
-		Context:     "Migrations must be reversible.",
-		Message:     "Remember the changelog.",
-		Allow:       true,
-		Rewrite:     "pnpm install",
-		Script:      `scripts/check.sh "$FILE_PATH"`,
-		Retries:     1,
-		Timeout:     300,
-		Watchable:   engine.Watchable{Mode: "watch"},
-		Catches:     engine.CommandList{"npm -g install x"},
-		Passes:      engine.CommandList{"npm test"},
+		Description:         "Packages come from pnpm",
+		Event:               string(hook.PostToolUse),
+		Matcher:             "WebFetch",
+		Commands:            engine.CommandList{"npm install"},
+		Unless:              engine.CommandList{"npm --dry-run"},
+		Operand:             true,
+		CommitMessage:       "(?i)^wip",
+		UnlessCommitMessage: "^(feat|fix): ",
+		Paths:               engine.NameList{"migrations/"},
+		Except:              engine.NameList{"*.md"},
+		Tracked:             true,
+		New:                 true,
+		UnlessExists:        engine.NameList{"{dir}/{name}_test.go"},
+		UnlessContent:       "SPDX-License-Identifier",
+		Content:             `\bdebugger\b`,
+		Credentials:         true,
+		Input:               engine.TextTable{"url=^http:"},
+		Prompt:              "(?i)deploy",
+		UnlessPrompt:        "[A-Z]+-[0-9]+",
+		Branches:            engine.NameList{"main", "release/*"},
+		Changed:             engine.NameList{"src/"},
+		Unchanged:           engine.NameList{"CHANGELOG.md"},
+		Deny:                "Use pnpm.",
+		Ask:                 "This touches production.",
+		Context:             "Migrations must be reversible.",
+		Message:             "Remember the changelog.",
+		Allow:               true,
+		Rewrite:             "pnpm install",
+		Script:              `scripts/check.sh "$FILE_PATH"`,
+		Retries:             1,
+		Timeout:             300,
+		Watchable:           engine.Watchable{Mode: "watch"},
+		Catches:             engine.CommandList{"npm -g install x"},
+		Passes:              engine.CommandList{"npm test"},
 	},
 }
 
 // Rule is one of the team's rules. All of its conditions must hold for its one action to be taken.
 type Rule struct {
-	Event   string `help:"The client's event; PreToolUse, unless a condition calls for another"`
-	Matcher string `help:"As in the client; follows from the condition if not given"`
+	Description string `help:"What the rule is for, for those who read the manifest"`
+	Event       string `help:"The client's event; PreToolUse, unless a condition calls for another"`
+	Matcher     string `help:"As in the client; follows from the condition if not given"`
 
-	// These are the conditions.
-	Commands    engine.CommandList `help:"Commands anywhere in the line, never in quoted text"`
-	Unless      engine.CommandList `help:"Commands that are excused, with whatever they start"`
-	Paths       engine.NameList    `help:"The file that the tool touches, as in .gitignore"`
-	Except      engine.NameList    `help:"Files that do not count"`
-	Tracked     bool               `help:"The file is in a repository, and git does not ignore it"`
-	Content     string             `help:"A regular expression (RE2) over each line that an edit adds"`
-	Credentials bool               `help:"The added lines, or the prompt, hold a credential"`
-	Input       engine.TextTable   `help:"Fields of the tool's input, each with a regular expression (RE2)"`
-	Prompt      string             `help:"A regular expression (RE2) over the prompt"`
-	Branches    engine.NameList    `help:"The branch on which the call would act; * stands for any text"`
-	Changed     engine.NameList    `help:"The turn or the commit changes one of these files"`
-	Unchanged   engine.NameList    `help:"The turn or the commit changes none of these files"`
+	// These are the conditions on commands.
+	Commands engine.CommandList `help:"Commands anywhere in the line, never in quoted text"`
+	Unless   engine.CommandList `help:"Commands that are excused, with whatever they start"`
+	Operand  bool               `help:"The command has an operand beyond the words in commands"`
+
+	CommitMessage       string `key:"commit_message" help:"A regular expression (RE2) over a commit's message"`
+	UnlessCommitMessage string `key:"unless_commit_message" help:"The commit's message does not match this"`
+
+	// These are the conditions on files.
+	Paths         engine.NameList `help:"The file that the tool touches, as in .gitignore"`
+	Except        engine.NameList `help:"Files that do not count"`
+	Tracked       bool            `help:"The file is in a repository, and git does not ignore it"`
+	New           bool            `help:"The file is new"`
+	UnlessExists  engine.NameList `key:"unless_exists" help:"The file has none of these partners, such as a test"`
+	Content       string          `help:"A regular expression (RE2) over each line that an edit adds"`
+	UnlessContent string          `key:"unless_content" help:"The file, or the line that content finds, lacks this"`
+	Credentials   bool            `help:"The added lines, or the prompt, hold a credential"`
+
+	// These are the other conditions.
+	Input        engine.TextTable `help:"Fields of the tool's input, each with a regular expression (RE2)"`
+	Prompt       string           `help:"A regular expression (RE2) over the prompt"`
+	UnlessPrompt string           `key:"unless_prompt" help:"The prompt does not match this"`
+	Branches     engine.NameList  `help:"The branch on which the call would act; * stands for any text"`
+	Changed      engine.NameList  `help:"The turn or the commit changes one of these files"`
+	Unchanged    engine.NameList  `help:"The turn or the commit changes none of these files"`
 
 	// These are the actions, of which a valid rule has exactly one.
 	Deny    string `help:"Action: block, with this reason"`
@@ -75,7 +96,7 @@ type Rule struct {
 	Message string `help:"Action: tell the user"`
 	Allow   bool   `help:"Action: skip the permission prompt, if every command in the line matches"`
 	Rewrite string `help:"Action: replace the matched prefix"`
-	Script  string `key:"run" help:"Action: start this shell command at the project's root"`
+	Script  string `key:"run" help:"Action: start this shell command at the project's root; it may take {files}"`
 
 	Retries int `min:"1" help:"How many times in a row the rule may send the agent back; 3 for run, 1 for changed"`
 	Timeout int `min:"1" help:"Seconds to wait for run"`
@@ -90,9 +111,9 @@ func (r *Rule) eventName() hook.EventName {
 	switch {
 	case r.Event != "":
 		return hook.EventName(r.Event)
-	case r.Prompt != "":
+	case r.isAboutPrompt():
 		return hook.UserPromptSubmit
-	case r.isAboutChanges() && len(r.Commands) == 0:
+	case r.isAboutChanges() && len(r.commands()) == 0:
 		return hook.Stop
 	}
 	return hook.PreToolUse
@@ -107,6 +128,9 @@ func (r *Rule) event() hook.Event {
 // isOnPrompt reports whether the rule's event carries a prompt, as UserPromptSubmit does.
 func (r *Rule) isOnPrompt() bool { return strings.HasPrefix(string(r.eventName()), "UserPrompt") }
 
+// isAboutPrompt reports whether the rule has an expression for the prompt.
+func (r *Rule) isAboutPrompt() bool { return r.Prompt != "" || r.UnlessPrompt != "" }
+
 // deniesOrAsks reports whether the rule's whole job is to stop a call.
 func (r *Rule) deniesOrAsks() bool { return r.Deny != "" || r.Ask != "" }
 
@@ -119,11 +143,11 @@ func (r *Rule) effectiveMatcher() string {
 	switch {
 	case r.Matcher != "" || r.Event != "" && !r.event().OnTools():
 		return r.Matcher
-	case len(r.Commands) > 0:
+	case len(r.commands()) > 0:
 		return engine.ShellTools
 	case r.isAboutAddedLines(), r.isAboutFiles() && needsShell:
 		return engine.FileTools + "|" + engine.ShellTools
-	case r.isAboutFiles():
+	case r.isAboutFiles(), r.takesFiles() && r.Event != "":
 		return engine.FileTools
 	}
 	return ""
@@ -162,7 +186,7 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	found, holds := e.match()
 	if holds {
 		var err error
-		holds, err = e.matchChanges(pass)
+		found.files, holds, err = e.matchChanges(pass)
 		if err != nil {
 			return hook.Reply{}, err
 		}
@@ -172,7 +196,7 @@ func (r *Rule) Run(pass *engine.Pass) (hook.Reply, error) {
 	hasGaps := found.gaps.TooDeep || found.gaps.Exhausted || found.gaps.Unparsed != nil
 	switch {
 	case holds && (!r.Allow || e.isSafeToAllow()):
-		return r.act(pass, found)
+		return r.act(pass, e.withFiles(found))
 	case isGuard && hasGaps:
 		// The part of the line that could not be followed may be just what the rule forbids.
 		return pass.AskIfUnparsed(found.gaps, e.keywords()...), nil
@@ -207,16 +231,16 @@ func (r *Rule) Missing(name, dir string) string {
 // Canary returns a call that the rule must deny or ask about, with which doctor tests the installed hook. It reports
 // false if the conditions are too involved to make such a call up.
 func (r *Rule) Canary() (hook.ToolCall, bool) {
-	needsRepository := r.Tracked || len(r.Branches) > 0 || r.isAboutChanges()
+	needsRepository := r.Tracked || len(r.Branches) > 0 || r.isAboutChanges() || r.narrowsFiles()
 	hasOnePlainPath := len(r.Paths) == 1 && !strings.ContainsAny(r.Paths[0], "!~")
 
 	var call hook.ToolCall
 	switch {
 	case !r.deniesOrAsks() || r.Matcher != "" || needsRepository:
 		return call, false
-	case len(r.Commands) > 0 && !r.isAboutFiles():
-		call = hook.ToolCall{Name: "Bash", Command: strings.ReplaceAll(r.Commands[0], "*", "x")}
-	case len(r.Commands) == 0 && hasOnePlainPath && !r.isAboutAddedLines():
+	case len(r.commands()) > 0 && !r.isAboutFiles():
+		call = hook.ToolCall{Name: "Bash", Command: strings.ReplaceAll(r.commands()[0], "*", "x")}
+	case len(r.commands()) == 0 && hasOnePlainPath && !r.isAboutAddedLines():
 		call = engine.WriteTo(r.Paths[0])
 	default:
 		return call, false
@@ -237,5 +261,5 @@ func (r *Rule) LimitIn(client hook.Client) string {
 	return ""
 }
 
-// CanReplay reports false for a rule about what a turn or a commit changed, which transcripts do not record.
-func (r *Rule) CanReplay() bool { return !r.isAboutChanges() }
+// CanReplay reports false for a rule about changed or new files, which transcripts do not record.
+func (r *Rule) CanReplay() bool { return !r.isAboutChanges() && !r.narrowsFiles() }

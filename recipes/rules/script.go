@@ -25,12 +25,54 @@ import (
 // maxScriptOutput limits how much of a script's output is passed on.
 const maxScriptOutput = 2 * text.MaxOutput
 
+// takesFiles reports whether the script has the placeholder {files}. The shell's own ${files} is not one.
+func (r *Rule) takesFiles() bool {
+	return strings.Count(r.Script, "{files}") > strings.Count(r.Script, "${files}")
+}
+
+// withFiles completes a match with the files that the action needs: those for a script's {files}, or the names of the
+// changed files that are new or lack a partner, which the agent could not tell otherwise.
+func (e *evaluator) withFiles(found match) match {
+	switch {
+	case e.narrowsFiles() && len(found.files) > 0:
+		names := strings.Join(namesFrom(e.call.Root(), found.files), ", ")
+		found.detail = "This is about " + text.Clip(text.Plain(names), 500) + "."
+	case e.takesFiles() && !e.isAboutChanges():
+		matches := e.fileFilter()
+		for _, use := range e.touchedFiles(e.effects()).Accesses {
+			if matches(use.Path) {
+				found.files = append(found.files, use.Path)
+			}
+		}
+	}
+
+	// A file that has been deleted cannot be checked, but one that a tool is about to create may be judged by name.
+	isGone := func(file string) bool { return !paths.IsFile(file) && file != e.call.Tool.Path }
+	found.files = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(found.files))), isGone)
+	return found
+}
+
+// namesFrom spells files from a folder, so that a program cannot take one for an option.
+func namesFrom(root string, files []string) (names []string) {
+	for _, file := range files {
+		name := paths.Display(paths.Physical(root), paths.Physical(file))
+		if strings.HasPrefix(name, "-") {
+			name = "./" + name
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
 // runScript takes the action run. The script gets what tutorials on hooks lead people to expect: variables such as
 // FILE_PATH, a failing status that blocks, and output that the model reads.
 //
 // The script runs once in each working tree that the call acts on. The first denial or error is returned, or else the
 // first reply that says anything.
 func (r *Rule) runScript(pass *engine.Pass, found match) (reply hook.Reply, err error) {
+	if r.takesFiles() && len(found.files) == 0 {
+		return hook.Reply{}, nil
+	}
 	if pass.Probe {
 		pass.WouldRun(r.Script)
 		return hook.Reply{}, nil
@@ -44,7 +86,7 @@ func (r *Rule) runScript(pass *engine.Pass, found match) (reply hook.Reply, err 
 	}
 
 	for _, root := range scriptRoots(pass, found) {
-		said, err := r.runScriptAt(pass, root, found.file)
+		said, err := r.runScriptAt(pass, root, found)
 		if err != nil || said.Decision == hook.Deny {
 			return said, err
 		}
@@ -90,8 +132,8 @@ func scriptRootFor(pass *engine.Pass, dir string) string {
 }
 
 // runScriptAt runs the script in one folder, and turns its status and output into a reply.
-func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, error) {
-	stdout, result, err := r.scriptCommand(pass, root, file).RunApart()
+func (r *Rule) runScriptAt(pass *engine.Pass, root string, found match) (hook.Reply, error) {
+	stdout, result, err := r.scriptCommand(pass, root, found).RunApart()
 	if err != nil {
 		return hook.Reply{}, err
 	}
@@ -117,15 +159,20 @@ func (r *Rule) runScriptAt(pass *engine.Pass, root, file string) (hook.Reply, er
 }
 
 // scriptCommand prepares the script's process, which gets the client's payload on its standard input.
-func (r *Rule) scriptCommand(pass *engine.Pass, root, file string) proc.Command {
+func (r *Rule) scriptCommand(pass *engine.Pass, root string, found match) proc.Command {
 	exitCode := ""
 	if code, known := pass.ExitCode(); known {
 		exitCode = strconv.Itoa(code)
 	}
 
-	command := script.Command(pass.Context, r.Script, root, engine.Seconds(r.Timeout))
+	// The names are passed as arguments, so the shell never interprets them, and "$@" brings its own quotes.
+	line := strings.NewReplacer("${files}", "${files}", `"{files}"`, `"$@"`, `'{files}'`, `"$@"`, "{files}", `"$@"`)
+	command := script.Command(pass.Context, line.Replace(r.Script), root, engine.Seconds(r.Timeout))
+	if r.takesFiles() {
+		command.Args = slices.Concat(command.Args, []string{"sh"}, namesFrom(root, found.files))
+	}
 	command.Stdin = pass.Raw
-	command.Env = append(command.Env, "FILE_PATH="+file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
+	command.Env = append(command.Env, "FILE_PATH="+found.file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
 	return command
 }
 

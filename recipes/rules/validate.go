@@ -69,7 +69,7 @@ func (r *Rule) validateTools(event hook.Event) error {
 	case event.Name == hook.FileChanged && r.Matcher == "":
 		return errors.New("FileChanged watches only the files that its matcher names; " +
 			`add one such as matcher = ".env|.envrc"`)
-	case len(r.Commands)+len(r.Unless) > 0 && !r.runsForAnyOf(engine.ShellTools):
+	case len(r.commands())+len(r.Unless) > 0 && !r.runsForAnyOf(engine.ShellTools):
 		return fmt.Errorf("commands come from shell tools, which the matcher %q leaves out; take it out", matcher)
 	case r.isAboutAddedLines() && !r.runsForAnyOf(engine.FileTools+"|"+engine.ShellTools):
 		return fmt.Errorf("added lines come from file and shell tools, which the matcher %q leaves out; "+
@@ -89,7 +89,7 @@ func (r *Rule) validateAction(a action, event hook.Event) error {
 	needsBeforeTool := a == actionAsk || a == actionRewrite || a == actionAllow
 	conditional := r.hasMainCondition() || r.Matcher != "" && r.Matcher != "*"
 	needsCondition := a == actionAllow || a == actionDeny && event.Name.IsOneOf(hook.PreToolUse, hook.UserPromptSubmit)
-	looksBeyondCall := r.isAboutAddedLines() || r.Tracked || r.isAboutChanges()
+	looksBeyondCall := r.isAboutAddedLines() || r.Tracked || r.isAboutChanges() || r.hasFineCondition()
 	sendsBack := event.SendsBack() && (a == actionDeny || a == actionContext)
 
 	switch {
@@ -101,13 +101,13 @@ func (r *Rule) validateAction(a action, event hook.Event) error {
 		return fmt.Errorf("the client shows no message from %s; %s where it does", event.Name, seeEvents)
 	case needsBeforeTool && !beforeTool:
 		return fmt.Errorf("%s works only before a tool runs, not on %s; use PreToolUse", a, event.Name)
-	case a == actionRewrite && len(r.Commands) == 0:
+	case a == actionRewrite && len(r.commands()) == 0:
 		return errors.New("rewrite replaces a matched prefix, so it needs commands")
-	case a == actionAllow && len(r.Commands) > 0 && len(r.Paths) > 0:
+	case a == actionAllow && len(r.commands()) > 0 && len(r.Paths) > 0:
 		return errors.New("allow takes commands or paths, not both")
 	case a == actionAllow && looksBeyondCall:
 		return errors.New("allow must be sure of the whole call, " +
-			"so it takes no content, credentials, tracked or changed")
+			"so it takes no content or other condition beyond commands, paths, input and branches")
 	case needsCondition && !conditional:
 		return fmt.Errorf("it would %s everything; add commands, paths, prompt or a matcher", a)
 	case sendsBack && r.retryLimit() == 0:
@@ -121,6 +121,21 @@ func (r *Rule) validateAction(a action, event hook.Event) error {
 func (r *Rule) validateRetries(event hook.Event) error {
 	if r.Retries > 0 && !event.SendsBack() {
 		return engine.Faultf("retries", "retries has no effect on %s; take it out", event.Name)
+	}
+	return nil
+}
+
+// validateAtApply refuses forms that cannot work, but that earlier releases wrote to locks. The hook does not call it,
+// so that such a lock stays valid.
+func (r *Rule) validateAtApply() error {
+	hasVariable := func(prefix []string) bool { return strings.Contains(prefix[0], "=") }
+	hasFiles := r.event().OnTools() || r.isAboutChanges() || r.eventName() == hook.FileChanged
+
+	switch {
+	case r.matchesByPrefix() && slices.ContainsFunc(r.prefixes(), hasVariable):
+		return engine.Faultf("commands", "allow and rewrite match from the program on; take the variable out")
+	case r.takesFiles() && !hasFiles:
+		return engine.Faultf("run", "%s has no files for {files}; use PostToolUse or Stop", r.eventName())
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
@@ -15,19 +14,28 @@ import (
 // hasMainCondition reports whether a condition says which calls the rule is about. The others, such as unless and
 // branches, only narrow that down.
 func (r *Rule) hasMainCondition() bool {
-	isAboutText := len(r.Commands)+len(r.Input) > 0 || r.Prompt != "" || r.Credentials
+	isAboutText := len(r.commands())+len(r.Input) > 0 || r.isAboutPrompt() || r.Credentials
 	return isAboutText || r.isAboutFiles() || r.isAboutChanges()
 }
 
-// validateExpressions checks the regular expressions of prompt, content and input.
+// hasFineCondition reports whether the rule has a condition that takes more than the text of a call to judge, and
+// without which the rule would be about many harmless calls.
+func (r *Rule) hasFineCondition() bool {
+	return r.Operand || r.isAboutMessage() || r.narrowsFiles() || r.UnlessContent != "" && r.Content == ""
+}
+
+// validateExpressions checks the rule's regular expressions.
 func (r *Rule) validateExpressions() error {
-	err := cmp.Or(validateExpression("prompt", r.Prompt), validateExpression("content", r.Content))
+	err := cmp.Or(
+		validateExpression("prompt", r.Prompt),
+		validateExpression("unless_prompt", r.UnlessPrompt),
+		validateExpression("content", r.Content),
+		validateExpression("unless_content", r.UnlessContent),
+		validateExpression("commit_message", r.CommitMessage),
+		validateExpression("unless_commit_message", r.UnlessCommitMessage),
+	)
 	for field, source := range r.Input.All() {
 		err = cmp.Or(err, validateExpression("input."+field, source))
-	}
-
-	if err == nil && strings.Contains(r.Content, "\n") {
-		return engine.Faultf("content", "content is matched against one line at a time, so it cannot hold a line break")
 	}
 	return err
 }
@@ -50,11 +58,12 @@ func validateExpression(key, source string) error {
 // validateEvent refuses a condition for which the event has nothing to look at.
 func (r *Rule) validateEvent(event hook.Event) error {
 	const onTools = "PreToolUse or PostToolUse"
+	const onFiles = onTools + ", or changed on Stop"
 	const onChanges = `Stop, or PreToolUse with commands = ["git commit"]`
 
 	hasFile := event.OnTools() || event.Name.IsOneOf(hook.FileChanged, hook.ConfigChange, hook.InstructionsLoaded)
 	hasEdit := event.Name.IsOneOf(hook.PreToolUse, hook.PermissionRequest, hook.PostToolUse)
-	hasChanges := event.Name == hook.Stop || event.Name == hook.PreToolUse && len(r.Commands) > 0
+	hasChanges := event.Name == hook.Stop || event.Name == hook.PreToolUse && len(r.commands()) > 0
 
 	for _, c := range []struct {
 		key              string
@@ -62,9 +71,15 @@ func (r *Rule) validateEvent(event hook.Event) error {
 		lacks, use       string
 	}{
 		{"prompt", r.Prompt != "", r.isOnPrompt(), "prompt", string(hook.UserPromptSubmit)},
-		{"commands", len(r.Commands) > 0, event.OnTools(), "command", onTools},
+		{"unless_prompt", r.UnlessPrompt != "", r.isOnPrompt(), "prompt", string(hook.UserPromptSubmit)},
+		{"commit_message", r.CommitMessage != "", event.OnTools(), "command", onTools},
+		{"unless_commit_message", r.UnlessCommitMessage != "", event.OnTools(), "command", onTools},
+		{"new", r.New, hasEdit || r.namesChanges(), "edit", onFiles},
+		{"unless_exists", len(r.UnlessExists) > 0, hasEdit || r.namesChanges(), "edit", onFiles},
+		{"unless_content", r.UnlessContent != "", hasEdit, "edit", onTools},
+		{"commands", len(r.commands()) > 0, event.OnTools(), "command", onTools},
 		{"unless", len(r.Unless) > 0, event.OnTools(), "command", onTools},
-		{"paths", len(r.Paths) > 0, hasFile, "file", onTools + ", or changed on Stop"},
+		{"paths", len(r.Paths) > 0, hasFile, "file", onFiles},
 		{"tracked", r.Tracked, hasFile, "file", onTools},
 		{"content", r.Content != "", hasEdit, "edit", onTools},
 		{"credentials", r.Credentials, hasEdit || r.isOnPrompt(), "edit or prompt", "PreToolUse or UserPromptSubmit"},
@@ -90,7 +105,7 @@ func (r *Rule) validateCommands() error {
 // validatePrefixes checks the commands of an allow or rewrite rule, which must be literal words.
 func (r *Rule) validatePrefixes() error {
 	switch {
-	case len(r.prefixes()) < len(r.Commands):
+	case len(r.prefixes()) < len(r.commands()):
 		return errors.New(`each of commands must be plain words, such as "npm install", ` +
 			"without pipes, variables or redirections")
 	case strings.Contains(strings.Join(r.Commands, " "), "*"):
@@ -117,14 +132,16 @@ func validatePatterns(key string, texts []string) error {
 
 // validateCombination refuses a key that would have no effect beside the others.
 func (r *Rule) validateCombination() error {
-	isNotCommit := func(prefix []string) bool { return !hasPrefix(prefix, []string{"git", "commit"}) }
-
 	switch {
-	case len(r.Unless) > 0 && len(r.Commands) == 0 && !r.isAboutFiles():
+	case r.Operand && len(r.Commands) == 0:
+		return engine.Faultf("operand", "operand is about the rule's commands, and it has none; add commands")
+	case r.isAboutMessage() && !r.namesOnlyCommits():
+		return engine.Faultf("commands", `only a commit has a message, so commands must be "git commit"`)
+	case len(r.Unless) > 0 && len(r.commands()) == 0 && !r.isAboutFiles():
 		return engine.Faultf("unless", "unless excuses some of the rule's commands, and it has none; add commands")
 	case len(r.Except) > 0 && !r.isAboutFiles() && !r.isAboutChanges():
 		return engine.Faultf("except", "except leaves out some of the rule's files, and it has none; add paths")
-	case r.isAboutChanges() && slices.ContainsFunc(r.prefixes(), isNotCommit):
+	case r.isAboutChanges() && !r.namesOnlyCommits():
 		return engine.Faultf("commands", `changed and unchanged are about a commit, so commands must be "git commit"`)
 	case r.isAboutChanges() && r.isAboutFiles():
 		return engine.Faultf("changed", "changed and unchanged know only the names of files; "+

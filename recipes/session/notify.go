@@ -29,7 +29,12 @@ var Notify = &engine.Recipe{
 		"sending the agent back. It goes through notify-send, osascript or PowerShell; under SSH, with no desktop " +
 		"or if that fails, it goes through the terminal.",
 	Default: &notify{Message: "Claude has finished", Sound: true, On: engine.NameList{onDone, onWaiting}},
-	Example: &notify{Message: "Your turn", On: engine.NameList{onWaiting}, Command: `my-pager "$PROJECT: $MESSAGE"`},
+	Example: &notify{
+		Message: "Your turn",
+		On:      engine.NameList{onWaiting},
+		After:   20,
+		Command: `my-pager "$PROJECT: $MESSAGE"`,
+	},
 }
 
 // notify holds the options of [Notify].
@@ -37,6 +42,7 @@ type notify struct {
 	Message string          `help:"The notification's text when the agent is done"`
 	Sound   bool            `help:"Play a sound"`
 	On      engine.NameList `required:"true" help:"When to notify: done, waiting (for you), or both"`
+	After   int             `min:"0" help:"No notification for a turn shorter than this many seconds"`
 	Command string          `help:"Also run this, with MESSAGE and PROJECT set; nothing waits for it"`
 }
 
@@ -54,6 +60,9 @@ func (o *notify) Hooks() (hooks []engine.Hook) {
 	if slices.Contains(o.On, onWaiting) {
 		const prompts = "permission_prompt|elicitation_dialog|idle_prompt"
 		hooks = append(hooks, engine.Hook{Event: hook.Notification, Matcher: prompts, Stage: engine.Announce})
+	}
+	if slices.Contains(o.On, onDone) && o.After > 0 {
+		hooks = append(hooks, engine.Hook{Event: hook.UserPromptSubmit, Stage: engine.Verify})
 	}
 	return hooks
 }
@@ -78,6 +87,13 @@ func (o *notify) Missing(name, dir string) string {
 // Run starts the user's command and raises the banner, if a notification is due. Where notify is on in several scopes,
 // each scope's command runs, but only one banner is shown.
 func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
+	if pass.Event == hook.UserPromptSubmit {
+		if pass.FromUser() {
+			_ = turnStart(pass).Set(time.Now()) // At worst a short turn is announced.
+		}
+		return hook.Reply{}, nil
+	}
+
 	message, due := o.message(pass)
 	if !due {
 		return hook.Reply{}, nil
@@ -94,6 +110,11 @@ func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
 	return hook.Reply{Terminal: alert.Raise(pass.Project, message, o.Sound)}, nil
 }
 
+// turnStart is the time of the user's latest prompt. It is zero if that is not known, so the turn counts as long.
+func turnStart(pass *engine.Pass) store.Value[time.Time] {
+	return engine.SessionValue[time.Time](pass, "turn start")
+}
+
 // message returns the notification's text, and reports whether one is due. None is due at a Stop after which the agent
 // goes on, because a gate has sent it back or a background task will wake it.
 func (o *notify) message(pass *engine.Pass) (message string, due bool) {
@@ -105,7 +126,9 @@ func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 		return cmp.Or(gjson.Get(pass.Raw, "message").Str, "Claude is waiting for you"), !repeats
 	}
 
-	if turn.SentBackElsewhere(pass) || len(pass.RunningTasks()) > 0 {
+	// After a short turn the user is still looking. If not, the report of idleness tells them.
+	goesOn := turn.SentBackElsewhere(pass) || len(pass.RunningTasks()) > 0
+	if goesOn || o.After > 0 && time.Since(turnStart(pass).Get()) < engine.Seconds(o.After) {
 		_ = announced.Set(false) // At worst one notification is missed or repeated.
 		return "", false
 	}

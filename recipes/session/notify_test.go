@@ -3,6 +3,7 @@ package session
 import (
 	"runtime"
 	"testing"
+	"time"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
@@ -81,5 +82,25 @@ func TestNotifyFallsBackToTheTerminal(t *testing.T) {
 	p.Program("../bin/notify-send", "exit 0")
 	scratch.Equal(t, "when notify-send works", send("Stop"), "")
 	p.Program("../bin/notify-send", "exit 1")
+	p.Has(send("Stop"), "has finished")
+}
+
+func TestNotifySkipsAShortTurn(t *testing.T) {
+	p := scratch.New(t)
+	values := engine.Values{"after": {"3600"}}
+	send := notifier(p, "project", values)
+
+	p.Has(send("Stop"), "has finished") // The start of this turn is not known.
+	scratch.Equal(t, "at the prompt", send("UserPromptSubmit", "prompt", "go"), "")
+	scratch.Equal(t, "a short turn", send("Stop"), "")
+	p.Has(send("Notification", "notification_type", "idle_prompt"), "waiting for you")
+
+	check := enginetest.Check(p, Notify, "notify", values)
+	check.Scope = settings.Project
+	pass := &engine.Pass{Call: enginetest.Call(p, p.Dir, hook.Stop), Check: check}
+	if err := turnStart(pass).Set(time.Now().Add(-2 * time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	send("UserPromptSubmit", "prompt", "<task-notification>")
 	p.Has(send("Stop"), "has finished")
 }

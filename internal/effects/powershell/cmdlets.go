@@ -5,11 +5,30 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
 )
 
 // lister is the program that stands for Get-ChildItem.
 const lister = "find"
+
+// SpellingVariable is set for the program that stands for a cmdlet. It holds the cmdlet's own words, so that a rule
+// about rmdir or Remove-Item can tell them from the rm that they become.
+const SpellingVariable = "ps_spelling"
+
+// ProgramFor returns the program that stands for a cmdlet or its alias, or "".
+func ProgramFor(cmdlet string) string {
+	program, _, _ := strings.Cut(bashEquivalent(strings.ToLower(cmdlet)), " ")
+	return program
+}
+
+// spelling returns the assignment of [SpellingVariable]. It leaves out operators and the words that are not literal.
+func spelling(words []string) string {
+	literal := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return word == comma || word == redirection || strings.Contains(word, `"$`)
+	})
+	return SpellingVariable + "=" + shellwords.Quote(strings.Join(literal, " "))
+}
 
 // bashEquivalent returns the bash command that does to its paths what a cmdlet or its alias does, or "".
 func bashEquivalent(cmdlet string) string {
@@ -69,7 +88,7 @@ func bashCommand(words []string, isPiped bool) string {
 		return ":" // Every block is taken to run, so this must not hide the commands that follow.
 	}
 	if program := bashEquivalent(name); program != "" {
-		return readCmdlet(words[1:]).bash(program, isPiped)
+		return spelling(words) + " " + readCmdlet(words[1:]).bash(program, isPiped)
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == comma }), " ")
 }

@@ -58,7 +58,8 @@ func isIdle(check *engine.Check, call *engine.Call) bool {
 		return false
 	}
 
-	mayEdit := len(call.Effects().Writes().Accesses) > 0 || slices.ContainsFunc(call.Effects().Commands, worktree.MayEdit)
+	done := call.Effects()
+	mayEdit := len(done.Writes().Accesses) > 0 || slices.ContainsFunc(done.Commands, worktree.MayEdit)
 	return !mayEdit && len(call.Batch) == 0
 }
 

@@ -28,7 +28,8 @@ func (p Pattern) Expression() string {
 	orders = slices.Compact(orders)
 
 	// In JSON a line break is \n, so a program at the start of a line has no word boundary before it.
-	expression := `(\b|\\n)` + strings.TrimPrefix(wordExpression(p.program), `\b`)
+	first := append(slices.Clip(p.variables), p.program)[0]
+	expression := `(\b|\\n)` + strings.TrimPrefix(wordExpression(first), `\b`)
 	switch {
 	case len(orders) > 1:
 		return expression + sameCommand + "(" + strings.Join(orders, "|") + ")"

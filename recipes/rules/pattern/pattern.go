@@ -35,9 +35,10 @@ const (
 
 // Pattern is a program, operands that follow it in order, and options that may stand anywhere.
 type Pattern struct {
-	program  string // It is "" for a pattern that starts with an option, such as "--dry-run".
-	operands []string
-	options  []wantedOption
+	program   string   // It is "" for a pattern that starts with an option, such as "--dry-run".
+	variables []string // These stand before the program, as NAME=value.
+	operands  []string
+	options   []wantedOption
 }
 
 // wantedOption is an option that a pattern asks for.
@@ -70,6 +71,13 @@ func Parse(text string) (Pattern, error) {
 	}
 
 	var p Pattern
+	for len(words) > 0 && isAssignment(words[0]) {
+		p.variables = append(p.variables, words[0])
+		words = words[1:]
+	}
+	if len(words) == 0 || p.variables != nil && isOption(words[0]) {
+		words = append([]string{anyWord}, words...)
+	}
 	if !isOption(words[0]) {
 		p.program = path.Base(words[0])
 		words = words[1:]
@@ -98,6 +106,11 @@ func Parse(text string) (Pattern, error) {
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
+func isAssignment(word string) bool {
+	name, _, hasValue := strings.Cut(word, "=")
+	return hasValue && isLiteralWord(name)
+}
+
 // withHome expands a tilde in a pattern's word, as the shell has done in the command.
 func withHome(word string) string {
 	if word == "~" {
@@ -108,6 +121,32 @@ func withHome(word string) string {
 
 // HasProgram reports whether the pattern names a program, and is more than options.
 func (p Pattern) HasProgram() bool { return p.program != "" }
+
+// Program returns the pattern's program, or "" if it has none.
+func (p Pattern) Program() string { return p.program }
+
+// HasVariables reports whether the pattern starts with variables, as "CI=1 npm test" does. [Pattern.Match] passes over
+// them, because a command does not carry its environment.
+func (p Pattern) HasVariables() bool { return p.variables != nil }
+
+// MatchVariables reports whether each of the pattern's variables has its value in an environment.
+func (p Pattern) MatchVariables(env func(name string) string) bool {
+	return !slices.ContainsFunc(p.variables, func(variable string) bool {
+		name, wanted, _ := strings.Cut(variable, "=")
+		return !wildcard.Match(wanted, env(name)) || wanted != "" && env(name) == ""
+	})
+}
+
+// WithOperand returns a pattern that asks for one more operand, of any text.
+func (p Pattern) WithOperand() Pattern {
+	p.operands = append(slices.Clip(p.operands), anyWord)
+	return p
+}
+
+// Names reports whether one of the pattern's operands matches a word.
+func (p Pattern) Names(word string) bool {
+	return slices.ContainsFunc(p.operands, func(wanted string) bool { return matchWord(wanted, word) })
+}
 
 // Keyword returns text that a matching command is likely to hold: the start of the pattern, up to an option or a star.
 // For "git push --force" it is "git push".
@@ -149,6 +188,19 @@ func isLiteralWord(word string) bool {
 // Match reports whether the pattern matches the command. A git command is also tried with its alias expanded.
 func (p Pattern) Match(command *effects.Command) bool {
 	return p.matchAs(command.Name, command.Args) || command.Git != nil && p.matchAs("git", command.Git)
+}
+
+// MatchAnyCase matches a command as PowerShell reads it. Case does not count, and each of the pattern's words may
+// stand anywhere, since parameters have no order.
+func (p Pattern) MatchAnyCase(program string, args []string) bool {
+	wanted := slices.Clone(p.operands)
+	for _, option := range p.options {
+		wanted = append(wanted, option.word)
+	}
+	return strings.EqualFold(p.program, program) && !slices.ContainsFunc(wanted, func(word string) bool {
+		matches := func(arg string) bool { return matchWord(strings.ToLower(word), strings.ToLower(arg)) }
+		return !slices.ContainsFunc(args, matches)
+	})
 }
 
 // matchAs matches the pattern against one spelling of a command: first the program, then the options, and then the

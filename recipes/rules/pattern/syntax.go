@@ -12,6 +12,7 @@ type syntax struct {
 	valueLetters    string // These short options take a value.
 	attachedLetters string // These may have a value, but only in the same word, as in `git commit -uno`.
 	switchLetters   string // These take no value.
+	valueNames      string // These long options take a value, beside those in longValued.
 	longOnly        bool   // A word such as -delete is one option, and not a cluster.
 	complete        bool   // An option that is not listed takes no value.
 	takesVariables  bool   // NAME=value may stand where an option does.
@@ -31,6 +32,12 @@ const (
 	longSwitches = "all debug dry-run force frozen global help json locked offline quiet recursive silent verbose yes"
 	longValued   = "body context cwd git-dir kubeconfig message namespace prefix profile project region selector " +
 		"title work-tree"
+)
+
+// These long options of the installers take a value, which must not be taken for a package.
+const (
+	npmValued = "cache dir filter include loglevel omit only registry reporter store-dir workspace"
+	pipValued = "cache-dir constraint editable extra-index-url find-links group index-url python requirement target"
 )
 
 // longOnlyPrograms spell their long options with one dash.
@@ -53,7 +60,9 @@ func syntaxOf(program, subcommand string) syntax {
 	case wordlist.Has("docker podman", program) && subcommand == "":
 		return syntax{valueLetters: "Hcl", switchLetters: "D"}
 	case wordlist.Has("npm pnpm yarn", program):
-		return syntax{valueLetters: "CF", switchLetters: "sgDry"}
+		return syntax{valueLetters: "CF", switchLetters: "sgDry", valueNames: npmValued}
+	case wordlist.Has("pip pip3", program), program == "uv" && subcommand == "pip":
+		return syntax{valueLetters: "rceift", switchLetters: "qU", valueNames: pipValued}
 	case program == "make":
 		return syntax{valueLetters: "Cf", switchLetters: "Bkns", takesVariables: true}
 	case program == "rm":
@@ -85,7 +94,7 @@ func (s syntax) arity(name string) arity {
 	}
 
 	switch {
-	case isListed(s.valueLetters, longValued):
+	case isListed(s.valueLetters, longValued), wordlist.Has(s.valueNames, undashed(name)):
 		return takesValue
 	case isListed(s.switchLetters+s.attachedLetters, longSwitches), s.complete, strings.HasPrefix(name, "--no-"):
 		return takesNothing
