@@ -82,7 +82,9 @@ func LiteralCommands(file *syntax.File) (commands [][]string, plain bool) {
 		case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd:
 		case *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
 		case *syntax.CallExpr:
-			words, err := expand.Fields(&expand.Config{}, node.Args...)
+			// Without a handler, the library panics at <(command). The walk then comes to that node and refuses it.
+			config := expand.Config{ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", nil }}
+			words, err := expand.Fields(&config, node.Args...)
 			commands = append(commands, words)
 			plain = plain && err == nil
 		case *syntax.Redirect:

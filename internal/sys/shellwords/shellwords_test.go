@@ -15,6 +15,7 @@ func TestSplit(t *testing.T) {
 		"if 'x'":        {"if", "x"},
 		"echo $HOME":    nil,
 		"a | b":         nil,
+		"a <(b)":        nil,
 		"a >/dev/null":  nil,
 		"a 'not closed": nil,
 	} {
