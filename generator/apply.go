@@ -20,7 +20,7 @@ var ErrChanged = errors.New("changed after the plan was made")
 // Apply installs the hook program, backs the files up, and replaces all of them or none, the settings last. The notes
 // are sentences for the user, such as that a newer hook program was kept.
 func (p *Plan) Apply() (notes []string, err error) {
-	if err := p.checkSizes(); err != nil {
+	if err := p.checkWritable(); err != nil {
 		return nil, err
 	}
 	if p.Installs {
@@ -86,7 +86,7 @@ func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
 			return backup, fmt.Errorf("cannot make a backup: %w", err)
 		}
 	}
-	if err := errors.Join(p.approve(), p.markUnfinished(backup)); err != nil {
+	if err := errors.Join(p.saveWithheld(), p.approve(), p.markUnfinished(backup)); err != nil {
 		return backup, err
 	}
 	// The files are checked again, since other programs, the client among them, do not take sentinela's lock.
@@ -136,5 +136,5 @@ func (p *Plan) Verify() error {
 			return fmt.Errorf("%s %w; run the command again", p.Name(change.Path), ErrChanged)
 		}
 	}
-	return p.checkSizes()
+	return p.checkWritable()
 }

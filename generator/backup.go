@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/generator/transaction"
 	"sentinela/internal/entry"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
@@ -39,6 +41,30 @@ type backupFile struct {
 	Existed bool        `json:"existed"`
 	Deleted bool        `json:"deleted"`
 	Mode    fs.FileMode `json:"mode"`
+	Sum     string      `json:"sum,omitempty"` // It covers both copies. Releases before 0.3.0 wrote none.
+}
+
+func sumOf(change Change) string {
+	return fmt.Sprintf("%.8x%.8x", sha256.Sum256(change.Before), sha256.Sum256(change.After))
+}
+
+// isWhole reports whether the copies are as they were saved. Without a sum, it looks for what a power cut leaves: a
+// file that is empty or all NUL bytes.
+func (f backupFile) isWhole(copies Change) bool {
+	isLost := func(data []byte) bool { return data != nil && len(bytes.Trim(data, "\x00")) == 0 }
+	return f.Sum == sumOf(copies) || f.Sum == "" && !isLost(copies.Before) && !isLost(copies.After)
+}
+
+// writePrivate replaces a file that only the user may read, and waits until its content is on the disk.
+func writePrivate(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	staged, err := transaction.Stage(path, bytes.NewReader(content), 0o600)
+	if err != nil {
+		return err
+	}
+	return staged.Commit()
 }
 
 // backupDir returns the folder that holds the target's backups. Its name is a hash of the settings file's path.
@@ -68,6 +94,7 @@ func (p *Plan) backUp() (dir string, err error) {
 			continue
 		}
 		file := backupFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
+		file.Sum = sumOf(change)
 		if info, err := os.Stat(change.Path); err == nil {
 			file.Mode = info.Mode().Perm()
 		}
@@ -84,12 +111,9 @@ func (p *Plan) backUp() (dir string, err error) {
 		number, _ = strconv.Atoi(filepath.Base(earlier[0]))
 	}
 	dir = filepath.Join(parent, fmt.Sprintf("%08d", number+1))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
 	for name, content := range copies {
 		if content != nil {
-			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+			err = errors.Join(err, writePrivate(filepath.Join(dir, name), content))
 		}
 	}
 	if err != nil {
@@ -97,7 +121,7 @@ func (p *Plan) backUp() (dir string, err error) {
 	}
 	// The record comes last, so a folder without a whole record is from a killed run, and is skipped.
 	encoded, _ := json.Marshal(r)
-	return dir, os.WriteFile(filepath.Join(dir, recordName), encoded, 0o600)
+	return dir, writePrivate(filepath.Join(dir, recordName), encoded)
 }
 
 // pruneBackups deletes all but the newest backups.
@@ -139,6 +163,9 @@ func (t Target) readBackup(dir string) (changes []Change, err error) {
 		}
 		if err == nil && !file.Deleted {
 			change.After, err = os.ReadFile(filepath.Join(dir, name+".new"))
+		}
+		if err == nil && !file.isWhole(change) {
+			err = fmt.Errorf("its copy of %s is not as it was saved", name)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the backup in %s is damaged; delete that folder to go further back: %w", dir, err)

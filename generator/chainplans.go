@@ -1,6 +1,9 @@
 package generator
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // After returns the state that the plan would leave, without writing it. A plan that is made against this state can be
 // passed to [Plan.Then].
@@ -30,6 +33,9 @@ func (p *Plan) Then(next *Plan) *Plan {
 	})
 
 	both := *next
+	both.withheld = map[string]string{}
+	maps.Copy(both.withheld, p.withheld)
+	maps.Copy(both.withheld, next.withheld)
 	both.Changes = nil
 	both.unchanged = nil
 	both.Warnings = slices.Concat(p.Warnings, next.Warnings)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 
+	"sentinela/generator/edit/tree"
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
@@ -96,6 +97,12 @@ func (d *draft) open(request Request) (err error) {
 	}
 
 	d.recorded = d.state.recorded()
+	// A manifest that is rebuilt from the lock has no credentials, and must not take them out of the settings.
+	if d.state.manifest != nil {
+		d.state.restoreWithheld(d.recorded.Ledger, tree.FromNode(d.state.Root), d.own.Settings)
+	} else {
+		d.state.restoreWithheld(d.recorded.Ledger)
+	}
 	d.loader = layers.Loader{Pins: map[string]layers.Pin{}, Offline: d.state.Offline}
 	if !request.Update {
 		maps.Copy(d.loader.Pins, d.recorded.Pins)

@@ -8,7 +8,6 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/secrets"
 	"sentinela/recipes"
 )
 
@@ -33,7 +32,6 @@ func (d *draft) importSettings() error {
 	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
 	editor.AddSettings(added)
 
-	d.warnOfCredentials(added)
 	d.suggestRecipes(added)
 	return d.accept(editor)
 }
@@ -56,11 +54,17 @@ func withoutEntries(file *tree.Value) *tree.Value {
 	return tree.FromLeaves(leaves)
 }
 
-// importable leaves out the values that a manifest cannot express, such as null, and warns of them. They stay in the
-// settings file as the user's own.
+// importable leaves out the values that a manifest cannot express, such as null, or that hold a credential, and warns
+// of them. They stay in the settings file as the user's own.
 func (d *draft) importable(file *tree.Value) *tree.Value {
 	shown := 0
 	return file.Filter(func(leaf tree.Leaf) bool {
+		if holdsCredential(leaf) {
+			d.warnAt(leaf.Value, "%s holds what looks like a credential, so it is not imported and stays in this file",
+				leaf.Key)
+			return false
+		}
+
 		top := tree.Prefixes(leaf.Key)[0]
 		if !holdsNull(leaf.Value) && !manifest.IsInherit(leaf) && !manifest.IsReserved(top) {
 			return true
@@ -94,28 +98,6 @@ func (d *draft) toTolerate(file *tree.Value) (names []*tree.Value) {
 func (d *draft) warnAt(value *tree.Value, format string, args ...any) {
 	s := d.state
 	d.warn("%v", s.errorAt(s.Settings, s.Text, value.Offset, fmt.Errorf(format, args...)))
-}
-
-// warnOfCredentials warns of imported values that look like credentials, since the manifest and the lock now hold them.
-func (d *draft) warnOfCredentials(added *tree.Value) {
-	advice := "move it to your shell, or to --scope local, before you commit"
-	if d.state.Scope != settings.Project {
-		advice = "keep those files out of any repository"
-	}
-
-	shown := 0
-	for _, leaf := range added.Leaves() {
-		for value := range leaf.Value.All {
-			if !value.Is(tree.String) || shown == maxShown {
-				continue
-			}
-			if finding, found := secrets.InValue(value.Key, value.Text); found {
-				shown++
-				d.warnAt(value, "%s holds what looks like a credential (%s), "+
-					"and now the manifest and the lock do too; %s", leaf.Key, finding.Kind, advice)
-			}
-		}
-	}
 }
 
 // suggestRecipes names the recipes that could replace imported hooks.

@@ -20,6 +20,9 @@ func (p *Plan) warnOfCommands(d *draft, ledger ownership.Ledger) {
 	for _, c := range commandsOf(d.joined.Instances, ledger) {
 		if from := d.inheritedFrom(c); from != "" && !slices.ContainsFunc(known, c.isSame) {
 			p.warn("%s will run a command on this machine, by %s: %q", from, c.where(), c.shown())
+			if secrets.Redact(c.line) != c.shown() {
+				p.warn("part of that command is hidden as a credential, but could be shell code; read it in the diff")
+			}
 		}
 	}
 }

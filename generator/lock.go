@@ -18,13 +18,13 @@ import (
 
 // lockAfter returns the lock's new bytes, or nil if the manifest is empty. A byte-order mark, line endings and white
 // space, which a checkout or an editor may change, do not count as drift.
-func (s *State) lockAfter(joined layers.Joined, ledger ownership.Ledger) []byte {
+func (p *Plan) lockAfter(s *State, joined layers.Joined, ledger ownership.Ledger) []byte {
 	if joined.Own().IsEmpty() {
 		return nil
 	}
 
 	before := strings.TrimPrefix(textfile.Decode(s.lock), "\uFEFF")
-	after := lockfile.Encode(joined, ledger).String()
+	after := lockfile.Encode(joined, p.withhold(s, ledger)).String()
 	if slices.Equal(nonBlankLines(before), nonBlankLines(after)) {
 		return s.lock
 	}
@@ -109,7 +109,7 @@ func (s *State) recorded() lockfile.Contents {
 func (s *State) copyOfLock() lock.File {
 	text := lock.MemoryOf(s.Lock).LastGood()
 	if text == "" && s.Scope == settings.Project && s.settings != nil {
-		text, _ = repo.Git(filepath.Dir(s.Lock), "cat-file", "blob", "HEAD:./"+filepath.Base(s.Lock)).Output()
+		text = repo.Query(s.Project, nil, "cat-file", "blob", "HEAD:./.claude/"+filepath.Base(s.Lock)).Output
 	}
 
 	file, _ := lock.Parse(text)

@@ -42,6 +42,8 @@ type Plan struct {
 	limits       []string // See [Plan.Limits].
 	unchanged    []Change // The plan depends on these files, so they are checked again before it is applied.
 	undoes       []string // These backup folders are deleted once the plan, an undo, is written.
+
+	withheld map[string]string // It holds, by key, the replaced values that stay out of the lock.
 }
 
 // HasContent reports whether the manifest will ask for anything: hooks, settings or layers.
@@ -135,7 +137,17 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	// The settings come last, so that a running session never starts an entry whose lock is not there yet.
 	mode := s.privateMode()
 	p.Add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), Mode: mode})
-	p.Add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, planned.ledger), Mode: mode})
+	p.Add(Change{Path: s.Lock, Before: s.lock, After: p.lockAfter(s, d.joined, planned.ledger), Mode: mode})
+	// An old entry has no other place to go than the manifest and the lock, and a refusal would leave it stranded.
+	copies := p.Changes
+	if s.NeedsMigration() {
+		copies = nil
+	}
+	warnings, err := s.CheckCopies(d.joined, copies...)
+	if err != nil {
+		return nil, err
+	}
+	p.Warnings = append(p.Warnings, warnings...)
 	if err := p.planCodex(s, d.joined.Manifest); err != nil {
 		return nil, err
 	}
@@ -155,7 +167,7 @@ func (s *State) Plan(request Request) (*Plan, error) {
 		p.warnOfMigration(s)
 	}
 	p.warnOfAgents(d.joined.Manifest)
-	if err := p.checkSizes(); err != nil {
+	if err := p.checkWritable(); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -170,9 +182,14 @@ func (s *State) privateMode() fs.FileMode {
 	return 0
 }
 
-// checkSizes refuses to write a file that is too large to be read again, since that write could not be undone.
-func (p *Plan) checkSizes() error {
+// checkWritable refuses to write through a stranger's link, or to write a file that is too large to be read again, since
+// that write could not be undone.
+func (p *Plan) checkWritable() error {
 	for _, change := range p.Changes {
+		// The user's own folder is nobody's clone, though it may be in a repository of dotfiles.
+		if err := p.CheckLinks(change.Path); err != nil && p.Scope != settings.User {
+			return err
+		}
 		if len(change.After) > textfile.MaxSize {
 			return fmt.Errorf("%s would grow past the limit of %d MiB; move what is not configuration out of it\n"+
 				"Nothing was written", p.Name(change.Path), textfile.MaxSize>>20)

@@ -114,6 +114,7 @@ func (s *scratch) do(request Request) (warnings string) {
 			s.write(change.Path, string(change.After))
 		}
 	}
+	s.must(plan.saveWithheld())
 	s.must(plan.saveLockCopy())
 
 	s.hasNoDrift()

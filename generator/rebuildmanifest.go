@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sentinela/generator/edit/tree"
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
 	"sentinela/internal/sys/textfile"
@@ -43,5 +44,6 @@ func (s *State) manifestFromLock() (string, error) {
 			"%s is missing, and cannot be rebuilt from this lock: %s is from a newer sentinela or was edited by hand; "+
 				"restore the manifest, or upgrade sentinela", s.Name(s.Manifest), contents.Unknown[0]))
 	}
+	contents.Own.Settings = contents.Own.Settings.Filter(func(leaf tree.Leaf) bool { return !isSealed(leaf) })
 	return manifest.Write(contents.Own)
 }

@@ -37,7 +37,9 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 		return nil
 	}
 
-	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool { return origins[family(leaf)] != "" })
+	fresh := after.Without(before).Filter(func(leaf tree.Leaf) bool {
+		return origins[family(leaf)] != "" && !holdsCredential(leaf)
+	})
 	for _, leaf := range fresh.Leaves() {
 		ledger.Records = append(ledger.Records, ownership.Record{Leaf: leaf, Origin: origins[family(leaf)]})
 	}
@@ -58,7 +60,7 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 
 	_, ledger = ownership.Reconcile(root.Raw, d.dropEmptyContainers(d.wantedSettings(), ledger), ledger)
 	p.Add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(Request{})})
-	p.Add(Change{Path: s.Lock, Before: s.lock, After: s.lockAfter(d.joined, ledger)})
+	p.Add(Change{Path: s.Lock, Before: s.lock, After: p.lockAfter(s, d.joined, ledger)})
 	return nil
 }
 

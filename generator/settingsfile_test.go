@@ -219,7 +219,7 @@ const handWritten = `{
   "$schema": "https://example.invalid/schema.json",
   "model": "sonnet",
   "big": 12345678901234567890.50,
-  "env": {"GITHUB_TOKEN": "ghp_` + `a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8", "A.B": "it's \"é\"\n\\"},
+  "env": {"A.B": "it's \"é\"\n\\"},
   "permissions": {"allow": ["Bash(ls)", "Bash(rm", "Bash(ls)"], "ask": []},
   "hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "npx prettier -w ."}]}]},
   "mixed": [1, [true], {"a": {}}]
@@ -228,7 +228,7 @@ const handWritten = `{
 func TestImport(t *testing.T) {
 	s := newScratch(t)
 	s.write(s.Settings, handWritten)
-	s.has(s.do(Request{Import: true}), "settings.json:5:11: env.GITHUB_TOKEN", "!ghp_", "the recipe prettier could", "!A.B")
+	s.has(s.do(Request{Import: true}), "the recipe prettier could", "!A.B")
 	s.holds(s.Settings, handWritten)
 	manifest := s.read(s.Manifest)
 	s.do(Request{Import: true})

@@ -13,6 +13,28 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
+const useCredentialHelper = "take it out of the URL, and let git sign in through a credential helper or SSH"
+
+// PresetUpdates returns a sentence for each pinned preset for which this version of sentinela has more.
+func (s *State) PresetUpdates() []string {
+	joined, _ := s.Layers() // A manifest with a fault has no updates to speak of.
+	return s.updatesFor(joined)
+}
+
+func (t Target) updatesFor(joined layers.Joined) (notes []string) {
+	command := "sentinela update"
+	if t.Scope != settings.Project {
+		command += " --scope " + string(t.Scope)
+	}
+	for _, pin := range joined.Pins {
+		if pin.IsBehind() {
+			notes = append(notes, fmt.Sprintf("the lock pins an older %s, and this sentinela has more for it; "+
+				"to take that up, run: %s", pin.Name, command))
+		}
+	}
+	return notes
+}
+
 // SourceFrom converts a source that was typed in the folder dir to the form that a [Request] takes. A path that exists
 // from dir is made relative to the manifest, so "team.toml" at the project's top becomes "../team.toml". Any other path
 // is taken to be relative to the manifest already.
@@ -58,6 +80,9 @@ func (d *draft) offInProject() (names []string) {
 // teammates cannot reach.
 func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
 	p.warnOfCommands(d, ledger)
+	if p.keepsContent {
+		p.Warnings = append(p.Warnings, p.updatesFor(d.joined)...)
+	}
 
 	at := func(offset int, format string, args ...any) {
 		p.warn("%v", d.state.errorIn(d.own, offset, fmt.Errorf(format, args...)))
@@ -69,6 +94,10 @@ func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
 		}
 	}
 	for _, source := range d.own.Extends {
+		if source != source.Public() {
+			at(source.Offset, "this URL holds a credential; rotate it if the manifest or the lock was ever shared, %s",
+				useCredentialHelper)
+		}
 		isOnThisMachine := filepath.IsAbs(source.Git) || source.IsFile() && layers.IsRooted(source.Path)
 		if p.Scope == settings.Project && isOnThisMachine {
 			at(source.Offset, "this is a path of this machine, in a file that the team shares; "+
@@ -107,6 +136,9 @@ func (d *draft) editSources(request Request) error {
 		switch removes := i < len(request.RemoveExtends); {
 		case err != nil:
 			return err
+		case !removes && source != source.Public():
+			return fmt.Errorf("the URL of %s holds a credential, and sentinela copies none into a manifest; %s",
+				source, useCredentialHelper)
 		case removes && at < 0:
 			return fmt.Errorf("%w: %w", ErrNoSuchName, engine.Unknown("source", name, names))
 		case removes:

@@ -141,8 +141,10 @@ func TestExportTakesBuildsByWhatTheyAre(t *testing.T) {
 	w.write("dist/second/sentinela-hook", w.read("dist/any name/sentinela-hook")+"x")
 	w.has(w.try("sentinela export plugin out --binaries dist").err, "different builds")
 
-	w.has(w.try("sentinela export plugin out").err, "Deleted "+exported)
-	equal(t, "the stale build", w.exists(exported), false)
+	w.has(w.try("sentinela export plugin out").err, exported+" is a build that this export would lose")
+	leftover := filepath.Dir(exported) + "/.hook.sentinela-KILLED"
+	w.sh("mv " + exported + " " + leftover + "; sentinela export plugin out")
+	equal(t, "what a killed run left", w.exists(leftover), false)
 }
 
 func TestReleasedBuildsAreRefusedInAnExport(t *testing.T) {

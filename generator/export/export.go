@@ -67,6 +67,10 @@ func Plugin(s *generator.State, request Request) (*Export, error) {
 		return nil, err
 	}
 
+	if e.Name == "inline" || strings.HasPrefix(e.Name, "claude-") {
+		return nil, fmt.Errorf("the client keeps the name %q for itself; choose another with --name", e.Name)
+	}
+
 	var lost []string
 	carried := e.joined.Settings.Filter(func(leaf tree.Leaf) bool {
 		isHook := tree.IsUnder(leaf.Key, "hooks")
@@ -148,6 +152,9 @@ func newExporter(s *generator.State, request Request) (*exporter, error) {
 	}
 	dir, err := filepath.Abs(request.Dir)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.CheckLinks(dir); err != nil {
 		return nil, err
 	}
 	request.Dir = paths.Physical(dir)

@@ -17,6 +17,8 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/install"
 	"sentinela/generator/transaction"
+	"sentinela/internal/entry"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -28,6 +30,8 @@ type Export struct {
 	*generator.Plan
 	// Programs are kept out of the plan's changes, which are text and have a limit on their size.
 	Programs []generator.Change
+
+	builds []string // These are the paths that the builds of all systems would have.
 }
 
 // exportFile is a file that the export should have. Nil content stands for one to delete.
@@ -81,7 +85,7 @@ func (e *exporter) plan(ownFolder string) (*Export, error) {
 		return nil, export.inTheWay(listPath)
 	}
 
-	// A file that only an earlier export wrote is deleted, such as a build that can no longer read the lock.
+	// A file that only an earlier export wrote is deleted.
 	files := slices.Clone(e.files)
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		isWanted := slices.ContainsFunc(files, func(f exportFile) bool { return f.name == name })
@@ -90,13 +94,35 @@ func (e *exporter) plan(ownFolder string) (*Export, error) {
 		}
 	}
 
+	for _, system := range entry.Systems() {
+		export.builds = append(export.builds, filepath.Join(e.Dir, ownFolder, system.Program()))
+	}
 	for _, file := range files {
+		if err := e.checkFile(file, export.builds); err != nil {
+			return nil, err
+		}
 		if err := export.addFile(filepath.Join(e.Dir, file.name), file, written[file.name]); err != nil {
 			return nil, err
 		}
 	}
 	export.addText(listPath, list, []byte(checksums(e.files)))
 	return export, export.Verify()
+}
+
+// checkFile refuses a file that a stranger's link leads elsewhere or that holds a credential, and the deletion of a
+// build that the hooks still need.
+func (e *exporter) checkFile(file exportFile, builds []string) error {
+	path := filepath.Join(e.Dir, file.name)
+	dropsBuild := file.content == nil && slices.Contains(builds, path) && paths.Exists(path)
+	if dropsBuild && len(e.joined.Instances) > 0 {
+		return fmt.Errorf("%s is a build that this export would lose, which turns the hooks off on that system; "+
+			"give it with --binaries, or delete it yourself\nNothing was written", e.state.Name(path))
+	}
+	if err := e.state.CheckLinks(path); err != nil || file.isProgram {
+		return err
+	}
+	_, err := e.state.CheckCopies(e.joined, generator.Change{Path: path, After: file.content})
+	return err
 }
 
 // addFile plans one file, or its deletion if it has no content. A file that is already at the path must be the same, or
@@ -178,6 +204,9 @@ func (x *Export) writePrograms() error {
 	}
 	defer unlock()
 
+	for _, path := range x.builds {
+		transaction.RemoveLeftovers(path) // A run that was killed may have had other builds than this one.
+	}
 	for _, program := range x.Programs {
 		if err := writeProgram(program); err != nil {
 			return err

@@ -45,7 +45,9 @@ func ledgerSections(ledger ownership.Ledger) (sections []lock.Section) {
 	for _, key := range slices.Sorted(maps.Keys(ledger.Replaced)) {
 		raw := ledger.Replaced[key]
 		field := lock.Field{Key: wasVerb + " " + key, JSON: raw}
-		if key == ownership.WholeFile || strings.ContainsAny(raw, "\r\n") {
+		if raw == ownership.Withheld {
+			field = lock.Field{Key: ownership.Withheld + " " + key, JSON: "true"}
+		} else if key == ownership.WholeFile || strings.ContainsAny(raw, "\r\n") {
 			field = textField(wasTextVerb+" "+key, raw)
 		}
 		replaced.Fields = append(replaced.Fields, field)
@@ -143,5 +145,7 @@ func readReplaced(replaced map[string]string, field lock.Field) {
 	}
 	if valid && (verb == wasVerb || verb == wasTextVerb) {
 		replaced[key] = raw
+	} else if verb == ownership.Withheld && key != ownership.WholeFile {
+		replaced[key] = ownership.Withheld
 	}
 }

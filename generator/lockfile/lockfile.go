@@ -81,7 +81,7 @@ func listsSection(joined layers.Joined) lock.Section {
 		fields = append(fields, textField(manifest.AgentsKey, string(agent)))
 	}
 	for _, source := range own.Extends {
-		fields = append(fields, lock.Field{Key: manifest.ExtendsKey, JSON: source.Value().JSON()})
+		fields = append(fields, lock.Field{Key: manifest.ExtendsKey, JSON: source.Public().Value().JSON()})
 	}
 	for _, off := range own.Off {
 		fields = append(fields, textField(manifest.OffKey, off.Name))

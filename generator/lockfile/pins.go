@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/lock"
 )
@@ -60,6 +61,8 @@ func decodePins(sections []lock.Section) map[string]layers.Pin {
 			continue
 		}
 
+		// An earlier release left a URL's credential in the name.
+		name = manifest.Source{Git: name}.Public().Git
 		pin := layers.Pin{Name: name}
 		commit := section.Get(commitKey).Str
 		// The commit is passed to git as a ref, so nothing but a hash is accepted.

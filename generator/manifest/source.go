@@ -11,6 +11,7 @@ import (
 
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
 )
 
 const (
@@ -38,13 +39,25 @@ func (s Source) GitRef() string { return cmp.Or(s.Ref, defaultRef) }
 // GitPath returns the file's path in its repository.
 func (s Source) GitPath() string { return path.Clean(cmp.Or(s.Path, defaultPath)) }
 
-// String returns the source as [ParseSource] reads it.
+// Public returns the source without a credential before the @ of its URL.
+func (s Source) Public() Source {
+	scheme, _, isURL := strings.Cut(s.Git, "://")
+	for _, finding := range secrets.Find(s.Git) {
+		if _, address, found := strings.Cut(s.Git[finding.End:], "@"); found && isURL {
+			s.Git = scheme + "://" + address
+			break
+		}
+	}
+	return s
+}
+
+// String returns the public source as [ParseSource] reads it.
 func (s Source) String() string {
 	switch {
 	case s.Preset != "":
 		return presetPrefix + s.Preset
 	case s.Git != "":
-		return s.Git + "#" + s.GitRef() + ":" + s.GitPath()
+		return s.Public().Git + "#" + s.GitRef() + ":" + s.GitPath()
 	}
 	return s.Path
 }

@@ -42,6 +42,9 @@ type Ledger struct {
 // WholeFile is the key under which Replaced holds a file that had no keys.
 const WholeFile = "."
 
+// Withheld stands in Replaced for a credential, which only the machine that replaced it can give back.
+const Withheld = "withheld"
+
 // ByID returns the records by the IDs of their leaves.
 func (l Ledger) ByID() map[tree.ID]Record {
 	records := make(map[tree.ID]Record, len(l.Records))

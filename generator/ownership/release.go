@@ -93,7 +93,7 @@ func (r releaser) member(node settings.Node, key string) (edits []jsonedit.Edit,
 	switch {
 	case !gone, wantedEmpty:
 		return edits, false
-	case replaced:
+	case replaced && original != Withheld:
 		return []jsonedit.Edit{jsonedit.Replace(node, original)}, false
 	}
 	return nil, true

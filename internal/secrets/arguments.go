@@ -17,6 +17,8 @@ type command struct {
 	input        literal // The text on the program's standard input, from a pipe or from <<<.
 	elevates     bool    // The program is sudo, whose -S reads a password.
 	readsSecret  bool    // The program reads a credential from its standard input.
+	signsIn      bool    // A word has shown that the command may take a credential by position, or after a flag of its own.
+	previous     string  // The word before this one.
 }
 
 // findInArguments finds credentials that only their place in a command line gives away. It reads words rather than
@@ -40,6 +42,7 @@ func (s *scanner) findInArguments() {
 		}
 
 		done = max(end, s.argument(&current, start, end))
+		current.previous = word
 		if current.readsSecret && current.input.text != "" {
 			done = max(done, s.addLiteral(current.input, Password, grade(current.input.text, Password)))
 			current.input = literal{}
@@ -100,10 +103,26 @@ func (s *scanner) argument(c *command, start, end int) int {
 	case strings.HasPrefix(word, "pass:") && len(word) > len("pass:"): // As in openssl -passin pass:V.
 		value := s.literalAt(start+len("pass:"), "")
 		return s.addLiteral(value, Password, grade(value.text, Password))
+	case strings.HasPrefix(word, "/p:") && c.signsIn:
+		value := s.literalAt(start+len("/p:"), "")
+		return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
+	case c.expectsCredential() && standsOut(s.literalAt(start, "").text):
+		value := s.literalAt(start, "")
+		return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
 	default:
 		c.learnFrom(word)
 	}
 	return end
+}
+
+// expectsCredential reports whether the next word stands where the command may take a credential.
+func (c *command) expectsCredential() bool {
+	if c.namedUser && wordlist.Has("-a -A -X -W -k -s", c.previous) {
+		return true
+	}
+	// The value of a long flag is left to that flag's name.
+	const otherValues = "-u -U -h -H -d -l -n -o -i -in -out -alias"
+	return c.signsIn && !strings.HasPrefix(c.previous, "--") && !wordlist.Has(otherValues, c.previous)
 }
 
 // passwordAfterUser takes what follows a separator in a user's name, unless it could be a group or a second name.
@@ -127,6 +146,13 @@ func (c *command) learnFrom(word string) {
 	if _, name, found := strings.Cut(program, "bin/"); found {
 		program = name
 	}
+
+	const signingIn = `htpasswd htdigest add_user change_password authenticate_user adduser useradd usermod chpasswd
+		smbpasswd mosquitto_passwd wpa_passphrase passwd ldapsearch ldapadd ldapmodify ldappasswd snmpwalk snmpget
+		sqlcmd bcp ipmitool keytool enc mc xfreerdp rdesktop cmdkey psexec plink nmcli rar unrar dscl vncpasswd
+		add-generic-password add-internet-password create-keychain add-authtoken set-password AUTH IDENTIFIED`
+	isWindowsUser := strings.HasPrefix(word, "/u:") || strings.HasPrefix(word, "/user:") || c.previous+word == "netuser"
+	c.signsIn = c.signsIn || isWindowsUser || wordlist.Has(signingIn, program)
 
 	switch program {
 	case "echo", "printf":

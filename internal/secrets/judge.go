@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/wordlist"
 )
 
 // binding is the syntax that connects a value to its name. The stronger it is, the less the value itself has to look
@@ -40,6 +42,8 @@ func (n name) accepts(value literal, bound binding) bool {
 	switch {
 	case bound == paired:
 		return looksLikePassword(text)
+	case n.strength == ambiguous && wordlist.Has("login auth clave", n.last) && standsOut(text):
+		return true
 	case n.strength == ambiguous:
 		return generated && all(text, func(c byte) bool { return isBase64(c) || isTokenChar(c) || c == '%' })
 	case n.valueIsCode(value, bound):

@@ -73,7 +73,8 @@ func classify(identifier string) name {
 func wordStrength(word, previous string, variable bool) strength {
 	switch word {
 	case "pwd", "pw", "psw", "pswd", "psk", "passcode", "senha", "segredo", "contraseña", "contrasena", "kennwort",
-		"wachtwoord", "hasło", "пароль", "密码", "パスワード", "storepass", "keypass", "requirepass", "sshpass":
+		"wachtwoord", "hasło", "пароль", "密码", "パスワード", "storepass", "keypass", "requirepass", "sshpass", "parola",
+		"lösenord", "salasana", "şifre", "heslo", "jelszó", "mdp", "密碼", "비밀번호", "rootpw", "bindpw", "masterauth":
 		return password
 	case "pass":
 		const accounts = "db database user admin root smtp mail ftp auth proxy"
@@ -97,7 +98,7 @@ func wordStrength(word, previous string, variable bool) strength {
 		"authorization", "bearer":
 		return token
 	case "auth", "pat", "jwt", "sig", "signature", "session", "sessionid", "sid", "cookie", "salt", "keys", "tokens",
-		"login", "seed":
+		"login", "seed", "api", "schlüssel", "clé", "chiave", "jeton", "hmac", "license", "pepper":
 		return ambiguous
 	}
 

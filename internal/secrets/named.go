@@ -32,6 +32,9 @@ func (s *scanner) findNamedValues() {
 		if n.strength != unrelated && !s.isReferenced(start) {
 			done = s.valueOf(n, start, end)
 		}
+		if at(s.text, end) == '(' && done <= end && signsIn(identifier) {
+			done = s.valueAmongArguments(end)
+		}
 	}
 }
 
@@ -91,6 +94,12 @@ func (s *scanner) valueOf(n name, start, end int) int {
 		stops = s.nextPairSeparator(valueStart)
 	case text[operator] == '=' && operator == end && valueStart > afterOperator:
 		return end // In `NAME= command`, the value is empty.
+	}
+	if n.strength >= token && wordlist.Has("| |- > >-", s.literalAt(valueStart, "").text) { // A YAML block follows.
+		return s.addNamed(n, s.literalAt(skip(text, valueStart+2, isSpace), ""), nearby)
+	}
+	if at(text, valueStart) == '[' && isQuote(at(text, valueStart+1)) { // As in keys = ["V"].
+		return s.addNamed(n, s.literalAt(valueStart+1, ""), nearby)
 	}
 	if at(text, valueStart) == ',' {
 		return end

@@ -32,6 +32,8 @@ func (s *scanner) valueNear(n name, start, i int) int {
 		return 0
 	case at(text, i) == '>' && isQuote(at(text, i-1)): // As in <string name="NAME">V.
 		return s.addNamed(n, s.literalAt(i+1, "<"), nearby)
+	case at(text, i) == ',' && n.strength > ambiguous: // As in: here is the token, V.
+		i++
 	case !isBlank(at(text, i)):
 		return 0
 	}
@@ -67,15 +69,46 @@ func (s *scanner) valueInCall(n name, i int) int {
 	return s.addNamed(n, first, nearby)
 }
 
+// signsIn reports whether a function's name says that it may take a credential, as getConnection and NewClient do.
+func signsIn(function string) bool {
+	const words = "connect connection client login logon signin sign auth authenticate credential credentials bind hmac"
+	for piece := range pieces(function) {
+		if wordlist.Has(words, strings.ToLower(piece)) {
+			return true
+		}
+	}
+	return false
+}
+
+// valueAmongArguments takes the last string that stands out in the call whose bracket is at i.
+func (s *scanner) valueAmongArguments(i int) (end int) {
+	var last literal
+	for limit := min(len(s.text), i+maxLookahead); i < limit && !oneOf(s.text[i], ")\n"); i++ {
+		if isQuote(s.text[i]) {
+			argument := s.literalAt(i, "")
+			isNamed := oneOf(at(s.text, i-1), "=:") || oneOf(at(s.text, i-2), "=:")
+			if !isNamed && standsOut(argument.text) {
+				last = argument
+			}
+			i = argument.end()
+		}
+	}
+	if last.text == "" {
+		return 0
+	}
+	return s.addLiteral(last, Password, min(Possible, grade(last.text, Password)))
+}
+
 // valueInProse takes the word after a name, or the one after a nearby "is" or colon: the password for staging is V.
 func (s *scanner) valueInProse(n name, word literal) int {
-	const maxWords = 6
+	const maxWords = 8
 
-	// A word is a candidate if it directly follows the name, a colon or a word such as "is". A long random word is one
-	// in any position.
+	// A word is a candidate if it directly follows the name, a colon or a word such as "is". A word that is long and
+	// random, or that stands out, is one in any position.
 	announced := true
 	for range maxWords {
-		if announced || len(word.text) >= 20 && looksGenerated(word.text) {
+		isLong := len(word.text) >= 20 && looksGenerated(word.text)
+		if announced || isLong || n.strength > ambiguous && standsOut(word.text) {
 			if confidence := min(Possible, n.judge(word, nearby)); confidence != none {
 				return s.addLiteral(word, n.kind(), confidence)
 			}
@@ -83,8 +116,8 @@ func (s *scanner) valueInProse(n name, word literal) int {
 
 		end := word.end()
 		colon := at(s.text, end) == ':'
-		announced = colon || wordlist.Has("is was to é eh es est ist = / or", strings.ToLower(word.text))
-		if colon {
+		announced = colon || wordlist.Has("is was to by as é è eh es est ist lautet = - -> / or", strings.ToLower(word.text))
+		if colon || at(s.text, end) == ',' {
 			end++
 		}
 		if word.quoted || !isBlank(at(s.text, end)) {

@@ -56,6 +56,7 @@ func Find(text string) []Finding {
 	s.findPrivateKeys()
 	s.findTokens()
 	s.findInURLs()
+	s.findInAddresses()
 	s.findNamedValues()
 	s.findInArguments()
 

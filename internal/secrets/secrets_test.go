@@ -146,6 +146,9 @@ func TestHarmlessTextIsKept(t *testing.T) {
 		"https://host/?key=name&sort=1", "sk-learn-is-a-python-library", "npm_config_registry_url",
 		"toolu_01«base62 22»", "docker run --user app:staff image", "ps -u root,www-data", "SEED=20260131",
 		`the password is "too short to use"`, "token || readToken2()", "the token's lifetime",
+		"http://localhost:3000/@ana", "http://localhost:5173/node_modules/@vite/client", "scp a.txt deploy1@host:/srv",
+		"npm i @types/node22@latest", "htpasswd -c /etc/nginx/users2024 ana", "openssl enc -aes-256-cbc -in backup2024",
+		`connect("db01.example.com", "utf8mb4")`, "the token is signed with sha256", "uses: actions/checkout@v4",
 		"TestParseHTTP2FrameWithInvalidUTF8Header", "dist/main.«base62 24».js", armour(`" + body + "`), "token=" + Mask,
 	} {
 		if text, _ := fill(seeded(), shape); Redact(text) != text {
@@ -159,6 +162,7 @@ func TestConfidence(t *testing.T) {
 		armour("\n«base64 64»\n"):           Certain,
 		"x = 'ghp_«base62 36»'":             Certain,
 		"sk-ant-api03-«base62 90»":          Certain,
+		"AGE-SECRET-KEY-1«base32 58»": Certain,
 		"acme_sk_«base62 40»":               Likely,
 		`apiKey = "«hex 32»"`:               Likely,
 		"postgres://me:«base62 20»@db":      Likely,

@@ -10,7 +10,15 @@ import (
 func (s *scanner) findTokens() {
 	done := 0
 	for start, end := range runs(s.text, isTokenChar) {
-		if end-start >= 12 && start >= done {
+		if start < done {
+			continue
+		}
+		// These issuers' bodies are base64, in which a slash or a plus sign may come early.
+		if end-start >= 4 && wordlist.Has("ABSK glc_ fm2_ fm1a fm1r ops_", s.text[start:start+4]) {
+			end = max(end, skip(s.text, start, func(c byte) bool { return isBase64(c) || c == '_' }))
+			done = end
+		}
+		if end-start >= 12 {
 			done = s.addToken(start, end)
 		}
 	}
@@ -64,14 +72,29 @@ func (s *scanner) addToken(start, end int) int {
 }
 
 // issuerPrefixes make a finding certain. A token with any other prefix is still found, by unknownToken.
-const issuerPrefixes = "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- " +
-	"xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- AIza ya29. GOCSPX- npm_ pypi- hf_ SG. AGE-SECRET-KEY- " +
-	"PMAK- dapi gsk_ xai- pplx- nvapi- dop_v1_ shpat_ lin_api_ sb_secret_ dckr_pat_ glsa_ hvs. tskey- ATATT"
+const issuerPrefixes = "sk- sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ " +
+	"github_pat_ glpat- glrt- glcbt- gldt- glft- glffct- glimt- glagent- gloas- glptt- glsoat- GR1348941 " +
+	"xoxa- xoxb- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp- AIza ya29. GOCSPX- npm_ pypi- hf_ SG. AGE-SECRET-KEY- " +
+	"PMAK- dapi gsk_ xai- pplx- nvapi- dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_ lin_api_ sb_secret_ " +
+	"dckr_pat_ glsa_ glc_ hvs. hvb. tskey- ATATT ABSK bedrock-api-key- pul- xkeysib- xsmtpsib- ops_eyJ p8e- AKCp cmVmd " +
+	"LTAI CLOJARS_ dnkey- dp.pt. dp.st. dt0c01. EZAK EZTK FLWSECK fo1_ fm1a_ fm1r_ fm2_ fio-u- HRKU- s-s4t2 NRAK- " +
+	"NRII- ntn_ pnu_ pscale_ rdme_ rubygems_ sntrys_ sntryu_ sgp_ sq0atp- sq0csp- tk-us- sm_aat_ sm_pat_ sm_sat_"
 
-// issuedToken judges a word by the formats of known issuers: AWS key ids, JSON Web Tokens and [issuerPrefixes].
+// hasIssuedForm reports whether a word has the form of a token whose prefix is too short to say so alone.
+func hasIssuedForm(word string) bool {
+	id, body, _ := strings.Cut(word, ".")
+	isAirtable := len(id) == 17 && strings.HasPrefix(id, "pat") && len(body) == 64 && all(body, isHex)
+	isTwilio := len(word) == 34 && strings.HasPrefix(word, "SK") && all(word[2:], isHex)
+	isMailchimp := strings.Index(word, "-us") == 32 && all(word[:32], isHex)
+	isAWS := len(word) == 20 && wordlist.Has("AKIA ASIA ABIA", word[:4]) && all(word, isAlnum) && !hasAny(word, isLower)
+	isOnePassword := len(word) >= 39 && len(word) <= 40 && strings.HasPrefix(word, "A3-") && word[9] == '-'
+	isCloudflare := len(word) == 176 && strings.HasPrefix(word, "v1.0-")
+	return isAirtable || isTwilio || isMailchimp || isAWS || isOnePassword || isCloudflare
+}
+
+// issuedToken judges a word by the formats of known issuers: [hasIssuedForm], JSON Web Tokens and [issuerPrefixes].
 func issuedToken(word string) Confidence {
-	hasAWSPrefix := len(word) == 20 && wordlist.Has("AKIA ASIA", word[:4])
-	if hasAWSPrefix && all(word, isAlnum) && !hasAny(word, isLower) {
+	if hasIssuedForm(word) {
 		if isSample(word) {
 			return Possible
 		}
@@ -86,7 +109,7 @@ func issuedToken(word string) Confidence {
 		switch {
 		case !found || len(body) < 10:
 		case isOnlyWords(body) || isPlaceholder(body): // As in sk-learn-tutorial, or ghp_xxxxxxxxxxxx.
-		case len(body) >= 20 && looksGenerated(body) && !isSample(word):
+		case len(body) >= 20 && looksGenerated(body) && !isSample(body):
 			return Certain
 		case longestRun(body) >= 10 || looksGenerated(body):
 			return Possible

@@ -12,10 +12,45 @@ func (s *scanner) findInURLs() {
 
 		start := done + found + len("://")
 		done = skip(s.text, start, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, "/?") })
+		done = s.pastRawPassword(start, done)
 		if last := strings.LastIndexByte(s.text[start:done], '@'); last >= 0 {
 			s.addUserInfo(start, s.text[start:start+last])
 		}
 		s.addWebhook(start)
+	}
+}
+
+// pastRawPassword returns the end of the authority at text[start:end], which is further on if a password has a slash or
+// a question mark that nobody escaped. A port is no such password, as in host:80/@me.
+func (s *scanner) pastRawPassword(start, end int) int {
+	_, afterColon, hasColon := strings.Cut(s.text[start:end], ":")
+	ahead := s.text[:min(len(s.text), end+maxLookahead)]
+	sign := skip(ahead, end, func(c byte) bool { return !isSpace(c) && !isQuote(c) && c != '@' })
+	if !hasColon || at(ahead, sign) != '@' || strings.ContainsAny(s.text[start:end], "@[{$") {
+		return end
+	}
+
+	rest := ahead[end:sign]
+	isPort := all(afterColon, isDigit) && (len(rest) < 12 || !looksGenerated(rest) || strings.ContainsAny(rest, "=.-"))
+	if isPort && afterColon != "" || afterColon == "port" || strings.Contains(rest, "://") {
+		return end
+	}
+	return sign + 1
+}
+
+// findInAddresses finds a password in an address without a scheme: app:V@tcp(db), app/V@db or db:5432:shop:app:V.
+func (s *scanner) findInAddresses() {
+	for start, end := range runs(s.text, func(c byte) bool { return !isSpace(c) && !isQuote(c) && c != '=' }) {
+		word := s.text[start:end]
+		first, last := strings.IndexAny(word, ":/")+1, strings.LastIndexByte(word, '@')
+		if fields := strings.Count(word, ":") + 1; fields == 5 && all(strings.Split(word, ":")[1], isDigit) {
+			first, last = strings.LastIndexByte(word, ':')+1, len(word)
+		} else if last < 0 || !isLetter(at(word, last+1)) || strings.HasPrefix(word[last:], "@sha") {
+			continue
+		}
+		if first > 1 && first < last && all(word[:1], isAlnum) && standsOut(word[first:last]) {
+			s.add(start+first, start+last, Password, min(Possible, grade(word[first:last], Password)))
+		}
 	}
 }
 

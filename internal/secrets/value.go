@@ -77,15 +77,16 @@ func isPlaceholder(value string) bool {
 	return false
 }
 
+// IsSample reports whether a credential was evidently made up, or is a program's well-known default.
+func IsSample(credential string) bool {
+	const defaults = "postgres mysql redis root admin guest user pass dev local minioadmin"
+	return wordlist.Has(defaults, strings.ToLower(credential)) || hasSampleMark(credential)
+}
+
 // isSample reports whether a value that may have a credential's form was evidently made up.
 func isSample(value string) bool {
-	const marks = "example sample dummy fake test mock change secret passw xxxxx 00000 12345 abcde deadbeef"
-
-	lower := strings.ToLower(value)
-	for mark := range strings.SplitSeq(marks, " ") {
-		if strings.Contains(lower, mark) {
-			return true
-		}
+	if hasSampleMark(value) {
+		return true
 	}
 
 	// A value with few distinct characters, such as abababababab, was typed rather than generated.
@@ -93,6 +94,13 @@ func isSample(value string) bool {
 	slices.Sort(sorted)
 	distinct := len(slices.Compact(sorted))
 	return distinct < min(10, len(value)*2/3)
+}
+
+func hasSampleMark(value string) bool {
+	const marks = "example sample dummy fake test mock change secret passw xxxxx 00000 12345 abcde deadbeef"
+
+	lower := strings.ToLower(value)
+	return slices.ContainsFunc(strings.Fields(marks), func(mark string) bool { return strings.Contains(lower, mark) })
 }
 
 // looksGenerated tells random text from words. Random text is long hexadecimal, or changes between upper case, lower
@@ -182,4 +190,19 @@ func looksLikePassword(word string) bool {
 	}
 	// A symbol at the very end may be the sentence's punctuation.
 	return hasAny(word, isDigit) || strings.ContainsAny(word[:len(word)-1], "!@#$%") || looksGenerated(word)
+}
+
+// standsOut is a stricter [looksLikePassword], for a word whose place only hints at a credential. A path, an address, a
+// version or a term such as sha256 does not stand out.
+func standsOut(word string) bool {
+	if len(word) < 7 || !isAlnum(word[0]) || strings.ContainsAny(word, "/:=.,\\(<{$") || !looksLikePassword(word) {
+		return false
+	}
+	for piece := range pieces(word) {
+		const terms = "sha base int uint float utf aes rsa ed x rfc iso http tls oauth ipv v user host node python"
+		if wordlist.Has(terms, strings.ToLower(piece)) && len(word) < 16 {
+			return false
+		}
+	}
+	return !strings.Contains(word, "-") && len(word) < 16 || looksGenerated(word) || strings.ContainsAny(word, "!@#%")
 }

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"sentinela/internal/secrets"
 
 	"golang.org/x/term"
 )
@@ -24,8 +28,8 @@ const (
 	cyan   style = "36"
 )
 
-// printer writes to one stream. Much of its text comes from settings files, logs and transcripts, so it escapes control
-// characters, which could otherwise drive the terminal.
+// printer writes to one stream. Much of its text comes from settings files, logs and transcripts, so it hides
+// credentials, and escapes the control characters that could drive the terminal or reorder what it shows.
 type printer struct {
 	w               io.Writer
 	terminal, color bool
@@ -49,26 +53,36 @@ func (p *printer) write(text string) {
 	p.failure = cmp.Or(p.failure, err)
 }
 
-// escapeControls spells out each control character other than a line break or a tab, as in \x1b.
-func escapeControls(text string) string {
+// escapeControls spells out each control character that is not in kept, as in \x1b. Beyond ASCII it writes \u202e,
+// which means the same character in JSON.
+func escapeControls(text, kept string) string {
 	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case !unicode.In(r, unicode.Cc, unicode.Bidi_Control) || strings.ContainsRune(kept, r):
+			out.WriteString(text[:size])
+		case r < utf8.RuneSelf:
 			fmt.Fprintf(&out, `\x%02x`, r)
-		} else {
-			out.WriteRune(r)
+		default:
+			fmt.Fprintf(&out, `\u%04x`, r)
 		}
+		text = text[size:]
 	}
 	return out.String()
 }
 
-func (p *printer) printf(format string, args ...any) {
-	p.write(escapeControls(fmt.Sprintf(format, args...)))
+func (p *printer) printf(format string, args ...any) { p.styled("", format, args...) }
+
+// styled is printf in a style.
+func (p *printer) styled(s style, format string, args ...any) {
+	p.show(s, secrets.Redact(fmt.Sprintf(format, args...)))
 }
 
-// styled is printf in a style, if the stream shows colours. The style ends before a final line break.
-func (p *printer) styled(s style, format string, args ...any) {
-	text := escapeControls(fmt.Sprintf(format, args...))
+// show prints text that holds no credential, in a style if the stream shows colours. The style ends before a final line
+// break.
+func (p *printer) show(s style, text string) {
+	text = escapeControls(strings.ToValidUTF8(text, "\uFFFD"), "\n\t")
 	if body, ends := strings.CutSuffix(text, "\n"); p.color && s != "" {
 		text = "\x1b[" + string(s) + "m" + body + "\x1b[0m"
 		if ends {
@@ -85,10 +99,11 @@ func (p *printer) warn(warnings ...string) {
 	}
 }
 
-// diff prints a unified diff. A pipe gets the exact bytes, so that the diff can be applied; a terminal gets colours.
+// diff prints a unified diff, whose credentials the plan has masked. A pipe gets the exact line endings, so that the
+// diff can be applied; a terminal gets colours.
 func (p *printer) diff(diff string) {
 	if !p.terminal {
-		p.write(diff)
+		p.write(escapeControls(diff, "\r\n\t"))
 		return
 	}
 	for line := range strings.Lines(strings.ReplaceAll(diff, "\r\n", "\n")) {
@@ -96,15 +111,33 @@ func (p *printer) diff(diff string) {
 		if strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "--- ") {
 			s = bold
 		}
-		p.styled(s, "%s", line)
+		p.show(s, line)
 	}
 }
 
 func printJSON[T any](p *printer, value T) error {
-	encoder := json.NewEncoder(p.w)
+	text, err := encodeJSON(value)
+	// Each string is searched by itself, so that hiding a credential cannot break the syntax around it.
+	member := regexp.MustCompile(`("diff": )?"(\\.|[^"\\])*"`)
+	text = member.ReplaceAllStringFunc(text, func(literal string) string {
+		var content string
+		// A diff is matched with its key, and so is left as the plan has masked it.
+		if json.Unmarshal([]byte(literal), &content) == nil && len(secrets.Find(content)) > 0 {
+			literal, _ = encodeJSON(secrets.Redact(content))
+		}
+		return strings.TrimSuffix(literal, "\n")
+	})
+	p.write(escapeControls(text, "\n\x7f"))
+	return err
+}
+
+func encodeJSON[T any](value T) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	err := encoder.Encode(value)
+	return text.String(), err
 }
 
 // oneLine escapes line breaks, so that a value cannot pass for another row of the output.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +22,20 @@ type Pin struct {
 	// Files holds the source's own file, then those of its repository that it extends. A pin that has lost them to
 	// a damaged lock still says which commit to fetch.
 	Files []File
+}
+
+// IsBehind reports whether the pin is of a preset to which this program has added. A comment or a removal does not
+// count, so neither does a pin from a later version that has more.
+func (p Pin) IsBehind() bool {
+	source, _ := manifest.ParseSource(p.Name)
+	current, err := presetText(source.Preset)
+	if err != nil || len(p.Files) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(current, "\n"), func(line string) bool {
+		line = strings.Trim(line, " \t\r,")
+		return !strings.HasPrefix(line, "#") && !strings.Contains(p.Files[0].Text, line)
+	})
 }
 
 // File is one manifest of a [Pin].
@@ -109,7 +124,7 @@ func (r *repository) fetch() (err error) {
 	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
 	fetch := repo.Git(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
 	fetch.Timeout = 2 * time.Minute
-	fetch.Env = append(fetch.Env, "GIT_TERMINAL_PROMPT=0")
+	fetch.Env = append(fetch.Env, "GIT_TERMINAL_PROMPT=0", repo.NoLazyFetch)
 	if _, err := fetch.Output(); err != nil {
 		return fmt.Errorf("cannot fetch %s from %s: %s\n"+
 			"Check the URL and the ref, and that git can reach it without asking for a password",
