@@ -182,8 +182,8 @@ func (s *State) privateMode() fs.FileMode {
 	return 0
 }
 
-// checkWritable refuses to write through a stranger's link, or to write a file that is too large to be read again, since
-// that write could not be undone.
+// checkWritable refuses to write through a stranger's link, or to write a file that is too large to be read again,
+// since that write could not be undone.
 func (p *Plan) checkWritable() error {
 	for _, change := range p.Changes {
 		// The user's own folder is nobody's clone, though it may be in a repository of dotfiles.

@@ -17,7 +17,7 @@ type command struct {
 	input        literal // The text on the program's standard input, from a pipe or from <<<.
 	elevates     bool    // The program is sudo, whose -S reads a password.
 	readsSecret  bool    // The program reads a credential from its standard input.
-	signsIn      bool    // A word has shown that the command may take a credential by position, or after a flag of its own.
+	signsIn      bool    // A word has shown that the command may take a credential in any place.
 	previous     string  // The word before this one.
 }
 
@@ -80,7 +80,7 @@ func (s *scanner) argument(c *command, start, end int) int {
 		if !strings.HasPrefix(value.text, "-") {
 			return s.addLiteral(value, Password, grade(value.text, Password))
 		}
-	case c.web && (strings.HasPrefix(word, "-u") || wordlist.Has("-U -su --user --proxy-user --auth", flag)):
+	case c.web && (strings.HasPrefix(word, "-u") || wordlist.Has("-U -su --user --proxy-user -a --auth", flag)):
 		if flag == "-su" {
 			word = "-u"
 		}

@@ -3,8 +3,6 @@ package secrets
 import (
 	"slices"
 	"strings"
-
-	"sentinela/internal/sys/wordlist"
 )
 
 // binding is the syntax that connects a value to its name. The stronger it is, the less the value itself has to look
@@ -42,7 +40,7 @@ func (n name) accepts(value literal, bound binding) bool {
 	switch {
 	case bound == paired:
 		return looksLikePassword(text)
-	case n.strength == ambiguous && wordlist.Has("login auth clave", n.last) && standsOut(text):
+	case n.strength == ambiguous && n.last == "clave" && standsOut(text):
 		return true
 	case n.strength == ambiguous:
 		return generated && all(text, func(c byte) bool { return isBase64(c) || isTokenChar(c) || c == '%' })

@@ -13,7 +13,9 @@ import (
 // TestShapes fills each line of a file with random credentials. With -v it prints the figure for docs/limits.md.
 func TestShapes(t *testing.T) {
 	const samples = 20
-	floors := map[string]float64{"testdata/shapes.txt": 0.99, "testdata/issuers.txt": 0.98, "testdata/held-out.txt": 0.75}
+	floors := map[string]float64{
+		"testdata/shapes.txt": 0.99, "testdata/issuers.txt": 0.98, "testdata/held-out.txt": 0.95,
+	}
 
 	for file, floor := range floors {
 		shapes, err := os.ReadFile(file)

@@ -71,7 +71,8 @@ func (s *scanner) valueInCall(n name, i int) int {
 
 // signsIn reports whether a function's name says that it may take a credential, as getConnection and NewClient do.
 func signsIn(function string) bool {
-	const words = "connect connection client login logon signin sign auth authenticate credential credentials bind hmac"
+	const words = "connect connection client login logon signin sign auth authenticate credential credentials bind hmac " +
+		"pdo mysqli driver encrypt decrypt"
 	for piece := range pieces(function) {
 		if wordlist.Has(words, strings.ToLower(piece)) {
 			return true
@@ -99,9 +100,38 @@ func (s *scanner) valueAmongArguments(i int) (end int) {
 	return s.addLiteral(last, Password, min(Possible, grade(last.text, Password)))
 }
 
+// findBesideCue finds a word that stands out a few words before or after one that speaks of signing in, whatever the
+// grammar: use V as the password; login: ana / V.
+func (s *scanner) findBesideCue() {
+	const reach = 6
+	const cues = "password passphrase passwd pw pwd pass senha contraseña passwort passe login log-in creds credentials"
+
+	var candidate literal
+	sinceCue, sinceCandidate := reach, reach
+	previousEnd := 0
+	for start, end := range runs(s.text, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, ",;?") }) {
+		if strings.Contains(s.text[previousEnd:start], "\n") {
+			sinceCue, sinceCandidate = reach, reach
+		}
+		previousEnd = end
+		sinceCue++
+		sinceCandidate++
+
+		if word := trimPunctuation(s.text[start:end]); len(word) <= 11 && wordlist.Has(cues, strings.ToLower(word)) {
+			sinceCue = 0
+		} else if standsOut(word) && hasAny(word, isDigit) && !all(word, isHex) {
+			candidate, sinceCandidate = literal{text: word, start: start}, 0
+		}
+		if max(sinceCue, sinceCandidate) <= reach {
+			s.add(candidate.start, candidate.end(), Password, min(Possible, grade(candidate.text, Password)))
+		}
+	}
+}
+
 // valueInProse takes the word after a name, or the one after a nearby "is" or colon: the password for staging is V.
 func (s *scanner) valueInProse(n name, word literal) int {
 	const maxWords = 8
+	const announcers = "is was to by as é è eh es est ist lautet = - -> / or"
 
 	// A word is a candidate if it directly follows the name, a colon or a word such as "is". A word that is long and
 	// random, or that stands out, is one in any position.
@@ -116,7 +146,7 @@ func (s *scanner) valueInProse(n name, word literal) int {
 
 		end := word.end()
 		colon := at(s.text, end) == ':'
-		announced = colon || wordlist.Has("is was to by as é è eh es est ist lautet = - -> / or", strings.ToLower(word.text))
+		announced = colon || wordlist.Has(announcers, strings.ToLower(word.text))
 		if colon || at(s.text, end) == ',' {
 			end++
 		}

@@ -58,6 +58,7 @@ func Find(text string) []Finding {
 	s.findInURLs()
 	s.findInAddresses()
 	s.findNamedValues()
+	s.findBesideCue()
 	s.findInArguments()
 
 	return merge(s.found)

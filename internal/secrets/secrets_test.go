@@ -162,7 +162,7 @@ func TestConfidence(t *testing.T) {
 		armour("\n«base64 64»\n"):           Certain,
 		"x = 'ghp_«base62 36»'":             Certain,
 		"sk-ant-api03-«base62 90»":          Certain,
-		"AGE-SECRET-KEY-1«base32 58»": Certain,
+		"AGE-SECRET-KEY-1«base32 58»":       Certain,
 		"acme_sk_«base62 40»":               Likely,
 		`apiKey = "«hex 32»"`:               Likely,
 		"postgres://me:«base62 20»@db":      Likely,

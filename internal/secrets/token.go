@@ -76,9 +76,10 @@ const issuerPrefixes = "sk- sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod
 	"github_pat_ glpat- glrt- glcbt- gldt- glft- glffct- glimt- glagent- gloas- glptt- glsoat- GR1348941 " +
 	"xoxa- xoxb- xoxe- xoxe. xoxo- xoxp- xoxr- xoxs- xapp- AIza ya29. GOCSPX- npm_ pypi- hf_ SG. AGE-SECRET-KEY- " +
 	"PMAK- dapi gsk_ xai- pplx- nvapi- dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_ lin_api_ sb_secret_ " +
-	"dckr_pat_ glsa_ glc_ hvs. hvb. tskey- ATATT ABSK bedrock-api-key- pul- xkeysib- xsmtpsib- ops_eyJ p8e- AKCp cmVmd " +
+	"dckr_pat_ glsa_ glc_ hvs. hvb. tskey- ATATT ABSK bedrock-api-key- pul- xkeysib- xsmtpsib- ops_eyJ p8e- AKCp " +
 	"LTAI CLOJARS_ dnkey- dp.pt. dp.st. dt0c01. EZAK EZTK FLWSECK fo1_ fm1a_ fm1r_ fm2_ fio-u- HRKU- s-s4t2 NRAK- " +
-	"NRII- ntn_ pnu_ pscale_ rdme_ rubygems_ sntrys_ sntryu_ sgp_ sq0atp- sq0csp- tk-us- sm_aat_ sm_pat_ sm_sat_"
+	"NRII- ntn_ pnu_ pscale_ rdme_ rubygems_ sntrys_ sntryu_ sgp_ sq0atp- sq0csp- tk-us- sm_aat_ sm_pat_ sm_sat_ " +
+	"cmVmd"
 
 // hasIssuedForm reports whether a word has the form of a token whose prefix is too short to say so alone.
 func hasIssuedForm(word string) bool {
