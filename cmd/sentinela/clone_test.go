@@ -17,6 +17,6 @@ func TestReadingRunsNothingOfAClone(t *testing.T) {
 		w.try("sentinela " + command)
 		equal(t, "the clone's command ran in "+command, w.exists(".claude/ran"), false)
 	}
-	w.try("git -C .claude cat-file blob HEAD:./sentinela.lock")
+	t.Log(w.try("git -C .claude cat-file blob HEAD:./sentinela.lock").err)
 	equal(t, "git by itself runs it", w.exists(".claude/ran"), true)
 }

@@ -198,11 +198,19 @@ func standsOut(word string) bool {
 	if len(word) < 7 || !isAlnum(word[0]) || strings.ContainsAny(word, "/:=.,\\(<{$") || !looksLikePassword(word) {
 		return false
 	}
+	if !hasAny(word, isLower) && strings.Contains(word, "_") { // This is how a constant is spelt.
+		return false
+	}
+
+	// One digit is common in names, as in lib2to3.
+	hasNumber := false
 	for piece := range pieces(word) {
 		const terms = "sha base int uint float utf aes rsa ed x rfc iso http tls oauth ipv v user host node python"
 		if wordlist.Has(terms, strings.ToLower(piece)) && len(word) < 16 {
 			return false
 		}
+		hasNumber = hasNumber || len(piece) > 1 && isDigit(piece[0])
 	}
-	return !strings.Contains(word, "-") && len(word) < 16 || looksGenerated(word) || strings.ContainsAny(word, "!@#%")
+	isWordAndNumber := hasNumber && len(word) < 16 && !strings.Contains(word, "-")
+	return isWordAndNumber || len(word) >= 12 && looksGenerated(word) || strings.ContainsAny(word, "!@#%")
 }
