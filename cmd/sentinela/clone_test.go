@@ -11,12 +11,12 @@ func TestReadingRunsNothingOfAClone(t *testing.T) {
 		git config -f config core.repositoryformatversion 1; git config -f config extensions.partialClone origin
 		git config -f config core.bare false; git config -f config core.worktree ..
 		git config -f config remote.origin.url .; git config -f config remote.origin.promisor true
-		git config -f config remote.origin.uploadpack "touch '$PWD/ran'; false"`)
+		git config -f config remote.origin.uploadpack "touch \"$PWD/ran\"; false"`)
 
 	for _, command := range []string{"list", "diff", "doctor", "try --bash 'git push'", "-C .claude diff --scope local"} {
 		w.try("sentinela " + command)
 		equal(t, "the clone's command ran in "+command, w.exists(".claude/ran"), false)
 	}
-	t.Log(w.try("git -C .claude cat-file blob HEAD:./sentinela.lock").err)
+	w.try("git -C .claude cat-file blob HEAD:./sentinela.lock")
 	equal(t, "git by itself runs it", w.exists(".claude/ran"), true)
 }
