@@ -109,7 +109,7 @@ func TestAgentsGitFollowsTheUsersChoices(t *testing.T) {
 		equal(t, variable, agent(push).code, 0)
 	}
 	w.call("push-guard", w.payload("PreToolUse", bash("make ship")))
-	w.has(agent(push).err, "protected branch")
+	w.has(agent(push).err, "protected branch", "!No part of the command ran")
 
 	w.sh("sentinela apply --set push-guard.mode=watch")
 	equal(t, "in watch mode", agent(push).code, 0)

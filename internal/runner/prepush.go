@@ -39,15 +39,16 @@ func checkPush(catalogue engine.Catalogue, remote, url string, stdin io.Reader) 
 		if json.Unmarshal([]byte(textfile.Read(session, file.Name())), &record) != nil {
 			continue
 		}
-		if reply := record.check(catalogue, push); reply.Decision == hook.Deny || reply.Decision == hook.Ask {
-			return reply.Reason
+		if reasons := record.check(catalogue, push); len(reasons) > 0 {
+			return strings.Join(reasons, "\n")
 		}
 	}
 	return ""
 }
 
-// check runs and logs the checks of one scope, as the program and in the environment of that scope's entry.
-func (e pushEntry) check(catalogue engine.Catalogue, push engine.Push) hook.Reply {
+// check runs and logs the checks of one scope, as the program and in the environment of that scope's entry. It
+// returns each objection as the check gave it, because a merged reply would add that no part of the command ran.
+func (e pushEntry) check(catalogue engine.Catalogue, push engine.Push) (reasons []string) {
 	os.Args[0] = e.Program
 	for name, value := range e.Env {
 		_ = os.Setenv(name, value) // The names are our own, and valid.
@@ -64,8 +65,11 @@ func (e pushEntry) check(catalogue engine.Catalogue, push engine.Push) hook.Repl
 	report := engine.RunPush(engine.NewCall(payload, e.Project), s.withoutSkipped(s.load(probe).checks), push)
 	for _, result := range report.Results {
 		audit.LogDecision(report.Call, result)
+		if decision := result.Reply.Decision; decision == hook.Deny || decision == hook.Ask {
+			reasons = append(reasons, result.Reply.Reason)
+		}
 	}
-	return report.Reply()
+	return reasons
 }
 
 // readPush reads what git gives a pre-push hook: a line of "LOCAL-REF NEW-ID REMOTE-REF OLD-ID" for each update.
