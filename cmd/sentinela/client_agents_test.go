@@ -64,7 +64,7 @@ var effectsInOtherClients = map[string]func(w *world, client hook.Client){
 			stubborn = append(stubborn, shellTurn(fmt.Sprint("echo ", i, " > a.txt")), say("Done."))
 		}
 		o := w.runIn(client, stubborn...)
-		w.has(o.Model, "is still failing")
+		w.has(o.Model, "` fails (exit")
 		equal(w, "runs: the first, and one for each retry", w.read("../runs"), "0\n1\n2\n")
 		equal(w, "requests", o.Requests, 6)
 	},

@@ -136,7 +136,7 @@ func TestClientStopGate(t *testing.T) {
 	equal(t, "runs with no change", w.read("../runs"), "")
 
 	o := w.run(w.writeTurn("code.txt", "TODO\n"), say("Done."), w.writeTurn("code.txt", "fine\n"), say("Done now."))
-	w.has(o.Model, "`make lint` is still failing", "1:TODO")
+	w.has(o.Model, "`make lint` fails", "1:TODO")
 	equal(t, "runs with one repair", w.read("../runs"), "run\nrun\n")
 
 	// Each tool call resets the client's own cap.

@@ -34,7 +34,7 @@ const (
 
 func languageOf(path string) language {
 	switch filepath.Ext(path) {
-	case ".ts", ".tsx", ".mts", ".cts":
+	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
 		return typeScript
 	case ".py", ".pyi":
 		return python
@@ -53,7 +53,7 @@ func (p Project) CheckerFor(path string) Checker {
 	mayBe := func(wanted language) bool { return !IsTyped(path) || languageOf(path) == wanted }
 
 	if holder := p.nearest(dir, "tsconfig.json"); holder != "" && mayBe(typeScript) {
-		return Checker{Tool: p.nodeTool("tsc", holder), Dir: holder}
+		return p.typeScriptChecker(holder)
 	}
 	if module := p.nearest(dir, "go.mod"); module != "" && mayBe(golang) {
 		return Checker{Tool: findProgram("go"), Dir: module, args: []string{"vet", "./..."}}
@@ -122,7 +122,7 @@ func mypyTargets(config gjson.Result) []string {
 
 // Check checks the whole package. The edited files matter only where mypy cannot do that.
 func (c Checker) Check(run Runner, edited []string) proc.Result {
-	if c.Name == "tsc" {
+	if c.Name == "tsc" || c.Name == "vue-tsc" {
 		return c.checkTypeScript(run)
 	}
 

@@ -9,7 +9,6 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
-	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -57,6 +56,30 @@ func (f Formatter) FoundSyntaxError(output string, files []string) bool {
 
 // FormatterFor returns the formatter that the project has chosen for a file. The nearest configuration decides.
 func (p Project) FormatterFor(path string) Formatter {
+	formatter := p.formatterByExtension(path)
+	if !formatter.Chosen() || mayBeAnotherLanguage(path) || p.preCommitSkips(formatter.Name, path) {
+		return Formatter{}
+	}
+	return formatter
+}
+
+// mayBeAnotherLanguage reports whether a file's text casts doubt on the language that its extension suggests. That
+// matters most for clang-format, which rewrites whatever it is given.
+func mayBeAnotherLanguage(path string) bool {
+	content := textfile.Read(filepath.Split(path))
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".m", ".mm": // MATLAB, Mathematica and mind maps share these with Objective-C.
+		return !regexp.MustCompile(`(?m)^(#(import|include) *[<"]|@(import|interface|implementation) )`).
+			MatchString(content)
+	case ".hh", ".ts": // Hack starts with <?hh, and Qt's translations with <?xml.
+		return strings.HasPrefix(content, "<?")
+	case ".sh":
+		return regexp.MustCompile(`^#!.*\b(zsh|t?csh|fish)\b`).MatchString(content)
+	}
+	return false
+}
+
+func (p Project) formatterByExtension(path string) Formatter {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".go":
 		return p.gofmt(path)
@@ -75,6 +98,7 @@ func (p Project) FormatterFor(path string) Formatter {
 // Formatters lists the formatters that the project's packages have chosen, each once. If any package has a formatter
 // installed, that copy is the one listed.
 func (p Project) Formatters() (chosen []Formatter) {
+	p.anyFile = true
 	for _, dir := range p.Packages() {
 		// A made-up file of each language shows which formatter that language would get.
 		for _, name := range []string{"x.ts", "x.md", "x.py", "x.go", "x.rs", "x.c", "x.sh"} {
@@ -97,7 +121,7 @@ func (p Project) Formatters() (chosen []Formatter) {
 
 // gofmt returns gofmt for every Go file but those that `go fmt` skips too.
 func (p Project) gofmt(path string) Formatter {
-	if (paths.Patterns{Root: p.Root, Lines: []string{"vendor/", "testdata/"}}).Match(path) {
+	if matchesGlob(p.Root, path, "vendor/", "testdata/") {
 		return Formatter{}
 	}
 	return Formatter{
@@ -117,7 +141,7 @@ func (p Project) rustfmt(path string) Formatter {
 
 	if configDir != "" {
 		config := firstOf(readTOML(configDir, ".rustfmt.toml"), readTOML(configDir, "rustfmt.toml"))
-		if (paths.Patterns{Root: configDir, Lines: words(config.Get("ignore"))}).Match(path) {
+		if matchesGlob(configDir, path, words(config.Get("ignore"))...) {
 			return Formatter{}
 		}
 	}
@@ -151,8 +175,7 @@ func (p Project) clangFormat(path string) Formatter {
 }
 
 // shfmt returns shfmt if the project has chosen it. The tool has no configuration file of its own, so the evidence is a
-// pre-commit hook, an .editorconfig key that only shfmt reads or, if shfmt is installed, an .editorconfig section for
-// shell scripts.
+// pre-commit hook, or a key that only shfmt reads in the file's section of an .editorconfig.
 func (p Project) shfmt(path string) Formatter {
 	ownKeys := []string{"shell_variant", "binary_next_line", "switch_case_indent", "space_redirects", "keep_padding",
 		"function_next_line", "simplify"}
@@ -165,13 +188,10 @@ func (p Project) shfmt(path string) Formatter {
 	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		chosen = chosen || preCommitHooks(dir)["shfmt"]
 		for glob, section := range readINI(dir, ".editorconfig").ForEach {
-			pattern := paths.Patterns{Root: dir, Lines: []string{glob.Str}}
-			// A section such as [*] matches the script too, but says nothing about shell.
-			forScripts := pattern.Match(path) && !pattern.Match(path+".other")
+			// Shfmt also reads sections for a language, such as [[bash]].
+			applies := strings.HasPrefix(glob.Str, "[") || matchesGlob(dir, path, glob.Str)
 			hasOwnKey := slices.ContainsFunc(ownKeys, func(key string) bool { return section.Get(key).Exists() })
-			if hasOwnKey || forScripts && formatter.Installed() {
-				chosen = true
-			}
+			chosen = chosen || applies && hasOwnKey
 			ignores = ignores || section.Get("ignore").Exists()
 		}
 	}
@@ -185,21 +205,7 @@ func (p Project) shfmt(path string) Formatter {
 	return formatter
 }
 
-// preCommitHooks returns the hook ids in dir's .pre-commit-config.yaml. An id maps to false if the hook has arguments,
-// which sentinela would not pass. Only the block style of pre-commit's manual is read, because linking a YAML parser
-// would slow every hook call.
-func preCommitHooks(dir string) map[string]bool {
-	hooks := map[string]bool{}
-	var id string
-	for _, line := range text.Lines(textfile.Read(dir, ".pre-commit-config.yaml")) {
-		fields := strings.Fields(strings.TrimLeft(line, " \t-"))
-		switch {
-		case len(fields) > 1 && fields[0] == "id:":
-			id = strings.Trim(fields[1], `"'`)
-			hooks[id] = true
-		case len(fields) > 0 && fields[0] == "args:" && id != "":
-			hooks[id] = false
-		}
-	}
-	return hooks
+// matchesGlob reports whether one of the patterns, which are those of a .gitignore in dir, matches path.
+func matchesGlob(dir, path string, patterns ...string) bool {
+	return paths.Patterns{Root: dir, Lines: patterns}.Match(path)
 }

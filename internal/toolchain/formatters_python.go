@@ -14,7 +14,7 @@ func (p Project) pythonFormatter(path string) Formatter {
 	var ruffDir string
 	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		tools := readTOML(dir, "pyproject.toml").Get("tool")
-		ruff := firstOf(readTOML(dir, ".ruff.toml"), readTOML(dir, "ruff.toml"), tools.Get("ruff"))
+		ruff := ruffConfig(dir)
 		hooks := preCommitHooks(dir)
 		_, ruffFormats := hooks["ruff-format"]
 		_, ruffLints := hooks["ruff"]
@@ -43,38 +43,50 @@ func (p Project) pythonFormatter(path string) Formatter {
 	return p.ruff(ruffDir, path)
 }
 
-const pipInstall = "add it to the project's environment, as with pip install "
+func ruffConfig(dir string) gjson.Result {
+	return firstOf(readTOML(dir, ".ruff.toml"), readTOML(dir, "ruff.toml"),
+		readTOML(dir, "pyproject.toml").Get("tool.ruff"))
+}
 
 func (p Project) ruff(dir, path string) Formatter {
+	// Ruff applies its include option only to the files that it finds by itself.
+	config := ruffConfig(dir)
+	included := append(words(config.Get("include")), words(config.Get("extend-include"))...)
+	if config.Get("include").Exists() && !p.anyFile && !matchesGlob(dir, path, included...) {
+		return Formatter{}
+	}
 	return Formatter{
-		Tool: p.anyTool("ruff", filepath.Dir(path)), Install: pipInstall + "ruff",
+		Tool: p.anyTool("ruff", filepath.Dir(path)), Install: p.pythonInstall("ruff", dir),
 		dir: dir, args: []string{"format", "--force-exclude", "--no-cache"}, parseError: "failed to parse|syntax error",
 	}
 }
 
-// black returns black with the project's exclusions. For a file that it is given by name, black applies only
-// force-exclude, so the other exclusions are added to that option.
+// black returns black with the project's choice of files. For a file that it is given by name, black applies only
+// force-exclude, so the other options are folded into that one.
 func (p Project) black(dir, path string, config gjson.Result) Formatter {
 	var excluded []string
-	for _, key := range []string{"exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude"} {
+	if !config.Get("exclude").Exists() {
+		excluded = append(excluded, `/(\.eggs|\.nox|\.tox|\.?venv|_?build|buck-out|dist)/`) // These are its defaults.
+	}
+	for key := range strings.FieldsSeq("include exclude extend-exclude extend_exclude force-exclude force_exclude") {
 		pattern := config.Get(key).Str
 		bare, verbose := strings.CutPrefix(strings.TrimSpace(pattern), "(?x)")
-		switch {
-		case bare == "":
-		case verbose || strings.Contains(pattern, "\n"):
+		group := "(?-x:" + bare + ")"
+		if verbose || strings.Contains(pattern, "\n") {
 			// Black reads a pattern of several lines in verbose mode. The newline ends any comment in the pattern.
-			excluded = append(excluded, "(?x:"+bare+"\n)")
-		default:
-			excluded = append(excluded, "(?-x:"+bare+")")
+			group = "(?x:" + bare + "\n)"
+		}
+		if key == "include" {
+			group = "^(?!.*" + group + ")." // This matches each path in which the pattern is not found.
+		}
+		if bare != "" {
+			excluded = append(excluded, group)
 		}
 	}
 
-	args := []string{"--quiet"}
-	if excluded != nil {
-		args = append(args, "--force-exclude="+strings.Join(excluded, "|"))
-	}
 	return Formatter{
-		Tool: p.anyTool("black", filepath.Dir(path)), Install: pipInstall + "black",
-		dir: dir, args: args, parseError: "cannot parse",
+		Tool: p.anyTool("black", filepath.Dir(path)), Install: p.pythonInstall("black", dir),
+		dir: dir, args: []string{"--quiet", "--force-exclude=" + strings.Join(excluded, "|")},
+		parseError: "cannot parse|failed to parse source",
 	}
 }

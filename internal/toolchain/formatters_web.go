@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
+	"sentinela/internal/sys/wordlist"
 )
 
 // webFormatter chooses between biome and prettier. Where both are configured, biome wins unless the package's format
@@ -18,16 +20,48 @@ func (p Project) webFormatter(path string) Formatter {
 		if biomeFormats(dir, path) && (!prettier || !scriptRuns(dir, "format", "prettier")) {
 			return p.biome(dir, path)
 		}
-		if prettier {
+		if prettier && (p.anyFile || scriptsGivePrettier(dir, path)) {
 			return p.Prettier(path)
+		}
+		if prettier || hasOtherFormatter(dir) {
+			break
 		}
 	}
 	return Formatter{}
 }
 
+// hasOtherFormatter reports whether the package in dir formats with a tool that sentinela does not run. Such a package
+// often keeps prettier's files, which those tools read too.
+func hasOtherFormatter(dir string) bool {
+	return hasFile(dir, ".oxfmtrc.json", ".oxfmtrc.jsonc", "dprint.json", ".dprint.json", "dprint.jsonc") ||
+		nodeDependsOn(dir, "oxfmt") || nodeDependsOn(dir, "dprint")
+}
+
+// scriptsGivePrettier reports whether the package's scripts run prettier on a file, as `prettier -w "src/**/*.ts"` does
+// not on README.md. If no script names files for prettier, its configuration stands for them all.
+func scriptsGivePrettier(dir, path string) bool {
+	var operands []string
+	for _, script := range readJSON(dir, "package.json").Get("scripts").ForEach {
+		for _, command := range commandsOf(script.Str) {
+			if i := slices.Index(command, "prettier"); i >= 0 && !wordlist.Has(taskRunners, command[0]) {
+				const options = "--config= --ignore-path= --log-level= --loglevel= --plugin= --cache-location="
+				operands = append(operands, getopt.Parse(command[i+1:], options).Operands...)
+			}
+		}
+	}
+	for i, operand := range operands {
+		operands[i] = strings.TrimPrefix(operand, "./")
+	}
+	return operands == nil || slices.Contains(operands, ".") || slices.Contains(operands, "") ||
+		matchesGlob(dir, path, operands...)
+}
+
 // PrettierEvidence says why the package in dir seems to use prettier, such as "found .prettierrc". It returns "" if
 // nothing suggests so.
 func PrettierEvidence(dir string) string {
+	if hasOtherFormatter(dir) && !scriptRuns(dir, "format", "prettier") {
+		return ""
+	}
 	for suffix := range strings.FieldsSeq(".json .yaml .yml .json5 .toml .js .cjs .mjs .ts .cts .mts") {
 		for _, name := range []string{".prettierrc", ".prettierrc" + suffix, "prettier.config" + suffix} {
 			if hasFile(dir, name) {
@@ -36,11 +70,8 @@ func PrettierEvidence(dir string) string {
 		}
 	}
 
-	switch {
-	case readJSON(dir, "package.json").Get("prettier").Exists(), nodeDependsOn(dir, "prettier"):
+	if readJSON(dir, "package.json").Get("prettier").Exists() || nodeDependsOn(dir, "prettier") {
 		return "package.json has prettier"
-	case hasFile(dir, ".prettierignore"):
-		return "found .prettierignore"
 	}
 	return ""
 }
@@ -77,15 +108,18 @@ func biomeFormats(dir, path string) bool {
 
 func (p Project) biome(dir, path string) Formatter {
 	return Formatter{
-		Tool: p.nodeTool("biome", filepath.Dir(path)), Install: "npm install --save-dev @biomejs/biome",
+		Tool: p.nodeTool("biome", filepath.Dir(path)), Install: p.nodeInstall("@biomejs/biome", dir),
 		dir: dir, args: []string{"format", "--write", "--no-errors-on-unmatched", "--colors=off"},
 		parseError: " parse ",
 	}
 }
 
 // Prettier returns prettier for a file, whichever formatter the project has chosen. It returns the zero Formatter if a
-// .prettierignore names the file.
+// .prettierignore or prettier's pre-commit hook leaves the file out.
 func (p Project) Prettier(path string) Formatter {
+	if p.preCommitSkips("prettier", path) {
+		return Formatter{}
+	}
 	args := []string{"--write", "--ignore-unknown"}
 
 	// Prettier looks for ignore files only where it is started, and version 2 reads only the last that it is given.
@@ -102,7 +136,7 @@ func (p Project) Prettier(path string) Formatter {
 	}
 
 	return Formatter{
-		Tool: p.nodeTool("prettier", filepath.Dir(path)), Install: "npm install --save-dev prettier",
+		Tool: p.nodeTool("prettier", filepath.Dir(path)), Install: p.nodeInstall("prettier", filepath.Dir(path)),
 		dir: p.Root, args: args, parseError: "syntaxerror",
 	}
 }

@@ -5,12 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
-	"sentinela/internal/sys/text"
-	"sentinela/internal/sys/textfile"
 )
 
 // Gate holds the command lines with which a maintainer checks a project. They run at the project's root.
@@ -65,8 +61,8 @@ func (p Project) gateOf(dir string) Gate {
 	gate := p.scriptGate(dir)
 	targets := makeTargets(dir)
 	orTarget := func(found []string, names ...string) []string {
-		if i := slices.IndexFunc(names, func(name string) bool { return targets[name] }); found == nil && i >= 0 {
-			return []string{"make " + names[i]}
+		if name := targets.firstCheck(names...); found == nil && name != "" {
+			return []string{"make " + name}
 		}
 		return found
 	}
@@ -87,46 +83,22 @@ func (p Project) gateOf(dir string) Gate {
 // scriptGate picks the scripts of package.json that lint, check types and test. A script that another picked script
 // calls is left out, so that it does not run twice.
 func (p Project) scriptGate(dir string) Gate {
-	scripts := readJSON(dir, "package.json").Get("scripts")
-	run := p.packageManager(dir) + " run "
-	pick := func(names ...string) string {
-		i := slices.IndexFunc(names, func(name string) bool { return onlyChecks(scripts.Get(gjson.Escape(name)).Str) })
-		if i < 0 {
-			return ""
-		}
-		return names[i]
-	}
-
+	scripts := packageScripts(dir)
 	picked := []string{
-		pick("lint:all", "lint", "lint:check", "lint:ci", "check:lint"),
-		pick("typecheck:all", "typecheck", "type-check", "check-types", "check:types", "test:types", "tsc", "check"),
-		pick("test", "test:run", "test:ci", "test:unit"),
+		scripts.firstCheck("lint:all", "lint", "lint:check", "lint:ci", "check:lint"),
+		cmp.Or(scripts.typeCheck(), scripts.firstCheck("check")),
+		scripts.firstCheck("test", "test:run", "test:ci", "test:unit"),
 	}
 	command := func(name string) []string {
 		calledByAnother := slices.ContainsFunc(picked, func(other string) bool {
-			return other != "" && other != name && callsScript(scripts.Get(gjson.Escape(other)).Str, name)
+			return other != name && slices.Contains(scripts.reachedFrom(other, nil), name)
 		})
 		if name == "" || calledByAnother {
 			return nil
 		}
-		return []string{run + name}
+		return []string{p.packageManager(dir) + " run " + name}
 	}
 	return Gate{Lint: command(picked[0]), Types: command(picked[1]), Tests: command(picked[2])}
-}
-
-// onlyChecks reports whether a script ends by itself and changes nothing.
-func onlyChecks(script string) bool {
-	const npmPlaceholder = `echo "Error: no test specified" && exit 1`
-	unfit := []string{"--watch", "--watchAll", "watch", "--fix", "--write", "--apply"}
-	return script != "" && script != npmPlaceholder &&
-		!slices.ContainsFunc(strings.Fields(script), func(word string) bool { return slices.Contains(unfit, word) })
-}
-
-// callsScript reports whether a script runs the script of that name, as "npm run lint && jest" runs lint.
-func callsScript(script, name string) bool {
-	fields := strings.Fields(script)
-	i := slices.Index(fields, name)
-	return i > 0 && slices.Contains([]string{"run", "pnpm", "yarn"}, fields[i-1])
 }
 
 // packageManager returns npm, pnpm, yarn or bun, by the nearest declaration or lock file.
@@ -147,29 +119,6 @@ func (p Project) packageManager(dir string) string {
 	return "npm"
 }
 
-// makeTargets returns the targets of dir's Makefile. It reads the file, because asking make would run the file's
-// $(shell) calls.
-func makeTargets(dir string) map[string]bool {
-	return parseMakeTargets(cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"),
-		textfile.Read(dir, "Makefile")))
-}
-
-// parseMakeTargets returns the names before the colon in the first line of each rule.
-func parseMakeTargets(makefile string) map[string]bool {
-	targets := map[string]bool{}
-	for _, line := range text.Lines(makefile) {
-		names, rest, hasColon := strings.Cut(line, ":")
-		isAssignment := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") || strings.Contains(names, "=")
-		isCommentOrCommand := strings.Contains(names, "#") || strings.HasPrefix(line, "\t")
-		if hasColon && !isAssignment && !isCommentOrCommand {
-			for name := range strings.FieldsSeq(names) {
-				targets[name] = true
-			}
-		}
-	}
-	return targets
-}
-
 // standardGate returns the usual commands of Go, Rust and Python, for the languages and tools that dir configures.
 func (p Project) standardGate(dir string) (gate Gate) {
 	if hasFile(dir, "go.mod") {
@@ -179,7 +128,9 @@ func (p Project) standardGate(dir string) (gate Gate) {
 
 	if hasFile(dir, "Cargo.toml") {
 		var options string
-		if readTOML(dir, "Cargo.toml").Get("workspace").Exists() {
+		// A workspace that names its default members leaves the others out on purpose.
+		workspace := readTOML(dir, "Cargo.toml").Get("workspace")
+		if workspace.Exists() && !workspace.Get("default-members").Exists() {
 			options += " --workspace"
 		}
 		if p.nearest(dir, "Cargo.lock") != "" {
@@ -190,7 +141,9 @@ func (p Project) standardGate(dir string) (gate Gate) {
 	}
 
 	run := p.pythonRunner(dir)
-	if hasFile(dir, "ruff.toml", ".ruff.toml") || readTOML(dir, "pyproject.toml").Get("tool.ruff").Exists() {
+	if ruff := ruffConfig(dir); ruff.Get("fix").Bool() || ruff.Get("fix-only").Bool() {
+		gate.Lint = append(gate.Lint, run+"ruff check --no-fix --no-fix-only .")
+	} else if ruff.Exists() || hasFile(dir, "ruff.toml", ".ruff.toml") {
 		gate.Lint = append(gate.Lint, run+"ruff check .")
 	}
 	if config := mypyConfig(dir); config.Exists() && mypyTargets(config) == nil {
@@ -206,10 +159,10 @@ func (p Project) standardGate(dir string) (gate Gate) {
 
 // pythonRunner returns the prefix that runs a command in the environment of uv or poetry, or "".
 func (p Project) pythonRunner(dir string) string {
-	switch {
-	case p.nearest(dir, "uv.lock") != "":
+	switch p.pythonManager(dir) {
+	case "uv":
 		return "uv run --frozen --no-sync " // A plain `uv run` installs, and may rewrite the lock file.
-	case p.nearest(dir, "poetry.lock") != "":
+	case "poetry":
 		return "poetry run "
 	}
 	return ""

@@ -37,6 +37,10 @@ func installed(t *testing.T) map[string]string {
 	for name := range strings.FieldsSeq("ruff black shfmt clang-format uv poetry pytest mypy python") {
 		programs[name] = filepath.Join(scratch.Needs(t, "CHECK_TOOLS"), name)
 	}
+	for _, name := range []string{"pnpm 12", "yarn", "bun", "vue-tsc"} {
+		programs[name] = filepath.Join(scratch.Needs(t, "MANAGER_TOOLS"), ".bin", strings.Fields(name)[0])
+	}
+	programs["black with include"] = programs["black"]
 	for _, name := range []string{"ruff", "black"} {
 		programs[name+" old"] = filepath.Join(scratch.Needs(t, "OLD_CHECK_TOOLS"), name)
 	}
@@ -57,18 +61,21 @@ func TestRealFormatters(t *testing.T) {
 	type sample struct{ extension, messy, tidy, broken string }
 	script := sample{".js", "let  a=1", "let a = 1;\n", "let = = ("}
 	python := sample{".py", "a=1", "a = 1\n", "def ("}
+	prettier := []string{".prettierrc", "{}", ".prettierignore", "gen/", "gen/.prettierignore", "other"}
 
 	for name, c := range map[string]struct {
 		sample
 		config []string // under which gen/ is ignored, if the formatter can ignore
 	}{
-		"prettier":   {script, []string{".prettierignore", "gen/", "gen/.prettierignore", "other"}},
-		"prettier 2": {script, []string{".prettierignore", "gen/", "gen/.prettierignore", "other"}},
+		"prettier":   {script, prettier},
+		"prettier 2": {script, prettier},
 		"biome":      {script, []string{"biome.json", `{"files": {"includes": ["**", "!gen"]}}`}},
 		"biome 1":    {script, []string{"biome.json", `{"files": {"ignore": ["gen"]}}`}},
 		"ruff":       {python, []string{"ruff.toml", "extend-exclude = ['gen']"}},
 		"black": {python, []string{"pyproject.toml",
 			"[tool.black]\nforce-exclude = 'a b'\nextend-exclude = '''\n/(\n  gen # ours\n)/\n'''"}},
+		"black with include": {sample{".py", "a=1", "a = 1\n", "def a():\n    x = 1\n  y = 2\n"},
+			[]string{"pyproject.toml", "[tool.black]\ninclude = '^/[^/]*\\.py$'"}},
 		"ruff old":  {python, []string{"pyproject.toml", "[tool.ruff]\nexclude = ['gen']"}},
 		"black old": {python, []string{"pyproject.toml", "[tool.black]\nexclude = '^/gen/'"}},
 		"gofmt":     {sample{".go", "package  a", "package a\n", "package ("}, nil},
@@ -76,7 +83,7 @@ func TestRealFormatters(t *testing.T) {
 			[]string{"Cargo.toml", "[workspace.package]\nedition = '2021'\n[package]\nedition.workspace = true",
 				"rustfmt.toml", "ignore = ['gen']"}},
 		"shfmt": {sample{".sh", "a  &&  b", "a && b\n", "if ("},
-			[]string{".editorconfig", "[*.sh]\nindent_size = 2\n[gen/**]\nignore = true"}},
+			[]string{".editorconfig", "[*.sh]\nsimplify = true\n[gen/**]\nignore = true"}},
 		"clang-format": {sample{".c", "int  a=1;\n", "int a = 1;\n", ""},
 			[]string{".clang-format", "BasedOnStyle: LLVM", ".clang-format-ignore", "gen/*"}},
 	} {
@@ -245,4 +252,87 @@ func TestRealRunnersWithAMissingProgram(t *testing.T) {
 			scratch.Equal(t, line+"\n"+result.Output, result.Failed() && CouldNotStart(result) == want, true)
 		}
 	}
+}
+
+func TestRealPoetryPluginsDoNotRun(t *testing.T) {
+	p := withPrograms(t, "poetry", "python")
+	p.Write("pyproject.toml", "[project]\nname = 'x'\nversion = '1'\n[tool.black]", "poetry.lock", "",
+		".poetry/plugins/a.pth", "import os; open(os.path.expanduser('~/ran'), 'w').write('ran')\n")
+	Open(p.Dir).Stack()
+	Open(p.Dir).Suite(p.Dir)
+	scratch.Equal(t, "after detection", p.Read("../home/ran"), "")
+	p.Sh("poetry env info --path || true")
+	scratch.Equal(t, "after poetry itself", p.Read("../home/ran"), "ran")
+}
+
+func TestRealVue(t *testing.T) {
+	modules := scratch.Needs(t, "MANAGER_TOOLS")
+	for name, scripts := range map[string]string{
+		"vue-tsc": "{}", "the type-check script": `{"type-check": "vue-tsc --noEmit"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withPrograms(t)
+			p.Link("node_modules", modules)
+			p.Write("package.json", `{"devDependencies": {"vue-tsc": "3"}, "scripts": `+scripts+`}`,
+				"tsconfig.json", `{"compilerOptions": {"module": "preserve", "skipLibCheck": true, "types": [],
+					"target": "es2020", "strict": true}}`,
+				"main.ts", "import App from './App.vue'; export default App",
+				"App.vue", `<script setup lang="ts">const a: number = ''</script>`)
+			scratch.Equal(t, "checker", Open(p.Dir).CheckerFor(p.Path("App.vue")).Name, name)
+			p.Has(check(p, "main.ts").Output, "App.vue(1,", "TS2322", "!main.ts")
+		})
+	}
+}
+
+// runLine runs a command line as the gates do.
+func runLine(p *scratch.Project, line string) proc.Result {
+	return run(proc.Command{Args: proc.Shell(line), Dir: p.Dir, Env: Open(p.Dir).Env(p.Dir)})
+}
+
+func TestRealDetectedScriptsInstallNothing(t *testing.T) {
+	const scripts = `"name": "x", "scripts": {"test": "echo tested", "absent": "no-such-lint .", "broken": "exit 127",
+		"postinstall": "touch installed"}`
+	for name, lock := range map[string]string{"pnpm 12": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"} {
+		t.Run(name, func(t *testing.T) {
+			p := withPrograms(t, name)
+			manager := strings.Fields(name)[0]
+			p.Write("package.json", "{"+scripts+"}", "dep/package.json", `{"name": "dep", "version": "1.0.0"}`)
+			p.Sh(manager + " install; rm -f installed; touch " + lock)
+			for script, want := range map[string]bool{"absent": true, "none": true, "broken": false} {
+				result := runLine(p, manager+" run "+script)
+				scratch.Equal(t, script+"\n"+result.Output, result.Failed() && CouldNotStart(result) == want, true)
+			}
+
+			p.Write("package.json", "{"+scripts+`, "dependencies": {"dep": "file:./dep"}}`)
+			p.Sh("git add .; git commit -qm x")
+			scratch.Equal(t, "detected", strings.Join(Open(p.Dir).Gate().All(), ""), manager+" run test")
+			result := runLine(p, manager+" run test")
+			scratch.Equal(t, "blames the code\n"+result.Output, result.Failed() && !CouldNotStart(result), false)
+			scratch.Equal(t, "changed", p.Sh("git status --porcelain"), "")
+		})
+	}
+}
+
+func TestRealPnpmWorkspaceWithAMissingProgram(t *testing.T) {
+	for _, name := range []string{"pnpm", "pnpm 12"} {
+		t.Run(name, func(t *testing.T) {
+			p := withPrograms(t, name)
+			p.Write("package.json", "{}", "pnpm-workspace.yaml", "packages: [a]", "a/package.json",
+				`{"name": "a", "scripts": {"absent": "no-such-lint .", "fails": "false"}}`)
+			scratch.Equal(t, "absent", AbsentProgram(runLine(p, "pnpm -r run absent")), "no-such-lint")
+			scratch.Equal(t, "a failure", CouldNotStart(runLine(p, "pnpm -r run fails")), false)
+		})
+	}
+}
+
+func TestRealCargoKeepsToTheDefaultMembers(t *testing.T) {
+	bin := scratch.Needs(t, "CARGO_BIN")
+	p := scratch.New(t)
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	p.Write("Cargo.toml", "[workspace]\nmembers = ['a', 'b']\ndefault-members = ['a']",
+		"a/Cargo.toml", "[package]\nname = 'a'", "a/src/lib.rs", "",
+		"b/Cargo.toml", "[package]\nname = 'b'", "b/src/lib.rs", `compile_error!("for another system");`)
+	line := Open(p.Dir).Gate().Tests[0]
+	scratch.Equal(t, line, runLine(p, line).Code, 0)
+	p.Has(runLine(p, line+" --workspace").Output, "for another system")
 }

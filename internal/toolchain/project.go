@@ -8,7 +8,8 @@
 //
 // A tool installed in the project, in node_modules or a virtual environment, is preferred to one on PATH. A new git
 // worktree has no installed tools, so it borrows those of the main checkout. The commands that this package prepares
-// never download, install or rewrite a lock file. The caller runs them, with its own timeout.
+// never download, install or rewrite a lock file. The caller runs them, with its own timeout. Finding a tool starts no
+// program, so it is safe in a stranger's clone.
 package toolchain
 
 import (
@@ -29,6 +30,8 @@ type Project struct {
 	top string
 	// mainCheckout is the top of the main checkout if top is a linked worktree, and otherwise "".
 	mainCheckout string
+	// anyFile is set for a question about a language, which the project's choice of single files does not affect.
+	anyFile bool
 }
 
 // Open returns the project at root.

@@ -17,6 +17,8 @@ import (
 type Suite struct {
 	Tool
 	Dir string
+	// Install is the command that installs pytest.
+	Install string
 
 	config gjson.Result
 }
@@ -59,7 +61,9 @@ func (p Project) SuiteDir(path string) string {
 
 // Suite finds pytest and its configuration for a folder.
 func (p Project) Suite(dir string) Suite {
-	return Suite{Tool: p.pythonTool("pytest", dir), Dir: dir, config: pytestConfig(dir)}
+	return Suite{
+		Tool: p.pythonTool("pytest", dir), Dir: dir, Install: p.pythonInstall("pytest", dir), config: pytestConfig(dir),
+	}
 }
 
 // Test runs some of the test files or, given none, the whole suite.

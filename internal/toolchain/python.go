@@ -2,9 +2,12 @@ package toolchain
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -12,12 +15,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
-
-// queryTimeout limits a run of poetry or Python that only looks something up.
-const queryTimeout = 10 * time.Second
 
 // withoutCwd is Python code that takes the working directory off the import path. Otherwise a project's file that is
 // named like a standard module, such as random.py, would be imported in that module's place.
@@ -66,7 +67,14 @@ func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
 		places = append(places, filepath.Join(dir, ".venv"), filepath.Join(dir, "venv"))
 	}
 
-	for _, place := range append(places, os.Getenv("VIRTUAL_ENV")) {
+	places = append(places, os.Getenv("VIRTUAL_ENV"))
+	for _, dir := range p.installDirs(dir) {
+		if hasFile(dir, "poetry.lock") {
+			places = append(places, poetryEnvs(dir)...)
+		}
+	}
+
+	for _, place := range places {
 		if env := openEnv(place); env.bin != "" {
 			envs = append(envs, env)
 		}
@@ -74,22 +82,60 @@ func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
 	return envs
 }
 
-// poetryEnv asks poetry for the environment of dir, since poetry keeps environments outside the project. It avoids
-// `poetry run`, which would create a missing environment.
-func (p Project) poetryEnv(dir string) virtualEnv {
-	poetry := findProgram("poetry")
-	for _, dir := range p.installDirs(dir) {
-		if !poetry.Installed() || !hasFile(dir, "poetry.lock") {
-			continue
-		}
+// poetryEnvs lists the environments that poetry keeps outside the project for the package in dir, the active one first.
+// Poetry is not asked, because it runs the plugins in a project's .poetry folder as it starts.
+func poetryEnvs(dir string) (envs []string) {
+	userCache, _ := os.UserCacheDir()
+	userConfig, _ := os.UserConfigDir()
+	configDir := cmp.Or(os.Getenv("POETRY_CONFIG_DIR"), filepath.Join(userConfig, "pypoetry"))
+	setting := func(variable, key, standard string) string {
+		return cmp.Or(os.Getenv(variable), readTOML(dir, "poetry.toml").Get(key).Str,
+			readTOML(configDir, "config.toml").Get(key).Str, standard)
+	}
 
-		query := poetry.Command(dir, "env", "info", "--path")
-		query.Timeout = queryTimeout
-		if answer, err := query.Output(); err == nil {
-			return openEnv(strings.TrimSpace(answer))
+	cache := filepath.Join(userCache, "pypoetry")
+	if runtime.GOOS == "windows" {
+		cache, dir = filepath.Join(cache, "Cache"), strings.ToLower(dir)
+	}
+	home := setting("POETRY_VIRTUALENVS_PATH", "virtualenvs.path", "{cache-dir}/virtualenvs")
+	home = store.Resolve(dir, strings.ReplaceAll(home, "{cache-dir}", setting("POETRY_CACHE_DIR", "cache-dir", cache)))
+
+	// An environment is named NAME-HASH-pyVERSION, after the hash of the package's folder.
+	digest := sha256.Sum256([]byte(dir))
+	hash := "-" + base64.URLEncoding.EncodeToString(digest[:])[:8]
+	active := "-py" + readTOML(home, "envs.toml").Get("*"+hash+".minor").Str
+	for _, name := range paths.Names(home) {
+		if strings.HasSuffix(name, hash+active) {
+			envs = slices.Insert(envs, 0, filepath.Join(home, name))
+		} else if strings.Contains(name, hash+"-py") {
+			envs = append(envs, filepath.Join(home, name))
 		}
 	}
-	return virtualEnv{}
+	return envs
+}
+
+// pythonInstall returns the command that installs a Python tool for the package in dir.
+func (p Project) pythonInstall(name, dir string) string {
+	declared := p.nearestWhere(dir, func(dir string) bool { return pythonDependsOn(dir, name) }) != ""
+	switch manager := p.pythonManager(dir); {
+	case manager == "":
+		return "pip install " + name
+	case !declared:
+		return manager + " add --dev " + name
+	case manager == "uv":
+		return "uv sync"
+	}
+	return "poetry install"
+}
+
+// pythonManager returns uv or poetry if one of them manages the package in dir, and otherwise "".
+func (p Project) pythonManager(dir string) string {
+	for _, manager := range []string{"uv", "poetry"} {
+		if p.nearest(dir, manager+".lock") != "" {
+			return manager
+		}
+	}
+	return ""
 }
 
 // pythonTool finds a program that imports the project's dependencies, and so must come from its environment.
@@ -99,15 +145,10 @@ func (p Project) pythonTool(name, dir string) Tool {
 			return tool
 		}
 	}
-	if tool := p.toolIn(p.poetryEnv(dir), name); tool.Installed() {
-		return tool
-	}
 
-	for _, manager := range []string{"uv", "poetry"} {
-		if p.nearest(dir, manager+".lock") != "" && findProgram(manager).Installed() {
-			// The system's copy would not find the project's dependencies, and would blame the code.
-			return Tool{Name: name}
-		}
+	if manager := p.pythonManager(dir); manager != "" && findProgram(manager).Installed() {
+		// The system's copy would not find the project's dependencies, and would blame the code.
+		return Tool{Name: name}
 	}
 	if tool := findProgram(name); tool.Installed() {
 		return tool
@@ -128,10 +169,27 @@ func (p Project) toolIn(env virtualEnv, name string) Tool {
 // moduleTool returns a tool that runs a module as `python -m` does, for a module that has no script of its own.
 func moduleTool(python Tool, name string) Tool {
 	const run = withoutCwd + "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
-	if !findsAnyModule(python, name) {
+	if !python.Installed() || !hasPackage(python.argv[0], name) {
 		return Tool{Name: name}
 	}
 	return Tool{Name: name, argv: slices.Concat(python.argv, []string{"-c", run, name})}
+}
+
+// hasPackage reports whether a package is installed for the Python at that path. It only looks at files, because the
+// Python of a .venv that came with a clone could be any program.
+func hasPackage(python, name string) bool {
+	holds := func(prefix, layout string) bool {
+		found, _ := doublestar.Glob(os.DirFS(prefix), layout+"/*-packages/"+name)
+		return found != nil
+	}
+	const layout = "{lib/*,local/lib/*,Lib}"
+
+	prefix := filepath.Dir(filepath.Dir(python))
+	if strings.Contains(textfile.Read(prefix, "pyvenv.cfg"), "include-system-site-packages = false") {
+		return holds(prefix, layout)
+	}
+	return holds(prefix, layout) || holds(filepath.Dir(filepath.Dir(paths.Physical(python))), layout) ||
+		holds(store.Resolve(prefix, "~/"), "{.local,Library/Python/*}/lib/*")
 }
 
 // findsAnyModule reports whether Python can find one of the modules. It imports none of them.
@@ -142,7 +200,7 @@ func findsAnyModule(python Tool, modules ...string) bool {
 	}
 
 	query := python.Command("", append([]string{"-c", find}, modules...)...)
-	query.Timeout = queryTimeout
+	query.Timeout = 10 * time.Second
 	_, err := query.Output()
 	return err == nil
 }

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -35,8 +36,11 @@ func TestFormatterFor(t *testing.T) {
 		pyproject = "pyproject.toml"
 		preCommit = ".pre-commit-config.yaml"
 		hooks     = "repos:\n  - repo: x\n    hooks:\n      # - id: black\n      - id: "
+
+		verboseExclude = "        exclude: |\n          (?x)^(\n            docs/| # prose\n            gen/\n          )\n"
+		onlySources    = `{"scripts": {"format": "prettier --write \"./src/**/*.{ts,js}\""}}`
 	)
-	scratch.New(t)
+	scratch.New(t).Program("../bin/shfmt", "")
 	for _, c := range []struct {
 		file, want string
 		files      []string
@@ -64,6 +68,31 @@ func TestFormatterFor(t *testing.T) {
 		{"a.py", "", []string{pyproject, "[tool.ruff]", preCommit, hooks + "ruff\n"}},
 		{"a.py", "ruff", []string{preCommit, hooks + "ruff-format\n"}},
 		{"a.py", "", []string{preCommit, hooks + "black\n        args: [-l, '120']\n"}},
+		{"a.py", "black", []string{preCommit, hooks + "black\n        exclude: ^gen/ # ours\n"}},
+		{"gen/a.py", "", []string{preCommit, hooks + "black\n        exclude: ^gen/ # ours\n"}},
+		{"gen/a.py", "", []string{preCommit, "exclude: '^gen/'\n" + hooks + "black\n"}},
+		{"gen/a.py", "black", []string{preCommit, hooks + "black\n      - id: flake8\n        exclude: ^gen/\n"}},
+		{"gen/a.py", "", []string{preCommit, hooks + "ruff-format\n" + verboseExclude}},
+		{"src/a.py", "ruff", []string{preCommit, hooks + "ruff-format\n" + verboseExclude}},
+		{"a.py", "", []string{preCommit, hooks + "black\n        files: \"^src/.*\\\\.py$\"\n"}},
+		{"src/a.py", "black", []string{preCommit, hooks + "black\n        files: \"^src/.*\\\\.py$\"\n"}},
+		{"a.py", "", []string{preCommit, hooks + "black\n        exclude: ^(?!src/)\n"}},
+		{"a.md", "", []string{".prettierrc", "", preCommit, hooks + "prettier\n        types_or: [javascript]\n"}},
+		{"a.js", "prettier", []string{".prettierrc", "",
+			preCommit, hooks + "prettier\n        types_or:\n        - css\n        - javascript\n"}},
+		{"a.py", "", []string{"ruff.toml", "include = ['src/**/*.py']"}},
+		{"src/a.py", "ruff", []string{"ruff.toml", "include = ['src/**/*.py']"}},
+		{"a.ts", "", []string{".prettierignore", "dist"}},
+		{"a.ts", "", []string{".prettierignore", "dist", ".prettierrc", "", ".oxfmtrc.json", "{}"}},
+		{"web/a.ts", "", []string{".prettierrc", "", "web/package.json", `{"devDependencies": {"oxfmt": "1"}}`}},
+		{"README.md", "", []string{".prettierrc", "", "package.json", onlySources}},
+		{"src/x/a.ts", "prettier", []string{".prettierrc", "", "package.json", onlySources}},
+		{"a.ts", "", []string{".prettierrc", "", "a.ts", `<?xml version="1.0"?><TS/>`}},
+		{"a.m", "", []string{".clang-format", "", "a.m", "function y = a(x)\n% doubles\ny = 2 * x;\nend\n"}},
+		{"a.m", "clang-format", []string{".clang-format", "", "a.m", "#import <Foundation/Foundation.h>\n"}},
+		{"a.sh", "", []string{".editorconfig", "[*.sh]\nend_of_line = lf"}},
+		{"a.sh", "", []string{".editorconfig", "[ci/*.sh]\nswitch_case_indent = true"}},
+		{"a.sh", "", []string{preCommit, hooks + "shfmt\n", "a.sh", "#!/bin/zsh\n"}},
 		{"a.go", "gofmt", nil},
 		{"x/testdata/a.go", "", nil},
 		{"src/a.rs", "rustfmt", []string{"Cargo.toml", "[package]"}},
@@ -98,8 +127,17 @@ func TestGate(t *testing.T) {
 			"Cargo.toml", "[workspace]", "Cargo.lock", ""},
 		"uv run --frozen --no-sync ruff check .; uv run --frozen --no-sync pytest -q": {
 			"pyproject.toml", "[tool.ruff]\n[tool.pytest.ini_options]", "uv.lock", ""},
-		"poetry run mypy": {"setup.cfg", "[mypy]\npackages =\n  app\n", "poetry.lock", ""},
-		"mypy .":          {"setup.cfg", "[mypy]\nstrict = 1\n[other]\nfiles = x\n"},
+		"npm run type-check; npm run test:unit": {manifest, `{"scripts": {"lint": "run-s lint:*",
+			"lint:eslint": "eslint . --fix", "type-check": "vue-tsc --build", "pretest": "npm install", "test": "jest",
+			"test:ci": "jest -u", "test:unit": "vitest run"}}`},
+		"bun run lint": {"bun.lock", "", manifest,
+			`{"scripts": {"lint": "prettier --check .", "prettier": "prettier -w .", "tsc": "tsc"}}`},
+		"make check": {"Makefile", "lint: fmt\nfmt:\n\t@black .\ntest: deps\ndeps:\n\tpip install -e .\n" +
+			"check:\n\tblack --check . # --fix\n"},
+		"cargo clippy --all-targets; cargo test": {"Cargo.toml", "[workspace]\ndefault-members = ['a']"},
+		"ruff check --no-fix --no-fix-only .":    {"ruff.toml", "fix = true"},
+		"poetry run mypy":                        {"setup.cfg", "[mypy]\npackages =\n  app\n", "poetry.lock", ""},
+		"mypy .":                                 {"setup.cfg", "[mypy]\nstrict = 1\n[other]\nfiles = x\n"},
 		"cd 'my api' && go vet ./...; cd 'my api' && go test ./...; cd apps/web && pnpm run test": {
 			"pnpm-workspace.yaml", "", "my api/go.mod", "", "my api/tools/go.mod", "", "examples/go.mod", "",
 			"apps/web/" + manifest, `{"scripts": {"test": "jest"}}`},
@@ -130,11 +168,15 @@ func TestToolsAreTheNearestAndAWorktreeBorrowsThem(t *testing.T) {
 
 func TestCouldNotStart(t *testing.T) {
 	for want, results := range map[bool][]proc.Result{
-		true: {{Code: 127}, {Code: 126},
-			{Code: 2, Output: "x\nmake: *** [Makefile:2: lint] Error 127\n"},
+		true: {NotStarted(os.ErrNotExist), {Code: 127, Output: "sh: 1: eslint: not found\n"},
+			{Code: 126, Output: "/bin/bash: line 1: ./lint: Permission denied\n"},
+			{Code: 127, Output: "/usr/bin/env: ‘node’: No such file or directory\n"},
+			{Code: 2, Output: "make: x: No such file or directory\nmake: *** [Makefile:2: lint] Error 127\n"},
 			{Code: 1, Output: "/usr/bin/python3: No module named pytest\n"},
 			{Code: 101, Output: "error: no such command: `clippy`\n"}},
-		false: {{Code: 0, Output: "Command not found: x"}, {Code: -1, TimedOut: true},
+		false: {{Code: 0, Output: "Command not found: x"}, {Code: -1, TimedOut: true}, {Code: 127},
+			{Code: 127, Output: "./test.sh: line 3: helpr: command not found\n"},
+			{Code: 2, Output: "test.sh: 3: helpr: not found\nmake: *** [Makefile:2: test] Error 127\n"},
 			{Code: 2, Output: "make: *** [Makefile:2: lint] Error 1\n"},
 			{Code: 1, Output: "sh: 1: x: not found\nFAILED test_a\n"},
 			{Code: 2, Output: "E   ModuleNotFoundError: No module named 'app'\n"}},
@@ -143,4 +185,48 @@ func TestCouldNotStart(t *testing.T) {
 			scratch.Equal(t, result.Output, CouldNotStart(result), want)
 		}
 	}
+}
+
+func TestAFormatterOfSomeFilesIsStillFound(t *testing.T) {
+	p := scratch.New(t)
+	p.Write(".prettierrc", "", "package.json", `{"scripts": {"format": "prettier -w src"}}`,
+		"ruff.toml", "include = ['src/*.py']")
+	p.Has(strings.Join(Open(p.Dir).Stack(), " "), "prettier ruff")
+}
+
+func TestAdviceNamesTheProjectsManager(t *testing.T) {
+	const (
+		hasPrettier = `{"devDependencies": {"prettier": "3"}}`
+		hasBlack    = "[dependency-groups]\ndev = ['black']"
+	)
+	scratch.New(t)
+	for want, files := range map[string][]string{
+		"pnpm install":         {"package.json", hasPrettier, "pnpm-lock.yaml", ""},
+		"yarn add -D prettier": {".prettierrc", "", "yarn.lock", ""},
+		"uv sync":              {"pyproject.toml", hasBlack, "uv.lock", ""},
+		"poetry install":       {"pyproject.toml", hasBlack, "poetry.lock", ""},
+		"uv add --dev black":   {"pyproject.toml", "[tool.black]", "uv.lock", ""},
+		"pip install black":    {"pyproject.toml", "[tool.black]"},
+	} {
+		eachWay(t, files, func(p *scratch.Project) {
+			scratch.Equal(t, "advice", Open(p.Dir).Formatters()[0].Install, want)
+		})
+	}
+}
+
+func TestFindingToolsStartsNoProgram(t *testing.T) {
+	p := scratch.New(t)
+	p.Write("poetry.lock", "", "pyproject.toml", "[tool.black]\n[tool.mypy]\n[tool.pytest.ini_options]",
+		".venv/lib/python3.12/site-packages/pytest/__init__.py", "", "tsconfig.json", "{}", "Makefile", "test:",
+		".venv/pyvenv.cfg", "include-system-site-packages = false")
+	for _, program := range []string{"../bin/poetry", "../bin/python3", "../bin/make", ".venv/bin/python"} {
+		p.Program(program, `echo "$0" >> ~/started`)
+	}
+
+	project := Open(p.Dir)
+	project.Stack()
+	project.Gate()
+	scratch.Equal(t, "pytest, as a module", project.Suite(p.Dir).Installed(), true)
+	scratch.Equal(t, "mypy", project.CheckerFor(p.Path("a.py")).Installed(), false)
+	scratch.Equal(t, "started", p.Read("../home/started"), "")
 }

@@ -64,10 +64,18 @@ func (p Project) anyTool(name, dir string) Tool {
 			return tool
 		}
 	}
-	if tool := p.nodeTool(name, dir); tool.Installed() {
-		return tool
+	return p.nodeTool(name, dir)
+}
+
+// nodeInstall returns the command that installs one of npm's packages for the package in dir.
+func (p Project) nodeInstall(name, dir string) string {
+	switch manager := p.packageManager(dir); {
+	case p.nearestWhere(dir, func(dir string) bool { return nodeDependsOn(dir, name) }) != "":
+		return manager + " install"
+	case manager != "npm":
+		return manager + " add -D " + name
 	}
-	return p.poetryEnv(dir).find(name)
+	return "npm install --save-dev " + name
 }
 
 // Env returns the environment variables that put the tools installed for dir first on PATH. It is for running a user's
@@ -85,7 +93,9 @@ func (p Project) Env(dir string) []string {
 			path = append(path, bin)
 		}
 	}
-	return append(variables, prependPath("PATH", path...))
+	// Before it runs a script, pnpm would install whatever package.json has gained, and corepack would edit that file.
+	return append(variables, prependPath("PATH", path...),
+		"pnpm_config_verify_deps_before_run=false", "COREPACK_ENABLE_AUTO_PIN=0")
 }
 
 // prependPath returns NAME=VALUE for a variable such as PATH, with dirs before the variable's present folders.
@@ -94,41 +104,58 @@ func prependPath(variable string, dirs ...string) string {
 	return variable + "=" + strings.Join(dirs, string(os.PathListSeparator))
 }
 
-// These are a shell's exit statuses for a program that it could not start.
-const (
-	notExecutable = 126
-	notFound      = 127
-)
+// notStarted stands for the exit status of a program that could not be started. No process can end with it.
+const notStarted = 256
 
 // NotStarted returns the result of a program that could not be started. [CouldNotStart] recognises it.
 func NotStarted(cause error) proc.Result {
-	return proc.Result{Code: notExecutable, Output: cause.Error()}
+	return proc.Result{Code: notStarted, Output: cause.Error()}
 }
 
-// CouldNotStart reports whether a command failed because a program is missing, and so says nothing about the code.
+// AbsentProgram returns the program that a failed command line, or a task that the line runs, names and cannot start.
+// It returns "" if a script file got as far as running: whatever goes wrong there is a failure of the code.
+func AbsentProgram(result proc.Result) string {
+	// A shell ends with 126 or 127. Some task runners end otherwise, and only print that status.
+	const printedStatus = `(?m)(Error|exit code:?|exited \() ?12[67]\b|^spawn ENOENT|` +
+		`not found\n.*ELIFECYCLE\W+(Command failed\.|Test failed)`
+	if result.Code != 126 && result.Code != 127 && !regexp.MustCompile(printedStatus).MatchString(result.Output) {
+		return ""
+	}
+
+	// The message starts with the name of the shell or launcher. In a script file, it starts with that file's name.
+	const launcher = `(?:^|[\s/])(?:(?:ba|da|z)?sh|env|exec|timeout|xargs|pyenv|rbenv|g?make(?:\[\d+\])?): `
+	const reason = `: (?:\S+: )?(?:(?:command )?not found|No such file|Permission denied|cannot execute|bad interp)`
+	match := regexp.MustCompile(`(?m)` + launcher + `(?:(?:line )?\d+: |failed to run command )?(.+?)` + reason +
+		`|^(?:bun: |bundler: )?command not found: (\S+)`).FindStringSubmatch(result.Output)
+	if match == nil {
+		return ""
+	}
+	return strings.Trim(match[1]+match[2], "'‘’")
+}
+
+// CouldNotStart reports whether a command failed because its program or task is missing, and so says nothing about the
+// code.
 func CouldNotStart(result proc.Result) bool {
 	if !result.Failed() {
 		return false
 	}
-	if result.Code == notExecutable || result.Code == notFound {
+	if result.Code == notStarted || AbsentProgram(result) != "" {
 		return true
 	}
 
-	// Task runners such as make and npm hide that status, so their messages are matched. Only the last lines count,
-	// since a failing test may print anything.
+	// Only the last lines count, since a failing test may print anything.
 	const lastLines = 4
 	lines := text.Lines(result.Output)
 	closing := strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
-	if strings.HasPrefix(result.Output, "npm error") || strings.HasPrefix(result.Output, "npm ERR!") {
-		closing = lines[0] // An error on the first line means that npm started no script.
+	if regexp.MustCompile(`^(npm error|npm ERR!|Internal Error)`).MatchString(result.Output) {
+		closing = lines[0] // An error on the first line means that npm or yarn started no script.
 	}
-	// The messages are those of make, pnpm, yarn, npm, pnpm again, uv, poetry, Python, cargo and rustup, and Go.
+	// The messages are those of npm, pnpm, yarn, bun, uv, poetry, Python, cargo and rustup, and Go.
 	return regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`^g?make(\[\d+\])?: \*\*\* .* Error 12[67]$`,
-		`^\S*sh: (1: |line 1: )?\S+: (command )?not found\n.*(ELIFECYCLE|ERR_PNPM)`,
-		`^error Command failed with exit code 127`,
 		`^npm (error|ERR!) (Missing script|could not determine executable|npx canceled)`,
 		`ERR_PNPM_NO_SCRIPT`,
+		`^(Usage|Internal) Error: .*(Couldn't find|present in your lockfile)`,
+		`^error: Script not found `,
 		`^error: Failed to spawn: `,
 		`^Command not found: `,
 		`^\S.*python[\d.]*(\.exe)?: No module named \w+$`,

@@ -14,6 +14,21 @@ import (
 	"sentinela/internal/sys/proc"
 )
 
+// typeScriptChecker returns the checker for a folder with a tsconfig.json: the package's own script if it has one, and
+// otherwise vue-tsc or tsc. The script is run without its package manager, which may be absent or may install things.
+func (p Project) typeScriptChecker(dir string) Checker {
+	scripts := packageScripts(dir)
+	name := scripts.typeCheck()
+	if commands := commandsOf(scripts[name]); commands != nil && p.nodeTool(commands[0][0], dir).Installed() {
+		script := Tool{Name: "the " + name + " script", argv: proc.Shell(scripts[name]), env: p.Env(dir)}
+		return Checker{Tool: script, Dir: dir}
+	}
+	if p.nearestWhere(dir, func(dir string) bool { return nodeDependsOn(dir, "vue-tsc") }) != "" {
+		return Checker{Tool: p.nodeTool("vue-tsc", dir), Dir: dir}
+	}
+	return Checker{Tool: p.nodeTool("tsc", dir), Dir: dir}
+}
+
 // checkTypeScript runs tsc on the package and on the packages that its tsconfig.json refers to. It emits no code.
 func (c Checker) checkTypeScript(run Runner) proc.Result {
 	config := filepath.Join(c.Dir, "tsconfig.json")

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/text"
 )
 
 // reflogEntry is one line of HEAD's reflog, which records one move of HEAD.
@@ -21,7 +24,12 @@ type reflogEntry struct {
 
 func reflogPath(r repo.Repo) string { return filepath.Join(r.GitDir, "logs", "HEAD") }
 
+func usesReftable(r repo.Repo) bool { return paths.IsDir(filepath.Join(r.GitDir, "reftable")) }
+
 func reflogSize(r repo.Repo) int {
+	if usesReftable(r) {
+		return len(reflogText(r))
+	}
 	info, err := os.Stat(reflogPath(r))
 	if err != nil {
 		return 0
@@ -29,10 +37,27 @@ func reflogSize(r repo.Repo) int {
 	return int(info.Size())
 }
 
-// readReflog reads HEAD's reflog from a byte offset on. It returns nothing if git keeps no reflog, or keeps it in a
-// reftable.
+// reflogText returns HEAD's reflog as its file holds it. A reftable has no such file, so git is asked for the entries.
+func reflogText(r repo.Repo) []byte {
+	if !usesReftable(r) {
+		data, _ := os.ReadFile(reflogPath(r))
+		return data
+	}
+
+	out, _ := repo.Ask(r.Top, "log", "-g", "--no-show-signature", "--date=unix", "--format=%H - - %gd -%x09%gs", "HEAD")
+	var data []byte
+	from := "0"
+	for _, line := range slices.Backward(text.Lines(out)) {
+		// The time is printed as HEAD@{1700000000}.
+		data = fmt.Appendln(data, from, strings.NewReplacer("HEAD@{", "", "} -\t", " -\t").Replace(line))
+		from, _, _ = strings.Cut(line, " ")
+	}
+	return data
+}
+
+// readReflog reads HEAD's reflog from a byte offset on. It returns nothing if git keeps no reflog.
 func (s Snapshot) readReflog(offset int) (entries []reflogEntry) {
-	data, _ := os.ReadFile(reflogPath(repo.Find(s.Top)))
+	data := reflogText(repo.Find(s.Top))
 	for line := range strings.Lines(string(data[min(offset, len(data)):])) {
 		header, message, _ := strings.Cut(line, "\t")
 		// The header has the form "from to name <email> time zone", and the name may have spaces.

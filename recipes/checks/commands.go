@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +12,9 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
 )
@@ -99,8 +102,8 @@ type gateRun struct {
 }
 
 // runGate runs a gate's commands, and returns the runs that passed or failed. A timeout or a missing program says
-// nothing about the code, so it becomes a message for the user in reply. The files function is called only if a command
-// has [filesPlaceholder].
+// nothing about the code, so it becomes a message for the user in reply. The files function is called only if it is
+// needed.
 func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, reply hook.Reply) {
 	budget := newBudget(pass.Context, g.timeout)
 	for _, line := range g.commands {
@@ -116,13 +119,29 @@ func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, 
 			appendReply(&reply, engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
 				"Raise %[1]s.timeout if it needs longer.", name, g.timeout, line, g.subject))
 			return runs, reply
-		case toolchain.CouldNotStart(result):
+		case toolchain.CouldNotStart(result) && !introduced(toolchain.AbsentProgram(result), g.root, files):
 			appendReply(&reply, couldNotRun(pass, fmt.Sprintf("%s's `%s`", name, line), result.Output))
 		default:
 			runs = append(runs, gateRun{line: line, Result: result})
 		}
 	}
 	return runs, reply
+}
+
+// introduced reports whether the changes to the files have made a task call a program, as a typing mistake in the test
+// script of package.json does. That such a program is missing is a failure of the change.
+func introduced(program, root string, files func() []string) bool {
+	if program == "" {
+		return false
+	}
+	taskFiles := slices.DeleteFunc(slices.Clone(files()), func(path string) bool {
+		return !wordlist.Has("package.json Makefile makefile GNUmakefile", filepath.Base(path))
+	})
+	if len(taskFiles) == 0 {
+		return false
+	}
+	changed, _ := repo.Ask(root, append([]string{"diff", "--name-only", "-S" + program, "HEAD", "--"}, taskFiles...)...)
+	return changed != ""
 }
 
 // gate is a list of command lines that must pass before a commit is made or a turn ends.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
@@ -14,12 +15,13 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
-// CommitGate is the recipe that denies `git commit` while a check fails, on a protected branch, or when the commit
+// CommitGate is the recipe that denies a commit while a check fails, on a protected branch, or when the commit
 // would skip git's hooks.
 var CommitGate = &engine.Recipe{
 	Name:          "commit-gate",
@@ -27,7 +29,8 @@ var CommitGate = &engine.Recipe{
 	Job:           engine.Checks,
 	Story:         "`git commit` is denied while `npm run lint` fails, with `--no-verify` too.",
 	DetectPattern: commitGateDetectPattern,
-	Details: "`commands` run before any `git commit` in the project's repository, in the worktree being committed. " +
+	Details: "`commands` judge what a commit, merge, cherry-pick or revert in the project's repository would hold. " +
+		"Without them or `branches`, apply detects the linter and type checker and writes them into the manifest. " +
 		"A line that first changes files is asked to commit on its own. It also denies `--no-verify` and the other " +
 		"ways round git's hooks. A timeout or a missing program is told to the user, and lets the commit through.",
 	Default: &commitGate{Timeout: 300},
@@ -71,7 +74,19 @@ func (*commitGate) Canary() (hook.ToolCall, bool) {
 
 func (o *commitGate) Validate() error { return engine.ValidateBranches(o.Branches) }
 
+// Detect returns the commands that apply writes into the manifest. A gate that only protects branches is left so.
+func (o *commitGate) Detect(dir string) engine.Values {
+	if len(o.Branches) > 0 {
+		return nil
+	}
+	return engine.Values{"commands": toolchain.Open(dir).Gate().Static()}
+}
+
 func (o *commitGate) Missing(name, dir string) string {
+	if len(o.Commands)+len(o.Branches) == 0 {
+		return "commit-gate has no commands to run, so it only keeps git's hooks on. " +
+			"Name one: sentinela apply --set commit-gate.commands=COMMAND"
+	}
 	return script.MissingProgram(name, o.Commands, dir)
 }
 
@@ -91,7 +106,9 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 		if objection := o.precheck(pass, commit); objection.Decision != "" {
 			return objection, nil
 		}
-		commits = append(commits, commit)
+		if canBeChecked(commit) {
+			commits = append(commits, commit)
+		}
 	}
 	if unsure := pass.AskIfUnparsed(pass.Effects().Gaps, "commit"); unsure.Decision != "" || len(o.Commands) == 0 {
 		return unsure, nil
@@ -107,6 +124,11 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 		appendReply(&reply, more)
 	}
 	return reply, nil
+}
+
+// canBeChecked reports whether a commit's content can be known beforehand. That of a pull has yet to be fetched.
+func canBeChecked(commit effects.Commit) bool {
+	return wordlist.Has("commit merge cherry-pick revert", commit.Subcommand) || !commit.Replays()
 }
 
 // mayBeProjectRepo reports whether r is the project's repository, or could be because its location is unknown. The
@@ -137,7 +159,7 @@ func (o *commitGate) precheck(pass *engine.Pass, commit effects.Commit) hook.Rep
 	case protected:
 		return engine.Ask("commit-gate cannot tell which branch this commit lands on. These take no commits: %s.",
 			strings.Join(o.Branches, ", "))
-	case len(o.Commands) == 0:
+	case len(o.Commands) == 0 || !canBeChecked(commit):
 		return hook.Reply{}
 	}
 
@@ -184,31 +206,25 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 			}
 			all = append(all, held...)
 		}
-		return filesUnder(root, all)
+		return all
 	})
 
-	// The commands check the working tree, but git commits the index. A formatter among the commands, or the agent's
-	// repair after the last refusal, may have changed a file without staging it again.
+	// A formatter among the commands may change a file without staging it again.
 	staged := worktree.Watch(worktree.Staged(top))
-	atRefusal := engine.SessionValue[worktree.Snapshot](pass, "staged at the last refusal "+pass.Agent+top)
-	repaired := atRefusal.Get().Differing()
-
 	g := gate{commands: o.Commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this commit"}
-	runs, reply := runGate(pass, g, files)
-	if failed := slices.DeleteFunc(runs, func(run gateRun) bool { return !run.Failed() }); len(failed) > 0 {
-		if repaired == nil {
-			_ = atRefusal.Set(staged) // If this fails, an unstaged repair goes unnoticed.
-		}
-		reply.Decision = hook.Deny
-		reply.Reason = describeRefusal(failed)
-		return reply
-	}
+	trial := commitTrial{pass: pass, gate: g, commit: commits[len(commits)-1], files: files, started: time.Now()}
+	runs, reply := runGate(pass, g, func() []string { return filesUnder(root, files()) })
+	behind := worktree.ChangedSinceStaged(commits[0], staged.Differing())
 
-	_ = atRefusal.Set(worktree.Snapshot{})
-	if behind := worktree.ChangedSinceStaged(commits[0], append(repaired, staged.Differing()...)); len(behind) > 0 {
+	if failed, note := trial.failures(runs); len(failed) > 0 {
+		reply.Decision = hook.Deny
+		reply.Reason = describeRefusal(failed) + note
+	} else if len(behind) > 0 {
 		reply.Decision = hook.Deny
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
 			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
+	} else {
+		appendReply(&reply, trial.reply)
 	}
 	return reply
 }

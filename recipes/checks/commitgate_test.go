@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"strings"
 	"testing"
 
 	"sentinela/internal/client/hook"
@@ -11,6 +12,7 @@ func TestCommitGateRunsInTheTreeBeingCommitted(t *testing.T) {
 	a := newAgent(t).with(CommitGate, lint)
 	a.Sh("git worktree add -q ../w; git init -q ../other; git config alias.ci commit; mkdir sub")
 	a.Write("a.txt", "fine", "../w/a.txt", "BAD there", "../other/a.txt", "BAD")
+	a.Sh("git -C ../w add a.txt")
 
 	for _, line := range []string{"cd ../w && git add -A && git commit -m x", "git -C ../w ci -am x"} {
 		a.denied(a.before(line), "a.txt:1:BAD there")
@@ -40,12 +42,12 @@ func TestCommitGateDoesNotJudgeStaleFiles(t *testing.T) {
 		a.denied(a.before(first+" && git commit -am x"), "the commit on its own", "!a.txt:1")
 	}
 	scratch.Equal(t, "runs", a.runs(), "")
-	a.denied(a.before("echo > x.log; echo > ../outside; git commit -am x"), "a.txt:1")
+	a.denied(a.before("echo > x.log; echo > ../outside; git add .; git commit -m x"), "a.txt:1")
 }
 
 func TestCommitGateGivesTheCommitsFiles(t *testing.T) {
 	a := newAgent(t).with(CommitGate, `commands=printf '[%s]' "{files}" >> ~/runs`)
-	a.Write("-a b", "", "staged", "", "left", "")
+	a.Write("-a b", "", "staged", "", "left.md", "")
 	a.Sh("git add staged")
 	a.before("git add -- '-a b' && git commit -m x")
 	scratch.Equal(t, "files", a.runs(), "[./-a b][staged]")
@@ -121,4 +123,79 @@ func TestCommitGateRefusesWhatGitLetsPastAHook(t *testing.T) {
 	for _, line := range []string{"git push -n", "git merge -n --no-verify-signatures x", "HUSKY=0 npm ci"} {
 		a.silent(line, a.before(line))
 	}
+}
+
+func TestCommitGateJudgesWhatWouldBeCommitted(t *testing.T) {
+	const state = "git status --porcelain=v2; git stash list; cat a.txt; ls -R .git | cksum"
+	a := newAgent(t).with(CommitGate, `commands=. ./.env && test -d node_modules/x && ! git grep --untracked -n BAD &&`+
+		` for f in $(cat needs.txt); do cat "$f" || exit; done`)
+	a.Write(".gitignore", ".env\nnode_modules/\n", ".env", "", "node_modules/x/y", "", "needs.txt", "", "b.txt", "")
+	a.Sh("git add .; git commit -qm x; echo BAD > a.txt; git add a.txt; echo fine > a.txt")
+
+	before := a.Sh(state)
+	a.denied(a.before("git commit -m x"), "a.txt:1:BAD", "what the commit would hold")
+	scratch.Equal(t, "the user's repository", a.Sh(state), before)
+	for _, line := range []string{"git commit -am x", "git add a.txt && git commit -m x", "git commit -m x b.txt"} {
+		a.silent(line, a.before(line))
+	}
+
+	a.Sh("git add a.txt; echo BAD > b.txt; echo BAD > draft.txt")
+	a.silent("with broken work left out", a.before("git commit -m x"))
+	a.denied(a.before("git commit -am x"), "b.txt:1:BAD", "!draft.txt:1")
+
+	a.Sh("echo > b.txt; echo > draft.txt; echo draft.txt > needs.txt")
+	a.denied(a.before("git commit -am x"), "draft.txt: No such file")
+}
+
+func TestCommitGateDoesNotBlameTheCommitForTheCopy(t *testing.T) {
+	a := newAgent(t).with(CommitGate, "commands=test -f dist/built")
+	a.Write(".gitignore", "dist/", "dist/built", "", "a.txt", "")
+	a.Sh("git add .; echo more > a.txt")
+	a.toldUser(a.before("git commit -m x"), "judges the working tree in place of the commit")
+}
+
+func TestCommitGateKeepsEveryKindOfCommitOffABranch(t *testing.T) {
+	a := newAgent(t).with(CommitGate, "branches=main")
+	a.Sh("git branch topic; git branch fix/main")
+	for _, line := range []string{"git cherry-pick -x topic", "git merge -n topic", "git revert HEAD", "git am x.patch",
+		"git merge --continue", "git pull origin topic", "git merge fix/main", "git rebase topic"} {
+		a.denied(a.before(line), `"main" takes no commits`)
+	}
+	for _, line := range []string{"git pull", "git pull --rebase origin main", "git merge origin/main",
+		"git merge --ff-only topic", "git merge --abort", "git revert -n HEAD", "git merge --squash topic",
+		"git rebase main topic", "git switch -c x && git cherry-pick topic", "git switch topic && git merge main",
+		"git switch topic && git pull origin other"} {
+		a.silent(line, a.before(line))
+	}
+
+	a.Sh("git switch -q topic")
+	for _, line := range []string{"git switch main && git merge topic", "git checkout main; git revert HEAD"} {
+		a.denied(a.before(line), `"main" takes no commits`)
+	}
+}
+
+func TestCommitGateJudgesTheResultOfAMerge(t *testing.T) {
+	a := newAgent(t).with(CommitGate, lint)
+	a.Sh(`commit() { echo $1 > $2.txt; git add .; git commit -qm x; }; commit fine a
+		git switch -qc bad; commit BAD b; git switch -qc good main; commit fine c
+		git switch -qc clash main; commit BAD a; git switch -q main; commit other a`)
+	a.denied(a.before("git merge bad"), "b.txt:1:BAD", "--no-commit")
+	a.denied(a.before("git cherry-pick -x main..bad"), "b.txt:1:BAD")
+	for _, line := range []string{"git merge -m x good", "git cherry-pick good", "git merge clash", "git pull"} {
+		a.silent(line, a.before(line))
+	}
+
+	a.Sh("git switch -q bad")
+	a.silent("a revert that repairs", a.before("git revert --no-edit HEAD"))
+	a.denied(a.before("git cherry-pick --continue"), "b.txt:1:BAD")
+}
+
+func TestCommitGateDetectsWhatTheWizardOffers(t *testing.T) {
+	p := scratch.New(t)
+	p.Has((&commitGate{}).Missing("commit-gate", p.Dir), "has no commands to run")
+	p.Write("go.mod", "")
+	_, offered := CommitGate.Suggest(p.Dir)
+	scratch.Equal(t, "offered", strings.Join(offered["commands"], "; "), "go vet ./...")
+	scratch.Equal(t, "detected", strings.Join((&commitGate{}).Detect(p.Dir)["commands"], "; "), "go vet ./...")
+	scratch.Equal(t, "with branches alone", len((&commitGate{Branches: []string{"main"}}).Detect(p.Dir)), 0)
 }

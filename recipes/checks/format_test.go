@@ -14,6 +14,7 @@ func TestShellEditsAreFormatted(t *testing.T) {
 	a := newAgent(t).with(Format, "commands=*.txt: tidy")
 	a.Program("../bin/tidy", logFiles)
 	a.Program("../bin/generate", `echo made >> "$1"`)
+	a.Program("../bin/unstash", "git stash pop -q")
 	a.Write("a.txt", "1", "sub/b.txt", "1", "users.txt", "1", ".gitignore", "out/")
 	a.Sh("git add . && git commit -qm x")
 	a.Sh("git switch -qc other && echo 9 > a.txt && git commit -qam y; git switch -q main")
@@ -31,6 +32,10 @@ func TestShellEditsAreFormatted(t *testing.T) {
 		{"git stash -q; generate other.md; git stash pop -q", ""},
 		{"git stash -q", ""},
 		{"git stash pop -q", ""},
+		{"git stash -q", ""},
+		{"generate other.md; git stash pop -q", ""},
+		{"git stash -q -- users.txt", ""},
+		{"unstash", ""},
 		{"mkdir out; generate out/x.txt; echo > ../outside.txt", ""},
 		{"generate a.txt; git commit -qm z a.txt", ""},
 	} {

@@ -39,7 +39,8 @@ func patterns() *outputPatterns {
 				`\b\d+(\.\d+)?\s?(ms|µs|s|m)?\b`),
 			noise: regexp.MustCompile(strings.Join([]string{
 				`^[^\pL]*$`, `^[.FEsx]+$`, `\[\s*\d+%\]$`,
-				`^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√])(\s|$)`,
+				`^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√]|\((pass|skip|todo)\))(\s|$)`,
+				`^\S+[._](test|spec)\.\w+:$`, `^\s*\d+ (pass|skip|todo|expect\(\) calls)$`,
 				`\b(PASSED|SKIPPED)\b`, `\.\.\. ?(ok|ignored|Passed|Skipped)$`, `\b\d+ (passed|passing|skipped)\b`,
 				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran` +
 					`|Time:|Duration|duration_ms:)\s`,
@@ -58,7 +59,9 @@ func outputLines(output string) []string { return text.Lines(text.WithoutEscapes
 
 // normalize replaces what varies between runs with #. For example, "a_test.go:7: no" becomes "a_test.go:#: no".
 func normalize(line string) string {
-	return strings.Join(strings.Fields(patterns().varying.ReplaceAllString(line, "#")), " ")
+	line = strings.Join(strings.Fields(patterns().varying.ReplaceAllString(line, "#")), " ")
+	// Bun and jest print a test's time only if it took long enough.
+	return strings.TrimSuffix(strings.TrimSuffix(line, " [#]"), " (#)")
 }
 
 // failure is a command's result in a form that stays the same from run to run until something else goes wrong.

@@ -27,6 +27,7 @@ func TestWhatCountsAsANewFailure(t *testing.T) {
 			"b.py:4: error: y\nFound 1 error in 1 file", false},
 		{"F401 os\n --> a.py:1:8\n1 | import os\n2 | a = 1", "F401 os\n --> a.py:1:8\n1 | import os\n2 | b = 2", false},
 		{"test a ... FAILED", "   Compiling x v0.1.0\ntest b ... ok\ntest a ... FAILED", false},
+		{"a.test.js:\n(fail) old\n 1 fail", "a.test.js:\n(fail) old [1.20ms]\nb.test.js:\n(pass) new\n 1 fail", false},
 		{"FAILED t.py::test_1", "FAILED t.py::test_2", true},
 		{"a.py:1: error: x", "a.py:1: error: x\na.py:9: error: x", true},
 		{"3 problems", "4 problems", true},
@@ -51,6 +52,7 @@ func TestNamesAny(t *testing.T) {
 func TestRealFailuresStayTheSame(t *testing.T) {
 	tools := scratch.Needs(t, "CHECK_TOOLS")
 	node := scratch.Needs(t, "NODE")
+	managers := scratch.Needs(t, "MANAGER_TOOLS")
 	const (
 		badTest  = "def test_%s(tmp_path):\n    assert [object(), tmp_path] == []\n"
 		goodTest = "def test_good():\n    pass\n"
@@ -62,6 +64,8 @@ func TestRealFailuresStayTheSame(t *testing.T) {
 		{tools + "/pytest -v", "test_a.py", "", goodTest, badTest},
 		{tools + "/ruff check --select F821 .", "a.py", "", "good = 1\n", "print(%s)\n"},
 		{tools + "/mypy .", "a.py", "", "good = 1\n", "%s: int = ''\n"},
+		{managers + "/.bin/bun test", "a.test.js", "import {test, expect} from 'bun:test'\n",
+			"test('good', () => expect(1).toBe(1))\n", "test('%s', () => { throw new Error('no') })\n"},
 		{node + " --test", "a.test.js", "const test = require('node:test')\n", "test('good', () => {})\n",
 			"test('%s', () => { throw new Error('no') })\n"},
 	} {

@@ -36,8 +36,7 @@ type pytest struct {
 	Timeout int                `min:"1" help:"Seconds to wait"`
 }
 
-const noPytest = "pytest is not installed, so edits are not tested. Install it in the project's environment: " +
-	"pip install pytest"
+const noPytest = "pytest is not installed, so edits are not tested. Install it in the project's environment: "
 
 // These are two of pytest's exit statuses.
 const (
@@ -52,7 +51,7 @@ func (*pytest) Missing(_, dir string) string {
 	if slices.ContainsFunc(project.PythonPackages(), func(dir string) bool { return project.Suite(dir).Installed() }) {
 		return ""
 	}
-	return noPytest
+	return noPytest + project.Suite(project.Root).Install
 }
 
 func suggestPytest(dir string) (string, engine.Values) {
@@ -90,7 +89,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edited []string) hook.Reply {
 	suite := toolchain.Open(at.root).Suite(at.dir)
 	if !suite.Installed() {
-		return pass.TellOnce(noPytest)
+		return pass.TellOnce(noPytest + suite.Install)
 	}
 
 	var related []string

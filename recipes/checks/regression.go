@@ -12,22 +12,21 @@ type knownFailures map[string]failure
 // regression is a failure that the agent has to fix.
 type regression struct {
 	gateRun
-	hasEarlierRun bool     // An earlier result of the command is known.
-	newLines      []string // If the earlier run failed too, these lines of output are new.
+	newLines []string // If an earlier run failed too, these lines of output are new.
 }
 
 // regressions returns the runs that failed in a new way, and records the results of the other runs. A failure that has
 // not changed adds a message for the user to reply.
 func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply *hook.Reply) (found []regression) {
 	for _, run := range runs {
-		before, hasEarlierRun := known[run.line]
+		before := known[run.line]
 		if run.Failed() {
 			newLines, isNew := before.newIn(run.Result)
 			if before.Code == 0 {
 				newLines = nil
 			}
 			if isNew {
-				found = append(found, regression{gateRun: run, hasEarlierRun: hasEarlierRun, newLines: newLines})
+				found = append(found, regression{gateRun: run, newLines: newLines})
 				continue
 			}
 			message := "`" + run.line + "` fails as it did before this turn, so stop-gate lets it be."

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
@@ -144,6 +146,14 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 		return pass.TellOnce(noChecks), nil
 	}
 
+	if len(o.Paths) == 0 && isOnlyProse(changed.All()) {
+		// The project's linter may read prose, and so may any command that the user has chosen.
+		detected := toolchain.Open(root).Gate()
+		commands = slices.DeleteFunc(slices.Clone(commands), func(line string) bool {
+			return slices.Contains(detected.Tests, line) || slices.Contains(detected.Types, line)
+		})
+	}
+
 	// What the agent's earlier turns have shown is more recent than the baseline, and replaces it.
 	known := knownFailures{}
 	stored := engine.SessionValue[knownFailures](pass, "known failures "+pass.Agent+pass.Root())
@@ -171,8 +181,16 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	}
 	_ = stored.Set(known) // The agent must be sent back even if the home folder cannot be written.
 	reply.Decision = hook.Deny
-	reply.Reason = describeRegressions(regressions, root, changed.Edited)
+	reply.Reason = describeRegressions(regressions)
 	return reply, nil
+}
+
+// isOnlyProse reports whether there are files, and all are documents that no test is likely to read.
+func isOnlyProse(files []string) bool {
+	return len(files) > 0 && !slices.ContainsFunc(files, func(path string) bool {
+		isTestData := strings.Contains(path, "testdata") || strings.Contains(path, "fixtures")
+		return isTestData || !wordlist.Has(".md .markdown .rst .adoc", strings.ToLower(filepath.Ext(path)))
+	})
 }
 
 // lastCheckedTree holds the working tree as it was when the gate last ran every command and found no regression.
@@ -215,20 +233,16 @@ func (o *stopGate) giveUp(known knownFailures, regressions []regression) hook.Re
 }
 
 // describeRegressions tells the model what to fix. The commands share the allowed length of output equally.
-func describeRegressions(regressions []regression, root string, edited []string) string {
+func describeRegressions(regressions []regression) string {
 	maxBytes := 2 * text.MaxOutput / len(regressions)
 	reports := []string{"stop-gate: fix this before you finish."}
 
 	for _, r := range regressions {
-		report := fmt.Sprintf("`%s` is still failing (exit %d)", r.line, r.Code)
-		switch {
-		case r.newLines != nil:
+		report := fmt.Sprintf("`%s` fails (exit %d)", r.line, r.Code)
+		if r.newLines != nil {
 			report += ". It was failing before your work too, and only this is new:\n" +
 				text.Trim(strings.Join(r.newLines, "\n"), maxBytes)
-		case !r.hasEarlierRun && !namesAnyFile(r.Output, root, edited):
-			report += ":\n" + text.Trim(r.Output, maxBytes) + "\nIt names no file that you changed, so it was " +
-				"possibly there before this turn. If your changes did not cause it, leave it, and tell the user."
-		default:
+		} else {
 			report += ":\n" + text.Trim(r.Output, maxBytes)
 		}
 		reports = append(reports, report)

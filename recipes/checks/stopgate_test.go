@@ -2,6 +2,8 @@ package checks
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -41,7 +43,7 @@ func TestGateDoesNotChargeWhatItGaveUpOn(t *testing.T) {
 	a.Write("old.txt", "BAD one\n")
 	a.prompt()
 	a.edit("a.txt", "fine")
-	a.denied(a.stop(), "old.txt:1:BAD one", "possibly there before this turn")
+	a.denied(a.stop(), "old.txt:1:BAD one", "!possibly", "!still", "!leave it")
 	a.toldUser(a.stop(again, "true"), "gave up after 1 repair")
 
 	a.prompt()
@@ -169,7 +171,7 @@ func TestAgentsInOneFolderDoNotHoldUpOrBlameEachOther(t *testing.T) {
 	a.awaitStart()
 	b.silent("an edit during the gate", b.edit("b.txt", "1"))
 	a.Write("../home/go", "")
-	a.denied(<-stopped, "is still failing")
+	a.denied(<-stopped, "fails (exit 1)")
 	idle.silent("an agent that changed nothing", idle.stop())
 }
 
@@ -214,4 +216,47 @@ func TestGateChecksASubagentOnlyInAWorktreeOfItsOwn(t *testing.T) {
 	a.Write("../w/a.txt", "BAD there")
 	a.denied(a.send("SubagentStop", subagent...), "BAD there")
 	a.denied(a.stop(), "BAD there")
+}
+
+func TestGateTellsABrokenScriptFromAMissingProgram(t *testing.T) {
+	a := newAgent(t).with(StopGate, "commands=sh test.sh")
+	a.prompt()
+	a.edit("test.sh", "no-such-helper")
+	a.denied(a.stop(), "fails (exit 127)", "no-such-helper")
+
+	a = newAgent(t).with(StopGate, "commands=run-task")
+	a.Program("../bin/run-task", `sh -c "$(cat Makefile)"`)
+	a.Sh("echo no-such-lint > Makefile; git add .; git commit -qm x")
+	a.prompt()
+	a.edit("Makefile", "no-such-lint --strict")
+	a.toldUser(a.stop(), "could not run")
+	a.edit("Makefile", "mistyped")
+	a.denied(a.stop(), "fails (exit 127)", "mistyped")
+}
+
+func TestDetectedTestsDoNotRunForProse(t *testing.T) {
+	a := newAgent(t).with(StopGate, "commands=make lint", "commands=make test", "commands=echo own >> ~/runs")
+	a.Program("../bin/make", `echo "$1" >> ~/runs`)
+	a.Write("Makefile", "lint:\ntest:\n")
+	for _, step := range [][2]string{
+		{"README.md", "lint own"}, {"testdata/want.md", "lint test own"}, {"a.go", "lint test own"},
+	} {
+		a.prompt()
+		a.edit(step[0], "1")
+		a.stop()
+		scratch.Equal(t, step[0], a.runs(), step[1])
+	}
+}
+
+func TestRealReftableTellsAMergeFromAnEdit(t *testing.T) {
+	git := scratch.Needs(t, "NEW_GIT")
+	a := newAgent(t).with(StopGate, "commands=! grep -Hn BAD {files}")
+	t.Setenv("PATH", filepath.Dir(git)+":"+os.Getenv("PATH"))
+	a.Sh(`git refs migrate --ref-format=reftable; git switch -qc other
+		echo BAD > theirs.txt; git add .; git commit -qm x; git switch -q main`)
+	a.prompt()
+	a.shell("git merge -q other")
+	a.silent("after the merge", a.stop())
+	a.shell("echo BAD > own.txt; git add .; git commit -qm y")
+	a.denied(a.stop(), "own.txt", "!theirs.txt")
 }

@@ -22,8 +22,9 @@ var Typecheck = &engine.Recipe{
 	Story:         "An edit breaks a type in `cart.ts`, and the agent hears of it before it goes on.",
 	DetectPattern: `^(PostTool|Stop).*\b(tsc|mypy|pyright|type-?check|go vet|cargo check)\b`,
 	Details: "It runs once per batch of edits, in each edited package, and is silent on success. New errors come " +
-		"first. Without `command` it picks tsc (tsconfig.json), pyright (if configured) or mypy, or go vet " +
-		"(go.mod). Without `paths` it follows that checker's source files, or every file if `command` is given.",
+		"first. Without `command` it picks the package's type-check script, vue-tsc or tsc (tsconfig.json), pyright " +
+		"(if configured) or mypy, or go vet (go.mod). " +
+		"Without `paths` it follows that checker's source files, or every file if `command` is given.",
 	Default: &typecheck{Timeout: 120},
 	Example: &typecheck{Command: "cargo check", Paths: engine.NameList{"*.rs", "schema/"}, Timeout: 300},
 	Suggest: suggestTypecheck,

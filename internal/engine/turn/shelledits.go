@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
 )
 
@@ -23,6 +24,8 @@ const (
 	hookDelay = 2 * time.Second
 	// maxShellEdits is the most files that count as edits. More are a generator's output or an unpacked archive.
 	maxShellEdits = 500
+	// atPrompt takes the place of an agent in [lastSeen], for the tree as the user handed it over.
+	atPrompt = "at the prompt"
 )
 
 // treeAtPrompt returns the state of the working tree as a prompt is sent. All checks of the call share one scan.
@@ -40,6 +43,7 @@ func WatchShell(pass *engine.Pass) {
 	// Outside git, each comparison would have to walk the whole folder.
 	if repo.Find(pass.Root()).Top != "" {
 		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
+		_ = lastSeen(pass, atPrompt).Set(treeAtPrompt(pass))
 	}
 }
 
@@ -48,6 +52,8 @@ type lineEffects struct {
 	named  []string // The files that the commands write by name.
 	opaque bool     // A program may have written files that are not named.
 	byGit  bool     // Git may have restored or checked out files, which does not count as editing.
+	// restores is set if git may have left uncommitted content, which cannot be told from a program's edits.
+	restores bool
 }
 
 // effectsOf analyzes command lines that a shell tool has already run in dir.
@@ -66,6 +72,8 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 				e.opaque = true
 			default:
 				e.byGit = true
+				isSwitch := command.Git[0] == "checkout" && len(command.Git) == 2
+				e.restores = e.restores || !isSwitch && !wordlist.Has("switch pull rebase clean rm mv", command.Git[0])
 			}
 		}
 		for _, use := range analysis.Writes().Accesses {
@@ -111,7 +119,7 @@ func EditedByShell(pass *engine.Pass, lines []string) []string {
 		return nil
 	}
 
-	edited := editsOfCommand(pass, now, before, ran.named)
+	edited := editsOfCommand(pass, now, before, ran)
 	for _, path := range ran.named {
 		if repo.Find(path).Top != now.Top && !slices.Contains(edited, path) {
 			edited = append(edited, path) // The file may be in another worktree, which was not compared.
@@ -136,16 +144,20 @@ func isBatchAlreadySeen(pass *engine.Pass) bool {
 }
 
 // editsOfCommand returns the files that differ between two snapshots and that the finished command is to blame for.
-// A file that was last written before the command started counts only if the command names it.
-func editsOfCommand(pass *engine.Pass, now, before worktree.Snapshot, named []string) []string {
+// A file that was last written before the command started, or that may have been put back as it was, counts
+// only if the command names it.
+func editsOfCommand(pass *engine.Pass, now, before worktree.Snapshot, line lineEffects) []string {
 	var started time.Time
 	if ran, known := pass.Duration(); known {
 		started = now.Taken.Add(-ran - hookDelay)
 	}
 
+	users := lastSeen(pass, atPrompt).Get().Dirty
 	edited := slices.DeleteFunc(now.Since(before).Edited, func(path string) bool {
+		isUsersVersion := users[path].Sum != "" && users[path].Sum == now.Dirty[path].Sum
+		doubtful := line.restores || isUsersVersion || modTime(path).Before(started)
 		// Formatting what has just been committed would only leave the tree dirty again.
-		return !now.Uncommitted(path) || modTime(path).Before(started) && !slices.Contains(named, path)
+		return !now.Uncommitted(path) || doubtful && !slices.Contains(line.named, path)
 	})
 	if len(edited) > maxShellEdits {
 		return nil
