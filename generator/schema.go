@@ -47,10 +47,11 @@ func Schema() []byte {
 		"version":  {Description: "The manifest's format", Type: "integer", Minimum: new(1), Maximum: manifest.Version},
 		"requires": {Description: "The oldest sentinela that may read it, such as 0.2.0", Type: "string"},
 		"without_sentinela": {
-			Description: "Whether guards refuse what they guard where sentinela is not installed",
+			Description: "Where sentinela is not installed, whether guards ask, refuse or do nothing",
 			Type:        "string",
-			Enum:        []string{manifest.Block, manifest.Warn},
+			Enum:        []string{manifest.Ask, manifest.Block, manifest.Warn},
 		},
+		"bootstrap":    stringSchema("The command that installs sentinela where a session finds it absent or too old"),
 		"install_hint": {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
 		manifest.AgentsKey: listSchema("The clients that the team uses",
 			&schema{Type: "string", Enum: manifest.AgentNames()}),

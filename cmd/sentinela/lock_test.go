@@ -169,12 +169,12 @@ func TestWithoutSentinela(t *testing.T) {
 
 		w.sh("rm ~/.sentinela/bin/hook") // as in a home that only 0.1.0 has used
 		push := w.start(line, w.payload("PreToolUse", bash("git push")))
-		equal(t, scope+": a push", push, result{err: "sentinela is not installed\n", code: 2})
-		equal(t, scope+": a tool", w.start(line, `{"tool_name": "WebFetch"}`).code, 2)
+		equal(t, scope+": a push", parseAnswer(push.out).decision, "ask")
+		equal(t, scope+": a tool", parseAnswer(w.start(line, `{"tool_name": "WebFetch"}`).out).decision, "ask")
 		equal(t, scope+": a harmless call", w.start(line, w.payload("PreToolUse", bash("ls WebFetch"))), result{})
 
 		w.sh("rm -f .claude/*.lock ~/.claude/*.lock")
-		equal(t, scope+": with no lock either", w.start(line, w.payload("PreToolUse", bash("ls"))).code, 0)
+		equal(t, scope+": with no lock either", w.start(line, w.payload("PreToolUse", bash("ls"))).out, "")
 	}
 }
 

@@ -124,17 +124,19 @@ func TestWithoutSentinelaOnlyAPatchsHeadersCount(t *testing.T) {
 	w := newWorld(t)
 	w.apply("[recipes.protect-files]\n[recipes.push-guard]\n")
 	w.sh("rm -r ~/.sentinela")
-	status := func(payload string) int { return w.start(w.commandLine("PreToolUse", "push-guard"), payload).code }
+	decision := func(payload string) string {
+		return parseAnswer(w.start(w.commandLine("PreToolUse", "push-guard"), payload).out).decision
+	}
 
-	for body, want := range map[string]int{
-		"*** Add File: README.md\n+Fill in .env, then git push origin main": 0,
-		"*** Add File: notes\n+*** Add File: .env":                          0,
-		"*** Add File: a\n+x\n*** Update File: sub/.env\n@@\n+x":            2,
-		"*** Update File: a\n*** Move to: .env":                             2,
+	for body, want := range map[string]string{
+		"*** Add File: README.md\n+Fill in .env, then git push origin main": "",
+		"*** Add File: notes\n+*** Add File: .env":                          "",
+		"*** Add File: a\n+x\n*** Update File: sub/.env\n@@\n+x":            "ask",
+		"*** Update File: a\n*** Move to: .env":                             "ask",
 	} {
 		copilot, codex, _ := w.patchPayloads(body)
-		equal(t, "Copilot: "+body, status(copilot), want)
-		equal(t, "Codex: "+body, status(codex), want)
+		equal(t, "Copilot: "+body, decision(copilot), want)
+		equal(t, "Codex: "+body, decision(codex), want)
 	}
-	equal(t, "Copilot's own edit", status(`{"tool_name": "Edit", "tool_input": {"path": "/p/.env"}}`), 2)
+	equal(t, "Copilot's own edit", decision(`{"tool_name": "Edit", "tool_input": {"path": "/p/.env"}}`), "ask")
 }

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -23,13 +24,16 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/version"
 )
 
 const (
-	blockNotice = "sentinela is not installed on this machine, so its hooks are off, " +
-		"and any guard refuses what it guards. "
-	warnNotice  = "sentinela is not installed on this machine, so its hooks and guards are off. "
 	defaultHint = "Install it (ask your team where from), then run: sentinela apply"
+
+	// oldestHook is the oldest hook program that a bootstrap leaves in place if the manifest requires no later one.
+	oldestHook = "0.3.0"
+	// bootstrapTimeout is the number of seconds after which the client ends a bootstrap, and starts the session anyway.
+	bootstrapTimeout = 120
 
 	// Windows allows a command line 32,767 characters.
 	maxCommand = 30_000
@@ -59,24 +63,57 @@ func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instan
 		earlierTimeouts[h.Event] = h.timeout
 	}
 
-	handlers := append(perEvent(m, scope), notInstalledNotice(m))
-	for i, h := range handlers {
-		handlers[i].line = h.command.Line()
-		handlers[i].earlierTimeout = earlierTimeouts[h.Event]
-	}
-	if notice := handlers[len(handlers)-1]; len(notice.line) > maxCommand {
-		return nil, fmt.Errorf("install_hint makes a command line over the limit of %d bytes; shorten it", maxCommand)
+	handlers := append(perEvent(m, scope), notInstalledNotice(m, scope))
+	for i := range handlers {
+		h := &handlers[i]
+		if h.command.Guard && !h.command.Warn {
+			h.command.Decision, h.command.Message = answerWithoutSentinela(m, h.command.Names)
+		}
+		h.line = h.command.Line()
+		h.earlierTimeout = earlierTimeouts[h.Event]
+		if len(h.line) > maxCommand {
+			return nil, fmt.Errorf("bootstrap or install_hint makes a command line over the limit of %d bytes; "+
+				"shorten it", maxCommand)
+		}
 	}
 	return handlers, nil
 }
 
-func notInstalledNotice(m manifest.Manifest) Handler {
-	start := blockNotice
-	if m.WithoutSentinela == manifest.Warn {
-		start = warnNotice
+// answerWithoutSentinela returns what the entry for the named guards answers where sentinela is not installed.
+func answerWithoutSentinela(m manifest.Manifest, names []string) (decision hook.Decision, reason string) {
+	guards := strings.Join(names, ", ")
+	reason = strings.TrimSpace("sentinela is not installed, so " + guards + " cannot check this call. " + m.InstallHint)
+	if m.WithoutSentinela == manifest.Block {
+		return hook.Deny, reason
 	}
-	command := entry.Command{Kind: entry.Notice, Message: start + cmp.Or(m.InstallHint, defaultHint)}
-	return Handler{Event: hook.SessionStart, matcher: "startup", command: command}
+	return hook.Ask, reason
+}
+
+// notInstalledNotice returns the handler that tells a user who lacks sentinela how to get it. If the manifest has a
+// bootstrap, the handler tries that first.
+func notInstalledNotice(m manifest.Manifest, scope settings.Scope) Handler {
+	effect := "its hooks are off, and any guard asks about what it guards. "
+	switch m.WithoutSentinela {
+	case manifest.Block:
+		effect = "its hooks are off, and any guard refuses what it guards. "
+	case manifest.Warn:
+		effect = "its hooks and guards are off. "
+	}
+	effect += cmp.Or(m.InstallHint, defaultHint)
+
+	if m.Bootstrap == "" {
+		message := "sentinela is not installed on this machine, so " + effect
+		command := entry.Command{Kind: entry.Notice, Message: message}
+		return Handler{Event: hook.SessionStart, matcher: "startup", command: command}
+	}
+
+	// The shells compare only the three numbers of a version.
+	required := slices.MaxFunc([]string{oldestHook, m.Requires}, version.Compare)
+	required, _, _ = strings.Cut(version.Canonical(required), "-")
+	command := entry.Command{Kind: entry.Bootstrap, Scope: scope, Install: m.Bootstrap, Requires: required}
+	command.Message = fmt.Sprintf("The bootstrap command (%s) did not install sentinela %s or later. "+
+		"Where sentinela is not installed, %s", m.Bootstrap, required, effect)
+	return Handler{Event: hook.SessionStart, matcher: "startup|resume", timeout: bootstrapTimeout, command: command}
 }
 
 // ForCodex returns the handlers for Codex's hooks file, or none if the manifest does not list Codex. Folder is the

@@ -35,6 +35,7 @@ const MaxSize = 4 << 20
 
 // The values of without_sentinela.
 const (
+	Ask   = "ask" // This is the default.
 	Block = "block"
 	Warn  = "warn"
 )
@@ -78,6 +79,7 @@ type Top struct {
 	Requires         string
 	InstallHint      string
 	WithoutSentinela string
+	Bootstrap        string
 }
 
 // TopKey is one of the fields of [Top], with its name in the manifest.
@@ -92,6 +94,7 @@ func (t *Top) Keys() []TopKey {
 		{"requires", &t.Requires},
 		{"install_hint", &t.InstallHint},
 		{"without_sentinela", &t.WithoutSentinela},
+		{"bootstrap", &t.Bootstrap},
 	}
 }
 
@@ -191,8 +194,9 @@ func (r *reader) readTop(key TopKey, value *tree.Value) error {
 	}
 
 	*key.Value = value.Text
-	if key.Value == &r.WithoutSentinela && value.Text != Block && value.Text != Warn {
-		return engine.Unknown("value of without_sentinela", value.Text, []string{Block, Warn})
+	choices := []string{Ask, Block, Warn}
+	if key.Value == &r.WithoutSentinela && !slices.Contains(choices, value.Text) {
+		return engine.Unknown("value of without_sentinela", value.Text, choices)
 	}
 	return nil
 }

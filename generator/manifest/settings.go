@@ -42,7 +42,8 @@ func (r *reader) readSettings(table *tree.Value) error {
 // IsReserved reports whether a key under [settings] must be a top-level key of the manifest that was typed below the
 // header by mistake. The other top-level keys, such as version, are words that a settings file may well have.
 func IsReserved(key string) bool {
-	return slices.Contains([]string{ExtendsKey, OffKey, TolerateKey, "install_hint", "without_sentinela"}, key)
+	reserved := []string{ExtendsKey, OffKey, TolerateKey, "install_hint", "without_sentinela", "bootstrap"}
+	return slices.Contains(reserved, key)
 }
 
 // IsInherit reports whether a leaf is the item "...".

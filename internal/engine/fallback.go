@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// On a machine without sentinela, a guard's entry falls back to grep: it refuses each call whose JSON payload matches
-// the guard's fallback pattern. This file builds those patterns. They are written into locks that teams commit, so any
-// change to one makes `sentinela diff` report a difference for every team.
+// On a machine without sentinela, a guard's entry falls back to grep: it asks about each call whose JSON payload
+// matches the guard's fallback pattern. This file builds those patterns. They are written into locks that teams commit,
+// so any change to one makes `sentinela diff` report a difference for every team.
 
 // PayloadPattern returns an extended regular expression for the payloads whose shell command matches one of the
 // expressions. If the matcher covers more than [ShellTools], the path of a file may match too.
@@ -17,13 +17,15 @@ func PayloadPattern(matcher string, expressions ...string) string {
 	if matcher != ShellTools {
 		start = inCommandOrPath
 	}
-	return start + "(" + strings.Join(expressions, "|") + ")"
+	// Both forms match the same text, but PowerShell's search would try each escape in the first one in two ways, and
+	// so never finish on a command of many lines.
+	return start + "(" + strings.ReplaceAll(strings.Join(expressions, "|"), `(\\.|[^"])`, `(\\"|[^"])`) + ")"
 }
 
 // These pieces match raw JSON. Copilot calls a file's path "path", and Codex sends a patch, which starts with "*", as a
 // "command". Only the headers of a patch are searched, such as "*** Add File: .env", and they count as paths.
 const (
-	valueThatIsNoPatch = `": ?"((\\.|[^*"])(\\.|[^"])*)?`
+	valueThatIsNoPatch = `": ?"((\\"|[^*"])(\\"|[^"])*)?`
 	patchHeader        = `\\n *[*]{3} [A-Za-z ]+: (\\[^n]|[^\\])*`
 
 	// InCommand matches a payload up to any place in its shell command.

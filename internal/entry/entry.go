@@ -9,17 +9,18 @@
 //
 // In sh, `set` makes VALUE $2, the first quote is escaped, and # starts a comment that hides the part for PowerShell.
 // In PowerShell, `set` makes VALUE $a, and the two quotes enclose the variable's description, which hides the part for
-// sh. The part for sh must therefore hold no single quote.
+// sh. The part for sh must therefore hold no single quote. A guard's command has a second line, which both shells
+// read alike: it prints the reply for a machine without sentinela.
 package entry
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
 	"sentinela/templates"
@@ -30,8 +31,9 @@ type Kind int
 
 // The kinds.
 const (
-	Engine Kind = iota + 1 // The command starts the hook program, which runs the checks in a lock.
-	Notice                 // The command shows a message to a user who has not installed sentinela.
+	Engine    Kind = iota + 1 // The command starts the hook program, which runs the checks in a lock.
+	Notice                    // The command shows a message to a user who has not installed sentinela.
+	Bootstrap                 // The command runs the team's install command, and shows a message if that fails.
 )
 
 // Program is the file name of the hook program, which an [Engine] command starts.
@@ -59,8 +61,15 @@ type Command struct {
 	// Warn is set for a guard that refuses nothing on a machine without sentinela.
 	Warn bool
 
-	// Message is the text that a Notice shows.
+	// Decision is what a guard answers on a machine without sentinela. It is "" where the guard refuses by its exit
+	// status instead, as it does for Codex and in the entries that 0.2.0 wrote.
+	Decision hook.Decision
+
+	// Message is the text that is shown on a machine without sentinela.
 	Message string
+
+	// Install is the team's command, which a Bootstrap runs where the hook program is absent or older than Requires.
+	Install, Requires string
 }
 
 // The hook's argument is a list with commas: the scope, at most one of these words, and the names. An example is
@@ -74,16 +83,22 @@ const (
 const (
 	twoShellsStart = "set a "
 	twoShellsSplit = ` -des \'; `
+
+	// These start a Bootstrap, and the second line of a guard's command.
+	bootstrapStart = "set bootstrap '"
+	replyStart     = "\necho '"
 )
 
-// Line returns the text of an [Engine] command or a [Notice].
+// Line returns the command's text.
 func (c Command) Line() string {
-	if c.Kind == Notice {
-		// The JSON goes between single quotes, and PowerShell also takes curly quotes for those.
-		escape := strings.NewReplacer("'", `\u0027`, "‘", `\u2018`, "’", `\u2019`, "‚", `\u201a`, "‛", `\u201b`)
-		return templates.Fill("entry-notice", "reply", escape.Replace(noticeReply(c.Message)))
+	switch {
+	case c.Kind == Bootstrap:
+		return c.bootstrapLine()
+	case c.Kind == Notice:
+		return templates.Fill("entry-notice", "reply", noticeReply(c.Message))
+	case c.Guard && c.Decision != "":
+		return c.guardLine()
 	}
-
 	return templates.Fill("entry", "words", c.argument(), "sh", c.script())
 }
 
@@ -119,15 +134,6 @@ func lockInShell(scope settings.Scope) string {
 	return `"$CLAUDE_PROJECT_DIR"/` + filepath.ToSlash(lock.Path(scope, ""))
 }
 
-// noticeReply returns the JSON with which a hook shows the user a message.
-func noticeReply(message string) string {
-	var reply strings.Builder
-	encoder := json.NewEncoder(&reply)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{"systemMessage": message}) // A string always encodes.
-	return strings.TrimSuffix(reply.String(), "\n")
-}
-
 // FromArgs reads the arguments with which an [Engine] command starts the hook. From sh they come as one word with
 // commas, and from PowerShell as several words.
 func FromArgs(args []string) Command {
@@ -157,17 +163,21 @@ func Parse(line string) (Command, bool) {
 		return parseCodex(line)
 	}
 
-	rest, twoShells := strings.CutPrefix(line, twoShellsStart)
-	if !twoShells {
-		return Command{}, false
+	head, scripts, found := strings.Cut(line, twoShellsSplit)
+	if strings.HasPrefix(head, bootstrapStart) {
+		return Command{Kind: Bootstrap}, found
 	}
-
-	if quoted, isNotice := strings.CutPrefix(rest, "'"); isNotice {
-		reply, _, found := strings.Cut(quoted, "'"+twoShellsSplit)
+	if reply, isNotice := strings.CutPrefix(head, twoShellsStart+"'"); isNotice {
 		return Command{Kind: Notice, Message: gjson.Get(reply, "systemMessage").Str}, found
 	}
-	words, _, found := strings.Cut(rest, twoShellsSplit)
-	return FromArgs([]string{words}), found && !strings.ContainsFunc(words, isNotInArgument)
+
+	words, hasStart := strings.CutPrefix(head, twoShellsStart)
+	c := FromArgs([]string{words})
+	if _, reply, answers := strings.Cut(scripts, replyStart); answers {
+		c.Decision = hook.Decision(gjson.Get(reply, "hookSpecificOutput.permissionDecision").Str)
+		c.Message = gjson.Get(reply, "hookSpecificOutput.permissionDecisionReason").Str
+	}
+	return c, found && hasStart && !strings.ContainsFunc(words, isNotInArgument)
 }
 
 // isNotInArgument reports whether r cannot occur in the hook's argument.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 )
 
@@ -14,6 +15,7 @@ func TestCommandsAreRecognised(t *testing.T) {
 	for _, scope := range []settings.Scope{settings.Project, settings.Local, settings.User} {
 		commands = append(commands,
 			Command{Kind: Engine, Scope: scope, Names: []string{"notify"}},
+			Command{Kind: Engine, Scope: scope, Names: []string{Rules}, Guard: true, Decision: hook.Ask, Message: hint},
 			Command{Kind: Engine, Scope: scope, Names: []string{"push-guard", Rules}, Guard: true},
 			Command{Kind: Engine, Scope: scope, Names: []string{"push-guard"}, Guard: true, Warn: true})
 	}
@@ -45,9 +47,19 @@ func TestLookalikesAreNotOurs(t *testing.T) {
 	}
 }
 
-func TestAnEntryStaysShort(t *testing.T) {
-	names := []string{"config-guard", "protect-files", "push-guard", Rules}
-	if line := (Command{Kind: Engine, Scope: settings.Project, Names: names, Guard: true}).Line(); len(line) > 320 {
-		t.Errorf("%d characters: %s", len(line), line)
+// config-guard holds an entry only if it is exactly what its parsed form would be written as.
+func TestAnEntryOfTheEarlierReleaseIsStillExact(t *testing.T) {
+	const line = `set a project,push-guard -des \'; h=~/.sentinela/bin/hook; [ -x "$h" ] && exec "$h" $2; ` +
+		`p=$(sed -n s/^refuse.=.//p "$CLAUDE_PROJECT_DIR"/.claude/sentinela.lock); grep -qE "${p:-a^}" || exit 0; ` +
+		`echo sentinela is not installed >&2; exit 2 #'; try{~/.sentinela/bin/hook $a}catch{exit}`
+	if got, ours := Parse(line); !ours || got.Line() != line {
+		t.Errorf("got %s", got.Line())
+	}
+}
+
+func TestAnEntryDoesNotGrow(t *testing.T) {
+	line := Command{Kind: Engine, Scope: settings.Project, Guard: true, Decision: hook.Ask}.Line()
+	if len(line) > 650 {
+		t.Errorf("%d characters besides the names and the message: %s", len(line), line)
 	}
 }

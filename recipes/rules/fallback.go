@@ -14,7 +14,7 @@ import (
 )
 
 // inString matches any part of a JSON string, up to its closing quote.
-const inString = `(\\.|[^"])*`
+const inString = `(\\"|[^"])*`
 
 // FallbackPattern returns an extended regular expression for the payloads that a deny or ask rule stops on a machine
 // without sentinela. Grep cannot judge every condition, so the expression matches the calls that name what the rule is

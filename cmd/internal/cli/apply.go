@@ -1,6 +1,13 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"sentinela/generator/install"
+	"sentinela/internal/entry"
+)
 
 func (a *app) applyCommand() *cobra.Command {
 	var chosen selection
@@ -14,6 +21,13 @@ func (a *app) applyCommand() *cobra.Command {
   sentinela apply        after a clone, or an edit of .claude/sentinela.toml`,
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
+			// Nobody watches a bootstrap, so it must not change the project's files, nor approve them as they stand.
+			if os.Getenv(entry.BootstrapVariable) == "1" && !dryRun {
+				notes, err := install.Hook()
+				a.err.warn(notes...)
+				return err
+			}
+
 			_, err := a.carryOut(chosen.planner(a.dir), dryRun)
 			return err
 		},
