@@ -88,7 +88,8 @@ func TestSecretGuardHidesValuesInOutput(t *testing.T) {
 		scratch.Equal(t, "the output with "+secret, reply.Output, `{"stdout":"é: [REDACTED]\n"}`)
 	}
 
-	const ordinary = "3000 development postgres claude-3-5-sonnet-20241022 put-yours-in Zq81LmXw72KdPo93VbNc use flake"
+	ordinary := strings.Split(madeUpKey, "\n")[0] +
+		"\n3000 development postgres claude-3-5-sonnet-20241022 put-yours-in Zq81LmXw72KdPo93VbNc use flake"
 	scratch.Equal(t, "the reply to ordinary values", after(hook.PostToolUse, "tool_response.stdout", ordinary), hook.Reply{})
 
 	failed := string(after(hook.PostToolUseFailure, "error", madeUpToken).Encode(hook.PostToolUseFailure))

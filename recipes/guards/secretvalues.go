@@ -145,7 +145,8 @@ func secretValues(path string) (values []string) {
 		}
 		values = append(values, slices.DeleteFunc(named, func(value string) bool {
 			isWord := len(value) < 2*shortestSecret && strings.TrimFunc(value, unicode.IsLower) == ""
-			return len(value) < shortestSecret || isWord || strings.Contains(example, value)
+			isKeyHeading := strings.HasPrefix(value, "-----") // The lines of the key's body look generated.
+			return len(value) < shortestSecret || isWord || isKeyHeading || strings.Contains(example, value)
 		})...)
 	}
 	return values
