@@ -33,15 +33,17 @@ func secretGuardInOtherClient(w *world, client hook.Client) {
 	const secret = "9f2c7a1e4b8d03f65c1a7e92d4b6083f" // Copilot hides GitHub's tokens by itself.
 	w.withSecretFiles()
 	w.write(".env", "PORT=3000\nTOKEN="+secret+"\n")
+	w.sh("cp ../bin/show-config .") // Codex resets PATH, and Copilot runs nothing by a path outside the project.
 	w.apply(withCodex + "[recipes.secret-guard]")
-	heard := w.runIn(client, shellTurn("cat .env"), shellTurn("../bin/show-config")).Model
+	heard := w.runIn(client, shellTurn("cat .env"), shellTurn("./show-config")).Model
 	w.has(heard, "!"+secret, ".env is a secret file", "port 3000, token [REDACTED].")
 }
 
 func dataGuardInOtherClient(w *world, client hook.Client) {
 	w.program("supabase", `touch "ran-$2"`)
+	w.sh("cp ../bin/supabase .")
 	w.apply(withCodex + "[recipes.data-guard]")
-	heard := w.runIn(client, shellTurn("../bin/supabase db reset"), shellTurn("../bin/supabase db diff")).Model
+	heard := w.runIn(client, shellTurn("./supabase db reset"), shellTurn("./supabase db diff")).Model
 	w.has(heard, "would wipe a database")
 	equal(w, "the reset ran", w.exists("ran-reset"), false)
 	equal(w, "the diff ran", w.exists("ran-diff"), true)

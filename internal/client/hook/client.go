@@ -136,7 +136,8 @@ func (r Reply) portable(eventName EventName) Reply {
 		return Reply{Decision: Deny, Reason: reason, Message: r.Message}
 	// The other clients cannot edit a tool's result, but the reason for a block takes its place.
 	case eventName == PostToolUse && r.Output != "":
-		return Reply{Decision: Deny, Reason: joinLines(gjson.Parse(r.Output).String(), r.Reason, r.Context)}
+		result := joinLines(gjson.Parse(r.Output).String(), r.Reason, r.Context)
+		return Reply{Decision: Deny, Reason: result, replacesResult: true}
 	// This denial is meant for the batch. As a block of the call, it would replace the tool's result.
 	case eventName == PostToolUse && r.Decision == Deny:
 		r.Context = joinLines(r.Reason, r.Context)

@@ -24,6 +24,8 @@ type Reply struct {
 
 	Halt       bool   // Ends the agent's turn, whatever the event.
 	HaltReason string // Tells the user why the turn ended.
+
+	replacesResult bool // The reason takes the place of a tool's result, in a client that cannot edit one.
 }
 
 // wireReply is a reply as the client reads it.
@@ -82,7 +84,7 @@ func (r Reply) Encode(eventName EventName) []byte {
 		specific.Input = json.RawMessage(r.Input)
 	case eventName == PermissionRequest && r.Decision == Allow:
 		specific.Request.Behavior = Allow
-	case r.Decision != Deny || !event.Blocks: // The remaining forms can only block.
+	case r.Decision != Deny || !event.Blocks && !r.replacesResult: // The remaining forms can only block.
 	case eventName == PermissionRequest:
 		specific.Request = wireRequest{Deny, r.Reason}
 	case event.Group == "MCP":
