@@ -17,12 +17,14 @@ func (w *world) checks(arguments string, status int, says string) {
 func TestCheck(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.write("gate.sh", "touch ran", ".gitignore", "/out\n")
+	w.write("gate.sh", "touch ran", "tests.sh", "", ".gitignore", "/out\n")
 	w.apply(`[recipes.push-guard]
 [recipes.notify]
 [rules.gate]
 event = "Stop"
 run = "sh gate.sh"
+[recipes.stop-gate]
+commands = ["make && ./bin/built", "sh tests.sh"]
 [settings.permissions]
 deny = ["Read(.env)"]
 [[settings.hooks.SessionEnd]]
@@ -39,6 +41,9 @@ hooks = [{type = "command", command = "absent-program"}]
 		w.checks("", 0, "No faults found")
 		edit("{", `{"env": {"`+variable+`": "notify,push-guard"},`)
 		w.checks("", 1, "push-guard is in "+variable)
+		edit("{", `{"env": {"`+variable+`": "gate,stop-gate"},`)
+		w.checks("", 1, ": gate is in "+variable)
+		w.checks("", 1, "stop-gate is in "+variable)
 	}
 
 	edit(`"deny"`, `"allow": ["Bash(make *)"], "deny"`)
@@ -63,7 +68,8 @@ hooks = [{type = "command", command = "absent-program"}]
 	w.sh("git add -f .claude/settings.local.json")
 	w.checks("", 1, "push-guard is in SENTINELA_OFF")
 	w.checks("", 1, "local-committed")
-	w.sh("git rm -qf .claude/settings.local.json; rm gate.sh")
+	w.sh("git rm -qf .claude/settings.local.json; rm gate.sh tests.sh")
+	w.checks("", 1, "tests.sh does not exist")
 	w.checks("", 1, "gate.sh does not exist")
 	w.sh("rm " + manifestFile)
 	w.checks("", 1, "sentinela.toml is missing")

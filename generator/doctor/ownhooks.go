@@ -74,15 +74,32 @@ func (c *fileChecker) checkInstances(state *generator.State) {
 	}
 }
 
-// missingScript returns the problem and the fix for a file that a rule's "run" cannot start, or "".
+// missingScript returns the problem and the fix for a file that a rule or a gate cannot start, or "".
 func (c *fileChecker) missingScript(instance engine.Instance) (problem, fix string) {
-	return c.firstMissing(strings.Join(instance.Values["run"], "\n"), false)
+	commands := instance.Values["run"]
+	if isGate(instance) {
+		commands = instance.Values["commands"]
+	}
+	for _, command := range commands {
+		if problem, fix = c.firstMissing(command, false); problem != "" {
+			break
+		}
+	}
+	return problem, fix
 }
 
-// checkSharedSwitches reports a variable in committed settings that turns a guard off.
+// isGate reports whether an instance is a recipe that holds the agent back until the team's commands pass.
+func isGate(instance engine.Instance) bool {
+	return !instance.IsRule() && strings.HasSuffix(instance.Name, "-gate")
+}
+
+// checkSharedSwitches reports a variable in committed settings that turns a guard or a gate off.
 func (c *fileChecker) checkSharedSwitches(instance engine.Instance) {
-	isGuard := slices.ContainsFunc(instance.Check().Hooks(), func(h engine.Hook) bool { return h.Guard })
-	if !isGuard || c.Scope != settings.Project {
+	guardsCalls := slices.ContainsFunc(instance.Check().Hooks(), func(h engine.Hook) bool { return h.Guard })
+	// A rule on a prompt or at the end of a turn guards no call, but it blocks too.
+	blocksOtherwise := len(instance.Values["deny"]) > 0 ||
+		len(instance.Values["run"]) > 0 && slices.Contains(instance.Events(), hook.Stop)
+	if blocks := guardsCalls || isGate(instance) || blocksOtherwise; !blocks || c.Scope != settings.Project {
 		return
 	}
 

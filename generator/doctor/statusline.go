@@ -31,9 +31,10 @@ func (c *fileChecker) firstMissing(command string, onPath bool) (problem, fix st
 		return "", ""
 	}
 
-	for _, ref := range traced.References {
+	for i, ref := range traced.References {
 		startedByCommand := ref.File == "" && (ref.Role == trace.Program || ref.Role == trace.Script)
-		mayBeAbsent := ref.Optional || slices.Contains(traced.TestedFor, ref.Name)
+		mayBeBuilt := i > 0 && !onPath && !trace.IsScript(ref.Name) // As in `make && ./out/check`.
+		mayBeAbsent := mayBeBuilt || ref.Optional || slices.Contains(traced.TestedFor, ref.Name)
 		if !startedByCommand || mayBeAbsent || strings.ContainsAny(ref.Name, trace.Unknown+`\`) {
 			continue
 		}
