@@ -164,6 +164,9 @@ func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 func (c *fileChecker) checkFiles(state *generator.State) {
 	c.checkDrift(state)
 	c.checkInstances(state)
+	for _, update := range state.PresetUpdates() {
+		c.addNote(c.Name(c.Lock), update)
+	}
 	c.checkStrayFiles()
 	c.checkLetterCase()
 	c.checkGitIgnored()
