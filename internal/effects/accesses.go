@@ -13,6 +13,8 @@ type File struct {
 	// By is the command that makes the access. It is nil for a file tool. A redirection is listed once with nil, since
 	// the shell opens the file, and once with each command that it applies to.
 	By *Command
+	// Redirected is set if the shell opens the file for By, which does not name it itself.
+	Redirected bool
 	// Branch is the branch of the working tree that holds the file. It is set only by [Effects.WithBranches].
 	Branch string
 
@@ -30,6 +32,8 @@ type Files struct {
 	Accesses []File
 	// Possible holds the accesses that happen only if a filter, which is not modelled, lets those files through.
 	Possible []File
+	// Commands holds the commands of the walk that found the accesses. There may be more than in [Effects.Commands].
+	Commands []*Command
 	Gaps     shell.Gaps
 }
 

@@ -59,6 +59,8 @@ type Command struct {
 	GitCwd string
 	// Opaque is set for a program that the analysis has no model of, such as make, and which may change any file.
 	Opaque bool
+	// Improbable is set if the program runs only after a cd that looks bound to fail, as in cd missing && rm -r src.
+	Improbable bool
 	// Starter is the wrapper or the script that starts this program, or nil.
 	Starter *Command
 	// Branch is the branch that is checked out where the program runs. It is set only by [Effects.WithBranches].

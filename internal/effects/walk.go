@@ -91,6 +91,7 @@ func (l *commandLine) walk(options walkOptions) *walk {
 		Write:      w.recordWrite,
 		Search:     func() bool { return w.searches },
 	})
+	w.files.Commands = w.commands
 	return w
 }
 
@@ -104,7 +105,12 @@ func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps {
 }
 
 // Status returns [git.Cache.Status], which is asked once for all the checks of a shell tool's call.
-func (e *Effects) Status(r repo.Repo) repo.Answer { return e.line.gitCache.Status(r) }
+func (e *Effects) Status(r repo.Repo) repo.Answer {
+	if e.line == nil {
+		return new(git.Cache).Status(r)
+	}
+	return e.line.gitCache.Status(r)
+}
 
 // follow walks the line with a visitor, to which it adds what every walk has in common. It is the only place that
 // follows unknown wrappers, so that the command behind one is visited once.
@@ -128,12 +134,16 @@ func (l *commandLine) follow(visitor shell.Visitor) shell.Gaps {
 func (w *walk) recordCommand(running *shell.Command) (shell.Status, bool) {
 	w.markPassStart(running)
 	command := &Command{Name: running.Name, Args: running.Args[1:], Dir: running.Dir, Spans: running.Spans()}
+	command.Improbable = running.NeedsMissingFolder()
 	w.commands = append(w.commands, command)
 	w.linkStarter(command, running.Depth)
 	firstFile := len(w.files.Accesses)
 
 	for _, redirect := range running.Redirects() {
 		w.recordAccess(command, files.Access{Path: redirect.Path, Write: redirect.Write}, redirect.SearchSkipped)
+	}
+	for i := firstFile; i < len(w.files.Accesses); i++ {
+		w.files.Accesses[i].Redirected = true
 	}
 
 	accesses := files.Of(running, w.reads)

@@ -24,6 +24,8 @@ type Call struct {
 	SkippedGuards func(list string) []string
 	// Past is set for a call from a transcript. The content that its files had before the call is no longer known.
 	Past bool
+	// Checks holds all the checks that see the call, for one that works with another. [Run] sets it.
+	Checks []*Check
 
 	isPart  bool // The call is one part of another, such as one file of a patch.
 	effects func() *effects.Effects
@@ -44,11 +46,12 @@ func NewCall(payload hook.Payload, project string) *Call {
 	return c
 }
 
-// derive returns a call for another payload, in the same project and with the same Probe and Past.
+// derive returns a call for another payload, in the same project and with the same Probe, Past and Checks.
 func (c *Call) derive(payload hook.Payload) *Call {
 	derived := NewCall(payload, c.Project)
 	derived.Probe = c.Probe
 	derived.Past = c.Past
+	derived.Checks = c.Checks
 	return derived
 }
 

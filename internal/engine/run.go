@@ -27,6 +27,8 @@ type Report struct {
 //
 // A probe goes on after a denial, so that it shows the answer of every check.
 func Run(call *Call, checks []*Check, quickDone func()) *Report {
+	call.Checks = checks
+
 	var reports []*Report
 	for _, part := range call.parts() {
 		reports = append(reports, runQuickStages(part, checks))

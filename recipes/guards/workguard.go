@@ -1,108 +1,120 @@
 package guards
 
 import (
-	"fmt"
-	"strings"
+	"context"
+	"time"
 
 	"sentinela/internal/client/hook"
-	"sentinela/internal/effects"
 	"sentinela/internal/effects/loss"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/worktree/checkpoint"
 )
 
 // WorkGuard declares the recipe.
 var WorkGuard = &engine.Recipe{
 	Name:    "work-guard",
-	Summary: "Asks before a command destroys work that git cannot give back",
+	Summary: "Asks before a command destroys work, and can bring back what any call destroyed",
 	Job:     engine.Guards,
-	Story:   "`git reset --hard` asks you if it would lose uncommitted changes, and passes if not.",
+	Story:   "`git reset --hard` asks you if it would lose changes. If a script loses them, `sentinela restore` has them.",
 	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing " +
-		"would be lost. Otherwise it names what would be, and the command that saves it first. It is silent about " +
-		"ignored files, temporary files and untracked files that the agent created. " +
-		"See [work-guard.md](work-guard.md).",
-	Default: &workGuard{Action: "ask"},
-	Example: &workGuard{Action: "deny"},
+		"would be lost. Otherwise it names what would be, and the command that saves it first. It also takes a " +
+		"checkpoint at each prompt and before each call that may change files. When a call has destroyed work, you " +
+		"and the model are told the command that brings it back. See [work-guard.md](work-guard.md).",
+	Default:    &workGuard{Action: "ask"},
+	Example:    &workGuard{Action: "deny"},
+	Background: func(string) { checkpoint.Expire() },
 }
 
 type workGuard struct {
-	Action string `choices:"ask deny" help:"Leave the command to the user, or refuse it"`
+	Action string `choices:"ask deny" help:"Leave a command that plainly destroys work to the user, or refuse it"`
 	engine.Watchable
 }
 
+// changingTools matches every tool that can change a file.
+const changingTools = engine.ShellTools + "|" + engine.FileTools + "|" + engine.MCPTools
+
+// workGuardTime is how long work-guard asks git about one call. The engine would deny the call soon after it.
+const workGuardTime = engine.QuickDeadline - 1500*time.Millisecond
+
 func (*workGuard) Hooks() []engine.Hook {
-	return []engine.Hook{engine.Guarding(engine.ShellTools + "|" + engine.OtherClientsEdits)}
+	return []engine.Hook{
+		engine.Guarding(changingTools),
+		{Event: hook.UserPromptSubmit},
+		{Event: hook.PostToolUse, Matcher: changingTools},
+		{Event: hook.PostToolUseFailure, Matcher: changingTools},
+	}
 }
 
-// FallbackPattern leaves rm alone: without the state, that would refuse every clean-up.
+// FallbackPattern leaves rm alone, because without a look at the files that would refuse every clean-up.
 func (*workGuard) FallbackPattern() string {
 	return engine.PayloadPattern(engine.ShellTools,
 		`git(\\.|[^"])* (--hard|clean -|restore |checkout (--|[.])( |")|stash (drop|clear)|-D )`)
 }
 
 func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
-	report, err := loss.Find(pass.Context, pass.Effects(), loss.Scope{
-		Project: pass.Project,
-		Dir:     pass.Cwd,
-		Agent:   agentOf(pass),
-	})
+	ctx, cancel := context.WithTimeout(pass.Context, workGuardTime)
+	defer cancel()
 
 	switch {
-	case err != nil:
-		return engine.Ask("work-guard cannot tell whether this command would lose work: %s.",
-			text.Clip(text.Plain(err.Error()), 300)), nil
-	case len(report.Losses) == 0:
-		return pass.AskIfUnparsed(report.Gaps, "rm -", "-delete", "git reset", "git clean", "git checkout",
-			"git restore", "stash drop", "stash clear", "branch -D"), nil
+	case pass.Event == hook.PreToolUse:
+		return g.beforeCall(ctx, pass), nil
+	case pass.Event == hook.UserPromptSubmit:
+		_, reply := takeCheckpoint(ctx, pass, checkpoint.AtPrompt, nil)
+		return reply, nil
 	}
-
-	verb := "would destroy"
-	if report.Unsure {
-		verb = "names targets that only running it would tell, and may destroy"
-	}
-	reason := fmt.Sprintf("work-guard: this command %s work that is saved nowhere else: %s. To save it first, run: %s",
-		verb, describeLosses(pass, report), text.Plain(report.Save))
-
-	decision := hook.Decision(g.Action)
-	if decision == hook.Deny {
-		reason += "\nIf the work is meant to go, ask the user to run the command."
-	}
-	return hook.Reply{Decision: decision, Reason: reason}, nil
+	return noticeAfterCall(ctx, pass)
 }
 
-func describeLosses(pass *engine.Pass, report loss.Report) string {
-	const mostNamed = 8
-
-	var parts []string
-	for _, lost := range report.Losses[:min(len(report.Losses), mostNamed)] {
-		parts = append(parts, text.Clip(describeLoss(pass, lost), 200))
+// beforeCall takes a checkpoint, and objects if the call plainly destroys work.
+func (g *workGuard) beforeCall(ctx context.Context, pass *engine.Pass) (reply hook.Reply) {
+	if onlyReads(pass) {
+		return reply
 	}
 
-	switch rest := len(report.Losses) - len(parts); {
-	case report.More:
-		parts = append(parts, "and perhaps many more")
-	case rest > 0:
-		parts = append(parts, fmt.Sprintf("and %d more", rest))
+	threats := loss.Find(pass.Effects())
+	project := checkpoint.Open(pass.Root())
+	forecast := checkpoint.Forecast{Root: project.Root, MadeByAgent: madeOutside(pass, project.Root)}
+
+	switch {
+	case pass.Probe && !threats.IsEmpty():
+		// A replay asks about thousands of calls while the disk stays the same.
+		forecast.State = paths.Cached("work", project.Root, func() *checkpoint.State {
+			state, _ := project.Look(checkpoint.Options{Trigger: checkpoint.BeforeCall})
+			return state
+		})
+		forecast.IsSaved = true
+	case pass.Probe:
+	case threats.IsEmpty() && project.Latest().IsSlow():
+		reply = skipSlowCheckpoint(pass, project)
+	default:
+		forecast.State, reply = takeCheckpoint(ctx, pass, checkpoint.BeforeCall, threats.Copies)
+		forecast.IsSaved = forecast.State != nil
 	}
-	return strings.Join(parts, ", ")
+
+	objection := g.objection(ctx, pass, &forecast, threats)
+	reply.Decision, reply.Reason = objection.Decision, objection.Reason
+	return reply
 }
 
-func describeLoss(pass *engine.Pass, lost loss.Loss) string {
-	switch lost.Kind {
-	case loss.Repository:
-		return "the repository itself (" + shown(pass, lost.Name) + ")"
-	case loss.Commits:
-		return text.Count(lost.Count, "commit") + " on " + effects.Readable(lost.Name)
-	case loss.Stash:
-		return effects.Readable(lost.Name)
-	case loss.Modified:
-		return shown(pass, lost.Name) + " (uncommitted changes)"
-	case loss.Untracked:
-		return shown(pass, lost.Name) + " (untracked)"
+func (g *workGuard) objection(
+	ctx context.Context, pass *engine.Pass, forecast *checkpoint.Forecast, threats loss.Threats,
+) hook.Reply {
+	reason := reasonAgainstFilter(threats.Filtered)
+	if reason == "" && !threats.IsEmpty() {
+		reason = reasonAgainstLosses(pass, forecast, forecast.Losses(ctx, threats))
 	}
-	return shown(pass, lost.Name) + " (in no repository)"
-}
 
-func (*workGuard) LimitIn(hook.Client) string {
-	return "it takes a file for the agent's own only if a call named it when it was new"
+	switch decision := hook.Decision(g.Action); {
+	case reason != "" && decision == hook.Deny:
+		return engine.Deny("If the work is meant to go, ask the user to run the command.\n%s", reason)
+	case reason != "":
+		return engine.Ask("%s", reason)
+	case forecast.IsSaved: // Whatever the unread part of the line does, it can be taken back.
+		return hook.Reply{}
+	case threats.Discards && forecast.State == nil && !pass.Probe && !checkpoint.HoldsHome(forecast.Root):
+		return engine.Ask("work-guard cannot read the repository, so it cannot tell what this command would destroy.")
+	}
+	return pass.AskIfUnparsed(threats.Gaps, "rm -", "-delete", "git reset", "git clean", "git checkout",
+		"git restore", "stash drop", "stash clear", "branch -D")
 }

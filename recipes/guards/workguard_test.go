@@ -20,15 +20,15 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 	asks := enginetest.Check(t, WorkGuard, WorkGuard.Name, nil)
 
 	for command, parts := range map[string][]string{
-		"git reset --hard":     {"would destroy", "app.js (uncommitted changes)", "git stash push -- app.js", "!new"},
-		"rm new*":              {"new [2J.md (untracked)", "git stash push -u", "!\x1b"},
-		"git branch -D spike":  {"1 commit on spike", "git branch saved/"},
-		"git stash clear":      {"stash@{0}", "git branch saved/"},
-		"rm -rf .git":          {"the repository itself (.git)", "cp -Rp .git .git.saved"},
-		"rm ~/notes":           {"notes (in no repository)", "notes.saved"},
-		"rm -r many":           {"many/1 (untracked)", "and 32 more"},
-		`rm "$(./pick).js"`:    {"may destroy", "app.js"},
-		"git reset --hard 'HE": {"does not parse"},
+		"git reset --hard":               {"would destroy", "app.js (uncommitted changes)", "git stash push -u -- app.js", "!new"},
+		"rm new*":                        {"new [2J.md (untracked)", "git stash push -u", "!\x1b"},
+		"git branch -D spike":            {"1 commit on spike", "git branch saved-"},
+		"git stash clear":                {`the stash "WIP on main`, "git branch saved-"},
+		"rm -rf .git":                    {"the repository itself (.git)", "mktemp -d ~/saved-work"},
+		"rm ~/notes":                     {"notes (in no checkpoint)"},
+		"cd missing; rm -r many":         {"many/1"},
+		"cd missing && true; rm -r many": {"many/1"},
+		"rm -r many":                     {"many/1 (untracked)", "and 32 more"},
 	} {
 		reply := enginetest.Run(t, enginetest.Bash(t, p.Dir, command), asks)
 		scratch.Equal(t, command, reply.Decision, hook.Ask)
@@ -44,7 +44,7 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 		"tool_input.command", `Remove-Item -Recurse -Force .\many`)
 	p.Has(enginetest.Run(t, powerShell, asks).Reason, "many/1 (untracked)")
 
-	for _, command := range []string{"git stash && git reset --hard", "echo 'unclosed"} {
+	for _, command := range []string{"git stash && git reset --hard", "cd missing && rm -r many", `rm "$(./pick).js"`, "git reset --hard 'HE"} {
 		scratch.Equal(t, command, enginetest.Run(t, enginetest.Bash(t, p.Dir, command), denies), hook.Reply{})
 	}
 

@@ -170,10 +170,16 @@ func (c *Call) cleanedFiles(o getopt.Options) []string {
 		args = append(args, "--exclude="+pattern)
 	}
 
-	if len(o.Operands) == 0 {
-		o.Operands = []string{"."}
+	switch {
+	case len(o.Operands) > 0:
+		return c.listPaths(o.Operands, args...)
+	case o.Has("-d"):
+		return c.listPaths([]string{"."}, args...)
 	}
-	return c.listPaths(o.Operands, args...)
+
+	// With neither a path nor -d, git leaves untracked folders alone.
+	isFolder := func(path string) bool { return strings.HasSuffix(path, "/") }
+	return slices.DeleteFunc(c.listPaths([]string{"."}, append(args, "--directory")...), isFolder)
 }
 
 // listPaths runs a git command that prints file names, and returns them as absolute paths.

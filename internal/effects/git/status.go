@@ -6,11 +6,9 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// Status returns git's answer about a whole working tree, for [repo.ParseStatus], with the branch and every untracked
-// file. This is the slowest query in a large repository, so all callers use the same options and share one answer.
+// Status returns git's answer to [repo.FullStatus], which all the checks of a call share.
 func (cache *Cache) Status(r repo.Repo) repo.Answer {
-	options := repo.StatusOptions{Untracked: repo.UntrackedAll, Branch: true, AllSubmodules: true, NoMonitor: true}
-	answer, _ := cache.ask(r, nil, options.Args())
+	answer, _ := cache.ask(r, nil, repo.FullStatus().Args())
 	return answer
 }
 
@@ -20,7 +18,8 @@ func (c *Call) wholeStatus() ([]repo.StatusEntry, bool) {
 	if answer.TimedOut {
 		c.cmd.GiveUp()
 	}
-	return repo.ParseStatus(answer.Output).Entries, answer.OK
+	isIgnored := func(entry repo.StatusEntry) bool { return entry.Kind == repo.Ignored }
+	return slices.DeleteFunc(repo.ParseStatus(answer.Output).Entries, isIgnored), answer.OK
 }
 
 // statusScope says which files a status lists besides the modified ones.

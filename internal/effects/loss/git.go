@@ -1,138 +1,220 @@
 package loss
 
 import (
+	"cmp"
 	"path/filepath"
+	"strconv"
+	"strings"
 
+	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/wordlist"
 )
 
-// gitCommand is one git command in a repository that exists before the line. Its args follow the subcommand.
-type gitCommand struct {
-	*world
-	program
-	subcommand string
-	repo       repo.Repo
+const (
+	// discardingGit lists the subcommands whose changes to the working tree discard what is there.
+	discardingGit  = "reset checkout restore switch clean rm mv read-tree checkout-index"
+	destructiveGit = discardingGit + " stash branch tag update-ref worktree push filter-repo filter-branch"
+
+	gitOptions = "-b= -B= -c= -C= -m= --message= --force --force-create= --create= --orphan= --source= -s= --staged"
+)
+
+// These names stand for a ref that only the repository can name.
+const (
+	Head         = "HEAD"          // The branch that is checked out, or the detached HEAD.
+	DetachedHead = "detached HEAD" // HEAD, but only if it is detached.
+	Stash        = "refs/stash"
+)
+
+// AllStashes is the [RefThreat.Position] of git stash clear.
+const AllStashes = -1
+
+// RefThreat is a ref that a command deletes or moves, so that its commits may be left with none.
+type RefThreat struct {
+	Dir string
+	// Name is a full name such as refs/heads/topic, or one of the constants.
+	Name string
+	// Position is that of a stash, from 0 for the newest.
+	Position int
+	// Target is the revision to which the ref moves, or "" if it is deleted.
+	Target string
+	// DiscardsFiles is set if the working tree is reset too, so that it keeps nothing of the commits.
+	DiscardsFiles bool
 }
 
-// gitModel returns the model of a subcommand that saves, moves or destroys work, or nil.
-func gitModel(subcommand string) func(gitCommand) shell.Status {
+func (f *finder) addGit(command *effects.Command) {
+	subcommand, dir := command.Git[0], command.GitCwd
+	o := getopt.Parse(command.Git[1:], gitOptions)
+	if wordlist.Has("branch tag", subcommand) {
+		o = getopt.Parse(command.Git[1:], "--delete --force")
+	}
+
+	if wordlist.Has(discardingGit, subcommand) {
+		f.addDiscarded(command, o)
+	}
+
 	switch subcommand {
-	case "add", "stage":
-		return gitCommand.add
-	case "commit":
-		return gitCommand.commit
-	case "rm":
-		return gitCommand.rm
-	case "mv":
-		return gitCommand.mv
-	case "clean":
-		return gitCommand.clean
 	case "reset":
-		return gitCommand.reset
-	case "restore":
-		return gitCommand.restore
+		if o.Has("--hard") && len(o.Operands) == 1 {
+			f.addRef(RefThreat{Dir: dir, Name: Head, Target: o.Operand(0), DiscardsFiles: true})
+		}
 	case "checkout", "switch":
-		return gitCommand.checkoutOrSwitch
-	case "checkout-index", "read-tree":
-		return gitCommand.plumbing
-	case "apply":
-		return gitCommand.apply
-	case "stash":
-		return gitCommand.stash
-	case "reflog":
-		return gitCommand.reflog
+		f.addSwitch(dir, o)
 	case "branch":
-		return gitCommand.branch
-	case "tag", "update-ref":
-		return gitCommand.editRef
-	case "push":
-		return gitCommand.push
-	case "fetch", "pull":
-		return gitCommand.fetch
+		f.addBranch(dir, o)
+	case "tag":
+		f.addDeleted(dir, "refs/tags/", o.Operands, o.Has("-d", "--delete"))
+	case "update-ref":
+		f.addDeleted(dir, "", o.Operands[:min(len(o.Operands), 1)], o.Has("-d"))
+	case "stash":
+		f.addStash(dir, o)
 	case "worktree":
-		return gitCommand.worktree
-	case "submodule":
-		return gitCommand.submodule
-	case "merge", "cherry-pick", "rebase", "revert", "am":
-		return gitCommand.integrate
-	case "diff", "show", "log", "cat-file", "format-patch", "bundle", "archive":
-		return gitCommand.export
+		if o.Operand(0) == "remove" && o.Operand(1) != "" && shell.Known(dir) {
+			f.addWorktree(dir, o)
+		}
+	case "filter-repo", "filter-branch":
+		f.addFilter(dir, o)
 	}
-	return nil
+	f.noteGitSaves(command, o)
 }
 
-func (w *world) runGit(subcommand string, r repo.Repo, p program) shell.Status {
-	if subcommand == "clone" {
-		return w.runOpaque()
+// addDiscarded adds the files that a git command deletes or puts back to another version.
+func (f *finder) addDiscarded(command *effects.Command, o getopt.Options) {
+	subcommand := command.Git[0]
+	if wordlist.Has("rm mv clean", subcommand) && !o.Has("-f", "--force") {
+		return // Git itself refuses to lose anything.
 	}
 
-	model := gitModel(subcommand)
-	if model == nil || p.options("").Has("--help", "-h") {
-		return shell.Unsure
-	}
+	f.Discards = f.Discards || wordlist.Has("clean restore", subcommand) || o.Has("--hard", "-f", "--force") || o.Dashes >= 0
 
-	if !shell.Known(p.dir) { // it may be the repository that the line starts in
-		p.dir = w.disk.scope.Dir
-		r = repo.Find(w.resolve(p.dir))
-		w.unsure = true
-	}
-
-	p.dir = w.resolve(p.dir)
-	if !w.isAsOnDisk(r, p.dir) {
-		return shell.Unsure
-	}
-	if !within(r.Top, p.dir) {
-		p.dir = r.Top // as with --work-tree
-	}
-	return model(gitCommand{world: w, program: p, subcommand: subcommand, repo: r})
-}
-
-// isAsOnDisk reports whether git, started in dir, would find the repository that is there before the line.
-// One that the line itself creates or copies holds no work of its own.
-func (w *world) isAsOnDisk(r repo.Repo, dir string) bool {
-	if r.Top == "" || !paths.Exists(r.GitDir) || !w.hasFolder(dir) {
-		return false
-	}
-
-	for ; dir != r.Top && within(r.Top, dir); dir = filepath.Dir(dir) {
-		if w.at(dir).child(".git") != nil {
-			return false
+	for _, file := range f.writes[command] {
+		isSourceOfMove := subcommand == "mv" && file.Tree
+		// Git enters a repository inside its own only when it is told twice, or to recurse.
+		isSpared := paths.Exists(filepath.Join(file.Path, ".git")) && subcommand != "rm" &&
+			len(o.Values("-f", "--force")) < 2 && !o.Has("--recurse-submodules")
+		if file.Link && !isSourceOfMove && !isSpared {
+			f.addFile(FileThreat{Path: file.Path, ResetsIndex: resetsIndex(subcommand, o)}, true)
 		}
 	}
-	gitDir := w.resolve(r.GitDir)
-	return w.at(gitDir) != nil && w.at(gitDir).origin == gitDir
 }
 
-func (g gitCommand) refs() *history { return g.history(g.repo) }
+// addWorktree adds a worktree that is removed. Git takes the end of its path for a name.
+func (f *finder) addWorktree(dir string, o getopt.Options) {
+	top := shell.Join(dir, o.Operand(1))
+	for _, linked := range repo.Find(dir).LinkedWorktrees() {
+		if strings.HasSuffix(linked.Top, "/"+o.Operand(1)) {
+			top = linked.Top
+		}
+	}
 
-func (g gitCommand) files() *checkout { return g.checkout(g.repo) }
-
-// revision returns the commit that a name stands for, or nil.
-func (g gitCommand) revision(name string) *commit {
-	h := g.refs()
-	h.repo = g.repo // names such as ORIG_HEAD belong to one working tree
-	return h.resolve(g.repo.Top, name)
+	f.addRef(RefThreat{Dir: top, Name: DetachedHead, DiscardsFiles: true})
+	if o.Has("-f", "--force") {
+		f.addFile(FileThreat{Path: top, ResetsIndex: true}, false)
+	}
 }
 
-// destination is like revision, for a commit that the command moves to. If only running the line would tell which
-// that is, as after a fetch, it is taken to be one that has none of the local commits.
-func (g gitCommand) destination(name string) *commit {
-	if found := g.revision(name); found != nil || shell.Known(name) && !g.refs().fetched {
-		return found
+// resetsIndex reports whether a command that discards files also discards what is staged for them.
+func resetsIndex(subcommand string, o getopt.Options) bool {
+	switch subcommand {
+	case "restore":
+		return o.Has("--staged", "-S")
+	case "checkout": // With only paths, it copies from the index.
+		return o.Has("-f", "--force") || o.Dashes > 0 || o.Dashes < 0 && len(o.Operands) > 1
 	}
-
-	g.unsure = true
-	if upstream := g.revision("@{upstream}"); upstream != nil {
-		return upstream
-	}
-	return g.revision("HEAD")
+	return subcommand != "clean" && subcommand != "checkout-index"
 }
 
-func statusOf(succeeds bool) shell.Status {
-	if succeeds {
-		return shell.Likely
+func (f *finder) addRef(threat RefThreat) {
+	isAboutHead := threat.Name == Head || threat.Name == DetachedHead
+	if shell.Known(threat.Dir+threat.Name+threat.Target) && !f.saved.refs && (!isAboutHead || !f.saved.switched) {
+		f.Refs = append(f.Refs, threat)
 	}
-	return shell.Fails
+}
+
+func (f *finder) addDeleted(dir, prefix string, names []string, deletes bool) {
+	for _, name := range names {
+		if deletes {
+			f.addRef(RefThreat{Dir: dir, Name: prefix + name})
+		}
+	}
+}
+
+func (f *finder) addSwitch(dir string, o getopt.Options) {
+	createsBranch := o.Has("-b", "-c", "--create", "--orphan")
+	switch name := o.Value("-B", "-C", "--force-create"); {
+	case name != "":
+		f.addRef(RefThreat{Dir: dir, Name: "refs/heads/" + name, Target: cmp.Or(o.Operand(0), Head)})
+	case len(o.Operands) == 1 && o.Dashes != 0 && !createsBranch:
+		target := o.Operand(0)
+		if target == "-" {
+			target = "@{-1}"
+		}
+		f.addRef(RefThreat{Dir: dir, Name: DetachedHead, Target: target, DiscardsFiles: true})
+	}
+}
+
+func (f *finder) addBranch(dir string, o getopt.Options) {
+	isForced := o.Has("-f", "--force")
+	switch {
+	case o.Has("-r", "--remotes") || len(o.Operands) == 0:
+	case o.Has("-D", "-d", "--delete"): // Without force, git itself refuses a branch that is not merged.
+		f.addDeleted(dir, "refs/heads/", o.Operands, o.Has("-D") || isForced)
+	case o.Has("-M", "-C"):
+		renamed := Head
+		if len(o.Operands) > 1 {
+			renamed = o.Operand(0)
+		}
+		f.addRef(RefThreat{Dir: dir, Name: "refs/heads/" + o.Operands[len(o.Operands)-1], Target: renamed})
+	case isForced:
+		f.addRef(RefThreat{Dir: dir, Name: "refs/heads/" + o.Operand(0), Target: cmp.Or(o.Operand(1), Head)})
+	}
+}
+
+func (f *finder) addStash(dir string, o getopt.Options) {
+	action := o.Operand(0)
+	position, err := strconv.Atoi(strings.Trim(strings.TrimPrefix(cmp.Or(o.Operand(1), "0"), "stash"), "@{}"))
+	if action == "clear" {
+		position = AllStashes
+	}
+
+	switch {
+	case action != "drop" && action != "clear" || err != nil:
+	case f.saved.stashed && position <= 0 && !f.saved.refs && shell.Known(dir):
+		// The line drops the stash that it has just made, which holds the changes that are on disk now.
+		f.Files = append(f.Files, FileThreat{Path: f.resolve(repo.Find(dir).Top, false), ResetsIndex: true, TrackedOnly: true})
+	case !f.saved.stashed && position == AllStashes:
+		f.addRef(RefThreat{Dir: dir, Name: Stash, Position: position})
+	case !f.saved.stashed:
+		for _, earlier := range f.Refs { // Each drop moves the older stashes up by one.
+			if earlier.Name == Stash && earlier.Position <= position {
+				position++
+			}
+		}
+		f.addRef(RefThreat{Dir: dir, Name: Stash, Position: position})
+	}
+}
+
+func (f *finder) addFilter(dir string, o getopt.Options) {
+	if shell.Known(dir) && !o.Has("--analyze", "--dry-run", "-h", "--help", "--version") {
+		f.Filtered = append(f.Filtered, dir)
+	}
+}
+
+// addPushes adds the branches that a push deletes or overwrites on a remote, as they were at the last fetch.
+func (f *finder) addPushes() {
+	for _, push := range f.effects.Pushes {
+		branches := push.Forced
+		if push.Deletes {
+			branches = push.Branches
+		}
+		for _, branch := range branches {
+			threat := RefThreat{Dir: push.Repo.Top, Name: "refs/remotes/" + push.Remote + "/" + branch}
+			if push.Certain && len(f.effects.Commands) == 1 && shell.Known(threat.Dir+threat.Name) {
+				f.Refs = append(f.Refs, threat)
+			}
+		}
+	}
 }

@@ -82,33 +82,18 @@ func (w *walker) tooLong() string {
 	return Unknown
 }
 
-// listDir reads a folder for a glob or a search, from the visitor's [FileModel] if there is one.
-func (w *walker) listDir(dir string) ([]fs.DirEntry, error) {
-	if w.visit.Files == nil {
-		return w.readDir(dir)
-	}
-	at := &Command{Dir: w.dir, w: w}
-	return w.budgetedRead(func() ([]fs.DirEntry, error) { return w.visit.Files.ReadDir(at, dir) })
-}
-
-// readDir reads a folder of the real disk. A folder that is too large to read ends the walk.
+// readDir reads a folder if the budget allows. A folder that is too large to read ends the walk.
 func (w *walker) readDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := w.budgetedRead(func() ([]fs.DirEntry, error) { return w.visit.Disk.ReadDir(dir) })
-	if errors.Is(err, paths.ErrTooLarge) {
-		w.exhaust()
-	}
-	return entries, err
-}
-
-// budgetedRead reads a folder if the budget allows, and adjusts the budget for the entries.
-func (w *walker) budgetedRead(read func() ([]fs.DirEntry, error)) ([]fs.DirEntry, error) {
 	if !w.spend(10) {
 		return nil, fs.ErrNotExist
 	}
 
-	entries, err := read()
+	entries, err := w.visit.Disk.ReadDir(dir)
 	w.allowForFiles(len(entries))
 	w.spend(len(entries) / 8)
+	if errors.Is(err, paths.ErrTooLarge) {
+		w.exhaust()
+	}
 	return entries, err
 }
 

@@ -94,6 +94,11 @@ func (w *walker) cdCommand(options getopt.Options) Status {
 	return w.cd(to)
 }
 
+const missingFolderKey = "missing folder"
+
+// NeedsMissingFolder reports whether the command runs only if the shell can enter a folder that does not exist.
+func (c *Command) NeedsMissingFolder() bool { return c.w.facts.values[missingFolderKey] != "" }
+
 // cd changes the shell's folder, unless that is unlikely to work. A missing folder is entered all the same if an
 // earlier program may have made it, as in mkdir build && cd build.
 func (w *walker) cd(to string) Status {
@@ -108,7 +113,8 @@ func (w *walker) cd(to string) Status {
 	case paths.IsDir(dir):
 		status = Succeeds
 	case !w.diskMayDiffer && paths.IsDir(w.dir):
-		return Unlikely // The shell stays where it is.
+		// The shell stays where it is.
+		return (&Command{w: w}).RecordIfSucceeds(func() { w.facts.set(missingFolderKey, dir) })
 	}
 
 	w.setVar("OLDPWD", w.dir)

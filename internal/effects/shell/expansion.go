@@ -26,7 +26,7 @@ func (w *walker) expandConfig() *expand.Config {
 			w.writeFile(path, w.substitute(cmd.Stmts), false)
 			return path, nil
 		},
-		ReadDir2: w.listDir,
+		ReadDir2: w.readDir,
 		GlobStar: w.inZsh || w.hasOption("globstar"),
 		DotGlob:  w.hasOption("dotglob"),
 		NullGlob: w.hasOption("nullglob"),

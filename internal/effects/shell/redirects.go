@@ -45,7 +45,7 @@ func (w *walker) redirected(stmt *syntax.Stmt) Status {
 		return w.command(stmt.Cmd)
 	}
 
-	defer w.closeRedirects(w.redirects)
+	defer func(outer []Redirect) { w.redirects = outer }(w.redirects)
 	w.redirects = slices.Clip(w.redirects) // Earlier commands still hold the list, so the first append must copy it.
 	w.spend(len(w.redirects) / 8)
 
@@ -64,22 +64,6 @@ func (w *walker) redirected(stmt *syntax.Stmt) Status {
 		defer func() { w.writeFile(pipes.stdout, restore().text, pipes.appending) }()
 	}
 	return w.command(stmt.Cmd)
-}
-
-// closeRedirects tells the [FileModel] what a statement's own redirections wrote, and restores the redirections of the
-// enclosing statement.
-func (w *walker) closeRedirects(outer []Redirect) {
-	own := w.redirects[min(len(outer), len(w.redirects)):]
-	w.redirects = outer
-	if w.visit.Files == nil {
-		return
-	}
-
-	for _, redirect := range own {
-		if redirect.Write {
-			w.visit.Files.Written(&Command{Dir: w.dir, w: w}, redirect, w.writtenTo(redirect.Path))
-		}
-	}
 }
 
 // applyRedirect applies one redirection to a statement's streams.
@@ -167,19 +151,15 @@ func (w *walker) writeFile(path, text string, appending bool) {
 	w.facts.set(appendedKey+path, "")
 }
 
-// writtenTo returns what the line has put in a file since the file was last emptied.
-func (w *walker) writtenTo(path string) string {
-	path = filepath.Clean(path)
-	return w.facts.values[writtenKey+path] + w.facts.values[appendedKey+path]
-}
-
 // writtenText returns the content of a file that the line itself has written from the start, as in
 // done < <(find .). The content of any other file is [Unknown].
 func (w *walker) writtenText(path string) string {
-	if _, written := w.facts.values[writtenKey+filepath.Clean(path)]; !written {
+	path = filepath.Clean(path)
+	start, isWritten := w.facts.values[writtenKey+path]
+	if !isWritten {
 		return Unknown
 	}
-	return w.writtenTo(path)
+	return start + w.facts.values[appendedKey+path]
 }
 
 // readScript returns the text of a small local file, as earlier commands of the line left it. For a binary file, found

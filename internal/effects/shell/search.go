@@ -61,7 +61,7 @@ func (f *finder) visit(file *foundFile) {
 		return
 	}
 
-	entries, _ := f.w.listDir(file.path) // The real find also goes on past a folder that it cannot read.
+	entries, _ := f.w.readDir(file.path) // The real find also goes on past a folder that it cannot read.
 	folder := strings.TrimSuffix(file.name, "/") + "/"
 	for _, entry := range entries {
 		f.visit(&foundFile{

@@ -16,7 +16,6 @@ package shell
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -81,20 +80,8 @@ type Visitor struct {
 	Search func() bool
 	// Disk caches the folders that are read. If it is nil, the walk uses a cache of its own.
 	Disk *paths.Disk
-	// Files, if set, stands in for the disk where a glob is expanded or a folder searched.
-	Files FileModel
 	// FromPowerShell translates the script that is given to pwsh or cmd into bash.
 	FromPowerShell func(script string) string
-}
-
-// FileModel is a visitor's own picture of the files as the line changes them. The Command that each method is given has
-// no name. It only carries the facts that were recorded on the current path through the line.
-type FileModel interface {
-	// Written is called when a statement has ended, with the text that its redirection put in a file. The text may be
-	// partly [Unknown].
-	Written(at *Command, redirect Redirect, text string)
-	// ReadDir lists a folder for a glob or a search.
-	ReadDir(at *Command, dir string) ([]fs.DirEntry, error)
 }
 
 // Redirect is a file that a redirection opens.

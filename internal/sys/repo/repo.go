@@ -91,3 +91,13 @@ func ReadLine(path string) string {
 		return string(bytes.TrimSpace(data))
 	})
 }
+
+// LinkedWorktrees returns the worktrees that have been added to the repository. Their folders may have gone.
+func (r Repo) LinkedWorktrees() (linked []Repo) {
+	for _, name := range paths.Names(filepath.Join(r.Common, "worktrees")) {
+		gitDir := filepath.Join(r.Common, "worktrees", name)
+		top := filepath.Dir(paths.Join(gitDir, ReadLine(filepath.Join(gitDir, "gitdir"))))
+		linked = append(linked, Repo{Top: top, GitDir: gitDir, Common: r.Common})
+	}
+	return linked
+}

@@ -192,3 +192,11 @@ func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 	}
 	return entry, true
 }
+
+// FullStatus returns the options that list all that git could not give back. This is the slowest query in a large
+// repository, so the checks of one call all use these options and share one answer.
+func FullStatus() StatusOptions {
+	return StatusOptions{
+		Untracked: UntrackedAll, Ignored: IgnoredMatching, Branch: true, AllSubmodules: true, NoMonitor: true,
+	}
+}

@@ -1,0 +1,118 @@
+package guards
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/text"
+	"sentinela/internal/worktree/checkpoint"
+)
+
+// This file puts lost work into words. Each reason ends with a command after which the same call passes.
+
+func describeLosses(pass *engine.Pass, losses checkpoint.Losses) string {
+	return losses.Describe(func(path string) string { return shown(pass, path) })
+}
+
+func reasonAgainstLosses(pass *engine.Pass, forecast *checkpoint.Forecast, losses checkpoint.Losses) string {
+	if losses.IsEmpty() {
+		return ""
+	}
+
+	commands := slices.Concat(commandsThatSaveRefs(pass, losses.Refs), commandsThatSaveFiles(pass, losses))
+	return fmt.Sprintf("work-guard: this command would destroy work that is saved nowhere else: %s. "+
+		"To save it first, run: %s", describeLosses(pass, losses), text.Plain(strings.Join(commands, " && ")))
+}
+
+// reasonAgainstFilter objects to a filter over a repository's history, unless a bundle of that history exists.
+func reasonAgainstFilter(dirs []string) string {
+	for _, dir := range dirs {
+		head, hasCommits := repo.Ask(dir, "rev-parse", "--quiet", "--verify", "--short=12", "HEAD")
+		bundle := "~/saved-history-" + head + ".bundle"
+		if hasCommits && !paths.IsFile(paths.ExpandHome(bundle)) {
+			return "work-guard: this command would rewrite the repository's whole history, and may drop the old " +
+				"commits and their files for good. To save them first, run: git -C " + shellwords.Quote(dir) +
+				" bundle create " + bundle + " --all"
+		}
+	}
+	return ""
+}
+
+// gitAt starts a git command for the repository with this top, as it is typed in the agent's folder.
+func gitAt(pass *engine.Pass, top string) string {
+	if top == paths.Physical(pass.Cwd) {
+		return "git"
+	}
+	return "git -C " + shellwords.Quote(top)
+}
+
+func commandsThatSaveRefs(pass *engine.Pass, refs []checkpoint.LostRef) (commands []string) {
+	for _, ref := range refs {
+		commands = append(commands, fmt.Sprintf("%s branch saved-%.8s %[2]s", gitAt(pass, ref.Top), ref.ID))
+	}
+	return commands
+}
+
+// commandsThatSaveFiles stashes the files that git can hold, and moves the rest to a new folder in the home.
+func commandsThatSaveFiles(pass *engine.Pass, losses checkpoint.Losses) (commands []string) {
+	var toMove []string
+	for _, top := range losses.Repositories {
+		if paths.Inside(top, paths.Physical(pass.Root())) {
+			toMove = append(toMove, filepath.Join(top, ".git"))
+			continue
+		}
+
+		// Without its git folder, the committed files of a nested repository would count as untracked work.
+		toMove = append(toMove, top)
+		losses.Files = slices.DeleteFunc(slices.Clone(losses.Files), func(file checkpoint.File) bool {
+			return paths.Inside(top, file.Path)
+		})
+	}
+
+	byTop := map[string][]string{}
+	for _, file := range losses.Files {
+		top := repo.Find(filepath.Dir(file.Path)).Top
+		fitsInGit := file.Kind == checkpoint.Untracked || file.Kind == checkpoint.Modified && file.Index.ID != ""
+		if top != "" && fitsInGit && !file.IsLeftOut() {
+			byTop[top] = append(byTop[top], paths.Display(top, file.Path))
+		} else {
+			toMove = append(toMove, file.Path)
+		}
+	}
+
+	for _, top := range slices.Sorted(maps.Keys(byTop)) {
+		commands = append(commands, commandThatStashes(pass, top, byTop[top]))
+	}
+	if len(toMove) > 0 {
+		commands = append(commands, "mv -- "+quoteAll(toMove)+` "$(mktemp -d ~/saved-work.XXXXXX)"`)
+	}
+	return commands
+}
+
+func commandThatStashes(pass *engine.Pass, top string, names []string) string {
+	const maxNamed = 20
+
+	git, pathspecs := gitAt(pass, top), ""
+	if isPlain := !strings.ContainsAny(strings.Join(names, ""), "*?[:\n"); isPlain && len(names) <= maxNamed {
+		pathspecs = " -- " + quoteAll(names)
+	}
+	if _, hasCommits := repo.Ask(top, "rev-parse", "--quiet", "--verify", "HEAD"); !hasCommits {
+		return git + " add -A" + pathspecs + " && " + git + " commit -m 'Save work'" // Git cannot stash yet.
+	}
+	return git + " stash push -u" + pathspecs
+}
+
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shellwords.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
