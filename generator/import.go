@@ -3,12 +3,12 @@ package generator
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
+	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
-	"sentinela/recipes"
+	"sentinela/internal/sys/paths"
 )
 
 // importSettings copies into the manifest every value of the settings file that sentinela did not add.
@@ -18,7 +18,9 @@ func (d *draft) importSettings() error {
 		return err
 	}
 
-	file := d.importable(withoutEntries(tree.FromNode(s.Root)))
+	whole := withoutEntries(tree.FromNode(s.Root))
+	gone := d.deletedByHand(d.earlierLedger(whole), whole)
+	file := d.importable(whole)
 	adopted, ledger := d.earlierLedger(file).Adopt(file)
 	d.recorded.Ledger = ledger
 	d.imported = true
@@ -31,7 +33,9 @@ func (d *draft) importSettings() error {
 	editor := manifest.Edit(d.own.Text)
 	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
 	editor.AddSettings(added)
+	gone.removeFrom(editor, whole)
 
+	d.pointToLocalScope()
 	d.suggestRecipes(added)
 	return d.accept(editor)
 }
@@ -107,24 +111,35 @@ func (d *draft) suggestRecipes(added *tree.Value) {
 		imported[value.Offset] = true
 	}
 
-	shown := 0
-	for _, handler := range settings.Handlers(d.state.Root.Member("hooks")) {
-		if recipe := RecipeFor(handler); recipe != "" && imported[handler.Start] && shown < maxShown {
-			shown++
-			d.warnAt(tree.FromNode(handler.Node),
-				"the recipe %s could replace this hook; see: sentinela list %[1]s", recipe)
+	for _, swap := range d.state.Swaps() {
+		if imported[swap.Handler.Start] {
+			d.warnAt(tree.FromNode(swap.Handler.Node), "%s", swap.Advice())
 		}
 	}
 }
 
-// RecipeFor names a recipe that may do the job of a hand-written hook, or returns "".
-// Of several, it prefers one that the command names.
-func RecipeFor(handler settings.Handler) (name string) {
-	line := handler.Command() + " " + handler.Member("args").Raw
-	for _, recipe := range recipes.All() {
-		if recipe.Resembles(handler.EventName(), line) && (name == "" || strings.Contains(line, recipe.Name)) {
-			name = recipe.Name
+// deletedByHand returns, by key, the manifest's values that the settings file had and no longer has. An import takes
+// them out, or the next apply would bring back a rule that someone has narrowed. A value that was first written in the
+// manifest stays there, unless it is an allow rule, since its absence from the file may be an accident.
+func (d *draft) deletedByHand(ledger ownership.Ledger, file *tree.Value) leavesByKey {
+	gone := leavesByKey{}
+	records := ledger.ByID()
+	inFile := file.ByID()
+	for _, leaf := range d.own.Settings.Leaves() {
+		record := records[leaf.ID]
+		wasInFile := tree.Equal(record.Value, leaf.Value) && !leaf.Value.IsEmpty()
+		followsFile := record.Origin != ownership.Added || leaf.Key == "permissions.allow"
+		if wasInFile && followsFile && inFile[leaf.ID] == nil && d.state.settings != nil {
+			gone[leaf.Key] = append(gone[leaf.Key], leaf)
 		}
 	}
-	return name
+	return gone
+}
+
+// pointToLocalScope says where the settings are, if the project has only a local file.
+func (d *draft) pointToLocalScope() {
+	s := d.state
+	if local := settings.Local.Path(s.Project); s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
+		d.warn("there is no %s; to import %s, run: sentinela import --scope local", s.Name(s.Settings), s.Name(local))
+	}
 }

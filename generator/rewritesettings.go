@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"slices"
 	"strings"
 
 	"sentinela/generator/edit/tree"
@@ -46,14 +47,7 @@ func (p *Plan) carryIntoManifest(d *draft, root settings.Node) error {
 
 	// Adding comes first, so that a list stays where it is.
 	editor := manifest.Edit(d.own.Text).AddSettings(fresh.Without(d.own.Settings))
-	for key, leaves := range gone {
-		path, _ := tree.Split(key)
-		if leaves[0].IsItem() {
-			editor.RemoveSetting(path, tree.FromLeaves(leaves).At(path...).Children...)
-		} else if fresh.At(path...) == nil {
-			editor.RemoveSetting(path)
-		}
-	}
+	gone.removeFrom(editor, after)
 	if err := d.accept(editor); err != nil {
 		return err
 	}
@@ -68,6 +62,52 @@ type (
 	leavesByKey    map[string][]tree.Leaf
 	originByFamily map[string]ownership.Origin
 )
+
+// removeFrom takes the leaves out of the manifest, given the settings that no longer have them. Where those still have
+// one copy of a repeated item, so does the manifest.
+func (gone leavesByKey) removeFrom(editor *manifest.Editor, remaining *tree.Value) {
+	for key, leaves := range gone {
+		path, _ := tree.Split(key)
+		if !leaves[0].IsItem() {
+			if remaining.At(path...) == nil {
+				editor.RemoveSetting(path)
+			}
+			continue
+		}
+
+		stays := map[string]bool{}
+		for _, item := range remaining.At(path...).Items() {
+			stays[item.Canonical()] = true
+		}
+		items := slices.DeleteFunc(tree.FromLeaves(leaves).At(path...).Children, func(item *tree.Value) bool {
+			return stays[item.Canonical()]
+		})
+		if len(items) < len(leaves) {
+			editor.RemoveRepeats(path)
+		}
+		if len(items) > 0 {
+			editor.RemoveSetting(path, items...)
+		}
+	}
+}
+
+// InheritedRules returns the allow rules that come from the layers which the manifest extends. It is an error if the
+// settings file or the manifest cannot be edited.
+func (s *State) InheritedRules() (map[string]bool, error) {
+	if err := s.checkReadable(); err != nil || s.manifest == nil {
+		return nil, err
+	}
+	joined, err := s.Layers()
+	if err != nil {
+		return nil, err
+	}
+
+	rules := map[string]bool{}
+	for _, item := range joined.Inherited().Settings.At("permissions", "allow").Items() {
+		rules[item.Text] = true
+	}
+	return rules, nil
+}
 
 // ownLostLeaves returns the lost leaves that came from the scope's own manifest, and the origin that their replacements
 // inherit. It warns of a leaf from another layer, which sentinela cannot edit.

@@ -22,6 +22,12 @@ func (r *Recipe) With(values Values) Instance {
 	return Instance{Recipe: r, Name: r.Name, Values: values}
 }
 
+// OldHook is a hand-written hook that a recipe may replace.
+type OldHook struct {
+	Matcher, Command string
+	Script           string // It is the code of the scripts that the command names, without comment lines.
+}
+
 // Resembles reports whether a hand-written hook on an event seems to do the recipe's job. Code is the hook's command,
 // followed by the script that the command names.
 func (r *Recipe) Resembles(event hook.EventName, code string) bool {

@@ -31,9 +31,12 @@ type Recipe struct {
 	// Story is one example of the recipe's effect, in a sentence or two, with commands and files between backticks.
 	Story string
 	// DetectPattern, if set, is a regular expression (RE2) that recognises a hand-written hook which does the same job.
-	// It is matched, ignoring case, against the event, a space, the command and, in the wizard, the code of the script
-	// that the command names.
+	// It is matched, ignoring case, against the event, a space, the command and the code of the script that the
+	// command names.
 	DetectPattern string
+	// TakeOver, if set, returns the options with which the recipe does the job of such a hook. Lossless is true only if
+	// the hook is known to do nothing else.
+	TakeOver func(old OldHook) (values Values, lossless bool)
 
 	// Default holds the default options. Every check starts as a copy of it.
 	Default Runner

@@ -20,9 +20,10 @@ var Prettier = &engine.Recipe{
 		"unsupported files pass silently, and a syntax error reaches the model. With a plugin that drops " +
 		"unused imports, choose `stop`: otherwise an import added in one edit is gone before the next edit " +
 		"uses it.",
-	Default: &prettier{When: "edit"},
-	Example: &prettier{When: "stop"},
-	Suggest: suggestPrettier,
+	Default:  &prettier{When: "edit"},
+	Example:  &prettier{When: "stop"},
+	Suggest:  suggestPrettier,
+	TakeOver: takeOverPrettier,
 }
 
 // prettier holds the options of [Prettier].

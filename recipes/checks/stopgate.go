@@ -40,6 +40,7 @@ var StopGate = &engine.Recipe{
 		Retries:  5,
 		Timeout:  900,
 	},
+	TakeOver:   takeOverCommand,
 	Suggest:    func(dir string) (string, engine.Values) { return suggestCommands(toolchain.Open(dir).Gate().All()) },
 	Background: takeBaseline,
 }

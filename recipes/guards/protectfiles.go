@@ -32,7 +32,8 @@ var ProtectFiles = &engine.Recipe{
 		Except: engine.NameList{".env.test"},
 		Reads:  true,
 	},
-	Suggest: suggestProtectFiles,
+	Suggest:  suggestProtectFiles,
+	TakeOver: takeOverPaths,
 }
 
 // protectFiles holds the options of [ProtectFiles].

@@ -28,9 +28,10 @@ var PushGuard = &engine.Recipe{
 		"other routes, such as gh and MCP tools. In Claude Code, the agent's git also refuses such a push from " +
 		"inside make, a script or any other program. While `branches` covers both " +
 		"main and master, the remote's default branch is protected too, whatever its name.",
-	Default: &pushGuard{Branches: defaultBranches(), Force: true},
-	Example: &pushGuard{Branches: engine.NameList{"main", "release/*"}, Merges: true, Force: true},
-	Suggest: suggestPushGuard,
+	Default:  &pushGuard{Branches: defaultBranches(), Force: true},
+	Example:  &pushGuard{Branches: engine.NameList{"main", "release/*"}, Merges: true, Force: true},
+	Suggest:  suggestPushGuard,
+	TakeOver: takeOverBranches,
 }
 
 // pushGuard holds the options of [PushGuard].

@@ -12,21 +12,8 @@ import (
 // checkRules finds the permission rules that the client skips, that never match, or that another rule overrides.
 func checkRules(root Node, context Context) (found []Diagnostic) {
 	permissions := root.Member("permissions")
-	file := rule.File{Source: context.Dir, OfProject: context.Scope.inProject()}
-
-	// Deny and ask rules win over allow rules, whichever file they are in.
-	var stricter rule.Set
-	for _, r := range stricterRules(root, file) {
-		stricter.Add(r)
-	}
-	for _, other := range context.OtherFiles {
-		for _, r := range stricterRules(other, file) {
-			// A pattern such as /src/** may start from a different folder in the other file.
-			if !r.IsPath() || r.Path().Anchor != rule.Source {
-				stricter.Add(r)
-			}
-		}
-	}
+	file := context.RuleFile()
+	stricter := StricterRules(root, context)
 
 	for _, list := range rule.Lists() {
 		entries := permissions.Member(string(list)).Elements()
@@ -45,8 +32,8 @@ func checkRules(root Node, context Context) (found []Diagnostic) {
 				d := flawedRule(entry, list, flaw, present)
 				d.Replacements = unseen(d.Replacements, added) // Write(x) and MultiEdit(x) both become Edit(x).
 				found = append(found, d)
-			} else if list == rule.Allow && !isException(r) {
-				found = append(found, shadowedRule(entry, r, &stricter)...)
+			} else if list == rule.Allow && !r.IsException() {
+				found = append(found, shadowedRule(entry, r, stricter)...)
 			}
 		}
 		found = append(found, overriddenExceptions(entries, list)...)
@@ -65,8 +52,28 @@ func unseen(rules []string, seen map[string]bool) (fresh []string) {
 	return fresh
 }
 
-// isException reports whether a rule excludes paths from earlier ones, as Read(!.env.example) does.
-func isException(r rule.Rule) bool { return r.IsPath() && r.Path().Exception }
+// RuleFile describes the settings file to package rule.
+func (c Context) RuleFile() rule.File {
+	return rule.File{Source: c.Dir, OfProject: c.Scope.inProject()}
+}
+
+// StricterRules returns the deny and ask rules that win over a file's allow rules, whichever file they are in.
+func StricterRules(root Node, context Context) *rule.Set {
+	file := context.RuleFile()
+	var stricter rule.Set
+	for _, r := range stricterRules(root, file) {
+		stricter.Add(r)
+	}
+	for _, other := range context.OtherFiles {
+		for _, r := range stricterRules(other, file) {
+			// A pattern such as /src/** may start from a different folder in the other file.
+			if !r.IsPath() || r.Path().Anchor != rule.Source {
+				stricter.Add(r)
+			}
+		}
+	}
+	return &stricter
+}
 
 // stricterRules lists the sound deny and ask rules of one file. It leaves out a path rule that is followed by an
 // exception, which may narrow it.
@@ -75,7 +82,7 @@ func stricterRules(root Node, file rule.File) (rules []rule.Rule) {
 		narrowed := map[string]bool{}
 		for _, entry := range slices.Backward(root.Member("permissions").Member(string(list)).Elements()) {
 			r, _ := rule.Parse(entry.Str, list)
-			narrowed[r.Tool] = narrowed[r.Tool] || isException(r)
+			narrowed[r.Tool] = narrowed[r.Tool] || r.IsException()
 			if rule.Check(entry.Str, list, file) == nil && (!r.IsPath() || !narrowed[r.Tool]) {
 				rules = append(rules, r)
 			}
@@ -145,7 +152,7 @@ func overriddenExceptions(entries []Node, list rule.List) (found []Diagnostic) {
 			continue
 		}
 
-		if !isException(r) {
+		if !r.IsException() {
 			later.Add(r)
 		} else if winner, overruled := later.Covering(r); overruled {
 			problem := fmt.Sprintf("the exception %.200q has no effect: %.200q comes after it", r.Text, winner.Text)

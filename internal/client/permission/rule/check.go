@@ -81,9 +81,9 @@ func Check(text string, list List, file File) *Flaw {
 func firstFlaw(text string, list List, file File) *Flaw {
 	r, wellFormed := split(text, list)
 	switch {
-	case r.isComment() && wellFormed:
+	case r.IsComment() && wellFormed:
 		return nil
-	case r.isComment():
+	case r.IsComment():
 		return advised(Comment, "Claude Code reports an invalid rule at each start", "delete it, or its parentheses")
 	case !wellFormed:
 		return r.syntaxFlaw()
@@ -98,8 +98,8 @@ func firstFlaw(text string, list List, file File) *Flaw {
 	return r.patternFlaw(file)
 }
 
-// isComment recognizes the comments that people put in a list as strings, since JSON has none.
-func (r Rule) isComment() bool {
+// IsComment recognizes the comments that people put in a list as strings, since JSON has none.
+func (r Rule) IsComment() bool {
 	return strings.HasPrefix(r.Text, "//") || strings.HasPrefix(r.Text, "#")
 }
 

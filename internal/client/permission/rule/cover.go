@@ -97,7 +97,7 @@ func (s *Set) Covering(r Rule) (Rule, bool) {
 // stands for each wildcard.
 func (r Rule) covers(other Rule) bool {
 	switch {
-	case other.isComment(), !r.IsFor(strings.ReplaceAll(other.Tool, "*", anything)):
+	case other.IsComment(), !r.IsFor(strings.ReplaceAll(other.Tool, "*", anything)):
 		return false
 	case r.Pattern == "":
 		// A path rule applies to other tools too, so a rule for the one whole tool does not cover it.

@@ -31,6 +31,9 @@ type Path struct {
 // IsPath reports whether the rule has a pattern that the client compares with the paths of files.
 func (r Rule) IsPath() bool { return (r.Tool == "Read" || r.Tool == "Edit") && r.Pattern != "" }
 
+// IsException reports whether the rule excludes paths from earlier ones, as Read(!.env.example) does.
+func (r Rule) IsException() bool { return r.IsPath() && r.Path().Exception }
+
 // Path reads the rule's pattern as one for files.
 func (r Rule) Path() (p Path) {
 	pattern, exception := strings.CutPrefix(strings.ToLower(strings.TrimRight(r.Pattern, " ")), "!")

@@ -1,0 +1,52 @@
+package tidy
+
+import (
+	"fmt"
+	"slices"
+
+	"sentinela/generator"
+	"sentinela/generator/edit/jsonedit"
+	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/client/settings"
+)
+
+// Remove plans to delete entries from the settings file, and from the manifest those that came from it. The entries
+// must be from a report on the same allow list.
+func Remove(s *generator.State, entries []Entry) *generator.Plan {
+	list := allowList(s.Root)
+	elements := list.Elements()
+	unwanted := map[int]bool{}
+	for _, e := range entries {
+		if e.index < len(elements) && elements[e.index].Str == e.Rule {
+			unwanted[elements[e.index].Start] = true
+		}
+	}
+
+	edits, _ := jsonedit.Remove(list, func(element settings.Node) bool { return unwanted[element.Start] })
+	return s.Rewrite(jsonedit.Apply(s.Text, edits...))
+}
+
+// Share prepares the move of personal rules into the team's manifest. It returns the edit for a request to the project
+// scope, and the entries to [Remove] from the personal scope. A rule that would be of no use to the team is refused.
+func Share(personal *generator.State, rules ...string) (edit generator.SettingEdit, entries []Entry, err error) {
+	all := judgeEach(personal, nil, nil)
+	for _, text := range rules {
+		i := slices.IndexFunc(all, func(e Entry) bool { return e.Rule == text })
+		switch {
+		case i < 0:
+			return edit, nil, fmt.Errorf("%s has no allow entry %s; give the rule exactly as it is written there, "+
+				"or name another file with --scope", personal.Name(personal.Settings), text)
+		case all[i].Kind == Credential, all[i].Kind == Dead:
+			return edit, nil, fmt.Errorf("%s cannot be shared: %s", text, all[i].Reason)
+		case !meansTheSameInProject(all[i].parsed, personal.Scope):
+			return edit, nil, fmt.Errorf("%s would name other files in the project; start its path with ~/ first", text)
+		case toolsWithExceptions(personal.Root)[all[i].parsed.Tool]:
+			return edit, nil, fmt.Errorf("%s would allow more without the exceptions beside it; move them by hand", text)
+		}
+	}
+
+	entries = slices.DeleteFunc(all, func(e Entry) bool { return !slices.Contains(rules, e.Rule) })
+	key := tree.Join("permissions", string(rule.Allow))
+	return generator.SettingEdit{Key: key, Operation: generator.Add, JSON: tree.NewStrings(rules...).JSON()}, entries, nil
+}
