@@ -138,7 +138,8 @@ func TestReleasedEntriesAreHeldReplacedAndRemoved(t *testing.T) {
 	earlier, configChange := w.read(settingsFile), w.commandLine("ConfigChange", "config-guard")
 
 	w.has(w.guard("git push origin main").reason, "protected branch")
-	w.has(w.changeSettings(configChange, strings.Replace(earlier, "exec ", "echo ", 1)), "lost push-guard")
+	equal(t, "the earlier entries", w.changeSettings(configChange, earlier), "")
+	w.has(w.changeSettings(configChange, strings.Replace(earlier, `exec \"$h`, `echo \"$h`, 1)), "lost push-guard")
 	w.write(settingsFile, earlier)
 	w.sh("cp -r . ../copy; sentinela -C ../copy remove --all; sentinela apply; sentinela diff --exit-code")
 	equal(t, "after removal", w.read("../copy/"+settingsFile), original)
@@ -147,9 +148,8 @@ func TestReleasedEntriesAreHeldReplacedAndRemoved(t *testing.T) {
 	upgraded := w.read(settingsFile)
 	equal(t, "the entries", strings.Count(upgraded, `"command":`), strings.Count(earlier, `"command":`))
 	w.has(upgraded, "cannot check this call")
-	equal(t, "the earlier entries", w.changeSettings(configChange, earlier), "")
 	equal(t, "the new entries", w.changeSettings(configChange, upgraded), "")
-	w.has(w.changeSettings(configChange, strings.Replace(upgraded, "exec ", "echo ", 1)), "lost push-guard")
+	w.has(w.changeSettings(configChange, strings.Replace(upgraded, `exec \"$h`, `echo \"$h`, 1)), "lost push-guard")
 }
 
 // withNpmPackages installs the programs under test into the project, from npm packages that it packs of them.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 const codexFile = ".codex/hooks.json"
@@ -64,9 +65,9 @@ func TestCodexFileStaysTheUsers(t *testing.T) {
 
 	w := newWorld(t)
 	w.sh("sentinela apply --agent codex --recipe push-guard")
-	ours := gjson.Get(w.read(codexFile), "hooks.PreToolUse.0").Raw
-	w.write(codexFile, `{"hooks": {"PreToolUse": [`+ours+", "+own+`]}}`)
-	w.has(w.said("sentinela apply --recipe work-guard"), "!"+codexFile+" change", "!skips a new")
+	withOwn, _ := sjson.SetRaw(w.read(codexFile), "hooks.PreToolUse.-1", own)
+	w.write(codexFile, withOwn)
+	w.has(w.said("sentinela apply --recipe data-guard"), "!"+codexFile+" change", "!skips a new")
 	w.has(w.said("sentinela remove --agent codex"), "your own hooks for PreToolUse in "+codexFile+" change place")
 }
 

@@ -25,9 +25,20 @@ func format2World(t *testing.T) *world {
 
 func TestStoredLockMatchesItsManifestAndRuns(t *testing.T) {
 	w := format2World(t)
-	w.sh("sentinela diff --exit-code; sentinela apply")
-	w.has(w.guard("git push origin HEAD:release/1").reason, "protected branch")
-	w.has(w.guard("kubectl -n prod delete pod x").reason, "This touches a cluster")
+	stored := w.files()
+	guards := func() {
+		w.has(w.guard("git push origin HEAD:release/1").reason, "protected branch")
+		w.has(w.guard("kubectl -n prod delete pod x").reason, "This touches a cluster")
+	}
+
+	w.sh("SENTINELA_BOOTSTRAP=1 sentinela apply")
+	equal(t, "the files, after only installing", w.files(), stored)
+	guards()
+
+	equal(t, "the entries are of an earlier release", w.try("sentinela diff --exit-code").code, 1)
+	w.sh("sentinela apply; sentinela diff --exit-code")
+	equal(t, "the manifest", w.read(manifestFile), stored[0])
+	guards()
 
 	w.sh("sentinela remove --all")
 	equal(t, "after removal", w.read(settingsFile), usersOwn)
@@ -36,8 +47,7 @@ func TestStoredLockMatchesItsManifestAndRuns(t *testing.T) {
 
 func TestStoredLockRebuildsItsManifest(t *testing.T) {
 	w := format2World(t)
-	stored := w.files()
-	w.sh("rm .claude/sentinela.toml; sentinela apply")
-	equal(t, "the lock", w.read(lockFile), stored[1])
-	equal(t, "the settings", w.read(settingsFile), stored[2])
+	w.sh("cp -r . ../kept; sentinela -C ../kept apply; rm .claude/sentinela.toml; sentinela apply")
+	equal(t, "the lock", w.read(lockFile), w.read("../kept/"+lockFile))
+	equal(t, "the settings", w.read(settingsFile), w.read("../kept/"+settingsFile))
 }

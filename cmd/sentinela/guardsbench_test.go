@@ -1,8 +1,13 @@
 package main
 
 import (
+	"fmt"
+	"os/exec"
+	"strings"
 	"testing"
 	"time"
+
+	"sentinela/internal/client/hook"
 )
 
 // BenchmarkDestructive reports commands as multiples of git status, on 50,000 files, with every guard on.
@@ -58,5 +63,69 @@ func (w bench) againstStatus(name, command, decision string) {
 		b.ReportMetric(median(status), "status-ms")
 		b.ReportMetric(median(guarded), "ms")
 		b.ReportMetric(median(guarded)/median(status), "x-status")
+	})
+}
+
+// BenchmarkSafePreset times the two hooks that preset:safe starts, before and after one call, in a repository with a
+// few changes. A call that only reads is reported against two empty programs, and any other against git status.
+func BenchmarkSafePreset(b *testing.B) {
+	for _, files := range []int{2000, 20_000, 200_000} {
+		b.Run(fmt.Sprint(files), func(b *testing.B) {
+			w := newBench(b)
+			w.apply(`extends = ["preset:safe"]`)
+			w.write(".gitignore", ".env\nnode_modules\n", ".env", "TOKEN=a-long-enough-value\n", "node_modules/a/index.js", "")
+			w.commitFiles(files)
+			w.sh("echo changed >> src/1/aa; echo new > src/2/new; sleep 0.1")
+
+			const status = "exec git --no-optional-locks status --short"
+			w.aroundCall("read", hook.ToolCall{Name: "Read", Path: w.path("src/1/aa")}, "")
+			w.aroundCall("cat", bash("cat src/1/aa | head -5"), "")
+			w.aroundCall("build", bash(ordinary), status)
+			w.aroundCall("edit", w.edit("src/1/aa"), status)
+			w.aroundCall("rm", bash("rm -rf src/3"), status)
+		})
+	}
+}
+
+// aroundCall alternates a baseline and the hooks of one call. With no baseline, that is the floor, once for each hook.
+func (w bench) aroundCall(name string, call hook.ToolCall, baseline string) {
+	w.b.Run(name, func(b *testing.B) {
+		w := w.in(b)
+		before, after := w.commandLine("PreToolUse", "work-guard"), w.commandLine("PostToolUse", "work-guard")
+		w.write("../before", w.payload("PreToolUse", call, "tool_use_id", `"call"`),
+			"../after", w.payload("PostToolUse", call, "tool_use_id", `"call"`, "tool_response", `{"stdout": "some text"}`))
+
+		start := func(line, payload string) *exec.Cmd {
+			cmd := w.command("/bin/sh", "-c", "exec <../"+payload+"; "+line)
+			cmd.Env = append([]string{"CLAUDE_PROJECT_DIR=" + w.project}, cmd.Env...)
+			return cmd
+		}
+		timed := func(cmds ...*exec.Cmd) time.Duration {
+			began := time.Now()
+			for _, cmd := range cmds {
+				if out, err := cmd.Output(); err != nil || strings.Contains(string(out), "permissionDecision") {
+					b.Fatalf("%v: %.500s", err, out)
+				}
+			}
+			return time.Since(began)
+		}
+
+		var base, hooks []time.Duration
+		for b.Loop() {
+			if baseline == "" {
+				base = append(base, timed(start("exec ~/floor", "before"), start("exec ~/floor", "after")))
+			} else {
+				base = append(base, timed(start(baseline, "before")))
+			}
+			hooks = append(hooks, timed(start(before, "before"), start(after, "after")))
+		}
+
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(median(base), "base-ms")
+		b.ReportMetric(median(hooks), "ms")
+		b.ReportMetric(median(hooks)/median(base), "x-base")
+		if megabytes, err := peakMemory(start(before, "before")); err == nil {
+			b.ReportMetric(megabytes, "MB")
+		}
 	})
 }

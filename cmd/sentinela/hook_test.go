@@ -114,30 +114,30 @@ func TestSkip(t *testing.T) {
 	w.has(w.try("sentinela doctor").out, `warning unknown-skip: SENTINELA_SKIP names "no-gti"`, `write "no-git"`)
 }
 
-func TestAbsentGuardsRefuseOnlyWhatTheyGuard(t *testing.T) {
+func TestAbsentGuardsAskOnlyAboutWhatTheyGuard(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.apply(everyRecipe() + "[rules.pnpm]\ncommands = ['npm i']\ndeny = 'no'\n[rules.script]\nrun = 'false'\n")
 	w.sh("rm -r ~/.sentinela")
 	for _, c := range []struct {
 		guard, payload string
-		status         int
+		asks           bool
 	}{
-		{"push-guard", w.payload("PreToolUse", bash(`echo "a"; git push`)), 2},
-		{"push-guard", w.payload("PreToolUse", bash("pushd x"), "transcript_path", `"/push/x"`), 0},
-		{"push-guard", w.payload("PreToolUse", bash(`git -C "a b" push`)), 2},
-		{"push-guard", w.payload("PreToolUse", bash(`grep "items.push(" a.js`)), 0},
-		{"protect-files", w.payload("PreToolUse", w.edit(".env")), 2},
-		{"protect-files", w.payload("PreToolUse", bash("rm\t.env")), 2},
-		{"protect-files", w.payload("PreToolUse", bash("grep process.env a.js")), 0},
-		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), 0},
-		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), 2},
-		{"config-guard", w.payload("PreToolUse", bash("go install ./cmd/sentinela && sentinela apply")), 0},
-		{"rules", w.payload("PreToolUse", bash("cd x\nnpm i y")), 2},
-		{"rules", w.payload("PreToolUse", bash("pnpm i && npm run build")), 0},
-		{"rules", w.payload("PreToolUse", bash("ls")), 0},
+		{"push-guard", w.payload("PreToolUse", bash(`echo "a"; git push`)), true},
+		{"push-guard", w.payload("PreToolUse", bash("pushd x"), "transcript_path", `"/push/x"`), false},
+		{"push-guard", w.payload("PreToolUse", bash(`git -C "a b" push`)), true},
+		{"push-guard", w.payload("PreToolUse", bash(`grep "items.push(" a.js`)), false},
+		{"protect-files", w.payload("PreToolUse", w.edit(".env")), true},
+		{"protect-files", w.payload("PreToolUse", bash("rm\t.env")), true},
+		{"protect-files", w.payload("PreToolUse", bash("grep process.env a.js")), false},
+		{"protect-files", w.payload("PreToolUse", w.edit("a.js"), "tool_input.content", `"process.env"`), false},
+		{"config-guard", w.payload("PreToolUse", w.edit(settingsFile)), true},
+		{"config-guard", w.payload("PreToolUse", bash("go install ./cmd/sentinela && sentinela apply")), false},
+		{"rules", w.payload("PreToolUse", bash("cd x\nnpm i y")), true},
+		{"rules", w.payload("PreToolUse", bash("pnpm i && npm run build")), false},
+		{"rules", w.payload("PreToolUse", bash("ls")), false},
 	} {
-		equal(t, c.guard+" on "+c.payload, w.start(w.commandLine("PreToolUse", c.guard), c.payload).code, c.status)
+		equal(t, c.guard+" on "+c.payload, w.call(c.guard, c.payload).decision == "ask", c.asks)
 	}
 }
 

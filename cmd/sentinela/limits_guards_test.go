@@ -90,10 +90,6 @@ func searchLimits(w *world) {
 		w.check(os.Symlink("../files", w.path(fmt.Sprint("links/", i))))
 	}
 
-	w.apply("[recipes.work-guard]")
-	const copies = "for n in {1..205}; do cp -r files/. copy; done; rm -r files"
-	w.has(w.guardCapped(copies), "cannot tell whether") // on a busy machine, its time runs out first
-
 	w.apply("[recipes.protect-files]")
 	w.has(w.guardCapped("rm links/*/*.orig"), "too many")
 }

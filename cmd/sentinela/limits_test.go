@@ -32,7 +32,7 @@ var limits = []limit{
 	{"A script file", "256 KiB, or 32 KiB if sourced from outside the line's folder", scriptLimits},
 	{"A hook's script, for doctor", "256 KiB, 50,000 steps", doctorLimits},
 	{"One loop", "2,000 rounds", loopLimit},
-	{"The folders that one call searches", "500,000 entries, or 200,000 for work-guard", searchLimits},
+	{"The folders that one call searches", "500,000 entries", searchLimits},
 	{"The files that one shell command changes", "500", shellEditLimit},
 	{"One record of a transcript", "4 MiB", recordLimit},
 	{"A log", "5 MiB", logLimit},

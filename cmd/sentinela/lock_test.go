@@ -125,7 +125,7 @@ func TestEntryChangesOnlyWithRecipesToolsOrTimeouts(t *testing.T) {
 	w := newWorld(t)
 	w.apply(teamPolicy + "[recipes.stop-gate]\ncommands = ['true']")
 	before := w.read(settingsFile)
-	equal(t, "entries", gjson.Get(before, "hooks.@values.@flatten.#").Int(), 6) // five events and the notice
+	equal(t, "entries", gjson.Get(before, "hooks.@values.@flatten.#").Int(), 7) // six events and the notice
 
 	w.sh("sentinela apply --set push-guard.branches=trunk --set rules.b.commands=yarn --set rules.b.ask=Sure")
 	equal(t, "after new options and a new rule", w.read(settingsFile), before)

@@ -78,7 +78,8 @@ func TestAPatchMayDeleteWhatTheAgentAdded(t *testing.T) {
 	}
 
 	decide("*** Add File: scratch.py\n+x\n*** Update File: notes.txt\n*** Move to: renamed.txt")
-	w.sh("echo x > scratch.py && mv notes.txt renamed.txt")
+	w.sh("echo x > scratch.py && mv notes.txt renamed.txt && sleep 0.02")
+	w.call("work-guard", w.payload("PostToolUse", bash("true")))
 	equal(t, "its own file", decide("*** Delete File: scratch.py"), "")
 	equal(t, "the user's, renamed", decide("*** Delete File: renamed.txt"), "ask")
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"sentinela/internal/client/hook"
@@ -93,6 +96,26 @@ func TestRestoreCommand(t *testing.T) {
 	before := gjson.Get(w.sh("sentinela restore --list --json"), "checkpoints.0.id").Str
 	w.sh("sentinela restore " + before + " a")
 	equal(t, "what the restore had replaced", w.read("a"), "newer\n")
+}
+
+func TestAKilledCheckpointDamagesNothing(t *testing.T) {
+	linuxOnly(t)
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("sentinela apply --recipe work-guard && git add . && git commit -qm start && echo mine > a")
+	w.call("work-guard", w.payload("PreToolUse", bash("make")))
+	w.sh("rm a")
+	w.call("work-guard", w.payload("PostToolUse", bash("make")))
+
+	w.write("../payload", w.payload("PreToolUse", bash("make")))
+	for round := range byEffort(5, 40) {
+		w.write("large", strings.Repeat(strconv.Itoa(round), 4<<20))
+		w.try(fmt.Sprintf("CLAUDE_PROJECT_DIR=$PWD timeout -s KILL 0.%03d ~/.sentinela/bin/hook project <../payload", 3+round*3))
+	}
+
+	equal(t, "the next call", w.call("work-guard", w.payload("PreToolUse", bash("make"))), answer{})
+	w.sh("sentinela restore && git fsck")
+	equal(t, "the project", w.sh("cat a; git status --short"), "mine\n?? a\n?? large\n")
 }
 
 func TestClientWorkGuardKnowsTheLastCallsFiles(t *testing.T) {

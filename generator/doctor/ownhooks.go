@@ -46,7 +46,7 @@ func (c *fileChecker) checkOwnHooks(state *generator.State) {
 
 		if !checked[entry.Instance.ID()] {
 			checked[entry.Instance.ID()] = true
-			c.checkInstance(entry, h)
+			c.checkInstance(entry)
 		}
 	}
 }
@@ -95,7 +95,7 @@ func isGate(instance engine.Instance) bool {
 
 // checkSharedSwitches reports a variable in committed settings that turns a guard or a gate off.
 func (c *fileChecker) checkSharedSwitches(instance engine.Instance) {
-	guardsCalls := slices.ContainsFunc(instance.Check().Hooks(), func(h engine.Hook) bool { return h.Guard })
+	guardsCalls := instance.Check().IsGuard()
 	// A rule on a prompt or at the end of a turn guards no call, but it blocks too.
 	blocksOtherwise := len(instance.Values["deny"]) > 0 ||
 		len(instance.Values["run"]) > 0 && slices.Contains(instance.Events(), hook.Stop)
@@ -140,11 +140,11 @@ func (c *fileChecker) checkHookProgram(state *generator.State) bool {
 
 // checkInstance reports a guard that the user's environment skips, and anything that a recipe needs and the project
 // lacks.
-func (c *fileChecker) checkInstance(entry generator.Entry, h engine.Hook) {
+func (c *fileChecker) checkInstance(entry generator.Entry) {
 	skipped := c.getenv(engine.SkipVariable)
 	// The project's own value has been reported as an error.
 	isShared := c.Scope == settings.Project && skipped == c.root.Member("env").Member(engine.SkipVariable).Str
-	if h.Guard && !isShared && recipes.Catalogue.Skips(skipped, entry.Instance.ID()) {
+	if entry.Instance.Check().IsGuard() && !isShared && recipes.Catalogue.Skips(skipped, entry.Instance.ID()) {
 		problem := entry.Instance.Name + " is in " + engine.SkipVariable + ", so it guards nothing for you"
 		c.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
 	}

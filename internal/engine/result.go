@@ -88,8 +88,8 @@ func (r *Result) run(ctx context.Context, call *Call) (answer Result) {
 		answer.wouldRun = pass.wouldRun
 	}()
 
-	// Only guards and rules know how to answer a probe without side effects.
-	answersProbes := r.Hook.Guard || r.Hook.watchingGuard || r.Check.IsRule()
+	// Guards and rules know how to answer a probe without side effects, but few other checks do.
+	answersProbes := r.Hook.Guard || r.Hook.AnswersProbes || r.Hook.watchingGuard || r.Check.IsRule()
 	if call.Probe && !answersProbes {
 		pass.WouldRun(r.Check.Recipe.Summary)
 		return answer

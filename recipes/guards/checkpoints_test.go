@@ -12,6 +12,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/enginetest"
 	"sentinela/internal/sys/scratch"
+	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/worktree/checkpoint"
 )
 
@@ -146,6 +147,12 @@ func TestRealRestoreWithReftable(t *testing.T) {
 
 	s.givesBack("git branch -qD spike; git stash clear; git reset -q --hard", "1 commit on spike", "the stash")
 	s.givesBack("rm -rf .git", "the repository itself")
+}
+
+func TestRealRestoreAfterACommandOfANewerGit(t *testing.T) {
+	git := scratch.Needs(t, "NEW_GIT")
+	s := newSession(t, "for name in a b; do echo \"work in $name\" > $name; git add .; git commit -qm $name; done")
+	s.givesBack(shellwords.Quote(git)+" history drop HEAD", "1 commit on main")
 }
 
 func TestNoticeIsOnlyForLostWork(t *testing.T) {

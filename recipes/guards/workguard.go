@@ -40,9 +40,9 @@ const workGuardTime = engine.QuickDeadline - 1500*time.Millisecond
 func (*workGuard) Hooks() []engine.Hook {
 	return []engine.Hook{
 		engine.Guarding(changingTools),
-		{Event: hook.UserPromptSubmit},
-		{Event: hook.PostToolUse, Matcher: changingTools},
-		{Event: hook.PostToolUseFailure, Matcher: changingTools},
+		{Event: hook.UserPromptSubmit, AnswersProbes: true},
+		{Event: hook.PostToolUse, Matcher: changingTools, AnswersProbes: true},
+		{Event: hook.PostToolUseFailure, Matcher: changingTools, AnswersProbes: true},
 	}
 }
 
