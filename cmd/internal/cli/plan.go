@@ -33,15 +33,23 @@ func (a *app) withRequest(request generator.Request, cmd *cobra.Command) *cobra.
 	return cmd
 }
 
-// carryOut makes a plan, writes it unless dryRun is set, and shows it. If another process changes the files between the
-// planning and the writing, carryOut plans again. That is safe because the user has not seen the first plan.
+// carryOut makes a plan for the chosen scope, writes it unless dryRun is set, and shows it.
 func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
-	const attempts = 100
 	target, err := a.target()
 	if err != nil {
 		return nil, err
 	}
+	plan, err := a.planAndWrite(target, makePlan, dryRun)
+	if err != nil {
+		return nil, err
+	}
+	return plan, a.showPlan(plan, dryRun)
+}
 
+// planAndWrite makes a plan, and writes it unless dryRun is set. If another process changes the files between the
+// planning and the writing, it plans again. That is safe because the user has not seen the first plan.
+func (a *app) planAndWrite(target generator.Target, makePlan planner, dryRun bool) (*generator.Plan, error) {
+	const attempts = 100
 	if !dryRun {
 		// An earlier write that was interrupted is finished first, so that the plan starts from consistent files.
 		notes, err := generator.Finish(target)
@@ -66,7 +74,7 @@ func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
 		}
 
 		plan.Warnings = append(notes, plan.Warnings...)
-		return plan, a.showPlan(plan, dryRun)
+		return plan, nil
 	}
 }
 
@@ -77,6 +85,16 @@ type planReport struct {
 	Files    []string `json:"files"`
 	Diff     string   `json:"diff"`
 	Warnings []string `json:"warnings"`
+}
+
+func reportOf(plan *generator.Plan, dryRun bool) planReport {
+	return planReport{
+		Changed:  len(plan.Changes) > 0,
+		Written:  len(plan.Changes) > 0 && !dryRun,
+		Files:    changedFiles(plan),
+		Diff:     plan.Diff(),
+		Warnings: append([]string{}, plan.Warnings...),
+	}
 }
 
 // changedFiles returns the names of the files that a plan changes, as the user sees them.
@@ -94,13 +112,7 @@ func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
 	if a.json {
-		return printJSON(a.out, planReport{
-			Changed:  len(plan.Changes) > 0,
-			Written:  len(plan.Changes) > 0 && !dryRun,
-			Files:    changedFiles(plan),
-			Diff:     plan.Diff(),
-			Warnings: append([]string{}, plan.Warnings...),
-		})
+		return printJSON(a.out, reportOf(plan, dryRun))
 	}
 
 	a.out.diff(plan.Diff())
