@@ -44,7 +44,7 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	a := &app{in: in, out: newPrinter(out), err: newPrinter(errOut)}
 	root := a.wizardCommand()
 	root.AddCommand(a.listCommand(), a.applyCommand(), a.diffCommand(), a.removeCommand(), a.undoCommand(),
-		a.importCommand(), a.updateCommand(), a.migrateCommand(), a.exportCommand(),
+		a.importCommand(), a.tidyCommand(), a.updateCommand(), a.migrateCommand(), a.exportCommand(),
 		a.doctorCommand(), a.checkCommand(), a.restoreCommand(),
 		a.tryCommand(), a.logCommand(), a.replayCommand(), a.eventsCommand(), a.schemaCommand())
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")

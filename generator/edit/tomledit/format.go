@@ -45,8 +45,13 @@ func Literal(v *tree.Value) string {
 	return "[" + strings.Join(parts, ", ") + "]"
 }
 
-// literal spells a value that follows a key. Only an expanded list takes several lines.
+// literal spells a value that follows a key. Only in the expanded style does a list or a text take several lines.
 func (s Style) literal(v *tree.Value) string {
+	// The parser reads CRLF within such a text as LF, so a text with a CR of its own stays on one line.
+	if s == Expanded && v.Is(tree.String) && strings.Contains(strings.TrimSpace(v.Text), "\n") &&
+		!strings.Contains(v.Text, "\r") {
+		return quoteLines(v.Text)
+	}
 	if s == Compact || len(v.Items()) == 0 {
 		return Literal(v)
 	}
@@ -144,6 +149,23 @@ func quote(text string) string {
 	if fitsSingleQuotes && strings.ContainsAny(text, `"\`) {
 		return "'" + text + "'"
 	}
-	// TOML escapes what JSON does, and DEL too.
-	return strings.ReplaceAll(jsonedit.String(text), "\x7f", `\u007f`)
+	return escape(text)
+}
+
+// escape spells a string in double quotes. TOML escapes what JSON does, and DEL too.
+func escape(text string) string { return strings.ReplaceAll(jsonedit.String(text), "\x7f", `\u007f`) }
+
+// quoteLines spells a string as lines between triple quotes. TOML drops the line break after the opening ones.
+func quoteLines(text string) string {
+	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isControl) && !strings.Contains(text+"'", "'''") {
+		return "'''\n" + text + "'''"
+	}
+
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		escaped := escape(line)
+		lines[i] = escaped[1 : len(escaped)-1]
+	}
+	return `"""` + "\n" + strings.Join(lines, "\n") + `"""`
 }
