@@ -2,6 +2,7 @@ package generator
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,12 +13,17 @@ import (
 	"sentinela/recipes"
 )
 
-// removeInstances deletes the named instances' tables. An inherited instance is also added to the off list.
+// removeInstances deletes the named instances' tables. An inherited instance is also added to the off list, and so
+// is one of the project's if the manifest is the local one.
 func (d *draft) removeInstances(names []string) error {
 	inherited := d.joined.Inherited()
 	return editEach(d, names, func(editor *manifest.Editor, name string) error {
 		instance, on := findInstance(d.joined.Instances, name)
 		if !on {
+			if instance, inProject := findInstance(d.project().locked, name); inProject {
+				d.turnOff(editor, instance.ID())
+				return nil
+			}
 			return d.checkRemovable(name)
 		}
 
@@ -72,17 +78,21 @@ func (d *draft) turnOff(editor *manifest.Editor, name string) {
 // turnOn takes an instance out of the off list before the manifest gives it options, and reports whether the instance
 // is inherited.
 func (d *draft) turnOn(editor *manifest.Editor, instance engine.Instance, inherited layers.Joined) bool {
-	_, hasTable := valuesOf(d.own.Instances, instance.ID())
+	own, hasTable := valuesOf(d.own.Instances, instance.ID())
 	values, isInherited := valuesOf(inherited.Instances, instance.ID())
-	if hasTable {
-		return isInherited
+	if !hasTable {
+		editor.RemoveOff(instance.ID())
 	}
 
-	editor.RemoveOff(instance.ID())
-	// A rule in the manifest replaces the inherited one whole, so it starts as a copy of that.
-	if isInherited && instance.IsRule() && len(instance.Values) > 0 {
-		instance.Values = values
-		editor.SetInstance(instance)
+	// A table that grows into a whole rule no longer adjusts the inherited one, so it is given the rest of that.
+	table := instance
+	table.Values = engine.Values{}
+	maps.Copy(table.Values, own)
+	wasWhole := layers.Replaces(table)
+	maps.Copy(table.Values, instance.Values)
+	if isInherited && !wasWhole && layers.Replaces(table) {
+		table.Values = layers.Kept(values, table)
+		editor.SetInstance(table)
 	}
 	return isInherited
 }

@@ -69,6 +69,7 @@ func (d *draft) edit(request Request) error {
 		func() error { return d.editSettings(request.Settings) },
 		func() error { return d.detect(request) },
 		func() error { return d.joined.Check() },
+		d.checkLocalOff,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -103,7 +104,7 @@ func (d *draft) open(request Request) (err error) {
 	} else {
 		d.state.restoreWithheld(d.recorded.Ledger)
 	}
-	d.loader = layers.Loader{Pins: map[string]layers.Pin{}, Offline: d.state.Offline}
+	d.loader = layers.Loader{Pins: map[string]layers.Pin{}, Offline: d.state.Offline, FindsTags: request.Update}
 	if !request.Update {
 		maps.Copy(d.loader.Pins, d.recorded.Pins)
 		d.defaults = d.recorded.Provenance
@@ -173,7 +174,7 @@ func (d *draft) warn(format string, args ...any) {
 // nothing of the user's in it.
 func (d *draft) manifestAfter(request Request) []byte {
 	s := d.state
-	hasContent := !d.own.IsEmpty() && !request.onlyRemoves()
+	hasContent := !d.own.IsEmpty() && !request.onlyRemoves() || d.offInProject() != nil
 	importsAFile := request.Import && s.settings != nil
 	if s.manifest == nil && !hasContent && !importsAFile {
 		return nil

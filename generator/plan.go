@@ -43,6 +43,7 @@ type Plan struct {
 	unchanged    []Change // The plan depends on these files, so they are checked again before it is applied.
 	undoes       []string // These backup folders are deleted once the plan, an undo, is written.
 
+	copyErr  error             // It says why the layers' files cannot be written.
 	withheld map[string]string // It holds, by key, the replaced values that stay out of the lock.
 }
 
@@ -50,7 +51,11 @@ type Plan struct {
 func (p *Plan) HasContent() bool { return p.hasContent }
 
 // Add puts a file's change into the plan. If the bytes stay the same, the file is only remembered for [Plan.Verify].
+// The lock brings the layers' files with it.
 func (p *Plan) Add(change Change) {
+	if change.Path == p.Lock {
+		p.copyErr = p.followLock(change)
+	}
 	if same(change.Before, change.After) {
 		p.unchanged = append(p.unchanged, change)
 		return
@@ -128,7 +133,7 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	// Even a removal installs the hook program if it converts old entries, since the entries that remain need it.
 	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, planned.bytes)
 	p.Installs = migrates || len(entries) > 0 && !request.onlyRemoves()
-	if s.Scope == settings.Local && (p.keepsContent || migrates) {
+	if s.Scope == settings.Local && (p.keepsContent || migrates || d.offInProject() != nil) {
 		if err := p.keepOutOfGit(); err != nil {
 			return nil, err
 		}
@@ -195,5 +200,5 @@ func (p *Plan) checkWritable() error {
 				"Nothing was written", p.Name(change.Path), textfile.MaxSize>>20)
 		}
 	}
-	return nil
+	return p.copyErr
 }

@@ -58,6 +58,8 @@ func Schema() []byte {
 		manifest.ExtendsKey: listSchema("Manifests to build on; a later one wins", sourceSchema()),
 		manifest.OffKey: listSchema(
 			"What is inherited and not wanted: a recipe, rules.NAME or settings.KEY", stringSchema("")),
+		manifest.RequiredKey: listSchema("Recipes and rules that no other layer may drop or weaken", stringSchema("")),
+		manifest.FilesKey:    listSchema("Files that travel with it, found under $POLICY_DIR", stringSchema("")),
 		manifest.TolerateKey: listSchema("Rules and keys of [settings] to write although the client skips them",
 			stringSchema("")),
 		manifest.SettingsKey: {Description: "Any keys of settings.json", AllOf: []settings.Shape{settings.Keys()}},

@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/shellwords"
 )
 
 const useCredentialHelper = "take it out of the URL, and let git sign in through a credential helper or SSH"
@@ -21,15 +22,19 @@ func (s *State) PresetUpdates() []string {
 	return s.updatesFor(joined)
 }
 
-func (t Target) updatesFor(joined layers.Joined) (notes []string) {
-	command := "sentinela update"
-	if t.Scope != settings.Project {
-		command += " --scope " + string(t.Scope)
+// scopeFlag returns what a suggested command needs in order to reach the target's scope.
+func (t Target) scopeFlag() string {
+	if t.Scope == settings.Project {
+		return ""
 	}
+	return " --scope " + string(t.Scope)
+}
+
+func (t Target) updatesFor(joined layers.Joined) (notes []string) {
 	for _, pin := range joined.Pins {
 		if pin.IsBehind() {
 			notes = append(notes, fmt.Sprintf("the lock pins an older %s, and this sentinela has more for it; "+
-				"to take that up, run: %s", pin.Name, command))
+				"to take that up, run: sentinela update%s", pin.Name, t.scopeFlag()))
 		}
 	}
 	return notes
@@ -89,8 +94,20 @@ func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
 	}
 
 	for _, off := range d.joined.UnmatchedOff {
-		if p.Scope != settings.Local || !p.projectHas(off.Name) {
+		if _, inProject := valuesOf(d.project().locked, off.Name); !inProject {
 			at(off.Offset, "off names %q, which nothing here inherits, so it turns nothing off", off.Name)
+		}
+	}
+	for _, change := range p.Changes {
+		if p.IsPolicyFile(change.Path) && change.After != nil && p.Scope == settings.Project {
+			p.warn("%s comes from a layer, whose commands may run it; read it, and commit it", p.Name(change.Path))
+		}
+	}
+	for _, layer := range d.joined.Layers {
+		if source, _ := manifest.ParseSource(layer.Name); layer.NewerTag != "" {
+			source.Ref = layer.NewerTag
+			p.warn("%s has the newer tag %s; to move to it, run: sentinela apply%s --extends %s",
+				layer.Name, source.Ref, p.scopeFlag(), shellwords.Quote(source.String()))
 		}
 	}
 	for _, source := range d.own.Extends {
@@ -106,48 +123,74 @@ func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
 	}
 }
 
-// projectHas reports whether the entries of the project's scope run the instance with this ID.
-func (p *Plan) projectHas(id string) bool {
-	target, err := Locate(p.Project, settings.Project)
-	if err != nil {
-		return false
+// project returns the project's scope if the draft is the local manifest, whose off list reaches it. Otherwise, or if
+// that scope cannot be read, the state is empty.
+func (d *draft) project() *State {
+	if target, err := Locate(d.state.Project, settings.Project); err == nil && d.state.Scope == settings.Local {
+		if project, err := Read(target); err == nil {
+			return project
+		}
 	}
-	project, err := Read(target)
-	return err == nil && slices.ContainsFunc(project.Entries, func(e Entry) bool {
-		return e.Instance.Recipe != nil && e.Instance.ID() == id
-	})
+	return &State{}
+}
+
+// checkLocalOff refuses a name in the local manifest's off list that the project requires.
+func (d *draft) checkLocalOff() error {
+	project := d.project()
+	for _, off := range d.own.Off {
+		if project.Requires(off.Name) {
+			return d.state.errorIn(d.own, off.Offset, fmt.Errorf("%s is required by the project's policy, "+
+				"so it cannot be turned off; leave it out of off", off.Name))
+		}
+	}
+	return nil
 }
 
 // editSources adds to and removes from extends. It comes before the other edits, which depend on what is inherited.
 func (d *draft) editSources(request Request) error {
-	if len(request.Extends)+len(request.RemoveExtends) == 0 {
-		return nil
-	}
-
-	var names []string
-	for _, source := range d.own.Extends {
-		names = append(names, source.String())
-	}
-
-	editor := manifest.Edit(d.own.Text)
 	for i, name := range slices.Concat(request.RemoveExtends, request.Extends) {
 		source, err := manifest.ParseSource(name)
-		at := slices.Index(names, source.String())
-		switch removes := i < len(request.RemoveExtends); {
-		case err != nil:
+		if err != nil {
 			return err
-		case !removes && source != source.Public():
-			return fmt.Errorf("the URL of %s holds a credential, and sentinela copies none into a manifest; %s",
-				source, useCredentialHelper)
-		case removes && at < 0:
+		}
+		var names []string
+		for _, written := range d.own.Extends {
+			names = append(names, written.String())
+		}
+
+		editor := manifest.Edit(d.own.Text)
+		isListed := slices.Contains(names, source.String())
+		switch removes := i < len(request.RemoveExtends); {
+		case removes && !isListed:
 			return fmt.Errorf("%w: %w", ErrNoSuchName, engine.Unknown("source", name, names))
 		case removes:
-			names = slices.Delete(names, at, at+1)
 			editor.RemoveSource(source)
-		case at < 0:
-			names = append(names, source.String())
-			editor.AddTo(manifest.ExtendsKey, source.Value())
+		case source != source.Public():
+			return fmt.Errorf("the URL of %s holds a credential, and sentinela copies none into a manifest; %s",
+				source, useCredentialHelper)
+		default:
+			d.addSource(editor, source, isListed)
+		}
+		if err := d.accept(editor); err != nil {
+			return err
 		}
 	}
-	return d.accept(editor)
+	return nil
+}
+
+// addSource adds a source to extends, in the place of any other ref of the same file.
+func (d *draft) addSource(editor *manifest.Editor, source manifest.Source, isListed bool) {
+	for _, earlier := range d.own.Extends {
+		switch {
+		case !earlier.IsSameFile(source) || earlier.String() == source.String():
+		case isListed:
+			editor.RemoveSource(earlier)
+		default:
+			editor.MoveSource(earlier, source.Ref)
+			isListed = true
+		}
+	}
+	if !isListed {
+		editor.AddTo(manifest.ExtendsKey, source.Value())
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
@@ -157,3 +158,10 @@ func (s *State) faultError(f settings.Fault) error {
 
 // HasManifest reports whether the manifest exists.
 func (s *State) HasManifest() bool { return s.manifest != nil }
+
+// Requires reports whether the lock in force marks the recipe or rule with this ID as one that nobody may skip.
+func (s *State) Requires(id string) bool {
+	return s.inForce != nil && slices.ContainsFunc(s.inForce.Sections, func(section lock.Section) bool {
+		return strings.TrimPrefix(section.Name, "recipes.") == id && section.Get(lock.RequiredKey).Bool()
+	})
+}

@@ -47,6 +47,8 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"
 		case change.Path == c.Manifest && change.Before == nil:
 			severity, problem = behind, manifest+" is missing; the hooks still run, and apply rebuilds it from them"
+		case c.IsPolicyFile(change.Path):
+			problem = c.Name(change.Path) + " is not as its layer has it, so the policy's commands do something else"
 		case change.Path != c.Lock || lockReported:
 			continue
 		case change.Before == nil && len(state.Entries) == 0:

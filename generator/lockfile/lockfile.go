@@ -44,6 +44,9 @@ func Checks(joined layers.Joined) (file lock.File) {
 			file.Top.Fields = append(file.Top.Fields, textField(key.Name, *key.Value))
 		}
 	}
+	if slices.ContainsFunc(joined.Pins, func(pin layers.Pin) bool { return pin.Copies() != nil }) {
+		file.Top.Fields = append(file.Top.Fields, lock.Field{Key: lock.FilesKey, JSON: "true"})
+	}
 
 	own := map[string]engine.Values{}
 	for _, instance := range joined.Own().Instances {
@@ -51,6 +54,9 @@ func Checks(joined layers.Joined) (file lock.File) {
 	}
 	for _, instance := range joined.Instances {
 		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()])
+		if joined.IsRequired(instance.ID()) {
+			section.Fields = append(section.Fields, lock.Field{Key: lock.RequiredKey, JSON: "true"})
+		}
 		// The pattern is what an entry refuses by on a machine without sentinela, and with "warn" it refuses nothing.
 		if joined.WithoutSentinela == manifest.Warn {
 			section.FallbackPattern = ""
@@ -85,6 +91,12 @@ func listsSection(joined layers.Joined) lock.Section {
 	}
 	for _, off := range own.Off {
 		fields = append(fields, textField(manifest.OffKey, off.Name))
+	}
+	for _, item := range own.Required {
+		fields = append(fields, textField(manifest.RequiredKey, item.Name))
+	}
+	for _, item := range own.Files {
+		fields = append(fields, textField(manifest.FilesKey, item.Name))
 	}
 	for _, name := range own.Tolerate {
 		fields = append(fields, textField(manifest.TolerateKey, name))
@@ -143,6 +155,10 @@ func (c *Contents) readLists(section lock.Section) {
 			var off manifest.Off
 			off, err = manifest.ParseOff(value.Text)
 			c.Own.Off = append(c.Own.Off, off)
+		case manifest.RequiredKey:
+			c.Own.Required = append(c.Own.Required, manifest.Item{Name: value.Text})
+		case manifest.FilesKey:
+			c.Own.Files = append(c.Own.Files, manifest.Item{Name: value.Text})
 		case manifest.TolerateKey:
 			c.Own.Tolerate = append(c.Own.Tolerate, value.Text)
 		case inheritedKey:

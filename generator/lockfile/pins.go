@@ -100,3 +100,16 @@ func pinnedFiles(section lock.Section) (files []layers.File) {
 	finishFile()
 	return files
 }
+
+// Copies returns the files that the pins in a lock's text bring into the project. The lock may be damaged.
+func Copies(text string) (files []layers.File) {
+	if !strings.Contains(text, "\n"+lock.FilesKey+" = ") {
+		return nil
+	}
+	for _, side := range lock.Salvage(text) {
+		for _, pin := range decodePins(side.Sections) {
+			files = append(files, pin.Copies()...)
+		}
+	}
+	return files
+}

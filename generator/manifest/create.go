@@ -34,6 +34,12 @@ func Write(m Manifest) (string, error) {
 	for _, off := range m.Off {
 		e.AddTo(OffKey, tree.NewString(off.Name))
 	}
+	for _, item := range m.Required {
+		e.AddTo(RequiredKey, tree.NewString(item.Name))
+	}
+	for _, item := range m.Files {
+		e.AddTo(FilesKey, tree.NewString(item.Name))
+	}
 	e.AddTo(TolerateKey, tree.NewStrings(m.Tolerate...).Children...)
 
 	start, err := e.AddSettings(m.Settings).Result()

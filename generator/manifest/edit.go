@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
@@ -89,7 +91,8 @@ func (e *Editor) RemoveInstance(instance engine.Instance) *Editor {
 
 // RemoveAll deletes everything that the manifest asks for. The version and the fields of [Top] stay.
 func (e *Editor) RemoveAll() *Editor {
-	for _, key := range []string{AgentsKey, ExtendsKey, OffKey, TolerateKey, SettingsKey, recipesKey, rulesKey} {
+	lists := []string{AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey}
+	for _, key := range append(lists, SettingsKey, recipesKey, rulesKey) {
 		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
 	}
 	return e
@@ -110,9 +113,31 @@ func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
 
 // RemoveSource takes a source out of extends.
 func (e *Editor) RemoveSource(source Source) *Editor {
-	return e.removeFrom(ExtendsKey, func(item *tree.Value) bool {
-		written, _ := SourceOf(item) // Parse has already accepted the manifest.
-		return written.String() == source.String()
+	return e.removeFrom(ExtendsKey, source.isWrittenAs)
+}
+
+// MoveSource gives a git source in extends another ref. The source keeps its place, on which it depends what wins.
+func (e *Editor) MoveSource(source Source, ref string) *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		list := slices.Clone(items(d.Root.At(ExtendsKey)))
+		at := slices.IndexFunc(list, source.isWrittenAs)
+		moved := source
+		moved.Ref = ref
+
+		// Changing only the ref's own letters keeps the list's layout and comments.
+		start := cmp.Or(list[at].At("ref"), list[at]).Offset
+		if source.Ref != "" && ref != "" {
+			spell := func(before string) []string { return []string{before + source.Ref, before + ref} }
+			for _, pair := range [][]string{spell("#"), spell(`"`), spell("'")} {
+				next, err := tomledit.Parse("", d.Text[:start]+strings.Replace(d.Text[start:], pair[0], pair[1], 1))
+				if err == nil && moved.isWrittenAs(items(next.Root.At(ExtendsKey))[at]) {
+					*d = *next
+					return nil
+				}
+			}
+		}
+		list[at] = moved.Value()
+		return d.Set([]string{ExtendsKey}, tree.NewList(list...), tomledit.Compact)
 	})
 }
 

@@ -17,9 +17,11 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
@@ -47,6 +49,8 @@ const Inherit = "..."
 const (
 	ExtendsKey  = "extends"
 	OffKey      = "off"
+	RequiredKey = "required"
+	FilesKey    = "files"
 	TolerateKey = "tolerate"
 	SettingsKey = "settings"
 	recipesKey  = "recipes"
@@ -61,6 +65,8 @@ type Manifest struct {
 	Agents  []hook.Client
 	Extends []Source
 	Off     []Off
+	// Required names the recipes and rules that no other layer may weaken, and Files what travels with the layer.
+	Required, Files []Item
 	// Tolerate names the rules and keys of Settings that are written although the client skips them.
 	Tolerate  []string
 	Settings  *tree.Value // It is a table, or nil.
@@ -81,6 +87,12 @@ type Top struct {
 	WithoutSentinela string
 	Bootstrap        string
 }
+
+// WhenAbsent returns the value of without_sentinela, or its default.
+func (t Top) WhenAbsent() string { return cmp.Or(t.WithoutSentinela, Ask) }
+
+// KeyOffset returns the offset of a key that the manifest has at its top.
+func (m Manifest) KeyOffset(key string) int { return m.root.At(key).Offset }
 
 // TopKey is one of the fields of [Top], with its name in the manifest.
 type TopKey struct {
@@ -117,6 +129,10 @@ func Parse(layer, text string) (Manifest, error) {
 	}
 	document, err := tomledit.Parse(layer, text)
 	if err != nil {
+		if at := strings.Index("\n"+text, "\n<<<<<<<"); at >= 0 {
+			err = &Error{Offset: at, Err: errors.New("this is a merge conflict; keep the lines that you want, " +
+				"delete git's markers, and run: sentinela apply")}
+		}
 		return Manifest{}, err
 	}
 
@@ -142,7 +158,7 @@ type reader struct {
 }
 
 // read reads one key or table at the top of the document.
-func (r *reader) read(member *tree.Value) error {
+func (r *reader) read(member *tree.Value) (err error) {
 	for _, key := range r.Keys() {
 		if key.Name == member.Key {
 			return faultAt(member, r.readTop(key, member))
@@ -160,6 +176,12 @@ func (r *reader) read(member *tree.Value) error {
 		return r.readExtends(member)
 	case OffKey:
 		return r.readOff(member)
+	case RequiredKey:
+		r.Required, err = readItems(member, parseRequired)
+		return err
+	case FilesKey:
+		r.Files, err = readItems(member, ParseFile)
+		return err
 	case TolerateKey:
 		return r.readTolerate(member)
 	case SettingsKey:
@@ -170,7 +192,7 @@ func (r *reader) read(member *tree.Value) error {
 
 // topNames lists the keys that stand above the first table.
 func topNames() []string {
-	names := []string{VersionKey, AgentsKey, ExtendsKey, OffKey, TolerateKey}
+	names := []string{VersionKey, AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey}
 	for _, key := range new(Top).Keys() {
 		names = append(names, key.Name)
 	}

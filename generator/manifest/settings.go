@@ -8,6 +8,7 @@ import (
 
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
 
@@ -42,7 +43,7 @@ func (r *reader) readSettings(table *tree.Value) error {
 // IsReserved reports whether a key under [settings] must be a top-level key of the manifest that was typed below the
 // header by mistake. The other top-level keys, such as version, are words that a settings file may well have.
 func IsReserved(key string) bool {
-	reserved := []string{ExtendsKey, OffKey, TolerateKey, "install_hint", "without_sentinela", "bootstrap"}
+	reserved := []string{ExtendsKey, OffKey, RequiredKey, TolerateKey, "install_hint", "without_sentinela", "bootstrap"}
 	return slices.Contains(reserved, key)
 }
 
@@ -70,11 +71,16 @@ type Off struct {
 	Key, Item string
 }
 
+// findInstance returns the recipe or rule that a name in a list stands for.
+func findInstance(name string) (engine.Instance, error) {
+	return recipes.Find(strings.TrimPrefix(name, recipesKey+"."))
+}
+
 // ParseOff reads a name in off.
 func ParseOff(name string) (Off, error) {
 	setting, isSetting := strings.CutPrefix(name, SettingsKey+".")
 	if !isSetting {
-		instance, err := recipes.Find(strings.TrimPrefix(name, recipesKey+"."))
+		instance, err := findInstance(name)
 		if err != nil {
 			return Off{}, fmt.Errorf("off takes a recipe, rules.NAME or settings.KEY: %w", err)
 		}

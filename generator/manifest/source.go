@@ -39,6 +39,18 @@ func (s Source) GitRef() string { return cmp.Or(s.Ref, defaultRef) }
 // GitPath returns the file's path in its repository.
 func (s Source) GitPath() string { return path.Clean(cmp.Or(s.Path, defaultPath)) }
 
+// IsSameFile reports whether two sources are one file of one repository, at whichever refs.
+func (s Source) IsSameFile(other Source) bool {
+	plain := func(s Source) string { return strings.TrimSuffix(strings.TrimRight(s.Public().Git, "/"), ".git") }
+	return s.Git != "" && plain(s) == plain(other) && s.GitPath() == other.GitPath()
+}
+
+// isWrittenAs reports whether an item of extends names the source.
+func (s Source) isWrittenAs(item *tree.Value) bool {
+	written, _ := SourceOf(item) // Parse has already accepted the manifest.
+	return written.String() == s.String()
+}
+
 // Public returns the source without a credential before the @ of its URL.
 func (s Source) Public() Source {
 	scheme, _, isURL := strings.Cut(s.Git, "://")

@@ -30,6 +30,12 @@ const formatVersion = 2
 // ApplySection names the section that starts the part of a lock which only apply reads. The hook stops reading there.
 const ApplySection = "apply"
 
+// These keys are annotations, which a hook that does not know them passes over.
+const (
+	RequiredKey = "_required" // It marks a recipe or rule that nobody may skip.
+	FilesKey    = "_files"    // It stands at the top of a lock whose layers bring files; see [PolicyDir].
+)
+
 const (
 	heading  = "# Written by sentinela. To change it, edit the manifest beside it and run: sentinela apply"
 	lastLine = "[end]"

@@ -40,3 +40,6 @@ func ExportedPath(program string) string {
 func Path(scope settings.Scope, project string) string {
 	return scope.File(project, "sentinela", ".lock")
 }
+
+// PolicyDir returns the folder for the files that the layers of the lock at path bring.
+func PolicyDir(path string) string { return strings.TrimSuffix(path, ".lock") + ".policy" }

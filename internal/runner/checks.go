@@ -38,6 +38,7 @@ func (l loader) parseAndValidate(state lockState) (setup, error) {
 // checksOf builds a check for each recipe and rule of a lock, and records what this version does not know.
 func (l loader) checksOf(file lock.File) setup {
 	s := setup{checks: make([]*engine.Check, 0, len(file.Sections))}
+	s.hasFiles = file.Top.Get(lock.FilesKey).Bool()
 	required := file.Top.Get("requires").Str
 	if version.Compare(required, version.Current) > 0 {
 		s.warnings = append(s.warnings,
@@ -60,6 +61,9 @@ func (l loader) checksOf(file lock.File) setup {
 		s.unknown = append(s.unknown, unknown...)
 		if check != nil {
 			s.checks = append(s.checks, check)
+			if section.Get(lock.RequiredKey).Bool() {
+				s.required = append(s.required, check)
+			}
 		}
 	}
 	return s

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -40,6 +41,15 @@ type lockState struct {
 // config-guard holds on to the earlier one, which it does in every session until apply runs or git has the change.
 func (l loader) load(call *engine.Call) setup {
 	state := l.find(call.Project)
+	s := l.choose(call, state)
+	if s.hasFiles {
+		_ = os.Setenv("POLICY_DIR", lock.PolicyDir(state.path)) // Every command that a check starts inherits it.
+	}
+	return s
+}
+
+// choose is [loader.load] for a lock that has been read.
+func (l loader) choose(call *engine.Call, state lockState) setup {
 	if state.text == state.lastGood && state.text != "" { // This is the case on nearly every call.
 		if file, err := lock.ParseTrusted(state.text); err == nil {
 			return l.checksOf(file)
@@ -54,7 +64,14 @@ func (l loader) load(call *engine.Call) setup {
 
 	earlier := l.parseTrusted(state.lastGood)
 	if check, guard := lockGuardAmong(earlier.checks); guard != nil && !l.isAccepted(state) {
-		if losses := guard.Losses(call, earlier.checks, current.checks); len(losses) > 0 {
+		losses := guard.Losses(call, earlier.checks, current.checks)
+		for _, was := range earlier.required {
+			isSame := func(now *engine.Check) bool { return now.ID() == was.ID() }
+			if len(losses) == 0 && !slices.ContainsFunc(current.required, isSame) {
+				losses = append(losses, "stopped requiring "+was.ID())
+			}
+		}
+		if len(losses) > 0 {
 			branch := lock.CommittedOn(state.path)
 			if branch == "" {
 				earlier.held = reportHold(call, check, state, losses)

@@ -62,7 +62,7 @@ func (e pushEntry) check(catalogue engine.Catalogue, push engine.Push) (reasons 
 	probe.Probe = true
 	s := entryServer(catalogue, entry.Command{Scope: e.Scope}, io.Discard)
 
-	report := engine.RunPush(engine.NewCall(payload, e.Project), s.withoutSkipped(s.load(probe).checks), push)
+	report := engine.RunPush(engine.NewCall(payload, e.Project), s.withoutSkipped(s.load(probe)), push)
 	for _, result := range report.Results {
 		audit.LogDecision(report.Call, result)
 		if decision := result.Reply.Decision; decision == hook.Deny || decision == hook.Ask {

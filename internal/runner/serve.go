@@ -25,6 +25,10 @@ import (
 // setup is what the hook has loaded for one call: the checks to run, and what to tell the user about them.
 type setup struct {
 	checks []*engine.Check
+	// required holds those of the checks that no variable turns off.
+	required []*engine.Check
+	// hasFiles is set if the layers bring files for their commands.
+	hasFiles bool
 	// unknown names the recipes and options in the lock that this version does not have.
 	unknown []string
 	// warnings are shown to the user once in a session, and again with every reply that has a decision.
@@ -102,7 +106,7 @@ func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
 		setup.warnings = append(setup.warnings, fmt.Sprintf("a push from inside a script may go unchecked in this "+
 			"session: %s. Run: sentinela doctor", text.Plain(err.Error())))
 	}
-	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup.checks))
+	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup))
 
 	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {
 		defer s.giveUpAfter(patchDeadline(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()

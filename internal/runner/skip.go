@@ -32,14 +32,17 @@ func lockedChecks(catalogue engine.Catalogue, project string) (checks []*engine.
 	return checks
 }
 
-// withoutSkipped leaves out the checks that this user has turned off. An administrator's cannot be turned off.
-func (s *server) withoutSkipped(checks []*engine.Check) []*engine.Check {
+// withoutSkipped leaves out the checks that this user has turned off. An administrator's cannot be turned off, and
+// neither can those that a layer requires.
+func (s *server) withoutSkipped(loaded setup) []*engine.Check {
 	list := os.Getenv(engine.SkipVariable)
 	if s.scope == settings.Project {
 		list += "," + os.Getenv(engine.OffVariable)
 	}
 	if strings.Trim(list, ",") == "" || lock.IsManaged(s.scope) {
-		return checks
+		return loaded.checks
 	}
-	return slices.DeleteFunc(checks, func(check *engine.Check) bool { return s.catalogue.Skips(list, check.ID()) })
+	return slices.DeleteFunc(loaded.checks, func(check *engine.Check) bool {
+		return s.catalogue.Skips(list, check.ID()) && !slices.Contains(loaded.required, check)
+	})
 }

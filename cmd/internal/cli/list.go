@@ -19,13 +19,14 @@ import (
 
 // listedInstance is a recipe or a rule, as list shows it.
 type listedInstance struct {
-	Name    string           `json:"name"`
-	Summary string           `json:"summary"`
-	Events  []hook.EventName `json:"events"`
-	On      []settings.Scope `json:"on"`            // They are the scopes in which it is on.
-	From    []string         `json:"from"`          // They are the layers that define it.
-	Off     bool             `json:"off,omitempty"` // The project has it, and the local manifest turns it off.
-	Options []listedOption   `json:"options"`
+	Name     string           `json:"name"`
+	Summary  string           `json:"summary"`
+	Events   []hook.EventName `json:"events"`
+	On       []settings.Scope `json:"on"`                 // They are the scopes in which it is on.
+	From     []string         `json:"from"`               // They are the layers that define it.
+	Off      bool             `json:"off,omitempty"`      // The project has it, and the local manifest turns it off.
+	Required bool             `json:"required,omitempty"` // A layer requires it, so nobody can turn it off.
+	Options  []listedOption   `json:"options"`
 }
 
 type listedOption struct {
@@ -198,6 +199,9 @@ func (a *app) showPreset(name string) error {
 
 // where names the scopes in which the instance is on, or returns "".
 func (l listedInstance) where() string {
+	if l.Required {
+		return scopeNames(l.On) + " (required)"
+	}
 	if l.Off {
 		return scopeNames(l.On) + " (off for you)"
 	}

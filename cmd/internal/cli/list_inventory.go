@@ -21,12 +21,18 @@ type inventory struct {
 	on       map[string][]settings.Scope // It gives the scopes in which an instance is on.
 	from     map[string][]string         // It gives the layers that define an instance.
 	off      []string                    // They are the IDs that the local manifest turns off.
+	required map[string]bool
 	settings []listedSetting
 	extends  bool // Some manifest extends another.
 }
 
 func newInventory() *inventory {
-	return &inventory{on: map[string][]settings.Scope{}, from: map[string][]string{}, settings: []listedSetting{}}
+	return &inventory{
+		on:       map[string][]settings.Scope{},
+		from:     map[string][]string{},
+		required: map[string]bool{},
+		settings: []listedSetting{},
+	}
 }
 
 // add takes in one scope. An instance counts as on only if the client will find it, in a settings file that loads.
@@ -40,6 +46,7 @@ func (v *inventory) add(state *generator.State) {
 			v.active = append(v.active, instance)
 		}
 		v.on[instance.ID()] = append(v.on[instance.ID()], state.Scope)
+		v.required[instance.ID()] = v.required[instance.ID()] || state.Requires(instance.ID())
 	}
 
 	resolved, err := state.Resolve()
@@ -81,13 +88,14 @@ func (v *inventory) describe(instance engine.Instance) listedInstance {
 	}
 
 	item := listedInstance{
-		Name:    instance.Name,
-		Summary: instance.Recipe.Summary,
-		Events:  instance.Events(),
-		On:      append([]settings.Scope{}, v.on[id]...),
-		From:    append([]string{}, v.from[id]...),
-		Off:     slices.Contains(v.off, id) && slices.Contains(v.on[id], settings.Project),
-		Options: []listedOption{},
+		Name:     instance.Name,
+		Summary:  instance.Recipe.Summary,
+		Events:   instance.Events(),
+		On:       append([]settings.Scope{}, v.on[id]...),
+		From:     append([]string{}, v.from[id]...),
+		Off:      slices.Contains(v.off, id) && slices.Contains(v.on[id], settings.Project) && !v.required[id],
+		Required: v.required[id],
+		Options:  []listedOption{},
 	}
 	for _, o := range instance.Recipe.Options() {
 		if value := o.JSON(instance.Values[o.Name]); value != nil || !instance.IsRule() {

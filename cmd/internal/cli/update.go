@@ -11,7 +11,8 @@ func (a *app) updateCommand() *cobra.Command {
 		Use:   "update",
 		Short: "Read the presets and git sources again, and apply what they hold now",
 		Long: "Read the presets and git sources in extends again, and apply what they hold now.\n" +
-			"No other command moves a pin in the lock.",
+			"No other command moves a pin in the lock.\n" +
+			"A source that is on a tag stays there, and a newer tag is named.",
 		Example: `  sentinela update --dry-run
   sentinela update`,
 	})

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"slices"
@@ -113,19 +114,19 @@ func (r *repository) fetch() (err error) {
 		return fmt.Errorf("%s is not in the lock yet; run: sentinela apply", r.shown())
 	}
 
-	r.folder, err = os.MkdirTemp("", "sentinela-source-")
-	if err != nil {
-		return err
-	}
-	if _, err := r.git("init", "--quiet", "--bare", "--template="); err != nil {
-		return fmt.Errorf("a git source needs the git program: %w", err)
-	}
-
+	// Git fetches only between repositories of one hash function, and names both when they differ.
 	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
-	fetch := repo.Git(r.folder, "--git-dir=.", "fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
-	fetch.Timeout = 2 * time.Minute
-	fetch.Env = append(fetch.Env, "GIT_TERMINAL_PROMPT=0", repo.NoLazyFetch)
-	if _, err := fetch.Output(); err != nil {
+	for _, hash := range []string{"sha1", "sha256"} {
+		if err := r.create(hash); err != nil {
+			return err
+		}
+		_, err = r.askRemote("fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
+		mayBeSHA256 := strings.Contains(fmt.Sprint(err), "sha256") || len(ref) == 2*sha256.Size
+		if err == nil || !mayBeSHA256 {
+			break
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("cannot fetch %s from %s: %s\n"+
 			"Check the URL and the ref, and that git can reach it without asking for a password",
 			ref, r.shown(), secrets.Redact(err.Error()))
@@ -134,6 +135,56 @@ func (r *repository) fetch() (err error) {
 	commit, err := r.git("rev-parse", "--verify", "FETCH_HEAD^{commit}")
 	r.pin.Commit = strings.TrimSpace(commit)
 	return err
+}
+
+// create makes an empty temporary repository. The variable, unlike the flag, does no harm to an old git.
+func (r *repository) create(hash string) (err error) {
+	r.close()
+	r.folder, err = os.MkdirTemp("", "sentinela-source-")
+	if err != nil {
+		return err
+	}
+
+	create := repo.Git(r.folder, "--git-dir=.", "init", "--quiet", "--bare", "--template=")
+	create.Env = append(create.Env, "GIT_DEFAULT_HASH="+hash)
+	if _, err := create.Output(); err != nil {
+		return fmt.Errorf("a git source needs the git program: %w", err)
+	}
+	return nil
+}
+
+// askRemote is [repository.git] for a command that reaches the source, and must not ask for a password.
+func (r *repository) askRemote(args ...string) (string, error) {
+	command := repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...)
+	command.Timeout = 2 * time.Minute
+	command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0", repo.NoLazyFetch)
+	return command.Output()
+}
+
+// newerTag returns the last tag of the series that the ref belongs to, such as v10 for v9, or "" if the ref is no tag
+// or nothing newer has been tagged. A series is a prefix and numbers, which leaves out v10-rc1.
+func (r *repository) newerTag() string {
+	series := func(tag string) string { return strings.TrimRight(tag, "0123456789.-") }
+	ref := strings.TrimPrefix(r.source.Ref, "refs/tags/")
+	if r.folder == "" || !strings.ContainsAny(ref, "0123456789") {
+		return ""
+	}
+
+	// The update does not depend on the answer. An annotated tag has a second line, with its commit.
+	listing, _ := r.askRemote("ls-remote", "--tags", "--sort=version:refname", "--", r.url)
+	var tags []string
+	commits := map[string]string{}
+	for line := range strings.Lines(listing) {
+		commit, tag, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(line), "^{}"), "\trefs/tags/")
+		commits[tag] = commit
+		if series(tag) == series(ref) {
+			tags = append(tags, tag)
+		}
+	}
+	if !slices.Contains(tags, ref) || commits[tags[len(tags)-1]] == r.pin.Commit {
+		return ""
+	}
+	return tags[len(tags)-1]
 }
 
 // git runs git in the temporary repository. It passes --git-dir, since a git hook that runs sentinela sets GIT_DIR to

@@ -2,7 +2,6 @@ package layers
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"sentinela/generator/edit/tree"
@@ -59,13 +58,22 @@ func (j Joined) Inherited() Joined {
 }
 
 // Check refuses a recipe or rule whose options do not fit together. The error points into the last layer that has the
-// instance's table.
+// instance's table. It also refuses the loss of anything that a layer requires.
 func (j Joined) Check() error {
 	for _, instance := range j.Instances {
 		if err := checkInstance(instance); err != nil {
 			names := j.Provenance[instance.ID()].Layers
 			layer := j.Layer(names[len(names)-1])
 			return &Error{layer, layer.Offset(instance, err), fmt.Errorf("%s cannot work: %w", instance.ID(), err)}
+		}
+	}
+
+	for _, layer := range j.Layers {
+		if layer.Required == nil {
+			continue
+		}
+		if err := j.checkRequired(layer); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -88,6 +96,7 @@ func (j *Joined) addLayer(layer *Layer, earlier map[string]Provenance) {
 	if layer.Agents != nil {
 		j.Agents = layer.Agents
 	}
+	j.Required = append(j.Required, layer.Required...)
 	j.Tolerate = append(j.Tolerate, layer.Tolerate...)
 	j.Settings = tree.Merge(j.Settings, layer.Settings)
 
@@ -117,8 +126,8 @@ func (j *Joined) addTop(top manifest.Top) {
 	}
 }
 
-// addInstance lays a layer's instance over the joined one. A recipe's options are set one by one. A rule is replaced
-// whole, since a mix of two rules would be a third that nobody wrote.
+// addInstance lays a layer's instance over the joined one. Options are set one by one, unless the table
+// [Replaces] a rule.
 func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, layer *Layer, pinned engine.Values) {
 	origin := j.Provenance[instance.ID()]
 	if origin.Defaults == nil {
@@ -126,11 +135,14 @@ func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, 
 	}
 
 	inherited := joined.Values
-	joined.Values = engine.Values{}
-	if instance.IsRule() {
+	if Replaces(instance) {
+		joined.Values = engine.Values{}
 		origin.Layers = nil
 	} else {
-		maps.Copy(joined.Values, inherited)
+		if inherited == nil {
+			inherited = retired(instance.ID())
+		}
+		joined.Values = Kept(inherited, instance)
 	}
 
 	for _, option := range instance.Recipe.Options() {

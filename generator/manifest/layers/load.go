@@ -30,6 +30,8 @@ const (
 	maxLayers = 64
 )
 
+var errTooLarge = fmt.Errorf("the layers are too large: the limit is %d MiB together", manifest.MaxSize>>20)
+
 // Own is the name of the layer that is the scope's own manifest.
 const Own = ""
 
@@ -41,6 +43,10 @@ type Layer struct {
 	Text string
 	manifest.Manifest
 
+	// NewerTag is the source's latest tag, if its ref is an earlier one and the loader was asked to look.
+	NewerTag string
+
+	bases      []*Layer    // They are the layers that it extends, at any depth.
 	repository *repository // It is set for a file of a git source.
 	pathInside string      // It is the file's path in that repository.
 }
@@ -66,8 +72,9 @@ func (l *Layer) Wrap(err error) error {
 // Loader reads layers.
 type Loader struct {
 	// Pins holds, by name, what presets and git sources held. Load adds those that it had to read.
-	Pins    map[string]Pin
-	Offline bool // If it is set, a git source without a pin is an error.
+	Pins      map[string]Pin
+	Offline   bool // If it is set, a git source without a pin is an error.
+	FindsTags bool // If it is set, the own manifest's git sources are asked for newer tags.
 }
 
 // Stack holds the layers of one manifest, weakest first and the manifest itself last, with the pins that they use.
@@ -78,7 +85,7 @@ type Stack struct {
 
 // Load reads all that a manifest extends. It fails with an [*Error].
 func (l Loader) Load(own *Layer) (Stack, error) {
-	w := walk{Loader: l, own: own, seen: map[string]bool{}}
+	w := walk{Loader: l, own: own, seen: map[string]*Layer{}}
 	err := w.visit([]*Layer{own})
 	return w.Stack, err
 }
@@ -89,8 +96,9 @@ type walk struct {
 	Stack
 	own *Layer
 
-	seen        map[string]bool // It holds the identities of the layers read so far.
-	count, size int             // They are the number of layers read so far, and their bytes together.
+	seen        map[string]*Layer // It holds the layers read so far, by identity.
+	copies      []File            // They are the files that those layers bring.
+	count, size int               // They are the number of layers read so far, and their bytes together.
 }
 
 // identity returns a text that is the same for two names of one file.
@@ -115,7 +123,16 @@ func (w *walk) visit(chain []*Layer) error {
 	}
 
 	w.Layers = append(w.Layers, layer)
-	return nil
+	return w.pinFiles(layer)
+}
+
+// addBase records that the layer extends base, and so all that base extends.
+func (l *Layer) addBase(base *Layer) {
+	for _, layer := range append(slices.Clip(base.bases), base) {
+		if !l.buildsOn(layer) {
+			l.bases = append(l.bases, layer)
+		}
+	}
 }
 
 // extend reads and visits one source that the last layer of the chain names.
@@ -132,15 +149,16 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 	switch {
 	case start < len(chain)-1:
 		return fmt.Errorf("this is a cycle: %s; take one of them out", w.describe(chain[start:len(chain)-1]))
-	case w.seen[identity] && parent != w.own:
+	case w.seen[identity] != nil && parent != w.own:
 		// Two layers share this base. Laying it a second time would undo what the first of them changed.
+		parent.addBase(w.seen[identity])
 		return nil
 	case len(chain)-1 > maxDepth:
 		return fmt.Errorf("extends goes too deep: the limit is %d levels", maxDepth)
 	case w.count == maxLayers:
 		return fmt.Errorf("too many layers: the limit is %d", maxLayers)
 	}
-	w.seen[identity] = true
+	w.seen[identity] = layer
 	w.count++
 
 	// The repository stays open while the files that it extends are read, and its pin is whole only after that.
@@ -155,8 +173,12 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 		return err
 	}
 
+	parent.addBase(layer)
 	if opensRepository {
 		w.pin(layer.repository.pin)
+		if w.FindsTags && parent == w.own {
+			layer.NewerTag = layer.repository.newerTag()
+		}
 	}
 	return nil
 }
@@ -244,7 +266,7 @@ func (w *walk) read(layer *Layer, source manifest.Source) (err error) {
 
 	w.size += len(layer.Text)
 	if w.size > manifest.MaxSize {
-		return fmt.Errorf("the layers are too large: the limit is %d MiB together", manifest.MaxSize>>20)
+		return errTooLarge
 	}
 	layer.Manifest, err = manifest.Parse(layer.Name, layer.Text)
 	return layer.Wrap(err)
