@@ -56,7 +56,7 @@ func TestAPolicyHoldsInTheHookAndItsFilesFollowTheLock(t *testing.T) {
 	w.has(w.guard("touch a").reason, "says v1")
 
 	w.sh("sentinela remove --all; sentinela apply --scope local --extends '../policy.git#v1'")
-	w.has(w.guard("touch a").reason, "says v1")
+	w.has(w.read(".claude/sentinela.local.policy/scripts/ticket.sh"), "says v1")
 	equal(t, "what git sees of the local scope", w.sh("git status --porcelain"), "")
 }
 
