@@ -48,19 +48,16 @@ func (d *draft) checkRemovable(name string) error {
 
 // findInstance looks for an ID, and then for a rule's bare name.
 func findInstance(instances []engine.Instance, name string) (engine.Instance, bool) {
-	for _, id := range []string{name, "rules." + name} {
-		i := slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
-		if i >= 0 {
-			return instances[i], true
-		}
+	if instance, found := layers.Find(instances, name); found {
+		return instance, true
 	}
-	return engine.Instance{}, false
+	return layers.Find(instances, "rules."+name)
 }
 
 // valuesOf returns the options of the instance with exactly this ID, and whether there is one.
 func valuesOf(instances []engine.Instance, id string) (values engine.Values, on bool) {
-	instance, found := findInstance(instances, id)
-	return instance.Values, found && instance.ID() == id
+	instance, found := layers.Find(instances, id)
+	return instance.Values, found
 }
 
 // isOff reports whether the own manifest's off list has a name.

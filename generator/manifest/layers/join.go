@@ -69,9 +69,6 @@ func (j Joined) Check() error {
 	}
 
 	for _, layer := range j.Layers {
-		if layer.Required == nil {
-			continue
-		}
 		if err := j.checkRequired(layer); err != nil {
 			return err
 		}

@@ -24,11 +24,14 @@ func (l *Layer) buildsOn(other *Layer) bool {
 // checkRequired refuses a stack that protects less than one of its layers requires. The measure is that layer joined
 // only with what it extends, since a layer that is listed before it can set options too.
 func (j Joined) checkRequired(policy *Layer) error {
+	if policy.Required == nil {
+		return nil
+	}
 	isForeign := func(layer *Layer) bool { return !policy.buildsOn(layer) }
 	wanted := Join(Stack{Layers: slices.DeleteFunc(slices.Clone(j.Layers), isForeign)}, j.Provenance)
 
 	for _, item := range policy.Required {
-		was, isOn := wanted.find(item.Name)
+		was, isOn := Find(wanted.Instances, item.Name)
 		if !isOn {
 			return &Error{policy, item.Offset, fmt.Errorf("required names %s, which neither this manifest nor what "+
 				"it extends turns on; add its table, or take it out of required", item.Name)}
@@ -44,19 +47,19 @@ func (j Joined) checkRequired(policy *Layer) error {
 	return nil
 }
 
-func (j Joined) find(id string) (engine.Instance, bool) {
-	i := slices.IndexFunc(j.Instances, func(instance engine.Instance) bool { return instance.ID() == id })
-	if i < 0 {
-		return engine.Instance{}, false
+// Find returns the instance with an ID, and whether there is one.
+func Find(instances []engine.Instance, id string) (engine.Instance, bool) {
+	if i := slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
+		return instances[i], true
 	}
-	return j.Instances[i], true
+	return engine.Instance{}, false
 }
 
 // lossIn says where and how a layer has a part in weakening a required instance, or returns "".
 func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset int, what string) {
-	now, isOn := j.find(was.ID())
+	now, isOn := Find(j.Instances, was.ID())
 	turnsOff := slices.IndexFunc(layer.Off, func(off manifest.Off) bool { return off.Name == was.ID() })
-	hasTable := slices.ContainsFunc(layer.Instances, func(i engine.Instance) bool { return i.ID() == was.ID() })
+	_, hasTable := Find(layer.Instances, was.ID())
 	weakened := slices.IndexFunc(was.Recipe.Options(), func(o engine.Option) bool {
 		return isOn && !keepsStrength(o, was, now)
 	})
