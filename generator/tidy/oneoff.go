@@ -25,7 +25,7 @@ var oneOffs = sync.OnceValue(func() []oneOff {
 		{"the text of one issue or pull request", regexp.MustCompile(`^gh (pr|issue) .* --(title|body)` + message)},
 		{"a process id", regexp.MustCompile(`^(sudo )?(kill( -\w+)*|wait|(ps|lsof) (.* )?-p) \d{3,}\b`)},
 		{"the id of one commit", regexp.MustCompile(`^git (-C \S+ )?(show|diff|log|revert|cherry-pick|reset|checkout)` +
-			`( -\S+)* (\d[0-9a-f]{6,39}|[a-f]+\d[0-9a-f]{5,38})($|[ ^~:.])`)},
+			`( -\S+)* (\d+[a-f]|[a-f]+\d)[0-9a-f]{3,}($|[ ^~:.])`)},
 		{"the number of one run, issue or pull request", regexp.MustCompile(`^gh (run|pr|issue) [a-z]+ \d+\b`)},
 		{"a temporary folder's random name", regexp.MustCompile(`/tmp/tmp\.\w{6,}|/var/folders/\w\w/\w{20,}`)},
 	}

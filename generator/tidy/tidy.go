@@ -135,7 +135,9 @@ func judgeEach(s *generator.State, others []*generator.State, inherited map[stri
 
 // judge returns the ground for removing a rule that lies in the rule itself, or in a deny or ask rule.
 func judge(r rule.Rule, file rule.File, stricter *rule.Set) (kind Kind, reason string) {
-	if found, ok := secrets.InValue("", r.Text); ok && found.Confidence >= secrets.Likely {
+	found, holds := secrets.InValue("", r.Text)
+	isOwnPassword := found.Kind == secrets.Password && !secrets.IsSample(r.Text[found.Start:found.End])
+	if holds && (found.Confidence >= secrets.Likely || isOwnPassword) {
 		return Credential, fmt.Sprintf("it holds %s, which you should rotate", found.Kind)
 	}
 	if what := oneOffPart(r); what != "" {

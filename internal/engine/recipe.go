@@ -137,7 +137,8 @@ type Hook struct {
 	Stage   Stage
 	// Guard is set if a failure of the check must block the call.
 	Guard bool
-	// AnswersProbes is set for a hook that is no guard, but that looks at [Call.Probe] before it runs or writes anything.
+	// AnswersProbes is set for a hook that is no guard, but that looks at [Call.Probe] before it runs or writes
+	// anything.
 	AnswersProbes bool
 	// Timeout is the user's time limit for a check in a slow stage. Zero stands for one minute.
 	Timeout time.Duration

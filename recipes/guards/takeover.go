@@ -64,9 +64,10 @@ func takeOverBranches(old engine.OldHook) (values engine.Values, lossless bool) 
 		name + `(\\?\|` + name + `)+`,                      // main|qa
 		`["']` + name + `["'](,?\s*["']` + name + `["'])+`, // "main", "qa"
 		`=["'(]` + name + `( ` + name + `)+["')]`,          // ="main qa"
+		`\bin( ` + name + `)+ *;`,                          // for branch in main qa;
 		`=+ *["']?` + name + `["']?[] ]*(\|\||or|-o) .*`,   // = main || $branch = qa
 	}, "|"))
-	variables := regexp.MustCompile(`\$\{?\w+|[\w.]+ *===?|\b(or|then|exit \d)\b|-o |[;:{&].*`)
+	variables := regexp.MustCompile(`\$\{?\w+|[\w.]+ *===?|\b(in|or|then|exit \d)\b|-o |[;:{&].*`)
 
 	values = engine.Values{}
 	for _, list := range lists.FindAllString(old.Command+old.Script, -1) {

@@ -37,6 +37,7 @@ func (r Rule) MatchesCommand(command string) bool {
 func (r Rule) CoversAnyCode() bool {
 	starts := []string{
 		"sh -c", "bash -c", "zsh -c", "eval", "python -c", "python3 -c", "node -e", "perl -e", "ruby -e", "php -r",
+		"pwsh -c", "deno eval", "bun -e", "npx", "bunx", "uvx", "uv run", "env", "xargs", "sudo",
 	}
 	return r.Tool == "Bash" && (r.IsBare() || slices.ContainsFunc(starts, func(start string) bool {
 		return r.MatchesCommand(start + " code")
