@@ -139,7 +139,8 @@ func (d *draft) deletedByHand(ledger ownership.Ledger, file *tree.Value) leavesB
 // pointToLocalScope says where the settings are, if the project has only a local file.
 func (d *draft) pointToLocalScope() {
 	s := d.state
-	if local := settings.Local.Path(s.Project); s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
+	local := settings.Local.Path(s.Project)
+	if s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
 		d.warn("there is no %s; to import %s, run: sentinela import --scope local", s.Name(s.Settings), s.Name(local))
 	}
 }

@@ -90,7 +90,8 @@ func (w Swap) Advice() string {
 	if w.Lossless {
 		risk = "nothing is lost"
 	}
-	return fmt.Sprintf("the recipe %s could replace this hook; %s\nTo swap, delete the hook from the manifest and add:\n  %s",
+	return fmt.Sprintf("the recipe %s could replace this hook; %s\n"+
+		"To swap, put these lines in the manifest in place of the hook, and run sentinela apply:\n  %s",
 		strings.Join(names, " with "), risk, strings.Join(lines, "\n  "))
 }
 

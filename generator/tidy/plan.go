@@ -7,7 +7,6 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
-	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
 )
 
@@ -42,11 +41,12 @@ func Share(personal *generator.State, rules ...string) (edit generator.SettingEd
 		case !meansTheSameInProject(all[i].parsed, personal.Scope):
 			return edit, nil, fmt.Errorf("%s would name other files in the project; start its path with ~/ first", text)
 		case toolsWithExceptions(personal.Root)[all[i].parsed.Tool]:
-			return edit, nil, fmt.Errorf("%s would allow more without the exceptions beside it; move them by hand", text)
+			return edit, nil, fmt.Errorf("%s would allow more without its list's exceptions; move it by hand", text)
 		}
 	}
 
 	entries = slices.DeleteFunc(all, func(e Entry) bool { return !slices.Contains(rules, e.Rule) })
-	key := tree.Join("permissions", string(rule.Allow))
-	return generator.SettingEdit{Key: key, Operation: generator.Add, JSON: tree.NewStrings(rules...).JSON()}, entries, nil
+	edit = generator.SettingEdit{Key: "permissions.allow", Operation: generator.Add}
+	edit.JSON = tree.NewStrings(rules...).JSON()
+	return edit, entries, nil
 }

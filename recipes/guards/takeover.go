@@ -33,8 +33,8 @@ func takeOverPaths(old engine.OldHook) (values engine.Values, lossless bool) {
 // pathPattern returns the pattern for a word of a script that names a file or a folder, or "" for any other word.
 func pathPattern(word string) string {
 	const (
-		extensions = `.lock .lockb .sum .mod .json .yaml .yml .toml .xml .ini .cfg .conf .properties .md .sql .db .sqlite
-			.pem .key .crt .p12 .pfx .jks .keystore .tf .tfvars .tfstate`
+		extensions = `.lock .lockb .sum .mod .json .yaml .yml .toml .xml .ini .cfg .conf .properties .md .sql .db
+			.sqlite .pem .key .crt .p12 .pfx .jks .keystore .tf .tfvars .tfstate`
 		names = `.env .envrc .git .gitignore .github .ssh .aws .npmrc .pypirc .netrc id_rsa id_ed25519 Dockerfile
 			Makefile LICENSE CODEOWNERS node_modules`
 	)

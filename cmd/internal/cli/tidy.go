@@ -19,7 +19,7 @@ func (a *app) tidyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tidy",
 		Short: "Remove the allow entries that have piled up",
-		Long: "Remove the allow entries that are duplicated, covered by another, dead, one-off or hold a credential.\n" +
+		Long: "Remove the allow entries that are duplicated, covered, dead, one-off or hold a credential.\n" +
 			"It never allows more than before, and leaves deny and ask rules alone. `undo` brings the entries back.",
 		Example: `  sentinela tidy --dry-run
   sentinela tidy --scope local
