@@ -33,6 +33,7 @@ type command struct {
 	instance string // It is the instance's ID, or "" for a setting.
 	option   string // It is the option's name or the setting's key.
 	layer    string // It is set only for a setting.
+	isTop    bool   // The option is a key at the top of the manifest.
 }
 
 // isSame reports whether two commands are the same line under the same key, from whichever layer.
@@ -42,6 +43,9 @@ func (c command) isSame(other command) bool {
 
 // where returns the key that holds the command, such as rules.lint.run or settings.statusLine.command.
 func (c command) where() string {
+	if c.isTop {
+		return c.option
+	}
 	if c.instance == "" {
 		return manifest.SettingsKey + "." + c.option
 	}
@@ -88,9 +92,7 @@ func commandsOf(instances []engine.Instance, ledger ownership.Ledger) (commands 
 	}
 
 	for _, record := range ledger.Records {
-		for _, line := range commandLines(record.Leaf) {
-			commands = append(commands, command{line: line, option: record.Key, layer: record.Value.Layer})
-		}
+		commands = append(commands, settingCommands(record.Leaf)...)
 	}
 	return commands
 }

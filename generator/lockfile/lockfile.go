@@ -41,7 +41,7 @@ type Contents struct {
 func Checks(joined layers.Joined) (file lock.File) {
 	for _, key := range joined.Keys() {
 		if *key.Value != "" {
-			file.Top.Fields = append(file.Top.Fields, textField(key.Name, *key.Value))
+			file.Top.Fields = append(file.Top.Fields, lock.Field{Key: key.Name, JSON: key.Tree().JSON()})
 		}
 	}
 	if slices.ContainsFunc(joined.Pins, func(pin layers.Pin) bool { return pin.Copies() != nil }) {
@@ -117,7 +117,7 @@ func Decode(file lock.File) Contents {
 		Pins:       decodePins(file.Sections),
 	}
 	for _, key := range c.Own.Keys() {
-		*key.Value = file.Top.Get(key.Name).Str
+		*key.Value = file.Top.Get(key.Name).String()
 	}
 
 	for _, section := range file.Sections {

@@ -14,7 +14,7 @@ func Starter(top Top) string {
 	lines := []string{templates.Fill("manifest", "version", strconv.Itoa(Version))}
 	for _, key := range top.Keys() {
 		if *key.Value != "" {
-			lines = append(lines, key.Name+" = "+tomledit.Literal(tree.NewString(*key.Value))+"\n")
+			lines = append(lines, key.Name+" = "+tomledit.Literal(key.Tree())+"\n")
 		}
 	}
 	return strings.Join(lines, "")

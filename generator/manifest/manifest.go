@@ -42,6 +42,9 @@ const (
 	Warn  = "warn"
 )
 
+// SubfoldersKey is the key that asks for a copy of the entries in the local settings.
+const SubfoldersKey = "subfolders"
+
 // Inherit stands in a list for the inherited items or, if nothing is inherited, for the default ones.
 const Inherit = "..."
 
@@ -80,12 +83,13 @@ func (m Manifest) IsEmpty() bool {
 	return len(m.Instances)+len(m.Agents)+len(m.Extends)+len(m.Off)+len(m.Settings.Members()) == 0
 }
 
-// Top holds the string values above the first table. Each is "" if it is not given.
+// Top holds the single values above the first table. Each is "" if it is not given.
 type Top struct {
 	Requires         string
 	InstallHint      string
 	WithoutSentinela string
 	Bootstrap        string
+	Subfolders       string // It is "true" or "false".
 }
 
 // WhenAbsent returns the value of without_sentinela, or its default.
@@ -100,6 +104,14 @@ type TopKey struct {
 	Value *string
 }
 
+// Tree returns the key's value as the manifest and the lock hold it.
+func (k TopKey) Tree() *tree.Value {
+	if k.Name == SubfoldersKey {
+		return tree.ParseJSON(*k.Value)
+	}
+	return tree.NewString(*k.Value)
+}
+
 // Keys lists the fields, so that a caller can read or set them all in a loop.
 func (t *Top) Keys() []TopKey {
 	return []TopKey{
@@ -107,6 +119,7 @@ func (t *Top) Keys() []TopKey {
 		{"install_hint", &t.InstallHint},
 		{"without_sentinela", &t.WithoutSentinela},
 		{"bootstrap", &t.Bootstrap},
+		{SubfoldersKey, &t.Subfolders},
 	}
 }
 
@@ -211,7 +224,10 @@ func misplaced(name string) error {
 }
 
 func (r *reader) readTop(key TopKey, value *tree.Value) error {
-	if !value.Is(tree.String) {
+	switch isSwitch := key.Name == SubfoldersKey; {
+	case isSwitch && !value.Is(tree.Bool):
+		return errors.New(key.Name + " must be true or false, without quotes")
+	case !isSwitch && !value.Is(tree.String):
 		return errors.New(key.Name + " must be a string")
 	}
 

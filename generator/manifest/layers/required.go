@@ -61,7 +61,7 @@ func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset
 	turnsOff := slices.IndexFunc(layer.Off, func(off manifest.Off) bool { return off.Name == was.ID() })
 	_, hasTable := Find(layer.Instances, was.ID())
 	weakened := slices.IndexFunc(was.Recipe.Options(), func(o engine.Option) bool {
-		return isOn && !keepsStrength(o, was, now)
+		return isOn && !KeepsStrength(o, was, now)
 	})
 
 	disabled := j.Settings.At("disableAllHooks")
@@ -84,9 +84,9 @@ func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset
 	return 0, ""
 }
 
-// keepsStrength reports whether an option protects as much now as it did. A change that is not known to be harmless
+// KeepsStrength reports whether an option protects as much now as it did. A change that is not known to be harmless
 // counts as a loss, so an option that is added later is held without a word here.
-func keepsStrength(option engine.Option, was, now engine.Instance) bool {
+func KeepsStrength(option engine.Option, was, now engine.Instance) bool {
 	before, after := was.Value(option.Name), now.Value(option.Name)
 	is := func(names string) bool { return wordlist.Has(names, option.Name) }
 	becomes := func(values string) bool { return len(after) == 1 && wordlist.Has(values, after[0]) }
