@@ -14,7 +14,7 @@ import (
 // WorkGuard declares the recipe.
 var WorkGuard = &engine.Recipe{
 	Name:    "work-guard",
-	Summary: "Asks before a command destroys work, and can bring back what any call destroyed",
+	Summary: "Asks before work is destroyed, and can bring it back",
 	Job:     engine.Guards,
 	Story:   "`git reset --hard` asks you if it would lose changes. If a script loses them, `sentinela restore` has them.",
 	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing " +

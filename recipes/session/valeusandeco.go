@@ -9,7 +9,7 @@ import (
 // for a new one.
 var ValeuSandeco = &engine.Recipe{
 	Name:    "valeu-sandeco",
-	Summary: "Shows you a message on every prompt",
+	Summary: "Proves that hooks run, by showing a message on every prompt",
 	Job:     engine.Informs,
 	Story:   "You send a prompt, and see `Valeu Sandeco`.",
 	Details: "The model does not see it. It is the quickest way to check that hooks run at all.",

@@ -14,7 +14,7 @@ func (a *app) applyCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "apply",
-		Short: "Add to the manifest, then make the settings and the hook program match it",
+		Short: "Turn recipes on, and make the settings match the manifest",
 		Example: `  sentinela apply --recipe push-guard,prettier
   sentinela apply --set 'push-guard.branches=main,release/*'
   sentinela apply --extends preset:safe --set 'settings.permissions.allow+=Bash(npm test *)'

@@ -11,7 +11,7 @@ func (a *app) checkCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
-		Short: "In CI or before a commit: fail unless the committed policy is in force",
+		Short: "Fail unless the committed policy is in force, for CI or a git hook",
 		Example: `  sentinela check
   sentinela check --strict --format github
   sentinela check team.toml      check a layer in its own repository`,

@@ -57,6 +57,8 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	// Without this, cobra refuses to run after a double click on Windows, which should start the wizard.
 	cobra.MousetrapHelpText = ""
 	addCompletion(root)
+	arrangeCommands(root)
+	answerGuesses(root)
 
 	// An error before a command starts is about usage: an unknown flag, say, or a folder that does not exist.
 	started := false
@@ -72,9 +74,13 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 		err = a.out.failure
 	}
 	_, misused := errors.AsType[usageError](err)
+	_, guessed := errors.AsType[guessError](err)
 	switch {
 	case err == nil:
 		return 0
+	case guessed:
+		a.err.printf("%v\n", err)
+		return 2
 	case errors.Is(err, errFound):
 		return 1
 	case misused || !started || errors.Is(err, generator.ErrNoSuchName):

@@ -7,9 +7,9 @@ func (a *app) diffCommand() *cobra.Command {
 	var exitCode bool
 	cmd := &cobra.Command{
 		Use:   "diff",
-		Short: "Show what apply would write",
+		Short: "Show what apply would change, and write nothing",
 		Example: `  sentinela diff --recipe notify
-  sentinela diff --exit-code     in CI: fail if the settings differ from the manifest`,
+  sentinela diff --exit-code     fail if the settings differ from the manifest`,
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			plan, err := a.carryOut(chosen.planner(a.dir), true)

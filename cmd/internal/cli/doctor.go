@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var opts doctorOptions
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Find hooks that cannot work, anyone's, and fix what is safe to",
+		Short: "Find hooks and permission rules that cannot work, whoever wrote them",
 		Example: `  sentinela doctor
   sentinela doctor --fix --dry-run
   sentinela doctor --scope project --format github`,
@@ -28,7 +28,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error { return a.runDoctor(opts) },
 	}
 
-	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix what has one right answer")
+	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix the faults that have only one right answer")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
 	a.formatFlags(cmd, &opts.format)
 	a.scopeFlag(cmd, "all if not given")

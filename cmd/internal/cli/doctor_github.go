@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/generator/doctor"
+	"sentinela/internal/secrets"
 	"sentinela/internal/sys/repo"
 )
 
@@ -23,7 +24,8 @@ func (a *app) annotate(report doctor.Report) error {
 	folder := folderInRepository(target.Project)
 
 	for _, f := range report.Findings {
-		text := strings.Replace(f.Message, "\n", "\nfix: ", 1)
+		// Credentials are hidden first, since one that follows an escaped line break would no longer start a word.
+		text := strings.Replace(secrets.Redact(f.Message), "\n", "\nfix: ", 1)
 		place := ""
 		if strings.HasPrefix(f.File, "~/") || filepath.IsAbs(f.File) {
 			// A file outside the repository cannot be annotated, so the message names it.

@@ -17,7 +17,7 @@ type eventsReport struct {
 func (a *app) eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "events",
-		Short:   "List the client's events: when each fires, what it matches on, what it can do",
+		Short:   "List Claude Code's hook events, and what a hook can do on each",
 		Example: "  sentinela events\n  sentinela events --json",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.events() },

@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 	managed := a.exportSubcommand(&request, exportKind{export.Managed, afterManaged})
 	managed.Use = "managed DIR"
-	managed.Short = "Write a managed drop-in, the lock and the executable, for an administrator to copy"
+	managed.Short = "Write managed settings and the hook program, for an administrator to install"
 	managed.Example = `  sentinela export managed ../policy
   sentinela export managed ../policy --installed-at /etc/claude-code`
 	managed.Flags().StringVar(&request.InstalledAt, "installed-at", "",

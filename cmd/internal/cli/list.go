@@ -63,7 +63,7 @@ type listReport struct {
 func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [RECIPE | preset:NAME]",
-		Short: "Show the recipes, rules and settings and where each came from, or one recipe's options",
+		Short: "Show what is turned on and what else there is, or explain one recipe",
 		Example: `  sentinela list
   sentinela list push-guard
   sentinela list preset:safe`,

@@ -35,7 +35,7 @@ func (a *app) logCommand() *cobra.Command {
 	var query logQuery
 	cmd := &cobra.Command{
 		Use:   "log",
-		Short: "Show what the hooks denied, asked about or failed at in this project",
+		Short: "Show what was blocked or asked about in this project, and why",
 		Example: `  sentinela log --recipe push-guard --since 2h
   sentinela log --summary --since 7d
   sentinela log --actions --json`,
@@ -45,8 +45,8 @@ func (a *app) logCommand() *cobra.Command {
 
 	flags := cmd.Flags()
 	flags.BoolVar(&query.summary, "summary", false, "count the verdicts of each recipe and rule, watched ones too")
-	flags.BoolVar(&query.prompts, "prompts", false, "show prompt-audit's log instead")
-	flags.BoolVar(&query.actions, "actions", false, "show action-log's log instead")
+	flags.BoolVar(&query.prompts, "prompts", false, "show the prompts that prompt-audit has recorded")
+	flags.BoolVar(&query.actions, "actions", false, "show the commands and edits that action-log has recorded")
 	flags.StringSliceVar(&query.recipes, "recipe", nil, "only the recipe or rule `NAME`; repeat it, or use commas")
 	flags.StringVar(&query.since, "since", "", sinceHelp)
 	flags.IntVarP(&query.limit, "limit", "n", 50, "show the last `N` records; 0 for all")

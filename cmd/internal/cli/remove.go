@@ -43,7 +43,7 @@ func (a *app) removeCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil,
 		"remove the recipe or rule `NAME`; repeat it, or use commas")
 	cmd.Flags().StringArrayVar(&sources, "extends", nil, "stop building on `SOURCE`")
-	agentFlag(cmd, &agents, "stop serving the client `NAME`")
+	agentFlag(cmd, &agents, "stop setting up the agent `NAME`")
 	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)

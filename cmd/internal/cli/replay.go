@@ -35,7 +35,7 @@ func (a *app) replayCommand() *cobra.Command {
 	var options replayOptions
 	cmd := &cobra.Command{
 		Use:   "replay",
-		Short: "Show how often each guard and rule would have spoken in past sessions",
+		Short: "Count what your guards and rules would have stopped in past sessions",
 		Long: "Run the manifest as it is now, applied or not, over the tool calls in this project's transcripts.\n" +
 			"It runs none of your commands and writes nothing.",
 		Example: `  sentinela replay --since 7d

@@ -22,7 +22,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
 	cmd.Flags().StringArrayVar(&s.sources, "extends", nil,
 		"build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
-	agentFlag(cmd, &s.agents, "serve the client `NAME` too: codex, or copilot to be told of its limits")
+	agentFlag(cmd, &s.agents, "also set up the agent `NAME`, which is codex or copilot")
 
 	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("set", completeOptions)

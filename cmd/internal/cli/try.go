@@ -69,9 +69,9 @@ func (a *app) tryCommand() *cobra.Command {
 	var what action
 	cmd := &cobra.Command{
 		Use:   "try",
-		Short: "Show what our hooks would do with a command, file or prompt",
-		Long: `Show what our hooks would do with a command, file or prompt, and which permission rule decides it.
-It runs none of your commands and writes nothing. The exit status is 1 if one of our hooks would deny the action.`,
+		Short: "Show what the hooks would do with a command, a file or a prompt",
+		Long: `Show what the hooks would do with a command, a file or a prompt, and which permission rule decides it.
+It runs none of your commands and writes nothing. The exit status is 1 if one of sentinela's hooks would deny the action.`,
 		Example: `  sentinela try --bash 'git push'
   sentinela try --read .env
   sentinela try --edit src/app.ts --content 'debugger'

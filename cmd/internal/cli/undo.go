@@ -10,7 +10,7 @@ func (a *app) undoCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "undo",
-		Short: "Put back what the last write replaced",
+		Short: "Take back the last change that sentinela made to the settings",
 		Long: "Put back what the last write in this project and scope replaced. " +
 			"Repeat it to go further back, through the last 20 writes.",
 		Example: `  sentinela undo --dry-run

@@ -9,7 +9,7 @@ import (
 func (a *app) updateCommand() *cobra.Command {
 	return a.withRequest(generator.Request{Update: true}, &cobra.Command{
 		Use:   "update",
-		Short: "Read the presets and git sources again, and apply what they hold now",
+		Short: "Take up newer versions of presets and shared policies",
 		Long: "Read the presets and git sources in extends again, and apply what they hold now.\n" +
 			"No other command moves a pin in the lock.\n" +
 			"A source that is on a tag stays there, and a newer tag is named.",
