@@ -22,10 +22,6 @@ type position struct{ commands, files int }
 // markPassStart records where each pass over the line begins, so that a commit is not credited with the commands of an
 // earlier pass. Each pass starts with no facts, which is how its first command is recognised.
 func (w *walk) markPassStart(running *shell.Command) {
-	// The quick walk leaves out merges and changes of branch, but a command that commits must know its branch.
-	if w.skipsRefs && running.Name == "git" && slices.ContainsFunc(running.Args, git.CommitsFromOthers) {
-		w.needsRefs = true
-	}
 	if _, started := running.Fact("started"); started {
 		return
 	}

@@ -156,15 +156,16 @@ func TestCommitGateDoesNotBlameTheCommitForTheCopy(t *testing.T) {
 
 func TestCommitGateKeepsEveryKindOfCommitOffABranch(t *testing.T) {
 	a := newAgent(t).with(CommitGate, "branches=main")
-	a.Sh("git branch topic; git branch fix/main")
+	a.Sh("git branch topic; git branch fix/main; git config alias.m merge; git config alias.up pull")
 	for _, line := range []string{"git cherry-pick -x topic", "git merge -n topic", "git revert HEAD", "git am x.patch",
-		"git merge --continue", "git pull origin topic", "git merge fix/main", "git rebase topic"} {
+		"git merge --continue", "git pull origin topic", "git merge fix/main", "git rebase topic", "git m topic",
+		"git up origin topic"} {
 		a.denied(a.before(line), `"main" takes no commits`)
 	}
 	for _, line := range []string{"git pull", "git pull --rebase origin main", "git merge origin/main",
 		"git merge --ff-only topic", "git merge --abort", "git revert -n HEAD", "git merge --squash topic",
 		"git rebase main topic", "git switch -c x && git cherry-pick topic", "git switch topic && git merge main",
-		"git switch topic && git pull origin other"} {
+		"git switch topic && git pull origin other", "git up", "git switch topic && git m main"} {
 		a.silent(line, a.before(line))
 	}
 

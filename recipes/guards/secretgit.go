@@ -90,6 +90,10 @@ func mayBeCommitted(file string) bool {
 // judgeCommits denies a commit that would add a credential to the repository.
 func (k *knownSecrets) judgeCommits() hook.Reply {
 	for _, commit := range k.pass.Effects().Commits {
+		if commit.Replays() {
+			continue // Its content is in other commits, which CheckPush scans, and not in the index.
+		}
+
 		top := commit.Repo.Top
 		files, _ := worktree.FilesOfCommit(commit)
 		stale := worktree.ChangedSinceStaged(commit, files)

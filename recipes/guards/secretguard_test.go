@@ -113,6 +113,7 @@ func TestSecretGuardJudgesWhatACommitWouldHold(t *testing.T) {
 	g.Sh("git add app.js; echo clean > app.js")
 	g.expect("Bash", "deny: in app.js", "git commit -m x")
 	g.expect("Bash", "", "git commit -am x")
+	g.expect("Bash", "", "git cherry-pick topic") // It commits nothing from the index.
 
 	g.Sh("git commit -qm old; git checkout app.js; git mv app.js moved.js")
 	g.expect("Bash", "", "git commit -m 'The repository held it already'")

@@ -35,8 +35,8 @@ func (commit Commit) Replays() bool {
 	return commit.Subcommand != "commit" && !commit.Source.Has("--continue")
 }
 
-// CommitsFromOthers reports whether a subcommand makes commits out of other commits, or out of patches.
-func CommitsFromOthers(subcommand string) bool {
+// commitsFromOthers reports whether a subcommand makes commits out of other commits, or out of patches.
+func commitsFromOthers(subcommand string) bool {
 	return slices.Contains([]string{"merge", "cherry-pick", "revert", "am", "pull", "rebase"}, subcommand)
 }
 
@@ -69,7 +69,7 @@ func (c *Call) commitFromOthers() (Commit, bool) {
 
 // Commit returns the commit that the command would make, if it makes one.
 func (c *Call) Commit() (Commit, bool) {
-	if CommitsFromOthers(c.Subcommand) {
+	if commitsFromOthers(c.Subcommand) {
 		return c.commitFromOthers()
 	}
 	if c.Subcommand != "commit" {

@@ -160,7 +160,7 @@ func (c *Call) OnlyEditsRefs() bool {
 		return !c.cmd.Captured() // In "$(git branch --show-current)", the output is modelled too.
 	}
 
-	const editors = "checkout switch worktree clone init fetch pull tag stash reset restore add merge"
+	const editors = "checkout switch worktree clone init fetch tag stash reset restore add"
 	return wordlist.Has(editors, c.Subcommand)
 }
 
@@ -168,7 +168,8 @@ func (c *Call) OnlyEditsRefs() bool {
 func (c *Call) ReadsRefs() bool {
 	const readers = "push send-pack http-push subtree commit rev-parse show-ref name-rev " +
 		"branch config remote symbolic-ref"
-	return !c.OnlyEditsRefs() && (wordlist.Has(readers, c.Subcommand) || !IsBuiltin(c.Subcommand))
+	reads := wordlist.Has(readers, c.Subcommand) || commitsFromOthers(c.Subcommand) || !IsBuiltin(c.Subcommand)
+	return reads && !c.OnlyEditsRefs()
 }
 
 // Skip leaves the command unmodelled, which saves reading the disk and starting git. It is safe if [Call.OnlyEditsRefs]

@@ -41,7 +41,7 @@ func (w *walker) scriptArgument(name string, args []string) (script string, foun
 	switch {
 	case name == "watch":
 		return strings.Join(getopt.Parse(args, "+ -n= --interval=").Operands, " "), true
-	case name == "su", name == "script":
+	case name == "su", name == "script" && !namesScriptsCommand(args):
 		return getopt.Parse(args, "-c= --command=").Value("-c", "--command"), true
 	case name == "nix-shell":
 		return getopt.Parse(args, "--run= --command=").Value("--run", "--command"), true
@@ -51,6 +51,12 @@ func (w *walker) scriptArgument(name string, args []string) (script string, foun
 		}
 	}
 	return "", false
+}
+
+// namesScriptsCommand reports whether script is given a command after its file, as on macOS, and not with -c.
+func namesScriptsCommand(args []string) bool {
+	call, _ := wrappers.Unwrap("script", args)
+	return len(call.Command) > 0 && !strings.HasPrefix(call.Command[0], "-")
 }
 
 func isWindowsShell(name string) bool { return name == "pwsh" || name == "powershell" || name == "cmd" }

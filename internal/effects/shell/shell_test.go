@@ -131,3 +131,17 @@ func TestUnknownFlagMakesTheValueUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptStartsItsCommandAsOnLinuxAndAsOnMacOS(t *testing.T) {
+	for line, want := range map[string]string{
+		"script -q /dev/null report a":        "a\n",
+		"script -q -t 0 out.log report -c a":  "-c|a\n",
+		"script -qc 'report a' /dev/null":     "a\n",
+		"script out.log --command 'report a'": "a\n",
+		"script -q report":                    "", // The only operand is the file to record to.
+	} {
+		if got := strings.Join(reported(line, t.TempDir()), ""); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}

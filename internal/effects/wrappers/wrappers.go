@@ -68,6 +68,8 @@ func syntaxOf(name string) (spec string, operands int) {
 		return "+ -e= -f= -v=", 0
 	case "timeout", "gtimeout":
 		return "+ -k= --kill-after= -s= --signal=", 1
+	case "script":
+		return "+ -c= --command= -t= -T=", 1
 	case "flock", "taskset":
 		return "+ -w= --timeout= -E=", 1
 	}
