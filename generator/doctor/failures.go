@@ -32,12 +32,7 @@ func (c *fileChecker) checkRecordedFailures(failures []transcript.HookFailure) [
 				return false
 			}
 
-			// The total keeps the details of the latest failure.
-			count := total.Count + f.Count
-			if !f.Last.Before(total.Last) {
-				total = f
-			}
-			total.Count = count
+			total.Add(f)
 			return true
 		})
 

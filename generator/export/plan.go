@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -136,7 +135,7 @@ func (x *Export) addFile(path string, file exportFile, writtenSum string) error 
 	isUpToDate := bytes.Equal(withLF(before), withLF(file.content))
 	isAsWritten := checksum(before) == writtenSum || checksum(withLF(before)) == writtenSum
 	isOurs := before == nil || isUpToDate || isAsWritten
-	cannotStay := before != nil && (file.content == nil || !isExecutable(path))
+	cannotStay := before != nil && (file.content == nil || !paths.IsExecutable(path))
 	switch {
 	case !isOurs && file.content == nil: // Someone has changed a file that is no longer needed, so it stays.
 	case !isOurs:
@@ -159,11 +158,6 @@ func (x *Export) addText(path string, before, after []byte) {
 }
 
 func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
-
-func isExecutable(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-}
 
 // inTheWay returns the error for a file that the export would overwrite and did not write.
 func (x *Export) inTheWay(path string) error {

@@ -65,8 +65,7 @@ func isCopy(source, installed string) bool {
 		return false
 	}
 
-	runnable := copied.Mode()&0o100 != 0 || runtime.GOOS == "windows"
-	return runnable && copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
+	return paths.IsExecutable(installed) && copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
 }
 
 // removeMovedAside deletes the programs that earlier runs renamed out of the way on Windows.

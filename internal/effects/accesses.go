@@ -21,12 +21,6 @@ type File struct {
 	reach *files.Reach
 }
 
-// Find returns a path that the access reaches and that wanted accepts, or "". If it gave up on a folder with too many
-// files, complete is false.
-func (f File) Find(project string, wanted func(path string) bool) (found string, complete bool) {
-	return f.reach.Find(project, wanted)
-}
-
 // Files holds the accesses that a call makes, and what the search for them could not follow.
 type Files struct {
 	Accesses []File
@@ -46,10 +40,10 @@ type Match struct {
 	TooLarge string
 }
 
-// Find returns the first access that reaches a path which wanted accepts.
-func (f Files) Find(project string, wanted func(path string) bool) (match Match) {
+// Find returns the first access that reaches a path which wanted accepts for that access.
+func (f Files) Find(project string, wanted func(use File, path string) bool) (match Match) {
 	for _, file := range f.Accesses {
-		found, complete := file.Find(project, wanted)
+		found, complete := file.reach.Find(project, func(path string) bool { return wanted(file, path) })
 		if found != "" {
 			return Match{File: file, Found: found}
 		}

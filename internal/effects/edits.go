@@ -9,6 +9,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/text"
 )
 
 // Edit is text that a file tool, a redirection or tee puts in a file.
@@ -83,15 +84,13 @@ func (w *walk) recordWrite(path, text string, appending bool) {
 // Lines returns the lines that the edit adds to a file and those that it removes, given the file's earlier content. A
 // line that only moves is in neither list. If the file lacks the text to replace, that text stands in for the file.
 func (e Edit) Lines(file string) (added, removed []string) {
-	before, after := e.versions(unixLines(file))
+	// Neither a byte order mark nor a line's ending counts as a change.
+	before, after := e.versions(text.Unix(file), text.Unix(e.target), text.Unix(e.Text))
 	return Subtract(lines(after), lines(before)), Subtract(lines(before), lines(after))
 }
 
-// versions returns the part of the file that the edit affects, before and after the edit.
-func (e Edit) versions(file string) (before, after string) {
-	text := unixLines(e.Text)
-	target := unixLines(e.target)
-
+// versions returns the part of the file that the edit affects, before and after text takes the place of target.
+func (e Edit) versions(file, target, text string) (before, after string) {
 	switch {
 	case e.kind == overwrites:
 		return file, text
@@ -124,11 +123,6 @@ func cellSource(notebook, id string) string {
 		}
 	}
 	return source.String()
-}
-
-// unixLines removes a byte order mark and Windows line endings, so that neither counts as a change.
-func unixLines(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }
 
 // lines splits text into lines, and leaves out those that are wholly unknown.

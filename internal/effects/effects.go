@@ -68,10 +68,8 @@ type Command struct {
 }
 
 // Analyze returns the effects of a call that starts in dir.
-func Analyze(tool hook.ToolCall, dir string) *Effects { return analyze(tool, dir, &paths.Disk{}) }
-
-// analyze is [Analyze] with a given cache of folders.
-func analyze(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
+func Analyze(tool hook.ToolCall, dir string) *Effects {
+	disk := &paths.Disk{}
 	switch {
 	case tool.Name == "PowerShell":
 		return ofLine(powershell.ToBash(tool.Command), dir, disk)

@@ -9,7 +9,6 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
-	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
 
@@ -76,10 +75,7 @@ func (c *Call) RootFor(dir string) string {
 
 	here := repo.Find(dir)
 	project := repo.Find(c.Project)
-	if here.Top == project.Top || here.Top == "" || project.Top == "" {
-		return c.Project
-	}
-	if paths.Physical(here.Common) != paths.Physical(project.Common) {
+	if here.Top == project.Top || here.Top == "" || project.Top == "" || !here.IsSameAs(project) {
 		return c.Project
 	}
 	return filepath.Join(here.Top, strings.TrimPrefix(c.Project, project.Top))

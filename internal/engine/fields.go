@@ -95,16 +95,16 @@ func (r *Recipe) describeOptions() (options []Option) {
 			Default:  f.get(r.Default),
 			Example:  f.get(r.Example),
 			Choices:  f.choices,
-			Min:      f.numberTag("min"),
+			Min:      f.min(),
 			Required: f.tag.Get("required") != "",
 		})
 	}
 	return options
 }
 
-// numberTag returns the value of a numeric struct tag, or 0 if the field has no such tag.
-func (f field) numberTag(tag string) int {
-	n, _ := strconv.Atoi(f.tag.Get(tag))
+// min returns the smallest value of a number, which is 0 unless a tag says otherwise.
+func (f field) min() int {
+	n, _ := strconv.Atoi(f.tag.Get("min"))
 	return n
 }
 
@@ -119,11 +119,11 @@ func (f field) get(options Runner) []string {
 	switch {
 	case f.kind == Switch:
 		return []string{strconv.FormatBool(value.Bool())}
-	case f.kind == Number && value.Int() >= int64(f.numberTag("min")):
+	case f.kind == Number && value.Int() >= int64(f.min()):
 		return []string{strconv.FormatInt(value.Int(), 10)}
 	case value.IsZero():
 		return slices.Collect(strings.FieldsSeq(f.tag.Get("unset")))
-	case f.kind == Names || f.kind == Commands || f.kind == Table:
+	case value.Kind() == reflect.Slice:
 		return value.Convert(reflect.TypeFor[[]string]()).Interface().([]string)
 	}
 	return []string{value.String()}
@@ -131,18 +131,12 @@ func (f field) get(options Runner) []string {
 
 // set stores values in the field. It reports false, and changes nothing, if they do not fit the field's type.
 func (f field) set(options Runner, values []string) bool {
-	switch target := f.valueIn(options).Addr().Interface().(type) {
-	case *NameList:
-		*target = values
-		return true
-	case *TextTable:
-		*target = values
-		return true
-	case *CommandList:
-		*target = values
+	target := f.valueIn(options)
+	if target.Kind() == reflect.Slice {
+		target.Set(reflect.ValueOf(values)) // Each type of list is a []string by another name.
 		return true
 	}
-	return len(values) == 1 && f.setOne(f.valueIn(options), values[0])
+	return len(values) == 1 && f.setOne(target, values[0])
 }
 
 // setOne is set for an option that is not a list.

@@ -169,9 +169,6 @@ const (
 	ShellTools = "Bash|Monitor|PowerShell"
 	FileTools  = "Write|Edit|NotebookEdit"
 	MCPTools   = "mcp__.*"
-	// OtherClientsEdits matches the tools with which other clients add or delete a file, which no transcript records.
-	// It matches none of Claude Code's tools.
-	OtherClientsEdits = hook.PatchTool + "|create"
 )
 
 // On declares a quick check on one event. A failure of that check blocks nothing.

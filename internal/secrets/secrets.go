@@ -137,3 +137,13 @@ func merge(findings []Finding) []Finding {
 	}
 	return merged
 }
+
+// FirstNew returns the kind of the first likely credential in text for which isOld is false, or "".
+func FirstNew(text string, isOld func(credential string) bool) Kind {
+	for _, finding := range Find(text) {
+		if finding.Confidence >= Likely && !isOld(text[finding.Start:finding.End]) {
+			return finding.Kind
+		}
+	}
+	return ""
+}

@@ -99,11 +99,7 @@ func filesNamed(dir string, patterns []string) (files []string) {
 	for _, pattern := range patterns {
 		args = append(args, ":(glob)**/"+pattern)
 	}
-	out, _ := repo.Ask(dir, args...)
-	for _, name := range text.Records(out) {
-		files = append(files, filepath.Join(dir, name))
-	}
-	if files != nil {
+	if files, _ = repo.List(dir, dir, args...); files != nil {
 		return files
 	}
 

@@ -26,11 +26,8 @@ func FilesOfCommit(commit effects.Commit) (files []string, known bool) {
 
 // Staged lists the files whose index entry differs from the last commit. It is quicker than a status, since it does not
 // look at the working tree.
-func Staged(top string) (files []string) {
-	out, _ := repo.Ask(top, "diff", "--cached", "--name-only", "--no-renames", "-z")
-	for _, name := range text.Records(out) {
-		files = append(files, filepath.Join(top, name))
-	}
+func Staged(top string) []string {
+	files, _ := repo.List(top, top, "diff", "--cached", "--name-only", "--no-renames", "-z")
 	return files
 }
 
@@ -267,12 +264,9 @@ func (index *indexModel) status(dir string, pathspecs []string, untracked repo.U
 }
 
 // list runs a git command that prints NUL-separated names, and returns them as absolute paths.
-func (index *indexModel) list(dir string, pathspecs []string, args ...string) (files []string) {
-	out, ok := repo.Ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
+func (index *indexModel) list(dir string, pathspecs []string, args ...string) []string {
+	files, ok := repo.List(dir, index.top, slices.Concat(args, []string{"--"}, pathspecs)...)
 	index.known = index.known && ok && shell.Known(strings.Join(pathspecs, ""))
-	for _, name := range text.Records(out) {
-		files = append(files, filepath.Join(index.top, name))
-	}
 	return files
 }
 
@@ -291,4 +285,11 @@ func WithoutIgnored(top string, files []string) []string {
 		ignored[path] = true
 	}
 	return slices.DeleteFunc(slices.Clone(files), func(path string) bool { return ignored[path] })
+}
+
+// MayBeCommitted reports whether a file is in a working tree, and is not ignored there.
+func MayBeCommitted(file string) bool {
+	top := repo.Find(filepath.Dir(file)).Top
+	return top != "" && !paths.Inside(filepath.Join(top, ".git"), file) &&
+		len(WithoutIgnored(top, []string{file})) > 0
 }

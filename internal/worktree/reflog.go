@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 )
@@ -24,10 +23,8 @@ type reflogEntry struct {
 
 func reflogPath(r repo.Repo) string { return filepath.Join(r.GitDir, "logs", "HEAD") }
 
-func usesReftable(r repo.Repo) bool { return paths.IsDir(filepath.Join(r.GitDir, "reftable")) }
-
 func reflogSize(r repo.Repo) int {
-	if usesReftable(r) {
+	if r.UsesReftable() {
 		return len(reflogText(r))
 	}
 	info, err := os.Stat(reflogPath(r))
@@ -39,7 +36,7 @@ func reflogSize(r repo.Repo) int {
 
 // reflogText returns HEAD's reflog as its file holds it. A reftable has no such file, so git is asked for the entries.
 func reflogText(r repo.Repo) []byte {
-	if !usesReftable(r) {
+	if !r.UsesReftable() {
 		data, _ := os.ReadFile(reflogPath(r))
 		return data
 	}

@@ -110,7 +110,7 @@ func (s *Snapshot) readStatus() bool {
 		switch {
 		case !paths.IsDir(path) || paths.IsLink(path) || repo.Find(path).Top != path:
 			s.Dirty[path] = stateOf(path, len(status.Entries) < maxHashedFiles)
-		case paths.Physical(repo.Find(path).Common) != paths.Physical(repo.Find(s.Top).Common):
+		case !repo.Find(path).IsSameAs(repo.Find(s.Top)):
 			// The condition leaves out another worktree of this repository, which is no part of this working tree.
 			s.Nested[path] = Take(path)
 		}

@@ -11,7 +11,6 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/internal/sys/text"
 )
 
 // Trial makes copies of a working tree, in which checks can see what a commit would hold while the user's files stay
@@ -29,7 +28,7 @@ type Trial struct {
 func NewTrial(commit effects.Commit) Trial {
 	trial := Trial{commit: commit, held: map[string]repo.Object{}}
 	index := indexAt(commit)
-	options := repo.StatusOptions{Untracked: repo.UntrackedAll, Ignored: repo.IgnoredMatching}
+	options := repo.StatusOptions{Untracked: repo.UntrackedAll, Ignored: true}
 	status, err := repo.ReadStatus(index.top, options)
 	if err != nil || !index.known {
 		return trial
@@ -58,7 +57,7 @@ func (trial Trial) Copy(dir string, asCommitted bool) error {
 	own := trial.commit.Repo
 	inCopy := func(path string) string { return filepath.Join(dir, strings.TrimPrefix(path, own.Top)) }
 	format, _ := repo.Ask(own.Top, "rev-parse", "--show-object-format")
-	names, _ := repo.Ask(own.Top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	files, _ := repo.List(own.Top, own.Top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err := gitAlone(filepath.Dir(dir), "init", "--template=", "--object-format="+format, dir); err != nil {
 		return err
 	}
@@ -67,8 +66,7 @@ func (trial Trial) Copy(dir string, asCommitted bool) error {
 	if head, exists := repo.Ask(own.Top, "rev-parse", "--verify", "HEAD"); exists {
 		err = errors.Join(err, gitAlone(dir, "update-ref", "HEAD", head))
 	}
-	for _, name := range text.Records(names) {
-		path := filepath.Join(own.Top, name)
+	for _, path := range files {
 		if _, differs := trial.held[path]; !asCommitted || !differs {
 			err = errors.Join(err, copyFile(path, inCopy(path)))
 		}

@@ -45,7 +45,7 @@ func (j baselineJob) result() store.Value[knownFailures] {
 
 // lock takes the lock that the job's process holds while it runs.
 func (j baselineJob) lock() (unlock func(), err error) {
-	return store.Lock(j.Session+j.Name, false, j.Timeout)
+	return store.Lock(j.Session+j.Name, j.Timeout)
 }
 
 func (o *stopGate) baselineJob(pass *engine.Pass) baselineJob {

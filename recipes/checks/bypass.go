@@ -3,14 +3,13 @@ package checks
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/git"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/getopt"
@@ -75,11 +74,7 @@ func findBypass(pass *engine.Pass, counts func(bypass) bool) string {
 
 // hasHook reports whether git would run a hook for one of the events: a file, or an entry in its configuration.
 func hasHook(r repo.Repo, events string) bool {
-	isRunnable := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-	}
-	if r.Top == "" || slices.ContainsFunc(hookFiles(hooksDir(r), events), isRunnable) {
+	if r.Top == "" || slices.ContainsFunc(hookFiles(hooksDir(r), events), paths.IsExecutable) {
 		return r.Top != ""
 	}
 	anyEvent := strings.ReplaceAll(events, " ", "|")
@@ -171,7 +166,7 @@ func commandBypass(command *effects.Command) (way, events string) {
 
 // settingBypass describes the -c option with which a git command runs without its hooks, or returns "".
 func settingBypass(command *effects.Command) string {
-	for _, setting := range getopt.Parse(command.Args, "+ -c= -C= --git-dir= --work-tree=").Values("-c") {
+	for _, setting := range git.GlobalOptions(command.Args).Values("-c") {
 		key, value, hasValue := strings.Cut(setting, "=")
 		switch {
 		case hasValue && disablesHook(key, value):

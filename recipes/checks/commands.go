@@ -99,6 +99,7 @@ func takesFiles(line string) bool {
 type gateRun struct {
 	line string
 	proc.Result
+	newLines []string // If an earlier run failed too, these lines of output are new.
 }
 
 // runGate runs a gate's commands, and returns the runs that passed or failed. A timeout or a missing program says
@@ -126,6 +127,24 @@ func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, 
 		}
 	}
 	return runs, reply
+}
+
+// describeFailures tells the model what to fix. The commands share the allowed length of output equally.
+func describeFailures(heading string, failed []gateRun) string {
+	maxBytes := 2 * text.MaxOutput / len(failed)
+	reports := []string{heading}
+
+	for _, r := range failed {
+		report := fmt.Sprintf("`%s` fails (exit %d)", r.line, r.Code)
+		if r.newLines != nil {
+			report += ". It was failing before your work too, and only this is new:\n" +
+				text.Trim(strings.Join(r.newLines, "\n"), maxBytes)
+		} else {
+			report += ":\n" + text.Trim(r.Output, maxBytes)
+		}
+		reports = append(reports, report)
+	}
+	return strings.Join(reports, "\n\n")
 }
 
 // introduced reports whether the changes to the files have made a task call a program, as a typing mistake in the test

@@ -2,7 +2,6 @@ package checks
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -140,7 +139,7 @@ func mayBeProjectRepo(pass *engine.Pass, r repo.Repo) bool {
 
 	project := paths.Physical(pass.Project)
 	if own := repo.Find(project); own.Top != "" {
-		return r.Top != "" && paths.Physical(r.Common) == paths.Physical(own.Common)
+		return r.Top != "" && r.IsSameAs(own)
 	}
 	return r.Top == project
 }
@@ -218,7 +217,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 
 	if failed, note := trial.failures(runs); len(failed) > 0 {
 		reply.Decision = hook.Deny
-		reply.Reason = describeRefusal(failed) + note
+		reply.Reason = describeFailures("commit-gate: fix this, and then commit again.", failed) + note
 	} else if len(behind) > 0 {
 		reply.Decision = hook.Deny
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
@@ -227,14 +226,4 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 		appendReply(&reply, trial.reply)
 	}
 	return reply
-}
-
-// describeRefusal tells the model which commands failed. The commands share the allowed length of output equally.
-func describeRefusal(failed []gateRun) string {
-	reports := []string{"commit-gate: fix this, and then commit again."}
-	for _, run := range failed {
-		reports = append(reports, fmt.Sprintf("`%s` fails (exit %d):\n%s", run.line, run.Code,
-			text.Trim(run.Output, 2*text.MaxOutput/len(failed))))
-	}
-	return strings.Join(reports, "\n\n")
 }

@@ -77,7 +77,7 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose format
 // lockFormatting takes the lock that is held while one agent's files are formatted. The client runs hook entries in
 // parallel, and a formatter does not write atomically.
 func lockFormatting(pass *engine.Pass) (unlock func(), err error) {
-	return store.Lock("the files of "+pass.Session+pass.Agent, false, 2*formatTimeout)
+	return store.Lock("the files of "+pass.Session+pass.Agent, 2*formatTimeout)
 }
 
 // AwaitFormatters returns once no other hook entry is formatting this agent's files, or is about to. Call it before

@@ -30,7 +30,7 @@ func (q fileQueue) files() []string {
 }
 
 func (q fileQueue) lock() (unlock func()) {
-	unlock, err := store.Lock("the queues of "+q.session, false, 5*time.Second)
+	unlock, err := store.Lock("the queues of "+q.session, 5*time.Second)
 	if err != nil {
 		return func() {} // Without the lock, the worst outcome is that a file is missed.
 	}

@@ -9,15 +9,9 @@ import (
 // failure that stop-gate gave up on, or a pass.
 type knownFailures map[string]failure
 
-// regression is a failure that the agent has to fix.
-type regression struct {
-	gateRun
-	newLines []string // If an earlier run failed too, these lines of output are new.
-}
-
 // regressions returns the runs that failed in a new way, and records the results of the other runs. A failure that has
 // not changed adds a message for the user to reply.
-func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply *hook.Reply) (found []regression) {
+func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply *hook.Reply) (found []gateRun) {
 	for _, run := range runs {
 		before := known[run.line]
 		if run.Failed() {
@@ -26,7 +20,8 @@ func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply 
 				newLines = nil
 			}
 			if isNew {
-				found = append(found, regression{gateRun: run, newLines: newLines})
+				run.newLines = newLines
+				found = append(found, run)
 				continue
 			}
 			message := "`" + run.line + "` fails as it did before this turn, so stop-gate lets it be."

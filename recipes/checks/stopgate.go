@@ -2,7 +2,6 @@ package checks
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -182,7 +181,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	}
 	_ = stored.Set(known) // The agent must be sent back even if the home folder cannot be written.
 	reply.Decision = hook.Deny
-	reply.Reason = describeRegressions(regressions)
+	reply.Reason = describeFailures("stop-gate: fix this before you finish.", regressions)
 	return reply, nil
 }
 
@@ -223,7 +222,7 @@ func filesUnder(root string, files []string) []string {
 }
 
 // giveUp records the regressions as known, so that later turns are not blamed for them, and tells the user.
-func (o *stopGate) giveUp(known knownFailures, regressions []regression) hook.Reply {
+func (o *stopGate) giveUp(known knownFailures, regressions []gateRun) hook.Reply {
 	var lines []string
 	for _, r := range regressions {
 		known[r.line] = failureOf(r.Result)
@@ -231,24 +230,6 @@ func (o *stopGate) giveUp(known knownFailures, regressions []regression) hook.Re
 	}
 	return engine.Tell("stop-gate gave up after %s: %s still fails.", text.Count(o.Retries, "repair"),
 		strings.Join(lines, " still fails, and "))
-}
-
-// describeRegressions tells the model what to fix. The commands share the allowed length of output equally.
-func describeRegressions(regressions []regression) string {
-	maxBytes := 2 * text.MaxOutput / len(regressions)
-	reports := []string{"stop-gate: fix this before you finish."}
-
-	for _, r := range regressions {
-		report := fmt.Sprintf("`%s` fails (exit %d)", r.line, r.Code)
-		if r.newLines != nil {
-			report += ". It was failing before your work too, and only this is new:\n" +
-				text.Trim(strings.Join(r.newLines, "\n"), maxBytes)
-		} else {
-			report += ":\n" + text.Trim(r.Output, maxBytes)
-		}
-		reports = append(reports, report)
-	}
-	return strings.Join(reports, "\n\n")
 }
 
 // LimitIn says what the recipe cannot do in another client, or returns "".

@@ -8,11 +8,11 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/effects/wrappers"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/wordlist"
-	"sentinela/recipes/rules/pattern"
 )
 
 // DataGuard is the recipe that asks before a command wipes data which lives outside the project's files.
@@ -66,12 +66,12 @@ func (g *dataGuard) Run(pass *engine.Pass) (reply hook.Reply, _ error) {
 		Unfamiliar: g.followLauncher,
 		Command: func(running *shell.Command) (status shell.Status, skip bool) {
 			command := &effects.Command{Name: running.Name, Args: running.Args[1:]}
-			if matchesAny(g.Except, command) {
+			if pattern.MatchesAny(g.Except, command) {
 				return shell.Likely, true
 			}
 
 			harm := builtInHarm(command, running)
-			if matchesAny(g.Commands, command) {
+			if pattern.MatchesAny(g.Commands, command) {
 				harm = cmp.Or(harm, "run a command that this project lists as wiping data")
 			}
 			if harm != "" && reply.Decision == "" {
@@ -122,7 +122,7 @@ func builtInHarm(command *effects.Command, running *shell.Command) string {
 
 		matches := func(list string) bool {
 			return list != "" && slices.ContainsFunc(strings.Split(list, ","), func(arguments string) bool {
-				return matchesAny([]string{"* " + strings.TrimSpace(arguments)}, command)
+				return pattern.MatchesAny([]string{"* " + strings.TrimSpace(arguments)}, command)
 			})
 		}
 		switch {
@@ -132,12 +132,4 @@ func builtInHarm(command *effects.Command, running *shell.Command) string {
 		}
 	}
 	return ""
-}
-
-// matchesAny reports whether one of the patterns matches the command.
-func matchesAny(patterns []string, command *effects.Command) bool {
-	return slices.ContainsFunc(patterns, func(text string) bool {
-		parsed, err := pattern.Parse(text)
-		return err == nil && parsed.Match(command)
-	})
 }

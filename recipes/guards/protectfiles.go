@@ -126,26 +126,13 @@ func (g *protectFiles) find(pass *engine.Pass, uses []effects.File) (match effec
 
 	anywhere := g.protectedFilter(pass.Root(), pass.Project)
 	inProject := g.pathFilter(true, pass.Root(), pass.Project)
-	isWriteProtected := func(path string) bool {
-		return anywhere(path) &&
-			(inProject(path) || isSameRepository(repo.Find(pass.Project), repo.Find(filepath.Dir(path))))
+	isInCheckout := func(path string) bool {
+		return inProject(path) || repo.Find(pass.Project).IsSameAs(repo.Find(filepath.Dir(path)))
 	}
 
-	for _, use := range uses {
-		wanted := anywhere
-		if use.Write {
-			wanted = isWriteProtected
-		}
-
-		found, complete := use.Find(pass.Project, wanted)
-		if found != "" {
-			return effects.Match{File: use, Found: found}
-		}
-		if !complete {
-			match.TooLarge = use.Path
-		}
-	}
-	return match
+	return effects.Files{Accesses: uses}.Find(pass.Project, func(use effects.File, path string) bool {
+		return anywhere(path) && (!use.Write || isInCheckout(path))
+	})
 }
 
 // filesOf returns the uses of files that the guard is about: the writes and, with the option reads, the reads too.

@@ -14,11 +14,6 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// isSameRepository reports whether a and b are checkouts of one repository, such as two of its worktrees.
-func isSameRepository(a, b repo.Repo) bool {
-	return a.Common != "" && b.Common != "" && paths.Physical(a.Common) == paths.Physical(b.Common)
-}
-
 // isFirstPushOfOtherRepository reports whether a push is the first of a new repository, to a remote that is not the
 // project's. Such a push may go to main: no pull request is possible yet, and without force git overwrites nothing.
 func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
@@ -28,7 +23,7 @@ func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
 	}
 
 	own := repo.Find(project)
-	return !isSameRepository(own, push.Repo) &&
+	return !own.IsSameAs(push.Repo) &&
 		!slices.Contains(normalizedRemotes(own), normalizeRemote(push.URL, push.Repo.Top))
 }
 
@@ -36,7 +31,7 @@ func isFirstPushOfOtherRepository(project string, push effects.Push) bool {
 func goesToProject(project string, push engine.Push) bool {
 	own := repo.Find(project)
 	isByName := push.Remote != push.URL
-	if isByName && isSameRepository(own, push.Repo) {
+	if isByName && own.IsSameAs(push.Repo) {
 		return true
 	}
 	return slices.Contains(normalizedRemotes(own), normalizeRemote(push.URL, cmp.Or(push.Repo.Top, push.Repo.GitDir)))

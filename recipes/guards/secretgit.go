@@ -32,10 +32,8 @@ func (k *knownSecrets) newCredential(file, text string, isOld func(credential st
 		return ""
 	}
 
-	for _, finding := range secrets.Find(text) {
-		if finding.Confidence >= secrets.Likely && !isOld(text[finding.Start:finding.End]) {
-			return string(finding.Kind)
-		}
+	if kind := secrets.FirstNew(text, isOld); kind != "" {
+		return string(kind)
 	}
 	for _, value := range k.values() {
 		counts := looksGenerated(value) || filepath.Base(file) == ".env"
@@ -72,19 +70,12 @@ func (k *knownSecrets) judgeWrites() hook.Reply {
 		kind := k.newCredential(file, strings.Join(added, "\n"), func(credential string) bool {
 			return strings.Contains(before, credential)
 		})
-		if kind != "" && mayBeCommitted(file) {
+		if kind != "" && worktree.MayBeCommitted(file) {
 			return engine.Deny("secret-guard: this would write %s to %s, which git does not ignore. "+
 				"Read it from the environment, or use a placeholder. %s", kind, shown(k.pass, file), ifMadeUp)
 		}
 	}
 	return hook.Reply{}
-}
-
-// mayBeCommitted reports whether a file is in a working tree, and is not ignored there.
-func mayBeCommitted(file string) bool {
-	top := repo.Find(filepath.Dir(file)).Top
-	return top != "" && !paths.Inside(filepath.Join(top, ".git"), file) &&
-		len(worktree.WithoutIgnored(top, []string{file})) > 0
 }
 
 // judgeCommits denies a commit that would add a credential to the repository.
@@ -149,7 +140,7 @@ func (k *knownSecrets) addedBy(top, parent, file, text string) string {
 
 // CheckPush refuses a push if a commit that no remote has yet adds a credential, even one that a later commit removes.
 func (g *secretGuard) CheckPush(pass *engine.Pass, push engine.Push) (hook.Reply, error) {
-	isOwn := paths.Physical(push.Repo.Common) == paths.Physical(repo.Find(pass.Project).Common)
+	isOwn := push.Repo.IsSameAs(repo.Find(pass.Project))
 	if !isOwn && !paths.IsRemote(push.URL) { // A test suite pushes between repositories of its own.
 		return hook.Reply{}, nil
 	}

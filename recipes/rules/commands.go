@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/effects/powershell"
 	"sentinela/internal/effects/shell"
-	"sentinela/recipes/rules/pattern"
 )
 
 // matchesByPrefix reports whether the rule's commands are prefixes that must match word for word, and not patterns. To
@@ -96,12 +96,6 @@ func (e *evaluator) holdsOfEachRun(command *effects.Command, test func(*shell.Co
 		return shell.Unsure, false
 	}})
 	return len(results) > 0 && !slices.Contains(results, false)
-}
-
-// matchesPattern reports whether text is a valid pattern that matches the command.
-func matchesPattern(text string, command *effects.Command) bool {
-	parsed, err := pattern.Parse(text)
-	return err == nil && parsed.Match(command)
 }
 
 // excuses reports whether unless matches the command, or a wrapper through which it is started. For example, unless =

@@ -9,9 +9,9 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
-	"sentinela/recipes/rules/pattern"
 )
 
 // match is what in a call meets a rule's conditions.

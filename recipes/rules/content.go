@@ -13,6 +13,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -97,9 +98,8 @@ func (e *evaluator) describeLack(edit effects.Edit, lines changedLines) string {
 }
 
 // findInText returns the matches of an expression in a text of several lines, at each of which ^ and $ hold.
-func findInText(source, text string) []string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
-	return regexpFor("(?m)" + source).findAll([]string{text})
+func findInText(source, content string) []string {
+	return regexpFor("(?m)" + source).findAll([]string{text.Unix(content)})
 }
 
 // changedLines holds the lines that one edit adds to a file and removes from it.
@@ -131,12 +131,7 @@ func (e *evaluator) textBefore(path string) string {
 
 // newCredential names the kind of a credential that the added lines hold and the removed ones did not, or returns "".
 func newCredential(added, removed []string) string {
-	now := strings.Join(added, "\n")
 	before := strings.Join(removed, "\n")
-	for _, finding := range secrets.Find(now) {
-		if finding.Confidence >= secrets.Likely && !strings.Contains(before, now[finding.Start:finding.End]) {
-			return string(finding.Kind)
-		}
-	}
-	return ""
+	isOld := func(credential string) bool { return strings.Contains(before, credential) }
+	return string(secrets.FirstNew(strings.Join(added, "\n"), isOld))
 }

@@ -8,9 +8,9 @@ import (
 	"unicode"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/text"
-	"sentinela/recipes/rules/pattern"
 )
 
 // inString matches any part of a JSON string, up to its closing quote.

@@ -7,7 +7,6 @@ import (
 
 	"sentinela/internal/effects"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
 )
@@ -96,7 +95,8 @@ func (e *evaluator) matchingFile(files effects.Files) string {
 			return use.By != nil && wordlist.Has("rm rmdir unlink mkdir git", use.By.Name)
 		})
 	}
-	return files.Find(e.call.Project, e.fileFilter()).Found
+	matches := e.fileFilter()
+	return files.Find(e.call.Project, func(_ effects.File, path string) bool { return matches(path) }).Found
 }
 
 // fileFilter returns a function that reports whether a file meets every condition but those on its content.
@@ -121,12 +121,5 @@ func (e *evaluator) pathFilter(root string, patterns []string) func(path string)
 
 // matchTracked tests the condition tracked: git must track the file, or be willing to add it.
 func (e *evaluator) matchTracked(path string) bool {
-	if !e.Tracked || e.isExample {
-		return true
-	}
-
-	path = paths.Physical(path)
-	top := repo.Find(filepath.Dir(path)).Top
-	return top != "" && !paths.Inside(filepath.Join(top, ".git"), path) &&
-		len(worktree.WithoutIgnored(top, []string{path})) > 0
+	return !e.Tracked || e.isExample || worktree.MayBeCommitted(paths.Physical(path))
 }

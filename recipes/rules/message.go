@@ -6,6 +6,7 @@ import (
 
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/text"
 )
 
 // isAboutMessage reports whether a condition looks at a commit's message.
@@ -49,7 +50,7 @@ func (e *evaluator) matchMessage(command *effects.Command) bool {
 // matchMessageText tests the conditions on a message of which parts may be unknown. Such a part may hold what
 // unless_commit_message asks for, except if that is about the start of the message and the subject is known.
 func (r *Rule) matchMessageText(message string) bool {
-	message = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(message, "\uFEFF"), "\r\n", "\n"))
+	message = strings.TrimSpace(text.Unix(message))
 	decisive := message
 	if strings.HasPrefix(r.UnlessCommitMessage, "^") {
 		decisive, _, _ = strings.Cut(message, "\n")

@@ -10,6 +10,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/shellwords"
@@ -51,7 +52,7 @@ func (r *Rule) isAlreadyRewritten(command *effects.Command, all []*effects.Comma
 	}
 	matched := strings.Join(append([]string{command.Name}, command.Args[:count-1]...), " ")
 	before, after, holds := strings.Cut(" "+r.Rewrite+" ", " "+matched+" ")
-	hasWrapper := before == "" || command.Starter != nil && matchesPattern(before, command.Starter)
+	hasWrapper := before == "" || command.Starter != nil && pattern.MatchesAny([]string{before}, command.Starter)
 	if !holds || !hasWrapper {
 		return false
 	}

@@ -222,9 +222,6 @@ func (r *Rule) resetState(pass *engine.Pass) error {
 
 // Missing names a program that the rule's script needs and the machine lacks.
 func (r *Rule) Missing(name, dir string) string {
-	if r.Script == "" {
-		return ""
-	}
 	return script.MissingProgram("rule "+name, []string{r.Script}, dir)
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/effects/pattern"
 	"sentinela/internal/engine"
-	"sentinela/recipes/rules/pattern"
 )
 
 // hasMainCondition reports whether a condition says which calls the rule is about. The others, such as unless and

@@ -78,9 +78,6 @@ func (o *notify) Validate() error {
 
 // Missing names a program that the option command needs and the machine lacks, or returns "".
 func (o *notify) Missing(name, dir string) string {
-	if o.Command == "" {
-		return ""
-	}
 	return script.MissingProgram(name, []string{o.Command}, dir)
 }
 
@@ -141,7 +138,7 @@ func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 func claimBanner(pass *engine.Pass) bool {
 	const sameMoment = 5 * time.Second
 	// The client starts the entries of all scopes at the same moment.
-	if unlock, err := store.Lock("the banners of "+pass.Session, false, time.Second); err == nil {
+	if unlock, err := store.Lock("the banners of "+pass.Session, time.Second); err == nil {
 		defer unlock()
 	}
 

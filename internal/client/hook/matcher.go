@@ -56,12 +56,7 @@ func (e Event) Matches(matcher, value string) bool {
 		return matched
 	}
 
-	for name := range strings.FieldsFuncSeq(matcher, isSeparator) {
-		if strings.TrimSpace(name) == value {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(splitNames(matcher), value)
 }
 
 // Union returns one matcher that matches whatever any of the given ones does. The result does not depend on their

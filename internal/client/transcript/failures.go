@@ -26,6 +26,15 @@ type HookFailure struct {
 	Error  string // One line about the last failure.
 }
 
+// Add counts more failures of the hook, and keeps the details of the latest.
+func (f *HookFailure) Add(more HookFailure) {
+	count := f.Count + more.Count
+	if !more.Last.Before(f.Last) {
+		*f = more
+	}
+	f.Count = count
+}
+
 // HookFailures reads the sessions and returns the hooks that failed or timed out, in order of appearance.
 // A hook that blocked, or that the user interrupted, did not fail.
 func HookFailures(sessions []Session) []HookFailure {
@@ -66,21 +75,16 @@ func (t *failureTally) read(path string, inSubfolder bool) {
 	}
 }
 
-// add counts one failure, and keeps its status and error if it is the hook's latest.
+// add counts a failure with the others of its hook.
 func (t *failureTally) add(failure HookFailure) {
 	i := slices.IndexFunc(t.failures, func(known HookFailure) bool {
 		return known.Event == failure.Event && known.Label == failure.Label && known.InSubfolder == failure.InSubfolder
 	})
 	if i < 0 {
-		i = len(t.failures)
 		t.failures = append(t.failures, failure)
+		return
 	}
-
-	if !failure.Last.Before(t.failures[i].Last) {
-		failure.Count = t.failures[i].Count
-		t.failures[i] = failure
-	}
-	t.failures[i].Count++
+	t.failures[i].Add(failure)
 }
 
 // errorLine picks the line of a hook's standard error that best explains the failure.

@@ -74,12 +74,8 @@ func checkouts(project string) []string {
 	}
 
 	roots = append(roots, filepath.Join(r.MainCheckout(), below))
-	for _, name := range paths.Names(filepath.Join(r.Common, "worktrees")) {
-		data := filepath.Join(r.Common, "worktrees", name)
-		if link := repo.ReadLine(filepath.Join(data, "gitdir")); link != "" {
-			top := filepath.Dir(paths.Physical(paths.Join(data, link)))
-			roots = append(roots, filepath.Join(top, below))
-		}
+	for _, linked := range r.LinkedWorktrees() {
+		roots = append(roots, filepath.Join(paths.Physical(linked.Top), below))
 	}
 	return roots
 }

@@ -148,5 +148,6 @@ func (r Record) hookFailure() (failure HookFailure, found bool) {
 	failure.Label = field("command").Str
 	failure.Status = int(field("exitCode").Int())
 	failure.Last = r.Time
+	failure.Count = 1
 	return failure, true
 }

@@ -132,7 +132,7 @@ func DefaultBranch(r repo.Repo, remote string) string {
 	for _, name := range slices.Compact([]string{remote, "origin"}) {
 		folder := remotes + name + "/"
 		target := strings.TrimPrefix(repo.ReadLine(filepath.Join(r.Common, folder, "HEAD")), "ref: ")
-		if usesReftable(r) && isValidBranchName(name) {
+		if r.UsesReftable() && isValidBranchName(name) {
 			target = repo.Query(r.Common, nil, "--git-dir=.", "symbolic-ref", "--quiet", folder+"HEAD").Output
 		}
 		if branch, found := strings.CutPrefix(strings.TrimSpace(target), folder); found {

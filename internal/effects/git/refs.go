@@ -22,9 +22,6 @@ const (
 // detached is what [Call.head] returns when HEAD is on no branch.
 const detached = "HEAD"
 
-// usesReftable reports whether the refs are stored in git's binary format, which takes git itself to read.
-func usesReftable(r repo.Repo) bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
-
 // head returns the ref of the current branch, such as refs/heads/main. It may also return [detached], [shell.Unknown],
 // or "" outside a repository.
 func (c *Call) head() string {
@@ -96,7 +93,7 @@ func (c *Call) symbolicTarget(ref string) string {
 
 // storedTarget is like [Call.symbolicTarget], but reads only the disk, and also accepts "HEAD".
 func (c *Call) storedTarget(ref string) string {
-	if usesReftable(c.Repo()) {
+	if c.Repo().UsesReftable() {
 		return strings.TrimSpace(c.gitOutput(nil, "symbolic-ref", "--quiet", "--", ref))
 	}
 
@@ -129,7 +126,7 @@ func (c *Call) isStored(ref string) bool {
 	switch {
 	case common == "" || !shell.Known(common+ref) || !isUnderRefs(ref):
 		return false
-	case usesReftable(c.Repo()):
+	case c.Repo().UsesReftable():
 		return slices.Contains(c.storedRefs(ref), ref)
 	}
 	return paths.IsFile(filepath.Join(common, ref)) || isPacked(common, ref)
@@ -168,7 +165,7 @@ func (c *Call) storedRefs(prefix string) []string {
 	switch {
 	case common == "" || !isUnderRefs(folder):
 		return nil
-	case usesReftable(c.Repo()):
+	case c.Repo().UsesReftable():
 		return strings.Fields(c.gitOutput(nil, "for-each-ref", "--format=%(refname)", "--", folder))
 	}
 	return append(looseRefs(common, folder), packedRefs(common, folder)...)

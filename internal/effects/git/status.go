@@ -40,12 +40,12 @@ func (c *Call) changedFiles(pathspecs []string, wanted statusScope) (found []str
 	if isWholeTree && wanted != withIgnored {
 		entries, _ = c.wholeStatus()
 	} else {
-		options := repo.StatusOptions{Untracked: repo.UntrackedAll, Pathspecs: pathspecs, NoMonitor: true}
+		options := repo.StatusOptions{Untracked: repo.UntrackedAll, Pathspecs: pathspecs}
 		switch wanted {
 		case trackedOnly:
 			options.Untracked = repo.UntrackedNo
 		case withIgnored:
-			options.Ignored = repo.IgnoredMatching
+			options.Ignored = true
 		}
 		entries = repo.ParseStatus(c.gitOutput(nil, options.Args()...)).Entries
 	}

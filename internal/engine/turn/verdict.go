@@ -41,7 +41,7 @@ func gateVerdict(session string, scope settings.Scope) store.Value[verdict] {
 
 // gateLock takes the lock that a scope's gate holds while it runs.
 func gateLock(session string, scope settings.Scope, wait time.Duration) (unlock func(), err error) {
-	return store.Lock("the gate in "+string(scope)+" of "+session, false, wait)
+	return store.Lock("the gate in "+string(scope)+" of "+session, wait)
 }
 
 // ExpectGate tells the other scopes that this scope's gate will give a verdict on the turn.

@@ -42,7 +42,7 @@ func Cached[T any](kind, subject string, lookup func() T) T {
 		return known.(T)
 	}
 
-	// The lock is not held during the lookup, which may be slow and may call Remembered itself.
+	// The lock is not held during the lookup, which may be slow and may call Cached itself.
 	fresh := lookup()
 	memory.mutex.Lock()
 	defer memory.mutex.Unlock()

@@ -92,6 +92,12 @@ func IsFile(path string) bool {
 	return typeOf(path).IsRegular()
 }
 
+// IsExecutable reports whether a file exists and its owner may execute it. Windows has no such permission.
+func IsExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
+}
+
 // IsLink reports whether path is a symlink.
 func IsLink(path string) bool {
 	return Cached("link", path, func() bool {

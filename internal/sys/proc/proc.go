@@ -41,11 +41,8 @@ type Command struct {
 	Env   []string // NAME=value pairs that are added to the inherited environment.
 	Unset []string // The names of variables that are not inherited.
 
-	// Stdin is the text of standard input, unless Input is set.
+	// Stdin is the text of standard input.
 	Stdin string
-	// Input, if set, is copied to standard input while the command runs. A Read that blocks for ever also blocks the
-	// caller, so close the writing end of a pipe when its producer fails.
-	Input io.Reader
 
 	// Timeout is required by the methods that wait. With none, the command has timed out before it starts.
 	Timeout time.Duration
@@ -104,8 +101,8 @@ func (c Command) Output() (string, error) {
 	return stdout.String(), cmp.Or(err, c.exitError(result, stderr.String()))
 }
 
-// Stream is like [Command.Output], but copies standard output to w as it arrives. It also fails if reading
-// [Command.Input] or writing to w fails, so a nil error means that w has received all of the output.
+// Stream is like [Command.Output], but copies standard output to w as it arrives. It also fails if writing to w
+// fails, so a nil error means that w has received all of the output.
 func (c Command) Stream(w io.Writer) error {
 	var stderr boundedBuffer
 	result, copyErr, err := c.run(w, &stderr, streamGrace)
@@ -132,8 +129,7 @@ func (c Command) run(stdout, stderr io.Writer, grace time.Duration) (result Resu
 	}
 
 	cmd := c.prepare(ctx, "NO_COLOR=1", "GIT_OPTIONAL_LOCKS=0")
-	cmd.Stdin = c.Input
-	if c.Input == nil && (c.Stdin != "" || !c.Lightweight) {
+	if c.Stdin != "" || !c.Lightweight {
 		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
 	cmd.Stdout = stdout

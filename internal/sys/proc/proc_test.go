@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 )
 
@@ -23,7 +22,6 @@ func TestRun(t *testing.T) {
 	}{
 		{"echo out; echo err >&2; exit 3", func(*Command) {}, Result{Output: "out\nerr\n", Code: 3}},
 		{"cat", func(c *Command) { c.Stdin = "text" }, Result{Output: "text"}},
-		{"cat", func(c *Command) { c.Input = strings.NewReader("stream") }, Result{Output: "stream"}},
 		{"echo $KEPT $DROPPED", func(c *Command) { c.Unset = []string{"DROPPED"} }, Result{Output: "kept\n"}},
 		{"echo $NO_COLOR", func(c *Command) { c.Env = []string{"NO_COLOR=2"} }, Result{Output: "2\n"}},
 		{"exec sleep 30", func(c *Command) { c.Timeout = 50 * time.Millisecond }, Result{Code: -1, TimedOut: true}},
@@ -52,16 +50,12 @@ func TestStream(t *testing.T) {
 	long := strings.Repeat("0123456789", 200_000)
 	var out strings.Builder
 	cat := script("cat")
-	cat.Input = strings.NewReader(long)
+	cat.Stdin = long
 	if err := cat.Stream(&out); err != nil || out.String() != long {
 		t.Errorf("got %d bytes and %v, want %d bytes", out.Len(), err, len(long))
 	}
 
 	broken := errors.New("broken")
-	cat.Input = iotest.ErrReader(broken)
-	if err := cat.Stream(io.Discard); !errors.Is(err, broken) {
-		t.Errorf("with a reader that fails: got %v", err)
-	}
 
 	reader, writer := io.Pipe()
 	reader.CloseWithError(broken)

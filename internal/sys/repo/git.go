@@ -9,6 +9,7 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/text"
 )
 
 const (
@@ -53,6 +54,15 @@ func isInEmbeddedRepository(dir string) bool {
 func Ask(dir string, args ...string) (string, bool) {
 	out, err := Git(dir, args...).Output()
 	return strings.TrimRight(out, "\n"), err == nil
+}
+
+// List runs a git command in dir that prints names with NUL between them, and returns those names joined to base.
+func List(dir, base string, args ...string) (files []string, ok bool) {
+	out, ok := Ask(dir, args...)
+	for _, name := range text.Records(out) {
+		files = append(files, filepath.Join(base, name))
+	}
+	return files, ok
 }
 
 // Answer is the result of a [Query].

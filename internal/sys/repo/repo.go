@@ -81,6 +81,14 @@ func (r Repo) MainCheckout() string {
 	return r.Top
 }
 
+// IsSameAs reports whether two working trees belong to one repository.
+func (r Repo) IsSameAs(other Repo) bool {
+	return r.Common != "" && other.Common != "" && paths.Physical(r.Common) == paths.Physical(other.Common)
+}
+
+// UsesReftable reports whether the refs are stored in git's binary format, which takes git itself to read.
+func (r Repo) UsesReftable() bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
+
 // ReadLine returns the trimmed text of one of git's small files, such as HEAD, or "" if it cannot be read.
 func ReadLine(path string) string {
 	if !paths.IsFile(path) {

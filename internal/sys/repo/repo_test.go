@@ -24,7 +24,7 @@ func TestReadStatus(t *testing.T) {
 		want    string
 	}{
 		{".", StatusOptions{}, tracked + ", ?? new/"},
-		{".", StatusOptions{Untracked: UntrackedAll, Ignored: IgnoredMatching}, tracked + ", ?? new/file, !! build/"},
+		{".", StatusOptions{Untracked: UntrackedAll, Ignored: true}, tracked + ", ?? new/file, !! build/"},
 		{".", StatusOptions{Untracked: UntrackedNo, Pathspecs: []string{"new", "gone"}}, ".D gone"},
 		{".", StatusOptions{Renames: true, Pathspecs: []string{"* name"}}, "R. new name old name"},
 		{"new", StatusOptions{Untracked: UntrackedAll, Pathspecs: []string{"file"}}, "?? new/file"},
@@ -48,10 +48,10 @@ func TestReadStatus(t *testing.T) {
 	})
 	scratch.Equal(t, "the mode of a deleted file", status.Entries[1].WorktreeMode, "")
 	scratch.Equal(t, "a new file in HEAD", status.Entries[2].Head, Object{})
-	scratch.Equal(t, "submodule", status.Entries[4].Submodule, SubmoduleState{IsSubmodule: true, Untracked: true})
+	scratch.Equal(t, "submodule", status.Entries[4].Submodule, SubmoduleState{IsSubmodule: true})
 	scratch.Equal(t, "conflict", status.Entries[5], StatusEntry{
 		Kind: Unmerged, Path: "both", Staged: 'U', Unstaged: 'U',
-		Base: file(":1:both"), Head: file(":2:both"), Theirs: file(":3:both"), WorktreeMode: FileMode,
+		Head: file(":2:both"), WorktreeMode: FileMode,
 	})
 }
 

@@ -10,12 +10,11 @@ import (
 // configuration says, but without ignored files and without detecting renames.
 type StatusOptions struct {
 	Untracked     UntrackedMode
-	Ignored       IgnoredMode
+	Ignored       bool     // List ignored files too. A folder that matches a pattern is one entry.
 	Pathspecs     []string // These are relative to the directory in which git runs.
 	Branch        bool     // Fill in [Status.Head] and [Status.Branch].
 	AllSubmodules bool     // List changed submodules even if the configuration says to ignore them.
 	Renames       bool     // List a renamed file as one entry, unless the configuration turns that off.
-	NoMonitor     bool     // Do not run core.fsmonitor, which is a program that the repository chooses.
 }
 
 // UntrackedMode is a value of git's --untracked-files. The empty mode follows the user's configuration.
@@ -23,18 +22,8 @@ type UntrackedMode string
 
 // The ways to list untracked files.
 const (
-	UntrackedNo     UntrackedMode = "no"
-	UntrackedNormal UntrackedMode = "normal" // A folder with no tracked file is one entry.
-	UntrackedAll    UntrackedMode = "all"    // Each file is an entry, but a nested repository is only one.
-)
-
-// IgnoredMode is a value of git's --ignored. The empty mode lists no ignored files.
-type IgnoredMode string
-
-// The ways to list ignored files.
-const (
-	IgnoredMatching    IgnoredMode = "matching"    // A folder that matches a pattern is one entry, and is not searched.
-	IgnoredTraditional IgnoredMode = "traditional" // With [UntrackedAll], each file of an ignored folder is an entry.
+	UntrackedNo  UntrackedMode = "no"
+	UntrackedAll UntrackedMode = "all" // Each file is an entry, but a nested repository is only one.
 )
 
 // Args returns the arguments for git whose output [ParseStatus] reads.
@@ -44,12 +33,11 @@ func (o StatusOptions) Args() (args []string) {
 			args = append(args, words...)
 		}
 	}
-	add(o.NoMonitor, "-c", "core.fsmonitor=false")
 	args = append(args, "status", "--porcelain=v2", "-z")
 	add(!o.Renames, "--no-renames")
 	add(o.Branch, "--branch", "--no-ahead-behind")
 	add(o.Untracked != "", "--untracked-files="+string(o.Untracked))
-	add(o.Ignored != "", "--ignored="+string(o.Ignored))
+	add(o.Ignored, "--ignored=matching")
 	add(o.AllSubmodules, "--ignore-submodules=none")
 	return append(append(args, "--"), o.Pathspecs...)
 }
@@ -86,7 +74,6 @@ type StatusEntry struct {
 
 	Head         Object // In a conflict, this is our side.
 	Index        Object // In a conflict, this is zero.
-	Base, Theirs Object // These are set only in a conflict.
 	WorktreeMode string // The mode of the file on disk, or "" if there is none.
 	Submodule    SubmoduleState
 }
@@ -97,13 +84,8 @@ const Unmodified = '.'
 // IsTracked reports whether HEAD or the index has the path.
 func (e StatusEntry) IsTracked() bool { return e.Kind == Changed || e.Kind == Unmerged }
 
-// SubmoduleState says how a submodule differs. It is zero for any other path.
-type SubmoduleState struct {
-	IsSubmodule bool
-	NewCommit   bool // Its HEAD is not the commit that the index records.
-	Modified    bool // It has changes to tracked files.
-	Untracked   bool // It has untracked files.
-}
+// SubmoduleState says whether a path is a submodule.
+type SubmoduleState struct{ IsSubmodule bool }
 
 // Object is what a commit or the index holds at a path. The zero Object stands for a path that is absent.
 type Object struct{ Mode, ID string }
@@ -181,10 +163,10 @@ func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 	}
 
 	entry = StatusEntry{Path: f[count-1], Staged: f[0][0], Unstaged: f[0][1]}
-	entry.Submodule = SubmoduleState{f[1][0] == 'S', f[1][1] == 'C', f[1][2] == 'M', f[1][3] == 'U'}
+	entry.Submodule.IsSubmodule = f[1][0] == 'S'
 	if kind == "u" {
 		entry.Kind = Unmerged
-		entry.Base, entry.Head, entry.Theirs = NewObject(f[2], f[6]), NewObject(f[3], f[7]), NewObject(f[4], f[8])
+		entry.Head = NewObject(f[3], f[7])
 		entry.WorktreeMode = NewObject(f[5], "").Mode
 	} else {
 		entry.Head, entry.Index = NewObject(f[2], f[5]), NewObject(f[3], f[6])
@@ -196,7 +178,5 @@ func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 // FullStatus returns the options that list all that git could not give back. This is the slowest query in a large
 // repository, so the checks of one call all use these options and share one answer.
 func FullStatus() StatusOptions {
-	return StatusOptions{
-		Untracked: UntrackedAll, Ignored: IgnoredMatching, Branch: true, AllSubmodules: true, NoMonitor: true,
-	}
+	return StatusOptions{Untracked: UntrackedAll, Ignored: true, Branch: true, AllSubmodules: true}
 }

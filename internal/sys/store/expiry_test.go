@@ -26,7 +26,7 @@ func TestOnlyUnusedStateExpires(t *testing.T) {
 	for text := range kept {
 		_ = text.Set("x")
 	}
-	unlock, _ := Lock("old", false, time.Second)
+	unlock, _ := Lock("old", time.Second)
 	unlock()
 
 	files, _ := filepath.Glob(filepath.Join(home, homeName, "*", "*"))

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -153,14 +152,4 @@ func appendLine(root *os.Root, name string, line []byte) error {
 
 	_, err = file.Write(line)
 	return errors.Join(err, file.Close())
-}
-
-// regularFile returns the information on the file with this name, or nil if there is none. A link or a special file is
-// an error.
-func (f Folder) regularFile(name string) (fs.FileInfo, error) {
-	info, err := f.Lstat(name)
-	if err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is a link or a special file; remove it", filepath.Join(f.Path, name))
-	}
-	return info, nil
 }

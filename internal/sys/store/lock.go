@@ -13,24 +13,20 @@ import (
 
 const locksFolder = "locks"
 
-// Lock takes the lock with this name, shared or exclusive, and fails if that takes longer than wait. The system
-// releases the lock if the process dies. If the home folder cannot hold a lock, Lock succeeds without one, because it
-// is better for a hook to run out of turn than not at all.
-func Lock(name string, shared bool, wait time.Duration) (unlock func(), err error) {
-	unlock, err = acquire(name, shared, wait)
+// Lock takes the lock with this name, and fails if that takes longer than wait. The system releases the lock if the
+// process dies. If the home folder cannot hold a lock, Lock succeeds without one, because it is better for a hook to
+// run out of turn than not at all.
+func Lock(name string, wait time.Duration) (unlock func(), err error) {
+	unlock, err = RequireLock(name, wait)
 	if _, unusable := errors.AsType[*HomeError](err); unusable {
 		return func() {}, nil
 	}
 	return unlock, err
 }
 
-// RequireLock is an exclusive [Lock] for work that must not go on unlocked. It fails if the home folder is unusable.
+// RequireLock is [Lock] for work that must not go on unlocked. It fails if the home folder is unusable. Every error but
+// a timeout is a [HomeError].
 func RequireLock(name string, wait time.Duration) (unlock func(), err error) {
-	return acquire(name, false, wait)
-}
-
-// acquire takes a file lock under ~/.sentinela. Every error but a timeout is a [HomeError].
-func acquire(name string, shared bool, wait time.Duration) (unlock func(), err error) {
 	const retryDelay = 5 * time.Millisecond
 
 	dir, err := Home(locksFolder)
@@ -43,14 +39,10 @@ func acquire(name string, shared bool, wait time.Duration) (unlock func(), err e
 
 	lock := flock.New(filepath.Join(dir, Key(name)))
 	markUsed(lock.Path())
-	try := lock.TryLockContext
-	if shared {
-		try = lock.TryRLockContext
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 
-	_, err = try(ctx, retryDelay)
+	_, err = lock.TryLockContext(ctx, retryDelay)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("waited %v for another sentinela to finish with %s: %w", wait, name, err)
 	}

@@ -38,7 +38,7 @@ func Append[T any](project, path string, record T) error {
 		return err
 	}
 
-	unlock, err := Lock(Resolve(project, path), false, 5*time.Second)
+	unlock, err := Lock(Resolve(project, path), 5*time.Second)
 	if err != nil {
 		return err
 	}
@@ -60,9 +60,9 @@ func Append[T any](project, path string, record T) error {
 
 // appendToLog appends a line to the folder's log with this name. The caller holds the log's lock.
 func (f Folder) appendToLog(name string, line []byte) error {
-	info, err := f.regularFile(name)
-	if err != nil {
-		return err
+	info, _ := f.Lstat(name) // The log may not exist yet.
+	if info != nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is a link or a special file; remove it", filepath.Join(f.Path, name))
 	}
 	if err := f.Ignore(Literal(name) + "*"); err != nil {
 		return err

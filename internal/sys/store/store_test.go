@@ -131,26 +131,16 @@ func TestCheckHomeLeavesNothing(t *testing.T) {
 
 func TestLock(t *testing.T) {
 	setHome(t, t.TempDir())
-	for _, test := range []struct{ firstShared, secondShared, waits bool }{
-		{true, true, false}, {true, false, true}, {false, true, true}, {false, false, true},
-	} {
-		unlock, err := Lock("x", test.firstShared, time.Minute)
-		check(t, err)
-
-		wait := time.Minute
-		if test.waits {
-			wait = 20 * time.Millisecond
-		}
-		second, err := Lock("x", test.secondShared, wait)
-		if errors.Is(err, context.DeadlineExceeded) != test.waits {
-			t.Errorf("%+v: got %v", test, err)
-		}
-
-		unlock()
-		if err == nil {
-			second()
-		}
+	unlock, err := Lock("x", time.Minute)
+	check(t, err)
+	if _, err := Lock("x", 20*time.Millisecond); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a lock that is held: got %v", err)
 	}
+
+	unlock()
+	unlock, err = Lock("x", time.Minute)
+	check(t, err)
+	unlock()
 }
 
 func TestANoteIsNeverSeenHalfWritten(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package text shortens, cleans and splits text for the model, the user and the logs.
 //
 // What a hook prints often comes from elsewhere: a file name, a commit subject, the output of a test run. Such text may
-// be huge, may not be UTF-8, and may hold terminal escape sequences. [LiteralCommands] and [Clip] make a value fit in a
+// be huge, may not be UTF-8, and may hold terminal escape sequences. [Plain] and [Clip] make a value fit in a
 // sentence, [Trim] makes a program's output fit in a reply, and [Listing] does the same for a list. Limits are in
 // bytes, and a cut never leaves half a character.
 package text
@@ -94,4 +94,9 @@ func Lines(text string) []string {
 // Records splits output in which each entry ends with a NUL, as git's does with -z.
 func Records(output string) []string {
 	return slices.DeleteFunc(strings.Split(output, "\x00"), func(record string) bool { return record == "" })
+}
+
+// Unix removes a byte order mark and Windows line endings.
+func Unix(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }

@@ -48,7 +48,7 @@ func MissingProgram(owner string, lines []string, root string) string {
 func missingPart(line, root string) string {
 	words := getopt.Options{Operands: strings.Fields(line)}
 	program, file := words.Operand(0), words.Operand(1)
-	// Only a plain word can be looked up, and not the start of `$TOOL check` or `CI=1 npm test`.
+	// Only a plain word can be looked up, and not an empty line or the start of `$TOOL check` or `CI=1 npm test`.
 	if program != shellwords.Quote(program) || strings.Contains(program, "=") {
 		return ""
 	}

@@ -190,6 +190,14 @@ func (p Pattern) Match(command *effects.Command) bool {
 	return p.matchAs(command.Name, command.Args) || command.Git != nil && p.matchAs("git", command.Git)
 }
 
+// MatchesAny reports whether one of the patterns matches the command. An invalid pattern matches nothing.
+func MatchesAny(patterns []string, command *effects.Command) bool {
+	return slices.ContainsFunc(patterns, func(text string) bool {
+		parsed, err := Parse(text)
+		return err == nil && parsed.Match(command)
+	})
+}
+
 // MatchAnyCase matches a command as PowerShell reads it. Case does not count, and each of the pattern's words may
 // stand anywhere, since parameters have no order.
 func (p Pattern) MatchAnyCase(program string, args []string) bool {
