@@ -20,8 +20,8 @@ func ofBash(p *scratch.Project, command string) *Effects {
 	return Analyze(hook.ToolCall{Name: "Bash", Command: command}, p.Dir)
 }
 
-func named(name string) func(path string) bool {
-	return func(path string) bool { return filepath.Base(path) == name }
+func named(name string) func(File, string) bool {
+	return func(_ File, path string) bool { return filepath.Base(path) == name }
 }
 
 // fill makes a folder of folders, with that many empty files in all.
@@ -197,7 +197,7 @@ func FuzzAnalyze(f *testing.F) {
 		text = strings.NewReplacer("/", "_", `\`, "_", "..", "_").Replace(text) // so that no search leaves the project
 		for _, tool := range []string{"Bash", "PowerShell", "mcp__a__run", "mcp__a__move_file", "mcp__git__push"} {
 			files := Analyze(hook.ToolCall{Name: tool, Command: text, Input: text}, dir).ReadsAndWrites()
-			files.FindAmong([]string{dir}, named("x"))
+			files.FindAmong([]string{dir}, paths.IsFile)
 		}
 	})
 }
@@ -239,7 +239,8 @@ func BenchmarkLargeTree(b *testing.B) {
 					effects := ofBash(p, line)
 					for range checks {
 						secrets := paths.Patterns{Root: p.Dir, Lines: []string{".env.*"}}
-						if files := effects.Writes(); files.Find(p.Dir, secrets.Match).Found == "" {
+						isSecret := func(_ File, path string) bool { return secrets.Match(path) }
+						if effects.Writes().Find(p.Dir, isSecret).Found == "" {
 							b.Fatalf("not found; exhausted: %v", files.Gaps.Exhausted)
 						}
 					}

@@ -9,6 +9,8 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
 
@@ -79,6 +81,30 @@ func (c *Call) RootFor(dir string) string {
 		return c.Project
 	}
 	return filepath.Join(here.Top, strings.TrimPrefix(c.Project, project.Top))
+}
+
+// RootOf returns the project's folder in the worktree that holds path, or "" if path is outside the project.
+func (c *Call) RootOf(path string) string {
+	for _, root := range []string{c.RootFor(filepath.Dir(path)), c.Root()} {
+		root = paths.Physical(root)
+		if paths.Inside(root, path) {
+			return root
+		}
+	}
+	return ""
+}
+
+// MayBeProjectRepo reports whether r is the project's repository, or could be because its location is unknown.
+func (c *Call) MayBeProjectRepo(r repo.Repo) bool {
+	if !shell.Known(r.Top) {
+		return true
+	}
+
+	project := paths.Physical(c.Project)
+	if own := repo.Find(project); own.Top != "" {
+		return r.Top != "" && r.IsSameAs(own)
+	}
+	return r.Top == project
 }
 
 // Shared computes a value once for all the checks of a call that ask for it under the same key. Those checks may run

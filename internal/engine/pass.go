@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
 )
 
 // Pass is what the engine gives one check for one call.
@@ -66,6 +67,16 @@ func (c *Call) TellOnce(message string) hook.Reply {
 		return hook.Reply{}
 	}
 	return Tell("%s", message)
+}
+
+// CouldNotRun tells the user that a program could not run. It does so once in a session, even if the program's output
+// differs each time.
+func (c *Call) CouldNotRun(what, output string) hook.Reply {
+	reply := c.TellOnce(what + " could not run")
+	if reply.Message != "" {
+		reply.Message += ": " + text.Trim(output, 500)
+	}
+	return reply
 }
 
 // MayRetry counts one more time that the check sends the agent back to work, and reports whether the count is within

@@ -88,7 +88,7 @@ func (a *agent) finished(tool, input string, fields ...string) hook.Reply {
 	a.Helper()
 	reply := a.send("PostToolUse", append(fields, "tool_name", quote(tool), "tool_input", input)...)
 	calls := `[{"tool_name": ` + quote(tool) + `, "tool_input": ` + input + `}]`
-	appendReply(&reply, a.send("PostToolBatch", "tool_calls", calls))
+	reply.Append(a.send("PostToolBatch", "tool_calls", calls))
 	return reply
 }
 

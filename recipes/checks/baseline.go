@@ -13,6 +13,7 @@ import (
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/toolchain"
+	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
@@ -67,7 +68,7 @@ func (o *stopGate) startBaseline(pass *engine.Pass) error {
 		return err
 	}
 
-	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), takesFiles)
+	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), script.TakesFiles)
 	data, _ := json.Marshal(job)
 	if !pass.StartInBackground(string(data)) {
 		_ = job.stage().Set(started) // Otherwise the gate would wait for the process.
@@ -111,10 +112,10 @@ func takeBaseline(encoded string) {
 func (j baselineJob) run() knownFailures {
 	known := knownFailures{}
 	start := worktree.Take(j.Root)
-	budget := newBudget(context.Background(), j.Timeout)
+	budget := script.NewBudget(context.Background(), j.Timeout)
 
 	for _, line := range j.Commands {
-		result := budget.runLine(line, j.Root)
+		result := budget.RunLine(line, j.Root)
 		if result.TimedOut {
 			break
 		}

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -18,82 +16,6 @@ import (
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
 )
-
-// filesPlaceholder stands, in a user's command line, for the files that the command is to work on.
-const filesPlaceholder = "{files}"
-
-// maxArguments is the most files given to one run of a program. It keeps a command line within every system's limit.
-const maxArguments = 200
-
-// timeBudget is the time that all the programs of one check share.
-type timeBudget struct {
-	ctx      context.Context
-	deadline time.Time
-}
-
-// newBudget returns a budget that starts now.
-func newBudget(ctx context.Context, timeout time.Duration) timeBudget {
-	return timeBudget{ctx: ctx, deadline: time.Now().Add(timeout)}
-}
-
-// run runs a command in the time that is left, and is a [toolchain.Runner]. A program that cannot start, for example
-// because its interpreter is gone, gets the exit status that a shell would give it.
-func (b timeBudget) run(command proc.Command) proc.Result {
-	command.Context = b.ctx
-	command.Timeout = time.Until(b.deadline)
-
-	result, err := command.Run()
-	if err != nil {
-		return toolchain.NotStarted(err)
-	}
-	return result
-}
-
-// spent reports whether the time is up or the check was cancelled.
-func (b timeBudget) spent() bool { return b.ctx.Err() != nil || time.Now().After(b.deadline) }
-
-// runLine runs a user's command line in a shell at root. The line sees args as "$@".
-func (b timeBudget) runLine(line, root string, args ...string) proc.Result {
-	command := script.Command(b.ctx, line, root, 0)
-	if args != nil {
-		// In `sh -c LINE sh ARGS...`, the word after the line becomes $0.
-		command.Args = slices.Concat(command.Args, []string{"sh"}, args)
-	}
-	return b.run(command)
-}
-
-// runOnFiles runs a command line with the files in place of [filesPlaceholder], in several runs if there are many. The
-// names are passed as arguments, so the shell never interprets them. With no files, nothing runs.
-func (b timeBudget) runOnFiles(line, root string, files []string) (all proc.Result) {
-	// Quotes around the placeholder are dropped, because "$@" brings its own.
-	const bare = filesPlaceholder
-	line = strings.NewReplacer(`"`+bare+`"`, `"$@"`, `'`+bare+`'`, `"$@"`, bare, `"$@"`).Replace(line)
-
-	for some := range slices.Chunk(files, maxArguments) {
-		names := make([]string, len(some))
-		for i, path := range some {
-			names[i] = paths.Display(root, path)
-			if strings.HasPrefix(names[i], "-") {
-				// The program would take a file named -x for an option.
-				names[i] = "./" + names[i]
-			}
-		}
-
-		result := b.runLine(line, root, names...)
-		if result.TimedOut {
-			return result
-		}
-		all.Output += result.Output
-		if result.Failed() {
-			all.Code = result.Code
-		}
-	}
-	return all
-}
-
-func takesFiles(line string) bool {
-	return strings.Contains(line, filesPlaceholder)
-}
 
 // gateRun is the result of one of a gate's command lines.
 type gateRun struct {
@@ -106,22 +28,22 @@ type gateRun struct {
 // nothing about the code, so it becomes a message for the user in reply. The files function is called only if it is
 // needed.
 func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, reply hook.Reply) {
-	budget := newBudget(pass.Context, g.timeout)
+	budget := script.NewBudget(pass.Context, g.timeout)
 	for _, line := range g.commands {
 		var result proc.Result
-		if takesFiles(line) {
-			result = budget.runOnFiles(line, g.root, files())
+		if script.TakesFiles(line) {
+			result = budget.RunOnFiles(line, g.root, files())
 		} else {
-			result = budget.runLine(line, g.root)
+			result = budget.RunLine(line, g.root)
 		}
 
 		switch name := pass.Check.Name; {
 		case result.TimedOut:
-			appendReply(&reply, engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
+			reply.Append(engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
 				"Raise %[1]s.timeout if it needs longer.", name, g.timeout, line, g.subject))
 			return runs, reply
 		case toolchain.CouldNotStart(result) && !introduced(toolchain.AbsentProgram(result), g.root, files):
-			appendReply(&reply, couldNotRun(pass, fmt.Sprintf("%s's `%s`", name, line), result.Output))
+			reply.Append(pass.CouldNotRun(fmt.Sprintf("%s's `%s`", name, line), result.Output))
 		default:
 			runs = append(runs, gateRun{line: line, Result: result})
 		}
@@ -171,24 +93,8 @@ type gate struct {
 	subject  string // The subject names what is checked, such as "this commit".
 }
 
-// couldNotRun tells the user that a program could not run. It does so once in a session, even if the program's output
-// differs each time.
-func couldNotRun(pass *engine.Pass, what, output string) hook.Reply {
-	reply := pass.TellOnce(what + " could not run")
-	if reply.Message != "" {
-		reply.Message += ": " + text.Trim(output, 500)
-	}
-	return reply
-}
-
 // timedOut tells the user that a program was stopped, and which option gives it longer.
 func timedOut(pass *engine.Pass, program string, timeout int) hook.Reply {
 	return engine.Tell("%s timed out after %v and was stopped. Raise %s.timeout if it needs longer.",
 		program, engine.Seconds(timeout), pass.Check.Name)
-}
-
-// appendReply appends to reply the message for the user and the context for the model that more holds.
-func appendReply(reply *hook.Reply, more hook.Reply) {
-	reply.Message = strings.TrimSpace(reply.Message + "\n" + more.Message)
-	reply.Context = strings.TrimSpace(reply.Context + "\n" + more.Context)
 }

@@ -11,8 +11,9 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/githooks"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
@@ -92,15 +93,15 @@ func (o *commitGate) Missing(name, dir string) string {
 // Run judges the commits that a shell command would make. The checks that need no program come first, so that a commit
 // that is denied anyway does not wait for the commands.
 func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
-	if way := hookBypass(pass); way != "" {
+	if way := githooks.Bypass(pass); way != "" {
 		return engine.Deny("commit-gate: %s goes round the repository's git hooks. Leave them on, and fix what they "+
 			"report. If a hook is itself broken, ask the user.", way), nil
 	}
 
 	var commits []effects.Commit
 	for _, commit := range pass.Effects().Commits {
-		if !mayBeProjectRepo(pass, commit.Repo) {
-			continue
+		if !pass.MayBeProjectRepo(commit.Repo) {
+			continue // The gate's commands mean nothing in any other repository.
 		}
 		if objection := o.precheck(pass, commit); objection.Decision != "" {
 			return objection, nil
@@ -114,13 +115,13 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	var reply hook.Reply
-	tops, byTop := groupBy(commits, func(commit effects.Commit) string { return commit.Repo.Top })
+	tops, byTop := group.By(commits, func(commit effects.Commit) string { return commit.Repo.Top })
 	for _, top := range tops {
 		more := o.check(pass, byTop[top])
 		if more.Decision != "" {
 			return more, nil
 		}
-		appendReply(&reply, more)
+		reply.Append(more)
 	}
 	return reply, nil
 }
@@ -128,20 +129,6 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 // canBeChecked reports whether a commit's content can be known beforehand. That of a pull has yet to be fetched.
 func canBeChecked(commit effects.Commit) bool {
 	return wordlist.Has("commit merge cherry-pick revert", commit.Subcommand) || !commit.Replays()
-}
-
-// mayBeProjectRepo reports whether r is the project's repository, or could be because its location is unknown. The
-// gate's commands mean nothing in any other repository.
-func mayBeProjectRepo(pass *engine.Pass, r repo.Repo) bool {
-	if !shell.Known(r.Top) {
-		return true
-	}
-
-	project := paths.Physical(pass.Project)
-	if own := repo.Find(project); own.Top != "" {
-		return r.Top != "" && r.IsSameAs(own)
-	}
-	return r.Top == project
 }
 
 // precheck returns the objections to a commit that can be made without running a command: its branch is protected, its
@@ -223,7 +210,7 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
 			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
 	} else {
-		appendReply(&reply, trial.reply)
+		reply.Append(trial.reply)
 	}
 	return reply
 }

@@ -52,7 +52,7 @@ func (t *commitTrial) failures(runs []gateRun) (failed []gateRun, note string) {
 		control, wasDisputed := controls[run.line]
 		switch {
 		case wasDisputed && control.Failed() != run.Failed():
-			appendReply(&t.reply, t.pass.TellOnce("`"+run.line+"` does not work in a copy of the project, "+
+			t.reply.Append(t.pass.TellOnce("`" + run.line + "` does not work in a copy of the project, " +
 				"so commit-gate judges the working tree in place of the commit."))
 		case wasDisputed, ran && other.Failed() && namesAnyFile(run.Output, t.gate.root, trial.Differing):
 			run = other
@@ -106,7 +106,7 @@ func (t *commitTrial) runInCopy(trial worktree.Trial, asCommitted bool, runs []g
 		}
 		return filesUnder(g.root, files)
 	})
-	appendReply(&t.reply, reply)
+	t.reply.Append(reply)
 
 	byLine := map[string]gateRun{}
 	for _, run := range repeated {

@@ -9,8 +9,8 @@
 //   - The agent is blamed only for what it did. Output is compared with that of an earlier run, ignoring line numbers
 //     and times, so that an old failure is told from a new one (output.go, regression.go, baseline.go).
 //   - Formatters finish first. The client runs hook entries in parallel, so a recipe that reads edited files calls
-//     [AwaitFormatters] before it starts a program (formatting.go).
+//     [formatting.Await] before it starts a program.
 //
 // Every event is handled by a new process. What one event learns for a later one, such as the files that wait to be
-// formatted, is therefore kept in the session's stored state (edits.go, queue.go).
+// formatted, is therefore kept in the session's stored state (edits.go, [turn.Queue]).
 package checks

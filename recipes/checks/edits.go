@@ -1,11 +1,11 @@
 package checks
 
 import (
-	"path/filepath"
 	"slices"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/formatting"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
 )
@@ -14,7 +14,7 @@ import (
 // because it only starts its command.
 const foregroundShells = "Bash|PowerShell"
 
-// editHooks returns the hooks that [editedFiles] needs in order to see the edits made by shell commands. A command that
+// editHooks returns the hooks that [turn.EditedFiles] needs in order to see the edits made by shell commands. A command that
 // fails may have edited files too.
 func editHooks(tools string, stage engine.Stage) []engine.Hook {
 	return []engine.Hook{
@@ -30,79 +30,30 @@ func batchHooks(timeout int) []engine.Hook {
 	return append(hooks, editHooks(foregroundShells, engine.Verify)...)
 }
 
-// editedFiles returns the project's files that a finished call, or its batch, has changed, and records the agent as
-// their author. It must be called for every event of [editHooks]. No other function of the package reads edits from a
-// payload.
-func editedFiles(pass *engine.Pass) []string {
-	return slices.Clone(engine.Shared(pass.Call, "edited files", func() []string {
-		if pass.Event == hook.UserPromptSubmit {
-			turn.WatchShell(pass)
-			return nil
-		}
-
-		var edited, lines []string
-		for _, tool := range append(slices.Clone(pass.Batch), pass.Tool) {
-			switch {
-			case tool.Failed:
-			case tool.IsEdit() && tool.Path != "":
-				edited = append(edited, paths.Physical(paths.Join(pass.Cwd, tool.Path)))
-			case tool.IsShell():
-				lines = append(lines, tool.Command)
-			}
-		}
-
-		edited = existingFiles(append(edited, turn.EditedByShell(pass, lines)...))
-		edited = slices.DeleteFunc(edited, func(path string) bool { return projectRootOf(pass, path) == "" })
-		turn.Claim(pass, edited)
-		return edited
-	}))
-}
-
-// editsToCheck is [editedFiles] for a check that uses [batchHooks]. Before PostToolBatch it queues the edits and
+// editsToCheck is [turn.EditedFiles] for a check that uses [batchHooks]. Before PostToolBatch it queues the edits and
 // returns nothing. At PostToolBatch it returns the wanted files that the batch edited, once they are formatted.
 func editsToCheck(pass *engine.Pass, wanted func(path string) bool) ([]string, error) {
-	edited := editedFiles(pass)
-	pending := newFileQueue(pass, "edits of the batch "+pass.Agent)
+	edited := turn.EditedFiles(pass)
+	pending := turn.NewQueue(pass, "edits of the batch "+pass.Agent)
 	if pass.Event != hook.PostToolBatch {
 		// If the home folder cannot be written, edits by the file tools still start the check.
-		_ = pending.add(edited)
+		_ = pending.Add(edited)
 		return nil, nil
 	}
 
-	edited = existingFiles(append(pending.take(), edited...))
+	edited = paths.ExistingFiles(append(pending.Take(), edited...))
 	edited = slices.DeleteFunc(edited, func(path string) bool { return !wanted(path) })
 	if len(edited) == 0 {
 		return nil, nil
 	}
-	return edited, AwaitFormatters(pass)
+	return edited, formatting.Await(pass)
 }
 
-// existingFiles sorts the paths in place, and drops duplicates and paths that are not files.
-func existingFiles(files []string) []string {
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(path string) bool { return !paths.IsFile(path) })
-}
-
-// projectRootOf returns the project's folder in the worktree that holds path, or "" if path is outside the project.
-func projectRootOf(pass *engine.Pass, path string) string {
-	for _, root := range []string{pass.RootFor(filepath.Dir(path)), pass.Root()} {
-		root = paths.Physical(root)
-		if paths.Inside(root, path) {
-			return root
-		}
+// formatterHooks returns the hooks of a formatting recipe, given its `when` option: "edit" or "stop".
+func formatterHooks(when string) []engine.Hook {
+	hooks := editHooks("Write|Edit|"+foregroundShells, engine.Reformat)
+	if when == "stop" {
+		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Reformat})
 	}
-	return ""
-}
-
-// groupBy groups items by a key. It returns the keys in the order of their first appearance.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) (keys []K, byKey map[K][]T) {
-	byKey = map[K][]T{}
-	for _, item := range items {
-		key := keyOf(item)
-		if byKey[key] == nil {
-			keys = append(keys, key)
-		}
-		byKey[key] = append(byKey[key], item)
-	}
-	return keys, byKey
+	return hooks
 }

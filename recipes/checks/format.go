@@ -7,6 +7,8 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/formatting"
+	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
@@ -54,9 +56,9 @@ func (o *format) Validate() error {
 // terraform fmt" gives "*.tf" and "terraform fmt {files}".
 func splitFormatCommand(entry string) (glob, line string) {
 	glob, line, _ = strings.Cut(entry, ":")
-	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", filesPlaceholder)
-	if line != "" && !strings.Contains(line, filesPlaceholder) {
-		line += " " + filesPlaceholder
+	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", script.Files)
+	if line != "" && !strings.Contains(line, script.Files) {
+		line += " " + script.Files
 	}
 	return strings.TrimSpace(glob), line
 }
@@ -75,7 +77,7 @@ func (o *format) Missing(name, dir string) string {
 			"sentinela apply --set 'format.commands=GLOB: COMMAND'"
 	}
 	if i := slices.IndexFunc(chosen, func(f toolchain.Formatter) bool { return !f.Installed() }); i >= 0 {
-		return notInstalled(chosen[i])
+		return formatting.NotInstalled(chosen[i])
 	}
 	return script.MissingProgram(name, lines, dir)
 }
@@ -94,16 +96,16 @@ func suggestFormat(dir string) (string, engine.Values) {
 }
 
 func (o *format) Run(pass *engine.Pass) (hook.Reply, error) {
-	return runFormatter(pass, o.When, newFileQueue(pass, "files to format"), o.choose)
+	return formatting.Run(pass, o.When, turn.NewQueue(pass, "files to format"), o.choose)
 }
 
 // choose returns the first of the user's commands whose glob matches path, or else the project's formatter.
-func (o *format) choose(project toolchain.Project, path string) formatter {
+func (o *format) choose(project toolchain.Project, path string) formatting.Formatter {
 	for _, entry := range o.Commands {
 		glob, line := splitFormatCommand(entry)
 		if (paths.Patterns{Root: project.Root, Lines: []string{glob}}).Match(path) {
-			return formatter{line: line}
+			return formatting.Formatter{Line: line}
 		}
 	}
-	return formatter{Formatter: project.FormatterFor(path)}
+	return formatting.Formatter{Formatter: project.FormatterFor(path)}
 }

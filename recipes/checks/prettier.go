@@ -5,7 +5,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/store"
+	"sentinela/internal/engine/formatting"
 	"sentinela/internal/toolchain"
 )
 
@@ -42,7 +42,7 @@ func (*prettier) Missing(_, dir string) string {
 		case found.Installed():
 			return ""
 		case found.Chosen():
-			problem = notInstalled(found)
+			problem = formatting.NotInstalled(found)
 		}
 	}
 	return problem
@@ -61,15 +61,5 @@ func suggestPrettier(dir string) (string, engine.Values) {
 }
 
 func (o *prettier) Run(pass *engine.Pass) (hook.Reply, error) {
-	return runFormatter(pass, o.When, prettierQueue(pass), choosePrettier)
-}
-
-// prettierQueue returns the files that wait for prettier. The queue belongs to the session and not to one check, so
-// that [AwaitFormatters] can reach it from any other check.
-func prettierQueue(pass *engine.Pass) fileQueue {
-	return fileQueue{store.SessionValue[[]byte](pass.Session, "files to format"), pass.Session}
-}
-
-func choosePrettier(project toolchain.Project, path string) formatter {
-	return formatter{Formatter: project.Prettier(path)}
+	return formatting.RunPrettier(pass, o.When)
 }

@@ -7,11 +7,13 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
+	"sentinela/internal/toolchain/script"
 )
 
 // Pytest is the recipe that runs the related tests after each batch of Python edits and reports to the model.
@@ -71,14 +73,14 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		return hook.Reply{}, err
 	}
 
-	budget := newBudget(pass.Context, engine.Seconds(o.Timeout))
-	places, byPlace := groupBy(edited, func(path string) packageDir {
-		root := projectRootOf(pass, path)
+	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
+	places, byPlace := group.By(edited, func(path string) packageDir {
+		root := pass.RootOf(path)
 		return packageDir{root: root, dir: toolchain.Open(root).SuiteDir(path)}
 	})
 	for _, at := range places {
-		if !budget.spent() {
-			appendReply(&reply, o.test(pass, budget, at, byPlace[at]))
+		if !budget.Spent() {
+			reply.Append(o.test(pass, budget, at, byPlace[at]))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, 2*text.MaxOutput)
@@ -86,7 +88,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 }
 
 // test runs the tests of one package, given the files that were edited in it.
-func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edited []string) hook.Reply {
+func (o *pytest) test(pass *engine.Pass, budget script.Budget, at packageDir, edited []string) hook.Reply {
 	suite := toolchain.Open(at.root).Suite(at.dir)
 	if !suite.Installed() {
 		return pass.TellOnce(noPytest + suite.Install)
@@ -94,9 +96,9 @@ func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edite
 
 	var related []string
 	if o.Select == "related" {
-		related = suite.Related(budget.run, o.args(), edited)
+		related = suite.Related(budget.Run, o.args(), edited)
 	}
-	result := suite.Test(budget.run, o.args(), related)
+	result := suite.Test(budget.Run, o.args(), related)
 
 	// A conftest.py that the edit broke gives the same exit status as a wrong option, so only the output tells them
 	// apart.
@@ -105,9 +107,9 @@ func (o *pytest) test(pass *engine.Pass, budget timeBudget, at packageDir, edite
 	case result.TimedOut:
 		return timedOut(pass, "pytest", o.Timeout)
 	case misused && result.Code == exitUsageError:
-		return couldNotRun(pass, "pytest", "unrecognized arguments"+wrongOptions)
+		return pass.CouldNotRun("pytest", "unrecognized arguments"+wrongOptions)
 	case toolchain.CouldNotStart(result):
-		return couldNotRun(pass, "pytest", result.Output)
+		return pass.CouldNotRun("pytest", result.Output)
 	}
 
 	name := "pytest"

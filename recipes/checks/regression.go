@@ -3,6 +3,7 @@ package checks
 import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/toolchain/script"
 )
 
 // knownFailures holds, by command line, the last result that is not the agent's to fix: the result in the baseline, a
@@ -25,12 +26,12 @@ func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply 
 				continue
 			}
 			message := "`" + run.line + "` fails as it did before this turn, so stop-gate lets it be."
-			appendReply(reply, pass.TellOnce(message))
+			reply.Append(pass.TellOnce(message))
 		}
 
 		// Recording the result makes a fixed failure a regression if it comes back. A command with {files} may have
 		// run on other files this time, so its result does not show that anything was fixed.
-		if !takesFiles(run.line) {
+		if !script.TakesFiles(run.line) {
 			known[run.line] = failureOf(run.Result)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/formatting"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
@@ -107,7 +108,7 @@ func (o *stopGate) commands(dir string) []string {
 func (o *stopGate) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	switch pass.Event {
 	case hook.PostToolUse:
-		editedFiles(pass) // The call records which agent made the edits.
+		turn.EditedFiles(pass) // The call records which agent made the edits.
 		return hook.Reply{}, nil
 	case hook.SessionStart:
 		return hook.Reply{}, o.startBaseline(pass)
@@ -131,7 +132,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	if over, err := t.IsOver(pass); !over {
 		return hook.Reply{}, err
 	}
-	if err := AwaitFormatters(pass); err != nil {
+	if err := formatting.Await(pass); err != nil {
 		return hook.Reply{}, err
 	}
 
@@ -176,7 +177,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	if retry, err := pass.MayRetry(o.Retries); err != nil || !retry {
-		appendReply(&reply, o.giveUp(known, regressions))
+		reply.Append(o.giveUp(known, regressions))
 		return reply, errors.Join(err, stored.Set(known))
 	}
 	_ = stored.Set(known) // The agent must be sent back even if the home folder cannot be written.
@@ -218,7 +219,7 @@ func (o *stopGate) changesToCheck(pass *engine.Pass, t turn.Turn, now worktree.S
 // filesUnder returns those of the files that exist inside root, sorted.
 func filesUnder(root string, files []string) []string {
 	isOutside := func(path string) bool { return !paths.Inside(root, path) }
-	return slices.DeleteFunc(existingFiles(slices.Clone(files)), isOutside)
+	return slices.DeleteFunc(paths.ExistingFiles(slices.Clone(files)), isOutside)
 }
 
 // giveUp records the regressions as known, so that later turns are not blamed for them, and tells the user.

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/text"
@@ -81,14 +82,14 @@ type checkerKey struct {
 
 // Run checks each package that the finished batch of tool calls has edited.
 func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
-	edited, err := editsToCheck(pass, func(path string) bool { return o.startsCheck(projectRootOf(pass, path), path) })
+	edited, err := editsToCheck(pass, func(path string) bool { return o.startsCheck(pass.RootOf(path), path) })
 	if err != nil || len(edited) == 0 {
 		return hook.Reply{}, err
 	}
 
 	checkers := map[checkerKey]toolchain.Checker{}
-	keys, byChecker := groupBy(edited, func(path string) checkerKey {
-		root := projectRootOf(pass, path)
+	keys, byChecker := group.By(edited, func(path string) checkerKey {
+		root := pass.RootOf(path)
 		if o.Command != "" {
 			return checkerKey{packageDir{root: root, dir: root}, o.Command}
 		}
@@ -99,24 +100,24 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		return key
 	})
 
-	budget := newBudget(pass.Context, engine.Seconds(o.Timeout))
+	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
 	for _, key := range keys {
 		var result proc.Result
 		switch checker := checkers[key]; {
 		case o.Command != "":
-			result = budget.runLine(o.Command, key.root)
+			result = budget.RunLine(o.Command, key.root)
 		case checker.Installed():
-			result = checker.Check(budget.run, byChecker[key])
+			result = checker.Check(budget.Run, byChecker[key])
 		default:
-			appendReply(&reply, pass.TellOnce(noChecker))
+			reply.Append(pass.TellOnce(noChecker))
 			continue
 		}
 
 		if result.TimedOut {
-			appendReply(&reply, timedOut(pass, key.name, o.Timeout))
+			reply.Append(timedOut(pass, key.name, o.Timeout))
 			break
 		}
-		appendReply(&reply, reportTypeErrors(pass, key, result, byChecker[key], 2*text.MaxOutput/len(keys)))
+		reply.Append(reportTypeErrors(pass, key, result, byChecker[key], 2*text.MaxOutput/len(keys)))
 	}
 	return reply, nil
 }
@@ -125,7 +126,7 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 // first, starting with those in the edited files, and the errors of the previous run are only repeated briefly.
 func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edited []string, maxBytes int) hook.Reply {
 	if toolchain.CouldNotStart(result) {
-		return couldNotRun(pass, "typecheck", result.Output)
+		return pass.CouldNotRun("typecheck", result.Output)
 	}
 
 	// The output is stored as bytes, because a JSON string would alter text that is not UTF-8.
@@ -143,7 +144,7 @@ func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edi
 	}
 
 	fresh, old := splitDiagnostics(output, before)
-	_, inEdited := groupBy(fresh, func(message string) bool { return namesAnyFile(message, key.root, edited) })
+	_, inEdited := group.By(fresh, func(message string) bool { return namesAnyFile(message, key.root, edited) })
 	fresh = slices.Concat(inEdited[true], inEdited[false])
 
 	report := "The type check (" + key.name + ") reports errors after this edit:\n"

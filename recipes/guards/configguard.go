@@ -10,12 +10,12 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/githooks"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
-	"sentinela/recipes/checks"
 )
 
 const configGuardName = "config-guard"
@@ -94,7 +94,7 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	if found := findConfig(pass.Project, files.Possible); found != "" {
 		return engine.Ask("config-guard: this may change %s, which governs this agent's hooks.", shown(pass, found))
 	}
-	if way := checks.ExistingHookBypass(pass); way != "" {
+	if way := githooks.ExistingBypass(pass); way != "" {
 		return engine.Ask("config-guard: %s goes round this repository's git hooks. Leave them on and fix what they "+
 			"report, unless the user wants them skipped.", effects.Readable(way))
 	}

@@ -1,4 +1,5 @@
-// Package guards holds the recipes that stop a tool call: push-guard, protect-files, config-guard and work-guard.
+// Package guards holds the recipes that stop a tool call: push-guard, protect-files, config-guard, work-guard,
+// secret-guard and data-guard.
 //
 // A guard does not read the text of a command itself. Package effects works out what the call would do, such as the
 // branches that it would push to and the files that it would write, and the guard compares that with its options. A

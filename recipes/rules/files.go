@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
@@ -55,11 +56,7 @@ func (e *evaluator) touchedFiles(call *effects.Effects) effects.Files {
 
 // byPath groups the uses of files by their cleaned paths.
 func byPath(uses []effects.File) map[string][]effects.File {
-	grouped := map[string][]effects.File{}
-	for _, use := range uses {
-		path := filepath.Clean(use.Path)
-		grouped[path] = append(grouped[path], use)
-	}
+	_, grouped := group.By(uses, func(use effects.File) string { return filepath.Clean(use.Path) })
 	return grouped
 }
 

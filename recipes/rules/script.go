@@ -14,21 +14,19 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/formatting"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain/script"
-	"sentinela/recipes/checks"
 )
 
 // maxScriptOutput limits how much of a script's output is passed on.
 const maxScriptOutput = 2 * text.MaxOutput
 
-// takesFiles reports whether the script has the placeholder {files}. The shell's own ${files} is not one.
-func (r *Rule) takesFiles() bool {
-	return strings.Count(r.Script, "{files}") > strings.Count(r.Script, "${files}")
-}
+// takesFiles reports whether the script has the placeholder {files}.
+func (r *Rule) takesFiles() bool { return script.TakesFiles(r.Script) }
 
 // withFiles completes a match with the files that the action needs: those for a script's {files}, or the names of the
 // changed files that are new or lack a partner, which the agent could not tell otherwise.
@@ -52,14 +50,10 @@ func (e *evaluator) withFiles(found match) match {
 	return found
 }
 
-// namesFrom spells files from a folder, so that a program cannot take one for an option.
+// namesFrom spells files from a folder.
 func namesFrom(root string, files []string) (names []string) {
 	for _, file := range files {
-		name := paths.Display(paths.Physical(root), paths.Physical(file))
-		if strings.HasPrefix(name, "-") {
-			name = "./" + name
-		}
-		names = append(names, name)
+		names = append(names, paths.Display(paths.Physical(root), paths.Physical(file)))
 	}
 	return names
 }
@@ -80,7 +74,7 @@ func (r *Rule) runScript(pass *engine.Pass, found match) (reply hook.Reply, err 
 
 	// A script such as a linter must see the files as the formatters leave them.
 	if pass.Event.IsOneOf(hook.PostToolUse, hook.PostToolBatch, hook.Stop) {
-		if err := checks.AwaitFormatters(pass); err != nil {
+		if err := formatting.Await(pass); err != nil {
 			return hook.Reply{}, err
 		}
 	}
@@ -165,12 +159,7 @@ func (r *Rule) scriptCommand(pass *engine.Pass, root string, found match) proc.C
 		exitCode = strconv.Itoa(code)
 	}
 
-	// The names are passed as arguments, so the shell never interprets them, and "$@" brings its own quotes.
-	line := strings.NewReplacer("${files}", "${files}", `"{files}"`, `"$@"`, `'{files}'`, `"$@"`, "{files}", `"$@"`)
-	command := script.Command(pass.Context, line.Replace(r.Script), root, engine.Seconds(r.Timeout))
-	if r.takesFiles() {
-		command.Args = slices.Concat(command.Args, []string{"sh"}, namesFrom(root, found.files))
-	}
+	command := script.Command(pass.Context, r.Script, root, engine.Seconds(r.Timeout), namesFrom(root, found.files)...)
 	command.Stdin = pass.Raw
 	command.Env = append(command.Env, "FILE_PATH="+found.file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
 	return command

@@ -1,6 +1,9 @@
 package hook
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Decision is a hook's verdict. The zero value is no objection, which leaves the user's permission prompt in place.
 type Decision string
@@ -26,6 +29,12 @@ type Reply struct {
 	HaltReason string // Tells the user why the turn ended.
 
 	replacesResult bool // The reason takes the place of a tool's result, in a client that cannot edit one.
+}
+
+// Append adds the message for the user and the context for the model that more holds.
+func (r *Reply) Append(more Reply) {
+	r.Message = strings.TrimSpace(r.Message + "\n" + more.Message)
+	r.Context = strings.TrimSpace(r.Context + "\n" + more.Context)
 }
 
 // wireReply is a reply as the client reads it.

@@ -28,6 +28,33 @@ const (
 	atPrompt = "at the prompt"
 )
 
+// EditedFiles returns the project's files that a finished call, or its batch, has changed, and records the agent as
+// their author. A check must call it after every call that may edit, and at each prompt.
+func EditedFiles(pass *engine.Pass) []string {
+	return slices.Clone(engine.Shared(pass.Call, "edited files", func() []string {
+		if pass.Event == hook.UserPromptSubmit {
+			watchShell(pass)
+			return nil
+		}
+
+		var edited, lines []string
+		for _, tool := range append(slices.Clone(pass.Batch), pass.Tool) {
+			switch {
+			case tool.Failed:
+			case tool.IsEdit() && tool.Path != "":
+				edited = append(edited, paths.Physical(paths.Join(pass.Cwd, tool.Path)))
+			case tool.IsShell():
+				lines = append(lines, tool.Command)
+			}
+		}
+
+		edited = paths.ExistingFiles(append(edited, editedByShell(pass, lines)...))
+		edited = slices.DeleteFunc(edited, func(path string) bool { return pass.RootOf(path) == "" })
+		Claim(pass, edited)
+		return edited
+	}))
+}
+
 // treeAtPrompt returns the state of the working tree as a prompt is sent. All checks of the call share one scan.
 func treeAtPrompt(pass *engine.Pass) worktree.Snapshot {
 	return engine.Shared(pass.Call, "tree at prompt", func() worktree.Snapshot { return worktree.Take(pass.Root()) })
@@ -38,8 +65,8 @@ func lastSeen(pass *engine.Pass, agent string) store.Value[worktree.Snapshot] {
 	return store.SessionValue[worktree.Snapshot](pass.Session, string(pass.Check.Scope)+" tree last seen "+agent)
 }
 
-// WatchShell records the tree at a prompt, for [EditedByShell] to compare with.
-func WatchShell(pass *engine.Pass) {
+// watchShell records the tree at a prompt, for [editedByShell] to compare with.
+func watchShell(pass *engine.Pass) {
 	// Outside git, each comparison would have to walk the whole folder.
 	if repo.Find(pass.Root()).Top != "" {
 		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
@@ -89,8 +116,8 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 
 func (e lineEffects) mayEdit() bool { return e.opaque || len(e.named) > 0 }
 
-// EditedByShell returns the files that were edited by the command lines, which have just finished.
-func EditedByShell(pass *engine.Pass, lines []string) []string {
+// editedByShell returns the files that were edited by the command lines, which have just finished.
+func editedByShell(pass *engine.Pass, lines []string) []string {
 	if len(lines) == 0 || isBatchAlreadySeen(pass) {
 		return nil
 	}

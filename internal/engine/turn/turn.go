@@ -6,7 +6,7 @@
 // snapshot, and leaves out what others changed. The evidence is the transcript, where it accounts for every write, and
 // otherwise the claims that sessions leave on the files they edit: see [Claim].
 //
-// [EditedByShell] answers the same question for a single shell command. [AnnounceGate] and [SentBackElsewhere] let the
+// [EditedFiles] answers the same question for a single tool call. [AnnounceGate] and [SentBackElsewhere] let the
 // hooks of different scopes agree on whether the turn has really ended.
 package turn
 

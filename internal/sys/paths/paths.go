@@ -92,6 +92,12 @@ func IsFile(path string) bool {
 	return typeOf(path).IsRegular()
 }
 
+// ExistingFiles sorts the paths in place, and drops duplicates and paths that are not files.
+func ExistingFiles(files []string) []string {
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(path string) bool { return !IsFile(path) })
+}
+
 // IsExecutable reports whether a file exists and its owner may execute it. Windows has no such permission.
 func IsExecutable(path string) bool {
 	info, err := os.Stat(path)

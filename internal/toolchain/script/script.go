@@ -20,16 +20,43 @@ import (
 	"sentinela/internal/toolchain"
 )
 
-// Command prepares a command line, with the project's own tools first on PATH.
-func Command(ctx context.Context, line, root string, timeout time.Duration) proc.Command {
+// Files stands, in a command line, for the files that the command is to work on.
+const Files = "{files}"
+
+// TakesFiles reports whether a line has the placeholder [Files]. The shell's own ${files} is not one.
+func TakesFiles(line string) bool { return strings.Count(line, Files) > strings.Count(line, "$"+Files) }
+
+// Command prepares a command line, with the project's own tools first on PATH and any files in place of [Files].
+func Command(ctx context.Context, line, root string, timeout time.Duration, files ...string) proc.Command {
 	project := toolchain.Open(root)
 	return proc.Command{
-		Args:    proc.Shell(line),
+		Args:    shellArguments(line, project.Root, files),
 		Dir:     root,
 		Env:     project.Env(project.Root),
 		Timeout: timeout,
 		Context: ctx,
 	}
+}
+
+// shellArguments passes the files as arguments, spelled from root, so that the shell never interprets their names.
+func shellArguments(line, root string, files []string) []string {
+	if len(files) == 0 || !TakesFiles(line) {
+		return proc.Shell(line)
+	}
+
+	// Quotes around the placeholder are dropped, because "$@" brings its own.
+	const all = `"$@"`
+	line = strings.NewReplacer("$"+Files, "$"+Files, `"`+Files+`"`, all, `'`+Files+`'`, all, Files, all).Replace(line)
+
+	args := append(proc.Shell(line), "sh") // In `sh -c LINE sh ARGS...`, the word after the line becomes $0.
+	for _, path := range files {
+		name := paths.Display(root, path)
+		if strings.HasPrefix(name, "-") {
+			name = "./" + name // The program would take a file named -x for an option.
+		}
+		args = append(args, name)
+	}
+	return args
 }
 
 // MissingProgram returns a warning about the first of the command lines whose program, or that program's script, cannot

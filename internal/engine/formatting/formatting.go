@@ -1,4 +1,8 @@
-package checks
+// Package formatting runs formatters on the files that the agent has edited, and lets other checks wait for them.
+//
+// The format and prettier recipes differ only in how they choose a file's formatter, so both hand their events to
+// [Run]. The client runs hook entries in parallel, so a check that reads edited files calls [Await] first.
+package formatting
 
 import (
 	"cmp"
@@ -13,44 +17,37 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
+	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
 // formatTimeout is the time that all the formatters of one event share.
 const formatTimeout = time.Minute
 
-// formatter is either a formatter that package toolchain knows or, if line is set, a user's command line.
-type formatter struct {
+// Formatter is either a formatter that package toolchain knows or, if Line is set, a user's command line.
+type Formatter struct {
 	toolchain.Formatter
-	line string
+	Line string
 }
 
-// formatterChooser picks the formatter for a file. It is what tells the format and prettier recipes apart.
-type formatterChooser func(project toolchain.Project, path string) formatter
+// Chooser picks the formatter for a file. It is what tells the format and prettier recipes apart.
+type Chooser func(project toolchain.Project, path string) Formatter
 
-// formatterHooks returns the hooks of a formatting recipe, given its `when` option: "edit" or "stop".
-func formatterHooks(when string) []engine.Hook {
-	hooks := editHooks("Write|Edit|"+foregroundShells, engine.Reformat)
-	if when == "stop" {
-		hooks = append(hooks, engine.Hook{Event: hook.Stop, Stage: engine.Reformat})
-	}
-	return hooks
-}
-
-// runFormatter handles one event for a formatting recipe. It formats the edited files at once or, if when is "stop",
+// Run handles one event for a formatting recipe. It formats the edited files at once or, if when is "stop",
 // queues them and formats the queue at Stop.
-func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose formatterChooser) (hook.Reply, error) {
+func Run(pass *engine.Pass, when string, queue turn.Queue, choose Chooser) (hook.Reply, error) {
 	var files []string
 	if pass.Event != hook.Stop {
-		files = editedFiles(pass)
+		files = turn.EditedFiles(pass)
 		if len(files) == 0 || when == "stop" {
-			return hook.Reply{}, queue.add(files)
+			return hook.Reply{}, queue.Add(files)
 		}
 	} else if slices.ContainsFunc(pass.RunningTasks(), func(task engine.Task) bool { return !task.Shell }) {
 		return hook.Reply{}, nil // A subagent is still editing.
@@ -63,7 +60,7 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose format
 	defer unlock()
 
 	if pass.Event == hook.Stop {
-		files = queue.take()
+		files = queue.Take()
 	}
 	reply := formatFiles(pass, files, choose)
 	// At Stop, context for the model sends the agent back to work. That must not happen twice or in plan mode, so the
@@ -74,15 +71,28 @@ func runFormatter(pass *engine.Pass, when string, queue fileQueue, choose format
 	return reply, nil
 }
 
+// RunPrettier is [Run] for the prettier recipe.
+func RunPrettier(pass *engine.Pass, when string) (hook.Reply, error) {
+	return Run(pass, when, prettierQueue(pass), choosePrettier)
+}
+
+// prettierQueue returns the files that wait for prettier. The queue belongs to the session and not to one check, so
+// that [Await] can reach it from any other check.
+func prettierQueue(pass *engine.Pass) turn.Queue { return turn.SessionQueue(pass, "files to format") }
+
+func choosePrettier(project toolchain.Project, path string) Formatter {
+	return Formatter{Formatter: project.Prettier(path)}
+}
+
 // lockFormatting takes the lock that is held while one agent's files are formatted. The client runs hook entries in
 // parallel, and a formatter does not write atomically.
 func lockFormatting(pass *engine.Pass) (unlock func(), err error) {
 	return store.Lock("the files of "+pass.Session+pass.Agent, 2*formatTimeout)
 }
 
-// AwaitFormatters returns once no other hook entry is formatting this agent's files, or is about to. Call it before
+// Await returns once no other hook entry is formatting this agent's files, or is about to. Call it before
 // running a program that reads those files.
-func AwaitFormatters(pass *engine.Pass) error {
+func Await(pass *engine.Pass) error {
 	unlock, err := lockFormatting(pass)
 	if err != nil {
 		return err
@@ -91,35 +101,35 @@ func AwaitFormatters(pass *engine.Pass) error {
 
 	// At Stop, the prettier recipe's entry starts at the same time as this one and may get the lock later. Its queue is
 	// therefore formatted here.
-	if queue := prettierQueue(pass); pass.Event == hook.Stop && !queue.isEmpty() {
+	if queue := prettierQueue(pass); pass.Event == hook.Stop && !queue.IsEmpty() {
 		call := engine.NewCall(pass.Payload, pass.Project)
 		// Any problem is left in the queue, for the prettier recipe's own entry to report.
 		call.Probe = true
 		quiet := &engine.Pass{Call: call, Check: pass.Check, Context: pass.Context}
-		if formatFiles(quiet, queue.files(), choosePrettier) == (hook.Reply{}) {
-			queue.take()
+		if formatFiles(quiet, queue.Files(), choosePrettier) == (hook.Reply{}) {
+			queue.Take()
 		}
 	}
 	return nil
 }
 
 // formatFiles formats the files, giving each formatter all of its files together, and returns any problems.
-func formatFiles(pass *engine.Pass, files []string, choose formatterChooser) (reply hook.Reply) {
-	budget := newBudget(pass.Context, formatTimeout)
-	roots, byRoot := groupBy(files, func(path string) string { return projectRootOf(pass, path) })
+func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.Reply) {
+	budget := script.NewBudget(pass.Context, formatTimeout)
+	roots, byRoot := group.By(files, func(path string) string { return pass.RootOf(path) })
 
 	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
 		project := toolchain.Open(root)
-		formatters := map[string]formatter{}
-		keys, byFormatter := groupBy(byRoot[root], func(path string) string {
+		formatters := map[string]Formatter{}
+		keys, byFormatter := group.By(byRoot[root], func(path string) string {
 			f := choose(project, path)
-			formatters[f.Key()+f.line] = f
-			return f.Key() + f.line
+			formatters[f.Key()+f.Line] = f
+			return f.Key() + f.Line
 		})
 
 		for _, key := range keys {
-			if f := formatters[key]; f.Chosen() || f.line != "" {
-				appendReply(&reply, f.format(pass, budget, root, formattable(pass, root, byFormatter[key])))
+			if f := formatters[key]; f.Chosen() || f.Line != "" {
+				reply.Append(f.format(pass, budget, root, formattable(pass, root, byFormatter[key])))
 			}
 		}
 	}
@@ -145,14 +155,14 @@ func formattable(pass *engine.Pass, root string, files []string) []string {
 	return worktree.WithoutIgnored(top, files)
 }
 
-// formatting records that a file was formatted, so that two recipes with different styles do not undo each other.
-type formatting struct {
+// record says that a file was formatted, so that two recipes with different styles do not undo each other.
+type record struct {
 	ContentHash string // This is the hash of the file after formatting.
 	Recipe      string // This is the [formatterID] of the recipe that formatted it.
 }
 
-func lastFormatting(pass *engine.Pass, path string) store.Value[formatting] {
-	return store.SessionValue[formatting](pass.Session, "formatted "+path)
+func lastFormatting(pass *engine.Pass, path string) store.Value[record] {
+	return store.SessionValue[record](pass.Session, "formatted "+path)
 }
 
 // formatterID identifies the running recipe among those of all scopes.
@@ -183,24 +193,25 @@ func hasConflict(content string) bool {
 	return false
 }
 
-func notInstalled(f toolchain.Formatter) string {
+// NotInstalled tells the user how to get a formatter.
+func NotInstalled(f toolchain.Formatter) string {
 	return fmt.Sprintf("%s is not installed, so edits are not formatted. Install it: %s", f.Name, f.Install)
 }
 
 // format formats the files in as many runs as they need, and records that they were formatted.
-func (f formatter) format(pass *engine.Pass, budget timeBudget, root string, files []string) (reply hook.Reply) {
-	if len(files) > 0 && f.line == "" && !f.Installed() {
-		return pass.TellOnce(notInstalled(f.Formatter))
+func (f Formatter) format(pass *engine.Pass, budget script.Budget, root string, files []string) (reply hook.Reply) {
+	if len(files) > 0 && f.Line == "" && !f.Installed() {
+		return pass.TellOnce(NotInstalled(f.Formatter))
 	}
 
-	size := maxArguments
-	if f.line != "" {
+	size := script.MaxArguments
+	if f.Line != "" {
 		size = 1 // A user's formatter may accept only one file.
 	}
 	for some := range slices.Chunk(files, size) {
 		more := f.runOnce(pass, budget, root, some)
-		appendReply(&reply, more)
-		if budget.spent() {
+		reply.Append(more)
+		if budget.Spent() {
 			break
 		}
 
@@ -215,21 +226,21 @@ func (f formatter) format(pass *engine.Pass, budget timeBudget, root string, fil
 func markFormatted(pass *engine.Pass, files []string) {
 	for _, path := range files {
 		content, _ := os.ReadFile(path)
-		done := formatting{ContentHash: store.Key(string(content)), Recipe: formatterID(pass)}
+		done := record{ContentHash: store.Key(string(content)), Recipe: formatterID(pass)}
 		_ = lastFormatting(pass, path).Set(done) // If this fails, the file may be formatted twice.
 	}
 }
 
 // runOnce runs the formatter once. A failure that the files caused goes to the model, which can fix it. Any other
 // failure goes to the user.
-func (f formatter) runOnce(pass *engine.Pass, budget timeBudget, root string, files []string) hook.Reply {
+func (f Formatter) runOnce(pass *engine.Pass, budget script.Budget, root string, files []string) hook.Reply {
 	var result proc.Result
 	name := f.Name
-	if f.line != "" {
-		name = "`" + f.line + "`"
-		result = budget.runOnFiles(f.line, root, files)
+	if f.Line != "" {
+		name = "`" + f.Line + "`"
+		result = budget.RunOnFiles(f.Line, root, files)
 	} else {
-		result = budget.run(f.Format(files))
+		result = budget.Run(f.Format(files))
 	}
 
 	switch {
@@ -238,11 +249,11 @@ func (f formatter) runOnce(pass *engine.Pass, budget timeBudget, root string, fi
 	case !result.Failed():
 		return hook.Reply{}
 	case toolchain.CouldNotStart(result):
-	case f.line != "":
+	case f.Line != "":
 		file := paths.Display(root, files[0])
 		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", name, file, result.Output)}
 	case f.FoundSyntaxError(result.Output, files):
 		return hook.Reply{Context: fmt.Sprintf("%s found a syntax error:\n%s", name, result.Output)}
 	}
-	return couldNotRun(pass, name, result.Output)
+	return pass.CouldNotRun(name, result.Output)
 }

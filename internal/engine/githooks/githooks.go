@@ -1,4 +1,6 @@
-package checks
+// Package githooks finds the ways in which a tool call would get round a repository's git hooks: an option such as
+// --no-verify, a setting, a variable, or a change to a hook's file.
+package githooks
 
 import (
 	"cmp"
@@ -31,14 +33,14 @@ const (
 	allEvents    = commitEvents + " pre-push pre-merge-commit pre-rebase"
 )
 
-// hookBypass describes how a call would skip the project's git hooks, such as "--no-verify". It returns "" if the call
+// Bypass describes how a call would skip the project's git hooks, such as "--no-verify". It returns "" if the call
 // leaves the hooks on.
-func hookBypass(pass *engine.Pass) string {
+func Bypass(pass *engine.Pass) string {
 	return findBypass(pass, func(bypass) bool { return true })
 }
 
-// ExistingHookBypass is like hookBypass, but only counts the skipping of a hook that git would really run.
-func ExistingHookBypass(pass *engine.Pass) string {
+// ExistingBypass is like [Bypass], but only counts the skipping of a hook that git would really run.
+func ExistingBypass(pass *engine.Pass) string {
 	return findBypass(pass, func(b bypass) bool {
 		if !shell.Known(b.repo.Top) {
 			b.repo = repo.Find(paths.Physical(pass.Root()))
@@ -65,7 +67,7 @@ func findBypass(pass *engine.Pass, counts func(bypass) bool) string {
 	}
 
 	for _, b := range all {
-		if b.way != "" && mayBeProjectRepo(pass, b.repo) && counts(b) {
+		if b.way != "" && pass.MayBeProjectRepo(b.repo) && counts(b) {
 			return b.way
 		}
 	}
@@ -216,7 +218,7 @@ func hookFiles(dir, events string) (files []string) {
 			files = append(files, filepath.Join(dir, event), script)
 		}
 	}
-	return existingFiles(files)
+	return paths.ExistingFiles(files)
 }
 
 // removedHook names a hook that the call deletes, moves or makes unable to run, or returns "". Writing a hook is

@@ -1,0 +1,60 @@
+package script
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"sentinela/internal/sys/proc"
+	"sentinela/internal/toolchain"
+)
+
+// MaxArguments is the most files given to one run of a program. It keeps a command line within every system's limit.
+const MaxArguments = 200
+
+// Budget is the time that all the programs of one check share.
+type Budget struct {
+	ctx      context.Context
+	deadline time.Time
+}
+
+// NewBudget returns a budget that starts now.
+func NewBudget(ctx context.Context, timeout time.Duration) Budget {
+	return Budget{ctx: ctx, deadline: time.Now().Add(timeout)}
+}
+
+// Run runs a command in the time that is left, and is a [toolchain.Runner]. A program that cannot start, for example
+// because its interpreter is gone, gets the exit status that a shell would give it.
+func (b Budget) Run(command proc.Command) proc.Result {
+	command.Context = b.ctx
+	command.Timeout = time.Until(b.deadline)
+
+	result, err := command.Run()
+	if err != nil {
+		return toolchain.NotStarted(err)
+	}
+	return result
+}
+
+// Spent reports whether the time is up or the check was cancelled.
+func (b Budget) Spent() bool { return b.ctx.Err() != nil || time.Now().After(b.deadline) }
+
+// RunLine runs a user's command line at root.
+func (b Budget) RunLine(line, root string) proc.Result { return b.Run(Command(b.ctx, line, root, 0)) }
+
+// RunOnFiles runs a command line with the files in place of [Files], in several runs if there are many. With no files,
+// nothing runs.
+func (b Budget) RunOnFiles(line, root string, files []string) (all proc.Result) {
+	for some := range slices.Chunk(files, MaxArguments) {
+		result := b.Run(Command(b.ctx, line, root, 0, some...))
+		if result.TimedOut {
+			return result
+		}
+
+		all.Output += result.Output
+		if result.Failed() {
+			all.Code = result.Code
+		}
+	}
+	return all
+}
