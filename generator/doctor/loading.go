@@ -39,10 +39,9 @@ func (c *fileChecker) checkStrayFiles() {
 
 	for _, name := range names {
 		file := filepath.Join(folder, name)
-		data, err := textfile.ReadBytes(file)
-		text := textfile.Decode(data)
+		text := textfile.Read(file)
 		// Hooks that use $CLAUDE_PLUGIN_ROOT belong to a plugin, which is loaded in another way.
-		if err != nil || strings.Contains(text, "CLAUDE_PLUGIN_ROOT") || c.isReferredTo(name) {
+		if text == "" || strings.Contains(text, "CLAUDE_PLUGIN_ROOT") || c.isReferredTo(name) {
 			continue
 		}
 
@@ -57,11 +56,11 @@ func (c *fileChecker) checkStrayFiles() {
 // isReferredTo reports whether a plugin's manifest, or a hook that runs, takes its configuration from a file.
 func (c *fileChecker) isReferredTo(name string) bool {
 	base := filepath.Base(name)
-	plugin, _ := textfile.ReadBytes(filepath.Join(c.Project, ".claude-plugin", "plugin.json"))
+	plugin := textfile.Read(c.Project, ".claude-plugin", "plugin.json")
 
 	inCommand := func(s *generator.State) bool { return strings.Contains(s.Root.Member("hooks").Raw, base) }
 	inScript := func(h *hookChecker) bool { return h.CodeMatches(strings.ReplaceAll(base, ".", `\.`)) }
-	return strings.Contains(string(plugin), name) || slices.ContainsFunc(c.scopes, inCommand) ||
+	return strings.Contains(plugin, name) || slices.ContainsFunc(c.scopes, inCommand) ||
 		slices.ContainsFunc(c.hooks, inScript)
 }
 
@@ -117,8 +116,7 @@ func (c *fileChecker) checkSubfolder(dir string) {
 		if err != nil || outer.Project == paths.Physical(paths.Home()) {
 			return
 		}
-		data, _ := textfile.ReadBytes(outer.Settings)
-		text = textfile.Decode(data)
+		text = textfile.Read(outer.Settings)
 	}
 
 	root, _ := settings.Parse(text)
@@ -228,8 +226,7 @@ func (c *fileChecker) noteUnstartedGuards() {
 
 	var mentions strings.Builder
 	for _, scope := range c.scopes {
-		manifest, _ := textfile.ReadBytes(scope.Manifest)
-		mentions.WriteString(scope.Text + textfile.Decode(manifest))
+		mentions.WriteString(scope.Text + textfile.Read(scope.Manifest))
 	}
 
 	var guards []string

@@ -61,11 +61,11 @@ func copyProgram(from, to string) error {
 func isCopy(source, installed string) bool {
 	original, sourceErr := os.Stat(source)
 	copied, copyErr := os.Stat(installed)
-	if sourceErr != nil || copyErr != nil {
+	if sourceErr != nil || copyErr != nil || !paths.IsExecutable(installed) {
 		return false
 	}
 
-	return paths.IsExecutable(installed) && copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
+	return copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
 }
 
 // removeMovedAside deletes the programs that earlier runs renamed out of the way on Windows.

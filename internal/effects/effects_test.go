@@ -240,7 +240,7 @@ func BenchmarkLargeTree(b *testing.B) {
 					for range checks {
 						secrets := paths.Patterns{Root: p.Dir, Lines: []string{".env.*"}}
 						isSecret := func(_ File, path string) bool { return secrets.Match(path) }
-						if effects.Writes().Find(p.Dir, isSecret).Found == "" {
+						if files := effects.Writes(); files.Find(p.Dir, isSecret).Found == "" {
 							b.Fatalf("not found; exhausted: %v", files.Gaps.Exhausted)
 						}
 					}

@@ -17,7 +17,7 @@ import (
 func (p Project) webFormatter(path string) Formatter {
 	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
 		prettier := PrettierEvidence(dir) != ""
-		if biomeFormats(dir, path) && (!prettier || !scriptRuns(dir, "format", "prettier")) {
+		if biomeFormats(dir, path) && (!prettier || !formatsWithPrettier(dir)) {
 			return p.biome(dir, path)
 		}
 		if prettier && (p.anyFile || scriptsGivePrettier(dir, path)) {
@@ -59,7 +59,7 @@ func scriptsGivePrettier(dir, path string) bool {
 // PrettierEvidence says why the package in dir seems to use prettier, such as "found .prettierrc". It returns "" if
 // nothing suggests so.
 func PrettierEvidence(dir string) string {
-	if hasOtherFormatter(dir) && !scriptRuns(dir, "format", "prettier") {
+	if hasOtherFormatter(dir) && !formatsWithPrettier(dir) {
 		return ""
 	}
 	for suffix := range strings.FieldsSeq(".json .yaml .yml .json5 .toml .js .cjs .mjs .ts .cts .mts") {
@@ -76,9 +76,9 @@ func PrettierEvidence(dir string) string {
 	return ""
 }
 
-// scriptRuns reports whether a script of dir's package.json has the program among its words.
-func scriptRuns(dir, script, program string) bool {
-	return slices.Contains(words(readJSON(dir, "package.json").Get("scripts."+script)), program)
+// formatsWithPrettier reports whether the format script of dir's package.json has prettier among its words.
+func formatsWithPrettier(dir string) bool {
+	return slices.Contains(words(readJSON(dir, "package.json").Get("scripts.format")), "prettier")
 }
 
 // biomeFormats reports whether the package in dir has biome format files of path's language.

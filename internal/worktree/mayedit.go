@@ -9,12 +9,14 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
+// plainPrograms start no other program, and change no file except through an option that the analysis finds.
+const plainPrograms = `
+	ls cat head tail wc grep egrep fgrep rg ag tree stat file du df diff cmp comm sort cut tr nl tac rev column paste
+	fold less more jq sed echo printf date sleep pwd which type whoami id uname hostname printenv ps basename dirname
+	realpath readlink seq expr md5sum sha1sum sha256sum shasum od base64 true false test [ mkdir`
+
 // predictablePrograms change no file, or only the files that the analysis of their arguments finds.
-const predictablePrograms = `
-	ls cat head tail wc grep egrep fgrep rg ag fd tree stat file du df diff cmp comm sort uniq cut tr nl tac rev
-	column paste fold less more jq yq sed awk echo printf date sleep pwd which type whoami id uname hostname printenv
-	ps basename dirname realpath readlink seq expr md5sum sha1sum sha256sum shasum od xxd base64 true false test [
-	mkdir mktemp rm mv cp ln touch tee chmod wait`
+const predictablePrograms = plainPrograms + " fd uniq yq awk xxd mktemp rm mv cp ln touch tee chmod wait"
 
 // checkers are test runners and linters, which change no source file unless an option asks them to.
 const checkers = `

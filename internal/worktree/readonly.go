@@ -13,11 +13,8 @@ import (
 
 // readingPrograms change no file, except through a redirection or an option that the analysis finds. Any program that
 // one of them starts, as find and xargs do, is a command of its own.
-const readingPrograms = `
-	ls cat head tail wc grep egrep fgrep rg ag tree stat file du df diff cmp comm sort cut tr nl tac rev column paste
-	fold less more jq sed echo printf date sleep pwd which type whoami id uname hostname printenv ps basename dirname
-	realpath readlink seq expr md5sum sha1sum sha256sum shasum od base64 true false test [ : cd pushd popd export set
-	unset local read find xargs command env time timeout mkdir`
+const readingPrograms = plainPrograms + `
+	: cd pushd popd export set unset local read find xargs command env time timeout`
 
 const readingGit = `status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
 	for-each-ref merge-base name-rev check-ignore diff-tree show-ref version help`

@@ -14,8 +14,8 @@ import (
 // because it only starts its command.
 const foregroundShells = "Bash|PowerShell"
 
-// editHooks returns the hooks that [turn.EditedFiles] needs in order to see the edits made by shell commands. A command that
-// fails may have edited files too.
+// editHooks returns the hooks that [turn.EditedFiles] needs in order to see the edits made by shell commands. A
+// command that fails may have edited files too.
 func editHooks(tools string, stage engine.Stage) []engine.Hook {
 	return []engine.Hook{
 		{Event: hook.PostToolUse, Matcher: tools, Stage: stage}, // `sentinela list` shows a recipe's first event.
