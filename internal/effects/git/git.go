@@ -160,6 +160,10 @@ func (c *Call) OnlyEditsRefs() bool {
 		return !c.cmd.Captured() // In "$(git branch --show-current)", the output is modelled too.
 	}
 
+	if c.Subcommand == "pull" {
+		return len(getopt.Parse(c.Args, "").Operands) < 2 // Only the pull of a named branch can count as a commit.
+	}
+
 	const editors = "checkout switch worktree clone init fetch tag stash reset restore add"
 	return wordlist.Has(editors, c.Subcommand)
 }
