@@ -13,7 +13,7 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    # Each layer may import only itself and the layers below it; docs/architecture.md has the picture. cmd may import any.
+    # Each layer may import only itself and the layers below it; see docs/dev/architecture.md. cmd may import any.
     depguard:
       rules:
         sys:

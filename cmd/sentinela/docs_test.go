@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,9 +20,10 @@ import (
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
 
 func pages(t *testing.T) map[string]string {
-	paths, _ := filepath.Glob("../../docs/*.md")
+	manual, _ := filepath.Glob("../../docs/*.md")
+	forDevelopers, _ := filepath.Glob("../../docs/dev/*.md")
 	texts := map[string]string{}
-	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
+	for _, path := range slices.Concat(manual, forDevelopers, []string{"../../README.md", "../../CHANGELOG.md"}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -77,21 +79,35 @@ func TestDocsAreNotStale(t *testing.T) {
 func TestDocsLinksLeadSomewhere(t *testing.T) {
 	texts := pages(t)
 	for path, text := range texts {
-		for _, link := range regexp.MustCompile(`\]\(([^)#]+)#?([^)]*)\)`).FindAllStringSubmatch(text, -1) {
-			target := filepath.Join(filepath.Dir(path), link[1])
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !strings.Contains(strings.ToLower(strings.ReplaceAll(texts[target], " ", "-")), "#-"+link[2]+"\n") {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(text, -1) {
+			target, anchor := path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors(texts[target]), anchor) {
 				t.Errorf("%s: %s leads nowhere", path, link[0])
 			}
 		}
 	}
 }
 
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(page string) (names []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+// TestDocsExamples runs each page from top to bottom. docs/dev/architecture.md says what each kind of block means.
 func TestDocsExamples(t *testing.T) {
+	examples := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```|\n<!-- agent: (.*?) -->")
 	for path, text := range pages(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
-			for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(text, -1) {
+			w, notice := newWorld(t), ""
+			for _, block := range examples.FindAllStringSubmatch(text, -1) {
 				switch body := block[2]; block[1] {
 				case "toml":
 					w.apply(body)
@@ -101,21 +117,49 @@ func TestDocsExamples(t *testing.T) {
 					w.replay(body)
 				case "go":
 					w.addRecipe(body)
+				case "":
+					notice = w.runAsAgent(block[3])
+				case "notice":
+					if !outputPattern([]string{strings.TrimSpace(body)}).MatchString(notice + "\n") {
+						t.Errorf("the page shows:\n%sbut the user is told:\n%s", body, notice)
+					}
 				}
 			}
 		})
 	}
 }
 
-// replay runs each command of a transcript. One that shows no output must succeed.
+// replay runs each command of a transcript, which must print what is shown. One that shows no output must succeed.
 func (w *world) replay(transcript string) {
 	for _, step := range strings.Split("\n"+strings.TrimSpace(transcript), "\n$ ")[1:] {
 		lines := strings.Split(step, "\n")
-		r := w.try("set +e; exec 2>&1; " + lines[0])
-		if w.has(r.out, lines[1:]...); len(lines) == 1 && r.code != 0 {
-			w.Errorf("%s: %s", lines[0], r.out)
+		command, shown := lines[0], lines[1:]
+		r := w.try("set +e; exec 2>&1; " + command)
+		if !outputPattern(shown).MatchString(r.out) || len(shown) == 0 && r.code != 0 {
+			w.Errorf("the page shows:\n$ %s\nbut the command exits with %d and prints:\n%.3000s", step, r.code, r.out)
 		}
 	}
+}
+
+// outputPattern matches the whole of an output. A line of "..." stands for any lines, and "…" for any text in a line.
+func outputPattern(shown []string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, line := range shown {
+		if line == "..." {
+			pattern.WriteString(`(.*\n)*`)
+		} else {
+			pattern.WriteString(strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*") + `\n`)
+		}
+	}
+	return regexp.MustCompile("^" + pattern.String() + "$")
+}
+
+// runAsAgent runs a shell command between the hooks that a client starts before and after it. It returns what the
+// user is told.
+func (w *world) runAsAgent(command string) string {
+	w.call("work-guard", w.payload("PreToolUse", bash(command)))
+	w.sh(command)
+	return w.call("work-guard", w.payload("PostToolUse", bash(command))).message
 }
 
 // addRecipe builds the program with one more file and one more line, and uses the new recipe.

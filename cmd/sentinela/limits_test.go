@@ -12,7 +12,7 @@ import (
 // caps allows a program 300 MB of data and 20 seconds of processor.
 const caps = "ulimit -d 300000; ulimit -t 20; "
 
-// limit is a row of the table in docs/limits.md, and the test that holds the program to its figures.
+// limit is a row of the table in docs/protection.md, and the test that holds the program to its figures.
 type limit struct {
 	input, figures string
 	test           func(*world)
@@ -40,11 +40,11 @@ var limits = []limit{
 }
 
 func TestLimitsAreThoseOfTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/limits.md")
+	page, err := os.ReadFile("../../docs/protection.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, _, _ := strings.Cut(string(page), "\n## Credentials")
+	_, table, _ := strings.Cut(string(page), "\n## Size limits")
 
 	equal(t, "rows, less the heading", strings.Count(table, "\n| ")-1, len(limits))
 	for _, l := range limits {

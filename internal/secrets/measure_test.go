@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// TestShapes fills each line of a file with random credentials. With -v it prints the figure for docs/limits.md.
+// TestShapes fills each line of a file with random credentials. With -v it prints the figure for docs/dev/measurements.md.
 func TestShapes(t *testing.T) {
 	const samples = 20
 	floors := map[string]float64{
@@ -57,7 +57,7 @@ func showsPart(text, value string) bool {
 	return false
 }
 
-// TestHarmlessFolder counts the findings, for docs/limits.md, in the text files under
+// TestHarmlessFolder counts the findings, for docs/dev/measurements.md, in the text files under
 // the folder that HARMLESS_TEXT names.
 func TestHarmlessFolder(t *testing.T) {
 	root := os.Getenv("HARMLESS_TEXT")

@@ -23,7 +23,7 @@ var DataGuard = &engine.Recipe{
 	Story:   "`supabase db reset` and `terraform destroy` ask you first. `terraform plan -destroy` passes.",
 	Details: "It knows the resets and drops of the common frameworks, destructive statements given to a database's " +
 		"client, and the commands that delete volumes, stacks, namespaces, buckets and disks, also inside a " +
-		"container. See [secrets-and-data.md](secrets-and-data.md).",
+		"container. See [the guide](guards.md#data-guard).",
 	Default: &dataGuard{},
 	Example: &dataGuard{
 		Commands: engine.CommandList{"make reseed"},

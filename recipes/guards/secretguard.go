@@ -18,7 +18,7 @@ var SecretGuard = &engine.Recipe{
 	Details: "It denies printing a secret file, and replaces the secret values of those files in the output of " +
 		"tools. It also stops a credential from being written to a file that git does not ignore, committed or " +
 		"pushed. Claude Code lets no hook change the output of a command that failed. " +
-		"See [secrets-and-data.md](secrets-and-data.md).",
+		"See [the guide](guards.md#secret-guard).",
 	Default: &secretGuard{
 		Paths: engine.NameList{
 			".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".dev.vars.*", "credentials.json", "*.pem", "*.key",
