@@ -28,10 +28,9 @@ func (r *Recipe) New(name string) *Check {
 
 // Set gives an option its values. It reports false if this version has no such option, or no such value for it.
 func (c *Check) Set(option string, values []string) bool {
-	fields := c.Recipe.optionFields()
-	for i := range fields {
-		if fields[i].key == option {
-			return fields[i].set(c.Runner, values)
+	for _, known := range c.Recipe.Options() {
+		if known.Name == option {
+			return known.set(c.Runner, values)
 		}
 	}
 	return false

@@ -19,32 +19,33 @@ type (
 	CommandList []string
 )
 
-// field is the struct field that holds one option.
-type field struct {
-	key     string // It is the option's name in the manifest.
-	index   []int  // It leads to the field, as in [reflect.Value.FieldByIndex].
-	kind    Kind
-	tag     reflect.StructTag
-	choices []string
-}
-
-// optionFields returns the fields of the recipe's options. It reflects on first use, so that a hook call pays only for
-// the recipes that are on.
-func (r *Recipe) optionFields() []field {
+// Options describes the recipe's options. It reflects on first use, so that a hook call pays only for the recipes that
+// are on.
+func (r *Recipe) Options() []Option {
 	r.reflected.Do(func() {
-		for _, f := range reflect.VisibleFields(reflect.TypeOf(r.Default).Elem()) {
-			if f.IsExported() && !f.Anonymous {
-				r.fields = append(r.fields, field{
-					key:     cmp.Or(f.Tag.Get("key"), strings.ToLower(f.Name)),
-					index:   f.Index,
-					kind:    kindOf(f.Type),
-					tag:     f.Tag,
-					choices: slices.Collect(strings.FieldsSeq(f.Tag.Get("choices"))),
-				})
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(r.Default).Elem()) {
+			if field.IsExported() && !field.Anonymous {
+				r.options = append(r.options, r.describe(field))
 			}
 		}
 	})
-	return r.fields
+	return r.options
+}
+
+// describe returns the option that a field of the recipe's struct holds.
+func (r *Recipe) describe(field reflect.StructField) Option {
+	o := Option{
+		Name:     cmp.Or(field.Tag.Get("key"), strings.ToLower(field.Name)),
+		Kind:     kindOf(field.Type),
+		Help:     field.Tag.Get("help"),
+		Choices:  slices.Collect(strings.FieldsSeq(field.Tag.Get("choices"))),
+		Required: field.Tag.Get("required") != "",
+		index:    field.Index,
+	}
+	o.Min, _ = strconv.Atoi(field.Tag.Get("min")) // Without the tag it is 0.
+	o.Default = o.get(r.Default, field.Tag.Get("unset"))
+	o.Example = o.get(cmp.Or(r.Example, r.Default), field.Tag.Get("unset"))
+	return o
 }
 
 // kindOf returns the kind of option that a field of type t holds. Any other type is a mistake in a recipe, and panics.
@@ -68,12 +69,6 @@ func kindOf(t reflect.Type) Kind {
 	panic(fmt.Sprintf("an option cannot be a %v", t))
 }
 
-// Options describes the recipe's options.
-func (r *Recipe) Options() []Option {
-	r.described.Do(func() { r.options = r.describeOptions() })
-	return r.options
-}
-
 // Option returns the recipe's option with this name, or an error that suggests a valid name.
 func (r *Recipe) Option(name string) (Option, error) {
 	var names []string
@@ -86,43 +81,21 @@ func (r *Recipe) Option(name string) (Option, error) {
 	return Option{}, Unknown(r.Name+" option", name, names)
 }
 
-func (r *Recipe) describeOptions() (options []Option) {
-	for _, f := range r.optionFields() {
-		options = append(options, Option{
-			Name:     f.key,
-			Kind:     f.kind,
-			Help:     f.tag.Get("help"),
-			Default:  f.get(r.Default),
-			Example:  f.get(r.Example),
-			Choices:  f.choices,
-			Min:      f.min(),
-			Required: f.tag.Get("required") != "",
-		})
-	}
-	return options
-}
-
-// min returns the smallest value of a number, which is 0 unless a tag says otherwise.
-func (f field) min() int {
-	n, _ := strconv.Atoi(f.tag.Get("min"))
-	return n
-}
-
 // valueIn returns the field within a struct of options.
-func (f field) valueIn(options Runner) reflect.Value {
-	return reflect.ValueOf(options).Elem().FieldByIndex(f.index)
+func (o Option) valueIn(options Runner) reflect.Value {
+	return reflect.ValueOf(options).Elem().FieldByIndex(o.index)
 }
 
-// get returns the field's value as text, or nil if the option is not given.
-func (f field) get(options Runner) []string {
-	value := f.valueIn(options)
+// get returns the field's value as text, or else the choice unset if the option is not given.
+func (o Option) get(options Runner, unset string) []string {
+	value := o.valueIn(options)
 	switch {
-	case f.kind == Switch:
+	case o.Kind == Switch:
 		return []string{strconv.FormatBool(value.Bool())}
-	case f.kind == Number && value.Int() >= int64(f.min()):
+	case o.Kind == Number && value.Int() >= int64(o.Min):
 		return []string{strconv.FormatInt(value.Int(), 10)}
 	case value.IsZero():
-		return slices.Collect(strings.FieldsSeq(f.tag.Get("unset")))
+		return slices.Collect(strings.FieldsSeq(unset))
 	case value.Kind() == reflect.Slice:
 		return value.Convert(reflect.TypeFor[[]string]()).Interface().([]string)
 	}
@@ -130,18 +103,18 @@ func (f field) get(options Runner) []string {
 }
 
 // set stores values in the field. It reports false, and changes nothing, if they do not fit the field's type.
-func (f field) set(options Runner, values []string) bool {
-	target := f.valueIn(options)
+func (o Option) set(options Runner, values []string) bool {
+	target := o.valueIn(options)
 	if target.Kind() == reflect.Slice {
 		target.Set(reflect.ValueOf(values)) // Each type of list is a []string by another name.
 		return true
 	}
-	return len(values) == 1 && f.setOne(target, values[0])
+	return len(values) == 1 && o.setOne(target, values[0])
 }
 
 // setOne is set for an option that is not a list.
-func (f field) setOne(target reflect.Value, value string) bool {
-	switch f.kind {
+func (o Option) setOne(target reflect.Value, value string) bool {
+	switch o.Kind {
 	case Number:
 		n, err := strconv.Atoi(value)
 		if err != nil {
@@ -154,7 +127,7 @@ func (f field) setOne(target reflect.Value, value string) bool {
 		}
 		target.SetBool(value == "true")
 	default:
-		if f.choices != nil && !slices.Contains(f.choices, value) {
+		if o.Choices != nil && !slices.Contains(o.Choices, value) {
 			return false
 		}
 		target.SetString(value)

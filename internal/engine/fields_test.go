@@ -31,6 +31,9 @@ func TestOptionsDeriveFromTheStruct(t *testing.T) {
 		{Name: "sound", Kind: Switch, Default: []string{"true"}, Example: []string{"false"}},
 		{Name: "paths", Kind: Names, Default: []string{"a"}, Example: []string{"b", "c"}, Required: true},
 	}
+	for i := range want {
+		want[i].index = []int{i}
+	}
 	if got := sampleRecipe.Options(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got\n%+v\nwant\n%+v", got, want)
 	}

@@ -45,6 +45,8 @@ type Option struct {
 	Choices  []string // If set, these are the only values that a Text may have.
 	Min      int      // It is the smallest value of a Number.
 	Required bool     // The list may not be empty.
+
+	index []int // It leads to the field, as in [reflect.Value.FieldByIndex].
 }
 
 // IsList reports whether the option takes several values.

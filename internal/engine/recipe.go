@@ -50,10 +50,9 @@ type Recipe struct {
 	// Background, if set, does a job that the recipe started with [Pass.StartInBackground], in a process of its own.
 	Background func(job string)
 
-	// The fields and their descriptions are derived from Default on first use.
-	reflected, described sync.Once
-	fields               []field
-	options              []Option
+	// The options are derived from Default on first use.
+	reflected sync.Once
+	options   []Option
 }
 
 // Job says what a recipe is for.
