@@ -9,6 +9,7 @@ import (
 	"sentinela/generator/install"
 	"sentinela/generator/migrate"
 	"sentinela/generator/transaction"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/textfile"
 	"sentinela/recipes/guards"
@@ -71,13 +72,8 @@ func (p *Plan) write() error {
 
 // prepare stages the new files and backs up the old ones. It returns the backup's folder, if it made one.
 func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
-	if err := p.Verify(); err != nil {
+	if err := p.stage(t); err != nil {
 		return "", err
-	}
-	for _, change := range p.Changes {
-		if err := t.Add(p.Name(change.Path), change.Path, change.Before, change.After, change.Mode); err != nil {
-			return "", err
-		}
 	}
 
 	if p.undoes == nil && !p.finishes {
@@ -93,6 +89,19 @@ func (p *Plan) prepare(t *transaction.Transaction) (backup string, err error) {
 	return backup, p.Verify()
 }
 
+// stage checks the plan, and writes each new file beside the one that it will replace.
+func (p *Plan) stage(t *transaction.Transaction) error {
+	if err := p.Verify(); err != nil {
+		return err
+	}
+	for _, change := range p.Changes {
+		if err := t.Add(p.Name(change.Path), change.Path, change.Before, change.After, change.Mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // approve tells config-guard beforehand that sentinela makes this change, so that a running session accepts it.
 func (p *Plan) approve() (err error) {
 	if text, planned := p.textAfter(p.Settings); planned {
@@ -100,6 +109,9 @@ func (p *Plan) approve() (err error) {
 	}
 	if i := indexOfFile(p.Changes, p.Settings); i >= 0 {
 		err = errors.Join(err, migrate.ApproveChange(p.Settings, textfile.Decode(p.Changes[i].Before)))
+	}
+	if local := settings.Local.Path(p.Project); p.IsPersonal(local) && indexOfFile(p.Changes, local) >= 0 {
+		err = errors.Join(err, guards.ApproveSettings(local, p.finalText(local)))
 	}
 	if text, _ := p.textAfter(p.Lock); text != "" {
 		err = errors.Join(err, lock.MemoryOf(p.Lock).Approve(text))

@@ -226,7 +226,7 @@ func Undo(t Target) (*Plan, error) {
 		}
 		// A write that never landed, or that was undone by hand, is skipped for the one before it.
 		if len(p.Changes) > 0 {
-			return p, nil
+			return p, p.planCopies()
 		}
 	}
 	return nil, fmt.Errorf("nothing to undo: sentinela has no earlier write of %s on this machine", t.Name(t.Settings))

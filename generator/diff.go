@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -10,9 +11,21 @@ import (
 )
 
 // Diff returns the plan as a unified diff, with credentials masked.
-func (p *Plan) Diff() string {
+func (p *Plan) Diff() string { return p.diffOf(p.Changes) }
+
+// ShortDiff is [Plan.Diff] without the lock and the copies for subfolders, which only repeat the other files.
+func (p *Plan) ShortDiff() string {
+	return p.diffOf(slices.DeleteFunc(p.SharedChanges(), func(c Change) bool { return c.Path == p.Lock }))
+}
+
+// SharedChanges returns the changes except those that every fresh clone needs; see [Target.IsPersonal].
+func (p *Plan) SharedChanges() []Change {
+	return slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return p.IsPersonal(c.Path) })
+}
+
+func (p *Plan) diffOf(changes []Change) string {
 	var diff strings.Builder
-	for _, change := range p.Changes {
+	for _, change := range changes {
 		diff.WriteString(change.diff(p.Name(change.Path)))
 	}
 	return diff.String()

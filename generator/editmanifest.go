@@ -163,6 +163,9 @@ func (d *draft) detect(request Request) error {
 	if d.state.Scope == settings.User || request.onlyRemoves() {
 		return nil
 	}
+	if err := d.detectWorkspaces(); err != nil {
+		return err
+	}
 	return d.setInstances(detected(d.joined.Instances, d.state.Project))
 }
 

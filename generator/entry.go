@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sentinela/generator/handlers"
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
@@ -40,6 +41,11 @@ func entriesOf(hooks settings.Node) (entries []Entry) {
 		}
 	}
 	return entries
+}
+
+// isCopy reports whether an entry in the target's settings belongs to the project; see [Plan.planCopies].
+func (t Target) isCopy(e Entry) bool {
+	return t.Scope == settings.Local && handlers.RunsProject(e.command)
 }
 
 // withInstances repeats each handler once for every instance that the lock has on its event.

@@ -48,8 +48,7 @@ func (p *Plan) Ignored() (warnings []string) {
 }
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
-func (p *Plan) keepOutOfGit() error {
-	files := []string{p.Settings, p.Manifest, p.Lock}
+func (p *Plan) keepOutOfGit(files ...string) error {
 	path, err := p.git("rev-parse", "--git-path", "info/exclude")
 	if err != nil {
 		p.warnNotExcluded(files, err)

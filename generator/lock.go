@@ -24,7 +24,9 @@ func (p *Plan) lockAfter(s *State, joined layers.Joined, ledger ownership.Ledger
 	}
 
 	before := strings.TrimPrefix(textfile.Decode(s.lock), "\uFEFF")
-	after := lockfile.Encode(joined, p.withhold(s, ledger)).String()
+	file := lockfile.Encode(joined, p.withhold(s, ledger))
+	lockfile.KeepOrder(file, lock.Salvage(before)[0])
+	after := file.String()
 	if slices.Equal(nonBlankLines(before), nonBlankLines(after)) {
 		return s.lock
 	}
@@ -114,4 +116,12 @@ func (s *State) copyOfLock() lock.File {
 
 	file, _ := lock.Parse(text)
 	return file
+}
+
+// readablePart returns a lock whole or, if it is damaged, the sections that are left of it.
+func readablePart(text string) lock.File {
+	if file, err := lock.Parse(text); err == nil {
+		return file
+	}
+	return lock.Salvage(text)[0]
 }

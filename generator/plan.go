@@ -134,7 +134,7 @@ func (s *State) Plan(request Request) (*Plan, error) {
 	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, planned.bytes)
 	p.Installs = migrates || len(entries) > 0 && !request.onlyRemoves()
 	if s.Scope == settings.Local && (p.keepsContent || migrates || d.offInProject() != nil) {
-		if err := p.keepOutOfGit(); err != nil {
+		if err := p.keepOutOfGit(s.Settings, s.Manifest, s.Lock); err != nil {
 			return nil, err
 		}
 	}
@@ -157,6 +157,9 @@ func (s *State) Plan(request Request) (*Plan, error) {
 		return nil, err
 	}
 	p.Add(Change{Path: s.Settings, Before: s.settings, After: planned.bytes})
+	if err := p.planCopies(); err != nil {
+		return nil, err
+	}
 
 	p.warnOfLayers(d, planned.ledger)
 	if p.hasContent {

@@ -45,7 +45,7 @@ func (d *draft) planSettings(entries []handlers.Handler, request Request) (plann
 	if err := d.checkSettings(text, values, entries, request); err != nil {
 		return plannedSettings{}, err
 	}
-	if merged := handlers.Merge(text, entries); merged != text {
+	if merged := handlers.MergeInto(s.Scope, text, entries); merged != text {
 		// Taking an entry out may have taken an empty list with it that the manifest asks for.
 		text, ledger = ownership.Reconcile(merged, values, ledger)
 	}

@@ -66,7 +66,7 @@ func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, err
 
 	s.parseSettings(textfile.Decode(s.settings))
 	s.oldEntries = migrate.Entries(s.Root)
-	handlers := entriesOf(s.Root.Member("hooks"))
+	handlers := slices.DeleteFunc(entriesOf(s.Root.Member("hooks")), t.isCopy)
 	s.readLock(slices.ContainsFunc(handlers, Entry.Shared))
 	s.Entries = withInstances(handlers, s.locked)
 	return s, nil

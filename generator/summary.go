@@ -19,16 +19,16 @@ import (
 
 // SummaryLine is one sentence about what a plan changes. Its text comes from files, so escape it for a terminal.
 type SummaryLine struct {
-	Text string
+	Text string `json:"text"`
 	// NeedsReview is set if the change may loosen protection, or runs a new command.
-	NeedsReview bool
+	NeedsReview bool `json:"needs_review"`
 }
 
 // Summary says in a few lines what the plan changes, with the lines that need review first.
 func (p *Plan) Summary() (lines []SummaryLine) {
 	var s summary
 	lockFile, _ := p.fileAt(p.Lock)
-	was, now := lock.Salvage(textfile.Decode(lockFile.Before))[0], lock.Salvage(textfile.Decode(lockFile.After))[0]
+	was, now := readablePart(textfile.Decode(lockFile.Before)), readablePart(textfile.Decode(lockFile.After))
 	s.compareLocks(was, now)
 
 	for _, change := range p.Changes {
@@ -36,6 +36,8 @@ func (p *Plan) Summary() (lines []SummaryLine) {
 		case change.Path == p.Settings:
 			s.compareSettings(textfile.Decode(change.Before), textfile.Decode(change.After))
 		case change.Path == p.Manifest, change.Path == p.Lock:
+		case p.IsPersonal(change.Path):
+			s.add(false, "Updates %s on this machine, for sessions that start in a subfolder", name)
 		case change.After == nil:
 			s.add(false, "Deletes %s", name)
 		case p.IsPolicyFile(change.Path):

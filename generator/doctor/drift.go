@@ -6,6 +6,7 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/transaction"
+	"sentinela/internal/client/settings"
 )
 
 // checkDrift reports the settings and the lock where they differ from what apply would write.
@@ -49,6 +50,10 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 			severity, problem = behind, manifest+" is missing; the hooks still run, and apply rebuilds it from them"
 		case c.IsPolicyFile(change.Path):
 			problem = c.Name(change.Path) + " is not as its layer has it, so the policy's commands do something else"
+		case change.Path == settings.Local.Path(c.Project) && !c.committedOnly:
+			severity = Warning
+			problem = c.Name(change.Path) + " does not have these entries as they are now, " +
+				"so a session that starts in a subfolder is not guarded as the manifest says"
 		case change.Path != c.Lock || lockReported:
 			continue
 		case change.Before == nil && len(state.Entries) == 0:

@@ -9,6 +9,7 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
+	"sentinela/generator/handlers"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
@@ -128,12 +129,20 @@ func (c *fileChecker) checkSubfolder(dir string) {
 	if dir == outer.Project || unguarded {
 		return
 	}
+	lacks, fix := "these hooks and permission rules", ", or, for sentinela's hooks, set subfolders = true in the manifest"
+	if outer.GuardsSubfolders() {
+		rest := settings.Root(handlers.Merge(text, nil))
+		if len(settings.Handlers(rest.Member("hooks")))+len(rest.Member("permissions").Member("deny").Elements()) == 0 {
+			return
+		}
+		lacks, fix = "its permission rules and the hooks that are not sentinela's", ""
+	}
 
 	name, _ := filepath.Rel(c.Project, outer.Settings)
 	c.add(findingIn(filepath.ToSlash(name), text, guards.Start, "settings-not-loaded", Warning,
 		"a session started in the subfolder "+outer.Name(dir)+" does not load this file, and says nothing of it: "+
-			"it would be unguarded by these hooks and permission rules",
-		"start Claude Code in "+outer.Project))
+			"it would be unguarded by "+lacks,
+		"start Claude Code in "+outer.Project+fix))
 }
 
 // checkGitIgnored finds the shared settings, or one of their scripts, that a .gitignore keeps from other checkouts.

@@ -13,7 +13,10 @@ import (
 
 // Merge edits a valid settings text until its handlers of ours are exactly the wanted ones. Keys that the user has
 // added to one of them stay, and merging no handlers gives back the text as it was before the first merge.
-func Merge(text string, wanted []Handler) string {
+func Merge(text string, wanted []Handler) string { return MergeInto(settings.Project, text, wanted) }
+
+// merge is [Merge], but treats the handlers of ours that skip picks as the user's.
+func merge(text string, wanted []Handler, skip func(entry.Command) bool) string {
 	if settings.Blank(text) && len(wanted) == 0 {
 		return text
 	}
@@ -23,7 +26,7 @@ func Merge(text string, wanted []Handler) string {
 	for _, step := range []func(merger) []jsonedit.Edit{merger.replaceNulls, merger.update, merger.add, merger.remove} {
 		root := settings.Root(text)
 		m := merger{text: text, root: root, hooks: root.Member("hooks"), wanted: wanted}
-		m.pair()
+		m.pair(skip)
 		text = jsonedit.Apply(text, step(m)...)
 	}
 	return text
@@ -49,7 +52,7 @@ func (h Handler) identity() identity { return identity{h.command.Kind, h.Event, 
 
 // pair sorts our handlers in the text into existing and stale ones. Of two with one identity, the first stays unless
 // only the second has the right matcher.
-func (m *merger) pair() {
+func (m *merger) pair(skip func(entry.Command) bool) {
 	byIdentity := map[identity]Handler{}
 	for _, w := range m.wanted {
 		byIdentity[w.identity()] = w
@@ -63,6 +66,7 @@ func (m *merger) pair() {
 		first, isRepeat := m.existing[id]
 		switch {
 		case !isCurrent && !migrate.IsCommand(found.Command()): // The handler is the user's.
+		case skip(command):
 		case !isCurrent || !isWanted:
 			m.stale = append(m.stale, found)
 		case !isRepeat:

@@ -89,10 +89,17 @@ func (e *Editor) RemoveInstance(instance engine.Instance) *Editor {
 	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(instance)...) })
 }
 
-// RemoveAll deletes everything that the manifest asks for. The version and the fields of [Top] stay.
+// GuardSubfolders sets subfolders = true.
+func (e *Editor) GuardSubfolders() *Editor {
+	return e.do(func(d *tomledit.Document) error {
+		return d.Set([]string{SubfoldersKey}, tree.ParseJSON("true"), tomledit.Compact)
+	})
+}
+
+// RemoveAll deletes everything that the manifest asks for. The version and the strings of [Top] stay.
 func (e *Editor) RemoveAll() *Editor {
 	lists := []string{AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey}
-	for _, key := range append(lists, SettingsKey, recipesKey, rulesKey) {
+	for _, key := range append(lists, SubfoldersKey, SettingsKey, recipesKey, rulesKey) {
 		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
 	}
 	return e

@@ -41,6 +41,10 @@ type lockState struct {
 // config-guard holds on to the earlier one, which it does in every session until apply runs or git has the change.
 func (l loader) load(call *engine.Call) setup {
 	state := l.find(call.Project)
+	if top, shared := l.findAbove(call.Project, state); top != "" {
+		call.Project, state = top, shared
+		_ = os.Setenv("CLAUDE_PROJECT_DIR", top) // The project's commands find their scripts by it.
+	}
 	s := l.choose(call, state)
 	if s.hasFiles {
 		_ = os.Setenv("POLICY_DIR", lock.PolicyDir(state.path)) // Every command that a check starts inherits it.
@@ -133,6 +137,22 @@ func (l loader) find(project string) lockState {
 		}
 	}
 	return own
+}
+
+// findAbove returns the top of the repository and its lock, if the session started in a subfolder. That folder has no
+// entries of its own, so the command is a copy in the local settings, and a lock that is planted there does not count.
+func (l loader) findAbove(start string, own lockState) (top string, shared lockState) {
+	if own.lastGood != "" || l.command.Scope != settings.Project {
+		return "", own
+	}
+	top = repo.Find(start).Top
+	if top == "" || top == start || strings.Contains(textfile.Read(settings.Project.Path(start)), entry.Folder) {
+		return "", own
+	}
+	if shared = l.find(top); shared.text == "" && shared.lastGood == "" {
+		return "", own
+	}
+	return top, shared
 }
 
 // readLock reads the lock at path, and its last good copy.

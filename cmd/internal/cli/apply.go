@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinela/generator"
 	"sentinela/generator/install"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
 )
 
@@ -23,9 +25,7 @@ func (a *app) applyCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			// Nobody watches a bootstrap, so it must not change the project's files, nor approve them as they stand.
 			if os.Getenv(entry.BootstrapVariable) == "1" && !dryRun {
-				notes, err := install.Hook()
-				a.err.warn(notes...)
-				return err
+				return a.bootstrap()
 			}
 
 			_, err := a.carryOut(chosen.planner(a.dir), dryRun)
@@ -35,4 +35,18 @@ func (a *app) applyCommand() *cobra.Command {
 	chosen.addFlags(cmd)
 	a.writingFlags(cmd, &dryRun)
 	return cmd
+}
+
+// bootstrap installs what a fresh clone lacks: the hook program, and the copies of the entries for subfolders.
+func (a *app) bootstrap() error {
+	notes, err := install.Hook()
+	a.err.warn(notes...)
+	if err != nil {
+		return err
+	}
+	target, err := generator.Locate(a.dir, settings.Project)
+	if err != nil {
+		return err
+	}
+	return generator.RestoreCopies(target)
 }

@@ -27,6 +27,7 @@ type app struct {
 	dir      string // It is the value of --directory.
 	scope    string // It is the value of --scope, or "" if that was not given.
 	json     bool   // It is the value of --json.
+	fullDiff bool   // It is the value of --full.
 }
 
 // usageError is a mistake on the command line. It gives exit status 2, and a hint to read the help.

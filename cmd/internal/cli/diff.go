@@ -13,7 +13,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			plan, err := a.carryOut(chosen.planner(a.dir), true)
-			if err == nil && exitCode && len(plan.Changes) > 0 {
+			if err == nil && exitCode && len(plan.SharedChanges()) > 0 {
 				return errFound
 			}
 			return err

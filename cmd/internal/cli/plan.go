@@ -12,9 +12,10 @@ import (
 // planner makes a plan for a target from the files as they are now. It may be called more than once.
 type planner func(generator.Target) (*generator.Plan, error)
 
-// writingFlags adds the flags that every command which writes has: --dry-run, --scope and --json.
+// writingFlags adds the flags that every command which writes has: --dry-run, --full, --scope and --json.
 func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the diff and write nothing")
+	cmd.Flags().BoolVar(&a.fullDiff, "full", false, "also show the diff of the lock")
 	a.scopeFlag(cmd, "project if not given")
 	a.jsonFlag(cmd)
 }
@@ -85,6 +86,8 @@ type planReport struct {
 	Files    []string `json:"files"`
 	Diff     string   `json:"diff"`
 	Warnings []string `json:"warnings"`
+
+	Summary []generator.SummaryLine `json:"summary"`
 }
 
 func reportOf(plan *generator.Plan, dryRun bool) planReport {
@@ -94,6 +97,7 @@ func reportOf(plan *generator.Plan, dryRun bool) planReport {
 		Files:    changedFiles(plan),
 		Diff:     plan.Diff(),
 		Warnings: append([]string{}, plan.Warnings...),
+		Summary:  append([]generator.SummaryLine{}, plan.Summary()...),
 	}
 }
 
@@ -106,7 +110,7 @@ func changedFiles(plan *generator.Plan) []string {
 	return names
 }
 
-// showPlan prints a plan's diff and warnings and, unless this is a dry run, what was written.
+// showPlan prints a plan's summary, diff and warnings and, unless this is a dry run, what was written.
 func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
 	if !dryRun {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
@@ -115,7 +119,15 @@ func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
 		return printJSON(a.out, reportOf(plan, dryRun))
 	}
 
-	a.out.diff(plan.Diff())
+	diff := plan.ShortDiff()
+	if a.fullDiff {
+		diff = plan.Diff()
+	}
+	a.out.summary(plan.Summary())
+	if diff != "" {
+		a.out.write("\n")
+	}
+	a.out.diff(diff)
 	a.err.warn(plan.Warnings...)
 	if !dryRun {
 		a.showWritten(plan)
@@ -162,7 +174,7 @@ func (a *app) showWritten(plan *generator.Plan) {
 	}
 
 	switch toCommit := plan.ToCommit(); {
-	case len(plan.Changes) == 0:
+	case len(plan.SharedChanges()) == 0:
 	case len(toCommit) > 0:
 		a.err.printf("To share them, commit %s\n", joinWithAnd(toCommit))
 	default:

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sentinela/generator"
 	"sentinela/internal/secrets"
 
 	"golang.org/x/term"
@@ -96,6 +97,17 @@ func (p *printer) warn(warnings ...string) {
 	for _, warning := range warnings {
 		p.styled(yellow, "warning: ")
 		p.printf("%s\n", warning)
+	}
+}
+
+// summary prints what a plan changes. The plan has masked the credentials, except for any that could be shell code.
+func (p *printer) summary(lines []generator.SummaryLine) {
+	for _, line := range lines {
+		if line.NeedsReview {
+			p.show(yellow, "! "+oneLine(line.Text)+"\n")
+		} else {
+			p.show("", "  "+oneLine(line.Text)+"\n")
+		}
 	}
 }
 

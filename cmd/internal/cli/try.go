@@ -161,7 +161,10 @@ func (a *app) sessionStates() (states []*generator.State, start string, err erro
 
 	start = paths.Physical(start)
 	if start != project && states[0].Scope == settings.Project {
-		states = states[1:]
+		states[0].Root = settings.Node{} // At most the copies of its entries reach the session.
+		if !states[0].GuardsSubfolders() {
+			states = states[1:]
+		}
 	}
 	repository := repo.Find(project)
 	if repository.Top == "" {
@@ -199,7 +202,8 @@ func (a *app) try(what action) error {
 		skips = append(skips, state.Root.Member("env").Member(engine.SkipVariable).Str)
 	}
 
-	report := tryReport{Hooks: []hookTrial{}, inSubfolder: start != states[0].Project}
+	lacksProject := start != states[0].Project && states[0].Scope != settings.Project
+	report := tryReport{Hooks: []hookTrial{}, inSubfolder: lacksProject}
 	for _, payload := range payloads {
 		// The later events of a denied call never happen, and permission is requested only if the user would be asked.
 		isNeedless := payload.Event == hook.PermissionRequest && report.Verdict == engine.Passed

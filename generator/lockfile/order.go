@@ -1,0 +1,49 @@
+package lockfile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"sentinela/internal/lock"
+)
+
+// KeepOrder puts the ledger's sections and lines in the order that an earlier lock had them. A new layer would
+// otherwise move hundreds of lines that have not changed.
+func KeepOrder(file, earlier lock.File) {
+	isLedger := func(section lock.Section) bool { return strings.HasPrefix(section.Name, settingsSection) }
+	start := slices.IndexFunc(file.Sections, isLedger)
+	if start < 0 {
+		return
+	}
+
+	end := start
+	for ; end < len(file.Sections) && isLedger(file.Sections[end]); end++ {
+		section := file.Sections[end]
+		if i := slices.IndexFunc(earlier.Sections, func(s lock.Section) bool { return s.Name == section.Name }); i >= 0 {
+			sortAsBefore(section.Fields, earlier.Sections[i].Fields, func(f lock.Field) string { return f.Key + f.JSON })
+		}
+	}
+	sortAsBefore(file.Sections[start:end], earlier.Sections, func(s lock.Section) string { return s.Name })
+}
+
+// sortAsBefore sorts the items that earlier has among their own places. A new item stays where the manifest puts it,
+// so that the locks of two branches still merge if their manifests do.
+func sortAsBefore[T any](items, earlier []T, key func(T) string) {
+	ranks := map[string][]int{} // A list may hold the same value twice.
+	for i, item := range earlier {
+		ranks[key(item)] = append(ranks[key(item)], i)
+	}
+
+	var places []int
+	known := map[int]T{}
+	for i, item := range items {
+		if left := ranks[key(item)]; len(left) > 0 {
+			places = append(places, i)
+			known[left[0]], ranks[key(item)] = item, left[1:]
+		}
+	}
+	for i, rank := range slices.Sorted(maps.Keys(known)) {
+		items[places[i]] = known[rank]
+	}
+}
