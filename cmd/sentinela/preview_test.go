@@ -70,7 +70,7 @@ func TestSubfolderCopies(t *testing.T) {
 	w.has(w.said("sentinela doctor"), "starts in a subfolder is not guarded")
 	w.sh("SENTINELA_BOOTSTRAP=1 sentinela apply")
 	equal(t, "the copies after a bootstrap", w.read(localSettings), copies)
-	equal(t, "what it stored", strings.TrimSpace(w.sh("ls ~/.sentinela; git status --porcelain")), "bin")
+	equal(t, "what it stored", strings.TrimSpace(w.sh("ls ~/.sentinela; git status --porcelain")), "bin\nlocks")
 
 	w.write(localSettings, "{")
 	w.has(w.said("sentinela apply; echo status $?"), "settings.local.json cannot be used", "status 0")
@@ -81,10 +81,11 @@ func TestClientGuardsASubfolder(t *testing.T) {
 	w.withMonorepo()
 
 	for i, dir := range []string{w.path("web"), w.project} {
-		turns := []turn{shellTurn("echo new > " + w.path("private/key")), shellTurn("rm " + w.path(localSettings)),
+		top := []string{"../", "./"}[i]
+		turns := []turn{shellTurn("echo new > " + top + "private/key"), shellTurn("rm " + top + localSettings),
 			shellTurn("touch a")}
 		o := w.session(session{Dir: dir, Turns: turns})
-		w.has(o.Model, "private/key is protected", "config-guard")
+		w.has(o.Model, "private/key is protected", "changes .claude/settings.local.json")
 		w.has(o.User, "!sentinela:")
 		equal(t, "the key", w.read("private/key"), "old")
 		equal(t, "one run in each session", w.read("../runs"), strings.Repeat("ran\n", i+1))

@@ -66,7 +66,7 @@ func TestDiffIsAPatchUnlessItHidesACredential(t *testing.T) {
 	for _, recipe := range recipes.All() {
 		names = append(names, recipe.Name)
 	}
-	w.sh("sentinela diff --recipe " + strings.Join(names, ",") + " | git apply; sentinela diff --exit-code")
+	w.sh("sentinela diff --full --recipe " + strings.Join(names, ",") + " | git apply; sentinela diff --exit-code")
 
 	w.write(settingsFile, "{\n  \"env\": { \"API_TOKEN\": \"filler99\" }\n}\n")
 	w.has(w.sh("sentinela diff; sentinela apply --json"), `"API_TOKEN": "[REDACTED]"`, "!filler99")
