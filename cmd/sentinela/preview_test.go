@@ -85,7 +85,9 @@ func TestClientGuardsASubfolder(t *testing.T) {
 		turns := []turn{shellTurn("echo new > " + top + "private/key"), shellTurn("rm " + top + localSettings),
 			shellTurn("touch a")}
 		o := w.session(session{Dir: dir, Turns: turns})
-		w.has(o.Model, "private/key is protected", "changes .claude/settings.local.json")
+		w.has(o.Model, "private/key is protected")
+		w.has(w.sh("sentinela log"), "config-guard", localSettings)
+		equal(t, "the copies stay", w.exists(localSettings), true)
 		w.has(o.User, "!sentinela:")
 		equal(t, "the key", w.read("private/key"), "old")
 		equal(t, "one run in each session", w.read("../runs"), strings.Repeat("ran\n", i+1))
