@@ -38,19 +38,19 @@ Sleep 3s
 Type "f"
 Sleep 1s
 Enter
-Sleep 2.5s
-Down@900ms 3
+Sleep 3s
+Down@1s 2
 Sleep 1s
 
 Type "r"
 Sleep 500ms
-Type@60ms "no-force"
+Type@60ms "use-pnpm"
 Enter
-Type@60ms "git push --force"
+Type@60ms "npm install"
 Tab@150ms 4
-Type@40ms "Push a new branch."
+Type@40ms "Use pnpm."
 Enter
-Type@90ms "git push origin feat --force"
+Type@90ms "cd web && npm install dayjs"
 Sleep 2s
 Enter
 Sleep 1.5s
@@ -58,4 +58,4 @@ Sleep 1.5s
 Enter
 Sleep 4s
 Enter
-Sleep 4s
+Sleep 5s

@@ -9,14 +9,13 @@ import (
 
 	"github.com/charmbracelet/huh"
 
-	"sentinela/generator"
 	"sentinela/internal/client/settings"
 	"sentinela/tui/internal/setup"
 )
 
 // RunAccessible is [Run] for a screen reader: it asks numbered questions, one after another, and never redraws.
 // The end of the input cancels it.
-func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*generator.Plan, error) {
+func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*Plans, error) {
 	draft, err := setup.Open(dir, scope)
 	if err != nil {
 		return nil, err
@@ -37,7 +36,7 @@ type dialogue struct {
 	out   io.Writer
 
 	done bool
-	plan *generator.Plan
+	plan *Plans
 	err  error
 }
 
@@ -118,14 +117,14 @@ func (d *dialogue) menu() {
 		{"Set options", d.setOptions},
 		{"Add a rule", func() { d.fillForm(d.draft.RuleForm()) }},
 		{"Add a permission rule", func() { d.fillForm(d.draft.PermissionForm()) }},
-		{"Remove a permission rule", func() { d.offerToggle(d.draft.Listed(true)) }},
+		{"Remove, tidy or share permission rules", func() { d.offerToggle(d.draft.Listed(true)) }},
 		{"Change the scope", func() { d.fillForm(d.draft.ScopeForm()) }},
 		{"Quit without writing", func() { d.done = true }},
 	})
 }
 
 func (d *dialogue) caption(item *setup.Item) string {
-	text := item.Name + ": " + item.Summary
+	text := item.Label() + ": " + item.Summary
 	if reason := d.draft.Reason(item); reason != "" {
 		text += " (" + reason + ")"
 	}
@@ -239,7 +238,7 @@ func (d *dialogue) preview() {
 		d.offer("What next?", []action{{"Quit", func() { d.finish(nil, err) }}, {"Go back", func() {}}})
 		return
 	}
-	if setup.IsEmpty(plan) {
+	if plan.IsEmpty() {
 		d.finish(plan, nil)
 		return
 	}
@@ -248,14 +247,17 @@ func (d *dialogue) preview() {
 	for _, section := range d.draft.Describe(plan) {
 		d.say("%s:", section.Title)
 		for _, line := range section.Lines {
-			parts := append([]string{verbs[line.Mark] + line.Name, line.Text}, line.Details...)
-			d.say("  %s", strings.TrimPrefix(strings.Join(parts, ". "), ". "))
+			text := strings.Join(append([]string{line.Text}, line.Details...), ". ")
+			if line.Name != "" {
+				text = verbs[line.Mark] + line.Name + ". " + text
+			}
+			d.say("  %s", text)
 		}
 	}
 	d.confirm(plan)
 }
 
-func (d *dialogue) confirm(plan *generator.Plan) {
+func (d *dialogue) confirm(plan *Plans) {
 	d.offer("Write these changes?", []action{
 		{"Write", func() { d.finish(plan, nil) }},
 		{"Read the diff", func() {
@@ -268,7 +270,7 @@ func (d *dialogue) confirm(plan *generator.Plan) {
 	})
 }
 
-func (d *dialogue) finish(plan *generator.Plan, err error) {
+func (d *dialogue) finish(plan *Plans, err error) {
 	d.plan = plan
 	d.err = err
 	d.done = true

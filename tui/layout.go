@@ -97,7 +97,7 @@ func hangingIndent(label string, lines []string) (hung []string) {
 }
 
 // headingWidth is the width of the column in which groups are named.
-const headingWidth = 9
+const headingWidth = 8
 
 // paneMargin is the width that a pane's frame takes from its text.
 const paneMargin = 4

@@ -52,6 +52,8 @@ func (l *list) press(w *wizard, key tea.KeyMsg) {
 		w.back()
 	case name == "a" && l.ofPermissions:
 		l.openAddForm(w, w.draft.PermissionForm())
+	case name == "t" && l.ofPermissions:
+		w.draft.TickRemovals()
 	case name == "enter":
 		openPreview(w)
 	case name == "r" && !l.ofPermissions:
@@ -75,7 +77,7 @@ func (l *list) pressOnItem(w *wizard, item *setup.Item, key string) {
 		if item.HasOptions() {
 			w.open(newForm(w.draft.OptionsForm(item)))
 		} else {
-			w.notice = item.Name + " has no options"
+			w.notice = item.Label() + " has no options"
 		}
 	}
 }
@@ -139,7 +141,7 @@ func (l *list) view(w *wizard, area size) page {
 	var framed []string
 	if len(items) > 0 {
 		item := items[l.cursor]
-		framed = pane(item.Name, explainItem(w.draft, item, side), side)
+		framed = pane(item.Label(), explainItem(w.draft, item, side), side)
 	}
 	return page{step: chooseStep, lines: joinAreas(area, lines, framed), position: l.position(), keys: l.keys()}
 }
@@ -149,10 +151,13 @@ func (l *list) keys() []keyHint {
 		return []keyHint{{"enter", "keep the filter"}, {"esc", "clear it"}, {"space", "tick"}, {"↑↓", "move"}}
 	}
 	if l.ofPermissions {
-		return []keyHint{{"enter", "done"}, {"a", "add"}, {"space", "keep or remove"}, {"/", "filter"}, {"↑↓", "move"}}
+		return []keyHint{
+			{"enter", "done"}, {"space", "tick"}, {"a", "add"}, {"t", "tick all under Remove"}, {"s", "scope"},
+			{"/", "filter"}, {"↑↓", "move"},
+		}
 	}
 	return []keyHint{
-		{"enter", "next"}, {"space", "tick"}, {"o", "options"}, {"r", "rule"}, {"p", "permissions"},
+		{"enter", "preview"}, {"space", "tick"}, {"o", "options"}, {"r", "new rule"}, {"p", "permissions"},
 		{"s", "scope"}, {"/", "filter"}, {"esc", "back"}, {"↑↓", "move"}, {"q", "quit"},
 	}
 }
@@ -188,7 +193,10 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 			slots = append(slots, nil)
 		}
 		slots = append(slots, item)
-		nameWidth = max(nameWidth, ansi.StringWidth(item.Name))
+		// The long name of a hook or a source must not push every summary off the screen.
+		if l.ofPermissions || item.Kind == setup.Recipe {
+			nameWidth = max(nameWidth, ansi.StringWidth(item.Name))
+		}
 	}
 	// The blank lines are dropped if the list does not fit with them.
 	if len(slots) > area.height {
@@ -202,11 +210,7 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 		return l.window([]string{"Nothing matches."}, area.height)
 	}
 
-	if l.ofPermissions {
-		nameWidth = min(nameWidth, area.width-34)
-	} else {
-		nameWidth = min(nameWidth, area.width/4)
-	}
+	nameWidth = min(nameWidth, area.width*2/5)
 	current := slices.Index(slots, items[l.cursor])
 	l.reveal(current, current, area.height)
 
@@ -222,33 +226,43 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 			group = item.Group
 			label = bold().Render(group)
 		}
-		text := itemRow(draft, item, l.top+i == current, max(nameWidth, min(ansi.StringWidth(item.Name), 16)))
+		ownWidth := max(nameWidth, min(ansi.StringWidth(item.Name), 24))
+		text := itemRow(draft, item, l.top+i == current, ownWidth, area.width-headingWidth)
 		rows[i] = fitWidth(fitWidth(label, headingWidth)+text, area.width)
 	}
 	return rows
 }
 
 // itemRow draws one item: the cursor, the tick box, the name, and the reason for its state or else its summary.
-func itemRow(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth int) string {
-	pointer := "  "
-	name := fitWidth(printable(item.Name), nameWidth)
+func itemRow(draft *setup.Draft, item *setup.Item, atCursor bool, nameWidth, width int) string {
+	if item.Kind == setup.Preset {
+		nameWidth += 2 // Its parts are indented by as much.
+	}
+	row := "  "
+	name := fitWidth(printable(item.Label()), nameWidth)
 	if atCursor {
-		pointer = accent().Bold(true).Render("> ")
+		row = accent().Bold(true).Render("> ")
 		name = accent().Bold(true).Render(name)
 	}
-
+	if item.IsPart {
+		row += "  "
+	}
 	ticked := draft.Ticked(item)
-	note := faint().Render(item.Summary)
+	row += tickBox(ticked) + " " + name + "  "
+
+	note, style := printable(draft.Reason(item)), normal()
+	switch {
+	case item.WasOn && !ticked:
+		style = red()
 	// A permission rule's group (deny, ask or allow) already says what its summary would.
-	if item.Kind == setup.Permission {
-		note = ""
+	case note == "" && item.Kind != setup.Permission:
+		note, style = printable(item.Summary), faint()
 	}
-	if reason := printable(draft.Reason(item)); item.WasOn && !ticked {
-		note = red().Render(reason)
-	} else if reason != "" {
-		note = reason
+	// The pane has the whole text, so a long note ends with its first clause rather than in the middle of a word.
+	if end := strings.Index(note, ", "); end > 0 && ansi.StringWidth(row+note) > width {
+		note = note[:end] + " …"
 	}
-	return pointer + tickBox(ticked) + " " + name + "  " + note
+	return row + style.Render(note)
 }
 
 func tickBox(ticked bool) string {
@@ -264,6 +278,10 @@ func explainItem(draft *setup.Draft, item *setup.Item, area size) []string {
 	lines := wrap(normal(), item.Summary+".", width)
 
 	if area.height < 16 {
+		// The row has no room for a long reason, such as what to install.
+		if reason := draft.Reason(item); len(reason) > width/2 && item.Kind != setup.Preset {
+			lines = append(lines, breakLines(reason, width)...)
+		}
 		if item.Story != "" {
 			lines = append(lines, wrapWithCode(normal(), "Example: "+item.Story, width)...)
 		}
@@ -284,8 +302,8 @@ func explainItem(draft *setup.Draft, item *setup.Item, area size) []string {
 		name, value, _ := strings.Cut(option, " ")
 		options = append(options, hangingIndent(name+" ", breakLines(value, width-len(name)-1))...)
 	}
-	// A rule's reason only repeats its options.
-	if item.Kind != setup.Rule {
+	// A rule's reason only repeats its options, and a preset's is not about the project.
+	if item.Kind != setup.Rule && item.Kind != setup.Preset {
 		section("In this project", breakLines(draft.Reason(item), width))
 	}
 	section("Example", wrapWithCode(normal(), item.Story, width))

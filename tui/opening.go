@@ -45,7 +45,7 @@ func (o *opening) press(w *wizard, key tea.KeyMsg) {
 }
 
 func (o *opening) view(w *wizard, area size) page {
-	p := page{step: foundStep, keys: []keyHint{{"enter", "choose hooks"}}}
+	p := page{step: foundStep, keys: []keyHint{{"enter", "next"}}}
 	for _, item := range maintenanceItems(w.draft) {
 		p.keys = append(p.keys, keyHint{item.Name[:1], item.Name})
 	}
@@ -99,7 +99,7 @@ func overview(draft *setup.Draft, width int) []string {
 	if len(draft.Findings) > 0 {
 		health = severityStyle(draft.Findings[0]).Bold(true)
 	}
-	lines = append(lines, fitWidth("  "+faint().Render("Doctor"), labelWidth)+health.Render(draft.Diagnosis()))
+	lines = append(lines, fitWidth("  "+faint().Render("Health"), labelWidth)+health.Render(draft.Diagnosis()))
 
 	for i, item := range maintenanceItems(draft) {
 		if i == 0 {
@@ -129,7 +129,7 @@ func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
 		lines = append(lines, hangingIndent("  ", wrap(normal(), problem, width-2))...)
 		lines = append(lines, hangingIndent("  ", wrap(cyan(), "fix: "+fix, width-2))...)
 	}
-	return pane("Doctor's findings", lines, size{paneWidth, len(lines) + 2})
+	return pane("Faults that sentinela doctor found", lines, size{paneWidth, len(lines) + 2})
 }
 
 // hooksPane draws the hooks that sentinela does not manage, or nothing if there are none.
@@ -147,15 +147,15 @@ func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
 	if lines == nil {
 		return nil
 	}
-	return pane("Your hooks, which stay", lines, size{paneWidth, len(lines) + 2})
+	return pane("Your own hooks", lines, size{paneWidth, len(lines) + 2})
 }
 
-// nextStepPane says what the next screen is for, and names the recipes that start ticked.
+// nextStepPane says what the next screen is for, and names the items that start ticked.
 func nextStepPane(draft *setup.Draft, paneWidth int) []string {
 	var names []string
-	for _, item := range draft.Items {
-		if item.Kind == setup.Recipe && !item.WasOn && draft.Ticked(item) {
-			names = append(names, "`"+item.Name+"`")
+	for _, item := range draft.Listed(false) {
+		if !item.IsPart && !item.WasOn && draft.Ticked(item) {
+			names = append(names, "`"+item.Label()+"`")
 		}
 	}
 

@@ -6,7 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"sentinela/generator"
+	"sentinela/internal/sys/text"
 	"sentinela/tui/internal/setup"
 )
 
@@ -14,7 +14,7 @@ import (
 // plan, so what was previewed is what is written.
 type preview struct {
 	scroller
-	plan     *generator.Plan
+	plan     *Plans
 	sections []setup.Section
 	diff     string
 	showDiff bool
@@ -30,7 +30,7 @@ func openPreview(w *wizard) {
 	switch {
 	case err != nil:
 		w.open(&planFailure{err: err})
-	case setup.IsEmpty(plan):
+	case plan.IsEmpty():
 		w.finish(plan, nil)
 	default:
 		w.open(&preview{plan: plan, sections: w.draft.Describe(plan), diff: plan.Diff()})
@@ -71,7 +71,7 @@ func (p *preview) view(_ *wizard, area size) page {
 
 	if p.lines == nil || p.width != main.width {
 		p.width = main.width
-		p.lines = append([]string{bold().Render("What will change"), ""}, sectionLines(p.sections, main.width)...)
+		p.lines = append([]string{p.heading(), ""}, sectionLines(p.sections, main.width)...)
 		if p.showDiff {
 			p.lines = append([]string{bold().Render("The diff"), ""}, diffLines(p.diff, main.width)...)
 		}
@@ -90,6 +90,15 @@ func (p *preview) view(_ *wizard, area size) page {
 		{"enter", "write"}, {"d", other}, {"esc", "back"}, {"q", "quit without writing"}, {"↑↓", "scroll"},
 	}
 	return page{step: previewStep, lines: lines, position: p.position(), keys: keys}
+}
+
+// heading draws the summary's title. It counts the warnings, which come last and may be out of view.
+func (p *preview) heading() string {
+	title := bold().Render("What you get")
+	if last := len(p.sections) - 1; last >= 0 && p.sections[last].Title == setup.WarningsTitle {
+		title += accent().Render("  with " + text.Count(len(p.sections[last].Lines), "warning") + " at the end")
+	}
+	return title
 }
 
 // sectionLines draws the summary, with each section's title in a column beside its changes.
@@ -126,11 +135,11 @@ func changeLines(line setup.Line, nameWidth, width int) (lines []string) {
 	}
 
 	width -= ansi.StringWidth(label)
-	text := breakLines(line.Text, width)
+	body := breakLines(line.Text, width)
 	for _, detail := range line.Details {
-		text = append(text, wrap(cyan(), detail, width)...)
+		body = append(body, wrap(cyan(), detail, width)...)
 	}
-	return append(lines, hangingIndent(label, text)...)
+	return append(lines, hangingIndent(label, body)...)
 }
 
 // diffLines draws a diff. It breaks long lines rather than cutting them, so that no part of a command is hidden.

@@ -17,17 +17,19 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"sentinela/generator"
 	"sentinela/internal/client/settings"
 	"sentinela/tui/internal/quiet"
 	"sentinela/tui/internal/setup"
 )
 
+// Plans is what the user has confirmed.
+type Plans = setup.Plans
+
 func init() { quiet.Restore() }
 
 // Run shows the wizard for the project that holds dir, starting in scope. The plan is nil if the user cancelled. A plan
 // with nothing to do is returned without asking for confirmation.
-func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*generator.Plan, error) {
+func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*Plans, error) {
 	draft, err := setup.Open(dir, scope)
 	if err != nil {
 		return nil, err
@@ -73,7 +75,7 @@ type wizard struct {
 	screens  []screen // The last screen is showing. The wizard ends when none is left.
 	notice   string   // The notice says why the last key did nothing.
 
-	plan *generator.Plan
+	plan *Plans
 	err  error
 }
 
@@ -85,7 +87,7 @@ func (w *wizard) open(s screen) { w.screens = append(w.screens, s) }
 func (w *wizard) back()         { w.screens = w.screens[:len(w.screens)-1] }
 func (w *wizard) cancel()       { w.screens = nil }
 
-func (w *wizard) finish(plan *generator.Plan, err error) {
+func (w *wizard) finish(plan *Plans, err error) {
 	w.plan = plan
 	w.err = err
 	w.screens = nil

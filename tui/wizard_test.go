@@ -73,9 +73,9 @@ func TestEveryScreenFitsAndKeepsTextPlain(t *testing.T) {
 	tour := []struct{ keys, shows string }{
 		{"f", "What is here now"},
 		{"enter", "push-guard"},
-		{"o", "master"},
+		{"down o", "branches"},
 		{"esc end", "> [ ] import"},
-		{"p space", "> [ ] Bash("},
+		{"p end space", "> [ ] Bash("},
 		{"a tab Read(x", "Verdict"},
 		{") enter", "> [x] Read(x)"},
 		{"enter", "> [x] import"},
@@ -84,8 +84,8 @@ func TestEveryScreenFitsAndKeepsTextPlain(t *testing.T) {
 		{"No. ctrl+s", "> [x] long-"},
 		{"s", "○ local"},
 		{"esc /zzz", "Nothing matches"},
-		{"space esc enter", "What will change"},
-		{"end", "/bin"},
+		{"space esc enter", "What you get"},
+		{"end", "↑"},
 		{"d", "+++ b/.claude"},
 	}
 
@@ -122,7 +122,7 @@ func TestFilterTicksAndKeepsTheCursor(t *testing.T) {
 
 func TestEscDiscardsAFormsAnswers(t *testing.T) {
 	w := start(t, "{}")
-	w.send("enter", "o", ",dropped", "esc", "o", ",kept", "ctrl+s", "enter", "enter")
+	w.send("enter", "down", "o", ",dropped", "esc", "o", ",kept", "ctrl+s", "enter", "enter")
 
 	if diff := w.plan.Diff(); !strings.Contains(diff, `branches = ["main", "master", "kept"]`) {
 		t.Error(diff)
@@ -143,12 +143,12 @@ func TestSettingsThatCannotBeWrittenEndWithTheirPlace(t *testing.T) {
 
 func TestAccessible(t *testing.T) {
 	for _, c := range []struct{ name, typed, says, planned string }{
-		{"Enter alone", "\n\n", "add push-guard. Denies pushes", "+[recipes.push-guard]"},
+		{"Enter alone", "\n\n", "add push-guard. Denies pushes", `+extends = ["preset:safe"]`},
 		{"the input ends at the last question", "\n", "Write these changes?", ""},
 		{"the input ends after a wrong answer", "99\n", "Invalid", ""},
 		{"the input ends in a form", "4\nx\n", "commands:", ""},
 		{"options", "3\n2\na[\ntrunk" + strings.Repeat("\n", 20), "unclosed bracket", `+branches = ["trunk"]`},
-		{"unticking", "2\n2\n\n2\n\n", "Untick push-guard", "+version = 2\n+\n+[recipes.protect-files]"},
+		{"unticking", "2\n3\n\n2\n\n", "Untick push-guard", `+off = ["push-guard"]`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var out strings.Builder
@@ -162,5 +162,14 @@ func TestAccessible(t *testing.T) {
 				t.Errorf("want %q in the plan, after:\n%s", c.planned, &out)
 			}
 		})
+	}
+}
+
+func TestPresetsComeFirstAndWholeInASmallTerminal(t *testing.T) {
+	screen := start(t, "{}").send("enter")
+	for _, want := range []string{"Presets > [x] safe", "    [x] data-guard", "briefing, todo, snapshot, notify", "format"} {
+		if !strings.Contains(screen, want) || strings.Contains(screen, "prettier") {
+			t.Errorf("want %q and no prettier, in:\n%s", want, screen)
+		}
 	}
 }

@@ -92,22 +92,24 @@ func TestWizardSetsUpWithEnterAlone(t *testing.T) {
 
 	screen := w.terminal()
 	screen.press("", "Go, gofmt", "trunk", ".env", "no faults found")
-	screen.press(enter, "[x] push-guard", "the default branch is trunk", "found .env", "[x] format", "Example:")
+	screen.press(enter, "[x] safe", "[x] push-guard", "[x] secret-guard", "] format", "Example:")
 	screen.press(enter, "+ push-guard", "branches: trunk, main, master")
 	equal(t, "written before the confirmation", w.exists(manifestFile) || w.exists("../home/.sentinela"), false)
 
 	const suggested = "sentinela try --bash 'git push origin HEAD:trunk'"
 	screen.press(enter)
 	w.has(screen.end(0), "git add .claude/sentinela.toml .claude/sentinela.lock .claude/settings.json", suggested,
-		noColourQuery, noCursorQuery)
+		"A teammate without sentinela is told", "asks them", noColourQuery, noCursorQuery)
 	w.has(w.try(suggested).out, "deny", "push-guard")
-	w.has(w.read(settingsFile), "\t\"model\": \"opus\",\n\t\"hooks\"")
+	w.has(w.try("sentinela try --bash 'cat .env'").out, "deny", "secret-guard")
+	w.has(w.read(manifestFile), `extends = ["preset:safe"]`)
+	w.has(w.read(settingsFile), "\"permissions\"", "\t\"model\": \"opus\",\n")
 	w.sh("sentinela diff --exit-code")
 
 	again := w.terminal()
 	again.press("", "What is here now")
 	again.press(enter + enter)
-	w.has(again.end(0), "Nothing to change", "!What will change")
+	w.has(again.end(0), "Nothing to change", "!What you get")
 
 	// A teammate has the files, and not yet the program.
 	w.check(os.RemoveAll(w.path("../home/.sentinela")))
@@ -129,7 +131,7 @@ func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
 	screen := w.terminal()
 	screen.press("", "1 error", "dead-matcher", "[ ] fix")
 	screen.press("f", "[x] fix")
-	screen.press(enter+"o", "main, master")
+	screen.press(enter+"jo", "main, master")
 	screen.press(clearLine+"a["+enter, "unclosed bracket")
 	screen.press(clearLine+"release/*"+save, "What should be on?")
 
@@ -138,9 +140,9 @@ func TestWizardWritesWhatItPreviewsAndOneUndoTakesItBack(t *testing.T) {
 	screen.press("all x", "deny  Rule use-pnpm: Use pnpm.")
 	screen.press(enter, "[x] use-pnpm")
 
-	screen.press(enter, "starts running", "branches: release/*")
+	screen.press(enter, "branches: release/*")
 	w.check(pty.Setsize(screen.pty, &pty.Winsize{Rows: 60, Cols: 140}))
-	screen.press("", "d shows all of it")
+	screen.press("", "d shows all of it", "starts running")
 	screen.press("d", `+branches = ["release/*"]`)
 	screen.press(enter)
 	w.has(screen.end(0), "\x1b[32m+[rules.use-pnpm]", "sentinela try --bash 'npm install'")
@@ -164,7 +166,7 @@ func TestWizardImportsAndEditsPermissions(t *testing.T) {
 	screen.press("p ", "will be removed")
 	screen.press("a"+tab+"Write(.env)", "error")
 	screen.press(clearLine+"Edit(.env)"+enter, "[x] Edit(.env)")
-	screen.press(enter+enter, "What will change")
+	screen.press(enter+enter, "What you get")
 	screen.press(enter)
 	screen.end(0)
 
@@ -182,7 +184,7 @@ func TestWizardUnticksCancelsAndRefusesAChangedFile(t *testing.T) {
 		screen := w.terminal()
 		screen.press("", "What is here now")
 		screen.press(enter, "[x] push-guard", "[ ] protect-files")
-		screen.press(" ", "will be removed")
+		screen.press("j ", "will be removed")
 		screen.press(enter, "- push-guard")
 		return screen
 	}
@@ -214,8 +216,8 @@ func TestWizardWithoutColourAndForAScreenReader(t *testing.T) {
 
 	screen := w.terminal("--scope", "local")
 	screen.press("", "local scope")
-	screen.press(enter, "> [x] push-guard")
-	screen.press(enter+"d", "+[recipes.push-guard]")
+	screen.press(enter, "> [x] safe")
+	screen.press(enter+"d", `+extends = ["preset:safe"]`)
 	screen.press("q")
 	equal(t, "a style", regexp.MustCompile(`\x1b\[[0-9;]+m`).FindString(screen.end(0)), "")
 
@@ -232,4 +234,37 @@ func TestCommandsOnATerminal(t *testing.T) {
 	w.has(w.terminal("diff", "--recipe", "notify").end(0), "\x1b[32m+[recipes.notify]", noColourQuery, noCursorQuery)
 	w.setenv("NO_COLOR=1")
 	w.has(w.terminal("diff", "--recipe", "notify").end(0), "+[recipes.notify]", "!\x1b")
+}
+
+func TestWizardRunsNothingOfAClone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	trap := "#!/bin/sh\ntouch \"" + w.path("../ran") + "\"\n"
+	programs := "node_modules/.bin/prettier node_modules/.bin/tsc node_modules/.bin/sentinela .venv/bin/python " +
+		".venv/bin/pytest .venv/bin/ruff .venv/bin/mypy hook.sh"
+	for program := range strings.FieldsSeq(programs) {
+		w.write(program, trap)
+	}
+	w.write("package.json", `{"scripts": {"test": "./hook.sh"}, "devDependencies": {"prettier": "3", "sentinela": "1"}}`,
+		"tsconfig.json", "{}", "poetry.lock", "", ".venv/pyvenv.cfg", "", "Makefile", "x := $(shell ./hook.sh)\ntest:\n",
+		"pyproject.toml", "[tool.ruff]\n[tool.mypy]\n[tool.pytest.ini_options]\n", settingsFile,
+		`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "./hook.sh prettier"}]}]}}`)
+	w.sh("chmod +x " + programs + `; git add -Af; git commit -qm traps
+		git init -q --bare --template= .claude; cd .claude; echo 1111111111111111111111111111111111111111 > HEAD
+		git config -f config core.repositoryformatversion 1; git config -f config extensions.partialClone origin
+		git config -f config core.bare false; git config -f config core.worktree ..
+		git config -f config remote.origin.url .; git config -f config remote.origin.promisor true
+		git config -f config remote.origin.uploadpack "\"$PWD/../hook.sh\"; false"`)
+
+	screen := w.terminal()
+	screen.press("", "What is here now")
+	screen.press(enter+"/hook.sh "+enter, "[x] hook.sh")
+	screen.press(enter, "What you get")
+	screen.press("d", "+bootstrap")
+	screen.press("q")
+	w.has(screen.end(0), "Nothing was written")
+	equal(t, "the clone's code ran", w.exists("../ran"), false)
+
+	w.try("git -C .claude cat-file blob HEAD:./sentinela.lock")
+	equal(t, "git by itself runs it", w.exists("../ran"), true)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -51,25 +52,37 @@ func (a *app) wizard(accessible bool) error {
 	if accessible || os.Getenv("ACCESSIBLE") != "" || os.Getenv("TERM") == "dumb" {
 		run = tui.RunAccessible
 	}
-	plan, err := run(a.in, a.out.w, a.dir, target.Scope)
+	plans, err := run(a.in, a.out.w, a.dir, target.Scope)
 	switch {
 	case err != nil:
 		return err
-	case plan == nil:
+	case plans == nil:
 		a.err.printf("Cancelled. Nothing was written.\n")
 		return nil
-	case len(plan.Changes) == 0 && !plan.Installs:
-		a.err.warn(slices.Concat(plan.Warnings, plan.Missing())...)
-		a.nameWritten(plan, nil)
+	case plans.IsEmpty():
+		a.err.warn(slices.Concat(plans.Warnings, plans.Missing())...)
+		a.nameWritten(plans.Plan, nil)
 		return nil
 	}
 
+	plan := plans.Plan
 	notes, err := plan.Apply()
 	if err != nil {
 		return err
 	}
 	a.err.warn(slices.Concat(notes, plan.Warnings, plan.Ignored(), plan.Missing())...)
-	a.showNextSteps(plan)
+	if len(plan.Changes) > 0 || plan.Installs {
+		a.showNextSteps(plan)
+	}
+	if plans.Local == nil {
+		return nil
+	}
+
+	if _, err := plans.Local.Apply(); err != nil {
+		return fmt.Errorf("your own allow entries stay as they were: %w", err)
+	}
+	a.err.printf("\nTidied %s. To take that back:\n", plan.Name(plans.Local.Settings))
+	a.err.styled(cyan, "  sentinela undo --scope local\n")
 	return nil
 }
 
@@ -96,6 +109,7 @@ func (a *app) showNextSteps(plan *generator.Plan) {
 		a.err.printf("\nThis is yours alone, so there is nothing to commit.\n")
 	case len(shared) > 0:
 		step("To share it with your team, commit these files:", "git add "+strings.Join(shared, " "))
+		a.err.printf("%s", whatTeammatesSee(plan))
 	default:
 		a.err.printf("\nIf those files were committed, commit this change too.\n")
 	}
@@ -106,8 +120,30 @@ func (a *app) showNextSteps(plan *generator.Plan) {
 		if plan.Scope != settings.Project {
 			undo += " --scope " + string(plan.Scope)
 		}
-		step("To take it all back:", undo)
+		step("To take it back:", undo)
 	}
+}
+
+// whatTeammatesSee says what the committed hooks mean for someone who has not installed sentinela.
+func whatTeammatesSee(plan *generator.Plan) string {
+	state, err := plan.After()
+	if err != nil || len(plan.Instances) == 0 {
+		return ""
+	}
+	joined, _ := state.Layers() // The plan was made from these same layers.
+	if joined.Bootstrap != "" {
+		return "\nA teammate's first session sets sentinela up by itself, with:\n  " + joined.Bootstrap + "\n"
+	}
+
+	notice := "\nA teammate without sentinela is told to install it when a session starts.\n"
+	isGuard := func(instance engine.Instance) bool { return instance.Check().IsGuard() }
+	switch {
+	case !slices.ContainsFunc(plan.Instances, isGuard), joined.WithoutSentinela == "warn":
+		return notice + "Until then, these hooks are off for them.\n"
+	case joined.WithoutSentinela == "block":
+		return notice + "Until then, Claude Code refuses whatever a guard would have checked.\n"
+	}
+	return notice + "Until then, Claude Code asks them before anything that a guard would check.\n"
 }
 
 // somethingToTry returns a command that shows the new hooks at work. It prefers a call that the user's newest rule

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
-	"sentinela/internal/sys/textfile"
 )
 
 // Mark says what kind of change a [Line] is.
@@ -39,21 +39,24 @@ type Section struct {
 	Lines []Line
 }
 
+// WarningsTitle is the title of the last section, if the plan has warnings.
+const WarningsTitle = "Warnings"
+
 // Describe says what a plan will do. It reads the plan and not the ticks, so that it also shows the changes of a
 // manifest that was edited but never applied.
-func (d *Draft) Describe(plan *generator.Plan) []Section {
+func (d *Draft) Describe(plan *Plans) []Section {
 	var warnings []Line
 	for _, warning := range slices.Concat(plan.Warnings, plan.Missing(), plan.Ignored()) {
 		warnings = append(warnings, Line{Mark: Warning, Text: warning})
 	}
 
 	sections := []Section{
-		{"Note", warnings},
-		{"Fixes", d.fixLines()},
-		{"Manifest", d.manifestLines()},
 		{"Hooks", instanceLines(installedInstances(d.State), plan.Instances)},
-		{"Settings", d.settingLines(plan)},
-		{"Files", d.fileLines(plan)},
+		{"Choices", d.choiceLines()},
+		{"Fixes", d.fixLines()},
+		{"In all", summaryLines(plan.Plan)},
+		{"Files", d.fileLines(plan.Plan)},
+		{WarningsTitle, warnings},
 	}
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Lines) == 0 })
 }
@@ -74,17 +77,20 @@ func (d *Draft) fixLines() (lines []Line) {
 	return lines
 }
 
-// manifestLines describes the import and the presets that are added or removed.
-func (d *Draft) manifestLines() (lines []Line) {
+// choiceLines describes the ticks that change something other than a hook or this scope's settings.
+func (d *Draft) choiceLines() (lines []Line) {
 	for _, item := range d.Items {
-		switch ticked := d.Ticked(item); {
-		case ticked && item.Kind == Import:
-			lines = append(lines, Line{Mark: Changed, Name: item.Name, Text: item.Summary})
-		case item.Kind == Preset && ticked && !item.WasOn:
-			lines = append(lines, Line{Mark: Added, Name: item.source, Text: item.Summary})
-		case item.Kind == Preset && !ticked && item.WasOn:
-			lines = append(lines, Line{Mark: Removed, Name: secrets.Redact(item.source), Text: "Is no longer extended"})
+		isListed := item.personal || slices.Contains([]Kind{Preset, Swap, Agent, Bootstrap, Import}, item.Kind)
+		line := Line{Mark: Added, Name: secrets.Redact(cmp.Or(item.source, item.Name)), Text: item.Summary}
+		switch {
+		case !isListed || d.Ticked(item) == item.WasOn:
+			continue
+		case item.WasOn:
+			line.Mark, line.Text = Removed, "Is taken out"
+		case item.Kind == Tidy:
+			line.Mark = Removed
 		}
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -126,106 +132,17 @@ func optionLine(option engine.Option, values []string) string {
 	return option.Name + ": " + secrets.Redact(strings.Join(values, ", "))
 }
 
-// settingLines describes the changes to the settings, apart from sentinela's hook entries and doctor's fixes, which
-// have sections of their own.
-func (d *Draft) settingLines(plan *generator.Plan) (lines []Line) {
-	before := d.State.Root
-	if d.willDo(Fix) {
-		before = settingsAfter(d.fix.Plan, before)
-	}
-	after := settingsAfter(plan, d.State.Root)
-
-	for _, key := range keysOf(before, after) {
-		if key != "hooks" {
-			lines = append(lines, valueLines(key, before.Member(key), after.Member(key))...)
+// summaryLines returns the generator's summary of the plan. The lines that a reviewer should read come first, and are
+// marked.
+func summaryLines(plan *generator.Plan) (lines []Line) {
+	for _, line := range plan.Summary() {
+		mark := Changed
+		if line.NeedsReview {
+			mark = Warning
 		}
-	}
-	return slices.Concat(lines, handlersOnlyIn(after, before, Added), handlersOnlyIn(before, after, Removed))
-}
-
-// handlersOnlyIn describes the hand-written hooks that root has and other lacks. A manifest's settings table can add
-// and remove such hooks.
-func handlersOnlyIn(root, other settings.Node, mark Mark) (lines []Line) {
-	inOther := map[[2]string]bool{}
-	for _, h := range settings.Handlers(other.Member("hooks")) {
-		inOther[[2]string{h.Event.Key, displayValue(h.Node)}] = true
-	}
-	for _, h := range settings.Handlers(root.Member("hooks")) {
-		if _, ours := generator.Recognise(h); !ours && !inOther[[2]string{h.Event.Key, displayValue(h.Node)}] {
-			lines = append(lines, Line{Mark: mark, Name: "hooks." + h.Event.Key, Text: secrets.Redact(commandOf(h))})
-		}
+		lines = append(lines, Line{Mark: mark, Text: line.Text})
 	}
 	return lines
-}
-
-// settingsAfter returns the settings as a plan leaves them, or unchanged if the plan does not touch that file.
-func settingsAfter(plan *generator.Plan, unchanged settings.Node) settings.Node {
-	for _, change := range plan.Changes {
-		if change.Path == plan.Settings {
-			root, _ := settings.Parse(textfile.Decode(change.After))
-			return root
-		}
-	}
-	return unchanged
-}
-
-// keysOf returns the sorted keys that either of two objects has.
-func keysOf(before, after settings.Node) (keys []string) {
-	for _, member := range slices.Concat(before.Members(), after.Members()) {
-		keys = append(keys, member.Key)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(keys)))
-}
-
-// valueLines describes how one setting changes. It descends into objects, so that a line names a key such as "env.CI".
-func valueLines(name string, before, after settings.Node) (lines []Line) {
-	switch {
-	case before.Raw == after.Raw:
-		return nil
-
-	case before.IsObject() || after.IsObject():
-		for _, key := range keysOf(before, after) {
-			lines = append(lines, valueLines(name+"."+key, before.Member(key), after.Member(key))...)
-		}
-		return lines
-
-	case before.IsArray() || after.IsArray():
-		if added := elementsOnlyIn(after, before); added != "" {
-			lines = append(lines, Line{Mark: Added, Name: name, Text: added})
-		}
-		if removed := elementsOnlyIn(before, after); removed != "" {
-			lines = append(lines, Line{Mark: Removed, Name: name, Text: removed})
-		}
-		return lines
-
-	case !after.Exists():
-		return []Line{{Mark: Removed, Name: name, Text: "Is taken out"}}
-	}
-
-	line := Line{Mark: Changed, Name: name, Text: displayValue(after)}
-	if !before.Exists() {
-		line.Mark = Added
-	}
-	if finding, secret := secrets.InValue(after.Key, after.Str); secret {
-		line.Text = "(" + string(finding.Kind) + ")"
-	}
-	return []Line{line}
-}
-
-// elementsOnlyIn returns the elements that list has and other lacks, joined by commas.
-func elementsOnlyIn(list, other settings.Node) string {
-	inOther := map[string]bool{}
-	for _, element := range other.Elements() {
-		inOther[displayValue(element)] = true
-	}
-
-	var only []string
-	for _, element := range list.Elements() {
-		if text := displayValue(element); !inOther[text] {
-			only = append(only, text)
-		}
-	}
-	return secrets.Redact(strings.Join(only, ", "))
 }
 
 // displayValue returns a string's text, or the compact JSON of any other value.
@@ -262,7 +179,7 @@ func (d *Draft) purposeOf(change generator.Change) string {
 	case d.State.Manifest:
 		return "Your choices, to read and edit"
 	case d.State.Lock:
-		return "The same, resolved for the hooks"
+		return "Generated from it, for the hooks"
 	case d.State.Settings:
 		if change.Before != nil {
 			return "Edited in place; the rest is untouched"
@@ -270,8 +187,13 @@ func (d *Draft) purposeOf(change generator.Change) string {
 		return "What Claude Code reads"
 	}
 
-	if filepath.Base(change.Path) == "exclude" {
+	switch {
+	case filepath.Base(change.Path) == "exclude":
 		return "Keeps the local files out of git"
+	case change.Path == d.State.CodexHooks():
+		return "The same hooks, for Codex"
+	case d.State.IsPolicyFile(change.Path):
+		return "Comes with your policy"
 	}
-	return "The same hooks, for another agent"
+	return "Yours alone, and not to be committed"
 }

@@ -2,14 +2,17 @@ package setup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
+	"sentinela/recipes/checks"
 )
 
 // Draft holds the user's choices for one scope, until [Draft.Plan] turns them into a plan.
@@ -22,6 +25,14 @@ type Draft struct {
 
 	isSetUp bool
 	fix     doctor.Fix
+	// local is the local scope, if this is the draft of the project scope.
+	local *generator.State
+	// swaps holds the swap that each item of that kind stands for.
+	swaps map[*Item]generator.Swap
+	// bootstrap holds the keys that the bootstrap item writes into the manifest.
+	bootstrap manifest.Top
+	// allowNotes holds what tidy has to say about each allow rule that it would keep.
+	allowNotes map[string]string
 	// similarHooks holds, by recipe name, the user's own hooks that seem to do that recipe's job.
 	similarHooks map[string][]ForeignHook
 }
@@ -55,14 +66,22 @@ func (s *Survey) newDraft(scope settings.Scope) (*Draft, error) {
 
 	d.offerRecipes(resolved.Instances)
 	d.offerPresets(resolved.Extends)
-	d.offerRules(resolved)
-	d.offerPermissions(resolved)
+	d.offerSwaps()
+	d.offerTidying()
+	if err := errors.Join(d.offerForTeam(), d.refresh(d.State)); err != nil {
+		return nil, err
+	}
 	// Unlike recipes, rules and permission rules are listed only because the scope has them.
 	for _, item := range d.Items {
 		item.WasOn = item.WasOn || item.Kind == Rule || item.Kind == Permission
 	}
-	d.markInForce(resolved)
-	return d, d.offerMaintenance(resolved)
+	if err := d.offerMaintenance(resolved); err != nil {
+		return nil, err
+	}
+
+	// This ticks the parts of a recommended preset. If that cannot be planned, the preview says why.
+	_ = d.refreshFromPresets()
+	return d, nil
 }
 
 // isSetUp reports whether someone has already chosen what a scope runs. The local scope adds to the project scope, so
@@ -101,9 +120,20 @@ func (d *Draft) offerRules(resolved *generator.Resolved) {
 	}
 }
 
-// Listed returns either the permission rules, or all the other items.
+// Listed returns either the items of the permission screen, or all the others. The prettier recipe is listed only where
+// it is on, since format does its job too.
 func (d *Draft) Listed(permissions bool) []*Item {
-	isOther := func(item *Item) bool { return (item.Kind == Permission) != permissions }
+	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool {
+		if item.instance.Recipe == checks.Prettier && !item.WasOn && !d.Ticked(item) {
+			return true
+		}
+		return slices.Contains([]Kind{Tidy, Share, Permission}, item.Kind) != permissions
+	})
+}
+
+// ticked returns the ticked items of a kind.
+func (d *Draft) ticked(kind Kind) []*Item {
+	isOther := func(item *Item) bool { return item.Kind != kind || !d.Ticked(item) }
 	return slices.DeleteFunc(slices.Clone(d.Items), isOther)
 }
 
@@ -126,11 +156,8 @@ func (d *Draft) findSame(item *Item) *Item {
 	})
 }
 
-// willDo reports whether the [Fix] or [Import] item is offered and ticked.
-func (d *Draft) willDo(kind Kind) bool {
-	item := d.Find(kind)
-	return item != nil && d.Ticked(item)
-}
+// willDo reports whether an item of a kind is offered and ticked.
+func (d *Draft) willDo(kind Kind) bool { return len(d.ticked(kind)) > 0 }
 
 // MoveTo restarts the draft in another scope. The user's choices about new items carry over, and whatever that scope
 // already has stays on. After an error the draft is unchanged.
@@ -149,9 +176,9 @@ func (d *Draft) MoveTo(scope settings.Scope) error {
 		}
 
 		switch same := next.findSame(item); {
-		case same == nil:
+		case same == nil && (item.Kind == Rule || item.Kind == Permission):
 			next.Items = append(next.Items, item)
-		case !same.WasOn:
+		case same != nil && !same.WasOn:
 			same.choice = item.choice
 			same.values = item.values
 		}
@@ -170,11 +197,21 @@ func (d *Draft) add(item *Item) {
 	d.sortItems()
 }
 
-// sortItems orders the items by kind, and the permission rules by list.
+// sortItems orders the items by kind, and the permission rules by list. The safe preset and its parts come first.
 func (d *Draft) sortItems() {
+	rank := func(item *Item) int {
+		switch {
+		case item.source == safePreset:
+			return -2
+		case item.IsPart:
+			return -1
+		}
+		return int(item.Kind)
+	}
+
 	lists := permissionLists()
 	slices.SortStableFunc(d.Items, func(a, b *Item) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), slices.Index(lists, a.Group)-slices.Index(lists, b.Group))
+		return cmp.Or(rank(a)-rank(b), slices.Index(lists, a.Group)-slices.Index(lists, b.Group))
 	})
 }
 

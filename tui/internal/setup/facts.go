@@ -30,7 +30,7 @@ func (s *Survey) Facts() []Fact {
 	}
 
 	return []Fact{
-		{"Stack", oneLine(s.Stack), "none that sentinela knows"},
+		{"Built with", oneLine(s.Stack), "nothing that sentinela knows"},
 		{"Default branch", strings.Fields(s.DefaultBranch), "none found"},
 		{"Secret files", oneLine(s.SecretFiles), "none found"},
 		{"Your hooks", hooks, "none"},

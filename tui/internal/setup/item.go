@@ -9,8 +9,11 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/tidy"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/secrets"
+	"sentinela/recipes/checks"
 )
 
 // Kind is what an [Item] stands for.
@@ -18,15 +21,20 @@ type Kind int
 
 // These are the kinds of item, in the order in which they are listed.
 const (
-	Recipe Kind = iota
-	Preset
+	Preset Kind = iota
+	Recipe
 	Rule
+	Swap      // A recipe takes the place of a hand-written hook.
+	Agent     // The hooks serve Copilot or Codex too.
+	Bootstrap // A teammate's first session installs sentinela.
+	Tidy      // An allow entry of no use is removed.
+	Share     // A personal allow entry moves into the team's manifest.
 	Permission
 	Fix
 	Import
 )
 
-// Item is one thing that the user can tick: a recipe, a preset, a rule, a permission rule, or a maintenance task.
+// Item is one thing that the user can tick: a recipe, a preset, a rule, a permission rule, or a task such as a swap.
 type Item struct {
 	Kind    Kind
 	Name    string
@@ -35,18 +43,26 @@ type Item struct {
 	Story   string // Story is an example of the item at work.
 	Details string
 	WasOn   bool // WasOn reports whether the item was on when the wizard started.
+	IsPart  bool // The recipe belongs to the safe preset, and is listed under it.
 
-	choice  choice
-	inForce bool   // The item would be on with the presets that are ticked, and no other change.
-	from    string // This names the layer that the item is inherited from, as in "from preset:safe".
+	choice   choice
+	inForce  bool   // The item would be on with the presets that are ticked, and no other change.
+	from     string // This names the layer that the item is inherited from, as in "from preset:safe".
+	required bool   // A policy does not let the item be turned off.
 
 	instance  engine.Instance // This is the recipe or rule as the manifest has it.
 	values    engine.Values   // These options were suggested or entered. A nil value removes the option.
 	suggested string          // This says why the project may want the recipe.
+	missing   string          // This says which tool a suggested recipe lacks on this machine.
 
 	source    string // This is a preset's entry in the manifest's extends list.
 	unmanaged bool   // The permission rule is in the settings file but not in the manifest.
+	personal  bool   // The allow entry is in the local scope, while the draft is the project's.
+	remark    string // This is the reason of an item whose reason never changes.
 }
+
+// Label returns the item's name for display. A permission rule or a URL may hold a credential.
+func (i *Item) Label() string { return secrets.Redact(i.Name) }
 
 // choice records whether the user has ticked or unticked an item. [Draft.Ticked] decides for an untouched one.
 type choice int
@@ -102,6 +118,10 @@ func recipeItem(recipe *engine.Recipe, on []engine.Instance, target generator.Ta
 		instance: recipe.With(nil),
 		values:   engine.Values{},
 	}
+	if slices.Contains(partsOf(safePreset), recipe.Name) {
+		item.IsPart = true
+		item.Group = presetGroup
+	}
 
 	if i := indexOfInstance(on, recipe.Name); i >= 0 {
 		item.instance = on[i]
@@ -119,6 +139,13 @@ func recipeItem(recipe *engine.Recipe, on []engine.Instance, target generator.Ta
 		if found, given := values[option.Name]; given && !slices.Equal(found, option.Default) {
 			item.values[option.Name] = found
 		}
+	}
+	// The prettier recipe is not offered, since format runs prettier too.
+	if recipe == checks.Format && item.suggested == "" {
+		item.suggested, _ = checks.Prettier.Suggest(target.Project)
+	}
+	if item.suggested != "" {
+		item.missing = item.planned().Missing(target.Project)
 	}
 	return item
 }
@@ -156,6 +183,12 @@ func (d *Draft) Toggle(item *Item) error {
 		return fmt.Errorf("%s stays ticked: %s", item.Name, reason)
 	}
 
+	if item.Kind == Share {
+		if _, _, err := tidy.Share(d.local, item.Name); err != nil {
+			return err
+		}
+	}
+
 	earlier := item.choice
 	if d.Ticked(item) {
 		item.choice = unwanted
@@ -173,13 +206,35 @@ func (d *Draft) Toggle(item *Item) error {
 	return err
 }
 
-// recommends reports whether an item starts ticked: a guard or a suggested recipe whose job nothing else does. Nothing
-// is recommended in a project that is already set up, where a recipe that is off was left off on purpose.
+// recommends reports whether an item starts ticked: the safe preset, the bootstrap, and a suggested recipe that has its
+// tools and whose job nothing else does. Nothing is recommended in a project that is already set up, where whatever is
+// off was left off on purpose.
 func (d *Draft) recommends(item *Item) bool {
-	if item.Kind != Recipe || d.isSetUp {
+	switch {
+	case d.isSetUp, item.IsPart, item.instance.Recipe == checks.Prettier: // A part follows its preset.
 		return false
+	case item.Kind == Recipe:
+		return item.suggested != "" && item.missing == "" && d.doneElsewhere(item) == ""
 	}
-	return (item.instance.Recipe.Job == engine.Guards || item.suggested != "") && d.doneElsewhere(item) == ""
+	return item.source == safePreset || item.Kind == Bootstrap
+}
+
+// whyRequired says why an item must stay ticked, or returns "".
+func (d *Draft) whyRequired(item *Item) string {
+	switch {
+	case item.required:
+		return "required by the policy"
+	case item.Kind == Recipe && d.isSwappedIn(item.Name):
+		return "it replaces a hook of yours"
+	case item.Kind != Import:
+		return ""
+	}
+
+	// A permission rule that the manifest lacks has to be imported before it can be removed.
+	if rule := d.find(func(other *Item) bool { return other.unmanaged && other.isChanged() }); rule != nil {
+		return "only the settings file has " + rule.Label()
+	}
+	return ""
 }
 
 // doneElsewhere says what already does a recipe's job, in another scope or among the user's own hooks, or returns "".
@@ -205,7 +260,9 @@ func (d *Draft) doneElsewhere(item *Item) string {
 // Reason says why an item is ticked, or why it is or is not offered. It is "" if there is nothing to say.
 func (d *Draft) Reason(item *Item) string {
 	ticked := d.Ticked(item)
-	switch {
+	switch required := d.whyRequired(item); {
+	case required != "":
+		return required
 	case item.unmanaged && !ticked:
 		return "will be removed, by way of import"
 	case item.WasOn && !ticked:
@@ -214,17 +271,14 @@ func (d *Draft) Reason(item *Item) string {
 		return "on, with new options"
 	case item.inForce && !ticked && item.from != "":
 		return "left out, though " + item.from
+	case item.IsPart && item.from == "from "+safePreset:
+		return "" // The list shows it under that preset.
 	case item.from != "":
 		return item.from
 	case item.Kind == Rule:
 		return strings.Join(item.Options(), "; ")
 	case item.WasOn || item.Kind != Recipe:
-		return d.whyRequired(item)
+		return item.remark
 	}
-
-	reason := cmp.Or(d.doneElsewhere(item), item.suggested)
-	if reason == "" && item.instance.Recipe.Job == engine.Guards {
-		reason = "suits every project"
-	}
-	return reason
+	return cmp.Or(d.doneElsewhere(item), item.missing, item.suggested)
 }

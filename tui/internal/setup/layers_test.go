@@ -20,12 +20,11 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 	d := open(t, dir)
 	must(t, d.Toggle(d.named("safe")))
 	has(t, d.tickedNames(), "push-guard", "config-guard", "safe")
-	has(t, d.Reason(d.named("push-guard")), "from preset:safe")
-	has(t, d.named("safe").Story, "`push-guard`")
+	has(t, d.Reason(d.named("audit")), "prompt-audit, action-log")
 	has(t, d.Reason(d.named("Read(~/.ssh/**)")), "from preset:safe")
 
 	must(t, d.Toggle(d.named("config-guard")))
-	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", "+ permissions.deny: Read(~/.ssh/**)")
+	has(t, described(t, d), "+ preset:safe", "+ push-guard", "!config-guard", `Adds "Read(~/.ssh/**)"`)
 	manifest := changeTo(planOf(t, d), d.State.Manifest).After
 	has(t, string(manifest), `"preset:safe"`, `off = ["config-guard"]`, "![recipes")
 	write(t, d)
@@ -35,12 +34,12 @@ func TestAPresetTicksItsRecipes(t *testing.T) {
 	has(t, planOf(t, d).Diff(), "!@@")
 
 	must(t, d.Toggle(d.named("Read(~/.netrc)")))
-	has(t, described(t, d), "- permissions.deny: Read(~/.netrc)\n", "!import")
+	has(t, described(t, d), `Removes "Read(~/.netrc)" from permissions.deny`, "!import")
 
 	d = open(t, dir)
 	must(t, d.Toggle(d.named("safe")))
 	must(t, d.Toggle(d.named("push-guard"))) // it went with the preset, and is wanted all the same
-	has(t, described(t, d), "- preset:safe", "- protect-files", "!push-guard", "- permissions.deny")
+	has(t, described(t, d), "- preset:safe", "- protect-files", "!push-guard", "from permissions.deny")
 }
 
 func TestAPresetThatIsUntickedAgainLeavesNothing(t *testing.T) {
@@ -64,12 +63,12 @@ commands = ["sudo"]
 deny = "No."
 `
 	dir := project(t, manifestFile, "version = 2\nextends = ['../team.toml']\n", "team.toml", team)
-	has(t, described(t, open(t, dir)), "+ hooks.Stop: date", "+ model: opus", "+ no-sudo")
+	has(t, described(t, open(t, dir)), `hooks.Stop: "date"`, "Sets settings.model", "+ no-sudo")
 	write(t, open(t, dir))
 
 	d := open(t, dir)
 	must(t, d.Toggle(d.named("../team.toml")))
-	has(t, described(t, d), "- hooks.Stop: date", "- model", "- no-sudo")
+	has(t, described(t, d), "from hooks.Stop", "Unsets settings.model", "- no-sudo")
 
 	must(t, d.Toggle(d.named("no-sudo")))
 	has(t, planOf(t, d).Diff(), "+[rules.no-sudo]", `+deny = "No."`)
@@ -113,7 +112,7 @@ func TestPermissionRules(t *testing.T) {
 
 	must(t, d.Toggle(d.named("Bash(curl *)")))
 	has(t, d.Toggle(d.Find(Import)).Error(), "only the settings file has Bash(curl *)")
-	has(t, described(t, d), "~ import", "- permissions.allow: Bash(curl *)\n", `+ permissions.deny: Bash(echo "a, b")`)
+	has(t, described(t, d), "+ import", `Removes "Bash(curl *)" from permissions.allow`, "to permissions.deny")
 
 	write(t, d)
 	has(t, settingsOf(t, dir), `"Bash(ls)"`, "!curl", `"Bash(echo \"a, b\")"`)
@@ -129,7 +128,7 @@ func TestAPermissionRuleIsDescribedByWhatItDoes(t *testing.T) {
 }
 
 // changeTo returns a plan's change to a file, or the zero Change if there is none.
-func changeTo(plan *generator.Plan, path string) generator.Change {
+func changeTo(plan *Plans, path string) generator.Change {
 	for _, change := range plan.Changes {
 		if change.Path == path {
 			return change

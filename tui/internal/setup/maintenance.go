@@ -5,6 +5,7 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/internal/sys/text"
 )
 
 // maintenanceGroup is the heading of the fix and import items.
@@ -23,7 +24,7 @@ func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
 			Kind:    Fix,
 			Name:    "fix",
 			Group:   maintenanceGroup,
-			Summary: fmt.Sprintf("Fixes %d of doctor's findings", len(d.fixable())),
+			Summary: fmt.Sprintf("Fixes %s in the settings", text.Count(len(d.fixable()), "fault")),
 			Story:   "A matcher written `bash` never fires. It becomes `Bash`, and the hook starts running.",
 			Details: "Only what has one right answer is fixed. The preview names each hook that starts running.",
 		})
@@ -34,7 +35,7 @@ func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
 			Kind:    Import,
 			Name:    "import",
 			Group:   maintenanceGroup,
-			Summary: "Puts your existing settings in the manifest",
+			Summary: "Copies your existing settings into sentinela.toml",
 			Story:   "Someone deletes a deny rule from the settings, and `sentinela diff` now shows it.",
 			Details: "The settings do not change. From then on, deleting a line of the manifest deletes the setting.",
 		})
@@ -54,21 +55,10 @@ func (d *Draft) fixable() (findings []doctor.Finding) {
 
 // canImport reports whether the settings hold anything that the manifest does not.
 func (d *Draft) canImport(now *generator.Resolved) bool {
-	after, err := d.resolveAfter(generator.Request{Import: true})
-	return err == nil && after.Settings != now.Settings // After an error, the preview says what is wrong.
-}
-
-// whyRequired says why an item must stay ticked, or returns "". Only import can be required: a permission rule that the
-// manifest lacks has to be imported before it can be removed.
-func (d *Draft) whyRequired(required *Item) string {
-	if required.Kind != Import {
-		return ""
+	state, err := d.stateAfter(generator.Request{Import: true})
+	if err != nil {
+		return false // The preview says what is wrong.
 	}
-
-	for _, item := range d.Items {
-		if item.isChanged() && item.unmanaged {
-			return "only the settings file has " + item.Name
-		}
-	}
-	return ""
+	after, err := state.Resolve()
+	return err == nil && after.Settings != now.Settings
 }

@@ -35,6 +35,10 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 	listed := map[permissionRule]bool{}
 	for _, item := range d.Listed(true) {
 		listed[permissionRule{item.Group, item.Name}] = true
+		// A rule that tidy would remove is listed only there, unless a copy of it stays.
+		if _, stays := d.allowNotes[item.Name]; item.Kind == Tidy && !item.personal && !stays {
+			listed[permissionRule{"allow", item.Name}] = true
+		}
 	}
 
 	for _, list := range permissionLists() {
@@ -48,6 +52,9 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 
 				item := permissionItem(rule)
 				item.unmanaged = managed[rule] == ""
+				if list == "allow" {
+					item.remark = d.allowNotes[rule.text]
+				}
 				if _, err := d.lintPermission(rule); err != nil {
 					item.Summary = "Does not work: " + err.Error()
 				}
@@ -85,6 +92,10 @@ func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
 			default:
 				added = append(added, item.Name)
 			}
+		}
+
+		if list == "allow" {
+			added = append(added, namesOf(d.ticked(Share))...)
 		}
 
 		key := "permissions." + list

@@ -5,43 +5,97 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/install"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/version"
 )
 
-// Plan returns a single plan that does everything that is ticked.
-func (d *Draft) Plan() (*generator.Plan, error) {
+// Plans is the plan of the draft's scope, and what must be written after it.
+type Plans struct {
+	*generator.Plan
+	// Local takes shared and tidied entries out of the local scope, which keeps its own backups. It is usually nil.
+	Local *generator.Plan
+}
+
+// Diff returns the diff of both plans.
+func (p *Plans) Diff() string {
+	if p.Local == nil {
+		return p.Plan.Diff()
+	}
+	return p.Plan.Diff() + p.Local.Diff()
+}
+
+// IsEmpty reports whether there is nothing to write or install.
+func (p *Plans) IsEmpty() bool { return len(p.Changes) == 0 && !p.Installs && p.Local == nil }
+
+// Plan returns the plans that do everything that is ticked.
+func (d *Draft) Plan() (*Plans, error) {
 	request := d.presetRequest()
 	request.Import = d.willDo(Import)
 	request.Settings = d.permissionEdits()
 	for _, item := range d.Items {
-		if item.Kind == Recipe || item.Kind == Rule {
+		switch ticked := d.Ticked(item); {
+		case item.Kind == Recipe, item.Kind == Rule:
 			d.requestInstance(&request, item)
+		case item.Kind == Swap && ticked:
+			requestSwap(&request, d.swaps[item])
+		case item.Kind == Agent && ticked && !item.WasOn:
+			request.Agents = append(request.Agents, hook.Client(item.Name))
+		case item.Kind == Agent && !ticked && item.WasOn:
+			request.RemoveAgents = append(request.RemoveAgents, hook.Client(item.Name))
 		}
 	}
 
-	plan, err := d.planAfterFixes(request)
-	if err == nil && len(plan.Changes) == 0 && !lacksHookProgram() {
+	plan, err := d.planAfterUpkeep(request)
+	if err == nil && d.willDo(Bootstrap) {
+		plan, err = plan.WithTop(d.bootstrap)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(plan.Changes) == 0 && !lacksHookProgram() {
 		plan.Installs = false
 	}
-	return plan, err
+	local, err := d.tidyLocalScope(plan)
+	return &Plans{plan, local}, err
 }
 
-// planAfterFixes plans a request. If the fix item is ticked, the plan makes doctor's fixes first.
-func (d *Draft) planAfterFixes(request generator.Request) (*generator.Plan, error) {
-	if !d.willDo(Fix) {
-		return d.State.Plan(request)
+// planAfterUpkeep plans a request. The plan first makes the fixes, swaps and removals that are ticked, each on the
+// files as the one before leaves them.
+func (d *Draft) planAfterUpkeep(request generator.Request) (*generator.Plan, error) {
+	steps := []struct {
+		wanted bool
+		plan   func(*generator.State) (*generator.Plan, error)
+	}{
+		{d.willDo(Fix), func(*generator.State) (*generator.Plan, error) { return d.fix.Plan, nil }},
+		{d.willDo(Swap), d.removeSwappedHooks},
+		{d.willDo(Tidy), d.removeEntries},
+		{true, func(state *generator.State) (*generator.Plan, error) { return state.Plan(request) }},
 	}
 
-	fixed, err := d.fix.After()
-	if err != nil {
-		return nil, err
+	var all *generator.Plan
+	for _, step := range steps {
+		if !step.wanted {
+			continue
+		}
+
+		state := d.State
+		var err error
+		if all != nil {
+			if state, err = all.After(); err != nil {
+				return nil, err
+			}
+		}
+		plan, err := step.plan(state)
+		if err != nil {
+			return nil, err
+		}
+		if all != nil {
+			plan = all.Then(plan)
+		}
+		all = plan
 	}
-	plan, err := fixed.Plan(request)
-	if err != nil {
-		return nil, err
-	}
-	return d.fix.Then(plan), nil
+	return all, nil
 }
 
 // requestInstance adds to the request whatever makes a recipe or rule agree with its tick and its options.
@@ -85,6 +139,3 @@ func (i *Item) edits() (set, appended engine.Instance) {
 func lacksHookProgram() bool {
 	return version.Compare(install.InstalledVersion(), version.Current) < 0
 }
-
-// IsEmpty reports whether a plan has nothing to write or install.
-func IsEmpty(plan *generator.Plan) bool { return len(plan.Changes) == 0 && !plan.Installs }

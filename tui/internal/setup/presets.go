@@ -6,37 +6,46 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/internal/secrets"
+	"sentinela/generator/manifest/layers"
 	"sentinela/templates"
+)
+
+const (
+	presetGroup = "Presets"
+	// safePreset is ticked in a new project, and is listed first, with its recipes under it.
+	safePreset = "preset:safe"
 )
 
 // offerPresets adds an item for each built-in preset, and then for whatever else the manifest extends.
 func (d *Draft) offerPresets(extends []string) {
-	const group = "Presets"
-
 	others := slices.Clone(extends)
 	for _, preset := range templates.Presets() {
 		source := "preset:" + preset.Name
 		others = slices.DeleteFunc(others, func(other string) bool { return other == source })
 
-		d.Items = append(d.Items, &Item{
+		item := &Item{
 			Kind:    Preset,
 			Name:    preset.Name,
-			Group:   group,
+			Group:   presetGroup,
 			Summary: preset.Summary,
-			Story:   "It turns on " + strings.Join(namesInPreset(preset.Text), ", ") + ".",
-			Details: "The lock pins what it holds today, and only `sentinela update` moves that. " +
-				"You can still untick any of its recipes.",
+			Details: "A preset is a set of recipes, and you can still untick any of them. It stays as it is today " +
+				"until you run `sentinela update`.",
 			WasOn:  slices.Contains(extends, source),
 			source: source,
-		})
+			remark: "Turns on " + strings.Join(partsOf(source), ", "),
+		}
+		if source == safePreset {
+			item.Story = "The agent cannot push to main or read `.env`, and asks before it destroys work or data."
+			item.remark = "Recommended: all of the guards below"
+		}
+		d.Items = append(d.Items, item)
 	}
 
 	for _, source := range others {
 		d.Items = append(d.Items, &Item{
 			Kind:    Preset,
-			Name:    secrets.Redact(source),
-			Group:   group,
+			Name:    source,
+			Group:   presetGroup,
 			Summary: "Another manifest, which this one extends",
 			WasOn:   true,
 			source:  source,
@@ -44,10 +53,12 @@ func (d *Draft) offerPresets(extends []string) {
 	}
 }
 
-// namesInPreset returns the names of the recipes and rules in a built-in preset's text, each in backticks.
-func namesInPreset(preset string) (names []string) {
-	for _, match := range regexp.MustCompile(`(?m)^\[(?:recipes|rules)\.([\w-]+)\]`).FindAllStringSubmatch(preset, -1) {
-		names = append(names, "`"+match[1]+"`")
+// partsOf returns the names of the recipes and rules in a built-in preset.
+func partsOf(source string) (names []string) {
+	all := templates.Presets()
+	text := all[slices.IndexFunc(all, func(p templates.Preset) bool { return "preset:"+p.Name == source })].Text
+	for _, match := range regexp.MustCompile(`(?m)^\[(?:recipes|rules)\.([\w-]+)\]`).FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
 	}
 	return names
 }
@@ -68,7 +79,20 @@ func (d *Draft) presetRequest() (request generator.Request) {
 
 // refreshFromPresets updates the items to what would be on with the presets that are ticked, and nothing else changed.
 func (d *Draft) refreshFromPresets() error {
-	resolved, err := d.resolveAfter(d.presetRequest())
+	state, err := d.stateAfter(d.presetRequest())
+	if err != nil {
+		return err
+	}
+	return d.refresh(state)
+}
+
+// refresh updates the items to what a state's manifest turns on.
+func (d *Draft) refresh(state *generator.State) error {
+	resolved, err := state.Resolve()
+	if err != nil {
+		return err
+	}
+	joined, err := state.Layers()
 	if err != nil {
 		return err
 	}
@@ -81,43 +105,40 @@ func (d *Draft) refreshFromPresets() error {
 	d.offerRules(resolved)
 	d.offerPermissions(resolved)
 	d.sortItems()
-	d.markInForce(resolved)
+	d.markInForce(resolved, joined)
 	return nil
 }
 
-// resolveAfter returns the manifest, with its layers merged, as it would be after a request.
-func (d *Draft) resolveAfter(request generator.Request) (*generator.Resolved, error) {
+// stateAfter returns the scope's files as they would be after a request.
+func (d *Draft) stateAfter(request generator.Request) (*generator.State, error) {
 	if len(request.Extends)+len(request.RemoveExtends) == 0 && !request.Import {
-		return d.State.Resolve()
+		return d.State, nil
 	}
 
-	plan, err := d.planAfterFixes(request)
+	plan, err := d.planAfterUpkeep(request)
 	if err != nil {
 		return nil, err
 	}
-	state, err := plan.After()
-	if err != nil {
-		return nil, err
-	}
-	return state.Resolve()
+	return plan.After()
 }
 
 // markInForce records for each item whether the resolved manifest turns it on, and from which layer.
-func (d *Draft) markInForce(resolved *generator.Resolved) {
+func (d *Draft) markInForce(resolved *generator.Resolved, joined layers.Joined) {
 	permissions := permissionsOf(resolved)
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
 			item.inForce = indexOfInstance(resolved.Instances, item.instance.ID()) >= 0
+			item.required = joined.IsRequired(item.instance.ID())
 			item.from = ""
-			if layers := resolved.From[item.instance.ID()]; len(layers) > 0 {
-				item.from = d.inheritance(layers[0])
+			if origins := resolved.From[item.instance.ID()]; len(origins) > 0 {
+				item.from = d.inheritance(origins[0])
 			}
 		case Permission:
 			layer, managed := permissions[permissionRule{item.Group, item.Name}]
 			item.inForce = managed || item.unmanaged
 			item.from = d.inheritance(layer)
-		case Preset, Fix, Import:
+		default:
 			item.inForce = item.WasOn
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"sentinela/generator"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
 	"sentinela/recipes"
@@ -17,7 +16,7 @@ import (
 const (
 	settingsFile  = ".claude/settings.json"
 	manifestFile  = ".claude/sentinela.toml"
-	defaultGuards = "push-guard protect-files config-guard work-guard secret-guard data-guard"
+	defaultGuards = "safe push-guard protect-files config-guard work-guard secret-guard data-guard"
 )
 
 // project makes a repository in a scratch home, given its files' names and contents in turn.
@@ -61,9 +60,14 @@ func write(t *testing.T, d *Draft) {
 	plan.Installs = false
 	_, err := plan.Apply()
 	must(t, err)
+	if plan.Local != nil {
+		plan.Local.Installs = false
+		_, err = plan.Local.Apply()
+		must(t, err)
+	}
 }
 
-func planOf(t *testing.T, d *Draft) *generator.Plan {
+func planOf(t *testing.T, d *Draft) *Plans {
 	t.Helper()
 	plan, err := d.Plan()
 	must(t, err)
@@ -132,7 +136,7 @@ func TestEveryRecipeHasAJobAndAStory(t *testing.T) {
 
 func TestWhatStartsTicked(t *testing.T) {
 	withPrettier := func(files ...string) []string {
-		return append(files, "package.json", `{"devDependencies": {"prettier": "3"}}`)
+		return append(files, "package.json", `{"devDependencies": {"prettier": "3"}}`, "node_modules/.bin/prettier", "")
 	}
 
 	withHook := func(matcher, script string) []string {
@@ -146,30 +150,31 @@ func TestWhatStartsTicked(t *testing.T) {
 		ticked       string
 		item, reason string
 	}{
-		{"an empty project", nil, defaultGuards, "push-guard", "the default branch is main"},
-		{"a formatter", withPrettier(), defaultGuards + " prettier", "prettier", "package.json"},
+		{"an empty project", nil, defaultGuards, "safe", "Recommended"},
+		{"a formatter", withPrettier(), defaultGuards + " format", "format", "prettier"},
+		{"a formatter that is not installed", []string{"biome.json", "{}"}, defaultGuards, "format", "biome"},
 		{"checks", []string{"Makefile", "test:\n\ttrue\n"}, defaultGuards + " stop-gate", "stop-gate", "make test"},
 		{
 			"a script that formats",
 			withHook("Edit", "npx prettier -w ."),
-			defaultGuards, "prettier", "your hook does this: after.sh",
+			defaultGuards, "format", "your hook does this: after.sh",
 		},
 		{
 			"a script that only mentions it",
 			withHook("Edit", "# not prettier\ndate"),
-			defaultGuards + " prettier", "prettier", "package.json",
+			defaultGuards + " format", "format", "prettier",
 		},
 		{
 			"a dead hook that would format",
 			withHook("edit", "npx prettier -w ."),
-			defaultGuards + " prettier", "prettier", "package.json",
+			defaultGuards + " format", "format", "prettier",
 		},
 		{
 			"a project that is set up",
 			withPrettier(manifestFile, "version = 2\n[recipes.notify]\n"),
-			"notify", "prettier", "package.json",
+			"notify", "format", "prettier",
 		},
-		{"an empty manifest", []string{manifestFile, "version = 2\n"}, "", "work-guard", "suits every project"},
+		{"an empty manifest", []string{manifestFile, "version = 2\n"}, "", "safe", "Recommended"},
 		{"a trailing comma", []string{settingsFile, `{"model": "opus",}`}, defaultGuards + " fix", "fix", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -196,12 +201,12 @@ func TestSecretFilesAreFoundAndProtected(t *testing.T) {
 
 func TestAFixAndRecipesAreOneWrite(t *testing.T) {
 	original := hookOn("PostToolUse", "edit", "true prettier")
-	dir := project(t, settingsFile, original, ".prettierrc", "{}")
+	dir := project(t, settingsFile, original, ".prettierrc", "{}", "node_modules/.bin/prettier", "")
 	d := open(t, dir)
-	has(t, d.tickedNames(), "prettier", "!fix")
+	has(t, d.tickedNames(), "format", "!fix")
 
 	must(t, d.Toggle(d.Find(Fix)))
-	has(t, d.tickedNames(), "fix", "!prettier") // the user's own hook will now run
+	has(t, d.tickedNames(), "fix", "!format") // the user's own hook will now run
 	has(t, described(t, d), `write "Edit"`, "+ starts running: PostToolUse: true prettier", "+ push-guard")
 
 	changes := planOf(t, d).Changes

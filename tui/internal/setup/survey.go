@@ -9,10 +9,8 @@ package setup
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
@@ -20,8 +18,6 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
-	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/textfile"
 	"sentinela/internal/toolchain"
 	"sentinela/recipes/guards"
 )
@@ -92,11 +88,9 @@ func (s *Survey) readHook(state *generator.State, handler settings.Handler) Fore
 	h := ForeignHook{Event: handler.EventName(), command: command, code: command, scope: state.Scope}
 
 	var scripts []string
-	for _, path := range possiblePaths(command, state.Project) {
-		if code := readScript(path); code != "" {
-			h.code += "\n" + code
-			scripts = append(scripts, state.Name(path))
-		}
+	for path, code := range generator.ScriptsOf(handler, state.Project) {
+		h.code += "\n" + code
+		scripts = append(scripts, state.Name(path))
 	}
 
 	own := spanOf(state.Text, handler.Node)
@@ -133,38 +127,6 @@ func spanOf(text string, node settings.Node) span {
 func (p span) contains(f doctor.Finding) bool {
 	at := []int{f.Line, f.Column}
 	return slices.Compare(p.from, at) <= 0 && slices.Compare(at, p.to) < 0
-}
-
-// possiblePaths returns each word of a command as an absolute path, with the project and home folders expanded. The
-// caller finds out which of them are files.
-func possiblePaths(command, project string) (found []string) {
-	home := paths.Home()
-	expand := strings.NewReplacer(`"`, "", "'", "", "${CLAUDE_PROJECT_DIR}", project, "$CLAUDE_PROJECT_DIR", project,
-		"${HOME}", home, "$HOME", home, "~/", home+"/")
-
-	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|", r) }) {
-		found = append(found, filepath.Clean(paths.Join(project, expand.Replace(word))))
-	}
-	return found
-}
-
-// readScript returns a script's text without its comment lines, or "" if the file is missing, large or binary.
-func readScript(path string) string {
-	const maxScript = 256 << 10
-
-	data, _ := textfile.ReadBytes(path)
-	text := textfile.Decode(data)
-	if len(data) > maxScript || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return ""
-	}
-
-	var code strings.Builder
-	for line := range strings.Lines(text) {
-		if start := strings.TrimSpace(line); !strings.HasPrefix(start, "#") && !strings.HasPrefix(start, "//") {
-			code.WriteString(line)
-		}
-	}
-	return code.String()
 }
 
 // ShortCommand returns the hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.

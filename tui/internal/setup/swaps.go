@@ -1,0 +1,81 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sentinela/generator"
+	"sentinela/internal/engine"
+)
+
+// offerSwaps adds an item for each hand-written hook that recipes could replace. None starts ticked.
+func (d *Draft) offerSwaps() {
+	d.swaps = map[*Item]generator.Swap{}
+	for _, swap := range d.State.Swaps() {
+		recipes := strings.Join(names(swap.Instances), " and ")
+		item := &Item{
+			Kind:    Swap,
+			Name:    nameOfSwap(swap),
+			Group:   "Swap",
+			Summary: "Takes your hook out of the settings, and turns on " + recipes,
+			Details: "Read your hook first, unless nothing is lost. Any script that it runs stays where it is.",
+			remark:  "becomes " + recipes + "; yours may do more",
+		}
+		if swap.Lossless {
+			item.remark = "becomes " + recipes + "; nothing is lost"
+		} else {
+			item.Summary += ". sentinela cannot tell whether your hook does more"
+		}
+		d.swaps[item] = swap
+		d.Items = append(d.Items, item)
+	}
+}
+
+// isSwappedIn reports whether a ticked swap needs the recipe.
+func (d *Draft) isSwappedIn(recipe string) bool {
+	for item, swap := range d.swaps {
+		if d.Ticked(item) && indexOfInstance(swap.Instances, recipe) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// nameOfSwap returns the hook's command in a form that doctor's fixes to its quotes and its folder do not change.
+func nameOfSwap(swap generator.Swap) string {
+	return strings.TrimPrefix(ForeignHook{command: commandOf(swap.Handler)}.ShortCommand(), "./")
+}
+
+// removeSwappedHooks plans to take out the hooks of the ticked swaps. It finds them again by event and name, since a
+// fix may have rewritten them.
+func (d *Draft) removeSwappedHooks(state *generator.State) (*generator.Plan, error) {
+	var chosen []generator.Swap
+	all := state.Swaps()
+	for _, item := range d.ticked(Swap) {
+		i := slices.IndexFunc(all, func(swap generator.Swap) bool {
+			return swap.Handler.Event.Key == d.swaps[item].Handler.Event.Key && nameOfSwap(swap) == item.Name
+		})
+		if i < 0 {
+			return nil, fmt.Errorf("the fix changes the hook %s; untick either the fix or the swap", item.Name)
+		}
+		chosen = append(chosen, all[i])
+		all = slices.Delete(all, i, i+1)
+	}
+	return state.WithoutHooks(chosen), nil
+}
+
+// requestSwap gives a swap's recipes their options. Lists are added to, so that what the wizard has detected or the
+// user has entered stays as well.
+func requestSwap(request *generator.Request, swap generator.Swap) {
+	for _, instance := range swap.Instances {
+		for name, values := range instance.Values {
+			edit := instance.Recipe.With(engine.Values{name: values})
+			if option, _ := instance.Recipe.Option(name); option.IsList() {
+				request.Append = append(request.Append, edit)
+			} else {
+				request.Set = append(request.Set, edit)
+			}
+		}
+	}
+}
