@@ -2,9 +2,11 @@ package generator
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/internal/client/settings"
+	"sentinela/internal/lock"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -27,6 +29,9 @@ func (p *Plan) ToCommit() (names []string) {
 		if text != "" || staysAsItIs {
 			names = append(names, p.Name(path))
 		}
+	}
+	if slices.ContainsFunc(p.Changes, func(change Change) bool { return p.IsPolicyFile(change.Path) }) {
+		names = append(names, p.Name(lock.PolicyDir(p.Lock)))
 	}
 	return names
 }

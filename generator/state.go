@@ -15,6 +15,7 @@ import (
 	"sentinela/internal/lock"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/textfile"
+	"sentinela/recipes"
 )
 
 // State is what a target's files held when they were read. Plans are made against it.
@@ -164,4 +165,9 @@ func (s *State) Requires(id string) bool {
 	return s.inForce != nil && slices.ContainsFunc(s.inForce.Sections, func(section lock.Section) bool {
 		return strings.TrimPrefix(section.Name, "recipes.") == id && section.Get(lock.RequiredKey).Bool()
 	})
+}
+
+// Skips reports whether a value of SENTINELA_SKIP turns an instance off, which it cannot do to a required one.
+func (s *State) Skips(list string, instance engine.Instance) bool {
+	return recipes.Catalogue.Skips(list, instance.ID()) && !s.Requires(instance.ID())
 }

@@ -46,7 +46,7 @@ func (c *fileChecker) checkOwnHooks(state *generator.State) {
 
 		if !checked[entry.Instance.ID()] {
 			checked[entry.Instance.ID()] = true
-			c.checkInstance(entry)
+			c.checkInstance(state, entry)
 		}
 	}
 }
@@ -140,11 +140,11 @@ func (c *fileChecker) checkHookProgram(state *generator.State) bool {
 
 // checkInstance reports a guard that the user's environment skips, and anything that a recipe needs and the project
 // lacks.
-func (c *fileChecker) checkInstance(entry generator.Entry) {
+func (c *fileChecker) checkInstance(state *generator.State, entry generator.Entry) {
 	skipped := c.getenv(engine.SkipVariable)
 	// The project's own value has been reported as an error.
 	isShared := c.Scope == settings.Project && skipped == c.root.Member("env").Member(engine.SkipVariable).Str
-	if entry.Instance.Check().IsGuard() && !isShared && recipes.Catalogue.Skips(skipped, entry.Instance.ID()) {
+	if entry.Instance.Check().IsGuard() && !isShared && state.Skips(skipped, entry.Instance) {
 		problem := entry.Instance.Name + " is in " + engine.SkipVariable + ", so it guards nothing for you"
 		c.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
 	}

@@ -166,6 +166,9 @@ func newExporter(s *generator.State, request Request) (*exporter, error) {
 	case len(joined.Instances) == 0 && len(joined.Settings.Leaves()) == 0:
 		return nil, fmt.Errorf("there is nothing to export in %s; fill it with sentinela apply or sentinela import, "+
 			"or choose another --scope", s.Name(s.Manifest))
+	case slices.ContainsFunc(joined.Pins, func(pin layers.Pin) bool { return pin.Copies() != nil }):
+		return nil, errors.New("a layer brings files, which an export cannot carry, so its commands would fail; " +
+			"let each project extend the layer instead, or export a manifest without it")
 	}
 	return &exporter{Request: request, state: *s, joined: joined}, nil
 }

@@ -85,12 +85,20 @@ func (t *Transaction) CleanUp() {
 		_ = os.Remove(s.back.Temporary)
 	}
 
-	// A client's folder that holds nothing now was made for these files.
 	for _, s := range t.steps {
-		if dir := filepath.Dir(s.forward.Path); slices.Contains([]string{".claude", ".codex"}, filepath.Base(dir)) {
-			_ = os.Remove(dir)
+		for dir := filepath.Dir(s.forward.Path); isMadeForOurFiles(dir); dir = filepath.Dir(dir) {
+			if paths.IsLink(dir) || os.Remove(dir) != nil { // A folder that still holds something stays.
+				break
+			}
 		}
 	}
+}
+
+// isMadeForOurFiles reports whether a folder is a client's, or holds the copies of a policy's files.
+func isMadeForOurFiles(dir string) bool {
+	slashed := filepath.ToSlash(dir) + "/"
+	return slices.Contains([]string{".claude", ".codex"}, filepath.Base(dir)) ||
+		strings.Contains(slashed, "/sentinela.policy/") || strings.Contains(slashed, "/sentinela.local.policy/")
 }
 
 // Replacement is a file's next content, staged beside the file. If Temporary is "", the file is to be deleted.

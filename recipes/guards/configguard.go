@@ -111,6 +111,7 @@ func findConfig(project string, uses []effects.File) string {
 	inAnyProject := paths.Patterns{Root: project, Lines: []string{
 		"**/.claude/settings{,.local}.json",
 		"**/.claude/sentinela{,.local}.{toml,lock}",
+		"**/.claude/sentinela{,.local}.policy/**",
 		"**/.github/copilot/settings{,.local}.json",
 		"**/.github/hooks/*.json",
 		"**/.codex/{hooks.json,config.toml}",
@@ -132,7 +133,7 @@ func configPaths(project string) (places []string) {
 	named := append(settings.Paths(project), otherClientsFiles(project)...)
 	for _, scope := range settings.Scopes() {
 		path := lock.Path(scope, project)
-		named = append(named, path, strings.TrimSuffix(path, ".lock")+".toml")
+		named = append(named, path, lock.PolicyDir(path), strings.TrimSuffix(path, ".lock")+".toml")
 	}
 	if homes, err := store.Homes(); err == nil {
 		named = append(named, homes...)

@@ -21,7 +21,7 @@ func describeLosses(pass *engine.Pass, losses checkpoint.Losses) string {
 	return losses.Describe(func(path string) string { return shown(pass, path) })
 }
 
-func reasonAgainstLosses(pass *engine.Pass, forecast *checkpoint.Forecast, losses checkpoint.Losses) string {
+func reasonAgainstLosses(pass *engine.Pass, losses checkpoint.Losses) string {
 	if losses.IsEmpty() {
 		return ""
 	}

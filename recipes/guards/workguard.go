@@ -102,7 +102,7 @@ func (g *workGuard) objection(
 ) hook.Reply {
 	reason := reasonAgainstFilter(threats.Filtered)
 	if reason == "" && !threats.IsEmpty() {
-		reason = reasonAgainstLosses(pass, forecast, forecast.Losses(ctx, threats))
+		reason = reasonAgainstLosses(pass, forecast.Losses(ctx, threats))
 	}
 
 	switch decision := hook.Decision(g.Action); {

@@ -15,7 +15,6 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/replay"
 	"sentinela/internal/sys/text"
-	"sentinela/recipes"
 )
 
 const replayNote = "Guards and rules judge by today's files and branches, not by those at the time of each call."
@@ -97,7 +96,7 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 			return nil, err
 		}
 		isOff := func(instance engine.Instance) bool {
-			return recipes.Catalogue.Skips(turnedOffLocally(state, states), instance.ID())
+			return state.Skips(turnedOffLocally(state, states), instance)
 		}
 		instances = append(instances, slices.DeleteFunc(inManifest, isOff)...)
 	}

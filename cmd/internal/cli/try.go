@@ -17,7 +17,6 @@ import (
 	"sentinela/internal/engine/trial"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/recipes"
 )
 
 // hookTrial is what one check would do on one event, in one scope.
@@ -235,7 +234,7 @@ func tryHooks(states []*generator.State, payload hook.Payload, skip string) (all
 			}
 			started[handler.command] = true
 
-			on, skipped := splitSkipped(handler.instances, skip+turnedOffLocally(state, states))
+			on, skipped := splitSkipped(state, handler.instances, skip+turnedOffLocally(state, states))
 			for _, result := range trial.Run(on, skipped, payload, state.Project) {
 				if disabled {
 					result = trial.Skipped(result.Recipe, "disableAllHooks is on")
@@ -248,9 +247,9 @@ func tryHooks(states []*generator.State, payload hook.Payload, skip string) (all
 }
 
 // splitSkipped separates the instances that run from those that a value of SENTINELA_SKIP names.
-func splitSkipped(instances []engine.Instance, list string) (on, skipped []engine.Instance) {
+func splitSkipped(state *generator.State, instances []engine.Instance, list string) (on, skipped []engine.Instance) {
 	for _, instance := range instances {
-		if recipes.Catalogue.Skips(list, instance.ID()) {
+		if state.Skips(list, instance) {
 			skipped = append(skipped, instance)
 		} else {
 			on = append(on, instance)
