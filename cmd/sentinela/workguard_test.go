@@ -53,12 +53,12 @@ func TestClientRestoresWhatAScriptDestroyed(t *testing.T) {
 
 func TestClientCheckpointsInOtherClients(t *testing.T) {
 	inOtherClients(t, func(w *world, client hook.Client) {
-		w.program("tidy", "python3 -c \"import os; os.remove('plan.md')\"")
+		w.write("tidy.py", "import os\nos.remove('plan.md')\n")
 		w.apply(withCodex + "[recipes.work-guard]")
 		w.sh("git add . && git commit -qm start")
 		w.write("plan.md", "mine\n")
 
-		o := w.runIn(client, shellTurn("./tidy"))
+		o := w.runIn(client, shellTurn("python3 tidy.py"))
 		equal(w, "the script ran", w.exists("plan.md"), false)
 		w.has(o.Model, "plan.md (deleted)", "sentinela restore")
 		w.sh("sentinela restore")

@@ -45,9 +45,9 @@ type secretGuard struct {
 
 func (*secretGuard) Hooks() []engine.Hook {
 	return guardHooks(writingTools+"|Read", engine.PushHook(),
-		engine.Hook{Event: hook.PostToolUse, Matcher: "Bash|PowerShell|Read|Grep|TaskOutput"},
-		engine.Hook{Event: hook.PostToolUse, Matcher: engine.MCPTools},
-		engine.Hook{Event: hook.PostToolUseFailure, Matcher: "Bash|PowerShell"})
+		engine.Hook{Event: hook.PostToolUse, Matcher: "Bash|PowerShell|Read|Grep|TaskOutput", AnswersProbes: true},
+		engine.Hook{Event: hook.PostToolUse, Matcher: engine.MCPTools, AnswersProbes: true},
+		engine.Hook{Event: hook.PostToolUseFailure, Matcher: "Bash|PowerShell", AnswersProbes: true})
 }
 
 // FallbackPattern matches the calls that name one of the paths in Read, or after a program that prints whole files.
@@ -79,6 +79,9 @@ func (g *secretGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	case hook.SessionStart:
 		return hook.Reply{}, nil
 	case hook.PostToolUse, hook.PostToolUseFailure:
+		if pass.Probe { // A call that was not made has no output.
+			return hook.Reply{}, nil
+		}
 		return known.hideInOutput(), nil
 	}
 
