@@ -54,7 +54,7 @@ func (d *Draft) Describe(plan *Plans) []Section {
 		{"Hooks", instanceLines(installedInstances(d.State), plan.Instances)},
 		{"Choices", d.choiceLines()},
 		{"Fixes", d.fixLines()},
-		{"In all", summaryLines(plan.Plan)},
+		{"Summary", summaryLines(plan.Plan)},
 		{"Files", d.fileLines(plan.Plan)},
 		{WarningsTitle, warnings},
 	}
@@ -87,7 +87,7 @@ func (d *Draft) choiceLines() (lines []Line) {
 			continue
 		case item.WasOn:
 			line.Mark, line.Text = Removed, "Is taken out"
-		case item.Kind == Tidy:
+		case item.Kind == Tidy, item.Kind == Swap:
 			line.Mark = Removed
 		}
 		lines = append(lines, line)

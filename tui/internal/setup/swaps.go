@@ -19,13 +19,13 @@ func (d *Draft) offerSwaps() {
 			Name:    nameOfSwap(swap),
 			Group:   "Swap",
 			Summary: "Takes your hook out of the settings, and turns on " + recipes,
-			Details: "Read your hook first, unless nothing is lost. Any script that it runs stays where it is.",
+			Details: "Any script that your hook runs stays where it is.",
 			remark:  "becomes " + recipes + "; yours may do more",
 		}
 		if swap.Lossless {
 			item.remark = "becomes " + recipes + "; nothing is lost"
 		} else {
-			item.Summary += ". sentinela cannot tell whether your hook does more"
+			item.Summary += ". Read your hook first, since it may do more"
 		}
 		d.swaps[item] = swap
 		d.Items = append(d.Items, item)

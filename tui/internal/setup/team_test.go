@@ -53,7 +53,7 @@ func TestASwapTakesTheOldHookOut(t *testing.T) {
 	must(t, d.Toggle(d.Find(Fix)))
 	must(t, d.Toggle(d.Find(Swap)))
 	has(t, d.Toggle(d.named("push-guard")).Error(), "replaces a hook")
-	has(t, described(t, d), "+ push-guard", "staging", "+ no-push.sh: Takes your hook out")
+	has(t, described(t, d), "+ push-guard", "staging", "- no-push.sh: Takes your hook out")
 	write(t, d)
 	has(t, settingsOf(t, dir), "push-guard", "!no-push.sh")
 }
