@@ -35,7 +35,7 @@ func (d *Draft) offerPresets(extends []string) {
 			remark: "Turns on " + strings.Join(partsOf(source), ", "),
 		}
 		if source == safePreset {
-			item.Story = "The agent cannot push to main or read `.env`, and asks before it destroys work or data."
+			item.Story = "A push to main is denied, and `supabase db reset` asks you first."
 			item.remark = "Recommended: all of the guards below"
 		}
 		d.Items = append(d.Items, item)
