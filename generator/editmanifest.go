@@ -166,6 +166,9 @@ func (d *draft) detect(request Request) error {
 	if err := d.detectWorkspaces(); err != nil {
 		return err
 	}
+	if err := d.appendToInstances(d.suggested()); err != nil {
+		return err
+	}
 	return d.setInstances(detected(d.joined.Instances, d.state.Project))
 }
 
