@@ -10,7 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// TestShapes fills each line of a file with random credentials. With -v it prints the figure for docs/dev/measurements.md.
+// TestShapes fills each line of a file with random credentials. With -v it prints the figure for
+// docs/dev/measurements.md.
 func TestShapes(t *testing.T) {
 	const samples = 20
 	floors := map[string]float64{

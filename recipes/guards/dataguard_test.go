@@ -29,7 +29,7 @@ func TestDataGuardOnItsExamples(t *testing.T) {
 	for _, example := range examples {
 		if command, asks := strings.CutPrefix(example, "? "); asks {
 			g.expect("Bash", "ask: data-guard: ", command)
-			caught = append(caught, g.verdict(".", "Bash", commandInput(command)))
+			caught = append(caught, g.verdict("Bash", commandInput(command)))
 		} else {
 			g.expect("Bash", "", command)
 		}

@@ -14,7 +14,8 @@ import (
 	"sentinela/internal/worktree/checkpoint"
 )
 
-// markerFunctions are for setups. Work is followed by markers: edit appends a line with a new one, and junk one without.
+// markerFunctions are for setups. Work is followed by markers: edit appends a line with a new one, and junk one
+// without.
 const markerFunctions = `
 append() { case $1 in */*) mkdir -p -- "${1%/*}";; esac; echo "$2" >> "$1"; }
 edit() {
@@ -25,7 +26,8 @@ junk() { local file; for file; do append "$file" "junk in $file"; done; }
 commit() { edit "$@"; git add -- "$@"; git commit -qm "Update $1"; }
 `
 
-// lossSetup makes a clean clone on feature, one commit ahead of main and fully pushed, beside a home and a temporary folder.
+// lossSetup makes a clean clone on feature, one commit ahead of main and fully pushed, beside a home and a temporary
+// folder.
 const lossSetup = `
 mkdir -p "$PLAY"/{home,tmp,bin}; cd "$PLAY"; echo 1000 > count
 printf '#!/bin/sh\necho ok\n' > bin/npm; chmod +x bin/npm

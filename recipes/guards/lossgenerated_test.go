@@ -105,9 +105,10 @@ func TestRestoreUndoesAnyGeneratedLine(t *testing.T) {
 		setup, command := g.generate()
 		got := f.playTurn(setup, command, true)
 		outcomes[got]++
-		if got == lostForGood || got == untold {
+		switch got {
+		case lostForGood, untold:
 			t.Errorf("%s: %s ⇒ %s", got, setup, command)
-		} else if got == falseNotice {
+		case falseNotice:
 			t.Logf("%s: %s ⇒ %s", got, setup, command)
 		}
 	}

@@ -97,7 +97,7 @@ func TestPushVerdictsAgreeWithGit(t *testing.T) {
 
 	for _, c := range pushCases {
 		p.Sh(restore + c.setup)
-		if got := g.verdict(".", "Bash", commandInput(c.command)); !fits(got, c.want) {
+		if got := g.verdict("Bash", commandInput(c.command)); !fits(got, c.want) {
 			t.Errorf("%s, after %s\ngot %q, want %q", c.command, c.setup, got, c.want)
 		}
 

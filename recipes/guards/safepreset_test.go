@@ -24,7 +24,7 @@ func TestTheSafePresetObjectsToAtMostOneEverydayCommandIn200(t *testing.T) {
 
 	objections := 0
 	for _, command := range commands {
-		if verdict := g.verdict(".", "Bash", commandInput(command)); verdict != "" {
+		if verdict := g.verdict("Bash", commandInput(command)); verdict != "" {
 			objections++
 			t.Logf("%s\n%s", command, verdict)
 		}

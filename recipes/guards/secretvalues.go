@@ -94,7 +94,7 @@ func (k *knownSecrets) findFiles(root string, patterns []string) []string {
 		}
 	}
 
-	found := append(search.Files, k.listedIn(root, paths.Physical(k.pass.Cwd))...)
+	found := slices.Concat(search.Files, k.listedIn(root, paths.Physical(k.pass.Cwd)))
 	slices.Sort(found)
 	return slices.Compact(found)
 }

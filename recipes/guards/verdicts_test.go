@@ -23,10 +23,10 @@ func guard(p *scratch.Project, recipe *engine.Recipe, values engine.Values) guar
 }
 
 // verdict returns "" for a pass, and otherwise the decision and its reason.
-func (g guarded) verdict(dir, tool, input string) string {
+func (g guarded) verdict(tool, input string) string {
 	g.Helper()
 	raw, _ := sjson.Set(`{"hook_event_name": "PreToolUse"}`, "tool_name", tool)
-	raw, _ = sjson.Set(raw, "cwd", g.Path(dir))
+	raw, _ = sjson.Set(raw, "cwd", g.Dir)
 	raw, _ = sjson.SetRaw(raw, "tool_input", input)
 	payload, err := hook.Read(strings.NewReader(raw))
 	if err != nil {
@@ -56,7 +56,7 @@ func (g guarded) expect(tool, want, commands string) {
 	g.Helper()
 	for line := range strings.Lines(strings.TrimSpace(commands)) {
 		command := strings.ReplaceAll(strings.TrimSpace(line), ` \n `, "\n")
-		if got := g.verdict(".", tool, commandInput(command)); !fits(got, want) {
+		if got := g.verdict(tool, commandInput(command)); !fits(got, want) {
 			g.Errorf("%s\ngot %q, want %q", command, got, want)
 		}
 	}
@@ -67,7 +67,7 @@ func (g guarded) expectTools(want, calls string) {
 	g.Helper()
 	for line := range strings.Lines(strings.TrimSpace(calls)) {
 		tool, input, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if got := g.verdict(".", tool, input); !fits(got, want) {
+		if got := g.verdict(tool, input); !fits(got, want) {
 			g.Errorf("%s %s\ngot %q, want %q", tool, input, got, want)
 		}
 	}

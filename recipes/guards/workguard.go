@@ -56,10 +56,10 @@ func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	ctx, cancel := context.WithTimeout(pass.Context, workGuardTime)
 	defer cancel()
 
-	switch {
-	case pass.Event == hook.PreToolUse:
+	switch pass.Event {
+	case hook.PreToolUse:
 		return g.beforeCall(ctx, pass), nil
-	case pass.Event == hook.UserPromptSubmit:
+	case hook.UserPromptSubmit:
 		_, reply := takeCheckpoint(ctx, pass, checkpoint.AtPrompt, nil)
 		return reply, nil
 	}

@@ -184,7 +184,7 @@ func (p Project) sweepObjects(r Repository, oldest, now time.Time) (size int64) 
 	}
 
 	dropped := map[string]time.Time{}
-	_ = filepath.WalkDir(kept, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(kept, func(path string, _ fs.DirEntry, _ error) error {
 		info, err := os.Stat(path)
 		if err != nil || info.IsDir() || path == droppedFile {
 			return nil

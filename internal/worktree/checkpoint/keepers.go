@@ -160,10 +160,7 @@ func (k keepers) lostCommits(tip, successor string) int {
 
 // changesOnlyIn returns the number of commits that tip reaches and no keeper does, and their changes.
 func (k keepers) changesOnlyIn(tip string) (commits int, changes []change) {
-	revisions := tip + "\n"
-	for _, id := range k.commits {
-		revisions += "^" + id + "\n"
-	}
+	revisions := strings.Join(slices.Concat([]string{tip}, k.commits), "\n^") + "\n"
 	log, _ := k.run(revisions, "log", "--stdin", "--max-count=1000", "--topo-order", "--format=%H", "--raw", "-z",
 		"--no-abbrev", "--no-renames", "--no-show-signature", "--root", "--diff-merges=first-parent", "--")
 

@@ -126,7 +126,8 @@ func (p Project) prepare() error {
 	return errors.Join(os.MkdirAll(p.path(blobsFolder), 0o700), os.MkdirAll(p.path(listFolder), 0o700))
 }
 
-// currentState scans the project, and takes the sums of unchanged files from the previous checkpoint, whose files it returns.
+// currentState scans the project, and takes the sums of unchanged files from the previous checkpoint, whose files it
+// returns.
 func (p Project) currentState(options Options, previous *Checkpoint) (state *State, earlier []File, err error) {
 	state, err = p.scan(options.Status)
 	if err != nil {
