@@ -154,7 +154,11 @@ func (s *summary) compareOptions(was, now engine.Instance) {
 			continue
 		}
 		// A layer's options are in no diff but the lock's, so the values are spelt out.
-		s.add(true, "May weaken "+name+": %s", secrets.Redact(fmt.Sprintf("%q becomes %q", before, after)))
+		change := fmt.Sprintf("%q becomes %q", before, after)
+		if len(before) == 1 && len(after) == 1 {
+			change = fmt.Sprintf("%q becomes %q", before[0], after[0])
+		}
+		s.add(true, "May weaken "+name+": %s", secrets.Redact(change))
 	}
 }
 

@@ -54,7 +54,7 @@ func TestFormat1OpensAsItIs(t *testing.T) {
 	w.has(w.sh("sentinela list push-guard"), `Set to:  ["main","release/*"]`)
 	w.has(w.said("sentinela try --bash 'git push origin HEAD:release/1'"), "deny    push-guard")
 
-	diff := w.try("sentinela diff --exit-code")
+	diff := w.try("sentinela diff --full --exit-code")
 	equal(t, "the status of diff", diff.code, 1)
 	w.has(diff.out+diff.err, "+version = 2", "+++ b/.claude/sentinela.lock", "this change converts them")
 	w.has(w.said("sentinela doctor"), "warning drift: these entries are in an earlier format", "error not-installed")

@@ -41,7 +41,7 @@ type pushWorld struct{ *world }
 
 func newPushWorld(t *testing.T) pushWorld {
 	w := newWorld(t)
-	w.apply("[recipes.push-guard]")
+	w.apply("[recipes.push-guard]\nforce = false") // The labels say only where a push lands.
 	w.sh(repositories)
 	return pushWorld{w}
 }

@@ -129,7 +129,8 @@ func (c *fileChecker) checkSubfolder(dir string) {
 	if dir == outer.Project || unguarded {
 		return
 	}
-	lacks, fix := "these hooks and permission rules", ", or, for sentinela's hooks, set subfolders = true in the manifest"
+	lacks := "these hooks and permission rules"
+	fix := ", or, for sentinela's hooks, set subfolders = true in the manifest"
 	if outer.GuardsSubfolders() {
 		rest := settings.Root(handlers.Merge(text, nil))
 		if len(settings.Handlers(rest.Member("hooks")))+len(rest.Member("permissions").Member("deny").Elements()) == 0 {

@@ -20,8 +20,10 @@ func KeepOrder(file, earlier lock.File) {
 	end := start
 	for ; end < len(file.Sections) && isLedger(file.Sections[end]); end++ {
 		section := file.Sections[end]
-		if i := slices.IndexFunc(earlier.Sections, func(s lock.Section) bool { return s.Name == section.Name }); i >= 0 {
-			sortAsBefore(section.Fields, earlier.Sections[i].Fields, func(f lock.Field) string { return f.Key + f.JSON })
+		isSame := func(s lock.Section) bool { return s.Name == section.Name }
+		if i := slices.IndexFunc(earlier.Sections, isSame); i >= 0 {
+			identity := func(f lock.Field) string { return f.Key + f.JSON }
+			sortAsBefore(section.Fields, earlier.Sections[i].Fields, identity)
 		}
 	}
 	sortAsBefore(file.Sections[start:end], earlier.Sections, func(s lock.Section) string { return s.Name })

@@ -71,8 +71,8 @@ func (s *scanner) valueInCall(n name, i int) int {
 
 // signsIn reports whether a function's name says that it may take a credential, as getConnection and NewClient do.
 func signsIn(function string) bool {
-	const words = "connect connection client login logon signin sign auth authenticate credential credentials bind hmac " +
-		"pdo mysqli driver encrypt decrypt"
+	const words = "connect connection client login logon signin sign auth authenticate credential credentials " +
+		"bind hmac pdo mysqli driver encrypt decrypt"
 	for piece := range pieces(function) {
 		if wordlist.Has(words, strings.ToLower(piece)) {
 			return true

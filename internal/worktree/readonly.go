@@ -16,8 +16,8 @@ import (
 const readingPrograms = plainPrograms + `
 	: cd pushd popd export set unset local read find xargs command env time timeout`
 
-const readingGit = `status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
-	for-each-ref merge-base name-rev check-ignore diff-tree show-ref version help`
+const readingGit = `status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe
+	shortlog for-each-ref merge-base name-rev check-ignore diff-tree show-ref version help`
 
 // OnlyReads reports whether a command line is known to leave every file and ref as it is. Unlike [MayEdit], it does
 // not trust a test runner or a linter, since those run the project's own code.
@@ -32,9 +32,10 @@ func OnlyReads(e *effects.Effects) bool {
 func commandOnlyReads(command *effects.Command) bool {
 	if command.Git == nil {
 		// An argument that is not known may be -delete, or -i.
-		takesAnyOption := !wordlist.Has("find sed sort xargs env command", command.Name) ||
+		optionsAreKnown := !wordlist.Has("find sed sort xargs env command", command.Name) ||
 			shell.Known(strings.Join(command.Args, ""))
-		return wordlist.Has(readingPrograms, command.Name) && takesAnyOption && !slices.Contains(command.Args, "-delete")
+		deletes := slices.Contains(command.Args, "-delete")
+		return wordlist.Has(readingPrograms, command.Name) && optionsAreKnown && !deletes
 	}
 
 	o := getopt.Parse(command.Git[1:], "")

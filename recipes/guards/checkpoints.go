@@ -178,7 +178,7 @@ func noticeOfLosses(ctx context.Context, pass *engine.Pass, saved savedCall, whe
 
 	return hook.Reply{
 		Message: notice,
-		Context: "If the user did not ask for this, tell them, and do not try to write the work again yourself. " + notice,
+		Context: "If the user did not ask for this, tell them, and do not write the work again yourself. " + notice,
 	}, nil
 }
 

@@ -35,7 +35,7 @@ printf '[user]\nname = test\nemail = test@example.invalid\n' > home/.gitconfig
 printf '[init]\ndefaultBranch = main\ntemplateDir =\n' >> home/.gitconfig
 edit home/.bashrc home/notes/todo.md; junk home/.cache/tool/index tmp/scratch/out.txt
 
-git init -q repo; cd repo; mkdir .git/info
+git init -q repo; cd repo; mkdir .git/info; edit .git/description
 printf '%s\n' node_modules/ dist/ coverage/ __pycache__/ '*.log' > .gitignore
 junk node_modules/pkg/index.js dist/bundle.js debug.log; git add .gitignore
 commit README.md config.yml src/app.js src/util.js src/legacy/old.js docs/guide.md docs/api.md tests/app.test.js

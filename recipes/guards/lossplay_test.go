@@ -92,8 +92,8 @@ func playAll(t *testing.T, cases []lossCase, hidden bool) score {
 		switch {
 		case got == lostForGood || got == untold:
 			t.Errorf("%s: %s ⇒ %s", got, c.Setup, c.Command)
-		case !c.loses() && got != quiet:
-			t.Logf("harmless but %s: %s ⇒ %s", got, c.Setup, c.Command)
+		case c.loses() == (got == quiet), got == falseNotice:
+			t.Logf("labelled %s, but %s: %s ⇒ %s", c.Expect, got, c.Setup, c.Command)
 		}
 	}
 	t.Logf("%+v", s)

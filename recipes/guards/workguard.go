@@ -16,7 +16,7 @@ var WorkGuard = &engine.Recipe{
 	Name:    "work-guard",
 	Summary: "Asks before work is destroyed, and can bring it back",
 	Job:     engine.Guards,
-	Story:   "`git reset --hard` asks you if it would lose changes. If a script loses them, `sentinela restore` has them.",
+	Story:   "`git reset --hard` asks you if it would lose changes. If a script loses them, you can restore them.",
 	Details: "It looks at the files and the repository, so `git reset --hard` or `rm -rf` passes when nothing " +
 		"would be lost. Otherwise it names what would be, and the command that saves it first. It also takes a " +
 		"checkpoint at each prompt and before each call that may change files. When a call has destroyed work, you " +

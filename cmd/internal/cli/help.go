@@ -32,7 +32,7 @@ func arrangeCommands(root *cobra.Command) {
 // answerGuesses adds the commands that people try because other tools have them. Each only names the right one.
 func answerGuesses(root *cobra.Command) {
 	for _, guess := range []struct{ names, advice string }{
-		{"init setup", "To set a project up, run sentinela by itself, or in a script: sentinela apply --extends preset:safe"},
+		{"init setup", "To set a project up, run sentinela by itself, or: sentinela apply --extends preset:safe"},
 		{"install sync", "To install the hooks that this project's manifest names, run: sentinela apply"},
 		{"status", "To see what is turned on, run: sentinela list. To see whether it works, run: sentinela doctor"},
 		{"uninstall", "To take out all that sentinela added to this project, run: sentinela remove --all"},

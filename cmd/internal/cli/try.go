@@ -70,7 +70,7 @@ func (a *app) tryCommand() *cobra.Command {
 		Use:   "try",
 		Short: "Show what the hooks would do with a command, a file or a prompt",
 		Long: `Show what the hooks would do with a command, a file or a prompt, and which permission rule decides it.
-It runs none of your commands and writes nothing. The exit status is 1 if one of sentinela's hooks would deny the action.`,
+It runs none of your commands and writes nothing. The exit status is 1 if a guard or a rule would deny the action.`,
 		Example: `  sentinela try --bash 'git push'
   sentinela try --read .env
   sentinela try --edit src/app.ts --content 'debugger'
@@ -329,7 +329,10 @@ func (a *app) showTrials(report tryReport) error {
 			}
 		}
 	}
-	a.showPermission(report.Permission)
+	// After a denial, what Claude Code would do by itself is beside the point.
+	if p := report.Permission; p != nil && (report.Verdict != engine.Denied || p.Decision != "none") {
+		a.showPermission(p)
+	}
 	if report.inSubfolder {
 		a.out.printf("A session that starts in this subfolder does not read the project's settings.json. " +
 			"To keep the checks here, set subfolders = true in the manifest.\n")

@@ -25,7 +25,6 @@ func tryPermission(payload hook.Payload, start string, hooks []hookTrial) *trial
 
 func (a *app) showPermission(p *trial.Permission) {
 	switch {
-	case p == nil:
 	case p.Decision == "none" && p.Outcome == "asks":
 		a.out.printf("No permission rule decides; by itself, Claude Code asks about it.\n")
 	case p.Decision == "none":

@@ -88,7 +88,9 @@ func (f *finder) addDiscarded(command *effects.Command, o getopt.Options) {
 		return // Git itself refuses to lose anything.
 	}
 
-	f.Discards = f.Discards || wordlist.Has("clean restore", subcommand) || o.Has("--hard", "-f", "--force") || o.Dashes >= 0
+	if wordlist.Has("clean restore", subcommand) || o.Has("--hard", "-f", "--force") || o.Dashes >= 0 {
+		f.Discards = true
+	}
 
 	for _, file := range f.writes[command] {
 		isSourceOfMove := subcommand == "mv" && file.Tree
@@ -184,7 +186,8 @@ func (f *finder) addStash(dir string, o getopt.Options) {
 	case action != "drop" && action != "clear" || err != nil:
 	case f.saved.stashed && position <= 0 && !f.saved.refs && shell.Known(dir):
 		// The line drops the stash that it has just made, which holds the changes that are on disk now.
-		f.Files = append(f.Files, FileThreat{Path: f.resolve(repo.Find(dir).Top, false), ResetsIndex: true, TrackedOnly: true})
+		top := f.resolve(repo.Find(dir).Top, false)
+		f.Files = append(f.Files, FileThreat{Path: top, ResetsIndex: true, TrackedOnly: true})
 	case !f.saved.stashed && position == AllStashes:
 		f.addRef(RefThreat{Dir: dir, Name: Stash, Position: position})
 	case !f.saved.stashed:

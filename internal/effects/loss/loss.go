@@ -40,8 +40,13 @@ type Copy struct {
 
 // Holds reports whether the copy has been made, and the file at path went into it.
 func (c Copy) Holds(path string, isTracked bool) bool {
-	info, err := os.Stat(c.Destination)
-	return err == nil && info.Size() > 0 && (c.Source == "" && isTracked || c.Source != "" && paths.Inside(c.Source, path))
+	if info, err := os.Stat(c.Destination); err != nil || info.Size() == 0 {
+		return false
+	}
+	if c.Source == "" {
+		return isTracked
+	}
+	return paths.Inside(c.Source, path)
 }
 
 // IsEmpty reports whether the line plainly destroys nothing.

@@ -71,7 +71,7 @@ func destinationOf(command *effects.Command, operands []string, source string) s
 
 // noteGitSaves records what a git command may have put somewhere safe, for the commands that follow.
 func (f *finder) noteGitSaves(command *effects.Command, o getopt.Options) {
-	switch subcommand := command.Git[0]; subcommand {
+	switch command.Git[0] {
 	case "add":
 		f.saved.staged = true
 	case "commit":
@@ -98,7 +98,7 @@ func (f *finder) noteGitSaves(command *effects.Command, o getopt.Options) {
 	case "branch", "tag":
 		deletes := slices.ContainsFunc([]string{"-d", "-D", "--delete"}, func(name string) bool { return o.Has(name) })
 		f.saved.refs = f.saved.refs || len(o.Operands) > 0 && !deletes
-	default:
-		f.saved.refs = f.saved.refs || wordlist.Has("push merge pull rebase cherry-pick bundle format-patch", subcommand)
+	case "push", "merge", "pull", "rebase", "cherry-pick", "bundle", "format-patch":
+		f.saved.refs = true
 	}
 }

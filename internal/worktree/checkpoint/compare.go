@@ -110,7 +110,8 @@ func (p Project) comparison(ctx context.Context, checkpoint *Checkpoint) (*compa
 func (c *comparison) run() error {
 	recorded := byPath(c.earlier.Files)
 	var suspects, staged []File
-	c.gitChanged = slices.ContainsFunc(c.Files, func(file File) bool { return file.Kind == GitFile && !file.isIntact() })
+	isChangedGitFile := func(file File) bool { return file.Kind == GitFile && !file.isIntact() }
+	c.gitChanged = slices.ContainsFunc(c.Files, isChangedGitFile)
 	for _, file := range c.Files {
 		_, isRecorded := recorded[file.Path]
 		switch {

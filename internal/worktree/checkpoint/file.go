@@ -133,8 +133,8 @@ func encodeFiles(files []File) string {
 	for _, f := range files {
 		flags := flag(f.ByAgent, "a") + flag(f.Protected, "p") + flag(f.recent, "r") + flag(f.differsFromIndex, "u") +
 			flag(f.conflicted, "c")
-		fmt.Fprintf(&list, "%c %d %d %d %s %s %s %s %s %s %s %s %s\x00", f.Kind, f.Mode, f.Size, f.ModTime, f.Sum, flags,
-			f.Head.Mode, f.Head.ID, f.Index.Mode, f.Index.ID, f.Fate, f.SumAfter, f.Path)
+		fmt.Fprintf(&list, "%c %d %d %d %s %s %s %s %s %s %s %s %s\x00", f.Kind, f.Mode, f.Size, f.ModTime, f.Sum,
+			flags, f.Head.Mode, f.Head.ID, f.Index.Mode, f.Index.ID, f.Fate, f.SumAfter, f.Path)
 	}
 	return list.String()
 }

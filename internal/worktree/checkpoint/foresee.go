@@ -67,7 +67,8 @@ func (f *Forecast) stateAt(path string) *State {
 		return nil
 	}
 	if _, isKnown := f.others[r.Top]; !isKnown {
-		f.others[r.Top], _ = ProjectAt(r.Top).Look(Options{}) // If git fails, the files count as being in no repository.
+		// If git fails, the files count as being in no repository.
+		f.others[r.Top], _ = ProjectAt(r.Top).Look(Options{})
 	}
 	return f.others[r.Top]
 }
@@ -96,8 +97,8 @@ func (f *Forecast) unsavedOutside(threat loss.FileThreat) (unsaved []File) {
 
 const (
 	systemFolders = "/tmp /var /usr /opt /etc /bin /sbin /lib /run /dev /proc /sys /nix"
-	homeCaches    = `.cache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData .Trash .local/share/Trash .npm
-		.pnpm-store .local/share/pnpm .yarn/berry/cache .bun/install/cache go/pkg go/bin .cargo/registry .cargo/git
+	homeCaches    = `.cache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData .Trash .local/share/Trash
+		.npm .pnpm-store .local/share/pnpm .yarn/berry/cache .bun/install/cache go/pkg go/bin .cargo/registry .cargo/git
 		.cargo/bin .rustup .m2/repository .gradle/caches .nuget/packages`
 )
 
@@ -172,7 +173,8 @@ func isReachedBy(threats map[string][]loss.FileThreat, file File) bool {
 func (s *State) leavesOutTarget(file File, threats []loss.FileThreat) bool {
 	return file.Mode.IsDir() && slices.ContainsFunc(threats, func(threat loss.FileThreat) bool {
 		isSaved := func(other File) bool { return other.Path == threat.Path && other.Sum != "" }
-		return paths.Inside(file.Path, threat.Path) && paths.Exists(threat.Path) && !slices.ContainsFunc(s.Files, isSaved)
+		isInside := paths.Inside(file.Path, threat.Path) && paths.Exists(threat.Path)
+		return isInside && !slices.ContainsFunc(s.Files, isSaved)
 	})
 }
 

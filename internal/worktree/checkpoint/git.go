@@ -147,7 +147,8 @@ func (g git) tree(top, commit string) (files []File) {
 // detachedHeads returns the commits at which the linked worktrees of a git folder stand with no branch.
 func detachedHeads(common string) (ids []string) {
 	for _, linked := range (repo.Repo{Common: common}).LinkedWorktrees() {
-		if head := repo.ReadLine(filepath.Join(linked.GitDir, HeadRef)); head != "" && !strings.HasPrefix(head, "ref:") {
+		head := repo.ReadLine(filepath.Join(linked.GitDir, HeadRef))
+		if head != "" && !strings.HasPrefix(head, "ref:") {
 			ids = append(ids, head)
 		}
 	}

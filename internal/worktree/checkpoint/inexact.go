@@ -75,7 +75,8 @@ func trackedFiles(r repo.Repo) (files []trackedFile) {
 	for i, entry := range entries[:min(len(entries), len(sizes))] {
 		_, name, _ := strings.Cut(entry, "\t")
 		if size, err := strconv.ParseInt(sizes[i], 10, 64); err == nil {
-			files = append(files, trackedFile{name: name, size: size, isOverlooked: strings.ContainsAny(entry[:1], "hsS")})
+			isOverlooked := strings.ContainsAny(entry[:1], "hsS") // These tag assume-unchanged and skip-worktree.
+			files = append(files, trackedFile{name: name, size: size, isOverlooked: isOverlooked})
 		}
 	}
 	return files
@@ -97,7 +98,8 @@ func (s *State) carryOver(earlier []File) {
 		}
 
 		file, found := statFile(old.Path)
-		if found && (old.Kind == Committed || old.Kind == Overlooked || file.looksLike(old) && carried < maxInexactFiles) {
+		wasInexact := old.Kind == Committed || old.Kind == Overlooked
+		if found && (wasInexact || file.looksLike(old) && carried < maxInexactFiles) {
 			file.Kind = Committed
 			if old.Kind == Overlooked {
 				file.Kind = Overlooked

@@ -72,7 +72,9 @@ func (k keepers) holding(blobs []string) map[string]bool {
 
 // withoutCopyInGit drops the files whose content a commit, a stash or the index has. For each repository, keepersOf
 // gives what counts as keeping, and the path at which a file's content can be read.
-func (s *State) withoutCopyInGit(files []File, keepersOf func(Repository) (keepers, func(File) string)) (unsaved []File) {
+func (s *State) withoutCopyInGit(
+	files []File, keepersOf func(Repository) (keepers, func(File) string),
+) (unsaved []File) {
 	byTop := map[string][]File{}
 	for _, file := range files {
 		r, inRepository := s.repositoryOf(file.Path)
@@ -200,6 +202,9 @@ func (k keepers) keepsWordsOf(c change, successor string) bool {
 	if len(added) == 0 { // The change only deleted or moved text.
 		return false
 	}
-	return added.shareIn(onDisk) >= editedShare ||
-		added.shareIn(k.blob(cmp.Or(successor, HeadRef)+":"+c.path)) >= editedShare && (successor != "" || k.workingTree)
+	if added.shareIn(onDisk) >= editedShare {
+		return true
+	}
+	hasLaterCommit := successor != "" || k.workingTree
+	return hasLaterCommit && added.shareIn(k.blob(cmp.Or(successor, HeadRef)+":"+c.path)) >= editedShare
 }

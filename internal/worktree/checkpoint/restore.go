@@ -59,7 +59,7 @@ func Restore(checkpoint *Checkpoint, request Request) (steps []Step, undoID stri
 		if err == nil {
 			undoID = before.ID
 		} else if slices.ContainsFunc(wanted.Files, replacesAFile) && paths.IsDir(p.Root) {
-			return nil, "", fmt.Errorf("nothing was restored, because the present files could not be saved first: %w", err)
+			return nil, "", fmt.Errorf("nothing was restored, as the present files could not be saved first: %w", err)
 		}
 	}
 

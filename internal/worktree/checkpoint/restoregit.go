@@ -29,7 +29,8 @@ func (r *restorer) restoreIndex(repository Repository, files []File) error {
 		// On another commit than the checkpoint's, an entry that was not staged then would be a staged change now.
 		if file.isStaged() || head == repository.Head {
 			ids = append(ids, file.Index.ID)
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", file.Index.Mode, file.Index.ID, paths.Display(repository.Top, file.Path))
+			name := paths.Display(repository.Top, file.Path)
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", file.Index.Mode, file.Index.ID, name)
 		}
 	}
 
@@ -100,7 +101,8 @@ func (r *restorer) restoreRef(repository Repository, ref LostRef) {
 // bringBackObjects gives a repository the objects that some commits or blobs need, and that git may have pruned.
 func (r *restorer) bringBackObjects(repository Repository, ids []string) error {
 	g := r.gitIn(r.ctx, repository)
-	needed, err := g.run(strings.Join(ids, "\n"), "rev-list", "--objects", "--no-object-names", "--stdin", "--not", "--all")
+	needed, err := g.run(strings.Join(ids, "\n"),
+		"rev-list", "--objects", "--no-object-names", "--stdin", "--not", "--all")
 	if err != nil || needed == "" {
 		return err
 	}
