@@ -28,9 +28,10 @@ func (r *Recipe) New(name string) *Check {
 
 // Set gives an option its values. It reports false if this version has no such option, or no such value for it.
 func (c *Check) Set(option string, values []string) bool {
-	for _, known := range c.Recipe.Options() {
-		if known.Name == option {
-			return known.set(c.Runner, values)
+	known := c.Recipe.Options()
+	for i := range known { // An Option is large, and a lock of many rules comes here thousands of times.
+		if known[i].Name == option {
+			return known[i].set(c.Runner, values)
 		}
 	}
 	return false

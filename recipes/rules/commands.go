@@ -28,6 +28,10 @@ func (r *Rule) commands() []string {
 // splitLists takes apart the lists that were written as one string, such as "npm install, npx". A text stays whole if
 // it has quotes, or if one of its parts is no pattern, or lacks a program that it needs.
 func splitLists(texts []string, needsProgram bool) (all []string) {
+	if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, ", ") }) {
+		return texts // This runs for every rule on every call, so the usual case allocates nothing.
+	}
+
 	isUnfit := func(part string) bool {
 		parsed, err := pattern.Parse(part)
 		return err != nil || needsProgram && !parsed.HasProgram()

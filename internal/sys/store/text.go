@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -43,8 +45,28 @@ func (t Text) Get() string {
 	return string(data)
 }
 
-// Equals reports whether the stored text is exactly text.
-func (t Text) Equals(text string) bool { return t.Get() == text }
+// Equals reports whether the stored text is exactly text. Every hook call asks this of the lock, so the file is read in
+// chunks, which costs far less than the memory for all of it.
+func (t Text) Equals(text string) bool {
+	file, err := os.Open(t.path)
+	if err != nil {
+		return text == ""
+	}
+	defer file.Close()
+	markUsed(t.path)
+
+	chunk := make([]byte, min(len(text)+1, 8<<10))
+	for {
+		size, err := file.Read(chunk)
+		if size > len(text) || string(chunk[:size]) != text[:size] {
+			return false
+		}
+		text = text[size:]
+		if err != nil {
+			return errors.Is(err, io.EOF) && text == ""
+		}
+	}
+}
 
 // Set replaces the text in one step: a reader sees the old text or the new one, and a failure keeps the old one. Any
 // error is a [HomeError].

@@ -29,6 +29,10 @@ func (v Value[T]) About(folder string) Value[T] { return Value[T]{v.file.About(f
 func (v Value[T]) Get() T {
 	var value T
 	stored := v.file.Get()
+	if stored == "" { // Most values are never set, and a hook call asks for several.
+		return value
+	}
+
 	encoded := []byte(stored)
 	if compressed, err := gzip.NewReader(strings.NewReader(stored)); err == nil {
 		encoded, _ = io.ReadAll(compressed)

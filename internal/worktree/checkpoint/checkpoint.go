@@ -21,10 +21,10 @@
 package checkpoint
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -217,5 +217,5 @@ func (p Project) write(checkpoint *Checkpoint) error {
 // newID returns an id that sorts after those of earlier checkpoints. Its random end keeps apart the checkpoints of
 // calls that start in the same millisecond.
 func newID(now time.Time) string {
-	return strconv.FormatInt(now.UnixMilli(), 36) + strings.ToLower(rand.Text()[:2])
+	return strconv.FormatInt(now.UnixMilli(), 36) + fmt.Sprintf("%02s", strconv.FormatInt(rand.Int64N(36*36), 36))
 }
