@@ -2,6 +2,7 @@ package guards
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -283,4 +284,24 @@ func TestACheckpointWritesOnlyToItsOwnPrivateStore(t *testing.T) {
 	s.run("true && make --version || true")
 	scratch.Equal(t, "the project and its .git", s.Sh(listing), before)
 	scratch.Equal(t, "the store's mode", s.Sh("stat -c %a ~/.sentinela/checkpoints"), "700\n")
+}
+
+func TestSlowCheckpointsComeOnlyAtPromptsAndBeforeDestructiveCommands(t *testing.T) {
+	s := newSession(t, "echo mine > a; echo ours > b")
+	git, _ := exec.LookPath("git")
+	s.Program("../bin/git", `case "$*" in *status*) sleep 0.5;; esac; exec `+git+` "$@"`)
+	taken := func() int { return len(checkpoint.Open(s.Dir).List()) }
+	s.runHidden("true")
+	s.runHidden("true")
+
+	before := taken()
+	s.Has(s.fire(hook.PreToolUse, "call", "make clean").Message, "takes over half a second")
+	scratch.Equal(t, "new checkpoints", taken()-before, 0)
+	s.Sh("rm a")
+	notice := s.fire(hook.PostToolUse, "call", "make clean").Message
+
+	s.Has(s.fire(hook.PreToolUse, "other", "rm b").Reason, "b (untracked)")
+	scratch.Equal(t, "new checkpoints after a destructive command", taken()-before, 1)
+	s.restore(notice)
+	scratch.Equal(t, "the file, from the earlier checkpoint", s.Read("a"), "mine\n")
 }
