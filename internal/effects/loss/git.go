@@ -3,6 +3,7 @@ package loss
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -92,13 +93,15 @@ func (f *finder) addDiscarded(command *effects.Command, o getopt.Options) {
 		f.Discards = true
 	}
 
+	// Git enters a repository inside its own only when it is told to remove it, or twice to force, or to recurse.
+	entersRepositories := subcommand == "rm" || len(o.Values("-f", "--force")) > 1 || o.Has("--recurse-submodules")
+	discardsStaged := resetsIndex(subcommand, o)
+	f.Files = slices.Grow(f.Files, len(f.writes[command]))
 	for _, file := range f.writes[command] {
 		isSourceOfMove := subcommand == "mv" && file.Tree
-		// Git enters a repository inside its own only when it is told twice, or to recurse.
-		isSpared := paths.Exists(filepath.Join(file.Path, ".git")) && subcommand != "rm" &&
-			len(o.Values("-f", "--force")) < 2 && !o.Has("--recurse-submodules")
+		isSpared := !entersRepositories && paths.Exists(filepath.Join(file.Path, ".git"))
 		if file.Link && !isSourceOfMove && !isSpared {
-			f.addFile(FileThreat{Path: file.Path, ResetsIndex: resetsIndex(subcommand, o)}, true)
+			f.addFile(FileThreat{Path: file.Path, ResetsIndex: discardsStaged}, true)
 		}
 	}
 }

@@ -231,5 +231,8 @@ func (f *finder) resolve(path string, isLink bool) string {
 	if _, isResolved := f.folders[dir]; !isResolved {
 		f.folders[dir] = paths.Physical(dir)
 	}
+	if strings.TrimSuffix(dir, string(filepath.Separator)) == f.folders[dir] {
+		return path // No folder is a link, as is usual.
+	}
 	return filepath.Join(f.folders[dir], name)
 }

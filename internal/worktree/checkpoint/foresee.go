@@ -44,6 +44,7 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 		}
 		if byState[state] == nil {
 			states = append(states, state)
+			byState[state] = make([]loss.FileThreat, 0, len(threats.Files))
 		}
 		byState[state] = append(byState[state], threat)
 	}
@@ -58,7 +59,7 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 
 // stateAt returns the state of the project or of the other repository that holds path, or nil if there is none.
 func (f *Forecast) stateAt(path string) *State {
-	if f.State != nil && strings.HasPrefix(path+string(filepath.Separator), f.Root+string(filepath.Separator)) {
+	if rest, isBelow := strings.CutPrefix(path, f.Root); f.State != nil && isBelow && startsAnElement(rest) {
 		return f.State
 	}
 
@@ -72,6 +73,10 @@ func (f *Forecast) stateAt(path string) *State {
 	}
 	return f.others[r.Top]
 }
+
+// startsAnElement reports whether the rest of a path is empty or begins with a separator. With it, the test for a path
+// inside the project allocates nothing, which matters for a command that names every file.
+func startsAnElement(rest string) bool { return rest == "" || os.IsPathSeparator(rest[0]) }
 
 // unsavedOutside returns the target of a threat if it has content that git knows nothing of.
 func (f *Forecast) unsavedOutside(threat loss.FileThreat) (unsaved []File) {
@@ -128,9 +133,17 @@ func (f *Forecast) isDisposable(path string) bool {
 
 // unsavedFiles returns the state's files that the threats destroy, and whose content is nowhere else.
 func (s *State) unsavedFiles(ctx context.Context, threats []loss.FileThreat, isSaved bool) (unsaved []File) {
+	// A command may threaten every file of a large repository, of which few hold unsaved work.
 	byPath := map[string][]loss.FileThreat{}
+	for _, file := range s.Files {
+		for path := file.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
+			byPath[path] = nil
+		}
+	}
 	for _, threat := range threats {
-		byPath[threat.Path] = append(byPath[threat.Path], threat)
+		if earlier, matters := byPath[threat.Path]; matters {
+			byPath[threat.Path] = append(earlier, threat)
+		}
 	}
 
 	var doomed []File
@@ -192,8 +205,8 @@ func (f File) isWorthAQuestion(isSaved bool) bool {
 // removedRepositories returns the tops of the repositories whose commits a threat deletes.
 func (s *State) removedRepositories(ctx context.Context, threats []loss.FileThreat, root string) (tops []string) {
 	for _, r := range s.Repositories {
+		objects := filepath.Join(r.GitDir, "objects")
 		isRemoved := slices.ContainsFunc(threats, func(threat loss.FileThreat) bool {
-			objects := filepath.Join(r.GitDir, "objects")
 			return !threat.Replaces && strings.HasPrefix(objects, threat.Path) && paths.Inside(threat.Path, objects) &&
 				threat.Reaches(objects, true)
 		})
