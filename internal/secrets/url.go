@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"sentinela/internal/sys/wordlist"
+)
 
 // findInURLs finds the credentials before the @ of a URL, and the random end of a webhook's path.
 func (s *scanner) findInURLs() {
@@ -45,13 +49,19 @@ func (s *scanner) findInAddresses() {
 		first, last := strings.IndexAny(word, ":/")+1, strings.LastIndexByte(word, '@')
 		if fields := strings.Count(word, ":") + 1; fields == 5 && all(strings.Split(word, ":")[1], isDigit) {
 			first, last = strings.LastIndexByte(word, ':')+1, len(word)
-		} else if last < 0 || !isLetter(at(word, last+1)) || strings.HasPrefix(word[last:], "@sha") {
+		} else if last < 0 || !isLetter(at(word, last+1)) || isVersion(word[last+1:]) {
 			continue
 		}
 		if first > 1 && first < last && all(word[:1], isAlnum) && standsOut(word[first:last]) {
 			s.add(start+first, start+last, Password, min(Possible, grade(word[first:last], Password)))
 		}
 	}
+}
+
+// isVersion reports whether the text after an @ names a version of a package, as in rsc.io/quote3@latest, and no host.
+func isVersion(text string) bool {
+	word := text[:skip(text, 0, isLetter)]
+	return wordlist.Has("latest next main master sha", word) || word == "v" && isDigit(at(text, 1))
 }
 
 // addUserInfo judges the text user:password, which begins at start. A token may also stand in the user's place, as in
