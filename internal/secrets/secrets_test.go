@@ -134,6 +134,7 @@ func TestHarmlessTextIsKept(t *testing.T) {
 		"the password is case-sensitive: add a --token flag to mysql --protocol=tcp, first_pass = http://x:80?to=a@b.c",
 		"API_KEY=$API_KEY", `TOKEN="${TOKEN:-}"`, "TOKEN=$(gh auth token)", "token: ${{ secrets.TOKEN }}",
 		"API_KEY= make", "go get rsc.io/needgo121@latest golang.org/fips140@v1.2.3", "uses: acme/setupk8s2024@v4",
+		"Buffer.from(password, 'base64')",
 		`-H "Authorization: Bearer $TOKEN"`, "Authorization: Bearer <token>", "https://me:${PASS}@host",
 		"API_KEY=your-key-here",
 		"echo $TOKEN | docker login --password-stdin", "echo hello | grep login.go", "echo done; docker login",

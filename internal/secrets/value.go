@@ -17,6 +17,8 @@ func grade(value string, kind Kind) Confidence {
 	switch {
 	case len(value) < 3 || isReference(value) || isPlaceholder(value):
 		return none
+	case wordlist.Has("base64 base64url latin1", value): // As in Buffer.from(password, 'base64').
+		return none
 	case len(value) < shortest || !looksGenerated(value) || isSample(value):
 		return Possible
 	// A pattern or an expression can look random too.
