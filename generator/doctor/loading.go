@@ -193,7 +193,7 @@ func (c *fileChecker) checkGitIgnored() {
 // git prepares a git command in the project. A folder of a clone can pose as a bare repository, whose configuration may
 // name a program for git to start.
 func git(project string, args ...string) proc.Command {
-	safely := []string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}
+	safely := []string{"-c", "safe.bareRepository=explicit"}
 	return repo.Git(project, append(safely, args...)...)
 }
 

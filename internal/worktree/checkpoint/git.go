@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sentinela/internal/effects/loss"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
@@ -17,8 +18,8 @@ import (
 
 // The names of refs that are no branch or tag.
 const (
-	StashRef = "refs/stash"
-	HeadRef  = "HEAD"
+	StashRef = loss.Stash
+	HeadRef  = loss.Head
 )
 
 // Ref is a branch, a tag, one stash or a detached HEAD.
@@ -37,7 +38,7 @@ type git struct {
 }
 
 func (g git) command(stdin string, args ...string) proc.Command {
-	command := repo.Git(g.dir, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	command := repo.Git(g.dir, args...)
 	command.Context = g.ctx
 	command.Env = append([]string{"GIT_NO_LAZY_FETCH=1"}, g.env...)
 	command.Stdin = stdin
