@@ -18,6 +18,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/scratch"
 )
 
 // binDir holds the program under test, built as users install it.
@@ -244,18 +245,12 @@ func parseAnswer(out string) answer {
 // has checks that text holds each part, and none of those that start with "!".
 func (w *world) has(text string, parts ...string) {
 	w.Helper()
-	for _, part := range parts {
-		if unwanted, negated := strings.CutPrefix(part, "!"); strings.Contains(text, unwanted) == negated {
-			w.Errorf("want %q, in:\n%.3000s", part, text)
-		}
-	}
+	scratch.Has(w, text, parts...)
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
+	scratch.Equal(t, what, got, want)
 }
 
 func linuxOnly(t testing.TB) {

@@ -120,12 +120,18 @@ func (p *Project) Sh(script string) string {
 	return result.Output
 }
 
-// Has checks that text contains each part. A part that starts with "!" names text that must be absent.
+// Has is [Has] for the project's test.
 func (p *Project) Has(text string, parts ...string) {
 	p.Helper()
+	Has(p, text, parts...)
+}
+
+// Has checks that text contains each part. A part that starts with "!" names text that must be absent.
+func Has(t testing.TB, text string, parts ...string) {
+	t.Helper()
 	for _, part := range parts {
 		if unwanted, negated := strings.CutPrefix(part, "!"); strings.Contains(text, unwanted) == negated {
-			p.Errorf("want %q, in:\n%.3000s", part, text)
+			t.Errorf("want %q, in:\n%.3000s", part, text)
 		}
 	}
 }
