@@ -1,11 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/version"
@@ -17,40 +18,52 @@ type starter func(w *world, commandLine, payload string) result
 const awkwardHint = "It's ‘here’: C:\\new \"tools\"\n$(touch ran) 100% #> é"
 
 // asksWithoutSentinela checks the guard's entry on a machine that has only cloned, with the lock in several states.
-func asksWithoutSentinela(t *testing.T, start starter) {
+func asksWithoutSentinela(t *testing.T, start starter, inPowerShell bool) {
 	w := newWorld(t)
 	w.apply("install_hint = " + quote(awkwardHint) + "\n[recipes.push-guard]\n[recipes.protect-files]")
 	line, lock := w.commandLine("PreToolUse", "push-guard"), w.read(lockFile)
 	manyLines := "git status" + strings.Repeat("\necho \"a\"", 60)
-	check := func(state string) {
-		r := start(w, line, w.payload("PreToolUse", bash("git push origin main")))
-		reason := "sentinela is not installed, so protect-files, push-guard cannot check this call. " + awkwardHint
-		equal(t, state+": a push", parseAnswer(r.out), answer{decision: "ask", reason: reason})
-		equal(t, state+": its status", r.code, 0)
-		r = start(w, line, w.payload("PreToolUse", bash(manyLines)))
-		equal(t, state+": a harmless call", fmt.Sprint(r.code, r.out), "0")
+	ask := answer{decision: "ask", reason: "sentinela is not installed: protect-files push-guard. " + awkwardHint}
+	check := func(state string, harmless answer) {
+		for command, want := range map[string]answer{"git push origin main": ask, "cat > .env": ask, manyLines: harmless} {
+			r := start(w, line, w.payload("PreToolUse", bash(command)))
+			equal(t, state+": "+command[:10], parseAnswer(r.out), want)
+			equal(t, state+": its status", r.code, 0)
+		}
 	}
 
-	w.sh(": > ~/.sentinela/bin/hook")
-	check("an empty hook program")
-	w.sh("rm -r ~/.sentinela; iconv -f UTF-8 -t UTF-16 " + lockFile + " > wide; mv wide " + lockFile)
-	check("a lock in UTF-16")
-	w.write(lockFile, strings.Repeat("refuse = "+strings.Repeat("x", 80)+"|a^\n", 1800)+lock)
-	check("more patterns than fit in an argument")
+	w.sh("rm ~/.sentinela/bin/hook; : > ~/.sentinela/bin/hook; chmod +x ~/.sentinela/bin/hook")
+	check("an empty hook program", answer{})
+	w.sh("rm -r ~/.sentinela; echo '{}' > .claude/scheduled_tasks.lock")
+	check("another program's lock", answer{})
+	w.write(lockFile, "\uFEFF"+strings.ReplaceAll(lock, "\n", "\r\n"))
+	check("a lock with a BOM and CRLF", answer{})
+
+	// Only PowerShell can use these two locks, so sh asks about every call.
+	withOddLock := ask
+	if inPowerShell {
+		withOddLock = answer{}
+	}
+	w.write(lockFile, lock)
+	w.sh("iconv -f UTF-8 -t UTF-16 " + lockFile + " > wide; mv wide " + lockFile)
+	check("a lock in UTF-16", withOddLock)
+	w.write(lockFile, strings.Repeat("refuse = a^|"+strings.Repeat("x", 80)+"|a^\n", 1800)+lock)
+	check("more patterns than fit in an argument", withOddLock)
+
 	w.sh("rm " + lockFile)
-	check("no lock")
+	check("no lock", ask)
 	equal(t, "the hint ran", w.exists("ran"), false)
 }
 
 func TestAGuardAsksWithoutSentinela(t *testing.T) {
 	t.Parallel()
-	asksWithoutSentinela(t, (*world).start)
+	asksWithoutSentinela(t, (*world).start, false)
 }
 
 func TestRealPowerShellAsksWithoutSentinela(t *testing.T) {
 	needs(t, "PWSH")
 	t.Parallel()
-	asksWithoutSentinela(t, (*world).startInPowerShell)
+	asksWithoutSentinela(t, (*world).startInPowerShell, true)
 }
 
 func TestWithoutSentinelaBlock(t *testing.T) {
@@ -59,8 +72,41 @@ func TestWithoutSentinelaBlock(t *testing.T) {
 	w.apply("without_sentinela = 'block'\n[recipes.push-guard]")
 	w.sh("rm -r ~/.sentinela")
 	equal(t, "a push", w.guard("git push"),
-		answer{decision: "deny", reason: "sentinela is not installed, so push-guard cannot check this call."})
+		answer{decision: "deny", reason: "sentinela is not installed: push-guard"})
 	equal(t, "a harmless call", w.guard("git status"), answer{})
+}
+
+func TestEntriesKeepTo500Characters(t *testing.T) {
+	t.Parallel()
+	for _, policy := range []string{"ask", "block", "warn"} {
+		w := newWorld(t)
+		w.apply("extends = ['preset:safe']\nwithout_sentinela = '" + policy + "'")
+		w.has(w.commandLine("PreToolUse", "push-guard"), "config-guard", "data-guard", "protect-files", "secret-guard")
+		for _, line := range gjson.Get(w.read(settingsFile), "hooks.@values.#.#.hooks.0.command|@flatten").Array() {
+			if len(line.Str) > 500 || line.Str == "" {
+				t.Errorf("%d characters: %s", len(line.Str), line.Raw)
+			}
+		}
+	}
+}
+
+func TestAHookThatCannotStartCountsAsAbsent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[recipes.push-guard]")
+	w.sh("rm ~/.sentinela/bin/hook; echo text > ~/.sentinela/bin/hook")
+	equal(t, "a push", w.guard("git push").decision, "ask")
+	equal(t, "a harmless call", w.guard("git status"), answer{})
+	w.has(w.call("not installed", w.payload("SessionStart", noTool)).message, "sentinela is not installed")
+}
+
+func TestGuardsWithoutAPatternAskNothingWithoutSentinela(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[rules.tracked]\nmatcher = 'Write'\ntracked = true\ndeny = 'No.'")
+	w.has(w.read(lockFile), "!refuse = ")
+	w.sh("rm -r ~/.sentinela")
+	equal(t, "a call", w.call("rules", w.payload("PreToolUse", bash("ls"))), answer{})
 }
 
 // bootstraps checks when the team's command runs, and what it leaves.
@@ -147,7 +193,7 @@ func TestReleasedEntriesAreHeldReplacedAndRemoved(t *testing.T) {
 	// A teammate pulls that commit while a session runs on the earlier entries.
 	upgraded := w.read(settingsFile)
 	equal(t, "the entries", strings.Count(upgraded, `"command":`), strings.Count(earlier, `"command":`))
-	w.has(upgraded, "cannot check this call")
+	w.has(upgraded, "permissionDecisionReason")
 	equal(t, "the new entries", w.changeSettings(configChange, upgraded), "")
 	w.has(w.changeSettings(configChange, strings.Replace(upgraded, `exec \"$h`, `echo \"$h`, 1)), "lost push-guard")
 }

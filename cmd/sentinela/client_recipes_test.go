@@ -166,6 +166,6 @@ func TestClientWithoutSentinela(t *testing.T) {
 	o := w.run(w.writeTurn("app.js", "process.env.X // push\n"), shellTurn("echo > worked"), shellTurn("git push ../origin.git main"))
 	equal(t, "ordinary work goes on", w.exists("app.js") && w.exists("worked"), true)
 	equal(t, "pushed", w.sh("git -C ../origin.git branch"), "")
-	w.has(o.Model, "sentinela is not installed, so ", "push-guard", "cannot check this call. It's in C:", "!set a ")
-	w.has(o.User, `it guards. It's in C:\new "tools" 100%`)
+	w.has(o.Model, "sentinela is not installed: ", "push-guard", ". It's in C:", "!set a ")
+	w.has(o.User, `they guard. It's in C:\new "tools" 100%`)
 }

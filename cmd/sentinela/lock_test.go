@@ -174,7 +174,7 @@ func TestWithoutSentinela(t *testing.T) {
 		equal(t, scope+": a harmless call", w.start(line, w.payload("PreToolUse", bash("ls WebFetch"))), result{})
 
 		w.sh("rm -f .claude/*.lock ~/.claude/*.lock")
-		equal(t, scope+": with no lock either", w.start(line, w.payload("PreToolUse", bash("ls"))).out, "")
+		equal(t, scope+": with no lock either", parseAnswer(w.start(line, w.payload("PreToolUse", bash("ls"))).out).decision, "ask")
 	}
 }
 

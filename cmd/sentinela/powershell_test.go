@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 // startInPowerShell runs a command line as the client does on Windows without Git Bash.
@@ -46,6 +48,25 @@ func TestClientRunsTheEntryInPowerShell(t *testing.T) {
 
 	o := w.run(shellTurn("git push origin main"), shellTurn("git push origin main:topic"))
 	w.has(o.Model, `protected branch "main"`)
-	w.has(w.read("../home/started"), "set a project,push-guard")
+	w.has(w.read("../home/started"), "permissionDecision", "push-guard")
 	equal(t, "pushed", w.pushed(), "topic")
+}
+
+func TestRealPowerShellFindsTheLockOfEachScope(t *testing.T) {
+	needs(t, "PWSH")
+	t.Parallel()
+	for _, scope := range []string{"local", "user"} {
+		w := newWorld(t)
+		w.sh("sentinela apply --recipe push-guard --scope " + scope)
+		settings := w.sh("cat .claude/settings*.json ~/.claude/settings.json 2>/dev/null || true")
+		line := gjson.Get(settings, "hooks.PreToolUse.0.hooks.0.command").Str
+		decision := func(command string) string {
+			return parseAnswer(w.startInPowerShell(line, w.payload("PreToolUse", bash(command))).out).decision
+		}
+
+		equal(t, scope+": a push", decision("git push origin main"), "deny")
+		w.sh("rm -r ~/.sentinela")
+		equal(t, scope+": a push, without sentinela", decision("git push origin main"), "ask")
+		equal(t, scope+": a harmless call", decision("ls"), "")
+	}
 }

@@ -66,8 +66,9 @@ func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instan
 	handlers := append(perEvent(m, scope), notInstalledNotice(m, scope))
 	for i := range handlers {
 		h := &handlers[i]
+		h.command.Warn = h.command.Warn || !slices.ContainsFunc(m.Instances, hasFallbackPattern)
 		if h.command.Guard && !h.command.Warn {
-			h.command.Decision, h.command.Message = answerWithoutSentinela(m, h.command.Names)
+			h.command.Decision, h.command.Message = decisionWithoutSentinela(m), m.InstallHint
 		}
 		h.line = h.command.Line()
 		h.earlierTimeout = earlierTimeouts[h.Event]
@@ -79,30 +80,34 @@ func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instan
 	return handlers, nil
 }
 
-// answerWithoutSentinela returns what the entry for the named guards answers where sentinela is not installed.
-func answerWithoutSentinela(m manifest.Manifest, names []string) (decision hook.Decision, reason string) {
-	guards := strings.Join(names, ", ")
-	reason = strings.TrimSpace("sentinela is not installed, so " + guards + " cannot check this call. " + m.InstallHint)
+// hasFallbackPattern reports whether an instance gives the lock a pattern. A guard's entry takes a lock without any
+// for a damaged one, and would ask about every call.
+func hasFallbackPattern(instance engine.Instance) bool {
+	return instance.Check().FallbackPattern() != ""
+}
+
+// decisionWithoutSentinela returns what a guard's entry answers where sentinela is not installed.
+func decisionWithoutSentinela(m manifest.Manifest) hook.Decision {
 	if m.WithoutSentinela == manifest.Block {
-		return hook.Deny, reason
+		return hook.Deny
 	}
-	return hook.Ask, reason
+	return hook.Ask
 }
 
 // notInstalledNotice returns the handler that tells a user who lacks sentinela how to get it. If the manifest has a
 // bootstrap, the handler tries that first.
 func notInstalledNotice(m manifest.Manifest, scope settings.Scope) Handler {
-	effect := "its hooks are off, and any guard asks about what it guards. "
+	effect := "its hooks are off, and guards ask about what they guard. "
 	switch m.WithoutSentinela {
 	case manifest.Block:
-		effect = "its hooks are off, and any guard refuses what it guards. "
+		effect = "its hooks are off, and guards refuse what they guard. "
 	case manifest.Warn:
 		effect = "its hooks and guards are off. "
 	}
 	effect += cmp.Or(m.InstallHint, defaultHint)
 
 	if m.Bootstrap == "" {
-		message := "sentinela is not installed on this machine, so " + effect
+		message := "sentinela is not installed here, so " + effect
 		command := entry.Command{Kind: entry.Notice, Message: message}
 		return Handler{Event: hook.SessionStart, matcher: "startup", command: command}
 	}

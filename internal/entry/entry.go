@@ -9,8 +9,8 @@
 //
 // In sh, `set` makes VALUE $2, the first quote is escaped, and # starts a comment that hides the part for PowerShell.
 // In PowerShell, `set` makes VALUE $a, and the two quotes enclose the variable's description, which hides the part for
-// sh. The part for sh must therefore hold no single quote. A guard's command has a second line, which both shells
-// read alike: it prints the reply for a machine without sentinela.
+// sh. The part for sh must therefore hold no single quote. VALUE is the hook's argument or, in a command that has
+// something to say on a machine without sentinela, the reply that it prints there.
 package entry
 
 import (
@@ -65,7 +65,7 @@ type Command struct {
 	// status instead, as it does for Codex and in the entries that 0.2.0 wrote.
 	Decision hook.Decision
 
-	// Message is the text that is shown on a machine without sentinela.
+	// Message is the text that is shown on a machine without sentinela. A guard puts its names before it.
 	Message string
 
 	// Install is the team's command, which a Bootstrap runs where the hook program is absent or older than Requires.
@@ -83,10 +83,7 @@ const (
 const (
 	twoShellsStart = "set a "
 	twoShellsSplit = ` -des \'; `
-
-	// These start a Bootstrap, and the second line of a guard's command.
-	bootstrapStart = "set bootstrap '"
-	replyStart     = "\necho '"
+	bootstrapStart = "set bootstrap '" // A Bootstrap has this in place of twoShellsStart.
 )
 
 // Line returns the command's text.
@@ -167,17 +164,15 @@ func Parse(line string) (Command, bool) {
 	if strings.HasPrefix(head, bootstrapStart) {
 		return Command{Kind: Bootstrap}, found
 	}
-	if reply, isNotice := strings.CutPrefix(head, twoShellsStart+"'"); isNotice {
+	if reply, hasReply := strings.CutPrefix(head, twoShellsStart+"'"); hasReply {
+		if verdict := gjson.Get(reply, "hookSpecificOutput"); verdict.Exists() {
+			return parseGuard(verdict, scripts), found
+		}
 		return Command{Kind: Notice, Message: gjson.Get(reply, "systemMessage").Str}, found
 	}
 
 	words, hasStart := strings.CutPrefix(head, twoShellsStart)
-	c := FromArgs([]string{words})
-	if _, reply, answers := strings.Cut(scripts, replyStart); answers {
-		c.Decision = hook.Decision(gjson.Get(reply, "hookSpecificOutput.permissionDecision").Str)
-		c.Message = gjson.Get(reply, "hookSpecificOutput.permissionDecisionReason").Str
-	}
-	return c, found && hasStart && !strings.ContainsFunc(words, isNotInArgument)
+	return FromArgs([]string{words}), found && hasStart && !strings.ContainsFunc(words, isNotInArgument)
 }
 
 // isNotInArgument reports whether r cannot occur in the hook's argument.

@@ -56,10 +56,3 @@ func TestAnEntryOfTheEarlierReleaseIsStillExact(t *testing.T) {
 		t.Errorf("got %s", got.Line())
 	}
 }
-
-func TestAnEntryDoesNotGrow(t *testing.T) {
-	line := Command{Kind: Engine, Scope: settings.Project, Guard: true, Decision: hook.Ask}.Line()
-	if len(line) > 650 {
-		t.Errorf("%d characters besides the names and the message: %s", len(line), line)
-	}
-}

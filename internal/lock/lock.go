@@ -41,11 +41,12 @@ const (
 	lastLine = "[end]"
 
 	// refuseKey starts the line that holds a fallback pattern, the only value that is not JSON. On a machine without
-	// sentinela, the entry extracts these patterns with sed and gives them to grep.
+	// sentinela, the entry gives these lines to grep.
 	refuseKey = "refuse"
-	// refuseEnd ends each pattern with an alternative that never matches. If the lock was checked out with Windows line
-	// endings, the CR becomes part of that alternative, and does no harm.
-	refuseEnd = "|a^"
+	// Each pattern stands between two alternatives that never match. The first takes in the key, so that the whole line
+	// is a pattern too, and the second takes in the CR of a lock that was checked out with Windows line endings.
+	refuseStart = "a^|"
+	refuseEnd   = "|a^"
 )
 
 // File is a parsed lock.
@@ -117,11 +118,11 @@ func (s Section) write(out *strings.Builder) {
 		out.WriteString(field.Key + " = " + field.JSON + "\n")
 	}
 	if s.FallbackPattern != "" {
-		out.WriteString(refuseKey + " = " + s.FallbackPattern + refuseEnd + "\n")
+		out.WriteString(refuseKey + " = " + refuseStart + s.FallbackPattern + refuseEnd + "\n")
 	}
 }
 
-// FallbackPatterns returns the patterns that the entry's sed command would find in a lock's text, whole or damaged.
+// FallbackPatterns returns the patterns that an entry would find in a lock's text, whole or damaged.
 func FallbackPatterns(text string) (expressions []string) {
 	for line := range strings.Lines(text) {
 		if expression, found := strings.CutPrefix(line, refuseKey+" = "); found {

@@ -129,7 +129,7 @@ func (p *parser) addField(key, value string) error {
 	case !p.hasVersion && key == "version":
 		return p.checkVersion(value)
 	case key == refuseKey:
-		p.section.FallbackPattern = strings.TrimSuffix(value, refuseEnd)
+		p.section.FallbackPattern = strings.TrimSuffix(strings.TrimPrefix(value, refuseStart), refuseEnd)
 		return nil
 	case !p.trusted && !json.Valid([]byte(value)):
 		return fmt.Errorf("the value of %.100s is cut or garbled", key)

@@ -1,11 +1,15 @@
 package runner
 
 import (
+	"os"
 	"regexp"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/entry"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/textfile"
 )
 
 const lockIsUnusable = "sentinela cannot use its lock"
@@ -22,12 +26,28 @@ func (l loader) fallbacks(damagedText string) (checks []*engine.Check) {
 			checks = append(checks, check)
 		}
 	}
-	for _, name := range l.command.Names {
+	for _, name := range l.guardNames() {
 		if check := defaultFallback(l.catalogue, name, lockIsUnusable); check != nil {
 			checks = append(checks, check)
 		}
 	}
 	return checks
+}
+
+// guardNames returns the names in the guard's entry. Only some entries pass them to the hook, so the others are read
+// from the settings.
+func (l loader) guardNames() (names []string) {
+	if l.command.Names != nil {
+		return l.command.Names
+	}
+
+	root, _ := settings.Parse(textfile.Read(l.command.Scope.Path(os.Getenv("CLAUDE_PROJECT_DIR"))))
+	for _, handler := range settings.Handlers(root.Member("hooks")) {
+		if command, ours := entry.Parse(handler.Command()); ours && command.Guard {
+			names = append(names, command.Names...)
+		}
+	}
+	return names
 }
 
 // defaultFallback returns the fallback for a recipe with its default options, or nil if the name is not a guard's.
