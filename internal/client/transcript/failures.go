@@ -1,13 +1,11 @@
 package transcript
 
 import (
-	"bytes"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/jsonl"
 	"sentinela/internal/sys/text"
 )
 
@@ -36,55 +34,32 @@ func (f *HookFailure) Add(more HookFailure) {
 }
 
 // HookFailures reads the sessions and returns the hooks that failed or timed out, in order of appearance.
-// A hook that blocked, or that the user interrupted, did not fail.
-func HookFailures(sessions []Session) []HookFailure {
-	tally := failureTally{seen: map[string]bool{}}
+// A hook that blocked, or that the user interrupted, did not fail. A file that cannot be read has no failures.
+func HookFailures(sessions []Session) (failures []HookFailure) {
+	seen := map[string]bool{} // A forked session repeats the records of its parent.
 	for _, session := range sessions {
 		for _, path := range session.Files {
-			tally.read(path, session.Start != session.Root)
+			for line := range jsonl.FileLines(path, MaxRecord) {
+				if failure, id, found := decodeFailure(line); found && !seen[id] {
+					seen[strings.Clone(id)] = id != "" // The clone lets the rest of the line be freed.
+					failure.InSubfolder = session.Start != session.Root
+					failures = addFailure(failures, failure)
+				}
+			}
 		}
 	}
-	return tally.failures
+	return failures
 }
 
-// failureTally counts failures by hook, across transcripts.
-type failureTally struct {
-	reader   Reader
-	failures []HookFailure
-	seen     map[string]bool // The ids of the records counted, since a forked session repeats its parent's.
-}
-
-// read counts the failures in one transcript. A file that cannot be opened has none.
-func (t *failureTally) read(path string, inSubfolder bool) {
-	file, err := os.Open(path)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-
-	for line := range t.reader.Records(file) {
-		if !bytes.Contains(line, []byte(`"`+hookError+`"`)) && !bytes.Contains(line, []byte(`"`+hookCancelled+`"`)) {
-			continue
-		}
-		record := Decode(line)
-		if failure, found := record.hookFailure(); found && !t.seen[record.ID] {
-			t.seen[strings.Clone(record.ID)] = record.ID != "" // The clone lets the rest of the line be freed.
-			failure.InSubfolder = inSubfolder
-			t.add(failure)
+// addFailure counts a failure with the others of its hook.
+func addFailure(failures []HookFailure, failure HookFailure) []HookFailure {
+	for i, known := range failures {
+		if known.Event == failure.Event && known.Label == failure.Label && known.InSubfolder == failure.InSubfolder {
+			failures[i].Add(failure)
+			return failures
 		}
 	}
-}
-
-// add counts a failure with the others of its hook.
-func (t *failureTally) add(failure HookFailure) {
-	i := slices.IndexFunc(t.failures, func(known HookFailure) bool {
-		return known.Event == failure.Event && known.Label == failure.Label && known.InSubfolder == failure.InSubfolder
-	})
-	if i < 0 {
-		t.failures = append(t.failures, failure)
-		return
-	}
-	t.failures[i].Add(failure)
+	return append(failures, failure)
 }
 
 // errorLine picks the line of a hook's standard error that best explains the failure.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"sentinela/internal/sys/jsonl"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -30,7 +31,6 @@ func Find(configDir, project string) []Session {
 	roots := checkouts(paths.Physical(project))
 	projects := filepath.Join(configDir, "projects")
 
-	var reader Reader
 	var sessions []Session
 	for _, name := range paths.Names(projects) {
 		if !slices.ContainsFunc(roots, func(root string) bool { return mayBeUnder(root, name) }) {
@@ -39,7 +39,7 @@ func Find(configDir, project string) []Session {
 
 		for _, file := range transcriptsIn(filepath.Join(projects, name)) {
 			// The client gives a/b and a-b the same folder name, so the start folder is read from the transcript.
-			start := startFolder(&reader, file)
+			start := startFolder(file)
 			if start == "" && name == folderName(roots[0]) {
 				start = roots[0]
 			}
@@ -50,18 +50,14 @@ func Find(configDir, project string) []Session {
 				continue
 			}
 
-			sessions = append(sessions, Session{Files: Files(file), Start: start, Root: root, Modified: info.ModTime()})
+			subagents := transcriptsIn(filepath.Join(strings.TrimSuffix(file, ".jsonl"), "subagents"))
+			files := append([]string{file}, subagents...)
+			sessions = append(sessions, Session{Files: files, Start: start, Root: root, Modified: info.ModTime()})
 		}
 	}
 
 	slices.SortStableFunc(sessions, func(a, b Session) int { return a.Modified.Compare(b.Modified) })
 	return sessions
-}
-
-// Files returns a session's main transcript and then those of its subagents.
-func Files(main string) []string {
-	subagents := transcriptsIn(filepath.Join(strings.TrimSuffix(main, ".jsonl"), "subagents"))
-	return append([]string{main}, subagents...)
 }
 
 // checkouts returns the project's folder in each working tree of its repository.
@@ -104,15 +100,13 @@ func rootOf(roots []string, dir string) string {
 func folderName(dir string) string {
 	const maxName = 200
 
-	var name []byte
-	for _, unit := range utf16.Encode([]rune(dir)) {
-		if r := rune(unit); r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			name = append(name, byte(unit))
-		} else {
-			name = append(name, '-')
+	name := utf16.Encode([]rune(dir))
+	for i, unit := range name {
+		if r := rune(unit); r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			name[i] = '-'
 		}
 	}
-	return string(name[:min(len(name), maxName)])
+	return string(utf16.Decode(name[:min(len(name), maxName)]))
 }
 
 // mayBeUnder reports whether name could be the [folderName] of root, or of a folder under root.
@@ -121,8 +115,7 @@ func mayBeUnder(root, name string) bool {
 }
 
 // transcriptsIn returns the paths of the .jsonl files directly in dir.
-func transcriptsIn(dir string) []string {
-	var files []string
+func transcriptsIn(dir string) (files []string) {
 	for _, name := range paths.Names(dir) {
 		if file := filepath.Join(dir, name); strings.HasSuffix(name, ".jsonl") && paths.IsFile(file) {
 			files = append(files, file)
@@ -132,14 +125,8 @@ func transcriptsIn(dir string) []string {
 }
 
 // startFolder returns the first working folder that a transcript records.
-func startFolder(reader *Reader, path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-
-	for line := range reader.Records(file) {
+func startFolder(path string) string {
+	for line := range jsonl.FileLines(path, MaxRecord) {
 		if cwd := Decode(line).Cwd; cwd != "" {
 			return paths.Physical(cwd)
 		}

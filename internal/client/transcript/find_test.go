@@ -67,17 +67,6 @@ func TestFindKnowsTheProjectsSessions(t *testing.T) {
 	}
 }
 
-func TestRecordsPassesOverWhatIsTooLong(t *testing.T) {
-	var got []string
-	for record, err := range new(Reader).Records(strings.NewReader("\uFEFFa\r\n\n" + strings.Repeat("x", 2*maxRecord) + "\nb")) {
-		got = append(got, fmt.Sprintf("%s %v", record, err))
-	}
-
-	if want := []string{"a <nil>", " " + ErrTooLong.Error(), "b <nil>"}; !slices.Equal(got, want) {
-		t.Errorf("got %.100q, want %q", got, want)
-	}
-}
-
 func hookRecord(id string, day int, fields string) string {
 	const record = `{"uuid":%q,"timestamp":"2026-03-%02dT10:00:00.000Z","attachment":{"hookEvent":"Stop",%s}}`
 	return fmt.Sprintf(record, id, day, fields)

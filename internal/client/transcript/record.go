@@ -1,14 +1,15 @@
 // Package transcript finds and reads the files in which Claude Code records its sessions.
 //
-// A transcript has one JSON object on each line. [Find] lists a project's transcripts, a [Reader] streams their lines,
-// and [Decode] turns a line into a [Record]. Only this file knows the records' field names. [Calls], [HookFailures]
-// and [Render] are built on Decode.
+// A transcript has one JSON object on each line. [Find] lists a project's transcripts, package jsonl streams their
+// lines, and [Decode] turns a line into a [Record]. Only this file knows the records' field names. [Calls] and [Render]
+// are built on Decode.
 //
 // Transcripts run to gigabytes, mostly of tools' output. A caller that wants one kind of record therefore searches
 // the line's bytes for a telltale word before it decodes the line.
 package transcript
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"time"
@@ -32,39 +33,25 @@ const (
 type Record struct {
 	Type    RecordType
 	Subtype string // Set in a System record, such as "compact_boundary".
-	ID      string
 	Cwd     string
 	Time    time.Time
 	IsMeta  bool // The client wrote the message itself, and does not show it to the user.
 
-	// These parts are decoded on demand.
-	content, attachment gjson.Result
+	content gjson.Result // It is decoded on demand.
 }
 
 // Decode reads one line of a transcript. It takes what it can from a damaged line. The Record holds no reference to
 // the line's bytes, so it outlives the next read.
-func Decode(line []byte) (record Record) {
-	for key, value := range gjson.ParseBytes(line).ForEach {
-		switch key.Str {
-		case "type":
-			record.Type = RecordType(value.Str)
-		case "subtype":
-			record.Subtype = value.Str
-		case "uuid":
-			record.ID = value.Str
-		case "cwd":
-			record.Cwd = value.Str
-		case "timestamp":
-			record.Time = value.Time()
-		case "isMeta":
-			record.IsMeta = value.Bool()
-		case "message":
-			record.content = value.Get("content")
-		case "attachment":
-			record.attachment = value
-		}
+func Decode(line []byte) Record {
+	fields := gjson.ParseBytes(line).Map()
+	return Record{
+		Type:    RecordType(fields["type"].Str),
+		Subtype: fields["subtype"].Str,
+		Cwd:     fields["cwd"].Str,
+		Time:    fields["timestamp"].Time(),
+		IsMeta:  fields["isMeta"].Bool(),
+		content: fields["message"].Get("content"),
 	}
-	return record
 }
 
 // BlockType says what a part of a message holds. The client has more types than are named here.
@@ -92,25 +79,17 @@ func (r Record) Blocks(yield func(Block) bool) {
 	r.content.ForEach(func(_, block gjson.Result) bool { return yield(decodeBlock(block)) })
 }
 
-func decodeBlock(raw gjson.Result) (block Block) {
+func decodeBlock(raw gjson.Result) Block {
 	if raw.Type == gjson.String {
 		return Block{Type: Text, Text: raw.Str}
 	}
-	for key, value := range raw.ForEach {
-		switch key.Str {
-		case "type":
-			block.Type = BlockType(value.Str)
-		case "text", "content":
-			block.Text = textOf(value)
-		case "id":
-			block.ID = value.Str
-		case "name":
-			block.Tool = value.Str
-		case "input":
-			block.Input = value.Raw
-		}
+	return Block{
+		Type:  BlockType(raw.Get("type").Str),
+		Text:  raw.Get("text").Str + textOf(raw.Get("content")),
+		ID:    raw.Get("id").Str,
+		Tool:  raw.Get("name").Str,
+		Input: raw.Get("input").Raw,
 	}
-	return block
 }
 
 // textOf returns a string as it is, and a list of blocks as their texts on separate lines.
@@ -125,29 +104,29 @@ func textOf(content gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-// The types of attachment with which the client records a hook that did not end well.
-const (
-	hookError     = "hook_non_blocking_error"
-	hookCancelled = "hook_cancelled"
-)
+// decodeFailure returns the failure of a hook that a line reports, if it reports one, and the id of the record. A hook
+// that was cancelled without timing out was interrupted by the user, which is no failure.
+func decodeFailure(line []byte) (failure HookFailure, id string, found bool) {
+	const failed, cancelled = `"hook_non_blocking_error"`, `"hook_cancelled"`
+	if !bytes.Contains(line, []byte(failed)) && !bytes.Contains(line, []byte(cancelled)) {
+		return failure, "", false
+	}
 
-// hookFailure returns the failure that the record reports, if it reports one. A hook that was cancelled without
-// timing out was interrupted by the user, which is no failure.
-func (r Record) hookFailure() (failure HookFailure, found bool) {
-	field := r.attachment.Get
-	switch kind := field("type").Str; {
-	case kind == hookError:
+	record := gjson.ParseBytes(line)
+	field := record.Get("attachment").Get
+	switch kind := field("type").Raw; {
+	case kind == failed:
 		failure.Error = errorLine(field("stderr").Str)
-	case kind == hookCancelled && field("timedOut").Bool():
+	case kind == cancelled && field("timedOut").Bool():
 		failure.Error = fmt.Sprintf("timed out after %g s", field("timeoutMs").Num/1000)
 	default:
-		return failure, false
+		return failure, "", false
 	}
 
 	failure.Event = hook.EventName(field("hookEvent").Str)
 	failure.Label = field("command").Str
 	failure.Status = int(field("exitCode").Int())
-	failure.Last = r.Time
+	failure.Last = record.Get("timestamp").Time()
 	failure.Count = 1
-	return failure, true
+	return failure, record.Get("uuid").Str, true
 }

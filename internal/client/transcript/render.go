@@ -6,41 +6,17 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"sentinela/internal/sys/jsonl"
 )
 
 // maxDetail is how many bytes of a tool's input or result are shown.
 const maxDetail = 2000
 
-// Render streams the conversation in r to w as Markdown, and reads r to its end.
-// The caller learns of a failed write from w.Flush.
+// Render streams the conversation in r to w as Markdown, with a heading wherever the speaker changes, and reads r to
+// its end. The caller learns of a failed write from w.Flush.
 func Render(w *bufio.Writer, r io.Reader) error {
 	speaker := ""
-	for line, err := range new(Reader).Records(r) {
-		switch {
-		case errors.Is(err, ErrTooLong):
-			fmt.Fprintf(w, "\n*A record of over %d MiB is only in the full transcript.*\n", maxRecord>>20)
-		case err != nil:
-			return err
-		default:
-			speaker = renderRecord(w, Decode(line), speaker)
-		}
-	}
-	return nil
-}
-
-// renderRecord writes one record, under a new heading if the speaker changes, and returns who spoke last.
-func renderRecord(w io.Writer, record Record, speaker string) string {
-	author := "User"
-	switch {
-	case record.Type == System && record.Subtype == "compact_boundary":
-		fmt.Fprint(w, "\n---\n\n*The conversation was compacted here.*\n")
-		return ""
-	case record.IsMeta, record.Type != User && record.Type != Assistant:
-		return speaker
-	case record.Type == Assistant:
-		author = "Assistant"
-	}
-
 	say := func(who, text string) {
 		if who != speaker {
 			fmt.Fprintf(w, "\n## %s\n", who)
@@ -48,6 +24,27 @@ func renderRecord(w io.Writer, record Record, speaker string) string {
 		speaker = who
 		fmt.Fprint(w, "\n", text, "\n")
 	}
+
+	for line, err := range jsonl.Lines(r, MaxRecord) {
+		switch record := Decode(line); {
+		case errors.Is(err, jsonl.ErrTooLong):
+			fmt.Fprintf(w, "\n*A record of over %d MiB is only in the full transcript.*\n", MaxRecord>>20)
+		case err != nil:
+			return err
+		case record.Type == System && record.Subtype == "compact_boundary":
+			fmt.Fprint(w, "\n---\n\n*The conversation was compacted here.*\n")
+			speaker = ""
+		case record.Type == User && !record.IsMeta:
+			renderMessage(record, "User", say)
+		case record.Type == Assistant && !record.IsMeta:
+			renderMessage(record, "Assistant", say)
+		}
+	}
+	return nil
+}
+
+// renderMessage passes each block of a message to say, as Markdown.
+func renderMessage(record Record, author string, say func(who, text string)) {
 	for block := range record.Blocks {
 		switch block.Type {
 		case Text:
@@ -60,7 +57,6 @@ func renderRecord(w io.Writer, record Record, speaker string) string {
 			say(author, "*An image.*")
 		}
 	}
-	return speaker
 }
 
 // codeBlock shortens text to maxDetail, and puts it in a fence that is longer than any fence inside it.

@@ -8,7 +8,6 @@ package replay
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"os"
 	"runtime/debug"
@@ -18,6 +17,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/transcript"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/jsonl"
 	"sentinela/internal/sys/paths"
 )
 
@@ -50,76 +50,63 @@ func eventOf(check *engine.Check) hook.EventName {
 // replayer holds the state of one [Run].
 type replayer struct {
 	Query
-	sessions []transcript.Session
-	reader   transcript.Reader
-	checks   map[hook.EventName][]*engine.Check
-	tallies  map[*engine.Check]*tally // A check that cannot be replayed has none.
-	summary  Summary
+	Summary
+	checks map[hook.EventName][]*engine.Check
+	rowOf  map[*engine.Check]int // It gives the place of a check in Recipes.
 
 	// seenIn maps the hash of a call to the first session that has it. A forked session repeats the calls of its
 	// original, and those must count once.
-	seenIn map[uint64]int32
+	seenIn map[uint64]int
 	seed   maphash.Seed
 
-	// These count the bytes that are read, that are to be read in all, and that Progress last heard of.
-	done, total, reported int64
+	done, total int64 // These count the bytes that are read, and that are to be read in all.
 }
 
 // Run replays the calls in a project's transcripts through the instances.
 func Run(instances []engine.Instance, query Query) Summary {
 	r := &replayer{
-		Query:    query,
-		sessions: transcript.Find(query.ConfigDir, query.Project),
-		checks:   map[hook.EventName][]*engine.Check{},
-		tallies:  map[*engine.Check]*tally{},
-		summary:  Summary{Recipes: []CheckSummary{}, NotReplayed: []string{}, Warnings: []string{}},
-		seenIn:   map[uint64]int32{},
-		seed:     maphash.MakeSeed(),
+		Query:   query,
+		Summary: Summary{Recipes: []CheckSummary{}, NotReplayed: []string{}, Warnings: []string{}},
+		checks:  map[hook.EventName][]*engine.Check{},
+		rowOf:   map[*engine.Check]int{},
+		seenIn:  map[uint64]int{},
+		seed:    maphash.MakeSeed(),
 	}
-	checks := engine.ChecksOf(instances)
-	for _, check := range checks {
-		if event := eventOf(check); event != "" {
-			r.checks[event] = append(r.checks[event], check)
-			r.tallies[check] = &tally{verdicts: map[string]int{}}
+	for _, check := range engine.ChecksOf(instances) {
+		event := eventOf(check)
+		if event == "" {
+			r.NotReplayed = append(r.NotReplayed, check.Name)
+			continue
 		}
+		r.checks[event] = append(r.checks[event], check)
+		r.rowOf[check] = len(r.Recipes)
+		r.Recipes = append(r.Recipes, CheckSummary{
+			Recipe: check.Name, Watched: check.Watches(), Verdicts: map[string]int{}, Examples: []CallSummary{},
+		})
 	}
 
-	r.readSessions()
-
-	for _, check := range checks {
-		if tally := r.tallies[check]; tally != nil {
-			r.summary.Recipes = append(r.summary.Recipes, tally.summarise(check))
-		} else {
-			r.summary.NotReplayed = append(r.summary.NotReplayed, check.Name)
-		}
-	}
-	return r.summary
-}
-
-// readSessions judges the calls of every recent session. A transcript that cannot be read becomes a warning.
-func (r *replayer) readSessions() {
 	thaw := paths.Freeze()
 	defer thaw()
 	// The live heap is so small that the collector would otherwise run all the time.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
 
 	for number, session := range r.recentSessions() {
-		before := r.summary.Calls
+		before := r.Calls
 		for _, path := range session.Files {
-			if err := r.read(path, session, int32(number)); err != nil {
-				r.summary.Warnings = append(r.summary.Warnings, err.Error())
-			}
+			r.read(path, session, number)
 		}
-		if r.summary.Calls > before {
-			r.summary.Sessions++
+		if r.Calls > before {
+			r.Sessions++
 		}
 	}
+	r.redact()
+	return r.Summary
 }
 
 // recentSessions returns the sessions without the files that were last written before Since. It adds the sizes of the
 // other files to the total.
 func (r *replayer) recentSessions() []transcript.Session {
-	sessions := slices.Clone(r.sessions)
+	sessions := transcript.Find(r.ConfigDir, r.Project)
 	for i, session := range sessions {
 		sessions[i].Files = nil
 		for _, path := range session.Files {
@@ -133,71 +120,53 @@ func (r *replayer) recentSessions() []transcript.Session {
 }
 
 // read judges the calls in one transcript file. Number is the session's position among all the sessions.
-func (r *replayer) read(path string, session transcript.Session, number int32) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func (r *replayer) read(path string, session transcript.Session, number int) {
+	const step = 256 << 10 // Progress is reported once for this many bytes.
 
-	for record, err := range r.reader.Records(file) {
-		if errors.Is(err, transcript.ErrTooLong) {
-			r.summary.TooLong++
-			continue
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-
-		calls, err := transcript.Calls(record)
-		if err != nil {
-			r.summary.Damaged++
+	for record, err := range jsonl.FileLines(path, transcript.MaxRecord) {
+		calls, damage := transcript.Calls(record)
+		switch {
+		case errors.Is(err, jsonl.ErrTooLong):
+			r.TooLong++
+		case err != nil:
+			r.Warnings = append(r.Warnings, err.Error())
+		case damage != nil:
+			r.Damaged++
 		}
 		for _, call := range calls {
 			if !call.Time.Before(r.Since) && !r.isRepeated(call, number) {
 				r.judge(call, session)
 			}
 		}
-		r.advance(len(record) + 1)
-	}
-	return nil
-}
 
-// advance counts bytes as read, and reports progress after every 256 KiB.
-func (r *replayer) advance(bytes int) {
-	const step = 256 << 10
-
-	r.done += int64(bytes)
-	if r.Progress != nil && r.done-r.reported >= step {
-		r.reported = r.done
-		r.Progress(min(r.done, r.total), r.total) // The transcript of a running session can outgrow the total.
+		before := r.done
+		r.done += int64(len(record) + 1)
+		if r.Progress != nil && r.done/step > before/step {
+			r.Progress(min(r.done, r.total), r.total) // The transcript of a running session can outgrow the total.
+		}
 	}
 }
 
 // isRepeated reports whether an earlier session has the same call, and remembers the call for the later sessions.
-func (r *replayer) isRepeated(call transcript.Call, session int32) bool {
+func (r *replayer) isRepeated(call transcript.Call, session int) bool {
 	const maxSeen = 400_000 // That is about 15 MB, and enough, since a fork comes soon after its original.
-
-	if call.ID == "" {
-		return false
-	}
 	if len(r.seenIn) >= maxSeen {
 		clear(r.seenIn)
 	}
 
 	hash := maphash.Comparable(r.seed, [3]string{call.ID, call.Tool, call.Input}) ^ uint64(call.Time.UnixMilli())
 	first, seen := r.seenIn[hash]
-	if !seen && int(session) < len(r.sessions)-1 {
+	if !seen && call.ID != "" {
 		r.seenIn[hash] = session
 	}
 	return seen && first != session
 }
 
-// judge runs the checks on one past call, as a probe, and adds their answers to the tallies.
+// judge runs the checks on one past call, as a probe, and counts their answers.
 func (r *replayer) judge(past transcript.Call, session transcript.Session) {
 	payload := hook.Payload{Raw: "{}", Cwd: cmp.Or(past.Cwd, session.Start), Tool: hook.ToolCall{Name: past.Tool}}
 	payload = payload.WithInput(past.Input)
-	r.summary.Calls++
+	r.Calls++
 
 	for event, checks := range r.checks {
 		payload.Event = event
@@ -205,8 +174,12 @@ func (r *replayer) judge(past transcript.Call, session transcript.Session) {
 		call.Probe = true
 		call.Past = true
 
+		var counted []*engine.Check // A patch gives a result for each of its files, but counts once.
 		for _, result := range engine.Run(call, checks, nil).Results {
-			r.tallies[result.Check].add(r.summary.Calls, past.Time, call.Tool, result.IfEnforced())
+			if result.IfEnforced().Outcome() != engine.Passed && !slices.Contains(counted, result.Check) {
+				counted = append(counted, result.Check)
+				r.Recipes[r.rowOf[result.Check]].add(past.Time, call.Tool, result.IfEnforced())
+			}
 		}
 	}
 }

@@ -111,26 +111,11 @@ func CheckHome() error {
 			dir = filepath.Dir(dir)
 		}
 
-		probe, err := writeTemporary(dir, "probe")
-		if err != nil {
+		probe := filepath.Join(dir, ".sentinela-probe")
+		if err := Replace(probe, "probe", 0o600); err != nil {
 			return homeError(dir, err)
 		}
 		_ = os.Remove(probe)
 	}
 	return nil
-}
-
-// writeTemporary writes an owner-only file with a new name in dir, and returns its path.
-func writeTemporary(dir, text string) (string, error) {
-	file, err := os.CreateTemp(dir, ".sentinela-*")
-	if err != nil {
-		return "", err
-	}
-
-	_, err = file.WriteString(text)
-	if err := errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return "", err
-	}
-	return file.Name(), nil
 }

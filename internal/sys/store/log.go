@@ -1,17 +1,15 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"time"
+
+	"sentinela/internal/sys/jsonl"
 )
 
 const (
@@ -84,78 +82,21 @@ func (f Folder) appendToLog(name string, line []byte) error {
 func Records[T any](path string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for age := oldLogs; age >= 0; age-- {
-			for line, err := range readLines(rotatedName(path, age)) {
-				if err != nil {
-					yield(*new(T), err)
+			for line, err := range jsonl.FileLines(rotatedName(path, age), maxRecordSize) {
+				var record T
+				if err != nil && !errors.Is(err, jsonl.ErrTooLong) {
+					yield(record, err)
 					return
 				}
-				if record, ok := decodeRecord[T](line); ok && !yield(record, nil) {
+
+				// A record that a full disk cut short may come first, since sentinela 0.1 appended to such a line. The
+				// search cannot end inside a JSON string, where the quotes would be escaped.
+				start := max(0, bytes.LastIndex(line, []byte(`{"time":`)))
+				isObject := bytes.HasPrefix(line[start:], []byte("{"))
+				if isObject && json.Unmarshal(line[start:], &record) == nil && !yield(record, nil) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// decodeRecord reads the record at the end of a line. Before the record there may be a byte-order mark, or a record
-// that a full disk cut short: sentinela 0.1 appended to such a line. The search cannot end inside a JSON string, where
-// the quotes of recordStart would be escaped.
-func decodeRecord[T any](line []byte) (record T, ok bool) {
-	const recordStart = `{"time":`
-
-	start := max(0, bytes.LastIndex(line, []byte(recordStart)))
-	err := json.Unmarshal(line[start:], &record)
-	return record, err == nil
-}
-
-// readLines yields the lines that a file has at this moment, in a buffer that it reuses. A line longer than
-// maxRecordSize is cut short. A missing file has no lines.
-func readLines(path string) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		file, size, err := openLog(path)
-		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) {
-				yield(nil, err)
-			}
-			return
-		}
-		defer file.Close()
-
-		reader := bufio.NewReaderSize(io.LimitReader(file, size), 64<<10)
-		var line []byte
-		for {
-			part, err := reader.ReadSlice('\n')
-			// Garbage before the first brace is not kept, however long it is.
-			inRecord := len(line) > 0 || bytes.ContainsRune(part, '{')
-			if inRecord && len(line) < maxRecordSize {
-				line = append(line, part...)
-			}
-
-			switch {
-			case errors.Is(err, bufio.ErrBufferFull):
-				continue
-			case err != nil && !errors.Is(err, io.EOF):
-				yield(nil, err)
-				return
-			case !yield(line, nil) || err != nil:
-				return
-			}
-			line = line[:0]
-		}
-	}
-}
-
-// openLog opens a log and returns its size. It refuses a pipe or a device, which may never end, and which a repository
-// can put in the log's place with a symlink.
-func openLog(path string) (file *os.File, size int64, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a file, so it cannot be a log; remove it", path)
-	}
-
-	file, err = os.Open(path)
-	return file, info.Size(), err
 }

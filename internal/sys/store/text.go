@@ -3,8 +3,10 @@ package store
 import (
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
@@ -68,40 +70,41 @@ func (t Text) Equals(text string) bool {
 	}
 }
 
-// Set replaces the text in one step: a reader sees the old text or the new one, and a failure keeps the old one. Any
-// error is a [HomeError].
+// Set replaces the text as [Replace] does. Any error is a [HomeError]. A session's first write also clears away old
+// state.
 func (t Text) Set(text string) error {
 	if t.path == "" {
 		return &HomeError{}
 	}
-
-	// The message names ~/.sentinela and not the session's folder, so that it is the same in every session.
-	home, _ := Home()
-	return homeError(home, t.replace(text))
-}
-
-// replace writes a temporary file and renames it. A session's first write also clears away old state.
-func (t Text) replace(text string) error {
-	dir := filepath.Dir(t.path)
-	if !paths.Exists(dir) {
+	if !paths.Exists(filepath.Dir(t.path)) {
 		forgetOldState()
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
 	}
 
+	err := Replace(t.path, text, 0o600)
 	if t.subject != "" {
 		_ = os.WriteFile(t.path+subjectEnding, []byte(t.subject), 0o600) // Without it, only use keeps the text.
 	}
 
-	temporary, err := writeTemporary(dir, text)
+	// The message names ~/.sentinela and not the session's folder, so that it is the same in every session.
+	home, _ := Home()
+	return homeError(home, err)
+}
+
+// Replace writes a file in one step: a reader sees the old text or the new one, and a failure keeps the old one. It
+// creates the missing folders, owner-only.
+func Replace(path, text string, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+
+	temporary := filepath.Join(filepath.Dir(path), ".sentinela-"+strconv.FormatUint(rand.Uint64(), 36))
+	err := os.WriteFile(temporary, []byte(text), mode)
+	if err == nil {
+		// Windows refuses the rename while another process reads the file, so robustio tries again.
+		err = robustio.Rename(temporary, path)
+	}
 	if err != nil {
-		return err
-	}
-	// Windows refuses the rename while another process reads the file, so robustio tries again.
-	if err := robustio.Rename(temporary, t.path); err != nil {
 		_ = os.Remove(temporary)
-		return err
 	}
-	return nil
+	return err
 }
