@@ -25,20 +25,13 @@ const OffVariable = "SENTINELA_OFF"
 // Skips reports whether list, which is a value of [SkipVariable], names the check with this ID. Case is ignored. A rule
 // is also known by its name without "rules.", unless a recipe has that name: "notify" does not skip rules.notify.
 func (c Catalogue) Skips(list, id string) bool {
-	bareName, isRule := strings.CutPrefix(id, "rules.")
-	for name := range strings.SplitSeq(list, ",") {
+	id = strings.ToLower(id)
+	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
 		name = strings.TrimSpace(name)
-		if strings.EqualFold(name, id) {
-			return true
-		}
-		if isRule && strings.EqualFold(name, bareName) && !c.isRecipeName(name) {
+		mayBeRule := name == RuleRecipe || c.Find(name) == nil
+		if name == id || mayBeRule && "rules."+name == id {
 			return true
 		}
 	}
 	return false
-}
-
-func (c Catalogue) isRecipeName(name string) bool {
-	name = strings.ToLower(name)
-	return name != RuleRecipe && c.Find(name) != nil
 }

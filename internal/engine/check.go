@@ -43,12 +43,17 @@ func (c *Check) IsRule() bool { return c.Recipe.Name == RuleRecipe }
 // ID tells checks apart. It is a recipe's name, or "rules." followed by a rule's name.
 func (c *Check) ID() string { return c.Recipe.idOf(c.Name) }
 
-// Hooks lists the events on which the check runs.
+// Hooks lists the events on which the check runs. In watch mode none of them is a guard, so a failure blocks nothing.
 func (c *Check) Hooks() []Hook {
+	hooks := c.Runner.Hooks()
 	if c.Watches() {
-		return withoutGuards(c.Runner.Hooks())
+		hooks = slices.Clone(hooks)
+		for i, h := range hooks {
+			hooks[i].Guard = false
+			hooks[i].AnswersProbes = h.AnswersProbes || h.Guard
+		}
 	}
-	return c.Runner.Hooks()
+	return hooks
 }
 
 // Validate returns an error if the check's options do not fit together.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strconv"
@@ -17,7 +18,20 @@ type (
 	NameList []string
 	// CommandList holds text that is never split.
 	CommandList []string
+	// TextTable maps strings to strings. Like [Values], it holds each row as "key=value".
+	TextTable []string
 )
+
+// All yields the keys and values, in the order in which they were given.
+func (t TextTable) All() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, row := range t {
+			if key, value, _ := strings.Cut(row, "="); !yield(key, value) {
+				return
+			}
+		}
+	}
+}
 
 // Options describes the recipe's options. It reflects on first use, so that a hook call pays only for the recipes that
 // are on.
@@ -105,32 +119,23 @@ func (o Option) get(options Runner, unset string) []string {
 // set stores values in the field. It reports false, and changes nothing, if they do not fit the field's type.
 func (o Option) set(options Runner, values []string) bool {
 	target := o.valueIn(options)
-	if target.Kind() == reflect.Slice {
+	switch {
+	case o.IsList():
 		target.Set(reflect.ValueOf(values)) // Each type of list is a []string by another name.
-		return true
-	}
-	return len(values) == 1 && o.setOne(target, values[0])
-}
-
-// setOne is set for an option that is not a list.
-func (o Option) setOne(target reflect.Value, value string) bool {
-	switch o.Kind {
-	case Number:
-		n, err := strconv.Atoi(value)
+	case len(values) != 1, o.Choices != nil && !slices.Contains(o.Choices, values[0]):
+		return false
+	case o.Kind == Number:
+		n, err := strconv.Atoi(values[0])
 		if err != nil {
 			return false
 		}
 		target.SetInt(int64(n))
-	case Switch:
-		if value != "true" && value != "false" {
-			return false
-		}
-		target.SetBool(value == "true")
+	case o.Kind == Switch && values[0] != "true" && values[0] != "false":
+		return false
+	case o.Kind == Switch:
+		target.SetBool(values[0] == "true")
 	default:
-		if o.Choices != nil && !slices.Contains(o.Choices, value) {
-			return false
-		}
-		target.SetString(value)
+		target.SetString(values[0])
 	}
 	return true
 }

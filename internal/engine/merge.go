@@ -17,20 +17,13 @@ const maxContext = 9900
 // it. Context and messages are joined whatever the decision, and a rewrite is passed on unless the call is denied.
 func (r *Report) Reply() hook.Reply {
 	var merged hook.Reply
-	var replies []hook.Reply
-	for _, result := range r.Results {
-		if result.Reply == (hook.Reply{}) {
-			continue
-		}
-
-		replies = append(replies, result.Reply)
-		if isStricter(result.Reply, merged) {
-			merged.Decision = result.Reply.Decision
-		}
-	}
-
 	var reasons, contexts, messages, haltReasons []string
-	for _, reply := range replies {
+	for _, result := range r.Results {
+		reply := result.Reply
+		if isStricter(reply, merged) {
+			merged.Decision = reply.Decision
+			reasons = nil
+		}
 		if reply.Decision == merged.Decision {
 			reasons = appendNew(reasons, reply.Reason)
 		}
@@ -73,26 +66,14 @@ func appendNew(texts []string, text string) []string {
 func fitInBudget(texts []string, budget int) []string {
 	const overhead = 24 // Each text may also need a separator, and the mark of a cut.
 
-	lengths := make([]int, len(texts))
-	for i, text := range texts {
-		lengths[i] = len(text)
-	}
-	slices.Sort(lengths)
-
 	// From the shortest up, a text that fits in an equal share leaves the rest of its share to the longer ones.
-	for i, length := range lengths {
-		each := max(budget/(len(lengths)-i)-overhead, 0)
-		if length <= each {
-			budget -= length + overhead
-			continue
+	byLength := slices.SortedStableFunc(slices.Values(texts), func(a, b string) int { return len(a) - len(b) })
+	for i, next := range byLength {
+		share := max(budget/(len(texts)-i)-overhead, 0)
+		if len(next) > share {
+			texts[slices.Index(texts, next)] = text.Trim(next, share)
 		}
-
-		for j := range texts {
-			if len(texts[j]) > each {
-				texts[j] = text.Trim(texts[j], each)
-			}
-		}
-		break
+		budget -= min(len(next), share) + overhead
 	}
 	return texts
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -55,7 +56,7 @@ func (o Option) IsList() bool { return o.Kind == Names || o.Kind == Commands || 
 // Check returns an error if value is not valid as the option's value, or as one item of its list. The message is meant
 // to follow the option's name, as in "must not be empty".
 func (o Option) Check(value string) error {
-	switch {
+	switch key, entry, isRow := strings.Cut(value, "="); {
 	case strings.ContainsRune(value, 0) || !utf8.ValidString(value):
 		return errors.New("must be UTF-8 text without NUL")
 	case strings.TrimSpace(value) == "":
@@ -68,8 +69,10 @@ func (o Option) Check(value string) error {
 		return fmt.Errorf("must stay inside the project, or be absolute or start with ~/; %q does not", value)
 	case o.Kind == Names && !paths.ValidPattern(value):
 		return fmt.Errorf("has an unclosed bracket or brace in %q", value)
-	case o.Kind == Table:
-		return checkRow(value)
+	case o.Kind == Table && (!isRow || key == ""):
+		return fmt.Errorf("takes FIELD=VALUE; %q is not that", value)
+	case o.Kind == Table && entry == "":
+		return errors.New(key + " must not be empty")
 	case len(o.Choices) > 0 && !slices.Contains(o.Choices, value):
 		return Unknown("value", value, o.Choices)
 	}
@@ -117,7 +120,7 @@ func (o Option) JSON(values []string) (encoded json.RawMessage) {
 	switch {
 	case values == nil:
 	case o.Kind == Table:
-		encoded = TextTable(values).json()
+		encoded, _ = json.Marshal(maps.Collect(TextTable(values).All()))
 	case o.IsList():
 		encoded, _ = json.Marshal(values)
 	case o.Kind == Number || o.Kind == Switch:

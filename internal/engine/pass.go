@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"sentinela/internal/client/hook"
@@ -27,11 +26,8 @@ type Pass struct {
 
 // Explain adds a line to what `sentinela try` shows for the check. Outside a probe it does nothing.
 func (p *Pass) Explain(format string, args ...any) {
-	if !p.Probe {
-		return
-	}
-	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
-		p.notes = append(p.notes, note)
+	if p.Probe {
+		p.notes = appendNew(p.notes, fmt.Sprintf(format, args...))
 	}
 }
 

@@ -27,7 +27,7 @@ func (r *Report) enforcePermissions(rewriter *Result) {
 			reply.Reason = ""
 		}
 		rewriter.Notes = append(rewriter.Notes, "not rewritten, because "+rule+" denies the call")
-	case strictness(reply.Decision) < strictness(hook.Ask):
+	case reply.Decision == "" || reply.Decision == hook.Allow:
 		reply.Decision = hook.Ask
 		reply.Reason = fmt.Sprintf("Rule %s rewrote a call that %s asks about.", rewriter.Check.Name, rule)
 	}

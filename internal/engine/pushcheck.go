@@ -46,32 +46,16 @@ type RefUpdate struct {
 	Forced bool
 }
 
-// RunPush shows a push to each check that is a [PushChecker].
+// RunPush shows a push to each check that is a [PushChecker], which fails and watches as every other guard does.
 func RunPush(call *Call, checks []*Check, push Push) *Report {
-	report := &Report{Call: call, latest: call}
+	report := &Report{Call: call}
 	for _, check := range checks {
-		if _, ok := check.Runner.(PushChecker); !ok {
-			continue
+		if checker, ok := check.Runner.(PushChecker); ok {
+			result := &Result{Check: check, Hook: Hook{Guard: !check.Watches()}}
+			pass := &Pass{Call: call, Check: check, Context: context.Background()}
+			result.record(pass.safely(func(pass *Pass) (hook.Reply, error) { return checker.CheckPush(pass, push) }))
+			report.Results = append(report.Results, result)
 		}
-
-		adapted := *check
-		adapted.Runner = pushRunner{check, push}
-		result := &Result{Check: &adapted, Hook: adapted.Hooks()[0]}
-		report.Results = append(report.Results, new(result.run(context.Background(), call)))
 	}
 	return report
-}
-
-// pushRunner makes CheckPush a guard's Run, so that it fails and watches as every other guard does.
-type pushRunner struct {
-	check *Check
-	push  Push
-}
-
-func (pushRunner) Hooks() []Hook { return []Hook{Guarding("")} }
-
-func (r pushRunner) watches() bool { return r.check.Watches() }
-
-func (r pushRunner) Run(pass *Pass) (hook.Reply, error) {
-	return r.check.Runner.(PushChecker).CheckPush(pass, r.push)
 }

@@ -141,8 +141,6 @@ type Hook struct {
 	AnswersProbes bool
 	// Timeout is the user's time limit for a check in a slow stage. Zero stands for one minute.
 	Timeout time.Duration
-
-	watchingGuard bool // The hook would be a guard if its check were not in watch mode.
 }
 
 // Stage orders the checks of one event.

@@ -72,69 +72,65 @@ func (r *Result) Text() string {
 	return cmp.Or(r.Reply.Reason, r.Reply.Context, r.Reply.Message)
 }
 
-// run runs the check on one form of the call, and returns a new result, leaving r as it is. A panic becomes an error.
-func (r *Result) run(ctx context.Context, call *Call) (answer Result) {
-	pass := &Pass{Call: call, Check: r.Check, Context: ctx}
-	answer = Result{Check: r.Check, Hook: r.Hook}
-	defer func() {
-		// A panic would end the process with status 2, which the client takes for "block".
-		if cause := recover(); cause != nil {
-			answer.Err = fmt.Errorf("internal error: %v", cause)
-		}
-		if answer.Err != nil {
-			answer.Fail(answer.Err)
-		}
-		answer.Notes = pass.notes
-		answer.wouldRun = pass.wouldRun
-	}()
+// after returns the result as it is once the check has also answered this form of the call. It works on a copy, since
+// the engine may have given up on a slow check by the time that it answers.
+func (r Result) after(ctx context.Context, call *Call) Result {
+	pass := &Pass{Call: call, Check: r.Check, Context: ctx, notes: slices.Clip(r.Notes), wouldRun: r.wouldRun}
 
 	// Guards and rules know how to answer a probe without side effects, but few other checks do.
-	answersProbes := r.Hook.Guard || r.Hook.AnswersProbes || r.Hook.watchingGuard || r.Check.IsRule()
+	answersProbes := r.Hook.Guard || r.Hook.AnswersProbes || r.Check.IsRule()
 	if call.Probe && !answersProbes {
 		pass.WouldRun(r.Check.Recipe.Summary)
-		return answer
+	} else {
+		r.record(pass.safely(r.Check.Runner.Run))
 	}
-	answer.Reply, answer.Err = r.Check.Runner.Run(pass)
-	if answer.Err == nil && answer.Reply != (hook.Reply{}) && r.Check.Watches() {
-		answer.withheld = new(answer.Reply)
-		answer.Reply = hook.Reply{}
+
+	r.Notes = pass.notes
+	r.wouldRun = pass.wouldRun
+	return r
+}
+
+// safely runs one of a check's methods, and turns a panic into an error.
+func (p *Pass) safely(run func(*Pass) (hook.Reply, error)) (reply hook.Reply, err error) {
+	defer Recover(&err)
+	return run(p)
+}
+
+// Recover, when deferred, turns a panic into an error. A panic would end the process with status 2, which the client
+// takes for "block".
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
 	}
-	return answer
 }
 
 // Fail records that the check could not work. A guard then denies the call, and any other check tells the user.
-func (r *Result) Fail(err error) {
-	r.Err = err
-	r.Reply = Tell("%s failed: %s", r.Check.Name, text.Plain(err.Error()))
-	if r.Hook.Guard {
-		r.Reply = Deny("%s could not check this call, so it was blocked and nothing ran: %v. "+
+func (r *Result) Fail(err error) { r.record(hook.Reply{}, err) }
+
+// record takes in one answer of the check. If the check has answered another form of the call, the stricter one stays.
+func (r *Result) record(reply hook.Reply, err error) {
+	switch {
+	case err != nil && r.Hook.Guard:
+		reply = Deny("%s could not check this call, so it was blocked and nothing ran: %v. "+
 			"If this persists, ask the user to run: sentinela doctor", r.Check.Name, err)
+	case err != nil:
+		reply = Tell("%s failed: %s", r.Check.Name, text.Plain(err.Error()))
+	case reply != (hook.Reply{}) && r.Check.Watches():
+		if r.withheld == nil || isStricter(reply, *r.withheld) {
+			r.withheld = new(reply)
+		}
+		reply = hook.Reply{}
+	}
+
+	// An earlier approval was for a form of the command that will not run.
+	if r.Reply.Decision == hook.Allow || r.Reply == (hook.Reply{}) || isStricter(reply, r.Reply) {
+		r.Reply = reply
+		r.Err = err
 	}
 }
 
-// keepStricter merges in the check's answer on a later form of the call. The stricter of the two replies stays.
-func (r *Result) keepStricter(later Result) {
-	if r.Reply.Decision == hook.Allow {
-		r.Reply = hook.Reply{} // The approval was for a form of the command that will not run.
-	}
-	if r.Reply == (hook.Reply{}) || isStricter(later.Reply, r.Reply) {
-		r.Reply = later.Reply
-		r.Err = later.Err
-	}
-
-	if r.withheld == nil || later.withheld != nil && isStricter(*later.withheld, *r.withheld) {
-		r.withheld = later.withheld
-	}
-
-	r.wouldRun = r.wouldRun || later.wouldRun
-	for _, note := range later.Notes {
-		r.Notes = appendNew(r.Notes, note)
-	}
-}
-
-func isStricter(a, b hook.Reply) bool { return strictness(a.Decision) > strictness(b.Decision) }
-
-// strictness ranks decisions: none, allow, ask, deny.
-func strictness(decision hook.Decision) int {
-	return slices.Index([]hook.Decision{"", hook.Allow, hook.Ask, hook.Deny}, decision)
+// isStricter reports whether the decision of a comes after that of b in the order none, allow, ask, deny.
+func isStricter(a, b hook.Reply) bool {
+	order := []hook.Decision{"", hook.Allow, hook.Ask, hook.Deny}
+	return slices.Index(order, a.Decision) > slices.Index(order, b.Decision)
 }

@@ -51,7 +51,7 @@ func runQuickStages(call *Call, checks []*Check) *Report {
 	r := &Report{Call: call, Results: matchingResults(call, checks), latest: call}
 
 	for _, rewriter := range r.inStage(Rewrite) {
-		*rewriter = rewriter.run(context.Background(), r.latest)
+		*rewriter = rewriter.after(context.Background(), r.latest)
 		r.applyRewrite(rewriter)
 	}
 	r.judge(call)
@@ -77,40 +77,26 @@ func (r *Report) runSlowStages() {
 func matchingResults(call *Call, checks []*Check) []*Result {
 	// Hundreds of rules share a few matchers, so each matcher is tried once.
 	tried := map[string]bool{}
-	matches := func(matcher string) bool {
-		matched, known := tried[matcher]
-		if !known {
-			matched = call.Matches(matcher)
-			tried[matcher] = matched
+	matches := func(h Hook) bool {
+		if h.Event != call.Event {
+			return false
 		}
-		return matched
+		if _, known := tried[h.Matcher]; !known {
+			tried[h.Matcher] = call.Matches(h.Matcher)
+		}
+		return tried[h.Matcher]
 	}
 
 	results := make([]*Result, 0, len(checks))
 	for _, check := range checks {
-		if h, found := check.hookFor(call.Event, matches); found {
-			results = append(results, &Result{Check: check, Hook: h})
+		if check.hooks == nil {
+			check.hooks = check.Hooks()
+		}
+		if i := slices.IndexFunc(check.hooks, matches); i >= 0 {
+			results = append(results, &Result{Check: check, Hook: check.hooks[i]})
 		}
 	}
 	return results
-}
-
-// HookFor returns the hook through which the payload reaches the check, if any does.
-func (c *Check) HookFor(payload hook.Payload) (Hook, bool) {
-	return c.hookFor(payload.Event, payload.Matches)
-}
-
-func (c *Check) hookFor(event hook.EventName, matches func(matcher string) bool) (Hook, bool) {
-	if c.hooks == nil {
-		c.hooks = c.Hooks()
-	}
-
-	for _, h := range c.hooks {
-		if h.Event == event && matches(h.Matcher) {
-			return h, true
-		}
-	}
-	return Hook{}, false
 }
 
 // inStage returns the results of the checks that run in a stage.
@@ -151,9 +137,9 @@ func (r *Report) judge(call *Call) {
 		switch {
 		case result.Hook.Stage != Judge:
 		case result.Hook.Guard && !result.Check.IsRule() && call.isSlow():
-			guards.Go(func() { result.keepStricter(result.run(context.Background(), call)) })
+			guards.Go(func() { *result = result.after(context.Background(), call) })
 		default:
-			result.keepStricter(result.run(context.Background(), call))
+			*result = result.after(context.Background(), call)
 		}
 	}
 }

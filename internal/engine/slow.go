@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"sentinela/internal/client/hook"
@@ -49,36 +50,28 @@ func (r *Report) runConcurrently(results []*Result, call *Call) {
 	ctx, stopAll := context.WithCancel(context.Background())
 	defer stopAll()
 
-	type answered struct {
-		result *Result
-		answer Result
-	}
-	answers := make(chan answered, len(results))
+	var running sync.WaitGroup
 	for _, result := range results {
-		asked := *result // The goroutine gets a copy, because it may outlive this function.
-		go func() { answers <- answered{result, asked.runWithinDeadline(ctx, call)} }()
+		running.Go(func() {
+			if answered := result.afterWaiting(ctx, call); ctx.Err() == nil {
+				*result = answered
+			}
+			if result.Reply.Decision == hook.Deny && !call.Probe {
+				stopAll()
+			}
+		})
 	}
-
-	for range results {
-		next := <-answers
-		if ctx.Err() != nil {
-			continue
-		}
-
-		next.result.keepStricter(next.answer)
-		if next.answer.Reply.Decision == hook.Deny && !call.Probe {
-			stopAll()
-		}
-	}
+	running.Wait()
 }
 
-// runWithinDeadline returns by the check's deadline, or soon after ctx ends, even if the check never does.
-func (r *Result) runWithinDeadline(ctx context.Context, call *Call) Result {
+// afterWaiting is [Result.after] for a slow check. It returns by the check's deadline, or soon after ctx ends, even if
+// the check never does.
+func (r Result) afterWaiting(ctx context.Context, call *Call) Result {
 	ctx, cancel := context.WithTimeout(ctx, r.Hook.deadline())
 	defer cancel()
 
 	done := make(chan Result, 1)
-	go func() { done <- r.run(ctx, call) }()
+	go func(r Result) { done <- r.after(ctx, call) }(r)
 
 	select {
 	case answer := <-done:
@@ -91,7 +84,6 @@ func (r *Result) runWithinDeadline(ctx context.Context, call *Call) Result {
 	case <-done:
 	case <-time.After(2 * proc.Grace):
 	}
-	late := Result{Check: r.Check, Hook: r.Hook}
-	late.Fail(fmt.Errorf("no answer after %v", r.Hook.deadline()))
-	return late
+	r.Fail(fmt.Errorf("no answer after %v", r.Hook.deadline()))
+	return r
 }

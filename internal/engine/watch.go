@@ -14,17 +14,6 @@ func (c *Check) Watches() bool {
 	return ok && watchable.watches()
 }
 
-// withoutGuards returns a copy of the hooks in which a failure blocks nothing.
-func withoutGuards(hooks []Hook) []Hook {
-	watching := make([]Hook, len(hooks))
-	for i, h := range hooks {
-		h.watchingGuard = h.Guard
-		h.Guard = false
-		watching[i] = h
-	}
-	return watching
-}
-
 // IfEnforced returns the result as it would be if the check were not in watch mode. That is r itself unless a reply was
 // withheld.
 func (r *Result) IfEnforced() *Result {

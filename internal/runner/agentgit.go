@@ -114,15 +114,7 @@ func writeIfChanged(path, content string, mode os.FileMode) error {
 	if textfile.Read(path) == content {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-
-	temporary := path + "." + strconv.Itoa(os.Getpid())
-	if err := os.WriteFile(temporary, []byte(content), mode); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
+	return store.Replace(path, content, mode)
 }
 
 // gitCommand returns the shell line that replaces the agent's git command, or "" if that can run as it is.

@@ -24,25 +24,23 @@ func withoutExported(call *engine.Call, scope settings.Scope, checks []*engine.C
 	}
 
 	// The name includes the client's process, because another process may resume the session without the export.
-	record := store.SessionValue[[]fingerprint](call.Session, "checks of the exports in "+os.Getenv("CLAUDE_PID"))
+	record := store.SessionValue[[]string](call.Session, "checks of the exports in "+os.Getenv("CLAUDE_PID"))
 	exported := record.Get()
 
-	if lock.IsExported(scope) {
-		before := len(exported)
-		for _, check := range checks {
-			if mustRunOnce(check) && !slices.Contains(exported, fingerprintOf(check)) {
-				exported = append(exported, fingerprintOf(check))
-			}
-		}
-		if len(exported) > before {
-			_ = record.Set(exported) // At worst, the checks run twice.
-		}
-		return checks
+	isRecorded := func(check *engine.Check) bool {
+		return len(exported) > 0 && mustRunOnce(check) && slices.Contains(exported, fingerprintOf(check))
+	}
+	if !lock.IsExported(scope) {
+		return slices.DeleteFunc(checks, isRecorded)
 	}
 
-	return slices.DeleteFunc(checks, func(check *engine.Check) bool {
-		return len(exported) > 0 && mustRunOnce(check) && slices.Contains(exported, fingerprintOf(check))
-	})
+	for _, check := range checks {
+		if mustRunOnce(check) && !isRecorded(check) {
+			exported = append(exported, fingerprintOf(check))
+			_ = record.Set(exported) // At worst, the check runs twice.
+		}
+	}
+	return checks
 }
 
 // mustRunOnce reports whether a check does more than judge, so that the user would notice a second run.
@@ -54,10 +52,8 @@ func mustRunOnce(check *engine.Check) bool {
 	return isSlow || !check.IsRule() && !check.IsGuard()
 }
 
-// fingerprint is a hash that is equal for checks with the same ID and the same options.
-type fingerprint string
-
-func fingerprintOf(check *engine.Check) fingerprint {
+// fingerprintOf returns a hash that is equal for checks with the same ID and the same options.
+func fingerprintOf(check *engine.Check) string {
 	options, _ := json.Marshal(check.Runner) // The options were read from JSON, so they encode.
-	return fingerprint(store.Key(check.ID() + string(options)))
+	return store.Key(check.ID() + string(options))
 }

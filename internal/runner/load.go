@@ -26,6 +26,7 @@ import (
 type loader struct {
 	catalogue engine.Catalogue
 	command   entry.Command
+	isStray   bool // The command has only a name, which is that of a link; see [isStrayLink].
 }
 
 // lockState is a lock as it is on disk, and as it was when it was last in force.
@@ -40,6 +41,10 @@ type lockState struct {
 // load returns the checks to run for a call. A changed lock is validated, and becomes the last good copy, unless
 // config-guard holds on to the earlier one, which it does in every session until apply runs or git has the change.
 func (l loader) load(call *engine.Call) setup {
+	if l.isStray {
+		return straySetup(l.catalogue, l.command.Names[0])
+	}
+
 	state := l.find(call.Project)
 	if top, shared := l.findAbove(call.Project, state); top != "" {
 		call.Project, state = top, shared
@@ -66,8 +71,15 @@ func (l loader) choose(call *engine.Call, state lockState) setup {
 		return l.withoutLock(call, state, err)
 	}
 
+	// A change that sentinela or an administrator wrote takes effect even if it protects less.
+	isAccepted := state.memory.IsApproved(state.text) || lock.IsManaged(l.command.Scope)
 	earlier := l.parseTrusted(state.lastGood)
-	if check, guard := lockGuardAmong(earlier.checks); guard != nil && !l.isAccepted(state) {
+	for _, check := range earlier.checks {
+		guard, guardsLock := check.Runner.(engine.LockGuard)
+		if !guardsLock || check.Watches() || isAccepted {
+			continue
+		}
+
 		losses := guard.Losses(call, earlier.checks, current.checks)
 		for _, was := range earlier.required {
 			isSame := func(now *engine.Check) bool { return now.ID() == was.ID() }
@@ -89,22 +101,6 @@ func (l loader) choose(call *engine.Call, state lockState) setup {
 		_ = state.memory.Keep(state.text) // Without a writable home, there is just no copy to fall back on.
 	}
 	return current
-}
-
-// isAccepted reports whether a changed lock takes effect even if it protects less, because sentinela or an
-// administrator wrote it.
-func (l loader) isAccepted(state lockState) bool {
-	return state.memory.IsApproved(state.text) || lock.IsManaged(l.command.Scope)
-}
-
-// lockGuardAmong returns the check that can hold a session on its earlier lock, unless that check is in watch mode.
-func lockGuardAmong(checks []*engine.Check) (*engine.Check, engine.LockGuard) {
-	for _, check := range checks {
-		if guard, ok := check.Runner.(engine.LockGuard); ok && !check.Watches() {
-			return check, guard
-		}
-	}
-	return nil, nil
 }
 
 // find reads the lock of the command's scope. If the project's folder has never had that lock, find looks in the
@@ -171,18 +167,18 @@ func readLock(path string) lockState {
 	return state
 }
 
-// reportHold returns the result that tells the user of a weakened lock, and logs it. It does so once in a session for
-// each text of the lock, and returns nil on the other calls.
-func reportHold(call *engine.Call, check *engine.Check, state lockState, losses []string) *engine.Result {
+// reportHold returns the notice that tells the user of a weakened lock, and logs it. It does so once in a session for
+// each text of the lock, and returns the zero reply on the other calls.
+func reportHold(call *engine.Call, check *engine.Check, state lockState, losses []string) hook.Reply {
 	event, _ := hook.FindEvent(call.Event)
 	if call.Probe || !event.Message || !call.FirstTime("held "+state.text) {
-		return nil
+		return hook.Reply{}
 	}
 
-	result := &engine.Result{Check: check, Reply: check.Runner.(engine.LockGuard).Hold(call, state.path, losses)}
+	notice := check.Runner.(engine.LockGuard).Hold(call, state.path, losses)
 	change := hook.Payload{Event: hook.ConfigChange, Session: call.Session, FilePath: state.path}
-	audit.LogDecision(engine.NewCall(change, call.Project), result)
-	return result
+	audit.LogDecision(engine.NewCall(change, call.Project), &engine.Result{Check: check, Reply: notice})
+	return notice
 }
 
 // withoutLock returns the checks to run when the lock is missing, damaged or too new, with a warning that says how to

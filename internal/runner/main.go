@@ -12,7 +12,6 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -46,25 +45,14 @@ func Main(catalogue engine.Catalogue, args []string, stdin io.Reader, stdout io.
 	case len(args) == 3 && args[0] == "--pre-push":
 		fmt.Fprint(stdout, checkPush(catalogue, args[1], args[2], stdin))
 	case isStrayLink(program):
-		strayLinkServer(catalogue, programName(program), stdout).serve(stdin)
+		command := entry.Command{Names: []string{programName(program)}}
+		serve(loader{catalogue: catalogue, command: command, isStray: true}, stdin, stdout)
 	default:
-		entryServer(catalogue, entry.FromArgs(args), stdout).serve(stdin)
+		serve(loader{catalogue: catalogue, command: entry.FromArgs(args)}, stdin, stdout)
 	}
 }
 
 func programName(program string) string { return strings.TrimSuffix(filepath.Base(program), ".exe") }
-
-// entryServer returns a server that runs every check of the lock in the command's scope.
-func entryServer(catalogue engine.Catalogue, command entry.Command, stdout io.Writer) *server {
-	return &server{
-		catalogue: catalogue,
-		name:      cmp.Or(strings.Join(command.Names, ", "), "sentinela"),
-		guards:    command.Guard,
-		scope:     command.Scope,
-		load:      loader{catalogue: catalogue, command: command}.load,
-		stdout:    stdout,
-	}
-}
 
 // isStrayLink reports whether the program was started from the hooks' folder under a name that this version does not
 // install. Another version of sentinela has made that link, for entries of its own.
@@ -75,15 +63,13 @@ func isStrayLink(program string) bool {
 	return !isOurName && strings.HasSuffix(folder, strings.TrimPrefix(entry.Folder, "~"))
 }
 
-// strayLinkServer returns a server that tells the user that an entry does not run. If the entry is named after a guard,
-// the server refuses the calls that match the guard's default fallback pattern, as the entry itself would on a machine
-// without sentinela.
-func strayLinkServer(catalogue engine.Catalogue, name string, stdout io.Writer) *server {
+// straySetup tells the user that a stray link's entry does not run. If the entry is named after a guard, it refuses
+// the calls that match the guard's default fallback pattern, as the entry itself would on a machine without sentinela.
+func straySetup(catalogue engine.Catalogue, name string) setup {
 	stray := setup{warnings: []string{fmt.Sprintf("the entry for %s was written by another version of sentinela, "+
 		"and this one cannot run it. To replace the entry, run: sentinela apply", text.Plain(name))}}
 	if check := defaultFallback(catalogue, name, "its entry is from another version of sentinela"); check != nil {
 		stray.checks = append(stray.checks, check)
 	}
-
-	return &server{catalogue: catalogue, name: name, load: func(*engine.Call) setup { return stray }, stdout: stdout}
+	return stray
 }

@@ -60,9 +60,9 @@ func (e pushEntry) check(catalogue engine.Catalogue, push engine.Push) (reasons 
 	// The lock is loaded as for a probe, so that a notice which is given only once is kept for a hook that can show it.
 	probe := engine.NewCall(payload, e.Project)
 	probe.Probe = true
-	s := entryServer(catalogue, entry.Command{Scope: e.Scope}, io.Discard)
+	l := loader{catalogue: catalogue, command: entry.Command{Scope: e.Scope}}
 
-	report := engine.RunPush(engine.NewCall(payload, e.Project), s.withoutSkipped(s.load(probe)), push)
+	report := engine.RunPush(engine.NewCall(payload, e.Project), l.withoutSkipped(l.load(probe)), push)
 	for _, result := range report.Results {
 		audit.LogDecision(report.Call, result)
 		if decision := result.Reply.Decision; decision == hook.Deny || decision == hook.Ask {

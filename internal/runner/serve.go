@@ -15,7 +15,6 @@ import (
 	"github.com/tidwall/sjson"
 
 	"sentinela/internal/client/hook"
-	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/audit"
 	_ "sentinela/internal/runner/stack"
@@ -33,48 +32,61 @@ type setup struct {
 	unknown []string
 	// warnings are shown to the user once in a session, and again with every reply that has a decision.
 	warnings []string
-	// held is set when config-guard keeps the session on an earlier lock.
-	held *engine.Result
+	// held is config-guard's notice that it keeps the session on an earlier lock.
+	held hook.Reply
 }
 
 // server answers one call.
 type server struct {
-	catalogue engine.Catalogue
-	// name stands for all of the entry's checks in a failure that belongs to none of them, such as unreadable input.
-	name string
-	// guards is set if such a failure must block a tool call.
-	guards bool
-	scope  settings.Scope
-	load   func(*engine.Call) setup
-
+	loader
 	stdout io.Writer
+	// payload is what has been read of the call, for a timer that gives up on it.
+	payload atomic.Pointer[hook.Payload]
 	// answered lets only one reply out, since a timer may give up just as the checks finish.
 	answered sync.Once
 }
 
-// serve reads one payload and answers it. A timer covers the reading and the quick stages, and answers with a failure
-// if those hang.
-func (s *server) serve(stdin io.Reader) {
-	var read atomic.Pointer[hook.Payload]
-	watchdog := s.giveUpAfter(engine.QuickDeadline, func() hook.Payload {
-		return *cmp.Or(read.Load(), &hook.Payload{})
-	})
-	defer watchdog.Stop()
-
-	payload, err := hook.Read(stdin)
-	read.Store(&payload)
-	if err == nil {
-		err = s.answer(payload, func() { watchdog.Stop() })
-	}
-	if err != nil {
-		s.fail(payload, err)
+// serve reads one payload, and answers it with the checks that l finds.
+func serve(l loader, stdin io.Reader, stdout io.Writer) {
+	s := &server{loader: l, stdout: stdout}
+	if err := s.answer(stdin); err != nil {
+		s.fail(err)
 	}
 }
 
+// answer reads the payload, loads the checks, runs them and writes the reply. A timer covers the reading and the quick
+// stages. A panic outside any check becomes the error.
+func (s *server) answer(stdin io.Reader) (err error) {
+	defer engine.Recover(&err)
+	watchdog := s.giveUpAfter(engine.QuickDeadline)
+	defer watchdog.Stop()
+
+	payload, err := hook.Read(stdin)
+	s.payload.Store(&payload)
+	if err != nil {
+		return err
+	}
+
+	call := newCall(payload)
+	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
+	setup := s.load(call)
+	if err := offerGit(call, s.command.Scope, setup.checks); err != nil {
+		setup.warnings = append(setup.warnings, fmt.Sprintf("a push from inside a script may go unchecked in this "+
+			"session: %s. Run: sentinela doctor", text.Plain(err.Error())))
+	}
+	checks := withoutExported(call, s.command.Scope, s.withoutSkipped(setup))
+
+	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {
+		defer s.giveUpAfter(patchDeadline(checks)).Stop()
+	}
+	s.respond(engine.Run(call, checks, func() { watchdog.Stop() }), setup)
+	return nil
+}
+
 // giveUpAfter starts a timer that answers with a failure and ends the process, unless it is stopped within limit.
-func (s *server) giveUpAfter(limit time.Duration, payload func() hook.Payload) *time.Timer {
+func (s *server) giveUpAfter(limit time.Duration) *time.Timer {
 	return time.AfterFunc(limit, func() {
-		s.fail(payload(), fmt.Errorf("no answer after %v", limit))
+		s.fail(fmt.Errorf("no answer after %v", limit))
 		os.Exit(0) // Nothing else can stop the work that is stuck.
 	})
 }
@@ -82,39 +94,13 @@ func (s *server) giveUpAfter(limit time.Duration, payload func() hook.Payload) *
 // patchDeadline returns the time limit for a call that has several parts, which is a little less than the entry's
 // timeout. The scripts for a patch's files run in turn, so together they can outlast that timeout, and Copilot would
 // then let the call through.
-func patchDeadline(event hook.EventName, checks []*engine.Check) time.Duration {
+func patchDeadline(checks []*engine.Check) time.Duration {
 	var hooks []engine.Hook
 	for _, check := range checks {
 		hooks = append(hooks, check.Hooks()...)
 	}
-	hooks = slices.DeleteFunc(hooks, func(h engine.Hook) bool { return h.Event != event })
+	hooks = slices.DeleteFunc(hooks, func(h engine.Hook) bool { return h.Event != hook.PreToolUse })
 	return engine.Timeout(hooks) - (engine.QuickTimeout - engine.QuickDeadline)
-}
-
-// answer loads the checks, runs them and writes the reply. A panic outside any check becomes its error.
-func (s *server) answer(payload hook.Payload, quickDone func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-
-	call := newCall(payload)
-	call.SkippedGuards = func(list string) []string { return skippedGuards(s.catalogue, call.Project, list) }
-	setup := s.load(call)
-	if err := offerGit(call, s.scope, setup.checks); err != nil {
-		setup.warnings = append(setup.warnings, fmt.Sprintf("a push from inside a script may go unchecked in this "+
-			"session: %s. Run: sentinela doctor", text.Plain(err.Error())))
-	}
-	setup.checks = withoutExported(call, s.scope, s.withoutSkipped(setup))
-
-	if parts, _ := payload.Split(); len(parts) > 1 && payload.Event == hook.PreToolUse {
-		defer s.giveUpAfter(patchDeadline(payload.Event, setup.checks), func() hook.Payload { return payload }).Stop()
-	}
-
-	report := engine.Run(call, setup.checks, quickDone)
-	s.respond(report, setup)
-	return nil
 }
 
 // newCall prepares a payload for the engine. The plain search spares an ordinary payload a second pass as JSON.
@@ -124,16 +110,17 @@ func newCall(payload hook.Payload) *engine.Call {
 	return call
 }
 
-// fail answers for a call that no check has judged.
-func (s *server) fail(payload hook.Payload, err error) {
-	// The payload could not be read. A guard's entry has to assume that a tool call is waiting.
-	if payload.Event == "" && s.guards {
+// fail answers for a call that no check has judged, in the name of all the entry's checks.
+func (s *server) fail(err error) {
+	// If the payload could not be read, a guard's entry has to assume that a tool call is waiting.
+	payload := *cmp.Or(s.payload.Load(), &hook.Payload{})
+	if payload.Event == "" && s.command.Guard {
 		payload.Event = hook.PreToolUse
 	}
 
 	result := engine.Result{
-		Check: &engine.Check{Recipe: &engine.Recipe{}, Name: s.name},
-		Hook:  engine.Hook{Guard: s.guards && payload.Event == hook.PreToolUse},
+		Check: &engine.Check{Recipe: &engine.Recipe{}, Name: cmp.Or(strings.Join(s.command.Names, ", "), "sentinela")},
+		Hook:  engine.Hook{Guard: s.command.Guard && payload.Event == hook.PreToolUse},
 	}
 	result.Fail(err)
 
@@ -173,13 +160,10 @@ func addWarnings(call *engine.Call, reply *hook.Reply, setup setup) {
 	}
 	for _, warning := range warnings {
 		if call.FirstTime(warning) || reply.Decision != "" {
-			reply.Message += "\n" + engine.Tell("%s", warning).Message
+			reply.Append(engine.Tell("%s", warning))
 		}
-		reply.Message = strings.TrimSpace(reply.Message)
 	}
 
-	if held := setup.held; held != nil {
-		reply.Message = strings.TrimSpace(reply.Message + "\n" + held.Reply.Reason)
-		reply.Terminal += held.Reply.Terminal
-	}
+	reply.Message = strings.TrimSpace(reply.Message + "\n" + setup.held.Reason)
+	reply.Terminal += setup.held.Terminal
 }

@@ -26,8 +26,9 @@ type Result struct {
 // Run tries a payload on instances that share an entry, and so see one another's rewrites. It leaves out the instances
 // that the payload does not reach. The skipped ones are only listed.
 func Run(instances, skipped []engine.Instance, payload hook.Payload, project string) (results []Result) {
+	isReached := func(h engine.Hook) bool { return h.Event == payload.Event && payload.Matches(h.Matcher) }
 	for _, instance := range skipped {
-		if _, reached := instance.Check().HookFor(payload); reached {
+		if slices.ContainsFunc(instance.Check().Hooks(), isReached) {
 			const reason = "it is in " + engine.SkipVariable + ", or in the local manifest's off"
 			results = append(results, Skipped(instance.Name, reason))
 		}
