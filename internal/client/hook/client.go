@@ -96,7 +96,7 @@ func (p Payload) translate(client Client) (Payload, error) {
 		p = p.fromCodex()
 	}
 
-	if p.isSplit && len(p.parts) == 0 {
+	if parts, isSplit := p.Split(); isSplit && len(parts) == 0 {
 		return p, nil
 	}
 	if err := p.validate(); err != nil {

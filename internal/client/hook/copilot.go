@@ -23,25 +23,18 @@ func (p Payload) fromCopilot() Payload {
 		p = p.withRaw("session_id", session)
 	}
 
-	switch p.Event {
+	isClientsPrompt := strings.HasPrefix(p.Prompt, "<system_notification>") || strings.HasPrefix(p.Prompt, stopMark)
+	switch {
 	// PermissionRequest and SubagentStart arrive without a name, and no reply to them is known to work.
-	case "":
+	case p.Event == "":
 		return p.ignored()
-	case SessionStart:
-		if p.Source == "new" {
-			p.Source = "startup"
-			return p.withRaw("source", p.Source)
-		}
-	case UserPromptSubmit:
-		isNotification := strings.HasPrefix(p.Prompt, "<system_notification>")
-		if p.Agent != "" || isNotification || strings.HasPrefix(p.Prompt, stopMark) {
-			return p.ignored()
-		}
-	case Stop:
-		if p.Agent != "" { // A SubagentStop event follows.
-			return p.ignored()
-		}
-	case PreToolUse, PostToolUse, PostToolUseFailure:
+	// A subagent's prompt is not the user's, and a SubagentStop event follows its Stop.
+	case p.Event.IsOneOf(UserPromptSubmit, Stop) && p.Agent != "", p.Event == UserPromptSubmit && isClientsPrompt:
+		return p.ignored()
+	case p.Event == SessionStart && p.Source == "new":
+		p.Source = "startup"
+		return p.withRaw("source", p.Source)
+	case p.Event.IsOneOf(PreToolUse, PostToolUse, PostToolUseFailure):
 		return p.copilotTool()
 	}
 	return p

@@ -11,9 +11,8 @@ package hook
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"sentinela/internal/sys/text"
 )
 
 // Event is one moment at which the client runs hooks.
@@ -108,17 +107,5 @@ func (e Event) SendsBack() bool {
 // Nearest returns the name that word is most likely a misspelling of, or "" if none is close. It ignores letter case,
 // and allows two typos, or one for every four letters of a long word.
 func Nearest(word string, names []string) string {
-	if len(word) > 100 {
-		return ""
-	}
-	best := ""
-	limit := max(2, len(word)/4) + 1
-	for _, name := range names {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(name))
-		if distance < limit {
-			best = name
-			limit = distance
-		}
-	}
-	return best
+	return text.Closest(word, names, max(2, len(word)/4))
 }

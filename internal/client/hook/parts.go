@@ -2,15 +2,15 @@ package hook
 
 import (
 	"encoding/json"
-	"slices"
 
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 )
 
 // Split returns the payloads that Claude Code would have sent in the place of another client's payload. A patch becomes
 // one edit for each of its files, and an event that Claude Code would not have sent has no parts. If isSplit is false,
 // the payload stands for itself.
-func (p Payload) Split() (parts []Payload, isSplit bool) { return p.parts, p.isSplit }
+func (p Payload) Split() (parts []Payload, isSplit bool) { return p.parts, p.parts != nil }
 
 // PatchParts returns a copy of the payload for each file that a patch edits. It is for a shell call that applies the
 // patch in dir.
@@ -18,15 +18,11 @@ func (p Payload) PatchParts(patch, dir string) []Payload {
 	return p.splitInto(patchCalls(patch, dir)...).parts
 }
 
-// withParts returns the payload split into the given parts. With none, Claude Code would have sent no such event.
-func (p Payload) withParts(parts ...Payload) Payload {
-	p.isSplit = true
-	p.parts = parts
+// ignored returns the payload as one for which no check runs.
+func (p Payload) ignored() Payload {
+	p.parts = []Payload{}
 	return p
 }
-
-// ignored returns the payload as one for which no check runs.
-func (p Payload) ignored() Payload { return p.withParts() }
 
 // splitInto returns the payload with one part for each of the calls. Its own fields are those of the first part.
 func (p Payload) splitInto(calls ...ToolCall) Payload {
@@ -44,28 +40,26 @@ func (p Payload) splitInto(calls ...ToolCall) Payload {
 		parts = append(parts, part)
 	}
 
-	return parts[0].withParts(parts...)
+	p = parts[0]
+	p.parts = parts
+	return p
 }
 
 // withBatchEnd adds a PostToolBatch part after a finished call, for a client that has no such event.
 func (p Payload) withBatchEnd() Payload {
-	if !p.isSplit {
-		p = p.withParts(p)
+	if p.parts == nil {
+		p.parts = []Payload{p}
 	}
 
-	type batchCall struct {
-		Name  string          `json:"tool_name"`
-		Input json.RawMessage `json:"tool_input,omitempty"`
-	}
 	batch := p.parts[0].withoutRaw("tool_name", "tool_input", "tool_response", "tool_result", "error")
-	var calls []batchCall
+	var calls []json.RawMessage
 	for _, part := range p.parts {
 		batch.Batch = append(batch.Batch, part.Tool)
-		calls = append(calls, batchCall{part.Tool.Name, json.RawMessage(part.Tool.Input)})
+		calls = append(calls, json.RawMessage(gjson.Get(part.Raw, "{tool_name,tool_input}").Raw))
 	}
 	batch.Tool = ToolCall{}
 
-	p.parts = append(slices.Clone(p.parts), batch.withEvent(PostToolBatch).withRaw("tool_calls", calls))
+	p.parts = append(p.parts, batch.withEvent(PostToolBatch).withRaw("tool_calls", calls))
 	return p
 }
 

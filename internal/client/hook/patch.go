@@ -11,22 +11,19 @@ import (
 // PatchTool is the tool with which GPT models edit files. A matcher can name it, and a shell command can run it.
 const PatchTool = "apply_patch"
 
-// patchAction is the header that starts a file's section of a patch.
-type patchAction string
-
+// The headers of a patch, each of which a colon and a path follow. The first three start a file's section.
 const (
-	addFile    patchAction = "*** Add File:"
-	updateFile patchAction = "*** Update File:"
-	deleteFile patchAction = "*** Delete File:"
-
-	moveHeader = "*** Move to:"
+	addFile    = "*** Add File"
+	updateFile = "*** Update File"
+	deleteFile = "*** Delete File"
+	moveFile   = "*** Move to"
 )
 
 // filePatch is what a patch does to one file.
 type filePatch struct {
-	action        patchAction
+	header        string
 	path, movesTo string
-	before, after []string // The lines of all its hunks, before and after the change.
+	before, after strings.Builder // The lines of all its hunks, before and after the change.
 }
 
 // patchCalls returns a patch as calls of Write and Edit. Its paths are relative to dir.
@@ -46,70 +43,51 @@ func parsePatch(patch string) (files []*filePatch) {
 	file := &filePatch{}
 	for line := range strings.Lines(patch) {
 		line = strings.TrimRight(line, "\r\n")
+		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
+		startsFile := slices.Contains([]string{addFile, updateFile, deleteFile}, header) && path != ""
 
 		// A header may be indented, except among hunks, where a leading space marks an unchanged line of the file.
-		header := strings.TrimSpace(line)
-		if file.action == updateFile && strings.HasPrefix(line, " ") && len(file.before)+len(file.after) > 0 {
-			header = ""
-		}
+		isUnchanged := file.header == updateFile && (line == "" || line[0] == ' ')
+		mayBeHeader := !isUnchanged || file.before.Len()+file.after.Len() == 0
 
-		if next := startFile(header); next != nil {
-			file = next
+		switch {
+		case mayBeHeader && startsFile:
+			file = &filePatch{header: header, path: strings.TrimSpace(path)}
 			files = append(files, file)
-		} else if target, isMove := strings.CutPrefix(header, moveHeader); isMove {
-			file.movesTo = strings.TrimSpace(target)
-		} else {
-			file.addLine(line)
+		case mayBeHeader && header == moveFile:
+			file.movesTo = strings.TrimSpace(path)
+		case strings.HasPrefix(line, "+"):
+			file.after.WriteString(line[1:] + "\n")
+		case strings.HasPrefix(line, "-"):
+			file.before.WriteString(line[1:] + "\n")
+		case isUnchanged:
+			file.before.WriteString(strings.TrimPrefix(line, " ") + "\n")
+			file.after.WriteString(strings.TrimPrefix(line, " ") + "\n")
 		}
 	}
 	return files
-}
-
-// startFile returns a new section for a header such as "*** Add File: a.txt", or nil for any other line.
-func startFile(header string) *filePatch {
-	for _, action := range []patchAction{addFile, updateFile, deleteFile} {
-		if path, found := strings.CutPrefix(header, string(action)); found && path != "" {
-			return &filePatch{action: action, path: strings.TrimSpace(path)}
-		}
-	}
-	return nil
-}
-
-// addLine takes one line of a hunk: an added line, a removed line or an unchanged one.
-func (f *filePatch) addLine(line string) {
-	switch {
-	case strings.HasPrefix(line, "+"):
-		f.after = append(f.after, line[1:])
-	case strings.HasPrefix(line, "-"):
-		f.before = append(f.before, line[1:])
-	case f.action == updateFile && (line == "" || line[0] == ' '):
-		f.before = append(f.before, strings.TrimPrefix(line, " "))
-		f.after = append(f.after, strings.TrimPrefix(line, " "))
-	}
 }
 
 // calls returns the section as calls of Write and Edit. A move is two edits: one removes the old file, and one changes
 // the new file.
 func (f *filePatch) calls(dir string) []ToolCall {
 	path := absolute(dir, f.path)
-	edit := func(path string, before, after []string) ToolCall {
-		return fileCall("Edit", path, "old_string", asText(before), "new_string", asText(after))
-	}
+	hunks := []string{"old_string", f.before.String(), "new_string", f.after.String()}
 
 	switch {
-	case f.action == addFile:
-		return []ToolCall{fileCall("Write", path, "content", asText(f.after))}
-	case f.action == updateFile && f.movesTo == "":
-		return []ToolCall{edit(path, f.before, f.after)}
+	case f.header == addFile:
+		return []ToolCall{fileCall("Write", path, "content", f.after.String())}
+	case f.header == updateFile && f.movesTo == "":
+		return []ToolCall{fileCall("Edit", path, hunks...)}
 	}
 
-	removal := edit(path, nil, nil)
+	removal := fileCall("Edit", path, "old_string", "", "new_string", "")
 	removal.Removes = true
-	if f.action == deleteFile {
+	if f.header == deleteFile {
 		return []ToolCall{removal}
 	}
 	removal.MovesTo = absolute(dir, f.movesTo)
-	return []ToolCall{removal, edit(removal.MovesTo, f.before, f.after)}
+	return []ToolCall{removal, fileCall("Edit", removal.MovesTo, hunks...)}
 }
 
 // fileCall returns a call of one of Claude Code's file tools. The fields are the rest of its input, as alternating keys
@@ -129,9 +107,4 @@ func absolute(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-// asText joins lines, with a newline after each.
-func asText(lines []string) string {
-	return strings.Join(append(slices.Clip(lines), ""), "\n")
 }

@@ -34,9 +34,8 @@ type Payload struct {
 	Tool           ToolCall
 	Batch          []ToolCall // Set for PostToolBatch.
 
-	origin  origin
-	isSplit bool // See [Payload.Split].
-	parts   []Payload
+	origin origin
+	parts  []Payload // It is nil unless the payload is split; see [Payload.Split].
 }
 
 // ToolCall is one use of a tool.
@@ -93,41 +92,34 @@ func Read(r io.Reader) (Payload, error) {
 // parse reads the fields of a payload in one pass. A field of the wrong type is an error, but does not stop the pass.
 func parse(raw string) (p Payload, err error) {
 	p.Raw = raw
-	text := func(key, value gjson.Result) string {
-		if value.Type != gjson.String && value.Type != gjson.Null {
-			err = fmt.Errorf("%s in the hook's input is not a string", key.Str)
-		}
-		return value.Str
+	texts := map[string]*string{
+		"hook_event_name": (*string)(&p.Event),
+		"session_id":      &p.Session,
+		"agent_id":        &p.Agent,
+		"cwd":             &p.Cwd,
+		"transcript_path": &p.TranscriptPath,
+		"prompt":          &p.Prompt,
+		"source":          &p.Source,
+		"file_path":       &p.FilePath,
+		"tool_name":       &p.Tool.Name,
 	}
-	var input string
 	for key, value := range gjson.Parse(p.Raw).ForEach {
+		if field := texts[key.Str]; field != nil {
+			*field = value.Str
+			if value.Type != gjson.String && value.Type != gjson.Null {
+				err = fmt.Errorf("%s in the hook's input is not a string", key.Str)
+			}
+		}
+
 		switch key.Str {
-		case "hook_event_name":
-			p.Event = EventName(text(key, value))
-		case "session_id":
-			p.Session = text(key, value)
-		case "agent_id":
-			p.Agent = text(key, value)
-		case "cwd":
-			p.Cwd = text(key, value)
-		case "transcript_path":
-			p.TranscriptPath = text(key, value)
-		case "prompt":
-			p.Prompt = text(key, value)
-		case "source":
-			p.Source = text(key, value)
-		case "file_path":
-			p.FilePath = text(key, value)
 		case "stop_hook_active":
 			p.StopHookActive = value.Bool()
 		case "timestamp":
 			p.origin.hasTimestamp = true
 		case "turn_id":
 			p.origin.hasTurn = true
-		case "tool_name":
-			p.Tool.Name = text(key, value)
 		case "tool_input":
-			input = value.Raw
+			p.Tool.Input = value.Raw
 		case "tool_calls":
 			for _, call := range value.Array() {
 				tool := NewToolCall(call.Get("tool_name").Str, call.Get("tool_input").Raw)
@@ -136,7 +128,7 @@ func parse(raw string) (p Payload, err error) {
 			}
 		}
 	}
-	p.Tool = NewToolCall(p.Tool.Name, input)
+	p.Tool = NewToolCall(p.Tool.Name, p.Tool.Input)
 	return p, err
 }
 
@@ -210,51 +202,40 @@ func (p Payload) WithInput(input string) Payload {
 
 // Matches reports whether the client would run a group with this matcher for the payload.
 func (p Payload) Matches(matcher string) bool {
-	if matcher == "" {
-		return true
-	}
-
 	event, _ := FindEvent(p.Event)
-	subject, known := p.matchedValue(event)
 	switch {
-	// Without the value to compare, running the check is the safe choice.
-	case !known:
+	case matcher == "":
 		return true
 	case event.Name == FileChanged:
-		isWatched := func(name string) bool { return filepath.Base(name) == subject }
-		return slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
+		isWatched := func(name string) bool { return filepath.Base(name) == filepath.Base(p.FilePath) }
+		return p.FilePath == "" || slices.ContainsFunc(strings.Split(matcher, "|"), isWatched)
+	case !event.OnTools():
+		// Without the value to compare, running the check is the safe choice.
+		subject := gjson.Get(p.Raw, event.matchedField())
+		return subject.Type != gjson.String || event.Matches(matcher, subject.Str)
+	// Monitor runs shell commands too, so a guard on Bash must see them.
+	case event.Name == PreToolUse && p.Tool.Name == "Monitor" && event.Matches(matcher, "Bash"):
+		return true
 	case p.Tool.nativeName != "" && event.Matches(matcher, p.Tool.nativeName):
 		return true
-	// Monitor runs shell commands too, so a guard on Bash must see them.
-	case event.Name == PreToolUse && subject == "Monitor" && event.Matches(matcher, "Bash"):
-		return true
 	}
-	return event.Matches(matcher, subject)
+	return event.Matches(matcher, p.Tool.Name)
 }
 
-// matchedValue returns the value that the event's matcher is compared with, if the payload has it.
-func (p Payload) matchedValue(event Event) (matchedValue string, known bool) {
-	switch {
-	case event.OnTools():
-		return p.Tool.Name, true
-	case event.Name == FileChanged:
-		return filepath.Base(p.FilePath), p.FilePath != ""
-	}
-
-	// Most fields are named as the table of events describes them: "agent type" is agent_type.
-	field := strings.ReplaceAll(event.MatchesOn, " ", "_")
-	switch event.MatchesOn {
+// matchedField names the field of a payload that the event's matcher is compared with.
+func (e Event) matchedField() string {
+	switch e.MatchesOn {
 	case "settings source", "how it was added":
-		field = "source"
+		return "source"
 	case "error type":
-		field = "error"
+		return "error"
 	case "target model":
-		field = "to_model"
+		return "to_model"
 	case "MCP server":
-		field = "mcp_server_name"
+		return "mcp_server_name"
 	}
-	value := gjson.Get(p.Raw, field)
-	return value.Str, value.Type == gjson.String
+	// Most fields are named as the table of events describes them: "agent type" is agent_type.
+	return strings.ReplaceAll(e.MatchesOn, " ", "_")
 }
 
 // NewPayload builds the input that the client would send for a tool call or a prompt.

@@ -26,9 +26,10 @@ type Disk struct {
 	// Limit is how many directory entries may be read in all. Zero selects the default limits on entries and time.
 	Limit int
 
+	physical cache // It holds the resolved path of each folder.
+
 	mutex    sync.Mutex
 	listings map[string]listing // The folders that have been read, by path.
-	physical map[string]string  // The resolved path of each folder.
 	entries  int                // How many entries have been read so far.
 	reading  time.Duration      // How long that has taken.
 }
@@ -104,30 +105,16 @@ func (d *Disk) Physical(path string) string {
 
 // PhysicalEntry is like [Disk.Physical], but does not follow a symlink at the end of the path.
 func (d *Disk) PhysicalEntry(path string) string {
+	resolve := func(dir string) string {
+		return remember(&d.physical, "physical", dir, func() string { return Physical(dir) })
+	}
+
 	dir, name := filepath.Split(path)
 	namesFolder := name == "" || name == "." || name == ".."
 	if dir == "" || namesFolder {
-		return d.physicalFolder(path)
+		return resolve(path)
 	}
-	return Child(d.physicalFolder(dir), name)
-}
-
-// physicalFolder returns [Physical] of a folder, from the cache if possible.
-func (d *Disk) physicalFolder(dir string) string {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-
-	resolved, found := d.physical[dir]
-	if found {
-		return resolved
-	}
-
-	if d.physical == nil {
-		d.physical = map[string]string{}
-	}
-	resolved = Physical(dir)
-	d.physical[dir] = resolved
-	return resolved
+	return Child(resolve(dir), name)
 }
 
 // Child is [filepath.Join] for a clean folder and one name, at a fraction of the cost.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
@@ -84,40 +84,23 @@ func (p Patterns) anchor(line, path string, negated bool) (glob, subject string,
 }
 
 // longestLiteral returns text that every path which matches the line must contain, such as ".pem" for "**/*.pem". It
-// may be empty. Text inside braces does not count, since it is only one of the alternatives.
+// may be empty.
 func longestLiteral(line string) (longest string) {
-	start := 0
-	nesting := 0
-	for i := 0; i <= len(line); i++ {
-		if i < len(line) && isLiteral(line[i]) {
-			continue
-		}
+	// Alternatives, a class or an escape end the search. So does an accent, which may change the letter before it.
+	endsSearch := func(r rune) bool { return strings.ContainsRune(`{[\`, r) || r > unicode.MaxASCII }
+	if end := strings.IndexFunc(line, endsSearch); end > 0 && line[end] > unicode.MaxASCII {
+		line = line[:end-1]
+	} else if end >= 0 {
+		line = line[:end]
+	}
 
-		piece := line[start:i]
-		isDots := piece == "." || piece == ".." // These need not appear in the path.
-		if nesting == 0 && len(piece) > len(longest) && !isDots {
+	isSpecial := func(r rune) bool { return strings.ContainsRune("*?/!~:", r) }
+	for piece := range strings.FieldsFuncSeq(line, isSpecial) {
+		if len(piece) > len(longest) && piece != "." && piece != ".." { // These two need not appear in the path.
 			longest = piece
-		}
-		start = i + 1
-
-		switch {
-		case i == len(line):
-		case line[i] == '[', line[i] == '\\', line[i] >= utf8.RuneSelf:
-			return strings.TrimRight(longest, asciiLetters) // A combining accent may change the last letter.
-		case line[i] == '{':
-			nesting++
-		case line[i] == '}':
-			nesting--
 		}
 	}
 	return longest
-}
-
-const asciiLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
-// isLiteral reports whether a byte stands for itself in a pattern, on every system.
-func isLiteral(c byte) bool {
-	return strings.IndexByte(asciiLetters+"0123456789.-_", c) >= 0
 }
 
 // normalize gives one spelling to the paths that name the same file, by letter case and by Unicode composition.
