@@ -9,56 +9,47 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/wordlist"
 )
 
 // Checker is the type checker of one package. The zero Checker stands for a file that has none.
 type Checker struct {
 	Tool
-	// Dir is the folder in which the checker runs. The paths in its output are relative to Dir.
-	Dir string
-
-	args []string
+	isTSC bool // The tool takes the options of tsc.
 }
 
 // Runner runs a command within its caller's limits.
 type Runner func(proc.Command) proc.Result
 
-type language int
-
+// These are the extensions of the languages whose checkers are known.
 const (
-	otherLanguage language = iota
-	typeScript
-	python
-	golang
+	typeScriptFiles = ".ts .tsx .mts .cts .vue .svelte .astro"
+	pythonFiles     = ".py .pyi"
+	goFiles         = ".go"
 )
 
-func languageOf(path string) language {
-	switch filepath.Ext(path) {
-	case ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
-		return typeScript
-	case ".py", ".pyi":
-		return python
-	case ".go":
-		return golang
-	}
-	return otherLanguage
+// IsTyped reports whether a file is in a language whose checker is known: TypeScript, Python or Go.
+func IsTyped(path string) bool {
+	return wordlist.Has(typeScriptFiles+" "+pythonFiles+" "+goFiles, filepath.Ext(path))
 }
 
-// IsTyped reports whether a file is in a language whose checker is known: TypeScript, Python or Go.
-func IsTyped(path string) bool { return languageOf(path) != otherLanguage }
+// OwnChecker returns a user's command line as the checker of the whole project.
+func (p Project) OwnChecker(line string) Checker {
+	return Checker{Tool: p.shellTool(line, line, p.Root)}
+}
 
 // CheckerFor picks the checker of a file's language or, for another file such as a schema, that of its package.
 func (p Project) CheckerFor(path string) Checker {
 	dir := filepath.Dir(path)
-	mayBe := func(wanted language) bool { return !IsTyped(path) || languageOf(path) == wanted }
+	mayBe := func(extensions string) bool { return !IsTyped(path) || wordlist.Has(extensions, filepath.Ext(path)) }
 
-	if holder := p.nearest(dir, "tsconfig.json"); holder != "" && mayBe(typeScript) {
+	if holder := p.nearest(dir, "tsconfig.json"); holder != "" && mayBe(typeScriptFiles) {
 		return p.typeScriptChecker(holder)
 	}
-	if module := p.nearest(dir, "go.mod"); module != "" && mayBe(golang) {
-		return Checker{Tool: findProgram("go"), Dir: module, args: []string{"vet", "./..."}}
+	if module := p.nearest(dir, "go.mod"); module != "" && mayBe(goFiles) {
+		return Checker{Tool: findProgram("go").in(module, "vet", "./...")}
 	}
-	if mayBe(python) {
+	if mayBe(pythonFiles) {
 		return p.pythonChecker(dir)
 	}
 	return Checker{}
@@ -81,31 +72,24 @@ func mypyConfig(dir string) gjson.Result {
 		readTOML(dir, "pyproject.toml").Get("tool.mypy"), readINI(dir, "setup.cfg").Get("mypy"))
 }
 
-// pythonChecker returns the checker that the nearest configuration names. Without one it returns mypy, or pyright if
-// only pyright is installed.
+// pythonChecker returns the checker that the nearest configuration names. Without one it returns mypy if that is
+// installed, and otherwise pyright.
 func (p Project) pythonChecker(dir string) Checker {
 	configured := p.nearestWhere(dir, func(dir string) bool { return usesPyright(dir) || mypyConfig(dir).Exists() })
 	dir = cmp.Or(configured, p.pythonPackage(dir))
-	if usesPyright(dir) {
-		return p.pyright(dir)
+	mypy := p.pythonTool("mypy", dir).in(dir, mypyTargets(mypyConfig(dir))...)
+	if !usesPyright(dir) && (mypy.Installed() || configured != "") {
+		return Checker{Tool: mypy}
 	}
 
-	mypy := Checker{Tool: p.pythonTool("mypy", dir), Dir: dir, args: mypyTargets(mypyConfig(dir))}
-	if !mypy.Installed() && configured == "" {
-		if pyright := p.pyright(dir); pyright.Installed() {
-			return pyright
+	// Pyright is pointed at the project's environment, so that it finds the dependencies.
+	pyright := p.anyTool("pyright", dir).in(dir)
+	if bins := p.virtualEnvs(dir); len(bins) > 0 {
+		if python := findProgram(filepath.Join(bins[0], "python")); python.Installed() {
+			pyright.args = []string{"--pythonpath", python.argv[0]}
 		}
 	}
-	return mypy
-}
-
-// pyright returns pyright, pointed at the project's environment so that it finds the dependencies.
-func (p Project) pyright(dir string) Checker {
-	checker := Checker{Tool: p.anyTool("pyright", dir), Dir: dir}
-	if envs := p.virtualEnvs(dir); len(envs) > 0 && envs[0].find("python").Installed() {
-		checker.args = []string{"--pythonpath", envs[0].find("python").argv[0]}
-	}
-	return checker
+	return Checker{Tool: pyright}
 }
 
 // mypyTargets returns the arguments that tell mypy what to check. They are nil if the configuration says so itself, and
@@ -122,16 +106,17 @@ func mypyTargets(config gjson.Result) []string {
 
 // Check checks the whole package. The edited files matter only where mypy cannot do that.
 func (c Checker) Check(run Runner, edited []string) proc.Result {
-	if c.Name == "tsc" || c.Name == "vue-tsc" {
+	if c.isTSC {
 		return c.checkTypeScript(run)
 	}
 
-	result := run(c.Command(c.Dir, c.args...))
+	result := run(c.command())
 	if c.Name == "mypy" && c.args != nil && strings.Contains(result.Output, "Duplicate module named") {
 		// Mypy rejects a folder with separate scripts of one name, such as a/main.py and b/main.py. The edited files
 		// then take the place of the final ".".
-		scripts := slices.DeleteFunc(slices.Clone(edited), func(path string) bool { return languageOf(path) != python })
-		return run(c.Command(c.Dir, slices.Concat(c.args[:len(c.args)-1], scripts)...))
+		c.args = c.args[:len(c.args)-1]
+		isOther := func(path string) bool { return !wordlist.Has(pythonFiles, filepath.Ext(path)) }
+		return run(c.command(slices.DeleteFunc(slices.Clone(edited), isOther)...))
 	}
 	return result
 }

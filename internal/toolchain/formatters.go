@@ -17,9 +17,9 @@ type Formatter struct {
 	Tool
 	// Install says how to get the tool.
 	Install string
+	// Line is set for a user's own command line, which the caller runs in place of [Formatter.Format].
+	Line string
 
-	dir  string
-	args []string
 	// parseError is a regular expression that matches the tool's report of a file that it cannot parse.
 	parseError string
 }
@@ -30,16 +30,11 @@ const lineAndColumn = `:\d+:\d+: `
 // Chosen reports whether the file is to be formatted at all.
 func (f Formatter) Chosen() bool { return f.Name != "" }
 
-// Key returns a string that is equal for the formatters whose files can share one run.
-func (f Formatter) Key() string {
-	return strings.Join(slices.Concat([]string{f.Name, f.dir}, f.argv, f.args), "\x00")
-}
-
 // Format prepares a command that rewrites the files in place.
 func (f Formatter) Format(files []string) proc.Command {
-	command := f.Command(f.dir, f.args...)
+	command := f.command()
 	for _, path := range files {
-		name := paths.Display(f.dir, path)
+		name := paths.Display(f.Dir, path)
 		if !filepath.IsAbs(name) {
 			name = "./" + name // The tool would take a file named -x for an option.
 		}
@@ -52,6 +47,11 @@ func (f Formatter) Format(files []string) proc.Command {
 func (f Formatter) FoundSyntaxError(output string, files []string) bool {
 	return regexp.MustCompile("(?i)"+f.parseError).MatchString(output) &&
 		slices.ContainsFunc(files, func(path string) bool { return strings.Contains(output, filepath.Base(path)) })
+}
+
+// OwnFormatter returns a user's command line as a formatter.
+func (p Project) OwnFormatter(line string) Formatter {
+	return Formatter{Tool: p.shellTool("`"+line+"`", line, p.Root), Line: line}
 }
 
 // FormatterFor returns the formatter that the project has chosen for a file. The nearest configuration decides.
@@ -124,10 +124,8 @@ func (p Project) gofmt(path string) Formatter {
 	if matchesGlob(p.Root, path, "vendor/", "testdata/") {
 		return Formatter{}
 	}
-	return Formatter{
-		Tool: findProgram("gofmt"), Install: "it comes with Go",
-		dir: p.Root, args: []string{"-w"}, parseError: lineAndColumn,
-	}
+	gofmt := findProgram("gofmt").in(p.Root, "-w")
+	return Formatter{Tool: gofmt, Install: "it comes with Go", parseError: lineAndColumn}
 }
 
 // rustfmt returns rustfmt for a file of a crate, unless the configuration's ignore list names the file.
@@ -157,10 +155,8 @@ func (p Project) rustfmt(path string) Formatter {
 			break
 		}
 	}
-	return Formatter{
-		Tool: findProgram("rustfmt"), Install: "rustup component add rustfmt",
-		dir: crate, args: args, parseError: "-->",
-	}
+	rustfmt := findProgram("rustfmt").in(crate, args...)
+	return Formatter{Tool: rustfmt, Install: "rustup component add rustfmt", parseError: "-->"}
 }
 
 func (p Project) clangFormat(path string) Formatter {
@@ -168,10 +164,8 @@ func (p Project) clangFormat(path string) Formatter {
 	if p.nearest(dir, ".clang-format", "_clang-format") == "" {
 		return Formatter{}
 	}
-	return Formatter{
-		Tool: p.anyTool("clang-format", dir), Install: "it comes with LLVM",
-		dir: p.Root, args: []string{"-i", "--style=file"}, parseError: "error: ",
-	}
+	clangFormat := p.anyTool("clang-format", dir).in(p.Root, "-i", "--style=file")
+	return Formatter{Tool: clangFormat, Install: "it comes with LLVM", parseError: "error: "}
 }
 
 // shfmt returns shfmt if the project has chosen it. The tool has no configuration file of its own, so the evidence is a
@@ -179,10 +173,6 @@ func (p Project) clangFormat(path string) Formatter {
 func (p Project) shfmt(path string) Formatter {
 	ownKeys := []string{"shell_variant", "binary_next_line", "switch_case_indent", "space_redirects", "keep_padding",
 		"function_next_line", "simplify"}
-	formatter := Formatter{
-		Tool: p.anyTool("shfmt", filepath.Dir(path)), Install: "go install mvdan.cc/sh/v3/cmd/shfmt@latest",
-		dir: p.Root, args: []string{"-w"}, parseError: lineAndColumn,
-	}
 
 	var chosen, ignores bool
 	for _, dir := range p.dirsUpward(filepath.Dir(path)) {
@@ -199,10 +189,11 @@ func (p Project) shfmt(path string) Formatter {
 	if !chosen {
 		return Formatter{}
 	}
+	shfmt := p.anyTool("shfmt", filepath.Dir(path)).in(p.Root, "-w")
 	if ignores {
-		formatter.args = append(formatter.args, "--apply-ignore") // Versions before 3.8 reject this option.
+		shfmt.args = append(shfmt.args, "--apply-ignore") // Versions before 3.8 reject this option.
 	}
-	return formatter
+	return Formatter{Tool: shfmt, Install: "go install mvdan.cc/sh/v3/cmd/shfmt@latest", parseError: lineAndColumn}
 }
 
 // matchesGlob reports whether one of the patterns, which are those of a .gitignore in dir, matches path.

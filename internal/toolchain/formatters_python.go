@@ -55,10 +55,8 @@ func (p Project) ruff(dir, path string) Formatter {
 	if config.Get("include").Exists() && !p.anyFile && !matchesGlob(dir, path, included...) {
 		return Formatter{}
 	}
-	return Formatter{
-		Tool: p.anyTool("ruff", filepath.Dir(path)), Install: p.pythonInstall("ruff", dir),
-		dir: dir, args: []string{"format", "--force-exclude", "--no-cache"}, parseError: "failed to parse|syntax error",
-	}
+	ruff := p.anyTool("ruff", filepath.Dir(path)).in(dir, "format", "--force-exclude", "--no-cache")
+	return Formatter{Tool: ruff, Install: p.pythonInstall("ruff", dir), parseError: "failed to parse|syntax error"}
 }
 
 // black returns black with the project's choice of files. For a file that it is given by name, black applies only
@@ -84,9 +82,7 @@ func (p Project) black(dir, path string, config gjson.Result) Formatter {
 		}
 	}
 
-	return Formatter{
-		Tool: p.anyTool("black", filepath.Dir(path)), Install: p.pythonInstall("black", dir),
-		dir: dir, args: []string{"--quiet", "--force-exclude=" + strings.Join(excluded, "|")},
-		parseError: "cannot parse|failed to parse source",
-	}
+	const parseError = "cannot parse|failed to parse source"
+	black := p.anyTool("black", filepath.Dir(path)).in(dir, "--quiet", "--force-exclude="+strings.Join(excluded, "|"))
+	return Formatter{Tool: black, Install: p.pythonInstall("black", dir), parseError: parseError}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/getopt"
-	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 	"sentinela/internal/sys/wordlist"
@@ -107,11 +106,9 @@ func biomeFormats(dir, path string) bool {
 }
 
 func (p Project) biome(dir, path string) Formatter {
-	return Formatter{
-		Tool: p.nodeTool("biome", filepath.Dir(path)), Install: p.nodeInstall("@biomejs/biome", dir),
-		dir: dir, args: []string{"format", "--write", "--no-errors-on-unmatched", "--colors=off"},
-		parseError: " parse ",
-	}
+	args := []string{"format", "--write", "--no-errors-on-unmatched", "--colors=off"}
+	biome := p.nodeTool("biome", filepath.Dir(path)).in(dir, args...)
+	return Formatter{Tool: biome, Install: p.nodeInstall("@biomejs/biome", dir), parseError: " parse "}
 }
 
 // Prettier returns prettier for a file, whichever formatter the project has chosen. It returns the zero Formatter if a
@@ -128,26 +125,23 @@ func (p Project) Prettier(path string) Formatter {
 			if !hasFile(dir, name) {
 				continue
 			}
-			if name == ".prettierignore" && readIgnoreFile(dir, name).Match(path) {
+			if name == ".prettierignore" && matchesGlob(dir, path, readIgnoreFile(dir, name)...) {
 				return Formatter{}
 			}
 			args = append(args, "--ignore-path="+filepath.Join(dir, name))
 		}
 	}
 
-	return Formatter{
-		Tool: p.nodeTool("prettier", filepath.Dir(path)), Install: p.nodeInstall("prettier", filepath.Dir(path)),
-		dir: p.Root, args: args, parseError: "syntaxerror",
-	}
+	prettier := p.nodeTool("prettier", filepath.Dir(path)).in(p.Root, args...)
+	return Formatter{Tool: prettier, Install: p.nodeInstall("prettier", filepath.Dir(path)), parseError: "syntaxerror"}
 }
 
 // readIgnoreFile reads the patterns of a file in the format of .gitignore.
-func readIgnoreFile(dir, name string) paths.Patterns {
-	patterns := paths.Patterns{Root: dir}
+func readIgnoreFile(dir, name string) (patterns []string) {
 	for _, line := range text.Lines(textfile.Read(dir, name)) {
 		line = strings.TrimSpace(line)
 		if line != "" && line[0] != '#' {
-			patterns.Lines = append(patterns.Lines, line)
+			patterns = append(patterns, line)
 		}
 	}
 	return patterns

@@ -9,14 +9,24 @@ import (
 	"sentinela/internal/sys/shellwords"
 )
 
-// Gate holds the command lines with which a maintainer checks a project. They run at the project's root.
-type Gate struct{ Lint, Types, Tests []string }
+// These are the kinds of check, quickest first.
+const (
+	lintCheck = iota
+	typeCheck
+	testCheck
+)
 
-// Static lists the commands that run no tests.
-func (g Gate) Static() []string { return slices.Concat(g.Lint, g.Types) }
+// Gate holds, by kind, the command lines with which a maintainer checks a project. They run at the project's root.
+type Gate [3][]string
 
 // All lists the commands, quickest first.
-func (g Gate) All() []string { return slices.Concat(g.Lint, g.Types, g.Tests) }
+func (g Gate) All() []string { return slices.Concat(g[:]...) }
+
+// Static lists the commands that run no tests.
+func (g Gate) Static() []string { return slices.Concat(g[lintCheck], g[typeCheck]) }
+
+// OfCode lists the commands that read only code. A linter may read prose too.
+func (g Gate) OfCode() []string { return slices.Concat(g[typeCheck], g[testCheck]) }
 
 // Gate detects the project's checks. If the root has none, it returns those of the packages, each with a cd in front,
 // such as "cd web && npm run lint".
@@ -36,10 +46,11 @@ func (p Project) Gate() Gate {
 		}
 
 		covered = append(covered, dir)
-		cd := "cd " + shellwords.Quote(paths.Display(p.Root, dir)) + " && "
-		gate.Lint = append(gate.Lint, prefixed(cd, own.Lint)...)
-		gate.Types = append(gate.Types, prefixed(cd, own.Types)...)
-		gate.Tests = append(gate.Tests, prefixed(cd, own.Tests)...)
+		for kind, commands := range own {
+			for _, command := range commands {
+				gate[kind] = append(gate[kind], "cd "+shellwords.Quote(paths.Display(p.Root, dir))+" && "+command)
+			}
+		}
 	}
 	if len(covered) > maxPackages {
 		// That is too many to run after every turn, so the maintainer must choose.
@@ -48,57 +59,42 @@ func (p Project) Gate() Gate {
 	return gate
 }
 
-func prefixed(prefix string, commands []string) (lines []string) {
-	for _, command := range commands {
-		lines = append(lines, prefix+command)
-	}
-	return lines
-}
-
 // gateOf detects the checks of the package in dir. Scripts in package.json come first, then Makefile targets, and then
 // the language's standard commands.
-func (p Project) gateOf(dir string) Gate {
-	gate := p.scriptGate(dir)
-	targets := makeTargets(dir)
-	orTarget := func(found []string, names ...string) []string {
-		if name := targets.firstCheck(names...); found == nil && name != "" {
-			return []string{"make " + name}
-		}
-		return found
+func (p Project) gateOf(dir string) (gate Gate) {
+	scripts := packageScripts(dir)
+	picked := []string{
+		lintCheck: scripts.firstCheck("lint:all", "lint", "lint:check", "lint:ci", "check:lint"),
+		typeCheck: cmp.Or(scripts.typeCheck(), scripts.firstCheck("check")),
+		testCheck: scripts.firstCheck("test", "test:run", "test:ci", "test:unit"),
 	}
-	gate.Lint = orTarget(gate.Lint, "lint-all", "lint")
-	gate.Types = orTarget(gate.Types, "typecheck", "type-check")
-	gate.Tests = orTarget(gate.Tests, "test", "tests", "check")
+	targets := makeTargets(dir)
+	pickedTargets := []string{
+		lintCheck: targets.firstCheck("lint-all", "lint"),
+		typeCheck: targets.firstCheck("typecheck", "type-check"),
+		testCheck: targets.firstCheck("test", "tests", "check"),
+	}
+
+	for kind, script := range picked {
+		// A script that another picked script calls is left out, so that it does not run twice.
+		calledByAnother := slices.ContainsFunc(picked, func(other string) bool {
+			return other != script && slices.Contains(scripts.reachedFrom(other, nil), script)
+		})
+		if script != "" && !calledByAnother {
+			gate[kind] = []string{p.packageManager(dir) + " run " + script}
+		} else if pickedTargets[kind] != "" {
+			gate[kind] = []string{"make " + pickedTargets[kind]}
+		}
+	}
 
 	standard := p.standardGate(dir)
 	if len(gate.All()) == 0 {
 		return standard
 	}
-	if gate.Tests == nil {
-		gate.Tests = standard.Tests
+	if gate[testCheck] == nil {
+		gate[testCheck] = standard[testCheck]
 	}
 	return gate
-}
-
-// scriptGate picks the scripts of package.json that lint, check types and test. A script that another picked script
-// calls is left out, so that it does not run twice.
-func (p Project) scriptGate(dir string) Gate {
-	scripts := packageScripts(dir)
-	picked := []string{
-		scripts.firstCheck("lint:all", "lint", "lint:check", "lint:ci", "check:lint"),
-		cmp.Or(scripts.typeCheck(), scripts.firstCheck("check")),
-		scripts.firstCheck("test", "test:run", "test:ci", "test:unit"),
-	}
-	command := func(name string) []string {
-		calledByAnother := slices.ContainsFunc(picked, func(other string) bool {
-			return other != name && slices.Contains(scripts.reachedFrom(other, nil), name)
-		})
-		if name == "" || calledByAnother {
-			return nil
-		}
-		return []string{p.packageManager(dir) + " run " + name}
-	}
-	return Gate{Lint: command(picked[0]), Types: command(picked[1]), Tests: command(picked[2])}
 }
 
 // packageManager returns npm, pnpm, yarn or bun, by the nearest declaration or lock file.
@@ -122,8 +118,8 @@ func (p Project) packageManager(dir string) string {
 // standardGate returns the usual commands of Go, Rust and Python, for the languages and tools that dir configures.
 func (p Project) standardGate(dir string) (gate Gate) {
 	if hasFile(dir, "go.mod") {
-		gate.Lint = append(gate.Lint, "go vet ./...")
-		gate.Tests = append(gate.Tests, "go test ./...")
+		gate[lintCheck] = append(gate[lintCheck], "go vet ./...")
+		gate[testCheck] = append(gate[testCheck], "go test ./...")
 	}
 
 	if hasFile(dir, "Cargo.toml") {
@@ -136,23 +132,23 @@ func (p Project) standardGate(dir string) (gate Gate) {
 		if p.nearest(dir, "Cargo.lock") != "" {
 			options += " --locked"
 		}
-		gate.Lint = append(gate.Lint, "cargo clippy --all-targets"+options)
-		gate.Tests = append(gate.Tests, "cargo test"+options)
+		gate[lintCheck] = append(gate[lintCheck], "cargo clippy --all-targets"+options)
+		gate[testCheck] = append(gate[testCheck], "cargo test"+options)
 	}
 
 	run := p.pythonRunner(dir)
 	if ruff := ruffConfig(dir); ruff.Get("fix").Bool() || ruff.Get("fix-only").Bool() {
-		gate.Lint = append(gate.Lint, run+"ruff check --no-fix --no-fix-only .")
+		gate[lintCheck] = append(gate[lintCheck], run+"ruff check --no-fix --no-fix-only .")
 	} else if ruff.Exists() || hasFile(dir, "ruff.toml", ".ruff.toml") {
-		gate.Lint = append(gate.Lint, run+"ruff check .")
+		gate[lintCheck] = append(gate[lintCheck], run+"ruff check .")
 	}
 	if config := mypyConfig(dir); config.Exists() && mypyTargets(config) == nil {
-		gate.Types = append(gate.Types, run+"mypy")
+		gate[typeCheck] = append(gate[typeCheck], run+"mypy")
 	} else if config.Exists() {
-		gate.Types = append(gate.Types, run+"mypy .")
+		gate[typeCheck] = append(gate[typeCheck], run+"mypy .")
 	}
 	if usesPytest(dir) {
-		gate.Tests = append(gate.Tests, run+"pytest -q")
+		gate[testCheck] = append(gate[testCheck], run+"pytest -q")
 	}
 	return gate
 }

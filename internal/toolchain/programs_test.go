@@ -332,7 +332,7 @@ func TestRealCargoKeepsToTheDefaultMembers(t *testing.T) {
 	p.Write("Cargo.toml", "[workspace]\nmembers = ['a', 'b']\ndefault-members = ['a']",
 		"a/Cargo.toml", "[package]\nname = 'a'", "a/src/lib.rs", "",
 		"b/Cargo.toml", "[package]\nname = 'b'", "b/src/lib.rs", `compile_error!("for another system");`)
-	line := Open(p.Dir).Gate().Tests[0]
+	line := Open(p.Dir).Gate()[testCheck][0]
 	scratch.Equal(t, line, runLine(p, line).Code, 0)
 	p.Has(runLine(p, line+" --workspace").Output, "for another system")
 }

@@ -16,7 +16,6 @@ import (
 // Suite is the tests that a plain run of pytest in Dir collects.
 type Suite struct {
 	Tool
-	Dir string
 	// Install is the command that installs pytest.
 	Install string
 
@@ -53,7 +52,7 @@ func (p Project) UsesPytest() bool { return slices.ContainsFunc(p.Packages(), us
 // workspace that has no tests of its own, the nearest folder above it that uses pytest.
 func (p Project) SuiteDir(path string) string {
 	own := p.pythonPackage(filepath.Dir(path))
-	if own == p.Root || configuresPytest(own) || (Suite{Dir: own}).testFiles() != nil {
+	if own == p.Root || configuresPytest(own) || len(Suite{Tool: Tool{Dir: own}}.testFiles()) > 0 {
 		return own
 	}
 	return cmp.Or(p.nearestWhere(filepath.Dir(own), usesPytest), own)
@@ -61,9 +60,10 @@ func (p Project) SuiteDir(path string) string {
 
 // Suite finds pytest and its configuration for a folder.
 func (p Project) Suite(dir string) Suite {
-	return Suite{
-		Tool: p.pythonTool("pytest", dir), Dir: dir, Install: p.pythonInstall("pytest", dir), config: pytestConfig(dir),
-	}
+	pytest := p.pythonTool("pytest", dir).in(dir, "--verbosity=-1", "--tb=short", "--color=no")
+	// Python would trust bytecode from an edit of the same size in the same second.
+	pytest.env = append(pytest.env, "PYTHONDONTWRITEBYTECODE=1")
+	return Suite{Tool: pytest, Install: p.pythonInstall("pytest", dir), config: pytestConfig(dir)}
 }
 
 // Test runs some of the test files or, given none, the whole suite.
@@ -91,29 +91,18 @@ func (s Suite) options(args []string) []string {
 }
 
 func (s Suite) run(run Runner, args []string) proc.Result {
-	command := s.Command(s.Dir, append([]string{"--verbosity=-1", "--tb=short", "--color=no"}, args...)...)
-	// Python would trust bytecode from an edit of the same size in the same second.
-	command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
-	if !s.shadowsModule() {
-		command.Env = append(command.Env, s.pythonPathWithDir())
+	// Some projects are only ever tested with `python -m pytest`, which imports from the suite's folder.
+	if !s.shadowsModule(run) {
+		s.imports = append(slices.Clone(s.imports), s.Dir)
 	}
-	return run(command)
-}
-
-// pythonPathWithDir returns a PYTHONPATH that includes the suite's folder. Some projects are only ever tested with
-// `python -m pytest`, which imports from that folder.
-func (s Suite) pythonPathWithDir() string {
-	for _, variable := range s.env {
-		if strings.HasPrefix(variable, "PYTHONPATH=") {
-			return variable + string(os.PathListSeparator) + s.Dir
-		}
-	}
-	return prependPath("PYTHONPATH", s.Dir)
+	return run(s.command(args...))
 }
 
 // shadowsModule reports whether the suite's folder has a module, such as a random.py, with the name of one that Python
-// can already import.
-func (s Suite) shadowsModule() bool {
+// can already find. None of them is imported.
+func (s Suite) shadowsModule(run Runner) bool {
+	const findAny = withoutCwd + "import importlib.util as u; sys.exit(not any(map(u.find_spec, sys.argv[1:])))"
+
 	var modules []string
 	for _, entry := range paths.Names(s.Dir) {
 		name, isFile := strings.CutSuffix(entry, ".py")
@@ -126,5 +115,5 @@ func (s Suite) shadowsModule() bool {
 	if !python.Installed() {
 		python = findProgram("python3")
 	}
-	return modules != nil && findsAnyModule(python, modules...)
+	return modules != nil && python.Installed() && run(python.in("", "-c", findAny).command(modules...)).Code == 0
 }

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -24,27 +23,6 @@ import (
 // named like a standard module, such as random.py, would be imported in that module's place.
 const withoutCwd = "import sys; sys.path[:] = filter(None, sys.path); "
 
-// virtualEnv is a Python environment. The zero value has no programs.
-type virtualEnv struct{ dir, bin string }
-
-// openEnv returns the environment in dir, or the zero value if there is none. Windows names the programs' folder
-// Scripts.
-func openEnv(dir string) virtualEnv {
-	for _, name := range []string{"bin", "Scripts"} {
-		if bin := filepath.Join(dir, name); dir != "" && paths.IsDir(bin) {
-			return virtualEnv{dir: dir, bin: bin}
-		}
-	}
-	return virtualEnv{}
-}
-
-func (env virtualEnv) find(name string) Tool {
-	if env.bin == "" {
-		return Tool{Name: name}
-	}
-	return findProgram(filepath.Join(env.bin, name))
-}
-
 // pythonPackage returns the folder of the package that holds dir.
 func (p Project) pythonPackage(dir string) string {
 	return cmp.Or(p.nearest(dir, "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"), p.Root)
@@ -57,8 +35,8 @@ func (p Project) PythonPackages() []string {
 	})
 }
 
-// virtualEnvs lists the environments that may serve dir, best first.
-func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
+// virtualEnvs lists the environments that may serve dir, best first. Each is given by the folder of its programs.
+func (p Project) virtualEnvs(dir string) (bins []string) {
 	var places []string
 	for _, dir := range p.installDirs(dir) {
 		if custom := os.Getenv("UV_PROJECT_ENVIRONMENT"); custom != "" && hasFile(dir, "uv.lock") {
@@ -75,11 +53,13 @@ func (p Project) virtualEnvs(dir string) (envs []virtualEnv) {
 	}
 
 	for _, place := range places {
-		if env := openEnv(place); env.bin != "" {
-			envs = append(envs, env)
+		for _, name := range []string{"bin", "Scripts"} { // The second name is that of Windows.
+			if bin := filepath.Join(place, name); place != "" && paths.IsDir(bin) {
+				bins = append(bins, bin)
+			}
 		}
 	}
-	return envs
+	return bins
 }
 
 // poetryEnvs lists the environments that poetry keeps outside the project for the package in dir, the active one first.
@@ -140,8 +120,9 @@ func (p Project) pythonManager(dir string) string {
 
 // pythonTool finds a program that imports the project's dependencies, and so must come from its environment.
 func (p Project) pythonTool(name, dir string) Tool {
-	for _, env := range p.virtualEnvs(dir) {
-		if tool := p.toolIn(env, name); tool.Installed() {
+	for _, bin := range p.virtualEnvs(dir) {
+		if tool := scriptOrModule(filepath.Join(bin, name), filepath.Join(bin, "python")); tool.Installed() {
+			tool.imports = p.worktreeImports(bin)
 			return tool
 		}
 	}
@@ -150,29 +131,19 @@ func (p Project) pythonTool(name, dir string) Tool {
 		// The system's copy would not find the project's dependencies, and would blame the code.
 		return Tool{Name: name}
 	}
-	if tool := findProgram(name); tool.Installed() {
-		return tool
-	}
-	return moduleTool(findProgram("python3"), name)
+	return scriptOrModule(name, "python3")
 }
 
-// toolIn finds a tool in one environment, as a script or else as a module.
-func (p Project) toolIn(env virtualEnv, name string) Tool {
-	tool := env.find(name)
-	if !tool.Installed() {
-		tool = moduleTool(env.find("python"), name)
-	}
-	tool.env = p.worktreeImports(env)
-	return tool
-}
-
-// moduleTool returns a tool that runs a module as `python -m` does, for a module that has no script of its own.
-func moduleTool(python Tool, name string) Tool {
+// scriptOrModule finds a tool's script. Without one, the interpreter runs the module of that name as `python -m` does.
+func scriptOrModule(script, interpreter string) Tool {
 	const run = withoutCwd + "import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)"
-	if !python.Installed() || !hasPackage(python.argv[0], name) {
-		return Tool{Name: name}
+
+	tool := findProgram(script)
+	python := findProgram(interpreter)
+	if !tool.Installed() && python.Installed() && hasPackage(python.argv[0], tool.Name) {
+		tool.argv = append(python.argv, "-c", run, tool.Name)
 	}
-	return Tool{Name: name, argv: slices.Concat(python.argv, []string{"-c", run, name})}
+	return tool
 }
 
 // hasPackage reports whether a package is installed for the Python at that path. It only looks at files, because the
@@ -192,48 +163,31 @@ func hasPackage(python, name string) bool {
 		holds(store.Resolve(prefix, "~/"), "{.local,Library/Python/*}/lib/*")
 }
 
-// findsAnyModule reports whether Python can find one of the modules. It imports none of them.
-func findsAnyModule(python Tool, modules ...string) bool {
-	const find = withoutCwd + "import importlib.util as u; sys.exit(not any(map(u.find_spec, sys.argv[1:])))"
-	if !python.Installed() {
-		return false
-	}
-
-	query := python.Command("", append([]string{"-c", find}, modules...)...)
-	query.Timeout = 10 * time.Second
-	_, err := query.Output()
-	return err == nil
-}
-
-// worktreeImports returns the PYTHONPATH that makes an environment borrowed from the main checkout import this
-// worktree's code. The environment's editable installs point at the main checkout, whose code would be tested instead.
-// The result is nil for an environment that is not borrowed.
-func (p Project) worktreeImports(env virtualEnv) []string {
-	if p.mainCheckout == "" || env.dir == "" || paths.Inside(p.top, env.dir) {
+// worktreeImports returns the folders that make an environment borrowed from the main checkout import this worktree's
+// code. The environment's editable installs point at the main checkout, whose code would be tested instead. The result
+// is nil for an environment that is not borrowed.
+func (p Project) worktreeImports(bin string) (dirs []string) {
+	if p.mainCheckout == "" || paths.Inside(p.top, bin) {
 		return nil
 	}
 
-	var dirs []string
-	for _, source := range env.editableSources() {
+	for _, source := range editableSources(filepath.Dir(bin)) {
 		relative, err := filepath.Rel(p.mainCheckout, paths.Physical(source))
 		if here := filepath.Join(p.top, relative); err == nil && filepath.IsLocal(relative) && paths.IsDir(here) {
 			dirs = append(dirs, here)
 		}
 	}
-	if dirs == nil {
-		return nil
-	}
-	return []string{prependPath("PYTHONPATH", dirs...)}
+	return dirs
 }
 
-// editableSources lists the source folders of the packages that were installed with `pip install -e`.
-func (env virtualEnv) editableSources() (sources []string) {
+// editableSources lists the source folders of the packages that `pip install -e` has put in an environment.
+func editableSources(env string) (sources []string) {
 	const site = "{lib/*,Lib}/site-packages/"
-	files := os.DirFS(env.dir)
+	files := os.DirFS(env)
 
 	pathFiles, _ := doublestar.Glob(files, site+"*.pth")
 	for _, name := range pathFiles {
-		for _, line := range text.Lines(textfile.Read(env.dir, name)) {
+		for _, line := range text.Lines(textfile.Read(env, name)) {
 			if filepath.IsAbs(line) {
 				sources = append(sources, line)
 			}
@@ -243,7 +197,7 @@ func (env virtualEnv) editableSources() (sources []string) {
 	// For a package at the root of its project, setuptools installs an import hook in place of a path.
 	origins, _ := doublestar.Glob(files, site+"*.dist-info/direct_url.json")
 	for _, name := range origins {
-		origin := readJSON(env.dir, name)
+		origin := readJSON(env, name)
 		address, err := url.Parse(origin.Get("url").Str)
 		if err != nil || !origin.Get("dir_info.editable").Bool() {
 			continue

@@ -16,31 +16,29 @@ import (
 // Related returns the suite's test files that are named after the edited files or import them, as arguments for
 // [Suite.Test]. It returns nil, for the whole suite, if one of the edited files has none.
 func (s Suite) Related(run Runner, args, edited []string) (related []string) {
-	tests := s.testFiles()
-	byFile := make([][]string, len(edited))
-	for i, file := range edited {
-		byFile[i] = testsOf(file, tests)
-		if len(byFile[i]) == 0 {
-			return nil
-		}
-	}
-
+	tests := testsOfEach(edited, s.testFiles())
 	// Pytest applies no exclusions to a file that it is given by name, so excluded files are dropped here.
-	if s.mayExclude(args, slices.Concat(byFile...)) {
+	if tests != nil && s.mayExclude(args, tests) {
 		collected := s.collect(run, args)
-		for i := range byFile {
-			byFile[i] = slices.DeleteFunc(byFile[i], func(test string) bool { return !collected[test] })
-			if len(byFile[i]) == 0 {
-				return nil
-			}
-		}
+		tests = testsOfEach(edited, slices.DeleteFunc(tests, func(test string) bool { return !collected[test] }))
 	}
 
-	for _, test := range slices.Concat(byFile...) {
+	for _, test := range tests {
 		related = append(related, "./"+paths.Display(s.Dir, test))
 	}
-	slices.Sort(related)
-	return slices.Compact(related)
+	return related
+}
+
+// testsOfEach returns the sorted tests that cover the files, or nil if one of the files has none.
+func testsOfEach(files, tests []string) (all []string) {
+	for _, file := range files {
+		own := testsOf(file, tests)
+		if len(own) == 0 {
+			return nil
+		}
+		all = append(all, own...)
+	}
+	return paths.ExistingFiles(all)
 }
 
 // testsOf returns those of the tests that cover a Python file: the file itself, tests named after its module, and tests
@@ -74,7 +72,7 @@ func (s Suite) setting(key string, defaults ...string) []string {
 }
 
 // testFiles lists the test files that the configuration lets pytest find.
-func (s Suite) testFiles() (tests []string) {
+func (s Suite) testFiles() []string {
 	searched := paths.Patterns{Root: s.Dir}
 	for _, dir := range s.setting("testpaths", ".") {
 		searched.Lines = append(searched.Lines, "/"+path.Join(dir, "**"), "/"+path.Clean(dir))
@@ -84,12 +82,9 @@ func (s Suite) testFiles() (tests []string) {
 	}
 
 	patterns := s.setting("python_files", "test_*.py", "*_test.py")
-	for _, file := range filesNamed(s.Dir, patterns) {
-		if searched.Match(file) && paths.IsFile(file) {
-			tests = append(tests, file)
-		}
-	}
-	return tests
+	return slices.DeleteFunc(filesNamed(s.Dir, patterns), func(file string) bool {
+		return !searched.Match(file) || !paths.IsFile(file)
+	})
 }
 
 // filesNamed lists the files under dir whose names match one of the patterns. It asks git first, which spares a walk

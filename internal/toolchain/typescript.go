@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 )
@@ -20,19 +18,20 @@ func (p Project) typeScriptChecker(dir string) Checker {
 	scripts := packageScripts(dir)
 	name := scripts.typeCheck()
 	if commands := commandsOf(scripts[name]); commands != nil && p.nodeTool(commands[0][0], dir).Installed() {
-		script := Tool{Name: "the " + name + " script", argv: proc.Shell(scripts[name]), env: p.Env(dir)}
-		return Checker{Tool: script, Dir: dir}
+		script := p.shellTool("the "+name+" script", scripts[name], dir)
+		script.env = append(script.env, strings.Fields(offline)...)
+		return Checker{Tool: script}
 	}
 	if p.nearestWhere(dir, func(dir string) bool { return nodeDependsOn(dir, "vue-tsc") }) != "" {
-		return Checker{Tool: p.nodeTool("vue-tsc", dir), Dir: dir}
+		return Checker{Tool: p.nodeTool("vue-tsc", dir).in(dir), isTSC: true}
 	}
-	return Checker{Tool: p.nodeTool("tsc", dir), Dir: dir}
+	return Checker{Tool: p.nodeTool("tsc", dir).in(dir), isTSC: true}
 }
 
 // checkTypeScript runs tsc on the package and on the packages that its tsconfig.json refers to. It emits no code.
 func (c Checker) checkTypeScript(run Runner) proc.Result {
-	config := filepath.Join(c.Dir, "tsconfig.json")
-	if len(references(config)) == 0 {
+	configs := withReferences(filepath.Join(c.Dir, "tsconfig.json"), nil)
+	if len(configs) == 1 {
 		return run(c.tsc())
 	}
 
@@ -45,7 +44,7 @@ func (c Checker) checkTypeScript(run Runner) proc.Result {
 	}
 
 	var all proc.Result
-	for _, config := range withReferences(config, nil) {
+	for _, config := range configs {
 		result := c.checkAlone(run, config)
 		if result.TimedOut {
 			return result
@@ -57,21 +56,7 @@ func (c Checker) checkTypeScript(run Runner) proc.Result {
 }
 
 func (c Checker) tsc(args ...string) proc.Command {
-	return c.Command(c.Dir, append(args, "--noEmit", "--pretty", "false")...)
-}
-
-func tsconfig(path string) gjson.Result { return readJSON(filepath.Split(path)) }
-
-// references returns the paths of the configuration files that a tsconfig file refers to directly.
-func references(config string) (configs []string) {
-	for _, reference := range words(tsconfig(config).Get("references.#.path")) {
-		path := filepath.Clean(paths.Join(filepath.Dir(config), reference))
-		if paths.IsDir(path) {
-			path = filepath.Join(path, "tsconfig.json")
-		}
-		configs = append(configs, path)
-	}
-	return configs
+	return c.command(append(args, "--noEmit", "--pretty", "false")...)
 }
 
 // withReferences appends to found a configuration and all that it refers to, directly or not, each once.
@@ -81,8 +66,12 @@ func withReferences(config string, found []string) []string {
 	}
 
 	found = append(found, config)
-	for _, reference := range references(config) {
-		found = withReferences(reference, found)
+	for _, reference := range words(readJSON(filepath.Split(config)).Get("references.#.path")) {
+		path := filepath.Clean(paths.Join(filepath.Dir(config), reference))
+		if paths.IsDir(path) {
+			path = filepath.Join(path, "tsconfig.json")
+		}
+		found = withReferences(path, found)
 	}
 	return found
 }
@@ -91,7 +80,7 @@ func withReferences(config string, found []string) []string {
 // It does so through a temporary configuration that extends the real one, since references are not inherited. The
 // temporary file must lie in the same folder.
 func (c Checker) checkAlone(run Runner, config string) proc.Result {
-	settings := tsconfig(config)
+	settings := readJSON(filepath.Split(config))
 	if settings.Get("files").IsArray() && settings.Get("files.#").Int()+settings.Get("include.#").Int() == 0 {
 		return proc.Result{} // The configuration has no sources, and only refers to others.
 	}

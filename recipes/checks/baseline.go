@@ -27,21 +27,15 @@ type baselineJob struct {
 	Timeout  time.Duration
 }
 
-// baselineStage says how far a job has come. It covers the time before the job's process holds the lock.
-type baselineStage int
-
-const (
-	notRequested baselineStage = iota
-	starting                   // The process is being started, and may not hold the lock yet.
-	started                    // The process has taken the lock, or could not be started.
-)
-
-func (j baselineJob) stage() store.Value[baselineStage] {
-	return store.SessionValue[baselineStage](j.Session, "stage of "+j.Name)
+// baselineState says how far a job has come.
+type baselineState struct {
+	Requested bool
+	Starting  bool // The process is being started, and may not hold the lock yet.
+	Result    knownFailures
 }
 
-func (j baselineJob) result() store.Value[knownFailures] {
-	return store.SessionValue[knownFailures](j.Session, j.Name)
+func (j baselineJob) state() store.Value[baselineState] {
+	return store.SessionValue[baselineState](j.Session, j.Name)
 }
 
 // lock takes the lock that the job's process holds while it runs.
@@ -61,17 +55,17 @@ func (o *stopGate) baselineJob(pass *engine.Pass) baselineJob {
 // startBaseline starts the job, once in a session. Nothing waits for it until the gate needs its result.
 func (o *stopGate) startBaseline(pass *engine.Pass) error {
 	job := o.baselineJob(pass)
-	if !o.Baseline || job.stage().Get() != notRequested {
+	if !o.Baseline || job.state().Get().Requested {
 		return nil
 	}
-	if err := job.stage().Set(starting); err != nil {
+	if err := job.state().Set(baselineState{Requested: true, Starting: true}); err != nil {
 		return err
 	}
 
 	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), script.TakesFiles)
 	data, _ := json.Marshal(job)
 	if !pass.StartInBackground(string(data)) {
-		_ = job.stage().Set(started) // Otherwise the gate would wait for the process.
+		_ = job.state().Set(baselineState{Requested: true}) // Otherwise the gate would wait for the process.
 		return errors.New("it cannot start the baseline's process, so every failure will count as new")
 	}
 	return nil
@@ -85,11 +79,11 @@ func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 	}
 
 	job := o.baselineJob(pass)
-	proc.WaitFor(pass.Context, 3*time.Second, func() bool { return job.stage().Get() != starting })
+	proc.WaitFor(pass.Context, 3*time.Second, func() bool { return !job.state().Get().Starting })
 	if unlock, err := job.lock(); err == nil {
 		unlock()
 	}
-	return job.result().Get()
+	return job.state().Get().Result
 }
 
 // takeBaseline is the background process. It runs the job that startBaseline has encoded, and stores the result.
@@ -104,8 +98,8 @@ func takeBaseline(encoded string) {
 		defer unlock()
 	}
 	// This process has nobody to report an error to. Without a result, the gate works as it does without a baseline.
-	_ = job.stage().Set(started)
-	_ = job.result().Set(job.run())
+	_ = job.state().Set(baselineState{Requested: true})
+	_ = job.state().Set(baselineState{Requested: true, Result: job.run()})
 }
 
 // run runs the commands, and returns the results of those that can be trusted to predate the agent's work.
@@ -126,7 +120,8 @@ func (j baselineJob) run() knownFailures {
 		// The agent may have begun to edit meanwhile, and what it broke must not be recorded as an old failure. Only
 		// the output about other files is kept.
 		if edited := worktree.Take(j.Root).Since(start).Edited; result.Failed() && edited != nil {
-			result.Output = dropLinesNaming(result.Output, j.Root, edited)
+			isAboutEdits := func(line string) bool { return namesAnyFile(line, j.Root, edited) }
+			result.Output = strings.Join(slices.DeleteFunc(outputLines(result.Output), isAboutEdits), "\n")
 			if !namesExistingFile(result.Output, j.Root) {
 				continue
 			}
@@ -134,13 +129,6 @@ func (j baselineJob) run() knownFailures {
 		known[line] = failureOf(result)
 	}
 	return known
-}
-
-// dropLinesNaming removes the lines of output that name one of the files.
-func dropLinesNaming(output, root string, files []string) string {
-	return strings.Join(slices.DeleteFunc(outputLines(output), func(line string) bool {
-		return namesAnyFile(line, root, files)
-	}), "\n")
 }
 
 // namesExistingFile reports whether any word of output is the path of a file, taken from root.

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -17,6 +17,22 @@ import (
 	"sentinela/internal/toolchain/script"
 )
 
+// gate runs the command lines that must pass before a commit is made or a turn ends.
+type gate struct {
+	pass    *engine.Pass
+	budget  script.Budget
+	root    string
+	subject string          // The subject names what is checked, such as "this commit".
+	changed func() []string // It lists the changed files, and is called only if they are needed.
+	reply   *hook.Reply     // The reply tells the user of what could not be checked.
+}
+
+// newGate returns a gate whose timeout, in seconds, starts now.
+func newGate(pass *engine.Pass, timeout int, root, subject string, changed func() []string) gate {
+	budget := script.NewBudget(pass.Context, engine.Seconds(timeout))
+	return gate{pass: pass, budget: budget, root: root, subject: subject, changed: changed, reply: &hook.Reply{}}
+}
+
 // gateRun is the result of one of a gate's command lines.
 type gateRun struct {
 	line string
@@ -24,31 +40,49 @@ type gateRun struct {
 	newLines []string // If an earlier run failed too, these lines of output are new.
 }
 
-// runGate runs a gate's commands, and returns the runs that passed or failed. A timeout or a missing program says
-// nothing about the code, so it becomes a message for the user in reply. The files function is called only if it is
-// needed.
-func runGate(pass *engine.Pass, g gate, files func() []string) (runs []gateRun, reply hook.Reply) {
-	budget := script.NewBudget(pass.Context, g.timeout)
-	for _, line := range g.commands {
+// run returns the runs that passed or failed. A timeout or a missing program says nothing about the code, so it becomes
+// a message for the user.
+func (g gate) run(commands []string) (runs []gateRun) {
+	for _, line := range commands {
 		var result proc.Result
 		if script.TakesFiles(line) {
-			result = budget.RunOnFiles(line, g.root, files())
+			result = g.budget.RunOnFiles(line, g.root, g.files())
 		} else {
-			result = budget.RunLine(line, g.root)
+			result = g.budget.RunLine(line, g.root)
 		}
 
-		switch name := pass.Check.Name; {
+		switch name := g.pass.Check.Name; {
 		case result.TimedOut:
-			reply.Append(engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
-				"Raise %[1]s.timeout if it needs longer.", name, g.timeout, line, g.subject))
-			return runs, reply
-		case toolchain.CouldNotStart(result) && !introduced(toolchain.AbsentProgram(result), g.root, files):
-			reply.Append(pass.CouldNotRun(fmt.Sprintf("%s's `%s`", name, line), result.Output))
+			g.reply.Append(engine.Tell("%s timed out after %v in `%s`, so %s is unchecked. "+
+				"Raise %[1]s.timeout if it needs longer.", name, g.budget.Timeout, line, g.subject))
+			return runs
+		case toolchain.CouldNotStart(result) && !g.introduced(toolchain.AbsentProgram(result)):
+			g.reply.Append(g.pass.CouldNotRun(fmt.Sprintf("%s's `%s`", name, line), result.Output))
 		default:
 			runs = append(runs, gateRun{line: line, Result: result})
 		}
 	}
-	return runs, reply
+	return runs
+}
+
+// files returns the changed files that exist inside the root, sorted.
+func (g gate) files() []string {
+	isOutside := func(path string) bool { return !paths.Inside(g.root, path) }
+	return slices.DeleteFunc(paths.ExistingFiles(slices.Clone(g.changed())), isOutside)
+}
+
+// introduced reports whether the changes have made a task call a program, as a typing mistake in the test script of
+// package.json does. That such a program is missing is a failure of the change.
+func (g gate) introduced(program string) bool {
+	taskFiles := slices.DeleteFunc(g.files(), func(path string) bool {
+		return !wordlist.Has("package.json Makefile makefile GNUmakefile", filepath.Base(path))
+	})
+	if program == "" || len(taskFiles) == 0 {
+		return false
+	}
+	args := append([]string{"diff", "--name-only", "-S" + program, "HEAD", "--"}, taskFiles...)
+	changed, _ := repo.Ask(g.root, args...)
+	return changed != ""
 }
 
 // describeFailures tells the model what to fix. The commands share the allowed length of output equally.
@@ -69,32 +103,8 @@ func describeFailures(heading string, failed []gateRun) string {
 	return strings.Join(reports, "\n\n")
 }
 
-// introduced reports whether the changes to the files have made a task call a program, as a typing mistake in the test
-// script of package.json does. That such a program is missing is a failure of the change.
-func introduced(program, root string, files func() []string) bool {
-	if program == "" {
-		return false
-	}
-	taskFiles := slices.DeleteFunc(slices.Clone(files()), func(path string) bool {
-		return !wordlist.Has("package.json Makefile makefile GNUmakefile", filepath.Base(path))
-	})
-	if len(taskFiles) == 0 {
-		return false
-	}
-	changed, _ := repo.Ask(root, append([]string{"diff", "--name-only", "-S" + program, "HEAD", "--"}, taskFiles...)...)
-	return changed != ""
-}
-
-// gate is a list of command lines that must pass before a commit is made or a turn ends.
-type gate struct {
-	commands []string
-	root     string
-	timeout  time.Duration
-	subject  string // The subject names what is checked, such as "this commit".
-}
-
 // timedOut tells the user that a program was stopped, and which option gives it longer.
-func timedOut(pass *engine.Pass, program string, timeout int) hook.Reply {
+func timedOut(pass *engine.Pass, program string, budget script.Budget) hook.Reply {
 	return engine.Tell("%s timed out after %v and was stopped. Raise %s.timeout if it needs longer.",
-		program, engine.Seconds(timeout), pass.Check.Name)
+		program, budget.Timeout, pass.Check.Name)
 }

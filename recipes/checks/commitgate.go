@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
@@ -183,7 +182,6 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	}
 
 	top := commits[0].Repo.Top
-	root := paths.Physical(pass.RootFor(top))
 	files := sync.OnceValue(func() (all []string) {
 		for _, commit := range commits {
 			held, known := worktree.FilesOfCommit(commit)
@@ -197,20 +195,17 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 
 	// A formatter among the commands may change a file without staging it again.
 	staged := worktree.Watch(worktree.Staged(top))
-	g := gate{commands: o.Commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this commit"}
-	trial := commitTrial{pass: pass, gate: g, commit: commits[len(commits)-1], files: files, started: time.Now()}
-	runs, reply := runGate(pass, g, func() []string { return filesUnder(root, files()) })
+	g := newGate(pass, o.Timeout, paths.Physical(pass.RootFor(top)), "this commit", files)
+	runs := g.run(o.Commands)
 	behind := worktree.ChangedSinceStaged(commits[0], staged.Differing())
 
-	if failed, note := trial.failures(runs); len(failed) > 0 {
-		reply.Decision = hook.Deny
-		reply.Reason = describeFailures("commit-gate: fix this, and then commit again.", failed) + note
+	if failed, note := g.failuresOfCommit(commits[len(commits)-1], runs); len(failed) > 0 {
+		g.reply.Decision = hook.Deny
+		g.reply.Reason = describeFailures("commit-gate: fix this, and then commit again.", failed) + note
 	} else if len(behind) > 0 {
-		reply.Decision = hook.Deny
-		reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are staged:\n" +
-			text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
-	} else {
-		reply.Append(trial.reply)
+		g.reply.Decision = hook.Deny
+		g.reply.Reason = "commit-gate: the checks pass on these files as they are now, but older versions are " +
+			"staged:\n" + text.Listing(behind, len(behind), 1000) + "Stage them again, and then commit."
 	}
-	return reply
+	return *g.reply
 }

@@ -5,39 +5,29 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
-	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/worktree"
 )
 
-// commitTrial judges a commit that would not hold the working tree as it is, by running the gate's commands again in a
+// A commit that would not hold the working tree as it is gets judged by running the gate's commands again, in a
 // temporary copy of what it would hold.
 //
 // A command may also behave differently just because it runs in a copy, which lacks build output. So where the copy and
 // the working tree disagree, the command runs once more, in a copy of the working tree. The commit's result counts only
 // if that control agrees with the working tree.
-type commitTrial struct {
-	pass    *engine.Pass
-	gate    gate
-	commit  effects.Commit
-	files   func() []string
-	started time.Time
-	reply   hook.Reply // The reply tells the user of what could not be checked.
-}
 
-// failures takes the runs in the working tree, and returns those that fail for the commit, with a note for the model.
-func (t *commitTrial) failures(runs []gateRun) (failed []gateRun, note string) {
-	trial := worktree.NewTrial(t.commit)
+// failuresOfCommit takes the runs in the working tree, and returns those that fail for the commit, with a note for the
+// model.
+func (g gate) failuresOfCommit(commit effects.Commit, runs []gateRun) (failed []gateRun, note string) {
+	trial := worktree.NewTrial(commit)
 	var inCommit map[string]gateRun
-	if t.commit.Replays() || t.matters(trial.Differing, runs) {
-		inCommit = t.runInCopy(trial, true, runs)
+	if commit.Replays() || g.matters(trial.Differing, runs) {
+		inCommit = g.runInCopy(commit, trial, true, runs)
 	}
-	if inCommit == nil && t.commit.Replays() {
+	if inCommit == nil && commit.Replays() {
 		return nil, "" // The command will stop at a conflict, and the commit that follows is checked.
 	}
 
@@ -45,18 +35,18 @@ func (t *commitTrial) failures(runs []gateRun) (failed []gateRun, note string) {
 		other, ran := inCommit[run.line]
 		return !ran || other.Failed() == run.Failed()
 	})
-	controls := t.runInCopy(trial, false, disputed)
+	controls := g.runInCopy(commit, trial, false, disputed)
 
 	for _, run := range runs {
 		other, ran := inCommit[run.line]
 		control, wasDisputed := controls[run.line]
 		switch {
 		case wasDisputed && control.Failed() != run.Failed():
-			t.reply.Append(t.pass.TellOnce("`" + run.line + "` does not work in a copy of the project, " +
+			g.reply.Append(g.pass.TellOnce("`" + run.line + "` does not work in a copy of the project, " +
 				"so commit-gate judges the working tree in place of the commit."))
-		case wasDisputed, ran && other.Failed() && namesAnyFile(run.Output, t.gate.root, trial.Differing):
+		case wasDisputed, ran && other.Failed() && namesAnyFile(run.Output, g.root, trial.Differing):
 			run = other
-			note = t.describe(trial)
+			note = describeTrial(commit, trial)
 		}
 		if run.Failed() {
 			failed = append(failed, run)
@@ -67,15 +57,15 @@ func (t *commitTrial) failures(runs []gateRun) (failed []gateRun, note string) {
 
 // matters reports whether the files that the commit leaves behind could change the result. To spare most commits a
 // second run, a pass is doubted only for a file of a type that the commit holds too.
-func (t *commitTrial) matters(differing []string, runs []gateRun) bool {
+func (g gate) matters(differing []string, runs []gateRun) bool {
 	return slices.ContainsFunc(differing, func(path string) bool {
 		isSameType := func(held string) bool { return filepath.Ext(held) == filepath.Ext(path) }
-		return slices.ContainsFunc(runs, gateRun.Failed) || slices.ContainsFunc(t.files(), isSameType)
+		return slices.ContainsFunc(runs, gateRun.Failed) || slices.ContainsFunc(g.changed(), isSameType)
 	})
 }
 
 // runInCopy repeats the runs in a copy, and returns the results by command line. It returns nil if there is no copy.
-func (t *commitTrial) runInCopy(trial worktree.Trial, asCommitted bool, runs []gateRun) map[string]gateRun {
+func (g gate) runInCopy(commit effects.Commit, trial worktree.Trial, asCommit bool, runs []gateRun) map[string]gateRun {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -85,41 +75,41 @@ func (t *commitTrial) runInCopy(trial worktree.Trial, asCommitted bool, runs []g
 	}
 	defer os.RemoveAll(temporary)
 
-	top := t.commit.Repo.Top
+	top := commit.Repo.Top
 	dir := filepath.Join(paths.Physical(temporary), filepath.Base(top))
-	if trial.Copy(dir, asCommitted) != nil {
+	if trial.Copy(dir, asCommit) != nil {
 		return nil
 	}
 
-	g := gate{root: dir + strings.TrimPrefix(t.gate.root, top), subject: "what is staged"}
-	g.timeout = (t.gate.timeout - time.Since(t.started)).Round(time.Millisecond)
-	for _, run := range runs {
-		g.commands = append(g.commands, run.line)
-	}
-	repeated, reply := runGate(t.pass, g, func() []string {
-		var files []string
-		if asCommitted && t.commit.Replays() {
+	inCopy := g
+	inCopy.root = dir + strings.TrimPrefix(g.root, top)
+	inCopy.subject = "what is staged"
+	inCopy.changed = func() (files []string) {
+		if asCommit && commit.Replays() {
 			files = worktree.Staged(dir)
 		}
-		for _, path := range t.files() {
+		for _, path := range g.changed() {
 			files = append(files, dir+strings.TrimPrefix(path, top))
 		}
-		return filesUnder(g.root, files)
-	})
-	t.reply.Append(reply)
+		return files
+	}
 
+	var commands []string
+	for _, run := range runs {
+		commands = append(commands, run.line)
+	}
 	byLine := map[string]gateRun{}
-	for _, run := range repeated {
+	for _, run := range inCopy.run(commands) {
 		run.Output = strings.ReplaceAll(run.Output, dir, top)
 		byLine[run.line] = run
 	}
 	return byLine
 }
 
-// describe tells the model why the result is not the one that it would get in the working tree.
-func (t *commitTrial) describe(trial worktree.Trial) string {
-	if t.commit.Replays() {
-		return "\n\nThat is the result of this " + t.commit.Subcommand + ". Use --no-commit, fix it, and commit."
+// describeTrial tells the model why the result is not the one that it would get in the working tree.
+func describeTrial(commit effects.Commit, trial worktree.Trial) string {
+	if commit.Replays() {
+		return "\n\nThat is the result of this " + commit.Subcommand + ". Use --no-commit, fix it, and commit."
 	}
 	return "\n\nThat is what the commit would hold. These files are not staged, or older versions are staged:\n" +
 		text.Listing(trial.Differing, len(trial.Differing), 1000)

@@ -100,12 +100,12 @@ func (o *format) Run(pass *engine.Pass) (hook.Reply, error) {
 }
 
 // choose returns the first of the user's commands whose glob matches path, or else the project's formatter.
-func (o *format) choose(project toolchain.Project, path string) formatting.Formatter {
+func (o *format) choose(project toolchain.Project, path string) toolchain.Formatter {
 	for _, entry := range o.Commands {
 		glob, line := splitFormatCommand(entry)
 		if (paths.Patterns{Root: project.Root, Lines: []string{glob}}).Match(path) {
-			return formatting.Formatter{Line: line}
+			return project.OwnFormatter(line)
 		}
 	}
-	return formatting.Formatter{Formatter: project.FormatterFor(path)}
+	return project.FormatterFor(path)
 }

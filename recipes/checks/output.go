@@ -13,97 +13,95 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// outputPatterns are the expressions that read the output of checkers and test runners.
-type outputPatterns struct {
+// These expressions read the output of checkers and test runners.
+const (
 	// varying matches what differs between two runs of one failure: line numbers, times, addresses, temporary names.
-	varying *regexp.Regexp
+	varying = `\b0x[[:xdigit:]]+|(/tmp|/var/folders)/[^\s/]+|\d{4}-\d\d-\d\dT[\d:._]+Z?|` +
+		`\b\d+(\.\d+)?\s?(ms|µs|s|m)?\b`
 	// noise matches a line that describes no failure: progress, a pass, a quoted line of source or a total.
-	noise *regexp.Regexp
+	noise = `^[^\pL]*$|^[.FEsx]+$|\[\s*\d+%\]$` +
+		`|^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√]|\((pass|skip|todo)\))(\s|$)` +
+		`|^\S+[._](test|spec)\.\w+:$|^\s*\d+ (pass|skip|todo|expect\(\) calls)$` +
+		`|\b(PASSED|SKIPPED)\b|\.\.\. ?(ok|ignored|Passed|Skipped)$|\b\d+ (passed|passing|skipped)\b` +
+		`|^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran` +
+		`|Time:|Duration|duration_ms:)\s` +
+		`|\(node:internal/|^\s+type: 'test'$` +
+		`|^\s*>?\s*\d*\s*[|│]` +
+		`|^[^\pL]*(Found |Tests?:? +)?` + total
 	// total matches a count of failures, such as "3 errors".
-	total *regexp.Regexp
+	total = `\b(\d+) (errors?|problems?|issues?|failed|failing|failures?)\b`
 	// position matches the line and column after a file's name, such as ":7:" or "(7,1): ".
-	position *regexp.Regexp
-}
+	position = `\(\d+,\d+\): |:\d+[:,]`
+)
 
-var compiled struct {
-	sync.Once
-	outputPatterns
-}
+var expressions sync.Map
 
-// patterns compiles the expressions on first use, so that a hook call that reads no output does not pay for them.
-func patterns() *outputPatterns {
-	compiled.Do(func() {
-		const total = `\b(\d+) (errors?|problems?|issues?|failed|failing|failures?)\b`
-		compiled.outputPatterns = outputPatterns{
-			varying: regexp.MustCompile(`\b0x[[:xdigit:]]+|(/tmp|/var/folders)/[^\s/]+|\d{4}-\d\d-\d\dT[\d:._]+Z?|` +
-				`\b\d+(\.\d+)?\s?(ms|µs|s|m)?\b`),
-			noise: regexp.MustCompile(strings.Join([]string{
-				`^[^\pL]*$`, `^[.FEsx]+$`, `\[\s*\d+%\]$`,
-				`^\s*(ok|PASS|\?|===|--- (PASS|SKIP):|# Subtest:|[✓✔√]|\((pass|skip|todo)\))(\s|$)`,
-				`^\S+[._](test|spec)\.\w+:$`, `^\s*\d+ (pass|skip|todo|expect\(\) calls)$`,
-				`\b(PASSED|SKIPPED)\b`, `\.\.\. ?(ok|ignored|Passed|Skipped)$`, `\b\d+ (passed|passing|skipped)\b`,
-				`^\s*(Compiling|Checking|Checked|Finished|[Rr]unning|collect(ed|ing)|Ran` +
-					`|Time:|Duration|duration_ms:)\s`,
-				`\(node:internal/`, `^\s+type: 'test'$`,
-				`^\s*>?\s*\d*\s*[|│]`,
-				`^[^\pL]*(Found |Tests?:? +)?` + total,
-			}, "|")),
-			total:    regexp.MustCompile(total),
-			position: regexp.MustCompile(`\(\d+,\d+\): |:\d+[:,]`),
-		}
-	})
-	return &compiled.outputPatterns
+// compiled compiles an expression on first use, so that a hook call that reads no output does not pay for it.
+func compiled(source string) *regexp.Regexp {
+	known, found := expressions.Load(source)
+	if !found {
+		known, _ = expressions.LoadOrStore(source, regexp.MustCompile(source))
+	}
+	return known.(*regexp.Regexp)
 }
 
 func outputLines(output string) []string { return text.Lines(text.WithoutEscapes(output)) }
 
-// normalize replaces what varies between runs with #. For example, "a_test.go:7: no" becomes "a_test.go:#: no".
-func normalize(line string) string {
-	line = strings.Join(strings.Fields(patterns().varying.ReplaceAllString(line, "#")), " ")
+// messageKey identifies a message by its first line, with # for what varies between runs. For example, "a_test.go:7:
+// no" becomes "a_test.go:#: no".
+func messageKey(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	line = strings.Join(strings.Fields(compiled(varying).ReplaceAllString(line, "#")), " ")
 	// Bun and jest print a test's time only if it took long enough.
 	return strings.TrimSuffix(strings.TrimSuffix(line, " [#]"), " (#)")
 }
 
-// failure is a command's result in a form that stays the same from run to run until something else goes wrong.
-type failure struct {
-	Code  int            // Code is the exit status, which is 0 for a pass.
-	Lines map[string]int // Lines counts the occurrences of each normalized line.
-	Total int            // Total is the largest count of failures that the command printed.
+// compareMessages divides messages into those that an earlier run lacked and those that it had. Repeats count.
+func compareMessages(messages, earlier []string) (fresh, old []string) {
+	unmatched := map[string]int{}
+	for _, message := range earlier {
+		unmatched[messageKey(message)]++
+	}
+
+	for _, message := range messages {
+		if key := messageKey(message); unmatched[key] > 0 {
+			unmatched[key]--
+			old = append(old, message)
+		} else {
+			fresh = append(fresh, message)
+		}
+	}
+	return fresh, old
 }
 
-// failureOf summarizes a result. A pass gives the zero failure.
+// failure is what a command's result says about its failures. A pass is the zero failure.
+type failure struct {
+	Code  int      // Code is the exit status.
+	Lines []string // Lines is the output without its noise, and in valid UTF-8 so that storing leaves it the same.
+	Total int      // Total is the largest count of failures that the command printed.
+}
+
 func failureOf(result proc.Result) failure {
 	if !result.Failed() {
 		return failure{}
 	}
 
-	f := failure{Code: result.Code, Lines: map[string]int{}}
-	for _, line := range outputLines(result.Output) {
-		for _, match := range patterns().total.FindAllStringSubmatch(line, -1) {
-			count, _ := strconv.Atoi(match[1])
-			f.Total = max(f.Total, count)
-		}
-		if !patterns().noise.MatchString(line) {
-			f.Lines[normalize(line)]++
-		}
+	f := failure{Code: result.Code}
+	lines := outputLines(strings.ToValidUTF8(result.Output, "\uFFFD"))
+	for _, match := range compiled(total).FindAllStringSubmatch(strings.Join(lines, "\n"), -1) {
+		count, _ := strconv.Atoi(match[1])
+		f.Total = max(f.Total, count)
 	}
+	f.Lines = slices.DeleteFunc(lines, compiled(noise).MatchString)
 	return f
 }
 
 // newIn returns the lines of a failed result that f lacks, and whether anything at all is new. Another exit status or a
 // higher count of failures is new even without a new line.
 func (f failure) newIn(result proc.Result) (lines []string, isNew bool) {
-	seen := map[string]int{}
-	for _, line := range outputLines(result.Output) {
-		if patterns().noise.MatchString(line) {
-			continue
-		}
-		key := normalize(line)
-		if seen[key]++; seen[key] > f.Lines[key] {
-			lines = append(lines, line)
-		}
-	}
-	return lines, lines != nil || result.Code != f.Code || failureOf(result).Total > f.Total
+	now := failureOf(result)
+	lines, _ = compareMessages(now.Lines, f.Lines)
+	return lines, lines != nil || now.Code != f.Code || now.Total > f.Total
 }
 
 // namesAnyFile reports whether output names one of the files. Tools print paths relative to all sorts of folders, so a
@@ -116,7 +114,7 @@ func namesAnyFile(output, root string, files []string) bool {
 			return false
 		}
 
-		asPath := regexp.MustCompile(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
+		asPath := compiled(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
 		return slices.ContainsFunc(asPath.FindAllStringSubmatch(output, -1), func(match []string) bool {
 			printed := filepath.ToSlash(filepath.Clean(strings.ReplaceAll(match[1], `\`, "/") + name))
 			printed = strings.TrimLeft(strings.ReplaceAll(printed, "../", ""), "/")
@@ -132,7 +130,7 @@ func relativeToRoot(output, dir, root string) string {
 	lines := outputLines(output)
 	for i, line := range lines {
 		line = strings.TrimPrefix(line, "vet: ")
-		end := patterns().position.FindStringIndex(line)
+		end := compiled(position).FindStringIndex(line)
 		if end == nil || dir == root {
 			continue
 		}
@@ -146,29 +144,10 @@ func relativeToRoot(output, dir, root string) string {
 // splitDiagnostics divides the messages in a checker's output into those that its previous output, before, lacked and
 // those that it had. After the first run, a total such as "Found 2 errors" is dropped.
 func splitDiagnostics(output, before string) (fresh, old []string) {
-	earlier := map[string]int{}
-	for _, message := range diagnostics(before) {
-		earlier[messageKey(message)]++
-	}
-
-	for _, message := range diagnostics(output) {
-		key := messageKey(message)
-		switch {
-		case before != "" && patterns().total.MatchString(message) && patterns().noise.MatchString(message):
-		case earlier[key] > 0:
-			earlier[key]--
-			old = append(old, message)
-		default:
-			fresh = append(fresh, message)
-		}
-	}
-	return fresh, old
-}
-
-// messageKey identifies a message by its normalized first line.
-func messageKey(message string) string {
-	line, _, _ := strings.Cut(message, "\n")
-	return normalize(line)
+	messages := slices.DeleteFunc(diagnostics(output), func(message string) bool {
+		return before != "" && compiled(total).MatchString(message) && compiled(noise).MatchString(message)
+	})
+	return compareMessages(messages, diagnostics(before))
 }
 
 // diagnostics splits a checker's output into messages. An indented line or a quoted line of source continues the
@@ -176,7 +155,7 @@ func messageKey(message string) string {
 func diagnostics(output string) (messages []string) {
 	for _, line := range text.Lines(output) {
 		indented := line[0] == ' ' || line[0] == '\t'
-		quoted := strings.Contains(line, "|") && patterns().noise.MatchString(line)
+		quoted := strings.Contains(line, "|") && compiled(noise).MatchString(line)
 		byPyright := strings.Contains(line, " - error") || strings.Contains(line, " - warning")
 		continues := (indented || quoted) && !byPyright
 		if continues && messages != nil {

@@ -7,7 +7,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/shellwords"
@@ -63,9 +63,6 @@ func suggestPytest(dir string) (string, engine.Values) {
 	return "", nil
 }
 
-// packageDir locates a package: dir is its folder, and root is the project's folder in the same worktree.
-type packageDir struct{ root, dir string }
-
 // Run tests each package whose Python files the finished batch of tool calls has edited.
 func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	edited, err := editsToCheck(pass, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".py") })
@@ -74,13 +71,10 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	}
 
 	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
-	places, byPlace := group.By(edited, func(path string) packageDir {
-		root := pass.RootOf(path)
-		return packageDir{root: root, dir: toolchain.Open(root).SuiteDir(path)}
-	})
-	for _, at := range places {
+	for _, share := range turn.Divide(pass, edited, toolchain.Project.SuiteDir) {
 		if !budget.Spent() {
-			reply.Append(o.test(pass, budget, at, byPlace[at]))
+			suite := share.Project.Suite(share.Project.SuiteDir(share.Files[0]))
+			reply.Append(o.test(pass, budget, suite, share.Files))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, 2*text.MaxOutput)
@@ -88,8 +82,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 }
 
 // test runs the tests of one package, given the files that were edited in it.
-func (o *pytest) test(pass *engine.Pass, budget script.Budget, at packageDir, edited []string) hook.Reply {
-	suite := toolchain.Open(at.root).Suite(at.dir)
+func (o *pytest) test(pass *engine.Pass, budget script.Budget, suite toolchain.Suite, edited []string) hook.Reply {
 	if !suite.Installed() {
 		return pass.TellOnce(noPytest + suite.Install)
 	}
@@ -105,7 +98,7 @@ func (o *pytest) test(pass *engine.Pass, budget script.Budget, at packageDir, ed
 	_, wrongOptions, misused := strings.Cut(result.Output, "error: unrecognized arguments")
 	switch {
 	case result.TimedOut:
-		return timedOut(pass, "pytest", o.Timeout)
+		return timedOut(pass, "pytest", budget)
 	case misused && result.Code == exitUsageError:
 		return pass.CouldNotRun("pytest", "unrecognized arguments"+wrongOptions)
 	case toolchain.CouldNotStart(result):
@@ -113,8 +106,8 @@ func (o *pytest) test(pass *engine.Pass, budget script.Budget, at packageDir, ed
 	}
 
 	name := "pytest"
-	if at.dir != paths.Physical(pass.Root()) {
-		name += " in " + paths.Display(paths.Physical(pass.Root()), at.dir)
+	if suite.Dir != paths.Physical(pass.Root()) {
+		name += " in " + paths.Display(paths.Physical(pass.Root()), suite.Dir)
 	}
 	return hook.Reply{Context: pytestReport(name, result, related)}
 }

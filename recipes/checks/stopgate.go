@@ -149,9 +149,9 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 
 	if len(o.Paths) == 0 && isOnlyProse(changed.All()) {
 		// The project's linter may read prose, and so may any command that the user has chosen.
-		detected := toolchain.Open(root).Gate()
+		ofCode := toolchain.Open(root).Gate().OfCode()
 		commands = slices.DeleteFunc(slices.Clone(commands), func(line string) bool {
-			return slices.Contains(detected.Tests, line) || slices.Contains(detected.Types, line)
+			return slices.Contains(ofCode, line)
 		})
 	}
 
@@ -161,12 +161,13 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 	maps.Copy(known, o.awaitBaseline(pass))
 	maps.Copy(known, stored.Get())
 
-	g := gate{commands: commands, root: root, timeout: engine.Seconds(o.Timeout), subject: "this turn"}
-	runs, reply := runGate(pass, g, func() []string { return filesUnder(root, changed.Edited) })
+	g := newGate(pass, o.Timeout, root, "this turn", func() []string { return changed.Edited })
+	runs := g.run(commands)
 	if pass.Context.Err() != nil {
 		return hook.Reply{}, nil // Another check has already sent the agent back.
 	}
 
+	reply := *g.reply
 	regressions := known.regressions(pass, runs, &reply)
 	if len(regressions) == 0 {
 		err := errors.Join(pass.ResetRetries(), stored.Set(known))
@@ -214,12 +215,6 @@ func (o *stopGate) changesToCheck(pass *engine.Pass, t turn.Turn, now worktree.S
 	concerned := paths.Patterns{Root: paths.Physical(pass.Root()), Lines: o.Paths}
 	changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool { return !concerned.Match(path) })
 	return changed, len(changed.Edited) > 0 || slices.ContainsFunc(changed.CheckedOut, concerned.Match)
-}
-
-// filesUnder returns those of the files that exist inside root, sorted.
-func filesUnder(root string, files []string) []string {
-	isOutside := func(path string) bool { return !paths.Inside(root, path) }
-	return slices.DeleteFunc(paths.ExistingFiles(slices.Clone(files)), isOutside)
 }
 
 // giveUp records the regressions as known, so that later turns are not blamed for them, and tells the user.

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
@@ -74,10 +75,12 @@ func (o *typecheck) startsCheck(root, path string) bool {
 	return o.Command != "" || toolchain.IsTyped(path)
 }
 
-// checkerKey identifies one run of a checker. Edited files with the same key share that run.
-type checkerKey struct {
-	packageDir
-	name string
+// checkerFor returns the user's command, or else the checker that the project has chosen for a file.
+func (o *typecheck) checkerFor(project toolchain.Project, path string) toolchain.Checker {
+	if o.Command != "" {
+		return project.OwnChecker(o.Command)
+	}
+	return project.CheckerFor(path)
 }
 
 // Run checks each package that the finished batch of tool calls has edited.
@@ -87,54 +90,41 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		return hook.Reply{}, err
 	}
 
-	checkers := map[checkerKey]toolchain.Checker{}
-	keys, byChecker := group.By(edited, func(path string) checkerKey {
-		root := pass.RootOf(path)
-		if o.Command != "" {
-			return checkerKey{packageDir{root: root, dir: root}, o.Command}
-		}
-
-		checker := toolchain.Open(root).CheckerFor(path)
-		key := checkerKey{packageDir{root: root, dir: checker.Dir}, checker.Name}
-		checkers[key] = checker
-		return key
+	shares := turn.Divide(pass, edited, func(project toolchain.Project, path string) string {
+		return o.checkerFor(project, path).Key()
 	})
-
 	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
-	for _, key := range keys {
-		var result proc.Result
-		switch checker := checkers[key]; {
-		case o.Command != "":
-			result = budget.RunLine(o.Command, key.root)
-		case checker.Installed():
-			result = checker.Check(budget.Run, byChecker[key])
-		default:
+	for _, share := range shares {
+		checker := o.checkerFor(share.Project, share.Files[0])
+		if !checker.Installed() {
 			reply.Append(pass.TellOnce(noChecker))
 			continue
 		}
 
+		result := checker.Check(budget.Run, share.Files)
 		if result.TimedOut {
-			reply.Append(timedOut(pass, key.name, o.Timeout))
+			reply.Append(timedOut(pass, checker.Name, budget))
 			break
 		}
-		reply.Append(reportTypeErrors(pass, key, result, byChecker[key], 2*text.MaxOutput/len(keys)))
+		reply.Append(reportTypeErrors(pass, checker, result, share, 2*text.MaxOutput/len(shares)))
 	}
 	return reply, nil
 }
 
 // reportTypeErrors turns a checker's result into context for the model, of about maxBytes at most. New errors come
 // first, starting with those in the edited files, and the errors of the previous run are only repeated briefly.
-func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edited []string, maxBytes int) hook.Reply {
+func reportTypeErrors(pass *engine.Pass, checker toolchain.Checker, result proc.Result, share turn.Share,
+	maxBytes int) hook.Reply {
 	if toolchain.CouldNotStart(result) {
 		return pass.CouldNotRun("typecheck", result.Output)
 	}
 
 	// The output is stored as bytes, because a JSON string would alter text that is not UTF-8.
-	reported := engine.SessionValue[[]byte](pass, "errors reported "+pass.Agent+key.dir+key.name)
+	reported := engine.SessionValue[[]byte](pass, "errors reported "+pass.Agent+checker.Dir+checker.Name)
 	before := string(reported.Get())
 	var output string
 	if result.Failed() {
-		output = relativeToRoot(result.Output, key.dir, paths.Physical(pass.Root()))
+		output = relativeToRoot(result.Output, checker.Dir, paths.Physical(pass.Root()))
 	}
 	if output != before {
 		_ = reported.Set([]byte(output)) // If this fails, old errors count as new next time.
@@ -144,12 +134,14 @@ func reportTypeErrors(pass *engine.Pass, key checkerKey, result proc.Result, edi
 	}
 
 	fresh, old := splitDiagnostics(output, before)
-	_, inEdited := group.By(fresh, func(message string) bool { return namesAnyFile(message, key.root, edited) })
+	_, inEdited := group.By(fresh, func(message string) bool {
+		return namesAnyFile(message, share.Project.Root, share.Files)
+	})
 	fresh = slices.Concat(inEdited[true], inEdited[false])
 
-	report := "The type check (" + key.name + ") reports errors after this edit:\n"
+	report := "The type check (" + checker.Name + ") reports errors after this edit:\n"
 	if fresh == nil && old != nil {
-		report = "The type check (" + key.name + ") reports no new errors."
+		report = "The type check (" + checker.Name + ") reports no new errors."
 	}
 	report += text.Trim(strings.Join(fresh, "\n"), maxBytes*3/4)
 	if old != nil {

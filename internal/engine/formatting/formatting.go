@@ -17,9 +17,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
-	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -31,14 +29,8 @@ import (
 // formatTimeout is the time that all the formatters of one event share.
 const formatTimeout = time.Minute
 
-// Formatter is either a formatter that package toolchain knows or, if Line is set, a user's command line.
-type Formatter struct {
-	toolchain.Formatter
-	Line string
-}
-
 // Chooser picks the formatter for a file. It is what tells the format and prettier recipes apart.
-type Chooser func(project toolchain.Project, path string) Formatter
+type Chooser func(project toolchain.Project, path string) toolchain.Formatter
 
 // Run handles one event for a formatting recipe. It formats the edited files at once or, if when is "stop",
 // queues them and formats the queue at Stop.
@@ -73,16 +65,12 @@ func Run(pass *engine.Pass, when string, queue turn.Queue, choose Chooser) (hook
 
 // RunPrettier is [Run] for the prettier recipe.
 func RunPrettier(pass *engine.Pass, when string) (hook.Reply, error) {
-	return Run(pass, when, prettierQueue(pass), choosePrettier)
+	return Run(pass, when, prettierQueue(pass), toolchain.Project.Prettier)
 }
 
 // prettierQueue returns the files that wait for prettier. The queue belongs to the session and not to one check, so
 // that [Await] can reach it from any other check.
 func prettierQueue(pass *engine.Pass) turn.Queue { return turn.SessionQueue(pass, "files to format") }
-
-func choosePrettier(project toolchain.Project, path string) Formatter {
-	return Formatter{Formatter: project.Prettier(path)}
-}
 
 // lockFormatting takes the lock that is held while one agent's files are formatted. The client runs hook entries in
 // parallel, and a formatter does not write atomically.
@@ -106,7 +94,7 @@ func Await(pass *engine.Pass) error {
 		// Any problem is left in the queue, for the prettier recipe's own entry to report.
 		call.Probe = true
 		quiet := &engine.Pass{Call: call, Check: pass.Check, Context: pass.Context}
-		if formatFiles(quiet, queue.Files(), choosePrettier) == (hook.Reply{}) {
+		if formatFiles(quiet, queue.Files(), toolchain.Project.Prettier) == (hook.Reply{}) {
 			queue.Take()
 		}
 	}
@@ -116,21 +104,11 @@ func Await(pass *engine.Pass) error {
 // formatFiles formats the files, giving each formatter all of its files together, and returns any problems.
 func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.Reply) {
 	budget := script.NewBudget(pass.Context, formatTimeout)
-	roots, byRoot := group.By(files, func(path string) string { return pass.RootOf(path) })
+	keyOf := func(project toolchain.Project, path string) string { return choose(project, path).Key() }
 
-	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
-		project := toolchain.Open(root)
-		formatters := map[string]Formatter{}
-		keys, byFormatter := group.By(byRoot[root], func(path string) string {
-			f := choose(project, path)
-			formatters[f.Key()+f.Line] = f
-			return f.Key() + f.Line
-		})
-
-		for _, key := range keys {
-			if f := formatters[key]; f.Chosen() || f.Line != "" {
-				reply.Append(f.format(pass, budget, root, formattable(pass, root, byFormatter[key])))
-			}
+	for _, share := range turn.Divide(pass, files, keyOf) {
+		if f := choose(share.Project, share.Files[0]); f.Chosen() {
+			reply.Append(format(pass, budget, f, formattable(pass, share.Project.Root, share.Files)))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, text.MaxOutput)
@@ -140,11 +118,13 @@ func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.
 // formattable drops the files that git ignores, that are generated, that hold a merge conflict, or that another recipe
 // has already formatted in their present state.
 func formattable(pass *engine.Pass, root string, files []string) []string {
+	// The middle marker of a conflict, =======, does not count, because it also underlines a heading.
+	conflict := regexp.MustCompile(`(?m)^\x{FEFF}?(<{7,} |>{7,} |(<{7}|>{7})\r?$)`)
 	files = slices.DeleteFunc(files, func(path string) bool {
 		content, _ := os.ReadFile(path)
 		last := lastFormatting(pass, path).Get()
 		doneByAnother := last.ContentHash == store.Key(string(content)) && last.Recipe != formatterID(pass)
-		return doneByAnother || isGenerated(path, string(content)) || hasConflict(string(content))
+		return doneByAnother || isGenerated(path, content) || conflict.Match(content)
 	})
 
 	// A project may lie in an ignored folder of an outer repository. Its files are formatted all the same.
@@ -169,28 +149,13 @@ func lastFormatting(pass *engine.Pass, path string) store.Value[record] {
 func formatterID(pass *engine.Pass) string { return string(pass.Check.Scope) + " " + pass.Check.Name }
 
 // isGenerated reports whether a program writes the file, and would undo the formatting or see it as drift.
-func isGenerated(path, content string) bool {
+func isGenerated(path string, content []byte) bool {
 	name := filepath.Base(path)
 	isLock := filepath.Ext(name) == ".lock" ||
 		slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"}, name)
 	isSettings := filepath.Base(filepath.Dir(path)) == ".claude" && strings.HasPrefix(name, "settings.")
 	mark := regexp.MustCompile(`(?m)^\W*(Code generated .* DO NOT EDIT|@generated\b)`)
-	return isLock || isSettings || mark.MatchString(content[:min(len(content), 1000)])
-}
-
-// hasConflict reports whether content has the marker that opens or closes a merge conflict. The middle marker, =======,
-// does not count, because it also underlines a heading.
-func hasConflict(content string) bool {
-	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
-		line = strings.TrimRight(line, "\r\n")
-		for _, marker := range []string{"<<<<<<<", ">>>>>>>"} {
-			rest := strings.TrimLeft(line, marker[:1])
-			if strings.HasPrefix(line, marker) && (strings.HasPrefix(rest, " ") || line == marker) {
-				return true
-			}
-		}
-	}
-	return false
+	return isLock || isSettings || mark.Match(content[:min(len(content), 1000)])
 }
 
 // NotInstalled tells the user how to get a formatter.
@@ -199,9 +164,9 @@ func NotInstalled(f toolchain.Formatter) string {
 }
 
 // format formats the files in as many runs as they need, and records that they were formatted.
-func (f Formatter) format(pass *engine.Pass, budget script.Budget, root string, files []string) (reply hook.Reply) {
-	if len(files) > 0 && f.Line == "" && !f.Installed() {
-		return pass.TellOnce(NotInstalled(f.Formatter))
+func format(pass *engine.Pass, budget script.Budget, f toolchain.Formatter, files []string) (reply hook.Reply) {
+	if len(files) > 0 && !f.Installed() {
+		return pass.TellOnce(NotInstalled(f))
 	}
 
 	size := script.MaxArguments
@@ -209,7 +174,7 @@ func (f Formatter) format(pass *engine.Pass, budget script.Budget, root string, 
 		size = 1 // A user's formatter may accept only one file.
 	}
 	for some := range slices.Chunk(files, size) {
-		more := f.runOnce(pass, budget, root, some)
+		more := runOnce(pass, budget, f, some)
 		reply.Append(more)
 		if budget.Spent() {
 			break
@@ -233,27 +198,24 @@ func markFormatted(pass *engine.Pass, files []string) {
 
 // runOnce runs the formatter once. A failure that the files caused goes to the model, which can fix it. Any other
 // failure goes to the user.
-func (f Formatter) runOnce(pass *engine.Pass, budget script.Budget, root string, files []string) hook.Reply {
-	var result proc.Result
-	name := f.Name
+func runOnce(pass *engine.Pass, budget script.Budget, f toolchain.Formatter, files []string) hook.Reply {
+	command := f.Format(files)
 	if f.Line != "" {
-		name = "`" + f.Line + "`"
-		result = budget.RunOnFiles(f.Line, root, files)
-	} else {
-		result = budget.Run(f.Format(files))
+		command = script.Command(pass.Context, f.Line, f.Dir, 0, files...)
 	}
 
+	result := budget.Run(command)
 	switch {
 	case result.TimedOut:
-		return engine.Tell("%s did not finish within a minute, and was stopped.", name)
+		return engine.Tell("%s did not finish within a minute, and was stopped.", f.Name)
 	case !result.Failed():
 		return hook.Reply{}
 	case toolchain.CouldNotStart(result):
 	case f.Line != "":
-		file := paths.Display(root, files[0])
-		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", name, file, result.Output)}
+		file := paths.Display(f.Dir, files[0])
+		return hook.Reply{Context: fmt.Sprintf("%s failed on %s:\n%s", f.Name, file, result.Output)}
 	case f.FoundSyntaxError(result.Output, files):
-		return hook.Reply{Context: fmt.Sprintf("%s found a syntax error:\n%s", name, result.Output)}
+		return hook.Reply{Context: fmt.Sprintf("%s found a syntax error:\n%s", f.Name, result.Output)}
 	}
-	return pass.CouldNotRun(name, result.Output)
+	return pass.CouldNotRun(f.Name, result.Output)
 }

@@ -18,6 +18,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/wordlist"
 )
 
 // bypass is a way in which a call gets round git hooks.
@@ -108,22 +109,17 @@ func commitBypass(commit effects.Commit) string {
 
 	// These variables turn off husky, lefthook, pre-commit, overcommit and simple-git-hooks, as in `HUSKY=0 git
 	// commit`.
+	const skippers = "HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE SKIP OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS"
 	for _, name := range slices.Sorted(maps.Keys(commit.Exports)) {
-		isOff := slices.Contains([]string{"0", "false"}, commit.Exports[name])
-		if number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); isKey {
-			if disablesHook(commit.Exports[name], commit.Exports["GIT_CONFIG_VALUE_"+number]) {
-				return "turning off " + commit.Exports[name]
-			}
-		}
-		switch name {
-		case "HUSKY", "LEFTHOOK":
-			if isOff {
-				return "setting " + name
-			}
-		case "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "SKIP", "OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS":
-			if !isOff && commit.Exports[name] != "" {
-				return "setting " + name
-			}
+		value := commit.Exports[name]
+		number, isKey := strings.CutPrefix(name, "GIT_CONFIG_KEY_")
+		isOff := value == "0" || value == "false"
+		isOn := value != "" && !isOff
+		switch {
+		case isKey && disablesHook(value, commit.Exports["GIT_CONFIG_VALUE_"+number]):
+			return "turning off " + value
+		case isOff && wordlist.Has("HUSKY LEFTHOOK", name), isOn && wordlist.Has(skippers, name):
+			return "setting " + name
 		}
 	}
 	return ""
@@ -150,54 +146,55 @@ func commandBypass(command *effects.Command) (way, events string) {
 	case subcommand == "commit-tree":
 		return "git commit-tree", commitEvents
 	case subcommand == "config":
-		o := getopt.Parse(args, "-f= --file= --type=")
-		if n := len(o.Operands); n >= 2 && disablesHook(o.Operands[n-2], o.Operands[n-1]) {
-			return "turning off " + o.Operands[n-2], allEvents
-		}
-		if turnsHooksOff(repoOf(command), o) {
-			return "changing core.hooksPath", allEvents
-		}
+		return configBypass(command), allEvents
 	case events == "":
+		return "", ""
 	case subcommand != "commit" && getopt.Parse(args, verifyOptions).Has("--no-verify"):
 		return "--no-verify", events
-	default:
-		return settingBypass(command), events
 	}
-	return "", ""
-}
 
-// settingBypass describes the -c option with which a git command runs without its hooks, or returns "".
-func settingBypass(command *effects.Command) string {
 	for _, setting := range git.GlobalOptions(command.Args).Values("-c") {
-		key, value, hasValue := strings.Cut(setting, "=")
-		switch {
-		case hasValue && disablesHook(key, value):
-			return "turning off " + key
-		case command.Git[0] == "commit": // commitBypass knows whether a commit's folder of hooks really changes.
-		case turnsHooksOff(repoOf(command), getopt.Options{Operands: []string{key, value}}):
-			return "changing core.hooksPath"
+		if key, value, hasValue := strings.Cut(setting, "="); hasValue {
+			way = cmp.Or(way, settingBypass(command, key, value))
 		}
 	}
-	return ""
+	return way, events
 }
 
-// turnsHooksOff reports whether `git config` with these options would leave commits without their hooks, as `git config
-// core.hooksPath /dev/null` does. A command that sets hooks up does not count.
-func turnsHooksOff(r repo.Repo, o getopt.Options) bool {
+// configBypass is [settingBypass] for what `git config` sets or unsets.
+func configBypass(command *effects.Command) string {
+	o := getopt.Parse(command.Git[1:], "-f= --file= -t= --type= --comment=")
 	unsets := o.Has("--unset", "--unset-all") || o.Operand(0) == "unset"
 	if o.Operand(0) == "set" || o.Operand(0) == "unset" {
 		o.Operands = o.After(1)
 	}
-	onlyReads := !unsets && len(o.Operands) < 2
-	if onlyReads || !strings.EqualFold(o.Operand(0), "core.hooksPath") {
-		return false
+
+	switch {
+	case unsets: // Without core.hooksPath, the hooks are those in git's own folder.
+		return settingBypass(command, o.Operand(0), filepath.Join(repoOf(command).Common, "hooks"))
+	case len(o.Operands) < 2:
+		return ""
+	}
+	return settingBypass(command, o.Operand(0), o.Operand(1))
+}
+
+// settingBypass describes how a git command's setting would leave the repository without its hooks, as core.hooksPath
+// does when it is /dev/null. It returns "" for any other setting, such as one that sets hooks up.
+func settingBypass(command *effects.Command, key, value string) string {
+	if disablesHook(key, value) {
+		return "turning off " + key
+	}
+	// commitBypass knows whether a commit's folder of hooks really changes.
+	if !strings.EqualFold(key, "core.hooksPath") || command.Git[0] == "commit" {
+		return ""
 	}
 
-	next := store.Resolve(r.Top, o.Operand(1))
-	if unsets {
-		next = filepath.Join(r.Common, "hooks")
+	r := repoOf(command)
+	next := store.Resolve(r.Top, value)
+	if next == "/dev/null" || len(hookFiles(hooksDir(r), allEvents)) > 0 && len(hookFiles(next, allEvents)) == 0 {
+		return "changing core.hooksPath"
 	}
-	return next == "/dev/null" || len(hookFiles(hooksDir(r), allEvents)) > 0 && len(hookFiles(next, allEvents)) == 0
+	return ""
 }
 
 // hooksDir returns the folder from which git runs the repository's hooks.

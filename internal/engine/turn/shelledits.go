@@ -8,10 +8,12 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/wordlist"
+	"sentinela/internal/toolchain"
 	"sentinela/internal/worktree"
 )
 
@@ -33,26 +35,49 @@ const (
 func EditedFiles(pass *engine.Pass) []string {
 	return slices.Clone(engine.Shared(pass.Call, "edited files", func() []string {
 		if pass.Event == hook.UserPromptSubmit {
-			watchShell(pass)
+			// Outside git, each comparison would have to walk the whole folder.
+			if repo.Find(pass.Root()).Top != "" {
+				_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
+				_ = lastSeen(pass, atPrompt).Set(treeAtPrompt(pass))
+			}
 			return nil
 		}
 
-		var edited, lines []string
+		var edited []string
 		for _, tool := range append(slices.Clone(pass.Batch), pass.Tool) {
 			switch {
 			case tool.Failed:
 			case tool.IsEdit() && tool.Path != "":
 				edited = append(edited, paths.Physical(paths.Join(pass.Cwd, tool.Path)))
 			case tool.IsShell():
-				lines = append(lines, tool.Command)
+				edited = append(edited, editedByShell(pass, tool)...)
 			}
 		}
 
-		edited = paths.ExistingFiles(append(edited, editedByShell(pass, lines)...))
-		edited = slices.DeleteFunc(edited, func(path string) bool { return pass.RootOf(path) == "" })
+		edited = slices.DeleteFunc(paths.ExistingFiles(edited), func(path string) bool { return pass.RootOf(path) == "" })
 		Claim(pass, edited)
 		return edited
 	}))
+}
+
+// Share is the edited files of one worktree that one run of a tool serves.
+type Share struct {
+	Project toolchain.Project
+	Files   []string
+}
+
+// Divide puts together the project's files that are in the same worktree and have the same key, such as that of
+// their formatter.
+func Divide(pass *engine.Pass, files []string, keyOf func(toolchain.Project, string) string) (shares []Share) {
+	roots, byRoot := group.By(files, pass.RootOf)
+	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
+		project := toolchain.Open(root)
+		keys, byKey := group.By(byRoot[root], func(path string) string { return keyOf(project, path) })
+		for _, key := range keys {
+			shares = append(shares, Share{Project: project, Files: byKey[key]})
+		}
+	}
+	return shares
 }
 
 // treeAtPrompt returns the state of the working tree as a prompt is sent. All checks of the call share one scan.
@@ -65,16 +90,7 @@ func lastSeen(pass *engine.Pass, agent string) store.Value[worktree.Snapshot] {
 	return store.SessionValue[worktree.Snapshot](pass.Session, string(pass.Check.Scope)+" tree last seen "+agent)
 }
 
-// watchShell records the tree at a prompt, for [editedByShell] to compare with.
-func watchShell(pass *engine.Pass) {
-	// Outside git, each comparison would have to walk the whole folder.
-	if repo.Find(pass.Root()).Top != "" {
-		_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
-		_ = lastSeen(pass, atPrompt).Set(treeAtPrompt(pass))
-	}
-}
-
-// lineEffects is what finished command lines can have done to files.
+// lineEffects is what a finished command line can have done to files.
 type lineEffects struct {
 	named  []string // The files that the commands write by name.
 	opaque bool     // A program may have written files that are not named.
@@ -83,32 +99,30 @@ type lineEffects struct {
 	restores bool
 }
 
-// effectsOf analyzes command lines that a shell tool has already run in dir.
-func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
-	for _, line := range lines {
-		// The command has changed what its conditions test: after `test -f a || touch a`, the file exists. So every
-		// command of the line is taken to have run.
-		line = strings.NewReplacer("&&", ";", "||", ";").Replace(line)
-		analysis := effects.Analyze(hook.ToolCall{Name: tool, Command: line}, dir)
-		e.opaque = e.opaque || analysis.Gaps.TooDeep || len(analysis.Gaps.Unparsed) > 0
+// effectsOf analyzes a command line that a shell tool has already run in dir.
+func effectsOf(tool hook.ToolCall, dir string) (e lineEffects) {
+	// The command has changed what its conditions test: after `test -f a || touch a`, the file exists. So every command
+	// of the line is taken to have run.
+	line := strings.NewReplacer("&&", ";", "||", ";").Replace(tool.Command)
+	analysis := effects.Analyze(hook.ToolCall{Name: tool.Name, Command: line}, dir)
+	e.opaque = analysis.Gaps.TooDeep || len(analysis.Gaps.Unparsed) > 0
 
-		for _, command := range analysis.Commands {
-			switch {
-			case !worktree.MayEdit(command):
-			case command.Git == nil || command.Git[0] == "apply":
-				e.opaque = true
-			default:
-				e.byGit = true
-				isSwitch := command.Git[0] == "checkout" && len(command.Git) == 2
-				e.restores = e.restores || !isSwitch && !wordlist.Has("switch pull rebase clean rm mv", command.Git[0])
-			}
+	for _, command := range analysis.Commands {
+		switch {
+		case !worktree.MayEdit(command):
+		case command.Git == nil || command.Git[0] == "apply":
+			e.opaque = true
+		default:
+			e.byGit = true
+			isSwitch := command.Git[0] == "checkout" && len(command.Git) == 2
+			e.restores = e.restores || !isSwitch && !wordlist.Has("switch pull rebase clean rm mv", command.Git[0])
 		}
-		for _, use := range analysis.Writes().Accesses {
-			byGit := use.By != nil && use.By.Git != nil
-			restored := byGit && use.By.Git[0] != "apply" && use.By.Git[0] != "mv"
-			if use.Write && !restored && !strings.HasPrefix(use.Path, "/dev/") {
-				e.named = append(e.named, paths.Physical(use.Path))
-			}
+	}
+	for _, use := range analysis.Writes().Accesses {
+		byGit := use.By != nil && use.By.Git != nil
+		restored := byGit && use.By.Git[0] != "apply" && use.By.Git[0] != "mv"
+		if use.Write && !restored && !strings.HasPrefix(use.Path, "/dev/") {
+			e.named = append(e.named, paths.Physical(use.Path))
 		}
 	}
 	return e
@@ -116,17 +130,9 @@ func effectsOf(tool string, lines []string, dir string) (e lineEffects) {
 
 func (e lineEffects) mayEdit() bool { return e.opaque || len(e.named) > 0 }
 
-// editedByShell returns the files that were edited by the command lines, which have just finished.
-func editedByShell(pass *engine.Pass, lines []string) []string {
-	if len(lines) == 0 || isBatchAlreadySeen(pass) {
-		return nil
-	}
-
-	tool := "Bash"
-	if slices.ContainsFunc(append(slices.Clone(pass.Batch), pass.Tool), isPowerShell) {
-		tool = "PowerShell"
-	}
-	ran := effectsOf(tool, lines, pass.Cwd)
+// editedByShell returns the files that a shell tool's command line has edited. It may list a file twice.
+func editedByShell(pass *engine.Pass, tool hook.ToolCall) []string {
+	ran := effectsOf(tool, pass.Cwd)
 	if !ran.mayEdit() && !ran.byGit {
 		return nil
 	}
@@ -136,8 +142,11 @@ func editedByShell(pass *engine.Pass, lines []string) []string {
 	if before.Top == "" {
 		before = lastSeen(pass, "").Get()
 	}
-	if !before.InGit {
+	switch {
+	case !before.InGit:
 		return ran.named
+	case pass.Event == hook.PostToolBatch:
+		return nil // The tree was compared as each command of the batch finished.
 	}
 
 	now := worktree.Take(pass.Root())
@@ -146,28 +155,9 @@ func editedByShell(pass *engine.Pass, lines []string) []string {
 		return nil
 	}
 
-	edited := editsOfCommand(pass, now, before, ran)
-	for _, path := range ran.named {
-		if repo.Find(path).Top != now.Top && !slices.Contains(edited, path) {
-			edited = append(edited, path) // The file may be in another worktree, which was not compared.
-		}
-	}
-	return edited
-}
-
-func isPowerShell(tool hook.ToolCall) bool { return tool.Name == "PowerShell" }
-
-// isBatchAlreadySeen reports whether the event ends a batch whose commands were each examined as they finished.
-// Called for a single command, it remembers that this scope's hooks run after every command.
-func isBatchAlreadySeen(pass *engine.Pass) bool {
-	seen := store.SessionValue[bool](pass.Session, string(pass.Check.Scope)+" sees each command")
-	if pass.Event == hook.PostToolBatch {
-		return seen.Get()
-	}
-	if !seen.Get() {
-		_ = seen.Set(true) // At worst, the batch is examined again.
-	}
-	return false
+	// A file that the line names may be in another worktree, which was not compared.
+	wasCompared := func(path string) bool { return repo.Find(path).Top == now.Top }
+	return append(editsOfCommand(pass, now, before, ran), slices.DeleteFunc(slices.Clone(ran.named), wasCompared)...)
 }
 
 // editsOfCommand returns the files that differ between two snapshots and that the finished command is to blame for.

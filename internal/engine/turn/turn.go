@@ -13,7 +13,6 @@ package turn
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -34,9 +33,8 @@ import (
 
 // Turn is what a check remembers from the user's prompt to the end of the agent's work on it.
 type Turn struct {
-	// start is the working tree as the turn found it. It is large, so it is stored apart from the other fields.
-	start worktree.Snapshot
-
+	// Start is the working tree as the turn found it.
+	Start worktree.Snapshot
 	// TranscriptStart is the size of the transcript at the prompt, which is where this turn's records begin.
 	TranscriptStart int64
 	// Waiting lists the ids of the background tasks for which the check has been put off.
@@ -47,19 +45,11 @@ type Turn struct {
 
 func storedTurn(pass *engine.Pass) store.Value[Turn] { return engine.SessionValue[Turn](pass, "turn") }
 
-func storedStart(pass *engine.Pass) store.Value[worktree.Snapshot] {
-	return engine.SessionValue[worktree.Snapshot](pass, "tree at start")
-}
-
 // Load returns the check's record of the turn under way. It is the zero Turn if [Begin] has not been called.
-func Load(pass *engine.Pass) Turn {
-	t := storedTurn(pass).Get()
-	t.start = storedStart(pass).Get()
-	return t
-}
+func Load(pass *engine.Pass) Turn { return storedTurn(pass).Get() }
 
 // StartWasMissed reports whether there is no record of the tree as the turn found it.
-func (t Turn) StartWasMissed() bool { return t.start.Top == "" }
+func (t Turn) StartWasMissed() bool { return t.Start.Top == "" }
 
 // Begin records the start of a turn. If the last turn's check was put off for background tasks, the earlier start is
 // kept, so that those changes are still checked.
@@ -70,11 +60,11 @@ func Begin(pass *engine.Pass) error {
 		return storedTurn(pass).Set(t)
 	}
 
-	t.TranscriptStart = 0
+	t = Turn{Start: treeAtPrompt(pass), Servers: t.Servers}
 	if info, err := os.Stat(pass.TranscriptPath); err == nil {
 		t.TranscriptStart = info.Size()
 	}
-	return errors.Join(storedTurn(pass).Set(t), storedStart(pass).Set(treeAtPrompt(pass)))
+	return storedTurn(pass).Set(t)
 }
 
 // Edits returns the files that the agent has edited since the check called [Begin]. It returns none while the agent is
@@ -101,7 +91,7 @@ func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 		// Only a subagent with a worktree of its own is checked here; work in the main agent's tree is checked when the
 		// main agent stops. The client also sends this event when it compacts, but then without an agent type.
 		top := repo.Find(paths.Physical(pass.Root())).Top
-		return t.start.InGit && top != t.start.Top && gjson.Get(pass.Raw, "agent_type").Str != "", nil
+		return t.Start.InGit && top != t.Start.Top && gjson.Get(pass.Raw, "agent_type").Str != "", nil
 	}
 
 	var waiting []string
@@ -121,7 +111,7 @@ func (t Turn) IsOver(pass *engine.Pass) (bool, error) {
 
 // OwnChanges returns the turn's changes, less those that the user or another agent is known to have made.
 func (t Turn) OwnChanges(pass *engine.Pass, now worktree.Snapshot) worktree.Changes {
-	changed := now.Since(t.start)
+	changed := now.Since(t.Start)
 	if len(changed.All()) == 0 {
 		return changed
 	}
@@ -132,7 +122,7 @@ func (t Turn) OwnChanges(pass *engine.Pass, now worktree.Snapshot) worktree.Chan
 	}
 	if len(changed.Edited) <= maxShellEdits {
 		changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool {
-			return claimsOn(path).Get().onlyByOthers(pass.Session, path, t.start.Taken)
+			return claimsOn(path).Get().onlyByOthers(pass.Session, path, t.Start.Taken)
 		})
 	}
 	return changed
@@ -192,7 +182,7 @@ func addWrittenFile(files map[string]bool, call transcript.Block, dir string) bo
 		files[paths.Physical(paths.Join(dir, tool.Path))] = true
 		return true
 	case tool.IsShell():
-		ran := effectsOf(tool.Name, []string{tool.Command}, dir)
+		ran := effectsOf(tool, dir)
 		return !ran.mayEdit() && !ran.byGit
 	}
 	return wordlist.Has(readOnlyTools, call.Tool)

@@ -20,19 +20,11 @@ const (
 	MaxGateWait = 10 * time.Minute
 )
 
-// gateState is how far a scope's stop-gate has got with the current turn. It is empty if the scope has no gate.
-type gateState string
-
-const (
-	pending  gateState = "pending"
-	passed   gateState = "passed"
-	sentBack gateState = "sent back"
-)
-
-// verdict is what a scope's stop-gate last said.
+// verdict is what a scope's stop-gate last said. It is zero if the scope has no gate.
 type verdict struct {
-	State gateState
-	At    int64 // When the gate decided, in Unix nanoseconds. It tells a new verdict from an equal, older one.
+	Pending  bool // The gate has yet to decide on the current turn.
+	SentBack bool
+	At       int64 // When the gate decided, in Unix nanoseconds. It tells a new verdict from an equal, older one.
 }
 
 func gateVerdict(session string, scope settings.Scope) store.Value[verdict] {
@@ -46,7 +38,7 @@ func gateLock(session string, scope settings.Scope, wait time.Duration) (unlock 
 
 // ExpectGate tells the other scopes that this scope's gate will give a verdict on the turn.
 func ExpectGate(pass *engine.Pass) error {
-	return gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{State: pending})
+	return gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{Pending: true})
 }
 
 // AnnounceGate makes the other scopes wait until the caller gives the gate's verdict to decided. Errors are dropped,
@@ -56,11 +48,8 @@ func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
 	unlock, err := gateLock(pass.Session, pass.Check.Scope, time.Second)
 
 	return func(denied bool) {
-		state := passed
-		if denied || pass.Context.Err() != nil { // A gate that was cancelled has not passed.
-			state = sentBack
-		}
-		_ = gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{State: state, At: time.Now().UnixNano()})
+		sentBack := denied || pass.Context.Err() != nil // A gate that was cancelled has not passed.
+		_ = gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{SentBack: sentBack, At: time.Now().UnixNano()})
 		if err == nil {
 			unlock()
 		}
@@ -68,38 +57,29 @@ func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
 }
 
 // SentBackElsewhere waits for the stop-gates of the other scopes, and reports whether one refused this Stop.
-func SentBackElsewhere(pass *engine.Pass) bool {
-	var refused bool
+func SentBackElsewhere(pass *engine.Pass) (refused bool) {
 	for _, scope := range settings.Scopes() {
-		if scope != pass.Check.Scope {
-			refused = awaitVerdict(pass, scope) == sentBack || refused // Every gate is awaited, even after a refusal.
+		stored := gateVerdict(pass.Session, scope)
+		if scope == pass.Check.Scope || stored.Get() == (verdict{}) {
+			continue
+		}
+
+		// Only a verdict that this check has not read before is about this Stop.
+		lastRead := engine.SessionValue[verdict](pass, "last verdict of "+string(scope))
+		isNew := func() bool {
+			current := stored.Get()
+			return !current.Pending && current != lastRead.Get()
+		}
+		// The gate gets a moment to start. If it is running by then, its lock is free only once it has decided.
+		proc.WaitFor(pass.Context, gateDelay, isNew)
+		if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {
+			unlock()
+		}
+
+		if isNew() {
+			_ = lastRead.Set(stored.Get()) // At worst, this verdict is taken for the next one too.
+			refused = refused || stored.Get().SentBack
 		}
 	}
 	return refused
-}
-
-// awaitVerdict waits for another scope's gate, and returns its verdict on this Stop. It returns "" if the scope has no
-// gate, or gives no verdict that this check has not read before.
-func awaitVerdict(pass *engine.Pass, scope settings.Scope) gateState {
-	stored := gateVerdict(pass.Session, scope)
-	if stored.Get().State == "" {
-		return ""
-	}
-
-	lastRead := engine.SessionValue[verdict](pass, "last verdict of "+string(scope))
-	isNew := func() bool {
-		current := stored.Get()
-		return current.State != pending && current != lastRead.Get()
-	}
-	// The gate gets a moment to start. If it is running by then, its lock is free only once it has decided.
-	proc.WaitFor(pass.Context, gateDelay, isNew)
-	if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {
-		unlock()
-	}
-
-	if !isNew() {
-		return ""
-	}
-	_ = lastRead.Set(stored.Get()) // At worst, this verdict is taken for the next one too.
-	return stored.Get().State
 }

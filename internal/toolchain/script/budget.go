@@ -14,13 +14,16 @@ const MaxArguments = 200
 
 // Budget is the time that all the programs of one check share.
 type Budget struct {
+	// Timeout is the whole of the time.
+	Timeout time.Duration
+
 	ctx      context.Context
 	deadline time.Time
 }
 
 // NewBudget returns a budget that starts now.
 func NewBudget(ctx context.Context, timeout time.Duration) Budget {
-	return Budget{ctx: ctx, deadline: time.Now().Add(timeout)}
+	return Budget{Timeout: timeout, ctx: ctx, deadline: time.Now().Add(timeout)}
 }
 
 // Run runs a command in the time that is left, and is a [toolchain.Runner]. A program that cannot start, for example
