@@ -139,32 +139,15 @@ func repositorySection(root string, commits int) string {
 
 // describeChanges lists the changed files as "git status --short" does.
 func describeChanges(root string) string {
-	found, err := repo.ReadStatus(root, repo.StatusOptions{Renames: true})
-	if err != nil {
+	status, ok := repo.Ask(root, "-c", "core.quotePath=false", "status", "--porcelain")
+	changes := text.Lines(status)
+	switch {
+	case !ok:
 		return "git status did not finish.\n"
-	}
-	if len(found.Entries) == 0 {
+	case len(changes) == 0:
 		return "The working tree is clean.\n"
 	}
-
-	var changes []string
-	for _, entry := range found.Entries {
-		letters := strings.ReplaceAll(string([]byte{entry.Staged, entry.Unstaged}), string(repo.Unmodified), " ")
-		name := quoteIfNeeded(entry.Path)
-		if entry.RenamedFrom != "" {
-			name = quoteIfNeeded(entry.RenamedFrom) + " -> " + name
-		}
-		changes = append(changes, letters+" "+name)
-	}
 	return text.Count(len(changes), "changed file") + ":\n" + text.Listing(changes, len(changes), statusBudget)
-}
-
-// quoteIfNeeded quotes a path that has a space, a quote, a backslash or a character that cannot be printed.
-func quoteIfNeeded(path string) string {
-	if quoted := strconv.Quote(path); strings.Contains(path, " ") || quoted != `"`+path+`"` {
-		return quoted
-	}
-	return path
 }
 
 // describeCommits lists the last commits, or returns "" if there are none.
