@@ -6,44 +6,31 @@ import (
 	"sentinela/internal/sys/text"
 )
 
-// action is what a rule does, named by its key in the manifest.
-type action string
-
-const (
-	actionDeny    action = "deny"
-	actionAsk     action = "ask"
-	actionContext action = "context"
-	actionMessage action = "message"
-	actionAllow   action = "allow"
-	actionRewrite action = "rewrite"
-	actionRun     action = "run"
-)
-
-// actions lists the actions that the rule has. A valid rule has exactly one.
-func (r *Rule) actions() (actions []action) {
-	add := func(a action, isSet bool) {
+// actions lists the keys of the actions that the rule has. A valid rule has exactly one.
+func (r *Rule) actions() (keys []string) {
+	add := func(key string, isSet bool) {
 		if isSet {
-			actions = append(actions, a)
+			keys = append(keys, key)
 		}
 	}
 
-	add(actionDeny, r.Deny != "")
-	add(actionAsk, r.Ask != "")
-	add(actionContext, r.Context != "")
-	add(actionMessage, r.Message != "")
-	add(actionAllow, r.Allow)
-	add(actionRewrite, r.Rewrite != "")
-	add(actionRun, r.Script != "")
-	return actions
+	add("deny", r.Deny != "")
+	add("ask", r.Ask != "")
+	add("context", r.Context != "")
+	add("message", r.Message != "")
+	add("allow", r.Allow)
+	add("rewrite", r.Rewrite != "")
+	add("run", r.Script != "")
+	return keys
 }
 
 // act takes the rule's action on a call that meets its conditions.
 func (r *Rule) act(pass *engine.Pass, found match) (reply hook.Reply, err error) {
 	switch {
 	case r.Deny != "":
-		reply = engine.Deny("Rule %s: %s", pass.Check.Name, found.withDetail(r.Deny))
+		reply = engine.Deny("Rule %s: %s", pass.Check.Name, r.Deny+found.detail)
 	case r.Ask != "":
-		reply = engine.Ask("Rule %s: %s", pass.Check.Name, found.withDetail(r.Ask))
+		reply = engine.Ask("Rule %s: %s", pass.Check.Name, r.Ask+found.detail)
 	case r.Allow:
 		reply = hook.Reply{Decision: hook.Allow, Reason: "allowed by rule " + pass.Check.Name}
 	case r.tellsOnce():
@@ -61,14 +48,6 @@ func (r *Rule) act(pass *engine.Pass, found match) (reply hook.Reply, err error)
 		return reply, err
 	}
 	return r.limitRetries(pass, reply)
-}
-
-// withDetail adds to the team's reason a line that says what was found, if there is such a detail.
-func (m match) withDetail(reason string) string {
-	if m.detail == "" {
-		return reason
-	}
-	return reason + "\n" + m.detail
 }
 
 // retryLimit returns how many times in a row the rule may send the agent back. It returns 0 if the rule sets no limit

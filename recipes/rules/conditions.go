@@ -19,7 +19,7 @@ type match struct {
 	commands []*effects.Command // These are the commands that the rule selects.
 	file     string             // This is the tool's file, or else the file that matched.
 	files    []string           // These are the files that meet changed, or that a script gets for {files}.
-	detail   string             // This says what was found, where the call does not show it at a glance.
+	detail   string             // This line follows the reason, where the call does not show what was found.
 	gaps     shell.Gaps         // This is what the analysis could not follow.
 }
 

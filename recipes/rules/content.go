@@ -22,7 +22,7 @@ func (r *Rule) isAboutAddedLines() bool {
 	return r.Content != "" || r.UnlessContent != "" || r.Credentials && !r.isOnPrompt()
 }
 
-// matchEdits returns the first file to which the call adds what the rule looks for, and a sentence that says so. Both
+// matchEdits returns the first file to which the call adds what the rule looks for, and a line that says so. Both
 // are "" if there is no such file.
 func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
 	var uses map[string][]effects.File // It is filled in at the first edit that adds something.
@@ -39,7 +39,7 @@ func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
 		file := effects.Files{Accesses: uses[edit.Path]}.FindAmong(nil, e.fileFilter()).Found
 		delete(uses, edit.Path) // A loop may write to one file many times, and one test is enough.
 		if file != "" {
-			return file, "The edit adds " + what + " to " + effects.Readable(paths.Display(e.call.Project, file)) + "."
+			return file, "\nThe edit adds " + what + " to " + effects.Readable(paths.Display(e.call.Project, file)) + "."
 		}
 	}
 	return "", ""

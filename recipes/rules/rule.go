@@ -213,7 +213,7 @@ func (r *Rule) resetState(pass *engine.Pass) error {
 	switch {
 	case pass.Probe:
 	case pass.Event == hook.SessionStart:
-		return r.forgetInformedAgents(pass)
+		r.informedAgents(pass).Delete()
 	case pass.Event == hook.UserPromptSubmit && pass.FromUser():
 		return errors.Join(pass.ResetRetries(), turn.Begin(pass))
 	}

@@ -34,7 +34,7 @@ func (e *evaluator) withFiles(found match) match {
 	switch {
 	case e.narrowsFiles() && len(found.files) > 0:
 		names := strings.Join(namesFrom(e.call.Root(), found.files), ", ")
-		found.detail = "This is about " + text.Clip(text.Plain(names), 500) + "."
+		found.detail = "\nThis is about " + text.Clip(text.Plain(names), 500) + "."
 	case e.takesFiles() && !e.isAboutChanges():
 		matches := e.fileFilter()
 		for _, use := range e.touchedFiles(e.effects()).Accesses {

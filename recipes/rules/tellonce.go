@@ -36,11 +36,3 @@ func (r *Rule) tellOnce(pass *engine.Pass) hook.Reply {
 	_ = r.informedAgents(pass).Set(append(agents, pass.Agent)) // At worst the model is told again.
 	return reply
 }
-
-// forgetInformedAgents empties the list, so that every agent is given the context again.
-func (r *Rule) forgetInformedAgents(pass *engine.Pass) error {
-	if len(r.informedAgents(pass).Get()) == 0 {
-		return nil
-	}
-	return r.informedAgents(pass).Set(nil)
-}

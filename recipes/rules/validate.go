@@ -22,7 +22,7 @@ func (r *Rule) Validate() error {
 	case len(actions) == 0:
 		return errors.New("it needs an action: one of deny, ask, context, message, allow, rewrite and run")
 	case len(actions) > 1:
-		return engine.Faultf(string(actions[1]), "it has %s and %s, but a rule takes one action; split it in two",
+		return engine.Faultf(actions[1], "it has %s and %s, but a rule takes one action; split it in two",
 			actions[0], actions[1])
 	case event.Name == hook.WorktreeCreate:
 		return engine.Faultf("event", "a hook on WorktreeCreate replaces git's own creation, so a rule there would "+
@@ -33,10 +33,10 @@ func (r *Rule) Validate() error {
 		r.validateExpressions(),
 		r.validateEvent(event),
 		r.validateCommands(),
+		validatePatterns("unless", r.Unless),
 		r.validateCombination(),
 		blameKey("branches", engine.ValidateBranches(r.Branches)),
-		blameKey(string(actions[0]), r.validateAction(actions[0], event)),
-		r.validateRetries(event),
+		blameKey(actions[0], r.validateAction(actions[0], event)),
 		blameKey("matcher", engine.ValidateMatcher(event.Name, r.effectiveMatcher())),
 		blameKey("matcher", r.validateTools(event)),
 	)
@@ -82,45 +82,37 @@ func (r *Rule) validateTools(event hook.Event) error {
 
 // validateAction refuses an action that the event does not support, that does not fit the conditions, or that would
 // apply to everything or without end.
-func (r *Rule) validateAction(a action, event hook.Event) error {
+func (r *Rule) validateAction(action string, event hook.Event) error {
 	const seeEvents = "`sentinela events` shows"
 
-	beforeTool := event.Name == hook.PreToolUse || a == actionAllow && event.Name == hook.PermissionRequest
-	needsBeforeTool := a == actionAsk || a == actionRewrite || a == actionAllow
+	beforeTool := event.Name == hook.PreToolUse || r.Allow && event.Name == hook.PermissionRequest
+	needsBeforeTool := r.Ask != "" || r.Rewrite != "" || r.Allow
 	conditional := r.hasMainCondition() || r.Matcher != "" && r.Matcher != "*"
-	needsCondition := a == actionAllow || a == actionDeny && event.Name.IsOneOf(hook.PreToolUse, hook.UserPromptSubmit)
+	needsCondition := r.Allow || r.Deny != "" && event.Name.IsOneOf(hook.PreToolUse, hook.UserPromptSubmit)
 	looksBeyondCall := r.isAboutAddedLines() || r.Tracked || r.isAboutChanges() || r.hasFineCondition()
-	sendsBack := event.SendsBack() && (a == actionDeny || a == actionContext)
+	sendsBack := event.SendsBack() && (r.Deny != "" || r.Context != "")
 
 	switch {
-	case a == actionDeny && !event.Blocks:
+	case r.Deny != "" && !event.Blocks:
 		return fmt.Errorf("%s cannot block, so deny would do nothing; %s the events that can", event.Name, seeEvents)
-	case a == actionContext && !event.Context:
+	case r.Context != "" && !event.Context:
 		return fmt.Errorf("the model never sees context from %s; %s where it does", event.Name, seeEvents)
-	case a == actionMessage && !event.Message:
+	case r.Message != "" && !event.Message:
 		return fmt.Errorf("the client shows no message from %s; %s where it does", event.Name, seeEvents)
 	case needsBeforeTool && !beforeTool:
-		return fmt.Errorf("%s works only before a tool runs, not on %s; use PreToolUse", a, event.Name)
-	case a == actionRewrite && len(r.commands()) == 0:
+		return fmt.Errorf("%s works only before a tool runs, not on %s; use PreToolUse", action, event.Name)
+	case r.Rewrite != "" && len(r.commands()) == 0:
 		return errors.New("rewrite replaces a matched prefix, so it needs commands")
-	case a == actionAllow && len(r.commands()) > 0 && len(r.Paths) > 0:
+	case r.Allow && len(r.commands()) > 0 && len(r.Paths) > 0:
 		return errors.New("allow takes commands or paths, not both")
-	case a == actionAllow && looksBeyondCall:
+	case r.Allow && looksBeyondCall:
 		return errors.New("allow must be sure of the whole call, " +
 			"so it takes no content or other condition beyond commands, paths, input and branches")
 	case needsCondition && !conditional:
-		return fmt.Errorf("it would %s everything; add commands, paths, prompt or a matcher", a)
+		return fmt.Errorf("it would %s everything; add commands, paths, prompt or a matcher", action)
 	case sendsBack && r.retryLimit() == 0:
 		return fmt.Errorf("%s on %s has no bound, so the agent would loop and never stop; add retries = 1",
-			a, event.Name)
-	}
-	return nil
-}
-
-// validateRetries refuses retries on an event that cannot send the agent back.
-func (r *Rule) validateRetries(event hook.Event) error {
-	if r.Retries > 0 && !event.SendsBack() {
-		return engine.Faultf("retries", "retries has no effect on %s; take it out", event.Name)
+			action, event.Name)
 	}
 	return nil
 }

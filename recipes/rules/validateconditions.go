@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strings"
 
@@ -94,23 +93,17 @@ func (r *Rule) validateEvent(event hook.Event) error {
 	return nil
 }
 
-// validateCommands checks commands, as prefixes or as patterns, and unless, which always holds patterns.
+// validateCommands checks commands, which are literal words for an allow or rewrite rule and otherwise patterns.
 func (r *Rule) validateCommands() error {
-	if r.matchesByPrefix() {
-		return cmp.Or(blameKey("commands", r.validatePrefixes()), validatePatterns("unless", r.Unless))
-	}
-	return cmp.Or(validatePatterns("commands", r.Commands), validatePatterns("unless", r.Unless))
-}
-
-// validatePrefixes checks the commands of an allow or rewrite rule, which must be literal words.
-func (r *Rule) validatePrefixes() error {
 	switch {
+	case !r.matchesByPrefix():
+		return validatePatterns("commands", r.Commands)
 	case len(r.prefixes()) < len(r.commands()):
-		return errors.New(`each of commands must be plain words, such as "npm install", ` +
+		return engine.Faultf("commands", `each of commands must be plain words, such as "npm install", `+
 			"without pipes, variables or redirections")
 	case strings.Contains(strings.Join(r.Commands, " "), "*"):
-		return errors.New(`for allow and rewrite, commands are word prefixes, not globs: "npm" matches every npm ` +
-			"command; take the * out")
+		return engine.Faultf("commands", `for allow and rewrite, commands are word prefixes, not globs: `+
+			`"npm" matches every npm command; take the * out`)
 	}
 	return nil
 }
@@ -146,6 +139,8 @@ func (r *Rule) validateCombination() error {
 	case r.isAboutChanges() && r.isAboutFiles():
 		return engine.Faultf("changed", "changed and unchanged know only the names of files; "+
 			"they take no paths, content, credentials or tracked")
+	case r.Retries > 0 && !r.event().SendsBack():
+		return engine.Faultf("retries", "retries has no effect on %s; take it out", r.eventName())
 	case len(r.Catches) > 0 && !r.hasMainCondition():
 		return engine.Faultf("catches", "the rule has no condition to try its examples on; take catches out")
 	case len(r.Passes) > 0 && !r.hasMainCondition():
