@@ -2,10 +2,10 @@ package rules
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // lazyRegexp is a regular expression that is compiled only once a text comes that it may match. The hook is a new
@@ -28,13 +28,9 @@ func regexpFor(source string) *lazyRegexp {
 	}
 
 	e := &lazyRegexp{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
-	body, anyCase := strings.CutPrefix(source, "(?i)")
-	if literals, understood := (&literalScanner{rest: body}).alternatives(); understood {
-		e.literals = literals
-	}
-	e.anyCase = anyCase
-	for i := 0; anyCase && i < len(e.literals); i++ {
-		e.literals[i] = strings.ToLower(e.literals[i])
+	e.anyCase = strings.Contains(source, "(?i)")
+	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
+		e.literals = e.literalsOf(tree, "")
 	}
 
 	regexpCache.Store(source, e)
@@ -66,67 +62,56 @@ func (e *lazyRegexp) findAll(lines []string) (matches []string) {
 	return matches
 }
 
-// literalScanner finds the literals of a [lazyRegexp]. It reads the common part of RE2's syntax many times faster than
-// regexp/syntax would. At anything else its methods report that they have not understood, and the expression then has
-// no literals.
-type literalScanner struct{ rest string }
-
-// take consumes prefix if the rest of the source starts with it.
-func (s *literalScanner) take(prefix string) (found bool) {
-	s.rest, found = strings.CutPrefix(s.rest, prefix)
-	return found
+// literalsOf returns the literals of a part of the expression, which every match has right after the text before. That
+// text is needed because the parser takes a common start out of alternatives: `drop|delete` becomes `d(?:rop|elete)`.
+func (e *lazyRegexp) literalsOf(part *syntax.Regexp, before string) (literals []string) {
+	switch part.Op {
+	case syntax.OpCapture:
+		return e.literalsOf(part.Sub[0], "")
+	case syntax.OpPlus:
+		return e.literalsOf(part.Sub[0], before)
+	case syntax.OpAlternate:
+		for _, alternative := range part.Sub {
+			found := e.literalsOf(alternative, before)
+			if found == nil {
+				return nil
+			}
+			literals = append(literals, found...)
+		}
+	case syntax.OpConcat:
+		// The element whose shortest literal is longest rules out the most texts.
+		for _, element := range part.Sub {
+			if found := e.literalsOf(element, before); shortestLength(found) > shortestLength(literals) {
+				literals = found
+			}
+			if text := e.textOf(element); text != "" {
+				before += text
+			} else {
+				before = ""
+			}
+		}
+	default:
+		// Only printable ASCII counts, since grep and the clients' JSON may treat other characters differently.
+		isOther := func(r rune) bool { return r < ' ' || r > '~' }
+		for piece := range strings.FieldsFuncSeq(before+e.textOf(part), isOther) {
+			if len(piece) > shortestLength(literals) {
+				literals = []string{piece}
+			}
+		}
+	}
+	return literals
 }
 
-// alternatives reads sequences with "|" between them, up to the end or a closing parenthesis. It returns the literals
-// of all of them, or nil if one has none, as in `a|\d`.
-func (s *literalScanner) alternatives() (literals []string, understood bool) {
-	eachHasOne := true
-	for more := true; more; more = s.take("|") {
-		found, understood := s.sequence()
-		if !understood {
-			return nil, false
-		}
-		literals = append(literals, found...)
-		eachHasOne = eachHasOne && found != nil
+// textOf returns the one text that a part of the expression matches, or "" if it may match others.
+func (e *lazyRegexp) textOf(part *syntax.Regexp) string {
+	switch {
+	case part.Op != syntax.OpLiteral:
+	case e.anyCase:
+		return strings.ToLower(string(part.Rune))
+	case part.Flags&syntax.FoldCase == 0:
+		return string(part.Rune)
 	}
-
-	if !eachHasOne {
-		return nil, true
-	}
-	return literals, true
-}
-
-// sequence reads one alternative. Of the runs of characters and the groups that a match cannot do without, it returns
-// the one whose shortest literal is longest, since that rules out the most texts.
-func (s *literalScanner) sequence() (best []string, understood bool) {
-	var stretch []byte
-	consider := func(literals ...string) {
-		if shortestLength(literals) > shortestLength(best) {
-			best = slices.Clone(literals)
-		}
-	}
-
-	for s.rest != "" && s.rest[0] != '|' && s.rest[0] != ')' {
-		character, group, understood := s.atom()
-		if !understood {
-			return nil, false
-		}
-
-		isOptional, isRepeated := s.quantifier()
-		if character != 0 && !isOptional {
-			stretch = append(stretch, character)
-		}
-		// The run ends where a match may differ: `colou?r` is sure to hold "colo", but not "color".
-		if character == 0 || isOptional || isRepeated {
-			consider(string(stretch))
-			stretch = stretch[:0]
-		}
-		if !isOptional {
-			consider(group...)
-		}
-	}
-	consider(string(stretch))
-	return best, true
+	return ""
 }
 
 // shortestLength returns the length of the shortest literal, or 0 if there are none.
@@ -135,70 +120,4 @@ func shortestLength(literals []string) int {
 		return 0
 	}
 	return len(slices.MinFunc(literals, func(a, b string) int { return len(a) - len(b) }))
-}
-
-// atom reads one element. It returns the character if that is literal ASCII, the literals if it is a group, and neither
-// for an element such as `.` or `\w`.
-func (s *literalScanner) atom() (character byte, group []string, understood bool) {
-	c := s.rest[0]
-	s.rest = s.rest[1:]
-
-	switch {
-	case c == '(':
-		if !s.take("?:") && s.take("?") {
-			return 0, nil, false // The group has flags or a name, as in (?i:x) or (?P<name>x).
-		}
-		group, understood = s.alternatives()
-		return 0, group, understood && s.take(")")
-	case c == '[':
-		return 0, nil, s.skipClass()
-	case c == '\\' && s.rest != "":
-		escaped := s.rest[0]
-		s.rest = s.rest[1:]
-		if strings.IndexByte(`\.+*?()|[]{}^$/-"'`, escaped) >= 0 {
-			return escaped, nil, true
-		}
-		return 0, nil, strings.IndexByte("AzbBdDsSwWtnr", escaped) >= 0
-	case c == '.', c == '^', c == '$', c >= utf8.RuneSelf:
-		return 0, nil, true
-	}
-	return c, nil, true
-}
-
-// skipClass reads the rest of a character class, after its "[". It reports false for a class that is not closed, or
-// that holds a named class such as [:alpha:].
-func (s *literalScanner) skipClass() bool {
-	s.take("^")
-	s.take("]") // A bracket that comes first stands for itself, as in []a].
-	for s.rest != "" && !strings.HasPrefix(s.rest, "[:") {
-		if s.take("]") {
-			return true
-		}
-		s.take(`\`)
-		s.rest = s.rest[min(1, len(s.rest)):]
-	}
-	return false
-}
-
-// quantifier reads the quantifier after an atom, if there is one. Any count in braces is taken as optional, which is
-// safe whatever the count is.
-func (s *literalScanner) quantifier() (isOptional, isRepeated bool) {
-	switch {
-	case s.take("?"), s.take("*"):
-		isOptional = true
-	case s.take("+"):
-		isRepeated = true
-	case strings.HasPrefix(s.rest, "{"):
-		count, rest, closed := strings.Cut(s.rest[1:], "}")
-		if !closed || strings.Trim(count, "0123456789,") != "" {
-			return false, false // This brace stands for itself.
-		}
-		s.rest = rest
-		isOptional = true
-	default:
-		return false, false
-	}
-
-	s.take("?") // A lazy quantifier, such as +?, matches the same texts.
-	return isOptional, isRepeated
 }

@@ -15,8 +15,10 @@ func TestLiterals(t *testing.T) {
 		`(?i)DROP\s+TABLE|wipe`:  "table wipe",
 		`colou?r[]|)]+x{2}`:      "colo",
 		`a|\d`:                   "",
-		`\x41bcd`:                "",
-		`abc(?i:d)`:              "",
+		`\x41bcd`:                "Abcd",
+		`abc(?i:d)`:              "abc",
+		`drop|delete|destroy`:    "drop delete destroy",
+		`(?i)produção`:           "produ",
 	} {
 		if got := strings.Join(regexpFor(source).literals, " "); got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)
