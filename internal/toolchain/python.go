@@ -28,13 +28,6 @@ func (p Project) pythonPackage(dir string) string {
 	return cmp.Or(p.nearest(dir, "pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"), p.Root)
 }
 
-// PythonPackages lists the root, and then the folders of the project's other Python packages.
-func (p Project) PythonPackages() []string {
-	return slices.DeleteFunc(p.Packages(), func(dir string) bool {
-		return dir != p.Root && p.pythonPackage(dir) != dir
-	})
-}
-
 // virtualEnvs lists the environments that may serve dir, best first. Each is given by the folder of its programs.
 func (p Project) virtualEnvs(dir string) (bins []string) {
 	var places []string

@@ -199,7 +199,9 @@ func (o *commitGate) check(pass *engine.Pass, commits []effects.Commit) hook.Rep
 	runs := g.run(o.Commands)
 	behind := worktree.ChangedSinceStaged(commits[0], staged.Differing())
 
-	if failed, note := g.failuresOfCommit(commits[len(commits)-1], runs); len(failed) > 0 {
+	last := commits[len(commits)-1]
+	trial := commitTrial{gate: g, Trial: worktree.NewTrial(last), commit: last}
+	if failed, note := trial.failures(runs); len(failed) > 0 {
 		g.reply.Decision = hook.Deny
 		g.reply.Reason = describeFailures("commit-gate: fix this, and then commit again.", failed) + note
 	} else if len(behind) > 0 {

@@ -12,22 +12,25 @@ import (
 	"sentinela/internal/worktree"
 )
 
-// A commit that would not hold the working tree as it is gets judged by running the gate's commands again, in a
+// commitTrial judges a commit that would not hold the working tree as it is, by running the gate's commands again in a
 // temporary copy of what it would hold.
 //
 // A command may also behave differently just because it runs in a copy, which lacks build output. So where the copy and
 // the working tree disagree, the command runs once more, in a copy of the working tree. The commit's result counts only
 // if that control agrees with the working tree.
+type commitTrial struct {
+	gate
+	worktree.Trial
+	commit effects.Commit
+}
 
-// failuresOfCommit takes the runs in the working tree, and returns those that fail for the commit, with a note for the
-// model.
-func (g gate) failuresOfCommit(commit effects.Commit, runs []gateRun) (failed []gateRun, note string) {
-	trial := worktree.NewTrial(commit)
+// failures takes the runs in the working tree, and returns those that fail for the commit, with a note for the model.
+func (t commitTrial) failures(runs []gateRun) (failed []gateRun, note string) {
 	var inCommit map[string]gateRun
-	if commit.Replays() || g.matters(trial.Differing, runs) {
-		inCommit = g.runInCopy(commit, trial, true, runs)
+	if t.commit.Replays() || t.matters(runs) {
+		inCommit = t.runInCopy(true, runs)
 	}
-	if inCommit == nil && commit.Replays() {
+	if inCommit == nil && t.commit.Replays() {
 		return nil, "" // The command will stop at a conflict, and the commit that follows is checked.
 	}
 
@@ -35,18 +38,18 @@ func (g gate) failuresOfCommit(commit effects.Commit, runs []gateRun) (failed []
 		other, ran := inCommit[run.line]
 		return !ran || other.Failed() == run.Failed()
 	})
-	controls := g.runInCopy(commit, trial, false, disputed)
+	controls := t.runInCopy(false, disputed)
 
 	for _, run := range runs {
 		other, ran := inCommit[run.line]
 		control, wasDisputed := controls[run.line]
 		switch {
 		case wasDisputed && control.Failed() != run.Failed():
-			g.reply.Append(g.pass.TellOnce("`" + run.line + "` does not work in a copy of the project, " +
+			t.reply.Append(t.pass.TellOnce("`" + run.line + "` does not work in a copy of the project, " +
 				"so commit-gate judges the working tree in place of the commit."))
-		case wasDisputed, ran && other.Failed() && namesAnyFile(run.Output, g.root, trial.Differing):
+		case wasDisputed, ran && other.Failed() && namesAnyFile(run.Output, t.root, t.Differing):
 			run = other
-			note = describeTrial(commit, trial)
+			note = t.describe()
 		}
 		if run.Failed() {
 			failed = append(failed, run)
@@ -57,15 +60,15 @@ func (g gate) failuresOfCommit(commit effects.Commit, runs []gateRun) (failed []
 
 // matters reports whether the files that the commit leaves behind could change the result. To spare most commits a
 // second run, a pass is doubted only for a file of a type that the commit holds too.
-func (g gate) matters(differing []string, runs []gateRun) bool {
-	return slices.ContainsFunc(differing, func(path string) bool {
+func (t commitTrial) matters(runs []gateRun) bool {
+	return slices.ContainsFunc(t.Differing, func(path string) bool {
 		isSameType := func(held string) bool { return filepath.Ext(held) == filepath.Ext(path) }
-		return slices.ContainsFunc(runs, gateRun.Failed) || slices.ContainsFunc(g.changed(), isSameType)
+		return slices.ContainsFunc(runs, gateRun.Failed) || slices.ContainsFunc(t.changed(), isSameType)
 	})
 }
 
 // runInCopy repeats the runs in a copy, and returns the results by command line. It returns nil if there is no copy.
-func (g gate) runInCopy(commit effects.Commit, trial worktree.Trial, asCommit bool, runs []gateRun) map[string]gateRun {
+func (t commitTrial) runInCopy(asCommitted bool, runs []gateRun) map[string]gateRun {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -75,20 +78,20 @@ func (g gate) runInCopy(commit effects.Commit, trial worktree.Trial, asCommit bo
 	}
 	defer os.RemoveAll(temporary)
 
-	top := commit.Repo.Top
+	top := t.commit.Repo.Top
 	dir := filepath.Join(paths.Physical(temporary), filepath.Base(top))
-	if trial.Copy(dir, asCommit) != nil {
+	if t.Copy(dir, asCommitted) != nil {
 		return nil
 	}
 
-	inCopy := g
-	inCopy.root = dir + strings.TrimPrefix(g.root, top)
+	inCopy := t.gate
+	inCopy.root = dir + strings.TrimPrefix(t.root, top)
 	inCopy.subject = "what is staged"
 	inCopy.changed = func() (files []string) {
-		if asCommit && commit.Replays() {
+		if asCommitted && t.commit.Replays() {
 			files = worktree.Staged(dir)
 		}
-		for _, path := range g.changed() {
+		for _, path := range t.changed() {
 			files = append(files, dir+strings.TrimPrefix(path, top))
 		}
 		return files
@@ -106,11 +109,11 @@ func (g gate) runInCopy(commit effects.Commit, trial worktree.Trial, asCommit bo
 	return byLine
 }
 
-// describeTrial tells the model why the result is not the one that it would get in the working tree.
-func describeTrial(commit effects.Commit, trial worktree.Trial) string {
-	if commit.Replays() {
-		return "\n\nThat is the result of this " + commit.Subcommand + ". Use --no-commit, fix it, and commit."
+// describe tells the model why the result is not the one that it would get in the working tree.
+func (t commitTrial) describe() string {
+	if t.commit.Replays() {
+		return "\n\nThat is the result of this " + t.commit.Subcommand + ". Use --no-commit, fix it, and commit."
 	}
 	return "\n\nThat is what the commit would hold. These files are not staged, or older versions are staged:\n" +
-		text.Listing(trial.Differing, len(trial.Differing), 1000)
+		text.Listing(t.Differing, len(t.Differing), 1000)
 }

@@ -50,7 +50,7 @@ func (o *pytest) Hooks() []engine.Hook { return batchHooks(o.Timeout) }
 
 func (*pytest) Missing(_, dir string) string {
 	project := toolchain.Open(dir)
-	if slices.ContainsFunc(project.PythonPackages(), func(dir string) bool { return project.Suite(dir).Installed() }) {
+	if slices.ContainsFunc(project.Packages(), func(dir string) bool { return project.Suite(dir).Installed() }) {
 		return ""
 	}
 	return noPytest + project.Suite(project.Root).Install

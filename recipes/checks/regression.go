@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"sentinela/internal/client/hook"
-	"sentinela/internal/engine"
 	"sentinela/internal/toolchain/script"
 )
 
@@ -11,22 +9,21 @@ import (
 type knownFailures map[string]failure
 
 // regressions returns the runs that failed in a new way, and records the results of the other runs. A failure that has
-// not changed adds a message for the user to reply.
-func (known knownFailures) regressions(pass *engine.Pass, runs []gateRun, reply *hook.Reply) (found []gateRun) {
+// not changed is only told to the user.
+func (g gate) regressions(known knownFailures, runs []gateRun) (found []gateRun) {
 	for _, run := range runs {
 		before := known[run.line]
 		if run.Failed() {
 			newLines, isNew := before.newIn(run.Result)
-			if before.Code == 0 {
-				newLines = nil
+			if before.Code != 0 {
+				run.newLines = newLines
 			}
 			if isNew {
-				run.newLines = newLines
 				found = append(found, run)
 				continue
 			}
 			message := "`" + run.line + "` fails as it did before this turn, so stop-gate lets it be."
-			reply.Append(pass.TellOnce(message))
+			g.reply.Append(g.pass.TellOnce(message))
 		}
 
 		// Recording the result makes a fixed failure a regression if it comes back. A command with {files} may have

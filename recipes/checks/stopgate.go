@@ -167,8 +167,8 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 		return hook.Reply{}, nil // Another check has already sent the agent back.
 	}
 
+	regressions := g.regressions(known, runs)
 	reply := *g.reply
-	regressions := known.regressions(pass, runs, &reply)
 	if len(regressions) == 0 {
 		err := errors.Join(pass.ResetRetries(), stored.Set(known))
 		if len(runs) == len(commands) {

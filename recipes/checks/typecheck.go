@@ -10,7 +10,7 @@ import (
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
 	"sentinela/internal/toolchain/script"
@@ -102,50 +102,44 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		}
 
 		result := checker.Check(budget.Run, share.Files)
-		if result.TimedOut {
+		switch {
+		case result.TimedOut:
 			reply.Append(timedOut(pass, checker.Name, budget))
-			break
+			return reply, nil
+		case toolchain.CouldNotStart(result):
+			reply.Append(pass.CouldNotRun("typecheck", result.Output))
+		case !result.Failed():
+			reportedErrors(pass, checker).Delete()
+		default:
+			reply.Append(reportErrors(pass, checker, result.Output, share, 2*text.MaxOutput/len(shares)))
 		}
-		reply.Append(reportTypeErrors(pass, checker, result, share, 2*text.MaxOutput/len(shares)))
 	}
 	return reply, nil
 }
 
-// reportTypeErrors turns a checker's result into context for the model, of about maxBytes at most. New errors come
+// reportedErrors holds the checker's last output, as bytes because a JSON string would alter text that is not UTF-8.
+func reportedErrors(pass *engine.Pass, checker toolchain.Checker) store.Value[[]byte] {
+	return engine.SessionValue[[]byte](pass, "errors reported "+pass.Agent+checker.Dir+checker.Name)
+}
+
+// reportErrors turns a checker's output into context for the model, of about limit bytes at most. New errors come
 // first, starting with those in the edited files, and the errors of the previous run are only repeated briefly.
-func reportTypeErrors(pass *engine.Pass, checker toolchain.Checker, result proc.Result, share turn.Share,
-	maxBytes int) hook.Reply {
-	if toolchain.CouldNotStart(result) {
-		return pass.CouldNotRun("typecheck", result.Output)
-	}
+func reportErrors(pass *engine.Pass, checker toolchain.Checker, output string, share turn.Share, limit int) hook.Reply {
+	output = relativeToRoot(output, checker.Dir, paths.Physical(pass.Root()))
+	fresh, old := splitDiagnostics(output, string(reportedErrors(pass, checker).Get()))
+	_ = reportedErrors(pass, checker).Set([]byte(output)) // If this fails, old errors count as new next time.
 
-	// The output is stored as bytes, because a JSON string would alter text that is not UTF-8.
-	reported := engine.SessionValue[[]byte](pass, "errors reported "+pass.Agent+checker.Dir+checker.Name)
-	before := string(reported.Get())
-	var output string
-	if result.Failed() {
-		output = relativeToRoot(result.Output, checker.Dir, paths.Physical(pass.Root()))
-	}
-	if output != before {
-		_ = reported.Set([]byte(output)) // If this fails, old errors count as new next time.
-	}
-	if !result.Failed() {
-		return hook.Reply{}
-	}
-
-	fresh, old := splitDiagnostics(output, before)
-	_, inEdited := group.By(fresh, func(message string) bool {
-		return namesAnyFile(message, share.Project.Root, share.Files)
-	})
+	isInEdited := func(message string) bool { return namesAnyFile(message, share.Project.Root, share.Files) }
+	_, inEdited := group.By(fresh, isInEdited)
 	fresh = slices.Concat(inEdited[true], inEdited[false])
 
 	report := "The type check (" + checker.Name + ") reports errors after this edit:\n"
 	if fresh == nil && old != nil {
 		report = "The type check (" + checker.Name + ") reports no new errors."
 	}
-	report += text.Trim(strings.Join(fresh, "\n"), maxBytes*3/4)
+	report += text.Trim(strings.Join(fresh, "\n"), limit*3/4)
 	if old != nil {
-		report += "\nReported before, and still there:\n" + text.Trim(strings.Join(old, "\n"), maxBytes/8)
+		report += "\nReported before, and still there:\n" + text.Trim(strings.Join(old, "\n"), limit/8)
 	}
 	return hook.Reply{Context: report}
 }

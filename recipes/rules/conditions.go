@@ -181,9 +181,7 @@ func (e *evaluator) callIsOnBranch() bool {
 func (e *evaluator) keywords() []string {
 	words := engine.Keywords(e.Paths)
 	for _, text := range e.commands() {
-		if prefix, ok := pattern.Words(text); ok && e.matchesByPrefix() {
-			words = append(words, strings.Join(prefix, " "))
-		} else if parsed, err := pattern.Parse(text); err == nil && parsed.Keyword() != "" {
+		if parsed, err := pattern.Parse(text); err == nil && parsed.Keyword() != "" {
 			words = append(words, parsed.Keyword())
 		}
 	}

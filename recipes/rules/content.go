@@ -39,7 +39,8 @@ func (e *evaluator) matchEdits(call *effects.Effects) (file, detail string) {
 		file := effects.Files{Accesses: uses[edit.Path]}.FindAmong(nil, e.fileFilter()).Found
 		delete(uses, edit.Path) // A loop may write to one file many times, and one test is enough.
 		if file != "" {
-			return file, "\nThe edit adds " + what + " to " + effects.Readable(paths.Display(e.call.Project, file)) + "."
+			name := effects.Readable(paths.Display(e.call.Project, file))
+			return file, "\nThe edit adds " + what + " to " + name + "."
 		}
 	}
 	return "", ""

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -156,8 +155,7 @@ func writeSnapshot(folder store.Folder, name, header string, source io.Reader) (
 
 // pruneSnapshots deletes all but the newest keep snapshots.
 func pruneSnapshots(folder store.Folder, keep int) error {
-	names, err := fs.Glob(folder.FS(), snapshotPattern+".md")
-	slices.Sort(names)
+	names, err := fs.Glob(folder.FS(), snapshotPattern+".md") // The names come sorted.
 	for _, name := range names[:max(0, len(names)-keep)] {
 		err = errors.Join(err, folder.Remove(name))
 		_ = folder.Remove(strings.TrimSuffix(name, ".md") + ".jsonl") // The user may have deleted this large file.

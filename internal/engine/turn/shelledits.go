@@ -54,7 +54,8 @@ func EditedFiles(pass *engine.Pass) []string {
 			}
 		}
 
-		edited = slices.DeleteFunc(paths.ExistingFiles(edited), func(path string) bool { return pass.RootOf(path) == "" })
+		edited = paths.ExistingFiles(edited)
+		edited = slices.DeleteFunc(edited, func(path string) bool { return pass.RootOf(path) == "" })
 		Claim(pass, edited)
 		return edited
 	}))
