@@ -3,6 +3,7 @@ package effects
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,9 +26,8 @@ type Edit struct {
 type editKind int
 
 const (
-	overwrites editKind = iota
-	appends
-	replacesOne
+	overwrites  editKind = iota
+	replacesOne          // With no target, the text is only added.
 	replacesAll
 	replacesCell
 )
@@ -51,7 +51,7 @@ func editsOf(tool hook.ToolCall, path string) (edits []Edit) {
 		switch input.Get("edit_mode").Str {
 		case "delete":
 		case "insert":
-			return []Edit{{Path: path, Text: source, kind: appends}}
+			return []Edit{{Path: path, Text: source, kind: replacesOne}}
 		default:
 			return []Edit{{Path: path, Text: source, kind: replacesCell, target: input.Get("cell_id").Str}}
 		}
@@ -76,9 +76,9 @@ func (w *walk) recordWrite(path, text string, appending bool) {
 
 	edit := Edit{Path: path, Text: text}
 	if appending {
-		edit.kind = appends
+		edit.kind = replacesOne
 	}
-	w.edits = append(w.edits, edit)
+	w.Edits = append(w.Edits, edit)
 }
 
 // Lines returns the lines that the edit adds to a file and those that it removes, given the file's earlier content. A
@@ -94,8 +94,6 @@ func (e Edit) versions(file, target, text string) (before, after string) {
 	switch {
 	case e.kind == overwrites:
 		return file, text
-	case e.kind == appends:
-		return "", text
 	case e.kind == replacesCell:
 		return cellSource(file, target), text
 	case target == "" || !strings.Contains(file, target):
@@ -114,13 +112,8 @@ func (e Edit) versions(file, target, text string) (before, after string) {
 // cellSource returns the text of one cell of a Jupyter notebook.
 func cellSource(notebook, id string) string {
 	var source strings.Builder
-	for _, cell := range gjson.Get(notebook, "cells").Array() {
-		if cell.Get("id").Str != id {
-			continue
-		}
-		for _, line := range cell.Get("source").Array() {
-			source.WriteString(line.Str)
-		}
+	for _, line := range gjson.Get(notebook, "cells.#(id=="+strconv.Quote(id)+").source").Array() {
+		source.WriteString(line.Str)
 	}
 	return source.String()
 }

@@ -13,6 +13,7 @@
 package effects
 
 import (
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -23,6 +24,8 @@ import (
 	"sentinela/internal/effects/powershell"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 )
 
@@ -40,7 +43,7 @@ type Effects struct {
 	// Slow is set if judging the call may take a search of folders, or git's status.
 	Slow bool
 
-	line          *commandLine // This is nil unless the call runs a command line.
+	analysis      *analysis
 	writes, reads func() Files
 	withBranches  func() *Effects
 }
@@ -67,25 +70,24 @@ type Command struct {
 	Branch string
 }
 
+// analysis holds what all the work on one call shares.
+type analysis struct {
+	dir      string
+	script   string // This is the call's command line in bash, or "" if it has none.
+	disk     *paths.Disk
+	gitCache git.Cache
+	// findsBranches is set to find the branch of each command and file.
+	findsBranches bool
+}
+
 // Analyze returns the effects of a call that starts in dir.
 func Analyze(tool hook.ToolCall, dir string) *Effects {
-	disk := &paths.Disk{}
-	switch {
-	case tool.Name == "PowerShell":
-		return ofLine(powershell.ToBash(tool.Command), dir, disk)
-	case tool.IsShell():
-		return ofLine(tool.Command, dir, disk)
-	case strings.HasPrefix(tool.Name, mcp.Prefix):
-		return ofMCP(mcp.Parse(tool.Name, tool.Input), dir, disk)
-	case tool.Removes:
-		return ofRemoval(tool, dir, disk)
-	case tool.Path == "":
-		return ofAccesses(nil, disk)
-	}
-
-	path := shell.Join(dir, tool.Path)
-	effects := ofAccesses([]files.Access{{Path: path, Write: tool.IsEdit()}}, disk)
-	effects.Edits = editsOf(tool, path)
+	effects := (&analysis{dir: dir, disk: &paths.Disk{}}).ofTool(tool)
+	effects.withBranches = sync.OnceValue(func() *Effects {
+		again := (&analysis{dir: dir, disk: effects.Disk, findsBranches: true}).ofTool(tool)
+		again.withBranches = effects.withBranches
+		return again
+	})
 	return effects
 }
 
@@ -96,61 +98,82 @@ func (e *Effects) Writes() Files { return e.writes() }
 // ReadsAndWrites is like [Effects.Writes], but adds the files that would only be read.
 func (e *Effects) ReadsAndWrites() Files { return e.reads() }
 
-// ofLine returns the effects of a bash command line.
-func ofLine(script, dir string, disk *paths.Disk) *Effects {
-	effects := (&commandLine{script: script, dir: dir, disk: disk, gitCache: &git.Cache{}}).effects()
-	effects.withBranches = sync.OnceValue(func() *Effects {
-		line := &commandLine{script: script, dir: dir, disk: disk, gitCache: &git.Cache{}, findsBranches: true}
-		return line.effects()
-	})
+// WithBranches returns the same effects with the branch of each command and file, as the line has left it by then.
+// A branch is "" outside a repository and on a detached HEAD, and may be [shell.Unknown].
+func (e *Effects) WithBranches() *Effects { return e.withBranches() }
+
+// Status returns [git.Cache.Status], which is asked once for all the checks of a call.
+func (e *Effects) Status(r repo.Repo) repo.Answer { return e.analysis.gitCache.Status(r) }
+
+// Follow walks the call's command line once more, for a check that carries a state of its own from step to step. It
+// does nothing for a call that has no command line.
+func (e *Effects) Follow(visitor shell.Visitor) shell.Gaps { return e.analysis.follow(visitor) }
+
+func (a *analysis) ofTool(tool hook.ToolCall) *Effects {
+	switch {
+	case tool.Name == "PowerShell":
+		return a.ofLine(powershell.ToBash(tool.Command))
+	case tool.IsShell():
+		return a.ofLine(tool.Command)
+	case strings.HasPrefix(tool.Name, mcp.Prefix):
+		return a.ofMCP(mcp.Parse(tool.Name, tool.Input))
+	// A patch that moves or deletes a file has the effects of mv or rm.
+	case tool.Removes && tool.MovesTo != "":
+		return a.ofGeneratedLine("mv -- " + shellwords.Quote(tool.Path) + " " + shellwords.Quote(tool.MovesTo))
+	case tool.Removes:
+		return a.ofGeneratedLine("rm -- " + shellwords.Quote(tool.Path))
+	case tool.Path == "":
+		return a.ofAccesses()
+	}
+
+	path := shell.Join(a.dir, tool.Path)
+	effects := a.ofAccesses(files.Access{Path: path, Write: tool.IsEdit()})
+	effects.Edits = editsOf(tool, path)
 	return effects
+}
+
+// ofLine makes the first, quick walk of a bash command line, and leaves the costly walks until they are asked for.
+func (a *analysis) ofLine(script string) *Effects {
+	a.script = script
+	first := a.quickWalk(false)
+
+	effects := first.Effects
+	effects.Pushes = a.withRefusedSwitches(first)
+	effects.writes = sync.OnceValue(func() Files { return a.allFiles(first) })
+	effects.reads = sync.OnceValue(func() Files { return a.allFiles(a.quickWalk(true)) })
+	return &effects
 }
 
 // ofGeneratedLine returns the effects of a command line that was made up to stand for another kind of call.
 // The commands have no spans, because the line is no text of the call's.
-func ofGeneratedLine(script, dir string, disk *paths.Disk) *Effects {
-	effects := ofLine(script, dir, disk)
+func (a *analysis) ofGeneratedLine(script string) *Effects {
+	effects := a.ofLine(script)
 	for _, command := range effects.Commands {
 		command.Spans = nil
 	}
 	return effects
 }
 
-// effects makes the first, quick walk of the line, and leaves the costly walks until they are asked for.
-func (l *commandLine) effects() *Effects {
-	first := l.quickWalk(false)
-
-	return &Effects{
-		Commands:  first.commands,
-		Pushes:    l.withRefusedSwitches(first),
-		Commits:   first.commits,
-		Truncated: first.emptied,
-		Edits:     first.edits,
-		Gaps:      first.files.Gaps,
-		Disk:      l.disk,
-		Slow:      first.isSlow(),
-		line:      l,
-		writes:    sync.OnceValue(func() Files { return l.allFiles(first) }),
-		reads:     sync.OnceValue(func() Files { return l.allFiles(l.quickWalk(true)) }),
-	}
-}
-
 // ofMCP returns the effects of an MCP tool, which either runs a command line or acts on files and branches itself.
-func ofMCP(call mcp.Call, dir string, disk *paths.Disk) *Effects {
+func (a *analysis) ofMCP(call mcp.Call) *Effects {
 	if script := call.Script(); script != "" {
-		return ofGeneratedLine(script, dir, disk)
+		return a.ofGeneratedLine(script)
 	}
 
-	effects := ofAccesses(call.Files(dir), disk)
-	effects.Pushes = forgePushes(call.BranchWrites(), dir)
+	effects := a.ofAccesses(call.Files(a.dir)...)
+	effects.Pushes = forgePushes(call.BranchWrites(), a.dir)
 	return effects
 }
 
 // ofAccesses returns the effects of a call that only reads or writes the given files.
-func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
+func (a *analysis) ofAccesses(accesses ...files.Access) *Effects {
 	var all, written Files
 	for _, access := range accesses {
-		file := File{Access: access, reach: access.On(disk)}
+		file := File{Access: access, reach: access.On(a.disk)}
+		if a.findsBranches {
+			file.Branch = BranchAt(filepath.Dir(file.Path))
+		}
+
 		all.Accesses = append(all.Accesses, file)
 		if access.Write {
 			written.Accesses = append(written.Accesses, file)
@@ -158,10 +181,18 @@ func ofAccesses(accesses []files.Access, disk *paths.Disk) *Effects {
 	}
 
 	return &Effects{
-		Disk:   disk,
-		writes: func() Files { return written },
-		reads:  func() Files { return all },
+		Disk:     a.disk,
+		analysis: a,
+		writes:   func() Files { return written },
+		reads:    func() Files { return all },
 	}
+}
+
+// BranchAt returns the branch that is checked out in a folder now.
+func BranchAt(dir string) string {
+	// Walking a line that does nothing gives the answer by the same rules as for any other command.
+	idle := &analysis{script: ":", dir: dir, findsBranches: true}
+	return idle.quickWalk(false).Commands[0].Branch
 }
 
 // Readable prepares a value for a message: it becomes one line, with "<unknown>" for each unknown part.

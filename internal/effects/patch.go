@@ -3,8 +3,6 @@ package effects
 import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/shellwords"
 )
 
 // Patch is a patch that a line gives to apply_patch, with the folder that the patch's paths are relative to.
@@ -23,13 +21,4 @@ func (e *Effects) Patches() (patches []Patch) {
 		return status, false
 	}})
 	return patches
-}
-
-// ofRemoval returns the effects of a patch that deletes or moves a file, which are those of rm or mv.
-func ofRemoval(tool hook.ToolCall, dir string, disk *paths.Disk) *Effects {
-	script := "rm -- " + shellwords.Quote(tool.Path)
-	if tool.MovesTo != "" {
-		script = "mv -- " + shellwords.Quote(tool.Path) + " " + shellwords.Quote(tool.MovesTo)
-	}
-	return ofGeneratedLine(script, dir, disk)
 }

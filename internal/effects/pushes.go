@@ -65,9 +65,9 @@ func (s branchSwitch) outcome() shell.Status {
 // withRefusedSwitches returns the pushes of the first walk, and those that follow if git refuses a change of branch, as
 // in git switch topic; git push. Git is asked about a switch only if its failure would send a push somewhere new, which
 // cannot happen after "&&".
-func (l *commandLine) withRefusedSwitches(first *walk) []Push {
+func (a *analysis) withRefusedSwitches(first *walk) []Push {
 	const maxSwitches = 100
-	pushes := first.pushes
+	pushes := first.Pushes
 	if len(pushes) == 0 {
 		return nil
 	}
@@ -79,8 +79,8 @@ func (l *commandLine) withRefusedSwitches(first *walk) []Push {
 			return append(pushes, Push{Push: git.Push{Branches: []string{shell.Unknown}}})
 		}
 
-		other := l.walk(walkOptions{refused: append(slices.Clip(refused), i)})
-		added := slices.DeleteFunc(other.pushes, func(push Push) bool { return isCovered(push, pushes) })
+		other := a.walk(walkOptions{refused: append(slices.Clip(refused), i)})
+		added := slices.DeleteFunc(other.Pushes, func(push Push) bool { return isCovered(push, pushes) })
 		if len(added) == 0 {
 			continue
 		}

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/internal/effects/wrappers"
-
 	"sentinela/internal/effects/files"
 	"sentinela/internal/effects/forge"
 	"sentinela/internal/effects/git"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/effects/wrappers"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
 )

@@ -14,6 +14,7 @@ import (
 	"sentinela/internal/effects/git"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/wordlist"
 )
 
 // Access is one read or write of a path. The path may be partly [shell.Unknown].
@@ -43,9 +44,9 @@ type program struct {
 	dir      string
 	input    func(name string) string // It reads a file or, for "", the standard input.
 	accesses []Access
+	// Options holds the arguments, parsed as the program's model says.
+	getopt.Options
 }
-
-func (p *program) options(spec string) getopt.Options { return getopt.Parse(p.args, spec) }
 
 func (p *program) path(name string) string { return shell.Join(p.dir, name) }
 
@@ -70,54 +71,40 @@ func Of(cmd *shell.Command, reads bool) []Access {
 
 	p := &program{name: cmd.Name, args: cmd.Args[1:], dir: cmd.Dir, input: cmd.Input}
 	if model := modelOf(cmd.Name); model != nil {
-		model(p)
-	} else {
+		p.Options = getopt.Parse(p.args, model.options)
+		model.find(p)
+	} else if !usesNoFiles(cmd.Name) {
 		p.byConvention(reads)
 	}
 	return p.accesses
 }
 
 // Knows reports whether [Of] knows what a program does with its arguments, and need not go by convention.
-func Knows(name string) bool { return modelOf(name) != nil }
+func Knows(name string) bool { return modelOf(name) != nil || usesNoFiles(name) }
 
 // OfGit lists what a git command does to the working tree.
 func OfGit(call *git.Call) []Access {
-	p := &program{args: call.Args, dir: call.Cwd(), input: call.Input}
+	p := &program{Options: call.Options, dir: call.Cwd()}
+	printsFiles := wordlist.Has("show diff blame cat-file", call.Subcommand) ||
+		call.Subcommand == "log" && p.Has("-p", "--patch")
 
-	switch call.Subcommand {
-	case "mv":
-		if o := p.options(""); !o.Has("-n", "--dry-run") {
-			p.transfer(o, removal, true)
-		}
-	case "grep":
+	switch {
+	case call.Subcommand == "mv" && !p.Has("-n", "--dry-run"):
+		p.move()
+	case call.Subcommand == "grep":
+		p.Options = getopt.Parse(call.Args, grepOptions)
 		p.grep()
-	case "apply":
-		if o := p.options(""); !o.Has("--check", "--stat", "--cached") {
-			p.addPatchedFiles(p.input(o.Operand(0)))
+	case call.Subcommand == "apply" && !p.Has("--check", "--stat", "--cached"):
+		p.addPatchedFiles(call.Input(p.Operand(0)))
+	case printsFiles && !p.Has("--stat", "--name-only", "--name-status", "--quiet"):
+		for _, operand := range p.Operands {
+			p.add(read, operand[strings.IndexByte(operand, ':')+1:]) // A file may be named as in HEAD:.env.
 		}
-	case "show", "diff", "blame", "cat-file":
-		p.gitShow(p.options(""))
-	case "log":
-		if o := p.options(""); o.Has("-p", "--patch") {
-			p.gitShow(o)
-		}
-	default:
-		changes := call.Changes()
-		p.accesses = make([]Access, len(changes))
-		for i, change := range changes {
-			path, isFolder := strings.CutSuffix(change, "/")
-			p.accesses[i] = Access{Path: path, Write: true, Tree: isFolder, Link: true}
-		}
+	}
+
+	for _, change := range call.Changes() {
+		path, isFolder := strings.CutSuffix(change, "/")
+		p.accesses = append(p.accesses, Access{Path: path, Write: true, Tree: isFolder, Link: true})
 	}
 	return p.accesses
-}
-
-// gitShow models the git commands that print files, which may be named as in HEAD:.env.
-func (p *program) gitShow(o getopt.Options) {
-	if o.Has("--stat", "--name-only", "--name-status", "--quiet") {
-		return
-	}
-	for _, operand := range o.Operands {
-		p.add(read, operand[strings.IndexByte(operand, ':')+1:])
-	}
 }

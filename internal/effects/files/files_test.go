@@ -33,6 +33,7 @@ func TestOf(t *testing.T) {
 		"rsync -n a z":                     "",
 		"sed s/x/y/ a":                     "<a",
 		"sed -i.bak s/x/y/ a":              ">a",
+		"ruby -rtime -ne print a":          "<a",
 		"grep -r x dir":                    "<dir/**",
 		"gzip -k a":                        "<a",
 		"dd if=a of=z":                     "<a >z",

@@ -5,78 +5,78 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/internal/effects/wrappers"
-
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
+	"sentinela/internal/effects/wrappers"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 )
 
-// modelOf returns the function that finds a program's accesses, or nil for a program with no model.
-func modelOf(name string) func(*program) {
-	switch name {
-	case "rm", "unlink", "trash", "trash-put", "rimraf":
-		return (*program).remove
-	case "tee", "sponge", "vi", "vim", "nvim", "nano", "ed", "ex", "dos2unix", "unix2dos":
-		return func(p *program) { p.add(write, p.options("-c=").Operands...) }
-	case "truncate", "touch", "shred":
-		return func(p *program) { p.add(write, p.options("-s= --size= -r= --reference= -d= -t= -n=").Operands...) }
-	case "chmod", "chown", "chgrp":
-		return (*program).changeMode
-	case "gzip", "bzip2", "xz":
-		return (*program).compress
-	case "mv":
-		return (*program).move
-	case "cp", "install", "scp":
-		return (*program).copy
-	case "ln":
-		return (*program).link
-	case "rsync":
-		return (*program).rsync
-	case "dd":
-		return (*program).dd
-	case "sed", "gsed", "perl", "ruby", "awk", "gawk", "yq", "jq":
-		return (*program).filter
-	case "grep", "egrep", "fgrep", "rg":
-		return (*program).grep
-	case "sort", "curl", "wget":
-		return (*program).outputOption
-	case "patch":
-		return (*program).patch
-	case "tar", "zip":
-		return (*program).archive
-	}
+// model describes programs that use their arguments alike.
+type model struct {
+	programs string
+	options  string // This is a spec for [getopt.Parse].
+	find     func(*program)
+}
 
-	// These programs show no file's content, or another part of the analysis follows them.
-	const skipped = "echo printf ls stat test [ find cd pushd basename dirname realpath readlink " +
-		"du file wc mkdir tree fd git"
-	if wordlist.Has(skipped, name) || wrappers.IsTransparent(name) {
-		return func(*program) {}
+const (
+	transferOptions = "-t= --target-directory= -S= --suffix="
+	grepOptions     = "-e= --regexp= -f= --file= --files -m= --max-count= -A= -B= -C= --context= " +
+		"-g= --glob= -t= --type= -T= --include= --exclude= --exclude-dir="
+)
+
+var models = []model{
+	{"rm unlink trash trash-put rimraf", "--recursive", (*program).remove},
+	{"tee sponge vi vim nvim nano ed ex dos2unix unix2dos", "-c=", (*program).overwrite},
+	{"truncate touch shred", "-s= --size= -r= --reference= -d= -t= -n=", (*program).overwrite},
+	{"chmod chown chgrp", "--reference=", (*program).changeMode},
+	{"gzip bzip2 xz", "", (*program).compress},
+	{"mv", transferOptions, (*program).move},
+	{"ln", transferOptions, (*program).link},
+	{"cp install scp", transferOptions + " -m= --mode= -o= -g=", (*program).copy},
+	{"rsync", "-e= --exclude= --include= --filter= -f= --exclude-from=", (*program).rsync},
+	{"dd", "", (*program).dd},
+	{"sed gsed", "-i? --in-place -e= --expression= -f= --file=", (*program).filter},
+	{"awk gawk", "-i= -f= -v= -F=", (*program).filter},
+	{"perl ruby", "-i? -e= -E= -M= -I= -r=", (*program).filter},
+	{"yq jq", "-i? -f=", (*program).filter},
+	{"grep egrep fgrep rg", grepOptions, (*program).grep},
+	{"sort curl wget", "-o= --output= -O= --output-document=", (*program).outputOption},
+	{"patch", "-o= -i= -p= -d=", (*program).patch},
+	{"tar", "-C= --exclude=", (*program).archive},
+	{"zip", "-C= --exclude= -x=", (*program).archive},
+}
+
+// modelOf returns the model of a program, or nil.
+func modelOf(name string) *model {
+	if i := slices.IndexFunc(models, func(m model) bool { return wordlist.Has(m.programs, name) }); i >= 0 {
+		return &models[i]
 	}
 	return nil
 }
 
-// remove models rm and its like. Programs such as trash and rimraf remove a folder with no need for -r.
-func (p *program) remove() {
-	o := p.options("--recursive")
-	kind := removal
-	if p.name == "rm" || p.name == "unlink" {
-		kind.Tree = o.Has("-r", "-R", "--recursive")
-	}
-	p.add(kind, o.Operands...)
+// usesNoFiles reports whether a program shows no file's content, or another part of the analysis follows it.
+func usesNoFiles(name string) bool {
+	const skipped = "echo printf ls stat test [ find cd pushd basename dirname realpath readlink " +
+		"du file wc mkdir tree fd git"
+	return wordlist.Has(skipped, name) || wrappers.IsTransparent(name)
 }
 
+// remove models rm and its like. Programs such as trash and rimraf remove a folder with no need for -r.
+func (p *program) remove() {
+	isRecursive := p.Has("-r", "-R", "--recursive") || !wordlist.Has("rm unlink", p.name)
+	p.add(Access{Write: true, Tree: isRecursive, Link: true}, p.Operands...)
+}
+
+func (p *program) overwrite() { p.add(write, p.Operands...) }
+
 func (p *program) changeMode() {
-	o := p.options("--reference=")
-	p.add(Access{Write: true, Tree: o.Has("-R", "--recursive")}, o.Operands...)
+	p.add(Access{Write: true, Tree: p.Has("-R", "--recursive")}, p.Operands...)
 }
 
 // compress models gzip and its like, which replace their files unless they are told to keep them.
 func (p *program) compress() {
-	o := p.options("")
-	keeps := o.Has("-c", "-k", "-l", "-t", "--stdout", "--keep")
-	p.add(Access{Write: !keeps, Tree: o.Has("-r", "--recursive")}, o.Operands...)
+	keeps := p.Has("-c", "-k", "-l", "-t", "--stdout", "--keep")
+	p.add(Access{Write: !keeps, Tree: p.Has("-r", "--recursive")}, p.Operands...)
 }
 
 // dd models dd, which reads if=FILE and writes of=FILE.
@@ -90,22 +90,17 @@ func (p *program) dd() {
 
 // archive models tar and zip as reading their operands. If any files are excluded, the content of folders is left out.
 func (p *program) archive() {
-	spec := "-C= --exclude="
-	if p.name == "zip" {
-		spec += " -x="
-	}
-	o := p.options(spec)
-	p.add(Access{Tree: !o.Has("--exclude", "-x")}, o.Operands...)
+	p.add(Access{Tree: !p.Has("--exclude", "-x")}, p.Operands...)
 }
 
 // patch models patch, which writes the file that it is given, or else the files that the diff names.
 func (p *program) patch() {
-	switch o := p.options("-o= -i= -p= -d="); {
-	case o.Has("--dry-run"):
-	case o.Operand(0) != "":
-		p.add(write, cmp.Or(o.Value("-o"), o.Operand(0)))
+	switch {
+	case p.Has("--dry-run"):
+	case p.Operand(0) != "":
+		p.add(write, cmp.Or(p.Value("-o"), p.Operand(0)))
 	default:
-		p.addPatchedFiles(p.input(o.Value("-i")))
+		p.addPatchedFiles(p.input(p.Value("-i")))
 	}
 }
 
@@ -121,60 +116,25 @@ func (p *program) addPatchedFiles(diff string) {
 
 // filter models programs that take a script and then files, and may edit those in place.
 func (p *program) filter() {
-	// These are the options of sed. The other programs differ in which options take a value.
-	spec := "-e= --expression= -f= --file= --in-place"
-	switch p.name {
-	case "awk", "gawk":
-		spec = "-f= -v= -F= -i="
-	case "perl", "ruby":
-		spec = "-e= -E= -M= -I="
-	case "yq", "jq":
-		spec = "-f="
+	// The first operand is the script, unless an option has given one. An empty one is the suffix of BSD sed's -i "".
+	p.Operands = slices.DeleteFunc(p.Operands, func(operand string) bool { return operand == "" })
+	_, names := p.Scripts("-e", "--expression", "-f", "--file")
+	if p.name == "perl" && p.Has("-E") {
+		names = p.Operands
 	}
-	o := getopt.Parse(withoutBackupSuffix(p.args), spec)
-
-	// The first operand is the script, unless an option has given one.
-	names := o.Operands
-	hasScriptOption := o.Has("-e", "--expression", "-f", "--file") || p.name == "perl" && o.Has("-E")
-	if !hasScriptOption {
-		names = o.After(1)
-	}
-	p.add(Access{Write: o.Has("-i", "--in-place", "--inplace")}, names...)
-}
-
-// withoutBackupSuffix drops the suffix from -i.bak, which getopt would read as more options. It also drops the empty
-// suffix of BSD sed's -i "".
-func withoutBackupSuffix(args []string) []string {
-	plain := make([]string, 0, len(args))
-	for _, arg := range args {
-		flags, _, found := strings.Cut(arg, "i")
-		switch {
-		case arg == "":
-		case found && strings.HasPrefix(flags, "-") && strings.Trim(flags[1:], "nprEsuzlaw0") == "":
-			plain = append(plain, flags+"i")
-		default:
-			plain = append(plain, arg)
-		}
-	}
-	return plain
+	p.add(Access{Write: p.Has("-i", "--in-place", "--inplace")}, names...)
 }
 
 // grep models grep and rg. A recursive search reads everything under a folder, unless it filters the files or prints
 // only their names.
 func (p *program) grep() {
-	o := p.options("-e= --regexp= -f= --file= --files -m= --max-count= -A= -B= -C= --context= " +
-		"-g= --glob= -t= --type= -T= --include= --exclude= --exclude-dir=")
-	if o.Has("--files") {
+	if p.Has("--files") {
 		return
 	}
 
-	names := o.Operands
-	if !o.Has("-e", "--regexp", "-f", "--file") {
-		names = o.After(1)
-	}
-
-	isFiltered := o.Has("--include", "--exclude", "-g", "--glob", "-t", "-l", "-L")
-	showsEverything := o.Has("-r", "-R", "--recursive", "--hidden", "-u") && !isFiltered
+	_, names := p.Scripts("-e", "--regexp", "-f", "--file")
+	isFiltered := p.Has("--include", "--exclude", "-g", "--glob", "-t", "-l", "-L")
+	showsEverything := p.Has("-r", "-R", "--recursive", "--hidden", "-u") && !isFiltered
 	if showsEverything && len(names) == 0 {
 		names = []string{"."}
 	}
@@ -183,13 +143,12 @@ func (p *program) grep() {
 
 // outputOption models sort, curl and wget, which write to the file that an option names.
 func (p *program) outputOption() {
-	o := p.options("-o= --output= -O= --output-document=")
-	p.add(write, o.Values("-o", "--output", "--output-document")...)
+	p.add(write, p.Values("-o", "--output", "--output-document")...)
 	if p.name == "wget" {
-		p.add(write, o.Values("-O")...)
+		p.add(write, p.Values("-O")...)
 	}
 
-	for _, operand := range o.Operands {
+	for _, operand := range p.Operands {
 		if !strings.Contains(operand, "://") {
 			p.add(read, operand[strings.IndexByte(operand, '@')+1:]) // A file may follow "@", as in curl -F file=@.env.
 		}

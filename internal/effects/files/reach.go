@@ -3,6 +3,7 @@ package files
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,26 +28,23 @@ type Reach struct {
 // On returns the reach of the access on a disk.
 func (a Access) On(disk *paths.Disk) *Reach { return &Reach{access: a, disk: disk} }
 
+// Physical returns the path with its links resolved, except a last one that is itself replaced or removed.
+func (a Access) Physical(disk *paths.Disk) string {
+	switch {
+	case !shell.Known(a.Path):
+		return filepath.Clean(a.Path)
+	case a.Link:
+		return disk.PhysicalEntry(a.Path)
+	}
+	return disk.Physical(a.Path)
+}
+
 // Names returns the path with its links resolved, and then as it is spelled, if that differs. A path with backslashes
 // is also given with slashes.
 func (r *Reach) Names() []string {
 	r.resolving.Do(func() {
 		path := r.access.Path
-		spelled := filepath.Clean(path)
-
-		actual := spelled
-		switch {
-		case !shell.Known(path):
-		case r.access.Link:
-			actual = r.disk.PhysicalEntry(path)
-		default:
-			actual = r.disk.Physical(path)
-		}
-
-		r.names = []string{actual}
-		if spelled != actual {
-			r.names = append(r.names, spelled)
-		}
+		r.names = slices.Compact([]string{r.access.Physical(r.disk), filepath.Clean(path)})
 		if strings.Contains(path, `\`) {
 			r.names = append(r.names, filepath.Clean(strings.ReplaceAll(path, `\`, "/")))
 		}
@@ -95,10 +93,8 @@ func (r *Reach) Below() (below []string, complete bool) {
 // Find returns a path that is reached and that wanted accepts, or "".
 // If it gave up on a folder with too many files, complete is false.
 func (r *Reach) Find(project string, wanted func(path string) bool) (found string, complete bool) {
-	for _, path := range r.Names() {
-		if wanted(path) {
-			return path, true
-		}
+	if i := slices.IndexFunc(r.Names(), wanted); i >= 0 {
+		return r.Names()[i], true
 	}
 
 	below, complete := r.Below()
@@ -118,12 +114,7 @@ func (r *Reach) Find(project string, wanted func(path string) bool) (found strin
 
 // Holds reports whether a path, whose links are resolved, is among those reached under this one. It lists no folder.
 func (r *Reach) Holds(path string) bool {
-	if !r.access.Tree && r.access.From == "" {
-		return false
-	}
-
-	actual := r.Names()[0]
-	rest, isUnder := strings.CutPrefix(path, paths.Child(actual, ""))
+	rest, isUnder := strings.CutPrefix(path, paths.Child(r.Names()[0], ""))
 	if !isUnder {
 		return false
 	}

@@ -5,48 +5,42 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 )
 
-// transferOptions lists the options with a value that cp, mv and ln share.
-const transferOptions = "-t= --target-directory= -S= --suffix="
+func (p *program) move() { p.transfer(removal, true) }
 
-func (p *program) move() { p.transfer(p.options(transferOptions), removal, true) }
-
-func (p *program) link() { p.transfer(p.options(transferOptions), Access{Link: true}, false) }
+func (p *program) link() { p.transfer(Access{Link: true}, false) }
 
 func (p *program) copy() {
-	o := p.options(transferOptions + " -m= --mode= -o= -g=")
-	p.transfer(o, readTree, o.Has("-r", "-R", "-a", "--recursive", "--archive"))
+	p.transfer(readTree, p.Has("-r", "-R", "-a", "--recursive", "--archive"))
 }
 
 // rsync models rsync as a copy, and as a removal of the destination's content if --delete is given.
 func (p *program) rsync() {
-	o := p.options("-e= --exclude= --include= --filter= -f= --exclude-from=")
-	if o.Has("-n", "--dry-run") || len(o.Operands) < 2 {
+	if p.Has("-n", "--dry-run") || len(p.Operands) < 2 {
 		return
 	}
 
-	last := len(o.Operands) - 1
-	for i, source := range o.Operands[:last] {
+	last := len(p.Operands) - 1
+	for i, source := range p.Operands[:last] {
 		if strings.HasSuffix(source, "/") {
-			o.Operands[i] += "." // With a trailing slash, rsync copies the folder's content.
+			p.Operands[i] += "." // With a trailing slash, rsync copies the folder's content.
 		}
 	}
 
-	isFiltered := o.Has("--exclude", "--filter", "-f", "--exclude-from")
-	p.transfer(o, readTree, !isFiltered)
-	if o.Has("--delete") && !isFiltered && strings.HasSuffix(o.Operands[0], "/.") {
-		p.add(removal, o.Operands[last])
+	isFiltered := p.Has("--exclude", "--filter", "-f", "--exclude-from")
+	p.transfer(readTree, !isFiltered)
+	if p.Has("--delete") && !isFiltered && strings.HasSuffix(p.Operands[0], "/.") {
+		p.add(removal, p.Operands[last])
 	}
 }
 
 // transfer models cp, mv and ln. Their operands are sources, which are accessed as sourceAccess says, and then a
 // destination that may be a folder.
-func (p *program) transfer(o getopt.Options, sourceAccess Access, recursive bool) {
-	sources, target, isFolder := p.endpoints(o)
-	keepsExisting := o.Has("-n", "--no-clobber", "--ignore-existing") || o.Value("--update") == "none"
+func (p *program) transfer(sourceAccess Access, recursive bool) {
+	sources, target, isFolder := p.endpoints()
+	keepsExisting := p.Has("-n", "--no-clobber", "--ignore-existing") || p.Value("--update") == "none"
 	sourceAccess.Tree = sourceAccess.Tree && recursive
 
 	for _, source := range sources {
@@ -69,16 +63,16 @@ func (p *program) transfer(o getopt.Options, sourceAccess Access, recursive bool
 }
 
 // endpoints splits the operands into sources and a target, and reports whether the sources go inside the target.
-func (p *program) endpoints(o getopt.Options) (sources []string, target string, isFolder bool) {
-	if folder := o.Value("-t", "--target-directory"); folder != "" {
-		return o.Operands, folder, true
+func (p *program) endpoints() (sources []string, target string, isFolder bool) {
+	if folder := p.Value("-t", "--target-directory"); folder != "" {
+		return p.Operands, folder, true
 	}
-	if len(o.Operands) < 2 {
-		return o.Operands, ".", true // The command ln -s ../a makes the link in the current folder.
+	if len(p.Operands) < 2 {
+		return p.Operands, ".", true // The command ln -s ../a makes the link in the current folder.
 	}
 
-	last := len(o.Operands) - 1
-	target = o.Operands[last]
+	last := len(p.Operands) - 1
+	target = p.Operands[last]
 	isFolder = last > 1 || strings.HasSuffix(target, "/") || paths.IsDir(p.path(target))
-	return o.Operands[:last], target, isFolder && !o.Has("-T", "--no-target-directory")
+	return p.Operands[:last], target, isFolder && !p.Has("-T", "--no-target-directory")
 }

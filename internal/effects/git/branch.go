@@ -6,46 +6,40 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 )
-
-// branchOptions lists the options of "git branch" that take a value, and the long ones that may be abbreviated.
-const branchOptions = "-u= --set-upstream-to= --unset-upstream --format= --sort= --points-at= " +
-	"--delete --move --copy --force --track --list"
 
 // branch models the forms of "git branch" that create, delete or rename a branch, or set its upstream.
 func (c *Call) branch() shell.Status {
-	o := getopt.Parse(c.Args, branchOptions)
-	name := o.Operand(0)
-	lists := o.Has("-l", "--list", "-r", "-a", "--all", "--contains", "--no-contains", "--merged", "--no-merged")
+	name := c.Operand(0)
+	lists := c.Has("-l", "--list", "-r", "-a", "--all", "--contains", "--no-contains", "--merged", "--no-merged")
 
 	switch {
-	case o.Has("-u", "--set-upstream-to"):
-		upstream := o.Value("-u", "--set-upstream-to")
+	case c.Has("-u", "--set-upstream-to"):
+		upstream := c.Value("-u", "--set-upstream-to")
 		c.track(cmp.Or(name, c.currentBranch()), cmp.Or(c.resolve(upstream), c.unfetchedRef(upstream)))
-	case o.Has("--unset-upstream"):
+	case c.Has("--unset-upstream"):
 		c.unsetUpstream(cmp.Or(name, c.currentBranch()))
 	case name == "" || lists:
-	case o.Has("-d", "-D", "--delete"):
-		for _, branch := range o.Operands {
+	case c.Has("-d", "-D", "--delete"):
+		for _, branch := range c.Operands {
 			if branch != c.currentBranch() && !c.checkedOutElsewhere(heads+branch) {
 				c.setRef(heads+branch, false)
 				c.unsetUpstream(branch)
 			}
 		}
-	case o.Has("-m", "-M", "--move", "-c", "-C", "--copy"):
-		return c.renameBranch(o)
-	case !c.canCreate(name, o.Has("-f", "--force")):
+	case c.Has("-m", "-M", "--move", "-c", "-C", "--copy"):
+		return c.renameBranch()
+	case !c.canCreate(name, c.Has("-f", "--force")):
 		return shell.Unlikely
 	default:
-		c.newBranch(name, o.Operand(1), o)
+		c.newBranch(name, c.Operand(1))
 	}
 	return shell.Likely
 }
 
 // renameBranch models "git branch --move" and "git branch --copy". Both carry the branch's configuration along.
-func (c *Call) renameBranch(o getopt.Options) shell.Status {
-	from, to := o.Operand(0), o.Operand(1)
+func (c *Call) renameBranch() shell.Status {
+	from, to := c.Operand(0), c.Operand(1)
 	if to == "" {
 		from, to = c.currentBranch(), from
 	}
@@ -53,9 +47,9 @@ func (c *Call) renameBranch(o getopt.Options) shell.Status {
 		return shell.Likely
 	}
 
-	moves := !o.Has("-c", "-C", "--copy")
+	moves := !c.Has("-c", "-C", "--copy")
 	makesRoom := moves && strings.HasPrefix(to, from+"/") // The branch fix may be renamed to fix/login.
-	if !makesRoom && !c.canCreate(to, o.Has("-M", "-C", "-f", "--force")) {
+	if !makesRoom && !c.canCreate(to, c.Has("-M", "-C", "-f", "--force")) {
 		return shell.Unlikely
 	}
 
@@ -68,7 +62,7 @@ func (c *Call) renameBranch(o getopt.Options) shell.Status {
 	if from == c.currentBranch() {
 		c.cmd.Record(headFact+c.Repo().GitDir, heads+to)
 	}
-	c.removeSection("branch." + from)
+	c.removeSection("local", "branch."+from)
 	c.setRef(heads+from, false)
 	return shell.Likely
 }
@@ -92,7 +86,7 @@ func (c *Call) canCreate(name string, mayReplace bool) bool {
 	case c.hasRef(heads + name):
 		return mayReplace
 	}
-	return !c.hasRefsUnder(heads + name + "/")
+	return len(c.refs(heads+name+"/")) == 0
 }
 
 // isValidBranchName applies the rules of "git check-ref-format --branch".
@@ -111,12 +105,12 @@ func isValidBranchName(name string) bool {
 
 // newBranch creates a branch at start, which is "" for HEAD. It sets the upstream where git would, according to
 // --track, --no-track and branch.autoSetupMerge.
-func (c *Call) newBranch(name, start string, o getopt.Options) {
+func (c *Call) newBranch(name, start string) {
 	// The branch is recorded last, so that start cannot resolve to the new branch itself.
 	defer c.setRef(heads+name, true)
 
-	asksToTrack := o.Has("-t", "--track")
-	if start == "" && !asksToTrack || o.Has("--no-track") {
+	asksToTrack := c.Has("-t", "--track")
+	if start == "" && !asksToTrack || c.Has("--no-track") {
 		return
 	}
 
@@ -125,7 +119,7 @@ func (c *Call) newBranch(name, start string, o getopt.Options) {
 	mode := strings.ToLower(c.config().last("branch.autosetupmerge"))
 	tracksAnyRemote := mode != "simple" && mode != "false" // This is git's default.
 	switch {
-	case o.Value("--track") == "inherit" || !asksToTrack && mode == "inherit":
+	case c.Value("--track") == "inherit" || !asksToTrack && mode == "inherit":
 		c.inheritUpstream(name, from)
 	case asksToTrack, mode == "always",
 		mode == "simple" && isRemote && strings.HasSuffix(from, "/"+name),
@@ -173,6 +167,6 @@ func (c *Call) setUpstream(branch, remote, merge string) {
 }
 
 func (c *Call) unsetUpstream(branch string) {
-	c.unsetConfig("branch." + branch + ".remote")
-	c.unsetConfig("branch." + branch + ".merge")
+	c.setConfig("branch." + branch + ".remote")
+	c.setConfig("branch." + branch + ".merge")
 }

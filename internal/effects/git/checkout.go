@@ -8,86 +8,78 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
 
-func (c *Call) checkoutOptions() getopt.Options {
-	const spec = "-b= -B= -c= -C= --create= --force-create= --orphan= --conflict= --pathspec-from-file= " +
-		"--detach --track --force --patch --quiet --merge"
-	return getopt.Parse(c.Args, spec)
-}
-
 // discardsChanges reports whether a checkout or a switch is told to overwrite uncommitted changes.
-func discardsChanges(o getopt.Options) bool { return o.Has("-f", "--force", "--discard-changes") }
+func (c *Call) discardsChanges() bool { return c.Has("-f", "--force", "--discard-changes") }
 
 // checkout models the effect of "git checkout" and "git switch" on HEAD and on the branches.
 func (c *Call) checkout() shell.Status {
-	o := c.checkoutOptions()
-	name := o.Operand(0)
+	name := c.Operand(0)
 
-	created := o.Value("-b", "-c", "--create", "--orphan", "-B", "-C", "--force-create")
-	if created == "" && o.Has("-t", "--track") {
+	created := c.Value("-b", "-c", "--create", "--orphan", "-B", "-C", "--force-create")
+	if created == "" && c.Has("-t", "--track") {
 		// "git switch --track origin/topic" creates the branch topic.
 		_, created, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "/")
 	}
 
 	switch {
-	case c.mixesUpSyntax(o), created == "" && o.Has("-b", "-c", "-B", "-C"):
+	case c.mixesUpSyntax(), created == "" && c.Has("-b", "-c", "-B", "-C"):
 		return shell.Fails
 	case created != "":
-		return c.switchToNew(created, name, o)
-	case o.Has("--detach", "-d"):
-		return c.switchUnlessRefused(detached, name, o)
-	case name == "" || name == "HEAD" || c.restoresFiles(o):
+		return c.switchToNew(created, name)
+	case c.Has("--detach", "-d"):
+		return c.switchUnlessRefused(detached, name)
+	case name == "" || name == "HEAD" || c.restoresFiles():
 		return shell.Likely
 	}
-	return c.switchTo(name, o)
+	return c.switchTo(name)
 }
 
 // mixesUpSyntax reports whether the command uses the syntax of checkout with switch or the reverse, as in "git switch
 // -b topic". Git rejects such a command.
-func (c *Call) mixesUpSyntax(o getopt.Options) bool {
-	hasExtraOperand := len(o.Operands) > 1 && shell.Known(strings.Join(o.Operands, ""))
+func (c *Call) mixesUpSyntax() bool {
+	hasExtraOperand := len(c.Operands) > 1 && shell.Known(strings.Join(c.Operands, ""))
 	if c.Subcommand == "switch" {
-		return o.Has("-b", "-B") || hasExtraOperand
+		return c.Has("-b", "-B") || hasExtraOperand
 	}
-	return o.Has("-c", "-C", "--create", "--force-create") || o.Has("-b", "-B") && hasExtraOperand
+	return c.Has("-c", "-C", "--create", "--force-create") || c.Has("-b", "-B") && hasExtraOperand
 }
 
 // restoresFiles reports whether a checkout names paths, and so stays on its branch. A name that is both a file and a
 // branch means the branch, unless it comes after "--".
-func (c *Call) restoresFiles(o getopt.Options) bool {
-	name := o.Operand(0)
+func (c *Call) restoresFiles() bool {
+	name := c.Operand(0)
 	switch {
 	case c.Subcommand != "checkout" || name == "":
 		return false
-	case o.Dashes >= 0:
-		return o.Dashes < len(o.Operands)
-	case len(o.Operands) > 1 || o.Has("-p", "--patch", "--ours", "--theirs") || strings.ContainsAny(name, "*?"):
+	case c.Dashes >= 0:
+		return c.Dashes < len(c.Operands)
+	case len(c.Operands) > 1 || c.Has("-p", "--patch", "--ours", "--theirs") || strings.ContainsAny(name, "*?"):
 		return true
 	}
 	return paths.Exists(c.path(name)) && c.resolve(name) == "" && c.remoteBranch(name) == ""
 }
 
 // switchToNew creates a branch at start, which is "" for HEAD, and switches to that branch.
-func (c *Call) switchToNew(branch, start string, o getopt.Options) shell.Status {
-	if !c.canCreate(branch, o.Has("-B", "-C", "--force-create")) {
+func (c *Call) switchToNew(branch, start string) shell.Status {
+	if !c.canCreate(branch, c.Has("-B", "-C", "--force-create")) {
 		return c.moveHeadIfSuccessful(heads + branch)
 	}
-	if c.isSwitchRefused(heads+branch, start, o) {
+	if c.isSwitchRefused(heads+branch, start) {
 		return shell.Fails
 	}
 
-	c.newBranch(branch, start, o)
+	c.newBranch(branch, start)
 	c.moveHead(heads + branch)
 	return shell.Likely
 }
 
 // switchTo models a switch to a name. Like git, it tries a local branch, then any other revision, and then a remote's
 // branch from which to create a local one.
-func (c *Call) switchTo(name string, o getopt.Options) shell.Status {
+func (c *Call) switchTo(name string) shell.Status {
 	ref := heads + name
 	if name == "-" || name == "@{-1}" {
 		ref = c.resolve(name)
@@ -95,22 +87,22 @@ func (c *Call) switchTo(name string, o getopt.Options) shell.Status {
 
 	switch {
 	case !shell.Known(ref) || strings.HasPrefix(name, "@{-") && name != "@{-1}":
-		return c.switchUnlessRefused(shell.Unknown, "", o)
+		return c.switchUnlessRefused(shell.Unknown, "")
 	case c.hasRef(ref):
-		if c.checkedOutElsewhere(ref) && !o.Has("--ignore-other-worktrees") {
+		if c.checkedOutElsewhere(ref) && !c.Has("--ignore-other-worktrees") {
 			return c.moveHeadIfSuccessful(ref)
 		}
-		return c.switchUnlessRefused(ref, ref, o)
+		return c.switchUnlessRefused(ref, ref)
 	case ref == detached || c.resolve(name) != "" || isRevision(name):
 		if c.Subcommand == "switch" {
 			return shell.Unlikely // Unlike checkout, switch needs --detach for this.
 		}
-		return c.switchUnlessRefused(detached, name, o)
-	case o.Has("--no-guess") || strings.EqualFold(c.config().last("checkout.guess"), "false"):
+		return c.switchUnlessRefused(detached, name)
+	case c.Has("--no-guess") || strings.EqualFold(c.config().last("checkout.guess"), "false"):
 	case c.remoteBranch(name) != "":
-		return c.switchToNew(name, c.remoteBranch(name), o)
+		return c.switchToNew(name, c.remoteBranch(name))
 	case c.happened(fetched) && !looksLikeFile(name) || c.Repo().Common == shell.Unknown:
-		return c.switchToNew(name, remotes+"origin/"+name, o) // A fetch may have brought the branch.
+		return c.switchToNew(name, remotes+"origin/"+name) // A fetch may have brought the branch.
 	}
 
 	if c.Subcommand == "checkout" {
@@ -126,8 +118,8 @@ func (c *Call) moveHeadIfSuccessful(head string) shell.Status {
 }
 
 // switchUnlessRefused moves HEAD, unless git is assumed to refuse to update the files to the revision.
-func (c *Call) switchUnlessRefused(head, revision string, o getopt.Options) shell.Status {
-	if c.isSwitchRefused(head, revision, o) {
+func (c *Call) switchUnlessRefused(head, revision string) shell.Status {
+	if c.isSwitchRefused(head, revision) {
 		return shell.Fails
 	}
 	c.moveHead(head)
@@ -197,22 +189,19 @@ func (c *Call) checkedOutElsewhere(ref string) bool {
 
 // rebase models how "git rebase" moves HEAD, and follows the scripts of --exec.
 func (c *Call) rebase() shell.Status {
-	const spec = "--onto= -s= --strategy= -X= --strategy-option= -x= --exec= --continue --abort --skip"
-	o := getopt.Parse(c.Args, spec)
-
 	// "git rebase main topic" first switches to topic.
-	branch := o.Operand(1)
-	if o.Has("--root") {
-		branch = o.Operand(0)
+	branch := c.Operand(1)
+	if c.Has("--root") {
+		branch = c.Operand(0)
 	}
 	if branch != "" && branch != "HEAD" {
-		if status := c.switchTo(branch, o); status == shell.Fails {
+		if status := c.switchTo(branch); status == shell.Fails {
 			return status
 		}
 	}
 
 	// HEAD is detached during a rebase, and returns to its branch when the rebase ends.
-	if o.Has("--continue", "--abort", "--skip") {
+	if c.Has("--continue", "--abort", "--skip") {
 		gitDir := c.Repo().GitDir
 		ref := cmp.Or(repo.ReadLine(gitDir+"/rebase-merge/head-name"), repo.ReadLine(gitDir+"/rebase-apply/head-name"))
 		if strings.HasPrefix(ref, heads) {
@@ -220,7 +209,7 @@ func (c *Call) rebase() shell.Status {
 		}
 	}
 
-	for _, script := range o.Values("-x", "--exec") {
+	for _, script := range c.Values("-x", "--exec") {
 		c.cmd.Shell(script, c.Repo().Top, nil)
 	}
 	return shell.Likely

@@ -9,11 +9,6 @@ import (
 	"sentinela/internal/sys/repo"
 )
 
-// commitOptions lists the options of "git commit" that take a value, and the long ones that may be abbreviated.
-const commitOptions = "-m= --message= -F= --file= -C= --reuse-message= -c= --reedit-message= -t= --template= " +
-	"--fixup= --squash= --author= --date= --cleanup= --trailer= --pathspec-from-file= " +
-	"--all --amend --include --interactive --only --verify --verbose --dry-run --short --porcelain --long"
-
 // Commit describes a command that commits: where the commit would land, and with which options.
 type Commit struct {
 	// Subcommand is "commit", or one that makes commits out of others, such as "merge" or "cherry-pick".
@@ -43,24 +38,22 @@ func commitsFromOthers(subcommand string) bool {
 // commitFromOthers returns the commit of a merge, a cherry-pick or their like. Catching up with the same branch of a
 // remote, as "git pull" does, adds nothing of one's own to the branch, and does not count.
 func (c *Call) commitFromOthers() (Commit, bool) {
-	o := getopt.Parse(withoutAttachedValues(c.Args), "-m= -F= -X= --message= --file= --mainline= --strategy= "+
-		"--strategy-option= --onto= --exec= --continue --abort --quit --no-commit --ff --ff-only --squash")
 	isPick := c.Subcommand == "cherry-pick" || c.Subcommand == "revert"
-	makesNone := o.Has("--abort", "--quit", "--skip", "--no-commit", "--squash", "--ff-only", "-h", "--help",
+	makesNone := c.Has("--abort", "--quit", "--skip", "--no-commit", "--squash", "--ff-only", "-h", "--help",
 		"--show-current-patch", "--edit-todo")
-	if makesNone || isPick && o.Has("-n") {
+	if makesNone || isPick && c.Has("-n") {
 		return Commit{}, false
 	}
 
-	commit := Commit{Subcommand: c.Subcommand, Source: o, Repo: c.Repo(), Branch: c.branchOrEmpty()}
-	source := o.Operand(0)
+	commit := Commit{Subcommand: c.Subcommand, Source: c.Options, Repo: c.Repo(), Branch: c.branchOrEmpty()}
+	source := c.Operand(0)
 	switch {
 	case isPick || c.Subcommand == "am" || !commit.Replays():
 		return commit, true
 	case c.Subcommand == "pull":
-		source = o.Operand(1)
-	case c.Subcommand == "rebase" && len(o.Operands) > 1:
-		commit.Branch = o.Operand(1)
+		source = c.Operand(1)
+	case c.Subcommand == "rebase" && len(c.Operands) > 1:
+		commit.Branch = c.Operand(1)
 	}
 	_, onRemote, _ := strings.Cut(source, "/")
 	isOwn := slices.Contains([]string{"", "@{u}", "@{upstream}", "FETCH_HEAD", commit.Branch}, source)
@@ -72,15 +65,11 @@ func (c *Call) Commit() (Commit, bool) {
 	if commitsFromOthers(c.Subcommand) {
 		return c.commitFromOthers()
 	}
-	if c.Subcommand != "commit" {
-		return Commit{}, false
-	}
-	options := getopt.Parse(withoutAttachedValues(c.Args), commitOptions)
-	if options.Has("--dry-run", "--short", "--porcelain", "--long", "-h", "--help") {
+	if c.Subcommand != "commit" || c.Has("--dry-run", "--short", "--porcelain", "--long", "-h", "--help") {
 		return Commit{}, false
 	}
 
-	commit := Commit{Subcommand: "commit", Repo: c.Repo(), Branch: c.branchOrEmpty(), Options: options}
+	commit := Commit{Subcommand: "commit", Repo: c.Repo(), Branch: c.branchOrEmpty(), Options: c.Options}
 	commit.Exports = maps.Collect(c.cmd.Exports())
 	redirectsConfig := slices.ContainsFunc(slices.Collect(maps.Keys(commit.Exports)), affectsConfig)
 	if c.configParameters != "" || redirectsConfig {
@@ -88,16 +77,4 @@ func (c *Call) Commit() (Commit, bool) {
 		commit.OverridesHooks = c.config().last("core.hookspath") != stored
 	}
 	return commit, true
-}
-
-// withoutAttachedValues shortens -uno and -Skey to -u and -S. Their values would otherwise be read as more options,
-// such as the -n that skips hooks.
-func withoutAttachedValues(args []string) []string {
-	shortened := slices.Clone(args)
-	for i, arg := range args {
-		if strings.HasPrefix(arg, "-u") || strings.HasPrefix(arg, "-S") {
-			shortened[i] = arg[:2]
-		}
-	}
-	return shortened
 }

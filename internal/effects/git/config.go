@@ -29,8 +29,9 @@ func (c *Call) config() config {
 	if slices.ContainsFunc(all, setting.dependsOnBranch) && c.head() != c.storedHead() {
 		all = c.includeForHead(all)
 	}
+	all = c.withEdits(all)
 	c.cmd.Spend(len(all) / 64)
-	return c.withEdits(all)
+	return all
 }
 
 // readConfig asks git for the stored configuration. Source may hold options that select one file.

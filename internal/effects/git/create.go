@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/repo"
 )
 
 // planWorkingTree records a working tree that the line will create in dir, and returns a Call that runs there. The tree
@@ -17,27 +15,26 @@ import (
 func (c *Call) planWorkingTree(dir, common string) *Call {
 	dir = paths.Physical(c.path(dir))
 	c.cmd.Record(repoFact+dir, cmp.Or(common, filepath.Join(dir, ".git")))
-	return &Call{cmd: c.cmd, cache: c.cache, dir: dir, Subcommand: "checkout"}
+	return &Call{cmd: c.cmd, cache: c.cache, dir: dir, Subcommand: "checkout", Options: c.Options}
 }
 
 // worktree models "git worktree add", "remove" and "prune".
 func (c *Call) worktree() shell.Status {
-	o := getopt.Parse(c.Args, "-b= -B= --reason= --detach --force")
-	switch o.Operand(0) {
+	switch c.Operand(0) {
 	case "remove", "prune":
 		c.recordEvent(worktreeRemoved)
 	case "add":
-		if dir := o.Operand(1); shell.Known(dir) {
-			return c.addWorktree(dir, o.Operand(2), o)
+		if dir := c.Operand(1); shell.Known(dir) {
+			return c.addWorktree(dir, c.Operand(2))
 		}
 	}
 	return shell.Likely
 }
 
 // addWorktree models "git worktree add dir start", where start may be "".
-func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
-	branch := o.Value("-b", "-B")
-	detaches := o.Has("--detach", "-d")
+func (c *Call) addWorktree(dir, start string) shell.Status {
+	branch := c.Value("-b", "-B")
+	detaches := c.Has("--detach", "-d")
 	// "git worktree add ../topic" checks out the branch topic, and creates that branch if need be.
 	if branch == "" && start == "" && !detaches {
 		if name := filepath.Base(dir); c.hasRef(heads + name) {
@@ -46,7 +43,7 @@ func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
 			branch = name
 		}
 	}
-	if branch != "" && !c.canCreate(branch, o.Has("-B")) {
+	if branch != "" && !c.canCreate(branch, c.Has("-B")) {
 		return shell.Unlikely
 	}
 
@@ -54,27 +51,26 @@ func (c *Call) addWorktree(dir, start string, o getopt.Options) shell.Status {
 	added.moveHead(detached)
 	switch {
 	case branch != "":
-		c.newBranch(branch, start, o)
+		c.newBranch(branch, start)
 		added.moveHead(heads + branch)
 	case detaches:
-	case o.Has("-f", "--force") && c.hasRef(heads+start):
+	case c.Has("-f", "--force") && c.hasRef(heads+start):
 		added.moveHead(heads + start)
 	default:
-		return added.switchTo(start, o)
+		return added.switchTo(start)
 	}
 	return shell.Likely
 }
 
 // initialize models "git init", which changes nothing in an existing repository.
 func (c *Call) initialize() {
-	o := getopt.Parse(c.Args, "-b= --initial-branch= --template=")
-	dir := c.path(o.Operand(0))
+	dir := c.path(c.Operand(0))
 	if !shell.Known(dir) || paths.Exists(filepath.Join(dir, ".git")) {
 		return
 	}
 
 	created := c.planWorkingTree(dir, "")
-	branch := o.Value("-b", "--initial-branch")
+	branch := c.Value("-b", "--initial-branch")
 	if branch == "" {
 		branch = cmp.Or(created.config().last("init.defaultbranch"), "master")
 	}
@@ -84,22 +80,20 @@ func (c *Call) initialize() {
 
 // clone models "git clone". Without --branch, the clone's branch is known only if the source is on this machine.
 func (c *Call) clone() {
-	const spec = "-b= --branch= -o= --origin= --depth= -c= --config= --reference= --template= --filter= -j= --jobs="
-	o := getopt.Parse(c.Args, spec)
-	url := o.Operand(0)
-	isBare := o.Has("--bare", "--mirror")
+	url := c.Operand(0)
+	isBare := c.Has("--bare", "--mirror")
 
 	dir := strings.TrimSuffix(path.Base(strings.TrimSuffix(url, "/.git")), ".git")
 	if isBare {
 		dir += ".git"
 	}
-	dir = cmp.Or(o.Operand(1), dir)
+	dir = cmp.Or(c.Operand(1), dir)
 	if !shell.Known(c.path(dir)) {
 		return
 	}
 
-	remote := cmp.Or(o.Value("-o", "--origin"), "origin")
-	branch := cmp.Or(o.Value("-b", "--branch"), c.localRepoBranch(url), shell.Unknown)
+	remote := cmp.Or(c.Value("-o", "--origin"), "origin")
+	branch := cmp.Or(c.Value("-b", "--branch"), c.localRepoBranch(url), shell.Unknown)
 
 	created := c.planWorkingTree(dir, "")
 	created.setConfig("remote."+remote+".url", url)
@@ -111,10 +105,10 @@ func (c *Call) clone() {
 	if isBare {
 		created.setRef(heads+shell.Unknown, true) // A bare clone has all of the remote's branches.
 	}
-	if o.Has("--mirror") {
+	if c.Has("--mirror") {
 		created.setConfig("remote."+remote+".mirror", "true")
 	}
-	for _, pair := range o.Values("-c", "--config") {
+	for _, pair := range c.Values("-c", "--config") {
 		key, value, _ := strings.Cut(pair, "=")
 		created.setConfig(key, value)
 	}
@@ -122,12 +116,8 @@ func (c *Call) clone() {
 
 // localRepoBranch returns the current branch of the repository at a URL, or "" if that is not on this machine.
 func (c *Call) localRepoBranch(url string) string {
-	dir := c.path(strings.TrimPrefix(url, "file://"))
-	head := cmp.Or(repo.ReadLine(dir+"/HEAD"), repo.ReadLine(dir+"/.git/HEAD"))
-
-	branch, found := strings.CutPrefix(head, "ref: "+heads)
-	if !found || branch == ".invalid" { // HEAD names this placeholder if the refs are in a reftable.
-		return ""
+	if dir := c.path(strings.TrimPrefix(url, "file://")); paths.IsDir(dir) {
+		return BranchAt(c.cmd, c.cache, dir)
 	}
-	return branch
+	return ""
 }

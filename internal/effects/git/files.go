@@ -6,116 +6,99 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/wordlist"
 )
 
 // MayChangeFiles reports whether [Call.Changes] could list anything. Unlike Changes, it rarely has to start git.
+// Commands that bring in commits, such as merge, are left out because they lose no work.
 func (c *Call) MayChangeFiles() bool {
 	switch c.Subcommand {
-	case "restore", "rm", "clean":
-		return true
+	case "restore":
+		return !c.Has("-S", "--staged") || c.Has("-W", "--worktree")
+	case "rm", "clean":
+		return !c.Has("-n", "--dry-run") && !c.Has("--cached")
 	case "reset":
-		return changeOptions(c.Args).Has("--hard")
+		return c.Has("--hard")
 	case "checkout", "switch":
-		o := c.checkoutOptions()
-		return discardsChanges(o) || c.restoresFiles(o)
+		return c.discardsChanges() || c.restoresFiles()
 	case "stash":
-		_, saves := stashedPaths(changeOptions(c.Args))
-		return saves
+		return c.Dashes == 0 || wordlist.Has("push save", cmp.Or(c.Operand(0), "push"))
 	case "submodule":
-		return slices.Contains(c.Args, "deinit")
+		return c.Operand(0) == "deinit" && (len(c.Operands) > 1 || c.Has("--all"))
 	}
 	return false
 }
 
-// changeOptions parses the arguments of restore, reset, rm, clean, stash or submodule.
-func changeOptions(args []string) getopt.Options {
-	const spec = "-s= --source= -e= --exclude= -m= --message= --staged --worktree --cached --dry-run --hard"
-	return getopt.Parse(args, spec)
-}
-
 // Changes lists the files of the working tree that the command would overwrite or delete, by absolute path. A path that
-// ends in "/" is a folder, and stands for everything in it. Commands that bring in commits, such as merge, are left out
-// because they lose no work.
+// ends in "/" is a folder, and stands for everything in it.
 func (c *Call) Changes() []string {
-	o := changeOptions(c.Args)
-	isDryRun := o.Has("-n", "--dry-run")
+	if !c.MayChangeFiles() {
+		return nil
+	}
 
 	switch c.Subcommand {
 	case "restore":
-		if !o.Has("-S", "--staged") || o.Has("-W", "--worktree") {
-			return c.restoredFiles(o.Value("-s", "--source"), o.Operands)
-		}
-	case "checkout", "switch":
-		return c.checkedOutFiles(c.checkoutOptions())
+		return c.restoredFiles(c.Value("-s", "--source"), c.Operands)
 	case "reset":
-		if o.Has("--hard") {
-			return c.restoredFiles(o.Operand(0), nil)
-		}
+		return c.restoredFiles(c.Operand(0), nil)
 	case "rm":
-		if !o.Has("--cached") && !isDryRun {
-			return append(c.namedFiles(o.Operands), c.trackedFiles(o.Operands)...)
-		}
+		return append(c.namedFiles(c.Operands), c.trackedFiles(c.Operands)...)
 	case "clean":
-		if !isDryRun {
-			return c.cleanedFiles(o)
-		}
+		return c.cleanedFiles()
 	case "stash":
-		return c.stashedFiles(o)
+		return c.changedFiles(c.stashedPaths(), c.Has("-u", "--include-untracked"), c.Has("-a", "--all"))
 	case "submodule":
-		if o.Operand(0) == "deinit" && (len(o.Operands) > 1 || o.Has("--all")) {
-			isFile := func(path string) bool { return !strings.HasSuffix(path, "/") }
-			return slices.DeleteFunc(c.trackedFiles(o.After(1)), isFile)
-		}
+		return slices.DeleteFunc(c.trackedFiles(c.After(1)), func(path string) bool { return !isFolder(path) })
 	}
-	return nil
+	return c.checkedOutFiles()
 }
+
+func isFolder(path string) bool { return strings.HasSuffix(path, "/") }
 
 // checkedOutFiles lists the files that "git checkout" or "git switch" would overwrite.
-func (c *Call) checkedOutFiles(o getopt.Options) []string {
-	if !c.restoresFiles(o) {
-		if discardsChanges(o) {
-			return c.changedFiles(nil, trackedOnly)
-		}
-		return nil
-	}
-
+func (c *Call) checkedOutFiles() []string {
 	// In "git checkout main -- a.go" and "git checkout main a.go", the first operand is the source.
-	isAmbiguous := o.Dashes < 0 && len(o.Operands) > 1
-	if o.Dashes == 1 || isAmbiguous && !paths.Exists(c.path(o.Operand(0))) {
-		return c.restoredFiles(o.Operand(0), o.After(1))
-	}
-	return c.restoredFiles("", o.Operands)
-}
-
-// stashedPaths returns the pathspecs of a "git stash", and whether the command saves changes. The forms that do not
-// save include pop, apply and list.
-func stashedPaths(o getopt.Options) (pathspecs []string, saves bool) {
-	switch action := cmp.Or(o.Operand(0), "push"); {
-	case o.Dashes == 0:
-		return o.Operands, true
-	case action == "push":
-		return o.After(1), true
-	default:
-		return nil, action == "save"
-	}
-}
-
-// stashedFiles lists the files whose changes "git stash" would take out of the working tree.
-func (c *Call) stashedFiles(o getopt.Options) []string {
-	pathspecs, saves := stashedPaths(o)
+	isAmbiguous := c.Dashes < 0 && len(c.Operands) > 1
 	switch {
-	case !saves:
-		return nil
-	case o.Has("-a", "--all"):
-		return c.changedFiles(pathspecs, withIgnored)
-	case o.Has("-u", "--include-untracked"):
-		return c.changedFiles(pathspecs, withUntracked)
+	case !c.restoresFiles():
+		return c.restoredFiles("", nil)
+	case c.Dashes == 1 || isAmbiguous && !paths.Exists(c.path(c.Operand(0))):
+		return c.restoredFiles(c.Operand(0), c.After(1))
 	}
-	return c.changedFiles(pathspecs, trackedOnly)
+	return c.restoredFiles("", c.Operands)
+}
+
+// stashedPaths returns the pathspecs of a "git stash" that saves changes.
+func (c *Call) stashedPaths() []string {
+	switch {
+	case c.Dashes == 0:
+		return c.Operands
+	case c.Operand(0) == "push":
+		return c.After(1)
+	}
+	return nil // The operands of "git stash save" are its message.
+}
+
+// changedFiles lists the changed files that the pathspecs match. With ignored files, untracked ones count too.
+func (c *Call) changedFiles(pathspecs []string, withUntracked, withIgnored bool) (found []string) {
+	pathspecs = c.absolutePathspecs(pathspecs)
+	options := repo.StatusOptions{Untracked: repo.UntrackedNo, Ignored: withIgnored, Pathspecs: pathspecs}
+	switch {
+	case len(pathspecs) == 0 || slices.Equal(pathspecs, []string{c.Repo().Top}):
+		options = repo.FullStatus() // The checkpoint needs the same answer.
+	case withUntracked || withIgnored:
+		options.Untracked = repo.UntrackedAll
+	}
+
+	for _, entry := range repo.ParseStatus(c.gitOutput(nil, options.Args()...)).Entries {
+		if entry.IsTracked() || withIgnored || withUntracked && entry.Kind == repo.Untracked {
+			found = append(found, c.treePath(entry.Path))
+		}
+	}
+	return found
 }
 
 // trackedFiles lists the files of the index that the pathspecs match. A submodule is listed as a folder.
@@ -148,7 +131,7 @@ func (c *Call) namedFiles(pathspecs []string) (found []string) {
 
 // restoredFiles lists the files that would be overwritten from source, which is a commit or, for "", the index.
 func (c *Call) restoredFiles(source string, pathspecs []string) []string {
-	found := append(c.namedFiles(pathspecs), c.changedFiles(pathspecs, trackedOnly)...)
+	found := append(c.namedFiles(pathspecs), c.changedFiles(pathspecs, false, false)...)
 	isSafeToPass := shell.Known(source) && !strings.HasPrefix(source, "-")
 	if source == "" || source == "HEAD" || !isSafeToPass {
 		return found
@@ -158,27 +141,26 @@ func (c *Call) restoredFiles(source string, pathspecs []string) []string {
 
 // cleanedFiles lists what "git clean" would delete: untracked files, with ignored files too for -x, or only ignored
 // files for -X.
-func (c *Call) cleanedFiles(o getopt.Options) []string {
+func (c *Call) cleanedFiles() []string {
 	args := []string{"ls-files", "-z", "--others", "--directory"}
 	switch {
-	case o.Has("-X"):
+	case c.Has("-X"):
 		args = append(args, "--ignored", "--exclude-standard")
-	case !o.Has("-x"):
+	case !c.Has("-x"):
 		args = []string{"ls-files", "-z", "--others", "--exclude-standard"}
 	}
-	for _, pattern := range o.Values("-e", "--exclude") {
+	for _, pattern := range c.Values("-e", "--exclude") {
 		args = append(args, "--exclude="+pattern)
 	}
 
 	switch {
-	case len(o.Operands) > 0:
-		return c.listPaths(o.Operands, args...)
-	case o.Has("-d"):
+	case len(c.Operands) > 0:
+		return c.listPaths(c.Operands, args...)
+	case c.Has("-d"):
 		return c.listPaths([]string{"."}, args...)
 	}
 
 	// With neither a path nor -d, git leaves untracked folders alone.
-	isFolder := func(path string) bool { return strings.HasSuffix(path, "/") }
 	return slices.DeleteFunc(c.listPaths([]string{"."}, append(args, "--directory")...), isFolder)
 }
 

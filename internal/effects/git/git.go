@@ -35,6 +35,8 @@ import (
 type Call struct {
 	Subcommand string
 	Args       []string
+	// Options holds the same arguments, parsed.
+	getopt.Options
 	// OnSwitch, if set, is called for a change of branch that git may refuse. It returns whether the simulation should
 	// treat the change as refused.
 	OnSwitch func(*Switch) (refused bool)
@@ -53,6 +55,7 @@ type Call struct {
 // between goroutines.
 type Cache struct {
 	queries sync.Map // Each value is a func() repo.Answer, which starts git only on its first call.
+	packed  sync.Map // This holds the text of each repository's packed-refs file.
 }
 
 // IsProgram reports whether a program takes git's own command line.
@@ -102,11 +105,6 @@ func checksOutPullRequest(program string, args []string) bool {
 // IsCertainlyGit reports whether the program is known to be git. It is false for "$GIT push".
 func (c *Call) IsCertainlyGit() bool { return shell.Known(c.cmd.Name) }
 
-// GlobalOptions reads git's arguments up to its subcommand, which is the first operand.
-func GlobalOptions(args []string) getopt.Options {
-	return getopt.Parse(args, "+ -C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")
-}
-
 // run expands aliases until it reaches a real subcommand, which it shows to see and then simulates.
 func (c *Call) run(args []string, see func(*Call)) shell.Status {
 	for range maxAliases {
@@ -114,6 +112,7 @@ func (c *Call) run(args []string, see func(*Call)) shell.Status {
 		c.applyGlobalOptions(o)
 		c.Subcommand = o.Operand(0)
 		c.Args = o.After(1)
+		c.Options = Options(c.Subcommand, c.Args)
 		if c.Subcommand == "" || o.Has("--help", "-h", "--version") {
 			c.cmd.Print(shell.Unknown)
 			return shell.Likely
@@ -161,7 +160,7 @@ func (c *Call) OnlyEditsRefs() bool {
 	}
 
 	if c.Subcommand == "pull" {
-		return len(getopt.Parse(c.Args, "").Operands) < 2 // Only the pull of a named branch can count as a commit.
+		return len(c.Operands) < 2 // Only the pull of a named branch can count as a commit.
 	}
 
 	const editors = "checkout switch worktree clone init fetch tag stash reset restore add"
@@ -231,12 +230,12 @@ func (c *Call) simulate() shell.Status {
 
 // submodule follows the script of "git submodule foreach" in each submodule that is checked out.
 func (c *Call) submodule() {
-	o := getopt.Parse(c.Args, "+")
-	if o.Operand(0) != "foreach" {
+	verb, rest := getopt.Shift(getopt.Parse(c.Args, "+").Operands)
+	if verb != "foreach" {
 		return
 	}
 
-	script := strings.Join(getopt.Parse(o.After(1), "+").Operands, " ")
+	script := strings.Join(getopt.Parse(rest, "+").Operands, " ")
 	declared := c.gitOutput(nil, "config", "-z", "--file=.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	for _, entry := range text.Records(declared) {
 		_, name, found := strings.Cut(entry, "\n")

@@ -60,6 +60,7 @@ func TestCommit(t *testing.T) {
 	p := newClone(t)
 	for line, want := range map[string]string{
 		"git commit -uno":                        "main false",
+		"git commit -aSmy-key --dry-run":         "",
 		"git commit --dry-run":                   "",
 		"git switch topic && git commit":         "topic false",
 		"git checkout --detach && git commit":    " false",
@@ -125,8 +126,10 @@ func TestIsPacked(t *testing.T) {
 	for i := 0; i < 1000; i += 2 {
 		fmt.Fprintf(&packed, "%s %s\n^%s\n", id, ref(i), id)
 	}
-	p.Write("packed-refs", packed.String())
-	for i := range 1000 {
-		scratch.Equal(t, ref(i), isPacked(p.Dir, ref(i)), i%2 == 0)
-	}
+	p.Write(".git/packed-refs", packed.String())
+	simulate(p, "git status", func(call *Call) {
+		for i := range 1000 {
+			scratch.Equal(t, ref(i), call.isStored(ref(i)), i%2 == 0)
+		}
+	})
 }

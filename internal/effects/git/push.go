@@ -2,12 +2,10 @@ package git
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/repo"
 )
 
@@ -31,14 +29,6 @@ type Push struct {
 	IsFirst bool
 }
 
-// pushOptions lists the options of "git push" that take a value, and the long ones that may be abbreviated.
-const pushOptions = "--repo= -o= --push-option= --receive-pack= --exec= --recurse-submodules= --all --branches " +
-	"--mirror --delete --tags --follow-tags --dry-run --porcelain --force --force-with-lease --force-if-includes " +
-	"--set-upstream --prune --progress --thin --verify --signed --atomic --quiet --verbose --ipv4 --ipv6"
-
-// PushOptions reads the arguments that follow "git push".
-func PushOptions(args []string) getopt.Options { return getopt.Parse(args, pushOptions) }
-
 // Push returns where the command would push, and whether it is a push. A dry run is a push with no branches.
 func (c *Call) Push() (push Push, isPush bool) {
 	switch c.Subcommand {
@@ -52,33 +42,31 @@ func (c *Call) Push() (push Push, isPush bool) {
 
 // subtreePush resolves "git subtree push --prefix=dir remote refspec".
 func (c *Call) subtreePush() (push Push, isPush bool) {
-	o := getopt.Parse(c.Args, "-P= --prefix= -m= --message= -b= --branch= --onto= --annotate=")
-	if o.Operand(0) != "push" {
+	if c.Operand(0) != "push" {
 		return Push{}, false
 	}
 
-	refspec := strings.TrimPrefix(o.Operand(2), "+")
+	refspec := strings.TrimPrefix(c.Operand(2), "+")
 	branch := shortRef(refspec[strings.IndexByte(refspec, ':')+1:])
-	push = Push{Remote: o.Operand(1), Branches: []string{branch}, Repo: c.Repo()}
+	push = Push{Remote: c.Operand(1), Branches: []string{branch}, Repo: c.Repo()}
 	push.DefaultBranch = DefaultBranch(push.Repo, push.Remote)
 	return push, true
 }
 
 // plainPush resolves "git push", and the plumbing commands that take the same operands.
 func (c *Call) plainPush() Push {
-	o := PushOptions(c.Args)
-	if o.Has("-n", "--dry-run", "-h", "--help") || o.Value("--recurse-submodules") == "only" {
+	if c.Has("-n", "--dry-run", "-h", "--help") || c.Value("--recurse-submodules") == "only" {
 		return Push{}
 	}
 
-	p := pushResolver{Call: c, options: o, settings: c.config(), branch: c.currentBranch()}
-	p.remote = cmp.Or(o.Operand(0), o.Value("--repo"), p.pushRemote())
+	p := pushResolver{Call: c, settings: c.config(), branch: c.currentBranch()}
+	p.remote = cmp.Or(c.Operand(0), c.Value("--repo"), p.pushRemote())
 	if p.remote == "." {
 		return Push{Remote: "."} // Such a push moves only local branches.
 	}
 
 	refspecs := p.refspecs()
-	forcesAll := o.Has("-f", "--force") || p.mirrors() && !o.Has("--force-with-lease")
+	forcesAll := c.Has("-f", "--force") || p.mirrors() && !c.Has("--force-with-lease")
 	for _, refspec := range refspecs {
 		refspec, hasPlus := strings.CutPrefix(refspec, "+")
 		p.forcing = hasPlus || forcesAll
@@ -86,7 +74,7 @@ func (c *Call) plainPush() Push {
 	}
 
 	// In "git push $ARGS", the unknown word may be a remote, or a remote and a refspec.
-	if len(o.Operands) == 1 && p.remote == shell.Unknown {
+	if len(c.Operands) == 1 && p.remote == shell.Unknown {
 		p.push.Branches = append(p.push.Branches, shell.Unknown)
 	}
 	return p.result()
@@ -95,7 +83,6 @@ func (c *Call) plainPush() Push {
 // pushResolver works out the destination of one push, from its arguments and the configuration.
 type pushResolver struct {
 	*Call
-	options  getopt.Options
 	settings config
 	branch   string // The current branch.
 	remote   string
@@ -110,7 +97,7 @@ func (p *pushResolver) result() Push {
 	push := p.push
 	push.Remote = p.remote
 	push.Branches = slices.Compact(slices.Sorted(slices.Values(push.Branches)))
-	push.Deletes = push.Deletes || p.options.Has("--prune")
+	push.Deletes = push.Deletes || p.Has("--prune")
 	push.Repo = p.Repo()
 	push.URL = cmp.Or(p.settings.last(section+".pushurl"), p.settings.last(section+".url"), p.remote)
 	push.DefaultBranch = DefaultBranch(push.Repo, p.remote)
@@ -118,7 +105,7 @@ func (p *pushResolver) result() Push {
 	// A bare clone keeps no record of what it has fetched.
 	hasWorkingTree := push.Repo.Top != "" && shell.Known(push.Repo.Top)
 	hasFetched := push.DefaultBranch != "" || p.happened(fetched)
-	push.IsFirst = hasWorkingTree && !hasFetched && !p.hasRefsUnder(remotes)
+	push.IsFirst = hasWorkingTree && !hasFetched && len(p.refs(remotes)) == 0
 	return push
 }
 
@@ -131,11 +118,7 @@ func DefaultBranch(r repo.Repo, remote string) string {
 
 	for _, name := range slices.Compact([]string{remote, "origin"}) {
 		folder := remotes + name + "/"
-		target := strings.TrimPrefix(repo.ReadLine(filepath.Join(r.Common, folder, "HEAD")), "ref: ")
-		if r.UsesReftable() && isValidBranchName(name) {
-			target = repo.Query(r.Common, nil, "--git-dir=.", "symbolic-ref", "--quiet", folder+"HEAD").Output
-		}
-		if branch, found := strings.CutPrefix(strings.TrimSpace(target), folder); found {
+		if branch, found := strings.CutPrefix(new(Cache).storedTarget(r, folder+"HEAD"), folder); found {
 			return branch
 		}
 	}
@@ -160,13 +143,13 @@ func (p *pushResolver) fetchRemote() string {
 }
 
 func (p *pushResolver) mirrors() bool {
-	return p.options.Has("--mirror") || p.settings.isOn("remote."+p.remote+".mirror")
+	return p.Has("--mirror") || p.settings.isOn("remote."+p.remote+".mirror")
 }
 
 // refspecs returns what git would push: the arguments, else the remote's configured refspecs, else push.default.
 func (p *pushResolver) refspecs() (refspecs []string) {
-	args := p.options.After(1)
-	deleting := p.options.Has("-d", "--delete")
+	args := p.After(1)
+	deleting := p.Has("-d", "--delete")
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "tag": // "git push origin tag v1" pushes no branch.
@@ -183,9 +166,9 @@ func (p *pushResolver) refspecs() (refspecs []string) {
 	switch configured := p.settings.values("remote." + p.remote + ".push"); {
 	case len(args) > 0 || deleting:
 		return refspecs
-	case p.mirrors() || p.options.Has("--all", "--branches"):
+	case p.mirrors() || p.Has("--all", "--branches"):
 		return []string{heads + "*"}
-	case p.options.Has("--tags"):
+	case p.Has("--tags"):
 		return nil
 	case len(configured) > 0:
 		return configured

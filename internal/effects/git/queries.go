@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 )
@@ -15,43 +14,47 @@ import (
 // origin $(git branch --show-current)". An option that is not modelled makes the output unknown. Answered is false if
 // the command is not such a query.
 func (c *Call) simulateQuery() (status shell.Status, answered bool) {
-	o := getopt.Parse(c.Args, "")
-	name := o.Operand(0)
+	name := c.Operand(0)
 
 	switch c.Subcommand {
 	case "branch":
-		return c.queryBranch(o)
+		return c.queryBranch()
 	case "remote":
-		return c.queryRemote(o)
+		return c.queryRemote()
 	case "config":
-		return c.queryConfig()
+		getsOne := len(c.Operands) == 1 && c.Only("--get --default") && !c.configuresOtherFile()
+		if getsOne && c.cmd.Captured() && shell.Known(name+c.Repo().Common) {
+			return c.printLine(cmp.Or(c.config().last(canonicalKey(name)), c.Value("--default"))), true
+		}
 	case "rev-parse":
-		return c.revParse(o), true
+		return c.revParse(), true
 	case "name-rev":
-		if o.Has("--name-only") && o.Only("--name-only") && name == "HEAD" {
+		if c.Has("--name-only") && c.Only("--name-only") && name == "HEAD" {
 			return c.printLine(shortRef(strings.Replace(c.head(), detached, shell.Unknown, 1))), true
 		}
 	case "describe":
-		if c.cmd.Captured() && o.Value("--abbrev") == "0" && !o.Has("--all", "--always") {
+		if c.cmd.Captured() && c.Value("--abbrev") == "0" && !c.Has("--all", "--always") {
 			// In "git push origin $(git describe --abbrev=0)", all that matters is that the name is a tag.
 			const anyTag = shell.Unknown + "(a tag)"
 			c.setRef(tags+anyTag, true)
 			return c.printLine(anyTag), true
 		}
 	case "ls-files":
-		c.listFiles(o.Only("-z -c --cached -m --modified -o --others -i --ignored -d --deleted --exclude-standard"))
+		c.listFiles(c.Only("-z -c --cached -m --modified -o --others -i --ignored -d --deleted --exclude-standard"))
 		return shell.Likely, true
 	case "symbolic-ref":
-		if len(o.Operands) == 1 && o.Only("-q --quiet --short") {
-			return c.printRef(c.symbolicRefOutput(name), o.Has("--short")), true
+		if len(c.Operands) == 1 && c.Only("-q --quiet --short") {
+			return c.symbolicRef(name), true
 		}
 	case "show-ref":
-		if name != "" && o.Only("-q --quiet --verify") {
+		if name != "" && c.Only("-q --quiet --verify") {
 			c.cmd.Print(shell.Unknown)
 			return c.verify(name), true
 		}
 	case "grep":
-		c.listFiles(grepOnlyLists(c.Args))
+		// An option such as --open-files-in-pager could run a program.
+		const harmless = "-l -L --files-with-matches --name-only -z -e -E -F -P -i -w -I --untracked"
+		c.listFiles(c.Has("-l", "-L", "--files-with-matches", "--name-only") && c.Only(harmless))
 		return shell.Unsure, true
 	case "diff", "diff-index", "merge-base", "ls-remote":
 		c.cmd.Print(shell.Unknown)
@@ -64,22 +67,22 @@ func (c *Call) simulateQuery() (status shell.Status, answered bool) {
 }
 
 // queryBranch models "git branch --show-current", and a plain listing whose pattern has at most one "*".
-func (c *Call) queryBranch(o getopt.Options) (status shell.Status, answered bool) {
+func (c *Call) queryBranch() (status shell.Status, answered bool) {
 	if !c.cmd.Captured() {
-		return shell.Likely, o.Has("--show-current")
+		return shell.Likely, c.Has("--show-current")
 	}
 
 	head := c.head()
-	if o.Has("--show-current") {
+	if c.Has("--show-current") {
 		if strings.HasPrefix(head, heads) || head == shell.Unknown {
 			c.cmd.Print(shortRef(head) + "\n")
 		}
 		return shell.Succeeds, true
 	}
 
-	pattern := cmp.Or(o.Operand(0), "*")
-	hasPattern := len(o.Operands) == 1 && o.Has("--list")
-	isListing := o.Only("--list") && (len(o.Operands) == 0 || hasPattern)
+	pattern := cmp.Or(c.Operand(0), "*")
+	hasPattern := len(c.Operands) == 1 && c.Has("--list")
+	isListing := c.Only("--list") && (len(c.Operands) == 0 || hasPattern)
 	isSimple := !strings.ContainsAny(strings.Replace(pattern, "*", "", 1), "*?[")
 	isKnown := shell.Known(pattern+head) && head != detached
 	if !isListing || !isSimple || !isKnown {
@@ -101,26 +104,15 @@ func (c *Call) queryBranch(o getopt.Options) (status shell.Status, answered bool
 }
 
 // queryRemote models "git remote" and "git remote get-url".
-func (c *Call) queryRemote(o getopt.Options) (status shell.Status, answered bool) {
-	switch name := o.Operand(1); {
-	case !c.cmd.Captured() || !o.Only("") || !shell.Known(name+c.Repo().Common):
-	case len(o.Operands) == 0:
+func (c *Call) queryRemote() (status shell.Status, answered bool) {
+	switch name := c.Operand(1); {
+	case !c.cmd.Captured() || !c.Only("") || !shell.Known(name+c.Repo().Common):
+	case len(c.Operands) == 0:
 		return c.printLine(strings.Join(c.config().remotes(), "\n")), true
-	case o.Operand(0) == "get-url":
+	case c.Operand(0) == "get-url":
 		return c.printLine(c.config().last("remote." + name + ".url")), true
 	}
 	return shell.Unsure, false
-}
-
-// queryConfig models a "git config" that gets one value.
-func (c *Call) queryConfig() (status shell.Status, answered bool) {
-	action, o := c.configCommand()
-	key := o.Operand(0)
-	isPlainGet := action == configGet && o.Only("--get --default")
-	if !isPlainGet || !c.cmd.Captured() || !shell.Known(key+c.Repo().Common) {
-		return shell.Unsure, false
-	}
-	return c.printLine(cmp.Or(c.config().last(canonicalKey(key)), o.Value("--default"))), true
 }
 
 // listFiles models "git ls-files" or "git grep -l" by running the command itself. That is safe only if the caller has
@@ -136,23 +128,16 @@ func (c *Call) listFiles(onlyLists bool) {
 	c.cmd.PrintFiles(text.Records(output))
 }
 
-// grepOnlyLists reports whether the arguments of "git grep" ask for file names, with no option that could run a
-// program, as --open-files-in-pager does.
-func grepOnlyLists(args []string) bool {
-	const harmless = "-l -L --files-with-matches --name-only -z -e -E -F -P -i -w -I --untracked"
-	o := getopt.Parse(args, "-e=")
-	return o.Has("-l", "-L", "--files-with-matches", "--name-only") && o.Only(harmless)
-}
-
-// symbolicRefOutput returns what "git symbolic-ref name" prints, or "" where it fails.
-func (c *Call) symbolicRefOutput(name string) string {
-	switch {
-	case name != "HEAD":
-		return c.resolveSymbolic(name)
-	case c.head() == detached:
-		return ""
+// symbolicRef models "git symbolic-ref name", which fails for a ref that is not symbolic and for a detached HEAD.
+func (c *Call) symbolicRef(name string) shell.Status {
+	target := c.followSymbolic(name)
+	if name == "HEAD" {
+		target = c.head()
 	}
-	return c.head()
+	if target == name {
+		return shell.Unlikely
+	}
+	return c.printRef(target, c.Has("--short"))
 }
 
 // printRef is like [Call.printLine], for a ref that may be wanted in its short form.
@@ -177,11 +162,11 @@ func (c *Call) printLine(text string) shell.Status {
 }
 
 // revParse models the forms of "git rev-parse" that print a folder or a ref, or verify a name.
-func (c *Call) revParse(o getopt.Options) shell.Status {
-	name := o.Operand(0)
-	isOnly := func(option string) bool { return o.Has(option) && o.Only(option+" --path-format") && name == "" }
-	namesRef := o.Has("--abbrev-ref", "--symbolic-full-name") &&
-		o.Only("--abbrev-ref --symbolic-full-name --verify -q --quiet")
+func (c *Call) revParse() shell.Status {
+	name := c.Operand(0)
+	isOnly := func(option string) bool { return c.Has(option) && c.Only(option+" --path-format") && name == "" }
+	namesRef := c.Has("--abbrev-ref", "--symbolic-full-name") &&
+		c.Only("--abbrev-ref --symbolic-full-name --verify -q --quiet")
 
 	switch {
 	case isOnly("--show-toplevel"):
@@ -192,13 +177,13 @@ func (c *Call) revParse(o getopt.Options) shell.Status {
 			return shell.Succeeds
 		}
 	case isOnly("--git-common-dir"), isOnly("--git-dir"), isOnly("--absolute-git-dir"):
-		return c.printLine(c.gitFolder(o))
-	case namesRef && len(o.Operands) == 1 && !strings.Contains(name, "{push}"):
-		return c.printRef(c.resolve(name), o.Has("--abbrev-ref"))
+		return c.printLine(c.gitFolder())
+	case namesRef && len(c.Operands) == 1 && !strings.Contains(name, "{push}"):
+		return c.printRef(c.resolve(name), c.Has("--abbrev-ref"))
 	}
 
 	c.cmd.Print(shell.Unknown)
-	if len(o.Operands) == 1 && o.Has("--verify") {
+	if len(c.Operands) == 1 && c.Has("--verify") {
 		return c.verify(name)
 	}
 	return shell.Likely
@@ -206,12 +191,12 @@ func (c *Call) revParse(o getopt.Options) shell.Status {
 
 // gitFolder spells the repository's git folder as rev-parse does. That is ".git" at the top of the main working tree,
 // and otherwise an absolute path.
-func (c *Call) gitFolder(o getopt.Options) string {
+func (c *Call) gitFolder() string {
 	dir := c.Repo().GitDir
-	if o.Has("--git-common-dir") {
+	if c.Has("--git-common-dir") {
 		dir = c.Repo().Common
 	}
-	if dir == filepath.Join(paths.Physical(c.dir), ".git") && !o.Has("--absolute-git-dir", "--path-format") {
+	if dir == filepath.Join(paths.Physical(c.dir), ".git") && !c.Has("--absolute-git-dir", "--path-format") {
 		return ".git"
 	}
 	return dir

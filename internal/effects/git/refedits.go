@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/repo"
 )
 
@@ -13,11 +12,10 @@ import (
 func (c *Call) fetch() {
 	c.recordEvent(fetched)
 
-	o := getopt.Parse(c.Args, "--depth=")
-	if o.Has("--set-upstream") && len(o.Operands) == 2 {
-		c.setUpstream(c.currentBranch(), o.Operand(0), qualifyBranch(o.Operand(1)))
+	if c.Has("--set-upstream") && len(c.Operands) == 2 {
+		c.setUpstream(c.currentBranch(), c.Operand(0), qualifyBranch(c.Operand(1)))
 	}
-	for _, refspec := range o.After(1) {
+	for _, refspec := range c.After(1) {
 		if _, ref, _ := strings.Cut(refspec, ":"); ref != "" && !strings.Contains(ref, "*") {
 			c.setRef(qualifyBranch(ref), true)
 		}
@@ -26,22 +24,21 @@ func (c *Call) fetch() {
 
 // editRef models the forms of tag, update-ref, symbolic-ref and stash that create or delete a ref, or move HEAD.
 func (c *Call) editRef() {
-	o := getopt.Parse(c.Args, "-m= --message= -F= --file= -u= --local-user=")
-	deleting := o.Has("-d", "--delete")
+	deleting := c.Has("-d", "--delete")
 
-	switch name := o.Operand(0); {
-	case c.Subcommand == "tag" && name != "" && !o.Has("-l", "--list", "--contains", "--points-at", "-v"):
+	switch name := c.Operand(0); {
+	case c.Subcommand == "tag" && name != "" && !c.Has("-l", "--list", "--contains", "--points-at", "-v"):
 		c.setRef(tags+name, !deleting)
 	case c.Subcommand == "update-ref":
 		c.setRef(name, !deleting)
-	case c.Subcommand == "symbolic-ref" && name == "HEAD" && o.Operand(1) != "":
-		c.moveHead(o.Operand(1))
-	case c.Subcommand == "symbolic-ref" && o.Operand(1) != "":
+	case c.Subcommand == "symbolic-ref" && name == "HEAD" && c.Operand(1) != "":
+		c.moveHead(c.Operand(1))
+	case c.Subcommand == "symbolic-ref" && c.Operand(1) != "":
 		c.setRef(name, true)
-		c.cmd.Record(c.factKey("symbolic")+name, o.Operand(1))
-	case c.Subcommand == "stash" && name == "branch" && c.canCreate(o.Operand(1), false):
-		c.setRef(heads+o.Operand(1), true)
-		c.moveHead(heads + o.Operand(1))
+		c.cmd.Record(c.factKey("symbolic")+name, c.Operand(1))
+	case c.Subcommand == "stash" && name == "branch" && c.canCreate(c.Operand(1), false):
+		c.setRef(heads+c.Operand(1), true)
+		c.moveHead(heads + c.Operand(1))
 	}
 }
 

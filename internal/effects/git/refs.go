@@ -2,14 +2,11 @@ package git
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/repo"
 )
 
 // The prefixes of the three kinds of ref.
@@ -27,7 +24,7 @@ const detached = "HEAD"
 func (c *Call) head() string {
 	gitDir := c.Repo().GitDir
 	if head, moved := c.cmd.Fact(headFact + gitDir); moved {
-		return cmp.Or(c.resolveSymbolic(head), head)
+		return c.followSymbolic(head)
 	}
 	return c.storedHead()
 }
@@ -37,7 +34,7 @@ func (c *Call) storedHead() string {
 	if gitDir := c.Repo().GitDir; gitDir == "" || gitDir == shell.Unknown {
 		return gitDir
 	}
-	return cmp.Or(c.followSymbolic(c.storedTarget("HEAD")), detached)
+	return cmp.Or(c.followSymbolic(c.cache.storedTarget(c.Repo(), "HEAD")), detached)
 }
 
 // currentBranch is [Call.head] without "refs/heads/".
@@ -63,10 +60,7 @@ func (c *Call) moveHead(ref string) {
 	c.cmd.Record(headFact+c.Repo().GitDir, ref)
 }
 
-// resolveSymbolic returns the ref at the end of a chain of symbolic refs, or "" if ref is not symbolic.
-func (c *Call) resolveSymbolic(ref string) string { return c.followSymbolic(c.symbolicTarget(ref)) }
-
-// followSymbolic is like [Call.resolveSymbolic], but returns a ref that is not symbolic as it is. Even a branch may be
+// followSymbolic returns the ref at the end of a chain of symbolic refs, which may be ref itself. Even a branch may be
 // symbolic, after "git symbolic-ref refs/heads/master refs/heads/main".
 func (c *Call) followSymbolic(ref string) string {
 	const maxLinks = 5 // Git has the same limit.
@@ -88,23 +82,7 @@ func (c *Call) symbolicTarget(ref string) string {
 	if target, changed := c.cmd.Fact(c.factKey("symbolic") + ref); changed {
 		return target
 	}
-	return c.storedTarget(ref)
-}
-
-// storedTarget is like [Call.symbolicTarget], but reads only the disk, and also accepts "HEAD".
-func (c *Call) storedTarget(ref string) string {
-	if c.Repo().UsesReftable() {
-		return strings.TrimSpace(c.gitOutput(nil, "symbolic-ref", "--quiet", "--", ref))
-	}
-
-	dir := c.Repo().Common
-	if ref == "HEAD" {
-		dir = c.Repo().GitDir
-	}
-	if target, found := strings.CutPrefix(repo.ReadLine(filepath.Join(dir, ref)), "ref: "); found {
-		return target
-	}
-	return ""
+	return c.cache.storedTarget(c.Repo(), ref)
 }
 
 // setRef records that the line creates or deletes a ref. The model does not track which commit a ref points at.
@@ -118,23 +96,6 @@ func (c *Call) hasRef(ref string) bool {
 		return present == "true"
 	}
 	return c.isStored(ref)
-}
-
-// isStored reports whether a ref exists on disk.
-func (c *Call) isStored(ref string) bool {
-	common := c.Repo().Common
-	switch {
-	case common == "" || !shell.Known(common+ref) || !isUnderRefs(ref):
-		return false
-	case c.Repo().UsesReftable():
-		return slices.Contains(c.storedRefs(ref), ref)
-	}
-	return paths.IsFile(filepath.Join(common, ref)) || isPacked(common, ref)
-}
-
-// isUnderRefs reports whether a name stays inside the refs folder, so that it is safe to look up as a path.
-func isUnderRefs(name string) bool {
-	return strings.HasPrefix(name, "refs/") && !strings.Contains(name, "..")
 }
 
 // refs lists, in order, the refs that start with prefix and exist at this point of the line.
@@ -153,22 +114,6 @@ func (c *Call) refs(prefix string) []string {
 	c.cmd.Spend(len(refs) / 16)
 	slices.Sort(refs)
 	return slices.Compact(refs)
-}
-
-func (c *Call) hasRefsUnder(folder string) bool { return len(c.refs(folder)) > 0 }
-
-// storedRefs lists the refs on disk under the last whole folder of prefix. For "refs/heads/fix-", that is every branch.
-func (c *Call) storedRefs(prefix string) []string {
-	folder := cmp.Or(prefix[:strings.LastIndexByte(prefix, '/')+1], "refs/")
-	common := c.Repo().Common
-
-	switch {
-	case common == "" || !isUnderRefs(folder):
-		return nil
-	case c.Repo().UsesReftable():
-		return strings.Fields(c.gitOutput(nil, "for-each-ref", "--format=%(refname)", "--", folder))
-	}
-	return append(looseRefs(common, folder), packedRefs(common, folder)...)
 }
 
 // resolve returns the full ref that a name such as "main", "origin" or "@{u}" stands for, or "".

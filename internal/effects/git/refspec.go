@@ -54,7 +54,7 @@ func (p *pushResolver) pushGlob(from, to string, all []string) {
 			p.updateRemoteRef(ref, mapped)
 		}
 	}
-	if !p.mirrors() && !p.options.Has("--prune") {
+	if !p.mirrors() && !p.Has("--prune") {
 		return
 	}
 
@@ -97,7 +97,7 @@ func (p *pushResolver) updateRemoteRef(source, ref string) {
 	if p.forcing {
 		p.push.Forced = append(p.push.Forced, branch)
 	}
-	if local, found := strings.CutPrefix(source, heads); found && p.options.Has("-u", "--set-upstream") {
+	if local, found := strings.CutPrefix(source, heads); found && p.Has("-u", "--set-upstream") {
 		p.setUpstream(local, p.remote, ref)
 	}
 }

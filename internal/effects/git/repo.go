@@ -88,6 +88,12 @@ func (cache *Cache) ask(r repo.Repo, env, args []string) (answer repo.Answer, st
 	return query.(func() repo.Answer)(), !wasCached
 }
 
+// Status returns git's answer to [repo.FullStatus], which all the checks of a call share.
+func (cache *Cache) Status(r repo.Repo) repo.Answer {
+	answer, _ := cache.ask(r, nil, repo.FullStatus().Args())
+	return answer
+}
+
 // These prefixes start the keys of the facts about one working tree. The key of a repoFact ends in the tree's folder,
 // and the others end in its git folder. Facts that all worktrees share are named by [Call.factKey].
 const (

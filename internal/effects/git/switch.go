@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -35,29 +34,28 @@ func (c *Call) recordTreeState() {
 	if !wordlist.Has(cleaners, c.Subcommand) {
 		return
 	}
-	if state := c.treeStateAfter(getopt.Parse(c.Args, "-m= --message=")); state != treeAsOnDisk {
+	if state := c.treeStateAfter(); state != treeAsOnDisk {
 		c.cmd.Record(treeStateFact+c.Repo().GitDir, string(state))
 	}
 }
 
-func (c *Call) treeStateAfter(o getopt.Options) treeState {
+func (c *Call) treeStateAfter() treeState {
 	before := c.treeState()
-	pathspecs, saves := stashedPaths(o)
-	isEverything := o.Operand(0) == "." || o.Has("-A", "--all") && len(o.Operands) == 0
+	isEverything := c.Operand(0) == "." || c.Has("-A", "--all") && len(c.Operands) == 0
 	keepsChanges := wordlist.Has("add checkout merge rebase cherry-pick revert am", c.Subcommand)
 
 	switch {
-	case c.Subcommand == "stash" && !saves:
+	case c.Subcommand == "stash" && !c.MayChangeFiles():
 		return treeMaybeClean // "git stash pop" brings changes back.
-	case before == treeClean, o.Has("--abort"), // Each of these leaves no changes behind.
-		c.Subcommand == "stash" && len(pathspecs) == 0,
-		c.Subcommand == "reset" && o.Has("--hard"),
-		c.Subcommand == "commit" && (before == treeAllStaged || o.Has("-a", "--all")),
-		wordlist.Has("restore checkout", c.Subcommand) && isEverything && !o.Has("--staged", "-S"):
+	case before == treeClean, c.Has("--abort"), // Each of these leaves no changes behind.
+		c.Subcommand == "stash" && len(c.stashedPaths()) == 0,
+		c.Subcommand == "reset" && c.Has("--hard"),
+		c.Subcommand == "commit" && (before == treeAllStaged || c.Has("-a", "--all")),
+		wordlist.Has("restore checkout", c.Subcommand) && isEverything && !c.Has("--staged", "-S"):
 		return treeClean
 	case c.Subcommand == "add" && isEverything:
 		return treeAllStaged
-	case keepsChanges && o.Dashes < 0 && !o.Has("--continue", "--skip", "--quit"):
+	case keepsChanges && c.Dashes < 0 && !c.Has("--continue", "--skip", "--quit"):
 		return before
 	}
 	return treeMaybeClean
@@ -68,7 +66,6 @@ func (c *Call) treeStateAfter(o getopt.Options) treeState {
 // the walk, and the caller asks for [Switch.Outcome] only if the answer makes a difference.
 type Switch struct {
 	call      Call
-	options   getopt.Options
 	from, to  string // Both are revisions on disk, but to is "" if no file needs to change.
 	treeState treeState
 	fetched   bool
@@ -80,16 +77,16 @@ type Switch struct {
 }
 
 // isSwitchRefused asks [Call.OnSwitch] whether to treat as refused a move of HEAD to head, with the files of revision.
-func (c *Call) isSwitchRefused(head, revision string, o getopt.Options) bool {
+func (c *Call) isSwitchRefused(head, revision string) bool {
 	if c.OnSwitch == nil || !paths.Exists(c.Repo().GitDir) {
 		return false
 	}
 
-	change := &Switch{call: *c, options: o, from: "HEAD", treeState: c.treeState(), fetched: c.happened(fetched)}
+	change := &Switch{call: *c, from: "HEAD", treeState: c.treeState(), fetched: c.happened(fetched)}
 	if current := c.head(); c.isStored(current) {
 		change.from = current
 	}
-	if o.Has("-B", "-C", "--force-create") {
+	if c.Has("-B", "-C", "--force-create") {
 		change.inOtherWorktree = c.checkedOutElsewhere(head)
 	}
 
@@ -125,7 +122,7 @@ func (s *Switch) Outcome(written []string) shell.Status {
 		"--recurse-submodules --no-recurse-submodules --ignore-other-worktrees -l"
 
 	status := min(s.lockOutcome(written), s.progressOutcome())
-	if s.inOtherWorktree || s.call.Subcommand != "rebase" && !s.options.Only(modelled) {
+	if s.inOtherWorktree || s.call.Subcommand != "rebase" && !s.call.Only(modelled) {
 		status = min(status, shell.Unsure)
 	}
 	if s.to == "" || status == shell.Fails {
@@ -183,7 +180,7 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 			return shell.Unsure
 		}
 		return shell.Fails
-	case discardsChanges(s.options) || s.options.Has("-m", "--merge", "--autostash"):
+	case s.call.discardsChanges() || s.call.Has("-m", "--merge", "--autostash"):
 		return shell.Succeeds
 	}
 
@@ -199,11 +196,11 @@ func (s *Switch) filesOutcome(written []string) shell.Status {
 		}
 	}
 
-	changes, listed := s.call.wholeStatus()
-	if !listed {
+	changes := s.call.cache.Status(s.call.Repo())
+	if !changes.OK {
 		return shell.Unsure
 	}
-	for _, change := range changes {
+	for _, change := range repo.ParseStatus(changes.Output).Entries {
 		status = min(status, s.changeOutcome(change, differs[change.Path]))
 	}
 	return status
@@ -215,7 +212,7 @@ func (s *Switch) changeOutcome(change repo.StatusEntry, replaced bool) shell.Sta
 	onlyDeleted := change.Staged == repo.Unmodified && change.Unstaged == 'D'
 
 	switch {
-	case !change.IsTracked() && replaced:
+	case change.Kind == repo.Untracked && replaced:
 		return min(s.failsUnlessCleaned(), shell.Unsure) // A stash or a commit may leave an untracked file.
 	case !change.IsTracked():
 	case change.Kind == repo.Unmerged, replaced && !onlyDeleted, s.call.Subcommand == "rebase":

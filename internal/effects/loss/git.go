@@ -3,11 +3,11 @@ package loss
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/git"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
@@ -19,8 +19,6 @@ const (
 	// discardingGit lists the subcommands whose changes to the working tree discard what is there.
 	discardingGit  = "reset checkout restore switch clean rm mv read-tree checkout-index"
 	destructiveGit = discardingGit + " stash branch tag update-ref worktree push filter-repo filter-branch"
-
-	gitOptions = "-b= -B= -c= -C= -m= --message= --force --force-create= --create= --orphan= --source= -s= --staged"
 )
 
 // These names stand for a ref that only the repository can name.
@@ -48,11 +46,7 @@ type RefThreat struct {
 
 func (f *finder) addGit(command *effects.Command) {
 	subcommand, dir := command.Git[0], command.GitCwd
-	o := getopt.Parse(command.Git[1:], gitOptions)
-	if wordlist.Has("branch tag", subcommand) {
-		o = getopt.Parse(command.Git[1:], "--delete --force")
-	}
-
+	o := git.Options(subcommand, command.Git[1:])
 	if wordlist.Has(discardingGit, subcommand) {
 		f.addDiscarded(command, o)
 	}
@@ -96,7 +90,6 @@ func (f *finder) addDiscarded(command *effects.Command, o getopt.Options) {
 	// Git enters a repository inside its own only when it is told to remove it, or twice to force, or to recurse.
 	entersRepositories := subcommand == "rm" || len(o.Values("-f", "--force")) > 1 || o.Has("--recurse-submodules")
 	discardsStaged := resetsIndex(subcommand, o)
-	f.Files = slices.Grow(f.Files, len(f.writes[command]))
 	for _, file := range f.writes[command] {
 		isSourceOfMove := subcommand == "mv" && file.Tree
 		isSpared := !entersRepositories && paths.Exists(filepath.Join(file.Path, ".git"))
@@ -189,13 +182,11 @@ func (f *finder) addStash(dir string, o getopt.Options) {
 	case action != "drop" && action != "clear" || err != nil:
 	case f.saved.stashed && position <= 0 && !f.saved.refs && shell.Known(dir):
 		// The line drops the stash that it has just made, which holds the changes that are on disk now.
-		top := f.resolve(repo.Find(dir).Top, false)
+		top := f.effects.Disk.Physical(repo.Find(dir).Top)
 		f.Files = append(f.Files, FileThreat{Path: top, ResetsIndex: true, TrackedOnly: true})
-	case !f.saved.stashed && position == AllStashes:
-		f.addRef(RefThreat{Dir: dir, Name: Stash, Position: position})
 	case !f.saved.stashed:
 		for _, earlier := range f.Refs { // Each drop moves the older stashes up by one.
-			if earlier.Name == Stash && earlier.Position <= position {
+			if earlier.Name == Stash && earlier.Position <= position && action == "drop" {
 				position++
 			}
 		}

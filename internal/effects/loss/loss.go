@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/effects/files"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
@@ -83,22 +84,18 @@ type finder struct {
 	Threats
 	effects *effects.Effects
 	saved   saves
-	// writes holds each command's changes to files. It is filled in on first use, since that may search the disk.
+	// writes holds each command's changes to files.
 	writes map[*effects.Command][]effects.File
-	// folders remembers resolved paths, since one command may remove thousands of files from a few folders.
-	folders map[string]string
 }
 
 // Find returns what a tool call plainly destroys.
 func Find(e *effects.Effects) Threats {
-	f := &finder{effects: e, folders: map[string]string{}}
-	f.Gaps = e.Gaps
 	if len(e.Truncated) == 0 && !slices.ContainsFunc(e.Commands, mayDestroy) {
-		return f.Threats
+		return Threats{Gaps: e.Gaps}
 	}
 
+	f := &finder{effects: e, writes: map[*effects.Command][]effects.File{}}
 	f.Gaps = e.Writes().Gaps
-	f.writes = map[*effects.Command][]effects.File{}
 	for _, file := range e.Writes().Accesses {
 		f.writes[file.By] = append(f.writes[file.By], file)
 	}
@@ -167,7 +164,9 @@ func (f *finder) addProgram(command *effects.Command) {
 		isSourceOfMove := name == "mv" && file.Tree
 		switch {
 		case wordlist.Has(removers, name) && (file.Link || name == "shred"), name == "rsync" && file.Tree:
-			f.addRemoval(file)
+			if file.Tree || !paths.IsDir(file.Path) { // Without -r, rm refuses a folder.
+				f.addFile(FileThreat{Path: file.Path}, file.Link)
+			}
 		case wordlist.Has(replacers, name) && !isSourceOfMove && !keepsOldContent(name, options):
 			f.addReplacement(file)
 		}
@@ -196,12 +195,6 @@ func keepsOldContent(name string, o getopt.Options) bool {
 	return o.Has("--backup") || wordlist.Has("mv cp", name) && o.Has("-b")
 }
 
-func (f *finder) addRemoval(file effects.File) {
-	if file.Tree || !paths.IsDir(file.Path) { // Without -r, rm refuses a folder.
-		f.addFile(FileThreat{Path: file.Path}, file.Link)
-	}
-}
-
 func (f *finder) addReplacement(file effects.File) {
 	// A file that an earlier command has read is being edited, as in jq . f > new && mv new f.
 	isRead := func(other effects.File) bool { return !other.Write && other.Path == file.Path }
@@ -216,23 +209,8 @@ func (f *finder) addReplacement(file effects.File) {
 // addFile adds a threat to a path that is known and exists. With isLink, a link at the path is itself the target.
 func (f *finder) addFile(threat FileThreat, isLink bool) {
 	if shell.Known(threat.Path) && !strings.HasPrefix(threat.Path, shell.TempPrefix) {
-		threat.Path = f.resolve(threat.Path, isLink)
+		threat.Path = files.Access{Path: threat.Path, Link: isLink}.Physical(f.effects.Disk)
 		threat.saved = f.saved
 		f.Files = append(f.Files, threat)
 	}
-}
-
-func (f *finder) resolve(path string, isLink bool) string {
-	dir, name := filepath.Split(path)
-	if !isLink || name == "" || name == "." || name == ".." { // The command rm -r link/ empties the link's target.
-		return paths.Physical(path)
-	}
-
-	if _, isResolved := f.folders[dir]; !isResolved {
-		f.folders[dir] = paths.Physical(dir)
-	}
-	if strings.TrimSuffix(dir, string(filepath.Separator)) == f.folders[dir] {
-		return path // No folder is a link, as is usual.
-	}
-	return filepath.Join(f.folders[dir], name)
 }

@@ -35,7 +35,7 @@ func (f *finder) noteCopies(command *effects.Command, operands []string) {
 			continue
 		}
 
-		path = f.resolve(path, false)
+		path = f.effects.Disk.Physical(path)
 		f.saved.paths = append(f.saved.paths, path)
 		if wordlist.Has(copiers, command.Name) && len(f.Copies) < maxCopies && paths.Exists(path) {
 			f.addCopy(path, destinationOf(command, operands, path))
@@ -96,8 +96,7 @@ func (f *finder) noteGitSaves(command *effects.Command, o getopt.Options) {
 		f.saved.switched = true
 		f.saved.refs = f.saved.refs || o.Has("-b", "-c", "--create")
 	case "branch", "tag":
-		deletes := slices.ContainsFunc([]string{"-d", "-D", "--delete"}, func(name string) bool { return o.Has(name) })
-		f.saved.refs = f.saved.refs || len(o.Operands) > 0 && !deletes
+		f.saved.refs = f.saved.refs || len(o.Operands) > 0 && !o.Has("-d", "-D", "--delete")
 	case "push", "merge", "pull", "rebase", "cherry-pick", "bundle", "format-patch":
 		f.saved.refs = true
 	}

@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	maxWords = 60 // The limit lets an indexSet fit in one integer.
+	maxWords = 60 // The limit gives an indexSet a fixed size.
 
 	anyWord  = "*"
 	anyWords = "**"
@@ -237,7 +237,7 @@ func (p Pattern) matchAs(program string, args []string) bool {
 		isWanted := func(value string) bool { return value != "" && matchWord(p.operands[option.nextOperand], value) }
 		switch {
 		case slices.ContainsFunc(given, isWanted):
-			values.add(option.nextOperand)
+			values[option.nextOperand] = true
 		case takesValue:
 			return false
 		}
@@ -245,47 +245,36 @@ func (p Pattern) matchAs(program string, args []string) bool {
 	return p.matchOperands(call.words, values)
 }
 
-// indexSet is a set of indexes into a pattern's operands.
-type indexSet uint64
-
-func (p *indexSet) add(i int)     { *p |= 1 << i }
-func (p indexSet) has(i int) bool { return p&(1<<i) != 0 }
-
-// matchOperands reports whether the words start with the pattern's operands. The operands in optional have been found
-// as the values of options, and need not come again.
+// matchOperands reports whether the words start with the pattern's operands. The operands that are marked in optional
+// have been found as the values of options, and need not come again.
 //
 // A word after an unknown option may be that option's value or an operand, so every reading is followed at once, as in
-// a nondeterministic automaton. The set reached holds i if some reading has matched the first i operands.
+// a nondeterministic automaton. In reached, i is marked if some reading has matched the first i operands.
 func (p Pattern) matchOperands(words []word, optional indexSet) bool {
-	reached := p.skipOptional(1, optional) // The set starts with index 0 alone.
-	for _, word := range words {
-		if reached == 0 || reached.has(len(p.operands)) {
-			break
-		}
-
+	reached := indexSet{0: true}
+	for ; ; words = words[1:] {
 		var next indexSet
 		for i, wanted := range p.operands {
-			if reached.has(i) && (word.mayBeValue || wanted == anyWords) {
-				next.add(i)
+			if !reached[i] {
+				continue
 			}
-			if reached.has(i) && matchWord(wanted, word.text) {
-				next.add(i + 1)
+
+			reached[i+1] = reached[i+1] || optional[i] || wanted == anyWords
+			if len(words) > 0 {
+				next[i] = next[i] || words[0].mayBeValue || wanted == anyWords
+				next[i+1] = matchWord(wanted, words[0].text)
 			}
 		}
-		reached = p.skipOptional(next, optional)
+
+		if reached[len(p.operands)] || next == (indexSet{}) {
+			return reached[len(p.operands)]
+		}
+		reached = next
 	}
-	return reached.has(len(p.operands))
 }
 
-// skipOptional adds to reached the indexes that lie past operands which need no word.
-func (p Pattern) skipOptional(reached, optional indexSet) indexSet {
-	for i, wanted := range p.operands {
-		if reached.has(i) && (optional.has(i) || wanted == anyWords) {
-			reached.add(i + 1)
-		}
-	}
-	return reached
-}
+// indexSet is a set of indexes into a pattern's operands.
+type indexSet [maxWords + 1]bool
 
 // matchWord reports whether one word of a pattern matches an argument. A star does not reach into quoted prose:
 // "*prod*" does not match the argument "fix the prod build". The exceptions are a word that has a space itself, and a

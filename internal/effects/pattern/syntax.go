@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"strings"
 
 	"sentinela/internal/sys/wildcard"
@@ -44,47 +45,44 @@ const (
 const longOnlyPrograms = "find go java javac openssl ffmpeg xcodebuild terraform tofu terragrunt packer vault nomad " +
 	"consul sqlite3 gcc g++ cc clang"
 
-// syntaxOf describes the options that come before a program's subcommand or, if subcommand is given, those after it.
-func syntaxOf(program, subcommand string) syntax {
-	switch {
-	case wordlist.Has(longOnlyPrograms, program):
-		return syntax{longOnly: true}
-	case program == "git":
-		return gitSyntax(subcommand)
-	case wordlist.Has("kubectl oc helm", program):
-		return syntax{valueLetters: "nloc", switchLetters: "Ait"}
-	case program == "gh":
-		return syntax{valueLetters: "RbtBHX"}
-	case program == "curl":
-		return syntax{valueLetters: "XHdouAFTebcw", switchLetters: "fsSLkiIvO"}
-	case wordlist.Has("docker podman", program) && subcommand == "":
-		return syntax{valueLetters: "Hcl", switchLetters: "D"}
-	case wordlist.Has("npm pnpm yarn", program):
-		return syntax{valueLetters: "CF", switchLetters: "sgDry", valueNames: npmValued}
-	case wordlist.Has("pip pip3", program), program == "uv" && subcommand == "pip":
-		return syntax{valueLetters: "rceift", switchLetters: "qU", valueNames: pipValued}
-	case program == "make":
-		return syntax{valueLetters: "Cf", switchLetters: "Bkns", takesVariables: true}
-	case program == "rm":
-		return syntax{complete: true}
-	}
-	return syntax{switchLetters: "q"}
+// anySubcommand stands in the table for any subcommand or none, and noSubcommand for what comes before a subcommand.
+const (
+	anySubcommand = "*"
+	noSubcommand  = "-"
+)
+
+// syntaxTable describes the options of some common programs. The first row that fits applies.
+var syntaxTable = []struct {
+	programs, subcommands string
+	syntax
+}{
+	{longOnlyPrograms, anySubcommand, syntax{longOnly: true}},
+	{"git", noSubcommand, syntax{valueLetters: "Cc", complete: true}},
+	{"git", "commit", syntax{valueLetters: "mFCct", attachedLetters: "uS", switchLetters: "anqsv"}},
+	{"git", "tag merge stash notes", syntax{valueLetters: "mF", switchLetters: "afq"}},
+	{"git", "push", syntax{valueLetters: "o", complete: true}},
+	{"git", "clean", syntax{valueLetters: "e", switchLetters: "dfnqxX"}},
+	{"git", anySubcommand, syntax{switchLetters: "fq"}},
+	{"kubectl oc helm", anySubcommand, syntax{valueLetters: "nloc", switchLetters: "Ait"}},
+	{"gh", anySubcommand, syntax{valueLetters: "RbtBHX"}},
+	{"curl", anySubcommand, syntax{valueLetters: "XHdouAFTebcw", switchLetters: "fsSLkiIvO"}},
+	{"docker podman", noSubcommand, syntax{valueLetters: "Hcl", switchLetters: "D"}},
+	{"npm pnpm yarn", anySubcommand, syntax{valueLetters: "CF", switchLetters: "sgDry", valueNames: npmValued}},
+	{"pip pip3", anySubcommand, syntax{valueLetters: "rceift", switchLetters: "qU", valueNames: pipValued}},
+	{"uv", "pip", syntax{valueLetters: "rceift", switchLetters: "qU", valueNames: pipValued}},
+	{"make", anySubcommand, syntax{valueLetters: "Cf", switchLetters: "Bkns", takesVariables: true}},
+	{"rm", anySubcommand, syntax{complete: true}},
 }
 
-func gitSyntax(subcommand string) syntax {
-	switch subcommand {
-	case "":
-		return syntax{valueLetters: "Cc", complete: true}
-	case "commit":
-		return syntax{valueLetters: "mFCct", attachedLetters: "uS", switchLetters: "anqsv"}
-	case "tag", "merge", "stash", "notes":
-		return syntax{valueLetters: "mF", switchLetters: "afq"}
-	case "push":
-		return syntax{valueLetters: "o", complete: true}
-	case "clean":
-		return syntax{valueLetters: "e", switchLetters: "dfnqxX"}
+// syntaxOf describes the options that come before a program's subcommand or, if subcommand is given, those after it.
+func syntaxOf(program, subcommand string) syntax {
+	for _, row := range syntaxTable {
+		fits := row.subcommands == anySubcommand || wordlist.Has(row.subcommands, cmp.Or(subcommand, noSubcommand))
+		if fits && wordlist.Has(row.programs, program) {
+			return row.syntax
+		}
 	}
-	return syntax{switchLetters: "fq"}
+	return syntax{switchLetters: "q"}
 }
 
 // arity returns what is known of the value of an option, whose name includes its dashes.

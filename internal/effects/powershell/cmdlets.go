@@ -30,39 +30,31 @@ func spelling(words []string) string {
 	return SpellingVariable + "=" + shellwords.Quote(strings.Join(literal, " "))
 }
 
-// bashEquivalent returns the bash command that does to its paths what a cmdlet or its alias does, or "".
+// equivalents pairs cmdlets and their aliases with the bash command that does the same to its paths.
+var equivalents = []struct{ cmdlets, bash string }{
+	{"set-location sl chdir cd", "cd"},
+	{"push-location", "pushd"},
+	{"pop-location", "popd"},
+	{"remove-item del erase ri rm rmdir rd", "rm -r"},
+	{"clear-content clc new-item ni set-content add-content ac out-file tee-object", "tee"},
+	{"copy-item copy cpi", "cp -r"},
+	{"move-item move mi rename-item ren rni", "mv"},
+	{"get-content gc type", "cat"},
+	{"write-output write-host", "echo"},
+	{"test-path", "test -e"},
+	{"get-item gi", "ls -d"},
+	{"get-childitem gci dir ls", lister},
+	{"join-path", "printf %s/%s"},
+	{"start-process", "command"},
+	{"invoke-expression iex", "eval"},
+}
+
+// bashEquivalent returns the bash command for a cmdlet or its alias, or "".
 func bashEquivalent(cmdlet string) string {
-	switch cmdlet {
-	case "set-location", "sl", "chdir", "cd":
-		return "cd"
-	case "push-location":
-		return "pushd"
-	case "pop-location":
-		return "popd"
-	case "remove-item", "del", "erase", "ri", "rm", "rmdir", "rd":
-		return "rm -r"
-	case "clear-content", "clc", "new-item", "ni", "set-content", "add-content", "ac", "out-file", "tee-object":
-		return "tee"
-	case "copy-item", "copy", "cpi":
-		return "cp -r"
-	case "move-item", "move", "mi", "rename-item", "ren", "rni":
-		return "mv"
-	case "get-content", "gc", "type":
-		return "cat"
-	case "write-output", "write-host":
-		return "echo"
-	case "test-path":
-		return "test -e"
-	case "get-item", "gi":
-		return "ls -d"
-	case "get-childitem", "gci", "dir", "ls":
-		return lister
-	case "join-path":
-		return "printf %s/%s"
-	case "start-process":
-		return "command"
-	case "invoke-expression", "iex":
-		return "eval"
+	for _, row := range equivalents {
+		if wordlist.Has(row.cmdlets, cmdlet) {
+			return row.bash
+		}
 	}
 	return ""
 }
@@ -106,41 +98,28 @@ type cmdlet struct {
 }
 
 // readCmdlet sorts a cmdlet's arguments by their meaning. A value follows its parameter, or is attached, as in -Path:a.
+// Several values may stand between commas.
 func readCmdlet(args []string) (c cmdlet) {
-	for len(args) > 0 {
-		name, attached, _ := strings.Cut(args[0], ":")
-		if !strings.HasPrefix(name, "-") {
-			args = c.readOperand(args)
-			continue
-		}
-
-		args = args[1:]
-		list := c.parameter(strings.ToLower(name))
-		switch {
-		case list == nil:
-		case attached != "":
-			*list = append(*list, attached)
+	var wanting, filled *[]string // These are the lists of the next value, if it is no operand, and of the last one.
+	for _, arg := range args {
+		switch name, attached, _ := strings.Cut(arg, ":"); {
+		case arg == comma:
+			wanting = filled
+		case arg == redirection:
+			c.redirections = append(c.redirections, arg)
+			wanting = &c.redirections
+		case wanting == nil && strings.HasPrefix(name, "-"):
+			wanting = c.parameter(strings.ToLower(name))
+			if wanting != nil && attached != "" {
+				*wanting = append(*wanting, attached)
+				filled, wanting = wanting, nil
+			}
 		default:
-			var values []string
-			values, args = commaList(args)
-			*list = append(*list, values...)
+			filled, wanting = cmp.Or(wanting, &c.operands), nil
+			*filled = append(*filled, arg)
 		}
 	}
 	return c
-}
-
-// readOperand consumes one operand, comma or redirection, and returns the arguments that are left.
-func (c *cmdlet) readOperand(args []string) (rest []string) {
-	switch args[0] {
-	case redirection:
-		count := min(2, len(args))
-		c.redirections = append(c.redirections, args[:count]...)
-		return args[count:]
-	case comma:
-	default:
-		c.operands = append(c.operands, args[0])
-	}
-	return args[1:]
 }
 
 // parameter records a switch and returns nil, or returns the list that a parameter's values go to. The name may be
@@ -169,18 +148,6 @@ func (c *cmdlet) parameter(name string) (values *[]string) {
 		return new([]string) // These values name no file, and are discarded.
 	}
 	return nil
-}
-
-// commaList takes one value, or several between commas.
-func commaList(args []string) (values, rest []string) {
-	for len(args) > 0 && args[0] != redirection {
-		values = append(values, args[0])
-		if len(args) == 1 || args[1] != comma {
-			return values, args[1:]
-		}
-		args = args[2:]
-	}
-	return values, args
 }
 
 // bash returns the command line that makes program act on the cmdlet's files.

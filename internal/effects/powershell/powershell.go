@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/shellwords"
@@ -17,8 +18,7 @@ import (
 // ToBash rewrites ordinary PowerShell as bash for [shell.Walk]: commands, strings, variables, subexpressions and
 // the common file cmdlets. Every block is taken to run.
 func ToBash(text string) string {
-	joined := strings.NewReplacer("`\r\n", " ", "`\n", " ").Replace(text)
-	p := parser{rest: []rune(joined)}
+	p := parser{rest: strings.NewReplacer("`\r\n", " ", "`\n", " ").Replace(text)}
 	return p.statements(0)
 }
 
@@ -32,32 +32,30 @@ const (
 )
 
 // parser holds the text that is yet to be read.
-type parser struct{ rest []rune }
+type parser struct{ rest string }
 
 // take consumes the first of the prefixes that the text starts with, and reports whether there was one.
 func (p *parser) take(prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if len(p.rest) >= len(prefix) && string(p.rest[:len(prefix)]) == prefix {
-			p.rest = p.rest[len(prefix):]
+		if rest, found := strings.CutPrefix(p.rest, prefix); found {
+			p.rest = rest
 			return true
 		}
 	}
 	return false
 }
 
-func (p *parser) next() rune {
-	r := p.rest[0]
-	p.rest = p.rest[1:]
-	return r
+// next consumes one character, which is "" at the end of the text.
+func (p *parser) next() (character string) {
+	_, size := utf8.DecodeRuneInString(p.rest)
+	character, p.rest = p.rest[:size], p.rest[size:]
+	return character
 }
 
 // until consumes text up to and including end, and returns the text before end.
-func (p *parser) until(end string) string {
-	var text strings.Builder
-	for len(p.rest) > 0 && !p.take(end) {
-		text.WriteRune(p.next())
-	}
-	return text.String()
+func (p *parser) until(end string) (text string) {
+	text, p.rest, _ = strings.Cut(p.rest, end)
+	return text
 }
 
 // statements translates statements up to a closing parenthesis or the end of the text.
@@ -92,7 +90,7 @@ func (p *parser) statements(depth int) string {
 			words = append(words, comma)
 		case p.take(">>", ">", "2>", "*>"):
 			words = append(words, redirection)
-		case unicode.IsSpace(p.rest[0]):
+		case p.atWordEnd(): // Only a space is left.
 			p.next()
 		default:
 			words = append(words, p.word(depth, len(words) == 0))
@@ -121,7 +119,8 @@ func (w *wordBuilder) String() string {
 }
 
 func (p *parser) atWordEnd() bool {
-	return unicode.IsSpace(p.rest[0]) || strings.ContainsRune(";|&{}),>", p.rest[0])
+	r, _ := utf8.DecodeRuneInString(p.rest)
+	return unicode.IsSpace(r) || strings.ContainsRune(";|&{}),>", r)
 }
 
 // word translates one argument. The first word of a statement may instead be the start of an assignment, and is then
@@ -139,9 +138,7 @@ func (p *parser) word(depth int, isFirst bool) string {
 		case p.take(`"`):
 			quoted = !quoted
 		case p.take("`"):
-			if len(p.rest) > 0 {
-				w.literal.WriteRune(p.next())
-			}
+			w.literal.WriteString(p.next())
 		case depth < maxDepth && (p.take("$(") || !quoted && p.take("(")):
 			w.addBash(`"$( ` + p.statements(depth+1) + `)"`)
 			w.addBash(p.member(quoted))
@@ -154,11 +151,11 @@ func (p *parser) word(depth int, isFirst bool) string {
 		case !quoted && p.take(`~\`, "~/"):
 			w.addBash("~/")
 		case !quoted && (p.rest[0] == '*' || p.rest[0] == '~'):
-			w.addBash(string(p.next()))
+			w.addBash(p.next())
 		case p.take(`\`): // A backslash separates folders, and escapes nothing.
 			w.literal.WriteByte('/')
 		default:
-			w.literal.WriteRune(p.next())
+			w.literal.WriteString(p.next())
 		}
 	}
 	return w.String()
@@ -166,13 +163,11 @@ func (p *parser) word(depth int, isFirst bool) string {
 
 // takeEquals consumes the "=" of an assignment, with the spaces before it, and reports whether there was one.
 func (p *parser) takeEquals() bool {
-	const maxSpaces = 8
-	ahead := string(p.rest[:min(len(p.rest), maxSpaces)])
-	if !strings.HasPrefix(strings.TrimLeft(ahead, " "), "=") {
-		return false
+	rest, found := strings.CutPrefix(strings.TrimLeft(p.rest, " "), "=")
+	if found {
+		p.rest = rest
 	}
-	p.until("=")
-	return true
+	return found
 }
 
 // member consumes a member access after a value, and returns what the access adds to the value: nothing for .Trim(),
@@ -190,15 +185,13 @@ func (p *parser) variableName() string {
 	isBraced := p.take("{")
 	isExported := p.take("env:", "Env:", "ENV:")
 
-	var spelled strings.Builder
-	for len(p.rest) > 0 && isNameRune(p.rest[0]) {
-		spelled.WriteRune(p.next())
-	}
+	rest := strings.TrimLeftFunc(p.rest, isNameRune)
+	name := strings.ToUpper(strings.TrimSuffix(p.rest, rest))
+	p.rest = rest
 	if isBraced {
 		p.until("}")
 	}
 
-	name := strings.ToUpper(spelled.String())
 	isValidInBash := name != "" && name[0] > '9'
 	switch {
 	case isExported && name == "USERPROFILE":

@@ -28,25 +28,15 @@ const (
 
 // budget bounds the work of a walk, so that no line can take the hook past its deadline.
 type budget struct {
-	steps     int
-	allowed   int // This is 0 once the walk has been ended.
-	began     time.Time
-	nextClock int // The clock is next read at this step, since reading it at every step is slow.
+	steps   int
+	allowed int // This is 0 once the walk has been ended.
+	began   time.Time
 }
-
-func newBudget() budget { return budget{allowed: baseSteps, began: time.Now()} }
 
 // spend counts work, and reports whether the walk may go on.
 func (w *walker) spend(steps int) bool {
-	const stepsPerClockCheck = 1000
 	w.steps += steps
-
-	isLate := false
-	if w.steps > w.nextClock {
-		w.nextClock = w.steps + stepsPerClockCheck
-		isLate = time.Since(w.began) > maxTime
-	}
-	if isLate || w.steps > w.allowed {
+	if w.steps > w.allowed || steps > 0 && time.Since(w.began) > maxTime {
 		w.exhaust()
 	}
 	return w.allowed > 0

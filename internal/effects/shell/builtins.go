@@ -142,50 +142,37 @@ func (w *walker) popd() Status {
 	return Succeeds
 }
 
-// restOfCluster is a variable that no script can name. It holds what getopts has yet to read of a word such as -abc.
-const restOfCluster = "OPTIND cluster"
-
-// getopts models one call of getopts SPEC NAME [ARG...], which puts the next option in the variable NAME.
+// getopts models one call of getopts LETTERS NAME [ARG...], which puts the next option in the variable NAME. Until the
+// options run out, OPTIND counts options here, and not words.
 func (w *walker) getopts(args getopt.Options) Status {
-	spec := args.Operand(0)
-	params := getopt.Options{Operands: w.params}
+	letters, params := args.Operand(0), w.params
 	if len(args.Operands) > 2 {
-		params.Operands = args.After(2)
+		params = args.After(2)
 	}
+
+	spec := "+"
+	for i := 1; i < len(letters); i++ {
+		if letters[i] == ':' { // The letter before a colon takes a value.
+			spec += " -" + letters[i-1:i] + "="
+		}
+	}
+	options := getopt.Parse(params, spec)
 
 	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
 	index = max(index, 1)
-	defer func() { w.setVar("OPTIND", strconv.Itoa(index)) }()
-
-	cluster := w.variable(restOfCluster).Str
-	if cluster == "" {
-		word := params.Operand(index - 1)
-		if len(word) < 2 || word[0] != '-' {
-			return Fails
-		}
-		index++
-		if word == "--" {
-			return Fails
-		}
-		cluster = word[1:]
+	if !w.spend(len(params)/16) || index > len(options.Flags) {
+		w.setVar("OPTIND", strconv.Itoa(len(params)-len(options.Operands)+1))
+		return Fails
 	}
 
-	// An option that takes a value, such as "o:" in the spec, gets the rest of its word or else the next word.
-	option, rest := cluster[:1], cluster[1:]
-	switch {
-	case strings.Contains(spec, option+":"):
-		if rest == "" {
-			rest = params.Operand(index - 1)
-			index++
-		}
-		w.setVar("OPTARG", rest)
-		rest = ""
-	case !strings.Contains(spec, option):
-		option = "?"
+	option := options.Flags[index-1]
+	letter := option.Name[1:2]
+	if !strings.Contains(letters, letter) {
+		letter = "?"
 	}
-
-	w.setVar(args.Operand(1), option)
-	w.setVar(restOfCluster, rest)
+	w.setVar(args.Operand(1), letter)
+	w.setVar("OPTARG", option.Value)
+	w.setVar("OPTIND", strconv.Itoa(index+1))
 	return Succeeds
 }
 
@@ -235,14 +222,10 @@ func (w *walker) shopt(options getopt.Options) Status {
 	}
 
 	for _, name := range options.Operands {
-		if options.Has("-s") {
-			w.setVar("shopt "+name, "on")
-		} else {
-			w.setVar("shopt "+name, "")
-		}
+		w.setVar("shopt "+name, strconv.FormatBool(options.Has("-s")))
 	}
 	return Succeeds
 }
 
 // hasOption reports whether shopt has turned an option on.
-func (w *walker) hasOption(name string) bool { return w.vars.values["shopt "+name].Str != "" }
+func (w *walker) hasOption(name string) bool { return w.vars.values["shopt "+name].Str == "true" }

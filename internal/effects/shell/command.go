@@ -88,10 +88,6 @@ func (c *Command) PrintFiles(names []string) {
 	}
 }
 
-// SearchSkipped reports whether a list of files was left unknown earlier in the line, so that a search may tell what
-// this program's unknown arguments are.
-func (c *Command) SearchSkipped() bool { return c.w.searchSkipped }
-
 // Redirects lists the files that the program's streams are redirected to and from.
 func (c *Command) Redirects() []Redirect {
 	const usual = 3 // There is one for each standard stream.
@@ -143,8 +139,8 @@ func (c *Command) RecordIfSucceeds(record func()) Status {
 	return Unlikely
 }
 
-// MarkFilesChanged records that the program may have changed files, so the disk no longer decides a test such as [ -f x
-// ].
+// MarkFilesChanged records that the program may have changed files, so that the disk no longer decides a test such as
+// [ -f x ].
 func (c *Command) MarkFilesChanged() { c.w.diskMayDiffer = true }
 
 // Spend counts costly work against the walk's limit.

@@ -81,12 +81,10 @@ func (w *walker) matchesRegexp(subject string, word *syntax.Word) Status {
 		return single || double
 	})
 
-	expr, valid := posixRegexp(cmp.Or(word.Lit(), text), true)
-	isDecidable := valid && !quoted && Known(subject+text)
-	if !isDecidable || !w.spend(20+len(subject)/64) {
+	if quoted || !w.spend(20+len(subject)/64) {
 		return Unsure
 	}
-	return StatusOf(expr.MatchString(subject))
+	return matchStatus(posixRegexp(cmp.Or(word.Lit(), text), true), subject)
 }
 
 // arithmetic decides (( )).

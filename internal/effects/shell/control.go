@@ -224,13 +224,9 @@ func (w *walker) matches(subject string, word *syntax.Word) Status {
 	}
 
 	expr, err := pattern.Regexp(glob, pattern.EntireString)
-	isDecidable := err == nil && Known(subject+glob) && len(glob) <= 1000
-	if !isDecidable || !w.spend(10) {
+	if err != nil || len(glob) > 1000 || !w.spend(10) {
 		return Unsure
 	}
-	matched, err := regexp.MatchString(expr, subject)
-	if err != nil {
-		return Unsure
-	}
-	return StatusOf(matched)
+	compiled, _ := regexp.Compile(expr)
+	return matchStatus(compiled, subject)
 }

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/internal/sys/wordlist"
+	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/internal/effects/wrappers"
-
-	"mvdan.cc/sh/v3/syntax"
+	"sentinela/internal/sys/wordlist"
 )
 
 // call runs a simple command, such as A=1 make test: a function, a builtin or a program, with any assignments.

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,72 +11,41 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// filterModel imitates a program that filters text. It returns the lines of output for the given arguments and lines of
-// input, and reports whether those arguments are modelled. It may change the input's slice.
-type filterModel func(args, lines []string) (out []string, modelled bool)
-
-// filterNamed returns the model of a program, or nil.
-func filterNamed(name string) filterModel {
-	switch name {
-	case "grep", "egrep":
-		return grep
-	case "sed":
-		return sed
-	case "cut":
-		return cut
-	case "awk":
-		return awk
-	case "head":
-		return head
-	case "tail":
-		return tail
-	case "tr":
-		return tr
-	}
-	return nil
-}
-
 // filter models the programs that cut a name out of another program's output or test that output, and reports whether
 // the command was modelled.
 func (w *walker) filter(c *Command) (Status, bool) {
 	status, modelled := w.plainFilter(c)
-	if !w.searched || !w.capturing || !wordlist.Has("grep egrep rg sed awk head tail sort uniq shuf tac perl", c.Name) {
-		return status, modelled
-	}
 
 	// In find . | grep -P x, the pattern is not modelled, so any of the files may come out.
-	w.stdout.candidates = w.stdin.candidates
-	if !modelled && c.Name != "sort" && c.Name != "uniq" {
-		w.stdout.candidates += w.stdin.text
+	if w.searched && w.capturing && wordlist.Has("grep egrep rg sed awk head tail sort uniq shuf tac perl", c.Name) {
+		w.stdout.candidates = w.stdin.candidates
+		if !modelled && c.Name != "sort" && c.Name != "uniq" {
+			w.stdout.candidates += w.stdin.text
+		}
 	}
 	return status, modelled
 }
 
-// plainFilter runs a program's [filterModel] over the standard input, if the arguments and the input are known.
+// plainFilter prints what a program makes of the standard input, if the arguments and the input are known.
 func (w *walker) plainFilter(c *Command) (Status, bool) {
 	const longest = 64 << 10
 
-	model := filterNamed(c.Name)
-	input := w.stdin.text
-	args := c.Args[1:]
-	hasModel := model != nil && Known(strings.Join(args, ""))
+	input, args := w.stdin.text, c.Args[1:]
+	isGrep := c.Name == "grep" || c.Name == "egrep"
+	hasModel := (isGrep || wordlist.Has("sed cut awk head tail tr", c.Name)) && Known(strings.Join(args, ""))
 	if !hasModel || len(input) > longest && !w.maySearch() {
 		return Unsure, false
 	}
 
 	// In grep -rl x . | grep -v test, the input is a list of files of which only some are known. Only grep can still
 	// filter such a list.
-	isGrep := strings.HasSuffix(c.Name, "grep")
 	isPartial := !Known(input)
 	filtersFileList := isGrep && w.searched
 	if isPartial && !filtersFileList || !w.spend(20+len(input)/64) {
 		return Unsure, false
 	}
 
-	if c.Name == "egrep" {
-		args = append([]string{"-E"}, args...)
-	}
-	out, modelled := model(args, Lines(input))
+	out, modelled := filterLines(c.Name, args, Lines(input))
 	if !modelled {
 		return Unsure, false
 	}
@@ -93,6 +61,46 @@ func (w *walker) plainFilter(c *Command) (Status, bool) {
 	return StatusOf(len(out) > 0 || !isGrep), true
 }
 
+// filterLines returns the lines that a program prints for lines of input, and reports whether its arguments are
+// modelled. It may change the input's slice.
+func filterLines(program string, args, lines []string) (out []string, modelled bool) {
+	switch program {
+	case "grep":
+		return grep(getopt.Parse(args, "-e="), lines)
+	case "egrep":
+		return grep(getopt.Parse(append([]string{"-E"}, args...), "-e="), lines)
+	case "sed":
+		return sed(getopt.Parse(args, "-e="), lines)
+	case "cut":
+		return cut(getopt.Parse(args, "-d= -f= -c="), lines)
+	case "awk":
+		return awk(getopt.Parse(args, "-F="), lines)
+	case "tr":
+		return tr(getopt.Parse(args, "+"), lines)
+	}
+
+	// That leaves head and tail, whose arguments must be just -5, -n 5 or nothing.
+	number, isOption := strings.CutPrefix(cmp.Or(strings.Join(args, ""), "-10"), "-")
+	count, err := strconv.ParseUint(strings.TrimPrefix(number, "n"), 10, 16)
+	kept := min(int(count), len(lines))
+	if program == "tail" {
+		lines = lines[len(lines)-kept:]
+	}
+	return lines[:kept], isOption && err == nil
+}
+
+// grep models a grep of the standard input that prints whole lines.
+func grep(options getopt.Options, lines []string) ([]string, bool) {
+	patterns, files := options.Scripts("-e")
+	expr := grepPattern(patterns, options)
+	if expr == nil || len(files) > 0 || !options.Only("-e -E -F -x -w -i -q -v -s") {
+		return nil, false
+	}
+
+	inverted := options.Has("-v")
+	return slices.DeleteFunc(lines, func(line string) bool { return expr.MatchString(line) == inverted }), true
+}
+
 // mapInPlace changes each line in place, and returns the same slice.
 func mapInPlace(lines []string, change func(string) string) []string {
 	for i, line := range lines {
@@ -101,34 +109,8 @@ func mapInPlace(lines []string, change func(string) string) []string {
 	return lines
 }
 
-// grep models a grep of the standard input that prints whole lines.
-func grep(args, lines []string) ([]string, bool) {
-	options := getopt.Parse(args, "-e=")
-	patterns := append(options.Values("-e"), options.Operands...)
-	readsInput := len(options.Operands) == 0 || len(patterns) == 1
-	if len(patterns) == 0 || !readsInput || !options.Only("-e -E -F -x -w -i -q -v -s") {
-		return nil, false
-	}
-
-	var expressions []*regexp.Regexp
-	for _, pattern := range patterns {
-		expr, valid := grepPattern(pattern, options)
-		if !valid {
-			return nil, false
-		}
-		expressions = append(expressions, expr)
-	}
-
-	inverted := options.Has("-v")
-	return slices.DeleteFunc(lines, func(line string) bool {
-		matches := func(expr *regexp.Regexp) bool { return expr.MatchString(line) }
-		return slices.ContainsFunc(expressions, matches) == inverted
-	}), true
-}
-
 // sed models a single substitution, s/a/b/ or s/a/b/g, whose replacement may start with \1.
-func sed(args, lines []string) ([]string, bool) {
-	options := getopt.Parse(args, "-e=")
+func sed(options getopt.Options, lines []string) ([]string, bool) {
 	scripts := append(options.Values("-e"), options.Operands...)
 	isSubstitution := len(scripts) == 1 && len(scripts[0]) >= len("s///") && scripts[0][0] == 's'
 	if !isSubstitution || !options.Only("-e -E -r") {
@@ -145,8 +127,8 @@ func sed(args, lines []string) ([]string, bool) {
 
 	pattern, replacement, flags := parts[0], parts[1], parts[2]
 	isPlain := len(replacement) <= 100 && !strings.ContainsAny(strings.TrimPrefix(replacement, `\1`), `\&$`)
-	expr, valid := posixRegexp(strings.ReplaceAll(pattern, escapedDelimiter, delimiter), options.Has("-E", "-r"))
-	if !valid || !isPlain || strings.TrimPrefix(flags, "g") != "" {
+	expr := posixRegexp(strings.ReplaceAll(pattern, escapedDelimiter, delimiter), options.Has("-E", "-r"))
+	if expr == nil || !isPlain || strings.TrimPrefix(flags, "g") != "" {
 		return nil, false
 	}
 
@@ -161,8 +143,7 @@ func sed(args, lines []string) ([]string, bool) {
 }
 
 // cut models the choice of one field or character, as in -f2, or of all from one onward, as in -c3-.
-func cut(args, lines []string) ([]string, bool) {
-	options := getopt.Parse(args, "-d= -f= -c=")
+func cut(options getopt.Options, lines []string) ([]string, bool) {
 	number, onward := strings.CutSuffix(options.Value("-f", "-c"), "-")
 	position, err := strconv.Atoi(number)
 	hasPosition := err == nil && position >= 1
@@ -187,8 +168,7 @@ func cut(args, lines []string) ([]string, bool) {
 }
 
 // awk models {print $N} and {print $NF}.
-func awk(args, lines []string) ([]string, bool) {
-	options := getopt.Parse(args, "-F=")
+func awk(options getopt.Options, lines []string) ([]string, bool) {
 	if len(options.Operands) != 1 || !options.Only("-F") || len(options.Value("-F")) > 1 {
 		return nil, false
 	}
@@ -210,26 +190,8 @@ func awk(args, lines []string) ([]string, bool) {
 	}), true
 }
 
-func head(args, lines []string) ([]string, bool) {
-	count, valid := lineCount(args)
-	return lines[:min(count, len(lines))], valid
-}
-
-func tail(args, lines []string) ([]string, bool) {
-	count, valid := lineCount(args)
-	return lines[max(len(lines)-count, 0):], valid
-}
-
-// lineCount reads the arguments of head or tail, and reports whether they are just -5, -n 5 or nothing.
-func lineCount(args []string) (int, bool) {
-	number, isOption := strings.CutPrefix(cmp.Or(strings.Join(args, ""), "-10"), "-")
-	count, err := strconv.ParseUint(strings.TrimPrefix(number, "n"), 10, 16)
-	return int(count), isOption && err == nil
-}
-
 // tr models the deletion of characters, and their replacement one for one.
-func tr(args, lines []string) ([]string, bool) {
-	options := getopt.Parse(args, "+")
+func tr(options getopt.Options, lines []string) ([]string, bool) {
 	from, fromIsPlain := trSet(options.Operand(0))
 	to, toIsPlain := trSet(options.Operand(1))
 	deletes := options.Has("-d")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/wordlist"
 )
 
 // finder is one run of find. Its expression is parsed by recursive descent into a tree of predicates, which is then
@@ -148,17 +149,19 @@ func (f *finder) primary() predicate {
 		inner := f.or()
 		f.next()
 		return inner
+	case "-false":
+		return always(Fails)
 	case "-prune":
 		return func(file *foundFile, reached Status) Status {
 			file.pruned = file.pruned || reached == Succeeds && !f.depthFirst
 			return Succeeds
 		}
-	case "-print", "-print0":
+	case "-print", "-print0", "-printf":
 		f.prints = true
-		return f.print
-	case "-printf":
-		f.prints = true
-		return f.printf(f.next())
+		if word != "-printf" || wordlist.Has(`%p\n %p\0`, f.next()) {
+			return f.print
+		}
+		f.printed = []string{Unknown} // The format is more than the name.
 	case "-delete":
 		f.depthFirst = true
 		return f.batched([]string{"unlink"})
@@ -182,17 +185,6 @@ func (f *finder) primary() predicate {
 func (f *finder) print(file *foundFile, _ Status) Status {
 	f.printed = append(f.printed, file.name)
 	return Succeeds
-}
-
-// printf models -printf for the formats that print just the name. Any other format prints something unknown.
-func (f *finder) printf(format string) predicate {
-	if format == `%p\n` || format == `%p\0` {
-		return f.print
-	}
-	return func(*foundFile, Status) Status {
-		f.printed = append(f.printed, Unknown)
-		return Succeeds
-	}
 }
 
 // batched returns an action that collects files, for a command that runs once after the search.

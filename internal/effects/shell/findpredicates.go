@@ -13,91 +13,73 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// fileTest is one of find's tests, such as -name x, applied to a file that is known.
+// fileTest is one of find's tests, such as -name x, applied to a file that is known. It is nil if it is not modelled.
 type fileTest func(file *foundFile) Status
-
-func undecided(*foundFile) Status { return Unsure }
 
 // test parses one of find's tests. A test that is not modelled is [Unsure] for every file.
 func (f *finder) test(name string) predicate {
-	const withoutValue = "-executable -readable -writable -nouser -nogroup"
+	const withoutValue = "-empty -executable -readable -writable -nouser -nogroup"
 	const withValue = "-name -iname -path -wholename -ipath -regex -iregex -type -xtype -size -mtime -mmin " +
 		"-atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -perm " +
 		"-user -group -uid -gid -links -inum -lname -samefile"
 
-	var decide fileTest = undecided
-	switch {
-	case name == "-false":
-		return always(Fails)
-	case name == "-empty":
-		decide = f.isEmpty
-	case wordlist.Has(withValue, name):
-		decide = testWithValue(name, f.next())
-	case !wordlist.Has(withoutValue, name):
+	value := ""
+	if wordlist.Has(withValue, name) {
+		value = f.next()
+	} else if !wordlist.Has(withoutValue, name) {
 		f.unsure = true // Both -daystart and -regextype change other tests, and any word may take a value.
 	}
 
+	decide := f.testNamed(name, value)
+	isDecidable := decide != nil && Known(value)
 	return func(file *foundFile, _ Status) Status {
 		// After a word that is not modelled, only the tests that no option can change are still decided.
-		if file.entry == nil || f.unsure && !wordlist.Has("-name -iname -type", name) {
+		mayBeChanged := f.unsure && !wordlist.Has("-name -iname -type", name)
+		if !isDecidable || mayBeChanged || file.entry == nil {
 			return Unsure
 		}
 		return decide(file)
 	}
 }
 
-// testWithValue returns the model of a test that takes a value.
-func testWithValue(name, value string) fileTest {
-	if !Known(value) {
-		return undecided
-	}
-
+func (f *finder) testNamed(name, value string) fileTest {
 	switch name {
 	case "-name":
-		return globTest(value, func(file *foundFile) string { return file.base })
+		return func(file *foundFile) Status { return matchGlob(value, file.base) }
 	case "-iname":
-		return globTest(strings.ToLower(value), func(file *foundFile) string { return strings.ToLower(file.base) })
+		return func(file *foundFile) Status { return matchGlob(strings.ToLower(value), strings.ToLower(file.base)) }
 	case "-path", "-wholename":
-		return globTest(value, func(file *foundFile) string { return file.name })
+		return func(file *foundFile) Status { return matchGlob(value, file.name) }
 	case "-regex":
 		return regexTest(value)
 	case "-type", "-xtype":
 		return typeTest(value, name == "-xtype")
-	case "-size":
-		return sizeTest(value)
-	case "-mtime":
-		return ageTest(value, 24*time.Hour)
-	case "-mmin":
-		return ageTest(value, time.Minute)
+	case "-empty":
+		return f.isEmpty
+	case "-size", "-mtime", "-mmin":
+		return numberTest(name, value)
 	}
-	return undecided
+	return nil
 }
 
-// globTest matches a glob as find does, where * crosses a slash. To make [path.Match] do so, slashes are replaced.
-func globTest(glob string, subject func(*foundFile) string) fileTest {
+// matchGlob matches a glob as find does, where * crosses a slash. To make [path.Match] do so, slashes are replaced.
+func matchGlob(glob, name string) Status {
 	const slash = "\x01"
-	if strings.Contains(glob, "[:") {
-		return undecided
+	respelled := strings.ReplaceAll(strings.ReplaceAll(glob, "[!", "[^"), "/", slash)
+	matched, err := path.Match(respelled, strings.ReplaceAll(name, "/", slash))
+	if err != nil || strings.Contains(glob, "[:") {
+		return Unsure
 	}
-	glob = strings.NewReplacer("/", slash, "[!", "[^").Replace(glob)
-
-	return func(file *foundFile) Status {
-		matched, err := path.Match(glob, strings.ReplaceAll(subject(file), "/", slash))
-		if err != nil {
-			return Unsure
-		}
-		return StatusOf(matched)
-	}
+	return StatusOf(matched)
 }
 
 // regexTest models -regex, which has the syntax of Emacs: that of a basic expression, except for + and ?.
 func regexTest(value string) fileTest {
-	basic := strings.NewReplacer("+", `\+`, "?", `\?`).Replace(value)
-	expr, valid := posixRegexp(`^\(`+basic+`\)$`, false)
-	if !valid || strings.Contains(value, "|") {
-		return undecided
+	if strings.Contains(value, "|") {
+		return nil
 	}
-	return func(file *foundFile) Status { return StatusOf(expr.MatchString(file.name)) }
+	expr := posixRegexp(`^\(`+strings.NewReplacer("+", `\+`, "?", `\?`).Replace(value)+`\)$`, false)
+	return func(file *foundFile) Status { return matchStatus(expr, file.name) }
 }
 
 // typeTest models -type or, with ofTarget, -xtype, which tests what a link leads to.
@@ -129,58 +111,42 @@ func (f *finder) isEmpty(file *foundFile) Status {
 	return StatusOf(info.Mode().IsRegular() && info.Size() == 0)
 }
 
-// sizeTest models -size, which rounds a size up to whole units, so that -size -1M holds only for an empty file.
-func sizeTest(value string) fileTest {
-	number := strings.TrimRight(value, "bcwkMG")
-	units := map[string]float64{"": 512, "b": 512, "c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
-	unit, known := units[value[len(number):]]
-	if !known {
-		return undecided
+// numberTest models -size, -mtime and -mmin, whose value is +N for more than N units, -N for fewer, or N.
+func numberTest(name, value string) fileTest {
+	const day = float64(24 * time.Hour)
+	units := map[string]float64{
+		"-size": 512, "-sizeb": 512, "-sizec": 1, "-sizek": 1 << 10, "-sizeM": 1 << 20, "-sizeG": 1 << 30,
+		"-mtime": day, "-mmin": float64(time.Minute),
 	}
 
-	size := func(info fs.FileInfo) float64 { return float64(info.Size()) / unit }
-	return numberTest(number, size, math.Ceil)
-}
-
-// ageTest models -mtime and -mmin. It rounds as GNU find does: days down and minutes up, except that "less than" takes
-// minutes as they are.
-func ageTest(value string, unit time.Duration) fileTest {
-	round := math.Floor
-	if unit == time.Minute && !strings.HasPrefix(value, "-") {
-		round = math.Ceil
+	digits := strings.Trim(value, "+-bckMG")
+	sign, suffix, _ := strings.Cut(value, digits)
+	number, err := strconv.ParseUint(digits, 10, 53)
+	unit := units[name+suffix]
+	if err != nil || unit == 0 {
+		return nil
 	}
-
-	age := func(info fs.FileInfo) float64 { return float64(time.Since(info.ModTime())) / float64(unit) }
-	return numberTest(value, age, round)
-}
-
-// numberTest compares a rounded measure of a file with a value: +N is more than N, -N is less, and N is equal.
-func numberTest(value string, measure func(fs.FileInfo) float64, round func(float64) float64) fileTest {
-	wanted := 0
-	switch {
-	case strings.HasPrefix(value, "+"):
-		wanted = 1
-	case strings.HasPrefix(value, "-"):
-		wanted = -1
-	}
-
-	number, err := strconv.ParseUint(strings.TrimLeft(value, "+-"), 10, 53)
-	if err != nil {
-		return undecided
-	}
-	holds := func(amount float64) bool { return cmp.Compare(amount, float64(number)) == wanted }
+	wanted := map[string]int{"+": 1, "-": -1}[sign]
+	holds := func(amount float64) Status { return StatusOf(cmp.Compare(amount, float64(number)) == wanted) }
 
 	return func(file *foundFile) Status {
 		info, err := file.entry.Info()
 		if err != nil {
 			return Unsure
 		}
-
-		amount := measure(info)
-		roundingMatters := holds(math.Floor(amount)) != holds(math.Ceil(amount))
-		if roundingMatters && runtime.GOOS != "linux" { // The find of BSD rounds in other ways.
-			return Unsure
+		amount := float64(time.Since(info.ModTime())) / unit
+		if name == "-size" {
+			amount = float64(info.Size()) / unit
 		}
-		return StatusOf(holds(round(amount)))
+
+		// GNU find mostly rounds up, so that -size -1M holds only for an empty file. The find of BSD differs.
+		down, up := holds(math.Floor(amount)), holds(math.Ceil(amount))
+		switch {
+		case down != up && runtime.GOOS != "linux":
+			return Unsure
+		case name == "-mtime", name == "-mmin" && sign == "-":
+			return down
+		}
+		return up
 	}
 }

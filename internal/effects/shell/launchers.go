@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/wrappers"
-
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/wordlist"
 )
@@ -72,7 +71,8 @@ func startsScript(shell, arg string) bool {
 // wrapped runs a wrapper's inner command, args, in the folder and the environment that the wrapper's options set.
 func (w *walker) wrapped(c *Command, options getopt.Options, args []string) Status {
 	return w.subshell(func() Status {
-		if dir := wrapperDir(c.Name, options); dir != "" {
+		dirOption := map[string]string{"env": "-C", "sudo": "-D"}[c.Name]
+		if dir := options.Value("--chdir", dirOption); dir != "" {
 			w.cd(dir)
 		}
 
@@ -92,17 +92,6 @@ func (w *walker) wrapped(c *Command, options getopt.Options, args []string) Stat
 		}
 		return w.exec(w.exportPairs(args), c.words)
 	})
-}
-
-// wrapperDir returns the folder that a wrapper's options start the command in, or "".
-func wrapperDir(name string, options getopt.Options) string {
-	switch name {
-	case "env":
-		return options.Value("--chdir", "-C")
-	case "sudo":
-		return options.Value("--chdir", "-D")
-	}
-	return ""
 }
 
 // shell models bash and its like, whose script is the argument of -c, a file or the standard input.

@@ -32,13 +32,6 @@ func Lines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-// redirectTargets is where the redirections of one statement lead.
-type redirectTargets struct {
-	stdin     *stream // This is nil if the input is not redirected.
-	stdout    string  // This is the path of a file, or "" if the output is not redirected.
-	appending bool
-}
-
 // redirected runs a statement's command with its redirections in force.
 func (w *walker) redirected(stmt *syntax.Stmt) Status {
 	if len(stmt.Redirs) == 0 {
@@ -49,70 +42,55 @@ func (w *walker) redirected(stmt *syntax.Stmt) Status {
 	w.redirects = slices.Clip(w.redirects) // Earlier commands still hold the list, so the first append must copy it.
 	w.spend(len(w.redirects) / 8)
 
-	var pipes redirectTargets
+	var input *stream
+	output, appending := "", false
 	for _, redirect := range stmt.Redirs {
-		w.applyRedirect(&pipes, redirect)
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			input = &stream{text: w.heredoc(redirect)}
+		case syntax.WordHdoc:
+			input = &stream{text: w.literal(redirect.Word) + "\n"}
+		case syntax.RdrIn:
+			path := w.open(redirect)
+			input = &stream{text: w.writtenText(path), file: path}
+		case syntax.DplIn:
+		default:
+			if path := w.open(redirect); redirect.N == nil || redirect.N.Value == "1" {
+				output, appending = path, appends(redirect.Op)
+			}
+		}
 	}
 
-	if pipes.stdin != nil {
-		outer := w.stdin
-		w.stdin = *pipes.stdin
-		defer func() { w.stdin = outer }()
+	if input != nil {
+		defer func(outer stream) { w.stdin = outer }(w.stdin)
+		w.stdin = *input
 	}
-	if pipes.stdout != "" {
-		restore := w.divertOutput(pipes.stdout != devNull)
-		defer func() { w.writeFile(pipes.stdout, restore().text, pipes.appending) }()
+	if output != "" {
+		restore := w.divertOutput(output != devNull)
+		defer func() { w.writeFile(output, restore().text, appending) }()
 	}
 	return w.command(stmt.Cmd)
 }
 
-// applyRedirect applies one redirection to a statement's streams.
-func (w *walker) applyRedirect(pipes *redirectTargets, redirect *syntax.Redirect) {
-	switch redirect.Op {
-	case syntax.Hdoc, syntax.DashHdoc:
-		pipes.stdin = &stream{text: w.heredoc(redirect)}
-	case syntax.WordHdoc:
-		pipes.stdin = &stream{text: w.literal(redirect.Word) + "\n"}
-	case syntax.DplIn:
-	default:
-		for _, name := range w.fields(redirect.Word) {
-			w.applyFileRedirect(pipes, redirect, name)
+// open tells the visitor of the file that a redirection names, and returns its path. Another stream, as in >&2, counts
+// as /dev/null, since no command reads it.
+func (w *walker) open(redirect *syntax.Redirect) (path string) {
+	op := redirect.Op
+	for _, name := range w.fields(redirect.Word) {
+		if name == devNull || op == syntax.DplOut && strings.Trim(name, "0123456789-") == "" {
+			return devNull
 		}
-	}
-}
 
-// applyFileRedirect applies a redirection whose target, name, is a file or the number of another stream.
-func (w *walker) applyFileRedirect(pipes *redirectTargets, redirect *syntax.Redirect, name string) {
-	isStdout := redirect.N == nil || redirect.N.Value == "1"
-
-	switch {
-	case redirect.Op == syntax.RdrIn:
-		path := w.open(name, redirect.Op)
-		pipes.stdin = &stream{text: w.writtenText(path), file: path}
-	case redirect.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "": // An example is >&2.
-		if isStdout {
-			pipes.stdout = devNull
+		path = Join(w.dir, name)
+		if w.assumedDeleted(path) {
+			continue
 		}
-	case isStdout:
-		pipes.stdout = w.open(name, redirect.Op)
-		pipes.appending = appends(redirect.Op)
-	default:
-		w.open(name, redirect.Op)
-	}
-}
-
-// open tells the visitor of a file that a redirection names, and returns its path.
-func (w *walker) open(name string, op syntax.RedirOperator) string {
-	path := Join(w.dir, name)
-	if name == devNull || w.assumedDeleted(path) {
-		return path
-	}
-
-	redirect := Redirect{Path: path, Write: op != syntax.RdrIn, SearchSkipped: w.searchSkipped}
-	redirect.Truncate = redirect.Write && !appends(op) && op != syntax.RdrInOut
-	w.redirects = append(w.redirects, redirect)
-	if w.visit.Redirect != nil {
-		w.visit.Redirect(redirect)
+		opened := Redirect{Path: path, Write: op != syntax.RdrIn}
+		opened.Truncate = opened.Write && !appends(op) && op != syntax.RdrInOut
+		w.redirects = append(w.redirects, opened)
+		if w.visit.Redirect != nil {
+			w.visit.Redirect(opened)
+		}
 	}
 	return path
 }

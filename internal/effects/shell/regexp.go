@@ -22,23 +22,21 @@ func lazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
-// posixRegexp compiles an extended or a basic expression, and reports whether Go reads it as POSIX does.
-func posixRegexp(expr string, extended bool) (*regexp.Regexp, bool) {
+// posixRegexp compiles an extended or a basic expression. It returns nil unless Go reads it as POSIX does.
+func posixRegexp(expr string, extended bool) *regexp.Regexp {
 	const longest = 200
-	hasInnerAnchor := func() bool { return !extended && innerAnchor().MatchString(expr) }
-	if len(expr) > longest || unlikeGo().MatchString(expr) || hasInnerAnchor() {
-		return nil, false
+	if len(expr) > longest || unlikeGo().MatchString(expr) || !extended && innerAnchor().MatchString(expr) {
+		return nil
 	}
 	if !extended {
 		expr = basicToken().ReplaceAllStringFunc(expr, extendedToken)
 	}
 
 	compiled, err := regexp.Compile(expr)
-	if err != nil {
-		return nil, false
+	if err == nil {
+		compiled.Longest()
 	}
-	compiled.Longest()
-	return compiled, true
+	return compiled
 }
 
 // extendedToken respells a token of a basic expression, in which a backslash gives ( ) { } | + ? their meaning.
@@ -53,25 +51,39 @@ func extendedToken(token string) string {
 	return token
 }
 
-// grepPattern compiles a pattern under grep's options -E, -F, -x, -w and -i, and reports whether it is modelled.
-func grepPattern(pattern string, options getopt.Options) (*regexp.Regexp, bool) {
-	if options.Has("-F") {
-		pattern = regexp.QuoteMeta(pattern)
-	}
-	inner, valid := posixRegexp(pattern, options.Has("-E", "-F"))
-	if !valid || !options.Has("-x", "-w", "-i") {
-		return inner, valid
+// grepPattern compiles grep's patterns, under its options -E, -F, -x, -w and -i, into one expression that matches a
+// line of any text. It returns nil if a pattern is not modelled.
+func grepPattern(patterns []string, options getopt.Options) *regexp.Regexp {
+	var alternatives []string
+	for _, pattern := range patterns {
+		if options.Has("-F") {
+			pattern = regexp.QuoteMeta(pattern)
+		}
+		compiled := posixRegexp(pattern, options.Has("-E", "-F"))
+		if compiled == nil || !Known(pattern) {
+			return nil
+		}
+		alternatives = append(alternatives, compiled.String())
 	}
 
-	expr := inner.String()
+	expr := "(?:" + strings.Join(alternatives, "|") + ")"
 	if options.Has("-x") {
-		expr = "^(" + expr + ")$"
+		expr = "^" + expr + "$"
 	}
 	if options.Has("-w") {
-		expr = `(^|\W)(` + expr + `)(\W|$)`
+		expr = `(^|\W)` + expr + `(\W|$)`
 	}
 	if options.Has("-i") {
-		expr = "(?i:" + expr + ")"
+		expr = "(?i)" + expr
 	}
-	return posixRegexp(expr, true)
+	compiled, _ := regexp.Compile("(?m)" + expr)
+	return compiled
+}
+
+// matchStatus decides whether an expression matches. It is [Unsure] for nil, which stands for one that is not modelled.
+func matchStatus(expr *regexp.Regexp, subject string) Status {
+	if expr == nil || !Known(subject+expr.String()) {
+		return Unsure
+	}
+	return StatusOf(expr.MatchString(subject))
 }

@@ -89,45 +89,34 @@ func followLink(file *foundFile) {
 
 // grepFiles models grep -rl and rg -l. The list ends in something unknown, since no search enters dependencies.
 func (w *walker) grepFiles(c *Command) {
-	const spec = "-e= --include= --exclude= --exclude-dir="
 	const modelled = "-l -r -R -e -E -F -w -i -n -I -Z -s --null --include --exclude --exclude-dir"
 	defer w.print(Unknown)
 
-	options := getopt.Parse(c.Args[1:], spec)
+	args := c.Args[1:]
+	if c.Name == "rg" { // By default, rg reads extended expressions and skips hidden files.
+		args = append([]string{"-E", "--exclude=.*"}, args...)
+	}
+	options := getopt.Parse(args, "-e= --include= --exclude= --exclude-dir=")
 	if !options.Has("-l") || !options.Only(modelled) || !c.ListsFiles() {
 		return
 	}
 
-	patterns := options.Values("-e")
-	roots := options.Operands
-	if len(patterns) == 0 {
-		patterns = []string{options.Operand(0)}
-		roots = options.After(1)
-	}
-
-	tests := grepFilters(options)
-	// By default, rg skips hidden files and reads extended expressions.
-	if c.Name == "rg" {
-		tests = append(tests, "!", "-name", ".*")
-		options = getopt.Parse(append([]string{"-E"}, c.Args[1:]...), spec)
-	}
-	candidates := w.newFinder(slices.Concat([]string{"-H"}, roots, tests))
+	patterns, roots := options.Scripts("-e")
+	candidates := w.newFinder(slices.Concat([]string{"-H"}, roots, grepFilters(options)))
 	candidates.search()
 
-	names := candidates.printed
-	if expr, valid := grepPattern(patterns[0], options); valid && len(patterns) == 1 && Known(patterns[0]) {
-		byLine := regexp.MustCompile("(?m)" + expr.String())
-		names = slices.DeleteFunc(names, func(name string) bool { return !w.mayMatch(c.Path(name), byLine) })
-	}
-	c.PrintFiles(names)
+	expr := grepPattern(patterns, options)
+	c.PrintFiles(slices.DeleteFunc(candidates.printed, func(name string) bool {
+		return expr != nil && !w.mayMatch(c.Path(name), expr)
+	}))
 }
 
 // grepFilters translates grep's --include, --exclude and --exclude-dir into tests for find.
 func grepFilters(options getopt.Options) []string {
 	tests := []string{"-type", "f"}
 	if globs := options.Values("--include"); len(globs) > 0 {
-		tests = append(tests, "(", "-name", globs[0])
-		for _, glob := range globs[1:] {
+		tests = append(tests, "(", "-false")
+		for _, glob := range globs {
 			tests = append(tests, "-o", "-name", glob)
 		}
 		tests = append(tests, ")")

@@ -19,6 +19,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"sentinela/internal/sys/paths"
 )
@@ -78,6 +79,8 @@ type Visitor struct {
 	// Search is asked before the slow work of listing files or going through a long list. If it is nil or returns
 	// false, the list is unknown.
 	Search func() bool
+	// SecondPass is called before the walk goes over the line again.
+	SecondPass func()
 	// Disk caches the folders that are read. If it is nil, the walk uses a cache of its own.
 	Disk *paths.Disk
 	// FromPowerShell translates the script that is given to pwsh or cmd into bash.
@@ -89,8 +92,6 @@ type Redirect struct {
 	Path     string
 	Write    bool
 	Truncate bool // The file is emptied first, as by ">" but not by ">>".
-	// SearchSkipped is set if a list of files was left unknown earlier in the line, so a search may tell the path.
-	SearchSkipped bool
 }
 
 // Gaps is what a walk could not follow.
@@ -114,7 +115,7 @@ func Walk(line, dir string, visit Visitor) Gaps {
 	if visit.Disk == nil {
 		visit.Disk = &paths.Disk{}
 	}
-	w := &walker{visit: visit, start: dir, budget: newBudget()}
+	w := &walker{visit: visit, start: dir, budget: budget{allowed: baseSteps, began: time.Now()}}
 	// The client runs commands in the user's own shell if that is zsh, as it is by default on macOS.
 	w.inZsh = ProgramName(cmp.Or(os.Getenv("CLAUDE_CODE_SHELL"), os.Getenv("SHELL"))) == "zsh"
 
@@ -125,6 +126,9 @@ func Walk(line, dir string, visit Visitor) Gaps {
 
 	w.pass(file)
 	if w.needsSecondPass {
+		if visit.SecondPass != nil {
+			visit.SecondPass()
+		}
 		w.isSecondPass = true
 		w.pass(file)
 	}

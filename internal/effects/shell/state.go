@@ -56,7 +56,6 @@ type state struct {
 type sharedState struct {
 	facts         cowMap[string] // These come from [Command.Record], and from the files that the line writes.
 	diskMayDiffer bool           // A program has run whose effect on files is not modelled.
-	searchSkipped bool           // A list of files was left unknown, because the visitor allowed no search.
 }
 
 // These prefixes start the keys of the facts that the walk itself records. A clean path follows each.
@@ -119,10 +118,6 @@ func (w *walker) pass(file *syntax.File) {
 // maySearch reports whether the visitor wants lists of files, which are slow to find and to go through. It records the
 // answer, so call it only when such a list is needed.
 func (w *walker) maySearch() bool {
-	if w.visit.Search == nil || !w.visit.Search() {
-		w.searchSkipped = true
-		return false
-	}
-	w.searched = true
-	return true
+	w.searched = w.visit.Search != nil && w.visit.Search()
+	return w.searched
 }

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sentinela/internal/sys/paths"
-
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"sentinela/internal/sys/paths"
 )
 
 func scalar(value string) expand.Variable {

@@ -27,53 +27,43 @@ type Call struct {
 // without its folder. For example, timeout with the arguments "-s KILL 5 make test" starts "make test", and uv
 // starts "pytest" with "run pytest" but is no wrapper with "sync".
 func Unwrap(name string, args []string) (call Call, isWrapper bool) {
-	if spec, operands := syntaxOf(name); spec != "" {
-		options := getopt.Parse(args, spec)
-		return Call{Options: options, Command: options.After(operands)}, true
+	if i := rowOf(name); i >= 0 {
+		options := getopt.Parse(args, "+ "+table[i].options)
+		return Call{Options: options, Command: options.After(table[i].operands)}, true
 	}
 	command, isWrapper := toolCommand(name, args)
 	return Call{Command: command}, isWrapper
 }
 
 // Is reports whether starting another command is a program's only job. That holds for sudo, but not for uv.
-func Is(name string) bool {
-	spec, _ := syntaxOf(name)
-	return spec != ""
+func Is(name string) bool { return rowOf(name) >= 0 }
+
+// syntax describes the arguments that some wrappers take before the command.
+type syntax struct {
+	programs string
+	options  string // This is a spec for [getopt.Parse].
+	operands int    // This many come before the command, such as the duration in timeout 5 make.
 }
 
-// syntaxOf returns a wrapper's options, as a spec for [getopt.Parse], and the number of operands that come before the
-// command, such as the duration in timeout 5 make. The spec is "" for a program that is not in the table.
-func syntaxOf(name string) (spec string, operands int) {
-	switch name {
-	case "nohup", "setsid", "chronic", "unbuffer", "winpty", "busybox", "ssh-agent", "sshpass",
-		"proxychains", "proxychains4", "torsocks":
-		return "+ -p=", 0
-	case "command", "builtin", "exec":
-		return "+ -a=", 0
-	case "env":
-		return "+ -u= --unset= -C= --chdir= -S= --split-string=", 0
-	case "sudo", "doas":
-		return "+ -u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t=", 0
-	case "xargs":
-		return "+ -a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file=", 0
-	case "time":
-		return "+ -f= --format= -o= --output=", 0
-	case "nice", "ionice":
-		return "+ -n= --adjustment= -c= --class=", 0
-	case "stdbuf":
-		return "+ -i= -o= -e=", 0
-	case "caffeinate":
-		return "+ -t= -w=", 0
-	case "dotenv":
-		return "+ -e= -f= -v=", 0
-	case "timeout", "gtimeout":
-		return "+ -k= --kill-after= -s= --signal=", 1
-	case "script":
-		return "+ -c= --command= -t= -T=", 1
-	case "flock", "taskset":
-		return "+ -w= --timeout= -E=", 1
-	}
-	return "", 0
+var table = []syntax{
+	{"nohup setsid chronic unbuffer winpty busybox ssh-agent sshpass proxychains proxychains4 torsocks", "-p=", 0},
+	{"command builtin exec", "-a=", 0},
+	{"env", "-u= --unset= -C= --chdir= -S= --split-string=", 0},
+	{"sudo doas", "-u= --user= -g= --group= -h= -p= --prompt= -C= -D= --chdir= -R= -T= -U= -r= -t=", 0},
+	{"xargs", "-a= -d= -E= -I= -L= -n= -P= -s= --max-args= --max-procs= --delimiter= --arg-file=", 0},
+	{"time", "-f= --format= -o= --output=", 0},
+	{"nice ionice", "-n= --adjustment= -c= --class=", 0},
+	{"stdbuf", "-i= -o= -e=", 0},
+	{"caffeinate", "-t= -w=", 0},
+	{"dotenv", "-e= -f= -v=", 0},
+	{"timeout gtimeout", "-k= --kill-after= -s= --signal=", 1},
+	{"script", "-c= --command= -t= -T=", 1},
+	{"flock taskset", "-w= --timeout= -E=", 1},
+}
+
+// rowOf returns the index of a wrapper in the table, or -1.
+func rowOf(name string) int {
+	return slices.IndexFunc(table, func(row syntax) bool { return wordlist.Has(row.programs, name) })
 }
 
 // toolCommand returns the command that is started by a tool which has other jobs too, as in uv run pytest.

@@ -19,14 +19,15 @@ type Options struct {
 	Operands []string
 	// Dashes is the number of operands before "--", or -1 if there was none.
 	Dashes int
-	flags  []flag
+	Flags  []Flag
 }
 
-type flag struct{ name, value string }
+// Flag is one option that is given. Its name includes the dashes.
+type Flag struct{ Name, Value string }
 
-// Parse reads args. The spec lists options between spaces, with "=" after one that takes a value. A listed
-// long option may be abbreviated, and an option that is not listed takes no value. With "+" first in the spec, options
-// end at the first operand.
+// Parse reads args. The spec lists options between spaces, with "=" after one that takes a value, and "?" after a short
+// one that may have a value in the same word, as in sed -i.bak. A listed long option may be abbreviated, and an option
+// that is not listed takes no value. With "+" first in the spec, options end at the first operand.
 //
 // For example, with the spec "-m= --force", the arguments -am text --fo a are the options -a, -m with the value
 // "text" and --force, and the operand "a".
@@ -60,7 +61,7 @@ func (o *Options) readLong(arg string, rest []string, spec string) []string {
 	if !attached && wordlist.Has(spec, name+"=") {
 		value, rest = Shift(rest)
 	}
-	o.flags = append(o.flags, flag{name, value})
+	o.Flags = append(o.Flags, Flag{name, value})
 	return rest
 }
 
@@ -68,16 +69,17 @@ func (o *Options) readLong(arg string, rest []string, spec string) []string {
 func (o *Options) readCluster(arg string, rest []string, spec string) []string {
 	for i := 1; i < len(arg); i++ {
 		name := "-" + arg[i:i+1]
-		if !wordlist.Has(spec, name+"=") {
-			o.flags = append(o.flags, flag{name: name})
+		needsValue := wordlist.Has(spec, name+"=")
+		if !needsValue && !wordlist.Has(spec, name+"?") {
+			o.Flags = append(o.Flags, Flag{Name: name})
 			continue
 		}
 
 		value := arg[i+1:]
-		if value == "" {
+		if value == "" && needsValue {
 			value, rest = Shift(rest)
 		}
-		o.flags = append(o.flags, flag{name, value})
+		o.Flags = append(o.Flags, Flag{name, value})
 		break
 	}
 	return rest
@@ -119,10 +121,10 @@ func unabbreviate(name, spec string) string {
 
 // Has reports whether one of the options is on: given, and not undone by a later --no- form.
 func (o Options) Has(names ...string) (on bool) {
-	for _, f := range o.flags {
-		rest, isNegation := strings.CutPrefix(f.name, "--no-")
+	for _, f := range o.Flags {
+		rest, isNegation := strings.CutPrefix(f.Name, "--no-")
 		switch {
-		case slices.Contains(names, f.name):
+		case slices.Contains(names, f.Name):
 			on = true
 		case isNegation && slices.Contains(names, "--"+rest):
 			on = false
@@ -133,9 +135,9 @@ func (o Options) Has(names ...string) (on bool) {
 
 // Values returns the values given to the options, in order.
 func (o Options) Values(names ...string) (values []string) {
-	for _, f := range o.flags {
-		if slices.Contains(names, f.name) {
-			values = append(values, f.value)
+	for _, f := range o.Flags {
+		if slices.Contains(names, f.Name) {
+			values = append(values, f.Value)
 		}
 	}
 	return values
@@ -160,7 +162,16 @@ func (o Options) Operand(i int) string {
 // After returns the operands after the first n.
 func (o Options) After(n int) []string { return o.Operands[min(n, len(o.Operands)):] }
 
+// Scripts is for programs such as sed and grep, whose first operand is a script or a pattern, unless one of the named
+// options gives that. It returns the scripts, and the operands that are left.
+func (o Options) Scripts(names ...string) (scripts, rest []string) {
+	if scripts = o.Values(names...); scripts != nil {
+		return scripts, o.Operands
+	}
+	return []string{o.Operand(0)}, o.After(1)
+}
+
 // Only reports whether every option that is present is among names, which are separated by spaces.
 func (o Options) Only(names string) bool {
-	return !slices.ContainsFunc(o.flags, func(f flag) bool { return !wordlist.Has(names, f.name) })
+	return !slices.ContainsFunc(o.Flags, func(f Flag) bool { return !wordlist.Has(names, f.Name) })
 }

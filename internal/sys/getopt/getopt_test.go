@@ -18,10 +18,11 @@ func TestParse(t *testing.T) {
 		{spec, "--f a", "[{--f }] [a] -1"},
 		{spec, "a -- -b", "[] [a -b] 1"},
 		{spec, "-m", "[{-m }] [] -1"},
+		{"-i?", "-ni.bak -i a", "[{-n } {-i .bak} {-i }] [a] -1"},
 		{"+ -u=", "-u me rm -r", "[{-u me}] [rm -r] -1"},
 	} {
 		o := Parse(strings.Fields(c.args), c.spec)
-		if got := fmt.Sprint(o.flags, o.Operands, o.Dashes); got != c.want {
+		if got := fmt.Sprint(o.Flags, o.Operands, o.Dashes); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.args, got, c.want)
 		}
 	}
