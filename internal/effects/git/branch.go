@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/wordlist"
 )
 
 // branch models the forms of "git branch" that create, delete or rename a branch, or set its upstream.
@@ -104,7 +105,7 @@ func isValidBranchName(name string) bool {
 }
 
 // newBranch creates a branch at start, which is "" for HEAD. It sets the upstream where git would, according to
-// --track, --no-track and branch.autoSetupMerge.
+// --track, --no-track and branch.autoSetupMerge. An upstream that git would inherit from start is not modelled.
 func (c *Call) newBranch(name, start string) {
 	// The branch is recorded last, so that start cannot resolve to the new branch itself.
 	defer c.setRef(heads+name, true)
@@ -117,10 +118,8 @@ func (c *Call) newBranch(name, start string) {
 	from := cmp.Or(c.resolve(cmp.Or(start, "HEAD")), c.unfetchedRef(start))
 	isRemote := strings.HasPrefix(from, remotes)
 	mode := strings.ToLower(c.config().last("branch.autosetupmerge"))
-	tracksAnyRemote := mode != "simple" && mode != "false" // This is git's default.
+	tracksAnyRemote := !wordlist.Has("simple false inherit", mode) // This is git's default.
 	switch {
-	case c.Value("--track") == "inherit" || !asksToTrack && mode == "inherit":
-		c.inheritUpstream(name, from)
 	case asksToTrack, mode == "always",
 		mode == "simple" && isRemote && strings.HasSuffix(from, "/"+name),
 		tracksAnyRemote && (isRemote || from == shell.Unknown):
@@ -136,15 +135,6 @@ func (c *Call) unfetchedRef(name string) string {
 		return remotes + name
 	}
 	return ""
-}
-
-// inheritUpstream gives a branch the same upstream as the ref that it starts from.
-func (c *Call) inheritUpstream(branch, from string) {
-	settings := c.config()
-	section := "branch." + strings.TrimPrefix(from, heads)
-	if merge := settings.last(section + ".merge"); merge != "" {
-		c.setUpstream(branch, settings.last(section+".remote"), merge)
-	}
 }
 
 // track makes a ref the upstream of a branch. Git writes the remote of a local upstream as ".".

@@ -103,8 +103,8 @@ func (c *Call) removeSection(scope, name string) {
 
 // remote models the forms of "git remote" that change the configuration or fetch.
 func (c *Call) remote() {
-	verb, name := c.Operand(0), c.Operand(1)
-	section := "remote." + name
+	verb := c.Operand(0)
+	section := "remote." + c.Operand(1)
 	if verb == "update" || c.Has("-f", "--fetch") {
 		c.recordEvent(fetched)
 	}
@@ -117,18 +117,8 @@ func (c *Call) remote() {
 		}
 	case "rename":
 		c.copySection(section, "remote."+c.Operand(2))
-		c.replaceRemote(name, c.Operand(2))
+		c.removeSection("local", section)
 	case "remove", "rm":
-		c.replaceRemote(name, "")
-	}
-}
-
-// replaceRemote removes a remote, and points the branches that track it at successor, which may be "".
-func (c *Call) replaceRemote(name, successor string) {
-	c.removeSection("local", "remote."+name)
-	for _, s := range c.config() {
-		if strings.HasPrefix(s.key, "branch.") && strings.HasSuffix(s.key, ".remote") && s.value == name {
-			c.setConfig(s.key, successor)
-		}
+		c.removeSection("local", section)
 	}
 }

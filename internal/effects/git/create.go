@@ -108,10 +108,6 @@ func (c *Call) clone() {
 	if c.Has("--mirror") {
 		created.setConfig("remote."+remote+".mirror", "true")
 	}
-	for _, pair := range c.Values("-c", "--config") {
-		key, value, _ := strings.Cut(pair, "=")
-		created.setConfig(key, value)
-	}
 }
 
 // localRepoBranch returns the current branch of the repository at a URL, or "" if that is not on this machine.
