@@ -13,7 +13,6 @@ import (
 
 func (a *app) applyCommand() *cobra.Command {
 	var chosen selection
-	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "apply",
 		Short: "Turn recipes on, and make the settings match the manifest",
@@ -24,16 +23,14 @@ func (a *app) applyCommand() *cobra.Command {
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			// Nobody watches a bootstrap, so it must not change the project's files, nor approve them as they stand.
-			if os.Getenv(entry.BootstrapVariable) == "1" && !dryRun {
+			if os.Getenv(entry.BootstrapVariable) == "1" && !a.dryRun {
 				return a.bootstrap()
 			}
-
-			_, err := a.carryOut(chosen.planner(a.dir), dryRun)
-			return err
+			return a.carryOut(chosen.adding(a.dir))
 		},
 	}
 	chosen.addFlags(cmd)
-	a.writingFlags(cmd, &dryRun)
+	a.writingFlags(cmd)
 	return cmd
 }
 

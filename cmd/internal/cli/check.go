@@ -8,7 +8,6 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var strict bool
-	var format string
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Fail unless the committed policy is in force, for CI or a git hook",
@@ -16,21 +15,15 @@ func (a *app) checkCommand() *cobra.Command {
   sentinela check --strict --format github
   sentinela check team.toml      check a layer in its own repository`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, files []string) (err error) {
-			var report doctor.Report
+		RunE: func(_ *cobra.Command, files []string) error {
 			if len(files) == 0 {
-				report, err = doctor.Check(a.dir, strict)
-			} else {
-				report, err = doctor.CheckLayer(a.dir, files[0])
+				return a.showReport(doctor.Check(a.dir, strict))
 			}
-			if err != nil {
-				return err
-			}
-			return a.showReport(report, format)
+			return a.showReport(doctor.CheckLayer(a.dir, files[0]))
 		},
 	}
 
 	cmd.Flags().BoolVar(&strict, "strict", false, "also fail on permissions and hooks that no manifest asks for")
-	a.formatFlags(cmd, &format)
+	a.formatFlags(cmd)
 	return cmd
 }

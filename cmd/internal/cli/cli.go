@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +27,13 @@ type app struct {
 	out, err *printer
 	dir      string // It is the value of --directory.
 	scope    string // It is the value of --scope, or "" if that was not given.
+	format   string // It is the value of --format.
 	json     bool   // It is the value of --json.
+	dryRun   bool   // It is the value of --dry-run.
 	fullDiff bool   // It is the value of --full.
+
+	// target holds the files of the scope that --scope names, or else those of the project scope.
+	target generator.Target
 }
 
 // usageError is a mistake on the command line. It gives exit status 2, and a hint to read the help.
@@ -44,10 +50,7 @@ var errFound = errors.New("found something")
 func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	a := &app{in: in, out: newPrinter(out), err: newPrinter(errOut)}
 	root := a.wizardCommand()
-	root.AddCommand(a.listCommand(), a.applyCommand(), a.diffCommand(), a.removeCommand(), a.undoCommand(),
-		a.importCommand(), a.tidyCommand(), a.updateCommand(), a.migrateCommand(), a.exportCommand(),
-		a.doctorCommand(), a.checkCommand(), a.restoreCommand(),
-		a.tryCommand(), a.logCommand(), a.replayCommand(), a.eventsCommand(), a.schemaCommand())
+	a.addCommands(root)
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")
 	_ = root.MarkPersistentFlagDirname("directory")
 	root.SetArgs(args)
@@ -57,23 +60,16 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 	root.SilenceUsage = true
 	// Without this, cobra refuses to run after a double click on Windows, which should start the wizard.
 	cobra.MousetrapHelpText = ""
-	addCompletion(root)
-	arrangeCommands(root)
-	answerGuesses(root)
 
 	// An error before a command starts is about usage: an unknown flag, say, or a folder that does not exist.
 	started := false
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		if _, err := a.target(); err != nil && !errors.Is(err, generator.ErrNoHome) {
-			return err
-		}
-		started = true
-		return nil
+	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
+		a.target, err = generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
+		started = err == nil || errors.Is(err, generator.ErrNoHome)
+		return err
 	}
 	command, err := root.ExecuteC()
-	if err == nil {
-		err = a.out.failure
-	}
+	err = cmp.Or(err, a.out.failure)
 	_, misused := errors.AsType[usageError](err)
 	_, guessed := errors.AsType[guessError](err)
 	switch {
@@ -95,27 +91,20 @@ func Run(args []string, in io.Reader, out, errOut io.Writer) int {
 // scopeFlag adds --scope to a command. Help ends the flag's description, and says what happens without the flag.
 func (a *app) scopeFlag(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVar(&a.scope, "scope", "", "`SCOPE` is project, local or user; "+help)
-	_ = cmd.RegisterFlagCompletionFunc("scope",
-		cobra.FixedCompletions([]string{"project", "local", "user"}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "scope", "project", "local", "user")
 }
 
 func (a *app) jsonFlag(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }
-
-// target locates the files of the scope that --scope names, or else those of the project scope.
-func (a *app) target() (generator.Target, error) {
-	return generator.Locate(a.dir, settings.Scope(cmp.Or(a.scope, string(settings.Project))))
-}
 
 // readStates reads the scope that --scope names, or else every scope. The states are for looking only, so they fetch
 // nothing from the network.
 func (a *app) readStates() (states []*generator.State, err error) {
 	targets, err := generator.Targets(a.dir)
-	if a.scope != "" {
-		targets = make([]generator.Target, 1)
-		targets[0], err = a.target()
-	}
 	if err != nil {
 		return nil, err
+	}
+	if a.scope != "" {
+		targets = []generator.Target{a.target}
 	}
 
 	for _, target := range targets {
@@ -127,4 +116,13 @@ func (a *app) readStates() (states []*generator.State, err error) {
 		states = append(states, state)
 	}
 	return states, nil
+}
+
+// fromDir makes a path on the command line absolute, starting from the folder of -C.
+func (a *app) fromDir(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	dir, _ := filepath.Abs(a.dir) // The folder has been located already.
+	return filepath.Join(dir, path)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,11 +58,19 @@ func completeOptions(_ *cobra.Command, _ []string, typed string) (keys []string,
 	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
 
-func startingWith(typed string, candidates []string) (matches []string) {
-	for _, candidate := range candidates {
-		if strings.HasPrefix(candidate, typed) {
-			matches = append(matches, candidate)
-		}
+// completeSources completes the name of a preset. If no preset matches, the shell completes file names.
+func completeSources(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	for _, preset := range presets() {
+		names = append(names, preset.Name+"\t"+preset.Summary)
 	}
-	return matches
+	return startingWith(typed, names), cobra.ShellCompDirectiveDefault
+}
+
+// completeWith completes a flag that takes one of a few words.
+func completeWith(cmd *cobra.Command, flag string, words ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func startingWith(typed string, candidates []string) []string {
+	return slices.DeleteFunc(candidates, func(candidate string) bool { return !strings.HasPrefix(candidate, typed) })
 }

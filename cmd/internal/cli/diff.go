@@ -12,7 +12,11 @@ func (a *app) diffCommand() *cobra.Command {
   sentinela diff --exit-code     fail if the settings differ from the manifest`,
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
-			plan, err := a.carryOut(chosen.planner(a.dir), true)
+			a.dryRun = true
+			plan, err := a.planAndWrite(a.target, chosen.adding(a.dir))
+			if err == nil {
+				err = a.showPlan(plan)
+			}
 			if err == nil && exitCode && len(plan.SharedChanges()) > 0 {
 				return errFound
 			}
@@ -20,7 +24,7 @@ func (a *app) diffCommand() *cobra.Command {
 		},
 	}
 	chosen.addFlags(cmd)
-	a.writingFlags(cmd, new(bool))
+	a.writingFlags(cmd)
 	_ = cmd.Flags().MarkHidden("dry-run") // The flag is accepted so that any apply line also works with diff.
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if there is a difference")
 	return cmd

@@ -11,13 +11,8 @@ import (
 	"sentinela/internal/client/settings"
 )
 
-type doctorOptions struct {
-	fix, dryRun bool
-	format      string
-}
-
 func (a *app) doctorCommand() *cobra.Command {
-	var opts doctorOptions
+	var fix bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find hooks and permission rules that cannot work, whoever wrote them",
@@ -25,71 +20,64 @@ func (a *app) doctorCommand() *cobra.Command {
   sentinela doctor --fix --dry-run
   sentinela doctor --scope project --format github`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.runDoctor(opts) },
+		RunE: func(*cobra.Command, []string) error { return a.doctor(fix) },
 	}
 
-	cmd.Flags().BoolVar(&opts.fix, "fix", false, "fix the faults that have only one right answer")
-	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
-	a.formatFlags(cmd, &opts.format)
+	cmd.Flags().BoolVar(&fix, "fix", false, "fix the faults that have only one right answer")
+	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the diff of --fix and write nothing")
+	a.formatFlags(cmd)
 	a.scopeFlag(cmd, "all if not given")
 	return cmd
 }
 
-// formatFlags adds --format and --json to a command that prints findings. When the command runs, format holds the
-// outcome of both.
-func (a *app) formatFlags(cmd *cobra.Command, format *string) {
+// formatFlags adds --format and --json to a command that prints findings. Asking for JSON with either sets a.json.
+func (a *app) formatFlags(cmd *cobra.Command) {
 	formats := []string{"text", "json", "github"}
-	cmd.Flags().StringVar(format, "format", "", "`FORMAT` is text, json or github (annotations for GitHub Actions)")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&a.format, "format", "", "`FORMAT` is text, json or github (annotations for GitHub Actions)")
+	completeWith(cmd, "format", formats...)
 	a.jsonFlag(cmd)
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		switch {
-		case a.json && *format != "" && *format != "json":
-			return usage("--json and --format %s ask for different output; give one", *format)
-		case a.json:
-			*format = "json"
-		case *format == "":
-			*format = "text"
-		case !slices.Contains(formats, *format):
-			return usage("unknown format %q; choose text, json or github", *format)
+		case a.format == "json":
+			a.json = true
+		case a.format != "" && a.json:
+			return usage("--json and --format %s ask for different output; give one", a.format)
+		case a.format != "" && !slices.Contains(formats, a.format):
+			return usage("unknown format %q; choose text, json or github", a.format)
 		}
 		return nil
 	}
 }
 
-func (a *app) runDoctor(opts doctorOptions) error {
+func (a *app) doctor(fix bool) error {
 	var scopes []settings.Scope
 	if a.scope != "" {
-		scopes = append(scopes, settings.Scope(a.scope))
+		scopes = append(scopes, a.target.Scope)
 	}
-	if opts.fix || opts.dryRun {
-		if err := a.applyFixes(scopes, opts); err != nil {
+	if fix || a.dryRun {
+		if err := a.applyFixes(scopes); err != nil {
 			return err
 		}
 	}
-
-	report, err := doctor.Inspect(a.dir, scopes...)
-	if err != nil {
-		return err
-	}
-	return a.showReport(report, opts.format)
+	return a.showReport(doctor.Inspect(a.dir, scopes...))
 }
 
-// showReport prints a report in a format, and returns errFound if the report has an error.
-func (a *app) showReport(report doctor.Report, format string) (err error) {
-	switch format {
-	case "json":
+// showReport takes the results of an inspection. It prints the report in the chosen format, and returns errFound if the
+// report has an error.
+func (a *app) showReport(report doctor.Report, err error) error {
+	switch {
+	case err != nil:
+	case a.json:
 		err = printJSON(a.out, report)
-	case "github":
-		err = a.annotate(report)
+	case a.format == "github":
+		a.annotate(report.Findings)
+		a.showDoctorTotals(report)
 	default:
 		a.showFindings(report.Findings)
-	}
-
-	if format != "json" {
 		a.showDoctorTotals(report)
 	}
+
 	if err == nil && slices.ContainsFunc(report.Findings, isError) {
 		return errFound
 	}
@@ -99,7 +87,7 @@ func (a *app) showReport(report doctor.Report, format string) (err error) {
 func isError(f doctor.Finding) bool { return f.Severity == doctor.Error }
 
 // applyFixes shows the diff of each safe fix and, unless this is a dry run, writes the fix.
-func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
+func (a *app) applyFixes(scopes []settings.Scope) error {
 	fixes, err := doctor.Fixes(a.dir, scopes...)
 	if err != nil {
 		return err
@@ -107,12 +95,12 @@ func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 
 	// A program reads the other formats from standard output, so the diffs must stay out of it.
 	diffs := a.out
-	if opts.format != "text" {
+	if a.json || a.format == "github" {
 		diffs = a.err
 	}
 
 	for _, fix := range fixes {
-		if !opts.dryRun {
+		if !a.dryRun {
 			if _, err := fix.Apply(); err != nil {
 				return err
 			}
@@ -123,7 +111,7 @@ func (a *app) applyFixes(scopes []settings.Scope, opts doctorOptions) error {
 		for _, script := range fix.Executable {
 			diffs.printf("chmod +x %s\n", oneLine(fix.Name(script)))
 		}
-		if !opts.dryRun && len(fix.Changes) > 0 {
+		if !a.dryRun && len(fix.Changes) > 0 {
 			a.err.printf("Wrote %s. To take it back: sentinela undo --scope %s\n", fix.Name(fix.Settings), fix.Scope)
 		}
 

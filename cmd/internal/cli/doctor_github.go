@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -13,17 +12,14 @@ import (
 
 // annotate prints findings as workflow commands of GitHub Actions, which a pull request shows beside the lines at
 // fault.
-func (a *app) annotate(report doctor.Report) error {
-	target, err := a.target()
-	if err != nil {
-		return err
-	}
-
+func (a *app) annotate(findings []doctor.Finding) {
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	folder := folderInRepository(target.Project)
 
-	for _, f := range report.Findings {
+	// GitHub's file names start at the top of the repository. Outside one, Rel fails and the folder is "".
+	folder, _ := filepath.Rel(repo.Find(a.target.Project).Top, a.target.Project)
+
+	for _, f := range findings {
 		// Credentials are hidden first, since one that follows an escaped line break would no longer start a word.
 		text := strings.Replace(secrets.Redact(f.Message), "\n", "\nfix: ", 1)
 		place := ""
@@ -31,20 +27,9 @@ func (a *app) annotate(report doctor.Report) error {
 			// A file outside the repository cannot be annotated, so the message names it.
 			text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
 		} else {
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,", property.Replace(path.Join(folder, f.File)), f.Line,
-				f.Column)
+			file := property.Replace(filepath.ToSlash(filepath.Join(folder, f.File)))
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, f.Line, f.Column)
 		}
 		a.out.printf("::%s %stitle=%s::%s\n", f.Severity, place, f.Code, message.Replace(text))
 	}
-	return nil
-}
-
-// folderInRepository returns a project's path from the top of its repository, where GitHub's file names start.
-func folderInRepository(project string) string {
-	top := repo.Find(project).Top
-	if top == "" {
-		return ""
-	}
-	folder, _ := filepath.Rel(top, project) // The project is inside top.
-	return filepath.ToSlash(folder)
 }

@@ -9,11 +9,6 @@ import (
 	"sentinela/internal/client/hook"
 )
 
-// eventsReport is the output of `events --json`.
-type eventsReport struct {
-	Events []hook.Event `json:"events"`
-}
-
 func (a *app) eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "events",
@@ -28,7 +23,7 @@ func (a *app) eventsCommand() *cobra.Command {
 
 func (a *app) events() error {
 	if a.json {
-		return printJSON(a.out, eventsReport{hook.Events()})
+		return printJSON(a.out, map[string][]hook.Event{"events": hook.Events()})
 	}
 	group := ""
 	for _, event := range hook.Events() {

@@ -12,23 +12,22 @@ import (
 	"sentinela/internal/sys/shellwords"
 )
 
-// exportKind holds what differs between export plugin and export managed.
-type exportKind struct {
-	plan func(*generator.State, export.Request) (*export.Export, error)
-	// next returns the instructions for trying and installing the export.
-	next func(export.Request) string
-}
+// instructions says how to try and install one kind of export.
+type instructions func(export.Request) string
+
+// exporter plans one kind of export.
+type exporter func(*generator.State, export.Request) (*export.Export, error)
 
 func (a *app) exportCommand() *cobra.Command {
 	var request export.Request
 
-	plugin := a.exportSubcommand(&request, exportKind{export.Plugin, afterPlugin})
+	plugin := a.exportSubcommand(&request, export.Plugin, afterPlugin)
 	plugin.Use = "plugin DIR"
 	plugin.Short = "Write a plugin and its marketplace, with the lock and the executable"
 	plugin.Example = `  sentinela export plugin ../policy --name acme
   sentinela export plugin ../policy --binaries dist --dry-run`
 
-	managed := a.exportSubcommand(&request, exportKind{export.Managed, afterManaged})
+	managed := a.exportSubcommand(&request, export.Managed, afterManaged)
 	managed.Use = "managed DIR"
 	managed.Short = "Write managed settings and the hook program, for an administrator to install"
 	managed.Example = `  sentinela export managed ../policy
@@ -49,83 +48,49 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 // exportSubcommand returns a subcommand with the flags that both kinds of export share.
-func (a *app) exportSubcommand(request *export.Request, kind exportKind) *cobra.Command {
-	var dryRun bool
+func (a *app) exportSubcommand(request *export.Request, plan exporter, next instructions) *cobra.Command {
 	cmd := &cobra.Command{
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			request.Dir = args[0]
-			return a.export(*request, kind, dryRun)
+			request.Dir = a.fromDir(args[0]) // The instructions need absolute paths.
+			request.Binaries = a.fromDir(request.Binaries)
+			return a.export(*request, plan, next(*request))
 		},
 	}
 
 	cmd.Flags().StringVar(&request.Name, "name", "sentinela", "call it `NAME`, to tell it from other exports")
 	cmd.Flags().StringVar(&request.Binaries, "binaries", "", "add the builds for other systems that are under `DIR`")
 	_ = cmd.MarkFlagDirname("binaries")
-	a.writingFlags(cmd, &dryRun)
+	a.writingFlags(cmd)
 	return cmd
 }
 
-func (a *app) export(request export.Request, kind exportKind, dryRun bool) error {
+func (a *app) export(request export.Request, plan exporter, next string) error {
 	if err := request.Check(); err != nil {
 		return usageError{err}
 	}
-	request.Dir = a.fromDir(request.Dir)
-	request.Binaries = a.fromDir(request.Binaries)
-
-	target, err := a.target()
+	state, err := generator.Read(a.target)
 	if err != nil {
 		return err
 	}
-	state, err := generator.Read(target)
-	if err != nil {
-		return err
-	}
-
-	planned, err := kind.plan(state, request)
-	if err == nil && !dryRun {
+	planned, err := plan(state, request)
+	if err == nil && !a.dryRun {
 		err = planned.Apply()
 	}
 	if err != nil {
 		return err
 	}
-	return a.showExport(planned, kind.next(request), dryRun)
-}
 
-// fromDir makes a path on the command line absolute, starting from the folder of -C. The instructions that follow an
-// export need absolute paths.
-func (a *app) fromDir(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	dir, _ := filepath.Abs(a.dir) // The folder has been located already.
-	return filepath.Join(dir, path)
-}
-
-func (a *app) showExport(planned *export.Export, next string, dryRun bool) error {
 	changes := slices.Concat(planned.Programs, planned.Changes)
-	report := planReport{
-		Changed:  len(changes) > 0,
-		Written:  len(changes) > 0 && !dryRun,
-		Files:    []string{},
-		Diff:     planned.Diff(),
-		Warnings: append([]string{}, planned.Warnings...),
-	}
-	for _, change := range changes {
-		report.Files = append(report.Files, planned.Name(change.Path))
-	}
 	if a.json {
-		return printJSON(a.out, report)
+		return printJSON(a.out, a.reportOf(planned.Plan, changes, planned.Diff()))
 	}
-
-	a.out.diff(report.Diff)
-	a.err.warn(report.Warnings...)
-	if dryRun {
-		return nil
+	a.out.diff(planned.Diff())
+	a.err.warn(planned.Warnings...)
+	if !a.dryRun {
+		a.listWritten(planned.Plan, changes, "")
+		a.err.printf("%s\n", next)
 	}
-
-	a.nameWritten(planned.Plan, changes)
-	a.err.printf("%s\n", next)
 	return nil
 }
 

@@ -7,26 +7,25 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// arrangeCommands puts the commands in groups for --help, with the everyday ones first.
-func arrangeCommands(root *cobra.Command) {
-	groups := []struct{ title, commands string }{
-		{"Every day:", "apply list try log restore doctor"},
-		{"Change the set-up:", "diff remove undo update import tidy migrate"},
-		{"Roll it out to a team:", "check replay export"},
-		{"Look things up:", "events schema"},
-	}
-
+// addCommands adds every command to the root, in the groups and the order in which the help lists them.
+func (a *app) addCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
-	for _, group := range groups {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for name := range strings.FieldsSeq(group.commands) {
-			if command, _, err := root.Find([]string{name}); err == nil {
-				command.GroupID = group.title
-				root.RemoveCommand(command) // The help lists commands in the order in which they were added.
-				root.AddCommand(command)
-			}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
 		}
 	}
+
+	group("Every day:",
+		a.applyCommand(), a.listCommand(), a.tryCommand(), a.logCommand(), a.restoreCommand(), a.doctorCommand())
+	group("Change the set-up:", a.diffCommand(), a.removeCommand(), a.undoCommand(), a.updateCommand(),
+		a.importCommand(), a.tidyCommand(), a.migrateCommand())
+	group("Roll it out to a team:", a.checkCommand(), a.replayCommand(), a.exportCommand())
+	group("Look things up:", a.eventsCommand(), a.schemaCommand())
+	addCompletion(root)
+	answerGuesses(root)
 }
 
 // answerGuesses adds the commands that people try because other tools have them. Each only names the right one.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
@@ -22,7 +21,7 @@ type listedInstance struct {
 	Name     string           `json:"name"`
 	Summary  string           `json:"summary"`
 	Events   []hook.EventName `json:"events"`
-	On       []settings.Scope `json:"on"`                 // They are the scopes in which it is on.
+	On       []string         `json:"on"`                 // They are the scopes in which it is on.
 	From     []string         `json:"from"`               // They are the layers that define it.
 	Off      bool             `json:"off,omitempty"`      // The project has it, and the local manifest turns it off.
 	Required bool             `json:"required,omitempty"` // A layer requires it, so nobody can turn it off.
@@ -58,6 +57,12 @@ type listReport struct {
 	Rules    []listedInstance `json:"rules"`
 	Settings []listedSetting  `json:"settings"`
 	Presets  []listedPreset   `json:"presets"`
+
+	extends bool // Some manifest extends another.
+}
+
+func (r listReport) hasRule(name string) bool {
+	return slices.ContainsFunc(r.Rules, func(rule listedInstance) bool { return rule.Name == name })
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -85,99 +90,74 @@ func (a *app) list(args []string) error {
 		return err
 	}
 
-	found := newInventory()
+	var found inventory
 	for _, state := range states {
 		a.warnOfProblems(state)
-		found.add(state)
+		found = append(found, contentsOf(state))
 	}
-
-	if len(args) == 1 {
-		instance, err := recipes.Find(args[0])
-		if err != nil && found.on["rules."+args[0]] != nil {
-			// A rule that is on may be named without "rules.".
-			instance, err = recipes.Find("rules." + args[0])
-		}
-		if err != nil {
-			return usageError{err}
-		}
-		return a.showRecipe(found.describe(instance), instance)
-	}
-
 	report := found.report()
+	if len(args) == 0 {
+		return a.showInventory(report)
+	}
+
+	instance, err := recipes.Find(args[0])
+	if err != nil && report.hasRule(args[0]) {
+		// A rule that is on may be named without "rules.".
+		instance, err = recipes.Find("rules." + args[0])
+	}
+	if err != nil {
+		return usageError{err}
+	}
+	return a.showRecipe(found.describe(instance), instance)
+}
+
+// showInventory prints the tables of recipes and rules, of settings and of presets.
+func (a *app) showInventory(report listReport) error {
 	if a.json {
 		return printJSON(a.out, report)
 	}
-	a.showInstances(slices.Concat(report.Recipes, report.Rules), found.extends)
-	a.showSettings(report.Settings)
-	a.showPresets(report.Presets)
-	return nil
-}
 
-// showInstances prints the table of recipes and rules. It has the FROM column only if withLayers is set.
-func (a *app) showInstances(items []listedInstance, withLayers bool) {
 	rows := [][]string{{"NAME", "ON", "EVENT", "FROM", "WHAT IT DOES"}}
-	for _, item := range items {
-		where := cmp.Or(item.where(), "-")
-		rows = append(rows, []string{item.Name, where, string(item.Events[0]), item.layers(), item.Summary})
+	for _, item := range slices.Concat(report.Recipes, report.Rules) {
+		from := cmp.Or(strings.Join(item.From, ", "), "-")
+		rows = append(rows, []string{item.Name, cmp.Or(item.where(), "-"), string(item.Events[0]), from, item.Summary})
 	}
-
 	for i := range rows {
-		if !withLayers {
+		if !report.extends { // Without layers, the column FROM says nothing.
 			rows[i] = slices.Delete(rows[i], 3, 4)
 		}
 	}
-	a.showTable(rows, green)
-}
+	a.out.table(rows, " ", green)
 
-func (a *app) showSettings(values []listedSetting) {
-	if len(values) == 0 {
-		return
+	if len(report.Settings) > 0 {
+		rows = [][]string{{"SETTING", "ON", "FROM", "VALUE"}}
+		for _, value := range report.Settings {
+			shown := ansi.Truncate(string(value.Value), 100, "...")
+			rows = append(rows, []string{value.Key, string(value.Scope), value.From, shown})
+		}
+		a.out.printf("\n")
+		a.out.table(rows, " ", green)
 	}
 
-	rows := [][]string{{"SETTING", "ON", "FROM", "VALUE"}}
-	for _, value := range values {
-		shown := ansi.Truncate(string(value.Value), 100, "...")
-		rows = append(rows, []string{value.Key, string(value.Scope), value.From, shown})
-	}
-	a.out.printf("\n")
-	a.showTable(rows, green)
-}
-
-func (a *app) showPresets(presets []listedPreset) {
-	rows := [][]string{{"PRESET", "WHAT IT HOLDS"}}
-	for _, preset := range presets {
+	rows = [][]string{{"PRESET", "WHAT IT HOLDS"}}
+	for _, preset := range report.Presets {
 		rows = append(rows, []string{preset.Name, preset.Summary})
 	}
 	a.out.printf("\n")
-	a.showTable(rows, "")
+	a.out.table(rows, " ", "")
+	return nil
 }
 
-// showTable prints rows in aligned columns. The first row is the heading, and the second column has the style second.
-func (a *app) showTable(rows [][]string, second style) {
-	last := len(rows[0]) - 1
-	widths := make([]int, last)
-	for _, row := range rows {
-		for column := range widths {
-			widths[column] = max(widths[column], utf8.RuneCountInString(row[column]))
-		}
+// where names the scopes in which the instance is on, or returns "".
+func (l listedInstance) where() string {
+	scopes := strings.Join(l.On, ",")
+	switch {
+	case l.Required:
+		return scopes + " (required)"
+	case l.Off:
+		return scopes + " (off for you)"
 	}
-
-	for i, row := range rows {
-		for column, cell := range row {
-			var look style
-			if i == 0 {
-				look = faint
-			} else if column == 1 {
-				look = second
-			}
-
-			if column == last {
-				a.out.styled(look, "%s\n", cell)
-			} else {
-				a.out.styled(look, "%-*s ", widths[column], cell)
-			}
-		}
-	}
+	return scopes
 }
 
 // showPreset prints a preset's manifest, as it is or in JSON.
@@ -197,18 +177,29 @@ func (a *app) showPreset(name string) error {
 	return usageError{engine.Unknown("preset", name, names)}
 }
 
-// where names the scopes in which the instance is on, or returns "".
-func (l listedInstance) where() string {
-	if l.Required {
-		return scopeNames(l.On) + " (required)"
+// showRecipe prints one recipe or rule in full, with its options.
+func (a *app) showRecipe(item listedInstance, instance engine.Instance) error {
+	if a.json {
+		return printJSON(a.out, item)
 	}
-	if l.Off {
-		return scopeNames(l.On) + " (off for you)"
-	}
-	return scopeNames(l.On)
-}
 
-func (l listedInstance) layers() string { return cmp.Or(strings.Join(l.From, ", "), "-") }
+	a.out.styled(bold, "%s", item.Name)
+	a.out.printf(": %s\n\n%s\n\n", item.Summary, ansi.Wordwrap(instance.Recipe.Details, 80, ""))
+	a.out.printf("Events: %s\nOn:     %s\n", hook.JoinEvents(item.Events), cmp.Or(item.where(), "nowhere"))
+	if len(item.From) > 0 {
+		a.out.printf("From:   %s\n", strings.Join(item.From, ", "))
+	}
+
+	for _, option := range item.Options {
+		kind := cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind))
+		a.out.styled(bold, "\n%s.%s", instance.ID(), option.Name)
+		a.out.printf(" (%s)\n  %s\n  Default: %s\n", kind, option.Help, cmp.Or(string(option.Default), "none"))
+		if option.Value != nil {
+			a.out.printf("  Set to:  %s\n", option.Value)
+		}
+	}
+	return nil
+}
 
 // warnOfProblems warns if the hooks that run in a scope are not those that its manifest lists. It stops at a problem
 // that would cause the later ones.
@@ -243,42 +234,10 @@ func (a *app) warnOfProblems(state *generator.State) {
 		a.err.warn(err.Error())
 		return
 	}
-	for _, file := range []string{name, state.Name(state.Lock)} {
-		if slices.Contains(changedFiles(plan), file) {
-			a.err.warn(file + " differs from its manifest" + apply)
+	for _, change := range slices.Backward(plan.Changes) { // The settings are last, and matter most.
+		if change.Path == state.Settings || change.Path == state.Lock {
+			a.err.warn(state.Name(change.Path) + " differs from its manifest" + apply)
 			return
 		}
 	}
-}
-
-func scopeNames(scopes []settings.Scope) string {
-	names := make([]string, len(scopes))
-	for i, scope := range scopes {
-		names[i] = string(scope)
-	}
-	return strings.Join(names, ",")
-}
-
-// showRecipe prints one recipe or rule in full, with its options.
-func (a *app) showRecipe(item listedInstance, instance engine.Instance) error {
-	if a.json {
-		return printJSON(a.out, item)
-	}
-
-	a.out.styled(bold, "%s", item.Name)
-	a.out.printf(": %s\n\n%s\n\n", item.Summary, ansi.Wordwrap(instance.Recipe.Details, 80, ""))
-	a.out.printf("Events: %s\nOn:     %s\n", hook.JoinEvents(item.Events), cmp.Or(item.where(), "nowhere"))
-	if len(item.From) > 0 {
-		a.out.printf("From:   %s\n", item.layers())
-	}
-
-	for _, option := range item.Options {
-		kind := cmp.Or(strings.Join(option.Choices, " or "), string(option.Kind))
-		a.out.styled(bold, "\n%s.%s", instance.ID(), option.Name)
-		a.out.printf(" (%s)\n  %s\n  Default: %s\n", kind, option.Help, cmp.Or(string(option.Default), "none"))
-		if option.Value != nil {
-			a.out.printf("  Set to:  %s\n", option.Value)
-		}
-	}
-	return nil
 }

@@ -26,11 +26,6 @@ type logQuery struct {
 	limit            int
 }
 
-// logReport is the output of `log --json`.
-type logReport struct {
-	Records []audit.Record `json:"records"`
-}
-
 func (a *app) logCommand() *cobra.Command {
 	var query logQuery
 	cmd := &cobra.Command{
@@ -47,10 +42,9 @@ func (a *app) logCommand() *cobra.Command {
 	flags.BoolVar(&query.summary, "summary", false, "count the verdicts of each recipe and rule, watched ones too")
 	flags.BoolVar(&query.prompts, "prompts", false, "show the prompts that prompt-audit has recorded")
 	flags.BoolVar(&query.actions, "actions", false, "show the commands and edits that action-log has recorded")
-	flags.StringSliceVar(&query.recipes, "recipe", nil, "only the recipe or rule `NAME`; repeat it, or use commas")
+	recipeFlag(cmd, &query.recipes, "only the recipe or rule `NAME`")
 	flags.StringVar(&query.since, "since", "", sinceHelp)
 	flags.IntVarP(&query.limit, "limit", "n", 50, "show the last `N` records; 0 for all")
-	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -83,7 +77,7 @@ func (a *app) log(query logQuery) error {
 		return a.logSummary(query)
 	}
 
-	records := []audit.Record{}
+	var records []audit.Record
 	err := a.eachRecord(query, func(record audit.Record) {
 		records = append(records, record)
 		// A log can be large, so no more than twice the limit is held in memory.
@@ -94,18 +88,7 @@ func (a *app) log(query logQuery) error {
 	if err != nil {
 		return err
 	}
-	records = latest(records, query.limit)
-
-	if a.json {
-		return printJSON(a.out, logReport{records})
-	}
-	if len(records) == 0 {
-		a.err.printf("%s\n", nothingLogged)
-	}
-	for _, record := range records {
-		a.printRecord(record)
-	}
-	return nil
+	return showList(a, "records", latest(records, query.limit), nothingLogged, a.printRecord)
 }
 
 // latest sorts records by time and keeps the last limit of them, or all if limit is not positive.

@@ -21,15 +21,6 @@ type decisionCounts struct {
 	Last    time.Time      `json:"last"`
 }
 
-// summaryReport is the output of `log --summary --json`.
-type summaryReport struct {
-	Summary []*decisionCounts `json:"summary"`
-}
-
-func newDecisionCounts(name string) *decisionCounts {
-	return &decisionCounts{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
-}
-
 func (s *decisionCounts) add(record audit.Record) {
 	s.Count++
 	if record.Would != "" {
@@ -50,45 +41,33 @@ func (a *app) logSummary(query logQuery) error {
 
 	byName := map[string]*decisionCounts{}
 	err := a.eachRecord(query, func(record audit.Record) {
-		if byName[record.Recipe] == nil {
-			byName[record.Recipe] = newDecisionCounts(record.Recipe)
+		name := record.Recipe
+		if byName[name] == nil {
+			byName[name] = &decisionCounts{Recipe: name, Verdicts: map[string]int{}, Watched: map[string]int{}}
 		}
-		byName[record.Recipe].add(record)
+		byName[name].add(record)
 	})
 	if err != nil {
 		return err
 	}
 
-	rows := slices.AppendSeq([]*decisionCounts{}, maps.Values(byName))
-	slices.SortFunc(rows, func(x, y *decisionCounts) int {
+	summary := slices.SortedFunc(maps.Values(byName), func(x, y *decisionCounts) int {
 		return cmp.Or(y.Count-x.Count, strings.Compare(x.Recipe, y.Recipe))
 	})
-	if a.json {
-		return printJSON(a.out, summaryReport{rows})
-	}
-	a.showSummary(rows)
-	return nil
-}
-
-func (a *app) showSummary(rows []*decisionCounts) {
-	if len(rows) == 0 {
-		a.err.printf("%s\n", nothingLogged)
-		return
+	if a.json || len(summary) == 0 {
+		return showList(a, "summary", summary, nothingLogged, nil)
 	}
 
-	width := len("NAME")
-	for _, row := range rows {
-		width = max(width, len(row.Recipe))
-	}
-
-	a.out.styled(faint, "%-*s  %-19s  %s\n", width, "NAME", "LAST", "VERDICTS")
-	for _, row := range rows {
+	rows := [][]string{{"NAME", "LAST", "VERDICTS"}}
+	for _, row := range summary {
 		counts := verdictCounts(row.Verdicts)
 		if len(row.Watched) > 0 {
 			counts = strings.TrimPrefix(counts+"; watched: "+verdictCounts(row.Watched), "; ")
 		}
-		a.out.printf("%-*s  %s  %s\n", width, oneLine(row.Recipe), row.Last.Local().Format(time.DateTime), counts)
+		rows = append(rows, []string{oneLine(row.Recipe), row.Last.Local().Format(time.DateTime), counts})
 	}
+	a.out.table(rows, "  ", "")
+	return nil
 }
 
 // verdictCounts formats counts as "3 deny, 1 ask", the largest first.

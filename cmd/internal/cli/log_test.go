@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"sentinela/internal/engine/audit"
 	"sentinela/internal/sys/paths"
 )
 
@@ -62,7 +63,7 @@ func TestLogSelectsRecords(t *testing.T) {
 		var out, errOut strings.Builder
 		status := Run(append([]string{"-C", project, "log", "--json"}, strings.Fields(flags)...), nil, &out, &errOut)
 
-		var report logReport
+		var report struct{ Records []audit.Record }
 		err := json.Unmarshal([]byte(out.String()), &report)
 		var reasons []string
 		for _, record := range report.Records {

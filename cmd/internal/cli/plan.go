@@ -9,12 +9,17 @@ import (
 	"sentinela/generator"
 )
 
-// planner makes a plan for a target from the files as they are now. It may be called more than once.
-type planner func(generator.Target) (*generator.Plan, error)
+// planner makes a plan from a scope's files as they are now. It may be called more than once.
+type planner func(*generator.State) (*generator.Plan, error)
+
+// requesting returns the planner of a request that does not depend on the files.
+func requesting(request generator.Request) planner {
+	return func(state *generator.State) (*generator.Plan, error) { return state.Plan(request) }
+}
 
 // writingFlags adds the flags that every command which writes has: --dry-run, --full, --scope and --json.
-func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
-	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show the diff and write nothing")
+func (a *app) writingFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the diff and write nothing")
 	cmd.Flags().BoolVar(&a.fullDiff, "full", false, "also show the diff of the lock")
 	a.scopeFlag(cmd, "project if not given")
 	a.jsonFlag(cmd)
@@ -22,36 +27,26 @@ func (a *app) writingFlags(cmd *cobra.Command, dryRun *bool) {
 
 // withRequest completes a command that takes no arguments and always carries out the same request.
 func (a *app) withRequest(request generator.Request, cmd *cobra.Command) *cobra.Command {
-	var dryRun bool
-	plan := func(target generator.Target) (*generator.Plan, error) { return generator.Make(target, request) }
-
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = func(*cobra.Command, []string) error {
-		_, err := a.carryOut(plan, dryRun)
-		return err
-	}
-	a.writingFlags(cmd, &dryRun)
+	cmd.RunE = func(*cobra.Command, []string) error { return a.carryOut(requesting(request)) }
+	a.writingFlags(cmd)
 	return cmd
 }
 
-// carryOut makes a plan for the chosen scope, writes it unless dryRun is set, and shows it.
-func (a *app) carryOut(makePlan planner, dryRun bool) (*generator.Plan, error) {
-	target, err := a.target()
+// carryOut makes a plan for the chosen scope, writes it unless this is a dry run, and shows it.
+func (a *app) carryOut(makePlan planner) error {
+	plan, err := a.planAndWrite(a.target, makePlan)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	plan, err := a.planAndWrite(target, makePlan, dryRun)
-	if err != nil {
-		return nil, err
-	}
-	return plan, a.showPlan(plan, dryRun)
+	return a.showPlan(plan)
 }
 
-// planAndWrite makes a plan, and writes it unless dryRun is set. If another process changes the files between the
+// planAndWrite makes a plan, and writes it unless this is a dry run. If another process changes the files between the
 // planning and the writing, it plans again. That is safe because the user has not seen the first plan.
-func (a *app) planAndWrite(target generator.Target, makePlan planner, dryRun bool) (*generator.Plan, error) {
+func (a *app) planAndWrite(target generator.Target, makePlan planner) (*generator.Plan, error) {
 	const attempts = 100
-	if !dryRun {
+	if !a.dryRun {
 		// An earlier write that was interrupted is finished first, so that the plan starts from consistent files.
 		notes, err := generator.Finish(target)
 		if err != nil {
@@ -61,21 +56,19 @@ func (a *app) planAndWrite(target generator.Target, makePlan planner, dryRun boo
 	}
 
 	for attempt := 1; ; attempt++ {
-		plan, err := makePlan(target)
-		var notes []string
-		if err == nil && !dryRun {
-			notes, err = plan.Apply()
-		}
-
-		if errors.Is(err, generator.ErrChanged) && attempt < attempts {
-			continue
-		}
+		state, err := generator.Read(target)
 		if err != nil {
 			return nil, err
 		}
-
-		plan.Warnings = append(notes, plan.Warnings...)
-		return plan, nil
+		plan, err := makePlan(state)
+		if err == nil && !a.dryRun {
+			var notes []string
+			notes, err = plan.Apply()
+			plan.Warnings = append(notes, plan.Warnings...)
+		}
+		if !errors.Is(err, generator.ErrChanged) || attempt == attempts {
+			return plan, err
+		}
 	}
 }
 
@@ -90,33 +83,35 @@ type planReport struct {
 	Summary []generator.SummaryLine `json:"summary"`
 }
 
-func reportOf(plan *generator.Plan, dryRun bool) planReport {
-	return planReport{
-		Changed:  len(plan.Changes) > 0,
-		Written:  len(plan.Changes) > 0 && !dryRun,
-		Files:    changedFiles(plan),
-		Diff:     plan.Diff(),
+// reportOf returns the report on some changes of a plan, without a summary.
+func (a *app) reportOf(plan *generator.Plan, changes []generator.Change, diff string) planReport {
+	report := planReport{
+		Changed:  len(changes) > 0,
+		Written:  len(changes) > 0 && !a.dryRun,
+		Files:    []string{},
+		Diff:     diff,
 		Warnings: append([]string{}, plan.Warnings...),
-		Summary:  append([]generator.SummaryLine{}, plan.Summary()...),
 	}
+	for _, change := range changes {
+		report.Files = append(report.Files, plan.Name(change.Path))
+	}
+	return report
 }
 
-// changedFiles returns the names of the files that a plan changes, as the user sees them.
-func changedFiles(plan *generator.Plan) []string {
-	names := []string{}
-	for _, change := range plan.Changes {
-		names = append(names, plan.Name(change.Path))
-	}
-	return names
+// summaryOf returns the report on a plan that changes settings.
+func (a *app) summaryOf(plan *generator.Plan) planReport {
+	report := a.reportOf(plan, plan.Changes, plan.Diff())
+	report.Summary = append([]generator.SummaryLine{}, plan.Summary()...)
+	return report
 }
 
 // showPlan prints a plan's summary, diff and warnings and, unless this is a dry run, what was written.
-func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
-	if !dryRun {
+func (a *app) showPlan(plan *generator.Plan) error {
+	if !a.dryRun {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
 	if a.json {
-		return printJSON(a.out, reportOf(plan, dryRun))
+		return printJSON(a.out, a.summaryOf(plan))
 	}
 
 	diff := plan.ShortDiff()
@@ -129,14 +124,17 @@ func (a *app) showPlan(plan *generator.Plan, dryRun bool) error {
 	}
 	a.out.diff(diff)
 	a.err.warn(plan.Warnings...)
-	if !dryRun {
+	if !a.dryRun {
 		a.showWritten(plan)
 	}
 	return nil
 }
 
-// listWritten prints a line for each file that was written or deleted, after margin.
+// listWritten prints a line for each file that was written or deleted, after margin, or says that there was none.
 func (a *app) listWritten(plan *generator.Plan, changes []generator.Change, margin string) {
+	if len(changes) == 0 {
+		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
+	}
 	for _, change := range changes {
 		verb := "Wrote"
 		if change.After == nil {
@@ -146,28 +144,16 @@ func (a *app) listWritten(plan *generator.Plan, changes []generator.Change, marg
 	}
 }
 
-// nameWritten lists the files that were written or deleted, or says that there was nothing to change.
-func (a *app) nameWritten(plan *generator.Plan, changes []generator.Change) {
-	a.listWritten(plan, changes, "")
-	if len(changes) == 0 {
-		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
-	}
-}
-
 // showWritten tells the user, after a write, which files changed, which hooks are on and what to commit.
 func (a *app) showWritten(plan *generator.Plan) {
 	a.err.warn(plan.Missing()...)
-	a.nameWritten(plan, plan.Changes)
+	a.listWritten(plan, plan.Changes, "")
 	if !plan.HasContent() {
 		return
 	}
 
-	var names []string
-	for _, instance := range plan.Instances {
-		names = append(names, instance.ID())
-	}
-	if names != nil {
-		a.err.printf("Hooks: %s\n", strings.Join(names, ", "))
+	if len(plan.Instances) > 0 {
+		a.err.printf("Hooks: %s\n", strings.Join(idsOf(plan.Instances), ", "))
 	}
 	if plan.Installs {
 		a.err.printf("The program that runs them is in ~/.sentinela/bin\n")

@@ -127,6 +127,30 @@ func (p *printer) diff(diff string) {
 	}
 }
 
+// table prints rows in columns with a gap between them. The first row is the heading, and the second column has the
+// style second.
+func (p *printer) table(rows [][]string, gap string, second style) {
+	widths := make([]int, len(rows[0])-1) // The last column is not padded.
+	for _, row := range rows {
+		for column := range widths {
+			widths[column] = max(widths[column], utf8.RuneCountInString(row[column]))
+		}
+	}
+
+	rowStyle := faint
+	for _, row := range rows {
+		for column, width := range widths {
+			look := rowStyle
+			if column == 1 {
+				look = cmp.Or(rowStyle, second)
+			}
+			p.styled(look, "%-*s%s", width, row[column], gap)
+		}
+		p.styled(rowStyle, "%s\n", row[len(widths)])
+		rowStyle = ""
+	}
+}
+
 func printJSON[T any](p *printer, value T) error {
 	text, err := encodeJSON(value)
 	// Each string is searched by itself, so that hiding a credential cannot break the syntax around it.
@@ -158,4 +182,19 @@ func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(t
 // indented puts margin before each line of text.
 func indented(text, margin string) string {
 	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
+}
+
+// showList prints items as the only member of a JSON object, under key, or else each through asText. None is the
+// message for an empty list.
+func showList[T any](a *app, key string, items []T, none string, asText func(T)) error {
+	if a.json {
+		return printJSON(a.out, map[string][]T{key: append([]T{}, items...)})
+	}
+	if len(items) == 0 {
+		a.err.printf("%s\n", none)
+	}
+	for _, item := range items {
+		asText(item)
+	}
+	return nil
 }

@@ -7,23 +7,8 @@ import (
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	var request generator.Request
-	var sources, agents []string
-	var dryRun bool
-
-	plan := func(target generator.Target) (_ *generator.Plan, err error) {
-		request.RemoveExtends, err = sourcesFrom(target, a.dir, sources)
-		if err != nil {
-			return nil, usageError{err}
-		}
-
-		request.RemoveAgents, err = generator.ParseAgents(agents)
-		if err != nil {
-			return nil, usageError{err}
-		}
-		return generator.Make(target, request)
-	}
-
+	var chosen selection
+	var all bool
 	cmd := &cobra.Command{
 		Use:   "remove",
 		Short: "Take recipes, rules or sources out of the manifest and the settings",
@@ -31,22 +16,22 @@ func (a *app) removeCommand() *cobra.Command {
   sentinela remove --extends preset:audit
   sentinela remove --all --dry-run`,
 		Args: refuseBareNames,
-		RunE: func(*cobra.Command, []string) error {
-			namesSomething := len(request.Remove)+len(sources)+len(agents) > 0
-			if request.RemoveAll == namesSomething { // Exactly one of the two is needed.
+		RunE: func(*cobra.Command, []string) (err error) {
+			namesSomething := len(chosen.names)+len(chosen.sources)+len(chosen.agents) > 0
+			if all == namesSomething { // Exactly one of the two is needed.
 				return usage("say what to remove: either --recipe NAME, --extends SOURCE, --agent NAME or --all")
 			}
-			_, err := a.carryOut(plan, dryRun)
-			return err
+			request := generator.Request{Remove: chosen.names, RemoveAll: all}
+			request.RemoveExtends, request.RemoveAgents, err = chosen.sourcesAndAgents(a.target, a.dir)
+			if err != nil {
+				return usageError{err}
+			}
+			return a.carryOut(requesting(request))
 		},
 	}
-	cmd.Flags().StringSliceVar(&request.Remove, "recipe", nil,
-		"remove the recipe or rule `NAME`; repeat it, or use commas")
-	cmd.Flags().StringArrayVar(&sources, "extends", nil, "stop building on `SOURCE`")
-	agentFlag(cmd, &agents, "stop setting up the agent `NAME`")
-	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
-	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
-	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
-	a.writingFlags(cmd, &dryRun)
+	recipeFlag(cmd, &chosen.names, "remove the recipe or rule `NAME`")
+	chosen.sourceFlags(cmd, "stop building on `SOURCE`", "stop setting up the agent `NAME`")
+	cmd.Flags().BoolVar(&all, "all", false, "remove all that sentinela added")
+	a.writingFlags(cmd)
 	return cmd
 }

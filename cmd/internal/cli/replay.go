@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/replay"
@@ -25,13 +26,9 @@ type replayReport struct {
 	Note string `json:"note"`
 }
 
-type replayOptions struct {
-	since   string
-	recipes []string
-}
-
 func (a *app) replayCommand() *cobra.Command {
-	var options replayOptions
+	var since string
+	var names []string
 	cmd := &cobra.Command{
 		Use:   "replay",
 		Short: "Count what your guards and rules would have stopped in past sessions",
@@ -40,25 +37,22 @@ func (a *app) replayCommand() *cobra.Command {
 		Example: `  sentinela replay --since 7d
   sentinela replay --recipe work-guard --json`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.replay(options) },
+		RunE: func(*cobra.Command, []string) error { return a.replay(since, names) },
 	}
 
-	flags := cmd.Flags()
-	flags.StringVar(&options.since, "since", "", sinceHelp)
-	flags.StringSliceVar(&options.recipes, "recipe", nil,
-		"only the rule or guard `NAME`, which need not be on; repeat it, or use commas")
-	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
+	cmd.Flags().StringVar(&since, "since", "", sinceHelp)
+	recipeFlag(cmd, &names, "only the rule or guard `NAME`, which need not be on")
 	a.scopeFlag(cmd, "all if not given")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) replay(options replayOptions) error {
-	since, err := parseSince(options.since)
+func (a *app) replay(typedSince string, names []string) error {
+	since, err := parseSince(typedSince)
 	if err != nil {
 		return err
 	}
-	instances, err := a.instancesToReplay(options.recipes)
+	instances, err := a.instancesToReplay(names)
 	if err != nil {
 		return err
 	}
@@ -68,12 +62,18 @@ func (a *app) replay(options replayOptions) error {
 	}
 
 	query := replay.Query{ConfigDir: filepath.Dir(user.Settings), Project: user.Project, Since: since}
-	progress := progressLine{out: a.err, percent: -1}
-	if a.err.terminal {
-		query.Progress = progress.show
+	progress := "" // It is the line that the terminal shows.
+	query.Progress = func(done, total int64) {
+		line := fmt.Sprintf("Reading transcripts: %d%% of %.1f MB", 100*done/max(total, 1), float64(total)/1e6)
+		if a.err.terminal && line != progress {
+			progress = line
+			a.err.write("\r" + line)
+		}
 	}
 	replayed := replay.Run(instances, query)
-	progress.clear()
+	if progress != "" {
+		a.err.write("\r" + strings.Repeat(" ", len(progress)) + "\r")
+	}
 
 	if a.json {
 		return printJSON(a.out, replayReport{replayed, replayNote})
@@ -104,52 +104,13 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 		return instances, nil
 	}
 
-	var chosen []engine.Instance
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		found := named(instances, name)
-		if len(found) == 0 {
-			found = named(defaultInstances(), name)
+	for _, instance := range defaultInstances() {
+		if _, isOn := layers.Find(instances, instance.ID()); !isOn {
+			instances = append(instances, instance)
 		}
-		if len(found) == 0 {
-			known := namesOf(slices.Concat(instances, defaultInstances()))
-			return nil, usageError{engine.Unknown("recipe or rule", name, known)}
-		}
-		chosen = append(chosen, found...)
 	}
-	return chosen, nil
-}
-
-// named returns the instances that a name from the command line refers to.
-func named(instances []engine.Instance, name string) []engine.Instance {
-	isOther := func(instance engine.Instance) bool { return !refersTo(name, instance.ID()) }
-	return slices.DeleteFunc(slices.Clone(instances), isOther)
-}
-
-// namesOf returns the instances' names, sorted and without repeats.
-func namesOf(instances []engine.Instance) (names []string) {
-	for _, instance := range instances {
-		names = append(names, instance.Name)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// progressLine keeps one line of a terminal up to date.
-type progressLine struct {
-	out     *printer
-	percent int64 // It is -1 until the line is first shown.
-}
-
-func (p *progressLine) show(done, total int64) {
-	if percent := 100 * done / max(total, 1); percent != p.percent {
-		p.percent = percent
-		p.out.write(fmt.Sprintf("\rReading transcripts: %d%% of %.1f MB", percent, float64(total)/1e6))
-	}
-}
-
-func (p *progressLine) clear() {
-	if p.percent >= 0 {
-		p.out.write("\r" + strings.Repeat(" ", 50) + "\r")
-	}
+	isOther := func(instance engine.Instance) bool { return !selects(names, instance.ID()) }
+	return slices.DeleteFunc(slices.Clone(instances), isOther), checkNames(names, idsOf(instances))
 }
 
 func (a *app) showReplay(replayed replay.Summary, query replay.Query) {

@@ -14,10 +14,8 @@ import (
 	"sentinela/internal/worktree/checkpoint"
 )
 
-type restoreOptions struct{ list, dryRun bool }
-
 func (a *app) restoreCommand() *cobra.Command {
-	var options restoreOptions
+	var list bool
 	cmd := &cobra.Command{
 		Use:   "restore [ID [PATH...]]",
 		Short: "Bring back work that the agent destroyed",
@@ -28,11 +26,11 @@ func (a *app) restoreCommand() *cobra.Command {
   sentinela restore --list
   sentinela restore mjv2k9x1ab src/app.js     that file, as it was at that checkpoint`,
 		ValidArgsFunction: a.completeCheckpoints,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.restore(options, args) },
+		RunE:              func(_ *cobra.Command, args []string) error { return a.restore(list, args) },
 	}
 
-	cmd.Flags().BoolVar(&options.list, "list", false, "show the checkpoints, newest first")
-	cmd.Flags().BoolVar(&options.dryRun, "dry-run", false, "show what would come back, and write nothing")
+	cmd.Flags().BoolVar(&list, "list", false, "show the checkpoints, newest first")
+	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show what would come back, and write nothing")
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -66,11 +64,11 @@ type restoredItem struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-func (a *app) restore(options restoreOptions, args []string) error {
-	if options.list && len(args) > 0 {
+func (a *app) restore(list bool, args []string) error {
+	if list && len(args) > 0 {
 		return usage("--list takes no ID; to see what one would bring back, use: sentinela restore --dry-run ID")
 	}
-	if options.list {
+	if list {
 		return a.listCheckpoints()
 	}
 
@@ -78,7 +76,7 @@ func (a *app) restore(options restoreOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	request := checkpoint.Request{DryRun: options.dryRun}
+	request := checkpoint.Request{DryRun: a.dryRun}
 	for _, typed := range args[min(len(args), 1):] {
 		// A link is restored as a link, so only the folders of a path are resolved.
 		dir, name := filepath.Split(filepath.Clean(a.fromDir(typed)))
@@ -99,7 +97,7 @@ func (a *app) restore(options restoreOptions, args []string) error {
 			report.Left = append(report.Left, item)
 		}
 	}
-	report.Written = len(report.Restored) > 0 && !options.dryRun
+	report.Written = len(report.Restored) > 0 && !a.dryRun
 
 	if err := a.showRestore(report, chosen); err != nil || len(report.Left) == 0 {
 		return err
@@ -175,10 +173,6 @@ func (i restoredItem) name() string {
 	return checkpoint.ShortName(i.Ref) + " in " + oneLine(i.Path)
 }
 
-type checkpointsReport struct {
-	Checkpoints []listedCheckpoint `json:"checkpoints"`
-}
-
 type listedCheckpoint struct {
 	ID      string             `json:"id"`
 	Time    time.Time          `json:"time"`
@@ -191,7 +185,7 @@ type listedCheckpoint struct {
 
 func (a *app) listCheckpoints() error {
 	project := a.project()
-	report := checkpointsReport{Checkpoints: []listedCheckpoint{}}
+	var listed []listedCheckpoint
 	for _, c := range project.List() {
 		taken, _ := project.TakenBy(c) // A restore says so if the list is damaged.
 		item := listedCheckpoint{ID: c.ID, Time: c.Time, Trigger: c.Trigger, Call: c.Call, Took: []string{}}
@@ -205,22 +199,16 @@ func (a *app) listCheckpoints() error {
 		for _, file := range taken.Files {
 			item.Took = append(item.Took, a.shownPath(file.Path))
 		}
-		report.Checkpoints = append(report.Checkpoints, item)
+		listed = append(listed, item)
 	}
 
-	if a.json {
-		return printJSON(a.out, report)
-	}
-	if len(report.Checkpoints) == 0 {
-		a.err.printf("This project has no checkpoints. work-guard takes them while an agent works.\n")
-	}
-	for _, item := range report.Checkpoints {
+	const none = "This project has no checkpoints. work-guard takes them while an agent works."
+	return showList(a, "checkpoints", listed, none, func(item listedCheckpoint) {
 		a.out.styled(bold, "%s", item.ID)
 		a.out.styled(faint, "  %s  ", item.Time.Local().Format(time.DateTime))
 		a.out.printf("%s\n", text.Clip(oneLine(cmp.Or(item.Call, "(a prompt)")), 100))
 		if item.summary != "" {
 			a.out.styled(yellow, "    took %s\n", item.summary)
 		}
-	}
-	return nil
+	})
 }

@@ -8,41 +8,37 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest/layers"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
 	"sentinela/recipes/rules"
 )
 
-// selection holds the flags with which apply and diff add to the manifest: --recipe, --set, --extends and --agent.
+// selection holds the flags that say what to add to the manifest or take out: --recipe, --set, --extends and --agent.
 type selection struct{ names, assignments, sources, agents []string }
 
+// addFlags adds the flags of apply and diff.
 func (s *selection) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&s.names, "recipe", nil, "turn on the recipe `NAME`; repeat it, or use commas")
+	recipeFlag(cmd, &s.names, "turn on the recipe `NAME`")
 	cmd.Flags().StringArrayVar(&s.assignments, "set", nil,
 		"set `RECIPE.OPTION=VALUE` or settings.KEY=VALUE; += adds to a list, and so does repeating it")
-	cmd.Flags().StringArrayVar(&s.sources, "extends", nil,
-		"build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH")
-	agentFlag(cmd, &s.agents, "also set up the agent `NAME`, which is codex or copilot")
-
-	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
 	_ = cmd.RegisterFlagCompletionFunc("set", completeOptions)
+	s.sourceFlags(cmd, "build on `SOURCE`: preset:NAME, a file, or a git URL#REF:PATH",
+		"also set up the agent `NAME`, which is codex or copilot")
+}
+
+func recipeFlag(cmd *cobra.Command, names *[]string, help string) {
+	cmd.Flags().StringSliceVar(names, "recipe", nil, help+"; repeat it, or use commas")
+	_ = cmd.RegisterFlagCompletionFunc("recipe", completeRecipes)
+}
+
+// sourceFlags adds --extends and --agent.
+func (s *selection) sourceFlags(cmd *cobra.Command, extendsHelp, agentHelp string) {
+	cmd.Flags().StringArrayVar(&s.sources, "extends", nil, extendsHelp)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
-}
-
-func agentFlag(cmd *cobra.Command, names *[]string, help string) {
-	cmd.Flags().StringSliceVar(names, "agent", nil, help)
-	complete := cobra.FixedCompletions(generator.AgentNames(), cobra.ShellCompDirectiveNoFileComp)
-	_ = cmd.RegisterFlagCompletionFunc("agent", complete)
-}
-
-// completeSources completes the name of a preset. If no preset matches, the shell completes file names.
-func completeSources(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-	for _, preset := range presets() {
-		if strings.HasPrefix(preset.Name, typed) {
-			names = append(names, preset.Name+"\t"+preset.Summary)
-		}
-	}
-	return names, cobra.ShellCompDirectiveDefault
+	cmd.Flags().StringSliceVar(&s.agents, "agent", nil, agentHelp)
+	completeWith(cmd, "agent", generator.AgentNames()...)
 }
 
 // refuseBareNames refuses arguments. In `sentinela apply notify` the user means a recipe, so the error shows the flag.
@@ -53,34 +49,18 @@ func refuseBareNames(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// planner returns a planner for what the flags ask for. A relative path in --extends starts at dir.
-func (s selection) planner(dir string) planner {
-	return func(target generator.Target) (*generator.Plan, error) {
-		request, err := s.request()
-		if err == nil {
-			request.Extends, err = sourcesFrom(target, dir, s.sources)
-		}
+// adding returns a planner that adds what the flags ask for. A relative path in --extends starts at dir.
+func (s *selection) adding(dir string) planner {
+	return func(state *generator.State) (*generator.Plan, error) {
+		request, err := s.request(state.Target, dir)
 		if err != nil {
 			return nil, usageError{err}
 		}
-		return generator.Make(target, request)
+		return state.Plan(request)
 	}
 }
 
-// sourcesFrom converts the values of --extends, as typed in dir, to the form that the target's manifest holds.
-func sourcesFrom(target generator.Target, dir string, typed []string) (sources []string, err error) {
-	for _, text := range typed {
-		source, err := target.SourceFrom(dir, text)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, source)
-	}
-	return sources, nil
-}
-
-// request converts the flags other than --extends to a request for the generator.
-func (s selection) request() (request generator.Request, err error) {
+func (s *selection) request(target generator.Target, dir string) (request generator.Request, err error) {
 	for _, name := range s.names {
 		if _, err := findOrAddInstance(&request.Set, strings.TrimSpace(name)); err != nil {
 			return request, err
@@ -92,14 +72,28 @@ func (s selection) request() (request generator.Request, err error) {
 		}
 	}
 
-	request.Agents, err = generator.ParseAgents(s.agents)
+	request.Extends, request.Agents, err = s.sourcesAndAgents(target, dir)
 	return request, err
+}
+
+// sourcesAndAgents converts the values of --extends, as typed in dir, and of --agent to the form that a request takes.
+func (s *selection) sourcesAndAgents(target generator.Target, dir string) ([]string, []hook.Client, error) {
+	var sources []string
+	for _, typed := range s.sources {
+		source, err := target.SourceFrom(dir, typed)
+		if err != nil {
+			return nil, nil, err
+		}
+		sources = append(sources, source)
+	}
+	agents, err := generator.ParseAgents(s.agents)
+	return sources, agents, err
 }
 
 // findOrAddInstance returns the instance with this ID from the list, and first adds it if the list lacks it.
 func findOrAddInstance(instances *[]engine.Instance, id string) (engine.Instance, error) {
-	if i := slices.IndexFunc(*instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
-		return (*instances)[i], nil
+	if instance, found := layers.Find(*instances, id); found {
+		return instance, nil
 	}
 
 	instance, err := recipes.Find(id)

@@ -14,7 +14,6 @@ import (
 )
 
 func (a *app) tidyCommand() *cobra.Command {
-	var dryRun bool
 	var share []string
 	cmd := &cobra.Command{
 		Use:   "tidy",
@@ -27,12 +26,12 @@ func (a *app) tidyCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if share != nil {
-				return a.share(share, dryRun)
+				return a.share(share)
 			}
-			return a.tidy(dryRun)
+			return a.tidy()
 		},
 	}
-	a.writingFlags(cmd, &dryRun)
+	a.writingFlags(cmd)
 	cmd.Flags().StringArrayVar(&share, "share", nil,
 		"only move `RULE` from your local settings, or those of --scope user, into the team's manifest")
 	return cmd
@@ -44,23 +43,14 @@ type tidyReport struct {
 	tidy.Report
 }
 
-func (a *app) tidy(dryRun bool) error {
-	target, err := a.target()
-	if err != nil {
-		return err
-	}
-
+func (a *app) tidy() error {
 	var report tidy.Report
-	plan, err := a.planAndWrite(target, func(target generator.Target) (*generator.Plan, error) {
-		state, err := generator.Read(target)
-		if err == nil {
-			report, err = tidy.Inspect(state)
-		}
-		if err != nil {
+	plan, err := a.planAndWrite(a.target, func(state *generator.State) (_ *generator.Plan, err error) {
+		if report, err = tidy.Inspect(state); err != nil {
 			return nil, err
 		}
 		return tidy.Remove(state, report.Removable), nil
-	}, dryRun)
+	})
 	if err != nil {
 		return err
 	}
@@ -69,16 +59,16 @@ func (a *app) tidy(dryRun bool) error {
 		plan.Warnings = append(plan.Warnings, a.untidyScopes()...)
 	}
 	if a.json {
-		return printJSON(a.out, tidyReport{reportOf(plan, dryRun), report})
+		return printJSON(a.out, tidyReport{a.summaryOf(plan), report})
 	}
 
 	a.out.diff(plan.Diff())
 	a.showTidyReport(report)
 	a.err.warn(plan.Warnings...)
-	if !dryRun || len(plan.Changes) == 0 {
-		a.nameWritten(plan, plan.Changes)
+	if !a.dryRun || len(plan.Changes) == 0 {
+		a.listWritten(plan, plan.Changes, "")
 	}
-	if !dryRun && len(plan.Changes) > 0 {
+	if !a.dryRun && len(plan.Changes) > 0 {
 		a.err.printf("To bring the entries back, run: sentinela undo --scope %s\n", plan.Scope)
 	}
 	return nil
@@ -116,7 +106,7 @@ func (a *app) showTidyReport(report tidy.Report) {
 }
 
 // share moves rules from a personal scope into the project's manifest.
-func (a *app) share(rules []string, dryRun bool) error {
+func (a *app) share(rules []string) error {
 	if a.scope == string(settings.Project) {
 		return usage("--share moves a rule into the project scope; --scope says where from, so give local or user")
 	}
@@ -142,26 +132,20 @@ func (a *app) share(rules []string, dryRun bool) error {
 	}
 
 	// Each scope has its own write. The team's comes first, so that a failure in between loses no rule.
-	added, err := a.planAndWrite(project, func(target generator.Target) (*generator.Plan, error) {
-		return generator.Make(target, generator.Request{Settings: []generator.SettingEdit{edit}})
-	}, dryRun)
+	added, err := a.planAndWrite(project, requesting(generator.Request{Settings: []generator.SettingEdit{edit}}))
 	if err != nil {
 		return err
 	}
-	removed, err := a.planAndWrite(from, func(target generator.Target) (*generator.Plan, error) {
-		state, err := generator.Read(target)
-		if err != nil {
-			return nil, err
-		}
+	removed, err := a.planAndWrite(from, func(state *generator.State) (*generator.Plan, error) {
 		return tidy.Remove(state, entries), nil
-	}, dryRun)
+	})
 	if err != nil {
 		return err
 	}
 
 	added.Changes = append(added.Changes, removed.Changes...)
 	added.Warnings = append(added.Warnings, removed.Warnings...)
-	if err := a.showPlan(added, dryRun); err != nil || dryRun || a.json {
+	if err := a.showPlan(added); err != nil || a.dryRun || a.json {
 		return err
 	}
 	a.err.printf("To move the rule back, run: sentinela undo --scope %s, and then: sentinela undo\n", from.Scope)

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -91,11 +90,7 @@ It runs none of your commands and writes nothing. The exit status is 1 if a guar
 // payloads returns what the client would send to hooks for the action, in order. If no flag gives an action, it reads
 // one payload from standard input.
 func (a *app) payloads(what action) (payloads []hook.Payload, err error) {
-	cwd, err := filepath.Abs(a.dir)
-	if err != nil {
-		return nil, err
-	}
-
+	cwd := a.fromDir(".")
 	const giveOne = "give one of --bash, --edit, --read and --prompt, or a hook's payload on standard input"
 	var tool hook.ToolCall
 	events := []hook.EventName{hook.UserPromptSubmit}
@@ -152,7 +147,7 @@ func (a *app) sessionStates() (states []*generator.State, start string, err erro
 	project := states[0].Project
 	start = os.Getenv("CLAUDE_PROJECT_DIR")
 	if start == "" || !paths.Inside(project, paths.Physical(start)) {
-		start, _ = filepath.Abs(a.dir) // Reading the states has already found this folder.
+		start = a.fromDir(".")
 	}
 	if a.scope != "" {
 		return states, project, nil
@@ -211,7 +206,7 @@ func (a *app) try(what action) error {
 		}
 		report.Hooks = append(report.Hooks, tryHooks(states, payload, strings.Join(skips, ","))...)
 		report.Denied = slices.ContainsFunc(report.Hooks, func(t hookTrial) bool { return t.is(engine.Denied) })
-		if report.Verdict == "" {
+		if report.Verdict == "" && payload.Tool.Name != "" {
 			report.Permission = tryPermission(payload, start, report.Hooks)
 		}
 		report.Verdict = report.verdict()
@@ -228,13 +223,14 @@ func tryHooks(states []*generator.State, payload hook.Payload, skip string) (all
 	started := map[string]bool{} // The client runs a command once, however many scopes have it.
 
 	for _, state := range states {
-		for _, handler := range handlersFor(state, payload) {
-			if started[handler.command] {
+		for _, entry := range state.Entries {
+			isReached := entry.EventName() == payload.Event && payload.Matches(entry.Matcher()) && !state.Discarded()
+			if !isReached || entry.Instance.Recipe == nil || started[entry.Command()] {
 				continue
 			}
-			started[handler.command] = true
+			started[entry.Command()] = true
 
-			on, skipped := splitSkipped(state, handler.instances, skip+turnedOffLocally(state, states))
+			on, skipped := instancesOf(state, entry.Handler, skip+turnedOffLocally(state, states))
 			for _, result := range trial.Run(on, skipped, payload, state.Project) {
 				if disabled {
 					result = trial.Skipped(result.Recipe, "disableAllHooks is on")
@@ -246,13 +242,15 @@ func tryHooks(states []*generator.State, payload hook.Payload, skip string) (all
 	return all
 }
 
-// splitSkipped separates the instances that run from those that a value of SENTINELA_SKIP names.
-func splitSkipped(state *generator.State, instances []engine.Instance, list string) (on, skipped []engine.Instance) {
-	for _, instance := range instances {
-		if state.Skips(list, instance) {
-			skipped = append(skipped, instance)
-		} else {
-			on = append(on, instance)
+// instancesOf returns the instances that a handler runs, apart from those that a value of SENTINELA_SKIP names.
+func instancesOf(state *generator.State, handler settings.Handler, skip string) (on, skipped []engine.Instance) {
+	for _, entry := range state.Entries {
+		switch {
+		case entry.Start != handler.Start:
+		case state.Skips(skip, entry.Instance):
+			skipped = append(skipped, entry.Instance)
+		default:
+			on = append(on, entry.Instance)
 		}
 	}
 	return on, skipped
@@ -267,32 +265,6 @@ func turnedOffLocally(state *generator.State, states []*generator.State) (list s
 		}
 	}
 	return list
-}
-
-// handler is one of sentinela's commands in a settings file, with the instances that it runs.
-type handler struct {
-	start     int // It is the command's offset in the file, which the entries of one handler share.
-	command   string
-	instances []engine.Instance
-}
-
-// handlersFor returns the handlers that the client would start for a payload.
-func handlersFor(state *generator.State, payload hook.Payload) (handlers []*handler) {
-	if state.Discarded() {
-		return nil
-	}
-
-	for _, entry := range state.Entries {
-		if entry.Instance.Recipe == nil || entry.EventName() != payload.Event || !payload.Matches(entry.Matcher()) {
-			continue
-		}
-		if len(handlers) == 0 || handlers[len(handlers)-1].start != entry.Start {
-			handlers = append(handlers, &handler{start: entry.Start, command: entry.Command()})
-		}
-		last := handlers[len(handlers)-1]
-		last.instances = append(last.instances, entry.Instance)
-	}
-	return handlers
 }
 
 // allDisabled reads disableAllHooks as the client does: the local file wins, then the project's, then the user's.

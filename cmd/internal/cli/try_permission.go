@@ -7,13 +7,9 @@ import (
 	"sentinela/internal/engine/trial"
 )
 
-// tryPermission returns the decision of the permission rules on a payload, or nil if the payload holds no tool call.
-// Start is the folder in which the client starts.
+// tryPermission returns the decision of the permission rules on a payload's tool call. Start is the folder in which
+// the client starts.
 func tryPermission(payload hook.Payload, start string, hooks []hookTrial) *trial.Permission {
-	if payload.Tool.Name == "" {
-		return nil
-	}
-
 	var trials []trial.Result
 	for _, t := range hooks {
 		trials = append(trials, t.Result)

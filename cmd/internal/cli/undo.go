@@ -7,7 +7,6 @@ import (
 )
 
 func (a *app) undoCommand() *cobra.Command {
-	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "undo",
 		Short: "Take back the last change that sentinela made to the settings",
@@ -17,11 +16,11 @@ func (a *app) undoCommand() *cobra.Command {
   sentinela undo --scope user`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			plan, err := a.carryOut(generator.Undo, dryRun)
-			if err != nil || dryRun {
+			undo := func(state *generator.State) (*generator.Plan, error) { return generator.Undo(state.Target) }
+			if err := a.carryOut(undo); err != nil || a.dryRun {
 				return err
 			}
-			state, err := generator.Read(plan.Target)
+			state, err := generator.Read(a.target)
 			if err == nil {
 				// A manifest that was edited by hand still holds what was undone, and now differs from the settings.
 				a.warnOfProblems(state)
@@ -29,6 +28,6 @@ func (a *app) undoCommand() *cobra.Command {
 			return err
 		},
 	}
-	a.writingFlags(cmd, &dryRun)
+	a.writingFlags(cmd)
 	return cmd
 }

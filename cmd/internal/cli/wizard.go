@@ -43,16 +43,12 @@ func (a *app) wizard(accessible bool) error {
 		return usage("the wizard needs a terminal; in a script, use: sentinela apply --recipe NAME " +
 			"(`sentinela list` shows the names)")
 	}
-	target, err := a.target()
-	if err != nil {
-		return err
-	}
 
 	run := tui.Run
 	if accessible || os.Getenv("ACCESSIBLE") != "" || os.Getenv("TERM") == "dumb" {
 		run = tui.RunAccessible
 	}
-	plans, err := run(a.in, a.out.w, a.dir, target.Scope)
+	plans, err := run(a.in, a.out.w, a.dir, a.target.Scope)
 	switch {
 	case err != nil:
 		return err
@@ -61,7 +57,7 @@ func (a *app) wizard(accessible bool) error {
 		return nil
 	case plans.IsEmpty():
 		a.err.warn(slices.Concat(plans.Warnings, plans.Missing())...)
-		a.nameWritten(plans.Plan, nil)
+		a.listWritten(plans.Plan, nil, "")
 		return nil
 	}
 
@@ -99,9 +95,8 @@ func (a *app) showNextSteps(plan *generator.Plan) {
 		a.err.printf(" The hooks' program is now in ~/.sentinela/bin. There is nothing to commit.\n")
 	} else {
 		a.err.printf(" Claude Code takes the change up within seconds.\n")
+		a.listWritten(plan, plan.Changes, "  ")
 	}
-
-	a.listWritten(plan, plan.Changes, "  ")
 
 	switch shared := plan.ToCommit(); {
 	case len(plan.Changes) == 0:
