@@ -31,13 +31,10 @@ func RunAccessible(in io.Reader, out io.Writer, dir string, scope settings.Scope
 
 // dialogue is the state of one run of [RunAccessible].
 type dialogue struct {
+	outcome
 	draft *setup.Draft
 	in    *answerReader
 	out   io.Writer
-
-	done bool
-	plan *Plans
-	err  error
 }
 
 // answerReader gives huh one byte at a time, since each of huh's prompts drops what it has read ahead. It also records
@@ -119,7 +116,7 @@ func (d *dialogue) menu() {
 		{"Add a permission rule", func() { d.fillForm(d.draft.PermissionForm()) }},
 		{"Remove, tidy or share permission rules", func() { d.offerToggle(d.draft.Listed(true)) }},
 		{"Change the scope", func() { d.fillForm(d.draft.ScopeForm()) }},
-		{"Quit without writing", func() { d.done = true }},
+		{"Quit without writing", d.cancel},
 	})
 }
 
@@ -194,7 +191,7 @@ func (d *dialogue) askQuestion(q *setup.Question) bool {
 	if q.Choices != nil {
 		var options []huh.Option[string]
 		for _, c := range q.Choices {
-			options = append(options, huh.NewOption(printable(strings.TrimSpace(c.Value+" "+c.Note)), c.Value))
+			options = append(options, huh.NewOption(printable(strings.TrimSpace(c+" "+q.Notes[c])), c))
 		}
 		title := q.Label + ", now " + q.Answer + ":"
 		return d.ask(huh.NewSelect[string]().Title(title).Options(options...).Value(&q.Answer))
@@ -268,10 +265,4 @@ func (d *dialogue) confirm(plan *Plans) {
 		}},
 		{"Go back", func() {}},
 	})
-}
-
-func (d *dialogue) finish(plan *Plans, err error) {
-	d.plan = plan
-	d.err = err
-	d.done = true
 }

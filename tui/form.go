@@ -15,21 +15,22 @@ import (
 // huh.Form would do so through asynchronous messages, which keys that are typed ahead can overtake.
 type form struct {
 	*setup.Form
-	scroller
+	w      *wizard
 	onSave func() // If set, this is called after the answers are saved.
 
-	focus   int
-	field   huh.Field // This edits the question in focus. It is nil for a question with choices.
-	err     error
-	verdict setup.Verdict
+	focus int
+	field huh.Field // This edits the question in focus, unless that has choices.
+	err   error
 }
 
-func newForm(questions *setup.Form) *form {
-	f := &form{Form: questions}
+func (w *wizard) openForm(questions *setup.Form) *form {
+	f := &form{Form: questions, w: w}
 	f.moveTo(0)
-	f.updateVerdict()
+	w.open(f.draw)
 	return f
 }
+
+func (w *wizard) askScope() { w.openForm(w.draft.ScopeForm()) }
 
 func (f *form) question() *setup.Question { return f.Questions[f.focus] }
 
@@ -40,41 +41,29 @@ func (f *form) moveTo(index int) {
 	const maxRows = 99 // This is huh's limit. The blank rows are not drawn.
 
 	q := f.question()
-	switch {
-	case q.Choices != nil:
-		f.field = nil
-		return
-	case q.Multiline || q.Long:
+	if q.Multiline || q.Long {
 		f.field = huh.NewText().Lines(maxRows).CharLimit(0).ExternalEditor(false).
 			Placeholder(q.Placeholder).Value(&q.Answer)
-	default:
+	} else {
 		f.field = huh.NewInput().Prompt("").Placeholder(q.Placeholder).Value(&q.Answer)
 	}
 
 	f.field.WithTheme(theme()).WithKeyMap(huh.NewDefaultKeyMap()).WithWidth(60).Focus()
 }
 
-// updateVerdict judges the answers so far, in a form that has a verdict.
-func (f *form) updateVerdict() {
-	if f.Try != nil {
-		f.verdict = f.Try()
-	}
-}
-
 // isMenu reports whether the form is a single question with choices, which are then listed one below another.
 func (f *form) isMenu() bool { return len(f.Questions) == 1 && f.question().Choices != nil }
 
-func (f *form) press(w *wizard, key tea.KeyMsg) {
+// press moves between the questions, saves the form, or edits the answer in focus.
+func (f *form) press(key tea.KeyMsg) {
 	q := f.question()
 	// Up and down usually move between questions, but a menu or an answer of several lines needs them itself.
 	ownsArrows := f.isMenu() || q.Multiline && strings.Contains(q.Answer, "\n")
 	f.err = nil
 
 	switch name := key.String(); {
-	case name == "esc":
-		w.back()
 	case name == "ctrl+s", name == "enter" && f.focus == len(f.Questions)-1:
-		f.save(w)
+		f.save()
 	case name == "enter":
 		f.err = q.Check(q.Answer)
 		if f.err == nil {
@@ -84,31 +73,23 @@ func (f *form) press(w *wizard, key tea.KeyMsg) {
 		f.moveTo(f.focus + 1)
 	case name == "shift+tab", name == "up" && !ownsArrows:
 		f.moveTo(f.focus - 1)
-	case f.field == nil:
-		cycleChoice(q, name)
-		f.updateVerdict()
-	default:
+	case q.Choices == nil:
 		f.field.Update(key)
-		f.updateVerdict()
+	case slices.Contains([]string{"right", "down", "j", "l", " "}, name):
+		cycleChoice(q, 1)
+	case slices.Contains([]string{"left", "up", "k", "h"}, name):
+		cycleChoice(q, len(q.Choices)-1)
 	}
 }
 
-// cycleChoice moves a question's answer to the next or previous choice, as the key says.
-func cycleChoice(q *setup.Question, key string) {
-	at := slices.IndexFunc(q.Choices, func(c setup.Choice) bool { return c.Value == q.Answer })
-	switch key {
-	case "right", "down", "j", "l", " ":
-		at++
-	case "left", "up", "k", "h":
-		at += len(q.Choices) - 1
-	default:
-		return
-	}
-	q.Answer = q.Choices[at%len(q.Choices)].Value
+// cycleChoice moves a question's answer on by some choices, and goes round at the end.
+func cycleChoice(q *setup.Question, steps int) {
+	at := slices.Index(q.Choices, q.Answer) + steps
+	q.Answer = q.Choices[at%len(q.Choices)]
 }
 
 // save closes the form if its answers are valid. Otherwise it moves the focus to the question at fault.
-func (f *form) save(w *wizard) {
+func (f *form) save() {
 	f.err = f.Save()
 	if f.err != nil {
 		if at := f.QuestionAt(f.err); at >= 0 {
@@ -117,31 +98,26 @@ func (f *form) save(w *wizard) {
 		return
 	}
 
-	w.back()
+	f.w.back()
 	if f.onSave != nil {
 		f.onSave()
 	}
 }
 
-func (f *form) view(_ *wizard, area size) page {
-	const headingRows = 2
-
+func (f *form) draw(area size) page {
 	main, side := splitArea(area, 6)
-	framed := f.pane(side)
-	if !area.isWide() {
-		main.height = area.height - len(framed)
-	} else if framed == nil {
-		main = area
+	p := page{step: chooseStep, pane: f.pane(side), keys: f.keys(), press: f.press}
+	p.heading = []string{bold().Render(printable(f.Title)), ""}
+	if !area.isWide() || p.pane == nil {
+		main = size{area.width, area.height - len(p.pane)}
 	}
-	main.height -= headingRows
+	main.height -= len(p.heading)
 
-	rows := f.rows(main, true)
-	if len(rows) > main.height {
-		rows = f.rows(main, false)
+	p.lines = f.rows(main, true)
+	if len(p.lines) > main.height {
+		p.lines = f.rows(main, false)
 	}
-
-	lines := append([]string{bold().Render(printable(f.Title)), ""}, f.window(rows, main.height)...)
-	return page{step: chooseStep, lines: joinAreas(area, lines, framed), position: f.position(), keys: f.keys()}
+	return p
 }
 
 // rows draws the questions, and scrolls to the one in focus. If roomy is false, there are no blank lines and only that
@@ -175,8 +151,9 @@ func (f *form) rows(area size, roomy bool) (rows []string) {
 		}
 		rows = append(rows, hangingIndent(fitWidth(label, labelWidth), lines)...)
 		if i == f.focus && !roomy {
-			f.reveal(len(rows)-len(lines), len(rows)-1, area.height)
-			f.reveal(answerEnd, answerEnd, area.height) // If both do not fit, the answer matters more than the help.
+			f.w.screen().reveal(len(rows)-len(lines), len(rows)-1, area.height)
+			// If both do not fit, the answer matters more than the help.
+			f.w.screen().reveal(answerEnd, answerEnd, area.height)
 		}
 	}
 	return rows
@@ -210,14 +187,14 @@ func (f *form) answerLines(q *setup.Question, width int) (lines []string) {
 // choiceLines draws radio buttons: one on each line in a menu, and otherwise as many as fit.
 func (f *form) choiceLines(q *setup.Question, width int) (lines []string) {
 	for _, c := range q.Choices {
-		text := "○ " + c.Value
-		if c.Value == q.Answer {
-			text = green().Render("● ") + bold().Render(c.Value)
+		text := "○ " + c
+		if c == q.Answer {
+			text = green().Render("● ") + bold().Render(c)
 		}
 
 		switch last := len(lines) - 1; {
 		case f.isMenu():
-			lines = append(lines, fitWidth(text, 11)+printable(c.Note))
+			lines = append(lines, fitWidth(text, 11)+printable(q.Notes[c]))
 		case last >= 0 && ansi.StringWidth(lines[last]+"  "+text) <= width:
 			lines[last] += "  " + text
 		default:
@@ -231,7 +208,11 @@ func (f *form) choiceLines(q *setup.Question, width int) (lines []string) {
 func (f *form) pane(area size) []string {
 	width := area.width - paneMargin
 	if f.Try != nil {
-		lines := verdictLines(f.verdict, width)
+		verdict := f.Try()
+		lines := wrapWithCode(faint(), verdict.Text, width)
+		if word := verdict.Word; word != "" {
+			lines = hangingIndent(styleOf(word).Render(word)+"  ", breakLines(verdict.Text, width-len(word)-2))
+		}
 		return pane("Verdict", lines, size{area.width, min(max(len(lines), 2)+2, area.height)})
 	}
 	if f.About == "" || area.height < 6 {
@@ -242,34 +223,20 @@ func (f *form) pane(area size) []string {
 	return pane("About", lines, size{area.width, min(len(lines)+2, area.height)})
 }
 
-// verdictLines draws the verdict's word in the colour of its tone, followed by the explanation.
-func verdictLines(verdict setup.Verdict, width int) []string {
-	style := accent()
-	switch {
-	case verdict.Word == "":
-		return wrapWithCode(faint(), verdict.Text, width)
-	case verdict.Tone == setup.Bad:
-		style = red()
-	case verdict.Tone == setup.Good:
-		style = green()
-	}
-	return hangingIndent(style.Render(verdict.Word)+"  ", breakLines(verdict.Text, width-len(verdict.Word)-2))
-}
-
-func (f *form) keys() []keyHint {
+func (f *form) keys() []binding {
 	if f.isMenu() {
-		return []keyHint{{"enter", "choose"}, {"↑↓", "move"}, {"esc", "back"}}
+		return []binding{{"enter", "choose", nil}, {"↑↓", "move", nil}, {"esc", "back", f.w.back}}
 	}
 
-	keys := []keyHint{{"enter", "next"}, {"ctrl+s", "save"}, {"esc", "discard"}}
+	keys := []binding{{"enter", "next", nil}, {"ctrl+s", "save", nil}, {"esc", "discard", f.w.back}}
 	if f.focus == len(f.Questions)-1 {
-		keys = []keyHint{{"enter", "save"}, {"esc", "discard"}}
+		keys = []binding{{"enter", "save", nil}, {"esc", "discard", f.w.back}}
 	}
 	if f.question().Choices != nil {
-		keys = append(keys, keyHint{"←→", "choose"})
+		keys = append(keys, binding{"←→", "choose", nil})
 	}
 	if f.question().Multiline {
-		keys = append(keys, keyHint{"ctrl+j", "new line"})
+		keys = append(keys, binding{"ctrl+j", "new line", nil})
 	}
-	return append(keys, keyHint{"shift+tab", "previous"})
+	return append(keys, binding{"shift+tab", "previous", nil})
 }

@@ -33,24 +33,12 @@ func fitHeight(lines []string, height int) []string {
 
 // breakLines makes text printable and breaks it into lines. It breaks only at spaces, so that a flag or a name stays
 // whole, unless one word is longer than a line.
-func breakLines(text string, width int) (lines []string) {
-	width = max(width, 1)
+func breakLines(text string, width int) []string {
+	const unbroken = "\u2011" // Wrap breaks at every hyphen, but not at this one.
 
-	line := ""
-	for word := range strings.FieldsSeq(printable(text)) {
-		if line != "" && ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width {
-			line += " " + word
-			continue
-		}
-		if line != "" {
-			lines = append(lines, line)
-		}
-
-		parts := strings.Split(ansi.Hardwrap(word, width, true), "\n")
-		lines = append(lines, parts[:len(parts)-1]...)
-		line = parts[len(parts)-1]
-	}
-	return append(lines, line)
+	text = strings.Join(strings.Fields(printable(text)), " ")
+	text = ansi.Wrap(strings.ReplaceAll(text, "-", unbroken), max(width, 1), "")
+	return strings.Split(strings.ReplaceAll(text, unbroken, "-"), "\n")
 }
 
 // wrap is [breakLines] with a style applied to each line.
@@ -70,18 +58,14 @@ func wrapWithCode(style lipgloss.Style, text string, width int) []string {
 	}
 
 	lines := breakLines(text, width)
-	inCode := false
+	other := cyan()
 	for i, line := range lines {
 		lines[i] = ""
 		for j, part := range strings.Split(line, "`") {
 			if j > 0 {
-				inCode = !inCode
+				style, other = other, style
 			}
-			if inCode {
-				lines[i] += cyan().Render(part)
-			} else {
-				lines[i] += style.Render(part)
-			}
+			lines[i] += style.Render(part)
 		}
 	}
 	return lines
@@ -102,8 +86,13 @@ const headingWidth = 8
 // paneMargin is the width that a pane's frame takes from its text.
 const paneMargin = 4
 
-// pane draws a titled frame around lines. Lines that do not fit are replaced by an ellipsis.
+// pane draws a titled frame around lines. Lines that do not fit are replaced by an ellipsis. With no lines,
+// there is no frame.
 func pane(title string, lines []string, area size) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+
 	inner := area.width - paneMargin
 	if rows := area.height - 2; len(lines) > rows && rows > 0 {
 		lines = lines[:rows]

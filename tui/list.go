@@ -13,7 +13,7 @@ import (
 
 // list is the screen of items to tick. It shows them by group, with a pane that explains the item at the cursor.
 type list struct {
-	scroller
+	w             *wizard
 	ofPermissions bool // This list holds the permission rules, which the main list leaves out.
 	cursor        int
 
@@ -21,145 +21,110 @@ type list struct {
 	filtering bool // Typed letters go to the filter.
 }
 
-// items returns the items that contain every word of the filter, and moves the cursor back within them.
-func (l *list) items(draft *setup.Draft) (items []*setup.Item) {
-	words := strings.Fields(strings.ToLower(l.filter))
-	for _, item := range draft.Listed(l.ofPermissions) {
-		text := strings.ToLower(item.Name + " " + item.Group + " " + item.Summary)
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
-			items = append(items, item)
-		}
-	}
+func (w *wizard) openList()        { w.open((&list{w: w}).draw) }
+func (w *wizard) openPermissions() { w.open((&list{w: w, ofPermissions: true}).draw) }
 
+// items returns the items that contain every word of the filter, and moves the cursor back within them.
+func (l *list) items() []*setup.Item {
+	words := strings.Fields(strings.ToLower(l.filter))
+	items := slices.DeleteFunc(l.w.draft.Listed(l.ofPermissions), func(item *setup.Item) bool {
+		text := strings.ToLower(item.Name + " " + item.Group + " " + item.Summary)
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
 	l.cursor = max(min(l.cursor, len(items)-1), 0)
 	return items
 }
 
-func (l *list) press(w *wizard, key tea.KeyMsg) {
-	if l.filtering && l.editFilter(w.draft, key) {
-		return
+func (l *list) keys() []binding {
+	w := l.w
+	tick, move := binding{"space", "tick", nil}, binding{"↑↓", "move", nil}
+	if l.filtering {
+		keep := binding{"enter", "keep the filter", func() { l.filtering = false }}
+		return []binding{keep, {"esc", "clear it", l.clearFilter}, tick, move}
 	}
 
-	items := l.items(w.draft)
-	switch name := key.String(); {
-	case name == "/":
-		l.filtering = true
-	case name == "q":
-		w.cancel()
-	case name == "esc" && l.filter != "":
-		l.clearFilter(w.draft)
-	case name == "esc", name == "enter" && l.ofPermissions:
-		w.back()
-	case name == "a" && l.ofPermissions:
-		l.openAddForm(w, w.draft.PermissionForm())
-	case name == "t" && l.ofPermissions:
-		w.draft.TickRemovals()
-	case name == "enter":
-		openPreview(w)
-	case name == "r" && !l.ofPermissions:
-		l.openAddForm(w, w.draft.RuleForm())
-	case name == "p" && !l.ofPermissions:
-		w.open(&list{ofPermissions: true})
-	case name == "s":
-		w.open(newForm(w.draft.ScopeForm()))
-	case len(items) > 0:
-		l.pressOnItem(w, items[l.cursor], name)
-		l.cursor += keyDistance(name, l.height, len(items))
+	keys := []binding{
+		{"enter", "preview", w.openPreview},
+		tick,
+		{"o", "options", nil},
+		{"r", "new rule", func() { l.add(w.draft.RuleForm()) }},
+		{"p", "permissions", w.openPermissions},
 	}
-}
-
-// pressOnItem handles the keys that act on the item at the cursor.
-func (l *list) pressOnItem(w *wizard, item *setup.Item, key string) {
-	switch key {
-	case " ", "x":
-		w.toggle(item)
-	case "o", "right":
-		if item.HasOptions() {
-			w.open(newForm(w.draft.OptionsForm(item)))
-		} else {
-			w.notice = item.Label() + " has no options"
+	if l.ofPermissions {
+		keys = []binding{
+			{"enter", "done", w.back},
+			tick,
+			{"a", "add", func() { l.add(w.draft.PermissionForm()) }},
+			{"t", "tick all under Remove", w.draft.TickRemovals},
 		}
 	}
+
+	back := binding{"esc", "back", w.back}
+	if l.filter != "" {
+		back.do = l.clearFilter
+	}
+	filter := binding{"/", "filter", func() { l.filtering = true }}
+	return append(keys, binding{"s", "scope", w.askScope}, filter, back, move, binding{"q", "quit", w.cancel})
 }
 
-// openAddForm opens a form that adds an item. Once the form is saved, the cursor moves to the new item.
-func (l *list) openAddForm(w *wizard, questions *setup.Form) {
-	before := map[*setup.Item]bool{}
-	for _, item := range w.draft.Items {
-		before[item] = true
-	}
-
-	f := newForm(questions)
-	f.onSave = func() {
-		l.filter = ""
-		l.cursor = slices.IndexFunc(l.items(w.draft), func(item *setup.Item) bool { return !before[item] })
-	}
-	w.open(f)
-}
-
-// editFilter applies a key to the filter, and reports whether the key was one of the filter's. Space is not, so that
-// typing "/name " finds an item and ticks it.
-func (l *list) editFilter(draft *setup.Draft, key tea.KeyMsg) bool {
-	switch key.Type {
-	case tea.KeyRunes:
+// press edits the filter, or acts on the item at the cursor. Space never goes to the filter, so that typing "/name "
+// finds an item and ticks it.
+func (l *list) press(key tea.KeyMsg) {
+	items := l.items()
+	switch name := key.String(); {
+	case l.filtering && key.Type == tea.KeyRunes:
 		l.filter += printable(string(key.Runes))
-		l.cursor = slices.IndexFunc(l.items(draft), func(item *setup.Item) bool {
+		l.cursor = slices.IndexFunc(l.items(), func(item *setup.Item) bool {
 			return strings.HasPrefix(strings.ToLower(item.Name), strings.ToLower(l.filter))
 		})
-	case tea.KeyBackspace:
+	case l.filtering && key.Type == tea.KeyBackspace:
 		letters := []rune(l.filter)
 		l.filter = string(letters[:max(len(letters)-1, 0)])
-	case tea.KeyEnter:
-		l.filtering = false
-	case tea.KeyEsc:
-		l.clearFilter(draft)
+	case len(items) == 0:
+	case name == " ", name == "x":
+		l.w.toggle(items[l.cursor])
+	case name != "o" && name != "right":
+		l.cursor += keyDistance(name, l.w.screen().height, len(items))
+	case items[l.cursor].HasOptions():
+		l.w.openForm(l.w.draft.OptionsForm(items[l.cursor]))
 	default:
-		return false
+		l.w.notice = items[l.cursor].Label() + " has no options"
 	}
-	return true
+}
+
+// add opens a form that adds an item. Once the form is saved, the cursor moves to the new item.
+func (l *list) add(questions *setup.Form) {
+	before := l.w.draft.Listed(l.ofPermissions)
+	l.w.openForm(questions).onSave = func() {
+		l.filter = ""
+		l.cursor = slices.IndexFunc(l.items(), func(item *setup.Item) bool { return !slices.Contains(before, item) })
+	}
 }
 
 // clearFilter shows all items again, and keeps the cursor on the same item.
-func (l *list) clearFilter(draft *setup.Draft) {
-	shown := l.items(draft)
+func (l *list) clearFilter() {
+	if shown := l.items(); len(shown) > 0 {
+		l.cursor = slices.Index(l.w.draft.Listed(l.ofPermissions), shown[l.cursor])
+	}
 	l.filter = ""
 	l.filtering = false
-	if len(shown) > 0 {
-		current := shown[l.cursor]
-		l.cursor = slices.Index(l.items(draft), current)
-	}
 }
 
-func (l *list) view(w *wizard, area size) page {
-	const headingRows = 2
-
+func (l *list) draw(area size) page {
 	main, side := splitArea(area, max(5, area.height-24))
-	height := main.height - headingRows
-	items := l.items(w.draft)
-	lines := append([]string{l.heading(w.draft, main.width), ""}, l.rows(w.draft, items, size{main.width, height})...)
+	p := page{step: chooseStep, heading: []string{l.heading(l.w.draft, main.width), ""}, keys: l.keys(), press: l.press}
 
-	var framed []string
-	if len(items) > 0 {
+	switch items := l.items(); {
+	case len(items) > 0:
 		item := items[l.cursor]
-		framed = pane(item.Label(), explainItem(w.draft, item, side), side)
+		p.lines = l.rows(items, size{main.width, main.height - len(p.heading)})
+		p.pane = pane(item.Label(), explainItem(l.w.draft, item, side), side)
+	case l.filter == "":
+		p.lines = wrapWithCode(normal(), "There are none yet. Press `a` to add one.", main.width)
+	default:
+		p.lines = []string{"Nothing matches."}
 	}
-	return page{step: chooseStep, lines: joinAreas(area, lines, framed), position: l.position(), keys: l.keys()}
-}
-
-func (l *list) keys() []keyHint {
-	if l.filtering {
-		return []keyHint{{"enter", "keep the filter"}, {"esc", "clear it"}, {"space", "tick"}, {"↑↓", "move"}}
-	}
-	if l.ofPermissions {
-		return []keyHint{
-			{"enter", "done"}, {"space", "tick"}, {"a", "add"}, {"t", "tick all under Remove"}, {"s", "scope"},
-			{"/", "filter"}, {"↑↓", "move"},
-		}
-	}
-	return []keyHint{
-		{"enter", "preview"}, {"space", "tick"}, {"o", "options"}, {"r", "new rule"}, {"p", "permissions"},
-		{"s", "scope"}, {"/", "filter"}, {"esc", "back"}, {"↑↓", "move"}, {"q", "quit"},
-	}
+	return p
 }
 
 // heading draws the title, or the filter in its place, and the number of ticked items.
@@ -184,8 +149,9 @@ func (l *list) heading(draft *setup.Draft, width int) string {
 	return fitWidth(title, width-ansi.StringWidth(count)) + count
 }
 
-// rows draws the items that are scrolled into view. Each group is named beside the first of its visible items.
-func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string {
+// rows scrolls to the cursor, and returns a row for each item. Only those in view are drawn, since there may be
+// thousands of permission rules. Each group is named beside the first of its visible items.
+func (l *list) rows(items []*setup.Item, area size) []string {
 	var slots []*setup.Item // A nil slot is the blank line between two groups.
 	nameWidth := 0
 	for i, item := range items {
@@ -195,7 +161,7 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 		slots = append(slots, item)
 		// The long name of a hook or a source must not push every summary off the screen.
 		if l.ofPermissions || item.Kind == setup.Recipe {
-			nameWidth = max(nameWidth, ansi.StringWidth(item.Name))
+			nameWidth = min(max(nameWidth, ansi.StringWidth(item.Name)), area.width*2/5)
 		}
 	}
 	// The blank lines are dropped if the list does not fit with them.
@@ -203,20 +169,14 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 		slots = items
 	}
 
-	if len(items) == 0 && l.filter == "" {
-		return l.window(wrapWithCode(normal(), "There are none yet. Press `a` to add one.", area.width), area.height)
-	}
-	if len(items) == 0 {
-		return l.window([]string{"Nothing matches."}, area.height)
-	}
-
-	nameWidth = min(nameWidth, area.width*2/5)
+	rows := make([]string, len(slots))
+	screen := l.w.screen()
 	current := slices.Index(slots, items[l.cursor])
-	l.reveal(current, current, area.height)
+	screen.reveal(current, current, area.height)
+	visible := screen.window(rows, area.height)
 
-	rows := l.window(make([]string, len(slots)), area.height)
 	group := ""
-	for i, item := range slots[l.top:][:len(rows)] {
+	for i, item := range slots[screen.top:][:len(visible)] {
 		if item == nil {
 			continue
 		}
@@ -227,8 +187,8 @@ func (l *list) rows(draft *setup.Draft, items []*setup.Item, area size) []string
 			label = bold().Render(group)
 		}
 		ownWidth := max(nameWidth, min(ansi.StringWidth(item.Name), 24))
-		text := itemRow(draft, item, l.top+i == current, ownWidth, area.width-headingWidth)
-		rows[i] = fitWidth(fitWidth(label, headingWidth)+text, area.width)
+		text := itemRow(l.w.draft, item, item == items[l.cursor], ownWidth, area.width-headingWidth)
+		visible[i] = fitWidth(fitWidth(label, headingWidth)+text, area.width)
 	}
 	return rows
 }

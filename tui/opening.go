@@ -5,64 +5,23 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/lipgloss"
-
-	"sentinela/generator/doctor"
 	"sentinela/tui/internal/setup"
 )
 
 // opening is the first screen. It shows what was found in the project, and offers to fix and import the settings.
-type opening struct{ scroller }
-
-// maintenanceItems returns the fix and import items, where the draft offers them. On the opening screen, the first
-// letter of an item's name toggles it.
-func maintenanceItems(draft *setup.Draft) (items []*setup.Item) {
-	for _, kind := range []setup.Kind{setup.Fix, setup.Import} {
-		if item := draft.Find(kind); item != nil {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
-func (o *opening) press(w *wizard, key tea.KeyMsg) {
-	switch key.String() {
-	case "enter":
-		w.open(&list{})
-	case "s":
-		w.open(newForm(w.draft.ScopeForm()))
-	case "esc", "q":
-		w.cancel()
-	}
-
-	for _, item := range maintenanceItems(w.draft) {
-		if key.String() == item.Name[:1] {
-			w.toggle(item)
-		}
-	}
-	o.scroll(key.String())
-}
-
-func (o *opening) view(w *wizard, area size) page {
-	p := page{step: foundStep, keys: []keyHint{{"enter", "next"}}}
-	for _, item := range maintenanceItems(w.draft) {
-		p.keys = append(p.keys, keyHint{item.Name[:1], item.Name})
-	}
-	p.keys = append(p.keys, keyHint{"s", "scope"}, keyHint{"q", "quit"})
-
+func (w *wizard) opening(area size) page {
 	main, side := splitArea(area, 0)
-	facts := overview(w.draft, main.width)
-	panes := findingsPane(w.draft, side.width)
+	facts := append(overview(w.draft, main.width), "")
+	findings := findingsPane(w.draft, side.width)
 	next := nextStepPane(w.draft, side.width)
 	hooks := hooksPane(w.draft, main.width)
 
+	p := page{step: foundStep, keys: []binding{{"enter", "next", w.openList}}}
 	if area.isWide() {
-		facts = slices.Concat(facts, []string{""}, hooks)
-		panes = append(panes, next...)
-		p.lines = joinAreas(size{area.width, max(len(facts), len(panes))}, facts, panes)
+		left, right := slices.Concat(facts, hooks), slices.Concat(findings, next)
+		p.lines = joinAreas(size{area.width, max(len(left), len(right))}, left, right)
 	} else {
-		p.lines = slices.Concat(facts, []string{""}, panes)
+		p.lines = slices.Concat(facts, findings)
 		// These two panes are shown only if they fit without scrolling.
 		for _, extra := range [][]string{hooks, next} {
 			if len(p.lines)+len(extra) <= area.height {
@@ -70,16 +29,19 @@ func (o *opening) view(w *wizard, area size) page {
 			}
 		}
 	}
-	p.lines = o.window(p.lines, area.height)
 
-	p.position = o.position()
-	if p.position != "" {
-		p.keys = append(p.keys, keyHint{"↑↓", "scroll"})
+	for _, item := range w.draft.Upkeep() {
+		p.keys = append(p.keys, binding{item.Name[:1], item.Name, func() { w.toggle(item) }})
+	}
+	p.keys = append(p.keys, binding{"s", "scope", w.askScope}, binding{"q esc", "quit", w.cancel})
+	if len(p.lines) > area.height {
+		p.keys = append(p.keys, binding{"↑↓", "scroll", nil})
 	}
 	return p
 }
 
-// overview draws the project's facts, doctor's summary, and the tick boxes of the maintenance items.
+// overview draws the project's facts, doctor's summary, and the tick boxes of the fix and import items, which the
+// first letter of their names toggles.
 func overview(draft *setup.Draft, width int) []string {
 	const labelWidth = 18
 
@@ -97,11 +59,11 @@ func overview(draft *setup.Draft, width int) []string {
 
 	health := green()
 	if len(draft.Findings) > 0 {
-		health = severityStyle(draft.Findings[0]).Bold(true)
+		health = styleOf(draft.Findings[0].Severity).Bold(true)
 	}
 	lines = append(lines, fitWidth("  "+faint().Render("Health"), labelWidth)+health.Render(draft.Diagnosis()))
 
-	for i, item := range maintenanceItems(draft) {
+	for i, item := range draft.Upkeep() {
 		if i == 0 {
 			lines = append(lines, "")
 		}
@@ -113,10 +75,6 @@ func overview(draft *setup.Draft, width int) []string {
 
 // findingsPane draws doctor's findings, each with its fix, or nothing if there are none.
 func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
-	if len(draft.Findings) == 0 {
-		return nil
-	}
-
 	width := paneWidth - paneMargin
 	for i, f := range draft.Findings {
 		if i > 0 {
@@ -125,7 +83,7 @@ func findingsPane(draft *setup.Draft, paneWidth int) (lines []string) {
 
 		place := fmt.Sprintf(" %s:%d", printable(f.File), f.Line)
 		problem, fix, _ := strings.Cut(f.Message, "\n")
-		lines = append(lines, severityStyle(f).Bold(true).Render(f.Severity)+place+" "+faint().Render(f.Code))
+		lines = append(lines, styleOf(f.Severity).Bold(true).Render(f.Severity)+place+" "+faint().Render(f.Code))
 		lines = append(lines, hangingIndent("  ", wrap(normal(), problem, width-2))...)
 		lines = append(lines, hangingIndent("  ", wrap(cyan(), "fix: "+fix, width-2))...)
 	}
@@ -141,11 +99,7 @@ func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
 		if len(h.Errors) > 0 {
 			line += red().Render("(error) ")
 		}
-		lines = append(lines, line+printable(h.ShortCommand()))
-	}
-
-	if lines == nil {
-		return nil
+		lines = append(lines, line+printable(h.Command))
 	}
 	return pane("Your own hooks", lines, size{paneWidth, len(lines) + 2})
 }
@@ -168,11 +122,4 @@ func nextStepPane(draft *setup.Draft, paneWidth int) []string {
 	lines := wrapWithCode(normal(), text, width)
 	lines = append(lines, wrap(faint(), "Nothing is written until you have seen a preview.", width)...)
 	return pane("Next", lines, size{paneWidth, len(lines) + 2})
-}
-
-func severityStyle(f doctor.Finding) lipgloss.Style {
-	if f.Severity == doctor.Error {
-		return red()
-	}
-	return accent()
 }

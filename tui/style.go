@@ -7,8 +7,6 @@ import (
 	"github.com/charmbracelet/huh"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
-
-	"sentinela/tui/internal/setup"
 )
 
 // The styles use only the terminal's own palette and default foreground. Those suit its background, light or dark, so
@@ -23,11 +21,12 @@ func green() lipgloss.Style  { return normal().Foreground(lipgloss.Color("2")) }
 func accent() lipgloss.Style { return normal().Foreground(lipgloss.Color("5")) }
 func cyan() lipgloss.Style   { return normal().Foreground(lipgloss.Color("6")) }
 
-func markStyle(mark setup.Mark) lipgloss.Style {
-	switch mark {
-	case setup.Added:
+// styleOf returns the colour of a change's mark, a verdict or a finding's severity.
+func styleOf(word string) lipgloss.Style {
+	switch word {
+	case "+", "pass", "sound":
 		return green()
-	case setup.Removed:
+	case "-", "deny", "error":
 		return red()
 	}
 	return accent()
@@ -37,10 +36,8 @@ func diffStyle(line string) lipgloss.Style {
 	switch {
 	case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
 		return bold()
-	case strings.HasPrefix(line, "+"):
-		return green()
-	case strings.HasPrefix(line, "-"):
-		return red()
+	case strings.HasPrefix(line, "+"), strings.HasPrefix(line, "-"):
+		return styleOf(line[:1])
 	case strings.HasPrefix(line, "@"):
 		return cyan()
 	}

@@ -5,13 +5,15 @@
 // setup.Draft and passes the user's keys to it.
 //
 // The full-screen wizard is one bubbletea model that holds a stack of screens: the opening screen, the list of items, a
-// form, and the preview. The top screen gets the keys and draws the page, and the wizard adds the header and the key
-// bar. Each screen has a file of its own, and layout.go and style.go have what they share.
+// form, and the preview. The top screen draws a page, which also says what the keys do. The wizard scrolls that page,
+// and adds the header and the key bar. Each screen has a file of its own, and layout.go and style.go have what they
+// share.
 package tui
 
 import (
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -42,22 +44,29 @@ func Run(in io.Reader, out io.Writer, dir string, scope settings.Scope) (*Plans,
 	return w.plan, w.err
 }
 
-// screen is one view of the wizard. It fills the area between the header and the key bar, and handles keys.
-type screen interface {
-	view(w *wizard, area size) page
-	press(w *wizard, key tea.KeyMsg)
+// screen is one view of the wizard, with how far it is scrolled. It draws the area between the header and the key bar.
+type screen struct {
+	scroller
+	draw func(area size) page
 }
 
-// page is what a screen has drawn, with what the header, footer and key bar are to show for it.
+// page is what a screen shows now, and what the keys do there.
 type page struct {
-	step     step
-	lines    []string
-	position string
-	keys     []keyHint // The most needed keys come first, since a narrow terminal drops the last.
+	step    step
+	heading []string  // It stays above the lines.
+	lines   []string  // They scroll if they do not fit.
+	pane    []string  // It stays beside the lines in a wide area, and otherwise below them.
+	keys    []binding // The most needed keys come first, since a narrow terminal drops the last.
+	// press gets the keys that no binding takes. If it is nil, those keys scroll.
+	press func(tea.KeyMsg)
 }
 
-// keyHint is one entry of the key bar, such as "enter next".
-type keyHint struct{ key, action string }
+// binding is one entry of the key bar, such as "enter next", with what it does.
+type binding struct {
+	keys string // The names are separated by spaces, and the key bar shows the first.
+	hint string
+	do   func() // If it is nil, the entry only tells of a key that the page handles itself.
+}
 
 // step is one of the three stages that the header shows.
 type step string
@@ -68,30 +77,36 @@ const (
 	previewStep step = "Preview"
 )
 
-// wizard is the bubbletea model.
-type wizard struct {
-	draft    *setup.Draft
-	terminal size
-	screens  []screen // The last screen is showing. The wizard ends when none is left.
-	notice   string   // The notice says why the last key did nothing.
-
+// outcome is how a run of the wizard has ended. The plan is nil if the user cancelled.
+type outcome struct {
+	done bool
 	plan *Plans
 	err  error
 }
 
+func (o *outcome) finish(plan *Plans, err error) { *o = outcome{true, plan, err} }
+func (o *outcome) cancel()                       { o.finish(nil, nil) }
+
+// wizard is the bubbletea model.
+type wizard struct {
+	outcome
+	draft    *setup.Draft
+	terminal size
+	screens  []*screen // The last screen is showing.
+	page     page      // It is what that screen drew last.
+	notice   string    // The notice says why the last key did nothing.
+}
+
 func newWizard(draft *setup.Draft) *wizard {
-	return &wizard{draft: draft, terminal: size{80, 24}, screens: []screen{&opening{}}}
+	w := &wizard{draft: draft, terminal: size{80, 24}}
+	w.open(w.opening)
+	w.redraw()
+	return w
 }
 
-func (w *wizard) open(s screen) { w.screens = append(w.screens, s) }
-func (w *wizard) back()         { w.screens = w.screens[:len(w.screens)-1] }
-func (w *wizard) cancel()       { w.screens = nil }
-
-func (w *wizard) finish(plan *Plans, err error) {
-	w.plan = plan
-	w.err = err
-	w.screens = nil
-}
+func (w *wizard) open(draw func(size) page) { w.screens = append(w.screens, &screen{draw: draw}) }
+func (w *wizard) back()                     { w.screens = w.screens[:len(w.screens)-1] }
+func (w *wizard) screen() *screen           { return w.screens[len(w.screens)-1] }
 
 func (w *wizard) toggle(item *setup.Item) {
 	if err := w.draft.Toggle(item); err != nil {
@@ -106,14 +121,16 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		if msg.Width > 0 && msg.Height > 0 {
 			w.terminal = size{msg.Width, msg.Height}
+			w.redraw()
 		}
 	case tea.KeyMsg:
 		for _, key := range splitKeys(msg) {
 			w.press(key)
+			w.redraw()
 		}
 	}
 
-	if len(w.screens) == 0 {
+	if w.done {
 		return w, tea.Quit
 	}
 	return w, nil
@@ -133,35 +150,63 @@ func splitKeys(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 }
 
 func (w *wizard) press(key tea.KeyMsg) {
+	name := strings.ReplaceAll(key.String(), " ", "space")
+	bound := slices.IndexFunc(w.page.keys, func(b binding) bool {
+		return b.do != nil && slices.Contains(strings.Fields(b.keys), name)
+	})
+
 	w.notice = ""
-	if key.Type == tea.KeyCtrlC {
+	switch {
+	case w.done:
+	case key.Type == tea.KeyCtrlC:
 		w.cancel()
-	}
-	if len(w.screens) > 0 {
-		w.screens[len(w.screens)-1].press(w, key)
+	case bound >= 0:
+		w.page.keys[bound].do()
+	case w.page.press != nil:
+		w.page.press(key)
+	default:
+		w.screen().scroll(name)
 	}
 }
 
-func (w *wizard) View() string {
-	const (
-		margin    = 1
-		frameRows = 4
-	)
+// The frame has a margin of one column at each side, and two rows above the page and two below.
+const frameColumns, frameRows = 2, 4
 
-	area := size{w.terminal.width - 2*margin, w.terminal.height - frameRows}
+// The wizard shows nothing in a terminal that is smaller than this.
+const minColumns, minRows = 40, 12
+
+// area returns the room that a page has.
+func (w *wizard) area() size {
+	return size{max(w.terminal.width, minColumns) - frameColumns, max(w.terminal.height, minRows) - frameRows}
+}
+
+// redraw asks the top screen for its page, and cuts the lines to those that are scrolled into view.
+func (w *wizard) redraw() {
+	area := w.area()
+	w.page = w.screen().draw(area)
+
+	height := area.height - len(w.page.heading)
+	if !area.isWide() {
+		height -= len(w.page.pane)
+	}
+	w.page.lines = w.screen().window(w.page.lines, height)
+}
+
+func (w *wizard) View() string {
 	switch {
-	case len(w.screens) == 0:
+	case w.done:
 		return ""
-	case area.width < 38 || area.height < 8:
+	case w.terminal.width < minColumns || w.terminal.height < minRows:
 		return strings.Join(breakLines("The wizard needs 40 columns and 12 rows.", w.terminal.width), "\n")
 	}
 
-	p := w.screens[len(w.screens)-1].view(w, area)
-	lines := append([]string{w.header(p.step, area.width), divider(area.width)}, fitHeight(p.lines, area.height)...)
-	lines = append(lines, w.footer(p.position, area.width), keyBar(p.keys, area.width))
+	p, area := w.page, w.area()
+	lines := []string{w.header(p.step, area.width), divider(area.width)}
+	lines = append(lines, joinAreas(area, slices.Concat(p.heading, p.lines), p.pane)...)
+	lines = append(lines, w.footer(w.screen().position(), area.width), keyBar(p.keys, area.width))
 
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(spaces(margin)+fitWidth(line, area.width), " ")
+		lines[i] = strings.TrimRight(" "+fitWidth(line, area.width), " ")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -199,10 +244,10 @@ func (w *wizard) footer(position string, width int) string {
 }
 
 // keyBar draws as many of the hints as fit.
-func keyBar(hints []keyHint, width int) string {
+func keyBar(hints []binding, width int) string {
 	bar := ""
 	for _, h := range hints {
-		next := accent().Bold(true).Render(h.key) + " " + h.action
+		next := accent().Bold(true).Render(strings.Fields(h.keys)[0]) + " " + h.hint
 		if ansi.StringWidth(bar+next) <= width {
 			bar += next + "  "
 		}

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/pretty"
-
 	"sentinela/generator"
-	"sentinela/internal/client/settings"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 )
@@ -55,7 +53,7 @@ func (d *Draft) Describe(plan *Plans) []Section {
 		{"Choices", d.choiceLines()},
 		{"Fixes", d.fixLines()},
 		{"Summary", summaryLines(plan.Plan)},
-		{"Files", d.fileLines(plan.Plan)},
+		{"Files", fileLines(plan.Plan)},
 		{WarningsTitle, warnings},
 	}
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Lines) == 0 })
@@ -101,9 +99,9 @@ func instanceLines(before, after []engine.Instance) (lines []Line) {
 	for _, instance := range after {
 		line := Line{Mark: Added, Name: instance.Name, Text: instance.Recipe.Summary}
 		old := instance.Recipe.With(nil)
-		if i := indexOfInstance(before, instance.ID()); i >= 0 {
+		if found, wasOn := layers.Find(before, instance.ID()); wasOn {
 			line.Mark = Changed
-			old = before[i]
+			old = found
 		}
 
 		for _, option := range instance.Recipe.Options() {
@@ -117,7 +115,7 @@ func instanceLines(before, after []engine.Instance) (lines []Line) {
 	}
 
 	for _, instance := range before {
-		if indexOfInstance(after, instance.ID()) < 0 {
+		if !holds(after, instance.ID()) {
 			lines = append(lines, Line{Mark: Removed, Name: instance.Name, Text: "Is turned off"})
 		}
 	}
@@ -133,36 +131,44 @@ func optionLine(option engine.Option, values []string) string {
 }
 
 // summaryLines returns the generator's summary of the plan. The lines that a reviewer should read come first, and are
-// marked.
+// marked. Of the others, it leaves out those that only name the hooks again.
 func summaryLines(plan *generator.Plan) (lines []Line) {
 	for _, line := range plan.Summary() {
-		mark := Changed
-		if line.NeedsReview {
-			mark = Warning
+		switch {
+		case line.NeedsReview:
+			lines = append(lines, Line{Mark: Warning, Text: line.Text})
+		case !strings.HasPrefix(line.Text, "Turns on ") && !strings.HasPrefix(line.Text, "Turns off "):
+			lines = append(lines, Line{Mark: Changed, Text: line.Text})
 		}
-		lines = append(lines, Line{Mark: mark, Text: line.Text})
 	}
 	return lines
 }
 
-// displayValue returns a string's text, or the compact JSON of any other value.
-func displayValue(value settings.Node) string {
-	if value.Str != "" {
-		return value.Str
+// fileLines describes the files that the plan creates, edits or deletes, and tells a new user what each is for.
+func fileLines(plan *generator.Plan) (lines []Line) {
+	purposes := map[string]string{
+		plan.Manifest:     "Your choices, to read and edit",
+		plan.Lock:         "Generated from it, for the hooks",
+		plan.Settings:     "What Claude Code reads",
+		plan.CodexHooks(): "The same hooks, for Codex",
 	}
-	return string(pretty.Ugly([]byte(value.Raw)))
-}
-
-// fileLines describes the files that the plan creates, edits or deletes.
-func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 	for _, change := range plan.Changes {
-		line := Line{Mark: Changed, Name: plan.Name(change.Path), Text: d.purposeOf(change)}
+		line := Line{Mark: Changed, Name: plan.Name(change.Path)}
+		if change.Before == nil {
+			line.Mark = Added
+		}
+
 		switch {
 		case change.After == nil:
-			line.Mark = Removed
-			line.Text = "Is deleted, since nothing is left in it"
-		case change.Before == nil:
-			line.Mark = Added
+			line.Mark, line.Text = Removed, "Is deleted, since nothing is left in it"
+		case change.Path == plan.Settings && change.Before != nil:
+			line.Text = "Edited in place; the rest is untouched"
+		case filepath.Base(change.Path) == "exclude":
+			line.Text = "Keeps the local files out of git"
+		case plan.IsPolicyFile(change.Path):
+			line.Text = "Comes with your policy"
+		default:
+			line.Text = cmp.Or(purposes[change.Path], "Yours alone, and not to be committed")
 		}
 		lines = append(lines, line)
 	}
@@ -171,29 +177,4 @@ func (d *Draft) fileLines(plan *generator.Plan) (lines []Line) {
 		lines = append(lines, Line{Mark: Added, Name: "~/.sentinela/bin", Text: "The program that the hooks run"})
 	}
 	return lines
-}
-
-// purposeOf tells a new user what a changed file is for.
-func (d *Draft) purposeOf(change generator.Change) string {
-	switch change.Path {
-	case d.State.Manifest:
-		return "Your choices, to read and edit"
-	case d.State.Lock:
-		return "Generated from it, for the hooks"
-	case d.State.Settings:
-		if change.Before != nil {
-			return "Edited in place; the rest is untouched"
-		}
-		return "What Claude Code reads"
-	}
-
-	switch {
-	case filepath.Base(change.Path) == "exclude":
-		return "Keeps the local files out of git"
-	case change.Path == d.State.CodexHooks():
-		return "The same hooks, for Codex"
-	case d.State.IsPolicyFile(change.Path):
-		return "Comes with your policy"
-	}
-	return "Yours alone, and not to be committed"
 }

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"sentinela/generator/doctor"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/engine"
 	"sentinela/recipes"
 	"sentinela/recipes/checks"
 )
@@ -23,18 +21,15 @@ type Draft struct {
 	// Items are in the order in which they are shown, each group together.
 	Items []*Item
 
+	// Nothing is recommended in a scope that is set up, where whatever is off was left off on purpose.
 	isSetUp bool
 	fix     doctor.Fix
 	// local is the local scope, if this is the draft of the project scope.
 	local *generator.State
-	// swaps holds the swap that each item of that kind stands for.
-	swaps map[*Item]generator.Swap
 	// bootstrap holds the keys that the bootstrap item writes into the manifest.
 	bootstrap manifest.Top
 	// allowNotes holds what tidy has to say about each allow rule that it would keep.
 	allowNotes map[string]string
-	// similarHooks holds, by recipe name, the user's own hooks that seem to do that recipe's job.
-	similarHooks map[string][]ForeignHook
 }
 
 // Open surveys the project that holds dir, and starts a draft for a scope.
@@ -53,7 +48,7 @@ func (s *Survey) newDraft(scope settings.Scope) (*Draft, error) {
 		return nil, err
 	}
 
-	d := &Draft{Survey: s, similarHooks: map[string][]ForeignHook{}}
+	d := &Draft{Survey: s}
 	d.State, err = generator.Read(target)
 	if err != nil {
 		return nil, err
@@ -64,16 +59,17 @@ func (s *Survey) newDraft(scope settings.Scope) (*Draft, error) {
 	}
 	d.isSetUp = s.isSetUp(d.State)
 
-	d.offerRecipes(resolved.Instances)
+	for _, recipe := range recipes.All() {
+		d.Items = append(d.Items, d.recipeItem(recipe, resolved.Instances))
+	}
 	d.offerPresets(resolved.Extends)
 	d.offerSwaps()
 	d.offerTidying()
-	if err := errors.Join(d.offerForTeam(), d.refresh(d.State)); err != nil {
-		return nil, err
-	}
-	// Unlike recipes, rules and permission rules are listed only because the scope has them.
+	d.offerForTeam()
+	d.refresh(d.State, resolved)
+	// The rules that are listed so far are those that the scope has.
 	for _, item := range d.Items {
-		item.WasOn = item.WasOn || item.Kind == Rule || item.Kind == Permission
+		item.WasOn = item.WasOn || item.isRule()
 	}
 	if err := d.offerMaintenance(resolved); err != nil {
 		return nil, err
@@ -91,55 +87,27 @@ func (s *Survey) isSetUp(state *generator.State) bool {
 	return hasChoices(state) || state.Scope == settings.Local && hasChoices(s.states[0])
 }
 
-// offerRecipes adds an item for every recipe, grouped by job, given the instances that the manifest turns on.
-func (d *Draft) offerRecipes(on []engine.Instance) {
-	var items []*Item
-	rank := map[string]int{} // Groups are ordered by their first recipe in the catalogue.
-	for i, recipe := range recipes.All() {
-		item := recipeItem(recipe, on, d.State.Target)
-		items = append(items, item)
-		rank[item.Group] = cmp.Or(rank[item.Group], i+1)
-
-		for _, h := range d.Hooks {
-			if recipe.Resembles(h.Event, h.code) {
-				d.similarHooks[recipe.Name] = append(d.similarHooks[recipe.Name], h)
-			}
-		}
-	}
-
-	slices.SortStableFunc(items, func(a, b *Item) int { return rank[a.Group] - rank[b.Group] })
-	d.Items = append(d.Items, items...)
-}
-
-// offerRules adds an item for each of the manifest's rules that has none yet.
-func (d *Draft) offerRules(resolved *generator.Resolved) {
-	for _, instance := range resolved.Instances {
-		if instance.IsRule() && d.findSame(ruleItem(instance)) == nil {
-			d.Items = append(d.Items, ruleItem(instance))
-		}
-	}
-}
-
 // Listed returns either the items of the permission screen, or all the others. The prettier recipe is listed only where
 // it is on, since format does its job too.
 func (d *Draft) Listed(permissions bool) []*Item {
-	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool {
-		if item.instance.Recipe == checks.Prettier && !item.WasOn && !d.Ticked(item) {
-			return true
-		}
-		return slices.Contains([]Kind{Tidy, Share, Permission}, item.Kind) != permissions
+	return d.where(func(item *Item) bool {
+		isHidden := item.instance.Recipe == checks.Prettier && !item.WasOn && !d.Ticked(item)
+		return !isHidden && slices.Contains([]Kind{Tidy, Share, Permission}, item.Kind) == permissions
 	})
+}
+
+// Upkeep returns the fix and import items, where they are offered.
+func (d *Draft) Upkeep() []*Item {
+	return d.where(func(item *Item) bool { return item.Group == maintenanceGroup })
 }
 
 // ticked returns the ticked items of a kind.
 func (d *Draft) ticked(kind Kind) []*Item {
-	isOther := func(item *Item) bool { return item.Kind != kind || !d.Ticked(item) }
-	return slices.DeleteFunc(slices.Clone(d.Items), isOther)
+	return d.where(func(item *Item) bool { return item.Kind == kind && d.Ticked(item) })
 }
 
-// Find returns the first item of a kind, or nil.
-func (d *Draft) Find(kind Kind) *Item {
-	return d.find(func(item *Item) bool { return item.Kind == kind })
+func (d *Draft) where(wanted func(*Item) bool) []*Item {
+	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return !wanted(item) })
 }
 
 func (d *Draft) find(wanted func(*Item) bool) *Item {
@@ -147,6 +115,20 @@ func (d *Draft) find(wanted func(*Item) bool) *Item {
 		return d.Items[i]
 	}
 	return nil
+}
+
+// changes compares the ticks in a group with what is in force. It names the items as the manifest does.
+func (d *Draft) changes(kind Kind, group string) (added, removed []string) {
+	for _, item := range d.Items {
+		switch name := cmp.Or(item.source, item.Name); {
+		case item.Kind != kind || item.Group != group || d.Ticked(item) == item.inForce:
+		case item.inForce:
+			removed = append(removed, name)
+		default:
+			added = append(added, name)
+		}
+	}
+	return added, removed
 }
 
 // findSame returns the listed item with the same kind, group and name as item, or nil.
@@ -171,12 +153,12 @@ func (d *Draft) MoveTo(scope settings.Scope) error {
 	}
 
 	for _, item := range d.Items {
-		if item.WasOn || item.choice == untouched || item.Group == maintenanceGroup {
+		if item.WasOn || item.choice == nil || item.Group == maintenanceGroup {
 			continue
 		}
 
 		switch same := next.findSame(item); {
-		case same == nil && (item.Kind == Rule || item.Kind == Permission):
+		case same == nil && item.isRule():
 			next.Items = append(next.Items, item)
 		case same != nil && !same.WasOn:
 			same.choice = item.choice
@@ -191,13 +173,15 @@ func (d *Draft) MoveTo(scope settings.Scope) error {
 	return nil
 }
 
-// add puts an item at the end of its group.
+// add ticks a new item, and puts it at the end of its group.
 func (d *Draft) add(item *Item) {
+	item.choice = new(true)
 	d.Items = append(d.Items, item)
 	d.sortItems()
 }
 
-// sortItems orders the items by kind, and the permission rules by list. The safe preset and its parts come first.
+// sortItems orders the items by kind, the permission rules by list, and the recipes' jobs by their first recipe in the
+// catalogue. The safe preset and its parts come first.
 func (d *Draft) sortItems() {
 	rank := func(item *Item) int {
 		switch {
@@ -209,9 +193,12 @@ func (d *Draft) sortItems() {
 		return int(item.Kind)
 	}
 
-	lists := permissionLists()
+	groups := permissionLists()
+	for _, recipe := range recipes.All() {
+		groups = append(groups, string(recipe.Job))
+	}
 	slices.SortStableFunc(d.Items, func(a, b *Item) int {
-		return cmp.Or(rank(a)-rank(b), slices.Index(lists, a.Group)-slices.Index(lists, b.Group))
+		return cmp.Or(rank(a)-rank(b), slices.Index(groups, a.Group)-slices.Index(groups, b.Group))
 	})
 }
 
@@ -224,9 +211,10 @@ func (d *Draft) ScopeForm() *Form {
 	}
 
 	question := &Question{Label: "scope", Help: "What you have added comes along.", Answer: string(d.State.Scope)}
+	question.Notes = map[string]string{}
 	for _, state := range d.states {
-		note := fmt.Sprintf("%-28s%s", purposes[state.Scope], state.Name(state.Settings))
-		question.Choices = append(question.Choices, Choice{Value: string(state.Scope), Note: note})
+		question.Choices = append(question.Choices, string(state.Scope))
+		question.Notes[string(state.Scope)] = fmt.Sprintf("%-28s%s", purposes[state.Scope], state.Name(state.Settings))
 	}
 
 	return &Form{

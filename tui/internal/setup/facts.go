@@ -1,13 +1,12 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/doctor"
-	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/text"
@@ -74,37 +73,33 @@ func permissionCounts(state *generator.State) (counts []string) {
 }
 
 // hookCounts counts the user's own hooks in a scope by event, as in "2 on PreToolUse".
-func (s *Survey) hookCounts(scope settings.Scope) (counts []string) {
-	var events []hook.EventName
-	byEvent := map[hook.EventName]int{}
+func (s *Survey) hookCounts(scope settings.Scope) []string {
+	var events []string
 	for _, h := range s.Hooks {
 		if h.scope == scope {
-			events = append(events, h.Event)
-			byEvent[h.Event]++
+			events = append(events, string(h.Event))
 		}
 	}
-
-	for _, event := range slices.Compact(events) {
-		counts = append(counts, fmt.Sprintf("%d on %s", byEvent[event], event))
-	}
-	return counts
+	return tally(events, func(n int, event string) string { return fmt.Sprintf("%d on %s", n, event) })
 }
 
 // Diagnosis sums up doctor's findings, as in "1 error and 2 warnings".
 func (s *Survey) Diagnosis() string {
-	bySeverity := map[string]int{}
+	var severities []string
 	for _, f := range s.Findings {
-		bySeverity[f.Severity]++
+		severities = append(severities, f.Severity)
 	}
+	return cmp.Or(strings.Join(tally(severities, text.Count), " and "), "no faults found")
+}
 
-	var counts []string
-	for _, severity := range []string{doctor.Error, doctor.Warning} {
-		if n := bySeverity[severity]; n > 0 {
-			counts = append(counts, text.Count(n, severity))
-		}
+// tally returns a phrase for each run of one word, with the number of times that the word occurs.
+func tally(words []string, phrase func(n int, word string) string) (phrases []string) {
+	counts := map[string]int{}
+	for _, word := range words {
+		counts[word]++
 	}
-	if counts == nil {
-		return "no faults found"
+	for _, word := range slices.Compact(words) {
+		phrases = append(phrases, phrase(counts[word], word))
 	}
-	return strings.Join(counts, " and ")
+	return phrases
 }

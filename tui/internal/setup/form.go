@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,59 +25,44 @@ type Question struct {
 	Label       string
 	Help        string
 	Placeholder string
-	Choices     []Choice
-	Multiline   bool // The answer has one value on each line.
-	Long        bool // The answer is one line, which may be longer than the screen.
+	Choices     []string
+	Notes       map[string]string // They explain the choices.
+	Multiline   bool              // The answer has one value on each line.
+	Long        bool              // The answer is one line, which may be longer than the screen.
 	Answer      string
 
 	check func(answer string) error
+	// A question for an option of a recipe or rule keeps its initial answer, to tell whether it was edited.
+	option  *engine.Option
+	initial string
 }
-
-// Choice is one possible answer, with an optional explanation.
-type Choice struct{ Value, Note string }
 
 // Verdict is the result of [Form.Try]: one word, such as "deny", and an explanation.
 type Verdict struct {
 	Word string // Word is "" if nothing could be tried.
-	Tone Tone
 	Text string
 }
 
-// Tone is how a verdict should look.
-type Tone int
-
-// The tone selects the colour of a verdict's word.
-const (
-	Neutral Tone = iota
-	Good
-	Bad
-)
-
-func choices(values ...string) (all []Choice) {
-	for _, value := range values {
-		all = append(all, Choice{Value: value})
-	}
-	return all
-}
-
-// Check returns an [AnswerError] if the answer is not valid.
+// Check returns an error if the answer is not valid.
 func (q *Question) Check(answer string) error {
 	if q.check == nil {
 		return nil
 	}
-	if err := q.check(answer); err != nil {
-		return &AnswerError{Question: q, Err: err}
+	return faultIn(q.Label, q.check(answer))
+}
+
+// faultIn makes an error, if there is one, name the question or option at fault, if that is known.
+func faultIn(label string, err error) error {
+	if err == nil || label == "" {
+		return err
 	}
-	return nil
+	return engine.Faultf(label, "%s: %w", label, err)
 }
 
-// AnswerError is a fault in one question's answer.
-type AnswerError struct {
-	Question *Question
-	Err      error
+// QuestionAt returns the index of the question that an error is about, or -1.
+func (f *Form) QuestionAt(err error) int {
+	return slices.IndexFunc(f.Questions, func(q *Question) bool { return q.Label == engine.OptionAtFault(err) })
 }
-
-func (e *AnswerError) Error() string { return e.Question.Label + ": " + e.Err.Error() }
 
 // Save checks the answers and puts them in the draft.
 func (f *Form) Save() error {
@@ -90,32 +74,25 @@ func (f *Form) Save() error {
 	return f.save()
 }
 
-// optionQuestion asks for one option of a recipe or rule. It keeps the initial answer, to tell whether it was edited.
-type optionQuestion struct {
-	*Question
-	option  engine.Option
-	initial string
-}
-
 const (
 	yes = "yes"
 	no  = "no"
 )
 
 // askOption returns the question for an option, in the form that suits its kind, with values as the initial answer.
-func askOption(option engine.Option, values []string) optionQuestion {
-	q := optionQuestion{option: option, Question: &Question{Label: option.Name, Help: option.Help + "."}}
+func askOption(option engine.Option, values []string) *Question {
+	q := &Question{Label: option.Name, Help: option.Help + ".", option: &option}
 	q.Answer = strings.Join(values, ", ")
 
 	switch {
 	case option.Kind == engine.Switch:
-		q.Choices = choices(yes, no)
+		q.Choices = []string{yes, no}
 		q.Answer = no
 		if slices.Equal(values, []string{"true"}) {
 			q.Answer = yes
 		}
 	case len(option.Choices) > 0:
-		q.Choices = choices(option.Choices...)
+		q.Choices = option.Choices
 	case option.Kind == engine.Names:
 		q.Help += " Put commas between them."
 		q.Long = true
@@ -137,7 +114,7 @@ func askOption(option engine.Option, values []string) optionQuestion {
 }
 
 // parse turns an answer into the option's values.
-func (q optionQuestion) parse(answer string) ([]string, error) {
+func (q *Question) parse(answer string) ([]string, error) {
 	switch {
 	case q.option.Kind == engine.Switch:
 		return []string{strconv.FormatBool(answer == yes)}, nil
@@ -155,86 +132,52 @@ func (q optionQuestion) parse(answer string) ([]string, error) {
 	return values, q.option.CheckAll(values)
 }
 
-// withAnswers returns a copy of the item with the edited answers as its values. An answer that matches the manifest
-// leaves no value, so that nothing is written for it.
-func withAnswers(item Item, questions []optionQuestion) (Item, error) {
+// withAnswers returns a copy of the item with the edited answers as its values, or an error if they do not fit
+// together. An answer that matches the manifest leaves no value, so that nothing is written for it.
+func (f *Form) withAnswers(item Item) (*Item, error) {
 	earlier := item.values
 	item.values = engine.Values{}
 	maps.Copy(item.values, earlier)
 
-	for _, q := range questions {
-		if q.Answer == q.initial {
+	for _, q := range f.Questions {
+		if q.option == nil || q.Answer == q.initial {
 			continue
 		}
-		values, err := q.parse(q.Answer)
-		if err != nil {
-			return item, &AnswerError{Question: q.Question, Err: err}
-		}
 
-		switch name := q.option.Name; {
-		case slices.Equal(values, item.instance.Value(name)):
-			delete(item.values, name)
+		switch values, err := q.parse(q.Answer); {
+		case err != nil:
+			return nil, faultIn(q.Label, err)
+		case slices.Equal(values, item.instance.Value(q.Label)):
+			delete(item.values, q.Label)
 		case len(values) == 0 && len(q.option.Default) == 0:
-			item.values[name] = nil // A nil value takes the key out of the manifest.
+			item.values[q.Label] = nil // A nil value takes the key out of the manifest.
 		default:
-			item.values[name] = values
+			item.values[q.Label] = values
 		}
 	}
-	return item, nil
-}
 
-// validateOptions returns an error if an item's options do not fit together. The error is an [AnswerError] if one of
-// the questions asks for the option at fault.
-func validateOptions(item Item, questions []optionQuestion) error {
 	err := item.planned().Validate()
-	for _, q := range questions {
-		if err != nil && q.option.Name == engine.OptionAtFault(err) {
-			return &AnswerError{Question: q.Question, Err: err}
-		}
-	}
-	return err
+	return &item, faultIn(engine.OptionAtFault(err), err)
 }
 
 // OptionsForm asks for the options of a recipe or rule. Saving it ticks the item.
 func (d *Draft) OptionsForm(item *Item) *Form {
 	form := &Form{Title: item.Name + ": " + item.Summary, About: item.Details}
-
-	var questions []optionQuestion
 	for _, option := range item.instance.Recipe.Options() {
-		q := askOption(option, item.planned().Value(option.Name))
-		questions = append(questions, q)
-		form.Questions = append(form.Questions, q.Question)
+		form.Questions = append(form.Questions, askOption(option, item.planned().Value(option.Name)))
 	}
 
-	answered := func() (Item, error) {
-		edited, err := withAnswers(*item, questions)
-		if err == nil {
-			err = validateOptions(edited, questions)
-		}
-		return edited, err
-	}
-
+	answered := func() (*Item, error) { return form.withAnswers(*item) }
 	if item.Kind == Rule {
-		example := askExample()
-		form.Questions = append(form.Questions, example)
-		form.Try = func() Verdict { return d.tryRule(answered, example.Answer) }
+		d.askExample(form, answered)
 	}
-
 	form.save = func() error {
 		edited, err := answered()
 		if err == nil {
 			item.values = edited.values
-			item.choice = wanted
+			item.choice = new(true)
 		}
 		return err
 	}
 	return form
-}
-
-// QuestionAt returns the index of the question that an error is about, or -1.
-func (f *Form) QuestionAt(err error) int {
-	if fault, placed := errors.AsType[*AnswerError](err); placed {
-		return slices.Index(f.Questions, fault.Question)
-	}
-	return -1
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor"
+	"sentinela/generator/manifest/layers"
 	"sentinela/generator/tidy"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
@@ -45,15 +47,16 @@ type Item struct {
 	WasOn   bool // WasOn reports whether the item was on when the wizard started.
 	IsPart  bool // The recipe belongs to the safe preset, and is listed under it.
 
-	choice   choice
-	inForce  bool   // The item would be on with the presets that are ticked, and no other change.
-	from     string // This names the layer that the item is inherited from, as in "from preset:safe".
-	required bool   // A policy does not let the item be turned off.
+	choice      *bool  // The user has ticked or unticked the item. If this is nil, [Draft.Ticked] decides.
+	recommended bool   // The item starts ticked, unless something else does its job.
+	inForce     bool   // The item would be on with the presets that are ticked, and no other change.
+	from        string // This names the layer that the item is inherited from, as in "from preset:safe".
+	required    bool   // A policy does not let the item be turned off.
 
-	instance  engine.Instance // This is the recipe or rule as the manifest has it.
-	values    engine.Values   // These options were suggested or entered. A nil value removes the option.
-	suggested string          // This says why the project may want the recipe.
-	missing   string          // This says which tool a suggested recipe lacks on this machine.
+	instance engine.Instance // This is the recipe or rule as the manifest has it.
+	values   engine.Values   // These options were suggested or entered. A nil value removes the option.
+	similar  []ForeignHook   // These hooks of the user's own seem to do the recipe's job.
+	swap     generator.Swap
 
 	source    string // This is a preset's entry in the manifest's extends list.
 	unmanaged bool   // The permission rule is in the settings file but not in the manifest.
@@ -64,14 +67,8 @@ type Item struct {
 // Label returns the item's name for display. A permission rule or a URL may hold a credential.
 func (i *Item) Label() string { return secrets.Redact(i.Name) }
 
-// choice records whether the user has ticked or unticked an item. [Draft.Ticked] decides for an untouched one.
-type choice int
-
-const (
-	untouched choice = iota
-	wanted
-	unwanted
-)
+// isRule reports whether the item is a rule or a permission rule, which is listed only because someone has written it.
+func (i *Item) isRule() bool { return i.Kind == Rule || i.Kind == Permission }
 
 // HasOptions reports whether [Draft.OptionsForm] has anything to ask.
 func (i *Item) HasOptions() bool {
@@ -106,46 +103,47 @@ func (i *Item) Options() (lines []string) {
 
 // recipeItem returns the item for a recipe. If the recipe is not among those that are on, the item carries what the
 // recipe suggests for this project.
-func recipeItem(recipe *engine.Recipe, on []engine.Instance, target generator.Target) *Item {
+func (d *Draft) recipeItem(recipe *engine.Recipe, on []engine.Instance) *Item {
 	item := &Item{
 		Kind:    Recipe,
 		Name:    recipe.Name,
-		Group:   cmp.Or(string(recipe.Job), "Other"),
+		Group:   string(recipe.Job),
 		Summary: recipe.Summary,
 		Story:   recipe.Story,
 		// A terminal cannot follow a Markdown link, so each is replaced by the path of its page.
 		Details:  regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"),
 		instance: recipe.With(nil),
-		values:   engine.Values{},
 	}
 	if slices.Contains(partsOf(safePreset), recipe.Name) {
 		item.IsPart = true
 		item.Group = presetGroup
 	}
-
-	if i := indexOfInstance(on, recipe.Name); i >= 0 {
-		item.instance = on[i]
+	if instance, isOn := layers.Find(on, recipe.Name); isOn {
+		item.instance = instance
 		item.WasOn = true
 		return item
 	}
+
+	isOther := func(h ForeignHook) bool { return !recipe.Resembles(h.Event, h.code) }
+	item.similar = slices.DeleteFunc(slices.Clone(d.Hooks), isOther)
 	// The hooks of the user scope serve every project, so this project's files suggest nothing for them.
-	if target.Scope == settings.User || recipe.Suggest == nil {
+	if d.State.Scope == settings.User || recipe.Suggest == nil {
 		return item
 	}
 
-	var values engine.Values
-	item.suggested, values = recipe.Suggest(target.Project)
-	for _, option := range recipe.Options() {
-		if found, given := values[option.Name]; given && !slices.Equal(found, option.Default) {
-			item.values[option.Name] = found
-		}
-	}
+	item.remark, item.values = recipe.Suggest(d.State.Project)
+	maps.DeleteFunc(item.values, func(name string, found []string) bool {
+		return slices.Equal(found, item.instance.Value(name))
+	})
 	// The prettier recipe is not offered, since format runs prettier too.
-	if recipe == checks.Format && item.suggested == "" {
-		item.suggested, _ = checks.Prettier.Suggest(target.Project)
+	if recipe == checks.Format && item.remark == "" {
+		item.remark, _ = checks.Prettier.Suggest(d.State.Project)
 	}
-	if item.suggested != "" {
-		item.missing = item.planned().Missing(target.Project)
+	if item.remark != "" {
+		missing := item.planned().Missing(d.State.Project)
+		item.remark = cmp.Or(missing, item.remark)
+		isChoice := !item.IsPart && recipe != checks.Prettier // A part follows its preset.
+		item.recommended = isChoice && missing == "" && !d.isSetUp
 	}
 	return item
 }
@@ -154,26 +152,15 @@ func ruleItem(instance engine.Instance) *Item {
 	return &Item{Kind: Rule, Name: instance.Name, Group: "Rules", Summary: instance.Recipe.Summary, instance: instance}
 }
 
-// isChanged reports whether the user has asked for something other than what is on now.
-func (i *Item) isChanged() bool {
-	if i.choice == wanted {
-		return !i.WasOn || len(i.values) > 0
-	}
-	return i.choice == unwanted && i.WasOn
-}
-
 // Ticked reports whether the item will be on or, for a maintenance task, will be done.
 func (d *Draft) Ticked(item *Item) bool {
 	switch {
 	case d.whyRequired(item) != "":
 		return true
-	case item.choice != untouched:
-		return item.choice == wanted
-	case item.Kind == Fix:
-		// If Claude Code discards the settings file, nothing else can be written until it is fixed.
-		return d.State.Discarded()
+	case item.choice != nil:
+		return *item.choice
 	}
-	return item.inForce || d.recommends(item)
+	return item.inForce || item.recommended && d.doneElsewhere(item) == ""
 }
 
 // Toggle ticks or unticks an item, or returns an error that says why it cannot. Toggling a preset also updates the
@@ -190,11 +177,7 @@ func (d *Draft) Toggle(item *Item) error {
 	}
 
 	earlier := item.choice
-	if d.Ticked(item) {
-		item.choice = unwanted
-	} else {
-		item.choice = wanted
-	}
+	item.choice = new(!d.Ticked(item))
 	if item.Kind != Preset {
 		return nil
 	}
@@ -204,19 +187,6 @@ func (d *Draft) Toggle(item *Item) error {
 		item.choice = earlier
 	}
 	return err
-}
-
-// recommends reports whether an item starts ticked: the safe preset, the bootstrap, and a suggested recipe that has its
-// tools and whose job nothing else does. Nothing is recommended in a project that is already set up, where whatever is
-// off was left off on purpose.
-func (d *Draft) recommends(item *Item) bool {
-	switch {
-	case d.isSetUp, item.IsPart, item.instance.Recipe == checks.Prettier: // A part follows its preset.
-		return false
-	case item.Kind == Recipe:
-		return item.suggested != "" && item.missing == "" && d.doneElsewhere(item) == ""
-	}
-	return item.source == safePreset || item.Kind == Bootstrap
 }
 
 // whyRequired says why an item must stay ticked, or returns "".
@@ -231,27 +201,26 @@ func (d *Draft) whyRequired(item *Item) string {
 	}
 
 	// A permission rule that the manifest lacks has to be imported before it can be removed.
-	if rule := d.find(func(other *Item) bool { return other.unmanaged && other.isChanged() }); rule != nil {
+	if rule := d.find(func(other *Item) bool { return other.unmanaged && !d.Ticked(other) }); rule != nil {
 		return "only the settings file has " + rule.Label()
 	}
 	return ""
 }
 
 // doneElsewhere says what already does a recipe's job, in another scope or among the user's own hooks, or returns "".
+// A hook does not count if it will still have an error after the fixes.
 func (d *Draft) doneElsewhere(item *Item) string {
 	for _, state := range d.states {
-		if state.Settings != d.State.Settings && indexOfInstance(installedInstances(state), item.Name) >= 0 {
+		if state.Settings != d.State.Settings && holds(installedInstances(state), item.Name) {
 			return fmt.Sprintf("already on in the %s scope", state.Scope)
 		}
 	}
 
-	var fixed settings.Scope
-	if d.willDo(Fix) {
-		fixed = d.State.Scope
-	}
-	for _, h := range d.similarHooks[item.Name] {
-		if h.works(fixed) {
-			return "your hook does this: " + h.ShortCommand()
+	for _, h := range item.similar {
+		isFixed := h.scope == d.State.Scope && d.willDo(Fix)
+		remains := func(f doctor.Finding) bool { return !f.Fixable || !isFixed }
+		if !slices.ContainsFunc(h.Errors, remains) {
+			return "your hook does this: " + h.Command
 		}
 	}
 	return ""
@@ -280,5 +249,5 @@ func (d *Draft) Reason(item *Item) string {
 	case item.WasOn || item.Kind != Recipe:
 		return item.remark
 	}
-	return cmp.Or(d.doneElsewhere(item), item.missing, item.suggested)
+	return cmp.Or(d.doneElsewhere(item), item.remark)
 }

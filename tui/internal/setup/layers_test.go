@@ -75,7 +75,7 @@ deny = "No."
 }
 
 func TestImportIsOfferedUntilItIsDone(t *testing.T) {
-	if d := open(t, project(t, settingsFile, "{}")); d.Find(Import) != nil {
+	if d := open(t, project(t, settingsFile, "{}")); d.ofKind(Import) != nil {
 		t.Error("offered for empty settings")
 	}
 
@@ -84,11 +84,11 @@ func TestImportIsOfferedUntilItIsDone(t *testing.T) {
 	before := settingsOf(t, dir)
 
 	d := open(t, dir)
-	must(t, d.Toggle(d.Find(Import)))
+	must(t, d.Toggle(d.ofKind(Import)))
 	has(t, planOf(t, d).Diff(), `+model = "opus"`)
 	write(t, d)
 
-	if settingsOf(t, dir) != before || open(t, dir).Find(Import) != nil {
+	if settingsOf(t, dir) != before || open(t, dir).ofKind(Import) != nil {
 		t.Errorf("it changed the settings, or is offered again:\n%s", settingsOf(t, dir))
 	}
 }
@@ -111,7 +111,7 @@ func TestPermissionRules(t *testing.T) {
 	has(t, d.tickedNames(), "!import")
 
 	must(t, d.Toggle(d.named("Bash(curl *)")))
-	has(t, d.Toggle(d.Find(Import)).Error(), "only the settings file has Bash(curl *)")
+	has(t, d.Toggle(d.ofKind(Import)).Error(), "only the settings file has Bash(curl *)")
 	has(t, described(t, d), "+ import", `Removes "Bash(curl *)" from permissions.allow`, "to permissions.deny")
 
 	write(t, d)

@@ -27,10 +27,14 @@ func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
 			Summary: fmt.Sprintf("Fixes %s in the settings", text.Count(len(d.fixable()), "fault")),
 			Story:   "A matcher written `bash` never fires. It becomes `Bash`, and the hook starts running.",
 			Details: "Only what has one right answer is fixed. The preview names each hook that starts running.",
+			// If Claude Code discards the settings file, nothing else can be written until it is fixed.
+			recommended: d.State.Discarded(),
 		})
 	}
 
-	if d.canImport(resolved) {
+	// If an import cannot be planned, it is not offered, and the preview says what is wrong.
+	_, imported, err := d.resolveAfter(generator.Request{Import: true})
+	if err == nil && imported.Settings != resolved.Settings {
 		d.Items = append(d.Items, &Item{
 			Kind:    Import,
 			Name:    "import",
@@ -51,14 +55,4 @@ func (d *Draft) fixable() (findings []doctor.Finding) {
 		}
 	}
 	return findings
-}
-
-// canImport reports whether the settings hold anything that the manifest does not.
-func (d *Draft) canImport(now *generator.Resolved) bool {
-	state, err := d.stateAfter(generator.Request{Import: true})
-	if err != nil {
-		return false // The preview says what is wrong.
-	}
-	after, err := state.Resolve()
-	return err == nil && after.Settings != now.Settings
 }

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"sentinela/generator"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/engine"
 )
 
 // permissionRule is one of Claude Code's permission rules, such as "Bash(npm test *)", with the list that it is in.
@@ -55,8 +55,8 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 				if list == "allow" {
 					item.remark = d.allowNotes[rule.text]
 				}
-				if _, err := d.lintPermission(rule); err != nil {
-					item.Summary = "Does not work: " + err.Error()
+				if verdict := d.lintPermission(rule); verdict.Word == "error" {
+					item.Summary = "Does not work: " + verdict.Text
 				}
 				d.Items = append(d.Items, item)
 			}
@@ -82,31 +82,20 @@ func permissionItem(rule permissionRule) *Item {
 
 // permissionEdits returns the edits that make the manifest's permission lists agree with the ticks.
 func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
-	for _, list := range permissionLists() {
-		var added, removed []string
-		for _, item := range d.Items {
-			switch {
-			case item.Kind != Permission || item.Group != list || d.Ticked(item) == item.inForce:
-			case item.inForce:
-				removed = append(removed, item.Name)
-			default:
-				added = append(added, item.Name)
-			}
+	edit := func(list string, operation generator.Operation, rules []string) {
+		if encoded, _ := json.Marshal(rules); len(rules) > 0 {
+			key := "permissions." + list
+			edits = append(edits, generator.SettingEdit{Key: key, Operation: operation, JSON: string(encoded)})
 		}
-
-		if list == "allow" {
-			added = append(added, namesOf(d.ticked(Share))...)
-		}
-
-		key := "permissions." + list
-		edit := func(operation generator.Operation, rules []string) {
-			if encoded, _ := json.Marshal(rules); rules != nil {
-				edits = append(edits, generator.SettingEdit{Key: key, Operation: operation, JSON: string(encoded)})
-			}
-		}
-		edit(generator.Subtract, removed)
-		edit(generator.Add, added)
 	}
+
+	for _, list := range permissionLists() {
+		added, removed := d.changes(Permission, list)
+		edit(list, generator.Subtract, removed)
+		edit(list, generator.Add, added)
+	}
+	shared, _ := d.changes(Share, shareGroup)
+	edit("allow", generator.Add, shared)
 	return edits
 }
 
@@ -115,7 +104,7 @@ func (d *Draft) PermissionForm() *Form {
 	list := &Question{
 		Label:   "list",
 		Help:    "`deny` wins over `ask`, and `ask` over `allow`.",
-		Choices: choices(permissionLists()...),
+		Choices: permissionLists(),
 		Answer:  "deny",
 	}
 	text := &Question{
@@ -123,20 +112,20 @@ func (d *Draft) PermissionForm() *Form {
 		Help:        "A tool, and what it may touch: `Bash(npm test *)` or `Read(./secrets/**)`.",
 		Placeholder: "such as Bash(terraform apply *)",
 	}
+	rule := func(answer string) permissionRule { return permissionRule{list.Answer, strings.TrimSpace(answer)} }
 	text.check = func(answer string) error {
-		_, err := d.checkPermission(permissionRule{list.Answer, strings.TrimSpace(answer)})
-		return err
+		if verdict := d.tryPermission(rule(answer)); verdict.Word == "error" {
+			return errors.New(verdict.Text)
+		}
+		return engine.Option{Kind: engine.Text}.Check(answer)
 	}
-	rule := func() permissionRule { return permissionRule{list.Answer, strings.TrimSpace(text.Answer)} }
 
 	return &Form{
 		Title:     "A new permission rule",
 		Questions: []*Question{list, text},
-		Try:       func() Verdict { return d.tryPermission(rule()) },
+		Try:       func() Verdict { return d.tryPermission(rule(text.Answer)) },
 		save: func() error {
-			item := permissionItem(rule())
-			item.choice = wanted
-			d.add(item)
+			d.add(permissionItem(rule(text.Answer)))
 			return nil
 		},
 	}
@@ -144,45 +133,27 @@ func (d *Draft) PermissionForm() *Form {
 
 // tryPermission returns the verdict that the form shows while a rule is typed.
 func (d *Draft) tryPermission(rule permissionRule) Verdict {
-	if rule.text == "" {
+	switch {
+	case rule.text == "":
 		return Verdict{Text: "Type a rule, and see here whether Claude Code reads it as you mean it."}
-	}
-
-	switch warning, err := d.checkPermission(rule); {
-	case err != nil:
-		return Verdict{Word: "error", Tone: Bad, Text: err.Error()}
-	case warning != "":
-		return Verdict{Word: "warning", Text: warning}
-	}
-	return Verdict{Word: "sound", Tone: Good, Text: permissionItem(rule).Summary + "."}
-}
-
-// checkPermission returns an error for a new rule that would do nothing, and a warning for one that may not mean what
-// the user intends.
-func (d *Draft) checkPermission(rule permissionRule) (warning string, err error) {
-	if rule.text == "" {
-		return "", errors.New("must not be empty")
-	}
-	if d.findSame(permissionItem(rule)) != nil {
-		return "", fmt.Errorf("the %s list has it already", rule.list)
+	case d.findSame(permissionItem(rule)) != nil:
+		return Verdict{"error", "the " + rule.list + " list has it already"}
 	}
 	return d.lintPermission(rule)
 }
 
-// lintPermission runs the checks of package settings on a file that holds only this rule.
-func (d *Draft) lintPermission(rule permissionRule) (warning string, err error) {
-	context := settings.Context{Scope: d.State.Scope, Dir: d.State.Project}
-	if d.State.Scope == settings.User {
-		context.Dir = filepath.Dir(d.State.Settings)
-	}
-
+// lintPermission runs the checks of package settings on a file that holds only this rule. The verdict is an error for a
+// rule that would do nothing, and a warning for one that may not mean what the user intends.
+func (d *Draft) lintPermission(rule permissionRule) Verdict {
 	encoded, _ := json.Marshal(rule.text)
 	root := settings.Root(fmt.Sprintf(`{"permissions": {%q: [%s]}}`, rule.list, encoded))
-	for _, found := range settings.Check(root, context) {
-		warning = found.Problem + "; " + found.Fix
+
+	verdict := Verdict{"sound", permissionItem(rule).Summary + "."}
+	for _, found := range settings.Check(root, d.State.SettingsContext()) {
+		verdict = Verdict{"warning", found.Problem + "; " + found.Fix}
 		if found.Severity <= settings.Broken {
-			return "", errors.New(warning)
+			return Verdict{"error", verdict.Text}
 		}
 	}
-	return warning, nil
+	return verdict
 }

@@ -30,15 +30,14 @@ func (p *Plans) IsEmpty() bool { return len(p.Changes) == 0 && !p.Installs && p.
 
 // Plan returns the plans that do everything that is ticked.
 func (d *Draft) Plan() (*Plans, error) {
-	request := d.presetRequest()
-	request.Import = d.willDo(Import)
-	request.Settings = d.permissionEdits()
+	request := generator.Request{Import: d.willDo(Import), Settings: d.permissionEdits()}
+	request.Extends, request.RemoveExtends = d.changes(Preset, presetGroup)
 	for _, item := range d.Items {
 		switch ticked := d.Ticked(item); {
 		case item.Kind == Recipe, item.Kind == Rule:
 			d.requestInstance(&request, item)
 		case item.Kind == Swap && ticked:
-			requestSwap(&request, d.swaps[item])
+			requestSwap(&request, item.swap)
 		case item.Kind == Agent && ticked && !item.WasOn:
 			request.Agents = append(request.Agents, hook.Client(item.Name))
 		case item.Kind == Agent && !ticked && item.WasOn:

@@ -1,12 +1,12 @@
 package setup
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/manifest/layers"
 	"sentinela/templates"
 )
 
@@ -37,6 +37,7 @@ func (d *Draft) offerPresets(extends []string) {
 		if source == safePreset {
 			item.Story = "A push to main is denied, and `supabase db reset` asks you first."
 			item.remark = "Recommended: all of the guards below"
+			item.recommended = !d.isSetUp
 		}
 		d.Items = append(d.Items, item)
 	}
@@ -63,77 +64,56 @@ func partsOf(source string) (names []string) {
 	return names
 }
 
-// presetRequest returns the request that makes the manifest's extends list agree with the ticked presets.
-func (d *Draft) presetRequest() (request generator.Request) {
-	for _, item := range d.Items {
-		switch {
-		case item.Kind != Preset || d.Ticked(item) == item.WasOn:
-		case item.WasOn:
-			request.RemoveExtends = append(request.RemoveExtends, item.source)
-		default:
-			request.Extends = append(request.Extends, item.source)
-		}
-	}
-	return request
-}
-
 // refreshFromPresets updates the items to what would be on with the presets that are ticked, and nothing else changed.
 func (d *Draft) refreshFromPresets() error {
-	state, err := d.stateAfter(d.presetRequest())
-	if err != nil {
-		return err
+	var request generator.Request
+	request.Extends, request.RemoveExtends = d.changes(Preset, presetGroup)
+	state, resolved, err := d.resolveAfter(request)
+	if err == nil {
+		d.refresh(state, resolved)
 	}
-	return d.refresh(state)
+	return err
 }
 
-// refresh updates the items to what a state's manifest turns on.
-func (d *Draft) refresh(state *generator.State) error {
+// resolveAfter returns the scope's files as they would be after a request, and what their manifest then holds.
+func (d *Draft) resolveAfter(request generator.Request) (*generator.State, *generator.Resolved, error) {
+	state := d.State
+	if len(request.Extends)+len(request.RemoveExtends) > 0 || request.Import {
+		plan, err := d.planAfterUpkeep(request)
+		if err == nil {
+			state, err = plan.After()
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	resolved, err := state.Resolve()
-	if err != nil {
-		return err
-	}
-	joined, err := state.Layers()
-	if err != nil {
-		return err
-	}
+	return state, resolved, err
+}
 
+// refresh lists the rules of a state's manifest, and records for each item whether that manifest turns it on, and from
+// which layer.
+func (d *Draft) refresh(state *generator.State, resolved *generator.Resolved) {
 	// The rules that an earlier tick of a preset brought are dropped, and come back below if they still apply.
 	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool {
-		isRule := item.Kind == Rule || item.Kind == Permission
-		return isRule && !item.WasOn && item.choice == untouched
+		return item.isRule() && !item.WasOn && item.choice == nil
 	})
-	d.offerRules(resolved)
+	for _, instance := range resolved.Instances {
+		if instance.IsRule() && d.findSame(ruleItem(instance)) == nil {
+			d.Items = append(d.Items, ruleItem(instance))
+		}
+	}
 	d.offerPermissions(resolved)
 	d.sortItems()
-	d.markInForce(resolved, joined)
-	return nil
-}
 
-// stateAfter returns the scope's files as they would be after a request.
-func (d *Draft) stateAfter(request generator.Request) (*generator.State, error) {
-	if len(request.Extends)+len(request.RemoveExtends) == 0 && !request.Import {
-		return d.State, nil
-	}
-
-	plan, err := d.planAfterUpkeep(request)
-	if err != nil {
-		return nil, err
-	}
-	return plan.After()
-}
-
-// markInForce records for each item whether the resolved manifest turns it on, and from which layer.
-func (d *Draft) markInForce(resolved *generator.Resolved, joined layers.Joined) {
+	joined, _ := state.Layers() // These are the layers that were resolved.
 	permissions := permissionsOf(resolved)
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
-			item.inForce = indexOfInstance(resolved.Instances, item.instance.ID()) >= 0
+			item.inForce = holds(resolved.Instances, item.instance.ID())
 			item.required = joined.IsRequired(item.instance.ID())
-			item.from = ""
-			if origins := resolved.From[item.instance.ID()]; len(origins) > 0 {
-				item.from = d.inheritance(origins[0])
-			}
+			item.from = d.inheritance(resolved.From[item.instance.ID()]...)
 		case Permission:
 			layer, managed := permissions[permissionRule{item.Group, item.Name}]
 			item.inForce = managed || item.unmanaged
@@ -144,8 +124,9 @@ func (d *Draft) markInForce(resolved *generator.Resolved, joined layers.Joined) 
 	}
 }
 
-// inheritance returns "from LAYER", or "" if the layer is the manifest itself.
-func (d *Draft) inheritance(layer string) string {
+// inheritance returns "from LAYER" for the first of an item's layers, or "" if that is the manifest itself.
+func (d *Draft) inheritance(layers ...string) string {
+	layer := cmp.Or(layers...)
 	if layer == "" || layer == d.State.Name(d.State.Manifest) {
 		return ""
 	}

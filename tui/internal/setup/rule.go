@@ -14,59 +14,59 @@ import (
 	"sentinela/recipes/rules"
 )
 
-// verdictPass is the verdict of a trial in which the rule did not match.
-const verdictPass = "pass"
-
-// ruleForm asks for the commonest kind of rule: commands or paths, and one action. Once the rule is in the list, its
+// RuleForm asks for the commonest kind of rule: commands or paths, and one action. Once the rule is in the list, its
 // other keys can be set through its options.
-type ruleForm struct {
-	draft                       *Draft
-	name, action, text, example *Question
-	conditions                  []optionQuestion
-}
-
-// RuleForm asks for a new rule.
 func (d *Draft) RuleForm() *Form {
-	r := &ruleForm{
-		draft: d,
-		name: &Question{
-			Label:       "name",
-			Help:        "What the manifest and the log call it.",
-			Placeholder: "such as use-pnpm",
-			check:       d.checkRuleName,
-		},
-		action: &Question{
-			Label: "action",
-			Help: "`deny` blocks the call, `ask` leaves it to you, `context` tells the model, `message` tells you, " +
-				"and `rewrite` replaces the command's start.",
-			Choices: choices("deny", "ask", "context", "message", "rewrite"),
-			Answer:  "deny",
-		},
-		text: &Question{
-			Label:       "text",
-			Help:        "The reason, and what to do instead. For `rewrite`, the command's new start.",
-			Placeholder: "such as Use pnpm.",
-			check:       engine.Option{Kind: engine.Text}.Check,
-		},
-		example: askExample(),
+	name := &Question{
+		Label:       "name",
+		Help:        "What the manifest and the log call it.",
+		Placeholder: "such as use-pnpm",
+		check:       d.checkRuleName,
+	}
+	action := &Question{
+		Label: "action",
+		Help: "`deny` blocks the call, `ask` leaves it to you, `context` tells the model, `message` tells you, " +
+			"and `rewrite` replaces the command's start.",
+		Choices: []string{"deny", "ask", "context", "message", "rewrite"},
+		Answer:  "deny",
+	}
+	text := &Question{
+		Label:       "text",
+		Help:        "The reason, and what to do instead. For `rewrite`, the command's new start.",
+		Placeholder: "such as Use pnpm.",
+		check:       engine.Option{Kind: engine.Text}.Check,
 	}
 
-	r.example.Help += " The rule keeps it as a test."
-
-	questions := []*Question{r.name}
+	form := &Form{Title: "A new rule", Questions: []*Question{name}}
 	for _, option := range rules.Recipe.Options() {
 		if slices.Contains([]string{"commands", "unless", "paths"}, option.Name) {
-			r.conditions = append(r.conditions, askOption(option, nil))
-			questions = append(questions, r.conditions[len(r.conditions)-1].Question)
+			form.Questions = append(form.Questions, askOption(option, nil))
 		}
 	}
+	form.Questions = append(form.Questions, action, text)
 
-	return &Form{
-		Title:     "A new rule",
-		Questions: append(questions, r.action, r.text, r.example),
-		Try:       func() Verdict { return d.tryRule(r.currentItem, r.example.Answer) },
-		save:      r.save,
+	// A missing name or text gets a placeholder, so that the rule can be tried before it is complete.
+	answered := func() (*Item, error) {
+		rule := ruleItem(engine.Instance{Recipe: rules.Recipe, Name: cmp.Or(strings.TrimSpace(name.Answer), "new")})
+		rule.values = engine.Values{action.Answer: {cmp.Or(strings.TrimSpace(text.Answer), "…")}}
+		rule, err := form.withAnswers(*rule)
+		if rule != nil && len(rule.values) == 1 { // With only its action, a rule would match every call.
+			return nil, faultIn("commands", errors.New("give a command, or else a path"))
+		}
+		return rule, err
 	}
+	example := d.askExample(form, answered)
+	example.Help += " The rule keeps it as a test."
+
+	form.save = func() error {
+		rule, err := answered()
+		if err == nil {
+			rule.keepExample(example.Answer, form.Try())
+			d.add(rule)
+		}
+		return err
+	}
+	return form
 }
 
 // checkRuleName returns an error for a name that is empty, taken or not valid.
@@ -83,90 +83,55 @@ func (d *Draft) checkRuleName(name string) error {
 	return err
 }
 
-// currentItem returns the rule as answered so far. A missing name or text gets a placeholder, so that the rule can be
-// tried before it is complete.
-func (r *ruleForm) currentItem() (Item, error) {
-	name := cmp.Or(strings.TrimSpace(r.name.Answer), "new")
-	item, err := withAnswers(*ruleItem(engine.Instance{Recipe: rules.Recipe, Name: name}), r.conditions)
-	if err != nil {
-		return item, err
-	}
-	// A rule without a condition would match every call.
-	if len(item.values) == 0 {
-		return item, &AnswerError{Question: r.conditions[0].Question, Err: errors.New("give a command, or else a path")}
-	}
-
-	item.values[r.action.Answer] = []string{cmp.Or(strings.TrimSpace(r.text.Answer), "…")}
-	return item, validateOptions(item, r.conditions)
-}
-
-func (r *ruleForm) save() error {
-	item, err := r.currentItem()
-	if err != nil {
-		return err
-	}
-
-	r.keepExample(&item)
-	item.choice = wanted
-	r.draft.add(&item)
-	return nil
-}
-
-// keepExample stores the example command in the rule's catches or passes list, which apply checks from then on.
-func (r *ruleForm) keepExample(item *Item) {
-	verdict := r.draft.tryRule(r.currentItem, r.example.Answer)
-	if verdict.Word == "" || item.values["paths"] != nil {
+// keepExample stores a command that was tried in the rule's catches or passes list, which apply checks from then on.
+func (i *Item) keepExample(command string, verdict Verdict) {
+	if verdict.Word == "" || i.values["paths"] != nil {
 		return
 	}
 
 	key := "catches"
-	if verdict.Word == verdictPass {
+	if verdict.Word == string(engine.Passed) {
 		key = "passes"
 	}
-	item.values[key] = []string{strings.TrimSpace(r.example.Answer)}
+	i.values[key] = []string{strings.TrimSpace(command)}
 	// An example whose verdict depends on this project's state fails that check, and is not kept.
-	if validateOptions(*item, nil) != nil {
-		delete(item.values, key)
+	if i.planned().Validate() != nil {
+		delete(i.values, key)
 	}
 }
 
-func askExample() *Question {
-	return &Question{
+// askExample ends a rule's form with a question for a command, on which the form tries the rule that answered returns.
+func (d *Draft) askExample(form *Form, answered func() (*Item, error)) *Question {
+	example := &Question{
 		Label:       "try",
 		Help:        "A shell command to try the rule on. It is never run.",
 		Placeholder: "such as cd web && npm install left-pad",
 	}
+	form.Questions = append(form.Questions, example)
+	form.Try = func() Verdict {
+		if strings.TrimSpace(example.Answer) == "" {
+			return Verdict{Text: "Type a command under `try`, and see here what the rule does with it."}
+		}
+		rule, err := answered()
+		if err != nil {
+			return Verdict{Text: err.Error()}
+		}
+		return d.tryRule(rule.planned(), example.Answer)
+	}
+	return example
 }
 
-// tryRule judges a shell command as the installed hook would, with the rule that answered returns. The command is never
-// run.
-func (d *Draft) tryRule(answered func() (Item, error), command string) Verdict {
-	if strings.TrimSpace(command) == "" {
-		return Verdict{Text: "Type a command under `try`, and see here what the rule does with it."}
-	}
-	item, err := answered()
-	if err != nil {
-		return Verdict{Text: err.Error()}
-	}
-
-	instance := item.planned()
+// tryRule judges a shell command as the installed hook would. The command is never run.
+func (d *Draft) tryRule(rule engine.Instance, command string) Verdict {
 	call := hook.ToolCall{Name: "Bash", Command: command}
-	payload, err := hook.Read(strings.NewReader(hook.NewPayload(instance.Events()[0], d.State.Project, call, command)))
+	payload, err := hook.Read(strings.NewReader(hook.NewPayload(rule.Events()[0], d.State.Project, call, command)))
 	if err != nil {
 		return Verdict{Text: err.Error()}
 	}
 
-	result := trial.Result{Verdict: verdictPass}
-	if results := trial.Run([]engine.Instance{instance}, nil, payload, d.State.Project); len(results) > 0 {
+	result := trial.Result{Verdict: string(engine.Passed)}
+	if results := trial.Run([]engine.Instance{rule}, nil, payload, d.State.Project); len(results) > 0 {
 		result = results[0]
 	}
-
-	verdict := Verdict{Word: result.Verdict, Text: cmp.Or(result.Reason, "The rule does not match this command.")}
-	switch result.Verdict {
-	case string(hook.Deny):
-		verdict.Tone = Bad
-	case verdictPass:
-		verdict.Tone = Good
-	}
-	return verdict
+	return Verdict{result.Verdict, cmp.Or(result.Reason, "The rule does not match this command.")}
 }

@@ -78,6 +78,10 @@ func (d *Draft) named(name string) *Item {
 	return d.find(func(item *Item) bool { return item.Name == name })
 }
 
+func (d *Draft) ofKind(kind Kind) *Item {
+	return d.find(func(item *Item) bool { return item.Kind == kind })
+}
+
 func (d *Draft) tickedNames() string {
 	var names []string
 	for _, item := range d.Listed(false) {
@@ -205,7 +209,7 @@ func TestAFixAndRecipesAreOneWrite(t *testing.T) {
 	d := open(t, dir)
 	has(t, d.tickedNames(), "format", "!fix")
 
-	must(t, d.Toggle(d.Find(Fix)))
+	must(t, d.Toggle(d.ofKind(Fix)))
 	has(t, d.tickedNames(), "fix", "!format") // the user's own hook will now run
 	has(t, described(t, d), `write "Edit"`, "+ starts running: PostToolUse: true prettier", "+ push-guard")
 
@@ -292,4 +296,11 @@ func TestEntriesOfAnEarlierFormatAreConverted(t *testing.T) {
 	must(t, d.Toggle(d.named("work-guard")))
 	has(t, planOf(t, d).Diff(), "+version = 2", "+[recipes.work-guard]", "sentinela.lock")
 	has(t, described(t, d), "this change converts them", "notify will now", "everyone on the team")
+}
+
+func TestThePreviewNamesEachHookOnce(t *testing.T) {
+	preview := described(t, open(t, project(t)))
+	if strings.Count(preview, "secret-guard") != 1 {
+		t.Error(preview)
+	}
 }

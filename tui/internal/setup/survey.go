@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/pretty"
+
 	"sentinela/generator"
 	"sentinela/generator/doctor"
 	"sentinela/internal/client/hook"
@@ -33,13 +35,12 @@ type Survey struct {
 
 	dir    string
 	states []*generator.State // There is one for each scope, starting with the project scope.
-
 }
 
 // ForeignHook is a hook handler that sentinela does not manage.
 type ForeignHook struct {
 	Event   hook.EventName
-	command string
+	Command string // It is shortened for display.
 	code    string // This is the command followed by the text of the scripts that it names.
 	scope   settings.Scope
 	Errors  []doctor.Finding // Doctor found these in the handler, its matcher or its scripts.
@@ -85,7 +86,7 @@ func takeSurvey(dir string) (*Survey, error) {
 // readHook reads a handler and the scripts that it runs, and collects doctor's errors about them.
 func (s *Survey) readHook(state *generator.State, handler settings.Handler) ForeignHook {
 	command := commandOf(handler)
-	h := ForeignHook{Event: handler.EventName(), command: command, code: command, scope: state.Scope}
+	h := ForeignHook{Event: handler.EventName(), Command: shorten(command), code: command, scope: state.Scope}
 
 	var scripts []string
 	for path, code := range generator.ScriptsOf(handler, state.Project) {
@@ -93,15 +94,22 @@ func (s *Survey) readHook(state *generator.State, handler settings.Handler) Fore
 		scripts = append(scripts, state.Name(path))
 	}
 
-	own := spanOf(state.Text, handler.Node)
-	matcher := spanOf(state.Text, handler.Group.Member("matcher"))
 	for _, f := range s.Findings {
-		inSettings := f.File == state.Name(state.Settings) && (own.contains(f) || matcher.contains(f))
+		inSettings := isIn(f, state, handler.Node) || isIn(f, state, handler.Group.Member("matcher"))
 		if f.Severity == doctor.Error && (inSettings || slices.Contains(scripts, f.File)) {
 			h.Errors = append(h.Errors, f)
 		}
 	}
 	return h
+}
+
+// isIn reports whether a finding lies within a value of a scope's settings file.
+func isIn(f doctor.Finding, state *generator.State, value settings.Node) bool {
+	isPast := func(offset int) bool {
+		line, column := settings.Position(state.Text, offset)
+		return cmp.Or(f.Line-line, f.Column-column) >= 0
+	}
+	return f.File == state.Name(state.Settings) && isPast(value.Start) && !isPast(value.End())
 }
 
 // commandOf returns a handler's command line or, for a handler that runs no command, its JSON.
@@ -110,48 +118,27 @@ func commandOf(handler settings.Handler) string {
 	for _, arg := range handler.Member("args").Elements() {
 		words = append(words, arg.Str)
 	}
-	return cmp.Or(strings.Join(words, " "), displayValue(handler.Node))
+	return cmp.Or(strings.Join(words, " "), string(pretty.Ugly([]byte(handler.Raw))))
 }
 
-// span is a stretch of a file. Each end is a line and a column, and the end at to is excluded.
-type span struct{ from, to []int }
-
-func spanOf(text string, node settings.Node) span {
-	place := func(offset int) []int {
-		line, column := settings.Position(text, offset)
-		return []int{line, column}
-	}
-	return span{place(node.Start), place(node.End())}
-}
-
-func (p span) contains(f doctor.Finding) bool {
-	at := []int{f.Line, f.Column}
-	return slices.Compare(p.from, at) <= 0 && slices.Compare(at, p.to) < 0
-}
-
-// ShortCommand returns the hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.
-func (h ForeignHook) ShortCommand() string {
+// shorten returns a hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.
+func shorten(command string) string {
 	noise := strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "",
 		`$CLAUDE_PROJECT_DIR"/`, "")
-	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(h.command)), " "))
-}
-
-// works reports whether the hook will have no errors once doctor has fixed the given scope, which is "" for none.
-func (h ForeignHook) works(fixed settings.Scope) bool {
-	return !slices.ContainsFunc(h.Errors, func(f doctor.Finding) bool { return !f.Fixable || h.scope != fixed })
+	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(command)), " "))
 }
 
 // installedInstances lists the recipes and rules that a scope's hook entries run, each once.
 func installedInstances(state *generator.State) (instances []engine.Instance) {
 	for _, entry := range state.Entries {
-		if entry.Instance.Recipe != nil && indexOfInstance(instances, entry.Instance.ID()) < 0 {
+		if entry.Instance.Recipe != nil && !holds(instances, entry.Instance.ID()) {
 			instances = append(instances, entry.Instance)
 		}
 	}
 	return instances
 }
 
-// indexOfInstance returns the index of the instance with an ID, or -1.
-func indexOfInstance(instances []engine.Instance, id string) int {
-	return slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
+// holds reports whether one of the instances has an ID.
+func holds(instances []engine.Instance, id string) bool {
+	return slices.ContainsFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
 }

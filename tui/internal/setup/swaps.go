@@ -11,7 +11,6 @@ import (
 
 // offerSwaps adds an item for each hand-written hook that recipes could replace. None starts ticked.
 func (d *Draft) offerSwaps() {
-	d.swaps = map[*Item]generator.Swap{}
 	for _, swap := range d.State.Swaps() {
 		recipes := strings.Join(names(swap.Instances), " and ")
 		item := &Item{
@@ -21,30 +20,25 @@ func (d *Draft) offerSwaps() {
 			Summary: "Takes your hook out of the settings, and turns on " + recipes,
 			Details: "Any script that your hook runs stays where it is.",
 			remark:  "becomes " + recipes + "; yours may do more",
+			swap:    swap,
 		}
 		if swap.Lossless {
 			item.remark = "becomes " + recipes + "; nothing is lost"
 		} else {
 			item.Summary += ". Read your hook first, since it may do more"
 		}
-		d.swaps[item] = swap
 		d.Items = append(d.Items, item)
 	}
 }
 
 // isSwappedIn reports whether a ticked swap needs the recipe.
 func (d *Draft) isSwappedIn(recipe string) bool {
-	for item, swap := range d.swaps {
-		if d.Ticked(item) && indexOfInstance(swap.Instances, recipe) >= 0 {
-			return true
-		}
-	}
-	return false
+	return d.find(func(item *Item) bool { return holds(item.swap.Instances, recipe) && d.Ticked(item) }) != nil
 }
 
 // nameOfSwap returns the hook's command in a form that doctor's fixes to its quotes and its folder do not change.
 func nameOfSwap(swap generator.Swap) string {
-	return strings.TrimPrefix(ForeignHook{command: commandOf(swap.Handler)}.ShortCommand(), "./")
+	return strings.TrimPrefix(shorten(commandOf(swap.Handler)), "./")
 }
 
 // removeSwappedHooks plans to take out the hooks of the ticked swaps. It finds them again by event and name, since a
@@ -54,7 +48,7 @@ func (d *Draft) removeSwappedHooks(state *generator.State) (*generator.Plan, err
 	all := state.Swaps()
 	for _, item := range d.ticked(Swap) {
 		i := slices.IndexFunc(all, func(swap generator.Swap) bool {
-			return swap.Handler.Event.Key == d.swaps[item].Handler.Event.Key && nameOfSwap(swap) == item.Name
+			return swap.Handler.Event.Key == item.swap.Handler.Event.Key && nameOfSwap(swap) == item.Name
 		})
 		if i < 0 {
 			return nil, fmt.Errorf("the fix changes the hook %s; untick either the fix or the swap", item.Name)

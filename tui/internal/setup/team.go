@@ -10,11 +10,8 @@ import (
 
 // offerForTeam adds an item for each other agent that reads this scope, and one for the bootstrap if the project has a
 // way to install sentinela.
-func (d *Draft) offerForTeam() error {
-	joined, err := d.State.Layers()
-	if err != nil {
-		return err
-	}
+func (d *Draft) offerForTeam() {
+	joined, _ := d.State.Layers() // The draft has resolved these same layers.
 
 	offer := func(client hook.Client, unread settings.Scope, details string) {
 		if isOn := slices.Contains(joined.Agents, client); isOn || d.State.Scope != unread {
@@ -30,18 +27,18 @@ func (d *Draft) offerForTeam() error {
 
 	command, hint := toolchain.Open(d.State.Project).Bootstrap()
 	if command == "" || joined.Bootstrap != "" || d.State.Scope != settings.Project {
-		return nil
+		return
 	}
 	d.bootstrap.Bootstrap = command
 	if joined.InstallHint == "" {
 		d.bootstrap.InstallHint = hint
 	}
 	d.Items = append(d.Items, &Item{
-		Kind:    Bootstrap,
-		Name:    "bootstrap",
-		Group:   "Team",
-		Summary: "Sets a teammate up at their first session, by running: " + command,
-		remark:  "package.json depends on sentinela",
+		Kind:        Bootstrap,
+		Name:        "bootstrap",
+		Group:       "Team",
+		Summary:     "Sets a teammate up at their first session, by running: " + command,
+		remark:      "package.json depends on sentinela",
+		recommended: !d.isSetUp,
 	})
-	return nil
 }

@@ -18,7 +18,7 @@ func TestBootstrapIsProposedWhereTheProjectDependsOnSentinela(t *testing.T) {
 	has(t, planOf(t, d).Diff(), `+bootstrap = "npx --no sentinela apply"`, `+install_hint = "Run npm install`)
 	write(t, d)
 	has(t, settingsOf(t, dir), "npx --no sentinela apply")
-	if d = open(t, dir); d.Find(Bootstrap) != nil || len(planOf(t, d).Changes) > 0 {
+	if d = open(t, dir); d.ofKind(Bootstrap) != nil || len(planOf(t, d).Changes) > 0 {
 		t.Errorf("it is offered again, or a second run would change:\n%s", planOf(t, d).Diff())
 	}
 }
@@ -50,8 +50,8 @@ func TestASwapTakesTheOldHookOut(t *testing.T) {
 	d := open(t, dir)
 	has(t, d.tickedNames(), "!no-push.sh", "!push-guard")
 
-	must(t, d.Toggle(d.Find(Fix)))
-	must(t, d.Toggle(d.Find(Swap)))
+	must(t, d.Toggle(d.ofKind(Fix)))
+	must(t, d.Toggle(d.ofKind(Swap)))
 	has(t, d.Toggle(d.named("push-guard")).Error(), "replaces a hook")
 	has(t, described(t, d), "+ push-guard", "staging", "- no-push.sh: Takes your hook out")
 	write(t, d)

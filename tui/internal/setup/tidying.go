@@ -10,6 +10,8 @@ import (
 	"sentinela/internal/secrets"
 )
 
+const shareGroup = "Share"
+
 // offerTidying adds an item for each allow entry that tidy would remove. The project's draft also offers those of the
 // local scope, where most of them pile up, and the personal entries that could be shared. None starts ticked.
 // A file with a fault has nothing to offer, and doctor's findings say why.
@@ -38,7 +40,7 @@ func (d *Draft) offerTidying() {
 	report, _ = tidy.Inspect(d.local)
 	d.offerRemovals(report, d.local)
 	for _, entry := range report.Kept {
-		item := &Item{Kind: Share, Name: entry.Rule, Group: "Share", personal: true}
+		item := &Item{Kind: Share, Name: entry.Rule, Group: shareGroup, personal: true}
 		item.Summary = "Moves it from your own settings to the team's"
 		item.remark = "move it to the team's settings"
 		if slices.Contains(report.AnyCode, entry.Rule) {
@@ -70,7 +72,7 @@ func (d *Draft) offerRemovals(report tidy.Report, state *generator.State) {
 func (d *Draft) TickRemovals() {
 	for _, item := range d.Items {
 		if item.Kind == Tidy {
-			item.choice = wanted
+			item.choice = new(true)
 		}
 	}
 }
@@ -88,7 +90,8 @@ func (d *Draft) removeEntries(state *generator.State) (*generator.Plan, error) {
 	entries := slices.DeleteFunc(report.Removable, func(entry tidy.Entry) bool { return !ticked[entry.Rule] })
 	if personal && err == nil {
 		var shared []tidy.Entry
-		_, shared, err = tidy.Share(state, namesOf(d.ticked(Share))...)
+		rules, _ := d.changes(Share, shareGroup)
+		_, shared, err = tidy.Share(state, rules...)
 		entries = append(entries, shared...)
 	}
 	return tidy.Remove(state, entries), err
@@ -108,11 +111,4 @@ func (d *Draft) tidyLocalScope(plan *generator.Plan) (*generator.Plan, error) {
 		return nil, err
 	}
 	return d.removeEntries(local)
-}
-
-func namesOf(items []*Item) (names []string) {
-	for _, item := range items {
-		names = append(names, item.Name)
-	}
-	return names
 }
