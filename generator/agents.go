@@ -29,24 +29,26 @@ func ParseAgents(names []string) (agents []hook.Client, err error) {
 func AgentNames() []string { return manifest.AgentNames() }
 
 // editAgents rewrites the manifest's list of clients, which always has Claude Code.
-func (d *draft) editAgents(add, remove []hook.Client) error {
+func (d *draft) editAgents(add, remove []hook.Client) {
 	switch {
 	case len(add)+len(remove) == 0:
-		return nil
+		return
 	case slices.Contains(remove, hook.Claude):
-		return errors.New("the hooks always go to Claude Code; to take them out, run: sentinela remove --all")
-	case slices.Contains(add, hook.Codex) && d.state.Scope == settings.Local:
-		return errors.New("there is no local hooks file in Codex; choose --scope project or --scope user")
+		d.refuse(errors.New("the hooks always go to Claude Code; to take them out, run: sentinela remove --all"))
+	case slices.Contains(add, hook.Codex) && d.Scope == settings.Local:
+		d.refuse(errors.New("there is no local hooks file in Codex; choose --scope project or --scope user"))
 	}
 
 	agents := slices.DeleteFunc(hook.Clients(), func(agent hook.Client) bool {
 		isOn := agent == hook.Claude || slices.Contains(d.joined.Agents, agent) || slices.Contains(add, agent)
 		return !isOn || slices.Contains(remove, agent)
 	})
-	if len(agents) == 1 && d.joined.Inherited().Agents == nil {
-		agents = nil // Claude Code alone is the default, and needs no list.
+	if len(agents) == 1 && d.inherited.Agents == nil {
+		d.editor.Delete(manifest.AgentsKey) // Claude Code alone is the default, and needs no list.
+	} else {
+		d.editor.SetAgents(agents)
 	}
-	return d.accept(manifest.Edit(d.own.Text).SetAgents(agents))
+	d.accept()
 }
 
 // Limits returns a sentence for each part of the manifest that does not work in another client that is in use.

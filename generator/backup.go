@@ -193,6 +193,29 @@ func (t Target) beforeFirstEntries(path string) []byte {
 	return nil
 }
 
+// planFromBackup plans to take each file of a write to one side of it. It refuses a file that is at neither side.
+func (t Target) planFromBackup(dir string, side func(written Change) []byte) (*Plan, error) {
+	written, err := t.readBackup(dir)
+	if err != nil {
+		return nil, err
+	}
+
+	p := &Plan{Target: t}
+	for _, change := range written {
+		now, err := readFile(change.Path)
+		if err != nil {
+			return nil, err
+		}
+		if name := t.Name(change.Path); !same(now, change.After) && !same(now, change.Before) {
+			return nil, fmt.Errorf("%s was edited after sentinela wrote it, and undo would lose this:\n\n%s\n"+
+				"Nothing was written. The earlier files are in %s",
+				name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
+		}
+		p.Add(Change{Path: change.Path, Before: now, After: side(change), Mode: change.Mode})
+	}
+	return p, nil
+}
+
 // Undo plans to put back what the last write replaced. It refuses if that would lose a later edit.
 func Undo(t Target) (*Plan, error) {
 	if _, err := t.backupDir(); err != nil {
@@ -201,32 +224,19 @@ func Undo(t Target) (*Plan, error) {
 
 	var used []string
 	for _, dir := range t.backups() {
-		written, err := t.readBackup(dir)
+		p, err := t.planFromBackup(dir, func(written Change) []byte { return written.Before })
 		if err != nil {
 			return nil, err
 		}
 		used = append(used, dir)
-		p := &Plan{Target: t, undoes: used}
-		for _, change := range written {
-			now, err := readFile(change.Path)
-			if err != nil {
-				return nil, err
-			}
-			if !same(now, change.After) && !same(now, change.Before) {
-				name := t.Name(change.Path)
-				return nil, fmt.Errorf("%s was edited after sentinela wrote it, and undo would lose this:\n\n%s\n"+
-					"Nothing was written. The earlier files are in %s",
-					name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
-			}
-			p.Add(Change{change.Path, now, change.Before, change.Mode})
-			if change.Path == t.CodexHooks() {
-				p.warnOfTrust(textfile.Decode(now), textfile.Decode(change.Before))
-			}
-			p.Installs = p.Installs || change.Path == t.Settings && holdsEntries(change.Before)
-		}
+
 		// A write that never landed, or that was undone by hand, is skipped for the one before it.
 		if len(p.Changes) > 0 {
-			return p, p.planCopies()
+			settings, _ := p.fileAt(t.Settings)
+			p.Installs = holdsEntries(settings.After)
+			p.undoes = used
+			p.planCopies()
+			return p, p.refusal
 		}
 	}
 	return nil, fmt.Errorf("nothing to undo: sentinela has no earlier write of %s on this machine", t.Name(t.Settings))

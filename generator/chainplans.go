@@ -3,6 +3,9 @@ package generator
 import (
 	"maps"
 	"slices"
+
+	"sentinela/generator/manifest"
+	"sentinela/internal/sys/group"
 )
 
 // After returns the state that the plan would leave, without writing it. A plan that is made against this state can be
@@ -47,16 +50,26 @@ func (p *Plan) Then(next *Plan) *Plan {
 	return &both
 }
 
-func indexOfFile(changes []Change, path string) int {
-	return slices.IndexFunc(changes, func(c Change) bool { return c.Path == path })
+// WithTop returns a plan that does what p does, and also sets keys at the top of the manifest, such as bootstrap. If p
+// leaves no manifest, there is nothing to set them in, and p is returned.
+func (p *Plan) WithTop(top manifest.Top) (*Plan, error) {
+	state, err := p.After()
+	if err != nil || state.manifest == nil {
+		return p, err
+	}
+	next, err := state.Plan(Request{Top: top})
+	if err != nil {
+		return nil, err
+	}
+	return p.Then(next), nil
 }
 
 // withoutRepeats keeps the first of each text, in order.
-func withoutRepeats(texts []string) (kept []string) {
-	for _, text := range texts {
-		if !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
+func withoutRepeats(texts []string) []string {
+	kept, _ := group.By(texts, func(text string) string { return text })
 	return kept
+}
+
+func indexOfFile(changes []Change, path string) int {
+	return slices.IndexFunc(changes, func(c Change) bool { return c.Path == path })
 }

@@ -1,7 +1,6 @@
 package generator
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -40,70 +39,56 @@ func (t Target) folderInRepository() string {
 
 // planCodex plans to give Codex's hooks file the entries that the manifest calls for. A file that has none of them and
 // needs none is left alone, even if it is broken.
-func (p *Plan) planCodex(s *State, m manifest.Manifest) error {
+func (p *Plan) planCodex(m manifest.Manifest) error {
 	path := p.CodexHooks()
 	if path == "" {
 		return nil
 	}
 
 	entries := handlers.ForCodex(m, p.Scope, p.folderInRepository())
-	before := s.codex
+	before, err := readFile(path)
 	if len(entries) == 0 && !holdsEntries(before) {
 		return nil
 	}
-	if s.codexErr != nil {
-		return s.codexErr
+	if err != nil {
+		return err
 	}
 
-	text := textfile.Decode(before)
-	if isUTF16(before) && len(entries) > 0 {
-		// Codex can no more read UTF-16 than a byte-order mark, so checkCodex is made to give the same refusal.
-		text = "\uFEFF" + strings.TrimPrefix(text, "\uFEFF")
-	}
-	if err := p.checkCodex(text, entries); err != nil {
+	if err := p.checkCodex(before, entries); err != nil {
 		return fmt.Errorf("%w\nNothing was written", err)
 	}
 
-	merged := handlers.Merge(text, entries)
-	after := edited(before, textfile.Decode(before), merged)
-	if holdsNothing(merged) {
-		after = p.emptiedFile(path, merged)
-	}
-	p.Add(Change{Path: path, Before: before, After: after})
-	p.warnOfTrust(text, merged)
+	text := handlers.Merge(textfile.Decode(before), entries)
+	p.Add(Change{Path: path, Before: before, After: p.merged(path, before, text)})
 	return nil
 }
 
 // checkCodex refuses a file that cannot be edited, or in which Codex would not find the entries.
-func (t Target) checkCodex(text string, entries []handlers.Handler) error {
-	refuse := func(offset int, problem string) error {
-		return t.errorAt(t.CodexHooks(), text, offset, errors.New(problem))
-	}
-
-	root, faults := settings.Parse(text)
+func (t Target) checkCodex(data []byte, entries []handlers.Handler) error {
+	file := t.documentAt(t.CodexHooks(), textfile.Decode(data))
+	root, faults := settings.Parse(file.Text)
 	switch {
 	case len(faults) > 0:
-		return refuse(faults[0].Offset, faults[0].Problem+"; "+faults[0].Fix)
+		return file.Errorf(faults[0].Offset, "%s; %s", faults[0].Problem, faults[0].Fix)
 	case len(entries) == 0:
 		return nil
-	case strings.HasPrefix(text, "\uFEFF"):
-		return refuse(0, "Codex cannot read a file that starts with a byte-order mark; save it as plain UTF-8")
+	case strings.HasPrefix(file.Text, "\uFEFF"), isUTF16(data):
+		return file.Errorf(0, "Codex cannot read a file that starts with a byte-order mark; save it as plain UTF-8")
 	}
 
 	for _, member := range root.Members() {
 		if member.Key != "hooks" && member.Key != "description" {
-			problem := fmt.Sprintf("Codex ignores this whole file because of the key %q; delete it", member.Key)
-			return refuse(member.Start, problem)
+			return file.Errorf(member.Start, "Codex ignores this whole file because of the key %q; delete it", member.Key)
 		}
 	}
 
 	hooks := root.Member("hooks")
 	if hooks.Exists() && !hooks.IsObject() {
-		return refuse(hooks.Start, `"hooks" must be an object, with a list for each event`)
+		return file.Errorf(hooks.Start, `"hooks" must be an object, with a list for each event`)
 	}
 	for _, w := range entries {
 		if event := hooks.Member(string(w.Event)); event.Exists() && !event.IsArray() {
-			return refuse(event.Start, string(w.Event)+" must be a list")
+			return file.Errorf(event.Start, "%s must be a list", w.Event)
 		}
 	}
 	return nil

@@ -77,8 +77,8 @@ func (t Target) Untrusted() string {
 		return ""
 	}
 	data, _ := readFile(filepath.Join(hook.Codex.Folder(), "config.toml"))
-	config, err := tomledit.Parse("", textfile.Decode(data))
-	if data == nil || err != nil {
+	config := tomledit.Parse("", textfile.Decode(data))
+	if data == nil || config.Err != nil {
 		return ""
 	}
 

@@ -51,8 +51,8 @@ func holdsCredential(leaf tree.Leaf) bool {
 func (s *State) CheckCopies(joined layers.Joined, changes ...Change) (warnings []string, err error) {
 	for _, layer := range joined.Layers {
 		leaves := layer.Settings.Leaves()
-		for _, c := range commandsOf(layer.Instances, ownership.Ledger{}) {
-			leaves = append(leaves, tree.Leaf{ID: tree.ID{Key: c.where()}, Value: tree.NewString(c.line)})
+		for _, c := range commandsOf(layer.Instances, nil) {
+			leaves = append(leaves, tree.Leaf{ID: tree.ID{Key: c.key}, Value: tree.NewString(c.line)})
 		}
 
 		for _, leaf := range leaves {
@@ -64,11 +64,11 @@ func (s *State) CheckCopies(joined layers.Joined, changes ...Change) (warnings [
 				if bytes.Contains(change.After, []byte(c.text)) && !bytes.Contains(change.Before, []byte(c.text)) {
 					return nil, fmt.Errorf("%s, in %s, holds a credential, and sentinela copies none into %s; "+
 						"keep it in an environment variable, or write it into settings.local.json yourself\n"+
-						"Nothing was written", leaf.Key, s.layerName(layer), s.Name(change.Path))
+						"Nothing was written", leaf.Key, layer.Shown, s.Name(change.Path))
 				}
 			}
 			warnings = append(warnings, fmt.Sprintf("%s, in %s, holds a credential; move it to your environment, "+
-				"and rotate it if that file or the lock was ever shared", leaf.Key, s.layerName(layer)))
+				"and rotate it if that file or the lock was ever shared", leaf.Key, layer.Shown))
 		}
 	}
 	return warnings, nil
@@ -85,7 +85,7 @@ func sealed(value *tree.Value) *tree.Value {
 func isSealed(leaf tree.Leaf) bool { return strings.HasPrefix(leaf.Value.Text, secrets.Mask+" ") }
 
 // withhold returns a ledger without credentials, for the lock. The plan keeps the replaced ones for this machine.
-func (p *Plan) withhold(s *State, ledger ownership.Ledger) ownership.Ledger {
+func (d *draft) withhold(ledger ownership.Ledger) ownership.Ledger {
 	clean := ownership.Ledger{Records: slices.Clone(ledger.Records), Replaced: maps.Clone(ledger.Replaced)}
 	for i, record := range ledger.Records {
 		if holdsCredential(record.Leaf) {
@@ -93,23 +93,23 @@ func (p *Plan) withhold(s *State, ledger ownership.Ledger) ownership.Ledger {
 		}
 	}
 
-	p.withheld = map[string]string{}
+	d.withheld = map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(ledger.Replaced)) {
 		c, found := credentialIn(key, tree.ParseJSON(ledger.Replaced[key]))
 		if !found || ledger.Replaced[key] == ownership.Withheld {
 			continue
 		}
-		p.withheld[key] = ledger.Replaced[key]
+		d.withheld[key] = ledger.Replaced[key]
 		clean.Replaced[key] = ownership.Withheld
-		if bytes.Contains(s.lock, []byte(c.text)) {
-			p.warn("%s held a credential, the earlier value of %s, which now stays on this machine alone; "+
-				"rotate it if the lock was ever committed or shared", p.Name(p.Lock), key)
+		if bytes.Contains(d.state.lock, []byte(c.text)) {
+			d.warn("%s held a credential, the earlier value of %s, which now stays on this machine alone; "+
+				"rotate it if the lock was ever committed or shared", d.Name(d.Lock), key)
 		}
 	}
 	return clean
 }
 
-// restoreWithheld is the reverse of [Plan.withhold], as far as this machine and the given settings have the values.
+// restoreWithheld is the reverse of [draft.withhold], as far as this machine and the given settings have the values.
 func (t Target) restoreWithheld(ledger ownership.Ledger, known ...*tree.Value) {
 	for key, raw := range ledger.Replaced {
 		if raw == ownership.Withheld {

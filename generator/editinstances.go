@@ -15,35 +15,30 @@ import (
 
 // removeInstances deletes the named instances' tables. An inherited instance is also added to the off list, and so
 // is one of the project's if the manifest is the local one.
-func (d *draft) removeInstances(names []string) error {
-	inherited := d.joined.Inherited()
-	return editEach(d, names, func(editor *manifest.Editor, name string) error {
-		instance, on := findInstance(d.joined.Instances, name)
-		if !on {
-			if instance, inProject := findInstance(d.project().locked, name); inProject {
-				d.turnOff(editor, instance.ID())
-				return nil
+func (d *draft) removeInstances(names []string) {
+	for _, name := range names {
+		if instance, on := findInstance(d.joined.Instances, name); on {
+			d.editor.RemoveInstance(instance)
+			if _, isInherited := d.inherited.Provenance[instance.ID()]; isInherited {
+				d.turnOff(instance.ID())
 			}
-			return d.checkRemovable(name)
+		} else if instance, inProject := findInstance(d.project().locked.Instances, name); inProject {
+			d.turnOff(instance.ID())
+		} else {
+			d.checkRemovable(name)
 		}
-
-		editor.RemoveInstance(instance)
-		if _, isInherited := inherited.Provenance[instance.ID()]; isInherited {
-			d.turnOff(editor, instance.ID())
-		}
-		return nil
-	})
+	}
+	d.accept()
 }
 
 // checkRemovable decides about a name that is not on. Removing it again is harmless if it is a recipe, has an entry or
 // is a rule in the off list. Any other name is probably a typing mistake, and is refused.
-func (d *draft) checkRemovable(name string) error {
+func (d *draft) checkRemovable(name string) {
 	_, err := recipes.Find(name)
 	inSettings := slices.ContainsFunc(d.state.Entries, func(e Entry) bool { return e.Instance.Name == name })
-	if err != nil && !inSettings && !d.isOff("rules."+name) {
-		return fmt.Errorf("%w: %w", ErrNoSuchName, err)
+	if err != nil && !inSettings && !d.own.TurnsOff("rules."+name) {
+		d.refuse(fmt.Errorf("%w: %w", ErrNoSuchName, err))
 	}
-	return nil
 }
 
 // findInstance looks for an ID, and then for a rule's bare name.
@@ -54,91 +49,77 @@ func findInstance(instances []engine.Instance, name string) (engine.Instance, bo
 	return layers.Find(instances, "rules."+name)
 }
 
-// valuesOf returns the options of the instance with exactly this ID, and whether there is one.
-func valuesOf(instances []engine.Instance, id string) (values engine.Values, on bool) {
-	instance, found := layers.Find(instances, id)
-	return instance.Values, found
-}
-
-// isOff reports whether the own manifest's off list has a name.
-func (d *draft) isOff(name string) bool {
-	return slices.ContainsFunc(d.own.Off, func(off manifest.Off) bool { return off.Name == name })
+// asIn returns the instance with the options that it has among the given ones, which are none if it is not there.
+func asIn(instances []engine.Instance, instance engine.Instance) engine.Instance {
+	found, _ := layers.Find(instances, instance.ID())
+	instance.Values = engine.Values{}
+	maps.Copy(instance.Values, found.Values)
+	return instance
 }
 
 // turnOff adds a name to the off list, unless the list has it.
-func (d *draft) turnOff(editor *manifest.Editor, name string) {
-	if !d.isOff(name) {
-		editor.AddTo(manifest.OffKey, tree.NewString(name))
+func (d *draft) turnOff(name string) {
+	if !d.own.TurnsOff(name) {
+		d.editor.AddTo(manifest.OffKey, tree.NewString(name))
 	}
 }
 
 // turnOn takes an instance out of the off list before the manifest gives it options, and reports whether the instance
 // is inherited.
-func (d *draft) turnOn(editor *manifest.Editor, instance engine.Instance, inherited layers.Joined) bool {
-	own, hasTable := valuesOf(d.own.Instances, instance.ID())
-	values, isInherited := valuesOf(inherited.Instances, instance.ID())
-	if !hasTable {
-		editor.RemoveOff(instance.ID())
+func (d *draft) turnOn(instance engine.Instance) bool {
+	if _, hasTable := layers.Find(d.own.Instances, instance.ID()); !hasTable {
+		d.editor.RemoveOff(instance.ID())
 	}
 
 	// A table that grows into a whole rule no longer adjusts the inherited one, so it is given the rest of that.
-	table := instance
-	table.Values = engine.Values{}
-	maps.Copy(table.Values, own)
+	inherited, isInherited := layers.Find(d.inherited.Instances, instance.ID())
+	table := asIn(d.own.Instances, instance)
 	wasWhole := layers.Replaces(table)
 	maps.Copy(table.Values, instance.Values)
 	if isInherited && !wasWhole && layers.Replaces(table) {
-		table.Values = layers.Kept(values, table)
-		editor.SetInstance(table)
+		table.Values = layers.Kept(inherited.Values, table)
+		d.editor.SetInstance(table)
 	}
 	return isInherited
 }
 
 // setInstances writes each instance's table. An inherited instance needs no table unless it is given options.
-func (d *draft) setInstances(instances []engine.Instance) error {
-	inherited := d.joined.Inherited()
-	return editEach(d, instances, func(editor *manifest.Editor, instance engine.Instance) error {
-		if isInherited := d.turnOn(editor, instance, inherited); !isInherited || len(instance.Values) > 0 {
-			editor.SetInstance(instance)
+func (d *draft) setInstances(instances []engine.Instance) {
+	for _, instance := range instances {
+		if isInherited := d.turnOn(instance); !isInherited || len(instance.Values) > 0 {
+			d.editor.SetInstance(instance)
 		}
-		return nil
-	})
+	}
+	d.accept()
 }
 
 // appendToInstances carries out --set KEY+=VALUE. The layers are joined again after an instance is turned on, so that
 // its inherited lists are in force.
-func (d *draft) appendToInstances(instances []engine.Instance) error {
+func (d *draft) appendToInstances(instances []engine.Instance) {
 	for _, instance := range instances {
-		editor := manifest.Edit(d.own.Text)
-		d.turnOn(editor, instance, d.joined.Inherited())
-		if err := d.accept(editor); err != nil {
-			return err
-		}
+		d.turnOn(instance)
+		d.accept()
 
 		for _, option := range instance.Recipe.Options() {
 			if len(instance.Values[option.Name]) > 0 {
-				d.appendToOption(editor, instance, option)
+				d.appendToOption(instance, option)
 			}
 		}
-		if err := d.accept(editor); err != nil {
-			return err
-		}
+		d.accept()
 	}
-	return nil
 }
 
 // appendToOption adds the instance's values for one option to the list in force. If the manifest has no such list yet,
 // the new one starts with "...", which keeps the inherited or default items.
-func (d *draft) appendToOption(editor *manifest.Editor, instance engine.Instance, option engine.Option) {
-	added := instance.Values[option.Name]
-	instance.Values, _ = valuesOf(d.joined.Instances, instance.ID())
-	inForce := instance.Value(option.Name)
-	added = slices.DeleteFunc(slices.Clone(added), func(value string) bool { return slices.Contains(inForce, value) })
+func (d *draft) appendToOption(instance engine.Instance, option engine.Option) {
+	inForce := asIn(d.joined.Instances, instance).Value(option.Name)
+	added := slices.DeleteFunc(slices.Clone(instance.Values[option.Name]), func(value string) bool {
+		return slices.Contains(inForce, value)
+	})
 
-	own, _ := valuesOf(d.own.Instances, instance.ID())
 	switch {
-	case own[option.Name] != nil:
-		editor.AppendOption(instance, option, added)
+	case asIn(d.own.Instances, instance).Values[option.Name] != nil:
+		d.editor.AppendOption(instance, option, added)
 		return
 	case len(added) == 0:
 		instance.Values = nil
@@ -147,28 +128,11 @@ func (d *draft) appendToOption(editor *manifest.Editor, instance engine.Instance
 	default:
 		instance.Values = engine.Values{option.Name: slices.Concat([]string{manifest.Inherit}, added)}
 	}
-	editor.SetInstance(instance)
-}
-
-// detected returns the options that the project suggests for instances which lack them.
-func detected(instances []engine.Instance, project string) (found []engine.Instance) {
-	for _, instance := range instances {
-		instance.Values = instance.Detect(project)
-		if len(instance.Values) > 0 {
-			found = append(found, instance)
-		}
-	}
-	return found
+	d.editor.SetInstance(instance)
 }
 
 // warnOfDropped names the default or inherited items that a list lost because the request replaced it with =.
 func (d *draft) warnOfDropped(set, before []engine.Instance) {
-	inherited := d.joined.Inherited()
-	listIn := func(instances []engine.Instance, instance engine.Instance, option string) []string {
-		instance.Values, _ = valuesOf(instances, instance.ID())
-		return instance.Value(option)
-	}
-
 	for _, instance := range set {
 		for _, option := range instance.Recipe.Options() {
 			if instance.Values[option.Name] == nil || !option.IsList() {
@@ -176,9 +140,9 @@ func (d *draft) warnOfDropped(set, before []engine.Instance) {
 			}
 
 			// An item counts as dropped if it is a default, was in force before the request, and is not in force now.
-			had := listIn(before, instance, option.Name)
-			has := listIn(d.joined.Instances, instance, option.Name)
-			defaults := listIn(inherited.Instances, instance, option.Name)
+			had := asIn(before, instance).Value(option.Name)
+			has := asIn(d.joined.Instances, instance).Value(option.Name)
+			defaults := asIn(d.inherited.Instances, instance).Value(option.Name)
 			dropped := slices.DeleteFunc(slices.Clone(defaults), func(item string) bool {
 				return !slices.Contains(had, item) || slices.Contains(has, item)
 			})

@@ -48,7 +48,9 @@ func ParseSetting(key string, operation Operation, typed string) (SettingEdit, e
 	case isList || operation != Assign:
 		edit.JSON = typedList(typed, path[0] == "permissions").JSON()
 	default:
-		edit.JSON = typedValue(typed, isText(path, shape), path[len(path)-1] == "command").JSON()
+		// The client wants a string under env, so env.CI=1 gives "1" and not a number.
+		isText := slices.Equal(shape.Types, []string{"string"}) || len(path) == 2 && path[0] == "env"
+		edit.JSON = typedValue(typed, isText, path[len(path)-1] == "command").JSON()
 	}
 	return edit, nil
 }
@@ -68,11 +70,6 @@ func shapeAt(path []string) settings.Shape {
 		}
 	}
 	return shape
-}
-
-// isText reports whether the client wants a string at a path, so that env.CI=1 gives "1" and not a number.
-func isText(path []string, shape settings.Shape) bool {
-	return slices.Equal(shape.Types, []string{"string"}) || len(path) == 2 && path[0] == "env"
 }
 
 // typedValue reads what a person typed as JSON if it can, and as a string otherwise. A command keeps its quotes, since
@@ -120,28 +117,25 @@ func typedList(typed string, splits bool) *tree.Value {
 }
 
 // editSettings makes a request's edits under [settings]. Removing an inherited key also adds it to the off list.
-func (d *draft) editSettings(edits []SettingEdit) error {
-	inherited := d.joined.Inherited().Settings
-	return editEach(d, edits, func(editor *manifest.Editor, edit SettingEdit) error {
-		path, value, err := edit.read()
-		if err != nil {
-			return fmt.Errorf("settings.%s: %w", edit.Key, err)
-		}
-
-		switch {
+func (d *draft) editSettings(edits []SettingEdit) {
+	for _, edit := range edits {
+		switch path, value, err := edit.read(); {
+		case err != nil:
+			d.refuse(fmt.Errorf("settings.%s: %w", edit.Key, err))
 		case edit.Operation == Add:
-			editor.AppendSetting(path, value)
+			d.editor.AppendSetting(path, value)
 		case edit.Operation == Subtract:
-			d.subtract(editor, path, value.Children, inherited.At(path...))
+			d.subtract(path, value)
 		case value != nil:
-			editor.SetSetting(path, value)
-		case inherited.At(path...) != nil:
-			d.turnOff(editor.RemoveSetting(path), tree.Join(manifest.SettingsKey, path...))
+			d.editor.SetSetting(path, value)
 		default:
-			editor.RemoveSetting(path)
+			d.editor.RemoveSetting(path)
+			if d.inherited.Settings.At(path...) != nil {
+				d.turnOff(tree.Join(manifest.SettingsKey, path...))
+			}
 		}
-		return nil
-	})
+	}
+	d.accept()
 }
 
 // read returns the edit's path and value. The value is nil for an assignment that takes the key out.
@@ -171,22 +165,22 @@ func holdsNull(value *tree.Value) bool {
 }
 
 // subtract takes items out of a list under [settings]. An inherited item is added to the off list as KEY=ITEM.
-func (d *draft) subtract(editor *manifest.Editor, path []string, items []*tree.Value, inherited *tree.Value) {
-	if len(items) == 0 {
+func (d *draft) subtract(path []string, list *tree.Value) {
+	if list.IsEmpty() {
 		return
 	}
-	editor.RemoveSetting(path, items...)
-
 	key := tree.Join(manifest.SettingsKey, path...)
-	for _, item := range items {
-		isIn := func(list *tree.Value) bool {
-			return slices.ContainsFunc(list.Items(), func(other *tree.Value) bool { return tree.Equal(item, other) })
+	d.editor.RemoveSetting(path, list.LeavesAt(key)...)
+
+	for _, item := range list.Children {
+		isIn := func(table *tree.Value) bool {
+			return slices.ContainsFunc(table.At(path...).Items(), func(v *tree.Value) bool { return tree.Equal(item, v) })
 		}
-		if isIn(inherited) && item.Is(tree.String) {
-			d.turnOff(editor, key+"="+item.Text)
-		} else if !isIn(d.own.Settings.At(path...)) {
+		if isIn(d.inherited.Settings) && item.Is(tree.String) {
+			d.turnOff(key + "=" + item.Text)
+		} else if !isIn(d.own.Settings) {
 			d.warn("the manifest's %s has no %.200s, so nothing is taken out; to manage what is only in %s, "+
-				"run: sentinela import", key, item.JSON(), d.state.Name(d.state.Settings))
+				"run: sentinela import", key, item.JSON(), d.Name(d.Settings))
 		}
 	}
 }

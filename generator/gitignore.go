@@ -53,26 +53,20 @@ func (p *Plan) Ignored() (warnings []string) {
 }
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
-func (p *Plan) keepOutOfGit(files ...string) error {
+func (p *Plan) keepOutOfGit(files ...string) {
 	path, err := p.git("rev-parse", "--git-path", "info/exclude")
 	if err != nil {
 		p.warnNotExcluded(files, err)
-		return nil
+		return
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.Project, path)
-	}
-	before, err := readFile(path)
-	if err != nil {
-		return err
-	}
+	path = filepath.Clean(paths.Join(p.Project, path))
+	before := p.read(path)
 
 	text := string(before)
 	for _, file := range files {
 		text = p.exclude(text, ".claude/"+filepath.Base(file))
 	}
-	p.Add(Change{Path: path, Before: before, After: edited(before, string(before), text)})
-	return nil
+	p.Add(Change{Path: path, Before: before, After: edited(before, text)})
 }
 
 // warnNotExcluded warns about a repository that git will not open, such as another user's. Sentinela does not write

@@ -1,21 +1,21 @@
 package generator
 
 import (
-	"fmt"
 	"slices"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 )
 
 // importSettings copies into the manifest every value of the settings file that sentinela did not add.
-func (d *draft) importSettings() error {
+func (d *draft) importSettings() {
 	s := d.state
-	if err := s.checkEditable(nil, false); err != nil {
-		return err
+	if d.refuse(s.checkEditable(nil, false)); d.refusal != nil {
+		return
 	}
 
 	whole := withoutEntries(tree.FromNode(s.Root))
@@ -29,15 +29,43 @@ func (d *draft) importSettings() error {
 	added := file.Filter(func(leaf tree.Leaf) bool {
 		return adopted[leaf.ID] && !tree.Equal(inManifest[leaf.ID], leaf.Value)
 	})
+	d.tolerate(file)
+	d.followFile(whole, added, gone)
 
-	editor := manifest.Edit(d.own.Text)
-	editor.AddTo(manifest.TolerateKey, d.toTolerate(file)...)
-	editor.AddSettings(added)
-	gone.removeFrom(editor, whole)
-
-	d.pointToLocalScope()
+	if local := settings.Local.Path(s.Project); s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
+		d.warn("there is no %s; to import %s, run: sentinela import --scope local", s.Name(s.Settings), s.Name(local))
+	}
 	d.suggestRecipes(added)
-	return d.accept(editor)
+}
+
+// followFile gives the manifest the values that the settings have gained, and takes out those that they have lost.
+// Adding comes first, so that a list stays where it is.
+func (d *draft) followFile(file, gained *tree.Value, lost []tree.Leaf) {
+	d.editor.AddSettings(gained)
+
+	keys, byKey := group.By(lost, func(leaf tree.Leaf) string { return leaf.Key })
+	for _, key := range keys {
+		if path, _ := tree.Split(key); byKey[key][0].IsItem() {
+			d.editor.RemoveSetting(path, byKey[key]...)
+		} else if file.At(path...) == nil {
+			d.editor.RemoveSetting(path)
+		}
+	}
+	d.accept()
+}
+
+// tolerate lists the values that the file has and that apply would refuse, so that the manifest still produces the
+// same file.
+func (d *draft) tolerate(file *tree.Value) {
+	listed := d.own.Names(manifest.TolerateKey)
+	names := tree.NewList()
+	for _, fault := range d.faultsOf(d.state.Root, file) {
+		if fault.refuses() && !listed[fault.name] {
+			listed[fault.name] = true
+			names.Children = append(names.Children, tree.NewString(fault.name))
+		}
+	}
+	d.editor.AddTo(manifest.TolerateKey, names.Children...)
 }
 
 // withoutEntries returns the settings without sentinela's handlers, and without the groups and events that had no
@@ -64,8 +92,8 @@ func (d *draft) importable(file *tree.Value) *tree.Value {
 	shown := 0
 	return file.Filter(func(leaf tree.Leaf) bool {
 		if holdsCredential(leaf) {
-			d.warnAt(leaf.Value, "%s holds what looks like a credential, so it is not imported and stays in this file",
-				leaf.Key)
+			d.warnAt(d.state.document(), leaf.Value.Offset,
+				"%s holds what looks like a credential, so it is not imported and stays in this file", leaf.Key)
 			return false
 		}
 
@@ -75,33 +103,11 @@ func (d *draft) importable(file *tree.Value) *tree.Value {
 		}
 
 		if shown++; shown <= maxShown {
-			d.warnAt(leaf.Value, "a manifest cannot hold this value of %s, so it stays in this file alone", leaf.Key)
+			d.warnAt(d.state.document(), leaf.Value.Offset,
+				"a manifest cannot hold this value of %s, so it stays in this file alone", leaf.Key)
 		}
 		return false
 	})
-}
-
-// toTolerate returns the names to add to tolerate: the values that the file has and that apply would refuse. With them
-// the manifest still produces the same file.
-func (d *draft) toTolerate(file *tree.Value) (names []*tree.Value) {
-	listed := map[string]bool{}
-	for _, name := range d.own.Tolerate {
-		listed[name] = true
-	}
-
-	for _, fault := range d.state.faultsOf(d.state.Root, file) {
-		if fault.refuses() && !listed[fault.name] {
-			listed[fault.name] = true
-			names = append(names, tree.NewString(fault.name))
-		}
-	}
-	return names
-}
-
-// warnAt warns of a value in the settings file.
-func (d *draft) warnAt(value *tree.Value, format string, args ...any) {
-	s := d.state
-	d.warn("%v", s.errorAt(s.Settings, s.Text, value.Offset, fmt.Errorf(format, args...)))
 }
 
 // suggestRecipes names the recipes that could replace imported hooks.
@@ -113,16 +119,15 @@ func (d *draft) suggestRecipes(added *tree.Value) {
 
 	for _, swap := range d.state.Swaps() {
 		if imported[swap.Handler.Start] {
-			d.warnAt(tree.FromNode(swap.Handler.Node), "%s", swap.Advice())
+			d.warnAt(d.state.document(), swap.Handler.Start, "%s", swap.Advice())
 		}
 	}
 }
 
-// deletedByHand returns, by key, the manifest's values that the settings file had and no longer has. An import takes
+// deletedByHand returns the manifest's values that the settings file had and no longer has. An import takes
 // them out, or the next apply would bring back a rule that someone has narrowed. A value that was first written in the
 // manifest stays there, unless it is an allow rule, since its absence from the file may be an accident.
-func (d *draft) deletedByHand(ledger ownership.Ledger, file *tree.Value) leavesByKey {
-	gone := leavesByKey{}
+func (d *draft) deletedByHand(ledger ownership.Ledger, file *tree.Value) (gone []tree.Leaf) {
 	records := ledger.ByID()
 	inFile := file.ByID()
 	for _, leaf := range d.own.Settings.Leaves() {
@@ -130,17 +135,8 @@ func (d *draft) deletedByHand(ledger ownership.Ledger, file *tree.Value) leavesB
 		wasInFile := tree.Equal(record.Value, leaf.Value) && !leaf.Value.IsEmpty()
 		followsFile := record.Origin != ownership.Added || leaf.Key == "permissions.allow"
 		if wasInFile && followsFile && inFile[leaf.ID] == nil && d.state.settings != nil {
-			gone[leaf.Key] = append(gone[leaf.Key], leaf)
+			gone = append(gone, leaf)
 		}
 	}
 	return gone
-}
-
-// pointToLocalScope says where the settings are, if the project has only a local file.
-func (d *draft) pointToLocalScope() {
-	s := d.state
-	local := settings.Local.Path(s.Project)
-	if s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
-		d.warn("there is no %s; to import %s, run: sentinela import --scope local", s.Name(s.Settings), s.Name(local))
-	}
 }

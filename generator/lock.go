@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"sentinela/generator/lockfile"
-	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
@@ -18,22 +17,22 @@ import (
 
 // lockAfter returns the lock's new bytes, or nil if the manifest is empty. A byte-order mark, line endings and white
 // space, which a checkout or an editor may change, do not count as drift.
-func (p *Plan) lockAfter(s *State, joined layers.Joined, ledger ownership.Ledger) []byte {
-	if joined.Own().IsEmpty() {
+func (d *draft) lockAfter(ledger ownership.Ledger) []byte {
+	if d.own.IsEmpty() {
 		return nil
 	}
 
-	before := strings.TrimPrefix(textfile.Decode(s.lock), "\uFEFF")
-	file := lockfile.Encode(joined, p.withhold(s, ledger))
+	before := strings.TrimPrefix(textfile.Decode(d.state.lock), "\uFEFF")
+	file := lockfile.Encode(d.joined, d.withhold(ledger))
 	lockfile.KeepOrder(file, lock.Salvage(before)[0])
 	after := file.String()
 	if slices.Equal(nonBlankLines(before), nonBlankLines(after)) {
-		return s.lock
+		return d.state.lock
 	}
 	if strings.Contains(before, "\r\n") {
 		after = strings.ReplaceAll(after, "\n", "\r\n")
 	}
-	return edited(s.lock, before, after)
+	return []byte(after)
 }
 
 // nonBlankLines returns the lines that are not blank, without trailing white space.
@@ -62,7 +61,7 @@ func (s *State) readLock(needed bool) {
 
 	if err == nil {
 		s.inForce = &file
-		s.locked = lockfile.DecodeChecks(file).Instances
+		s.locked = lockfile.DecodeChecks(file)
 	}
 }
 

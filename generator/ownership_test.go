@@ -104,7 +104,7 @@ func TestSettingsComeBackFromTheManifestAsTheyWentIn(t *testing.T) {
 			want = want.With([]string{member.Key}, member)
 		}
 
-		edited, err := editor.Result()
+		edited, err := editor.Text, editor.Err
 		if err == nil {
 			parsed, err = manifest.Parse("", edited)
 		}

@@ -2,12 +2,13 @@ package generator
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"sentinela/generator/handlers"
+	"sentinela/generator/manifest/layers"
 	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
@@ -43,7 +44,7 @@ type Plan struct {
 	unchanged    []Change // The plan depends on these files, so they are checked again before it is applied.
 	undoes       []string // These backup folders are deleted once the plan, an undo, is written.
 
-	copyErr  error             // It says why the layers' files cannot be written.
+	refusal  error             // It is the first reason why the plan cannot be written.
 	withheld map[string]string // It holds, by key, the replaced values that stay out of the lock.
 }
 
@@ -54,7 +55,7 @@ func (p *Plan) HasContent() bool { return p.hasContent }
 // The lock brings the layers' files with it.
 func (p *Plan) Add(change Change) {
 	if change.Path == p.Lock {
-		p.copyErr = p.followLock(change)
+		p.followLock(change)
 	}
 	if same(change.Before, change.After) {
 		p.unchanged = append(p.unchanged, change)
@@ -68,6 +69,9 @@ func (p *Plan) Add(change Change) {
 	}
 	if isUTF16(change.Before) && !isUTF16(change.After) && change.After != nil {
 		p.warn("%s is UTF-16, and is saved back as UTF-8", p.Name(change.Path))
+	}
+	if change.Path == p.CodexHooks() {
+		p.warnOfTrust(textfile.Decode(change.Before), textfile.Decode(change.After))
 	}
 }
 
@@ -84,17 +88,41 @@ func (p *Plan) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
-// isUTF16 reports whether a file starts with a UTF-16 byte-order mark, as Windows PowerShell writes one.
-func isUTF16(data []byte) bool {
-	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+// warnAt warns of a place in a text.
+func (p *Plan) warnAt(document layers.Document, offset int, format string, args ...any) {
+	p.warn("%v", document.Errorf(offset, format, args...))
+}
+
+// refuse keeps the plan from being written, unless err is nil.
+func (p *Plan) refuse(err error) { p.refusal = cmp.Or(p.refusal, err) }
+
+// read returns a file's bytes, or nil if it does not exist. A file that cannot be read refuses the plan.
+func (p *Plan) read(path string) []byte {
+	data, err := readFile(path)
+	p.refuse(err)
+	return data
 }
 
 // edited returns a file's new bytes. They are the old bytes if the text is the same, so the file keeps its encoding.
-func edited(old []byte, oldText, newText string) []byte {
-	if oldText == newText {
+func edited(old []byte, text string) []byte {
+	if textfile.Decode(old) == text {
 		return old
 	}
-	return []byte(newText)
+	return []byte(text)
+}
+
+// UnlessCheckedOut returns the wanted bytes, or the old ones if they differ only in the line endings that git may give
+// a file as it checks it out.
+func UnlessCheckedOut(old, wanted []byte) []byte {
+	if bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), wanted) {
+		return old
+	}
+	return wanted
+}
+
+// isUTF16 reports whether a file starts with a UTF-16 byte-order mark, as Windows PowerShell writes one.
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
 // Make reads a target's files and plans a request against them. It writes nothing.
@@ -114,85 +142,75 @@ func (s *State) Plan(request Request) (*Plan, error) {
 			transaction.ErrUnfinished, s.Scope)
 	}
 
-	d, err := s.draft(request)
+	d, err := s.edit(request)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := handlers.ForClaude(d.joined.Manifest, s.Scope, s.locked)
-	if err != nil {
+	if err := d.planFiles(); err != nil {
 		return nil, err
 	}
-	planned, err := d.planSettings(entries, request)
+	return d.Plan, nil
+}
+
+// planFiles works out the new bytes of each file from the edited manifest, and collects the warnings.
+func (d *draft) planFiles() error {
+	s := d.state
+	entries, err := handlers.ForClaude(d.joined.Manifest, s.Scope, s.locked.Instances)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	text, ledger, err := d.planSettings(entries)
+	if err != nil {
+		return err
 	}
 
-	p := &Plan{Target: s.Target, Instances: d.joined.Instances, Warnings: d.warnings}
-	p.hasContent = !d.own.IsEmpty()
-	p.keepsContent = p.hasContent && !request.onlyRemoves()
+	d.Instances = d.joined.Instances
+	d.hasContent = !d.own.IsEmpty()
+	d.keepsContent = d.hasContent && !d.request.onlyRemoves()
 	// Even a removal installs the hook program if it converts old entries, since the entries that remain need it.
-	migrates := s.NeedsMigration() && len(entries) > 0 && !same(s.settings, planned.bytes)
-	p.Installs = migrates || len(entries) > 0 && !request.onlyRemoves()
-	if s.Scope == settings.Local && (p.keepsContent || migrates || d.offInProject() != nil) {
-		if err := p.keepOutOfGit(s.Settings, s.Manifest, s.Lock); err != nil {
-			return nil, err
-		}
+	migrates := s.NeedsMigration() && len(entries) > 0 && text != s.Text
+	d.Installs = migrates || len(entries) > 0 && !d.request.onlyRemoves()
+	if s.Scope == settings.Local && (d.keepsContent || migrates || d.offInProject() != nil) {
+		d.keepOutOfGit(s.Settings, s.Manifest, s.Lock)
 	}
 
 	// The settings come last, so that a running session never starts an entry whose lock is not there yet.
-	mode := s.privateMode()
-	p.Add(Change{Path: s.Manifest, Before: s.manifest, After: d.manifestAfter(request), Mode: mode})
-	p.Add(Change{Path: s.Lock, Before: s.lock, After: p.lockAfter(s, d.joined, planned.ledger), Mode: mode})
+	d.addManifest(ledger)
 	// An old entry has no other place to go than the manifest and the lock, and a refusal would leave it stranded.
-	copies := p.Changes
+	copies := d.Changes
 	if s.NeedsMigration() {
 		copies = nil
 	}
 	warnings, err := s.CheckCopies(d.joined, copies...)
-	if err != nil {
-		return nil, err
-	}
-	p.Warnings = append(p.Warnings, warnings...)
-	if err := p.planCodex(s, d.joined.Manifest); err != nil {
-		return nil, err
-	}
-	p.Add(Change{Path: s.Settings, Before: s.settings, After: planned.bytes})
-	if err := p.planCopies(); err != nil {
-		return nil, err
-	}
+	d.Warnings = append(d.Warnings, warnings...)
+	d.refuse(err)
+	d.refuse(d.planCodex(d.joined.Manifest))
+	d.Add(Change{Path: s.Settings, Before: s.settings, After: s.settingsAfter(text, ledger)})
+	d.planCopies()
 
-	p.warnOfLayers(d, planned.ledger)
-	if p.hasContent {
-		p.warnOfFaults(s)
+	d.warnOfLayers()
+	if d.hasContent {
+		d.warnOfFaults(s)
 	}
 	if len(entries) > 0 {
-		p.warnOfHooks(s, planned.root)
+		d.warnOfHooks(s)
 	}
-	if request.RemoveAll {
-		p.warnOfLeftovers(s)
+	if d.request.RemoveAll {
+		d.warnOfLeftovers(s)
 	}
 	if migrates {
-		p.warnOfMigration(s)
+		d.warnOfMigration(s)
 	}
-	p.warnOfAgents(d.joined.Manifest)
-	if err := p.checkWritable(); err != nil {
-		return nil, err
-	}
-	return p, nil
-}
-
-// privateMode returns 0600 if only its owner may read the settings file, and 0 otherwise. A new manifest or lock gets
-// that mode, since it holds the same values.
-func (s *State) privateMode() fs.FileMode {
-	if info, err := os.Stat(s.Settings); err == nil && info.Mode().Perm()&0o077 == 0 {
-		return 0o600
-	}
-	return 0
+	d.warnOfAgents(d.joined.Manifest)
+	return d.checkWritable()
 }
 
 // checkWritable refuses to write through a stranger's link, or to write a file that is too large to be read again,
 // since that write could not be undone.
 func (p *Plan) checkWritable() error {
+	if p.refusal != nil {
+		return p.refusal
+	}
 	for _, change := range p.Changes {
 		// The user's own folder is nobody's clone, though it may be in a repository of dotfiles.
 		if err := p.CheckLinks(change.Path); err != nil && p.Scope != settings.User {
@@ -203,5 +221,5 @@ func (p *Plan) checkWritable() error {
 				"Nothing was written", p.Name(change.Path), textfile.MaxSize>>20)
 		}
 	}
-	return p.copyErr
+	return nil
 }

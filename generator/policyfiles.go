@@ -35,7 +35,7 @@ func (t Target) copiesIn(data []byte) map[string]string {
 
 // followLock plans the copies that go with a change of the lock. The lock holds their text, so they need no backup:
 // an undo, or the end of a write that was cut short, gets them from the lock that it puts in place.
-func (p *Plan) followLock(change Change) error {
+func (p *Plan) followLock(change Change) {
 	p.Changes = slices.DeleteFunc(p.Changes, func(c Change) bool { return p.IsPolicyFile(c.Path) })
 	wanted := p.copiesIn(change.After)
 	known := p.copiesIn(change.Before)
@@ -44,19 +44,16 @@ func (p *Plan) followLock(change Change) error {
 	folder := lock.PolicyDir(p.Lock)
 	withoutLinks := filepath.Join(paths.Physical(filepath.Dir(folder)), filepath.Base(folder))
 	for _, name := range slices.Sorted(maps.Keys(known)) {
-		file := Change{Path: filepath.Join(folder, name)}
-		if paths.Physical(file.Path) != filepath.Join(withoutLinks, name) {
-			return fmt.Errorf("a link stands in the way of %s; delete the link\nNothing was written", p.Name(file.Path))
-		}
-		var err error
-		if file.Before, err = readFile(file.Path); err != nil {
-			return err
+		path := filepath.Join(folder, name)
+		if paths.Physical(path) != filepath.Join(withoutLinks, name) {
+			p.refuse(fmt.Errorf("a link stands in the way of %s; delete the link\nNothing was written", p.Name(path)))
+			return
 		}
 
 		text, isWanted := wanted[name]
+		file := Change{Path: path, Before: p.read(path)}
 		if isWanted {
-			// Git may have changed the line endings as it checked the file out.
-			file.After = edited(file.Before, strings.ReplaceAll(string(file.Before), "\r\n", "\n"), text)
+			file.After = UnlessCheckedOut(file.Before, []byte(text))
 		}
 		if strings.HasPrefix(text, "#!") {
 			file.Mode = 0o755
@@ -65,5 +62,4 @@ func (p *Plan) followLock(change Change) error {
 			p.Changes = append(p.Changes, file)
 		}
 	}
-	return nil
 }

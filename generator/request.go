@@ -3,6 +3,7 @@ package generator
 import (
 	"errors"
 
+	"sentinela/generator/manifest"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 )
@@ -26,6 +27,9 @@ type Request struct {
 	Extends, RemoveExtends []string
 	// Agents and RemoveAgents hold clients for the manifest's list of them.
 	Agents, RemoveAgents []hook.Client
+
+	// Top sets the keys at the top of the manifest that it gives, such as bootstrap.
+	Top manifest.Top
 
 	// Import copies everything in the settings file into the manifest. By itself, it leaves the settings file alone.
 	Import bool

@@ -1,16 +1,12 @@
 package generator
 
 import (
-	"sentinela/generator/edit/tree"
-	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/engine"
 )
 
 // Resolved describes a manifest joined with its layers, for commands that display it.
 type Resolved struct {
-	InstallHint      string
-	WithoutSentinela string
 	// Extends and Off are the manifest's own lists. A source is spelt as in a [Request].
 	Extends, Off []string
 
@@ -21,9 +17,6 @@ type Resolved struct {
 	// Settings is all of [settings] as a JSON object, and Values lists the same values one by one.
 	Settings string
 	Values   []Setting
-
-	// Lock is the text of a lock that has only the instances, which is all that the hook reads.
-	Lock string
 }
 
 // Setting is one value under [settings], or one item of a list there.
@@ -42,14 +35,7 @@ func (s *State) Resolve() (*Resolved, error) {
 		return nil, err
 	}
 
-	r := &Resolved{
-		InstallHint:      j.InstallHint,
-		WithoutSentinela: j.WithoutSentinela,
-		Instances:        j.Instances,
-		From:             map[string][]string{},
-		Settings:         tree.Merge(tree.NewTable(), j.Settings).JSON(),
-		Lock:             lockfile.Checks(j).String(),
-	}
+	r := &Resolved{Instances: j.Instances, From: map[string][]string{}, Settings: j.Settings.JSON()}
 	for _, source := range j.Extends {
 		r.Extends = append(r.Extends, source.String())
 	}
@@ -57,13 +43,9 @@ func (s *State) Resolve() (*Resolved, error) {
 		r.Off = append(r.Off, off.Name)
 	}
 
-	names := map[string]string{}
-	for _, layer := range j.Layers {
-		names[layer.Name] = s.layerName(layer)
-	}
 	for id, origin := range j.Provenance {
 		for _, layer := range origin.Layers {
-			r.From[id] = append(r.From[id], names[layer])
+			r.From[id] = append(r.From[id], j.Layer(layer).Shown)
 		}
 	}
 	for _, leaf := range j.Settings.Leaves() {
@@ -71,7 +53,7 @@ func (s *State) Resolve() (*Resolved, error) {
 			Key:    leaf.Key,
 			JSON:   leaf.Value.JSON(),
 			IsItem: leaf.IsItem(),
-			From:   names[leaf.Value.Layer],
+			From:   j.Layer(leaf.Value.Layer).Shown,
 		})
 	}
 	return r, nil
@@ -86,15 +68,27 @@ func (s *State) Layers() (layers.Joined, error) {
 	return d.joined, nil
 }
 
-// resolve returns a draft of the manifest as it stands, without edits and without options detected from the project.
-func (s *State) resolve() (*draft, error) {
-	d := &draft{state: s}
-	err := d.open(Request{})
-	if err == nil {
-		err = d.join()
+// Instances returns the recipes and rules of the manifest and its layers. A missing manifest is rebuilt from the lock
+// or the entries.
+func (s *State) Instances() ([]engine.Instance, error) {
+	joined, err := s.Layers()
+	return joined.Instances, err
+}
+
+// InheritedRules returns the allow rules that come from the layers which the manifest extends. It is an error if the
+// settings file or the manifest cannot be edited.
+func (s *State) InheritedRules() (map[string]bool, error) {
+	if err := s.checkReadable(); err != nil || s.manifest == nil {
+		return nil, err
 	}
-	if err == nil {
-		err = d.joined.Check()
+	joined, err := s.Layers()
+	if err != nil {
+		return nil, err
 	}
-	return d, s.withPosition(err)
+
+	rules := map[string]bool{}
+	for _, item := range joined.Inherited().Settings.At("permissions", "allow").Items() {
+		rules[item.Text] = true
+	}
+	return rules, nil
 }

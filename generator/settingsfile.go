@@ -13,37 +13,30 @@ import (
 	"sentinela/internal/sys/textfile"
 )
 
-// plannedSettings is the settings file as a plan leaves it, with the record of which values in it are sentinela's.
-type plannedSettings struct {
-	bytes  []byte
-	root   settings.Node
-	ledger ownership.Ledger
-}
-
 // planSettings puts the manifest's settings and sentinela's entries into the settings text. It refuses a result that
-// the client would not load.
-func (d *draft) planSettings(entries []handlers.Handler, request Request) (plannedSettings, error) {
+// the client would not load. The ledger records which values in the new text are sentinela's.
+func (d *draft) planSettings(entries []handlers.Handler) (text string, ledger ownership.Ledger, err error) {
 	s := d.state
 	if err := s.checkReadable(); err != nil {
-		return plannedSettings{}, err
+		return "", ledger, err
 	}
 
 	values := d.wantedSettings()
 	earlier := d.earlierLedger(values)
 	values = d.dropEmptyContainers(values, earlier)
-	text := s.Text
-	if request.RemoveAll {
+	text = s.Text
+	if d.request.RemoveAll {
 		text = ownership.Leave(text, earlier)
 		earlier.Records = nil
 	}
 
-	text, ledger := ownership.Reconcile(text, values, earlier)
+	text, ledger = ownership.Reconcile(text, values, earlier)
 	// The ledger must not remember a value that breaks the file, since a later removal would put it back.
 	if s.Discarded() && len(ledger.Replaced) > len(earlier.Replaced) {
-		return plannedSettings{}, s.checkEditable(entries, false)
+		return "", ledger, s.checkEditable(entries, false)
 	}
-	if err := d.checkSettings(text, values, entries, request); err != nil {
-		return plannedSettings{}, err
+	if err := d.checkSettings(text, values, entries); err != nil {
+		return "", ledger, err
 	}
 	if merged := handlers.MergeInto(s.Scope, text, entries); merged != text {
 		// Taking an entry out may have taken an empty list with it that the manifest asks for.
@@ -58,11 +51,11 @@ func (d *draft) planSettings(entries []handlers.Handler, request Request) (plann
 		ledger.Replaced[ownership.WholeFile] = s.Text
 	}
 	// An import by itself never changes the settings file, even if the manifest has edits that wait for an apply.
-	if request.onlyImports() && text != s.Text {
+	if d.request.onlyImports() && text != s.Text {
 		d.warn("the manifest also has changes that are not in %s yet; run: sentinela apply", s.Name(s.Settings))
-		return plannedSettings{s.settings, s.Root, ledger}, nil
+		text = s.Text
 	}
-	return plannedSettings{s.settingsAfter(text, ledger), settings.Root(text), ledger}, nil
+	return text, ledger, nil
 }
 
 // earlierLedger returns the ledger of the last apply. If the lock is missing, the ledger comes from a copy that may
@@ -85,9 +78,9 @@ func (d *draft) wantedSettings() *tree.Value {
 		return d.joined.Settings
 	}
 
-	variable := tree.NewString(strings.Join(names, ",")).Named(engine.OffVariable)
+	variable := tree.NewString(strings.Join(names, ","))
 	variable.Layer = offLayer
-	return tree.Merge(d.joined.Settings, tree.NewTable(tree.NewTable(variable).Named("env")))
+	return tree.Merge(d.joined.Settings, tree.NewTable().With([]string{"env", engine.OffVariable}, variable))
 }
 
 // dropEmptyContainers omits empty env, permissions and hooks values, which mean nothing to the client, so that removing
@@ -111,18 +104,22 @@ func (d *draft) dropEmptyContainers(values *tree.Value, earlier ownership.Ledger
 // settingsAfter returns the new bytes of the settings file, or nil to delete it. A file that is left with nothing goes
 // back to what it was before sentinela first wrote to it.
 func (s *State) settingsAfter(text string, ledger ownership.Ledger) []byte {
-	if text == s.Text || len(ledger.Records) > 0 || !holdsNothing(text) {
-		return edited(s.settings, s.Text, text)
+	if text == s.Text || len(ledger.Records) > 0 {
+		return edited(s.settings, text)
 	}
-	if original, known := ledger.Replaced[ownership.WholeFile]; known {
+	if original, known := ledger.Replaced[ownership.WholeFile]; known && holdsNothing(text) {
 		return []byte(original)
 	}
-	return s.emptiedFile(s.Settings, text)
+	return s.merged(s.Settings, s.settings, text)
 }
 
-// emptiedFile returns the bytes for a file whose new text holds nothing. They are the original bytes, if a backup has
-// them and they held nothing either. Otherwise the file is deleted, unless it is a link or still has keys.
-func (t Target) emptiedFile(path, text string) []byte {
+// merged returns the bytes for a file's new text, into which entries have been merged. If that text holds nothing, they
+// are the original bytes, if a backup has them and they held nothing either. Otherwise the file is then deleted, unless
+// it is a link or still has keys.
+func (t Target) merged(path string, before []byte, text string) []byte {
+	if !holdsNothing(text) {
+		return edited(before, text)
+	}
 	if original := t.beforeFirstEntries(path); original != nil && holdsNothing(textfile.Decode(original)) {
 		return original
 	}

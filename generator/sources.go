@@ -7,7 +7,6 @@ import (
 
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
-	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
@@ -74,7 +73,7 @@ func (t Target) SourceFrom(dir, typed string) (string, error) {
 // not depend on what the project has today, so that a pull causes no drift.
 func (d *draft) offInProject() (names []string) {
 	for _, off := range d.own.Off {
-		if d.state.Scope == settings.Local && off.Key == "" {
+		if d.Scope == settings.Local && off.Key == "" {
 			names = append(names, off.Name)
 		}
 	}
@@ -83,41 +82,38 @@ func (d *draft) offInProject() (names []string) {
 
 // warnOfLayers warns of the commands that layers bring in, of names in off that match nothing, and of sources that
 // teammates cannot reach.
-func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
-	p.warnOfCommands(d, ledger)
-	if p.keepsContent {
-		p.Warnings = append(p.Warnings, p.updatesFor(d.joined)...)
-	}
-
-	at := func(offset int, format string, args ...any) {
-		p.warn("%v", d.state.errorIn(d.own, offset, fmt.Errorf(format, args...)))
+func (d *draft) warnOfLayers() {
+	d.warnOfCommands()
+	if d.keepsContent {
+		d.Warnings = append(d.Warnings, d.updatesFor(d.joined)...)
 	}
 
 	for _, off := range d.joined.UnmatchedOff {
-		if _, inProject := valuesOf(d.project().locked, off.Name); !inProject {
-			at(off.Offset, "off names %q, which nothing here inherits, so it turns nothing off", off.Name)
+		if _, inProject := layers.Find(d.project().locked.Instances, off.Name); !inProject {
+			d.warnAt(d.own.Document, off.Offset, "off names %q, which nothing here inherits, so it turns nothing off",
+				off.Name)
 		}
 	}
-	for _, change := range p.Changes {
-		if p.IsPolicyFile(change.Path) && change.After != nil && p.Scope == settings.Project {
-			p.warn("%s comes from a layer, whose commands may run it; read it, and commit it", p.Name(change.Path))
+	for _, change := range d.Changes {
+		if d.IsPolicyFile(change.Path) && change.After != nil && d.Scope == settings.Project {
+			d.warn("%s comes from a layer, whose commands may run it; read it, and commit it", d.Name(change.Path))
 		}
 	}
 	for _, layer := range d.joined.Layers {
 		if source, _ := manifest.ParseSource(layer.Name); layer.NewerTag != "" {
 			source.Ref = layer.NewerTag
-			p.warn("%s has the newer tag %s; to move to it, run: sentinela apply%s --extends %s",
-				layer.Name, source.Ref, p.scopeFlag(), shellwords.Quote(source.String()))
+			d.warn("%s has the newer tag %s; to move to it, run: sentinela apply%s --extends %s",
+				layer.Name, source.Ref, d.scopeFlag(), shellwords.Quote(source.String()))
 		}
 	}
 	for _, source := range d.own.Extends {
 		if source != source.Public() {
-			at(source.Offset, "this URL holds a credential; rotate it if the manifest or the lock was ever shared, %s",
-				useCredentialHelper)
+			d.warnAt(d.own.Document, source.Offset, "this URL holds a credential; "+
+				"rotate it if the manifest or the lock was ever shared, %s", useCredentialHelper)
 		}
 		isOnThisMachine := filepath.IsAbs(source.Git) || source.IsFile() && layers.IsRooted(source.Path)
-		if p.Scope == settings.Project && isOnThisMachine {
-			at(source.Offset, "this is a path of this machine, in a file that the team shares; "+
+		if d.Scope == settings.Project && isOnThisMachine {
+			d.warnAt(d.own.Document, source.Offset, "this is a path of this machine, in a file that the team shares; "+
 				"start it at the manifest, or name a git URL")
 		}
 	}
@@ -126,7 +122,7 @@ func (p *Plan) warnOfLayers(d *draft, ledger ownership.Ledger) {
 // project returns the project's scope if the draft is the local manifest, whose off list reaches it. Otherwise, or if
 // that scope cannot be read, the state is empty.
 func (d *draft) project() *State {
-	if target, err := Locate(d.state.Project, settings.Project); err == nil && d.state.Scope == settings.Local {
+	if target, err := Locate(d.Project, settings.Project); err == nil && d.Scope == settings.Local {
 		if project, err := Read(target); err == nil {
 			return project
 		}
@@ -139,58 +135,53 @@ func (d *draft) checkLocalOff() error {
 	project := d.project()
 	for _, off := range d.own.Off {
 		if project.Requires(off.Name) {
-			return d.state.errorIn(d.own, off.Offset, fmt.Errorf("%s is required by the project's policy, "+
-				"so it cannot be turned off; leave it out of off", off.Name))
+			return d.own.Errorf(off.Offset, "%s is required by the project's policy, "+
+				"so it cannot be turned off; leave it out of off", off.Name)
 		}
 	}
 	return nil
 }
 
 // editSources adds to and removes from extends. It comes before the other edits, which depend on what is inherited.
-func (d *draft) editSources(request Request) error {
-	for i, name := range slices.Concat(request.RemoveExtends, request.Extends) {
-		source, err := manifest.ParseSource(name)
-		if err != nil {
-			return err
-		}
+func (d *draft) editSources() {
+	for i, name := range slices.Concat(d.request.RemoveExtends, d.request.Extends) {
 		var names []string
 		for _, written := range d.own.Extends {
 			names = append(names, written.String())
 		}
 
-		editor := manifest.Edit(d.own.Text)
+		source, err := manifest.ParseSource(name)
 		isListed := slices.Contains(names, source.String())
-		switch removes := i < len(request.RemoveExtends); {
+		switch removes := i < len(d.request.RemoveExtends); {
+		case err != nil:
+			d.refuse(err)
 		case removes && !isListed:
-			return fmt.Errorf("%w: %w", ErrNoSuchName, engine.Unknown("source", name, names))
+			d.refuse(fmt.Errorf("%w: %w", ErrNoSuchName, engine.Unknown("source", name, names)))
 		case removes:
-			editor.RemoveSource(source)
+			d.editor.RemoveSource(source)
 		case source != source.Public():
-			return fmt.Errorf("the URL of %s holds a credential, and sentinela copies none into a manifest; %s",
-				source, useCredentialHelper)
+			d.refuse(fmt.Errorf("the URL of %s holds a credential, and sentinela copies none into a manifest; %s",
+				source, useCredentialHelper))
 		default:
-			d.addSource(editor, source, isListed)
+			d.addSource(source, isListed)
 		}
-		if err := d.accept(editor); err != nil {
-			return err
-		}
+		d.accept()
 	}
-	return nil
 }
 
 // addSource adds a source to extends, in the place of any other ref of the same file.
-func (d *draft) addSource(editor *manifest.Editor, source manifest.Source, isListed bool) {
+func (d *draft) addSource(source manifest.Source, isListed bool) {
 	for _, earlier := range d.own.Extends {
 		switch {
 		case !earlier.IsSameFile(source) || earlier.String() == source.String():
 		case isListed:
-			editor.RemoveSource(earlier)
+			d.editor.RemoveSource(earlier)
 		default:
-			editor.MoveSource(earlier, source.Ref)
+			d.editor.MoveSource(earlier, source.Ref)
 			isListed = true
 		}
 	}
 	if !isListed {
-		editor.AddTo(manifest.ExtendsKey, source.Value())
+		d.editor.AddTo(manifest.ExtendsKey, source.Value())
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"sentinela/generator/lockfile"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
@@ -68,7 +69,9 @@ func TestLayers(t *testing.T) {
 	resolved, err := state.Resolve()
 	s.must(err)
 	s.has(resolved.Settings, `{"model": "opus", "env": {"A": "platform"}, "permissions": {"deny": ["Read(both)", "Read(own)"]}}`)
-	s.has(resolved.Lock, "[rules.prod]", "![apply]")
+	joined, err := state.Layers()
+	s.must(err)
+	s.has(lockfile.Checks(joined).String(), "[rules.prod]", "![apply]")
 	s.has(fmt.Sprint(resolved.From["protect-files"]), "base.toml", "agents.toml .claude/sentinela.toml]", "!late")
 }
 

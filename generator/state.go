@@ -1,19 +1,18 @@
 package generator
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
-	"sentinela/generator/manifest"
+	"sentinela/generator/install"
+	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
-	"sentinela/internal/secrets"
 	"sentinela/internal/sys/textfile"
 	"sentinela/recipes"
 )
@@ -33,10 +32,8 @@ type State struct {
 
 	settings, manifest, lock []byte // Each is nil if its file does not exist.
 	oldEntries               []migrate.Entry
-	codex                    []byte
-	codexErr                 error             // It matters only if the manifest lists Codex.
 	inForce                  *lock.File        // It is the lock, or the last good copy that stands in for it.
-	locked                   []engine.Instance // They are the instances of inForce.
+	locked                   lockfile.Contents // It holds the recipes and rules of inForce.
 }
 
 // Read reads a target's files. A file that is missing or has faults is not an error; see [State.Faults] and
@@ -46,30 +43,19 @@ func Read(t Target) (*State, error) { return readWith(t, readFile) }
 // readWith is [Read] with another source of files, such as a plan that has not been written.
 func readWith(t Target, readFile func(path string) ([]byte, error)) (*State, error) {
 	s := &State{Target: t}
-	var err error
-	s.settings, err = readFile(t.Settings)
-	if err != nil {
+	var settingsErr, manifestErr, lockErr error
+	s.settings, settingsErr = readFile(t.Settings)
+	s.manifest, manifestErr = readFile(t.Manifest)
+	s.lock, lockErr = readFile(t.Lock)
+	if err := cmp.Or(settingsErr, manifestErr, lockErr); err != nil {
 		return nil, err
-	}
-
-	s.manifest, err = readFile(t.Manifest)
-	if err != nil {
-		return nil, err
-	}
-
-	s.lock, err = readFile(t.Lock)
-	if err != nil {
-		return nil, err
-	}
-	if path := t.CodexHooks(); path != "" {
-		s.codex, s.codexErr = readFile(path)
 	}
 
 	s.parseSettings(textfile.Decode(s.settings))
 	s.oldEntries = migrate.Entries(s.Root)
 	handlers := slices.DeleteFunc(entriesOf(s.Root.Member("hooks")), t.isCopy)
 	s.readLock(slices.ContainsFunc(handlers, Entry.Shared))
-	s.Entries = withInstances(handlers, s.locked)
+	s.Entries = withInstances(handlers, s.locked.Instances)
 	return s, nil
 }
 
@@ -95,79 +81,40 @@ func (s *State) Discarded() bool {
 	return slices.ContainsFunc(s.Faults, discardsFile)
 }
 
-// Instances returns the recipes and rules of the manifest and its layers. A missing manifest is rebuilt from the lock
-// or the entries.
-func (s *State) Instances() ([]engine.Instance, error) {
-	joined, err := s.Layers()
-	return joined.Instances, err
+// FileError is a fault at a place in a settings file, a manifest or a lock.
+type FileError = layers.Error
+
+// documentAt returns a text of the file at path, for errors to point into.
+func (t Target) documentAt(path, text string) layers.Document {
+	return layers.Document{Path: path, Shown: t.Name(path), Text: text}
 }
 
-// ownLayer returns the layer for a text of the scope's own manifest, without parsing the text.
-func (s *State) ownLayer(text string) *layers.Layer {
-	return &layers.Layer{Name: layers.Own, Path: s.Manifest, Text: text}
-}
-
-func (s *State) parseManifest(text string) (own *layers.Layer, err error) {
-	own = s.ownLayer(text)
-	own.Manifest, err = manifest.Parse(layers.Own, text)
-	return own, own.Wrap(err)
-}
-
-// withPosition turns an error in a layer into a [FileError], which has a line and a column. Other errors pass through.
-func (s *State) withPosition(err error) error {
-	if fault, inLayer := errors.AsType[*layers.Error](err); inLayer {
-		return s.errorIn(fault.Layer, fault.Offset, fault.Err)
-	}
-	return err
-}
-
-// errorIn returns a [FileError] at an offset in a layer's text.
-func (s *State) errorIn(layer *layers.Layer, offset int, err error) error {
-	line, column := settings.Position(layer.Text, offset)
-	return &FileError{layer.Path, s.layerName(layer), line, column, err}
-}
-
-// layerName returns a layer's name as messages show it, without any credential that its URL holds.
-func (s *State) layerName(layer *layers.Layer) string {
-	if layer.Path == "" {
-		return secrets.Redact(layer.Name)
-	}
-	return s.Name(layer.Path)
-}
-
-// FileError is a fault at a place in a settings file or a manifest.
-type FileError struct {
-	Path, Name   string // Name is the path as messages show it.
-	Line, Column int
-	Err          error
-}
-
-func (e *FileError) Error() string {
-	return fmt.Sprintf("%s:%d:%d: %v", e.Name, e.Line, e.Column, e.Err)
-}
-
-// errorAt returns a [FileError] at an offset in the text of the file at path.
-func (t Target) errorAt(path, text string, offset int, err error) error {
-	line, column := settings.Position(text, offset)
-	return &FileError{path, t.Name(path), line, column, err}
-}
+// document returns the settings file as it was read.
+func (s *State) document() layers.Document { return s.documentAt(s.Settings, s.Text) }
 
 // faultError returns a fault of the settings file as a [FileError] that also says how to fix it.
 func (s *State) faultError(f settings.Fault) error {
-	return s.errorAt(s.Settings, s.Text, f.Offset, errors.New(f.Problem+"; "+f.Fix))
+	return s.document().Errorf(f.Offset, "%s; %s", f.Problem, f.Fix)
 }
 
 // HasManifest reports whether the manifest exists.
 func (s *State) HasManifest() bool { return s.manifest != nil }
 
 // Requires reports whether the lock in force marks the recipe or rule with this ID as one that nobody may skip.
-func (s *State) Requires(id string) bool {
-	return s.inForce != nil && slices.ContainsFunc(s.inForce.Sections, func(section lock.Section) bool {
-		return strings.TrimPrefix(section.Name, "recipes.") == id && section.Get(lock.RequiredKey).Bool()
-	})
-}
+func (s *State) Requires(id string) bool { return s.locked.Required[id] }
 
 // Skips reports whether a value of SENTINELA_SKIP turns an instance off, which it cannot do to a required one.
 func (s *State) Skips(list string, instance engine.Instance) bool {
 	return recipes.Catalogue.Skips(list, instance.ID()) && !s.Requires(instance.ID())
+}
+
+// NeedsMigration reports whether the settings hold entries of an earlier release, which any plan replaces.
+func (s *State) NeedsMigration() bool { return len(s.oldEntries) > 0 }
+
+// Installed reports whether this machine has the programs that the entries start.
+func (s *State) Installed() bool {
+	if s.NeedsMigration() && !slices.ContainsFunc(s.Entries, Entry.Shared) {
+		return migrate.IsInstalled(s.oldEntries)
+	}
+	return install.InstalledVersion() != ""
 }

@@ -14,22 +14,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
-	"sentinela/internal/toolchain"
 )
-
-// HasWorkspaces reports whether the project at dir is a monorepo, in whose packages people start sessions.
-func HasWorkspaces(dir string) bool { return toolchain.Open(dir).HasWorkspaces() }
-
-// detectWorkspaces turns subfolders on in a monorepo's first apply, unless the manifest or a layer has decided.
-func (d *draft) detectWorkspaces() error {
-	s := d.state
-	isFirst := s.Scope == settings.Project && s.lock == nil && len(s.Entries) == 0
-	isOpen := d.joined.Subfolders == "" && len(d.joined.Instances) > 0
-	if !isFirst || !isOpen || !s.isAtTop() || !HasWorkspaces(s.Project) {
-		return nil
-	}
-	return d.accept(manifest.Edit(d.own.Text).GuardSubfolders())
-}
 
 // IsPersonal reports whether a file that a project's plan writes stays on this machine, as the copies do.
 func (t Target) IsPersonal(path string) bool {
@@ -47,9 +32,9 @@ func (t Target) isAtTop() bool { return repo.Find(t.Project).Top == t.Project }
 
 // planCopies makes the copies follow the entries as the plan leaves them. They need no backup for that reason, and an
 // undo leaves alone what the client has since written to the same file.
-func (p *Plan) planCopies() error {
+func (p *Plan) planCopies() {
 	if p.Scope != settings.Project {
-		return nil
+		return
 	}
 	source := ""
 	if readablePart(p.finalText(p.Lock)).Top.Get(manifest.SubfoldersKey).Bool() {
@@ -60,24 +45,20 @@ func (p *Plan) planCopies() error {
 	before, err := readFile(path)
 	text := textfile.Decode(before)
 	if !handlers.HasCopies(source) && !handlers.HasCopies(text) {
-		return nil
+		return
 	}
 	if obstacle := p.obstacleToCopies(path, text, err); obstacle != "" {
 		if !p.GuardsSubfolders() {
 			p.warn("a session that starts in a subfolder is not guarded, because %s", obstacle)
 		}
-		return nil
+		return
 	}
 
 	merged := handlers.MergeCopies(text, source)
-	change := Change{Path: path, Before: before, After: edited(before, text, merged)}
-	if holdsNothing(merged) {
-		change.After = p.emptiedFile(path, merged)
-	} else if err := p.keepOutOfGit(path); err != nil {
-		return err
+	if !holdsNothing(merged) {
+		p.keepOutOfGit(path)
 	}
-	p.Add(change)
-	return nil
+	p.Add(Change{Path: path, Before: before, After: p.merged(path, before, merged)})
 }
 
 // finalText returns what a file will hold, whether or not the plan has read it.
@@ -115,9 +96,7 @@ func RestoreCopies(t Target) error {
 	if t.GuardsSubfolders() {
 		return nil
 	}
-	if err := p.planCopies(); err != nil {
-		return err
-	}
+	p.planCopies()
 
 	var write transaction.Transaction
 	defer write.CleanUp()

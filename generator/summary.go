@@ -1,19 +1,20 @@
 package generator
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/handlers"
 	"sentinela/generator/lockfile"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
-	"sentinela/generator/ownership"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
-	"sentinela/internal/lock"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -29,7 +30,7 @@ func (p *Plan) Summary() (lines []SummaryLine) {
 	var s summary
 	lockFile, _ := p.fileAt(p.Lock)
 	was, now := readablePart(textfile.Decode(lockFile.Before)), readablePart(textfile.Decode(lockFile.After))
-	s.compareLocks(was, now)
+	s.compareLocks(lockfile.Decode(was), lockfile.Decode(now))
 
 	for _, change := range p.Changes {
 		switch name := p.Name(change.Path); {
@@ -50,89 +51,86 @@ func (p *Plan) Summary() (lines []SummaryLine) {
 		return []SummaryLine{{Text: "Changes no hook and no setting"}}
 	}
 
-	for _, needsReview := range []bool{true, false} {
-		for _, group := range s {
-			if group.needsReview == needsReview {
-				lines = append(lines, SummaryLine{group.String(), needsReview})
-			}
+	// The changes that the same sentence describes are folded into one line.
+	var others []SummaryLine
+	sentences, changes := group.By(s, func(c summarised) SummaryLine { return c.sentence })
+	for _, line := range sentences {
+		line.Text = strings.Replace(line.Text, "%s", listItems(changes[line]), 1)
+		if line.NeedsReview {
+			lines = append(lines, line)
+		} else {
+			others = append(others, line)
 		}
 	}
-	return lines
+	return append(lines, others...)
 }
 
-// summary collects changes, and folds those that the same sentence describes.
-type summary []*similarChanges
+// summary collects changes.
+type summary []summarised
 
-// similarChanges is a sentence with a %s, and the things that it is said of.
-type similarChanges struct {
-	sentence    string
-	items       []string
-	needsReview bool
+// summarised is a sentence with a %s, and one thing that it is said of.
+type summarised struct {
+	sentence SummaryLine
+	item     string
 }
 
 func (s *summary) add(needsReview bool, sentence, item string) {
-	i := slices.IndexFunc(*s, func(c *similarChanges) bool {
-		return c.sentence == sentence && c.needsReview == needsReview
-	})
-	if i < 0 {
-		i = len(*s)
-		*s = append(*s, &similarChanges{sentence: sentence, needsReview: needsReview})
-	}
-	(*s)[i].items = append((*s)[i].items, item)
+	*s = append(*s, summarised{SummaryLine{sentence, needsReview}, item})
 }
 
-// String leaves out the end of a long list, but never of one that needs review, since a layer could hide behind that.
-func (c *similarChanges) String() string {
+// listItems leaves out the end of a long list, but never of one that needs review, since a layer could hide behind that.
+func listItems(changes []summarised) string {
 	const most = 8
-	items := withoutRepeats(c.items)
-	list := strings.Join(items, ", ")
-	if len(items) > most && !c.needsReview {
-		list = fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
+	items, _ := group.By(changes, func(c summarised) string { return c.item })
+	if len(items) > most && !changes[0].sentence.NeedsReview {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
 	}
-	return strings.Replace(c.sentence, "%s", list, 1)
+	return strings.Join(items, ", ")
 }
 
 // addCommands quotes each command that is new.
 func (s *summary) addCommands(before, after []command) {
 	for _, c := range after {
-		if !slices.ContainsFunc(before, c.isSame) {
-			s.add(true, "Runs a new command, by "+c.where()+": %s", fmt.Sprintf("%q", c.shown()))
+		if !slices.Contains(before, c) {
+			s.add(true, "Runs a new command, by "+c.key+": %s", fmt.Sprintf("%q", c.shown()))
 		}
 	}
 }
 
-func (s *summary) compareLocks(before, after lock.File) {
-	was, now := lockfile.Decode(before), lockfile.Decode(after)
+func (s *summary) compareLocks(was, now lockfile.Contents) {
 	for _, old := range was.Instances {
 		if current, isOn := layers.Find(now.Instances, old.ID()); isOn {
 			s.compareOptions(old, current)
 		} else {
 			s.add(protects(old), "Turns off %s", old.ID())
 		}
-		if isRequiredIn(before, old) && !isRequiredIn(after, old) {
+		if was.Required[old.ID()] && !now.Required[old.ID()] {
 			s.add(true, "No longer requires %s", old.ID())
 		}
 	}
 	for _, instance := range now.Instances {
-		if _, wasOn := layers.Find(was.Instances, instance.ID()); !wasOn {
+		if _, wasOn := was.Provenance[instance.ID()]; !wasOn {
 			s.add(false, "Turns on %s", instance.ID())
 		}
-		if isRequiredIn(after, instance) && !isRequiredIn(before, instance) {
+		if now.Required[instance.ID()] && !was.Required[instance.ID()] {
 			s.add(false, "Requires %s", instance.ID())
 		}
 	}
-	s.addCommands(lockedCommands(before, was), lockedCommands(after, now))
+	s.addCommands(commandsOf(was.Instances, nil), commandsOf(now.Instances, nil))
 
-	for _, field := range after.Top.Fields {
-		isTold := field.Key == "bootstrap" || field.Key == lock.FilesKey
-		if !isTold && field.JSON != before.Top.Get(field.Key).Raw {
-			s.add(false, "Sets %s", field.Key+" = "+secrets.Redact(field.JSON))
+	for i, key := range now.Keys() {
+		switch value := *key.Value; {
+		case value == "" || value == *was.Keys()[i].Value:
+		case key.Value == &now.Bootstrap:
+			s.addCommands(nil, []command{{key.Name, value}})
+		default:
+			s.add(false, "Sets %s", key.Name+" = "+secrets.Redact(key.Tree().JSON()))
 		}
 	}
-	if laxity(after) > laxity(before) && len(was.Instances) > 0 && len(now.Instances) > 0 {
+	if now.Laxity() > was.Laxity() && len(was.Instances) > 0 && len(now.Instances) > 0 {
 		s.add(true, "Lets more through %s", "where sentinela is not installed")
 	}
-	if before.Top.Get(manifest.SubfoldersKey).Bool() && !after.Top.Get(manifest.SubfoldersKey).Bool() {
+	if was.Subfolders == "true" && now.Subfolders != "true" {
 		s.add(true, "Stops guarding %s", "sessions that start in a subfolder")
 	}
 	for _, name := range slices.Sorted(maps.Keys(now.Pins)) {
@@ -167,23 +165,76 @@ func protects(instance engine.Instance) bool {
 	return instance.IsRule() || instance.Recipe.Job == engine.Guards || instance.Recipe.Job == engine.Checks
 }
 
-func isRequiredIn(file lock.File, instance engine.Instance) bool {
-	return slices.ContainsFunc(file.Sections, func(section lock.Section) bool {
-		return strings.TrimPrefix(section.Name, "recipes.") == instance.ID() && section.Get(lock.RequiredKey).Bool()
-	})
-}
-
-// laxity ranks a lock's without_sentinela, from the strictest.
-func laxity(file lock.File) int {
-	value := cmp.Or(file.Top.Get("without_sentinela").Str, manifest.Ask)
-	return slices.Index([]string{manifest.Block, manifest.Ask, manifest.Warn}, value)
-}
-
-// lockedCommands lists the commands of a lock's recipes and rules, and its bootstrap.
-func lockedCommands(file lock.File, contents lockfile.Contents) []command {
-	commands := commandsOf(contents.Instances, ownership.Ledger{})
-	if line := file.Top.Get("bootstrap").Str; line != "" {
-		commands = append(commands, command{line: line, option: "bootstrap", isTop: true})
+// compareSettings describes the values that come, go and change between two texts of a settings file.
+func (s *summary) compareSettings(before, after string) {
+	was, oldEntries := splitSettings(before)
+	now, entries := splitSettings(after)
+	// To turn a recipe or rule on or off explains a change of the entries.
+	isAboutChecks := func(c summarised) bool { return strings.HasPrefix(c.sentence.Text, "Turns ") }
+	if !slices.Equal(oldEntries, entries) && !slices.ContainsFunc(*s, isAboutChecks) {
+		s.add(false, "Rewrites %s", "the entries that start sentinela")
 	}
-	return commands
+
+	oldValues, values := was.ByID(), now.ByID()
+	for _, leaf := range was.Leaves() {
+		if values[leaf.ID] == nil && !leaf.Value.IsEmpty() {
+			s.addSetting(leaf, isUnderAny(leaf.Key, restrictingKeys), "Removes %s from "+leaf.Key, "Unsets %s")
+		}
+	}
+	for _, leaf := range now.Leaves() {
+		if old := oldValues[leaf.ID]; !tree.Equal(old, leaf.Value) && !leaf.Value.IsEmpty() {
+			loosens := isUnderAny(leaf.Key, grantingKeys) || old != nil && isUnderAny(leaf.Key, restrictingKeys)
+			s.addSetting(leaf, loosens && !onlyRestricts(leaf), "Adds %s to "+leaf.Key, "Sets %s")
+		}
+	}
+	s.addCommands(commandsOf(nil, was), commandsOf(nil, now))
+}
+
+// splitSettings returns the values in a settings text without sentinela's entries, and those entries.
+func splitSettings(text string) (values *tree.Value, entries []string) {
+	root, faults := settings.Parse(text)
+	if len(faults) > 0 || !root.IsObject() {
+		return tree.NewTable(), nil
+	}
+	for _, e := range entriesOf(root.Member("hooks")) {
+		entries = append(entries, tree.FromNode(e.Group).Canonical())
+	}
+	return tree.ParseJSON(handlers.Merge(text, nil)), entries
+}
+
+// Protection may be lost when a value under one of grantingKeys comes, or one under restrictingKeys goes or changes.
+const (
+	grantingKeys = "permissions.allow permissions.additionalDirectories permissions.defaultMode sandbox " +
+		"disableAllHooks enableAllProjectMcpServers enabledMcpjsonServers enabledPlugins extraKnownMarketplaces " +
+		"skipDangerousModePermissionPrompt env." + engine.SkipVariable + " env." + engine.OffVariable +
+		" env.ANTHROPIC_BASE_URL env.HTTPS_PROXY env.HTTP_PROXY env.PATH env.BASH_ENV env.NODE_OPTIONS env.LD_PRELOAD"
+	restrictingKeys = "permissions.deny permissions.ask permissions.defaultMode sandbox hooks disabledMcpjsonServers " +
+		"permissions.disableBypassPermissionsMode"
+)
+
+func isUnderAny(key, keys string) bool {
+	return slices.ContainsFunc(strings.Fields(keys), func(other string) bool { return tree.IsUnder(key, other) })
+}
+
+// onlyRestricts recognises the values under grantingKeys that grant nothing.
+func onlyRestricts(leaf tree.Leaf) bool {
+	switch leaf.Key {
+	case "sandbox.enabled", "sandbox.failIfUnavailable":
+		return leaf.Value.Text == "true"
+	case "permissions.defaultMode":
+		return leaf.Value.Text == "plan"
+	}
+	return leaf.Value.Text == "false" || strings.Contains(leaf.Key, ".den") // As in deny, denyRead and deniedDomains.
+}
+
+// addSetting adds a list's item by its value, and any other setting by its key, since its value may be a credential.
+func (s *summary) addSetting(leaf tree.Leaf, needsReview bool, ofItem, ofKey string) {
+	switch {
+	case !leaf.IsItem():
+		s.add(needsReview, ofKey, manifest.SettingsKey+"."+leaf.Key)
+	case leaf.Value.IsContainer():
+		s.add(needsReview, ofItem, "an entry")
+	default:
+		s.add(needsReview, ofItem, secrets.Redact(leaf.Value.JSON()))
+	}
 }

@@ -60,14 +60,13 @@ func (s *State) Swaps() (swaps []Swap) {
 // takeOver returns the recipe with the options that do a hook's job. A list keeps what it has among the instances that
 // are on, or else by default, so that a swap never protects less than the recipe did before.
 func takeOver(recipe *engine.Recipe, old engine.OldHook, on []engine.Instance) (_ engine.Instance, lossless bool) {
-	given, _ := valuesOf(on, recipe.Name)
 	instance := recipe.With(engine.Values{})
 	if recipe.TakeOver == nil {
 		return instance, false
 	}
 
 	values, lossless := recipe.TakeOver(old)
-	maps.Copy(instance.Values, given)
+	instance = asIn(on, instance)
 	for name, items := range values {
 		if option, _ := recipe.Option(name); option.IsList() {
 			items = withoutRepeats(slices.Concat(instance.Value(name), items))

@@ -51,19 +51,11 @@ func (t Target) finishingPlan() *Plan {
 		return nil
 	}
 
-	written, _ := t.readBackup(marked[0])
-	p := &Plan{Target: t, finishes: true}
-	for _, change := range written {
-		now, err := readFile(change.Path)
-		if err != nil || !same(now, change.Before) && !same(now, change.After) {
-			return nil
-		}
-		p.Add(Change{Path: change.Path, Before: now, After: change.After, Mode: change.Mode})
-	}
-
-	if len(p.Changes) == 0 || len(p.unchanged) == 0 {
+	p, err := t.planFromBackup(marked[0], func(written Change) []byte { return written.After })
+	if err != nil || len(p.Changes) == 0 || len(p.unchanged) == 0 {
 		return nil
 	}
+	p.finishes = true
 	return p
 }
 

@@ -10,6 +10,7 @@ import (
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/handlers"
+	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
@@ -71,7 +72,7 @@ func discardsFile(fault settings.Fault) bool { return fault.Fatal && !fault.Doub
 
 // checkSettings checks text, the settings with the manifest's values in place. Checking that text and not the file lets
 // apply repair a value of sentinela's that someone broke.
-func (d *draft) checkSettings(text string, values *tree.Value, entries []handlers.Handler, request Request) error {
+func (d *draft) checkSettings(text string, values *tree.Value, entries []handlers.Handler) error {
 	s := d.state
 	after := s
 	if text != s.Text {
@@ -80,8 +81,8 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []handler
 	}
 
 	// The error is taken from the file as it is, so that its line numbers are the ones that the user sees.
-	if after.checkEditable(entries, request.onlyRemoves()) != nil {
-		if err := s.checkEditable(entries, request.onlyRemoves()); err != nil {
+	if after.checkEditable(entries, d.request.onlyRemoves()) != nil {
+		if err := s.checkEditable(entries, d.request.onlyRemoves()); err != nil {
 			return err
 		}
 	}
@@ -103,9 +104,9 @@ func (d *draft) checkSettings(text string, values *tree.Value, entries []handler
 // CheckValues checks values from the joined layers as if they were a whole settings file in the state's scope. It
 // refuses a value that the client would not load, and warns of one that the client would misread.
 func (s *State) CheckValues(joined layers.Joined, values *tree.Value) (warnings []string, err error) {
-	d := draft{state: s, joined: joined}
+	d := draft{Plan: &Plan{Target: s.Target}, joined: joined}
 	err = d.checkValues(settings.Root(values.JSON()), values)
-	return d.warnings, err
+	return d.Warnings, err
 }
 
 // checkValues is [State.CheckValues] for values that stand among others in the settings at root.
@@ -114,28 +115,25 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 		return nil
 	}
 	at := func(value *tree.Value, problem string) error {
-		return d.state.errorIn(d.joined.Layer(value.Layer), value.Offset, errors.New(problem))
+		return d.joined.Layer(value.Layer).Errorf(value.Offset, "%s", problem)
 	}
 	if handler := values.At("hooks").Find(isOurHandler); handler != nil {
 		return at(handler, "this is one of sentinela's own entries; delete it here, since apply writes those")
 	}
 
-	tolerated := map[string]bool{}
-	for _, name := range d.joined.Tolerate {
-		tolerated[name] = true
-	}
-
+	tolerated := d.joined.Names(manifest.TolerateKey)
 	var refusals []error
-	var tolerable []string
+	hint := ""
 	shown := 0
-	for _, fault := range d.state.faultsOf(root, values) {
+	for _, fault := range d.faultsOf(root, values) {
 		switch excused := fault.isTolerable() && tolerated[fault.name]; {
 		case fault.refuses() && !excused:
 			if len(refusals) < maxShown {
 				refusals = append(refusals, at(fault.value, fault.sentence()))
 			}
-			if fault.isTolerable() {
-				tolerable = append(tolerable, fault.name)
+			if fault.isTolerable() && hint == "" {
+				hint = fmt.Sprintf("\nhint: if your client takes it, put at the top of the manifest: tolerate = %.200s",
+					tomledit.Literal(tree.NewStrings(fault.name)))
 			}
 		case shown < maxShown:
 			shown++
@@ -146,16 +144,7 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 	if refusals == nil {
 		return nil
 	}
-	return fmt.Errorf("%w\nNothing was written.%s", errors.Join(refusals...), tolerateHint(tolerable))
-}
-
-// tolerateHint shows how to tolerate the first of the refused values, or returns "" if none can be tolerated.
-func tolerateHint(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("\nhint: if your client takes it, put at the top of the manifest: tolerate = %.200s",
-		tomledit.Literal(tree.NewStrings(names[0])))
+	return fmt.Errorf("%w\nNothing was written.%s", errors.Join(refusals...), hint)
 }
 
 // isOurHandler reports whether a value is a handler that this or an earlier release of sentinela wrote.
@@ -196,8 +185,8 @@ func (f valueFault) sentence() string {
 
 // faultsOf returns the faults that the given values cause in the settings at root. It checks the whole file, since a
 // value may be valid only beside others.
-func (s *State) faultsOf(root settings.Node, values *tree.Value) (faults []valueFault) {
-	diagnostics := settings.Check(root, s.SettingsContext())
+func (t Target) faultsOf(root settings.Node, values *tree.Value) (faults []valueFault) {
+	diagnostics := settings.Check(root, t.SettingsContext())
 	if len(diagnostics) == 0 {
 		return nil
 	}

@@ -1,17 +1,15 @@
 package generator
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"sentinela/generator/migrate"
 	"sentinela/internal/client/gitbash"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
-	"sentinela/internal/sys/textfile"
 )
 
 // warnOfFaults warns of the faults in the settings file that the plan leaves in place.
@@ -34,11 +32,11 @@ func (p *Plan) warnOfFaults(s *State) {
 	}
 }
 
-// warnOfHooks warns of what may keep the planned hooks from running as the user expects. After is the planned settings.
-func (p *Plan) warnOfHooks(s *State, after settings.Node) {
+// warnOfHooks warns of what may keep the planned hooks from running as the user expects.
+func (p *Plan) warnOfHooks(s *State) {
 	for _, entry := range entriesOf(s.Root.Member("hooks")) {
 		if problem := entry.Disarmed(); problem != "" {
-			p.warn("%v; delete that key", s.errorAt(s.Settings, s.Text, entry.Start, errors.New(problem)))
+			p.warnAt(s.document(), entry.Start, "%s; delete that key", problem)
 		}
 	}
 	if strings.HasPrefix(s.Text, "\uFEFF") && len(p.Changes) > 0 {
@@ -47,7 +45,7 @@ func (p *Plan) warnOfHooks(s *State, after settings.Node) {
 	}
 
 	p.warnOfAbsolutePaths()
-	p.warnOfOtherScopes(after)
+	p.warnOfOtherScopes()
 }
 
 // warnOfAbsolutePaths warns of an option in the team's manifest that holds a path of this machine.
@@ -65,7 +63,7 @@ func (p *Plan) warnOfAbsolutePaths() {
 
 // warnOfOtherScopes warns if disableAllHooks turns the hooks off. Of the files that set it, the local one wins, then
 // the project's. It also warns if the project's settings file is the user's, as it is in the home folder.
-func (p *Plan) warnOfOtherScopes(after settings.Node) {
+func (p *Plan) warnOfOtherScopes() {
 	decided := false
 	for _, scope := range []settings.Scope{settings.Local, settings.Project, settings.User} {
 		t, err := Locate(p.Project, scope)
@@ -73,14 +71,11 @@ func (p *Plan) warnOfOtherScopes(after settings.Node) {
 			continue
 		}
 
-		root := after
-		if t.Settings != p.Settings {
-			data, _ := readFile(t.Settings)
-			root, _ = settings.Parse(textfile.Decode(data))
-		} else if scope == settings.User && p.Scope != settings.User {
+		if t.Settings == p.Settings && scope == settings.User && p.Scope != settings.User {
 			p.warn("%s is your user-wide settings file: these hooks will run in every project", p.Name(p.Settings))
 		}
 
+		root, _ := settings.Parse(p.finalText(t.Settings))
 		if off := root.Member("disableAllHooks"); off.Bool() && (!decided || scope == p.Scope) {
 			p.warn("%s sets disableAllHooks, so no hook runs until that is taken out", p.Name(t.Settings))
 		} else if off.Exists() {
@@ -130,10 +125,19 @@ func MissingShell(instances []engine.Instance) string {
 func (p *Plan) warnOfLeftovers(s *State) {
 	for _, handler := range settings.Handlers(s.Root.Member("hooks")) {
 		if _, ours := Recognise(handler); !ours && strings.Contains(handler.Command(), entry.Folder) {
-			problem := fmt.Errorf("this entry stays: it is from a newer sentinela, or was edited by hand: %.100s",
-				handler.Command())
-			p.warn("%v. Upgrade sentinela, or delete it yourself",
-				s.errorAt(s.Settings, s.Text, handler.Start, problem))
+			p.warnAt(s.document(), handler.Start, "this entry stays: it is from a newer sentinela, or was edited by "+
+				"hand: %.100s. Upgrade sentinela, or delete it yourself", handler.Command())
 		}
 	}
+}
+
+// warnOfMigration says what will behave differently once the plan has replaced the entries of an earlier release.
+func (p *Plan) warnOfMigration(s *State) {
+	p.warn("%s has entries in an earlier format, and this change converts them", s.Name(s.Settings))
+	for _, old := range s.oldEntries {
+		if problem := old.LostCustomisation(); problem != "" {
+			p.warnAt(s.document(), old.Start, "%s", problem)
+		}
+	}
+	p.Warnings = append(p.Warnings, migrate.Differences(p.Instances, s.oldEntries, s.Scope)...)
 }

@@ -102,6 +102,7 @@ func (c *Contents) readInstance(section lock.Section) {
 		c.Own.Instances = append(c.Own.Instances, own)
 	}
 	c.Instances = append(c.Instances, instance)
+	c.Required[instance.ID()] = section.Get(lock.RequiredKey).Bool()
 	c.Provenance[instance.ID()] = origin
 }
 

@@ -16,7 +16,6 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/ownership"
-	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
 )
@@ -26,12 +25,14 @@ const inheritedKey = "inherited"
 
 // Contents is what a lock holds.
 type Contents struct {
+	manifest.Top
 	Instances  []engine.Instance
+	Required   map[string]bool // The key is an instance's ID.
 	Provenance map[string]layers.Provenance
 	// Unknown names the recipes and options that this version does not have.
 	Unknown []string
 
-	// Own is the manifest that the lock was made from.
+	// Own is the manifest that the lock was made from, except for its settings, which are in the ledger.
 	Own    manifest.Manifest
 	Ledger ownership.Ledger
 	Pins   map[string]layers.Pin
@@ -52,9 +53,10 @@ func Checks(joined layers.Joined) (file lock.File) {
 	for _, instance := range joined.Own().Instances {
 		own[instance.ID()] = instance.Values
 	}
+	required := joined.Names(manifest.RequiredKey)
 	for _, instance := range joined.Instances {
 		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()])
-		if joined.IsRequired(instance.ID()) {
+		if required[instance.ID()] {
 			section.Fields = append(section.Fields, lock.Field{Key: lock.RequiredKey, JSON: "true"})
 		}
 		// The pattern is what an entry refuses by on a machine without sentinela, and with "warn" it refuses nothing.
@@ -83,23 +85,10 @@ func textField(key, text string) lock.Field { return lock.Field{Key: key, JSON: 
 func listsSection(joined layers.Joined) lock.Section {
 	own := joined.Own()
 	var fields []lock.Field
-	for _, agent := range own.Agents {
-		fields = append(fields, textField(manifest.AgentsKey, string(agent)))
-	}
-	for _, source := range own.Extends {
-		fields = append(fields, lock.Field{Key: manifest.ExtendsKey, JSON: source.Public().Value().JSON()})
-	}
-	for _, off := range own.Off {
-		fields = append(fields, textField(manifest.OffKey, off.Name))
-	}
-	for _, item := range own.Required {
-		fields = append(fields, textField(manifest.RequiredKey, item.Name))
-	}
-	for _, item := range own.Files {
-		fields = append(fields, textField(manifest.FilesKey, item.Name))
-	}
-	for _, name := range own.Tolerate {
-		fields = append(fields, textField(manifest.TolerateKey, name))
+	for _, key := range manifest.ListKeys() {
+		for _, item := range own.Lists[key] {
+			fields = append(fields, lock.Field{Key: key, JSON: item.JSON()})
+		}
 	}
 	for i, key := range own.Keys() {
 		if *key.Value != *joined.Keys()[i].Value {
@@ -112,13 +101,16 @@ func listsSection(joined layers.Joined) lock.Section {
 // Decode reads a lock, whole or salvaged. It skips what it cannot use, and names some of that in [Contents.Unknown].
 func Decode(file lock.File) Contents {
 	c := Contents{
+		Required:   map[string]bool{},
 		Provenance: map[string]layers.Provenance{},
+		Own:        manifest.Manifest{Lists: map[string][]*tree.Value{}},
 		Ledger:     decodeLedger(file.Sections),
 		Pins:       decodePins(file.Sections),
 	}
-	for _, key := range c.Own.Keys() {
+	for _, key := range c.Keys() {
 		*key.Value = file.Top.Get(key.Name).String()
 	}
+	c.Own.Top = c.Top
 
 	for _, section := range file.Sections {
 		if section.IsCheck() {
@@ -128,49 +120,20 @@ func Decode(file lock.File) Contents {
 		}
 	}
 
-	var own []tree.Leaf
-	for _, record := range c.Ledger.Records {
-		if record.Value.Layer == layers.Own {
-			own = append(own, record.Leaf)
-		}
-	}
-	c.Own.Settings = tree.FromLeaves(own)
 	return c
 }
 
 // readLists is the reverse of [listsSection].
 func (c *Contents) readLists(section lock.Section) {
 	for _, field := range section.Fields {
-		var err error
-		switch value := tree.ParseJSON(field.JSON); field.Key {
-		case manifest.AgentsKey:
-			var agent hook.Client
-			agent, err = manifest.ParseAgent(value.Text)
-			c.Own.Agents = append(c.Own.Agents, agent)
-		case manifest.ExtendsKey:
-			var source manifest.Source
-			source, err = manifest.SourceOf(value)
-			c.Own.Extends = append(c.Own.Extends, source)
-		case manifest.OffKey:
-			var off manifest.Off
-			off, err = manifest.ParseOff(value.Text)
-			c.Own.Off = append(c.Own.Off, off)
-		case manifest.RequiredKey:
-			c.Own.Required = append(c.Own.Required, manifest.Item{Name: value.Text})
-		case manifest.FilesKey:
-			c.Own.Files = append(c.Own.Files, manifest.Item{Name: value.Text})
-		case manifest.TolerateKey:
-			c.Own.Tolerate = append(c.Own.Tolerate, value.Text)
-		case inheritedKey:
-			for _, key := range c.Own.Keys() {
-				if key.Name == value.Text {
-					*key.Value = ""
-				}
-			}
-		}
-
-		if err != nil {
+		value := tree.ParseJSON(field.JSON)
+		if slices.Contains(manifest.ListKeys(), field.Key) && c.Own.ReadItem(field.Key, value) != nil {
 			c.Unknown = append(c.Unknown, field.Key+" = "+field.JSON)
+		}
+		for _, key := range c.Own.Keys() {
+			if field.Key == inheritedKey && key.Name == value.Text {
+				*key.Value = ""
+			}
 		}
 	}
 }

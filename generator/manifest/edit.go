@@ -2,221 +2,210 @@ package manifest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/templates"
 )
 
 // Editor changes a manifest's text, and keeps its comments and order. After one edit fails, the later ones do nothing,
-// so a caller can chain edits and check once:
-//
-//	text, err := manifest.Edit(text).RemoveOff(id).SetInstance(instance).Result()
-type Editor struct {
-	document *tomledit.Document
-	err      error
-}
+// so a caller can make several and check Err once.
+type Editor struct{ *tomledit.Document }
 
 // Edit starts to edit a text.
-func Edit(text string) *Editor {
-	document, err := tomledit.Parse("", text)
-	if err != nil {
-		document = &tomledit.Document{Text: text}
-	}
-	return &Editor{document, err}
-}
+func Edit(text string) Editor { return Editor{tomledit.Parse("", text)} }
 
-// Result returns the text so far, and the first fault, whose offset is in that text.
-func (e *Editor) Result() (string, error) { return e.document.Text, e.err }
+// Starter returns the text of a new manifest that asks for nothing.
+func Starter() string { return templates.Fill("manifest", "version", strconv.Itoa(Version)) }
 
-// do makes an edit, unless an earlier one has failed.
-func (e *Editor) do(edit func(*tomledit.Document) error) *Editor {
-	if e.err == nil {
-		e.err = edit(e.document)
+// Write returns the text of a new manifest with the content of m.
+func Write(m Manifest) (string, error) {
+	e := Edit(Starter())
+	e.SetTop(m.Top)
+	for _, key := range ListKeys() {
+		e.AddTo(key, m.Lists[key]...)
 	}
-	return e
+	e.AddSettings(m.Settings)
+
+	tables := []string{e.Text}
+	for _, instance := range m.Instances {
+		table, _ := Set("", instance) // Nothing can be in the way in an empty text.
+		tables = append(tables, table)
+	}
+	return strings.Join(tables, ""), e.Err
 }
 
 // Set returns the text with the instance in it; see [Editor.SetInstance].
 func Set(text string, instance engine.Instance) (string, error) {
-	return Edit(text).SetInstance(instance).Result()
+	e := Edit(text)
+	e.SetInstance(instance)
+	return e.Text, e.Err
 }
 
 // SetInstance writes an instance's table and values. Options that the instance does not give stay as they are, and so
 // do the other rows of an option that is a table. An option whose values are nil is removed.
-func (e *Editor) SetInstance(instance engine.Instance) *Editor {
-	table := tablePath(instance)
+func (e Editor) SetInstance(instance engine.Instance) {
 	for _, option := range instance.Recipe.Options() {
-		if values, given := instance.Values[option.Name]; given {
-			e.do(func(d *tomledit.Document) error { return setOption(d, table, option, values) })
+		values, given := instance.Values[option.Name]
+		path := append(tablePath(instance), option.Name)
+
+		switch current := e.Root.At(path...); {
+		case !given:
+		case values == nil, option.Kind == engine.Table && len(values) == 0:
+			e.Delete(path...)
+		case option.Kind == engine.Table:
+			e.Add(path, OptionValue(option, values), tomledit.Compact)
+		case current.Is(tree.String) && slices.Equal([]string{current.Text}, values): // A list of one may be a string.
+		default:
+			e.Set(path, OptionValue(option, values), tomledit.Compact)
 		}
 	}
-	return e.do(func(d *tomledit.Document) error { return d.EnsureTable(table...) })
-}
-
-func setOption(d *tomledit.Document, table []string, option engine.Option, values []string) error {
-	path := append(slices.Clip(table), option.Name)
-	if values == nil || option.Kind == engine.Table && len(values) == 0 {
-		return d.Delete(path...)
-	}
-	if option.Kind == engine.Table {
-		return d.Add(path, OptionValue(option, values), tomledit.Compact)
-	}
-
-	if current := d.Root.At(path...); current.Is(tree.String) && slices.Equal([]string{current.Text}, values) {
-		return nil // A list of one item may be written as that string.
-	}
-	return d.Set(path, OptionValue(option, values), tomledit.Compact)
+	e.EnsureTable(tablePath(instance)...)
 }
 
 // AppendOption adds values to a list that the instance's table already has.
-func (e *Editor) AppendOption(instance engine.Instance, option engine.Option, values []string) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		path := append(tablePath(instance), option.Name)
-		if current := d.Root.At(path...); current.Is(tree.String) {
-			earlier, _ := option.Parse(current.Text) // Parse has already accepted the manifest.
-			values = append(earlier, values...)
-		}
-		return d.Add(path, OptionValue(option, values), tomledit.Compact)
-	})
+func (e Editor) AppendOption(instance engine.Instance, option engine.Option, values []string) {
+	path := append(tablePath(instance), option.Name)
+	if current := e.Root.At(path...); current.Is(tree.String) {
+		earlier, _ := option.Parse(current.Text) // Parse has already accepted the manifest.
+		values = append(earlier, values...)
+	}
+	e.Add(path, OptionValue(option, values), tomledit.Compact)
 }
 
 // RemoveInstance deletes an instance's table.
-func (e *Editor) RemoveInstance(instance engine.Instance) *Editor {
-	return e.do(func(d *tomledit.Document) error { return d.Delete(tablePath(instance)...) })
-}
-
-// GuardSubfolders sets subfolders = true.
-func (e *Editor) GuardSubfolders() *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		return d.Set([]string{SubfoldersKey}, tree.ParseJSON("true"), tomledit.Compact)
-	})
-}
+func (e Editor) RemoveInstance(instance engine.Instance) { e.Delete(tablePath(instance)...) }
 
 // RemoveAll deletes everything that the manifest asks for. The version and the strings of [Top] stay.
-func (e *Editor) RemoveAll() *Editor {
-	lists := []string{AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey}
-	for _, key := range append(lists, SubfoldersKey, SettingsKey, recipesKey, rulesKey) {
-		e.do(func(d *tomledit.Document) error { return d.Delete(key) })
+func (e Editor) RemoveAll() {
+	for _, key := range append(ListKeys(), SubfoldersKey, SettingsKey, recipesKey, rulesKey) {
+		e.Delete(key)
 	}
-	return e
+}
+
+// SetTop sets the keys that top gives, and leaves the others as they are.
+func (e Editor) SetTop(top Top) {
+	for _, key := range top.Keys() {
+		if *key.Value != "" {
+			e.Set([]string{key.Name}, key.Tree(), tomledit.Compact)
+		}
+	}
+}
+
+// SetAgents replaces the list of clients.
+func (e Editor) SetAgents(agents []hook.Client) {
+	e.Set([]string{AgentsKey}, tree.NewStrings(namesOf(agents)...), tomledit.Compact)
 }
 
 // AddTo appends items to a list at the top, such as extends or off. A single value there becomes a list.
-func (e *Editor) AddTo(key string, added ...*tree.Value) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		if len(added) == 0 {
-			return nil
-		}
-		if current := d.Root.At(key); !current.Is(tree.List) {
-			added = append(items(current), added...)
-		}
-		return d.Add([]string{key}, tree.NewList(added...), tomledit.Compact)
-	})
+func (e Editor) AddTo(key string, added ...*tree.Value) {
+	if len(added) == 0 {
+		return
+	}
+	if current := e.Root.At(key); !current.Is(tree.List) {
+		added = append(items(current), added...)
+	}
+	e.Add([]string{key}, tree.NewList(added...), tomledit.Compact)
 }
 
 // RemoveSource takes a source out of extends.
-func (e *Editor) RemoveSource(source Source) *Editor {
-	return e.removeFrom(ExtendsKey, source.isWrittenAs)
-}
+func (e Editor) RemoveSource(source Source) { e.removeFrom(ExtendsKey, source.isWrittenAs) }
 
 // MoveSource gives a git source in extends another ref. The source keeps its place, on which it depends what wins.
-func (e *Editor) MoveSource(source Source, ref string) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		list := slices.Clone(items(d.Root.At(ExtendsKey)))
-		at := slices.IndexFunc(list, source.isWrittenAs)
-		moved := source
-		moved.Ref = ref
+func (e Editor) MoveSource(source Source, ref string) {
+	list := slices.Clone(items(e.Root.At(ExtendsKey)))
+	at := slices.IndexFunc(list, source.isWrittenAs)
+	if at < 0 {
+		return
+	}
+	moved := source
+	moved.Ref = ref
 
-		// Changing only the ref's own letters keeps the list's layout and comments.
-		start := cmp.Or(list[at].At("ref"), list[at]).Offset
-		if source.Ref != "" && ref != "" {
-			spell := func(before string) []string { return []string{before + source.Ref, before + ref} }
-			for _, pair := range [][]string{spell("#"), spell(`"`), spell("'")} {
-				next, err := tomledit.Parse("", d.Text[:start]+strings.Replace(d.Text[start:], pair[0], pair[1], 1))
-				if err == nil && moved.isWrittenAs(items(next.Root.At(ExtendsKey))[at]) {
-					*d = *next
-					return nil
-				}
-			}
+	// Changing only the ref's own letters keeps the list's layout and comments.
+	start := cmp.Or(list[at].At("ref"), list[at]).Offset
+	for _, before := range []string{"#", `"`, "'"} {
+		next := Edit(e.Text[:start] + strings.Replace(e.Text[start:], before+source.Ref, before+ref, 1))
+		canRespell := source.Ref != "" && ref != "" && cmp.Or(e.Err, next.Err) == nil
+		if canRespell && moved.isWrittenAs(items(next.Root.At(ExtendsKey))[at]) {
+			*e.Document = *next.Document
+			return
 		}
-		list[at] = moved.Value()
-		return d.Set([]string{ExtendsKey}, tree.NewList(list...), tomledit.Compact)
-	})
+	}
+	list[at] = moved.Value()
+	e.Set([]string{ExtendsKey}, tree.NewList(list...), tomledit.Compact)
 }
 
 // RemoveOff takes a name out of off.
-func (e *Editor) RemoveOff(name string) *Editor {
-	return e.removeFrom(OffKey, func(item *tree.Value) bool {
-		written, _ := ParseOff(item.Text)
+func (e Editor) RemoveOff(name string) {
+	e.removeFrom(OffKey, func(item *tree.Value) bool {
+		written, _ := parseOff(item)
 		return written.Name == name
 	})
 }
 
 // removeFrom deletes the unwanted items of a list at the top, which may be written as a single value.
-func (e *Editor) removeFrom(key string, unwanted func(*tree.Value) bool) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		if current := d.Root.At(key); current != nil && !current.Is(tree.List) && unwanted(current) {
-			return d.Delete(key)
-		}
-		return d.DeleteItems([]string{key}, unwanted, tomledit.Compact)
-	})
+func (e Editor) removeFrom(key string, unwanted func(*tree.Value) bool) {
+	if current := e.Root.At(key); current != nil && !current.Is(tree.List) && unwanted(current) {
+		e.Delete(key)
+	}
+	e.DeleteItems([]string{key}, unwanted, tomledit.Compact)
 }
 
 func settingPath(path []string) []string { return append([]string{SettingsKey}, path...) }
 
 // SetSetting replaces the value of a key under [settings].
-func (e *Editor) SetSetting(path []string, value *tree.Value) *Editor {
-	return e.do(func(d *tomledit.Document) error { return d.Set(settingPath(path), value, tomledit.Expanded) })
+func (e Editor) SetSetting(path []string, value *tree.Value) {
+	e.Set(settingPath(path), value, tomledit.Expanded)
 }
 
 // AddSettings adds a table's keys to [settings], and appends its lists to those that are there.
-func (e *Editor) AddSettings(table *tree.Value) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		if len(table.Members()) == 0 {
-			return nil
-		}
-		return d.Add(settingPath(nil), table, tomledit.Expanded)
-	})
+func (e Editor) AddSettings(table *tree.Value) {
+	if len(table.Members()) > 0 {
+		e.Add(settingPath(nil), table, tomledit.Expanded)
+	}
 }
 
 // AppendSetting adds the items that a list under [settings] lacks.
-func (e *Editor) AppendSetting(path []string, list *tree.Value) *Editor {
-	return e.do(func(d *tomledit.Document) error {
-		current := d.Root.At(settingPath(path)...)
-		if current != nil && !current.Is(tree.List) {
-			return faultAt(current,
-				fmt.Errorf("%s is not a list, so nothing can be added to it; set it with =", current.Key))
-		}
+func (e Editor) AppendSetting(path []string, list *tree.Value) {
+	current := e.Root.At(settingPath(path)...)
+	if current != nil && !current.Is(tree.List) {
+		e.Failf(current.Offset, "%s is not a list, so nothing can be added to it; set it with =", current.Key)
+		return
+	}
 
-		missing := tree.Merge(current, list).Children[len(current.Items()):]
-		return d.Add(settingPath(path), tree.NewList(missing...), tomledit.Expanded)
-	})
+	missing := tree.Merge(current, list).Children[len(current.Items()):]
+	e.Add(settingPath(path), tree.NewList(missing...), tomledit.Expanded)
 }
 
-// RemoveSetting takes a key out of [settings] or, if any are given, only these items of its list.
-func (e *Editor) RemoveSetting(path []string, only ...*tree.Value) *Editor {
-	unwanted := map[string]bool{}
-	for _, item := range only {
-		unwanted[item.Canonical()] = true
-	}
-
+// RemoveSetting takes a key out of [settings] or, if any are given, only these items of its list. The tables that this
+// leaves empty go too.
+func (e Editor) RemoveSetting(path []string, only ...tree.Leaf) {
 	path = settingPath(path)
-	e.do(func(d *tomledit.Document) error {
-		if len(only) == 0 {
-			return d.Delete(path...)
-		}
-		return d.DeleteItems(path, func(item *tree.Value) bool { return unwanted[item.Canonical()] }, tomledit.Expanded)
-	})
+	if len(only) == 0 {
+		e.Delete(path...)
+	}
 
-	// The tables that are now empty go too, innermost first.
+	// An item takes its later copies along, so the first copy stands for all, and the second leaves one.
+	from := map[string]int{}
+	for _, leaf := range slices.Backward(only) {
+		from[leaf.Value.Canonical()] = leaf.Item.Repeat
+	}
+	e.DeleteItems(path, func(item *tree.Value) bool {
+		kept, isListed := from[item.Canonical()]
+		if kept > 0 {
+			from[item.Canonical()]--
+		}
+		return isListed && kept == 0
+	}, tomledit.Expanded)
+
 	for length := len(path) - 1; length > 0; length-- {
-		if e.document.Root.At(path[:length]...).IsEmpty() {
-			e.do(func(d *tomledit.Document) error { return d.Delete(path[:length]...) })
+		if e.Root.At(path[:length]...).IsEmpty() {
+			e.Delete(path[:length]...)
 		}
 	}
-	return e
 }

@@ -65,5 +65,7 @@ func FuzzEdit(f *testing.F) {
 }
 
 func remove(text string, instance engine.Instance) (string, error) {
-	return Edit(text).RemoveInstance(instance).Result()
+	e := Edit(text)
+	e.RemoveInstance(instance)
+	return e.Text, e.Err
 }

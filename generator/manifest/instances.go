@@ -22,7 +22,7 @@ func tablePath(instance engine.Instance) []string {
 
 // Offset returns the offset of an instance's table in the text or, if err is about one of its options, of that key.
 func (m Manifest) Offset(instance engine.Instance, err error) int {
-	at := m.root.At(tablePath(instance)...)
+	at := m.document.Root.At(tablePath(instance)...)
 	if key := engine.OptionAtFault(err); key != "" {
 		name, row, _ := strings.Cut(key, ".")
 		// A row of a table option may be written as "a.b" = 1 or as a.b = 1. Failing both, the option itself will do.
@@ -36,7 +36,7 @@ func (m Manifest) Offset(instance engine.Instance, err error) int {
 }
 
 // readInstances reads the tables under [recipes] or under [rules].
-func (r *reader) readInstances(kind *tree.Value) error {
+func (m *Manifest) readInstances(kind *tree.Value) error {
 	for _, table := range append([]*tree.Value{kind}, kind.Members()...) {
 		if items := table.Items(); len(items) > 0 && items[0].Is(tree.Table) {
 			return faultAt(table, errors.New("write a table in single brackets, with its name: "+
@@ -48,38 +48,27 @@ func (r *reader) readInstances(kind *tree.Value) error {
 	}
 
 	for _, table := range kind.Members() {
-		instance, err := r.newInstance(kind.Key == rulesKey, table.Key)
+		id := strings.TrimPrefix(kind.Key+"."+table.Key, recipesKey+".")
+		instance, err := recipes.Find(id)
+		if err == nil && instance.IsRule() != (kind.Key == rulesKey) {
+			err = errors.New("write a rule as [rules.NAME]")
+		}
 		if err != nil {
 			return faultAt(table, err)
 		}
 		for _, value := range table.Members() {
-			if err := r.readOption(instance, value); err != nil {
+			if err := readOption(instance, value); err != nil {
 				return faultAt(value, err)
 			}
 		}
-		r.Instances = append(r.Instances, instance)
+		m.Instances = append(m.Instances, instance)
 	}
 	return nil
 }
 
-// newInstance returns the instance, without options, that a table's name under [recipes] or [rules] stands for.
-func (r *reader) newInstance(isRule bool, id string) (engine.Instance, error) {
-	if isRule {
-		id = "rules." + id
-	}
-	instance, err := recipes.Find(id)
-	if err != nil {
-		return instance, err
-	}
-	if instance.IsRule() != isRule {
-		return instance, errors.New("write a rule as [rules.NAME]")
-	}
-	return instance, nil
-}
-
 // readOption reads one key of an instance's table. A key such as extends that was typed below the table's header gets a
 // message that says where it belongs.
-func (r *reader) readOption(instance engine.Instance, value *tree.Value) error {
+func readOption(instance engine.Instance, value *tree.Value) error {
 	option, err := instance.Recipe.Option(value.Key)
 	if err != nil && slices.Contains(topNames(), value.Key) {
 		return misplaced(value.Key)
@@ -88,10 +77,9 @@ func (r *reader) readOption(instance engine.Instance, value *tree.Value) error {
 		return err
 	}
 
-	name := instance.ID() + "." + option.Name
 	instance.Values[option.Name], err = optionValues(option, value)
 	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s.%s: %w", instance.ID(), option.Name, err)
 	}
 	return nil
 }

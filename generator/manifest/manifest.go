@@ -21,12 +21,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sentinela/generator/edit/tomledit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/version"
 )
 
 // Version is the current version of the manifest's format. A manifest that names none has this one.
@@ -48,13 +51,8 @@ const SubfoldersKey = "subfolders"
 // Inherit stands in a list for the inherited items or, if nothing is inherited, for the default ones.
 const Inherit = "..."
 
-// The keys that hold lists and tables.
+// The keys of the tables, and of the format's version.
 const (
-	ExtendsKey  = "extends"
-	OffKey      = "off"
-	RequiredKey = "required"
-	FilesKey    = "files"
-	TolerateKey = "tolerate"
 	SettingsKey = "settings"
 	recipesKey  = "recipes"
 	rulesKey    = "rules"
@@ -64,18 +62,16 @@ const (
 // Manifest is the content of one manifest or, in package layers, of several that have been joined.
 type Manifest struct {
 	Top
-	// Agents are the clients that the team uses. It is nil if the manifest does not say.
-	Agents  []hook.Client
+	// Lists holds the items of each of the [ListKeys] in their plain form. Three of the lists are also kept parsed.
+	Lists   map[string][]*tree.Value
+	Agents  []hook.Client // It is nil if the manifest does not say.
 	Extends []Source
 	Off     []Off
-	// Required names the recipes and rules that no other layer may weaken, and Files what travels with the layer.
-	Required, Files []Item
-	// Tolerate names the rules and keys of Settings that are written although the client skips them.
-	Tolerate  []string
+
 	Settings  *tree.Value // It is a table, or nil.
 	Instances []engine.Instance
 
-	root *tree.Value
+	document *tomledit.Document
 }
 
 // IsEmpty reports whether the manifest asks for nothing.
@@ -92,11 +88,13 @@ type Top struct {
 	Subfolders       string // It is "true" or "false".
 }
 
-// WhenAbsent returns the value of without_sentinela, or its default.
-func (t Top) WhenAbsent() string { return cmp.Or(t.WithoutSentinela, Ask) }
+// Laxity ranks the value of without_sentinela, from the strictest.
+func (t Top) Laxity() int {
+	return slices.Index([]string{Block, Ask, Warn}, cmp.Or(t.WithoutSentinela, Ask))
+}
 
 // KeyOffset returns the offset of a key that the manifest has at its top.
-func (m Manifest) KeyOffset(key string) int { return m.root.At(key).Offset }
+func (m Manifest) KeyOffset(key string) int { return m.document.Root.At(key).Offset }
 
 // TopKey is one of the fields of [Top], with its name in the manifest.
 type TopKey struct {
@@ -140,8 +138,8 @@ func Parse(layer, text string) (Manifest, error) {
 	if len(text) > MaxSize {
 		return Manifest{}, &Error{Err: fmt.Errorf("too large: the limit is %d MiB", MaxSize>>20)}
 	}
-	document, err := tomledit.Parse(layer, text)
-	if err != nil {
+	document := tomledit.Parse(layer, text)
+	if err := document.Err; err != nil {
 		if at := strings.Index("\n"+text, "\n<<<<<<<"); at >= 0 {
 			err = &Error{Offset: at, Err: errors.New("this is a merge conflict; keep the lines that you want, " +
 				"delete git's markers, and run: sentinela apply")}
@@ -150,31 +148,25 @@ func Parse(layer, text string) (Manifest, error) {
 	}
 
 	// A newer manifest may hold anything, so what it needs is the first thing to report.
-	r := reader{document: document, Manifest: Manifest{root: document.Root}}
 	if err := checkVersions(document.Root); err != nil {
 		return Manifest{}, err
 	}
 
+	m := Manifest{document: document, Lists: map[string][]*tree.Value{}}
 	for _, member := range document.Root.Members() {
-		if err := r.read(member); err != nil {
+		if err := m.read(member); err != nil {
 			return Manifest{}, err
 		}
 	}
-	slices.SortStableFunc(r.Instances, func(a, b engine.Instance) int { return r.Offset(a, nil) - r.Offset(b, nil) })
-	return r.Manifest, nil
-}
-
-// reader fills in a [Manifest] from a TOML document.
-type reader struct {
-	Manifest
-	document *tomledit.Document
+	slices.SortStableFunc(m.Instances, func(a, b engine.Instance) int { return m.Offset(a, nil) - m.Offset(b, nil) })
+	return m, nil
 }
 
 // read reads one key or table at the top of the document.
-func (r *reader) read(member *tree.Value) (err error) {
-	for _, key := range r.Keys() {
+func (m *Manifest) read(member *tree.Value) error {
+	for _, key := range m.Keys() {
 		if key.Name == member.Key {
-			return faultAt(member, r.readTop(key, member))
+			return faultAt(member, m.readTop(key, member))
 		}
 	}
 
@@ -182,30 +174,18 @@ func (r *reader) read(member *tree.Value) (err error) {
 	case VersionKey:
 		return nil
 	case recipesKey, rulesKey:
-		return r.readInstances(member)
-	case AgentsKey:
-		return r.readAgents(member)
-	case ExtendsKey:
-		return r.readExtends(member)
-	case OffKey:
-		return r.readOff(member)
-	case RequiredKey:
-		r.Required, err = readItems(member, parseRequired)
-		return err
-	case FilesKey:
-		r.Files, err = readItems(member, ParseFile)
-		return err
-	case TolerateKey:
-		return r.readTolerate(member)
+		return m.readInstances(member)
+	case AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey:
+		return m.readList(member)
 	case SettingsKey:
-		return r.readSettings(member)
+		return m.readSettings(member)
 	}
 	return faultAt(member, unknownKey(member.Key))
 }
 
 // topNames lists the keys that stand above the first table.
 func topNames() []string {
-	names := []string{VersionKey, AgentsKey, ExtendsKey, OffKey, RequiredKey, FilesKey, TolerateKey}
+	names := append([]string{VersionKey}, ListKeys()...)
 	for _, key := range new(Top).Keys() {
 		names = append(names, key.Name)
 	}
@@ -213,7 +193,7 @@ func topNames() []string {
 }
 
 func unknownKey(name string) error {
-	if isSetting(name) {
+	if _, isSetting := settings.Keys().Fields[name]; isSetting {
 		return fmt.Errorf("%s is a key of the client's; put it under [settings]", name)
 	}
 	return engine.Unknown("key", name, append(topNames(), SettingsKey, recipesKey, rulesKey))
@@ -223,7 +203,7 @@ func misplaced(name string) error {
 	return fmt.Errorf("%s belongs at the top of the file, above the first table", name)
 }
 
-func (r *reader) readTop(key TopKey, value *tree.Value) error {
+func (m *Manifest) readTop(key TopKey, value *tree.Value) error {
 	switch isSwitch := key.Name == SubfoldersKey; {
 	case isSwitch && !value.Is(tree.Bool):
 		return errors.New(key.Name + " must be true or false, without quotes")
@@ -233,16 +213,77 @@ func (r *reader) readTop(key TopKey, value *tree.Value) error {
 
 	*key.Value = value.Text
 	choices := []string{Ask, Block, Warn}
-	if key.Value == &r.WithoutSentinela && !slices.Contains(choices, value.Text) {
+	if key.Value == &m.WithoutSentinela && !slices.Contains(choices, value.Text) {
 		return engine.Unknown("value of without_sentinela", value.Text, choices)
 	}
 	return nil
 }
 
-// items returns the items of a list. A single value counts as a list of one, as in extends = "preset:safe".
-func items(value *tree.Value) []*tree.Value {
-	if value == nil || value.Is(tree.List) {
-		return value.Items()
+func (m *Manifest) readSettings(table *tree.Value) error {
+	if !table.Is(tree.Table) {
+		return faultAt(table, errors.New("write the client's keys in a table: [settings]"))
 	}
-	return []*tree.Value{value}
+	if value := table.Find(func(v *tree.Value) bool { return v.Is(tree.TOMLOnly) }); value != nil {
+		return faultAt(value, fmt.Errorf("JSON has no value like %.100s; put it in quotes", value.Text))
+	}
+
+	for _, member := range table.Members() {
+		if IsReserved(member.Key) {
+			return faultAt(member, misplaced(member.Key))
+		}
+	}
+
+	// Lists under [settings] always unite with the inherited ones, so "..." says nothing there. Neither does a header
+	// with no keys under it.
+	m.Settings = table.Filter(func(leaf tree.Leaf) bool {
+		return !IsInherit(leaf) && !m.document.IsBareHeader(leaf.Value)
+	})
+	return nil
+}
+
+// IsReserved reports whether a key under [settings] must be a top-level key of the manifest that was typed below the
+// header by mistake. The other top-level keys, such as version, are words that a settings file may well have.
+func IsReserved(key string) bool {
+	reserved := []string{ExtendsKey, OffKey, RequiredKey, TolerateKey, "install_hint", "without_sentinela", "bootstrap"}
+	return slices.Contains(reserved, key)
+}
+
+// IsInherit reports whether a leaf is the item "...".
+func IsInherit(leaf tree.Leaf) bool {
+	return leaf.IsItem() && leaf.Value.Is(tree.String) && leaf.Value.Text == Inherit
+}
+
+// checkVersions refuses a manifest that needs a later sentinela than this one. Each version of the format only adds
+// keys, so a manifest or a layer that names an earlier one is read like any other.
+func checkVersions(root *tree.Value) error {
+	if required := root.At("requires"); required.Is(tree.String) {
+		if err := checkRequired(required.Text); err != nil {
+			return faultAt(required, err)
+		}
+	}
+
+	value := root.At(VersionKey)
+	if value == nil {
+		return nil
+	}
+
+	switch named, _ := strconv.Atoi(value.Text); {
+	case !value.Is(tree.Integer) || named < 1:
+		return faultAt(value, fmt.Errorf("write version = %d", Version))
+	case named > Version:
+		return faultAt(value, fmt.Errorf("version %d is newer than this sentinela, which reads up to version %d; "+
+			"upgrade sentinela", named, Version))
+	}
+	return nil
+}
+
+func checkRequired(required string) error {
+	if !version.IsValid(required) {
+		return fmt.Errorf(`requires takes the oldest version that will do, such as "0.2.0"; %q is not one`, required)
+	}
+	if version.Compare(required, version.Current) > 0 {
+		return fmt.Errorf("this manifest requires sentinela %s, and this is %s; upgrade sentinela",
+			required, version.Current)
+	}
+	return nil
 }

@@ -47,7 +47,7 @@ func (s Source) IsSameFile(other Source) bool {
 
 // isWrittenAs reports whether an item of extends names the source.
 func (s Source) isWrittenAs(item *tree.Value) bool {
-	written, _ := SourceOf(item) // Parse has already accepted the manifest.
+	written, _ := sourceOf(item) // Parse has already accepted the manifest.
 	return written.String() == s.String()
 }
 
@@ -80,23 +80,12 @@ func (s Source) Value() *tree.Value {
 		return tree.NewString(s.String())
 	}
 
-	table := tree.NewTable()
-	for _, field := range s.gitFields() {
-		if *field.value != "" {
-			table.Put(tree.NewString(*field.value).Named(field.key))
-		}
-	}
-	return table
-}
-
-// gitField is one key of the table { git = "URL", ref = "REF", path = "PATH" }.
-type gitField struct {
-	key   string
-	value *string
-}
-
-func (s *Source) gitFields() []gitField {
-	return []gitField{{"git", &s.Git}, {"ref", &s.Ref}, {"path", &s.Path}}
+	table := tree.NewTable(
+		tree.NewString(s.Git).Named("git"),
+		tree.NewString(s.Ref).Named("ref"),
+		tree.NewString(s.Path).Named("path"),
+	)
+	return table.Filter(func(leaf tree.Leaf) bool { return leaf.Value.Text != "" })
 }
 
 // ParseSource reads preset:NAME, a file's path, or URL#REF:PATH, of which REF and PATH may be left out.
@@ -126,16 +115,13 @@ func IsRemote(url string) bool {
 	return found && !isLocal
 }
 
-// SourceOf is the reverse of [Source.Value].
-func SourceOf(value *tree.Value) (source Source, err error) {
+// sourceOf is the reverse of [Source.Value].
+func sourceOf(value *tree.Value) (source Source, err error) {
 	if value.Is(tree.String) {
 		return ParseSource(value.Text)
 	}
 
-	known := map[string]*string{}
-	for _, field := range source.gitFields() {
-		known[field.key] = field.value
-	}
+	known := map[string]*string{"git": &source.Git, "ref": &source.Ref, "path": &source.Path}
 	for _, member := range value.Members() {
 		switch {
 		case known[member.Key] == nil:
@@ -177,17 +163,4 @@ func (s Source) check() error {
 // InRepository reports whether a clean path stays inside a repository, on every system.
 func InRepository(file string) bool {
 	return fs.ValidPath(file) && !strings.ContainsAny(file, `\:`) && !strings.HasPrefix(file, "~/")
-}
-
-func (r *reader) readExtends(list *tree.Value) error {
-	for _, item := range items(list) {
-		source, err := SourceOf(item)
-		if err != nil {
-			return faultAt(item, err)
-		}
-
-		source.Offset = item.Offset
-		r.Extends = append(r.Extends, source)
-	}
-	return nil
 }

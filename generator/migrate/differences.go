@@ -14,15 +14,9 @@ import (
 
 // Differences says, a sentence each, how the instances will behave differently from the entries that they replace.
 func Differences(instances []engine.Instance, entries []Entry, scope settings.Scope) (sentences []string) {
-	hadEntry := map[string]bool{}
-	for _, old := range entries {
-		if old.Instance.Recipe != nil {
-			hadEntry[old.Instance.ID()] = true
-		}
-	}
-
 	for _, instance := range instances {
-		if !hadEntry[instance.ID()] {
+		runsIt := func(old Entry) bool { return old.Instance.Recipe != nil && old.Instance.ID() == instance.ID() }
+		if !slices.ContainsFunc(entries, runsIt) {
 			continue
 		}
 		for _, difference := range differencesOf(instance) {

@@ -19,27 +19,18 @@ const (
 	defaultHint = "Install it (ask your team where from), then run: sentinela apply"
 )
 
-// Manifest returns the text of a scope's own manifest with the current version, if it is of format 1, and otherwise
-// unchanged. A manifest that names no version is of format 1 if the settings beside it have such entries. It gets the
-// line too, because without one an earlier release would convert the entries back.
-func Manifest(text string, entries []Entry) string {
-	document, err := tomledit.Parse("", text)
-	if err != nil {
-		return text // Reading the manifest reports the fault.
-	}
-
-	current := &tree.Value{Kind: tree.Integer, Text: strconv.Itoa(manifest.Version)}
-	switch named := document.Root.At(manifest.VersionKey); {
+// Upgrade gives a scope's own manifest the current version, if it is of format 1. A manifest that names no version is
+// of format 1 if the settings beside it have such entries. It gets the line too, because without one an earlier
+// release would convert the entries back.
+func Upgrade(editor manifest.Editor, entries []Entry) {
+	current := tree.ParseJSON(strconv.Itoa(manifest.Version))
+	switch named := editor.Root.At(manifest.VersionKey); {
 	case named == nil && len(entries) > 0:
 		// The line goes first, since a comment above the first table may be about that table.
-		err = document.Prepend(manifest.VersionKey + " = " + current.Text)
+		editor.Prepend(manifest.VersionKey + " = " + current.Text)
 	case named.Is(tree.Integer) && named.Text == "1":
-		err = document.Set([]string{manifest.VersionKey}, current, tomledit.Compact)
+		editor.Set([]string{manifest.VersionKey}, current, tomledit.Compact)
 	}
-	if err != nil {
-		return text
-	}
-	return document.Text
 }
 
 // Rebuild returns the manifest from which the entries were written. If one of them could not have been written from

@@ -54,6 +54,15 @@ func (l Ledger) ByID() map[tree.ID]Record {
 	return records
 }
 
+// Values returns the recorded values as a table.
+func (l Ledger) Values() *tree.Value {
+	leaves := make([]tree.Leaf, len(l.Records))
+	for i, record := range l.Records {
+		leaves[i] = record.Leaf
+	}
+	return tree.FromLeaves(leaves)
+}
+
 // keysOf returns the keys of the records with the given origins, and every key above those.
 func keysOf(records []Record, origins ...Origin) map[string]bool {
 	keys := map[string]bool{}

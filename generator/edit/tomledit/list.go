@@ -9,16 +9,16 @@ import (
 )
 
 // appendItems adds items to the list at path, and keeps its layout: [[headers]], an item on each line, or one line.
-func (d *Document) appendItems(path []string, items []*tree.Value, style Style) error {
+func (d *Document) appendItems(path []string, items []*tree.Value, style Style) {
 	list := d.Root.At(path...)
 	s, hasKey := d.holder(path)
 	switch {
-	case len(items) == 0:
-		return nil
 	case !hasKey && allTables(items):
-		return d.apply(d.insertLines(len(d.Text), Expanded.listItems(path, items)))
+		d.apply(d.insertLines(len(d.Text), Expanded.listItems(path, items)))
+		return
 	case s.value != list || list.IsEmpty():
-		return d.Set(path, tree.NewList(slices.Concat(list.Children, items)...), style)
+		d.Set(path, tree.NewList(slices.Concat(list.Children, items)...), style)
+		return
 	}
 
 	end := d.lastToken(s)
@@ -28,11 +28,12 @@ func (d *Document) appendItems(path []string, items []*tree.Value, style Style) 
 	}
 
 	if bracketLine := lineStart(d.Text, s.spelling.to-1); bracketLine > end {
-		return d.apply(comma, d.insertLines(bracketLine, itemLines(margin(d.Text, end), items)))
+		d.apply(comma, d.insertLines(bracketLine, itemLines(margin(d.Text, end), items)))
+		return
 	}
 	spelt := Literal(tree.NewList(items...))
 	comma.Text += " " + spelt[1:len(spelt)-1]
-	return d.apply(comma)
+	d.apply(comma)
 }
 
 // lastToken returns the offset past the last item or comma of a statement's list.
@@ -50,7 +51,7 @@ func (d *Document) lastToken(s statement) int {
 
 // DeleteItems takes items out of the list at path, and deletes the list if none is left. If each item has a line to
 // itself, only those lines change.
-func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, style Style) error {
+func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, style Style) {
 	list := d.Root.At(path...)
 	var kept []*tree.Value
 	var lines []jsonedit.Edit
@@ -64,13 +65,13 @@ func (d *Document) DeleteItems(path []string, unwanted func(*tree.Value) bool, s
 
 	switch gone := len(list.Items()) - len(kept); {
 	case gone == 0:
-		return nil
 	case kept == nil:
-		return d.Delete(path...)
+		d.Delete(path...)
 	case gone == len(lines):
-		return d.apply(lines...)
+		d.apply(lines...)
+	default:
+		d.Set(path, tree.NewList(kept...), style)
 	}
-	return d.Set(path, tree.NewList(kept...), style)
 }
 
 // lineOf returns the line of a string item, and whether the item is alone there apart from its comma and a comment.

@@ -2,7 +2,8 @@
 //
 // [Parse] returns a [Document], which has the values as a tree and knows the bytes of every statement. Methods such as
 // [Document.Set] and [Document.Delete] take a path of keys, and work however the table is written: with a header, with
-// dotted keys or inline. Each method parses its result again, so a document never holds invalid TOML.
+// dotted keys or inline. Each method parses its result again, so an edit never leaves invalid TOML. After the first
+// fault the text stays as it is, so a caller can make several edits and check [Document.Err] once.
 //
 // The tokens come from go-toml's low-level parser, since its decoder forgets where things were written.
 package tomledit
@@ -39,11 +40,19 @@ func (e *Error) Unwrap() error { return e.Err }
 type Document struct {
 	Text string
 	Root *tree.Value
+	Err  error // It is the first fault in reading or editing, as an [*Error].
 
 	layer      string
 	statements []statement
 	strings    map[*tree.Value]span // It holds where each string is written.
 	origins    map[*tree.Value]origin
+}
+
+// Failf records a fault at an offset, unless there is an earlier one.
+func (d *Document) Failf(offset int, format string, args ...any) {
+	if d.Err == nil {
+		d.Err = &Error{offset, fmt.Errorf(format, args...)}
+	}
 }
 
 // span is a range of bytes in the text.
@@ -73,8 +82,8 @@ func (d *Document) IsBareHeader(table *tree.Value) bool {
 	return table.IsEmpty() && d.origins[table] == ownHeader
 }
 
-// Parse reads a text, and fails with an [*Error]. Layer is recorded in the [tree.Place] of every value.
-func Parse(layer, text string) (*Document, error) {
+// Parse reads a text up to its first fault. Layer is recorded in the [tree.Place] of every value.
+func Parse(layer, text string) *Document {
 	body := []byte(strings.TrimPrefix(text, bom))
 	r := reader{shift: len(text) - len(body), Document: &Document{
 		Text:    text,
@@ -88,15 +97,15 @@ func Parse(layer, text string) (*Document, error) {
 
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(body)
-	for r.err == nil && parser.NextExpression() {
+	for r.Err == nil && parser.NextExpression() {
 		if node := parser.Expression(); node.Kind != unstable.Comment {
 			r.statement(node)
 		}
 	}
 	if fault, failed := errors.AsType[*unstable.ParserError](parser.Error()); failed {
-		return nil, r.invalid(r.shift+int(parser.Range(fault.Highlight).Offset), fault.Message)
+		r.invalid(r.shift+int(parser.Range(fault.Highlight).Offset), fault.Message)
 	}
-	return r.Document, r.err
+	return r.Document
 }
 
 // reader builds a [Document] from the parser's nodes. It stops at the first error.
@@ -106,15 +115,14 @@ type reader struct {
 	header   []string
 	section  *tree.Value // It is the table that the latest header opened.
 	comments []span      // They belong to the statement that is being read.
-	err      error
 }
 
-func (r *reader) invalid(offset int, problem string) error {
+func (r *reader) invalid(offset int, problem string) {
 	// The parser names only the first byte of a character such as a curly quote, which helps nobody.
 	if char, _ := utf8.DecodeRuneInString(r.Text[offset:]); char >= utf8.RuneSelf && char != utf8.RuneError {
 		problem = fmt.Sprintf("%#U outside a string; type plain spaces and straight quotes", char)
 	}
-	return &Error{offset, errors.New("invalid TOML: " + problem)}
+	r.Failf(offset, "invalid TOML: %s", problem)
 }
 
 func (r *reader) span(node *unstable.Node) span {
@@ -164,9 +172,9 @@ func (r *reader) statement(node *unstable.Node) {
 // tooDeep reports whether reading must stop, for this depth or for an earlier error.
 func (r *reader) tooDeep(depth, offset int) bool {
 	if depth > maxDepth {
-		r.err = &Error{offset, fmt.Errorf("nested too deeply: the limit is %d levels", maxDepth)}
+		r.Failf(offset, "nested too deeply: the limit is %d levels", maxDepth)
 	}
-	return r.err != nil
+	return r.Err != nil
 }
 
 // value converts a node. A date keeps the kind [tree.TOMLOnly].

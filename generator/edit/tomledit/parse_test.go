@@ -35,7 +35,7 @@ var redefinitions = map[string]int{
 
 func TestAKeyIsDefinedOnce(t *testing.T) {
 	for text, want := range redefinitions {
-		_, err := Parse("", text)
+		err := Parse("", text).Err
 
 		line := 0
 		if fault, placed := errors.AsType[*Error](err); placed && strings.Contains(err.Error(), "is already defined") {
@@ -55,7 +55,8 @@ func FuzzDocument(f *testing.F) {
 	f.Add("\uFEFF[a] # why\r\nb = [\r\n\t'w' # ],\r\n]\r\nc = 0x1_0\r\nd = 1979-05-27\r\ne = '''\r\nx'''", "it's \"\x7f\n")
 
 	f.Fuzz(func(t *testing.T, text, item string) {
-		d, err := Parse("", text)
+		d := Parse("", text)
+		err := d.Err
 		if fault, placed := errors.AsType[*Error](err); err != nil && (!placed || fault.Offset > len(text)) {
 			t.Fatalf("an error without a place: %v", err)
 		}
@@ -71,7 +72,7 @@ func FuzzDocument(f *testing.F) {
 		path := []string{"a", "b"}
 		others := d.Root.With(path[:1], nil)
 		list := tree.NewStrings(strings.ToValidUTF8(item, ""))
-		if d.Add(path, list, Expanded) != nil {
+		if d.Add(path, list, Expanded); d.Err != nil {
 			return
 		}
 
@@ -79,8 +80,8 @@ func FuzzDocument(f *testing.F) {
 		if len(items) == 0 || !tree.Equal(items[len(items)-1], list.Children[0]) {
 			t.Fatalf("the item is not last in %q", d.Text)
 		}
-		if err := d.Delete("a"); err != nil || !tree.Equal(d.Root, others) {
-			t.Fatalf("another key has changed in %q: %v", d.Text, err)
+		if d.Delete("a"); d.Err != nil || !tree.Equal(d.Root, others) {
+			t.Fatalf("another key has changed in %q: %v", d.Text, d.Err)
 		}
 	})
 }

@@ -1,8 +1,6 @@
 package tomledit
 
 import (
-	"fmt"
-
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"sentinela/generator/edit/tree"
@@ -96,7 +94,5 @@ func (r *reader) create(parent *tree.Value, k key, i int, kind tree.Kind, by ori
 // redefined records the error that the key, up to its name at index i, is defined twice.
 func (r *reader) redefined(k key, i int) {
 	const problem = "invalid TOML: %.100s is already defined; write it in one place"
-	if r.err == nil {
-		r.err = &Error{k.spans[0].from, fmt.Errorf(problem, dotted(k.names[:i+1]...))}
-	}
+	r.Failf(k.spans[0].from, problem, dotted(k.names[:i+1]...))
 }

@@ -32,14 +32,14 @@ func (w *walk) pinFiles(layer *Layer) error {
 		pin.Commit = layer.repository.pin.Commit
 	}
 
-	for _, item := range layer.Files {
-		text, err := w.readListed(layer, pin, item.Name)
-		file := File{item.Name, text}
+	for _, item := range layer.Lists[manifest.FilesKey] {
+		text, err := w.readListed(layer, pin, item.Text)
+		file := File{item.Text, text}
 		if err == nil {
 			err = w.admit(file)
 		}
 		if err != nil {
-			return &Error{layer, item.Offset, err}
+			return layer.Errorf(item.Offset, "%w", err)
 		}
 		pin.Files = append(pin.Files, file)
 	}
@@ -56,10 +56,8 @@ func (w *walk) readListed(layer *Layer, pin Pin, name string) (string, error) {
 		return normalised(text), err
 	}
 
-	earlier := w.Loader.Pins[pin.Name]
-	i := slices.IndexFunc(earlier.Files, func(file File) bool { return file.Path == name })
-	if i >= 0 && earlier.Commit == pin.Commit {
-		return earlier.Files[i].Text, nil
+	if earlier := w.Loader.Pins[pin.Name]; earlier.Commit == pin.Commit && earlier.textOf(name) != "" {
+		return earlier.textOf(name), nil
 	}
 	return layer.repository.fetchFile(path.Join(path.Dir(layer.pathInside), name))
 }

@@ -13,6 +13,7 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -39,14 +40,21 @@ func (p Pin) IsBehind() bool {
 	})
 }
 
+// textOf returns the text of one of the pin's files, or "" if it has no such file.
+func (p Pin) textOf(path string) string {
+	if i := slices.IndexFunc(p.Files, func(file File) bool { return file.Path == path }); i >= 0 {
+		return p.Files[i].Text
+	}
+	return ""
+}
+
 // File is one manifest of a [Pin].
 type File struct{ Path, Text string }
 
 // normalised gives a text LF line endings, a final newline and no byte-order mark, so that its pin does not depend on
 // how it was saved.
-func normalised(text string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
-	return strings.TrimSuffix(text, "\n") + "\n"
+func normalised(content string) string {
+	return strings.TrimSuffix(text.Unix(content), "\n") + "\n"
 }
 
 // repository reads the files of one git source: from its pin, or else from a fetch into a temporary folder.
@@ -57,28 +65,24 @@ type repository struct {
 
 	earlier, pin Pin    // They are the pin that the lock has, and the one that this load makes.
 	folder       string // It is "" until the repository is fetched.
+	hash         string // It names the hash function of the repository in that folder.
 }
 
 // layer returns the layer for one of the repository's files, which has not been read yet.
 func (r *repository) layer(file string) *Layer {
 	source := r.source
 	source.Path = file
-	return &Layer{Name: source.String(), repository: r, pathInside: file}
+	document := Document{Shown: secrets.Redact(source.String())}
+	return &Layer{Name: source.String(), Document: document, repository: r, pathInside: file}
 }
 
 // read returns a file's text, and adds the file to the new pin.
-func (r *repository) read(file string) (text string, err error) {
-	for _, pinned := range r.earlier.Files {
-		if pinned.Path == file {
-			text = pinned.Text
-		}
+func (r *repository) read(file string) (content string, err error) {
+	if content = r.earlier.textOf(file); content == "" {
+		content, err = r.fetchFile(file)
 	}
-	if text == "" {
-		text, err = r.fetchFile(file)
-	}
-
-	r.pin.Files = append(r.pin.Files, File{file, text})
-	return text, err
+	r.pin.Files = append(r.pin.Files, File{file, content})
+	return content, err
 }
 
 // fetchFile returns a file's text at the pinned commit, and fetches the repository on the first call.
@@ -104,8 +108,8 @@ func (r *repository) fetchFile(file string) (string, error) {
 	case size > manifest.MaxSize:
 		return "", fmt.Errorf("%s in %s is too large: the limit is %d MiB", file, r.shown(), manifest.MaxSize>>20)
 	}
-	text, err := r.git("cat-file", "blob", entry[2])
-	return normalised(textfile.Decode([]byte(text))), err
+	content, err := r.git("cat-file", "blob", entry[2])
+	return normalised(textfile.Decode([]byte(content))), err
 }
 
 // fetch gets one commit and checks nothing out, so no hook or filter of the source can run.
@@ -116,11 +120,11 @@ func (r *repository) fetch() (err error) {
 
 	// Git fetches only between repositories of one hash function, and names both when they differ.
 	ref := cmp.Or(r.pin.Commit, r.source.GitRef())
-	for _, hash := range []string{"sha1", "sha256"} {
-		if err := r.create(hash); err != nil {
+	for _, r.hash = range []string{"sha1", "sha256"} {
+		if err := r.create(); err != nil {
 			return err
 		}
-		_, err = r.askRemote("fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
+		_, err = r.git("fetch", "--quiet", "--depth=1", "--no-tags", "--", r.url, ref)
 		mayBeSHA256 := strings.Contains(fmt.Sprint(err), "sha256") || len(ref) == 2*sha256.Size
 		if err == nil || !mayBeSHA256 {
 			break
@@ -137,28 +141,18 @@ func (r *repository) fetch() (err error) {
 	return err
 }
 
-// create makes an empty temporary repository. The variable, unlike the flag, does no harm to an old git.
-func (r *repository) create(hash string) (err error) {
+// create makes an empty temporary repository.
+func (r *repository) create() (err error) {
 	r.close()
 	r.folder, err = os.MkdirTemp("", "sentinela-source-")
 	if err != nil {
 		return err
 	}
 
-	create := repo.Git(r.folder, "--git-dir=.", "init", "--quiet", "--bare", "--template=")
-	create.Env = append(create.Env, "GIT_DEFAULT_HASH="+hash)
-	if _, err := create.Output(); err != nil {
+	if _, err := r.git("init", "--quiet", "--bare", "--template="); err != nil {
 		return fmt.Errorf("a git source needs the git program: %w", err)
 	}
 	return nil
-}
-
-// askRemote is [repository.git] for a command that reaches the source, and must not ask for a password.
-func (r *repository) askRemote(args ...string) (string, error) {
-	command := repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...)
-	command.Timeout = 2 * time.Minute
-	command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0", repo.NoLazyFetch)
-	return command.Output()
 }
 
 // newerTag returns the last tag of the series that the ref belongs to, such as v10 for v9, or "" if the ref is no tag
@@ -171,7 +165,7 @@ func (r *repository) newerTag() string {
 	}
 
 	// The update does not depend on the answer. An annotated tag has a second line, with its commit.
-	listing, _ := r.askRemote("ls-remote", "--tags", "--sort=version:refname", "--", r.url)
+	listing, _ := r.git("ls-remote", "--tags", "--sort=version:refname", "--", r.url)
 	var tags []string
 	commits := map[string]string{}
 	for line := range strings.Lines(listing) {
@@ -187,10 +181,14 @@ func (r *repository) newerTag() string {
 	return tags[len(tags)-1]
 }
 
-// git runs git in the temporary repository. It passes --git-dir, since a git hook that runs sentinela sets GIT_DIR to
-// the user's own repository.
+// git runs git in the temporary repository, and keeps it from asking for a password. It passes --git-dir, since a git
+// hook that runs sentinela sets GIT_DIR to the user's own repository.
 func (r *repository) git(args ...string) (string, error) {
-	return repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...).Output()
+	command := repo.Git(r.folder, append([]string{"--git-dir=."}, args...)...)
+	command.Timeout = 2 * time.Minute
+	// The variable for the hash, unlike the flag, does no harm to an old git.
+	command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0", "GIT_DEFAULT_HASH="+r.hash, repo.NoLazyFetch)
+	return command.Output()
 }
 
 // shown returns the URL without any credential in it.

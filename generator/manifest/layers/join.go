@@ -43,6 +43,8 @@ func (s Stack) Layer(name string) *Layer {
 // kept.
 func Join(stack Stack, earlier map[string]Provenance) Joined {
 	j := Joined{Stack: stack, Provenance: map[string]Provenance{}}
+	j.Lists = map[string][]*tree.Value{}
+	j.Settings = tree.NewTable()
 	for _, layer := range stack.Layers {
 		j.addLayer(layer, earlier)
 	}
@@ -64,7 +66,7 @@ func (j Joined) Check() error {
 		if err := checkInstance(instance); err != nil {
 			names := j.Provenance[instance.ID()].Layers
 			layer := j.Layer(names[len(names)-1])
-			return &Error{layer, layer.Offset(instance, err), fmt.Errorf("%s cannot work: %w", instance.ID(), err)}
+			return layer.Errorf(layer.Offset(instance, err), "%s cannot work: %w", instance.ID(), err)
 		}
 	}
 
@@ -93,8 +95,9 @@ func (j *Joined) addLayer(layer *Layer, earlier map[string]Provenance) {
 	if layer.Agents != nil {
 		j.Agents = layer.Agents
 	}
-	j.Required = append(j.Required, layer.Required...)
-	j.Tolerate = append(j.Tolerate, layer.Tolerate...)
+	for _, key := range []string{manifest.RequiredKey, manifest.TolerateKey} {
+		j.Lists[key] = append(j.Lists[key], layer.Lists[key]...)
+	}
 	j.Settings = tree.Merge(j.Settings, layer.Settings)
 
 	positions := map[string]int{}
@@ -124,7 +127,7 @@ func (j *Joined) addTop(top manifest.Top) {
 }
 
 // addInstance lays a layer's instance over the joined one. Options are set one by one, unless the table
-// [Replaces] a rule.
+// [Replaces] a rule. Pinned holds the defaults that the lock has, which count before those of this version.
 func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, layer *Layer, pinned engine.Values) {
 	origin := j.Provenance[instance.ID()]
 	if origin.Defaults == nil {
@@ -152,7 +155,7 @@ func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, 
 		if at >= 0 && option.IsList() {
 			base, isInherited := inherited[option.Name]
 			if !isInherited {
-				base = defaultOf(option, pinned)
+				base = engine.Instance{Recipe: instance.Recipe, Values: pinned}.Value(option.Name)
 				origin.Defaults[option.Name] = base
 			}
 			values = expand(values, at, base)
@@ -162,14 +165,6 @@ func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, 
 
 	origin.Layers = append(origin.Layers, layer.Name)
 	j.Provenance[instance.ID()] = origin
-}
-
-// defaultOf returns an option's default as the lock has pinned it, or else as this version has it.
-func defaultOf(option engine.Option, pinned engine.Values) []string {
-	if values, isPinned := pinned[option.Name]; isPinned {
-		return values
-	}
-	return option.Default
 }
 
 // expand replaces the "..." at an index with the items of base that the list lacks. With the base [a b], ["...", "c",
@@ -191,30 +186,20 @@ func (j *Joined) turnOff(names []manifest.Off) (unmatched []manifest.Off) {
 		return nil
 	}
 
-	type setting struct{ key, item string }
-	bySetting := map[setting]string{}
 	matched := map[string]bool{}
 	for _, off := range names {
-		if off.Key != "" {
-			bySetting[setting{off.Key, off.Item}] = off.Name
-		} else if _, on := j.Provenance[off.Name]; on {
-			matched[off.Name] = true
-			delete(j.Provenance, off.Name)
-		}
+		_, matched[off.Name] = j.Provenance[off.Name]
+		delete(j.Provenance, off.Name)
 	}
 	j.Instances = slices.DeleteFunc(j.Instances, func(instance engine.Instance) bool { return matched[instance.ID()] })
 
 	j.Settings = j.Settings.Filter(func(leaf tree.Leaf) bool {
-		// A leaf is turned off by its own KEY=ITEM, by its key, or by any key above it.
-		candidates := []setting{{leaf.Key, leaf.Value.Text}}
-		for _, key := range tree.Prefixes(leaf.Key) {
-			candidates = append(candidates, setting{key: key})
-		}
-
 		keep := true
-		for _, candidate := range candidates {
-			if name, isOff := bySetting[candidate]; isOff {
-				matched[name] = true
+		for _, off := range names {
+			// A leaf is turned off by its own KEY=ITEM, by its key, or by any key above it.
+			isItem := off.Item == leaf.Value.Text && off.Key == leaf.Key
+			if isItem || off.Item == "" && tree.IsUnder(leaf.Key, off.Key) {
+				matched[off.Name] = true
 				keep = false
 			}
 		}

@@ -10,7 +10,7 @@ import (
 // joinTexts joins a base layer and an own manifest.
 func joinTexts(t *testing.T, base, own string) Joined {
 	t.Helper()
-	stack := Stack{Layers: []*Layer{{Name: "base", Text: base}, {Name: Own, Text: own}}}
+	stack := Stack{Layers: []*Layer{{Name: "base", Document: Document{Text: base}}, {Name: Own, Document: Document{Text: own}}}}
 	for _, layer := range stack.Layers {
 		var err error
 		if layer.Manifest, err = manifest.Parse(layer.Name, layer.Text); err != nil {

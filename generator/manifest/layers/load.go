@@ -12,12 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sentinela/generator/manifest"
+	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
@@ -39,32 +41,45 @@ const Own = ""
 type Layer struct {
 	// Name is the same on every machine: preset:NAME, URL#REF:PATH, or a path from the own manifest's folder.
 	Name string
-	Path string // It is the path on this machine, and "" unless the layer is a plain file.
-	Text string
+	Document
 	manifest.Manifest
 
 	// NewerTag is the source's latest tag, if its ref is an earlier one and the loader was asked to look.
 	NewerTag string
 
-	bases      []*Layer    // They are the layers that it extends, at any depth.
-	repository *repository // It is set for a file of a git source.
-	pathInside string      // It is the file's path in that repository.
+	bases      map[*Layer]bool // They are the layer itself and those that it extends, at any depth.
+	repository *repository     // It is set for a file of a git source.
+	pathInside string          // It is the file's path in that repository.
 }
 
-// Error is a fault at a place in a layer.
+// Document is a text that errors can point into.
+type Document struct {
+	Path  string // It is the path on this machine, and "" for a preset or a file of a git source.
+	Shown string // It is how messages name the text.
+	Text  string
+}
+
+// Error is a fault at a place in a [Document].
 type Error struct {
-	Layer  *Layer
-	Offset int
-	Err    error
+	Path, Name   string // Name is the path as messages show it.
+	Line, Column int
+	Err          error
 }
 
-func (e *Error) Error() string { return e.Err.Error() }
-func (e *Error) Unwrap() error { return e.Err }
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %v", e.Name, e.Line, e.Column, e.Err)
+}
 
-// Wrap turns a [manifest.Error] in the layer's text into an [Error]. Other errors pass through.
-func (l *Layer) Wrap(err error) error {
+// Errorf returns an [Error] at an offset in the text.
+func (d Document) Errorf(offset int, format string, args ...any) error {
+	line, column := settings.Position(d.Text, offset)
+	return &Error{d.Path, d.Shown, line, column, fmt.Errorf(format, args...)}
+}
+
+// Wrap turns a [manifest.Error] in the text into an [Error]. Other errors pass through.
+func (d Document) Wrap(err error) error {
 	if fault, placed := errors.AsType[*manifest.Error](err); placed {
-		return &Error{l, fault.Offset, fault.Err}
+		return d.Errorf(fault.Offset, "%w", fault.Err)
 	}
 	return err
 }
@@ -75,6 +90,8 @@ type Loader struct {
 	Pins      map[string]Pin
 	Offline   bool // If it is set, a git source without a pin is an error.
 	FindsTags bool // If it is set, the own manifest's git sources are asked for newer tags.
+	// Show returns a path on this machine as messages show it.
+	Show func(path string) string
 }
 
 // Stack holds the layers of one manifest, weakest first and the manifest itself last, with the pins that they use.
@@ -113,10 +130,11 @@ func (l *Layer) identity() string {
 // manifest, and each layer in it extends the next.
 func (w *walk) visit(chain []*Layer) error {
 	layer := chain[len(chain)-1]
+	layer.bases = map[*Layer]bool{layer: true}
 	for _, source := range layer.Extends {
 		if err := w.extend(chain, source); err != nil {
 			if _, placed := errors.AsType[*Error](err); !placed {
-				err = &Error{layer, source.Offset, err}
+				err = layer.Errorf(source.Offset, "%w", err)
 			}
 			return err
 		}
@@ -124,15 +142,6 @@ func (w *walk) visit(chain []*Layer) error {
 
 	w.Layers = append(w.Layers, layer)
 	return w.pinFiles(layer)
-}
-
-// addBase records that the layer extends base, and so all that base extends.
-func (l *Layer) addBase(base *Layer) {
-	for _, layer := range append(slices.Clip(base.bases), base) {
-		if !l.buildsOn(layer) {
-			l.bases = append(l.bases, layer)
-		}
-	}
 }
 
 // extend reads and visits one source that the last layer of the chain names.
@@ -151,7 +160,7 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 		return fmt.Errorf("this is a cycle: %s; take one of them out", w.describe(chain[start:len(chain)-1]))
 	case w.seen[identity] != nil && parent != w.own:
 		// Two layers share this base. Laying it a second time would undo what the first of them changed.
-		parent.addBase(w.seen[identity])
+		maps.Copy(parent.bases, w.seen[identity].bases)
 		return nil
 	case len(chain)-1 > maxDepth:
 		return fmt.Errorf("extends goes too deep: the limit is %d levels", maxDepth)
@@ -173,7 +182,7 @@ func (w *walk) extend(chain []*Layer, source manifest.Source) error {
 		return err
 	}
 
-	parent.addBase(layer)
+	maps.Copy(parent.bases, layer.bases)
 	if opensRepository {
 		w.pin(layer.repository.pin)
 		if w.FindsTags && parent == w.own {
@@ -199,12 +208,12 @@ func (w *walk) describe(cycle []*Layer) string {
 func (w *walk) locate(parent *Layer, source manifest.Source) (*Layer, error) {
 	switch {
 	case source.Preset != "":
-		return &Layer{Name: source.String()}, nil
+		return &Layer{Name: source.String(), Document: Document{Shown: source.String()}}, nil
 	case source.Git != "":
 		return w.locateRepository(parent, source)
 	case parent.repository == nil:
 		name, file := w.onDisk(parent, source.Path)
-		return &Layer{Name: name, Path: file}, nil
+		return &Layer{Name: name, Document: Document{Path: file, Shown: w.Show(file)}}, nil
 	}
 
 	inside := path.Join(path.Dir(parent.pathInside), source.Path)

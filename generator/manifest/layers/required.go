@@ -1,7 +1,6 @@
 package layers
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,35 +11,29 @@ import (
 )
 
 // IsRequired reports whether any layer requires the recipe or rule with this ID.
-func (j Joined) IsRequired(id string) bool {
-	return slices.ContainsFunc(j.Required, func(item manifest.Item) bool { return item.Name == id })
-}
-
-// buildsOn reports whether other is the layer itself, or one that it extends at any depth.
-func (l *Layer) buildsOn(other *Layer) bool {
-	return slices.Contains(l.bases, other) || l == other
-}
+func (j Joined) IsRequired(id string) bool { return j.Names(manifest.RequiredKey)[id] }
 
 // checkRequired refuses a stack that protects less than one of its layers requires. The measure is that layer joined
 // only with what it extends, since a layer that is listed before it can set options too.
 func (j Joined) checkRequired(policy *Layer) error {
-	if policy.Required == nil {
+	required := policy.Lists[manifest.RequiredKey]
+	if required == nil {
 		return nil
 	}
-	isForeign := func(layer *Layer) bool { return !policy.buildsOn(layer) }
+	isForeign := func(layer *Layer) bool { return !policy.bases[layer] }
 	wanted := Join(Stack{Layers: slices.DeleteFunc(slices.Clone(j.Layers), isForeign)}, j.Provenance)
 
-	for _, item := range policy.Required {
-		was, isOn := Find(wanted.Instances, item.Name)
+	for _, item := range required {
+		was, isOn := Find(wanted.Instances, item.Text)
 		if !isOn {
-			return &Error{policy, item.Offset, fmt.Errorf("required names %s, which neither this manifest nor what "+
-				"it extends turns on; add its table, or take it out of required", item.Name)}
+			return policy.Errorf(item.Offset, "required names %s, which neither this manifest nor what "+
+				"it extends turns on; add its table, or take it out of required", item.Text)
 		}
 
 		for _, layer := range slices.Backward(j.Layers) {
 			if offset, what := j.lossIn(layer, was, wanted); what != "" && isForeign(layer) {
-				return &Error{layer, offset, fmt.Errorf("%s is required by %s, so %s; "+
-					"leave that out, or have that policy changed", item.Name, policy.Name, what)}
+				return layer.Errorf(offset, "%s is required by %s, so %s; "+
+					"leave that out, or have that policy changed", item.Text, policy.Name, what)
 			}
 		}
 	}
@@ -65,10 +58,7 @@ func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset
 	})
 
 	disabled := j.Settings.At("disableAllHooks")
-	laxity := func(m manifest.Manifest) int {
-		return slices.Index([]string{manifest.Block, manifest.Ask, manifest.Warn}, m.WhenAbsent())
-	}
-	isLaxer := laxity(j.Manifest) > laxity(wanted.Manifest) && was.Check().FallbackPattern() != ""
+	isLaxer := j.Laxity() > wanted.Laxity() && was.Check().FallbackPattern() != ""
 
 	switch {
 	case turnsOff >= 0 && (!isOn || weakened >= 0):
