@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"sentinela/generator/install"
@@ -11,6 +12,7 @@ import (
 	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 	"sentinela/recipes/guards"
 )
@@ -45,7 +47,14 @@ func (p *Plan) Apply() (notes []string, err error) {
 // write replaces the files. The caller holds the lock for the settings file.
 func (p *Plan) write() error {
 	var t transaction.Transaction
+	defer p.removeEmptyFolders()
 	defer t.CleanUp()
+
+	for _, change := range p.unchanged {
+		if change.IsProgram {
+			transaction.RemoveLeftovers(change.Path) // An export that was killed may have had other builds.
+		}
+	}
 
 	// All that can fail for want of space or permission comes before the first rename.
 	backup, err := p.prepare(&t)
@@ -68,6 +77,19 @@ func (p *Plan) write() error {
 		err = errors.Join(err, removeBackup(used))
 	}
 	return errors.Join(err, p.saveLockCopy(), p.pruneBackups())
+}
+
+// removeEmptyFolders deletes the folders that were only there for the plan's files: a client's, a policy's or a build's.
+func (p *Plan) removeEmptyFolders() {
+	for _, change := range p.Changes {
+		for dir := filepath.Dir(change.Path); ; dir = filepath.Dir(dir) {
+			isClients := filepath.Base(dir) == ".claude" || filepath.Base(dir) == ".codex"
+			isOurs := isClients || p.IsPolicyFile(dir) || change.IsProgram && dir == filepath.Dir(change.Path)
+			if !isOurs || paths.IsLink(dir) || os.Remove(dir) != nil { // A folder that still holds something stays.
+				break
+			}
+		}
+	}
 }
 
 // prepare stages the new files and backs up the old ones. It returns the backup's folder, if it made one.
@@ -140,7 +162,7 @@ func (p *Plan) textAfter(path string) (text string, planned bool) {
 // it, which is [ErrChanged]. [Plan.Apply] makes the same checks.
 func (p *Plan) Verify() error {
 	for _, change := range slices.Concat(p.unchanged, p.Changes) {
-		now, err := readFile(change.Path)
+		now, err := change.Current()
 		if err != nil {
 			return err
 		}

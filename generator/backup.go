@@ -2,6 +2,7 @@ package generator
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -55,9 +56,10 @@ func (f backupFile) isWhole(copies Change) bool {
 	return f.Sum == sumOf(copies) || f.Sum == "" && !isLost(copies.Before) && !isLost(copies.After)
 }
 
-// writePrivate replaces a file that only the user may read, and waits until its content is on the disk.
+// writePrivate replaces a file that only the user may read, and waits until its content is on the disk. Nil content
+// makes no file.
 func writePrivate(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || content == nil {
 		return err
 	}
 	staged, err := transaction.Stage(path, bytes.NewReader(content), 0o600)
@@ -87,23 +89,9 @@ func (t Target) backups() (dirs []string) {
 // backUp saves the target's changing files in a new backup folder, and returns that folder. Other files, such as
 // .git/info/exclude, are not saved.
 func (p *Plan) backUp() (dir string, err error) {
-	r := backupRecord{Version: backupVersion, Time: time.Now().UTC()}
-	copies := map[string][]byte{}
-	for _, change := range p.Changes {
-		if !slices.Contains(p.files(), change.Path) {
-			continue
-		}
-		file := backupFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
-		file.Sum = sumOf(change)
-		if info, err := os.Stat(change.Path); err == nil {
-			file.Mode = info.Mode().Perm()
-		}
-		r.Files = append(r.Files, file)
-		copies[filepath.Base(change.Path)] = change.Before
-		copies[filepath.Base(change.Path)+".new"] = change.After
-	}
+	saved := slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return !slices.Contains(p.files(), c.Path) })
 	parent, err := p.backupDir()
-	if err != nil || len(r.Files) == 0 {
+	if err != nil || len(saved) == 0 {
 		return "", err
 	}
 	number := 0
@@ -111,13 +99,20 @@ func (p *Plan) backUp() (dir string, err error) {
 		number, _ = strconv.Atoi(filepath.Base(earlier[0]))
 	}
 	dir = filepath.Join(parent, fmt.Sprintf("%08d", number+1))
-	for name, content := range copies {
-		if content != nil {
-			err = errors.Join(err, writePrivate(filepath.Join(dir, name), content))
+
+	r := backupRecord{Version: backupVersion, Time: time.Now().UTC()}
+	for _, change := range saved {
+		file := backupFile{Path: change.Path, Existed: change.Before != nil, Deleted: change.After == nil}
+		file.Sum = sumOf(change)
+		if info, err := os.Stat(change.Path); err == nil {
+			file.Mode = info.Mode().Perm()
 		}
-	}
-	if err != nil {
-		return dir, err
+		r.Files = append(r.Files, file)
+
+		name := filepath.Join(dir, filepath.Base(change.Path))
+		if err := cmp.Or(writePrivate(name, change.Before), writePrivate(name+".new", change.After)); err != nil {
+			return dir, err
+		}
 	}
 	// The record comes last, so a folder without a whole record is from a killed run, and is skipped.
 	encoded, _ := json.Marshal(r)

@@ -22,19 +22,6 @@ func (p *Plan) After() (*State, error) {
 // Then returns one plan that does what p does and then what next does, so that both are one write and one undo.
 // Next must have been planned against [Plan.After].
 func (p *Plan) Then(next *Plan) *Plan {
-	// Each file goes from its bytes before the first plan to its bytes after the second.
-	files := slices.Concat(p.unchanged, p.Changes)
-	for _, change := range slices.Concat(next.unchanged, next.Changes) {
-		if i := indexOfFile(files, change.Path); i >= 0 {
-			files[i].After = change.After
-		} else {
-			files = append(files, change)
-		}
-	}
-	slices.SortStableFunc(files, func(a, b Change) int {
-		return slices.Index(p.files(), a.Path) - slices.Index(p.files(), b.Path)
-	})
-
 	both := *next
 	both.withheld = map[string]string{}
 	maps.Copy(both.withheld, p.withheld)
@@ -42,7 +29,14 @@ func (p *Plan) Then(next *Plan) *Plan {
 	both.Changes = nil
 	both.unchanged = nil
 	both.Warnings = slices.Concat(p.Warnings, next.Warnings)
-	for _, change := range files {
+
+	all := slices.Concat(p.unchanged, p.Changes, next.unchanged, next.Changes)
+	files, changes := group.By(all, func(change Change) string { return change.Path })
+	slices.SortStableFunc(files, func(a, b string) int { return slices.Index(p.files(), a) - slices.Index(p.files(), b) })
+	for _, path := range files {
+		// Each file goes from its bytes before the first plan to its bytes after the second.
+		change := changes[path][0]
+		change.After = changes[path][len(changes[path])-1].After
 		both.Add(change)
 	}
 

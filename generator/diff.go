@@ -33,6 +33,13 @@ func (p *Plan) diffOf(changes []Change) string {
 
 // diff returns the change as a unified diff. Only a name inside the project gets git's a/ and b/ prefixes.
 func (c Change) diff(name string) string {
+	switch {
+	case c.IsProgram && c.After == nil:
+		return "Binary file " + name + " is deleted\n"
+	case c.IsProgram:
+		return "Binary file " + name + " is written\n"
+	}
+
 	label := func(side string, content []byte) string {
 		switch {
 		case content == nil:

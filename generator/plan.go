@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"sentinela/generator/handlers"
@@ -21,6 +22,16 @@ type Change struct {
 	Path          string
 	Before, After []byte
 	Mode          fs.FileMode // It is for a file that is created, and 0 stands for the usual mode.
+	// IsProgram is set for a build of the hook program, which has no limit on its size and no diff.
+	IsProgram bool
+}
+
+// Current returns the file's bytes as they are now.
+func (c Change) Current() ([]byte, error) {
+	if c.IsProgram && paths.IsFile(c.Path) {
+		return os.ReadFile(c.Path)
+	}
+	return readFile(c.Path)
 }
 
 // same reports whether two files' contents are equal. An empty file differs from one that does not exist.
@@ -57,7 +68,8 @@ func (p *Plan) Add(change Change) {
 	if change.Path == p.Lock {
 		p.followLock(change)
 	}
-	if same(change.Before, change.After) {
+	cannotRun := change.IsProgram && change.After != nil && !paths.IsExecutable(change.Path)
+	if same(change.Before, change.After) && !cannotRun {
 		p.unchanged = append(p.unchanged, change)
 		return
 	}
@@ -216,7 +228,7 @@ func (p *Plan) checkWritable() error {
 		if err := p.CheckLinks(change.Path); err != nil && p.Scope != settings.User {
 			return err
 		}
-		if len(change.After) > textfile.MaxSize {
+		if len(change.After) > textfile.MaxSize && !change.IsProgram {
 			return fmt.Errorf("%s would grow past the limit of %d MiB; move what is not configuration out of it\n"+
 				"Nothing was written", p.Name(change.Path), textfile.MaxSize>>20)
 		}

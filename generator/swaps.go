@@ -104,28 +104,14 @@ func (s *State) WithoutHooks(swaps []Swap) *Plan {
 		})
 	}
 
-	edits, _ := removeNested(s.Root.Member("hooks"), func(event settings.Node) ([]jsonedit.Edit, bool) {
-		return removeNested(event, func(group settings.Node) ([]jsonedit.Edit, bool) {
+	edits, _ := jsonedit.Prune(s.Root.Member("hooks"), func(event settings.Node) ([]jsonedit.Edit, bool) {
+		return jsonedit.Prune(event, func(group settings.Node) ([]jsonedit.Edit, bool) {
 			return jsonedit.Remove(group.Member("hooks"), func(handler settings.Node) bool {
 				return isSwapped(handler, event.Key, group)
 			})
 		})
 	})
 	return s.Rewrite(jsonedit.Apply(s.Text, edits...))
-}
-
-// removeNested returns the edits within each child of a container. A child that its edits would empty goes whole.
-func removeNested(
-	container settings.Node, within func(child settings.Node) (edits []jsonedit.Edit, emptied bool),
-) (edits []jsonedit.Edit, emptied bool) {
-	removals, emptied := jsonedit.Remove(container, func(child settings.Node) bool {
-		inner, gone := within(child)
-		if !gone {
-			edits = append(edits, inner...)
-		}
-		return gone
-	})
-	return append(edits, removals...), emptied
 }
 
 // RecipeFor names a recipe that may do the job of a hand-written hook, going by its command alone, or returns "".

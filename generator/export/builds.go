@@ -47,11 +47,10 @@ func (e *exporter) addBuilds(folder string) error {
 
 	var missing []string
 	for _, system := range entry.Systems() {
-		if b, found := builds[system]; found {
-			e.files = append(e.files, exportFile{
-				name: folder + "/" + system.Program(), content: b.content, isProgram: true,
-			})
-		} else {
+		b, found := builds[system]
+		name := folder + "/" + system.Program()
+		e.files = append(e.files, exportFile{name: name, content: b.content, isProgram: true, isMissing: !found})
+		if !found {
 			missing = append(missing, system.String())
 		}
 	}

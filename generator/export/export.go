@@ -4,8 +4,8 @@
 // settings. Either is a folder with a settings file, a lock, and a build of the hook program for each system. A list of
 // checksums records what was written, so a later export replaces its own files and never a file that someone edited.
 //
-// Both functions only plan. The text files go through a [generator.Plan], and so have the usual preview and
-// all-or-nothing write. The executables are too large for that, and [Export.Apply] writes them first.
+// Both functions only plan. The files go through a [generator.Plan], and so have the usual preview and all-or-nothing
+// write. The executables come before the files that start them.
 package export
 
 import (
@@ -49,14 +49,14 @@ const pluginFolder = "libexec"
 // exporter gathers the files of an export in memory. It has its own copy of the state, whose scope it may change.
 type exporter struct {
 	Request
-	state    generator.State
-	joined   layers.Joined
-	files    []exportFile
-	warnings []string
+	state  generator.State
+	joined layers.Joined
+	files  []exportFile
+	plan   *generator.Plan
 }
 
 func (e *exporter) warn(format string, args ...any) {
-	e.warnings = append(e.warnings, fmt.Sprintf(format, args...))
+	e.plan.Warnings = append(e.plan.Warnings, fmt.Sprintf(format, args...))
 }
 
 // Plugin plans a plugin that carries the manifest's hooks, in a folder that is also its marketplace. A plugin cannot
@@ -95,7 +95,7 @@ func Plugin(s *generator.State, request Request) (*Export, error) {
 		return nil, err
 	}
 	e.addPluginManifests()
-	return e.plan(pluginFolder)
+	return e.finish(pluginFolder)
 }
 
 // Managed plans a drop-in for the managed settings, with all of the manifest's settings and hooks. The folder is laid
@@ -121,7 +121,7 @@ func Managed(s *generator.State, request Request) (*Export, error) {
 	if err := e.addSettings(e.DropIn(), e.Name, e.joined.Settings, entries); err != nil {
 		return nil, err
 	}
-	return e.plan(e.Name)
+	return e.finish(e.Name)
 }
 
 // DropIn returns the path of a managed export's settings file, from the export's folder.
@@ -170,18 +170,20 @@ func newExporter(s *generator.State, request Request) (*exporter, error) {
 		return nil, errors.New("a layer brings files, which an export cannot carry, so its commands would fail; " +
 			"let each project extend the layer instead, or export a manifest without it")
 	}
-	return &exporter{Request: request, state: *s, joined: joined}, nil
+
+	plan := &generator.Plan{Target: s.Target, Instances: joined.Instances}
+	plan.Settings = request.Dir // A writer takes the lock for this path.
+	return &exporter{Request: request, state: *s, joined: joined, plan: plan}, nil
 }
 
 // addSettings adds the settings file at path, which holds the values and sentinela's entries. If there are entries, it
 // also adds what they need to folder: the lock and the builds.
 func (e *exporter) addSettings(path, folder string, values *tree.Value, entries []handlers.Handler) error {
-	values = tree.Merge(tree.NewTable(), values)
 	warnings, err := e.state.CheckValues(e.joined, values)
 	if err != nil {
 		return err
 	}
-	e.warnings = append(e.warnings, warnings...)
+	e.plan.Warnings = append(e.plan.Warnings, warnings...)
 	if hasHandlers(values) || slices.ContainsFunc(e.joined.Instances, runsOwnCommand) {
 		e.warn("your own commands are exported as written, without the scripts and programs that they start")
 	}

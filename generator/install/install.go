@@ -21,13 +21,13 @@ import (
 
 // Hook installs the hook program, unless a newer one is there. Notes are things that the user should hear about.
 func Hook() (notes []string, err error) {
-	folders, err := binFolders()
+	homes, err := store.Homes()
 	if err != nil {
 		return nil, err
 	}
 
-	for _, bin := range folders {
-		kept, err := installIn(bin)
+	for _, home := range homes {
+		kept, err := installIn(filepath.Join(home, "bin"))
 		if err != nil {
 			return nil, err
 		}
@@ -42,14 +42,14 @@ func Hook() (notes []string, err error) {
 // InstalledVersion returns the version of the installed hook program, or "" if it is absent or does not start.
 // Where there are two, as there may be on Windows, it returns the older version.
 func InstalledVersion() string {
-	folders, err := binFolders()
+	homes, err := store.Homes()
 	if err != nil {
 		return ""
 	}
 
 	var versions []string
-	for _, bin := range folders {
-		versions = append(versions, versionOf(proc.Executable(bin, entry.Program)))
+	for _, home := range homes {
+		versions = append(versions, versionOf(proc.Executable(filepath.Join(home, "bin"), entry.Program)))
 	}
 	return slices.MinFunc(versions, version.Compare)
 }
@@ -69,14 +69,6 @@ func Source() (string, error) {
 	return self, nil
 }
 
-func binFolders() (folders []string, err error) {
-	homes, err := store.Homes()
-	for _, home := range homes {
-		folders = append(folders, filepath.Join(home, "bin"))
-	}
-	return folders, err
-}
-
 // installIn returns the version of a newer hook program that it left in place, if there is one.
 func installIn(bin string) (kept string, err error) {
 	// Every version takes the lock of this name.
@@ -85,7 +77,12 @@ func installIn(bin string) (kept string, err error) {
 		return "", err
 	}
 	defer unlock()
-	removeMovedAside(bin)
+
+	for _, name := range paths.Names(bin) {
+		if strings.Contains(name, transaction.MovedAside) {
+			_ = os.Remove(filepath.Join(bin, name)) // This fails while the program still runs.
+		}
+	}
 
 	source, err := Source()
 	if err != nil {
@@ -132,4 +129,37 @@ func versionOf(program string) string {
 		return ""
 	}
 	return strings.TrimPrefix(words[len(words)-1], "v")
+}
+
+// copyProgram replaces an executable in one step, even while it runs. The caller holds the lock for it.
+func copyProgram(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+
+	transaction.RemoveLeftovers(to)
+	staged, err := transaction.Stage(to, source, 0o755)
+	if err != nil {
+		return err
+	}
+	if err := os.Chtimes(staged.Temporary, info.ModTime(), info.ModTime()); err != nil {
+		return err
+	}
+	return staged.Commit()
+}
+
+// isCopy compares size and time, which a copy keeps, so that a run does not have to read both programs.
+func isCopy(source, installed string) bool {
+	original, sourceErr := os.Stat(source)
+	copied, copyErr := os.Stat(installed)
+	if sourceErr != nil || copyErr != nil || !paths.IsExecutable(installed) {
+		return false
+	}
+	return copied.Size() == original.Size() && copied.ModTime().Equal(original.ModTime())
 }

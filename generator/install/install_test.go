@@ -5,7 +5,6 @@ package install
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 )
@@ -72,11 +71,14 @@ func TestInstalledVersion(t *testing.T) {
 	}
 }
 
-func TestWriteProgramRestoresTheExecutableBits(t *testing.T) {
+func TestCopyProgramRestoresTheExecutableBits(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "hook")
 	must(t, os.WriteFile(path, []byte("old"), 0o644))
 	modified := time.Unix(1_700_000_000, 0)
-	must(t, WriteProgram(path, strings.NewReader("newer"), modified))
+	source := filepath.Join(t.TempDir(), "sentinela-hook")
+	must(t, os.WriteFile(source, []byte("newer"), 0o644))
+	must(t, os.Chtimes(source, modified, modified))
+	must(t, copyProgram(source, path))
 
 	info, err := os.Stat(path)
 	must(t, err)

@@ -136,31 +136,20 @@ func readRows(option engine.Option, table *tree.Value) ([]string, error) {
 		return nil, fmt.Errorf("must be a table, such as %s", tomledit.Literal(rowsTable(option.Example)))
 	}
 
-	rows, err := appendRows([]string{}, "", table)
-	if err != nil {
-		return nil, err
-	}
-	return rows, option.CheckAll(rows)
-}
-
-// appendRows appends a row for each string in the table, with prefix before its key.
-func appendRows(rows []string, prefix string, table *tree.Value) (_ []string, err error) {
-	for _, value := range table.Members() {
-		switch key := prefix + value.Key; {
-		case value.Is(tree.Table):
-			rows, err = appendRows(rows, key+".", value)
-			if err != nil {
-				return nil, err
-			}
-		case !value.Is(tree.String):
+	rows := []string{}
+	for _, leaf := range table.Leaves() {
+		path, _ := tree.Split(leaf.Key)
+		switch key := strings.Join(path, "."); {
+		case leaf.Value.Is(tree.Table) && !leaf.IsItem(): // It is empty, and so has no row.
+		case !leaf.Value.Is(tree.String) || leaf.IsItem():
 			return nil, errors.New(key + " must be a string in quotes")
 		case strings.Contains(key, "="):
 			return nil, fmt.Errorf("the key %q must not hold an equals sign", key)
 		default:
-			rows = append(rows, key+"="+value.Text)
+			rows = append(rows, key+"="+leaf.Value.Text)
 		}
 	}
-	return rows, nil
+	return rows, option.CheckAll(rows)
 }
 
 // rowsTable is the reverse of [readRows].

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -84,21 +85,6 @@ func (t *Transaction) CleanUp() {
 		_ = os.Remove(s.forward.Temporary)
 		_ = os.Remove(s.back.Temporary)
 	}
-
-	for _, s := range t.steps {
-		for dir := filepath.Dir(s.forward.Path); isMadeForOurFiles(dir); dir = filepath.Dir(dir) {
-			if paths.IsLink(dir) || os.Remove(dir) != nil { // A folder that still holds something stays.
-				break
-			}
-		}
-	}
-}
-
-// isMadeForOurFiles reports whether a folder is a client's, or holds the copies of a policy's files.
-func isMadeForOurFiles(dir string) bool {
-	slashed := filepath.ToSlash(dir) + "/"
-	return slices.Contains([]string{".claude", ".codex"}, filepath.Base(dir)) ||
-		strings.Contains(slashed, "/sentinela.policy/") || strings.Contains(slashed, "/sentinela.local.policy/")
 }
 
 // Replacement is a file's next content, staged beside the file. If Temporary is "", the file is to be deleted.
@@ -109,8 +95,20 @@ func (r Replacement) Commit() error {
 	if r.Temporary == "" {
 		return os.Remove(r.Path)
 	}
+	err := os.Rename(r.Temporary, r.Path)
+	if err == nil || runtime.GOOS != "windows" || filepath.Ext(r.Path) != ".exe" {
+		return err
+	}
+
+	// Windows cannot replace a running program, but can rename it out of the way.
+	if os.Rename(r.Path, fmt.Sprint(r.Path, MovedAside, time.Now().UnixNano())) != nil {
+		return err
+	}
 	return os.Rename(r.Temporary, r.Path)
 }
+
+// MovedAside is part of the name of a program that was replaced while it ran.
+const MovedAside = ".old-"
 
 func temporaryPrefix(path string) string { return "." + filepath.Base(path) + ".sentinela-" }
 
@@ -131,14 +129,15 @@ func stageBytes(path string, content []byte, mode fs.FileMode) (Replacement, err
 	return Stage(path, bytes.NewReader(content), mode)
 }
 
-// Stage writes content beside path with that file's mode, else the given one, else the usual one.
+// Stage writes content beside path with that file's mode, else the given one, else the usual one. A given mode with
+// executable bits comes first, since the file that is replaced may have lost them.
 func Stage(path string, content io.Reader, mode fs.FileMode) (Replacement, error) {
 	r := Replacement{Path: path}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return r, err
 	}
 
-	if info, err := os.Stat(path); err == nil {
+	if info, err := os.Stat(path); err == nil && mode&0o111 == 0 {
 		mode = info.Mode().Perm()
 	}
 	// A file with a mode of its own stays private until it is written, since it may hold credentials.

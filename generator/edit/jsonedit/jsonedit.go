@@ -248,3 +248,19 @@ func Remove(container settings.Node, unwanted func(settings.Node) bool) (edits [
 	}
 	return edits, false
 }
+
+// Prune edits each child of a container with inner, and removes a child that inner empties. A child whose key is a
+// duplicate stays, since the client would otherwise start to read the earlier one.
+func Prune(container settings.Node, inner func(settings.Node) ([]Edit, bool)) (edits []Edit, emptied bool) {
+	seen := map[string]bool{}
+	removals, emptied := Remove(container, func(child settings.Node) bool {
+		childEdits, childEmptied := inner(child)
+		gone := childEmptied && (container.IsArray() || !seen[child.Key])
+		seen[child.Key] = true
+		if !gone {
+			edits = append(edits, childEdits...)
+		}
+		return gone
+	})
+	return append(edits, removals...), emptied
+}
