@@ -79,7 +79,7 @@ func (p *Plan) write() error {
 	return errors.Join(err, p.saveLockCopy(), p.pruneBackups())
 }
 
-// removeEmptyFolders deletes the folders that were only there for the plan's files: a client's, a policy's or a build's.
+// removeEmptyFolders deletes the folders of a client, a policy or a build that were only there for the plan's files.
 func (p *Plan) removeEmptyFolders() {
 	for _, change := range p.Changes {
 		for dir := filepath.Dir(change.Path); ; dir = filepath.Dir(dir) {

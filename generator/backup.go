@@ -89,7 +89,8 @@ func (t Target) backups() (dirs []string) {
 // backUp saves the target's changing files in a new backup folder, and returns that folder. Other files, such as
 // .git/info/exclude, are not saved.
 func (p *Plan) backUp() (dir string, err error) {
-	saved := slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return !slices.Contains(p.files(), c.Path) })
+	isOther := func(change Change) bool { return !slices.Contains(p.files(), change.Path) }
+	saved := slices.DeleteFunc(slices.Clone(p.Changes), isOther)
 	parent, err := p.backupDir()
 	if err != nil || len(saved) == 0 {
 		return "", err

@@ -32,7 +32,8 @@ func (p *Plan) Then(next *Plan) *Plan {
 
 	all := slices.Concat(p.unchanged, p.Changes, next.unchanged, next.Changes)
 	files, changes := group.By(all, func(change Change) string { return change.Path })
-	slices.SortStableFunc(files, func(a, b string) int { return slices.Index(p.files(), a) - slices.Index(p.files(), b) })
+	order := p.files()
+	slices.SortStableFunc(files, func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })
 	for _, path := range files {
 		// Each file goes from its bytes before the first plan to its bytes after the second.
 		change := changes[path][0]

@@ -78,7 +78,8 @@ func (t Target) checkCodex(data []byte, entries []handlers.Handler) error {
 
 	for _, member := range root.Members() {
 		if member.Key != "hooks" && member.Key != "description" {
-			return file.Errorf(member.Start, "Codex ignores this whole file because of the key %q; delete it", member.Key)
+			return file.Errorf(member.Start, "Codex ignores this whole file because of the key %q; delete it",
+				member.Key)
 		}
 	}
 

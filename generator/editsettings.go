@@ -174,7 +174,8 @@ func (d *draft) subtract(path []string, list *tree.Value) {
 
 	for _, item := range list.Children {
 		isIn := func(table *tree.Value) bool {
-			return slices.ContainsFunc(table.At(path...).Items(), func(v *tree.Value) bool { return tree.Equal(item, v) })
+			isItem := func(other *tree.Value) bool { return tree.Equal(item, other) }
+			return slices.ContainsFunc(table.At(path...).Items(), isItem)
 		}
 		if isIn(d.inherited.Settings) && item.Is(tree.String) {
 			d.turnOff(key + "=" + item.Text)

@@ -32,7 +32,8 @@ func (d *draft) importSettings() {
 	d.tolerate(file)
 	d.followFile(whole, added, gone)
 
-	if local := settings.Local.Path(s.Project); s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
+	local := settings.Local.Path(s.Project)
+	if s.Scope == settings.Project && s.settings == nil && paths.IsFile(local) {
 		d.warn("there is no %s; to import %s, run: sentinela import --scope local", s.Name(s.Settings), s.Name(local))
 	}
 	d.suggestRecipes(added)

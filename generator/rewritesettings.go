@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"slices"
 	"strings"
 
 	"sentinela/generator/edit/tree"
@@ -29,7 +30,12 @@ func (d *draft) carryIntoManifest(root settings.Node) {
 	after := withoutEntries(tree.FromNode(root))
 	ledger := d.earlierLedger(d.joined.Settings)
 
-	gone, origins := d.ownLostLeaves(ledger, before.Without(after).Leaves())
+	// The leaves keep their IDs, which say which copy of a repeated item went.
+	remaining := after.ByID()
+	lost := slices.DeleteFunc(before.Leaves(), func(leaf tree.Leaf) bool {
+		return tree.Equal(remaining[leaf.ID], leaf.Value)
+	})
+	gone, origins := d.ownLostLeaves(ledger, lost)
 	if len(gone) == 0 {
 		return
 	}

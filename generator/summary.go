@@ -78,7 +78,7 @@ func (s *summary) add(needsReview bool, sentence, item string) {
 	*s = append(*s, summarised{SummaryLine{sentence, needsReview}, item})
 }
 
-// listItems leaves out the end of a long list, but never of one that needs review, since a layer could hide behind that.
+// listItems leaves out the end of a long list, but never of one that needs review, since a layer could hide there.
 func listItems(changes []summarised) string {
 	const most = 8
 	items, _ := group.By(changes, func(c summarised) string { return c.item })

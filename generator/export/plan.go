@@ -100,7 +100,9 @@ func (e *exporter) planFile(file exportFile, writtenSum string) (err error) {
 
 	change.Mode = 0o755
 	if !file.isProgram {
-		if _, err := e.state.CheckCopies(e.joined, generator.Change{Path: change.Path, After: file.content}); err != nil {
+		// Every credential in the file counts as a copy, even one that the last export put there.
+		asNew := generator.Change{Path: change.Path, After: file.content}
+		if _, err := e.state.CheckCopies(e.joined, asNew); err != nil {
 			return err
 		}
 		change.Mode = 0o644

@@ -190,7 +190,7 @@ func (e Editor) RemoveSetting(path []string, only ...tree.Leaf) {
 		e.Delete(path...)
 	}
 
-	// An item takes its later copies along, so the first copy stands for all, and the second leaves one.
+	// An item takes its later copies along, so a first copy stands for all of them, and a second leaves one.
 	from := map[string]int{}
 	for _, leaf := range slices.Backward(only) {
 		from[leaf.Value.Canonical()] = leaf.Item.Repeat
