@@ -21,7 +21,7 @@ import (
 type Change struct {
 	Path          string
 	Before, After []byte
-	Mode          fs.FileMode // It is for a file that is created, and 0 stands for the usual mode.
+	Mode          fs.FileMode // It is for a file that is created or must be executable; 0 stands for the usual mode.
 	// IsProgram is set for a build of the hook program, which has no limit on its size and no diff.
 	IsProgram bool
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/internal/sys/paths"
 )
 
 // checksumsFile lists what an export wrote, which is all that a later one may replace. sha256sum -c reads it.
@@ -111,13 +112,14 @@ func (e *exporter) planFile(file exportFile, writtenSum string) (err error) {
 
 	withLF := bytes.ReplaceAll(change.Before, []byte("\r\n"), []byte("\n"))
 	isAsWritten := checksum(change.Before) == writtenSum || checksum(withLF) == writtenSum
+	isLinkedProgram := file.isProgram && paths.IsLink(change.Path) // A write would reach a program installed elsewhere.
 	isUpToDate := change.After != nil && bytes.Equal(change.Before, change.After)
 	dropsBuild := file.isMissing && writtenSum != "" && change.Before != nil
 	switch {
 	case dropsBuild:
 		return fmt.Errorf("%s is a build that this export would lose, which turns the hooks off on that system; "+
 			"give it with --binaries, or delete it yourself\nNothing was written", e.plan.Name(change.Path))
-	case change.Before == nil, isUpToDate, isAsWritten:
+	case change.Before == nil, isUpToDate, isAsWritten && !isLinkedProgram:
 		e.plan.Add(change)
 	case file.content != nil: // A changed file that is no longer needed just stays.
 		return e.inTheWay(change.Path)
