@@ -3,13 +3,13 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
@@ -19,10 +19,10 @@ import (
 )
 
 // ruleAdvice returns text to append to a fix. The text shows a manifest rule that would make the command work, and
-// names a recipe that does the same job. The unset variables are those that the command expects in vain.
-func (h *hookChecker) ruleAdvice(unset []string) string {
+// names a recipe that does the same job.
+func (h *hookChecker) ruleAdvice() string {
 	advice := ""
-	if rule := h.ruleText(unset); rule != "" {
+	if rule := h.ruleText(); rule != "" {
 		advice = ", or replace this hook with a rule in " + h.Name(h.Manifest) + " and run sentinela apply:" +
 			strings.ReplaceAll(strings.TrimRight(rule, "\n"), "\n", "\n  ")
 	}
@@ -35,21 +35,23 @@ func (h *hookChecker) ruleAdvice(unset []string) string {
 
 // ruleText returns the manifest's text for a rule that runs the command. It returns "" if a rule cannot supply all of
 // the unset variables.
-func (h *hookChecker) ruleText(unset []string) string {
+func (h *hookChecker) ruleText() string {
 	if h.execForm {
 		return ""
 	}
 
 	command := h.ruleCommand()
-	for _, variable := range unset {
-		provided := ruleVariable(variable)
+	for _, variable := range h.unset {
+		// A rule sets a variable in place of some invented ones, such as FILE_PATH for CLAUDE_FILE_PATHS.
+		provided := pattern.Get(`FILE|TOOL_NAME|EXIT_CODE`).FindString(variable)
 		if provided == "" {
 			return ""
 		}
-		command = regexp.MustCompile(`\b`+variable+`\b`).ReplaceAllString(command, provided)
+		provided = strings.Replace(provided, "FILE", "FILE_PATH", 1)
+		command = pattern.Get(`\b`+variable+`\b`).ReplaceAllString(command, provided)
 	}
 
-	line, _ := settings.Position(h.text, h.words[0].Start)
+	line, _ := settings.Position(h.Text, h.words[0].Start)
 	values := engine.Values{"event": {h.eventName()}, "run": {command}}
 	if matcher := h.handler.Matcher(); matcher != "" && h.event.MatchesOn != "" {
 		_, fixed := h.event.CheckMatcher(matcher)
@@ -69,7 +71,7 @@ func (h *hookChecker) ruleText(unset []string) string {
 func (h *hookChecker) ruleCommand() string {
 	command := h.handler.Command()
 	file, err := shellwords.Parse(command)
-	exits := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
+	exits := slices.ContainsFunc(h.Exits, func(a *trace.Action) bool {
 		return a.Status > 0 && a.File == ""
 	})
 	if err != nil || len(file.Stmts) == 0 || !exits {
@@ -80,18 +82,4 @@ func (h *hookChecker) ruleCommand() string {
 		return command[:list.End().Offset()] + "; exit 0"
 	}
 	return command
-}
-
-// ruleVariable returns the variable that a rule sets in place of an invented one, such as FILE_PATH for
-// CLAUDE_FILE_PATHS. It returns "" if there is none.
-func ruleVariable(invented string) string {
-	switch {
-	case strings.Contains(invented, "FILE"):
-		return "FILE_PATH"
-	case strings.Contains(invented, "TOOL_NAME"):
-		return "TOOL_NAME"
-	case strings.Contains(invented, "EXIT_CODE"):
-		return "EXIT_CODE"
-	}
-	return ""
 }

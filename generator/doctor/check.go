@@ -14,49 +14,52 @@ import (
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
 
 // Check is [Inspect] for the files that the project at dir shares. It starts no hook, writes nothing, and does not ask
 // what this machine has installed. If strict is set, permissions and hooks that no manifest asks for are errors too.
 func Check(dir string, strict bool) (Report, error) {
-	report := Report{Findings: []Finding{}}
-	committed := view{committedOnly: true}
+	var targets []generator.Target
 	for _, scope := range []settings.Scope{settings.Project, settings.Local} {
 		target, err := generator.Locate(dir, scope)
 		if err != nil {
-			return report, err
+			return Report{}, err
 		}
 		// Local settings that were committed reach everyone, and win over the project's.
-		if scope == settings.Local && !isTracked(target) {
-			break
+		if scope == settings.Project || isTracked(target) {
+			targets = append(targets, target)
 		}
-
-		state, err := readOffline(target)
-		if err != nil {
-			return report, err
-		}
-		committed.scopes = append(committed.scopes, state)
 	}
+	committed, err := readView(targets...)
+	if err != nil {
+		return Report{}, err
+	}
+	committed.committedOnly = true
 
-	project := committed.scopes[0]
+	var checkers []*fileChecker
 	for _, state := range committed.scopes {
-		c := checkText(state.Target, state.Text, committed)
+		c := committed.checkText(*state, state.Text)
 		c.checkCommittedLocal()
-		if state == project {
-			c.checkFiles(state)
-		}
-		// With entries, the missing manifest has been reported as drift.
-		if state == project && !state.HasManifest() && len(state.Entries) == 0 {
-			c.add(findingIn(c.Name(c.Manifest), "", 0, "drift", Error, "the manifest is missing, so no policy holds",
-				"restore it, or run `sentinela import`; in a policy's own repository, run `sentinela check FILE`"))
+		if c.Scope == settings.Project {
+			c.checkFiles()
+			c.checkManifestExists()
 		}
 		if strict {
-			c.checkUnmanaged(project)
+			c.checkUnmanaged()
 		}
-		report.include(c)
+		checkers = append(checkers, c)
 	}
-	return report, nil
+	return reportOf(checkers...), nil
+}
+
+// checkManifestExists reports a project that has no policy. With entries, a missing manifest is reported as drift.
+func (c *fileChecker) checkManifestExists() {
+	if !c.HasManifest() && len(c.Entries) == 0 {
+		c.reportIn(c.placeIn(c.Manifest, "", 0), 0, "drift", Error, "the manifest is missing, so no policy holds",
+			"restore it, or run `sentinela import`; in a policy's own repository, run `sentinela check FILE`")
+	}
 }
 
 // isOutOfSight reports whether [Check] cannot judge a file, because each machine installs or builds its own.
@@ -73,13 +76,13 @@ func (c *fileChecker) isOutOfSight(file string) bool {
 	if paths.Exists(file) || isHandWritten(name) {
 		return false
 	}
-	ignored, _ := git(c.Project, "check-ignore", "--", name).Output() // Git also fails if the file is not ignored.
-	return ignored != ""
+	_, ignored := repo.Ask(c.Project, "check-ignore", "--", name)
+	return ignored
 }
 
 // checkUnmanaged reports the permissions and hooks that neither the project's manifest nor its layers ask for.
-func (c *fileChecker) checkUnmanaged(project *generator.State) {
-	joined, err := project.Layers()
+func (c *fileChecker) checkUnmanaged() {
+	joined, err := c.scopes[0].Layers()
 	if err != nil {
 		return // The manifest's fault has been reported as drift.
 	}
@@ -90,7 +93,7 @@ func (c *fileChecker) checkUnmanaged(project *generator.State) {
 	same := func(a, b settings.Node) bool { return tree.Equal(tree.FromNode(a), tree.FromNode(b)) }
 
 	asked := settings.Root(tree.Merge(tree.NewTable(), joined.Settings).JSON())
-	for _, member := range c.root.Member("permissions").Members() {
+	for _, member := range c.Root.Member("permissions").Members() {
 		wanted := asked.Member("permissions").Member(member.Key)
 		if !member.IsArray() && !wanted.Exists() {
 			report(member, "permissions."+member.Key)
@@ -108,7 +111,7 @@ func (c *fileChecker) checkUnmanaged(project *generator.State) {
 	}
 
 	askedHooks := settings.Handlers(asked.Member("hooks"))
-	for _, h := range settings.Handlers(c.root.Member("hooks")) {
+	for _, h := range settings.Handlers(c.Root.Member("hooks")) {
 		isAsked := slices.ContainsFunc(askedHooks, func(other settings.Handler) bool {
 			return other.Event.Key == h.Event.Key && other.Matcher() == h.Matcher() && same(other.Node, h.Node)
 		})
@@ -121,40 +124,38 @@ func (c *fileChecker) checkUnmanaged(project *generator.State) {
 // CheckLayer checks a manifest that others extend, as it would work in a project that adds nothing to it. A relative
 // file starts at dir. Git sources are not fetched, so a layer that extends one is only parsed.
 func CheckLayer(dir, file string) (Report, error) {
-	report := Report{Findings: []Finding{}}
 	target, err := generator.Locate(dir, settings.Project)
 	if err != nil {
-		return report, err
+		return Report{}, err
 	}
 	if !filepath.IsAbs(file) {
 		file, _ = filepath.Abs(filepath.Join(dir, file)) // Locate has already found the working folder.
 	}
 	data, err := textfile.ReadBytes(file)
 	if err != nil {
-		return report, fmt.Errorf("cannot read the layer: %w", err)
+		return Report{}, fmt.Errorf("cannot read the layer: %w", err)
 	}
 
 	target.Manifest, target.Settings, target.Lock = paths.Physical(file), "", ""
-	state, err := readOffline(target)
+	layer, err := readView(target)
 	if err != nil {
-		return report, err
+		return Report{}, err
 	}
 
-	c := &fileChecker{Target: target}
+	c := &fileChecker{State: *layer.scopes[0]}
 	own, err := manifest.Parse(layers.Own, textfile.Decode(data))
 	if err == nil && slices.ContainsFunc(own.Extends, func(source manifest.Source) bool { return source.Git != "" }) {
 		c.addNote(c.Name(c.Manifest), "it extends a git source, which is not fetched, so it was only read on its own")
-	} else if err := c.checkJoined(state); err != nil && !c.reportFileError(err, "until then, no project can use it") {
-		return report, err
+	} else if err := c.checkJoined(); err != nil && !c.reportFileError(err, "until then, no project can use it") {
+		return Report{}, err
 	}
-	report.include(c)
-	return report, nil
+	return reportOf(c), nil
 }
 
 // checkJoined joins a layer with those that it extends, and reports the settings that would not work as meant. It
 // returns the error for which apply would refuse the layer.
-func (c *fileChecker) checkJoined(state *generator.State) error {
-	joined, err := state.Layers()
+func (c *fileChecker) checkJoined() error {
+	joined, err := c.Layers()
 	if err != nil {
 		return err
 	}
@@ -172,10 +173,10 @@ func (c *fileChecker) checkJoined(state *generator.State) error {
 
 		// What the client would not load is left to CheckValues, which knows what the layer tolerates.
 		if layer := joined.Layer(value.Layer); d.Severity > settings.Skipped && !d.Doubtful && layer.Path != "" {
-			c.add(findingIn(c.Name(layer.Path), layer.Text, value.Offset, d.Code, severityOf(d), d.Problem, d.Fix))
+			c.reportIn(c.placeIn(layer.Path, layer.Text, value.Offset), 0, d.Code, severityOf(d), d.Problem, d.Fix)
 		}
 	}
-	_, err = state.CheckValues(joined, values)
+	_, err = c.CheckValues(joined, values)
 	return err
 }
 

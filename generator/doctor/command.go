@@ -1,11 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
@@ -28,15 +29,18 @@ type hookChecker struct {
 // traceCommand traces a handler's code, and keeps the result for [hookChecker.checkAll].
 func (c *fileChecker) traceCommand(event hook.Event, handler settings.Handler) {
 	h := &hookChecker{fileChecker: c, event: event, handler: handler, words: []settings.Node{handler.Member("command")}}
-	if args := handler.Member("args"); args.IsArray() {
-		h.execForm = true
-		h.words = append(h.words, args.Elements()...)
-		h.traceExec()
-	} else {
-		h.traceShell()
-	}
+	h.words = append(h.words, handler.Member("args").Elements()...)
+	h.execForm = handler.Member("args").IsArray()
 
-	if h.Trace != nil {
+	var err error
+	if h.execForm {
+		h.Trace = h.traceExec()
+	} else if h.Trace, err = trace.Shell(handler.Command(), c.environment()); err != nil {
+		h.reportAt(trace.Place{}, "bad-shape", Error,
+			"the command is not valid shell ("+err.Error()+"): the entry loads, but fails with status 2 on every call",
+			"fix its quoting")
+	}
+	if h.Trace != nil && err == nil {
 		c.hooks = append(c.hooks, h)
 	}
 }
@@ -50,31 +54,9 @@ func (c *fileChecker) environment() trace.Environment {
 	return env
 }
 
-// traceShell traces a command that the client gives to a shell, or reports that it does not parse.
-func (h *hookChecker) traceShell() {
-	traced, err := trace.Shell(h.handler.Command(), h.environment())
-	if err != nil {
-		h.reportAt(trace.Place{}, "bad-shape", Error,
-			"the command is not valid shell ("+err.Error()+"): the entry loads, but fails with status 2 on every call",
-			"fix its quoting")
-		return
-	}
-	h.Trace = traced
-}
-
-// traceExec traces a handler with "args", which runs without a shell. The client replaces only ${CLAUDE_PROJECT_DIR},
-// so an argument such as $FILE counts as a variable that is never set.
-func (h *hookChecker) traceExec() {
-	var args []string
-	var unset []trace.Variable
-	for _, word := range h.words {
-		args = append(args, word.Str)
-		if strings.HasPrefix(word.Str, "$") {
-			unset = append(unset, trace.Variable{Name: strings.Trim(word.Str, "${}")})
-		}
-	}
-
-	program := strings.ReplaceAll(args[0], "${CLAUDE_PROJECT_DIR}", h.Project)
+// traceExec traces a handler with "args", which runs without a shell. It returns nil if the handler cannot start.
+func (h *hookChecker) traceExec() *trace.Trace {
+	program := strings.ReplaceAll(h.handler.Command(), "${CLAUDE_PROJECT_DIR}", h.Project)
 	looksLikeShell := strings.ContainsAny(strings.TrimPrefix(program, h.Project), " $~")
 	mayExist := paths.Exists(program) || filepath.IsAbs(program) && h.isOutOfSight(program)
 	if looksLikeShell && !mayExist {
@@ -82,11 +64,18 @@ func (h *hookChecker) traceExec() {
 			`with "args" there is no shell, so Claude Code looks for a program called `+quoted(program)+
 				" and the hook never runs",
 			`name only the program, using ${CLAUDE_PROJECT_DIR} if need be, or delete "args"`)
-		return
+		return nil
 	}
+	return trace.Exec(commandWords(h.handler), h.environment())
+}
 
-	h.Trace = trace.Exec(args, h.environment())
-	h.Variables = append(h.Variables, unset...)
+// commandWords returns a handler's command and, in the exec form, its arguments.
+func commandWords(h settings.Handler) []string {
+	words := []string{h.Command()}
+	for _, arg := range h.Member("args").Elements() {
+		words = append(words, arg.Str)
+	}
+	return words
 }
 
 // checkAll runs every check of a traced command, and adds a note for each script that could not be read.
@@ -102,37 +91,33 @@ func (h *hookChecker) checkAll() {
 	h.checkStatuses()
 
 	for _, skipped := range h.Skipped {
-		// Code that was too long to follow has no file of its own, so the note names the hook's first script.
-		file := h.Settings
-		if skipped.File != "" {
-			file = skipped.File
-		} else if len(h.Scripts) > 0 {
-			file = h.Scripts[0]
-		}
-		h.addNote(h.Name(file), "not checked, since it "+skipped.Reason)
+		h.addNote(h.Name(cmp.Or(skipped.File, h.Settings)), "not checked, since it "+skipped.Reason)
 	}
 }
 
-// reportAt reports a fault at a place in a script or, for the zero place, at the handler's command. A finding that was
-// already reported only gains the new edits.
+// reportAt reports a fault at a place in a script or, for the zero place, at the handler's command.
 func (h *hookChecker) reportAt(at trace.Place, code, severity, problem, fix string, edits ...jsonedit.Edit) {
-	f := h.finding(code, severity, h.words[0].Start, problem, fix, edits)
-	if at.File != "" {
-		f.File = h.Name(at.File)
-		f.Line = at.Line
-		f.Column = at.Column
+	command := h.words[0].Start
+	if at.File == "" {
+		at = trace.Place{File: h.Settings, Content: h.Text, Offset: command}
 	}
-
-	if i := slices.IndexFunc(h.findings, f.repeats); i >= 0 {
-		h.findings[i].edits = append(h.findings[i].edits, edits...)
-		return
-	}
-	h.add(f)
+	h.reportIn(h.placeIn(at.File, at.Content, at.Offset), command, code, severity, problem, fix, edits...)
 }
 
-// replaceSpan makes the edit of the settings that replaces a span of the command with text.
-func (h *hookChecker) replaceSpan(span trace.Span, text string) jsonedit.Edit {
-	return jsonedit.InString(h.words[span.Arg], span.From, span.To, text)
+// reportFirst is [hookChecker.reportAt] for a fault that is reported only at its first place in each script.
+func (h *hookChecker) reportFirst(at trace.Place, code, severity, problem, fix string) {
+	isSame := func(f Finding) bool { return f.File == h.Name(at.File) && strings.HasPrefix(f.Message, problem) }
+	if at.File == "" || !slices.ContainsFunc(h.findings, isSame) {
+		h.reportAt(at, code, severity, problem, fix)
+	}
+}
+
+// replaceStart makes the edit that replaces the first bytes of a word. There is none for a word in a script.
+func (h *hookChecker) replaceStart(w trace.Word, length int, text string) []jsonedit.Edit {
+	if w.Start == nil {
+		return nil
+	}
+	return []jsonedit.Edit{jsonedit.InString(h.words[w.Start.Arg], w.Start.Byte, w.Start.Byte+length, text)}
 }
 
 // runsOnEvent reports whether the code at a place surely runs on the handler's event. A script that serves several
@@ -146,7 +131,7 @@ func (h *hookChecker) runsOnEvent(at trace.Place) bool {
 	}
 
 	choosesByArgument := slices.ContainsFunc(h.Arguments, func(arg string) bool {
-		return !strings.HasPrefix(arg, "-") && h.ScriptMatches(`\b`+regexp.QuoteMeta(arg)+`\b`)
+		return pattern.Matches(arg, `^[\w=][-\w=]*$`) && h.ScriptMatches(`\b`+arg+`\b`)
 	})
 	return !choosesByArgument && !slices.ContainsFunc(h.hooks, func(other *hookChecker) bool {
 		return !h.isLikeEvent(other.event.Name) && slices.Contains(other.Scripts, at.File)
@@ -174,13 +159,6 @@ func (h *hookChecker) eventName() string { return string(h.event.Name) }
 
 // on reports whether the handler's event is one of the given events.
 func (h *hookChecker) on(events ...hook.EventName) bool { return slices.Contains(events, h.event.Name) }
-
-// actions lists the actions of one kind, without those that no path through the code reaches.
-func (h *hookChecker) actions(kind trace.Kind) []*trace.Action {
-	return slices.DeleteFunc(slices.Clone(h.Actions), func(a *trace.Action) bool {
-		return a.Kind != kind || len(a.FinalStatuses) == 0
-	})
-}
 
 // excerpt quotes the start of a text from the code, on one line and with "…" for each unknown part.
 func excerpt(text string) string {

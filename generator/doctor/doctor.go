@@ -22,6 +22,7 @@ import (
 	"slices"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/client/transcript"
@@ -45,8 +46,7 @@ type Finding struct {
 	Message string `json:"message"`
 	Fixable bool   `json:"fixable"`
 
-	offset int             // The position in the settings. For a fault in a script, the position of the hook's command.
-	edits  []jsonedit.Edit // The changes to the settings that correct the fault.
+	offset int // The position in the settings. For a fault in a script, the position of the hook's command.
 }
 
 // Note tells the user of something that is not a fault, such as a script that could not be checked.
@@ -69,36 +69,20 @@ type view struct {
 	scopes []*generator.State // The settings of the scopes, as they are on disk.
 	// committedOnly is set by [Check]. What this machine has or lacks then makes no finding.
 	committedOnly bool
+	// keepsEventNames is set by [Fixes] where a misspelt event must not be corrected.
+	keepsEventNames bool
 }
 
-// fileChecker checks the text of one settings file, and collects the results.
+// fileChecker checks one settings file, and collects the results.
 type fileChecker struct {
-	generator.Target
+	generator.State // While [Fixes] is at work, its Text, Root and Faults are those after the edits so far.
 	view
-	text          string
-	root          settings.Node
 	env           map[string]string // The variables that the "env" of every scope sets.
 	hooks         []*hookChecker    // The command hooks that could be traced.
 	findings      []Finding
 	notes         []Note
-	discarded     bool     // The client ignores the whole file.
-	notExecutable []string // The scripts that [Fixes] may make executable.
-}
-
-// findingIn makes a finding at an offset in a file's text.
-func findingIn(file, text string, offset int, code, severity, problem, fix string) Finding {
-	line, column := settings.Position(text, offset)
-	message := problem + "\n" + fix
-	return Finding{Code: code, Severity: severity, File: file, Line: line, Column: column, Message: message}
-}
-
-// finding makes a finding at an offset in the settings. The finding is fixable if there are edits.
-func (c *fileChecker) finding(code, severity string, offset int, problem, fix string, edits []jsonedit.Edit) Finding {
-	f := findingIn(c.Name(c.Settings), c.text, offset, code, severity, problem, fix)
-	f.Fixable = len(edits) > 0
-	f.offset = offset
-	f.edits = edits
-	return f
+	edits         []jsonedit.Edit // The changes to the settings that correct faults. Some of them may overlap.
+	notExecutable []string        // The scripts that [Fixes] may make executable.
 }
 
 // repeats reports whether two findings say the same thing at the same position.
@@ -107,18 +91,29 @@ func (f Finding) repeats(other Finding) bool {
 	return samePlace && f.Message == other.Message
 }
 
-// add records a finding, unless the file already has too many.
-func (c *fileChecker) add(f Finding) {
-	if len(c.findings) < maxFindings {
-		c.findings = append(c.findings, f)
-	}
+// report adds a finding at an offset in the settings. The finding is fixable if there are edits.
+func (c *fileChecker) report(code, severity string, offset int, problem, fix string, edits ...jsonedit.Edit) {
+	c.reportIn(c.placeIn(c.Settings, c.Text, offset), offset, code, severity, problem, fix, edits...)
 }
 
-// report adds a finding at an offset in the settings. It tests the limit first, because working out a line number takes
-// a pass over the text.
-func (c *fileChecker) report(code, severity string, offset int, problem, fix string, edits ...jsonedit.Edit) {
-	if len(c.findings) < maxFindings {
-		c.add(c.finding(code, severity, offset, problem, fix, edits))
+// placeIn returns a place in any file, under the name that messages give to that file.
+func (c *fileChecker) placeIn(file, content string, offset int) trace.Place {
+	return trace.Place{File: c.Name(file), Content: content, Offset: offset}
+}
+
+// reportIn adds a finding in any file, to be listed as if it were at the offset order in the settings. Past the limit
+// on findings, only the edits are kept.
+func (c *fileChecker) reportIn(at trace.Place, order int, code, severity, problem, fix string, edits ...jsonedit.Edit) {
+	c.edits = append(c.edits, edits...)
+	if len(c.findings) >= maxFindings {
+		return
+	}
+
+	f := Finding{Code: code, Severity: severity, File: at.File, Message: problem + "\n" + fix, offset: order}
+	f.Line, f.Column = settings.Position(at.Content, at.Offset)
+	f.Fixable = len(edits) > 0
+	if !slices.ContainsFunc(c.findings, f.repeats) {
+		c.findings = append(c.findings, f)
 	}
 }
 
@@ -129,42 +124,32 @@ func (c *fileChecker) addNote(file, message string) {
 // Inspect checks the settings of the project that holds dir, in the given scopes or else in all. It also checks the
 // scripts that the hooks name, and the failures that the project's transcripts record.
 func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
-	report := Report{Findings: []Finding{}}
-	states, err := readScopes(dir)
-	if err != nil {
-		return report, err
+	checkers, err := checkScopes(dir, scopes)
+	if len(checkers) == 0 {
+		return reportOf(), err
 	}
 
-	failures := transcript.HookFailures(transcript.Find(settings.UserFolder(), states[0].Project))
-	// All scopes share one home folder, so it is checked only with the first file that has sentinela's entries.
-	homeChecked := false
-
-	for _, state := range states {
-		if !isSelected(state.Scope, scopes) {
-			continue
-		}
-
-		c := checkText(state.Target, state.Text, view{scopes: states})
-		c.checkFiles(state)
-		c.checkOwnHooks(state)
-		if len(state.Entries) > 0 && !homeChecked {
-			homeChecked = true
-			c.checkHome(state.Entries[0])
-		}
-
+	failures := transcript.HookFailures(transcript.Find(settings.UserFolder(), checkers[0].scopes[0].Project))
+	for _, c := range checkers {
+		c.checkFiles()
+		c.checkSkipVariable()
 		c.checkSubfolder(dir)
 		c.checkCommittedLocal()
 		failures = c.checkRecordedFailures(failures)
-		report.include(c)
 	}
-	return report, nil
+
+	// All scopes share one home folder, so it is checked only with the first file that has sentinela's entries.
+	if i := slices.IndexFunc(checkers, func(c *fileChecker) bool { return len(c.Entries) > 0 }); i >= 0 {
+		checkers[i].checkHome()
+	}
+	return reportOf(checkers...), nil
 }
 
-// checkFiles runs the checks that [Inspect] and [Check] share, which need nothing but files.
-func (c *fileChecker) checkFiles(state *generator.State) {
-	c.checkDrift(state)
-	c.checkInstances(state)
-	for _, update := range state.PresetUpdates() {
+// checkFiles runs the checks that [Inspect] and [Check] share, which look beyond the settings.
+func (c *fileChecker) checkFiles() {
+	c.checkDrift()
+	c.checkOwnHooks()
+	for _, update := range c.PresetUpdates() {
 		c.addNote(c.Name(c.Lock), update)
 	}
 	c.checkStrayFiles()
@@ -173,96 +158,81 @@ func (c *fileChecker) checkFiles(state *generator.State) {
 	c.noteUnstartedGuards()
 }
 
-// isSelected reports whether the caller asked for a scope. An empty list asks for all scopes.
-func isSelected(scope settings.Scope, asked []settings.Scope) bool {
-	return len(asked) == 0 || slices.Contains(asked, scope)
-}
-
-// include adds one file's results in the order of its hooks. A fault in a script that several scopes run is reported
-// once.
-func (r *Report) include(c *fileChecker) {
-	slices.SortStableFunc(c.findings, func(a, b Finding) int {
-		return cmp.Or(a.offset-b.offset, cmp.Compare(a.File, b.File), a.Line-b.Line)
-	})
-
-	earlier := r.Findings
-	for _, f := range c.findings {
-		f.Message = secrets.Redact(f.Message)
-		if !slices.ContainsFunc(earlier, f.repeats) {
-			r.Findings = append(r.Findings, f)
+// reportOf gathers the results of each file, in the order of its hooks. A fault in a script that several scopes run is
+// reported once.
+func reportOf(checkers ...*fileChecker) Report {
+	report := Report{Findings: []Finding{}}
+	for _, c := range checkers {
+		slices.SortStableFunc(c.findings, func(a, b Finding) int {
+			return cmp.Or(a.offset-b.offset, cmp.Compare(a.File, b.File), a.Line-b.Line)
+		})
+		for _, f := range c.findings {
+			f.Message = secrets.Redact(f.Message)
+			if !slices.ContainsFunc(report.Findings, f.repeats) {
+				report.Findings = append(report.Findings, f)
+			}
+		}
+		for _, note := range c.notes {
+			if !slices.Contains(report.Notes, note) {
+				report.Notes = append(report.Notes, note)
+			}
 		}
 	}
-	for _, note := range c.notes {
-		if !slices.Contains(r.Notes, note) {
-			r.Notes = append(r.Notes, note)
-		}
-	}
+	return report
 }
 
-// readScopes reads the settings of every scope.
-func readScopes(dir string) (states []*generator.State, err error) {
+// checkScopes runs [view.checkText] on the settings of the scopes that are asked for. An empty list asks for all.
+func checkScopes(dir string, asked []settings.Scope) (checkers []*fileChecker, err error) {
 	targets, err := generator.Targets(dir)
 	if err != nil {
 		return nil, err
 	}
-
-	for _, target := range targets {
-		state, err := readOffline(target)
-		if err != nil {
-			return nil, err
-		}
-		states = append(states, state)
+	all, err := readView(targets...)
+	if err != nil {
+		return nil, err
 	}
-	return states, nil
+
+	for _, state := range all.scopes {
+		if len(asked) == 0 || slices.Contains(asked, state.Scope) {
+			checkers = append(checkers, all.checkText(*state, state.Text))
+		}
+	}
+	return checkers, nil
 }
 
-// readOffline reads a scope's files for a state that fetches nothing.
-func readOffline(target generator.Target) (*generator.State, error) {
-	state, err := generator.Read(target)
-	if err == nil {
+// readView reads the files of the targets, for states that fetch nothing.
+func readView(targets ...generator.Target) (v view, err error) {
+	for _, target := range targets {
+		state, err := generator.Read(target)
+		if err != nil {
+			return v, err
+		}
 		state.Offline = true
+		v.scopes = append(v.scopes, state)
 	}
-	return state, err
+	return v, nil
 }
 
 // checkText runs the checks that need only the settings and the scripts that they name. The text stands in for the
-// target's file, so that [Fixes] can check it again after each edit.
-func checkText(target generator.Target, text string, v view) *fileChecker {
-	c := &fileChecker{Target: target, view: v, text: text, env: map[string]string{}}
+// state's file, so that [Fixes] can check it again after each round of edits.
+func (v view) checkText(state generator.State, text string) *fileChecker {
+	c := &fileChecker{State: state, view: v, env: map[string]string{}}
 	// The scopes come as project, local, user. The local value wins, and otherwise the first.
-	for _, state := range c.scopes {
-		for _, variable := range state.Root.Member("env").Members() {
-			if _, set := c.env[variable.Key]; !set || state.Scope == settings.Local {
+	for _, scope := range c.scopes {
+		for _, variable := range scope.Root.Member("env").Members() {
+			if _, set := c.env[variable.Key]; !set || scope.Scope == settings.Local {
 				c.env[variable.Key] = variable.String()
 			}
 		}
 	}
 
-	root, faults := settings.Parse(text)
-	c.root = root
-	for _, fault := range slices.Concat(faults, settings.Faults(root), settings.Duplicates(root)) {
+	c.Text = text
+	c.Root, c.Faults = settings.Parse(text)
+	c.Faults = slices.Concat(c.Faults, settings.Faults(c.Root), settings.Duplicates(c.Root))
+	for _, fault := range c.Faults {
 		c.reportFault(fault)
 	}
-
-	if off := root.Member("disableAllHooks"); off.Bool() {
-		c.report("hooks-disabled", Error, off.Start,
-			"disableAllHooks is on, so Claude Code runs no hook from any settings file",
-			"delete the key, or set it to false")
-	}
-	c.checkMisplaced()
-
-	// In {"hooks": {"hooks": [...]}} the outer object is a misplaced group, whose keys are not events.
-	if hooks := root.Member("hooks"); !hooks.Member("hooks").IsArray() {
-		for _, event := range hooks.Members() {
-			c.checkEvent(event)
-		}
-	}
-
-	// The commands are judged last, because a check needs to know which scripts several events share.
-	for _, h := range c.hooks {
-		h.checkAll()
-	}
-
+	c.checkHooks()
 	c.checkValues()
 	return c
 }
@@ -280,7 +250,6 @@ func (c *fileChecker) reportFault(f settings.Fault) {
 		severity = Warning
 		effect = ": Claude Code 2.1.358 ignores the whole file, though another version may accept this value"
 	case f.Fatal:
-		c.discarded = true
 		effect = ": Claude Code ignores the whole file, permissions included"
 	}
 

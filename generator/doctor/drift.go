@@ -10,7 +10,7 @@ import (
 )
 
 // checkDrift reports the settings and the lock where they differ from what apply would write.
-func (c *fileChecker) checkDrift(state *generator.State) {
+func (c *fileChecker) checkDrift() {
 	apply := "see it with sentinela diff, then run: sentinela apply --scope " + string(c.Scope)
 	// What is only behind the times still works on this machine, but CI must not let it pass.
 	behind := Warning
@@ -19,31 +19,41 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 		apply = "one `sentinela apply` and a commit fix it; `sentinela diff` shows the change first"
 	}
 
-	lockReported := c.reportFileError(state.LockError, apply)
-	_, err := state.Instances()
-	if c.reportFileError(err, "fix the manifest; until then the settings cannot follow it") {
+	lockReported := c.reportFileError(c.LockError, apply)
+	if _, err := c.Instances(); c.reportFileError(err, "fix the manifest; until then the settings cannot follow it") {
 		return
 	}
 
-	plan, err := state.Plan(generator.Request{})
+	plan, err := c.Plan(generator.Request{})
 	if err != nil {
 		c.reportPlanError(err)
 		return
 	}
-	if state.NeedsMigration() {
-		c.report("drift", behind, state.Entries[0].Start, "these entries are in an earlier format, "+
+	if c.NeedsMigration() {
+		c.report("drift", behind, c.Entries[0].Start, "these entries are in an earlier format, "+
 			"so they run only where that release was installed, and get nothing that is new", apply)
 		return
 	}
-	c.checkOtherClients(plan, apply)
 
-	at := max(c.root.Member("hooks").Start, 0)
+	codex := c.placeIn(c.CodexHooks(), "", 0)
+	if problem, fix, found := strings.Cut(c.Untrusted(), ". "); found && !c.committedOnly {
+		c.reportIn(codex, 0, "hooks-disabled", Warning, problem, fix)
+	}
+	for _, limit := range plan.Limits() {
+		c.addNote(c.Name(c.Manifest), limit)
+	}
+
+	at := max(c.Root.Member("hooks").Start, 0)
 	manifest := c.Name(c.Manifest)
 	lock := c.Name(c.Lock)
 	for _, change := range plan.Changes {
 		severity := Error
 		var problem string
 		switch {
+		case change.Path == c.CodexHooks():
+			problem = "these hooks differ from " + manifest + ", so Codex does not run what it lists"
+			c.reportIn(codex, 0, "drift", Error, problem, apply)
+			continue
 		case change.Path == c.Settings:
 			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"
 		case change.Path == c.Manifest && change.Before == nil:
@@ -56,7 +66,7 @@ func (c *fileChecker) checkDrift(state *generator.State) {
 				"so a session that starts in a subfolder is not guarded as the manifest says"
 		case change.Path != c.Lock || lockReported:
 			continue
-		case change.Before == nil && len(state.Entries) == 0:
+		case change.Before == nil && len(c.Entries) == 0:
 			problem = lock + " is missing, so nothing records what apply has set"
 		case change.Before == nil:
 			problem = lock + " is missing, so a machine without a copy of it runs no hook"
@@ -94,25 +104,4 @@ func (c *fileChecker) reportFileError(err error, fix string) bool {
 		})
 	}
 	return placed
-}
-
-// checkOtherClients reports on the hooks for Copilot and Codex. The plan is the one that would make the files match the
-// manifest, and apply is the fix to give for a difference.
-func (c *fileChecker) checkOtherClients(plan *generator.Plan, apply string) {
-	report := func(code, severity, problem, fix string) {
-		c.add(findingIn(c.Name(c.CodexHooks()), "", 0, code, severity, problem, fix))
-	}
-
-	for _, change := range plan.Changes {
-		if change.Path == c.CodexHooks() {
-			report("drift", Error,
-				"these hooks differ from "+c.Name(c.Manifest)+", so Codex does not run what it lists", apply)
-		}
-	}
-	if problem, fix, found := strings.Cut(c.Untrusted(), ". "); found && !c.committedOnly {
-		report("hooks-disabled", Warning, problem, fix)
-	}
-	for _, limit := range plan.Limits() {
-		c.addNote(c.Name(c.Manifest), limit)
-	}
 }

@@ -5,26 +5,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sentinela/generator"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 )
 
-// checkMisplaced finds hooks in a place where the client does not look, although it loads the file: an event at the top
-// level, a second "Hooks" key, or "hooks" inside "hooks".
-func (c *fileChecker) checkMisplaced() {
-	hooks := c.root.Member("hooks")
-	for _, member := range append(c.root.Members(), hooks.Member("hooks")) {
+// checkHooks checks everyone's hooks, and the scripts that they name.
+func (c *fileChecker) checkHooks() {
+	if off := c.Root.Member("disableAllHooks"); off.Bool() {
+		c.report("hooks-disabled", Error, off.Start,
+			"disableAllHooks is on, so Claude Code runs no hook from any settings file",
+			"delete the key, or set it to false")
+	}
+
+	// The client loads the file, but does not look at an event at the top level, at a second "Hooks" key, or at "hooks"
+	// inside "hooks".
+	hooks := c.Root.Member("hooks")
+	for _, member := range append(c.Root.Members(), hooks.Member("hooks")) {
 		_, isEvent := hook.FindEvent(hook.EventName(member.Key))
 		secondHooks := strings.EqualFold(member.Key, "hooks") && member.Start != hooks.Start &&
 			len(member.Members()) > 0
 		strayEvent := isEvent && len(member.Elements()) > 0
-		if !c.discarded && (secondHooks || strayEvent) {
+		if (secondHooks || strayEvent) && !c.Discarded() {
 			c.report("bad-shape", Error, member.Start,
 				quoted(member.Key)+" is out of place: Claude Code skips this entry and loads the rest",
 				`write "hooks": {"EventName": [{"hooks": [...]}]} at the top of the file`)
 		}
+	}
+
+	// In {"hooks": {"hooks": [...]}} the outer object is a misplaced group, whose keys are not events.
+	if !hooks.Member("hooks").IsArray() {
+		for _, event := range hooks.Members() {
+			c.checkEvent(event)
+		}
+	}
+
+	// The commands are judged last, because a check needs to know which scripts several events share.
+	for _, h := range c.hooks {
+		h.checkAll()
 	}
 }
 
@@ -45,20 +66,21 @@ func (c *fileChecker) checkEvent(list settings.Node) {
 		}
 		c.checkIgnoredKeys(group)
 
-		handlers := group.Member("hooks").Elements()
-		if settings.IsFlat(group) {
-			handlers = []settings.Node{group}
-			if !known { // Under a known event, package settings has reported the entry.
-				c.reportFault(settings.Fault{
-					Code: "flat-entry", Offset: group.Start,
-					Problem: `flat entry without the inner "hooks" list`, Fix: "nest the command in one",
-				})
-			}
+		if settings.IsFlat(group) && !known { // Under a known event, package settings has reported the entry.
+			c.reportFault(settings.FlatEntry(group, false))
 		}
-		for _, handler := range handlers {
+		for _, handler := range handlersOf(group) {
 			c.checkHandler(event, settings.Handler{Node: handler, Event: list, Group: group})
 		}
 	}
+}
+
+// handlersOf lists the handlers of a group. A flat entry is its own handler.
+func handlersOf(group settings.Node) []settings.Node {
+	if settings.IsFlat(group) {
+		return []settings.Node{group}
+	}
+	return group.Member("hooks").Elements()
 }
 
 // reportUnknownEvent reports a key that names no event, and returns the event that was probably meant. The result is
@@ -74,10 +96,11 @@ func (c *fileChecker) reportUnknownEvent(list settings.Node) hook.Event {
 
 	// Only the letter case is fixed, and only if that makes no duplicate key and the key is written without escapes.
 	var edits []jsonedit.Edit
-	spellings := slices.DeleteFunc(c.root.Member("hooks").Children(),
+	spellings := slices.DeleteFunc(c.Root.Member("hooks").Children(),
 		func(other settings.Node) bool { return !strings.EqualFold(other.Key, near) })
-	unescaped := strings.HasPrefix(c.text[list.Start+1:], list.Key+`"`)
-	if strings.EqualFold(near, list.Key) && len(spellings) == 1 && unescaped {
+	unescaped := strings.HasPrefix(c.Text[list.Start+1:], list.Key+`"`)
+	isSafe := len(spellings) == 1 && unescaped && !c.keepsEventNames
+	if strings.EqualFold(near, list.Key) && isSafe {
 		edits = append(edits, jsonedit.Edit{From: list.Start + 1, To: list.Start + 1 + len(list.Key), Text: near})
 	}
 
@@ -138,14 +161,7 @@ func (c *fileChecker) checkHandler(event hook.Event, h settings.Handler) {
 // nestingEdits returns the edit that turns the flat entry at an offset, {"matcher": "Bash", "command": "x"}, into
 // {"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}. It returns nil if no edit is safe.
 func (c *fileChecker) nestingEdits(offset int) []jsonedit.Edit {
-	var group settings.Node
-	for _, list := range c.root.Member("hooks").Members() {
-		groups := list.Elements()
-		if i := slices.IndexFunc(groups, func(n settings.Node) bool { return n.Start == offset }); i >= 0 {
-			group = groups[i]
-		}
-	}
-
+	group := c.valueAt(offset)
 	hasType := group.Member("type").Exists()
 	if !hasType && group.Member("command").Str == "" {
 		return nil
@@ -153,7 +169,7 @@ func (c *fileChecker) nestingEdits(offset int) []jsonedit.Edit {
 
 	// The parser blanks comments and trailing commas. An entry that had a comment is left alone, so as to keep it.
 	strip := strings.NewReplacer(",", "", " ", "").Replace
-	if strip(group.Raw) != strip(c.text[group.Index:group.End()]) {
+	if strip(group.Raw) != strip(c.Text[group.Index:group.End()]) {
 		return nil
 	}
 
@@ -172,5 +188,12 @@ func (c *fileChecker) nestingEdits(offset int) []jsonedit.Edit {
 		}
 	}
 	outer = append(outer, jsonedit.Item{Key: "hooks", Raw: "[" + jsonedit.Container("{}", inner) + "]"})
-	return []jsonedit.Edit{jsonedit.LayoutOf(c.text, c.root).Reshape(group, jsonedit.Container("{}", outer))}
+	return []jsonedit.Edit{jsonedit.LayoutOf(c.Text, c.Root).Reshape(group, jsonedit.Container("{}", outer))}
+}
+
+// valueAt returns the JSON value, or the key, that starts at an offset in the settings.
+func (c *fileChecker) valueAt(offset int) settings.Node {
+	value := gjson.Get(c.Root.Raw[offset-c.Root.Index:], "..0") // This path takes the first value of a stream.
+	value.Index = offset
+	return settings.Node{Result: value, Start: offset}
 }

@@ -1,7 +1,7 @@
 package doctor
 
 import (
-	"fmt"
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +11,9 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/wordlist"
 )
+
+// exitCodeFix is the fix for a read of a command's exit status, which no event has a field for.
+const exitCodeFix = `a command that fails starts PostToolUseFailure instead, with the status in "error"`
 
 // checkFields finds reads of input fields that the client does not send, and a second read of standard input. The
 // client keeps adding fields, so a field is reported only if it is a known mistake for another, or belongs to another
@@ -23,26 +26,24 @@ func (h *hookChecker) checkFields() {
 
 	// A wrong field is an error in a guard, and in a hook that has no other input to work with.
 	severity := Warning
-	exitsWith2 := slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool { return a.Status == 2 })
+	exitsWith2 := slices.ContainsFunc(h.Exits, func(a *trace.Action) bool { return a.Status == 2 })
 	if !readsRealField || exitsWith2 || h.mayDecide() {
 		severity = Error
 	}
 
-	reported := map[string]bool{}
 	for _, field := range h.Fields {
 		wrong, right := h.fieldFault(field)
 		// Code such as `.tool_name // .tool` works although one of its fields does not exist.
 		harmless := right != "" && h.ReadsField(right) || field.Fallback && readsRealField
-		if wrong == "" || reported[wrong] || harmless {
+		if wrong == "" || harmless {
 			continue
 		}
-		reported[wrong] = true
 
 		fix := "read " + quoted(right)
 		if right == "" {
-			fix = h.missingFieldFix(wrong)
+			fix = cmp.Or(h.absentFieldFix(wrong), exitCodeFix)
 		}
-		h.reportAt(field.Place, "unknown-field", severity,
+		h.reportFirst(field.Place, "unknown-field", severity,
 			"the input of this "+h.eventName()+" hook has no "+quoted(wrong)+", so what depends on it never happens",
 			fix)
 	}
@@ -71,7 +72,7 @@ func (h *hookChecker) fieldFault(field trace.Field) (wrong, right string) {
 
 	// FileChanged really has a field called "event", which is a mistake on every other event.
 	isReal := top == "event" && h.on(hook.FileChanged)
-	if right := renamedField(top); right != "" && !isReal && !h.lacksField(right) {
+	if right := renamedField(top); right != "" && !isReal && h.absentFieldFix(right) == "" {
 		return top, right
 	}
 	// The remaining mistakes depend on the event, so they count only in code that surely runs on this one.
@@ -79,8 +80,14 @@ func (h *hookChecker) fieldFault(field trace.Field) (wrong, right string) {
 		return "", ""
 	}
 
+	matcher := h.handler.Matcher()
+	// A key of tool_input is wrong if the matcher names only tools that lack it.
+	misreads := func(tools, keys string) bool {
+		return top == "tool_input" && wordlist.Has(keys, key) && namesOnly(matcher, tools)
+	}
+
 	switch {
-	case h.lacksField(top):
+	case h.absentFieldFix(top) != "":
 		return top, ""
 	case h.on(hook.UserPromptSubmit) && wordlist.Has("message user_message text content input query", top):
 		return top, "prompt"
@@ -91,91 +98,59 @@ func (h *hookChecker) fieldFault(field trace.Field) (wrong, right string) {
 	case h.event.OnTools() && wordlist.Has("path file filePath", top):
 		return top, "tool_input.file_path"
 	case h.event.OnTools() && top == "exit_code",
-		top == "tool_response" && wordlist.Has("exit_code exitCode returncode", key) && h.onlyTools("Bash"):
+		top == "tool_response" && wordlist.Has("exit_code exitCode returncode", key) && namesOnly(matcher, "Bash"):
 		return strings.TrimSuffix(top+"."+key, "."), ""
-	case top == "tool_input" && key != "":
-		if right, isWrong := h.wrongToolField(key); isWrong {
-			return "tool_input." + key, "tool_input." + right
-		}
+	case misreads("Bash", "cmd script bash_command file_path"):
+		return top + "." + key, "tool_input.command"
+	case misreads("Write Edit MultiEdit Read", "path file filePath filepath filename file_paths command"):
+		return top + "." + key, "tool_input.file_path"
+	case misreads("Edit", "content new_str newString new_content"):
+		return top + "." + key, "tool_input.new_string"
+	case misreads("Write", "new_string file_text contents text"):
+		return top + "." + key, "tool_input.content"
 	}
 	return "", ""
 }
 
 // renamedField returns the field that a commonly guessed name stands for, or "".
 func renamedField(name string) string {
-	switch {
-	case wordlist.Has("tool toolName tool_type", name):
-		return "tool_name"
-	case wordlist.Has("input toolInput params parameters arguments args tool_args toolArgs "+
-		"tool_params tool_parameters", name):
-		return "tool_input"
-	case wordlist.Has("tool_output tool_result toolOutput toolResult toolResponse output result response", name):
-		return "tool_response"
-	case wordlist.Has("user_prompt userPrompt user_input", name):
-		return "prompt"
-	case wordlist.Has("hook_event hook_type hook_name event_name event_type hookEventName event", name):
-		return "hook_event_name"
-	case wordlist.Has("transcript transcriptPath conversation messages", name):
-		return "transcript_path"
-	case name == "sessionId":
-		return "session_id"
-	case name == "stopHookActive":
-		return "stop_hook_active"
-	case wordlist.Has("working_directory working_dir project_dir", name):
-		return "cwd"
+	return meantBy(name, map[string]string{
+		"tool_input": "input toolInput params parameters arguments args tool_args toolArgs tool_params tool_parameters",
+
+		"tool_name":        "tool toolName tool_type",
+		"tool_response":    "tool_output tool_result toolOutput toolResult toolResponse output result response",
+		"prompt":           "user_prompt userPrompt user_input",
+		"hook_event_name":  "hook_event hook_type hook_name event_name event_type hookEventName event",
+		"transcript_path":  "transcript transcriptPath conversation messages",
+		"session_id":       "sessionId",
+		"stop_hook_active": "stopHookActive",
+		"cwd":              "working_directory working_dir project_dir",
+	})
+}
+
+// meantBy returns the right name for a guess, or "". The table lists the guesses for each name, with spaces between.
+func meantBy(guess string, table map[string]string) string {
+	for name, guesses := range table {
+		if wordlist.Has(guesses, guess) {
+			return name
+		}
 	}
 	return ""
 }
 
-// lacksField reports whether a field is one that some events have and the handler's event does not.
-func (h *hookChecker) lacksField(name string) bool {
-	switch name {
-	case "tool_name", "tool_input":
-		return !h.event.OnTools()
-	case "tool_response":
-		return !h.on(hook.PostToolUse)
-	case "prompt":
-		return !h.on(hook.UserPromptSubmit, hook.UserPromptExpansion)
-	case "stop_hook_active":
-		return !h.on(hook.Stop, hook.SubagentStop)
-	}
-	return false
-}
-
-// wrongToolField reports whether a key of tool_input is missing from every tool that the matcher names, and returns the
-// key that those tools have instead.
-func (h *hookChecker) wrongToolField(key string) (right string, wrong bool) {
+// absentFieldFix returns the fix for a field that some events have and the handler's event does not, or "".
+func (h *hookChecker) absentFieldFix(field string) string {
 	switch {
-	case h.onlyTools("Bash") && wordlist.Has("cmd script bash_command file_path", key):
-		return "command", true
-	case h.onlyTools("Write Edit MultiEdit Read") &&
-		wordlist.Has("path file filePath filepath filename file_paths command", key):
-		return "file_path", true
-	case h.onlyTools("Edit") && wordlist.Has("content new_str newString new_content", key):
-		return "new_string", true
-	case h.onlyTools("Write") && wordlist.Has("new_string file_text contents text", key):
-		return "content", true
-	}
-	return "", false
-}
-
-// onlyTools reports whether the matcher names tools, all of which are in a list that spaces separate.
-func (h *hookChecker) onlyTools(list string) bool { return namesOnly(h.handler.Matcher(), list) }
-
-// missingFieldFix returns the fix for a field that this event lacks, and that has no other name.
-func (h *hookChecker) missingFieldFix(field string) string {
-	switch {
+	case wordlist.Has("tool_name tool_input", field) && !h.event.OnTools():
+		return "move the hook to PreToolUse or PostToolUse, which are about one tool call"
 	case field == "tool_response" && h.on(hook.PostToolUseFailure):
 		return `read "error"`
-	case field == "tool_response":
-		return fmt.Sprintf("move the hook to %s, where the tool has run", hook.PostToolUse)
-	case field == "prompt":
-		return fmt.Sprintf("move the hook to %s", hook.UserPromptSubmit)
-	case field == "stop_hook_active":
-		return fmt.Sprintf("move the hook to %s", hook.Stop)
-	case field == "tool_name", field == "tool_input":
-		return fmt.Sprintf("move the hook to %s or %s, which are about one tool call",
-			hook.PreToolUse, hook.PostToolUse)
+	case field == "tool_response" && !h.on(hook.PostToolUse):
+		return "move the hook to PostToolUse, where the tool has run"
+	case field == "prompt" && !h.on(hook.UserPromptSubmit, hook.UserPromptExpansion):
+		return "move the hook to UserPromptSubmit"
+	case field == "stop_hook_active" && !h.on(hook.Stop, hook.SubagentStop):
+		return "move the hook to Stop"
 	}
-	return fmt.Sprintf(`a command that fails starts %s instead, with the status in "error"`, hook.PostToolUseFailure)
+	return ""
 }

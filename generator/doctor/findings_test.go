@@ -89,3 +89,17 @@ func TestFixMakesOnlyTheProjectsScriptExecutable(t *testing.T) {
 		}
 	}
 }
+
+func TestFixEditsAFunctionOnceHoweverOftenItIsCalled(t *testing.T) {
+	const body = `; }; f; f`
+	s := newScratch(t)
+	s.write("a.sh", "", ".claude/settings.json", hookOn("Stop", `f() { ./a.sh; sh a.sh; $CLAUDE_PROJECT_DIR/a.sh`+body))
+
+	fixes, err := Fixes(s.project)
+	s.check(err)
+	const script = `"$CLAUDE_PROJECT_DIR"/a.sh`
+	want := hookOn("Stop", "f() { "+script+"; sh "+script+"; "+script+body)
+	if got := string(fixes[0].Changes[0].After); got != want {
+		t.Errorf("got %s", got)
+	}
+}

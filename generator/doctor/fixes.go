@@ -53,32 +53,24 @@ func (c *fileChecker) offerExecutable(script string) {
 // Fixes plans the correction of the fixable findings of the project that holds dir, in the given scopes or else in all.
 // It writes nothing, and leaves out the files that need no change.
 func Fixes(dir string, scopes ...settings.Scope) ([]Fix, error) {
-	states, err := readScopes(dir)
-	if err != nil {
-		return nil, err
-	}
+	checkers, err := checkScopes(dir, scopes)
 
 	var fixes []Fix
-	for _, state := range states {
-		if !isSelected(state.Scope, scopes) {
-			continue
-		}
-
-		before := checkText(state.Target, state.Text, view{scopes: states})
-		after := before.withFixes("")
+	for _, before := range checkers {
+		after := before.withFixes()
 		// A misspelt event can hide an entry for which the client would discard the file. Then the name stays.
-		if after.discarded && !before.discarded {
-			after = before.withFixes("unknown-event")
-		}
-		if after.text == before.text && after.notExecutable == nil {
-			continue
+		if after.Discarded() && !before.Discarded() {
+			before.keepsEventNames = true
+			after = before.checkText(before.State, before.Text).withFixes()
 		}
 
-		fixes = append(fixes, Fix{
-			Plan: state.Rewrite(after.text), Starting: newlyRunning(before, after), Executable: after.notExecutable,
-		})
+		if after.Text == before.Text && after.notExecutable == nil {
+			continue
+		}
+		plan := before.Rewrite(after.Text)
+		fixes = append(fixes, Fix{Plan: plan, Starting: newlyRunning(before, after), Executable: after.notExecutable})
 	}
-	return fixes, nil
+	return fixes, err
 }
 
 // newlyRunning lists the hooks that the client starts after a fix and did not start before it.
@@ -99,33 +91,32 @@ func newlyRunning(before, after *fileChecker) []string {
 	})
 }
 
-// withFixes returns the check of the text after all fixes, but for those of the findings whose code is except. It
-// applies the edits of one code at a time and checks the text again, so that no two edits overlap.
-func (c *fileChecker) withFixes(except string) *fileChecker {
-	const order = "invalid-json unknown-event flat-entry dead-matcher unquoted-path relative-path"
+// withFixes returns the check of the text after all fixes. That takes several rounds: an edit waits while it overlaps
+// another, and "Permissions" must be corrected before the "Deny" in it comes to light.
+func (c *fileChecker) withFixes() *fileChecker {
+	const maxRounds = 10
 
-	for code := range strings.FieldsSeq(order) {
-		var edits []jsonedit.Edit
-		for _, finding := range c.findings {
-			if finding.Code == code && code != except {
-				edits = append(edits, finding.edits...)
+	for round := 0; round < maxRounds && len(c.edits) > 0; round++ {
+		slices.SortStableFunc(c.edits, func(a, b jsonedit.Edit) int { return a.From - b.From })
+		apart := c.edits[:1]
+		for _, edit := range c.edits[1:] {
+			if last := apart[len(apart)-1]; edit.From >= last.To && edit != last {
+				apart = append(apart, edit)
 			}
 		}
-		if len(edits) > 0 {
-			c = checkText(c.Target, jsonedit.Apply(c.text, edits...), c.view)
-		}
+		c = c.checkText(c.State, jsonedit.Apply(c.Text, apart...))
 	}
-	return c.withValuesFixed()
+	return c
 }
 
 // runningHooks describes the handlers that the client would start, each as "Event: command".
 func (c *fileChecker) runningHooks() []string {
-	if c.discarded || c.root.Member("disableAllHooks").Bool() {
+	if c.Discarded() || c.Root.Member("disableAllHooks").Bool() {
 		return nil
 	}
 
 	var hooks []string
-	for _, h := range settings.Handlers(c.root.Member("hooks")) {
+	for _, h := range settings.Handlers(c.Root.Member("hooks")) {
 		if _, known := hook.FindEvent(h.EventName()); known && !c.neverStarts(h) {
 			hooks = append(hooks, h.Event.Key+": "+actionOf(h))
 		}

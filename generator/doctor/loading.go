@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
@@ -46,10 +44,10 @@ func (c *fileChecker) checkStrayFiles() {
 			continue
 		}
 
-		if first, found := firstUnloaded(text, c.scopes); found {
-			c.add(findingIn(c.Name(file), text, first.Event.Start, "settings-not-loaded", Error,
+		if event := c.firstUnloaded(text); event.Exists() {
+			c.reportIn(c.placeIn(file, text, event.Start), 0, "settings-not-loaded", Error,
 				"Claude Code never reads "+c.Name(file)+", so these hooks do not run",
-				`move them under "hooks" in `+c.Name(c.Settings)))
+				`move them under "hooks" in `+c.Name(c.Settings))
 		}
 	}
 }
@@ -65,36 +63,30 @@ func (c *fileChecker) isReferredTo(name string) bool {
 		slices.ContainsFunc(c.hooks, inScript)
 }
 
-// firstUnloaded returns the first hook in text that none of the loaded settings also has. The events may be under
-// "hooks" or at the top of the text.
-func firstUnloaded(text string, loaded []*generator.State) (settings.Handler, bool) {
-	root, _ := settings.Parse(text)
-	events := root.Member("hooks")
-	if !events.IsObject() {
-		events = root
+// firstUnloaded returns the first event in text with a hook that none of the loaded settings also has. The events may
+// be under "hooks" or at the top of the text.
+func (c *fileChecker) firstUnloaded(text string) settings.Node {
+	loaded := map[[2]string]bool{}
+	for _, scope := range c.scopes {
+		for _, h := range settings.Handlers(scope.Root.Member("hooks")) {
+			loaded[[2]string{h.Event.Key, h.Command()}] = true
+		}
 	}
 
-	handlers := settings.Handlers(events)
-	for _, list := range events.Members() {
-		for _, group := range list.Elements() {
-			if settings.IsFlat(group) {
-				handlers = append(handlers, settings.Handler{Node: group, Event: list, Group: group})
+	events, _ := settings.Parse(text)
+	if events.Member("hooks").IsObject() {
+		events = events.Member("hooks")
+	}
+	for _, event := range events.Members() {
+		_, isEvent := hook.FindEvent(hook.EventName(event.Key))
+		isUnloaded := func(h settings.Node) bool { return !loaded[[2]string{event.Key, h.Member("command").Str}] }
+		for _, group := range event.Elements() {
+			if isEvent && slices.ContainsFunc(handlersOf(group), isUnloaded) {
+				return event
 			}
 		}
 	}
-
-	for _, h := range handlers {
-		_, isEvent := hook.FindEvent(h.EventName())
-		runs := slices.ContainsFunc(loaded, func(s *generator.State) bool {
-			return slices.ContainsFunc(settings.Handlers(s.Root.Member("hooks")), func(other settings.Handler) bool {
-				return other.Event.Key == h.Event.Key && other.Command() == h.Command()
-			})
-		})
-		if isEvent && !runs {
-			return h, true
-		}
-	}
-	return settings.Handler{}, false
+	return settings.Node{}
 }
 
 // checkSubfolder reports that a session started in dir would not load the hooks and deny rules of the project around
@@ -106,7 +98,7 @@ func (c *fileChecker) checkSubfolder(dir string) {
 	}
 
 	dir = paths.Physical(dir)
-	outer, text := c.Target, c.text
+	outer, text := c.Target, c.Text
 	if !paths.Exists(c.Settings) {
 		// A .claude folder without settings makes no project of its own, unless it has a repository too.
 		if repo.Find(c.Project).Top == c.Project {
@@ -120,35 +112,39 @@ func (c *fileChecker) checkSubfolder(dir string) {
 		text = textfile.Read(outer.Settings)
 	}
 
-	root, _ := settings.Parse(text)
-	guards := root.Member("hooks")
-	if len(settings.Handlers(guards)) == 0 {
-		guards = root.Member("permissions").Member("deny")
-	}
-	unguarded := len(guards.Children()) == 0 || guards.IsObject() && len(settings.Handlers(guards)) == 0
-	if dir == outer.Project || unguarded {
-		return
-	}
+	guards := guardsIn(text)
 	lacks := "these hooks and permission rules"
 	fix := ", or, for sentinela's hooks, set subfolders = true in the manifest"
-	if outer.GuardsSubfolders() {
-		rest := settings.Root(handlers.Merge(text, nil))
-		if len(settings.Handlers(rest.Member("hooks")))+len(rest.Member("permissions").Member("deny").Elements()) == 0 {
-			return
-		}
+	isExposed := guards.Exists() && dir != outer.Project
+	if isExposed && outer.GuardsSubfolders() {
+		isExposed = guardsIn(handlers.Merge(text, nil)).Exists()
 		lacks, fix = "its permission rules and the hooks that are not sentinela's", ""
 	}
 
-	name, _ := filepath.Rel(c.Project, outer.Settings)
-	c.add(findingIn(filepath.ToSlash(name), text, guards.Start, "settings-not-loaded", Warning,
-		"a session started in the subfolder "+outer.Name(dir)+" does not load this file, and says nothing of it: "+
-			"it would be unguarded by "+lacks,
-		"start Claude Code in "+outer.Project+fix))
+	if isExposed {
+		name, _ := filepath.Rel(c.Project, outer.Settings)
+		at := trace.Place{File: filepath.ToSlash(name), Content: text, Offset: guards.Start}
+		c.reportIn(at, 0, "settings-not-loaded", Warning,
+			"a session started in the subfolder "+outer.Name(dir)+" does not load this file, and says nothing of it: "+
+				"it would be unguarded by "+lacks,
+			"start Claude Code in "+outer.Project+fix)
+	}
+}
+
+// guardsIn returns the hooks in a text of settings or else its deny rules. The result is zero if it has neither.
+func guardsIn(text string) (guards settings.Node) {
+	root, _ := settings.Parse(text)
+	if hooks := root.Member("hooks"); len(settings.Handlers(hooks)) > 0 {
+		guards = hooks
+	} else if deny := root.Member("permissions").Member("deny"); len(deny.Elements()) > 0 {
+		guards = deny
+	}
+	return guards
 }
 
 // checkGitIgnored finds the shared settings, or one of their scripts, that a .gitignore keeps from other checkouts.
 func (c *fileChecker) checkGitIgnored() {
-	hooks := c.root.Member("hooks")
+	hooks := c.Root.Member("hooks")
 	if c.Scope != settings.Project || len(settings.Handlers(hooks)) == 0 {
 		return
 	}
@@ -165,7 +161,7 @@ func (c *fileChecker) checkGitIgnored() {
 	}
 
 	// The error is dropped because git also fails when nothing is ignored, and outside a repository.
-	checkIgnore := git(c.Project, "check-ignore", "--verbose", "-z", "--stdin")
+	checkIgnore := repo.Git(c.Project, "check-ignore", "--verbose", "-z", "--stdin")
 	checkIgnore.Stdin = strings.Join(files, "\x00")
 	out, _ := checkIgnore.Output()
 
@@ -190,22 +186,15 @@ func (c *fileChecker) checkGitIgnored() {
 	}
 }
 
-// git prepares a git command in the project. A folder of a clone can pose as a bare repository, whose configuration may
-// name a program for git to start.
-func git(project string, args ...string) proc.Command {
-	safely := []string{"-c", "safe.bareRepository=explicit"}
-	return repo.Git(project, append(safely, args...)...)
-}
-
 // isTracked reports whether git has a scope's settings in its index.
 func isTracked(t generator.Target) bool {
-	out, _ := git(t.Project, "ls-files", "--", t.Settings).Output() // Outside a repository nothing is tracked.
+	out, _ := repo.Ask(t.Project, "ls-files", "--", t.Settings) // Outside a repository nothing is tracked.
 	return out != ""
 }
 
 // checkCommittedLocal reports personal settings that git shares.
 func (c *fileChecker) checkCommittedLocal() {
-	if c.Scope == settings.Local && c.text != "" && isTracked(c.Target) {
+	if c.Scope == settings.Local && c.Text != "" && isTracked(c.Target) {
 		c.report("local-committed", Warning, 0,
 			"git tracks this file, so one person's approvals apply to everyone, and win over the project's settings",
 			"run `git rm --cached "+c.Name(c.Settings)+"`, and add the file to .gitignore")
@@ -215,13 +204,12 @@ func (c *fileChecker) checkCommittedLocal() {
 // checkLetterCase finds a file such as Sentinela.toml, which is read only where the disk ignores the case of letters.
 func (c *fileChecker) checkLetterCase() {
 	folder := filepath.Dir(c.Settings)
-	files, _ := os.ReadDir(folder) // Most projects have no such folder.
-	for _, file := range files {
-		path := filepath.Join(folder, file.Name())
+	for _, name := range paths.Names(folder) {
+		path := filepath.Join(folder, name)
 		for _, meant := range []string{c.Settings, c.Manifest} {
 			if path != meant && strings.EqualFold(path, meant) {
-				c.add(findingIn(c.Name(path), "", 0, "settings-not-loaded", Warning,
-					"on Linux this file is not read, since letter case matters", "rename it to "+c.Name(meant)))
+				c.reportIn(c.placeIn(path, "", 0), 0, "settings-not-loaded", Warning,
+					"on Linux this file is not read, since letter case matters", "rename it to "+c.Name(meant))
 			}
 		}
 	}
@@ -241,14 +229,13 @@ func (c *fileChecker) noteUnstartedGuards() {
 
 	var guards []string
 	folder := filepath.Join(filepath.Dir(c.Settings), "hooks")
-	files, _ := os.ReadDir(folder)
-	for _, file := range slices.DeleteFunc(files, func(f os.DirEntry) bool { return !f.Type().IsRegular() }) {
-		data, _ := textfile.ReadBytes(filepath.Join(folder, file.Name()))
-		if trace.IsScript(file.Name()) && pattern.Matches(string(data), `exit[ (]2\b|permissionDecision`) {
-			guards = append(guards, file.Name())
+	for _, name := range paths.Names(folder) {
+		text := textfile.Read(folder, name)
+		if trace.IsScript(name) && pattern.Matches(text, `exit[ (]2\b|permissionDecision`) {
+			guards = append(guards, name)
 		}
 		// A script's mention of itself does not count.
-		mentions.WriteString(strings.ReplaceAll(string(data), withoutExtension(file.Name()), ""))
+		mentions.WriteString(strings.ReplaceAll(text, withoutExtension(name), ""))
 	}
 
 	for _, name := range guards {

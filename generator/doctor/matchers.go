@@ -25,23 +25,23 @@ func isOwnGroup(group settings.Node) bool {
 }
 
 // checkMatcher reports a matcher that never matches what its author meant.
-func (c *fileChecker) checkMatcher(event hook.Event, checkMatcher settings.Node) {
-	if checkMatcher.Str == "" {
+func (c *fileChecker) checkMatcher(event hook.Event, matcher settings.Node) {
+	if matcher.Str == "" {
 		return
 	}
 
-	fix, fixed := event.CheckMatcher(checkMatcher.Str)
-	fix = cmp.Or(fix, foreignNameFix(event, checkMatcher.Str))
+	fix, fixed := event.CheckMatcher(matcher.Str)
+	fix = cmp.Or(fix, foreignNameFix(event, matcher.Str))
 	if fix == "" {
 		return
 	}
 
 	var edits []jsonedit.Edit
 	if fixed != "" {
-		edits = append(edits, jsonedit.Replace(checkMatcher, jsonedit.String(fixed)))
+		edits = append(edits, jsonedit.Replace(matcher, jsonedit.String(fixed)))
 	}
-	c.report("dead-matcher", Error, checkMatcher.Start,
-		"the matcher "+quoted(checkMatcher.Str)+" never matches as meant, so its hooks do not run", fix, edits...)
+	c.report("dead-matcher", Error, matcher.Start,
+		"the matcher "+quoted(matcher.Str)+" never matches as meant, so its hooks do not run", fix, edits...)
 }
 
 // foreignNameFix returns the fix for a matcher that misses calls because it has a name from another client or another
@@ -78,18 +78,12 @@ func namesOnly(matcher, list string) bool {
 // toolsFor returns a matcher for Claude Code's equivalents of another client's tool, or "". The name apply_patch is
 // left out, because Copilot CLI reads the same file and matches that name.
 func toolsFor(name string) string {
-	switch {
-	case wordlist.Has("ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace "+
-		"str_replace_editor edit_file", name):
-		return "Write|Edit"
-	case wordlist.Has("Create CreateFile WriteFile FileWrite write_file", name):
-		return "Write"
-	case wordlist.Has("View ReadFile FileRead", name):
-		return "Read"
-	case wordlist.Has("Shell Terminal BashTool RunCommand Execute run_shell_command", name):
-		return "Bash"
-	}
-	return ""
+	return meantBy(name, map[string]string{
+		"Write|Edit": "ApplyPatch Patch Update MultiEdit EditFile FileEdit StrReplace str_replace_editor edit_file",
+		"Write":      "Create CreateFile WriteFile FileWrite write_file",
+		"Read":       "View ReadFile FileRead",
+		"Bash":       "Shell Terminal BashTool RunCommand Execute run_shell_command",
+	})
 }
 
 // checkCondition checks a handler's "if". The value looks like a permission rule, but is one pattern for exactly one

@@ -29,7 +29,7 @@ func (h *hookChecker) checkMessages() {
 
 	// One finding for each script is enough, since the same fix applies to all its messages.
 	reported := map[string]bool{}
-	for _, a := range h.actions(trace.Print) {
+	for _, a := range h.Prints {
 		if reported[a.File] || !h.runsOnEvent(a.Place) {
 			continue
 		}
@@ -84,7 +84,7 @@ func (h *hookChecker) passesOnPlainText() bool {
 // isHeardOtherwise reports whether a path that prints a message may also print something that does reach the user or
 // the model.
 func (h *hookChecker) isHeardOtherwise(message *trace.Action) bool {
-	return slices.ContainsFunc(h.actions(trace.Print), func(a *trace.Action) bool {
+	return slices.ContainsFunc(h.Prints, func(a *trace.Action) bool {
 		if a == message || !message.MayOccurWith(a) {
 			return false
 		}
@@ -105,15 +105,15 @@ func (h *hookChecker) isHeardOtherwise(message *trace.Action) bool {
 func (h *hookChecker) isMessage(a *trace.Action) bool {
 	const sentence = 3 // The fewest words that make a sentence.
 
-	afterCheck := slices.ContainsFunc(h.actions(trace.FailedCheck), a.Implies)
-	doesNothingElse := !slices.ContainsFunc(h.Actions, func(other *trace.Action) bool {
-		works := other.Kind != trace.Print && other.Kind != trace.Exit
-		return works || other.Stream == trace.Captured || other.MayBlock()
+	afterCheck := slices.ContainsFunc(h.FailedChecks, a.Implies)
+	works := len(h.FailedChecks) > 0 || len(h.SideEffects) > 0
+	doesNothingElse := !works && !slices.ContainsFunc(slices.Concat(h.Prints, h.Exits), func(other *trace.Action) bool {
+		return other.Stream == trace.Captured || other.MayBlock()
 	})
 
 	// A check whose status is simply lost has a finding of its own.
 	isReport := a.Stream == trace.Stderr && strings.Contains(a.Text, trace.Lines) &&
-		slices.ContainsFunc(h.actions(trace.FailedCheck), func(check *trace.Action) bool {
+		slices.ContainsFunc(h.FailedChecks, func(check *trace.Action) bool {
 			return check.MayOccurWith(a) && (check.Handled || check.Stream == trace.Captured)
 		})
 

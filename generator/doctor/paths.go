@@ -1,7 +1,7 @@
 package doctor
 
 import (
-	"bufio"
+	"errors"
 	"os"
 	"os/exec"
 	"path"
@@ -15,6 +15,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/textfile"
 )
 
 // alwaysFails ends the message of a fault that keeps a hook from starting.
@@ -23,16 +24,13 @@ const alwaysFails = ", so the hook fails on every call"
 // checkPaths finds the programs and files that are missing, or that will be in another folder or on another machine.
 func (h *hookChecker) checkPaths() {
 	for _, ref := range h.References {
-		inShellCommand := ref.File == "" && !h.execForm
-		unquotedWindowsPath := ref.NoQuotes && pattern.Matches(ref.Name, `^\w:\\`)
-
-		switch {
-		case ref.Role == trace.Program && inShellCommand && unquotedWindowsPath:
+		switch inShellCommand := ref.File == "" && !h.execForm; {
+		case ref.Role == trace.Program && inShellCommand && pattern.Matches(ref.Written, `^\w:\\`):
 			h.reportAt(ref.Place, "missing-program", Error,
-				"the shell drops the backslashes of "+ref.Name+", so the program is never found",
+				"the shell drops the backslashes of "+ref.Written+", so the program is never found",
 				`use forward slashes, in quotes; the project's folder is "$CLAUDE_PROJECT_DIR"`)
 		case h.checkMachinePath(ref), ref.Role == trace.Value:
-		case ref.Role == trace.Program && !strings.ContainsAny(ref.Name, `/\`):
+		case ref.Role == trace.Program && !strings.ContainsAny(ref.Text, `/\`):
 			h.checkOnPath(ref)
 		default:
 			h.checkFile(ref)
@@ -43,16 +41,13 @@ func (h *hookChecker) checkPaths() {
 		h.checkQuoting(unquoted)
 	}
 	for _, script := range h.NeverCalled {
-		h.reportAt(startOf(script), "never-called", Error,
+		h.reportAt(trace.Place{File: script}, "never-called", Error,
 			"this script only defines functions, and Claude Code runs it as a program and calls none, "+
 				"so it does nothing",
 			"call the function at the end of the script, with the JSON from standard input")
 	}
 	h.checkShell()
 }
-
-// startOf returns the first position in a script, for a fault of the whole script.
-func startOf(script string) trace.Place { return trace.Place{File: script, Line: 1, Column: 1} }
 
 // checkMachinePath reports a path that only one person has, such as /Users/ana/bin/lint, in the settings that a team
 // shares. It returns whether it reported the path.
@@ -64,30 +59,31 @@ func (h *hookChecker) checkMachinePath(ref trace.Reference) bool {
 		common = `^/(home/(linuxbrew|vscode|node|codespace|runner)|Users/Shared)/`
 	)
 
-	inProject := strings.HasPrefix(ref.Name+"/", filepath.ToSlash(h.Project)+"/")
-	onDrive := ref.Role != trace.Value && pattern.Matches(ref.Name, `^[A-Za-z]:[/\\]`)
-	isPersonal := pattern.Matches(ref.Name, personal) && !pattern.Matches(ref.Name, common)
-	ofOneMachine := ref.Literal && (inProject || onDrive || isPersonal)
-	mayBeAbsent := ref.Optional && ref.File != "" || slices.Contains(h.TestedFor, ref.Name)
+	inProject := strings.HasPrefix(ref.Text+"/", filepath.ToSlash(h.Project)+"/")
+	onDrive := ref.Role != trace.Value && pattern.Matches(ref.Text, `^[A-Za-z]:[/\\]`)
+	isPersonal := pattern.Matches(ref.Text, personal) && !pattern.Matches(ref.Text, common)
+	isLiteral := !pattern.Matches(ref.Written, "^~|[$`]")
+	ofOneMachine := isLiteral && (inProject || onDrive || isPersonal)
+	mayBeAbsent := ref.Optional && ref.File != "" || slices.Contains(h.TestedFor, ref.Text)
 	if h.Scope != settings.Project || !ofOneMachine || mayBeAbsent {
 		return false
 	}
 
 	severity := Warning
 	effect := "so the hook fails in everyone else's checkout"
-	if ref.Role != trace.Value && !paths.Exists(ref.Name) {
+	if ref.Role != trace.Value && !paths.Exists(ref.Text) {
 		severity = Error
 		effect = "so the hook fails here and wherever else it is absent"
 	}
 
 	fix := `start the path at "$CLAUDE_PROJECT_DIR" or "$HOME", or move the hook to settings.local.json`
-	if _, rest, found := strings.Cut(strings.ReplaceAll(ref.Name, `\`, "/"), "/.claude/"); found && !inProject {
+	if _, rest, found := strings.Cut(strings.ReplaceAll(ref.Text, `\`, "/"), "/.claude/"); found && !inProject {
 		fix = `write "$CLAUDE_PROJECT_DIR"/.claude/` + rest + ", or move the hook to settings.local.json"
 	} else if inProject {
-		fix = `write "$CLAUDE_PROJECT_DIR"` + strings.TrimPrefix(ref.Name, filepath.ToSlash(h.Project))
+		fix = `write "$CLAUDE_PROJECT_DIR"` + strings.TrimPrefix(ref.Text, filepath.ToSlash(h.Project))
 	}
 
-	h.reportAt(ref.Place, "machine-path", severity, ref.Name+" is a path of one machine, "+effect, fix)
+	h.reportAt(ref.Place, "machine-path", severity, ref.Text+" is a path of one machine, "+effect, fix)
 	return true
 }
 
@@ -95,20 +91,13 @@ func (h *hookChecker) checkMachinePath(ref trace.Reference) bool {
 func (h *hookChecker) checkOnPath(ref trace.Reference) {
 	// A script's other tools may be absent from a CI machine for good reason, but without jq it cannot read its input.
 	inScript := ref.File != ""
-	mayBeAbsent := ref.Optional || inScript && ref.Name != "jq" || slices.Contains(h.TestedFor, ref.Name)
-	cannotTell := h.ChangesPath || strings.Contains(ref.Name, trace.Unknown)
-	if mayBeAbsent || cannotTell || h.isInstalled(ref.Name, h.getenv("PATH")) {
-		return
+	mayBeAbsent := ref.Optional || inScript && ref.Text != "jq" || slices.Contains(h.TestedFor, ref.Text)
+	cannotTell := h.ChangesPath || strings.Contains(ref.Text, trace.Unknown)
+	if !mayBeAbsent && !cannotTell && !h.isInstalled(ref.Text, h.getenv("PATH")) {
+		h.reportFirst(ref.Place, "missing-program", Error,
+			quoted(ref.Text)+" is not on PATH, so the hook fails and Claude Code goes on without it",
+			"install it, or give its full path")
 	}
-
-	if inScript {
-		// Every call of jq gives the same finding, at the first call, so that it is reported once.
-		first := slices.IndexFunc(h.References, func(other trace.Reference) bool { return other.Name == ref.Name })
-		ref = h.References[first]
-	}
-	h.reportAt(ref.Place, "missing-program", Error,
-		quoted(ref.Name)+" is not on PATH, so the hook fails and Claude Code goes on without it",
-		"install it, or give its full path")
 }
 
 // isInstalled reports whether a program is in one of the folders of a PATH value. [Check] takes every program to be
@@ -127,17 +116,17 @@ func lacksExecutePermission(info os.FileInfo) bool {
 
 // checkFile reports a file or a folder that is named by a relative path, is missing, or cannot be started.
 func (h *hookChecker) checkFile(ref trace.Reference) {
-	file := ref.Path(h.Project)
+	file := ref.Path
 	info, err := os.Stat(file)
 	exists := err == nil
 	inScript := ref.File != ""
-	testedFor := slices.Contains(h.TestedFor, ref.Name)
+	testedFor := slices.Contains(h.TestedFor, ref.Text)
 
 	switch {
 	case file == "", inScript && testedFor, h.isOutOfSight(file):
 		return
 	case ref.Role == trace.Folder:
-		belowProject := filepath.IsLocal(ref.Name) && ref.Dir == ""
+		belowProject := filepath.IsLocal(ref.Text) && !ref.AfterCd
 		if !belowProject || inScript && !exists {
 			return
 		}
@@ -151,7 +140,7 @@ func (h *hookChecker) checkFile(ref trace.Reference) {
 		}
 	}
 
-	if ref.Relative() && ref.Dir == "" {
+	if ref.Relative {
 		h.reportRelative(ref, exists && !testedFor)
 	}
 
@@ -161,7 +150,7 @@ func (h *hookChecker) checkFile(ref trace.Reference) {
 	}
 
 	// After a cd in a script, the trace may be wrong about the folder that a relative path starts from.
-	uncertain := inScript && ref.Relative() && ref.Dir != ""
+	uncertain := inScript && ref.AfterCd
 	switch shown := h.Name(file); {
 	case testedFor:
 	case !exists && !uncertain:
@@ -170,7 +159,7 @@ func (h *hookChecker) checkFile(ref trace.Reference) {
 	case lacksExecutePermission(info):
 		h.reportAt(ref.Place, "missing-program", Error, shown+" is not executable"+effect, "run: chmod +x "+shown)
 		h.offerExecutable(file)
-	case info.Mode().IsRegular():
+	default:
 		h.checkShebang(file)
 	}
 }
@@ -191,29 +180,24 @@ func (h *hookChecker) missingFileFix(file string) string {
 // command, the finding has the edit that starts the path at the project's folder.
 func (h *hookChecker) reportRelative(ref trace.Reference, fixable bool) {
 	anchor := `"$CLAUDE_PROJECT_DIR"/`
-	if h.execForm && ref.DotSlash != nil {
+	if h.execForm && ref.Start != nil {
 		anchor = "${CLAUDE_PROJECT_DIR}/"
 	}
 
 	var edits []jsonedit.Edit
-	if fixable && ref.DotSlash != nil {
-		edits = append(edits, h.replaceSpan(*ref.DotSlash, anchor))
+	if fixable {
+		edits = h.replaceStart(ref.Word, len(ref.Written)-len(strings.TrimPrefix(ref.Written, "./")), anchor)
 	}
 	h.reportAt(ref.Place, "relative-path", Warning,
-		quoted(ref.Name)+" is relative, so the hook fails once the agent changes folder",
-		"write "+anchor+strings.TrimPrefix(ref.Name, "./"), edits...)
+		quoted(ref.Text)+" is relative, so the hook fails once the agent changes folder",
+		"write "+anchor+strings.TrimPrefix(ref.Text, "./"), edits...)
 }
 
 // checkShebang checks the #! line of a script that is started directly: the interpreter must exist.
 func (h *hookChecker) checkShebang(script string) {
-	file, err := os.Open(script)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-
-	line, _ := bufio.NewReader(file).ReadSlice('\n')
-	command, isScript := strings.CutPrefix(string(line), "#!")
+	data, _ := textfile.ReadBytes(script) // A file that cannot be read has a note.
+	line, _, _ := strings.Cut(string(data), "\n")
+	command, isScript := strings.CutPrefix(line, "#!")
 	words := strings.Fields(command)
 	if !isScript || len(words) == 0 {
 		return
@@ -221,46 +205,41 @@ func (h *hookChecker) checkShebang(script string) {
 
 	throughEnv := len(words) == 2 && path.Base(words[0]) == "env"
 	switch {
-	case strings.HasSuffix(command, "\r\n"):
+	case strings.HasSuffix(command, "\r"):
 		h.reportCRLF(script)
 	case h.committedOnly:
 	case !paths.Exists(words[0]), throughEnv && !h.ChangesPath && !h.isInstalled(words[1], h.getenv("PATH")):
-		h.reportAt(startOf(script), "missing-program", Error,
+		h.reportAt(trace.Place{File: script}, "missing-program", Error,
 			h.Name(script)+" needs "+strings.Join(words, " ")+", which is absent"+alwaysFails,
 			"install it, or change the script's first line")
 	}
 }
 
 func (h *hookChecker) reportCRLF(script string) {
-	h.reportAt(startOf(script), "missing-program", Error,
+	h.reportAt(trace.Place{File: script}, "missing-program", Error,
 		h.Name(script)+" has CRLF line endings, and each carriage return becomes part of a word"+alwaysFails,
 		"save it with LF, and pin that in .gitattributes")
 }
 
 // checkQuoting reports an unquoted $CLAUDE_PROJECT_DIR or $HOME. It is an error if the folder's path has a space on
 // this machine. Otherwise only the project's folder, which may be anywhere, gets a warning.
-func (h *hookChecker) checkQuoting(unquoted trace.Unquoted) {
+func (h *hookChecker) checkQuoting(unquoted trace.Word) {
 	folder := h.Project
-	if unquoted.Name == "HOME" {
+	if unquoted.Text == "HOME" {
 		folder = paths.Home()
 	}
 
 	severity := Warning
 	if strings.Contains(folder, " ") && !h.committedOnly {
 		severity = Error
-	} else if unquoted.Name == "HOME" {
+	} else if unquoted.Text == "HOME" {
 		return
 	}
 
-	var edits []jsonedit.Edit
-	if span := unquoted.Span; span != nil {
-		edits = append(edits,
-			h.replaceSpan(trace.Span{From: span.From, To: span.From}, `"`),
-			h.replaceSpan(trace.Span{From: span.To, To: span.To}, `"`))
-	}
+	edits := h.replaceStart(unquoted, len(unquoted.Written), `"`+unquoted.Written+`"`)
 	h.reportAt(unquoted.Place, "unquoted-path", severity,
-		"$"+unquoted.Name+" is not quoted, so the hook fails in a folder with a space in its path",
-		`write "$`+unquoted.Name+`"`, edits...)
+		"$"+unquoted.Text+" is not quoted, so the hook fails in a folder with a space in its path",
+		`write "$`+unquoted.Text+`"`, edits...)
 }
 
 // checkShell finds what this machine's shell cannot read: CRLF line endings, and the features of bash where /bin/sh is
@@ -277,25 +256,55 @@ func (h *hookChecker) checkShell() {
 		return
 	}
 
-	reported := map[[2]string]bool{}
-	for _, b := range h.Bashisms {
+	portable := map[string]string{"[[": "[ or case", "<<<": "a pipe from printf", "source": "a dot"}
+	for _, feature := range h.Bashisms {
 		runner := "hooks run"
 		fix := "wrap the command in bash -c"
-		if b.File != "" {
+		if feature.File != "" {
 			runner = "this script runs"
 			fix = "run the script with bash"
 		}
 
 		severity := Warning
-		if b.Feature == "[[" && h.mayBlock() { // The test that leads to the refusal never holds.
+		if feature.Text == "[[" && h.mayBlock() { // The test that leads to the refusal never holds.
 			severity = h.lostBlockSeverity()
 		}
+		h.reportFirst(feature.Place, "missing-program", severity,
+			runner+" in /bin/sh, which here is dash and has no "+feature.Text+", so that part always fails",
+			"use "+portable[feature.Text]+", or "+fix)
+	}
+}
 
-		if key := [2]string{b.File, b.Feature}; !reported[key] {
-			reported[key] = true
-			h.reportAt(b.Place, "missing-program", severity,
-				runner+" in /bin/sh, which here is dash and has no "+b.Feature+", so that part always fails",
-				"use "+b.Instead+", or "+fix)
+// firstMissing returns the problem and the fix for the first file that one of the commands cannot start from the
+// project's root, or "". Programs that are named without a folder are looked for only if onPath is set.
+func (c *fileChecker) firstMissing(onPath bool, commands ...string) (problem, fix string) {
+	env := c.environment()
+	if c.Scope == settings.User { // The user's settings serve other projects too.
+		env.Project = trace.Unknown
+	}
+	// A faulty PATH in the settings has a finding of its own, so this shell's PATH counts too.
+	searchPath := os.Getenv("PATH") + string(os.PathListSeparator) + c.getenv("PATH")
+
+	for _, command := range commands {
+		traced, _ := trace.Shell(command, env) // A command that does not parse names no file.
+		for i, ref := range traced.References {
+			startedByCommand := ref.File == "" && (ref.Role == trace.Program || ref.Role == trace.Script)
+			mayBeBuilt := i > 0 && !onPath && !trace.IsScript(ref.Text) // As in `make && ./out/check`.
+			mayBeAbsent := mayBeBuilt || ref.Optional || slices.Contains(traced.TestedFor, ref.Text)
+
+			switch info, err := os.Stat(ref.Path); {
+			case !startedByCommand, mayBeAbsent, strings.ContainsAny(ref.Text, trace.Unknown+`\`):
+			case ref.Role == trace.Program && !strings.Contains(ref.Text, "/"):
+				if onPath && !traced.ChangesPath && !c.isInstalled(ref.Text, searchPath) {
+					return quoted(ref.Text) + " is not on PATH", "install it, or give its full path"
+				}
+			case ref.Path == "", strings.Contains(ref.Path, trace.Unknown), c.isOutOfSight(ref.Path):
+			case errors.Is(err, os.ErrNotExist):
+				return c.Name(ref.Path) + " does not exist", "restore it, or change the command"
+			case err == nil && ref.Role == trace.Program && lacksExecutePermission(info):
+				return c.Name(ref.Path) + " is not executable", "run: chmod +x " + c.Name(ref.Path)
+			}
 		}
 	}
+	return "", ""
 }

@@ -39,7 +39,7 @@ func parseReply(text string) (object gjson.Result, valid bool) {
 
 // replies lists the valid JSON objects that the hook prints on standard output or standard error.
 func (h *hookChecker) replies() (replies []reply) {
-	for _, a := range h.actions(trace.Print) {
+	for _, a := range h.Prints {
 		if object, valid := parseReply(a.Text); valid && a.Stream <= trace.Stderr {
 			replies = append(replies, reply{a, object})
 		}
@@ -55,7 +55,7 @@ func (h *hookChecker) mayDecide() bool {
 
 // printsInPieces reports whether a reply is put together by several prints, none of which is whole.
 func (h *hookChecker) printsInPieces() bool {
-	return slices.ContainsFunc(h.actions(trace.Print), func(a *trace.Action) bool {
+	return slices.ContainsFunc(h.Prints, func(a *trace.Action) bool {
 		text := strings.TrimSpace(a.Text)
 		return a.Stream == trace.Stdout && strings.HasPrefix(text, "{") &&
 			strings.Count(text, "{") > strings.Count(text, "}")
@@ -75,7 +75,7 @@ func (h *hookChecker) checkReplies() {
 		return r.Stream == trace.Stdout && r.hasEffect() && h.replyFault(r).problem == ""
 	})
 
-	works := servesThisClient || slices.ContainsFunc(h.actions(trace.Exit), func(a *trace.Action) bool {
+	works := servesThisClient || slices.ContainsFunc(h.Exits, func(a *trace.Action) bool {
 		return a.Status == 2 && a.MayBlock()
 	})
 	namesOtherClient := h.CodeMatches(`(?i)(\b|_)(cursor|copilot|gemini|codex|windsurf|cline|opencode)(\b|_)`)
@@ -123,18 +123,17 @@ func (h *hookChecker) mayPrintWorktree() bool {
 		mayPrintPath = `(?m)(^|[;&|])\s*(pwd|realpath|readlink|dirname|sed|awk|cut|tail|head|grep|tee|git rev-parse)\b`
 	)
 
-	printsPath := slices.ContainsFunc(h.Actions, func(a *trace.Action) bool {
-		if a.Kind == trace.SideEffect {
-			return a.Stream == trace.Stdout && !wordlist.Has(printNoPath, a.Text)
-		}
-		return a.Kind == trace.Print && a.Stream == trace.Stdout && strings.ContainsAny(a.Text, "/"+trace.Unknown)
+	printsPath := slices.ContainsFunc(h.Prints, func(a *trace.Action) bool {
+		return a.Stream == trace.Stdout && strings.ContainsAny(a.Text, "/"+trace.Unknown)
+	}) || slices.ContainsFunc(h.SideEffects, func(a *trace.Action) bool {
+		return a.Stream == trace.Stdout && !wordlist.Has(printNoPath, a.Text)
 	})
 	return h.on(hook.WorktreeCreate) && (printsPath || h.Partial || h.CodeMatches(mayPrintPath))
 }
 
 // checkInvalidReplies finds output that is meant as a reply and is not valid JSON, such as a printed Python dict.
 func (h *hookChecker) checkInvalidReplies() {
-	for _, a := range h.actions(trace.Print) {
+	for _, a := range h.Prints {
 		// In {"a": 1$more} the unknown part may hold further members, so the text cannot be judged.
 		whole := pattern.Matches(a.Text, `(?s)^\s*\{.*\}\s*$`) &&
 			!pattern.Matches(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
@@ -153,7 +152,7 @@ func (h *hookChecker) checkInvalidReplies() {
 // checkReplyIsAlone reports other text on standard output that always comes with a reply. The client parses the whole
 // output as one JSON value, so the extra text spoils the reply.
 func (h *hookChecker) checkReplyIsAlone(r reply) {
-	for _, other := range h.actions(trace.Print) {
+	for _, other := range h.Prints {
 		text := strings.TrimSpace(strings.ReplaceAll(other.Text, trace.Unknown, ""))
 		together := r.Implies(other) || other.Implies(r.Action) && !other.Incidental
 		if h.Partial { // Code that was not traced may exit between the two prints.
@@ -178,20 +177,22 @@ func (h *hookChecker) checkReplyIsAlone(r reply) {
 
 // hasEffect reports whether a reply has a key that asks the client for something, or a key that is unknown.
 func (r reply) hasEffect() bool {
-	return r.hasUnknownKey() || r.Get("continue").Type == gjson.False ||
+	return hasUnknownKey(r.Result) || r.Get("continue").Type == gjson.False ||
 		slices.ContainsFunc([]string{"decision", "systemMessage", "terminalSequence", "hookSpecificOutput"},
 			func(key string) bool { return r.Get(key).Exists() })
 }
 
-// hasUnknownKey reports whether one of a reply's keys is only known when the code runs.
-func (r reply) hasUnknownKey() bool { return strings.Contains(r.Get("@keys").Raw, trace.Unknown) }
+// hasUnknownKey reports whether one of an object's keys is only known when the code runs.
+func hasUnknownKey(object gjson.Result) bool {
+	return strings.Contains(object.Get("@keys").Raw, trace.Unknown)
+}
 
 // blocks reports whether a reply surely refuses the call or the prompt.
 func (r reply) blocks() bool {
 	return r.Get("decision").Str == "block" || r.Get("hookSpecificOutput.permissionDecision").Str == "deny"
 }
 
-// replyFault is a reason why a reply does not work. The zero value stands for no fault.
+// replyFault is a reason why a reply does not work. Its problem is "" for a reply that works.
 type replyFault struct {
 	severity, problem, fix string
 	foreign                bool // Another client may understand the reply.
@@ -205,42 +206,41 @@ func isKnownAndNotIn(value gjson.Result, list string) bool {
 // refusalPrefix matches the start of a key or a value that means "no".
 const refusalPrefix = `(?i)^(block|den[yi]|reject|ask|abort|stop|cancel|fail)`
 
-// replyFault returns the first fault of a reply. It looks for values that the client rejects, then for keys of
-// another event, and then for keys of another client.
+// replyFault returns the first fault of a reply. It looks for values that the client rejects, then for keys of another
+// event, and then for keys of another client.
 func (h *hookChecker) replyFault(r reply) replyFault {
 	const rejects = ", so Claude Code rejects the whole reply"
-	rejected := func(problem, fix string) replyFault {
-		return replyFault{severity: Error, problem: problem + rejects, fix: fix}
-	}
+
 	decision := r.Get("decision")
 	badDecision := isKnownAndNotIn(decision, "approve block")
 	specific := r.Get("hookSpecificOutput")
+	hasKnownKeys := specific.IsObject() && !hasUnknownKey(specific)
+	permission := specific.Get("permissionDecision")
 
+	fault := replyFault{severity: Error}
 	switch {
 	case badDecision && (pattern.Matches(decision.Str, refusalPrefix) || specific.Exists()):
-		return rejected(`"decision" cannot be `+decision.Raw, h.howToRefuse())
+		fault.problem, fault.fix = `"decision" cannot be `+decision.Raw+rejects, h.howToRefuse()
+	// With {"decision": "allow"} the agent goes on as intended, so only a warning is due.
 	case badDecision:
-		// With {"decision": "allow"} the agent goes on as intended, so only a warning is due.
-		return replyFault{
-			severity: Warning, problem: `"decision" cannot be ` + decision.Raw + rejects + " and shows a hook error",
-			fix: "to let the agent go on, print nothing",
-		}
-	case specific.IsObject() && !strings.Contains(specific.Get("@keys").Raw, trace.Unknown):
-		if !specific.Get("hookEventName").Exists() {
-			return rejected(`"hookSpecificOutput" has no "hookEventName"`,
-				`add "hookEventName": `+quoted(h.eventName()))
-		}
-		if value := specific.Get("permissionDecision"); isKnownAndNotIn(value, "allow deny ask defer") {
-			return rejected(`"permissionDecision" cannot be `+value.Raw, `write "deny", "ask" or "allow"`)
-		}
+		fault.severity = Warning
+		fault.problem = `"decision" cannot be ` + decision.Raw + rejects + " and shows a hook error"
+		fault.fix = "to let the agent go on, print nothing"
+	case hasKnownKeys && !specific.Get("hookEventName").Exists():
+		fault.problem = `"hookSpecificOutput" has no "hookEventName"` + rejects
+		fault.fix = `add "hookEventName": ` + quoted(h.eventName())
+	case hasKnownKeys && isKnownAndNotIn(permission, "allow deny ask defer"):
+		fault.problem = `"permissionDecision" cannot be ` + permission.Raw + rejects
+		fault.fix = `write "deny", "ask" or "allow"`
+	case h.runsOnEvent(r.Place):
+		fault.problem, fault.fix = h.eventFault(r)
 	}
 
-	if h.runsOnEvent(r.Place) {
-		if problem, fix := h.eventFault(r); problem != "" {
-			return replyFault{severity: Error, problem: problem, fix: fix}
-		}
+	if fault.problem == "" {
+		fault.severity, fault.problem, fault.fix = h.foreignFault(r)
+		fault.foreign = fault.problem != ""
 	}
-	return h.foreignFault(r)
+	return fault
 }
 
 // eventFault finds a reply that would be right on another event, and returns the problem and the fix.
@@ -274,40 +274,34 @@ func (h *hookChecker) eventFault(r reply) (problem, fix string) {
 
 // foreignFault finds a reply that has a clear meaning, but in keys that the client does not read, such as {"block":
 // true}.
-func (h *hookChecker) foreignFault(r reply) replyFault {
-	foreign := func(severity, problem, fix string) replyFault {
-		return replyFault{severity: severity, problem: problem, fix: fix, foreign: true}
-	}
-
+func (h *hookChecker) foreignFault(r reply) (severity, problem, fix string) {
 	// These keys belong inside "hookSpecificOutput".
 	for _, key := range []string{"permissionDecision", "additionalContext", "updatedInput"} {
 		if r.Get(key).Exists() && !r.Get("hookSpecificOutput").Exists() && !r.blocks() {
-			return foreign(Error, "Claude Code ignores "+quoted(key)+" at the top of a reply, so it has no effect",
-				"write "+h.specificOutput(quoted(key)+": ..."))
+			return Error, "Claude Code ignores " + quoted(key) + " at the top of a reply, so it has no effect",
+				"write " + h.specificOutput(quoted(key)+": ...")
 		}
 	}
 	if r.hasEffect() {
-		return replyFault{}
+		return "", "", ""
 	}
 
-	var fault replyFault
+	const textKeys = "message feedback warning context additional_context system_message systemPrompt userMessage"
 	for key, value := range r.ForEach {
 		unknown := "Claude Code does not read " + quoted(key.Str) + " in a reply"
 		switch {
 		case pattern.Matches(value.Str, refusalPrefix+`(ed)?$`),
 			value.Type == gjson.True && pattern.Matches(key.Str, refusalPrefix),
 			value.Type == gjson.False && pattern.Matches(key.Str, `^(allow|approve|ok$|proceed|permit)`):
-			return foreign(Error, unknown+", so nothing is ever blocked", h.howToRefuse())
+			return Error, unknown + ", so nothing is ever blocked", h.howToRefuse()
 		// A reply such as {"status": "ok"} wants the agent to go on, which it does anyway.
 		case pattern.Matches(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
-			return replyFault{}
-		case value.Str != "" && !r.Incidental &&
-			wordlist.Has("message feedback warning context additional_context system_message "+
-				"systemPrompt userMessage", key.Str):
-			fault = foreign(Warning, unknown+", so nobody sees that text", h.howToTell())
+			return "", "", ""
+		case value.Str != "" && !r.Incidental && wordlist.Has(textKeys, key.Str):
+			severity, problem, fix = Warning, unknown+", so nobody sees that text", h.howToTell()
 		}
 	}
-	return fault
+	return severity, problem, fix
 }
 
 // specificOutput writes, for a fix, a reply for this event with the given members in its hookSpecificOutput.

@@ -35,8 +35,8 @@ func (h *hookChecker) lostBlockSeverity() string {
 
 // mayBlock reports whether some path through the hook may block, by a reply or by its exit status.
 func (h *hookChecker) mayBlock() bool {
-	return h.mayDecide() || slices.ContainsFunc(h.Actions, func(a *trace.Action) bool {
-		return a.Kind == trace.Exit && (a.Status == 2 || a.Status == trace.Computed)
+	return h.mayDecide() || slices.ContainsFunc(h.Exits, func(a *trace.Action) bool {
+		return a.Status == 2 || a.Status == trace.Computed
 	})
 }
 
@@ -55,55 +55,39 @@ func (h *hookChecker) consequence() string {
 
 // checkStatuses finds a refusal or a failed check that never becomes the status that the client acts on.
 func (h *hookChecker) checkStatuses() {
-	if h.on(hook.PermissionRequest) {
-		h.checkIgnoredExit()
-	}
-	if !h.honoursExit2() {
-		return
-	}
+	refusal := h.firstRefusal((*trace.Action).MayBlock)
+	inBackground := h.handler.Member("async").Bool() && !h.handler.Member("asyncRewake").Bool()
 
-	if h.handler.Member("async").Bool() && !h.handler.Member("asyncRewake").Bool() {
-		h.checkAsync()
-		return
-	}
-
-	h.checkSwallowedExit()
-	// With "onFailure": "block" any failing status blocks, so an exit 1 is no mistake.
-	failsClosed := h.handler.Member("onFailure").Str == "block" && !h.on(hook.Stop, hook.SubagentStop)
-	if failsClosed || !h.checkWrongExit() {
-		h.checkLostChecks(failsClosed)
+	switch {
+	case h.on(hook.PermissionRequest) && refusal != nil && !h.mayDecide():
+		h.reportAt(refusal.Place, "status-lost", Error,
+			"Claude Code ignores exit status 2 on "+h.eventName()+", so the user is asked as usual", h.howToRefuse())
+	case h.honoursExit2() && !inBackground:
+		h.checkSwallowedExit()
+		// With "onFailure": "block" any failing status blocks, so an exit 1 is no mistake.
+		failsClosed := h.handler.Member("onFailure").Str == "block" && !h.on(hook.Stop, hook.SubagentStop)
+		if failsClosed || !h.checkWrongExit() {
+			h.checkLostChecks(failsClosed)
+		}
+	// After a tool call the background is no fault, because the model is still told of an exit 2.
+	case !h.on(hook.PreToolUse, hook.UserPromptSubmit):
+	case refusal != nil, slices.ContainsFunc(h.replies(), reply.blocks):
+		h.reportAt(trace.Place{}, "status-lost", Error,
+			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
+			`delete "async"`)
 	}
 }
 
 // firstRefusal returns the first exit 2 for which a test holds, or nil. It passes over an exit that only reports an
 // error in the hook's own setup.
 func (h *hookChecker) firstRefusal(holds func(*trace.Action) bool) *trace.Action {
-	for _, a := range h.actions(trace.Exit) {
+	for _, a := range h.Exits {
 		refuses := a.Status == 2 && !a.Incidental
 		if refuses && holds(a) && h.runsOnEvent(a.Place) {
 			return a
 		}
 	}
 	return nil
-}
-
-// checkIgnoredExit reports a PermissionRequest hook that refuses only by exit status 2.
-func (h *hookChecker) checkIgnoredExit() {
-	if a := h.firstRefusal((*trace.Action).MayBlock); a != nil && !h.mayDecide() {
-		h.reportAt(a.Place, "status-lost", Error,
-			"Claude Code ignores exit status 2 on "+h.eventName()+", so the user is asked as usual", h.howToRefuse())
-	}
-}
-
-// checkAsync reports a guard that runs in the background. After a tool call that is no fault, because the model is
-// still told of an exit 2.
-func (h *hookChecker) checkAsync() {
-	refuses := h.firstRefusal((*trace.Action).MayBlock) != nil || slices.ContainsFunc(h.replies(), reply.blocks)
-	if refuses && h.on(hook.PreToolUse, hook.UserPromptSubmit) {
-		h.reportAt(trace.Place{}, "status-lost", Error,
-			`with "async" Claude Code does not wait for this hook, so when it objects, `+h.consequence(),
-			`delete "async"`)
-	}
 }
 
 // checkSwallowedExit reports an exit 2 that never reaches the client, as in `guard.sh || true`.
@@ -119,7 +103,7 @@ func (h *hookChecker) checkSwallowedExit() {
 // checkWrongExit reports the first exit that is meant to block but has a status other than 2. It returns whether there
 // was one.
 func (h *hookChecker) checkWrongExit() bool {
-	for _, a := range h.actions(trace.Exit) {
+	for _, a := range h.Exits {
 		failsWithoutBlocking := a.Status > 0 && a.Status != 2 && a.AlwaysEndsWith(a.Status)
 		if !failsWithoutBlocking || !h.runsOnEvent(a.Place) || !h.meansToBlock(a) {
 			continue
@@ -134,7 +118,7 @@ func (h *hookChecker) checkWrongExit() bool {
 		}
 
 		if a.File == "" {
-			fix += h.ruleAdvice(h.unset)
+			fix += h.ruleAdvice()
 		}
 		problem := fmt.Sprintf("exit status %d does not block: %s", a.Status, h.consequence())
 		h.reportAt(a.Place, "exit-1", Error, problem, fix)
@@ -147,7 +131,7 @@ func (h *hookChecker) checkWrongExit() bool {
 // A hook that blocks properly elsewhere is assumed to exit 1 on purpose.
 func (h *hookChecker) meansToBlock(exit *trace.Action) bool {
 	var prints []string
-	for _, a := range h.actions(trace.Print) {
+	for _, a := range h.Prints {
 		if a.Implies(exit) && a.Stream <= trace.Stderr {
 			prints = append(prints, a.Text)
 		}
@@ -171,7 +155,7 @@ func (h *hookChecker) meansToBlock(exit *trace.Action) bool {
 		// Exit 1 is also the way to show the user a warning and go on.
 		return !pattern.Matches(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
 	}
-	return slices.ContainsFunc(h.actions(trace.FailedCheck), exit.MayOccurWith) ||
+	return slices.ContainsFunc(h.FailedChecks, exit.MayOccurWith) ||
 		pattern.Matches(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
 }
 
@@ -182,7 +166,7 @@ func (h *hookChecker) checkLostChecks(failsClosed bool) {
 		return
 	}
 
-	for _, a := range h.actions(trace.FailedCheck) {
+	for _, a := range h.FailedChecks {
 		// Code that keeps a check's output, or reads PIPESTATUS, deals with the result itself.
 		if a.Stream == trace.Captured || !h.runsOnEvent(a.Place) || h.CodeMatches(`PIPESTATUS`) {
 			continue

@@ -32,42 +32,33 @@ const readTheInput = "read the JSON on standard input (jq -r .tool_input.file_pa
 // checkVariables finds reads of variables that nothing sets. Each variable in a script has a finding of its own, and
 // those in the hook's command share one.
 func (h *hookChecker) checkVariables() {
-	var inline []string
-	reported := map[[2]string]bool{}
-
 	for _, v := range h.Variables {
-		key := [2]string{v.File, v.Name}
-		if reported[key] || !h.isNeverSet(v) {
-			continue
-		}
-		reported[key] = true
-
 		switch {
+		case !h.isNeverSet(v), v.File == "" && slices.Contains(h.unset, v.Name):
 		case v.Name == "1":
-			h.reportAt(v.Place, "unset-variable", Error,
+			h.reportFirst(v.Place, "unset-variable", Error,
 				"the hook's command gives this script no argument, and Claude Code adds none, so it gets nothing here",
 				readTheInput)
 		case v.Name == "CLAUDE_ENV_FILE":
-			h.reportAt(v.Place, "unset-variable", Error,
+			h.reportFirst(v.Place, "unset-variable", Error,
 				"Claude Code does not set $CLAUDE_ENV_FILE on "+h.eventName()+", so nothing is exported",
 				fmt.Sprintf("move this to a %s hook", hook.SessionStart))
 		case v.File != "":
-			h.reportAt(v.Place, "unset-variable", Error,
+			h.reportFirst(v.Place, "unset-variable", Error,
 				"Claude Code never sets $"+v.Name+", so the script gets nothing here", variableFix(v.Name))
 		default:
-			inline = append(inline, v.Name)
+			h.unset = append(h.unset, v.Name)
 		}
 	}
 
-	if slices.Sort(inline); len(inline) > 0 {
-		fix := variableFix(inline[0])
+	if slices.Sort(h.unset); len(h.unset) > 0 {
+		fix := variableFix(h.unset[0])
 		if fix == readTheInput {
-			fix += h.ruleAdvice(inline)
+			fix += h.ruleAdvice()
 		}
 		h.reportAt(trace.Place{}, "unset-variable", Error,
-			"Claude Code never sets $"+strings.Join(inline, " or $")+", so the command gets nothing there", fix)
+			"Claude Code never sets $"+strings.Join(h.unset, " or $")+", so the command gets nothing there", fix)
 	}
-	h.unset = inline
 }
 
 // checkPlaceholders finds a word such as {{file_path}}, which other tools fill in.
@@ -87,7 +78,7 @@ func (h *hookChecker) checkPlaceholders() {
 
 // checkExports finds a SessionStart hook whose only work is to export variables, which are lost when its shell ends.
 func (h *hookChecker) checkExports() {
-	acts := slices.ContainsFunc(h.Actions, func(a *trace.Action) bool { return a.Kind != trace.Exit })
+	acts := len(h.Prints)+len(h.FailedChecks)+len(h.SideEffects) > 0
 	onlyExports := len(h.Exports) > 0 && !acts && !h.Partial
 	if !onlyExports || !h.on(hook.SessionStart) || h.CodeMatches("CLAUDE_ENV_FILE") {
 		return

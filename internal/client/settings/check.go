@@ -48,54 +48,52 @@ type Context struct {
 // which value is meant. Refuse to write a value that is Discarded or Skipped, and warn of the rest. Problem is a whole
 // sentence, except in the results that come from Faults, to which the caller adds the consequence.
 func Check(root Node, context Context) []Diagnostic {
-	var found []Diagnostic
+	c := checker{Context: context, root: root}
 	for _, fault := range Faults(root) {
 		severity := Skipped
 		if fault.Fatal {
 			severity = Discarded
 		}
-		found = append(found, Diagnostic{Fault: fault, Severity: severity})
+		c.found = append(c.found, Diagnostic{Fault: fault, Severity: severity})
 	}
+	c.checkKeys()
+	c.checkEnv()
+	c.checkRules()
 
-	found = append(found, checkKeys(root, context.Scope)...)
-	found = append(found, checkEnv(root, context.Scope)...)
-	found = append(found, checkRules(root, context)...)
-
-	slices.SortStableFunc(found, func(a, b Diagnostic) int { return a.Offset - b.Offset })
-	setPaths(found, root, nil)
-	return found
+	slices.SortStableFunc(c.found, func(a, b Diagnostic) int { return a.Offset - b.Offset })
+	setPaths(c.found, root, nil)
+	return c.found
 }
 
-// diagnose returns a diagnostic that points to a node.
-func diagnose(at Node, severity Severity, code, problem, fix string) Diagnostic {
-	return Diagnostic{Fault: Fault{Code: code, Offset: at.Start, Problem: problem, Fix: fix}, Severity: severity}
+// checker collects the diagnostics of one file.
+type checker struct {
+	Context
+	root  Node
+	found []Diagnostic
 }
 
-// setPaths fills in the Path of diagnostics that are sorted by offset and all lie within n, whose own path is given. It
-// descends only into the children that hold a diagnostic.
-func setPaths(found []Diagnostic, n Node, path []string) {
+// report adds a diagnostic that points to a node. The caller may fill in the result further, until the next report.
+func (c *checker) report(at Node, severity Severity, code, problem, fix string) *Diagnostic {
+	fault := Fault{Code: code, Offset: at.Start, Problem: problem, Fix: fix}
+	c.found = append(c.found, Diagnostic{Fault: fault, Severity: severity})
+	return &c.found[len(c.found)-1]
+}
+
+// setPaths fills in the Path of the diagnostics that lie within n, whose own path is given. The diagnostics are sorted
+// by offset, and it returns those that come after n.
+func setPaths(found []Diagnostic, n Node, path []string) []Diagnostic {
 	for len(found) > 0 && found[0].Offset <= n.Index {
-		found[0].Path = path
+		found[0].Path = slices.Clone(path)
 		found = found[1:]
 	}
-	if len(found) == 0 {
-		return
-	}
 
-	for i, child := range n.Children() {
-		within := 0
-		for within < len(found) && found[within].Offset < child.End() {
-			within++
+	if len(found) > 0 && found[0].Offset < n.End() {
+		for i, child := range n.Children() {
+			if n.IsArray() {
+				child.Key = strconv.Itoa(i)
+			}
+			found = setPaths(found, child, append(path, child.Key))
 		}
-		if within == 0 {
-			continue
-		}
-
-		step := child.Key
-		if n.IsArray() {
-			step = strconv.Itoa(i)
-		}
-		setPaths(found[:within], child, append(slices.Clip(path), step))
-		found = found[within:]
 	}
+	return found
 }

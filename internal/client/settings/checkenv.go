@@ -13,31 +13,30 @@ import (
 
 // checkEnv finds the variables under "env" that will not get the value that was meant. Its messages never quote a
 // value, which may be a secret.
-func checkEnv(root Node, scope Scope) (found []Diagnostic) {
+func (c *checker) checkEnv() {
 	// A project's settings cannot set these variables.
 	const reserved = "HOME TMPDIR XDG_CONFIG_HOME CLAUDE_CONFIG_DIR CLAUDE_PROJECT_DIR OTEL_LOG_USER_PROMPTS"
 
-	for _, variable := range root.Member("env").Members() {
+	for _, variable := range c.root.Member("env").Members() {
 		name := fmt.Sprintf("%.100q", variable.Key)
 		switch reference := shellReference(variable.Key, variable.Str); {
-		case scope.inProject() && wordlist.Has(reserved, variable.Key):
-			found = append(found, diagnose(variable, Ignored, "ignored-setting",
-				fmt.Sprintf("Claude Code does not take %s from the %s scope", name, scope), "set it in your shell"))
+		case c.Scope.inProject() && wordlist.Has(reserved, variable.Key):
+			c.report(variable, Ignored, "ignored-setting",
+				fmt.Sprintf("Claude Code does not take %s from the %s scope", name, c.Scope), "set it in your shell")
 		case variable.Type == gjson.JSON, variable.Type == gjson.Null:
-			found = append(found, diagnose(variable, Misleading, "env-value",
+			c.report(variable, Misleading, "env-value",
 				name+` is not a string, so Claude Code makes it a text such as "null" or "[object Object]"`,
-				"write a string"))
+				"write a string")
 		case variable.Key == "PATH" && reference == "$PATH":
-			found = append(found, diagnose(variable, Broken, "env-value",
+			c.report(variable, Broken, "env-value",
 				`Claude Code does not expand $PATH in "env", so this replaces the PATH and its programs are not found`,
-				"write every folder out, or extend the PATH in your shell"))
+				"write every folder out, or extend the PATH in your shell")
 		case reference != "":
-			found = append(found, diagnose(variable, Misleading, "env-value",
+			c.report(variable, Misleading, "env-value",
 				fmt.Sprintf(`Claude Code does not expand %s in "env", so %s gets it as written`, reference, name),
-				"write the value out, or set it in your shell"))
+				"write the value out, or set it in your shell")
 		}
 	}
-	return found
 }
 
 // shellReference returns the part of a variable's value that was evidently meant for a shell to expand, such as "$HOME"

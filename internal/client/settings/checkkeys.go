@@ -11,9 +11,9 @@ import (
 )
 
 // checkKeys finds the keys and values that the client ignores while it still loads the file.
-func checkKeys(root Node, scope Scope) []Diagnostic {
+func (c *checker) checkKeys() {
 	keys := Keys()
-	found := keys.ignoredKeys(root, scope)
+	c.checkNames(c.root, keys)
 
 	// Hooks, variables and permission rules have checks of their own.
 	delete(keys.Fields, "hooks")
@@ -22,29 +22,22 @@ func checkKeys(root Node, scope Scope) []Diagnostic {
 		delete(keys.Fields["permissions"].Fields, string(list))
 	}
 
-	for _, wrong := range keys.mismatches(root) {
-		if wrong.shape.Lenient {
-			fault := wrong.fault(false)
-			found = append(found, diagnose(wrong.Node, Ignored, "ignored-setting",
-				fault.Problem+", so Claude Code 2.1.358 ignores this value", fault.Fix))
+	for _, wrong := range keys.mismatches(c.root, "") {
+		if fault := wrong.fault(false); wrong.shape.Lenient {
+			c.report(wrong.Node, Ignored, "ignored-setting",
+				fault.Problem+", so Claude Code 2.1.358 ignores this value", fault.Fix)
 		}
 	}
 
-	mode := root.Member("permissions").Member("defaultMode")
-	if scope.IgnoresMode(mode.Str) {
-		found = append(found, diagnose(mode, Ignored, "ignored-setting",
-			fmt.Sprintf("Claude Code ignores the mode %q in the %s scope", mode.Str, scope),
-			"move it to the user scope, or start the client with --permission-mode"))
+	if mode := c.root.Member("permissions").Member("defaultMode"); c.Scope.IgnoresMode(mode.Str) {
+		c.report(mode, Ignored, "ignored-setting",
+			fmt.Sprintf("Claude Code ignores the mode %q in the %s scope", mode.Str, c.Scope),
+			"move it to the user scope, or start the client with --permission-mode")
 	}
-	return found
 }
 
-// ignoredKeys finds the keys of an object, at any depth, that are unknown or have no effect in the scope.
-func (s Shape) ignoredKeys(parent Node, scope Scope) (found []Diagnostic) {
-	if len(s.Fields) == 0 {
-		return nil
-	}
-
+// checkNames finds the keys of an object, at any depth, that are unknown or have no effect in the scope.
+func (c *checker) checkNames(parent Node, s Shape) {
 	members := parent.Members()
 	taken := map[string]bool{}
 	for _, member := range members {
@@ -56,16 +49,15 @@ func (s Shape) ignoredKeys(parent Node, scope Scope) (found []Diagnostic) {
 		switch shape, known := s.Fields[member.Key]; {
 		case !known && isComment(member.Key):
 		case !known:
-			found = append(found, s.unknownKey(member, names, taken))
-		case len(shape.Scopes) > 0 && !slices.Contains(shape.Scopes, scope):
-			found = append(found, diagnose(member, Ignored, "ignored-setting",
-				fmt.Sprintf("Claude Code ignores %q in the %s scope", member.Key, scope),
-				fmt.Sprintf("move it to the %s settings, or delete it", shape.Scopes[0])))
-		default:
-			found = append(found, shape.ignoredKeys(member, scope)...)
+			c.reportUnknownKey(member, s, text.Misspelt(member.Key, names), taken)
+		case len(shape.Scopes) > 0 && !slices.Contains(shape.Scopes, c.Scope):
+			c.report(member, Ignored, "ignored-setting",
+				fmt.Sprintf("Claude Code ignores %q in the %s scope", member.Key, c.Scope),
+				fmt.Sprintf("move it to the %s settings, or delete it", shape.Scopes[0]))
+		case len(shape.Fields) > 0:
+			c.checkNames(member, shape)
 		}
 	}
-	return found
 }
 
 // isComment recognizes the keys that people add as comments, such as "//" and "_comment", since JSON has none.
@@ -74,46 +66,40 @@ func isComment(key string) bool {
 	return strings.IndexAny(key, "/#_") == 0 || strings.Contains(key, "comment") || key == "description"
 }
 
-// unknownKey reports a key that the client does not know, and suggests the one among names that was probably meant. If
+// reportUnknownKey reports a key that an object's shape lacks, and suggests near, the key that was probably meant. If
 // it offers to rename the key, it adds the new name to taken, so that two fixes cannot make a duplicate.
-func (s Shape) unknownKey(member Node, names []string, taken map[string]bool) Diagnostic {
-	d := diagnose(member, Unknown, "unknown-key",
-		fmt.Sprintf("Claude Code 2.1.358 has no key %.100q here, and ignores it", member.Key), "")
+func (c *checker) reportUnknownKey(member Node, s Shape, near string, taken map[string]bool) {
+	d := c.report(member, Unknown, "unknown-key",
+		fmt.Sprintf("Claude Code 2.1.358 has no key %.100q here, and ignores it", member.Key),
+		fmt.Sprintf("did you mean %q?", near))
 
-	near := text.Misspelt(member.Key, names)
 	switch _, misplaced := s.Fields["permissions"].Fields[member.Key]; {
 	case misplaced: // As in a "deny" list at the top level.
 		d.Fix = `move it into "permissions"`
-		return d
 	case member.Key == "allowedTools":
 		d.Fix = `move its rules to "allow" in "permissions"`
-		return d
 	case member.Key == "disallowedTools", member.Key == "deniedTools":
 		d.Fix = `move its rules to "deny" in "permissions"`
 		if len(member.Elements()) > 0 {
 			d.Severity = Broken
 		}
-		return d
 	case near == "":
 		d.Doubtful = true
 		d.Fix = "delete it, unless a newer client or another program reads it"
-		return d
-	}
-
-	d.Fix = fmt.Sprintf("did you mean %q?", near)
-
-	// Renaming the key makes the client read its value, and a wrong value would make it discard the file. Hooks have
-	// too many ways to be wrong to risk that. Nor may a fix turn the guards off through disableAllHooks, or bring
-	// allow rules to life.
-	safe := near != "hooks" && near != "disableAllHooks" && s.Fields[near].mismatchesAt(member, "") == nil
-	grants := slices.ContainsFunc(append(member.Members(), member), func(n Node) bool {
-		return strings.EqualFold(n.Key, "allow")
-	})
-	if safe && !grants && strings.EqualFold(near, member.Key) && !taken[near] {
+	case strings.EqualFold(near, member.Key) && !taken[near] && isSafeToRename(member, near, s.Fields[near]):
 		taken[near] = true
 		d.Fix = fmt.Sprintf("write %q", near)
 		d.Fixable = true
 		d.Replacements = []string{near}
 	}
-	return d
+}
+
+// isSafeToRename reports whether a fix may give a key its right name. That makes the client read the value, and a wrong
+// value would make it discard the file. Hooks have too many ways to be wrong to risk that. Nor may a fix turn the
+// guards off through disableAllHooks, or bring allow rules to life.
+func isSafeToRename(member Node, name string, shape Shape) bool {
+	grants := slices.ContainsFunc(append(member.Members(), member), func(n Node) bool {
+		return strings.EqualFold(n.Key, "allow")
+	})
+	return !grants && name != "hooks" && name != "disableAllHooks" && shape.mismatches(member, "") == nil
 }

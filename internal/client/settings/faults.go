@@ -23,7 +23,7 @@ type Fault struct {
 // Each rule here was measured on the client, and the real-client suite checks it. [Check] finds more.
 func Faults(root Node) []Fault {
 	var faults []Fault
-	for _, wrong := range Keys().mismatches(root) {
+	for _, wrong := range Keys().mismatches(root, "") {
 		if !wrong.shape.Lenient {
 			fault := wrong.fault(true)
 			// Permission modes, and choices like them, come and go between versions.

@@ -37,9 +37,10 @@ func (c *hookChecker) report(at Node, fatal bool, problem, fix string) {
 	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Fix: fix, Fatal: fatal})
 }
 
-// checkFields reports the members of n whose values do not have the known shapes.
+// checkFields reports the members of n whose values do not have the known shapes. It leaves the type of n itself to
+// the caller.
 func (c *hookChecker) checkFields(n Node, known fields, fatal bool) {
-	for _, wrong := range object(known).mismatches(n) {
+	for _, wrong := range (Shape{Fields: object(known).Fields}).mismatches(n, "") {
 		c.faults = append(c.faults, wrong.fault(fatal))
 	}
 }
@@ -56,17 +57,17 @@ func isGuardEvent(event hook.EventName) bool {
 }
 
 // checkHooks checks the value of the "hooks" key.
-func (c *hookChecker) checkHooks(checkHooks Node) {
-	if !checkHooks.IsObject() && !isEmpty(checkHooks) {
-		fatal := slices.ContainsFunc(checkHooks.Elements(), Node.IsObject)
-		c.report(checkHooks, fatal, `"hooks" must be an object`, `write "hooks": {"EventName": [{"hooks": [...]}]}`)
+func (c *hookChecker) checkHooks(hooks Node) {
+	if !hooks.IsObject() && !isEmpty(hooks) {
+		fatal := slices.ContainsFunc(hooks.Elements(), Node.IsObject)
+		c.report(hooks, fatal, `"hooks" must be an object`, `write "hooks": {"EventName": [{"hooks": [...]}]}`)
 	}
-	if checkHooks.Member("matcher").Exists() && isGroup(checkHooks) {
-		c.report(checkHooks, true, "a matcher group without an event",
+	if hooks.Member("matcher").Exists() && isGroup(hooks) {
+		c.report(hooks, true, "a matcher group without an event",
 			`put it in a list under an event's name, such as "PreToolUse"`)
 	}
 
-	for _, event := range checkHooks.Members() {
+	for _, event := range hooks.Members() {
 		switch {
 		case !isEvent(event.Key):
 			c.checkMisplaced(event, 0, event.IsArray())
@@ -92,35 +93,37 @@ func IsFlat(group Node) bool {
 		(group.Member("command").Exists() || group.Member("type").Exists())
 }
 
+// nesting is the fix for a group that has no list of handlers.
+const nesting = `write {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}`
+
+// FlatEntry returns the fault of a group for which [IsFlat] holds.
+func FlatEntry(group Node, fatal bool) Fault {
+	const problem = `flat entry without the inner "hooks" list`
+	return Fault{Code: "flat-entry", Offset: group.Start, Problem: problem, Fix: nesting, Fatal: fatal}
+}
+
 // checkGroup checks one element of an event's list: a matcher and its handlers.
-func (c *hookChecker) checkGroup(checkGroup Node, fatal bool) {
-	const nesting = `write {"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}`
-	switch handlers := checkGroup.Member("hooks"); {
-	case IsFlat(checkGroup):
-		c.faults = append(c.faults, Fault{
-			Code:    "flat-entry",
-			Offset:  checkGroup.Start,
-			Problem: `flat entry without the inner "hooks" list`,
-			Fix:     nesting,
-			Fatal:   fatal,
-		})
+func (c *hookChecker) checkGroup(group Node, fatal bool) {
+	switch handlers := group.Member("hooks"); {
+	case IsFlat(group):
+		c.faults = append(c.faults, FlatEntry(group, fatal))
 	case !handlers.IsArray():
-		c.report(checkGroup, fatal, `this entry needs a "hooks" list`, nesting)
+		c.report(group, fatal, `this entry needs a "hooks" list`, nesting)
 	default:
 		for _, handler := range handlers.Elements() {
 			c.checkHandler(handler, fatal)
 		}
 	}
-	c.checkFields(checkGroup, fields{"matcher": aString()}, fatal)
+	c.checkFields(group, fields{"matcher": aString()}, fatal)
 }
 
 // checkHandler checks that a handler has a known type, and the fields that this type needs.
-func (c *hookChecker) checkHandler(checkHandler Node, fatal bool) {
+func (c *hookChecker) checkHandler(handler Node, fatal bool) {
 	const fix = `write {"type": "command", "command": "..."}`
 	known := fields{"timeout": positive("number"), "if statusMessage": aString(), "once": boolean()}
 
 	var required []string
-	switch kind := checkHandler.Member("type"); {
+	switch kind := handler.Member("type"); {
 	case kind.Str == "command":
 		required = []string{"command"}
 		known["args"] = stringList()
@@ -132,7 +135,7 @@ func (c *hookChecker) checkHandler(checkHandler Node, fatal bool) {
 		known["headers"] = ofType("object")
 		known["allowedEnvVars"] = stringList()
 		known["onFailure"] = oneOf("block", "continue")
-		c.checkURL(checkHandler.Member("url"), fatal)
+		c.checkURL(handler.Member("url"), fatal)
 	case kind.Str == "mcp_tool":
 		required = []string{"server", "tool"}
 	case kind.Str == "prompt", kind.Str == "agent":
@@ -141,17 +144,17 @@ func (c *hookChecker) checkHandler(checkHandler Node, fatal bool) {
 		c.report(kind, fatal, "unknown handler type "+kind.Raw, fix)
 		return
 	default:
-		c.report(checkHandler, fatal, `this handler has no "type"`, fix)
+		c.report(handler, fatal, `this handler has no "type"`, fix)
 		return
 	}
 
 	for _, key := range required {
 		known[key] = aString()
-		if !checkHandler.Member(key).Exists() {
-			c.report(checkHandler, fatal, fmt.Sprintf("this handler has no %q", key), "add it")
+		if !handler.Member(key).Exists() {
+			c.report(handler, fatal, fmt.Sprintf("this handler has no %q", key), "add it")
 		}
 	}
-	c.checkFields(checkHandler, known, fatal)
+	c.checkFields(handler, known, fatal)
 }
 
 func (c *hookChecker) checkURL(value Node, fatal bool) {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -119,33 +120,26 @@ func (s Shape) describe() string {
 		return quoteAll(s.Choices, " or ")
 	}
 
+	phrases := map[string]string{
+		"string":  "a string",
+		"boolean": "true or false",
+		"integer": "a whole number" + s.describeRange(),
+		"number":  "a number" + s.describeRange(),
+		"array":   "a list",
+		"object":  "an object",
+	}
+	if s.Items != nil {
+		phrases["array"] += " of " + s.Items.Types[0] + "s"
+	}
+	if len(s.Required) > 0 {
+		phrases["object"] += " with " + quoteAll(s.Required, " and ")
+	}
+
 	var alternatives []string
 	for _, name := range s.Types {
-		alternatives = append(alternatives, s.describeType(name))
+		alternatives = append(alternatives, phrases[name])
 	}
 	return strings.Join(alternatives, ", or ")
-}
-
-// describeType names one of the shape's types in plain words, such as "a list of strings".
-func (s Shape) describeType(name string) string {
-	switch {
-	case name == "string":
-		return "a string"
-	case name == "boolean":
-		return "true or false"
-	case name == "integer":
-		return "a whole number" + s.describeRange()
-	case name == "number":
-		return "a number" + s.describeRange()
-	case name == "array" && s.Items != nil:
-		return "a list of " + s.Items.Types[0] + "s"
-	case name == "array":
-		return "a list"
-	case len(s.Required) > 0:
-		return "an object with " + quoteAll(s.Required, " and ")
-	default:
-		return "an object"
-	}
 }
 
 // describeRange returns the limits of a number, such as " from 0 up to 1", or "".
@@ -178,37 +172,25 @@ type mismatch struct {
 	name  string // How a message refers to the value.
 }
 
-// mismatches lists the wrong values among the members of an object, at any depth.
-func (s Shape) mismatches(parent Node) (found []mismatch) {
-	for _, member := range parent.Members() {
-		shape, known := s.Fields[member.Key]
-		if s.Values != nil {
-			shape = *s.Values
-			known = true
-		}
-		if known {
-			shape.Lenient = shape.Lenient || s.Lenient
-			found = append(found, shape.mismatchesAt(member, fmt.Sprintf("%.100q", member.Key))...)
-		}
-	}
-	return found
-}
-
-// mismatchesAt lists the wrong values at or under n, which messages call name.
-func (s Shape) mismatchesAt(n Node, name string) []mismatch {
-	if !s.fits(n) {
+// mismatches lists the wrong values at or under n, which messages call name. A missing value is not wrong.
+func (s Shape) mismatches(n Node, name string) (found []mismatch) {
+	if n.Exists() && !s.fits(n) {
 		return []mismatch{{Node: n, shape: s, name: name}}
 	}
-	if s.Items == nil {
-		return s.mismatches(n)
+
+	check := func(shape Shape, child Node, name string) {
+		shape.Lenient = shape.Lenient || s.Lenient
+		found = append(found, shape.mismatches(child, name)...)
 	}
-
-	item := *s.Items
-	item.Lenient = item.Lenient || s.Lenient
-
-	var found []mismatch
-	for _, element := range n.Elements() {
-		found = append(found, item.mismatchesAt(element, "each item of "+name)...)
+	if s.Items != nil {
+		for _, element := range n.Elements() {
+			check(*s.Items, element, "each item of "+name)
+		}
+	}
+	for _, member := range n.Members() {
+		if shape, known := s.Fields[member.Key]; known || s.Values != nil {
+			check(*cmp.Or(s.Values, &shape), member, fmt.Sprintf("%.100q", member.Key))
+		}
 	}
 	return found
 }

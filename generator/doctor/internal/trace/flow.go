@@ -1,20 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
-)
-
-// Kind tells actions apart.
-type Kind int
-
-// The kinds of action.
-const (
-	Print       Kind = iota // Text is written to a stream.
-	Exit                    // A script or a subshell exits.
-	FailedCheck             // A linter, type checker or test run finds a fault.
-	SideEffect              // Some other program is started, or a file is written.
 )
 
 // Stream is where output goes.
@@ -39,12 +29,19 @@ const (
 	failed
 )
 
-// Action is something that the client could notice.
+// Actions are the things that the client could notice, each list in the order in which the code was read.
+type Actions struct {
+	Prints       []*Action // Text is written to a stream.
+	Exits        []*Action // A script or a subshell exits.
+	FailedChecks []*Action // A linter, type checker or test run finds a fault.
+	SideEffects  []*Action // Some other program is started, or a file is written.
+}
+
+// Action is one of the [Actions]. At least one path through the code has it.
 type Action struct {
 	Place
-	Kind    Kind
 	Stream  Stream // Where a print, or the output of a check or of another program, goes.
-	Text    string // The printed text, or the check's name.
+	Text    string // The printed text, or the name of a check or of another program.
 	Command string // The whole command of a check, as it is written.
 	Status  int    // The status of an exit.
 	Filter  string // The program that a check is piped to, whose status replaces the check's.
@@ -54,44 +51,43 @@ type Action struct {
 	// Handled is set if the code tests the status that a check or a helper script ends with.
 	Handled bool
 
-	// FinalStatuses are the statuses that the hook may exit with on a path that has this action. The list is empty if
-	// no path has the action. A status that another program happens to return counts as 0.
-	FinalStatuses []int
-
-	index                     int      // The position in Trace.Actions, and the action's bit in a set of actions.
-	sometimesWith, alwaysWith *big.Int // The actions on any path that has this action, and those on all such paths.
+	bit   int        // The action's bit in a set of actions. A later action has a higher one.
+	paths []codePath // The paths through the whole hook that have this action.
 }
 
-// AlwaysEndsWith reports whether the hook exits with the given status on every path that has this action.
+// AlwaysEndsWith reports whether the hook exits with the given status on every path that has this action. A status that
+// another program happens to return counts as 0.
 func (a *Action) AlwaysEndsWith(status int) bool {
-	return len(a.FinalStatuses) == 1 && a.FinalStatuses[0] == status
+	return !slices.ContainsFunc(a.paths, func(cp codePath) bool { return cp.status != status })
 }
 
 // MayBlock reports whether the hook may exit with status 2 on a path that has this action.
 func (a *Action) MayBlock() bool {
-	return slices.Contains(a.FinalStatuses, 2) || slices.Contains(a.FinalStatuses, Computed)
+	return slices.ContainsFunc(a.paths, func(cp codePath) bool { return cp.status == 2 || cp.status == Computed })
 }
 
 // Precedes reports whether the action comes before the other in the code.
-func (a *Action) Precedes(other *Action) bool { return a.index < other.index }
+func (a *Action) Precedes(other *Action) bool { return a.bit < other.bit }
 
 // MayOccurWith reports whether one path may have both actions.
-func (a *Action) MayOccurWith(other *Action) bool {
-	return a.sometimesWith != nil && a.sometimesWith.Bit(other.index) == 1
-}
+func (a *Action) MayOccurWith(other *Action) bool { return slices.ContainsFunc(a.paths, other.mayBeOn) }
 
 // Implies reports whether every path that has this action has the other too.
 func (a *Action) Implies(other *Action) bool {
-	return a.alwaysWith != nil && a.alwaysWith.Bit(other.index) == 1
+	return !slices.ContainsFunc(a.paths, func(cp codePath) bool { return cp.must.Bit(other.bit) == 0 })
 }
+
+func (a *Action) mayBeOn(cp codePath) bool { return cp.may.Bit(a.bit) == 1 }
 
 // codePath stands for one or more ways of reaching a point in the code with the same status. Its sets of actions are
 // bit sets that copies share, so they are never changed in place.
 type codePath struct {
 	status    int      // The status of the last command, $? in a shell.
 	may, must *big.Int // The actions on any of the ways, and those on all of them.
-	inputUsed bool     // Standard input has been read on all of the ways.
 }
+
+// inputUsed is the bit that stands for a read of standard input. The bits of the actions come after it.
+const inputUsed = 0
 
 // The limits keep the work small, whatever the code.
 const (
@@ -119,44 +115,43 @@ func join(alternatives ...[]codePath) []codePath {
 
 		joined[i].may = new(big.Int).Or(joined[i].may, cp.may)
 		joined[i].must = new(big.Int).And(joined[i].must, cp.must)
-		joined[i].inputUsed = joined[i].inputUsed && cp.inputUsed
 	}
 	return joined
 }
 
-// withStatus returns a copy of the paths in which the last command had the given status.
-func withStatus(paths []codePath, status int) []codePath {
+// withStatus returns a copy of the paths in which the last command had the given status. If any old statuses are
+// given, only the paths with one of those change.
+func withStatus(paths []codePath, status int, old ...int) []codePath {
 	changed := slices.Clone(paths)
-	for i := range changed {
-		changed[i].status = status
+	for i, cp := range changed {
+		if len(old) == 0 || slices.Contains(old, cp.status) {
+			changed[i].status = status
+		}
 	}
 	return join(changed)
 }
 
+// where returns the paths that pass a test.
+func where(paths []codePath, test func(codePath) bool) []codePath {
+	return slices.DeleteFunc(slices.Clone(paths), func(cp codePath) bool { return !test(cp) })
+}
+
 // splitBySuccess sorts paths by whether the last command succeeded. A path with an unknown status goes both ways.
 func splitBySuccess(paths []codePath) (ok, failing []codePath) {
-	for _, cp := range paths {
-		if cp.status == 0 || cp.status == inherited || cp.status == Computed {
-			ok = append(ok, withStatus([]codePath{cp}, 0)...)
-		}
-		if cp.status == inherited {
-			cp.status = failed
-		}
-		if cp.status != 0 {
-			failing = append(failing, cp)
-		}
-	}
+	ok = where(withStatus(paths, 0, inherited, Computed), func(cp codePath) bool { return cp.status == 0 })
+	failing = where(withStatus(paths, failed, inherited), func(cp codePath) bool { return cp.status != 0 })
 	return ok, failing
 }
 
 // tracer is the state that the readers of all languages share.
 type tracer struct {
 	Trace
-	environment Environment
-	live        []codePath     // The paths that reach the current statement. There are none in dead code.
-	assigned    map[string]int // How often the code assigns each variable.
-	steps       int            // How many statements and expressions have been read.
-	depth       int            // How many functions and scripts are being read.
+	environment      Environment
+	live             []codePath     // The paths that reach the current statement. There are none in dead code.
+	exited, returned []codePath     // The paths that have left the current process, and the current function.
+	assigned         map[string]int // How often the code assigns each variable.
+	steps, actions   int            // How many statements and expressions have been read, and actions recorded.
+	running          []any          // The functions and scripts that are being read, each as a pointer to its code.
 }
 
 func newTracer(command string, env Environment) *tracer {
@@ -171,27 +166,11 @@ func newTracer(command string, env Environment) *tracer {
 // step counts a statement, and reports whether to read it: some path must reach it, within the limits.
 func (t *tracer) step() bool {
 	t.steps++
-	if t.exhausted() {
-		t.Partial = true
-		return false
-	}
-	return len(t.live) > 0
+	return len(t.live) > 0 && !t.exhausted()
 }
 
 // exhausted reports whether the code has passed the limit on steps or on actions.
-func (t *tracer) exhausted() bool { return t.steps > maxSteps || len(t.Actions) > maxActions }
-
-// descend reads a function or a script, unless the calls are nested too deeply.
-func (t *tracer) descend(read func()) {
-	if t.depth == maxDepth {
-		t.Partial = true
-		return
-	}
-
-	t.depth++
-	read()
-	t.depth--
-}
+func (t *tracer) exhausted() bool { return t.steps > maxSteps || t.actions > maxActions }
 
 func (t *tracer) setStatus(status int) { t.live = withStatus(t.live, status) }
 
@@ -208,17 +187,47 @@ func (t *tracer) leave(to *[]codePath) {
 	t.live = nil
 }
 
-// record adds an action to the trace and to every live path.
-func (t *tracer) record(a Action, sc scope) {
-	a.index = len(t.Actions)
+// resume reads code that paths may leave for a set, as they leave a subshell by an exit. They go on after that code.
+func (t *tracer) resume(left *[]codePath, read func()) {
+	outer := *left
+	*left = nil
+	read()
+	t.live = join(t.live, *left)
+	*left = outer
+}
+
+// descend reads a function or a script, which a return ends, unless the calls are nested too deeply. A recursive call
+// would add nothing new, and is not read.
+func (t *tracer) descend(code any, read func()) {
+	if len(t.running) == maxDepth {
+		t.Partial = true
+	} else if !slices.Contains(t.running, code) {
+		t.running = append(t.running, code)
+		t.resume(&t.returned, read)
+		t.running = t.running[:len(t.running)-1]
+	}
+}
+
+// record adds an action to one of the trace's lists, and to every live path.
+func (t *tracer) record(list *[]*Action, a Action, sc scope) {
+	if len(t.live) == 0 {
+		return
+	}
+
+	t.actions++
+	a.bit = t.actions
 	a.Handled = sc.handled
 	a.Incidental = sc.incidental
-	t.Actions = append(t.Actions, &a)
+	*list = append(*list, &a)
+	t.mark(a.bit)
+}
 
+// mark sets a bit on every live path.
+func (t *tracer) mark(bit int) {
 	t.live = slices.Clone(t.live)
 	for i, cp := range t.live {
-		t.live[i].may = new(big.Int).SetBit(cp.may, a.index, 1)
-		t.live[i].must = new(big.Int).SetBit(cp.must, a.index, 1)
+		t.live[i].may = new(big.Int).SetBit(cp.may, bit, 1)
+		t.live[i].must = new(big.Int).SetBit(cp.must, bit, 1)
 	}
 }
 
@@ -226,7 +235,7 @@ func (t *tracer) record(a Action, sc scope) {
 func (t *tracer) print(at Place, to sink, text string, sc scope) {
 	if to.capture == nil {
 		text = strings.ReplaceAll(text, payload, Unknown)
-		t.record(Action{Place: at, Kind: Print, Stream: to.stream, Text: text}, sc)
+		t.record(&t.Prints, Action{Place: at, Stream: to.stream, Text: text}, sc)
 		return
 	}
 
@@ -246,14 +255,18 @@ func bounded(text string) string {
 	return text
 }
 
-// exit ends the live paths with each of the statuses in turn, and moves them to the given set.
-func (t *tracer) exit(at Place, statuses []int, to *[]codePath, sc scope) {
+// exit ends the live paths with each of the statuses in turn. With no status, as in a bare `exit` or `exit $?`, the
+// code passes the last status on deliberately, so that status may well be 2.
+func (t *tracer) exit(at Place, statuses []int, sc scope) {
 	before := t.live
 	for _, status := range statuses {
 		t.live = withStatus(before, status)
-		t.record(Action{Place: at, Kind: Exit, Status: status}, sc)
-		t.leave(to)
+		t.record(&t.Exits, Action{Place: at, Status: status}, sc)
+		t.leave(&t.exited)
 	}
+
+	t.live = withStatus(t.live, Computed, inherited, failed)
+	t.leave(&t.exited)
 }
 
 // readInput returns all of the current command's standard input. If that is the client's pipe, it also records a second
@@ -265,15 +278,11 @@ func (t *tracer) readInput(at Place, sc scope) string {
 
 	t.ReadsInput = true
 	drains := sc.stdout.stream == Discarded // `cat >/dev/null` expects nothing.
-	usedUp := len(t.live) > 0 && !slices.ContainsFunc(t.live, func(cp codePath) bool { return !cp.inputUsed })
-	if usedUp && !drains {
+	mayBeUnread := slices.ContainsFunc(t.live, func(cp codePath) bool { return cp.must.Bit(inputUsed) == 0 })
+	if len(t.live) > 0 && !mayBeUnread && !drains {
 		t.Rereads = append(t.Rereads, at)
 	}
-
-	t.live = slices.Clone(t.live)
-	for i := range t.live {
-		t.live[i].inputUsed = true
-	}
+	t.mark(inputUsed)
 	return payload
 }
 
@@ -289,16 +298,14 @@ func (t *tracer) noteOpened(at Place, file string, sc scope) {
 func (t *tracer) finish() *Trace {
 	if t.exhausted() {
 		// The paths that were cut short might have done anything.
-		t.Skipped = append(t.Skipped, Skipped{Reason: "is too long to follow to its end"})
-		t.Actions = nil
+		t.Skipped = append(t.Skipped, Skipped{File: cmp.Or(t.Scripts...), Reason: "is too long to follow to its end"})
+		t.Actions = Actions{}
+		t.Partial = true
 	}
 
-	for _, a := range t.Actions {
-		for _, cp := range t.live {
-			if cp.may.Bit(a.index) == 1 {
-				a.addEnding(cp)
-			}
-		}
+	endings := withStatus(join(t.live, t.exited, t.returned), 0, inherited, failed)
+	for _, a := range slices.Concat(t.Prints, t.Exits, t.FailedChecks, t.SideEffects) {
+		a.paths = where(endings, a.mayBeOn)
 	}
 
 	t.Variables = slices.DeleteFunc(t.Variables, func(v Variable) bool {
@@ -310,22 +317,4 @@ func (t *tracer) finish() *Trace {
 		t.Variables[i].Fallback = v.Fallback || t.assigned[v.AssignedTo] > 1
 	}
 	return &t.Trace
-}
-
-// addEnding records that the action is on a path that has reached the end of the hook.
-func (a *Action) addEnding(cp codePath) {
-	status := cp.status
-	if status == inherited || status == failed {
-		status = 0
-	}
-	if !slices.Contains(a.FinalStatuses, status) {
-		a.FinalStatuses = append(a.FinalStatuses, status)
-	}
-
-	if a.sometimesWith == nil {
-		a.sometimesWith = cp.may
-		a.alwaysWith = cp.must
-	}
-	a.sometimesWith = new(big.Int).Or(a.sometimesWith, cp.may)
-	a.alwaysWith = new(big.Int).And(a.alwaysWith, cp.must)
 }

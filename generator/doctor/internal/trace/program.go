@@ -8,32 +8,33 @@ import (
 
 	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/wordlist"
 )
 
 // programReader reads one Python or JavaScript program. It takes every block as one that may or may not run. That can
 // only add paths through the code, so whatever holds on all the paths also holds when the code runs.
 type programReader struct {
 	*tracer
+	frame
 	lang      language
 	src       source
 	hasArgs   bool // The command gives the script arguments.
-	vars      map[string]value
-	functions map[string]statement
-	running   []string     // The functions that are being read, to stop recursion.
+	functions map[string]*statement
 	visited   map[int]bool // The offsets of the names that have been read.
-
-	exited *[]codePath // The paths that have left by an exit.
-	frame  *frame      // The function call that is being read.
-	input  string      // Standard input, once it has been read.
-	parses int         // How often the payload has been parsed.
+	input     string       // Standard input, once it has been read.
 }
 
-// frame is one call of a function.
+// frame is one call of a function, or the top level of the program.
 type frame struct {
-	returned []codePath // The paths that have left by a return.
-	result   value
-	exits    bool // The result is the program's status, as in sys.exit(main()).
+	vars   map[string]value
+	result value
+	exits  bool // The result is the program's status, as in sys.exit(main()).
+}
+
+func (t *tracer) newProgram(src source, lang language) *programReader {
+	return &programReader{
+		tracer: t, frame: frame{vars: map[string]value{}}, lang: lang, src: src,
+		functions: map[string]*statement{}, visited: map[int]bool{},
+	}
 }
 
 // readProgram reads a whole Python or JavaScript program. It returns an error if the text cannot be split into tokens.
@@ -42,12 +43,8 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 	if err != nil {
 		return err
 	}
-
-	p := &programReader{
-		tracer: t, lang: lang, src: src, hasArgs: hasArgs,
-		vars: map[string]value{}, functions: map[string]statement{}, visited: map[int]bool{},
-		exited: new([]codePath), frame: &frame{},
-	}
+	p := t.newProgram(src, lang)
+	p.hasArgs = hasArgs
 
 	var statements []statement
 	if lang == python {
@@ -65,17 +62,14 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 		p.Partial = true
 	}
 
+	// The status stays 0 on the paths that reach the program's end.
 	p.block(statements, sc)
-	// A program that reaches its end exits with status 0.
-	p.live = join(withStatus(join(p.live, p.frame.returned), 0), *p.exited)
 
 	// An exit in a method or a callback that was never reached may still happen, and so may a read of the input.
-	walk(tokens, func(rest []token) {
-		if rest[0].is("exit exitCode _exit SystemExit") && !p.visited[rest[0].offset] {
-			p.Partial = true
-		}
-		p.ReadsInput = p.ReadsInput || rest[0].is("stdin")
-	})
+	for _, name := range flatten(tokens) {
+		p.Partial = p.Partial || name.is("exit exitCode _exit SystemExit") && !p.visited[name.offset]
+		p.ReadsInput = p.ReadsInput || name.is("stdin")
+	}
 	return nil
 }
 
@@ -84,12 +78,10 @@ func (p *programReader) onlyDefines(statements []statement) bool {
 	defines := false
 	for _, s := range statements {
 		at := indexOf(s.head, "=")
-		_, isFunction := p.functionIn(s.head[at+1:])
-
 		switch code := spaced(s.head); {
-		case s.keyword == "def", s.keyword == "" && isFunction:
+		case s.is("def function"), s.keyword == "" && p.functionIn(s.head[at+1:]) != nil:
 			defines = true
-		case s.keyword == "class", s.keyword == "interface":
+		case s.is("class interface"):
 		case s.keyword != "":
 			return false
 		case len(s.head) <= 1: // A docstring, or "use strict".
@@ -110,50 +102,45 @@ func (p *programReader) at(t token) Place { return p.src.place(t.offset) }
 
 // block reads a list of statements. Functions are collected first, because code may call one that is defined later.
 func (p *programReader) block(statements []statement, sc scope) {
-	for _, s := range statements {
-		if s.keyword == "def" && len(s.head) > 0 {
-			p.functions[s.head[0].text] = s
+	for i, s := range statements {
+		if s.is("def function") && len(s.head) > 0 {
+			p.functions[s.head[0].text] = &statements[i]
 		}
 	}
 
-	for i := 0; i < len(statements); i++ {
-		switch s := statements[i]; {
+	for i, s := range statements {
+		switch {
+		// No path reaches the rest, so an exit there does not make the trace partial.
 		case !p.step():
-			p.markDead(statements[i:])
+			p.markVisited(headsOf(statements[i:]...))
 			return
 		case s.keyword == "":
 			p.simple(s.head, sc)
-		case s.keyword == "try":
-			handlers := statements[i+1:]
-			if end := slices.IndexFunc(handlers, func(s statement) bool { return s.keyword != "except" }); end >= 0 {
-				handlers = handlers[:end]
+		case s.is("try"):
+			end := i + 1
+			for end < len(statements) && statements[end].is("except catch") {
+				end++
 			}
-			p.try(s, handlers, sc)
-			i += len(handlers)
+			p.try(s, statements[i+1:end], sc)
 		// Only the methods of a class are kept, as if they were plain functions.
-		case s.keyword == "class" && p.lang == python:
-			p.block(slices.DeleteFunc(slices.Clone(s.body), func(s statement) bool { return s.keyword != "def" }), sc)
-		case !wordlist.Has("def class interface", s.keyword):
+		case s.is("class") && p.lang == python:
+			p.block(slices.DeleteFunc(slices.Clone(s.body), func(s statement) bool { return !s.is("def") }), sc)
+		case !s.is("def function class interface except catch"):
 			p.compound(s, sc)
 		}
 	}
 }
 
-// markDead marks the names in code that no path reaches as visited, so that an exit there does not make the trace
-// partial.
-func (p *programReader) markDead(statements []statement) {
-	for _, s := range statements {
-		if s.keyword != "def" {
-			walk(s.head, func(rest []token) { p.visited[rest[0].offset] = true })
-			p.markDead(s.body)
-		}
+func (p *programReader) markVisited(tokens []token) {
+	for _, t := range flatten(tokens) {
+		p.visited[t.offset] = true
 	}
 }
 
 // compound reads a statement that has a head and a body, such as an if, a loop or a with.
 func (p *programReader) compound(s statement, sc scope) {
 	head := spaced(s.head)
-	p.noteInputVariable(s.head, s.body)
+	p.noteInputVariable(s)
 
 	test := sc
 	test.fallback = true
@@ -161,13 +148,15 @@ func (p *programReader) compound(s statement, sc scope) {
 
 	// `for x in ...` and `with ... as x` give x a value that is not known.
 	if at := indexOf(s.head, "in of"); s.keyword == "for" && at > 0 {
-		walk(s.head[:at], func(rest []token) { delete(p.vars, rest[0].text) })
+		for _, name := range flatten(s.head[:at]) {
+			delete(p.vars, name.text)
+		}
 	} else if at := indexOf(s.head, "as"); at >= 0 && at+1 < len(s.head) {
 		delete(p.vars, s.head[at+1].text)
 	}
 
 	// These bodies always run, and so does that of `if __name__ == "__main__"`.
-	if wordlist.Has("with finally switch", s.keyword) || strings.HasPrefix(head, "__name__ ==") {
+	if s.is("with finally switch") || strings.HasPrefix(head, "__name__ ==") {
 		p.block(s.body, sc)
 		return
 	}
@@ -188,41 +177,33 @@ func testsOutcome(test string) bool {
 // try reads a try block with its except or catch handlers.
 func (p *programReader) try(s statement, handlers []statement, sc scope) {
 	before := p.live
-	firstAction := len(p.Actions)
-
-	// In Python an exit is an exception, and a bare except catches it.
+	checks := len(p.FailedChecks)
 	outer := p.exited
-	catchAll := slices.IndexFunc(handlers, func(h statement) bool {
-		return p.lang == python && (len(h.head) == 0 || strings.Contains(spaced(h.head), "BaseException"))
-	})
-	if slices.ContainsFunc(handlers, func(h statement) bool { return strings.Contains(spaced(h.head), "SystemExit") }) {
-		// A handler for SystemExit deals with exits on purpose, usually by raising them again.
-		catchAll = -1
-	}
-	if catchAll >= 0 {
-		p.exited = new([]codePath)
-	}
-
+	p.exited = nil
 	p.block(s.body, sc)
-	caught := *p.exited
+	after, exits := p.live, p.exited
 	p.exited = outer
-	after := p.live
 
 	// A handler deals with the hook's own errors, unless the block ran a check, whose failure may be what threw.
 	inner := sc.branch()
-	if slices.ContainsFunc(p.Actions[firstAction:], func(a *Action) bool { return a.Kind == FailedCheck }) {
+	if len(p.FailedChecks) > checks {
 		before = join(before, after)
 	} else {
 		inner.incidental = true
 	}
 
-	for i, handler := range handlers {
+	// In Python an exit is an exception, and a bare except catches it. A handler for SystemExit deals with exits on
+	// purpose, usually by raising them again.
+	catchable := p.lang == python
+	for _, handler := range handlers {
+		caught := spaced(handler.head)
+		catchable = catchable && !strings.Contains(caught, "SystemExit")
+		inner.incidental = inner.incidental || pattern.Matches(caught, `NotFound|Timeout|JSON|Import|OSError`)
+
 		p.live = before
-		if i == catchAll {
-			p.live = withStatus(join(before, caught), 0)
-		}
-		if pattern.Matches(spaced(handler.head), `NotFound|Timeout|JSON|Import|OSError`) {
-			inner.incidental = true
+		if catchable && pattern.Matches(caught, `^$|BaseException`) {
+			p.live = withStatus(join(before, exits), 0)
+			exits = nil
 		}
 
 		kept := maps.Clone(p.vars) // `data = {}` in a handler must not hide that data is the payload.
@@ -231,6 +212,7 @@ func (p *programReader) try(s statement, handlers []statement, sc scope) {
 		after = join(after, p.live)
 	}
 	p.live = after
+	p.exited = join(p.exited, exits)
 }
 
 // simple reads a statement that has no body: an import, a return, a raise, an assignment or an expression.
@@ -238,7 +220,7 @@ func (p *programReader) simple(tokens []token, sc scope) {
 	if len(tokens) == 0 {
 		return
 	}
-	p.noteInputVariable(tokens, nil)
+	p.noteInputVariable(statement{head: tokens})
 
 	switch first := tokens[0]; {
 	case first.is("import from"):
@@ -249,7 +231,7 @@ func (p *programReader) simple(tokens []token, sc scope) {
 	case first.is("raise throw"):
 		p.expression(tokens[1:], sc)
 		p.setStatus(Computed)
-		p.leave(p.exited)
+		p.leave(&p.exited)
 	case indexOf(tokens, "= += |=") > 0 && indexOf(tokens[:indexOf(tokens, "= += |=")], "=> (") < 0:
 		p.assignment(tokens, sc)
 	default:
@@ -261,24 +243,24 @@ func (p *programReader) simple(tokens []token, sc scope) {
 // that `return {}` after an error does not hide it.
 func (p *programReader) returnWith(keyword token, result []token, sc scope) {
 	// In sys.exit(main()), `return 2` is an exit with status 2.
-	if p.frame.exits && len(result) > 0 {
+	if p.exits && len(result) > 0 {
 		p.exitWith(keyword, result, sc)
 		return
 	}
 
-	if v := p.expression(result, sc); p.frame.result.kind == unknownValue || v.kind == payloadValue {
-		p.frame.result = v
-	} else if p.frame.result.kind != payloadValue && v.text != p.frame.result.text {
-		p.frame.result = value{kind: mixedValue}
+	if v := p.expression(result, sc); p.result.kind == unknownValue || v.kind == payloadValue {
+		p.result = v
+	} else if p.result.kind != payloadValue && v.text != p.result.text {
+		p.result = value{kind: mixedValue}
 	}
-	p.leave(&p.frame.returned)
+	p.leave(&p.returned)
 }
 
 // noteImport makes the trace partial if the hook's work may be done in an imported module: one of the user's own, a
 // library for hooks, or a framework that calls the script's functions.
 func (p *programReader) noteImport(tokens []token) {
+	p.markVisited(tokens)
 	for i, t := range tokens {
-		p.visited[t.offset] = true
 		afterKeyword := p.lang == python && i > 0 && tokens[i-1].is("import from ,")
 		if t.kind != stringToken && !afterKeyword {
 			continue
@@ -297,6 +279,6 @@ func (p *programReader) noteImport(tokens []token) {
 
 // notePath records a string that may be a path.
 func (p *programReader) notePath(t token, sc scope) {
-	ref := Reference{Place: p.at(t), Role: Value, Name: t.text, Literal: true, Optional: sc.depth > 0}
+	ref := Reference{Word: Word{Place: p.at(t), Text: t.text}, Role: Value, Optional: sc.depth > 0}
 	p.References = append(p.References, ref)
 }

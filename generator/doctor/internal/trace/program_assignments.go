@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
 	"sentinela/generator/doctor/internal/pattern"
@@ -18,7 +17,7 @@ func (p *programReader) assignment(tokens []token, sc scope) {
 	name := target[0].text
 	// The target is a name alone, or a name with a type, and not a member or an element.
 	plain := len(target) == 1 || target[1].is(":")
-	if function, isFunction := p.functionIn(source); isFunction && plain {
+	if function := p.functionIn(source); function != nil && plain {
 		function.head = append([]token{target[0]}, function.head...)
 		p.functions[name] = function
 		return
@@ -26,7 +25,7 @@ func (p *programReader) assignment(tokens []token, sc scope) {
 
 	if code := spaced(target); code == "process . exitCode " {
 		// The status is set but the code goes on, so the paths both exit and continue.
-		p.visited[target[2].offset] = true
+		p.markVisited(target)
 		p.maybe(func() { p.exitWith(target[0], source, sc) })
 		return
 	} else if match := pattern.Get(`\benv(?:iron)? [.\[] "?(\w+)`).FindStringSubmatch(code); match != nil {
@@ -87,17 +86,11 @@ func (p *programReader) destructure(names token, from value, sc scope) {
 
 // noteInputVariable finds the variable in which JavaScript gathers its input, as in `process.stdin.on("data", d =>
 // input += d)`.
-func (p *programReader) noteInputVariable(head []token, body []statement) {
-	code := spaced(head)
-	if p.lang != javaScript || !strings.Contains(code, "process . stdin") {
+func (p *programReader) noteInputVariable(s statement) {
+	if p.lang != javaScript || !strings.Contains(spaced(s.head), "process . stdin") {
 		return
 	}
-
-	for len(body) > 0 {
-		code += spaced(body[0].head)
-		body = slices.Concat(body[0].body, body[1:])
-	}
-	if match := pattern.Get(`(\w+) (\+=|\. push)`).FindStringSubmatch(code); match != nil {
+	if match := pattern.Get(`(\w+) (\+=|\. push)`).FindStringSubmatch(spaced(headsOf(s))); match != nil {
 		p.vars[match[1]] = value{kind: inputValue}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -20,7 +21,7 @@ func (p *programReader) call(first token, of value, method, args token, sc scope
 	isCatch := name == "catch" || strings.HasSuffix(name, ".catch")
 
 	switch {
-	case of.kind == namedValue && isExit && p.functions[name].body == nil:
+	case of.kind == namedValue && isExit && p.functions[name] == nil:
 		p.exitWith(first, args.inner, sc)
 		return value{}
 	case isCatch, len(args.inner) > 0 && args.inner[0].text == "error":
@@ -38,8 +39,8 @@ func (p *programReader) call(first token, of value, method, args token, sc scope
 	short := name[strings.LastIndexByte(name, '.')+1:]
 	// In Python x.check() is taken for the script's own method, unless libraries commonly have one of that name.
 	ownMethod := p.lang == python && !wordlist.Has("get run load", short)
-	if _, defined := p.functions[short]; defined && (short == name || ownMethod) {
-		return p.callNamed(short, values, &frame{}, sc)
+	if function := p.functions[short]; function != nil && (short == name || ownMethod) {
+		return p.invoke(function, values, false, sc)
 	}
 
 	if of.kind == namedValue {
@@ -66,7 +67,7 @@ func (p *programReader) method(first token, of value, method, args token, values
 	case of.kind == textValue && wordlist.Has("strip trim", method.text) && isKnown(of.text):
 		return value{kind: textValue, text: strings.TrimSpace(of.text)}
 	case wordlist.Has("write write_text", method.text):
-		p.record(Action{Place: p.at(first), Kind: SideEffect}, sc)
+		p.record(&p.SideEffects, Action{Place: p.at(first)}, sc)
 	}
 	return value{}
 }
@@ -80,7 +81,7 @@ func (p *programReader) library(first token, name string, args token, values []v
 
 	switch short := name[strings.LastIndexByte(name, '.')+1:]; {
 	case wordlist.Has("print console.log console.info", name):
-		p.printValues(first, p.printTarget(args, sc), values, sc)
+		p.printValues(first, printTarget(args, sc), values, sc)
 	case wordlist.Has("console.error console.warn sys.stderr.write process.stderr.write", name):
 		p.printValues(first, sc.stderr, values, sc)
 	case wordlist.Has("sys.stdout.write process.stdout.write", name):
@@ -93,8 +94,8 @@ func (p *programReader) library(first token, name string, args token, values []v
 		return p.parseJSON(first, argument, sc)
 	case wordlist.Has("os.getenv getenv os.environ.get environ.get Deno.env.get", name) && argument.kind == textValue:
 		// An empty default, as in os.getenv("X", ""), only avoids an error. It is no stand-in for the value.
-		defaulted := len(values) > 1 && !wordlist.Has(`"" "{}" null`, values[1].json())
-		p.noteVariable(first, argument.text, defaulted, sc)
+		sc.defaulted = sc.defaulted || len(values) > 1 && !wordlist.Has(`"" "{}" null`, values[1].json())
+		p.noteVariable(first, argument.text, sc)
 	// Python's input(), readFileSync(0) and Buffer.concat(chunks) all give the hook's input.
 	case name == "input", wordlist.Has("readFileSync open", short) && wordlist.Has("0 /dev/stdin", argument.text),
 		argument.kind == inputValue && wordlist.Has("concat String str readFileSync text", short):
@@ -103,7 +104,7 @@ func (p *programReader) library(first token, name string, args token, values []v
 		return value{kind: inputValue}
 	case wordlist.Has("open Path chdir readFileSync appendFileSync writeFileSync", short) && argument.kind == textValue:
 		p.notePath(token{text: argument.text, offset: args.inner[0].offset}, sc)
-		p.record(Action{Place: p.at(first), Kind: SideEffect}, sc)
+		p.record(&p.SideEffects, Action{Place: p.at(first)}, sc)
 	case strings.HasPrefix(name, "subprocess."),
 		wordlist.Has("system exec execSync execFileSync spawn spawnSync", short):
 		p.startProcess(first, args, sc)
@@ -112,7 +113,7 @@ func (p *programReader) library(first token, name string, args token, values []v
 	case wordlist.Has("eval Object.assign", name):
 		p.Partial = true
 	case wordlist.Has("open dump write appendFileSync writeFileSync post fetch urlopen", short):
-		p.record(Action{Place: p.at(first), Kind: SideEffect}, sc)
+		p.record(&p.SideEffects, Action{Place: p.at(first)}, sc)
 	}
 	return value{}
 }
@@ -137,23 +138,18 @@ func (p *programReader) parseJSON(at token, text value, sc scope) value {
 	if p.input != payload {
 		return value{}
 	}
-
-	p.parses++
 	return value{kind: payloadValue}
 }
 
 // printTarget returns the stream that the file= argument of Python's print names.
-func (p *programReader) printTarget(args token, sc scope) sink {
-	for _, item := range splitAt(args.inner, ",") {
-		switch code := spaced(item); {
-		case !strings.HasPrefix(code, "file = "), strings.HasSuffix(code, "stdout "):
-		case strings.HasSuffix(code, "stderr "):
-			return sc.stderr
-		default:
-			return sink{stream: Captured}
-		}
+func printTarget(args token, sc scope) sink {
+	switch _, target, given := strings.Cut(spaced(args.inner), ", file = "); {
+	case !given, pattern.Matches(target, `^[\w .]*stdout `):
+		return sc.stdout
+	case pattern.Matches(target, `^[\w .]*stderr `):
+		return sc.stderr
 	}
-	return sc.stdout
+	return sink{stream: Captured}
 }
 
 // printValues records a print of values with spaces between them.
@@ -172,26 +168,25 @@ func (p *programReader) printValues(at token, to sink, values []value, sc scope)
 // program go to the script, and not to the client.
 func (p *programReader) startProcess(at, args token, sc scope) {
 	var words []string
-	walk(args.inner, func(rest []token) {
-		if rest[0].kind == stringToken {
-			words = append(words, strings.Fields(rest[0].text)...)
+	for _, t := range flatten(args.inner) {
+		if t.kind == stringToken {
+			words = append(words, strings.Fields(t.text)...)
 		}
-	})
-
-	action := Action{Place: p.at(at), Kind: SideEffect}
-	if name, _ := checkName(words); name != "" {
-		action = Action{Place: p.at(at), Kind: FailedCheck, Text: name, Stream: Captured}
 	}
-	p.record(action, sc)
+
+	if name, _ := checkName(words); name != "" {
+		p.record(&p.FailedChecks, Action{Place: p.at(at), Text: name, Stream: Captured}, sc)
+	} else {
+		p.record(&p.SideEffects, Action{Place: p.at(at)}, sc)
+	}
 }
 
 // exitWith reads an exit with the given argument, and works out the statuses that it may have.
 func (p *programReader) exitWith(at token, argument []token, sc scope) {
 	// In sys.exit(main()), each return of main is an exit.
-	if len(argument) == 2 && argument[1].is("(") && p.functions[argument[0].text].body != nil {
-		p.callNamed(argument[0].text, p.items(argument[1], sc), &frame{exits: true}, sc)
-		p.setStatus(0)
-		p.leave(p.exited)
+	if len(argument) == 2 && argument[1].is("(") && p.functions[argument[0].text] != nil {
+		p.invoke(p.functions[argument[0].text], p.items(argument[1], sc), true, sc)
+		p.leave(&p.exited)
 		return
 	}
 
@@ -201,79 +196,57 @@ func (p *programReader) exitWith(at token, argument []token, sc scope) {
 	case len(argument) == 0, v.text == "null":
 		statuses = []int{0}
 	case v.kind == literalValue:
-		statuses = parseStatuses([]string{v.text})
+		statuses = parseStatuses(v.text)
 	case v.kind == textValue && p.lang == python: // sys.exit("text") prints the text and exits with 1.
 		p.print(p.at(at), sc.stderr, v.text, sc)
 		statuses = []int{1}
 	case len(argument) > 4 && argument[1].is("if") && argument[last-1].is("else"): // As in `1 if bad else 0`.
-		statuses = parseStatuses([]string{argument[0].text, argument[last].text})
+		statuses = parseStatuses(argument[0].text, argument[last].text)
 	case len(argument) > 4 && argument[last-3].is("?"): // As in `bad ? 1 : 0`.
-		statuses = parseStatuses([]string{argument[last-2].text, argument[last].text})
+		statuses = parseStatuses(argument[last-2].text, argument[last].text)
 	}
-	p.exit(p.at(at), statuses, p.exited, sc)
+	p.exit(p.at(at), statuses, sc)
 }
 
-// callNamed reads a call of one of the program's own functions, and returns its result. A recursive call is not read.
-func (p *programReader) callNamed(name string, args []value, f *frame, sc scope) value {
-	if slices.Contains(p.running, name) {
-		return value{}
-	}
-
-	sc.incidental = sc.incidental || isLogger(name)
-	p.running = append(p.running, name)
-	defer func() { p.running = p.running[:len(p.running)-1] }()
-
-	parses := p.parses
-	function := p.functions[name]
-	p.invoke(function, args, f, sc)
-
-	// A function that touches stdin without parsing it is taken for a helper that returns the input in a promise.
-	if f.result.kind == unknownValue && parses == p.parses && readsStdin(function.body) {
-		return value{kind: inputValue}
-	}
-	return f.result
-}
-
-// readsStdin reports whether any of the statements names sys.stdin or process.stdin.
-func readsStdin(body []statement) bool {
-	return slices.ContainsFunc(body, func(s statement) bool {
-		return strings.Contains(spaced(s.head), ". stdin") || readsStdin(s.body)
-	})
-}
-
-// invoke reads a function's body with its parameters bound to args, and then restores the caller's variables.
-func (p *programReader) invoke(function statement, args []value, f *frame, sc scope) {
-	outerVars, outerFrame := p.vars, p.frame
-	p.vars, p.frame = maps.Clone(outerVars), f
+// invoke reads a function's body with its parameters bound to args, and returns its result. If exits is set, each
+// return is an exit.
+func (p *programReader) invoke(function *statement, args []value, exits bool, sc scope) value {
+	caller := p.frame
+	p.frame = frame{vars: maps.Clone(caller.vars), exits: exits}
+	defer func() { p.frame = caller }()
 	sc.assignedTo = ""
+	sc.incidental = sc.incidental || isLogger(function.head[0].text)
 
-	var params []string
-	if group := indexOf(function.head, "("); group >= 0 {
-		for _, param := range splitAt(function.head[group].inner, ",") {
-			if len(param) > 0 && !param[0].is("self cls") {
-				params = append(params, param[0].text)
-			}
-		}
-	}
+	params := function.parameters()
 	for i, param := range params {
 		p.vars[param] = value{}
 		if i < len(args) {
 			p.vars[param] = args[i]
 		}
 	}
-
-	p.descend(func() { p.block(function.body, sc) })
-	p.live = join(p.live, f.returned)
+	p.descend(function, func() { p.block(function.body, sc) })
 
 	// The function may have changed a global, or an object that it was given.
 	changedParam := slices.ContainsFunc(params, func(name string) bool { return p.vars[name].kind == mixedValue })
-	for name, old := range outerVars {
+	for name, old := range caller.vars {
 		changedGlobal := p.vars[name] != old && !slices.Contains(params, name)
 		changedArgument := changedParam && slices.Contains(args, old)
 		holdsInput := old.kind == payloadValue || old.kind == inputValue
 		if (changedGlobal || changedArgument) && !holdsInput {
-			outerVars[name] = value{kind: mixedValue}
+			caller.vars[name] = value{kind: mixedValue}
 		}
 	}
-	p.vars, p.frame = outerVars, outerFrame
+
+	// A function that touches stdin without parsing it is taken for a helper that returns the input in a promise.
+	code := spaced(headsOf(function.body...))
+	onlyReads := strings.Contains(code, ". stdin") && !pattern.Matches(code, `\. (parse|loads?|json) \(`)
+	if p.result.kind == unknownValue && onlyReads {
+		return value{kind: inputValue}
+	}
+	return p.result
+}
+
+// callback reads a function that is passed on as a value, so that it may or may not run.
+func (p *programReader) callback(function *statement, sc scope) {
+	p.maybe(func() { p.invoke(function, nil, false, sc.branch()) })
 }

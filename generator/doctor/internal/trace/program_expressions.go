@@ -51,9 +51,8 @@ func (p *programReader) expression(tokens []token, sc scope) value {
 		return value{}
 	}
 
-	// A function that is passed as a value is a callback, which may or may not run.
-	if function, isFunction := p.functionIn(tokens); isFunction {
-		p.maybe(func() { p.invoke(function, nil, &frame{}, sc.branch()) })
+	if function := p.functionIn(tokens); function != nil {
+		p.callback(function, sc)
 		return value{}
 	}
 
@@ -107,23 +106,18 @@ func (p *programReader) alternatives(tokens []token, pieces [][]token, sc scope)
 	}
 	sc.fallback = sc.fallback || sources > 1
 	sc.alternative = sc.alternative || sources > 1 && indexOf(tokens, "or || ??") >= 0
+	// In `os.getenv("X") or "main"`, the last piece is a default for the variables before it.
+	last := pieces[len(pieces)-1]
+	sc.defaulted = sc.defaulted || len(last) == 1 && isDefault(last[0])
 
 	var result value
 	for i, piece := range pieces {
 		var v value
-		read := len(p.Variables)
 		// The first piece always runs, except in `a if b else c` and in a comprehension.
 		if i == 0 && indexOf(tokens, "if for") < 0 {
 			v = p.expression(piece, sc)
 		} else {
 			p.maybe(func() { v = p.expression(piece, sc.branch()) })
-		}
-
-		// In `os.getenv("X") or "main"`, the last piece is a default for the variables before it.
-		if last := pieces[len(pieces)-1]; i < len(pieces)-1 && len(last) == 1 && isDefault(last[0]) {
-			for j := range p.Variables[read:] {
-				p.Variables[read+j].Defaulted = true
-			}
 		}
 
 		firstInput := v.kind == inputValue && result.kind == unknownValue
@@ -144,9 +138,8 @@ func (p *programReader) chain(tokens []token, sc scope) (value, []token) {
 	first := tokens[0]
 	v := p.operand(first, sc)
 	isCalled := len(tokens) > 1 && tokens[1].is("(")
-	if _, defined := p.functions[first.text]; defined && first.kind == nameToken && !isCalled {
-		// The function is passed on as a callback, so it may run.
-		p.maybe(func() { p.callNamed(first.text, nil, &frame{}, sc.branch()) })
+	if function := p.functions[first.text]; function != nil && first.kind == nameToken && !isCalled {
+		p.callback(function, sc)
 	}
 
 	for tokens = tokens[1:]; len(tokens) > 0; {
@@ -228,11 +221,11 @@ func (p *programReader) object(group token, sc scope) value {
 			if item[0].kind == nameToken && p.lang == python {
 				key = p.vars[item[0].text]
 			}
-			member = p.memberValue(item[2:], sc)
+			member = p.expression(item[2:], sc)
 		case len(item) == 1 && item[0].kind == nameToken && p.lang != python: // As in {reason}, or jq's {$reason}.
 			key = value{kind: textValue, text: strings.TrimPrefix(item[0].text, "$")}
 			member = p.vars[item[0].text]
-		case p.lang != jq:
+		default:
 			p.expression(item, sc)
 		}
 		members = append(members, value{kind: textValue, text: key.printed()}.json()+":"+member.json())
@@ -243,17 +236,6 @@ func (p *programReader) object(group token, sc scope) value {
 		return value{}
 	}
 	return value{kind: objectValue, text: text}
-}
-
-// memberValue returns the value of an object's member. In jq, only a single token's value is known.
-func (p *programReader) memberValue(tokens []token, sc scope) value {
-	switch {
-	case p.lang != jq:
-		return p.expression(tokens, sc)
-	case len(tokens) == 1 && !tokens[0].is("( ["):
-		return p.operand(tokens[0], sc)
-	}
-	return value{}
 }
 
 // subscript reads of[index], which is a member if the index is known.
@@ -277,10 +259,10 @@ func (p *programReader) member(of value, name token, sc scope) value {
 	case of.kind != namedValue:
 		return value{}
 	case wordlist.Has("os.environ environ process.env Bun.env Deno.env", of.text) && name.text != "get":
-		p.noteVariable(name, name.text, false, sc)
+		p.noteVariable(name, name.text, sc)
 		return value{}
 	case !p.hasArgs && wordlist.Has("sys.argv.1 process.argv.2", of.text+"."+name.text) && p.src.file != "":
-		p.noteVariable(name, "1", false, sc)
+		p.noteVariable(name, "1", sc)
 		return value{}
 	}
 
@@ -294,14 +276,15 @@ func (p *programReader) member(of value, name token, sc scope) value {
 }
 
 // noteVariable records a read of an environment variable.
-func (p *programReader) noteVariable(at token, name string, defaulted bool, sc scope) {
+func (p *programReader) noteVariable(at token, name string, sc scope) {
 	p.Variables = append(p.Variables, Variable{
-		Place: p.at(at), Name: name, AssignedTo: sc.assignedTo, Defaulted: defaulted, Fallback: sc.fallback,
+		Place: p.at(at), Name: name, AssignedTo: sc.assignedTo, Defaulted: sc.defaulted, Fallback: sc.fallback,
 	})
 }
 
-// functionIn reads tokens that are nothing but a function: an arrow, a function expression or a lambda.
-func (p *programReader) functionIn(tokens []token) (statement, bool) {
+// functionIn reads tokens that are nothing but a function: an arrow, a function expression or a lambda. It returns nil
+// for anything else.
+func (p *programReader) functionIn(tokens []token) *statement {
 	if len(tokens) > 1 && tokens[0].is("async") {
 		tokens = tokens[1:]
 	}
@@ -317,9 +300,9 @@ func (p *programReader) functionIn(tokens []token) (statement, bool) {
 
 	switch {
 	case len(tokens) > 2 && tokens[0].is("function") && tokens[len(tokens)-1].is("{"):
-		return statement{head: tokens[1 : len(tokens)-1], body: javaScriptBlock(tokens[len(tokens)-1].inner)}, true
+		return &statement{head: tokens[1 : len(tokens)-1], body: javaScriptBlock(tokens[len(tokens)-1].inner)}
 	case !hasBothSides, tooLongForHead:
-		return statement{}, false
+		return nil
 	}
 
 	head := tokens[:arrow]
@@ -330,11 +313,11 @@ func (p *programReader) functionIn(tokens []token) (statement, bool) {
 
 	body := tokens[arrow+1:]
 	if len(body) == 1 && body[0].is("{") && p.lang == javaScript {
-		return statement{head: head, body: javaScriptBlock(body[0].inner)}, true
+		return &statement{head: head, body: javaScriptBlock(body[0].inner)}
 	}
 	if indexOf(body, "= +=") > 0 {
-		return statement{head: head, body: []statement{{head: body}}}, true
+		return &statement{head: head, body: []statement{{head: body}}}
 	}
 	// A body that is only an expression returns its value.
-	return statement{head: head, body: []statement{{head: append([]token{{text: "return"}}, body...)}}}, true
+	return &statement{head: head, body: []statement{{head: append([]token{{text: "return"}}, body...)}}}
 }

@@ -4,9 +4,32 @@ import "sentinela/internal/sys/wordlist"
 
 // statement is a line of Python or JavaScript, with the block under it if it has a keyword.
 type statement struct {
-	keyword string  // Python's word for the construct, such as "def" or "except". It is "" for a simple line.
+	keyword string  // The word that starts the construct, such as "def" or "catch". It is "" for a simple line.
 	head    []token // The tokens between the keyword and the body, or the whole of a simple line.
 	body    []statement
+}
+
+// is reports whether the statement's keyword is one of those in a list.
+func (s statement) is(keywords string) bool { return wordlist.Has(keywords, s.keyword) }
+
+// parameters returns the names of a function's parameters, without the one for Python's own object.
+func (s statement) parameters() (names []string) {
+	if group := indexOf(s.head, "("); group >= 0 {
+		for _, param := range splitAt(s.head[group].inner, ",") {
+			if len(param) > 0 && !param[0].is("self cls") {
+				names = append(names, param[0].text)
+			}
+		}
+	}
+	return names
+}
+
+// headsOf returns the heads of the statements, and of those in their bodies, in the order of the code.
+func headsOf(statements ...statement) (tokens []token) {
+	for _, s := range statements {
+		tokens = append(append(tokens, s.head...), headsOf(s.body...)...)
+	}
+	return tokens
 }
 
 // pythonBlock reads the lines at the start of tokens that are indented by more than outer.
@@ -77,11 +100,8 @@ func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 		for brace+1 < len(rest) && rest[brace+1].is("{") && rest[brace+1].indent < 0 {
 			brace++
 		}
-		keyword := first.text
-		if keyword == "function" {
-			keyword = "def"
-		}
-		return statement{keyword: keyword, head: rest[:brace], body: javaScriptBlock(rest[brace].inner)}, rest[brace+1:]
+		body := javaScriptBlock(rest[brace].inner)
+		return statement{keyword: first.text, head: rest[:brace], body: body}, rest[brace+1:]
 	case first.is("case default") && indexOf(rest, ":") >= 0:
 		// A case runs to the next, and is a block of its own.
 		rest = rest[indexOf(rest, ":")+1:]
@@ -107,14 +127,10 @@ func javaScriptStatement(tokens []token, nesting int) (statement, []token) {
 // javaScriptCompound reads the head and the body that follow a keyword such as if or catch.
 func javaScriptCompound(keyword string, rest []token, nesting int) (statement, []token) {
 	compound := statement{keyword: keyword}
-	if keyword == "catch" {
-		compound.keyword = "except"
-	}
-
 	if len(rest) > 0 && rest[0].is("await") && keyword == "for" {
 		rest = rest[1:]
 	}
-	if len(rest) > 0 && rest[0].is("(") && wordlist.Has("if for while switch catch", keyword) {
+	if len(rest) > 0 && rest[0].is("(") && compound.is("if for while switch catch") {
 		compound.head = rest[0].inner
 		rest = rest[1:]
 	}

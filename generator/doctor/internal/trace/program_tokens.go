@@ -4,9 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -44,124 +43,88 @@ type lexer struct {
 // tokenize returns the tokens of a text, with those between brackets nested in groups.
 func tokenize(text string, lang language) ([]token, error) {
 	l := lexer{text: text, lang: lang}
-	return l.tokens(0)
+	return l.tokens("")
 }
 
-// tokens reads up to a closing bracket, or to the end if closer is 0.
-func (l *lexer) tokens(closer byte) ([]token, error) {
+// tokens reads up to a closing bracket, or to the end if closer is "".
+func (l *lexer) tokens(closer string) (tokens []token, err error) {
 	const maxNesting = 100
-	if l.depth++; l.depth > maxNesting {
-		return nil, errUnbalanced
-	}
+	l.depth++
 	defer func() { l.depth-- }()
 
-	var tokens []token
-	for {
+	for err == nil && l.depth <= maxNesting {
 		indent := l.skipSpace()
-		switch {
-		case l.next == len(l.text) && closer == 0:
+		atEnd := l.next == len(l.text)
+		if closer == "" && atEnd || closer != "" && l.skip(closer) {
 			return tokens, nil
-		case l.next == len(l.text):
-			return nil, errUnbalanced
-		case closer != 0 && l.text[l.next] == closer:
-			l.next++
-			return tokens, nil
+		} else if atEnd {
+			break
 		}
 
 		t := token{offset: l.next, indent: indent}
-		if err := l.read(&t, tokens); err != nil {
-			return nil, err
-		}
+		err = l.read(&t, tokens)
 		tokens = append(tokens, t)
 	}
+	return nil, errUnbalanced
+}
+
+// take reads the text that a regular expression matches at the current offset, if any.
+func (l *lexer) take(expression string) string {
+	found := pattern.Get(`^(?:` + expression + `)`).FindString(l.text[l.next:])
+	l.next += len(found)
+	return found
+}
+
+// skip passes over a text if it stands at the current offset, and reports whether it did.
+func (l *lexer) skip(text string) bool {
+	rest, found := strings.CutPrefix(l.text[l.next:], text)
+	l.next = len(l.text) - len(rest)
+	return found
 }
 
 // skipSpace passes over blanks and comments. If it comes to a new line, it returns that line's indentation.
 func (l *lexer) skipSpace() (indent int) {
-	if l.next > 0 {
-		indent = -1
+	comment := `#.*`
+	if l.lang == javaScript {
+		comment = `#!.*|//.*|/\*(?s:.*?)\*/`
 	}
 
-	for l.next < len(l.text) {
-		switch rest := l.text[l.next:]; {
-		case rest[0] == '\n':
-			indent = 0
-			l.next++
-		case rest[0] == ' ', rest[0] == '\t', rest[0] == '\r', rest[0] == '\f':
-			if indent >= 0 {
-				indent++
-			}
-			l.next++
-		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r\n"):
-			l.skipPast("\n")
-		// In JavaScript, # starts a comment only in the #! line.
-		case rest[0] == '#' && (l.lang != javaScript || l.next == 0),
-			strings.HasPrefix(rest, "//") && l.lang == javaScript:
-			l.skipPast("\n")
-			indent = 0
-		case strings.HasPrefix(rest, "/*") && l.lang == javaScript:
-			l.skipPast("*/")
-		default:
-			return indent
-		}
+	atStart := l.next == 0
+	l.take(`([ \t]*\\\r?\n)*`) // A backslash at the end of a line continues that line.
+	gap := l.take(`(\s|` + comment + `)*`)
+	if lineBreak := strings.LastIndexByte(gap, '\n'); lineBreak >= 0 || atStart {
+		return len(gap[lineBreak+1:])
 	}
-	return indent
-}
-
-// skipPast moves to just after the next occurrence of end, or to the end of the text.
-func (l *lexer) skipPast(end string) {
-	_, after, _ := strings.Cut(l.text[l.next:], end)
-	l.next = len(l.text) - len(after)
-}
-
-func isNameRune(r rune) bool {
-	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	return -1
 }
 
 // read fills in the token that starts at the current offset. The tokens before it tell what a slash means.
 func (l *lexer) read(t *token, before []token) (err error) {
-	rest := l.text[l.next:]
-	name := rest[:len(rest)-len(strings.TrimLeftFunc(rest, isNameRune))]
-	quote := strings.IndexAny(rest[:min(len(rest), len(name)+1)], "\"'`")
+	const (
+		name         = `[\pL\p{Nd}_$]+`
+		symbol       = `[=!]==|\.\.\.|[-+=!<>|:]=|[=-]>|&&|\|\||\?[?.]|\*\*|\+\+|--|(?s:.)`
+		openingQuote = `(?i:[rbfu]{0,2})("""|'''|["'\x60])` // In Python it may have a prefix.
+		regexpValue  = `/(\\.|\[(\\.|[^]\\\n])*]|[^/\\[\n])+/\w*`
+	)
 
-	hasStringPrefix := quote > 0 && l.lang == python && wordlist.Has("r b f u rb br rf fr", strings.ToLower(name))
+	if l.lang == javaScript && expectsValue(before) && l.take(regexpValue) != "" {
+		t.kind, t.text = stringToken, Unknown
+		return nil
+	}
 
-	switch c := rest[0]; {
-	case quote == 0, hasStringPrefix:
-		l.next += len(name)
+	switch t.text = l.take(openingQuote + "|" + name + "|" + symbol); {
+	case strings.ContainsAny(t.text, "\"'`"):
 		t.kind = stringToken
-		t.text, err = l.quoted(strings.ToLower(name))
-	case name != "":
-		l.next += len(name)
-		t.text = name
-	case c == '(' || c == '[' || c == '{':
-		l.next++
+		t.text, err = l.quoted(strings.ToLower(t.text))
+	case t.is("( [ {"):
 		t.kind = groupToken
-		t.text = rest[:1]
-		t.inner, err = l.tokens(")]}"[strings.IndexByte("([{", c)])
-	case c == ')' || c == ']' || c == '}':
+		t.inner, err = l.tokens(map[string]string{"(": ")", "[": "]", "{": "}"}[t.text])
+	case t.is(") ] }"):
 		return errUnbalanced
-	case c == '/' && l.lang == javaScript && expectsValue(before):
-		t.kind = stringToken
-		t.text = Unknown
-		return l.skipRegexp()
-	default:
+	case !pattern.Matches(t.text, name):
 		t.kind = symbolToken
-		t.text = symbolAt(rest)
-		l.next += len(t.text)
 	}
 	return err
-}
-
-// symbolAt returns the operator that text starts with, or else its first character.
-func symbolAt(text string) string {
-	for symbol := range strings.FieldsSeq("=== !== ... == != <= >= => -> += -= |= := && || ?? ?. ** ++ --") {
-		if strings.HasPrefix(text, symbol) {
-			return symbol
-		}
-	}
-	_, size := utf8.DecodeRuneInString(text)
-	return text[:size]
 }
 
 // expectsValue reports whether a value must come after the tokens. A slash there starts a regular expression, and
@@ -174,90 +137,56 @@ func expectsValue(before []token) bool {
 	return last.kind == symbolToken && !last.is("++ --") || last.is("return case {")
 }
 
-// skipRegexp passes over a JavaScript regular expression and its flags.
-func (l *lexer) skipRegexp() error {
-	inClass := false
-	for l.next++; l.next < len(l.text) && l.text[l.next] != '\n'; l.next++ {
-		switch c := l.text[l.next]; {
-		case c == '\\':
-			l.next++
-		case c == '[' || c == ']':
-			inClass = c == '['
-		case c == '/' && !inClass:
-			l.next = len(l.text) - len(strings.TrimLeftFunc(l.text[l.next+1:], isNameRune))
-			return nil
-		}
-	}
-	return errUnbalanced
-}
-
-// quoted reads a string and returns its value. The prefix is that of a Python string, such as "f" or "r". Each
-// interpolated expression becomes [Unknown].
-func (l *lexer) quoted(prefix string) (string, error) {
-	quote := l.text[l.next : l.next+1]
-	if triple := strings.Repeat(quote, 3); l.lang == python && strings.HasPrefix(l.text[l.next:], triple) {
-		quote = triple
-	}
-	l.next += len(quote)
+// quoted reads the rest of a string and returns its value. The opening is the quote, in Python with any prefix such as
+// f or r. Each interpolated expression becomes [Unknown].
+func (l *lexer) quoted(opening string) (string, error) {
+	quote := strings.TrimLeft(opening, "rbfu")
 
 	// These delimit an interpolation: \(x) in jq, ${x} in a template literal, and {x} in an f-string.
-	opener, closer := "", byte('}')
+	opener, closer := "", "}"
 	switch {
 	case l.lang == jq:
-		opener, closer = `\(`, ')'
+		opener, closer = `\(`, ")"
 	case quote == "`":
 		opener = "${"
-	case strings.Contains(prefix, "f"):
+	case strings.Contains(opening, "f"):
 		opener = "{"
 	}
 
 	var value strings.Builder
 	for l.next < len(l.text) {
-		rest := l.text[l.next:]
-		size := 1
-
-		switch {
-		case strings.HasPrefix(rest, quote):
-			l.next += len(quote)
+		switch rest := l.text[l.next:]; {
+		case l.skip(quote):
 			return value.String(), nil
 		// In an f-string, a doubled brace stands for one brace.
-		case opener == "{" && (strings.HasPrefix(rest, "{{") || strings.HasPrefix(rest, "}}")):
+		case opener == "{" && (l.skip("{{") || l.skip("}}")):
 			value.WriteByte(rest[0])
-			size = 2
-		case opener != "" && strings.HasPrefix(rest, opener):
-			l.next += len(opener)
+		case opener != "" && l.skip(opener):
 			if _, err := l.tokens(closer); err != nil {
 				return "", err
 			}
 			value.WriteString(Unknown)
-			size = 0
-		case rest[0] == '\\' && len(rest) > 1 && (opener != "{" || rest[1] != '{'):
-			size = 2
-			if strings.Contains(prefix, "r") {
-				value.WriteString(rest[:2])
-			} else {
-				value.WriteString(interpretEscapes(rest[:2]))
-			}
-		default:
+		case rest[0] != '\\', len(rest) == 1, opener == "{" && rest[1] == '{':
 			value.WriteByte(rest[0])
+			l.next++
+		case strings.Contains(opening, "r"):
+			value.WriteString(l.take(`\\(?s:.)`))
+		default:
+			value.WriteString(interpretEscapes(l.take(`\\(?s:.)`)))
 		}
-		l.next += size
 	}
 	return "", errUnbalanced
 }
 
-// splitAt splits tokens at each of the symbols in a list.
-func splitAt(tokens []token, separators string) [][]token {
-	var pieces [][]token
-	start := 0
-	for i, t := range tokens {
-		if t.is(separators) {
-			pieces = append(pieces, tokens[start:i])
-			start = i + 1
+// splitAt splits tokens at each of the symbols in a list. A final separator adds no empty piece.
+func splitAt(tokens []token, separators string) (pieces [][]token) {
+	for len(tokens) > 0 {
+		end := indexOf(tokens, separators)
+		if end < 0 {
+			return append(pieces, tokens)
 		}
-	}
-	if start < len(tokens) {
-		pieces = append(pieces, tokens[start:])
+		pieces = append(pieces, tokens[:end])
+		tokens = tokens[end+1:]
 	}
 	return pieces
 }
@@ -271,20 +200,19 @@ func indexOf(tokens []token, list string) int {
 // out: sys.exit(2) becomes "sys . exit ( 2 ".
 func spaced(tokens []token) string {
 	var text strings.Builder
-	walk(tokens, func(rest []token) {
-		if rest[0].kind == stringToken {
-			text.WriteString(`"` + rest[0].text + `" `)
-		} else {
-			text.WriteString(rest[0].text + " ")
+	for _, t := range flatten(tokens) {
+		if t.kind == stringToken {
+			t.text = `"` + t.text + `"`
 		}
-	})
+		text.WriteString(t.text + " ")
+	}
 	return text.String()
 }
 
-// walk visits each token at any depth, with those that follow it in its group.
-func walk(tokens []token, visit func(rest []token)) {
-	for i, t := range tokens {
-		visit(tokens[i:])
-		walk(t.inner, visit)
+// flatten lists the tokens at any depth, each group before its content.
+func flatten(tokens []token) (all []token) {
+	for _, t := range tokens {
+		all = append(append(all, t), flatten(t.inner)...)
 	}
+	return all
 }

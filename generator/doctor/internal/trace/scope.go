@@ -23,6 +23,7 @@ type scope struct {
 	handled        bool   // See [Action.Handled].
 	incidental     bool   // See [Action.Incidental].
 	fallback       bool   // See [Variable.Fallback].
+	defaulted      bool   // See [Variable.Defaulted].
 	alternative    bool   // See [Field.Fallback].
 	assignedTo     string // The variable that is being assigned.
 	filter         string // The program that ends the pipeline, if it only shows the output, as tail does.

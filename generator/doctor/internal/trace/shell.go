@@ -1,8 +1,8 @@
 package trace
 
 import (
+	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -18,13 +18,12 @@ type shellReader struct {
 	functions  map[string]function
 	scriptName string   // The value of $0.
 	args       []string // The values of $1, $2 and so on.
-	dir        string   // See [Reference.Dir].
+	dir        string   // Where a cd has led. It is empty if there was none, and may be [Unknown].
 
 	inFunction bool
 	baseDepth  int // The scope's depth where the script started. Deeper code is in a branch.
 
-	posix, errexit, pipefail bool        // The shell is plain sh; set -e is on; set -o pipefail is on.
-	exited, returned         *[]codePath // The paths that have left by exit, and by return.
+	posix, errexit, pipefail bool // The shell is plain sh; set -e is on; set -o pipefail is on.
 }
 
 // function is a shell function, with the source that defines it.
@@ -33,32 +32,23 @@ type function struct {
 	src  source
 }
 
-func (t *tracer) newShell(src source, dir string, args []string) *shellReader {
+// newShell returns the reader for a process of the named shell.
+func (t *tracer) newShell(src source, interpreter string, sc scope) *shellReader {
 	return &shellReader{
 		tracer:     t,
 		src:        src,
 		vars:       map[string][]string{},
 		functions:  map[string]function{},
 		scriptName: src.file,
-		args:       args,
-		dir:        dir,
-		exited:     new([]codePath),
-		returned:   new([]codePath),
+		baseDepth:  sc.depth,
+		posix:      interpreter == "sh" || interpreter == "dash",
 	}
 }
 
 func (s *shellReader) at(node syntax.Node) Place { return s.src.place(int(node.Pos().Offset())) }
 
-// run reads the shell's whole source, as the named interpreter would.
-func (s *shellReader) run(interpreter string, sc scope) error {
-	s.posix = interpreter == "sh" || interpreter == "dash"
-	s.baseDepth = sc.depth
-	err := s.read(sc)
-	s.live = join(s.live, *s.exited, *s.returned)
-	return err
-}
-
-// read parses the current source and reads its statements. It returns an error in the syntax.
+// read parses the current source and reads its statements. It wraps an error in the syntax as the reason for a
+// [Skipped].
 func (s *shellReader) read(sc scope) error {
 	if s.src.file != "" {
 		// The line endings are a fault of their own. The script is then read as if they were right.
@@ -69,10 +59,11 @@ func (s *shellReader) read(sc scope) error {
 	}
 
 	file, err := shellwords.Parse(s.src.text)
-	if err == nil {
-		s.stmts(file.Stmts, sc)
+	if err != nil {
+		return fmt.Errorf("could not be read as shell (%w)", err)
 	}
-	return err
+	s.stmts(file.Stmts, sc)
+	return nil
 }
 
 func (s *shellReader) stmts(list []*syntax.Stmt, sc scope) {
@@ -113,7 +104,7 @@ func (s *shellReader) stmt(stmt *syntax.Stmt, sc scope) {
 	}
 
 	if s.errexit && !sc.tested && tripsErrexit(stmt.Cmd) {
-		*s.exited = join(*s.exited, s.takeFailures())
+		s.exited = join(s.exited, s.takeFailures())
 	}
 }
 
@@ -132,11 +123,8 @@ func tripsErrexit(cmd syntax.Command) bool {
 // takeFailures removes and returns the live paths whose last command is known to have failed. A path with a computed
 // status may have failed or not, so it is returned and also stays.
 func (s *shellReader) takeFailures() []codePath {
-	hasFailed := func(cp codePath) bool { return cp.status > 0 }
-	onlyStays := func(cp codePath) bool { return !hasFailed(cp) && cp.status != Computed }
-
-	failures := slices.DeleteFunc(slices.Clone(s.live), onlyStays)
-	s.live = slices.DeleteFunc(slices.Clone(s.live), hasFailed)
+	failures := where(s.live, func(cp codePath) bool { return cp.status > 0 || cp.status == Computed })
+	s.live = where(s.live, func(cp codePath) bool { return cp.status <= 0 })
 	return failures
 }
 
@@ -182,7 +170,7 @@ func (s *shellReader) command(cmd syntax.Command, sc scope) {
 			s.stmt(cmd.Stmt, sc)
 		}
 	case *syntax.TestClause:
-		s.noteBashism(cmd, "[[", "[ or case")
+		s.noteBashism(s.at(cmd), "[[")
 		// A variable in [[ -n $x ]] is tested, so the code allows for its absence.
 		sc.fallback = true
 		s.scan(cmd, sc)
@@ -194,9 +182,9 @@ func (s *shellReader) command(cmd syntax.Command, sc scope) {
 }
 
 // noteBashism records a feature of bash, if the shell is plain sh.
-func (s *shellReader) noteBashism(node syntax.Node, feature, instead string) {
+func (s *shellReader) noteBashism(at Place, feature string) {
 	if s.posix {
-		s.Bashisms = append(s.Bashisms, Bashism{Place: s.at(node), Feature: feature, Instead: instead})
+		s.Bashisms = append(s.Bashisms, Word{Place: at, Text: feature})
 	}
 }
 
@@ -204,9 +192,7 @@ func (s *shellReader) noteBashism(node syntax.Node, feature, instead string) {
 func (s *shellReader) subshell(read func(sub *shellReader)) {
 	sub := *s
 	sub.vars = maps.Clone(s.vars)
-	sub.exited = new([]codePath)
-	sub.returned = sub.exited
-
-	read(&sub)
-	s.live = join(s.live, *sub.exited)
+	s.resume(&s.exited, func() {
+		s.resume(&s.returned, func() { read(&sub) })
+	})
 }

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -37,13 +36,13 @@ func (s *shellReader) call(call *syntax.CallExpr, sc scope) {
 	}
 
 	// A path that is split at a space does no harm when it is only printed.
-	if !wordlist.Has("echo printf", words[0].text) {
+	if !wordlist.Has("echo printf", words[0].Text) {
 		for _, arg := range call.Args {
 			s.noteUnquoted(arg)
 		}
 	}
 
-	if f, defined := s.functions[words[0].text]; defined {
+	if f, defined := s.functions[words[0].Text]; defined {
 		s.callFunction(f, words, sc)
 	} else if !s.builtin(words, sc) {
 		s.external(words, sc)
@@ -51,20 +50,14 @@ func (s *shellReader) call(call *syntax.CallExpr, sc scope) {
 }
 
 // callFunction reads a function's body with the call's arguments. The caller's variables are shared.
-func (s *shellReader) callFunction(f function, words []word, sc scope) {
-	name := words[0].text
-	sc.incidental = sc.incidental || isLogger(name)
+func (s *shellReader) callFunction(f function, words []Word, sc scope) {
+	sc.incidental = sc.incidental || isLogger(words[0].Text)
 
 	callee := *s
 	callee.src = f.src
 	callee.args = texts(words[1:])
 	callee.inFunction = true
-	callee.returned = new([]codePath)
-	callee.functions = maps.Clone(s.functions)
-	callee.functions[name] = function{body: &syntax.Stmt{}, src: f.src} // A recursive call would add nothing new.
-
-	s.descend(func() { callee.stmt(f.body, sc) })
-	s.live = join(s.live, *callee.returned)
+	s.descend(f.body, func() { callee.stmt(f.body, sc) })
 	s.dir = callee.dir
 }
 
@@ -74,28 +67,28 @@ func isLogger(name string) bool {
 }
 
 // builtin reads one of the shell's own commands, and reports whether it was one.
-func (s *shellReader) builtin(words []word, sc scope) bool {
-	name, args := words[0].text, texts(words[1:])
+func (s *shellReader) builtin(words []Word, sc scope) bool {
+	name, args := words[0].Text, texts(words[1:])
 	status := 0
 
 	switch name {
 	case "exit":
-		s.exitWith(words, sc)
+		s.exit(words[0].Place, s.statuses(words), sc)
 	case "return":
 		s.returnWith(words)
 	// The program replaces the shell, so nothing after it runs.
 	case "exec":
 		s.external(words, sc)
-		s.leave(s.exited)
+		s.leave(&s.exited)
 	case ".", "source":
 		s.source(words, sc)
 		return true
 	case "echo":
-		s.print(words[0].at, sc.stdout, echo(args, s.posix), sc)
+		s.print(words[0].Place, sc.stdout, echo(args, s.posix), sc)
 	case "printf":
 		s.printf(words, sc)
 	case "pwd":
-		s.print(words[0].at, sc.stdout, cmp.Or(s.dir, Unknown)+"\n", sc)
+		s.print(words[0].Place, sc.stdout, cmp.Or(s.dir, Unknown)+"\n", sc)
 	case "cd", "pushd", "popd":
 		s.changeFolder(words, sc)
 	case "read", "readarray", "mapfile", "getopts", "let", "unset":
@@ -115,7 +108,7 @@ func (s *shellReader) builtin(words []word, sc scope) bool {
 	default:
 		if isTest(name) {
 			s.TestedFor = append(s.TestedFor, args...)
-			s.printUnknown(words[0].at, Unknown, sc)
+			s.printUnknown(words[0].Place, Unknown, sc)
 			status = inherited
 		} else if !wordlist.Has(": true alias break builtin continue disown kill shopt times ulimit umask wait", name) {
 			return false
@@ -139,55 +132,36 @@ func (s *shellReader) trapMayAnswer(action string) bool {
 	return callsMore || unreadable || pattern.Matches(action, `exit [1-9]|=2\b|\{\\?"`)
 }
 
-// exitWith reads the exit builtin.
-func (s *shellReader) exitWith(words []word, sc scope) {
-	if statuses := s.statuses(words); statuses != nil {
-		s.exit(words[0].at, statuses, s.exited, sc)
-		return
-	}
-
-	// A bare `exit` or `exit $?` passes the last status on deliberately, so that status may well be 2.
-	s.live = slices.Clone(s.live)
-	for i, cp := range s.live {
-		if cp.status == inherited || cp.status == failed {
-			s.live[i].status = Computed
-		}
-	}
-	s.leave(s.exited)
-}
-
 // returnWith reads the return builtin. Without an argument, the paths keep the status that they have.
-func (s *shellReader) returnWith(words []word) {
+func (s *shellReader) returnWith(words []Word) {
 	before := s.live
 	for _, status := range s.statuses(words) {
 		s.live = withStatus(before, status)
-		s.leave(s.returned)
+		s.leave(&s.returned)
 	}
-	s.leave(s.returned)
+	s.leave(&s.returned)
 }
 
 // statuses lists the statuses that an exit or a return may be given. It returns nil if the status is that of the last
 // command.
-func (s *shellReader) statuses(words []word) []int {
+func (s *shellReader) statuses(words []Word) []int {
 	if len(words) == 1 {
 		return nil
 	}
 
-	values := []string{words[1].text}
-	if node := words[1].node; node != nil {
-		name := strings.Trim(s.src.of(node), `"${}`)
-		if name == "?" {
-			return nil
-			// With `exit $code`, each value that the variable may have is a possible status.
-		} else if known := s.vars[name]; len(known) > 1 {
-			values = known
-		}
+	name := strings.Trim(words[1].Written, `"${}`)
+	if name == "?" {
+		return nil
 	}
-	return parseStatuses(values)
+	// With `exit $code`, each value that the variable may have is a possible status.
+	if values := s.vars[name]; len(values) > 1 {
+		return parseStatuses(values...)
+	}
+	return parseStatuses(words[1].Text)
 }
 
 // parseStatuses converts texts to exit statuses. If any text is not a number, the result is just [Computed].
-func parseStatuses(values []string) (statuses []int) {
+func parseStatuses(values ...string) (statuses []int) {
 	for _, value := range values {
 		status, err := strconv.Atoi(value)
 		if err != nil {
@@ -199,16 +173,15 @@ func parseStatuses(values []string) (statuses []int) {
 }
 
 // changeFolder reads cd, pushd or popd.
-func (s *shellReader) changeFolder(words []word, sc scope) {
-	words = slices.DeleteFunc(words, func(w word) bool { return wordlist.Has("-- -P -L", w.text) })
-	if len(words) < 2 || words[1].text == "-" {
+func (s *shellReader) changeFolder(words []Word, sc scope) {
+	words = slices.DeleteFunc(words, func(w Word) bool { return wordlist.Has("-- -P -L", w.Text) })
+	if len(words) < 2 || words[1].Text == "-" {
 		s.dir = Unknown
 		return
 	}
 
-	if target := words[1]; target.text != "." {
-		ref := s.addReference(Folder, target, sc)
-		s.dir = cmp.Or(ref.Path(s.environment.Project), Unknown)
+	if target := words[1]; target.Text != "." {
+		s.dir = cmp.Or(s.addReference(Folder, target, sc), Unknown)
 	}
 }
 
@@ -254,19 +227,19 @@ func (s *shellReader) setOptions(args []string) {
 }
 
 // source reads `. file` or `source file`, whose code runs in the current shell.
-func (s *shellReader) source(words []word, sc scope) {
-	if words[0].text == "source" && words[0].node != nil {
-		s.noteBashism(words[0].node, "source", "a dot")
+func (s *shellReader) source(words []Word, sc scope) {
+	if words[0].Text == "source" {
+		s.noteBashism(words[0].Place, "source")
 	}
 	if len(words) < 2 {
 		return
 	}
 
-	file := s.addReference(Script, words[1], sc).Path(s.environment.Project)
+	file := s.addReference(Script, words[1], sc)
 	s.setStatus(inherited)
 	// A Python virtual environment changes PATH and other variables, but neither prints nor exits.
-	if strings.HasSuffix(words[1].text, "/bin/activate") {
-		s.Exports = append(s.Exports, words[0].at)
+	if strings.HasSuffix(words[1].Text, "/bin/activate") {
+		s.Exports = append(s.Exports, words[0].Place)
 		s.MaySetVariables = true
 		s.ChangesPath = true
 		return
@@ -278,24 +251,17 @@ func (s *shellReader) source(words []word, sc scope) {
 		return
 	}
 
-	src, loaded := s.load(file)
-	if !loaded {
-		s.noteUnreadCode()
-		return
+	outer := s.src
+	src, err := s.load(file)
+	if err == nil {
+		s.src = src
+		s.descend(&src, func() { err = s.read(sc) })
+		s.src = outer
 	}
-
-	// A return in the sourced file ends only that file.
-	outerSource, outerReturns := s.src, s.returned
-	s.src, s.returned = src, new([]codePath)
-	s.descend(func() {
-		if err := s.read(sc); err != nil {
-			s.skip(file, notShell(err))
-			s.noteUnreadCode()
-		}
-	})
-
-	s.live = join(s.live, *s.returned)
-	s.src, s.returned = outerSource, outerReturns
+	if err != nil {
+		s.skip(file, err)
+		s.noteUnreadCode()
+	}
 }
 
 // noteUnreadCode records that the shell runs code that was not read, and that may define anything.
@@ -304,6 +270,3 @@ func (t *tracer) noteUnreadCode() {
 	t.MaySetVariables = true
 	t.ChangesPath = true
 }
-
-// notShell turns a syntax error into the reason why a script was skipped.
-func notShell(err error) error { return errors.New("could not be read as shell (" + err.Error() + ")") }

@@ -11,12 +11,12 @@ import (
 
 // check reads a linter or a test run. It splits the live paths into those on which the check passes, and those on which
 // it fails with the given status.
-func (s *shellReader) check(words []word, name string, status int, sc scope) {
-	at := words[0].at
+func (s *shellReader) check(words []Word, name string, status int, sc scope) {
+	at := words[0].Place
 	s.printUnknown(at, Lines, sc)
 	passed := withStatus(s.live, 0)
 
-	failure := Action{Place: at, Kind: FailedCheck, Text: name, Command: name, Stream: sc.stdout.stream}
+	failure := Action{Place: at, Text: name, Command: name, Stream: sc.stdout.stream}
 	if first, last := words[0].node, words[len(words)-1].node; first != nil && last != nil {
 		failure.Command = s.src.text[first.Pos().Offset():last.End().Offset()]
 	}
@@ -28,7 +28,7 @@ func (s *shellReader) check(words []word, name string, status int, sc scope) {
 		}
 	}
 
-	s.record(failure, sc)
+	s.record(&s.FailedChecks, failure, sc)
 	s.live = join(passed, withStatus(s.live, status))
 }
 

@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,29 +15,35 @@ import (
 	"sentinela/internal/sys/wordlist"
 )
 
-// addReference records that the code names a program or a path, and returns the record.
-func (s *shellReader) addReference(role Role, w word, sc scope) Reference {
-	ref := Reference{
-		Place: w.at, Role: role, Name: w.text, Dir: s.dir, Optional: sc.optional,
-		Literal: w.literal, DotSlash: w.dotSlash, NoQuotes: w.node != nil && w.node.Lit() != "",
+// addReference records that the code names a program or a path, and returns the [Reference.Path].
+func (s *shellReader) addReference(role Role, w Word, sc scope) string {
+	ref := Reference{Word: w, Role: role, Path: filepath.Clean(w.Text), Optional: sc.optional}
+	if !isAbsolute(w.Text) {
+		ref.Path = filepath.Join(cmp.Or(s.dir, s.environment.Project), w.Text)
+		ref.Relative = s.dir == ""
+		ref.AfterCd = s.dir != ""
 	}
+	if !isKnown(w.Text) || strings.ContainsAny(w.Text, "*?") || ref.AfterCd && !isKnown(s.dir) {
+		ref.Path = ""
+	}
+
 	s.References = append(s.References, ref)
-	return ref
+	return ref.Path
 }
 
 // external reads a command that is neither a builtin nor a function.
-func (s *shellReader) external(words []word, sc scope) {
+func (s *shellReader) external(words []Word, sc scope) {
 	words, sc = s.unwrap(words, sc)
-	if len(words) == 0 || strings.HasPrefix(words[0].text, "-") {
+	if len(words) == 0 || strings.HasPrefix(words[0].Text, "-") {
 		// A wrapper's option, as in `env -i x`, hides the program, which may then do anything.
 		s.ReadsInput = s.ReadsInput || sc.stdin == nil
 		s.setStatus(Computed)
 		return
 	}
 
-	ref := s.addReference(Program, words[0], sc)
-	name := path.Base(ref.Name)
+	file := s.addReference(Program, words[0], sc)
 	args := texts(words)
+	name := path.Base(args[0])
 
 	if check, status := checkName(args); check != "" {
 		s.check(words, check, status, sc)
@@ -44,15 +52,15 @@ func (s *shellReader) external(words []word, sc scope) {
 	if s.utility(name, words, sc) || isInterpreter(name) && s.interpreter(name, words, sc) {
 		return
 	}
-	if file := ref.Path(s.environment.Project); strings.Contains(ref.Name, "/") && s.isUserScript(file) {
-		s.script(file, "", args[1:], sc)
+	if strings.Contains(args[0], "/") && s.isUserScript(file) {
+		s.script(file, "", nil, args[1:], sc)
 		return
 	}
 
-	s.Partial = s.Partial || !isKnown(ref.Name)
+	s.Partial = s.Partial || !isKnown(args[0])
 	// An argument such as /Users/ana/notes may exist on only one machine.
 	for _, arg := range words[1:] {
-		if isAbsolute(arg.text) && !isTextTool(name) {
+		if isAbsolute(arg.Text) && !isTextTool(name) {
 			s.addReference(Value, arg, sc)
 		}
 	}
@@ -60,7 +68,7 @@ func (s *shellReader) external(words []word, sc scope) {
 	if printsLines(strings.Join(args, " ")) {
 		output = Lines
 	}
-	s.unknownProgram(name, output, words[0].at, sc)
+	s.unknownProgram(name, output, words[0].Place, sc)
 }
 
 // printsLines reports whether a command usually prints several lines.
@@ -89,7 +97,7 @@ func isTextTool(name string) bool {
 // unknownProgram reads a program of which only the name is known.
 func (s *shellReader) unknownProgram(name, output string, at Place, sc scope) {
 	if !isTextTool(name) {
-		s.record(Action{Place: at, Kind: SideEffect, Text: name, Stream: sc.stdout.stream}, sc)
+		s.record(&s.SideEffects, Action{Place: at, Text: name, Stream: sc.stdout.stream}, sc)
 	}
 
 	s.printUnknown(at, output, sc)
@@ -106,20 +114,20 @@ func (s *shellReader) printUnknown(at Place, output string, sc scope) {
 
 // unwrap passes over the assignments and the wrappers before a program, as in `env A=1 timeout 5 lint`. It stops at a
 // wrapper's option, since one such as `env -C dir` or `xargs -I` changes how the program runs.
-func (s *shellReader) unwrap(words []word, sc scope) ([]word, scope) {
+func (s *shellReader) unwrap(words []Word, sc scope) ([]Word, scope) {
 	for len(words) > 1 {
-		if variable, _, assigns := strings.Cut(words[0].text, "="); assigns && !strings.Contains(variable, "/") {
+		if variable, _, assigns := strings.Cut(words[0].Text, "="); assigns && !strings.Contains(variable, "/") {
 			s.set(variable, Unknown, sc)
 			words = words[1:]
 			continue
 		}
 
 		// Other wrappers, such as dotenv, do work of their own, and may themselves be missing.
-		name := strings.TrimPrefix(words[0].text, "/usr/bin/")
+		name := strings.TrimPrefix(words[0].Text, "/usr/bin/")
 		if onlyStarts := name == "exec" || wrappers.Is(name) && wrappers.IsTransparent(name); !onlyStarts {
 			break
 		}
-		if strings.HasPrefix(words[1].text, "-") {
+		if strings.HasPrefix(words[1].Text, "-") {
 			return words[1:], sc
 		}
 
@@ -129,7 +137,7 @@ func (s *shellReader) unwrap(words []word, sc scope) ([]word, scope) {
 		if name == "xargs" {
 			// Xargs reads standard input itself, and turns it into more arguments.
 			sc.stdin = new(Unknown)
-			words = append(slices.Clone(words), word{text: Unknown})
+			words = append(slices.Clone(words), Word{Text: Unknown})
 		}
 	}
 	return words, sc
@@ -140,7 +148,7 @@ func isFilter(name string) bool { return wordlist.Has("head tail cat tee sort un
 
 // utility reads one of the programs that carry the input, a reply or a script's own folder, such as jq, cat and
 // dirname. It reports whether the command was such a program.
-func (s *shellReader) utility(name string, words []word, sc scope) bool {
+func (s *shellReader) utility(name string, words []Word, sc scope) bool {
 	args := texts(words[1:])
 	output := Unknown
 
@@ -149,11 +157,11 @@ func (s *shellReader) utility(name string, words []word, sc scope) bool {
 		s.jq(words, sc)
 		return true
 	case name == "cat" && (len(args) == 0 || wordlist.Has("- /dev/stdin", args[0])):
-		s.noteOpened(words[0].at, strings.Join(args, " "), sc)
-		output = s.readInput(words[0].at, sc)
+		s.noteOpened(words[0].Place, strings.Join(args, " "), sc)
+		output = s.readInput(words[0].Place, sc)
 	// Tee writes a file, so the hook does more than print.
 	case name == "tee":
-		s.record(Action{Place: words[0].at, Kind: Print, Stream: Captured, Text: Unknown}, sc)
+		s.record(&s.Prints, Action{Place: words[0].Place, Stream: Captured, Text: Unknown}, sc)
 		s.ReadsInput = s.ReadsInput || sc.stdin == nil
 	// A filter in a pipe passes on some unknown part of its input, and succeeds.
 	case isFilter(name) && sc.stdin != nil:
@@ -180,7 +188,7 @@ func (s *shellReader) utility(name string, words []word, sc scope) bool {
 
 	// As in printUnknown, unknown text that is left on standard output may be empty, so it is not recorded.
 	if output != Unknown || sc.stdout.stream != Stdout {
-		s.print(words[0].at, sc.stdout, output, sc)
+		s.print(words[0].Place, sc.stdout, output, sc)
 	}
 	s.setStatus(0)
 	return true
@@ -192,29 +200,26 @@ func isInterpreter(name string) bool {
 }
 
 // interpreter reads the code or the script that an interpreter is given, and reports whether there was any.
-func (s *shellReader) interpreter(name string, words []word, sc scope) bool {
-	var options []string
-	for i := 1; i < len(words); i++ {
-		arg := words[i].text
+func (s *shellReader) interpreter(name string, words []Word, sc scope) bool {
+	args := texts(words)
+	i := 1
+	for ; i < len(args) && args[i] != "-"; i++ {
 		inShell := languageOf(name) == shellLanguage
-		takesCode := wordlist.Has("-c -e -p --eval", arg)
+		takesCode := wordlist.Has("-c -e -p --eval", args[i])
 		if inShell {
 			// A shell's -c may end a cluster of options, as in bash -lc.
-			takesCode = strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "c") && !strings.HasPrefix(arg, "--")
+			takesCode = pattern.Matches(args[i], `^-\w*c$`)
 		}
 
-		switch {
-		case takesCode && i+1 < len(words):
-			s.inline(name, append(options, arg), words[i+1], texts(words[i+2:]), sc)
+		switch arg := args[i]; {
+		case takesCode && i+1 < len(args):
+			s.inline(name, args[1:i+1], words[i+1], args[i+2:], sc)
 			return true
 		case wordlist.Has("-m -n --check --directory --project", arg):
 			return false
 		case wordlist.Has("--with --python --require --import -r", arg):
 			i++
-		case arg == "-":
-			return s.codeOnInput(name, words[0].at, texts(words[i+1:]), sc)
 		case strings.HasPrefix(arg, "-"), arg == "run", arg == "pipefail":
-			options = append(options, arg)
 		case languageOf(arg) != otherLanguage && !IsScript(arg): // As in `uv run python x.py`.
 			name = arg
 		case IsScript(arg) && !strings.ContainsAny(arg, "\n;") || inShell:
@@ -222,33 +227,25 @@ func (s *shellReader) interpreter(name string, words []word, sc scope) bool {
 			if name == "uv" || name == "npx" {
 				name = interpreterFor(arg)
 			}
-			file := s.addReference(Script, words[i], sc).Path(s.environment.Project)
-			s.script(file, name, texts(words[i+1:]), sc, options...)
+			s.script(s.addReference(Script, words[i], sc), name, args[1:i], args[i+1:], sc)
 			return true
 		default:
 			s.Partial = s.Partial || !isKnown(arg)
 			return false
 		}
 	}
-	return s.codeOnInput(name, words[0].at, nil, sc)
-}
 
-// codeOnInput reads the code that an interpreter gets on standard input, as in `python3 <<EOF`, and reports whether
-// there was any.
-func (s *shellReader) codeOnInput(name string, at Place, args []string, sc scope) bool {
-	if sc.stdin == nil {
-		return false
+	// The code may be on standard input, as in `python3 <<EOF`. Then the hook's input does not reach the program.
+	code := sc.stdin
+	if code != nil {
+		sc.stdin = new("")
+		s.inline(name, nil, Word{Text: *code, Place: words[0].Place}, args[min(i+1, len(args)):], sc)
 	}
-
-	code := word{text: *sc.stdin, at: at}
-	// The code has used up standard input, so the hook's input does not reach the program.
-	sc.stdin = new("")
-	s.inline(name, nil, code, args, sc)
-	return true
+	return code != nil
 }
 
 // inline reads code that is given to an interpreter as text, as in `bash -c '...'`.
-func (s *shellReader) inline(interpreter string, options []string, code word, args []string, sc scope) {
+func (s *shellReader) inline(interpreter string, options []string, code Word, args []string, sc scope) {
 	if languageOf(interpreter) == shellLanguage {
 		isLogin := func(option string) bool { return wordlist.Has("-l -i -lc -ic -lic -ilc --login", option) }
 		if slices.ContainsFunc(options, isLogin) {
@@ -257,30 +254,26 @@ func (s *shellReader) inline(interpreter string, options []string, code word, ar
 
 		// The outer shell pastes the project's path in, and the inner one splits it unless it is quoted again.
 		project := regexp.QuoteMeta(s.environment.Project)
-		code.text = regexp.MustCompile(`'`+project+`([^']*)'`).ReplaceAllString(code.text, `"$${CLAUDE_PROJECT_DIR}$1"`)
-		code.text = strings.ReplaceAll(code.text, s.environment.Project, "${CLAUDE_PROJECT_DIR}")
+		code.Text = regexp.MustCompile(`'`+project+`([^']*)'`).ReplaceAllString(code.Text, `"$${CLAUDE_PROJECT_DIR}$1"`)
+		code.Text = strings.ReplaceAll(code.Text, s.environment.Project, "${CLAUDE_PROJECT_DIR}")
 		args = args[min(1, len(args)):] // The first argument after the code is $0.
 	}
 
-	s.follow(source{text: code.text, within: &code.at}, interpreter, options, args, sc)
+	s.follow(source{text: code.Text, within: &code.Place}, interpreter, options, args, sc)
 }
 
 // script reads a script file. If no interpreter is given, the script's first line names one.
-func (s *shellReader) script(file, interpreter string, args []string, sc scope, options ...string) {
-	src, loaded := s.load(file)
-	if !loaded {
-		s.unfollowed(Place{}, sc)
+func (s *shellReader) script(file, interpreter string, options, args []string, sc scope) {
+	src, err := s.load(file)
+	if err != nil {
+		s.unfollowed(src, err, sc)
 		return
 	}
 
 	if interpreter == "" {
 		interpreter, options = shebang(src.text)
 	}
-	for _, arg := range args {
-		if pattern.Matches(arg, `^[-\w=]+$`) {
-			s.Arguments = append(s.Arguments, arg)
-		}
-	}
+	s.Arguments = append(s.Arguments, args...)
 	s.follow(src, interpreter, options, args, sc)
 }
 
@@ -292,30 +285,29 @@ func (s *shellReader) follow(src source, interpreter string, options, args []str
 	s.setStatus(0)
 
 	var err error
-	s.descend(func() {
+	read := func() {
 		switch lang := languageOf(interpreter); lang {
 		case shellLanguage:
-			child := s.newShell(src, s.dir, args)
+			child := s.newShell(src, interpreter, sc)
+			child.dir, child.args = s.dir, args
 			child.setOptions(options)
-			if err = child.run(interpreter, sc); err != nil {
-				err = notShell(err)
-			}
+			err = child.read(sc)
 		case python, javaScript:
 			err = s.readProgram(src, lang, len(args) > 0, sc)
 		default:
 			err = errors.New("is in a language that doctor does not read")
 		}
-	})
-
+	}
+	s.resume(&s.exited, func() { s.descend(&src, read) })
 	if err != nil {
-		s.skip(src.file, err)
-		s.unfollowed(src.place(0), sc)
+		s.unfollowed(src, err, sc)
 	}
 }
 
 // unfollowed records a process whose code was not read, so that it may read the input and have any status.
-func (s *shellReader) unfollowed(at Place, sc scope) {
+func (s *shellReader) unfollowed(src source, reason error, sc scope) {
+	s.skip(src.file, reason)
 	s.ReadsInput = s.ReadsInput || sc.stdin == nil
-	s.unknownProgram("", Unknown, at, sc)
+	s.unknownProgram("", Unknown, src.place(0), sc)
 	s.setStatus(Computed)
 }

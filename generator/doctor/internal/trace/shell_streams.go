@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -15,14 +16,14 @@ func (s *shellReader) redirect(redirects []*syntax.Redirect, sc scope) scope {
 		s.noteUnquoted(r.Word)
 		target := s.expand(r.Word, sc)
 		if r.Op == syntax.RdrOut || r.Op == syntax.AppOut {
-			s.addReference(Value, word{text: target, at: s.at(r.Word), literal: s.isLiteral(r.Word)}, sc)
+			s.addReference(Value, s.src.word(r.Word, target), sc)
 		}
 
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
 			sc.stdin = new(s.hereDocument(r, sc))
 		case syntax.WordHdoc:
-			s.noteBashism(r, "<<<", "a pipe from printf")
+			s.noteBashism(s.at(r), "<<<")
 			sc.stdin = new(target + "\n")
 		case syntax.RdrIn, syntax.DplIn, syntax.RdrInOut:
 			s.noteOpened(s.at(r), target, sc)
@@ -74,7 +75,7 @@ func (s *shellReader) hereDocument(r *syntax.Redirect, sc scope) string {
 	case delimiter == "" || strings.Contains(delimiter, `\`): // A quoted delimiter turns expansion off.
 		return r.Hdoc.Lit()
 	}
-	return s.expandParts(r.Hdoc.Parts, "$`\\", sc)
+	return s.expandParts(r.Hdoc.Parts, documentEscapes, sc)
 }
 
 // echo returns what the echo builtin prints. If interprets is set, backslashes are escapes even without -e, as in dash.
@@ -97,21 +98,15 @@ func echo(args []string, interprets bool) string {
 }
 
 // printf reads the printf builtin. Only %s and %b keep their values, and any other verb prints [Unknown].
-func (s *shellReader) printf(words []word, sc scope) {
-	args := texts(words[1:])
+func (s *shellReader) printf(words []Word, sc scope) {
+	options := getopt.Parse(texts(words[1:]), "+ -v=")
 	// `printf -v name` assigns the text and prints nothing.
-	if len(args) > 1 && args[0] == "-v" {
-		s.set(args[1], Unknown, sc)
-		return
-	}
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
-	if len(args) == 0 {
+	if options.Has("-v") {
+		s.set(options.Value("-v"), Unknown, sc)
 		return
 	}
 
-	format, values := interpretEscapes(args[0]), args[1:]
+	format, values := interpretEscapes(options.Operand(0)), options.After(1)
 	text := pattern.Get(`%[-+ #\d.]*[a-zA-Z%]`).ReplaceAllStringFunc(format, func(verb string) string {
 		if verb == "%%" || len(values) == 0 {
 			return strings.TrimSuffix(verb[1:], verb[len(verb)-1:])
@@ -126,5 +121,5 @@ func (s *shellReader) printf(words []word, sc scope) {
 	})
 
 	// Printf repeats its format for any values that are left, so those are printed too.
-	s.print(words[0].at, sc.stdout, strings.Join(append([]string{text}, values...), ""), sc)
+	s.print(words[0].Place, sc.stdout, strings.Join(append([]string{text}, values...), ""), sc)
 }

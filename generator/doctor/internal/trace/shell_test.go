@@ -24,12 +24,12 @@ func TestFinalStatusOfAnExit(t *testing.T) {
 		`python3 -c 'exit(2)' || exit 1`:     1,
 		`node -e 'process.exit(2)'`:          2,
 	} {
-		actions := mustTrace(t, command).Actions
-		i := slices.IndexFunc(actions, func(a *Action) bool { return a.Kind == Exit && a.Status == 2 })
+		actions := mustTrace(t, command).Exits
+		i := slices.IndexFunc(actions, func(a *Action) bool { return a.Status == 2 })
 		if i < 0 {
 			t.Errorf("%s: no exit 2 was found", command)
 		} else if !actions[i].AlwaysEndsWith(want) {
-			t.Errorf("%s: the hook ends with %v, want %d", command, actions[i].FinalStatuses, want)
+			t.Errorf("%s: the hook ends with %v, want %d", command, actions[i].paths, want)
 		}
 	}
 }
@@ -46,7 +46,7 @@ func TestProgramBehindWrappers(t *testing.T) {
 	} {
 		var programs []string
 		for _, ref := range mustTrace(t, command).References {
-			programs = append(programs, ref.Name)
+			programs = append(programs, ref.Text)
 		}
 		if got := strings.Join(programs, " "); got != want {
 			t.Errorf("%s: starts %q, want %q", command, got, want)

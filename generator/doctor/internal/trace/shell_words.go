@@ -9,53 +9,36 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/wordlist"
 )
 
-// word is an argument of a command, after expansion.
-type word struct {
-	text     string
-	at       Place
-	literal  bool         // See [Reference.Literal].
-	dotSlash *Span        // See [Reference.DotSlash].
-	node     *syntax.Word // The word's syntax, or nil for a word that no shell parsed.
-}
-
 // texts returns the text of each word.
-func texts(words []word) []string {
+func texts(words []Word) []string {
 	list := make([]string, len(words))
 	for i, w := range words {
-		list[i] = w.text
+		list[i] = w.Text
 	}
 	return list
 }
 
 // words expands the words of a command. Only "$@" becomes several words; no other splitting is done.
-func (s *shellReader) words(nodes []*syntax.Word, sc scope) []word {
-	words := make([]word, 0, len(nodes))
+func (s *shellReader) words(nodes []*syntax.Word, sc scope) []Word {
+	words := make([]Word, 0, len(nodes))
 	for _, node := range nodes {
-		from := int(node.Pos().Offset())
-		written := s.src.of(node)
-		if written == `"$@"` || written == "$@" {
+		switch written := s.src.of(node); {
+		case written == `"$@"`, written == "$@":
 			for _, arg := range s.args {
-				words = append(words, word{text: arg, at: s.at(node)})
+				words = append(words, Word{Place: s.at(node), Text: arg, Written: written})
 			}
-			continue
+		// A Windows path keeps its backslashes, so that it can be reported.
+		case pattern.Matches(node.Lit(), `^.:\\`):
+			words = append(words, s.src.word(node, written))
+		default:
+			words = append(words, s.src.word(node, s.expand(node, sc)))
 		}
-
-		w := word{text: s.expand(node, sc), at: s.at(node), literal: s.isLiteral(node), node: node}
-		w.dotSlash = s.src.span(from, from+len(written)-len(strings.TrimPrefix(written, "./")))
-		if lit := node.Lit(); len(lit) > 2 && lit[1:3] == `:\` {
-			w.text = lit // A Windows path keeps its backslashes, so that it can be reported.
-		}
-		words = append(words, w)
 	}
 	return words
-}
-
-// isLiteral reports whether a word has no variable, command substitution or tilde in it.
-func (s *shellReader) isLiteral(node *syntax.Word) bool {
-	return !strings.ContainsAny(s.src.of(node), "$`~")
 }
 
 // expand returns a word's value, and reads the commands in it.
@@ -64,7 +47,7 @@ func (s *shellReader) expand(node *syntax.Word, sc scope) string {
 		return ""
 	}
 
-	text := s.expandParts(node.Parts, "", sc)
+	text := s.expandParts(node.Parts, unquotedEscapes, sc)
 	// The home folder of another user, as in ~ana/bin, is not known.
 	if lit, ok := node.Parts[0].(*syntax.Lit); ok && strings.HasPrefix(lit.Value, "~") {
 		if text == "~" || strings.HasPrefix(text, "~/") {
@@ -75,14 +58,20 @@ func (s *shellReader) expand(node *syntax.Word, sc scope) string {
 	return text
 }
 
-// expandParts expands a word's parts. A backslash escapes the characters in escapable, or any character if escapable is
-// empty.
-func (s *shellReader) expandParts(expandParts []syntax.WordPart, escapable string, sc scope) string {
+// These match the characters that a backslash escapes: outside quotes, in double quotes and in a here-document.
+const (
+	unquotedEscapes = `(?s:.)`
+	quotedEscapes   = "[$`\\\\\"]"
+	documentEscapes = "[$`\\\\]"
+)
+
+// expandParts expands a word's parts. A backslash escapes the characters that escapable matches.
+func (s *shellReader) expandParts(parts []syntax.WordPart, escapable string, sc scope) string {
 	var text strings.Builder
-	for _, part := range expandParts {
+	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(unescape(part.Value, escapable))
+			text.WriteString(pattern.Get(`\\(`+escapable+`)`).ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				text.WriteString(interpretEscapes(part.Value))
@@ -90,7 +79,7 @@ func (s *shellReader) expandParts(expandParts []syntax.WordPart, escapable strin
 				text.WriteString(part.Value)
 			}
 		case *syntax.DblQuoted:
-			text.WriteString(s.expandParts(part.Parts, "$`\\\"", sc))
+			text.WriteString(s.expandParts(part.Parts, quotedEscapes, sc))
 		case *syntax.ParamExp:
 			text.WriteString(s.parameter(part, sc))
 		case *syntax.CmdSubst:
@@ -104,18 +93,6 @@ func (s *shellReader) expandParts(expandParts []syntax.WordPart, escapable strin
 		}
 	}
 	return bounded(text.String())
-}
-
-// unescape drops each backslash that escapes a character, by the rule of [shellReader.expandParts].
-func unescape(text, escapable string) string {
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (escapable == "" || strings.IndexByte(escapable, text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
 }
 
 // interpretEscapes replaces the escapes that matter to a message or a reply, such as \n and \a.
@@ -283,7 +260,7 @@ func (s *shellReader) assign(assigns []*syntax.Assign, sc scope) {
 
 		// A path such as LOG=/Users/ana/log may exist on only one machine.
 		if a.Value != nil && isAbsolute(value) {
-			s.addReference(Value, word{text: value, at: s.at(a.Value), literal: s.isLiteral(a.Value)}, sc)
+			s.addReference(Value, s.src.word(a.Value, value), sc)
 		}
 		s.set(name, value, sc)
 
@@ -296,15 +273,10 @@ func (s *shellReader) assign(assigns []*syntax.Assign, sc scope) {
 
 // noteUnquoted records each $CLAUDE_PROJECT_DIR and $HOME in a word that is outside quotes.
 func (s *shellReader) noteUnquoted(node *syntax.Word) {
-	if node == nil {
-		return
-	}
-
 	for _, part := range node.Parts {
 		p, ok := part.(*syntax.ParamExp)
 		if ok && p.Param != nil && wordlist.Has("CLAUDE_PROJECT_DIR HOME", p.Param.Value) {
-			span := s.src.span(int(p.Pos().Offset()), int(p.End().Offset()))
-			s.Unquoted = append(s.Unquoted, Unquoted{Place: s.at(p), Name: p.Param.Value, Span: span})
+			s.Unquoted = append(s.Unquoted, s.src.word(p, p.Param.Value))
 		}
 	}
 }

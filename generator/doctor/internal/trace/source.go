@@ -11,7 +11,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/textfile"
 	"sentinela/internal/sys/wordlist"
 )
@@ -25,8 +24,6 @@ type source struct {
 	text string
 	// within is the place of the word that holds the text, as for sh -c.
 	within *Place
-	// editable is set for the hook's own command.
-	editable bool
 }
 
 // place returns the position to report for an offset in the text.
@@ -37,35 +34,48 @@ func (s source) place(offset int) Place {
 	case s.file == "":
 		return Place{}
 	}
-
-	line, column := settings.Position(s.text, min(offset, len(s.text)))
-	return Place{File: s.file, Line: line, Column: column}
+	return Place{File: s.file, Content: s.text, Offset: min(offset, len(s.text))}
 }
 
 // of returns the text of a shell node, as it is written.
 func (s source) of(node syntax.Node) string { return s.text[node.Pos().Offset():node.End().Offset()] }
 
-// span returns a range of the text for an edit, or nil if the text is not the hook's own command.
-func (s source) span(from, to int) *Span {
-	if !s.editable {
-		return nil
+// word returns a shell node as a word with the given value.
+func (s source) word(node syntax.Node, text string) Word {
+	offset := int(node.Pos().Offset())
+	w := Word{Place: s.place(offset), Text: text, Written: s.of(node), node: node}
+	if s.file == "" && s.within == nil {
+		w.Start = &Position{Byte: offset}
 	}
-	return &Span{From: from, To: to}
+	return w
 }
 
-// load reads a script. If it cannot, the trace becomes partial.
-func (t *tracer) load(file string) (source, bool) {
-	text, err := readScript(file)
+// load reads a script. The text of an error is fit to be the reason in a [Skipped].
+func (t *tracer) load(file string) (source, error) {
+	src := source{file: file}
+	switch info, err := os.Stat(file); {
+	case err != nil:
+		return src, fs.ErrNotExist
+	case !info.Mode().IsRegular():
+		return src, errors.New("is not a regular file")
+	case info.Size() > maxScript:
+		return src, fmt.Errorf("is larger than %d KiB", maxScript>>10)
+	}
+
+	data, err := os.ReadFile(file)
 	if err != nil {
-		t.skip(file, err)
-		return source{}, false
+		return src, errors.New("cannot be read")
+	}
+	src.text = strings.TrimPrefix(textfile.Decode(data), "\uFEFF")
+	if strings.Contains(src.text, "\x00") {
+		return src, errors.New("is binary")
 	}
 
 	if !slices.Contains(t.Scripts, file) {
 		t.Scripts = append(t.Scripts, file)
-		t.code = append(t.code, text)
+		t.code = append(t.code, src.text)
 	}
-	return source{file: file, text: text}, true
+	return src, nil
 }
 
 // skip gives up on a script. A script that does not exist is not listed as skipped, because its [Reference] already
@@ -75,32 +85,6 @@ func (t *tracer) skip(file string, reason error) {
 	if file != "" && !errors.Is(reason, fs.ErrNotExist) {
 		t.Skipped = append(t.Skipped, Skipped{File: file, Reason: reason.Error()})
 	}
-}
-
-// readScript returns a script's text. The text of an error is fit to be the reason in a [Skipped].
-func readScript(file string) (string, error) {
-	info, err := os.Stat(file)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return "", errors.New("cannot be read")
-	case err != nil:
-		return "", fs.ErrNotExist
-	case !info.Mode().IsRegular():
-		return "", errors.New("is not a regular file")
-	case info.Size() > maxScript:
-		return "", fmt.Errorf("is larger than %d KiB", maxScript>>10)
-	}
-
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", errors.New("cannot be read")
-	}
-
-	text := strings.TrimPrefix(textfile.Decode(data), "\uFEFF")
-	if strings.Contains(text, "\x00") {
-		return "", errors.New("is binary")
-	}
-	return text, nil
 }
 
 // language is a language that the package can read.

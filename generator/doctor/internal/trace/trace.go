@@ -12,15 +12,18 @@
 //
 //	echo "blocked" >&2; (exit 2); true
 //
-// the exit has Status 2 but FinalStatuses [0], which shows that the refusal is lost.
+// the exit has Status 2 but always ends with 0, which shows that the refusal is lost.
 //
 // Code that cannot be followed sets [Trace.Partial], and fixed limits bound the work on any input.
 package trace
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/generator/doctor/internal/pattern"
 )
@@ -44,14 +47,24 @@ type Environment struct {
 	Env           map[string]string // The variables that the settings add.
 }
 
-// Place is a position in a script. File is empty for the hook's own command.
+// Place is a position in a file. It is zero for the hook's own command.
 type Place struct {
-	File         string
-	Line, Column int
+	File, Content string
+	Offset        int // In bytes from the start of Content.
 }
 
-// Span is a range of bytes in the hook's own command. In the exec form, Arg says in which argument.
-type Span struct{ Arg, From, To int }
+// Position is a place in the hook's own command. In the exec form, Arg says in which argument.
+type Position struct{ Arg, Byte int }
+
+// Word is a piece of a command, such as an argument.
+type Word struct {
+	Place
+	Text    string    // The value after expansion.
+	Written string    // The word as the command spells it. It is empty for a string in Python or JavaScript.
+	Start   *Position // It is nil outside the hook's own command, where the text cannot be edited.
+
+	node syntax.Node // It is nil for a word that no shell parsed.
+}
 
 // Role is what a command does with a name.
 type Role int
@@ -64,38 +77,16 @@ const (
 	Value               // The name is only kept in a variable, or opened.
 )
 
-// Reference is a place where the code names a program or a path.
+// Reference is a word that names a program or a path.
 type Reference struct {
-	Place
+	Word
 	Role Role
-	Name string
-	// Dir is the folder that an earlier cd led to. It is empty if there was no cd, and may be [Unknown].
-	Dir string
+	// Path is the file that is meant in a session at the project's root, or "" if that cannot be told.
+	Path string
+	// Relative is set if the path starts at the agent's working folder, and AfterCd if it starts where a cd led.
+	Relative, AfterCd bool
 	// Optional is set if the command has a fallback, or runs only on some machines.
 	Optional bool
-	// Literal is set if the code spells the name out, with no variable in it.
-	Literal bool
-	// NoQuotes is set if the name is a single shell word with no quotes and no expansion.
-	NoQuotes bool
-	// DotSlash is the "./" that the name starts with, or an empty span at the name's start. It is nil where the text
-	// cannot be edited.
-	DotSlash *Span
-}
-
-// Relative reports whether the name depends on the working folder.
-func (u Reference) Relative() bool { return !isAbsolute(u.Name) }
-
-// Path returns the file that is meant in a session at the project's root, or "" if that cannot be told.
-func (u Reference) Path(project string) string {
-	switch {
-	case !isKnown(u.Name), strings.ContainsAny(u.Name, "*?"), u.Relative() && !isKnown(u.Dir):
-		return ""
-	case !u.Relative():
-		return filepath.Clean(u.Name)
-	case u.Dir == "":
-		return filepath.Join(project, u.Name)
-	}
-	return filepath.Join(u.Dir, u.Name)
 }
 
 // isAbsolute reports whether a name is an absolute path on any system, since settings are shared among them.
@@ -122,30 +113,18 @@ type Field struct {
 	Fallback bool   // The field is one of several that the code tries.
 }
 
-// Unquoted is an expansion of $CLAUDE_PROJECT_DIR or $HOME that the shell splits at spaces.
-type Unquoted struct {
-	Place
-	Name string
-	Span *Span // The expansion's text, or nil where it cannot be edited.
-}
-
-// Bashism is a feature of bash, such as [[, in code that sh runs. Instead names the portable way.
-type Bashism struct {
-	Place
-	Feature, Instead string
-}
-
-// Skipped is a script that could not be followed. Reason completes a sentence about it, as in "is binary".
+// Skipped is a script that could not be followed. Reason completes a sentence about it, as in "is binary". File is
+// empty if the hook's own command is too long.
 type Skipped struct{ File, Reason string }
 
 // Trace is what a hook's code may do.
 type Trace struct {
-	Actions     []*Action // In the order in which the code was read.
+	Actions
 	References  []Reference
 	Variables   []Variable
 	Fields      []Field
-	Unquoted    []Unquoted
-	Bashisms    []Bashism
+	Unquoted    []Word   // The expansions that the shell splits at spaces. Text is CLAUDE_PROJECT_DIR or HOME.
+	Bashisms    []Word   // The features of bash in code that sh runs. Text is [[, <<< or source.
 	Rereads     []Place  // The reads of standard input that come after an earlier read has used it up.
 	OpensStdin  []Place  // The places that open the client's input by the name /dev/stdin.
 	Exports     []Place  // The places where a shell exports a variable, or activates a virtual environment.
@@ -156,7 +135,7 @@ type Trace struct {
 
 	// TestedFor lists the programs and paths that the code tests for, as in `command -v jq` or `[ -f x ]`.
 	TestedFor []string
-	// Arguments are the plain words that the hook's scripts are given.
+	// Arguments are the words that the hook's scripts are given.
 	Arguments []string
 	// ReadsInput is set if the code may read the hook's standard input.
 	ReadsInput bool
@@ -190,22 +169,27 @@ func (t *Trace) ScriptMatches(expression string) bool {
 // Shell traces a command that the client gives to sh. It returns an error if the command's syntax is invalid.
 func Shell(command string, env Environment) (*Trace, error) {
 	t := newTracer(command, env)
-	err := t.newShell(source{text: command, editable: true}, "", nil).run("sh", hookScope())
-	return t.finish(), err
+	err := t.newShell(source{text: command}, "sh", hookScope()).read(hookScope())
+	return t.finish(), errors.Unwrap(err)
 }
 
 // Exec traces a command in the exec form: a program and its arguments, in which the client replaces only
-// ${CLAUDE_PROJECT_DIR}.
+// ${CLAUDE_PROJECT_DIR}. So an argument such as $FILE counts as a variable that is never set.
 func Exec(args []string, env Environment) *Trace {
 	t := newTracer(strings.Join(args, " "), env)
 
-	words := make([]word, len(args))
+	var unset []Variable
+	words := make([]Word, len(args))
 	for i, arg := range args {
-		start := &Span{Arg: i, To: len(arg) - len(strings.TrimPrefix(arg, "./"))}
 		text := strings.ReplaceAll(arg, "${CLAUDE_PROJECT_DIR}", env.Project)
-		words[i] = word{text: text, literal: text == arg, dotSlash: start}
+		words[i] = Word{Text: text, Written: arg, Start: &Position{Arg: i}}
+		if strings.HasPrefix(text, "$") {
+			unset = append(unset, Variable{Name: strings.Trim(text, "${}")})
+		}
 	}
 
-	t.newShell(source{}, "", nil).external(words, hookScope())
-	return t.finish()
+	t.newShell(source{}, "", hookScope()).external(words, hookScope())
+	traced := t.finish()
+	traced.Variables = append(traced.Variables, unset...) // Even the settings' own variables are not replaced.
+	return traced
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -31,8 +32,8 @@ func FuzzShell(f *testing.F) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, a := range followed.Actions {
-				if a.Line > len(code)+1 || a.File != "" && a.Column < 1 {
+			for _, a := range slices.Concat(followed.Prints, followed.Exits, followed.FailedChecks, followed.SideEffects) {
+				if a.Offset < 0 || a.Offset > len(a.Content) {
 					t.Errorf("%s: an action is at %+v", interpreter, a.Place)
 				}
 			}
