@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -17,20 +18,20 @@ type Group struct {
 // groupsOf returns the groups of three entries or more, in the order of their first entries.
 func groupsOf(entries []Entry) []Group {
 	groups := []Group{}
-	position := map[string]int{}
-	for _, e := range entries {
-		wider := widerRule(e.parsed)
-		if _, known := position[wider]; !known {
-			position[wider] = len(groups)
-			groups = append(groups, Group{Rule: wider})
+	widerRules, covered := group.By(entries, func(e Entry) string { return widerRule(e.parsed) })
+	for _, wider := range widerRules {
+		g := Group{Rule: wider}
+		for _, e := range covered[wider] {
+			g.Entries = append(g.Entries, e.Rule)
 		}
-		groups[position[wider]].Entries = append(groups[position[wider]].Entries, e.Rule)
-	}
 
-	return slices.DeleteFunc(groups, func(g Group) bool {
-		r, loaded := rule.Parse(g.Rule, rule.Allow)
-		return len(g.Entries) < 3 || !loaded || r.CoversAnyCode() || slices.Contains(g.Entries, g.Rule)
-	})
+		r, loaded := rule.Parse(wider, rule.Allow)
+		isAdvisable := loaded && !r.CoversAnyCode()
+		if isAdvisable && len(g.Entries) >= 3 && !slices.Contains(g.Entries, wider) {
+			groups = append(groups, g)
+		}
+	}
+	return groups
 }
 
 // widerRule returns the rule for a whole MCP server, subcommand or program that covers r, or "" if none is advisable.

@@ -40,7 +40,7 @@ func Share(personal *generator.State, rules ...string) (edit generator.SettingEd
 			return edit, nil, fmt.Errorf("%s cannot be shared: %s", text, all[i].Reason)
 		case !meansTheSameInProject(all[i].parsed, personal.Scope):
 			return edit, nil, fmt.Errorf("%s would name other files in the project; start its path with ~/ first", text)
-		case toolsWithExceptions(personal.Root)[all[i].parsed.Tool]:
+		case all[i].ordered:
 			return edit, nil, fmt.Errorf("%s would allow more without its list's exceptions; move it by hand", text)
 		}
 	}

@@ -40,6 +40,9 @@ type Entry struct {
 
 	index  int // It is the position in the list, which tells duplicates apart.
 	parsed rule.Rule
+	// ordered is set if the list has an exception for the same tool. The order of that tool's rules then matters, so
+	// none of them is taken to cover another.
+	ordered bool
 }
 
 // Report is what [Inspect] makes of a scope's allow list. Its lists are in the order of the file.
@@ -110,25 +113,28 @@ func judgeEach(s *generator.State, others []*generator.State, inherited map[stri
 		context.OtherFiles = append(context.OtherFiles, other.Root)
 	}
 	stricter := settings.StricterRules(s.Root, context)
-	excepted := toolsWithExceptions(s.Root)
+
+	excepted := map[string]bool{}
+	for i, node := range allowList(s.Root).Elements() {
+		if r, _ := rule.Parse(node.Str, rule.Allow); r.IsException() {
+			excepted[r.Tool] = true
+		} else if node.Type == gjson.String && !r.IsComment() {
+			entries = append(entries, Entry{Rule: node.Str, index: i, parsed: r})
+		}
+	}
 
 	seen := map[string]bool{}
-	for i, node := range allowList(s.Root).Elements() {
-		r, _ := rule.Parse(node.Str, rule.Allow)
-		if node.Type != gjson.String || r.IsComment() || r.IsException() {
-			continue
-		}
-
-		e := Entry{Rule: node.Str, index: i, parsed: r}
+	for i := range entries {
+		e := &entries[i]
+		e.ordered = excepted[e.parsed.Tool]
 		if !inherited[e.Rule] {
-			e.Kind, e.Reason = judge(r, context.RuleFile(), stricter)
+			e.Kind, e.Reason = judge(e.parsed, context.RuleFile(), stricter)
 		}
 		// After an exception, a repeated rule takes the exception back.
-		if e.Kind == "" && seen[e.Rule] && !excepted[r.Tool] {
+		if e.Kind == "" && seen[e.Rule] && !e.ordered {
 			e.Kind, e.Reason = Duplicate, "the list has it already"
 		}
 		seen[e.Rule] = true
-		entries = append(entries, e)
 	}
 	return entries
 }
@@ -157,18 +163,6 @@ func judge(r rule.Rule, file rule.File, stricter *rule.Set) (kind Kind, reason s
 	return "", ""
 }
 
-// toolsWithExceptions names the tools for which the allow list has an exception. The order of their rules matters, so
-// none of them is taken to cover another.
-func toolsWithExceptions(root settings.Node) map[string]bool {
-	tools := map[string]bool{}
-	for _, node := range allowList(root).Elements() {
-		if r, _ := rule.Parse(node.Str, rule.Allow); r.IsException() {
-			tools[r.Tool] = true
-		}
-	}
-	return tools
-}
-
 // markCovered marks the entries that add nothing to the others. An entry is compared only with those that were passed
 // before it and stay, first from the top and then from the bottom, so of two that mean the same, one always stays.
 func markCovered(s *generator.State, others []*generator.State, entries []Entry, inherited map[string]bool) {
@@ -188,12 +182,11 @@ func markCovered(s *generator.State, others []*generator.State, entries []Entry,
 		}
 	}
 
-	excepted := toolsWithExceptions(s.Root)
 	for range 2 {
 		var passed rule.Set
 		for i := range entries {
 			e := &entries[i]
-			if !excepted[e.parsed.Tool] {
+			if !e.ordered {
 				mark(e, &passed, "")
 			}
 			if e.Kind == "" {
@@ -208,9 +201,8 @@ func markCovered(s *generator.State, others []*generator.State, entries []Entry,
 // own scope would leave.
 func allowedBy(other *generator.State) *rule.Set {
 	var set rule.Set
-	excepted := toolsWithExceptions(other.Root)
 	for _, e := range judgeEach(other, nil, nil) {
-		if e.Kind == "" && !excepted[e.parsed.Tool] && meansTheSameInProject(e.parsed, other.Scope) {
+		if e.Kind == "" && !e.ordered && meansTheSameInProject(e.parsed, other.Scope) {
 			set.Add(e.parsed)
 		}
 	}

@@ -35,7 +35,8 @@ const (
 	Denied Outcome = "denied"
 )
 
-// Verdict is the answer of the permissions to one call.
+// Verdict is the answer of the permissions to one call. Within the package the zero Verdict means that a step has no
+// answer, so that [cmp.Or] gives the first answer among several steps.
 type Verdict struct {
 	Decision Decision
 	// Rule and Scope are "" if no rule decides. If several rules allow the commands of a line, Rule is the first.
@@ -46,14 +47,8 @@ type Verdict struct {
 
 // verdictOf returns the verdict on a call that the rule decides.
 func verdictOf(r rule.Rule, f ruleFile) Verdict {
-	outcome := Runs
-	switch r.List {
-	case rule.Deny:
-		outcome = Denied
-	case rule.Ask:
-		outcome = Asks
-	}
-	return Verdict{Decision: Decision(r.List), Rule: r.Text, Scope: f.scope, Outcome: outcome}
+	outcomes := map[rule.List]Outcome{rule.Deny: Denied, rule.Ask: Asks, rule.Allow: Runs}
+	return Verdict{Decision: Decision(r.List), Rule: r.Text, Scope: f.scope, Outcome: outcomes[r.List]}
 }
 
 // noRule returns the verdict on a call that the client's defaults decide.
@@ -67,6 +62,7 @@ type call struct {
 	dir   string
 	mode  string
 	line  commandLine // Set for a shell tool.
+	file  access      // Set for a file tool.
 }
 
 func (p *Policy) newCall(tool hook.ToolCall, dir, mode string) call {
@@ -77,8 +73,16 @@ func (p *Policy) newCall(tool hook.ToolCall, dir, mode string) call {
 		dir:    cmp.Or(dir, p.start),
 		mode:   cmp.Or(mode, p.mode),
 	}
-	if tool.IsShell() {
+
+	switch {
+	case tool.IsShell():
 		c.line = c.readLine()
+	case tool.IsEdit():
+		c.file = access{path: c.resolve(c.dir, tool.Path), kind: edit}
+	case tool.Name == "Read":
+		c.file = access{path: c.resolve(c.dir, c.input.Get("file_path").Str), kind: read}
+	case tool.Name == "Grep", tool.Name == "Glob":
+		c.file = access{path: c.resolve(c.dir, c.input.Get("path").Str), kind: read}
 	}
 	return c
 }
@@ -88,17 +92,15 @@ func (p *Policy) Objection(tool hook.ToolCall, dir string) (Verdict, bool) {
 	if len(p.files) == 0 {
 		return Verdict{}, false
 	}
-	return p.newCall(tool, dir, "").objection()
+	verdict := p.newCall(tool, dir, "").objection()
+	return verdict, verdict != Verdict{}
 }
 
 // Decide returns the verdict on a call made in dir under a permission mode. An empty mode stands for the default mode
 // of the settings.
 func (p *Policy) Decide(tool hook.ToolCall, dir, mode string) Verdict {
 	c := p.newCall(tool, dir, mode)
-	verdict, objected := c.objection()
-	if !objected {
-		verdict = c.approval()
-	}
+	verdict := cmp.Or(c.objection(), c.approval())
 
 	switch {
 	// In this mode the client denies whatever it would have asked about.
@@ -113,16 +115,11 @@ func (p *Policy) Decide(tool hook.ToolCall, dir, mode string) Verdict {
 }
 
 // objection returns the deny rule that covers the call, or else the ask rule.
-func (c call) objection() (Verdict, bool) {
-	for _, list := range []rule.List{rule.Deny, rule.Ask} {
-		if verdict, found := c.firstRule(list, c.matches); found {
-			return verdict, true
-		}
-		if verdict, found := c.fileObjection(list); found {
-			return verdict, true
-		}
-	}
-	return Verdict{}, false
+func (c call) objection() Verdict {
+	return cmp.Or(
+		c.firstRule(rule.Deny, c.matches), c.fileObjection(rule.Deny),
+		c.firstRule(rule.Ask, c.matches), c.fileObjection(rule.Ask),
+	)
 }
 
 // matches reports whether one rule covers the call by itself. It is false for path rules, and for allow rules with a
@@ -162,19 +159,15 @@ func (c call) matches(r rule.Rule) bool {
 
 // approval decides whether a call that no deny or ask rule covers runs at once, or needs the user's approval.
 func (c call) approval() Verdict {
-	if c.tool.IsShell() {
-		return c.shellApproval()
-	}
-	if a, isFileTool := c.fileAccess(); isFileTool {
-		return c.fileApproval(a)
-	}
-	if verdict, found := c.firstRule(rule.Allow, c.matches); found {
-		return verdict
-	}
-
 	const needApproval = "WebFetch WebSearch Skill ExitPlanMode AskUserQuestion Artifact Workflow"
-	if strings.HasPrefix(c.tool.Name, "mcp__") || wordlist.Has(needApproval, c.tool.Name) {
-		return noRule(Asks)
+
+	switch {
+	case c.tool.IsShell():
+		return c.shellApproval()
+	case c.file.path != "":
+		return c.fileApproval()
+	case strings.HasPrefix(c.tool.Name, "mcp__"), wordlist.Has(needApproval, c.tool.Name):
+		return cmp.Or(c.firstRule(rule.Allow, c.matches), noRule(Asks))
 	}
-	return noRule(Runs)
+	return cmp.Or(c.firstRule(rule.Allow, c.matches), noRule(Runs))
 }

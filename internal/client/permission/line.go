@@ -13,9 +13,7 @@ import (
 type commandLine struct {
 	text     string
 	commands []command
-	// accesses holds the files that the commands and redirections name, and redirects holds only the latter.
-	accesses  []access
-	redirects []access
+	accesses []access // The files that the commands and redirections name.
 	// forms holds the texts that deny and ask rules are compared with.
 	forms []string
 	// normalized is the line without redirections and with single spaces around operators, for a rule that spells it
@@ -36,20 +34,17 @@ type command struct {
 	text        string // As written, without redirections.
 	assignments []word // The value of each is the variable's name.
 	words       []word
-	accesses    []access
 }
 
-// lineReader builds a commandLine as it walks the line's syntax tree.
+// lineReader builds the line of its own copy of a call as it walks the syntax tree. The copy's dir follows each cd.
 type lineReader struct {
 	call
-	line      commandLine
-	dir       string            // The folder after the cd commands so far.
 	variables map[string]string // The variables whose values are known so far.
 }
 
 // readLine parses the command line of a shell call.
 func (c call) readLine() commandLine {
-	r := lineReader{call: c, dir: c.dir, variables: map[string]string{"HOME": c.home}}
+	r := lineReader{call: c, variables: map[string]string{"HOME": c.home}}
 	r.line.text = strings.TrimSpace(c.tool.Command)
 	if c.tool.Name == "PowerShell" {
 		r.line.text = strings.ToLower(r.line.text)
@@ -105,10 +100,8 @@ func (r *lineReader) visit(node syntax.Node) bool {
 	case *syntax.CallExpr:
 		r.addCommand(node)
 	case *syntax.DeclClause:
-		r.line.commands = append(r.line.commands, command{
-			text:  r.source(node),
-			words: []word{{text: r.source(node), value: r.source(node), known: true}},
-		})
+		whole := word{text: r.source(node), value: r.source(node), known: true}
+		r.line.commands = append(r.line.commands, command{text: whole.text, words: []word{whole}})
 	case *syntax.Redirect:
 		r.addRedirect(node)
 	case *syntax.CmdSubst:
@@ -170,39 +163,42 @@ func (r *lineReader) addCommand(call *syntax.CallExpr) {
 		cmd.words = append(cmd.words, r.word(arg))
 	}
 	if len(cmd.words) > 0 {
-		r.addFiles(&cmd)
+		r.addFiles(cmd.program())
 		r.line.commands = append(r.line.commands, cmd)
 	}
 }
 
 // addFiles records the files that a command names, and follows a cd.
-func (r *lineReader) addFiles(cmd *command) {
-	args := cmd.program()
-	for _, a := range namedFiles(args) {
-		a.path = r.resolve(r.dir, a.path)
-		cmd.accesses = append(cmd.accesses, a)
+func (r *lineReader) addFiles(args []string) {
+	reads, edits := namedFiles(args)
+	for _, name := range reads {
+		r.line.accesses = append(r.line.accesses, access{path: r.resolve(r.dir, name), kind: read})
 	}
-	r.line.accesses = append(r.line.accesses, cmd.accesses...)
+	for _, name := range edits {
+		r.line.accesses = append(r.line.accesses, access{path: r.resolve(r.dir, name), kind: edit})
+	}
 
-	if args[0] == "cd" && len(cmd.accesses) == 1 && cmd.accesses[0].path != r.dir {
-		r.dir = cmd.accesses[0].path
+	if args[0] == "cd" && len(reads) == 1 && r.resolve(r.dir, reads[0]) != r.dir {
+		r.dir = r.resolve(r.dir, reads[0])
 		r.line.cdCount++
 	}
 }
 
 // addRedirect records the file that a redirection reads or writes.
-func (r *lineReader) addRedirect(addRedirect *syntax.Redirect) {
-	switch addRedirect.Op {
+func (r *lineReader) addRedirect(redirect *syntax.Redirect) {
+	kind := edit
+	switch redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		r.line.complex = r.line.complex || !isQuotedHeredoc(addRedirect)
+		r.line.complex = r.line.complex || !isQuotedHeredoc(redirect)
+		return
 	case syntax.WordHdoc, syntax.DplIn, syntax.DplOut: // Neither <<<text nor 2>&1 names a file.
-	default:
-		if target := r.word(addRedirect.Word); target.value != "/dev/null" {
-			reads := addRedirect.Op == syntax.RdrIn
-			a := access{path: r.resolve(r.dir, target.value), reads: reads, writes: !reads}
-			r.line.accesses = append(r.line.accesses, a)
-			r.line.redirects = append(r.line.redirects, a)
-		}
+		return
+	case syntax.RdrIn:
+		kind = read
+	}
+
+	if target := r.word(redirect.Word).value; target != "/dev/null" {
+		r.line.accesses = append(r.line.accesses, access{path: r.resolve(r.dir, target), kind: kind, redirect: true})
 	}
 }
 

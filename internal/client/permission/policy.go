@@ -33,44 +33,52 @@ type Policy struct {
 
 // ruleFile holds the rules of one settings file.
 type ruleFile struct {
-	scope  settings.Scope
-	source string // The folder from which a pattern with one leading slash starts.
-	rules  []rule.Rule
-	paths  map[pathKey]pathGroup
+	scope settings.Scope
+	rules []rule.Rule
+	paths map[pathKey][]rule.Path
 }
 
-// pathGroup holds path rules that are read together, like the lines of one .gitignore. The two slices are parallel.
-type pathGroup struct {
-	rules    []rule.Rule
-	patterns []rule.Path
-}
-
-// pathKey is what the rules of a pathGroup have in common.
+// pathKey is what path rules have in common that are read together, like the lines of one .gitignore.
 type pathKey struct {
 	list   rule.List
 	tool   string
 	anchor rule.Anchor
 }
 
-func (f *ruleFile) add(r rule.Rule) {
-	f.rules = append(f.rules, r)
-	if r.IsPath() {
-		pattern := r.Path()
-		key := pathKey{r.List, r.Tool, pattern.Anchor}
-		f.paths[key] = pathGroup{append(f.paths[key].rules, r), append(f.paths[key].patterns, pattern)}
-	}
-}
-
 // Load reads the local, project and user settings of a client that was started in a folder.
 // Like the client, it passes over a file that is absent or invalid. It takes the project to be trusted.
 func Load(start string) *Policy {
-	p := &Policy{start: start, home: paths.Home(), folders: []string{start}}
+	p := newPolicy(start)
 	for _, dir := range localFolders(start) {
-		p.read(settings.Local.Path(dir), settings.Local, start)
+		p.read(settings.Local, dir)
 	}
-	p.read(settings.Project.Path(start), settings.Project, start)
-	p.read(settings.User.Path(""), settings.User, settings.UserFolder())
+	p.read(settings.Project, start)
+	p.read(settings.User, start)
 	return p
+}
+
+// Only returns a policy with just these rules, as if the settings of one scope held them.
+func Only(start string, scope settings.Scope, rules []rule.Rule) *Policy {
+	p := newPolicy(start)
+	p.add(scope, rules)
+	return p
+}
+
+func newPolicy(start string) *Policy {
+	return &Policy{start: start, home: paths.Home(), folders: []string{start}}
+}
+
+// add adds the rules of one settings file. Files must be added from the highest precedence down.
+func (p *Policy) add(scope settings.Scope, rules []rule.Rule) {
+	f := ruleFile{scope: scope, rules: rules, paths: map[pathKey][]rule.Path{}}
+	for _, r := range rules {
+		if r.IsPath() {
+			pattern := r.Path()
+			key := pathKey{r.List, r.Tool, pattern.Anchor}
+			f.paths[key] = append(f.paths[key], pattern)
+		}
+	}
+	p.files = append(p.files, f)
 }
 
 // localFolders lists where local settings are kept: a subfolder or a worktree shares those of the main checkout.
@@ -82,24 +90,24 @@ func localFolders(start string) []string {
 	return slices.Compact([]string{start, repository.Top, repository.MainCheckout()})
 }
 
-// read adds the permissions of one settings file. Files must be read from the highest precedence down.
-func (p *Policy) read(path string, scope settings.Scope, source string) {
-	root, faults := settings.Parse(textfile.Read(path))
+// read adds the permissions of a scope's settings in a project.
+func (p *Policy) read(scope settings.Scope, project string) {
+	root, faults := settings.Parse(textfile.Read(scope.Path(project)))
 	permissions := root.Member("permissions")
 	isFatal := func(f settings.Fault) bool { return f.Fatal }
 	if !permissions.Exists() || slices.ContainsFunc(append(faults, settings.Faults(root)...), isFatal) {
 		return
 	}
 
-	f := ruleFile{scope: scope, source: source, paths: map[pathKey]pathGroup{}}
+	var rules []rule.Rule
 	for _, list := range rule.Lists() {
 		for _, entry := range permissions.Member(string(list)).Elements() {
 			if r, loaded := rule.Parse(entry.Str, list); loaded {
-				f.add(r)
+				rules = append(rules, r)
 			}
 		}
 	}
-	p.files = append(p.files, f)
+	p.add(scope, rules)
 
 	for _, folder := range permissions.Member("additionalDirectories").Elements() {
 		p.folders = append(p.folders, p.resolve(p.start, folder.Str))
@@ -118,14 +126,15 @@ func (p *Policy) resolve(dir, name string) string {
 	return filepath.Clean(paths.Join(dir, name))
 }
 
-// firstRule returns the verdict of the first rule in a list for which accepts is true, from the highest scope down.
-func (p *Policy) firstRule(list rule.List, accepts func(rule.Rule) bool) (Verdict, bool) {
+// firstRule returns the verdict of the first rule in a list for which accepts is true, from the highest scope down. The
+// verdict is zero if there is no such rule.
+func (p *Policy) firstRule(list rule.List, accepts func(rule.Rule) bool) Verdict {
 	for _, f := range p.files {
 		for _, r := range f.rules {
 			if r.List == list && accepts(r) {
-				return verdictOf(r, f), true
+				return verdictOf(r, f)
 			}
 		}
 	}
-	return Verdict{}, false
+	return Verdict{}
 }

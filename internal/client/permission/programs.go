@@ -14,39 +14,40 @@ import (
 const fileReaders = `cat head tail wc sort uniq stat file nl tac od hexdump base64 md5sum sha1sum sha256sum strings rev
 	cut paste column diff cmp comm ls`
 
-// namedFiles returns the files that the client finds among a command's arguments, as they are written there.
-func namedFiles(args []string) []access {
+// namedFiles returns the files that the client finds among a command's arguments, as they are written there: those that
+// the command reads, and those that it changes.
+func namedFiles(args []string) (reads, edits []string) {
 	operands := func(spec string) []string { return getopt.Parse(args[1:], spec).Operands }
-	read, write := access{reads: true}, access{writes: true}
 
 	switch name := args[0]; {
 	case name == "ls" && len(operands("")) == 0:
-		return read.of(".")
+		reads = []string{"."}
 	case name == "head", name == "tail":
-		return read.of(operands("-n= -c=")...)
+		reads = operands("-n= -c=")
 	case name == "cut", name == "sort":
-		return read.of(operands("-d= -f= -c= -k= -t= -o=")...)
+		reads = operands("-d= -f= -c= -k= -t= -o=")
 	case name == "cd", wordlist.Has(fileReaders, name):
-		return read.of(operands("")...)
+		reads = operands("")
 	case name == "find":
-		return read.of(startingPoints(args[1:])...)
-	case wordlist.Has("grep egrep fgrep rg jq awk", name):
-		return read.of(filesAfterPattern(args[1:])...)
+		reads = startingPoints(args[1:])
+	case name == "sed" && !sedOnlyPrints(args):
+		return filesAfterPattern(args[1:]), filesAfterPattern(args[1:])
+	case wordlist.Has("grep egrep fgrep rg jq awk sed", name):
+		reads = filesAfterPattern(args[1:])
 	case name == "git" && len(args) > 1 && args[1] == "diff":
-		return read.of(operands("")[1:]...)
+		reads = operands("")[1:]
 	case name == "git" && len(args) > 1 && args[1] == "grep":
-		return read.of(filesAfterPattern(args[2:])...)
-	case name == "sed":
-		return access{reads: true, writes: !sedOnlyPrints(args)}.of(filesAfterPattern(args[1:])...)
+		reads = filesAfterPattern(args[2:])
 	case wordlist.Has("touch mkdir rm rmdir tee", name):
-		return write.of(operands("")...)
+		edits = operands("")
 	case (name == "cp" || name == "mv") && len(operands("")) > 0:
-		files := operands("")
-		last := len(files) - 1
-		source := access{reads: true, writes: name == "mv"}
-		return append(source.of(files[:last]...), write.of(files[last])...)
+		edits = operands("")
+		reads = edits[:len(edits)-1]
+		if name == "cp" {
+			edits = edits[len(reads):]
+		}
 	}
-	return nil
+	return reads, edits
 }
 
 // startingPoints returns the arguments of find that come before its expression.

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,57 +30,43 @@ func (l commandLine) isRestrictedBy(r rule.Rule) bool {
 // shellApproval decides on a command line. It runs without a question only if every command is allowed or read-only,
 // and keeps to the working folders.
 func (c call) shellApproval() Verdict {
-	if slices.ContainsFunc(c.line.accesses, func(a access) bool { return a.writes && isProtected(c.start, a.path) }) {
-		return noRule(Asks)
-	}
-	// A rule for the whole tool, such as Bash, allows any line.
-	if verdict, found := c.firstRule(rule.Allow, c.matches); found {
-		return verdict
-	}
-	if !c.line.expands && !c.filesNeedNoApproval() {
-		return noRule(Asks)
-	}
-
-	// A rule that spells out the whole line allows it even if its syntax is complex.
-	verdict, found := c.firstRule(rule.Allow, func(r rule.Rule) bool {
+	editsProtected := func(a access) bool { return a.kind == edit && isProtected(c.start, a.path) }
+	wholeTool := c.firstRule(rule.Allow, c.matches)
+	wholeLine := c.firstRule(rule.Allow, func(r rule.Rule) bool {
 		return c.isShellRule(r) && c.foldCase(r).Pattern == c.line.text
 	})
-	if found {
-		return verdict
-	}
-	if c.line.complex {
+
+	switch {
+	case slices.ContainsFunc(c.line.accesses, editsProtected):
 		return noRule(Asks)
+	// A rule for the whole tool, such as Bash, allows any line.
+	case wholeTool.Rule != "":
+		return wholeTool
+	case !c.line.expands && (c.line.cdCount > 1 || slices.ContainsFunc(c.line.accesses, c.needsApproval)):
+		return noRule(Asks)
+	// A rule that spells out the whole line allows it even if its syntax is complex.
+	case wholeLine.Rule != "", c.line.complex:
+		return cmp.Or(wholeLine, noRule(Asks))
 	}
 
 	// One command that needs approval decides for the line. Otherwise the first rule that allows a command is named.
-	verdict = noRule(Runs)
+	verdict := noRule(Runs)
 	for _, cmd := range c.line.commands {
-		next := c.commandApproval(cmd)
-		if next.Outcome == Asks {
+		if next := c.commandApproval(cmd); next.Outcome == Asks {
 			return next
-		}
-		if verdict.Decision == None {
+		} else if verdict.Decision == None {
 			verdict = next
 		}
 	}
 	return verdict
 }
 
-// filesNeedNoApproval reports whether the client accepts every file that the line names. It asks about a write whose
-// target is unclear, as in `rm *.log` or `cd src && rm a`, and about a line with more than one cd.
-func (c call) filesNeedNoApproval() bool {
-	for _, a := range c.line.accesses {
-		isUnclear := strings.ContainsAny(a.path, "*?") || c.line.cdCount > 0
-		if a.writes && (isUnclear || a.path == c.start) {
-			return false
-		}
-		if !c.inWorkingFolders(a.path) && c.pathApproval(a).Outcome == Asks {
-			return false
-		}
-	}
-
-	asks := slices.ContainsFunc(c.line.redirects, func(a access) bool { return c.pathApproval(a).Outcome == Asks })
-	return !asks && c.line.cdCount <= 1
+// needsApproval reports whether the client asks about a file that the line names. It always asks about a write whose
+// target is unclear, as in `rm *.log` or `cd src && rm a`.
+func (c call) needsApproval(a access) bool {
+	isUnclear := strings.ContainsAny(a.path, "*?") || c.line.cdCount > 0 || a.path == c.start
+	isJudged := a.redirect || !c.inWorkingFolders(a.path)
+	return a.kind == edit && isUnclear || isJudged && c.pathApproval(a).Outcome == Asks
 }
 
 // commandApproval decides on one command of a line.
@@ -96,22 +83,19 @@ func (c call) commandApproval(cmd command) Verdict {
 	}
 
 	forms := cmd.allowForms()
-	verdict, found := c.firstRule(rule.Allow, func(r rule.Rule) bool {
-		if !c.isShellRule(r) {
-			return false
-		}
-
+	verdict := c.firstRule(rule.Allow, func(r rule.Rule) bool {
 		r = c.foldCase(r)
-		if r.IsExact() {
-			return slices.ContainsFunc(forms, r.MatchesCommand)
-		}
-		return !needsExactRule(args) && slices.ContainsFunc(forms, func(form string) bool {
-			return r.MatchesCommand(form) || r.MatchesCommand(strings.TrimPrefix(form, "xargs "))
+		return c.isShellRule(r) && slices.ContainsFunc(forms, func(form string) bool {
+			if r.IsExact() {
+				return r.MatchesCommand(form)
+			}
+			matches := r.MatchesCommand(form) || r.MatchesCommand(strings.TrimPrefix(form, "xargs "))
+			return matches && !needsExactRule(args)
 		})
 	})
 
 	switch {
-	case found:
+	case verdict.Rule != "":
 		return verdict
 	// A variable can change what a harmless program does, as in `PAGER=x git log`.
 	case !cmd.harmlessEnvironment(), cmd.words[0].value == "env":

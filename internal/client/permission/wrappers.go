@@ -42,29 +42,32 @@ func wrapperNamed(name string) (w wrapper, isWrapper bool) {
 	return wrapper{}, false
 }
 
-// unwrap returns the command that a wrapper runs: `npm test` for `timeout 5 npm test`. If the words are not the call of
-// a wrapper, inner is nil.
-func unwrap(words []word) (w wrapper, inner []word) {
-	name := path.Base(words[0].value)
-	w, isWrapper := wrapperNamed(name)
-	if !isWrapper {
-		return w, nil
-	}
+// layers lists the command's words, and then those inside each wrapper: `npm test` for `timeout 5 npm test`. It always
+// sees through a harmless wrapper, and through another if seesThrough accepts the wrapper's first word.
+func (c command) layers(seesThrough func(program string) bool) (all [][]word) {
+	for words := c.words; len(words) > 0 && len(all) <= maxWrappers; {
+		all = append(all, words)
+		program := words[0].value
+		w, isWrapper := wrapperNamed(path.Base(program))
+		if !isWrapper {
+			break
+		}
 
-	options := getopt.Parse(values(words[1:]), "+ "+w.options)
-	// `command -v git` only looks the program up.
-	if name == "command" && options.Has("-v", "-V") {
-		return w, nil
-	}
+		options := getopt.Parse(values(words[1:]), "+ "+w.options)
+		words = words[len(words)-len(options.After(w.operands)):]
+		// A wrapper is not harmless if it is named by a path, or sets variables.
+		harmless := w.harmless && !strings.Contains(program, "/")
+		for len(words) > 0 && strings.Contains(words[0].value, "=") && !strings.Contains(words[0].value, " ") {
+			words = words[1:]
+			harmless = false
+		}
 
-	inner = words[len(words)-len(options.After(w.operands)):]
-	// Allow rules do not see through a wrapper that is named by a path, or that sets variables.
-	w.harmless = w.harmless && name == words[0].value
-	for len(inner) > 0 && strings.Contains(inner[0].value, "=") && !strings.Contains(inner[0].value, " ") {
-		inner = inner[1:]
-		w.harmless = false
+		onlyLooksUp := path.Base(program) == "command" && options.Has("-v", "-V")
+		if onlyLooksUp || !harmless && !seesThrough(program) {
+			break
+		}
 	}
-	return w, inner
+	return all
 }
 
 // values returns the words without their quotes.
@@ -89,16 +92,13 @@ func asWritten(words []word) string {
 // out empty. So Bash(rm *) catches `sudo /bin/rm "x"`.
 func (c command) denyForms() []string {
 	forms := []string{c.text}
-	words := c.words
-	for depth := 0; len(words) > 0 && depth < maxWrappers; depth++ {
+	for _, words := range c.layers(func(string) bool { return true }) {
 		args := values(words)
 		forms = append(forms, asWritten(words), strings.Join(args, " "))
 
 		args[0] = path.Base(args[0])
 		certain := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return !w.known || w.value == "" })
 		forms = append(forms, strings.Join(args, " "), strings.Join(values(certain), " "))
-
-		_, words = unwrap(words)
 	}
 	return forms
 }
@@ -107,21 +107,11 @@ func (c command) denyForms() []string {
 // variables and quotes around the program's name.
 func (c command) allowForms() []string {
 	forms := []string{c.text}
-	if !c.harmlessEnvironment() {
-		return forms
-	}
-
-	words := c.words
-	for depth := 0; len(words) > 0 && depth < maxWrappers; depth++ {
-		if len(c.assignments) > 0 || depth > 0 || words[0].text != words[0].value {
+	for depth, words := range c.layers(func(string) bool { return false }) {
+		differs := len(c.assignments) > 0 || depth > 0 || words[0].text != words[0].value
+		if differs && c.harmlessEnvironment() {
 			forms = append(forms, strings.TrimSpace(words[0].value+" "+asWritten(words[1:])))
 		}
-
-		w, inner := unwrap(words)
-		if !w.harmless {
-			break
-		}
-		words = inner
 	}
 	return forms
 }
@@ -141,13 +131,6 @@ func (c command) harmlessEnvironment() bool {
 
 // program returns the arguments of the command inside any harmless wrappers and env.
 func (c command) program() []string {
-	words := c.words
-	for range maxWrappers {
-		w, inner := unwrap(words)
-		if len(inner) == 0 || !w.harmless && words[0].value != "env" {
-			break
-		}
-		words = inner
-	}
-	return values(words)
+	layers := c.layers(func(program string) bool { return program == "env" })
+	return values(layers[len(layers)-1])
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // IsExact reports whether a shell rule names one command line, with no wildcard.
-func (r Rule) IsExact() bool { return len(splitAtStars(r.Pattern)) == 1 }
+func (r Rule) IsExact() bool { return strings.Count(r.Pattern, "*") == strings.Count(r.Pattern, `\*`) }
 
 // Prefix returns the start that a shell rule of the form Bash(npm test:*) asks for.
 func (r Rule) Prefix() (prefix string, ok bool) { return strings.CutSuffix(r.Pattern, ":*") }
@@ -45,22 +45,14 @@ func (r Rule) CoversAnyCode() bool {
 }
 
 // splitAtStars splits a pattern at its wildcards. A star after a backslash is an ordinary character.
-func splitAtStars(pattern string) (pieces []string) {
-	var piece strings.Builder
-	for {
-		before, after, found := strings.Cut(pattern, "*")
-		pattern = after
-		if literal, escaped := strings.CutSuffix(before, `\`); escaped && found {
-			piece.WriteString(literal + "*")
-			continue
-		}
+func splitAtStars(pattern string) []string {
+	const escapedStar = "\xff" // No valid text has this byte.
 
-		pieces = append(pieces, piece.String()+before)
-		if !found {
-			return pieces
-		}
-		piece.Reset()
+	pieces := strings.Split(strings.ReplaceAll(pattern, `\*`, escapedStar), "*")
+	for i, piece := range pieces {
+		pieces[i] = strings.ReplaceAll(piece, escapedStar, "*")
 	}
+	return pieces
 }
 
 // oneSpace makes each run of spaces and tabs a single space.

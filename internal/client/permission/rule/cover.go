@@ -9,14 +9,16 @@ import (
 // *). A search takes time that does not grow with the size of the set. It may miss a covering rule, but a rule that it
 // finds is certain. The zero Set is empty.
 type Set struct {
-	// byPattern holds each rule under its tool and its whole pattern.
-	byPattern map[key]Rule
-	// byWord holds each rule under one word that every match must contain, or under "" if there is no such word.
-	byWord map[key][]Rule
+	// Each rule is filed under its whole pattern, and under one word that every match must contain, or under "" if
+	// there is no such word.
+	filed map[key][]Rule
 }
 
-// key is a tool's name with a pattern, or with one word of a pattern.
-type key struct{ tool, text string }
+// key is a tool's name with a whole pattern, or with one word of a pattern.
+type key struct {
+	tool, text string
+	whole      bool
+}
 
 // maxShared bounds the rules that are filed under one word, and with that the cost of a search.
 const maxShared = 64
@@ -26,43 +28,38 @@ const anything = "\x00\x00\x00\x00\x00\x00\x00\x00"
 
 // Add puts a rule in the set.
 func (s *Set) Add(r Rule) {
-	if s.byPattern == nil {
-		s.byPattern = map[key]Rule{}
-		s.byWord = map[key][]Rule{}
+	if s.filed == nil {
+		s.filed = map[key][]Rule{}
 	}
-	s.byPattern[key{currentName(r.Tool), r.Pattern}] = r
+	s.filed[key{currentName(r.Tool), r.Pattern, true}] = []Rule{r}
 
 	var rarest key
 	switch {
 	case r.Pattern != "":
-		rarest = s.rarestWord(r)
+		rarest.tool = r.Tool
 	case !strings.Contains(r.Tool, "*"): // A rule for one whole tool is found by its name alone.
 		return
 	case r.namesLiteralServer():
-		rarest = key{tool: server(r.Tool)}
+		rarest.tool = server(r.Tool)
 	}
-	if len(s.byWord[rarest]) < maxShared {
-		s.byWord[rarest] = append(s.byWord[rarest], r)
+	if words := r.words(); len(words) > 0 {
+		rarest = slices.MinFunc(words, func(a, b key) int { return len(s.filed[a]) - len(s.filed[b]) })
+	}
+	if len(s.filed[rarest]) < maxShared {
+		s.filed[rarest] = append(s.filed[rarest], r)
 	}
 }
 
-// rarestWord returns the key of the rule's word under which the fewest rules are filed so far.
-func (s *Set) rarestWord(r Rule) key {
-	rarest := key{tool: r.Tool}
-	for _, word := range r.words() {
-		if next := (key{r.Tool, word}); rarest.text == "" || len(s.byWord[next]) < len(s.byWord[rarest]) {
-			rarest = next
-		}
-	}
-	return rarest
-}
-
-// words lists the parts of a pattern that hold no wildcard.
-func (r Rule) words() []string {
+// words returns a key for each part of a pattern that holds no wildcard.
+func (r Rule) words() (keys []key) {
 	pattern, _ := r.Prefix()
 	words := strings.FieldsFunc(strings.ToLower(pattern), func(c rune) bool { return strings.ContainsRune(" /.:!", c) })
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, `*?[\`) })
-	return slices.Compact(slices.Sorted(slices.Values(words)))
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+		if !strings.ContainsAny(word, `*?[\`) {
+			keys = append(keys, key{tool: r.Tool, text: word})
+		}
+	}
+	return keys
 }
 
 // server returns the start of an MCP tool's name: mcp__github for mcp__github__get_issue.
@@ -73,18 +70,12 @@ func server(tool string) string {
 
 // Covering returns a rule of the set that matches whenever r does.
 func (s *Set) Covering(r Rule) (Rule, bool) {
-	for _, k := range []key{{currentName(r.Tool), r.Pattern}, {tool: currentName(r.Tool)}, {tool: server(r.Tool)}} {
-		if found, ok := s.byPattern[k]; ok && found.covers(r) {
-			return found, true
-		}
-	}
+	tool, mcp := currentName(r.Tool), server(r.Tool)
+	wholePatterns := []key{{tool, r.Pattern, true}, {tool, "", true}, {mcp, "", true}}
+	withoutWord := []key{{}, {tool: r.Tool}, {tool: mcp}}
 
-	keys := []key{{}, {tool: r.Tool}, {tool: server(r.Tool)}}
-	for _, word := range r.words() {
-		keys = append(keys, key{r.Tool, word})
-	}
-	for _, k := range keys {
-		for _, candidate := range s.byWord[k] {
+	for _, k := range slices.Concat(wholePatterns, withoutWord, r.words()) {
+		for _, candidate := range s.filed[k] {
 			if candidate.covers(r) {
 				return candidate, true
 			}

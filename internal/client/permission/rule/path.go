@@ -20,6 +20,7 @@ const (
 
 // Path is the pattern of a Read or Edit rule. It works much like a line of .gitignore, in any letter case.
 type Path struct {
+	Rule   Rule
 	Anchor Anchor
 	// Exception is set for a pattern that starts with "!".
 	Exception bool
@@ -37,7 +38,7 @@ func (r Rule) IsException() bool { return r.IsPath() && r.Path().Exception }
 // Path reads the rule's pattern as one for files.
 func (r Rule) Path() (p Path) {
 	pattern, exception := strings.CutPrefix(strings.ToLower(strings.TrimRight(r.Pattern, " ")), "!")
-	p.Exception = exception
+	p.Rule, p.Exception = r, exception
 	p.Anchor, pattern = cutAnchor(pattern)
 
 	pattern = strings.ReplaceAll(pattern, "//", "/")

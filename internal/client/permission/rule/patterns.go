@@ -75,9 +75,10 @@ func (r Rule) commandFlaw() *Flaw {
 		return fixable(Dead, "a final :* wants a space after the =", r.withPattern(prefix+"*"))
 	case hasArguments && strings.HasSuffix(program, ":*") && isWord(strings.TrimSuffix(program, ":*")):
 		return advised(Dead, endOnly, "write a space in place of the colon")
-	case hasAlternatives(r.Pattern):
+	case strings.ContainsAny(r.Pattern, `"'`): // Between quotes, the operators below are only text.
+	case slices.ContainsFunc(strings.Fields(r.Pattern), isAlternatives):
 		return advised(Dead, "a rule is not a regular expression", "write a rule for each alternative")
-	case r.List == Allow && !r.IsExact() && joinsCommands(r.Pattern):
+	case r.List == Allow && !r.IsExact() && slices.ContainsFunc(strings.Fields(r.Pattern), joinsCommands):
 		return advised(Dead, "the commands of a line are allowed one by one", "write a rule for each command")
 	}
 	return nil
@@ -97,20 +98,14 @@ func (r Rule) starInPrefixFlaw(program, prefix string) *Flaw {
 	return fixable(Dead, "before a final :*, a * is an ordinary character", r.withPattern(wildcard))
 }
 
-// hasAlternatives reports whether a pattern without quotes has a word such as (build|test).
-func hasAlternatives(pattern string) bool {
-	return !strings.ContainsAny(pattern, `"'`) && slices.ContainsFunc(strings.Fields(pattern), func(word string) bool {
-		group, _, closed := strings.Cut(word, ")")
-		return closed && strings.HasPrefix(group, "(") && strings.Contains(group, "|")
-	})
+// isAlternatives recognizes a word such as (build|test).
+func isAlternatives(word string) bool {
+	group, _, closed := strings.Cut(word, ")")
+	return closed && strings.HasPrefix(group, "(") && strings.Contains(group, "|")
 }
 
-// joinsCommands reports whether a pattern without quotes spans several commands, as "cd * && make" does.
-func joinsCommands(pattern string) bool {
-	return !strings.ContainsAny(pattern, `"'`) && slices.ContainsFunc(strings.Fields(pattern), func(word string) bool {
-		return word == "|" || word == "&&" || word == "||"
-	})
-}
+// joinsCommands recognizes an operator between commands, as in "cd * && make".
+func joinsCommands(word string) bool { return wordlist.Has("| && ||", word) }
 
 // pathFlaw checks the pattern of a Read or Edit rule.
 func (r Rule) pathFlaw(file File) *Flaw {
