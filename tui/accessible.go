@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/huh"
@@ -87,7 +86,7 @@ func (d *dialogue) offer(title string, actions []action) {
 // tellFindings prints what the opening screen shows: the project's facts and doctor's findings.
 func (d *dialogue) tellFindings() {
 	for _, fact := range d.draft.Facts() {
-		d.say("%s: %s", fact.Name, cmp.Or(strings.Join(fact.Values, "; "), fact.None))
+		d.say("%s: %s", fact.Name, cmp.Or(strings.ReplaceAll(fact.Value, "\n", "; "), fact.None))
 	}
 
 	d.say("Doctor: %s", d.draft.Diagnosis())
@@ -100,7 +99,7 @@ func (d *dialogue) tellFindings() {
 // menu lists the ticked items and performs one action of the main menu.
 func (d *dialogue) menu() {
 	d.say("Ticked, in the %s scope:", d.draft.State.Scope)
-	ticked := slices.DeleteFunc(d.draft.Listed(false), func(item *setup.Item) bool { return !d.draft.Ticked(item) })
+	ticked := d.draft.Chosen(false)
 	for _, item := range ticked {
 		d.say("  %s", d.caption(item))
 	}

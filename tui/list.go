@@ -112,7 +112,7 @@ func (l *list) clearFilter() {
 
 func (l *list) draw(area size) page {
 	main, side := splitArea(area, max(5, area.height-24))
-	p := page{step: chooseStep, heading: []string{l.heading(l.w.draft, main.width), ""}, keys: l.keys(), press: l.press}
+	p := page{step: chooseStep, heading: []string{l.heading(main.width), ""}, keys: l.keys(), press: l.press}
 
 	switch items := l.items(); {
 	case len(items) > 0:
@@ -128,14 +128,9 @@ func (l *list) draw(area size) page {
 }
 
 // heading draws the title, or the filter in its place, and the number of ticked items.
-func (l *list) heading(draft *setup.Draft, width int) string {
-	ticked := 0
-	for _, item := range draft.Listed(l.ofPermissions) {
-		if draft.Ticked(item) {
-			ticked++
-		}
-	}
-	count := faint().Render(fmt.Sprintf("  %d ticked", ticked))
+func (l *list) heading(width int) string {
+	draft := l.w.draft
+	count := faint().Render(fmt.Sprintf("  %d ticked", len(draft.Chosen(l.ofPermissions))))
 
 	title := bold().Render("What should be on?")
 	if l.ofPermissions {

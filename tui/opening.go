@@ -48,8 +48,8 @@ func overview(draft *setup.Draft, width int) []string {
 	lines := []string{bold().Render("What is here now"), ""}
 	for _, fact := range draft.Facts() {
 		var values []string
-		for _, value := range fact.Values {
-			values = append(values, wrap(normal(), value, width-labelWidth)...)
+		for value := range strings.Lines(fact.Value) {
+			values = append(values, breakLines(value, width-labelWidth)...)
 		}
 		if values == nil {
 			values = []string{faint().Render(fact.None)}
@@ -107,8 +107,8 @@ func hooksPane(draft *setup.Draft, paneWidth int) (lines []string) {
 // nextStepPane says what the next screen is for, and names the items that start ticked.
 func nextStepPane(draft *setup.Draft, paneWidth int) []string {
 	var names []string
-	for _, item := range draft.Listed(false) {
-		if !item.IsPart && !item.WasOn && draft.Ticked(item) {
+	for _, item := range draft.Chosen(false) {
+		if !item.IsPart && !item.WasOn {
 			names = append(names, "`"+item.Label()+"`")
 		}
 	}

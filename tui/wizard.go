@@ -126,7 +126,6 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		for _, key := range splitKeys(msg) {
 			w.press(key)
-			w.redraw()
 		}
 	}
 
@@ -166,8 +165,12 @@ func (w *wizard) press(key tea.KeyMsg) {
 		w.page.press(key)
 	default:
 		w.screen().scroll(name)
+		return // The page stays the same, and a long diff is slow to draw.
 	}
+	w.redraw()
 }
+
+func (w *wizard) redraw() { w.page = w.screen().draw(w.area()) }
 
 // The frame has a margin of one column at each side, and two rows above the page and two below.
 const frameColumns, frameRows = 2, 4
@@ -180,17 +183,6 @@ func (w *wizard) area() size {
 	return size{max(w.terminal.width, minColumns) - frameColumns, max(w.terminal.height, minRows) - frameRows}
 }
 
-// redraw asks the top screen for its page, and cuts the lines to those that are scrolled into view.
-func (w *wizard) redraw() {
-	area := w.area()
-	w.page = w.screen().draw(area)
-
-	height := area.height - len(w.page.heading)
-	if !area.isWide() {
-		height -= len(w.page.pane)
-	}
-	w.page.lines = w.screen().window(w.page.lines, height)
-}
 
 func (w *wizard) View() string {
 	switch {
@@ -201,8 +193,14 @@ func (w *wizard) View() string {
 	}
 
 	p, area := w.page, w.area()
+	height := area.height - len(p.heading)
+	if !area.isWide() {
+		height -= len(p.pane)
+	}
+	visible := w.screen().window(p.lines, height)
+
 	lines := []string{w.header(p.step, area.width), divider(area.width)}
-	lines = append(lines, joinAreas(area, slices.Concat(p.heading, p.lines), p.pane)...)
+	lines = append(lines, joinAreas(area, slices.Concat(p.heading, visible), p.pane)...)
 	lines = append(lines, w.footer(w.screen().position(), area.width), keyBar(p.keys, area.width))
 
 	for i, line := range lines {

@@ -142,14 +142,9 @@ func (a *app) showFindings(findings []doctor.Finding) {
 		}
 		delete(places, key)
 
-		colour := yellow
-		if isError(f) {
-			colour = red
-		}
-
 		problem, fix, _ := strings.Cut(f.Message, "\n")
 		a.out.styled(bold, "%s: ", at[0])
-		a.out.styled(colour, "%s %s", f.Severity, f.Code)
+		a.out.styled(verdictStyle(f.Severity), "%s %s", f.Severity, f.Code)
 		a.out.printf(": %s\n%s\n", problem, indented("fix: "+fix, "  "))
 		if len(at) > 1 {
 			a.out.printf("  also at: %s\n", strings.Join(at[1:], ", "))

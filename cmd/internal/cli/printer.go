@@ -198,3 +198,8 @@ func showList[T any](a *app, key string, items []T, none string, asText func(T))
 	}
 	return nil
 }
+
+// verdictStyle returns the colour in which a verdict, or the severity of a finding, is shown.
+func verdictStyle(verdict string) style {
+	return cmp.Or(map[string]style{"deny": red, "error": red, "ask": yellow, "warning": yellow}[verdict], green)
+}

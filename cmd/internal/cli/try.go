@@ -311,8 +311,3 @@ func (a *app) showTrials(report tryReport) error {
 	}
 	return nil
 }
-
-// verdictStyle returns the colour in which a verdict is shown.
-func verdictStyle(verdict string) style {
-	return cmp.Or(map[string]style{"deny": red, "error": red, "ask": yellow}[verdict], green)
-}

@@ -96,6 +96,11 @@ func (d *Draft) Listed(permissions bool) []*Item {
 	})
 }
 
+// Chosen is [Draft.Listed] without the items that are not ticked.
+func (d *Draft) Chosen(permissions bool) []*Item {
+	return slices.DeleteFunc(d.Listed(permissions), func(item *Item) bool { return !d.Ticked(item) })
+}
+
 // Upkeep returns the fix and import items, where they are offered.
 func (d *Draft) Upkeep() []*Item {
 	return d.where(func(item *Item) bool { return item.Group == maintenanceGroup })

@@ -14,45 +14,37 @@ import (
 
 // Fact is one row of the opening screen.
 type Fact struct {
-	Name   string
-	Values []string // Each value gets a line.
-	None   string   // None is shown if there are no values.
+	Name  string
+	Value string // It may have several lines.
+	None  string // None is shown if the value is empty.
 }
 
 // Facts returns what was found, apart from doctor's findings.
 func (s *Survey) Facts() []Fact {
-	var ours, permissions, hooks []string
-	for _, state := range s.states {
-		ours = append(ours, inScope(state.Scope, names(installedInstances(state)))...)
-		permissions = append(permissions, inScope(state.Scope, permissionCounts(state))...)
-		hooks = append(hooks, inScope(state.Scope, s.hookCounts(state.Scope))...)
-	}
-
+	ours := func(state *generator.State) []string { return names(installedInstances(state)) }
 	return []Fact{
-		{"Built with", oneLine(s.Stack), "nothing that sentinela knows"},
-		{"Default branch", strings.Fields(s.DefaultBranch), "none found"},
-		{"Secret files", oneLine(s.SecretFiles), "none found"},
-		{"Your hooks", hooks, "none"},
-		{"Permissions", permissions, "no rules"},
-		{"sentinela", ours, "nothing is on yet"},
+		{"Built with", strings.Join(s.Stack, ", "), "nothing that sentinela knows"},
+		{"Default branch", s.DefaultBranch, "none found"},
+		{"Secret files", strings.Join(s.SecretFiles, ", "), "none found"},
+		{"Your hooks", s.byScope(s.hookCounts), "none"},
+		{"Permissions", s.byScope(permissionCounts), "no rules"},
+		{"sentinela", s.byScope(ours), "nothing is on yet"},
 	}
 }
 
-// oneLine joins values with commas into a single line, or returns no lines if there are no values.
-func oneLine(values []string) []string {
-	if len(values) == 0 {
-		return nil
+// byScope returns a line for each scope that has values. It names the scope, unless that is the project scope.
+func (s *Survey) byScope(valuesIn func(*generator.State) []string) string {
+	var lines []string
+	for _, state := range s.states {
+		switch line := strings.Join(valuesIn(state), ", "); {
+		case line == "":
+		case state.Scope == settings.Project:
+			lines = append(lines, line)
+		default:
+			lines = append(lines, fmt.Sprintf("%s (%s scope)", line, state.Scope))
+		}
 	}
-	return []string{strings.Join(values, ", ")}
-}
-
-// inScope is [oneLine] followed by the scope's name, unless that is the project scope.
-func inScope(scope settings.Scope, values []string) []string {
-	line := oneLine(values)
-	if line != nil && scope != settings.Project {
-		line[0] += fmt.Sprintf(" (%s scope)", scope)
-	}
-	return line
+	return strings.Join(lines, "\n")
 }
 
 func names(instances []engine.Instance) (names []string) {
@@ -73,10 +65,10 @@ func permissionCounts(state *generator.State) (counts []string) {
 }
 
 // hookCounts counts the user's own hooks in a scope by event, as in "2 on PreToolUse".
-func (s *Survey) hookCounts(scope settings.Scope) []string {
+func (s *Survey) hookCounts(state *generator.State) []string {
 	var events []string
 	for _, h := range s.Hooks {
-		if h.scope == scope {
+		if h.scope == state.Scope {
 			events = append(events, string(h.Event))
 		}
 	}
