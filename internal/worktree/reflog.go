@@ -21,23 +21,10 @@ type reflogEntry struct {
 	action   string // The message up to its colon, such as "commit (amend)" or "checkout".
 }
 
-func reflogPath(r repo.Repo) string { return filepath.Join(r.GitDir, "logs", "HEAD") }
-
-func reflogSize(r repo.Repo) int {
-	if r.UsesReftable() {
-		return len(reflogText(r))
-	}
-	info, err := os.Stat(reflogPath(r))
-	if err != nil {
-		return 0
-	}
-	return int(info.Size())
-}
-
 // reflogText returns HEAD's reflog as its file holds it. A reftable has no such file, so git is asked for the entries.
 func reflogText(r repo.Repo) []byte {
 	if !r.UsesReftable() {
-		data, _ := os.ReadFile(reflogPath(r))
+		data, _ := os.ReadFile(filepath.Join(r.GitDir, "logs", "HEAD"))
 		return data
 	}
 

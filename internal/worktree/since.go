@@ -1,11 +1,13 @@
 package worktree
 
 import (
+	"context"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 )
@@ -39,22 +41,26 @@ func (s Snapshot) Since(earlier Snapshot) Changes {
 
 // compare adds the changes in one repository, and in those nested in it, to found.
 func (s Snapshot) compare(earlier Snapshot, found *Changes) {
-	headDiff := s.changedBetweenHeads(earlier)
+	var headDiff map[string]repo.Object
 	var committedHere map[string]bool
-	if len(headDiff) > 0 {
+	if s.InGit && s.Head != earlier.Head {
+		headDiff = s.diff(earlier.Head, s.Head)
 		committedHere = s.committedSince(earlier)
 	}
 
+	candidates := slices.Concat(keys(s.Dirty), keys(earlier.Dirty), keys(s.Nested), keys(earlier.Nested), keys(headDiff))
+	slices.Sort(candidates)
+
 	// These files look changed only because HEAD or the index has changed, so their content has to decide.
 	uncertain := map[string]repo.Object{}
-	for path := range s.candidates(earlier, headDiff) {
+	for _, path := range slices.Compact(candidates) {
 		was, inHeadDiff := headDiff[path]
 		if !inHeadDiff {
-			was = s.committed[path]
+			was = s.tracked[path].Head
 		}
 		before, wasDirty := earlier.Dirty[path]
 		now, isDirty := s.Dirty[path]
-		baseChanged := inHeadDiff || s.staged[path]
+		baseChanged := inHeadDiff || s.tracked[path].Index != was
 
 		switch {
 		case s.compareNested(earlier, path, was, found):
@@ -73,25 +79,16 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 			found.Edited = append(found.Edited, path)
 		}
 	}
-	found.Edited = append(found.Edited, s.differingFrom(uncertain)...)
+
+	ids := BlobIDs(context.Background(), s.Top, keys(uncertain))
+	for path, was := range uncertain {
+		if ids[path] != was.ID {
+			found.Edited = append(found.Edited, path)
+		}
+	}
 }
 
-// candidates returns the set of the paths that may have changed.
-func (s Snapshot) candidates(earlier Snapshot, headDiff map[string]repo.Object) map[string]bool {
-	set := map[string]bool{}
-	for _, snapshot := range []Snapshot{s, earlier} {
-		for path := range snapshot.Dirty {
-			set[path] = true
-		}
-		for path := range snapshot.Nested {
-			set[path] = true
-		}
-	}
-	for path := range headDiff {
-		set[path] = true
-	}
-	return set
-}
+func keys[V any](byPath map[string]V) []string { return slices.Collect(maps.Keys(byPath)) }
 
 // compareNested compares the files inside path if it is a repository of its own, and reports whether it is. Was is what
 // the earlier commit held at that path.
@@ -113,14 +110,6 @@ func (s Snapshot) compareNested(earlier Snapshot, path string, was repo.Object, 
 	}
 	now.compare(before, found)
 	return true
-}
-
-// changedBetweenHeads returns [Snapshot.diff] from the earlier snapshot's commit to the current one.
-func (s Snapshot) changedBetweenHeads(earlier Snapshot) map[string]repo.Object {
-	if !s.InGit || s.Head == earlier.Head {
-		return nil
-	}
-	return s.diff(earlier.Head, s.Head)
 }
 
 // diff returns the paths in which two commits differ, with what the first commit holds at each.
@@ -146,32 +135,27 @@ func (s Snapshot) orEmptyTree(commit string) string {
 	return commit
 }
 
-// differingFrom returns the paths whose files do not hold the given objects. Git does the hashing, since only git knows
-// the repository's filters and hash function.
-func (s Snapshot) differingFrom(objects map[string]repo.Object) (differ []string) {
-	var files []string
-	for _, path := range slices.Sorted(maps.Keys(objects)) {
-		switch {
-		case objects[path] == repo.Object{}: // The file was absent, and still is.
-		case objects[path].Mode == repo.LinkMode || strings.ContainsAny(path, "\r\n"):
-			// "git hash-object --stdin-paths" follows links, and reads one path a line.
-			differ = append(differ, path)
-		default:
-			files = append(files, path)
-		}
-	}
+// BlobIDs returns, by path, the ids that a repository would give to files. Git does the hashing, since only git knows
+// the repository's filters and hash function. A link, or a file that cannot be read, has no id.
+func BlobIDs(ctx context.Context, top string, files []string, options ...string) map[string]string {
+	isNoPlainFile := func(path string) bool { return !paths.IsFile(path) || paths.IsLink(path) }
+	files = slices.DeleteFunc(slices.Clone(files), isNoPlainFile)
 	if len(files) == 0 {
-		return differ
+		return nil
 	}
 
-	hash := repo.Git(s.Top, "hash-object", "--stdin-paths")
-	hash.Stdin = strings.Join(files, "\n") + "\n"
-	out, _ := hash.Output()
-	ids := strings.Fields(out)
-	for i, path := range files {
-		if i >= len(ids) || ids[i] != objects[path].ID {
-			differ = append(differ, path)
-		}
+	var quoted strings.Builder
+	escapes := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+	for _, path := range files {
+		quoted.WriteString(`"` + escapes.Replace(path) + "\"\n")
 	}
-	return differ
+	hash := repo.Git(top, append([]string{"hash-object", "--stdin-paths"}, options...)...)
+	hash.Context, hash.Stdin = ctx, quoted.String()
+	out, _ := hash.Output()
+
+	ids := map[string]string{}
+	for i, id := range text.Lines(out) {
+		ids[files[i]] = id
+	}
+	return ids
 }

@@ -42,9 +42,8 @@ type Snapshot struct {
 	Dirty  map[string]State    // The files that differ from Head, by path.
 	Nested map[string]Snapshot // The submodules and inner repositories that differ, by folder.
 
-	// These fields are not stored, so only a fresh snapshot has them.
-	committed map[string]repo.Object // What Head holds for the paths in Dirty and Nested.
-	staged    map[string]bool        // Whether the index also differs from Head at such a path.
+	// tracked says what Head and the index hold at those paths. It is not stored, so only a fresh snapshot has it.
+	tracked map[string]repo.StatusEntry
 }
 
 // State identifies the content of a file. The zero State is that of a file which does not exist.
@@ -63,7 +62,7 @@ func Take(root string) Snapshot {
 	if found.Top != "" && (found.Top == root || !isIgnored(root)) {
 		s := newSnapshot(found.Top)
 		if s.readStatus() {
-			s.Reflog = reflogSize(found)
+			s.Reflog = len(reflogText(found))
 			return s
 		}
 	}
@@ -75,12 +74,11 @@ func Take(root string) Snapshot {
 
 func newSnapshot(top string) Snapshot {
 	return Snapshot{
-		Top:       top,
-		Taken:     time.Now(),
-		Dirty:     map[string]State{},
-		Nested:    map[string]Snapshot{},
-		committed: map[string]repo.Object{},
-		staged:    map[string]bool{},
+		Top:     top,
+		Taken:   time.Now(),
+		Dirty:   map[string]State{},
+		Nested:  map[string]Snapshot{},
+		tracked: map[string]repo.StatusEntry{},
 	}
 }
 
@@ -103,8 +101,7 @@ func (s *Snapshot) readStatus() bool {
 	for _, file := range status.Entries {
 		path := filepath.Join(s.Top, file.Path)
 		if file.IsTracked() {
-			s.committed[path] = file.Head
-			s.staged[path] = file.Kind == repo.Changed && file.Staged != repo.Unmodified
+			s.tracked[path] = file
 		}
 
 		switch {
@@ -157,7 +154,12 @@ func (s State) sameAs(other State) bool {
 
 // Uncommitted reports whether a file differed from the last commit when the snapshot was taken.
 func (s Snapshot) Uncommitted(path string) bool {
-	_, dirty := s.innermost(path).Dirty[path]
+	for dir, nested := range s.Nested {
+		if paths.Inside(dir, path) {
+			return nested.Uncommitted(path)
+		}
+	}
+	_, dirty := s.Dirty[path]
 	return dirty
 }
 
@@ -178,16 +180,6 @@ func (s Snapshot) Differing() (files []string) {
 		}
 	}
 	return files
-}
-
-// innermost returns the snapshot of the innermost repository that holds path.
-func (s Snapshot) innermost(path string) Snapshot {
-	for dir, nested := range s.Nested {
-		if paths.Inside(dir, path) {
-			return nested.innermost(path)
-		}
-	}
-	return s
 }
 
 // storedSnapshot has the fields of a [Snapshot] without its JSON methods.
@@ -213,17 +205,16 @@ func (s *Snapshot) UnmarshalJSON(data []byte) error {
 // withPaths returns a copy in which rename has been applied to the paths. Nested snapshots are left to their own JSON
 // methods.
 func (s Snapshot) withPaths(rename func(path string) string) Snapshot {
-	dirty := make(map[string]State, len(s.Dirty))
-	for path, state := range s.Dirty {
-		dirty[rename(path)] = state
-	}
-	nested := make(map[string]Snapshot, len(s.Nested))
-	for dir, inner := range s.Nested {
-		nested[rename(dir)] = inner
-	}
-
 	s.Top = rename(s.Top)
-	s.Dirty = dirty
-	s.Nested = nested
+	s.Dirty = withKeys(s.Dirty, rename)
+	s.Nested = withKeys(s.Nested, rename)
 	return s
+}
+
+func withKeys[V any](byPath map[string]V, rename func(path string) string) map[string]V {
+	renamed := make(map[string]V, len(byPath))
+	for path, value := range byPath {
+		renamed[rename(path)] = value
+	}
+	return renamed
 }

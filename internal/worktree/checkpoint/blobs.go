@@ -1,16 +1,17 @@
 package checkpoint
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"sentinela/internal/sys/paths"
 )
@@ -18,38 +19,41 @@ import (
 // maxComparedSize is how much of a file is read to compare its words with those of another version.
 const maxComparedSize = 2 << 20
 
+// digest reads some content and returns its sum. [sumOf] does only that, and [Project.saveBlob] keeps a copy too.
+type digest func(content io.Reader) (sum string, err error)
+
 // sumOf returns the hash that names content in the store.
 func sumOf(content io.Reader) (string, error) {
 	hash := sha256.New()
-	_, err := io.Copy(hash, content)
-	return hex.EncodeToString(hash.Sum(nil)[:16]), err
+	if _, err := io.Copy(hash, content); err != nil {
+		return "", err
+	}
+	return spell(hash), nil
 }
 
-// open returns the content of a file on disk. That of a symbolic link is its target.
-func open(file File) (io.ReadCloser, error) {
-	if file.Mode&fs.ModeSymlink == 0 {
-		return os.Open(file.Path)
+func spell(hash hash.Hash) string { return hex.EncodeToString(hash.Sum(nil)[:16]) }
+
+// ofFile returns the sum of the file at path, or that of its target if it is a symbolic link. The sum is "" if the file
+// has gone or may not be read.
+func (d digest) ofFile(path string) (string, error) {
+	if target, err := os.Readlink(path); err == nil {
+		return d(strings.NewReader(target))
 	}
-	target, err := os.Readlink(file.Path)
-	return io.NopCloser(strings.NewReader(target)), err
+	if _, isFile := statFile(path); !isFile {
+		return "", nil
+	}
+
+	content, err := os.Open(path)
+	if err != nil {
+		return "", nil
+	}
+	defer content.Close()
+	return d(content)
 }
 
 // sumOnDisk returns the sum of the file at path, or "" if there is no file or link that can be read.
 func sumOnDisk(path string) string {
-	file, found := statFile(path)
-	if !found {
-		return ""
-	}
-	content, err := open(file)
-	if err != nil {
-		return ""
-	}
-	defer content.Close()
-
-	sum, err := sumOf(content)
-	if err != nil {
-		return ""
-	}
+	sum, _ := digest(sumOf).ofFile(path)
 	return sum
 }
 
@@ -58,90 +62,64 @@ func (p Project) blobPath(sum string) string { return p.path(blobsFolder, sum) }
 // saveBlob copies content into the store and returns its sum. It hashes the bytes that it writes, so the name is right
 // even if the source changes meanwhile. It rewrites a blob that exists, since a fresh time keeps [Expire] away from it.
 func (p Project) saveBlob(content io.Reader) (sum string, err error) {
-	temporary, err := writeTemporary(p.path(blobsFolder), func(w io.Writer) (err error) {
-		sum, err = sumOf(io.TeeReader(content, w))
-		return err
+	hash := sha256.New()
+	err = writeTemporary(p.path(blobsFolder), io.TeeReader(content, hash), func(temporary string) error {
+		return os.Rename(temporary, p.blobPath(spell(hash)))
 	})
-	if err != nil {
-		return "", err
-	}
-	return sum, moveIntoPlace(temporary, p.blobPath(sum))
+	return spell(hash), err
 }
 
 // writeFile puts content at a path in one step, by way of a file in the folder temporaries.
 func writeFile(temporaries, path string, content io.Reader) error {
-	temporary, err := writeTemporary(temporaries, func(w io.Writer) error {
-		_, err := io.Copy(w, content)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return moveIntoPlace(temporary, path)
+	return writeTemporary(temporaries, content, func(temporary string) error { return os.Rename(temporary, path) })
 }
 
-// writeTemporary makes an owner-only file in dir. In the store that is the folder of blobs, where [Expire] finds the
-// file if this process is killed.
-func writeTemporary(dir string, write func(io.Writer) error) (path string, err error) {
-	file, err := os.CreateTemp(dir, "new-*")
+// writeTemporary copies content to an owner-only file in dir, which it then has moved into place. In the store, dir is
+// the folder of blobs, where [Expire] finds the file if this process is killed.
+func writeTemporary(dir string, content io.Reader, moveIntoPlace func(temporary string) error) error {
+	file, err := os.CreateTemp(dir, ".sentinela-*")
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := errors.Join(write(file), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return "", err
-	}
-	return file.Name(), nil
-}
+	defer os.Remove(file.Name())
 
-func moveIntoPlace(temporary, path string) error {
-	err := os.Rename(temporary, path)
-	if err != nil {
-		_ = os.Remove(temporary)
+	_, err = io.Copy(file, content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
 	}
-	return err
+	return moveIntoPlace(file.Name())
 }
 
 // extract writes a saved file to path with its mode, in one step. It refuses a blob that a power cut has damaged.
 func (p Project) extract(file File, path string) error {
-	blob := p.blobPath(file.Sum)
-	if sumOnDisk(blob) != file.Sum {
-		return fmt.Errorf("its copy in %s is missing or damaged", filepath.Dir(blob))
+	if sumOnDisk(p.blobPath(file.Sum)) != file.Sum {
+		return fmt.Errorf("its copy in %s is missing or damaged", p.path(blobsFolder))
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-
-	temporary := filepath.Join(filepath.Dir(path), ".sentinela-restore-"+file.Sum)
-	_ = os.Remove(temporary) // A restore that was killed may have left it.
-	if err := copyBlob(blob, temporary, file.Mode); err != nil {
-		_ = os.Remove(temporary)
-		return err
-	}
-	if info, err := os.Lstat(path); err == nil && info.IsDir() && len(paths.Names(path)) == 0 {
-		_ = os.Remove(path)
-	}
-	return moveIntoPlace(temporary, path)
-}
-
-func copyBlob(blob, path string, mode fs.FileMode) error {
-	if mode&fs.ModeSymlink != 0 {
-		return os.Symlink(string(readStart(blob)), path)
-	}
-
-	source, err := os.Open(blob)
+	blob, err := os.Open(p.blobPath(file.Sum))
 	if err != nil {
 		return err
 	}
-	defer source.Close()
+	defer blob.Close()
 
-	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Chmod(mode), target.Close())
+	return writeTemporary(filepath.Dir(path), blob, func(temporary string) (err error) {
+		if file.Mode&fs.ModeSymlink == 0 {
+			err = os.Chmod(temporary, file.Mode)
+		} else {
+			err = errors.Join(os.Remove(temporary), os.Symlink(string(p.savedStart(file)), temporary))
+		}
+		if err != nil {
+			return err
+		}
+		_ = syscall.Rmdir(path) // An empty folder may have taken the file's place.
+		return os.Rename(temporary, path)
+	})
 }
+
+// savedStart returns as much of a saved file as is compared.
+func (p Project) savedStart(file File) []byte { return readStart(p.blobPath(file.Sum)) }
 
 // readStart returns as much of a file as is compared, or nothing if the path is not a plain file.
 func readStart(path string) []byte {
@@ -154,7 +132,6 @@ func readStart(path string) []byte {
 	}
 	defer file.Close()
 
-	var start bytes.Buffer
-	_, _ = io.CopyN(&start, file, maxComparedSize)
-	return start.Bytes()
+	start, _ := io.ReadAll(io.LimitReader(file, maxComparedSize))
+	return start
 }

@@ -1,7 +1,8 @@
 // Package checkpoint keeps copies of a project's unsaved work, finds out what a tool call took, and puts it back.
 //
 // Nothing here predicts what a command does. [Project.Take] saves the work before a call, [Project.Compare] looks at
-// the same files and refs afterwards, and [Project.Restore] gives back what went.
+// the same files and refs afterwards, and [Restore] gives back what went. A [Forecast] is told what a command plainly
+// destroys, and asks of that the same question as a comparison: is its content anywhere else?
 //
 // # What is stored
 //
@@ -21,6 +22,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,10 +73,9 @@ type Checkpoint struct {
 	Repositories []Repository
 	// Files is the sum of the list of files.
 	Files string
-	// GitState changes whenever the repositories may need objects that are not kept yet.
+	// GitState changes whenever the repositories may need objects that are not kept yet. It is "" if some of git's
+	// object files were too large to keep, or time ran out.
 	GitState string
-	// LacksObjects is set if some of git's object files were too large to keep, or time ran out.
-	LacksObjects bool
 
 	// Taken says what the call took. It is nil if the call took nothing.
 	Taken *Taken `json:",omitempty"`
@@ -83,6 +84,8 @@ type Checkpoint struct {
 	SlowRuns int
 	// Growth estimates the bytes that the store has gained since a checkpoint last called for [Expire].
 	Growth int64
+
+	record string // This is the file from which the checkpoint was read.
 }
 
 // Repository is a git repository at the time of a checkpoint.
@@ -151,11 +154,8 @@ func (p Project) Latest() *Checkpoint {
 // Lookup returns the checkpoint with an id. It searches the other projects too, since the call may have been made in
 // another worktree, or have deleted the folder from which the user would ask.
 func (p Project) Lookup(id string) (*Checkpoint, error) {
-	if checkpoint, err := p.read(id); !os.IsNotExist(err) {
-		return checkpoint, err
-	}
-	for _, other := range allProjects() {
-		if checkpoint, err := other.read(id); !os.IsNotExist(err) {
+	for _, project := range append([]Project{p}, allProjects()...) {
+		if checkpoint, err := project.read(id); !os.IsNotExist(err) {
 			return checkpoint, err
 		}
 	}
@@ -191,12 +191,12 @@ func (p Project) read(id string) (*Checkpoint, error) {
 	if id == "" || strings.ContainsAny(id, `/\.`) {
 		return nil, os.ErrNotExist
 	}
-	data, err := os.ReadFile(p.path(listFolder, id))
+	checkpoint := Checkpoint{record: p.path(listFolder, id)}
+	data, err := os.ReadFile(checkpoint.record)
 	if err != nil {
 		return nil, err
 	}
 
-	var checkpoint Checkpoint
 	if err := json.Unmarshal(data, &checkpoint); err != nil {
 		return nil, fmt.Errorf("the checkpoint %s is damaged; choose another from: sentinela restore --list", id)
 	}
@@ -211,7 +211,7 @@ func (p Project) write(checkpoint *Checkpoint) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(p.path(blobsFolder), p.path(listFolder, checkpoint.ID), strings.NewReader(string(data)))
+	return writeFile(p.path(blobsFolder), p.path(listFolder, checkpoint.ID), bytes.NewReader(data))
 }
 
 // newID returns an id that sorts after those of earlier checkpoints. Its random end keeps apart the checkpoints of

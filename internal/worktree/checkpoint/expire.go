@@ -1,15 +1,17 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 )
@@ -50,40 +52,33 @@ func (c *Checkpoint) ExpiryIsDue() bool {
 // It may run while checkpoints are being taken.
 func Expire() { expire(time.Now(), MaxStoreSize) }
 
-// candidate is a checkpoint that may be deleted to make room.
-type candidate struct {
-	*Checkpoint
-	project Project
-}
-
 // HoldsLosses reports whether the call after the checkpoint destroyed work that the user was told of.
 func (c *Checkpoint) HoldsLosses() bool { return c.Taken != nil && c.Taken.HoldsLosses }
 
 func expire(now time.Time, maxSize int64) {
-	var candidates []candidate
+	var candidates []*Checkpoint
 	projects := allProjects()
 	for _, p := range projects {
 		candidates = append(candidates, p.expireByAge(now)...)
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(candidates, func(a, b *Checkpoint) int { return a.Time.Compare(b.Time) })
 
-	withLosses := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !c.HoldsLosses() })
-	without := slices.DeleteFunc(candidates, candidate.HoldsLosses)
-	for _, group := range [][]candidate{without, withLosses} {
+	_, holdLosses := group.By(candidates, (*Checkpoint).HoldsLosses)
+	for _, left := range [][]*Checkpoint{holdLosses[false], holdLosses[true]} {
 		// Checkpoints share content, so only a sweep shows how much deleting some has freed.
-		for sweepAll(projects, now) > maxSize && len(group) > 0 {
-			oldest := (len(group) + 3) / 4
-			for _, c := range group[:oldest] {
-				_ = os.Remove(c.project.path(listFolder, c.ID))
+		for sweepAll(projects, now) > maxSize && len(left) > 0 {
+			oldest := (len(left) + 3) / 4
+			for _, c := range left[:oldest] {
+				_ = os.Remove(c.record)
 			}
-			group = group[oldest:]
+			left = left[oldest:]
 		}
 	}
 }
 
 // expireByAge deletes the project's checkpoints that are too old or too many, and returns the others. It leaves out a
 // newest one that a running session may be building on.
-func (p Project) expireByAge(now time.Time) (kept []candidate) {
+func (p Project) expireByAge(now time.Time) (kept []*Checkpoint) {
 	ordinary := 0
 	for i, c := range p.List() {
 		age := now.Sub(c.Time)
@@ -93,9 +88,9 @@ func (p Project) expireByAge(now time.Time) (kept []candidate) {
 
 		switch {
 		case age > MaxAgeWithLosses, !c.HoldsLosses() && (age > MaxAge || ordinary > MaxCheckpoints):
-			_ = os.Remove(p.path(listFolder, c.ID))
+			_ = os.Remove(c.record)
 		case i > 0 || age > time.Hour:
-			kept = append(kept, candidate{c, p})
+			kept = append(kept, c)
 		}
 	}
 	return kept
@@ -110,20 +105,30 @@ func sweepAll(projects []Project, now time.Time) (size int64) {
 
 // sweep deletes the content that no checkpoint of the project needs, and returns the size of the rest.
 func (p Project) sweep(now time.Time) (size int64) {
-	checkpoints := p.List()
-	if len(checkpoints) < len(p.ids()) && p.hasNewerRecords() {
-		return 0 // This version cannot tell what those records need.
-	}
-
 	needed := map[string]bool{}
 	repositories := map[string]Repository{}
-	for _, c := range checkpoints {
-		p.markNeeded(c.Files, needed)
+	var oldest time.Time
+	for _, id := range p.ids() {
+		c, err := p.read(id)
+		if errors.Is(err, errNewer) {
+			return 0 // This version cannot tell what that record needs.
+		} else if err != nil {
+			continue
+		}
+
+		oldest = c.Time
+		needed[c.Files] = true
 		if c.Taken != nil {
-			p.markNeeded(c.Taken.Files, needed)
+			needed[c.Taken.Files] = true
 		}
 		for _, r := range c.Repositories {
 			repositories[p.keptObjects(r)] = r
+		}
+	}
+	for _, list := range slices.Collect(maps.Keys(needed)) {
+		files, _ := p.loadFiles(list)
+		for _, file := range files {
+			needed[file.Sum] = true
 		}
 	}
 
@@ -143,33 +148,15 @@ func (p Project) sweep(now time.Time) (size int64) {
 	for _, name := range paths.Names(p.path(objectsFolder)) {
 		folder := p.path(objectsFolder, name)
 		if r, isNeeded := repositories[folder]; isNeeded {
-			size += p.sweepObjects(r, checkpoints[len(checkpoints)-1].Time, now)
+			size += p.sweepObjects(r, oldest, now)
 		} else if isIdle {
 			_ = os.RemoveAll(folder)
 		}
 	}
-	if len(checkpoints) == 0 && isIdle {
+	if oldest.IsZero() && isIdle {
 		_ = os.RemoveAll(p.folder)
 	}
 	return size
-}
-
-func (p Project) hasNewerRecords() bool {
-	return slices.ContainsFunc(p.ids(), func(id string) bool {
-		_, err := p.read(id)
-		return errors.Is(err, errNewer)
-	})
-}
-
-func (p Project) markNeeded(list string, needed map[string]bool) {
-	if needed[list] {
-		return
-	}
-	needed[list] = true
-	files, _ := p.loadFiles(list)
-	for _, file := range files {
-		needed[file.Sum] = true
-	}
 }
 
 // sweepObjects deletes the object files that the repository had dropped before the oldest checkpoint was taken. It
@@ -209,6 +196,6 @@ func (p Project) sweepObjects(r Repository, oldest, now time.Time) (size int64) 
 	})
 
 	data, _ := json.Marshal(dropped)
-	_ = writeFile(p.path(blobsFolder), droppedFile, strings.NewReader(string(data)))
+	_ = writeFile(p.path(blobsFolder), droppedFile, bytes.NewReader(data))
 	return size
 }

@@ -78,6 +78,18 @@ func (f File) isScratch() bool {
 		f.conflicted || f.Mode&fs.ModeSymlink != 0 || f.Size == 0 && !f.Mode.IsDir()
 }
 
+// isWorthAWord reports whether the user should be asked before the file is destroyed, or told afterwards. With
+// trustsCheckpoint, an ignored file that the checkpoint holds may go without one.
+func (f File) isWorthAWord(trustsCheckpoint bool) bool {
+	switch {
+	case f.Kind == Committed, f.isScratch(), f.ByAgent && f.Fate == Overwritten:
+		return false
+	case f.Kind == Ignored:
+		return f.IsLeftOut() || !trustsCheckpoint && looksValuable(f.Path)
+	}
+	return true
+}
+
 // isStaged reports whether the index held content for the file that the last commit does not have.
 func (f File) isStaged() bool { return f.Index.ID != "" && f.Index != f.Head }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/loss"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -33,23 +34,11 @@ type Forecast struct {
 // holds counts, unless it is ignored or is the agent's own scratch file.
 func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Losses) {
 	f.others = map[string]*State{}
-	byState := map[*State][]loss.FileThreat{}
-	var states []*State
-
-	for _, threat := range threats.Files {
-		state := f.stateAt(threat.Path)
-		if state == nil {
-			losses.Files = append(losses.Files, f.unsavedOutside(threat)...)
-			continue
-		}
-		if byState[state] == nil {
-			states = append(states, state)
-			byState[state] = make([]loss.FileThreat, 0, len(threats.Files))
-		}
-		byState[state] = append(byState[state], threat)
+	states, byState := group.By(threats.Files, f.stateOf)
+	for _, threat := range byState[nil] {
+		losses.Files = append(losses.Files, f.unsavedOutside(threat)...)
 	}
-
-	for _, state := range states {
+	for _, state := range slices.DeleteFunc(states, func(state *State) bool { return state == nil }) {
 		losses.Files = append(losses.Files, state.unsavedFiles(ctx, byState[state], state == f.State && f.IsSaved)...)
 		losses.Repositories = append(losses.Repositories, state.removedRepositories(ctx, byState[state], f.Root)...)
 	}
@@ -57,14 +46,14 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 	return losses
 }
 
-// stateAt returns the state of the project or of the other repository that holds path, or nil if there is none.
-func (f *Forecast) stateAt(path string) *State {
-	if rest, isBelow := strings.CutPrefix(path, f.Root); f.State != nil && isBelow && startsAnElement(rest) {
+// stateOf returns the state of the project or of the other repository that a threat aims at, or nil if there is none.
+func (f *Forecast) stateOf(threat loss.FileThreat) *State {
+	if f.State != nil && paths.Inside(f.Root, threat.Path) {
 		return f.State
 	}
 
-	r := repo.Find(path)
-	if r.Top == "" || f.isDisposable(path) && r.Common != repo.Find(f.Root).Common {
+	r := repo.Find(threat.Path)
+	if r.Top == "" || f.isDisposable(threat.Path) && r.Common != repo.Find(f.Root).Common {
 		return nil
 	}
 	if _, isKnown := f.others[r.Top]; !isKnown {
@@ -73,10 +62,6 @@ func (f *Forecast) stateAt(path string) *State {
 	}
 	return f.others[r.Top]
 }
-
-// startsAnElement reports whether the rest of a path is empty or begins with a separator. With it, the test for a path
-// inside the project allocates nothing, which matters for a command that names every file.
-func startsAnElement(rest string) bool { return rest == "" || os.IsPathSeparator(rest[0]) }
 
 // unsavedOutside returns the target of a threat if it has content that git knows nothing of.
 func (f *Forecast) unsavedOutside(threat loss.FileThreat) (unsaved []File) {
@@ -92,7 +77,7 @@ func (f *Forecast) unsavedOutside(threat loss.FileThreat) (unsaved []File) {
 		if file.Size == 0 || !file.Mode.IsRegular() || !threat.Reaches(path, false) || f.MadeByAgent(path) {
 			return nil
 		}
-		if threat.NewText == "" || !isEditOf(path, threat.NewText) {
+		if !onlyEdits(threat, path) {
 			unsaved = []File{{Path: threat.Path, Kind: Outside}}
 		}
 		return fs.SkipAll
@@ -133,45 +118,28 @@ func (f *Forecast) isDisposable(path string) bool {
 
 // unsavedFiles returns the state's files that the threats destroy, and whose content is nowhere else.
 func (s *State) unsavedFiles(ctx context.Context, threats []loss.FileThreat, isSaved bool) (unsaved []File) {
-	// A command may threaten every file of a large repository, of which few hold unsaved work.
-	byPath := map[string][]loss.FileThreat{}
-	for _, file := range s.Files {
-		for path := file.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
-			byPath[path] = nil
-		}
-	}
-	for _, threat := range threats {
-		if earlier, matters := byPath[threat.Path]; matters {
-			byPath[threat.Path] = append(earlier, threat)
-		}
-	}
+	_, byPath := group.By(threats, func(threat loss.FileThreat) string { return threat.Path })
 
-	var doomed []File
-	survivingSums := map[string]bool{}
+	var doomed, survivors []File
 	for _, file := range s.Files {
 		switch {
 		case file.Kind == GitFile || file.Kind == Absent:
 		case !isReachedBy(byPath, file) && !s.leavesOutTarget(file, threats):
-			survivingSums[file.Sum] = file.Sum != ""
-		case file.isWorthAQuestion(isSaved):
+			survivors = append(survivors, file)
+		case file.isWorthAWord(isSaved):
 			doomed = append(doomed, file)
 		}
 	}
-	doomed = slices.DeleteFunc(doomed, func(file File) bool { return survivingSums[file.Sum] })
 
 	keepsIndex := !slices.ContainsFunc(threats, func(threat loss.FileThreat) bool { return threat.ResetsIndex })
-	return s.withoutCopyInGit(doomed, func(r Repository) (keepers, func(File) string) {
-		k := s.keepersIn(ctx, r)
-		k.index = keepsIndex
-		return k, func(file File) string { return file.Path }
-	})
+	return s.withoutBackup(ctx, doomed, survivors, keepsIndex)
 }
 
 // isReachedBy reports whether a threat at the file, or at a folder above it, destroys the file.
 func isReachedBy(threats map[string][]loss.FileThreat, file File) bool {
 	destroys := func(threat loss.FileThreat) bool {
-		isEdit := threat.Replaces && (file.ByAgent || threat.NewText != "" && isEditOf(file.Path, threat.NewText))
-		return !isEdit && threat.Reaches(file.Path, file.Kind == Modified)
+		isHarmless := threat.Replaces && (file.ByAgent || onlyEdits(threat, file.Path))
+		return !isHarmless && threat.Reaches(file.Path, file.Kind == Modified)
 	}
 
 	for path := file.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
@@ -182,6 +150,11 @@ func isReachedBy(threats map[string][]loss.FileThreat, file File) bool {
 	return false
 }
 
+// onlyEdits reports whether a threat gives a file a text that is known, and that keeps most of the present one.
+func onlyEdits(threat loss.FileThreat, path string) bool {
+	return threat.NewText != "" && isEdit(readStart(path), []byte(threat.NewText))
+}
+
 // leavesOutTarget reports whether file is a folder that the checkpoint left out, with a threat's target inside it.
 func (s *State) leavesOutTarget(file File, threats []loss.FileThreat) bool {
 	return file.Mode.IsDir() && slices.ContainsFunc(threats, func(threat loss.FileThreat) bool {
@@ -189,17 +162,6 @@ func (s *State) leavesOutTarget(file File, threats []loss.FileThreat) bool {
 		isInside := paths.Inside(file.Path, threat.Path) && paths.Exists(threat.Path)
 		return isInside && !slices.ContainsFunc(s.Files, isSaved)
 	})
-}
-
-// isWorthAQuestion reports whether the user should be asked before the file is destroyed.
-func (f File) isWorthAQuestion(isSaved bool) bool {
-	switch {
-	case f.Kind == Committed || f.isScratch():
-		return false
-	case f.Kind == Ignored:
-		return f.IsLeftOut() || !isSaved && looksValuable(f.Path)
-	}
-	return true
 }
 
 // removedRepositories returns the tops of the repositories whose commits a threat deletes.
@@ -238,8 +200,8 @@ func unsavedRefs(ctx context.Context, threats []loss.RefThreat) (lost []LostRef)
 
 func (g git) unsavedRefs(threats []loss.RefThreat) (lost []LostRef) {
 	refs, _ := g.refs()
-	branch, _ := g.run("", "symbolic-ref", "--quiet", HeadRef)
-	if branch = strings.TrimSpace(branch); branch == "" {
+	branch := g.ask("symbolic-ref", "--quiet", HeadRef)
+	if branch == "" {
 		refs = append(refs, Ref{Name: HeadRef, ID: g.resolve(HeadRef)})
 	}
 
@@ -263,9 +225,9 @@ func (g git) unsavedRefs(threats []loss.RefThreat) (lost []LostRef) {
 	refs = slices.DeleteFunc(refs, func(ref Ref) bool {
 		return slices.ContainsFunc(doomed, func(other LostRef) bool { return other.Ref == ref })
 	})
-	k := keepers{git: g, top: g.dir, commits: idsOf(refs, targets...), index: keepsFiles, workingTree: keepsFiles}
+	k := &keepers{git: g, commits: idsOf(refs, targets...), index: keepsFiles, workingTree: keepsFiles}
 	for _, ref := range doomed[:min(len(doomed), maxLostRefs)] {
-		if ref.Commits = k.lostCommits(ref.ID, ref.After); ref.Commits > 0 && !slices.Contains(lost, ref) {
+		if ref.Commits = k.lostCommits(ref); ref.Commits > 0 && !slices.Contains(lost, ref) {
 			lost = append(lost, ref)
 		}
 	}

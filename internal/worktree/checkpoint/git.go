@@ -3,9 +3,8 @@ package checkpoint
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,13 +39,19 @@ type git struct {
 func (g git) command(stdin string, args ...string) proc.Command {
 	command := repo.Git(g.dir, args...)
 	command.Context = g.ctx
-	command.Env = append([]string{"GIT_NO_LAZY_FETCH=1"}, g.env...)
+	command.Env = slices.Concat(command.Env, []string{repo.NoLazyFetch}, g.env)
 	command.Stdin = stdin
 	return command
 }
 
 func (g git) run(stdin string, args ...string) (string, error) {
 	return g.command(stdin, args...).Output()
+}
+
+// ask returns the output of a query without its last line break. A query that fails prints nothing.
+func (g git) ask(args ...string) string {
+	output, _ := g.run("", args...)
+	return strings.TrimSuffix(output, "\n")
 }
 
 // gitIn returns git for a repository as it is now, which can also read the objects that only the store still has.
@@ -56,37 +61,6 @@ func (p Project) gitIn(ctx context.Context, r Repository) git {
 		g.env = []string{"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(kept)} // Its path may hold a colon.
 	}
 	return g
-}
-
-// savedGit returns git for a repository as the state has it, by writing its small files to a temporary folder. Git
-// then reads the refs itself, whichever way it stores them. The caller calls remove when it is done.
-func (s *State) savedGit(ctx context.Context, r Repository) (g git, remove func(), err error) {
-	dir, err := os.MkdirTemp(s.path(blobsFolder), "new-*")
-	if err != nil {
-		return git{}, nil, err
-	}
-	remove = func() { _ = os.RemoveAll(dir) }
-
-	err = os.Mkdir(filepath.Join(dir, "refs"), 0o700)
-	for _, file := range s.Files {
-		name := paths.Display(r.Common, file.Path)
-		isNeeded := !strings.HasPrefix(name, "hooks/") && !strings.HasPrefix(name, "modules/")
-		if err == nil && file.Kind == GitFile && file.Sum != "" && paths.Inside(r.Common, file.Path) && isNeeded {
-			err = s.extract(file, filepath.Join(dir, name))
-		}
-	}
-	if err != nil {
-		remove()
-		return git{}, nil, fmt.Errorf("reading the saved refs: %w", err)
-	}
-
-	env := []string{
-		"GIT_DIR=" + dir,
-		"GIT_WORK_TREE=" + dir, // The configuration of a submodule names a working tree that may be gone.
-		"GIT_OBJECT_DIRECTORY=" + s.keptObjects(r),
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(filepath.Join(r.Common, "objects")),
-	}
-	return git{ctx: ctx, dir: dir, env: env}, remove, nil
 }
 
 // refs lists every ref, and each stash from the newest on.
@@ -99,7 +73,7 @@ func (g git) refs() (refs []Ref, err error) {
 			continue
 		}
 
-		stashes, _ := g.run("", "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", StashRef, "--")
+		stashes := g.ask("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", StashRef, "--")
 		for _, stash := range text.Lines(stashes) {
 			id, subject, _ := strings.Cut(stash, " ")
 			refs = append(refs, Ref{Name: StashRef, ID: id, Subject: subject})
@@ -110,8 +84,7 @@ func (g git) refs() (refs []Ref, err error) {
 
 // resolve returns the id of the commit that a revision names, or "".
 func (g git) resolve(revision string) string {
-	id, _ := g.run("", "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	return strings.TrimSpace(id)
+	return g.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 }
 
 // blob returns as much of a blob as is compared, or nothing if there is no such blob.
@@ -134,24 +107,47 @@ func (b *startBuffer) Write(data []byte) (int, error) {
 
 // tree returns the files of a commit. They have no sums, since git has their content.
 func (g git) tree(top, commit string) (files []File) {
-	listing, _ := g.run("", "ls-tree", "-r", "-z", "--full-tree", commit)
-	for _, record := range text.Records(listing) {
-		description, name, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(description); len(fields) == 3 && fields[1] == "blob" {
+	for _, record := range text.Records(g.ask("ls-tree", "-r", "-z", "--long", "--full-tree", commit)) {
+		description, name, _ := strings.Cut(record, "\t") // The description is "MODE TYPE ID SIZE".
+		if fields := strings.Fields(description); len(fields) == 4 && fields[1] == "blob" {
 			object := repo.Object{Mode: fields[0], ID: fields[2]}
-			files = append(files, File{Path: filepath.Join(top, name), Kind: Committed, Head: object, Index: object})
+			file := File{Path: filepath.Join(top, name), Kind: Committed, Head: object, Index: object}
+			file.Size, _ = strconv.ParseInt(fields[3], 10, 64) // A partial clone may not know the size.
+			files = append(files, file)
 		}
 	}
 	return files
 }
 
 // detachedHeads returns the commits at which the linked worktrees of a git folder stand with no branch.
-func detachedHeads(common string) (ids []string) {
+func detachedHeads(common string) (heads []Ref) {
 	for _, linked := range (repo.Repo{Common: common}).LinkedWorktrees() {
 		head := repo.ReadLine(filepath.Join(linked.GitDir, HeadRef))
 		if head != "" && !strings.HasPrefix(head, "ref:") {
-			ids = append(ids, head)
+			heads = append(heads, Ref{Name: HeadRef, ID: head})
 		}
 	}
-	return ids
+	return heads
+}
+
+// isLocal reports whether a ref holds the user's own work, and is no copy of what a remote has.
+func (r Ref) isLocal() bool {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(r.Name, prefix) }
+	return slices.ContainsFunc([]string{"refs/heads/", "refs/tags/", "refs/original/", StashRef, HeadRef}, hasPrefix)
+}
+
+// wasMovedBack reports whether the call left a ref at one of its own earlier commits.
+func (g git) wasMovedBack(ref LostRef) bool {
+	return ref.After != "" && g.ask("merge-base", ref.After, ref.ID) == ref.After
+}
+
+// hasOwnCommits reports whether commits would go with a nested repository's folder. A linked worktree keeps its
+// branches in the main one, and a clone may have pushed everything.
+func (g git) hasOwnCommits(r Repository) bool {
+	if r.GitDir != r.Common || r.Head == "" {
+		return false
+	}
+	unpushed, err := g.run("", "rev-list", "--max-count=1", "--branches", "--glob=refs/stas[h]", r.Head,
+		"--not", "--remotes", "--tags")
+	return err != nil || unpushed != ""
 }

@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 )
 
@@ -30,20 +28,28 @@ func (s *State) addInexactFiles(isProtected func(path string) bool) {
 			continue
 		}
 
+		g := git{ctx: context.Background(), dir: r.Top}
+		overlooked := map[string]bool{}
+		for _, entry := range text.Records(g.ask("ls-files", "-v", "-z")) {
+			if strings.ContainsAny(entry[:1], "hsS") { // These tag assume-unchanged and skip-worktree.
+				overlooked[filepath.Join(r.Top, entry[2:])] = true
+			}
+		}
+
 		var inexact []File
-		for _, tracked := range trackedFiles(r.Repo) {
-			file, found := statFile(filepath.Join(r.Top, tracked.name))
+		for _, committed := range g.tree(r.Top, r.Head) {
+			file, found := statFile(committed.Path)
 			file.Kind = Committed
 			_, isListed := listed[file.Path]
 
 			switch {
 			case !found || isListed:
-			case tracked.isOverlooked:
+			case overlooked[file.Path]:
 				file.Kind = Overlooked
 				inexact = append(inexact, file)
 			case isProtected != nil && isProtected(file.Path):
 				s.Files = append(s.Files, file)
-			case file.Size != tracked.size && file.Size <= maxComparedSize, !hasUsualMode(file):
+			case file.Size != committed.Size && file.Size <= maxComparedSize, !hasUsualMode(file):
 				inexact = append(inexact, file)
 			}
 		}
@@ -51,35 +57,6 @@ func (s *State) addInexactFiles(isProtected func(path string) bool) {
 			s.Files = append(s.Files, inexact...)
 		}
 	}
-}
-
-// trackedFile is an entry of the index.
-type trackedFile struct {
-	name         string
-	size         int64 // This is the size of its blob.
-	isOverlooked bool
-}
-
-func trackedFiles(r repo.Repo) (files []trackedFile) {
-	g := git{ctx: context.Background(), dir: r.Top}
-	listing, _ := g.run("", "ls-files", "-v", "--stage", "-z")
-	entries := text.Records(listing) // Each is "TAG MODE ID STAGE\tNAME".
-
-	var ids strings.Builder
-	for _, entry := range entries {
-		ids.WriteString(strings.SplitN(entry, " ", 4)[2] + "\n")
-	}
-	output, _ := g.run(ids.String(), "cat-file", "--buffer", "--batch-check=%(objectsize)")
-
-	sizes := text.Lines(output)
-	for i, entry := range entries[:min(len(entries), len(sizes))] {
-		_, name, _ := strings.Cut(entry, "\t")
-		if size, err := strconv.ParseInt(sizes[i], 10, 64); err == nil {
-			isOverlooked := strings.ContainsAny(entry[:1], "hsS") // These tag assume-unchanged and skip-worktree.
-			files = append(files, trackedFile{name: name, size: size, isOverlooked: isOverlooked})
-		}
-	}
-	return files
 }
 
 // hasUsualMode reports whether a checkout under one of the usual umasks would give the file its mode.

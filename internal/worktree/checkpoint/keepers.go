@@ -1,39 +1,43 @@
 package checkpoint
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/worktree"
 )
 
 // Work is lost when its content is nowhere else. This file answers that question for files and for commits, both
 // after a call and before one.
 
+// maxLostRefs is how many refs of one repository are examined for one call, since each takes several git commands.
+const maxLostRefs = 30
+
 // keepers is what still holds content in one repository once the call is over.
 type keepers struct {
 	git
-	top string
-	// commits holds the ids of the refs, the stashes and HEAD.
+	// commits holds the sorted ids of the refs, the stashes and HEAD.
 	commits []string
 	// index and workingTree are set if those keep their content too.
 	index, workingTree bool
+
+	objects map[string]bool // This is filled in by the first call of holds.
 }
 
 // keepersIn returns all that holds content in a repository now.
-func (p Project) keepersIn(ctx context.Context, r Repository) keepers {
+func (p Project) keepersIn(ctx context.Context, r Repository) *keepers {
 	g := p.gitIn(ctx, r)
 	refs, _ := g.refs()
-	heads := append(detachedHeads(r.Common), g.resolve(HeadRef))
-	return keepers{git: g, top: r.Top, commits: idsOf(refs, heads...), index: true, workingTree: true}
+	commits := idsOf(append(refs, detachedHeads(r.Common)...), g.resolve(HeadRef))
+	return &keepers{git: g, commits: commits, index: true, workingTree: true}
 }
 
 // idsOf returns the ids of the refs and the other ids, without repeats and without "".
@@ -46,122 +50,90 @@ func idsOf(refs []Ref, others ...string) []string {
 	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" })
 }
 
-// holding returns those of the blobs that a recent commit, a stash or the index has.
-func (k keepers) holding(blobs []string) map[string]bool {
-	const recentCommits = "--max-count=500"
+// holds reports whether a recent commit, a stash or the index has a blob.
+func (k *keepers) holds(id string) bool {
+	if k.objects == nil {
+		args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--max-count=500"}
+		if k.index {
+			args = append(args, "--indexed-objects")
+		}
+		listing, _ := k.run(strings.Join(k.commits, "\n"), append(args, "--stdin")...)
 
-	held := make(map[string]bool, len(blobs))
-	for _, id := range blobs {
-		held[id] = false
-	}
-	args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", recentCommits, "--stdin"}
-	if k.index {
-		args = append(args, "--indexed-objects")
-	}
-
-	// The listing has a line for every file of the repository, so it is read as it comes.
-	listing, writer := io.Pipe()
-	go func() { writer.CloseWithError(k.command(strings.Join(k.commits, "\n"), args...).Stream(writer)) }()
-	for lines := bufio.NewScanner(listing); lines.Scan(); {
-		if _, wanted := held[string(lines.Bytes())]; wanted {
-			held[lines.Text()] = true
+		k.objects = map[string]bool{}
+		for object := range strings.FieldsSeq(listing) {
+			k.objects[object] = true
 		}
 	}
-	return held
+	return k.objects[id]
 }
 
-// withoutCopyInGit drops the files whose content a commit, a stash or the index has. For each repository, keepersOf
-// gives what counts as keeping, and the path at which a file's content can be read.
-func (s *State) withoutCopyInGit(
-	files []File, keepersOf func(Repository) (keepers, func(File) string),
-) (unsaved []File) {
-	byTop := map[string][]File{}
-	for _, file := range files {
-		r, inRepository := s.repositoryOf(file.Path)
-		if inRepository && file.Sum != "" && !file.isScratch() {
-			byTop[r.Top] = append(byTop[r.Top], file)
-		} else {
-			unsaved = append(unsaved, file)
-		}
+// withoutBackup returns the files whose content is in none of the survivors, and in no commit or stash. With
+// keepsIndex, it must not be staged either.
+func (s *State) withoutBackup(ctx context.Context, files, survivors []File, keepsIndex bool) (unsaved []File) {
+	survives := map[string]bool{}
+	for _, file := range survivors {
+		survives[file.Sum] = file.Kind != GitFile && file.Sum != ""
 	}
+	files = slices.DeleteFunc(files, func(file File) bool { return survives[file.Sum] })
 
-	for _, r := range s.Repositories {
-		files := byTop[r.Top]
-		if len(files) > 0 && isThere(r) {
-			k, source := keepersOf(r)
-			files = k.withoutCopyInGit(files, source)
+	repositories, filesIn := group.By(files, func(file File) Repository {
+		if file.Sum == "" || file.isScratch() { // These are not worth starting git for.
+			return Repository{}
 		}
-		unsaved = append(unsaved, files...)
+		return s.repositoryOf(file)
+	})
+	for _, r := range repositories {
+		if r.Top != "" && isThere(r) {
+			k := s.keepersIn(ctx, r)
+			k.index = keepsIndex
+			filesIn[r] = s.withoutCopyInGit(k, filesIn[r])
+		}
+		unsaved = append(unsaved, filesIn[r]...)
 	}
 	return unsaved
 }
 
-// withoutCopyInGit returns the files whose content git does not have. Source gives the path that has a file's content.
-func (k keepers) withoutCopyInGit(files []File, source func(File) string) []File {
+// withoutCopyInGit returns those files of one repository whose content git does not hold.
+func (p Project) withoutCopyInGit(k *keepers, files []File) (unsaved []File) {
 	const maxFiltered = 50
-	if len(files) == 0 {
-		return nil
-	}
 
-	var sources strings.Builder
-	for _, file := range files {
-		sources.WriteString(quoteForGit(source(file)) + "\n")
-	}
-	output, _ := k.run(sources.String(), "hash-object", "--no-filters", "--stdin-paths")
-	ids := text.Lines(output)
-	if len(ids) != len(files) {
-		ids = make([]string, len(files))
-	}
-
-	// Git stores a file after its filters and line-ending settings. Finding that id takes a process for each file.
-	converted := make([]string, len(files))
-	for i, file := range files[:min(len(files), maxFiltered)] {
-		id, _ := k.run("", "hash-object", "--path="+paths.Display(k.top, file.Path), source(file))
-		converted[i] = strings.TrimSpace(id)
-	}
-
-	held := k.holding(slices.Concat(ids, converted))
-	var unsaved []File
+	sources := make([]string, len(files))
 	for i, file := range files {
-		if !held[ids[i]] && !held[converted[i]] {
+		sources[i] = file.Path
+		if file.Fate != "" { // Only the store still has the content.
+			sources[i] = p.blobPath(file.Sum)
+		}
+	}
+	ids := worktree.BlobIDs(k.ctx, k.dir, sources, "--no-filters")
+
+	for i, file := range files {
+		isHeld := k.holds(ids[sources[i]])
+		// Git stores a file after its filters and line-ending settings. Finding that id takes a process for each file.
+		if !isHeld && i < maxFiltered {
+			isHeld = k.holds(k.ask("hash-object", "--path="+paths.Display(k.dir, file.Path), sources[i]))
+		}
+		if !isHeld {
 			unsaved = append(unsaved, file)
 		}
 	}
 	return unsaved
-}
-
-// quoteForGit writes a path as git reads it from a line of standard input.
-func quoteForGit(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
 }
 
 // change is what some commits did to one path, as the blobs before the first of them and after the last.
 type change struct{ path, before, after string }
 
-// lostCommits counts the commits that only tip reaches, or returns 0 if what they changed is kept elsewhere. That is
-// so after an amend, a rebase, a squash or a stash that was applied. Successor is the ref's new commit, if it has one.
-func (k keepers) lostCommits(tip, successor string) int {
-	count, changes := k.changesOnlyIn(tip)
-	if len(changes) == 0 {
-		return 0
-	}
-
-	var blobs []string
-	for _, c := range changes {
-		blobs = append(blobs, c.after)
-	}
-	held := k.holding(blobs)
-
-	for _, c := range changes {
-		if !held[c.after] && !k.keepsWordsOf(c, successor) && k.ctx.Err() == nil {
-			return count
-		}
+// lostCommits counts the commits that only a ref reached, or returns 0 if what they changed is kept elsewhere. That is
+// so after an amend, a rebase, a squash or a stash that was applied.
+func (k *keepers) lostCommits(ref LostRef) int {
+	count, changes := k.changesOnlyIn(ref.ID)
+	if slices.ContainsFunc(changes, func(c change) bool { return !k.keeps(c, ref.After) && k.ctx.Err() == nil }) {
+		return count
 	}
 	return 0
 }
 
 // changesOnlyIn returns the number of commits that tip reaches and no keeper does, and their changes.
-func (k keepers) changesOnlyIn(tip string) (commits int, changes []change) {
+func (k *keepers) changesOnlyIn(tip string) (commits int, changes []change) {
 	revisions := strings.Join(slices.Concat([]string{tip}, k.commits), "\n^") + "\n"
 	log, _ := k.run(revisions, "log", "--stdin", "--max-count=1000", "--topo-order", "--format=%H", "--raw", "-z",
 		"--no-abbrev", "--no-renames", "--no-show-signature", "--root", "--diff-merges=first-parent", "--")
@@ -187,18 +159,23 @@ func (k keepers) changesOnlyIn(tip string) (commits int, changes []change) {
 	return commits, slices.DeleteFunc(changes, func(c change) bool { return c.after == "" || c.after == c.before })
 }
 
-// keepsWordsOf reports whether the words that a change added are in the same file now, or in the successor's.
-func (k keepers) keepsWordsOf(c change, successor string) bool {
+// keeps reports whether git holds the result of a change, or the words that it added are in the same file now, or in
+// that of the successor. That is the new commit of the ref, if it has one.
+func (k *keepers) keeps(c change, successor string) bool {
+	if k.holds(c.after) {
+		return true
+	}
+
 	work := k.blob(c.after)
 	var onDisk []byte
 	if k.workingTree {
-		onDisk = readStart(filepath.Join(k.top, c.path))
+		onDisk = readStart(filepath.Join(k.dir, c.path))
 	}
 	if bytes.Equal(work, onDisk) {
 		return true
 	}
 
-	added := wordsOf(work).without(wordsOf(k.blob(c.before)))
+	added := addedWords(k.blob(c.before), work)
 	if len(added) == 0 { // The change only deleted or moved text.
 		return false
 	}

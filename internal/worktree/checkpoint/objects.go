@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,23 +36,25 @@ func (s *State) gitState() string {
 	return store.Key(state.String())
 }
 
-// keepObjects links the repositories' object files into the store. It returns how many bytes it had to copy instead,
-// and whether the store now has every file.
-func (p Project) keepObjects(ctx context.Context, repositories []Repository) (copied int64, complete bool) {
-	complete = true
-	for _, r := range repositories {
-		mirror := objectMirror{ctx: ctx, temporaries: p.path(blobsFolder), room: MaxCopiedObjects}
-		complete = mirror.update(filepath.Join(r.Common, "objects"), p.keptObjects(r)) && complete
+// keepObjects links the object files of a checkpoint's repositories into the store, and returns how many bytes it had
+// to copy instead. If some are missing, it clears the checkpoint's GitState, so that the next checkpoint tries again.
+func (p Project) keepObjects(checkpoint *Checkpoint) (copied int64) {
+	deadline := checkpoint.Time.Add(MaxTime)
+	for _, r := range checkpoint.Repositories {
+		mirror := objectMirror{deadline: deadline, temporaries: p.path(blobsFolder), room: MaxCopiedObjects}
+		if !mirror.update(filepath.Join(r.Common, "objects"), p.keptObjects(r)) {
+			checkpoint.GitState = ""
+		}
 		copied += mirror.copied
 	}
-	return copied, complete
+	return copied
 }
 
 // objectMirror gives one folder of git objects the files that another has.
 type objectMirror struct {
-	ctx         context.Context
-	temporaries string // A copy is written in this folder first.
-	room        int64  // A file is copied only while the files so far, linked or not, leave room for it.
+	deadline    time.Time // With none, it takes as long as it needs.
+	temporaries string    // A copy is written in this folder first.
+	room        int64     // A file is copied only while the files so far, linked or not, leave room for it.
 	copied      int64
 }
 
@@ -93,11 +94,20 @@ func (m *objectMirror) updateFolder(from, to string) (complete bool) {
 }
 
 func (m *objectMirror) keepFile(from, to string) bool {
-	if m.ctx.Err() != nil {
+	if !m.deadline.IsZero() && time.Now().After(m.deadline) {
 		return false
 	}
 	if err := os.Link(from, to); err == nil || os.IsNotExist(err) {
 		return true
+	}
+
+	object, _ := statFile(from)
+	if paths.Exists(to) {
+		m.room -= object.Size
+		return true
+	}
+	if object.Size > m.room {
+		return false
 	}
 
 	source, err := os.Open(from)
@@ -105,19 +115,7 @@ func (m *objectMirror) keepFile(from, to string) bool {
 		return false
 	}
 	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
-		return false
-	}
-
-	if paths.Exists(to) {
-		m.room -= info.Size()
-		return true
-	}
-	if info.Size() > m.room {
-		return false
-	}
-	m.room -= info.Size()
-	m.copied += info.Size()
+	m.room -= object.Size
+	m.copied += object.Size
 	return writeFile(m.temporaries, to, source) == nil
 }

@@ -3,14 +3,18 @@ package checkpoint
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/worktree"
 )
 
 // Step is one thing that a restore does, or leaves undone.
@@ -47,6 +51,7 @@ func Restore(checkpoint *Checkpoint, request Request) (steps []Step, undoID stri
 	if err != nil {
 		return nil, "", err
 	}
+	defer os.RemoveAll(c.scratch)
 	r := &restorer{comparison: c, id: checkpoint.ID, dryRun: request.DryRun}
 
 	wanted, err := r.wanted(request.Paths)
@@ -63,14 +68,11 @@ func Restore(checkpoint *Checkpoint, request Request) (steps []Step, undoID stri
 		}
 	}
 
+	_, filesIn := group.By(wanted.Files, c.repositoryOf)
 	for _, repository := range c.Repositories {
-		r.restoreIn(repository, wanted)
+		r.restoreIn(repository, wanted, filesIn[repository])
 	}
-	for _, file := range wanted.Files {
-		if _, inRepository := c.repositoryOf(file.Path); !inRepository {
-			r.restoreFile(file)
-		}
-	}
+	r.restoreFiles(Repository{}, filesIn[Repository{}])
 	return r.steps, undoID, nil
 }
 
@@ -86,22 +88,17 @@ func (r *restorer) wanted(requested []string) (Losses, error) {
 	}
 	if len(requested) == 0 {
 		// No hook saw the end of this call, so what is missing now comes back, and what has changed is only named.
-		err := r.run()
+		err := r.run(nil)
 		for i := range r.found.Files {
 			r.found.Files[i].SumAfter = ""
 		}
 		return r.found, err
 	}
 
-	held := slices.DeleteFunc(slices.Clone(r.Files), func(file File) bool { return file.Kind == Absent })
-	listed := byPath(r.Files)
+	held := byPath(slices.DeleteFunc(slices.Clone(r.Files), func(file File) bool { return file.Kind == Absent }))
 	var wanted Losses
 	for _, repository := range r.Repositories {
-		for _, file := range r.savedTree(repository) {
-			if _, isListed := listed[file.Path]; !isListed {
-				held = append(held, file)
-			}
-		}
+		maps.Copy(held, byPath(r.committedFiles(repository)))
 		isRequested := func(path string) bool { return paths.Inside(path, filepath.Join(repository.Top, ".git")) }
 		if !isThere(repository) && slices.ContainsFunc(requested, isRequested) {
 			wanted.Repositories = append(wanted.Repositories, repository.Top)
@@ -121,35 +118,20 @@ func (r *restorer) wanted(requested []string) (Losses, error) {
 
 // filesAt returns the files at or under a path, marked so that they replace whatever is there now. A file of a git
 // folder comes only by its own name, since putting back old refs unasked would drop newer commits.
-func filesAt(path string, held []File) (files []File) {
+func filesAt(path string, held map[string]File) (files []File) {
 	for _, file := range held {
 		if file.Path == path || file.Kind != GitFile && paths.Inside(path, file.Path) {
 			file.SumAfter = sumOnDisk(file.Path)
 			files = append(files, file)
 		}
 	}
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return files
-}
-
-func (r *restorer) savedTree(repository Repository) []File {
-	saved, remove, err := r.savedGit(r.ctx, repository)
-	if err != nil || repository.Head == "" {
-		return nil
-	}
-	defer remove()
-	return saved.tree(repository.Top, repository.Head)
 }
 
 // restoreIn restores the part of what is wanted that belongs to one repository: its git folder, its refs, and then its
 // files and their entries in the index.
-func (r *restorer) restoreIn(repository Repository, wanted Losses) {
-	var files []File
-	for _, file := range wanted.Files {
-		if holder, _ := r.repositoryOf(file.Path); holder.Top == repository.Top {
-			files = append(files, file)
-		}
-	}
-
+func (r *restorer) restoreIn(repository Repository, wanted Losses, files []File) {
 	// A nested clone whose commits were all pushed is no loss by itself, but its files need it.
 	if !isThere(repository) && (len(files) > 0 || slices.Contains(wanted.Repositories, repository.Top)) {
 		r.do(Step{Path: repository.Top, Ref: ".git"}, func() error { return r.restoreGitFolder(repository) })
@@ -159,25 +141,14 @@ func (r *restorer) restoreIn(repository Repository, wanted Losses) {
 			r.restoreRef(repository, ref)
 		}
 	}
-
-	var restored, committed []File
-	for _, file := range files {
-		if file.Kind == Committed && file.Sum == "" {
-			committed = append(committed, file)
-		} else if r.restoreFile(file) {
-			restored = append(restored, file)
-		}
-	}
-	restored = append(restored, r.restoreCommitted(repository, committed)...)
-
-	if err := r.restoreIndex(repository, restored); err != nil {
+	if err := r.restoreIndex(repository, r.restoreFiles(repository, files)); err != nil {
 		r.steps = append(r.steps, Step{Path: repository.Top, Ref: "the index", Problem: firstLine(err)})
 	}
 }
 
-// do carries a step out, unless this is a dry run, and records how it went.
+// do carries a step out, unless it has a problem already or this is a dry run, and records how it went.
 func (r *restorer) do(step Step, action func() error) bool {
-	if !r.dryRun {
+	if step.Problem == "" && !r.dryRun {
 		if err := action(); err != nil {
 			step.Problem = firstLine(err)
 		}
@@ -191,22 +162,38 @@ func firstLine(err error) string {
 	return text.Plain(line)
 }
 
-// restoreFile puts back a file whose content the store has, and reports whether the file is then as it was.
-func (r *restorer) restoreFile(file File) bool {
-	now, _ := statFile(file.Path)
-	if file.Kind == Absent || file.Sum != "" && now.Mode == file.Mode && sumOnDisk(file.Path) == file.Sum {
-		return true
+// restoreFiles puts files back from the store, or from the checkpoint's commit if only git has them. It returns those
+// that are then as they were.
+func (r *restorer) restoreFiles(repository Repository, files []File) (restored []File) {
+	var onlyInGit []string
+	for _, file := range files {
+		if file.Kind == Committed && file.Sum == "" {
+			onlyInGit = append(onlyInGit, file.Path)
+		}
+	}
+	ids := worktree.BlobIDs(r.ctx, repository.Top, onlyInGit)
+
+	var toCheckOut []File
+	for _, file := range files {
+		now, _ := statFile(file.Path)
+		id, isHashed := ids[file.Path]
+		isLikeItsCopy := file.Sum != "" && now.Mode == file.Mode && sumOnDisk(file.Path) == file.Sum
+		if file.Kind == Absent || isLikeItsCopy || isHashed && id == file.Head.ID {
+			restored = append(restored, file)
+		} else if problem := r.obstacle(file); problem == "" && file.Sum == "" {
+			toCheckOut = append(toCheckOut, file)
+		} else if r.do(Step{Path: file.Path, Problem: problem}, func() error { return r.extract(file, file.Path) }) {
+			restored = append(restored, file)
+		}
 	}
 
-	problem := r.obstacle(file)
-	if file.IsLeftOut() {
-		problem = "it was too large for a checkpoint"
+	checkOut := sync.OnceValue(func() error { return r.checkOut(repository, toCheckOut) })
+	for _, file := range toCheckOut {
+		if r.do(Step{Path: file.Path}, checkOut) {
+			restored = append(restored, file)
+		}
 	}
-	if problem != "" {
-		r.steps = append(r.steps, Step{Path: file.Path, Problem: problem})
-		return false
-	}
-	return r.do(Step{Path: file.Path}, func() error { return r.extract(file, file.Path) })
+	return restored
 }
 
 // obstacle says why a file must not be written, or returns "".
@@ -216,6 +203,8 @@ func (r *restorer) obstacle(file File) string {
 	_, absent := os.Lstat(file.Path)
 
 	switch {
+	case file.IsLeftOut():
+		return "it was too large for a checkpoint"
 	case paths.Physical(dir) != dir:
 		return "one of its folders is now a link"
 	case absent == nil && !isFile && len(paths.Names(file.Path)) > 0:

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/paths"
-	"sentinela/internal/sys/text"
+	"sentinela/internal/sys/store"
 )
 
 // restoreIndex stages what was staged for the files. It leaves an entry that has been staged anew since the call.
@@ -52,13 +52,13 @@ func (r *restorer) restoreGitFolder(repository Repository) (err error) {
 		if file.Kind == GitFile && isOwn && sumOnDisk(file.Path) == "" {
 			err = cmp.Or(err, r.extract(file, file.Path))
 		}
-		if holder, _ := r.repositoryOf(file.Path); file.isStaged() && holder.Top == repository.Top {
+		if file.isStaged() && r.repositoryOf(file) == repository {
 			staged = append(staged, file)
 		}
 	}
 
 	// A copy across disks is first written beside its destination, which is now the repository.
-	mirror := objectMirror{ctx: r.ctx, temporaries: objects, room: math.MaxInt64}
+	mirror := objectMirror{temporaries: objects, room: math.MaxInt64}
 	if !mirror.update(r.keptObjects(repository), objects) {
 		err = cmp.Or(err, errors.New("some of its objects could not be put back"))
 	}
@@ -115,61 +115,13 @@ func (r *restorer) bringBackObjects(repository Repository, ids []string) error {
 	return err
 }
 
-// restoreCommitted checks files out from the checkpoint's commit, and returns those that are then as they were.
-func (r *restorer) restoreCommitted(repository Repository, files []File) (restored []File) {
-	g := r.gitIn(r.ctx, repository)
-	upToDate := g.matching(files)
-
-	var missing []File
-	for _, file := range files {
-		if upToDate[file.Path] {
-			restored = append(restored, file)
-		} else if problem := r.obstacle(file); problem != "" {
-			r.steps = append(r.steps, Step{Path: file.Path, Problem: problem})
-		} else {
-			missing = append(missing, file)
-		}
-	}
-	if len(missing) == 0 {
-		return restored
-	}
-
-	var err error
-	if !r.dryRun {
-		err = r.checkOut(g, repository, missing)
-	}
-	for _, file := range missing {
-		if r.do(Step{Path: file.Path}, func() error { return err }) {
-			restored = append(restored, file)
-		}
-	}
-	return restored
-}
-
-// matching returns the paths of the committed files that are on disk with the content that they had.
-func (g git) matching(files []File) map[string]bool {
-	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !paths.IsFile(file.Path) })
-	var names strings.Builder
-	for _, file := range files {
-		names.WriteString(quoteForGit(file.Path) + "\n")
-	}
-
-	output, _ := g.run(names.String(), "hash-object", "--stdin-paths")
-	same := map[string]bool{}
-	for i, id := range text.Lines(output) {
-		same[files[i].Path] = id == files[i].Head.ID
-	}
-	return same
-}
-
 // checkOut writes files of the checkpoint's commit through an index of its own, so that git applies its filters.
-func (r *restorer) checkOut(g git, repository Repository, files []File) error {
-	folder, err := os.MkdirTemp(r.path(blobsFolder), "new-*")
-	if err != nil {
+func (r *restorer) checkOut(repository Repository, files []File) error {
+	if err := os.MkdirAll(r.scratch, 0o700); err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
-	g.env = append(slices.Clip(g.env), "GIT_INDEX_FILE="+filepath.Join(folder, "index"))
+	g := r.gitIn(r.ctx, repository)
+	g.env = append(g.env, "GIT_INDEX_FILE="+filepath.Join(r.scratch, store.Key(repository.Top)+".index"))
 
 	var names strings.Builder
 	for _, file := range files {
@@ -178,6 +130,6 @@ func (r *restorer) checkOut(g git, repository Repository, files []File) error {
 	if _, err := g.run("", "-c", "core.splitIndex=false", "read-tree", repository.Head); err != nil {
 		return err
 	}
-	_, err = g.run(names.String(), "checkout-index", "--force", "-z", "--stdin")
+	_, err := g.run(names.String(), "checkout-index", "--force", "-z", "--stdin")
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -77,15 +78,11 @@ func (s *scanner) addRepository(r repo.Repo) error {
 	s.addGitFiles(r)
 
 	// A flood of untracked files must not crowd out an ignored .env, so the single ignored files come first.
-	isFirst := func(e repo.StatusEntry) bool {
+	_, comeFirst := group.By(status.Entries, func(e repo.StatusEntry) bool {
 		return e.IsTracked() || e.Kind == repo.Ignored && looksValuable(e.Path)
-	}
-	for _, first := range []bool{true, false} {
-		for _, entry := range status.Entries {
-			if isFirst(entry) == first {
-				s.addEntry(r, entry)
-			}
-		}
+	})
+	for _, entry := range append(comeFirst[true], comeFirst[false]...) {
+		s.addEntry(r, entry)
 	}
 
 	// Status does not list a submodule that is clean, though it may have branches and ignored files of its own.
@@ -202,7 +199,7 @@ func (s *scanner) addGitFiles(r repo.Repo) {
 
 		for name := range strings.FieldsSeq(gitFiles) {
 			_ = filepath.WalkDir(filepath.Join(folder, name), func(path string, entry fs.DirEntry, err error) error {
-				if extension := filepath.Ext(path); err == nil && !entry.IsDir() && extension != ".lock" {
+				if err == nil && !entry.IsDir() && filepath.Ext(path) != ".lock" {
 					s.addFile(path, GitFile)
 				}
 				return nil
@@ -211,12 +208,12 @@ func (s *scanner) addGitFiles(r repo.Repo) {
 	}
 }
 
-// repositoryOf returns the innermost repository whose working tree holds path.
-func (s *State) repositoryOf(path string) (innermost Repository, found bool) {
+// repositoryOf returns the innermost repository whose working tree holds a file, or the zero Repository.
+func (s *State) repositoryOf(file File) (innermost Repository) {
 	for _, r := range s.Repositories {
-		if paths.Inside(r.Top, path) && len(r.Top) > len(innermost.Top) {
-			innermost, found = r, true
+		if paths.Inside(r.Top, file.Path) && len(r.Top) > len(innermost.Top) {
+			innermost = r
 		}
 	}
-	return innermost, found
+	return innermost
 }

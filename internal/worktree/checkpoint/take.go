@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -53,33 +52,23 @@ func (p Project) Take(options Options) (*Checkpoint, *State, error) {
 	}
 
 	previous := cmp.Or(p.Latest(), &Checkpoint{})
+	state, copied, err := p.survey(options, previous, p.saveBlob)
+	if err != nil {
+		return nil, nil, err
+	}
+
 	checkpoint := &Checkpoint{
-		Version: recordVersion,
-		ID:      newID(started),
-		Root:    p.Root,
-		Time:    started,
-		Trigger: options.Trigger,
-		Call:    options.Call,
+		Version:      recordVersion,
+		ID:           newID(started),
+		Root:         p.Root,
+		Time:         started,
+		Trigger:      options.Trigger,
+		Call:         options.Call,
+		Repositories: state.Repositories,
+		GitState:     state.gitState(),
 	}
-	state, earlier, err := p.currentState(options, previous)
-	if err != nil {
-		return nil, nil, err
-	}
-
-	ctx, cancel := context.WithDeadline(context.Background(), started.Add(MaxTime))
-	defer cancel()
-	copied, err := state.saveContent(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	state.attribute(earlier, previous, options.Trigger)
-
-	checkpoint.Repositories = state.Repositories
-	checkpoint.GitState = state.gitState()
-	if checkpoint.GitState != previous.GitState || previous.LacksObjects {
-		linked, complete := p.keepObjects(ctx, state.Repositories)
-		copied += linked
-		checkpoint.LacksObjects = !complete
+	if checkpoint.GitState != previous.GitState {
+		copied += p.keepObjects(checkpoint)
 	}
 	if checkpoint.Files, err = p.saveFiles(state.Files, previous.Files); err != nil {
 		return nil, nil, err
@@ -94,21 +83,8 @@ func (p Project) Look(options Options) (*State, error) {
 	if HoldsHome(p.Root) {
 		return nil, ErrHoldsHome
 	}
-
-	previous := cmp.Or(p.Latest(), &Checkpoint{})
-	state, earlier, err := p.currentState(options, previous)
-	if err != nil {
-		return nil, err
-	}
-
-	ctx, cancel := context.WithTimeout(context.Background(), MaxTime/2)
-	defer cancel()
-	_ = state.eachUnsaved(ctx, func(file *File) error {
-		file.Sum = sumOnDisk(file.Path)
-		return nil
-	})
-	state.attribute(earlier, previous, options.Trigger)
-	return state, nil
+	state, _, err := p.survey(options, cmp.Or(p.Latest(), &Checkpoint{}), sumOf)
+	return state, err
 }
 
 // EndCall records that a call has ended. A file that changes after this, and before the next call, is the user's.
@@ -126,15 +102,15 @@ func (p Project) prepare() error {
 	return errors.Join(os.MkdirAll(p.path(blobsFolder), 0o700), os.MkdirAll(p.path(listFolder), 0o700))
 }
 
-// currentState scans the project, and takes the sums of unchanged files from the previous checkpoint, whose files it
-// returns.
-func (p Project) currentState(options Options, previous *Checkpoint) (state *State, earlier []File, err error) {
-	state, err = p.scan(options.Status)
-	if err != nil {
-		return nil, nil, err
+// survey returns the project's state, and the size of the files that it had to give to read. The sums of the others
+// come from the previous checkpoint.
+func (p Project) survey(options Options, previous *Checkpoint, read digest) (state *State, size int64, err error) {
+	deadline := time.Now().Add(MaxTime)
+	if state, err = p.scan(options.Status); err != nil {
+		return nil, 0, err
 	}
 
-	earlier, _ = p.loadFiles(previous.Files) // Without them, every file is read again.
+	earlier, _ := p.loadFiles(previous.Files) // Without them, every file is read again.
 	if options.Trigger == AtPrompt {
 		state.addInexactFiles(options.Protected)
 	} else {
@@ -158,48 +134,36 @@ func (p Project) currentState(options Options, previous *Checkpoint) (state *Sta
 			file.Protected = options.Protected(file.Path)
 		}
 	}
-	return state, earlier, nil
+
+	if size, err = state.fillInSums(read, deadline); err != nil {
+		return nil, 0, err
+	}
+	state.attribute(earlier, previous, options.Trigger)
+	return state, size, nil
 }
 
-// saveContent copies the files that the store lacks, and returns how many bytes that took.
-func (s *State) saveContent(ctx context.Context) (copied int64, err error) {
-	err = s.eachUnsaved(ctx, func(file *File) error {
-		content, err := open(*file)
-		if err != nil {
-			return nil // The file has gone or may not be read, so it is left out.
-		}
-		defer content.Close()
-
-		file.Sum, err = s.saveBlob(content)
-		copied += file.Size
-		return err
-	})
-	return copied, err
-}
-
-// eachUnsaved visits the files that have no sum yet and are within the bounds, smallest first, until ctx ends.
-func (s *State) eachUnsaved(ctx context.Context, visit func(*File) error) error {
-	var unsaved []*File
-	var total int64
+// fillInSums reads the files that have no sum yet and are within the bounds, smallest first, and returns their size.
+func (s *State) fillInSums(read digest, deadline time.Time) (size int64, err error) {
+	var unread []*File
+	room := int64(MaxTotalSize)
 	for i, file := range s.Files {
 		switch {
 		case file.Sum != "":
-			total += file.Size
+			room -= file.Size
 		case file.Kind != Absent && file.Mode&fs.ModeDir == 0 && file.Size <= MaxFileSize:
-			unsaved = append(unsaved, &s.Files[i])
+			unread = append(unread, &s.Files[i])
 		}
 	}
-	slices.SortStableFunc(unsaved, func(a, b *File) int { return cmp.Compare(a.Size, b.Size) })
+	slices.SortStableFunc(unread, func(a, b *File) int { return cmp.Compare(a.Size, b.Size) })
 
-	for _, file := range unsaved {
-		if total += file.Size; total > MaxTotalSize || ctx.Err() != nil {
-			return nil
+	for _, file := range unread {
+		if err != nil || size+file.Size > room || time.Now().After(deadline) {
+			break
 		}
-		if err := visit(file); err != nil {
-			return err
-		}
+		file.Sum, err = read.ofFile(file.Path)
+		size += file.Size
 	}
-	return nil
+	return size, err
 }
 
 // saveFiles stores a list of files, unless it is the one with the sum known.

@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,11 +25,13 @@ func wordsOf(content []byte) words {
 	return found
 }
 
-func (w words) without(others words) words {
-	for word := range others {
-		delete(w, word)
+// addedWords returns the words of a text that an earlier version of it does not have.
+func addedWords(before, after []byte) words {
+	added := wordsOf(after)
+	for word := range wordsOf(before) {
+		delete(added, word)
 	}
-	return w
+	return added
 }
 
 // shareIn returns the part of the words that content has, from 0 to 1. A longer word says more, so it weighs more.
@@ -46,7 +50,15 @@ func (w words) shareIn(content []byte) float64 {
 	return float64(found) / float64(total)
 }
 
-// isEditOf reports whether content keeps enough of a file on disk to be an edit of that file, and no replacement.
-func isEditOf(path, content string) bool {
-	return wordsOf(readStart(path)).shareIn([]byte(content)) >= editedShare
+// isSameText reports whether two texts differ at most in their white space.
+func isSameText(a, b []byte) bool {
+	return slices.EqualFunc(bytes.Fields(a), bytes.Fields(b), bytes.Equal)
+}
+
+// isEdit reports whether a text keeps enough of an earlier one to be an edit of it, and no replacement.
+func isEdit(before, after []byte) bool { return wordsOf(before).shareIn(after) >= editedShare }
+
+// hasOnlyLostWords reports whether a text has fewer words than it had, and no new one.
+func hasOnlyLostWords(before, after []byte) bool {
+	return len(addedWords(before, after)) == 0 && len(addedWords(after, before)) > 0
 }

@@ -4,10 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinela/internal/sys/text"
 )
+
+// Losses is work that a call took, or would take, and that is saved nowhere else.
+type Losses struct {
+	Files []File
+	Refs  []LostRef
+	// Repositories holds the tops of the working trees whose git folder goes.
+	Repositories []string
+}
+
+// IsEmpty reports whether nothing is lost.
+func (l Losses) IsEmpty() bool { return len(l.Files)+len(l.Refs)+len(l.Repositories) == 0 }
+
+// LostRef is a ref that reached commits which nothing reaches any more.
+type LostRef struct {
+	Ref
+	Top string // This is the top of its repository.
+	// After is where the call left the ref, or "" if the call deleted it.
+	After   string `json:",omitempty"`
+	Commits int
+}
+
+func (l Losses) worthANotice() Losses {
+	l.Files = slices.DeleteFunc(slices.Clone(l.Files), func(file File) bool { return file.Fate == "" })
+	return l
+}
 
 // Describe names the first few losses on one line, and counts the rest. Show spells a path for the reader.
 func (l Losses) Describe(show func(path string) string) string {
