@@ -44,7 +44,7 @@ func (s *scanner) findInArguments() {
 		done = max(end, s.argument(&current, start, end))
 		current.previous = word
 		if current.readsSecret && current.input.text != "" {
-			done = max(done, s.addLiteral(current.input, Password, grade(current.input.text, Password)))
+			done = max(done, s.addLiteral(current.input, Password, Likely))
 			current.input = literal{}
 		}
 	}
@@ -57,7 +57,7 @@ func (s *scanner) argument(c *command, start, end int) int {
 	// flagValue reads the value in -p V, --flag V, --flag=V or -pV.
 	flagValue := func() literal {
 		switch {
-		case len(word) == 2 || strings.HasPrefix(word, "--") && !strings.Contains(word, "="):
+		case len(word) == 2 || word == "-su" || strings.HasPrefix(word, "--") && !strings.Contains(word, "="):
 			return next()
 		case word[1] == '-':
 			return s.literalAt(start+strings.IndexByte(word, '=')+1, "")
@@ -78,12 +78,9 @@ func (s *scanner) argument(c *command, start, end int) int {
 		value := flagValue()
 		c.passwordFlag = "" // In `sshpass -p V ssh -p 2222`, the second -p gives a port.
 		if !strings.HasPrefix(value.text, "-") {
-			return s.addLiteral(value, Password, grade(value.text, Password))
+			return s.addLiteral(value, Password, Likely)
 		}
 	case c.web && (strings.HasPrefix(word, "-u") || wordlist.Has("-U -su --user --proxy-user -a --auth", flag)):
-		if flag == "-su" {
-			word = "-u"
-		}
 		value := s.readToEnd(flagValue())
 		if at(s.text, value.end()) == ':' {
 			value.text += ":"
@@ -98,17 +95,14 @@ func (s *scanner) argument(c *command, start, end int) int {
 	case c.namedUser && wordlist.Has("-p -P -w", word):
 		// With a colon or a slash, the value is a port mapping or a folder.
 		if value := next(); looksLikePassword(value.text) && !strings.ContainsAny(value.text, ":/") {
-			return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
+			return s.addLiteral(value, Password, Possible)
 		}
 	case strings.HasPrefix(word, "pass:") && len(word) > len("pass:"): // As in openssl -passin pass:V.
-		value := s.literalAt(start+len("pass:"), "")
-		return s.addLiteral(value, Password, grade(value.text, Password))
+		return s.addLiteral(s.literalAt(start+len("pass:"), ""), Password, Likely)
 	case strings.HasPrefix(word, "/p:") && c.signsIn:
-		value := s.literalAt(start+len("/p:"), "")
-		return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
+		return s.addLiteral(s.literalAt(start+len("/p:"), ""), Password, Possible)
 	case c.expectsCredential() && standsOut(s.literalAt(start, "").text):
-		value := s.literalAt(start, "")
-		return s.addLiteral(value, Password, min(Possible, grade(value.text, Password)))
+		return s.addLiteral(s.literalAt(start, ""), Password, Possible)
 	default:
 		c.learnFrom(word)
 	}
@@ -137,7 +131,7 @@ func (s *scanner) passwordAfterUser(user literal) int {
 	if user.text[i] != '%' && !looksLikePassword(password.text) {
 		return 0
 	}
-	return s.addLiteral(password, Password, min(Possible, grade(password.text, Password)))
+	return s.addLiteral(password, Password, Possible)
 }
 
 // learnFrom records what a program's name or a flag says about the rest of the command.

@@ -3,6 +3,8 @@ package secrets
 import (
 	"iter"
 	"strings"
+
+	"sentinela/internal/sys/wordlist"
 )
 
 // The scanner works on bytes and ASCII classes, since credentials are ASCII and the scan has to be fast.
@@ -61,6 +63,14 @@ func runs(text string, class func(byte) bool) iter.Seq2[int, int] {
 	}
 }
 
+// longestRun returns the length of the longest of the [runs] of a class in text.
+func longestRun(text string, class func(byte) bool) (longest int) {
+	for start, end := range runs(text, class) {
+		longest = max(longest, end-start)
+	}
+	return longest
+}
+
 // pieces yields the words and numbers of an identifier: dbHTTPPass_2 has db, HTTP, Pass and 2.
 func pieces(text string) iter.Seq[string] {
 	isSmall := func(c byte) bool { return isLower(c) || c >= 0x80 }
@@ -89,4 +99,14 @@ func pieces(text string) iter.Seq[string] {
 			start = end
 		}
 	}
+}
+
+// hasPiece reports whether one of the [pieces] of text is, in lower case, among the words of a list.
+func hasPiece(text, list string) bool {
+	for piece := range pieces(text) {
+		if wordlist.Has(list, strings.ToLower(piece)) {
+			return true
+		}
+	}
+	return false
 }

@@ -72,9 +72,10 @@ func (s *scanner) readToEnd(value literal) literal {
 	return s.readUpTo(value, len(s.text)+1)
 }
 
-// addLiteral records the whole of a value that was judged by its start, and returns its end.
-func (s *scanner) addLiteral(value literal, kind Kind, confidence Confidence) int {
+// addLiteral records the whole of a value that stands in a credential's place, and returns its end. The finding is as
+// sure as the start of the value makes it, but no surer than its place allows.
+func (s *scanner) addLiteral(value literal, kind Kind, atMost Confidence) int {
 	end := s.readToEnd(value).end()
-	s.add(value.start, end, kind, confidence)
+	s.add(value.start, end, kind, min(atMost, grade(value.text, kind)))
 	return end
 }

@@ -47,7 +47,7 @@ func classify(identifier string) name {
 			n.strength = said
 			trailing = 0
 		case n.strength == unrelated: // No word has named a credential yet.
-		case isAttribute(word):
+		case wordlist.Has(attributes, word):
 			n.strength = unrelated
 		case said == unrelated && !isDigit(word[0]) && !wordlist.Has("value base data", word):
 			trailing++
@@ -56,7 +56,7 @@ func classify(identifier string) name {
 	}
 
 	// Variables take qualifiers at the end; in code, a last word names something else, as in passwordField.
-	if trailing > 0 && !n.variable && !isStage(n.last) {
+	if trailing > 0 && !n.variable && !wordlist.Has(stages, n.last) {
 		n.strength = min(n.strength, ambiguous)
 	}
 	// More often than not, these are the shell's folder and a test's result.
@@ -90,7 +90,7 @@ func wordStrength(word, previous string, variable bool) strength {
 		switch {
 		case wordlist.Has("public pub site publishable primary foreign cache sort partition idempotency gpg", previous):
 			return unrelated
-		case variable && previous != "", isKeyQualifier(previous):
+		case variable && previous != "", wordlist.Has(keyQualifiers, previous):
 			return token
 		}
 		return ambiguous
@@ -108,35 +108,25 @@ func wordStrength(word, previous string, variable bool) strength {
 			return password
 		}
 	}
-	if strings.HasSuffix(word, "token") && !isBookmark(previous) {
+	if strings.HasSuffix(word, "token") && !wordlist.Has(bookmarks, previous) {
 		return token
 	}
 	return unrelated
 }
 
-// isKeyQualifier reports whether the word before "key" makes it a credential, as in apiKey.
-func isKeyQualifier(word string) bool {
-	return wordlist.Has("api access secret private account app auth client consumer encryption signing master license "+
-		"licence service admin shared subscription", word)
-}
+// keyQualifiers make a credential of the "key" that follows them, as in apiKey.
+const keyQualifiers = `api access secret private account app auth client consumer encryption signing master license
+	licence service admin shared subscription`
 
-// isBookmark reports whether the word before "token" makes it a position or a receipt, which grants no access, as in
-// nextToken.
-func isBookmark(word string) bool {
-	return wordlist.Has("next prev previous page pagination continuation starting sync resume idempotency client "+
-		"request lock change update cancel cancellation", word)
-}
+// bookmarks make the "token" that follows them a position or a receipt, which grants no access, as in nextToken.
+const bookmarks = `next prev previous page pagination continuation starting sync resume idempotency client request lock
+	change update cancel cancellation`
 
-// isStage reports whether a word only says which of several credentials is meant, as in passwordProd.
-func isStage(word string) bool {
-	return wordlist.Has("prod production dev development staging stage test live local old new confirmation", word)
-}
+// stages only say which of several credentials is meant, as in passwordProd.
+const stages = "prod production dev development staging stage test live local old new confirmation"
 
-// isAttribute reports whether a word makes a name describe a credential rather than hold one, as in TOKEN_URL.
-func isAttribute(word string) bool {
-	const attributes = `file path dir url uri endpoint host port name id ids arn ref env var type kind format mode
-		method provider helper command cmd stdin fd header prefix suffix field label prompt pattern regex policy count
-		length len size limit max min budget ttl timeout expiry expires expiration lifetime ms seconds enabled disabled
-		required error message version user username algorithm store fingerprint hash sha scope issuer audience region`
-	return wordlist.Has(attributes, word)
-}
+// attributes make a name describe a credential rather than hold one, as in TOKEN_URL.
+const attributes = `file path dir url uri endpoint host port name id ids arn ref env var type kind format mode
+	method provider helper command cmd stdin fd header prefix suffix field label prompt pattern regex policy count
+	length len size limit max min budget ttl timeout expiry expires expiration lifetime ms seconds enabled disabled
+	required error message version user username algorithm store fingerprint hash sha scope issuer audience region`

@@ -22,7 +22,7 @@ func (s *scanner) findNamedValues() {
 
 		n := classify(identifier)
 		switch {
-		case n.strength == ambiguous && isKeyQualifier(strings.ToLower(before)),
+		case n.strength == ambiguous && wordlist.Has(keyQualifiers, strings.ToLower(before)),
 			wordlist.Has("passe by BY", identifier):
 			n = classify(before + " " + identifier) // The name has two words: api key, mot de passe, IDENTIFIED BY.
 		// These names mean a credential only in the query of a URL.
@@ -32,7 +32,7 @@ func (s *scanner) findNamedValues() {
 		if n.strength != unrelated && !s.isReferenced(start) {
 			done = s.valueOf(n, start, end)
 		}
-		if at(s.text, end) == '(' && done <= end && signsIn(identifier) {
+		if at(s.text, end) == '(' && done <= end && hasPiece(identifier, signingInFunctions) {
 			done = s.valueAmongArguments(end)
 		}
 	}
@@ -98,22 +98,17 @@ func (s *scanner) valueOf(n name, start, end int) int {
 	if n.strength >= token && wordlist.Has("| |- > >-", s.literalAt(valueStart, "").text) { // A YAML block follows.
 		return s.addNamed(n, s.literalAt(skip(text, valueStart+2, isSpace), ""), nearby)
 	}
-	if at(text, valueStart) == '[' && isQuote(at(text, valueStart+1)) { // As in keys = ["V"].
-		return s.addNamed(n, s.literalAt(valueStart+1, ""), nearby)
-	}
-	if at(text, valueStart) == ',' {
-		return end
-	}
-
-	if at(text, valueStart) == '(' && isQuote(at(text, valueStart+1)) { // As in auth=("user", "V").
-		return s.valueInCall(n, valueStart+1)
-	}
 
 	value := s.literalAt(valueStart, stops)
-	if isQuote(before) && closed == end && at(text, valueStart) == before {
+	switch first := at(text, valueStart); {
+	case first == '[' && isQuote(at(text, valueStart+1)): // As in keys = ["V"].
+		return s.addNamed(n, s.literalAt(valueStart+1, ""), nearby)
+	case first == '(' && isQuote(at(text, valueStart+1)): // As in auth=("user", "V").
+		return s.valueInCall(n, valueStart+1)
+	case first == ',':
+		return end
+	case isQuote(before) && closed == end && first == before:
 		return end // The quote closes a string, as in "Password: " + input.
-	}
-	switch {
 	case tight || value.quoted:
 		return s.addNamed(n, value, assigned)
 	case s.endsLine(value.end()):
@@ -181,13 +176,11 @@ func (s *scanner) addCookies(i int) int {
 		}
 
 		value := s.literalAt(equals+1, ";")
-		confidence := min(Possible, grade(value.text, Cookie))
 		isCookieAttribute := wordlist.Has("path domain expires max-age samesite", strings.ToLower(text[pair:equals]))
-		if isCookieAttribute || len(value.text) < 6 {
-			confidence = none
+		i = s.readToEnd(value).end()
+		if !isCookieAttribute && len(value.text) >= 6 {
+			s.addLiteral(value, Cookie, Possible)
 		}
-
-		i = s.addLiteral(value, Cookie, confidence)
 		if at(text, i) != ';' {
 			return i
 		}

@@ -69,17 +69,10 @@ func (s *scanner) valueInCall(n name, i int) int {
 	return s.addNamed(n, first, nearby)
 }
 
-// signsIn reports whether a function's name says that it may take a credential, as getConnection and NewClient do.
-func signsIn(function string) bool {
-	const words = "connect connection client login logon signin sign auth authenticate credential credentials " +
-		"bind hmac pdo mysqli driver encrypt decrypt"
-	for piece := range pieces(function) {
-		if wordlist.Has(words, strings.ToLower(piece)) {
-			return true
-		}
-	}
-	return false
-}
+// signingInFunctions are the words by which a function's name says that it may take a credential, as getConnection and
+// NewClient do.
+const signingInFunctions = `connect connection client login logon signin sign auth authenticate credential credentials
+	bind hmac pdo mysqli driver encrypt decrypt`
 
 // valueAmongArguments takes the last string that stands out in the call whose bracket is at i.
 func (s *scanner) valueAmongArguments(i int) (end int) {
@@ -94,10 +87,7 @@ func (s *scanner) valueAmongArguments(i int) (end int) {
 			i = argument.end()
 		}
 	}
-	if last.text == "" {
-		return 0
-	}
-	return s.addLiteral(last, Password, min(Possible, grade(last.text, Password)))
+	return s.addLiteral(last, Password, Possible)
 }
 
 // findBesideCue finds a word that stands out a few words before or after one that speaks of signing in, whatever the
@@ -139,8 +129,8 @@ func (s *scanner) valueInProse(n name, word literal) int {
 	for range maxWords {
 		isLong := len(word.text) >= 20 && looksGenerated(word.text)
 		if announced || isLong || n.strength > ambiguous && standsOut(word.text) {
-			if confidence := min(Possible, n.judge(word, nearby)); confidence != none {
-				return s.addLiteral(word, n.kind(), confidence)
+			if n.judge(word, nearby) != none {
+				return s.addLiteral(word, n.kind(), Possible)
 			}
 		}
 

@@ -87,14 +87,9 @@ func Redact(text string) string {
 
 // Replace replaces each credential that [Find] finds with what replacement returns for it.
 func Replace(text string, replacement func(credential string) string) string {
-	findings := Find(text)
-	if len(findings) == 0 {
-		return text
-	}
-
 	var redacted strings.Builder
 	done := 0
-	for _, finding := range findings {
+	for _, finding := range Find(text) {
 		redacted.WriteString(text[done:finding.Start])
 		redacted.WriteString(replacement(text[finding.Start:finding.End]))
 		done = finding.End

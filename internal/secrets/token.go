@@ -95,14 +95,12 @@ func hasIssuedForm(word string) bool {
 
 // issuedToken judges a word by the formats of known issuers: [hasIssuedForm], JSON Web Tokens and [issuerPrefixes].
 func issuedToken(word string) Confidence {
-	if hasIssuedForm(word) {
-		if isSample(word) {
-			return Possible
-		}
+	isWebToken := strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") >= 2
+	switch isIssued := hasIssuedForm(word); {
+	case isIssued && !isSample(word):
 		return Certain
-	}
-	if strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") >= 2 {
-		return Possible // JSON Web Tokens are mostly short-lived, public or test data.
+	case isIssued, isWebToken: // JSON Web Tokens are mostly short-lived, public or test data.
+		return Possible
 	}
 
 	for prefix := range strings.SplitSeq(issuerPrefixes, " ") {
@@ -112,20 +110,16 @@ func issuedToken(word string) Confidence {
 		case isOnlyWords(body) || isPlaceholder(body): // As in sk-learn-tutorial, or ghp_xxxxxxxxxxxx.
 		case len(body) >= 20 && looksGenerated(body) && !isSample(body):
 			return Certain
-		case longestRun(body) >= 10 || looksGenerated(body):
+		case longestRun(body, isAlnum) >= 10 || looksGenerated(body):
 			return Possible
 		}
 	}
 	return none
 }
 
-// longestRun returns the length of the longest stretch of letters and digits in a word.
-func longestRun(word string) (longest int) {
-	for start, end := range runs(word, isAlnum) {
-		longest = max(longest, end-start)
-	}
-	return longest
-}
+// publicPrefixes mark a digest or an identifier, as in sha512-, pk_ or msg_.
+const publicPrefixes = `sha md hash digest commit rev build cache tmp temp
+	pk pub public id msg toolu req call price prod`
 
 // unknownToken judges a word by the form that most issuers share: a short prefix, and then a long random body.
 func unknownToken(word string) Confidence {
@@ -160,10 +154,13 @@ func unknownToken(word string) Confidence {
 
 	mixed := isRandomCase(body) && !all(body, isHex) && looksGenerated(body)
 	longWithDigit := len(body) >= 32 && hasAny(body, isDigit)
-	switch said := classifyPrefix(prefix); {
-	case said == saysPublic:
+	// A name and an underscore tell a hexadecimal token from a digest.
+	namesIssuer := len(prefix) > 2 && isLower(prefix[0]) && strings.HasSuffix(prefix, "_")
+	namesPersonalToken := strings.HasSuffix(strings.ToLower(strings.TrimRight(prefix, "_-.")), "pat") // As in shpat_.
+	switch {
+	case hasPiece(prefix, publicPrefixes):
 		return none
-	case said == saysSecret:
+	case hasPiece(prefix, "sk api key secret token live pat"), namesPersonalToken:
 		if mixed && len(body) >= 24 && !isSample(word) {
 			return Likely
 		}
@@ -172,7 +169,7 @@ func unknownToken(word string) Confidence {
 		return none
 	case mixed && isRandomThroughout(body):
 		return Possible
-	case said == saysIssuer && longWithDigit:
+	case namesIssuer && longWithDigit:
 		return Possible
 	}
 	return none
@@ -204,33 +201,4 @@ func isEncodedLine(word string) bool { return len(word) == 64 || len(word) == 76
 func hasExtension(word string) bool {
 	dot := strings.LastIndexByte(word, '.')
 	return dot >= 0 && len(word)-dot <= 6
-}
-
-// prefixMeaning is what the start of a word says about the random body that follows.
-type prefixMeaning int
-
-const (
-	saysNothing prefixMeaning = iota
-	saysPublic                // A digest or an identifier, such as sha512-, pk_ or msg_.
-	saysIssuer                // A name and an underscore, which tell a hexadecimal token from a digest.
-	saysSecret                // A word for a credential, as in sk_, acme_api_ or shpat_.
-)
-
-// classifyPrefix reads a token's prefix word by word. A word for something public outweighs the others.
-func classifyPrefix(prefix string) prefixMeaning {
-	said := saysNothing
-	if len(prefix) > 2 && isLower(prefix[0]) && strings.HasSuffix(prefix, "_") {
-		said = saysIssuer
-	}
-
-	for piece := range pieces(prefix) {
-		switch word := strings.ToLower(piece); {
-		case wordlist.Has("sha md hash digest commit rev build cache tmp temp", word),
-			wordlist.Has("pk pub public id msg toolu req call price prod", word):
-			return saysPublic
-		case wordlist.Has("sk api key secret token live", word), strings.HasSuffix(word, "pat"):
-			said = saysSecret
-		}
-	}
-	return said
 }

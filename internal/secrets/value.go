@@ -69,14 +69,7 @@ func isPlaceholder(value string) bool {
 	if wordlist.Has(keywords, lower) || strings.Trim(lower, "x*.-_•…") == "" || isElided {
 		return true
 	}
-	if isOnlyWords(value) {
-		for word := range pieces(value) {
-			if wordlist.Has("your here placeholder xxx xxxx seu sua aqui", strings.ToLower(word)) {
-				return true
-			}
-		}
-	}
-	return false
+	return isOnlyWords(value) && hasPiece(value, "your here placeholder xxx xxxx seu sua aqui")
 }
 
 // IsSample reports whether a credential was evidently made up, or is a program's well-known default.
@@ -111,7 +104,17 @@ func looksGenerated(value string) bool {
 	if digits := strings.ReplaceAll(value, "-", ""); len(digits) >= 16 && all(digits, isHex) {
 		return hasAny(digits, isLetter) && hasAny(digits, isDigit)
 	}
+	return changesEvery(6, value) && !mostlyWords(value)
+}
 
+// MayBeKey reports whether a word in a file of secrets may be a random key, whatever its name. A word such as
+// eu-west-1-uploads may not.
+func MayBeKey(word string) bool {
+	return len(word) >= 16 && hasAny(word, isDigit) && changesEvery(5, word)
+}
+
+// changesEvery reports whether a value goes from one of its [pieces] to the next at least every n characters.
+func changesEvery(n int, value string) bool {
 	var changes, length int
 	for piece := range pieces(value) {
 		changes++
@@ -120,7 +123,7 @@ func looksGenerated(value string) bool {
 	for range runs(value, isAlnum) { // A piece after a separator is no change, as in a.b.c or 2026-01-31.
 		changes--
 	}
-	return length >= 6 && changes*6 >= length && !mostlyWords(value)
+	return length >= 6 && changes*n >= length
 }
 
 // mostlyWords reports whether at least half of a value's letters and digits form words that can be pronounced.
@@ -204,15 +207,12 @@ func standsOut(word string) bool {
 		return false
 	}
 
-	// One digit is common in names, as in lib2to3.
-	hasNumber := false
-	for piece := range pieces(word) {
-		const terms = "sha base int uint float utf aes rsa ed x rfc iso http tls oauth ipv v user host node python"
-		if wordlist.Has(terms, strings.ToLower(piece)) && len(word) < 16 {
-			return false
-		}
-		hasNumber = hasNumber || len(piece) > 1 && isDigit(piece[0])
+	const terms = "sha base int uint float utf aes rsa ed x rfc iso http tls oauth ipv v user host node python"
+	if len(word) < 16 && hasPiece(word, terms) {
+		return false
 	}
-	isWordAndNumber := hasNumber && len(word) < 16 && !strings.Contains(word, "-")
+
+	// One digit is common in names, as in lib2to3.
+	isWordAndNumber := longestRun(word, isDigit) > 1 && len(word) < 16 && !strings.Contains(word, "-")
 	return isWordAndNumber || len(word) >= 12 && looksGenerated(word) || strings.ContainsAny(word, "!@#%")
 }

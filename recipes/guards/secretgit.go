@@ -36,7 +36,7 @@ func (k *knownSecrets) newCredential(file, text string, isOld func(credential st
 		return string(kind)
 	}
 	for _, value := range k.values() {
-		counts := looksGenerated(value) || filepath.Base(file) == ".env"
+		counts := secrets.MayBeKey(value) || filepath.Base(file) == ".env"
 		if counts && strings.Contains(text, value) && !isOld(value) {
 			return "a value from a secret file"
 		}

@@ -129,7 +129,7 @@ func secretValues(path string) (values []string) {
 		}
 
 		for _, word := range strings.FieldsFunc(line, isOutsideToken) {
-			if looksGenerated(word) {
+			if secrets.MayBeKey(word) {
 				values = append(values, word)
 			}
 		}
@@ -154,27 +154,4 @@ func secretValues(path string) (values []string) {
 
 func isOutsideToken(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/_-", r)
-}
-
-// looksGenerated reports whether a long word keeps changing between digits, small letters and capitals, as a random key
-// does and a name such as eu-west-1-uploads does not.
-func looksGenerated(word string) bool {
-	changes := 0
-	var last rune
-	for _, r := range word {
-		var class rune
-		switch {
-		case unicode.IsDigit(r):
-			class = '0'
-		case unicode.IsLower(r):
-			class = 'a'
-		case unicode.IsUpper(r):
-			class = 'A'
-		}
-		if class != 0 && last != 0 && class != last {
-			changes++
-		}
-		last = class
-	}
-	return len(word) >= 2*shortestSecret && changes > len(word)/5 && strings.ContainsAny(word, "0123456789")
 }
