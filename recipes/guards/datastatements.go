@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +32,11 @@ func statementsFor(client *shell.Command) string {
 // wipesInSQL reports whether a statement drops what holds rows, or deletes every row. Dropping an index or a view loses
 // no data, and neither does a transaction that ends in ROLLBACK.
 func wipesInSQL(text string) (wipes bool) {
+	// Strings, comments and psql's own commands are no part of a statement. A bracket ends a word, as in WHERE(id = 1).
+	blanks := regexp.MustCompile(`'[^']*'?|--.*|(?s:/\*.*?(\*/|$))|\\.*|\(`)
+
 	wipedBeforeBegin, inTransaction := false, false
-	for statement := range strings.SplitSeq(withoutLiterals(strings.ToLower(text)), ";") {
+	for statement := range strings.SplitSeq(blanks.ReplaceAllLiteralString(strings.ToLower(text), " "), ";") {
 		words := strings.Fields(statement)
 		if len(words) == 0 {
 			continue
@@ -57,29 +61,6 @@ func wipesInSQL(text string) (wipes bool) {
 		}
 	}
 	return wipes
-}
-
-// withoutLiterals replaces each string and each comment of SQL by a space, and leaves out psql's own commands.
-func withoutLiterals(sql string) string {
-	var rest strings.Builder
-	for sql != "" {
-		switch {
-		case sql[0] == '\'':
-			_, sql, _ = strings.Cut(sql[1:], "'")
-		case strings.HasPrefix(sql, "--"), sql[0] == '\\':
-			_, sql, _ = strings.Cut(sql, "\n")
-		case strings.HasPrefix(sql, "/*"):
-			_, sql, _ = strings.Cut(sql, "*/")
-		case sql[0] == '(': // The statement may say WHERE(id = 1).
-			sql = sql[1:]
-		default:
-			rest.WriteByte(sql[0])
-			sql = sql[1:]
-			continue
-		}
-		rest.WriteByte(' ')
-	}
-	return rest.String()
 }
 
 func wipesInMongo(text string) bool {
