@@ -49,10 +49,6 @@ func onlyReads(pass *engine.Pass) bool {
 func takeCheckpoint(
 	ctx context.Context, pass *engine.Pass, trigger checkpoint.Trigger, copies []loss.Copy,
 ) (*checkpoint.State, hook.Reply) {
-	if pass.Probe {
-		return nil, hook.Reply{}
-	}
-
 	// A command in the background has no end at which a hook runs, so its losses are looked for here.
 	var reply hook.Reply
 	background := backgroundCallOf(pass).Get()
@@ -72,10 +68,11 @@ func takeCheckpoint(
 	}
 
 	saved := savedCall{Root: project.Root, ID: taken.ID, Copies: copies}
+	runsInBackground := pass.Tool.Name == "Monitor" || gjson.Get(pass.Tool.Input, "run_in_background").Bool()
 	switch {
 	case trigger == checkpoint.AtPrompt:
 		backgroundCallOf(pass).Delete() // From here on, the user may be the one who deletes things.
-	case background.ID != "" || runsInBackground(pass):
+	case background.ID != "" || runsInBackground:
 		err = cmp.Or(backgroundCallOf(pass).Set(saved), savedCallOf(pass).Set(saved))
 	default:
 		err = savedCallOf(pass).Set(saved)
@@ -88,10 +85,6 @@ func takeCheckpoint(
 		pass.StartInBackground("")
 	}
 	return state, reply
-}
-
-func runsInBackground(pass *engine.Pass) bool {
-	return pass.Tool.Name == "Monitor" || gjson.Get(pass.Tool.Input, "run_in_background").Bool()
 }
 
 func tellNoCheckpoint(pass *engine.Pass, cause error) hook.Reply {
@@ -136,9 +129,6 @@ func protectedFiles(pass *engine.Pass) func(path string) bool {
 
 // noticeAfterCall tells the user and the model what work the call has destroyed, and how to bring it back.
 func noticeAfterCall(ctx context.Context, pass *engine.Pass) (hook.Reply, error) {
-	if pass.Probe {
-		return hook.Reply{}, nil
-	}
 	saved := savedCallOf(pass).Get()
 	if saved.ID == "" {
 		return hook.Reply{}, nil

@@ -1,12 +1,14 @@
 package guards
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sentinela/internal/effects/loss"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
@@ -15,34 +17,36 @@ import (
 	"sentinela/internal/worktree/checkpoint"
 )
 
-// This file puts lost work into words. Each reason ends with a command after which the same call passes.
+// This file puts lost work into words, and finds the command after which the same call passes.
 
 func describeLosses(pass *engine.Pass, losses checkpoint.Losses) string {
 	return losses.Describe(func(path string) string { return shown(pass, path) })
 }
 
-func reasonAgainstLosses(pass *engine.Pass, losses checkpoint.Losses) string {
-	if losses.IsEmpty() {
-		return ""
-	}
-
-	commands := slices.Concat(commandsThatSaveRefs(pass, losses.Refs), commandsThatSaveFiles(pass, losses))
-	return fmt.Sprintf("work-guard: this command would destroy work that is saved nowhere else: %s. "+
-		"To save it first, run: %s", describeLosses(pass, losses), text.Plain(strings.Join(commands, " && ")))
-}
-
-// reasonAgainstFilter objects to a filter over a repository's history, unless a bundle of that history exists.
-func reasonAgainstFilter(dirs []string) string {
-	for _, dir := range dirs {
+// harmOf completes the sentence "This command would ...", and gives the command line that saves the work first. Both
+// are "" if nothing would be lost. A filter over a repository's history is harmless once a bundle of it exists.
+func harmOf(
+	ctx context.Context, pass *engine.Pass, forecast *checkpoint.Forecast, threats loss.Threats,
+) (harm, remedy string) {
+	for _, dir := range threats.Filtered {
 		head, hasCommits := repo.Ask(dir, "rev-parse", "--quiet", "--verify", "--short=12", "HEAD")
 		bundle := "~/saved-history-" + head + ".bundle"
 		if hasCommits && !paths.IsFile(paths.ExpandHome(bundle)) {
-			return "work-guard: this command would rewrite the repository's whole history, and may drop the old " +
-				"commits and their files for good. To save them first, run: git -C " + shellwords.Quote(dir) +
-				" bundle create " + bundle + " --all"
+			return "rewrite the repository's whole history, and may drop the old commits and their files for good",
+				"git -C " + shellwords.Quote(dir) + " bundle create " + bundle + " --all"
 		}
 	}
-	return ""
+
+	losses := forecast.Losses(ctx, threats)
+	if losses.IsEmpty() {
+		return "", ""
+	}
+	var commands []string
+	for _, ref := range losses.Refs {
+		commands = append(commands, fmt.Sprintf("%s branch saved-%.8s %[2]s", gitAt(pass, ref.Top), ref.ID))
+	}
+	remedy = strings.Join(append(commands, commandsThatSaveFiles(pass, losses)...), " && ")
+	return "destroy work that is saved nowhere else: " + describeLosses(pass, losses), text.Plain(remedy)
 }
 
 // gitAt starts a git command for the repository with this top, as it is typed in the agent's folder.
@@ -51,13 +55,6 @@ func gitAt(pass *engine.Pass, top string) string {
 		return "git"
 	}
 	return "git -C " + shellwords.Quote(top)
-}
-
-func commandsThatSaveRefs(pass *engine.Pass, refs []checkpoint.LostRef) (commands []string) {
-	for _, ref := range refs {
-		commands = append(commands, fmt.Sprintf("%s branch saved-%.8s %[2]s", gitAt(pass, ref.Top), ref.ID))
-	}
-	return commands
 }
 
 // commandsThatSaveFiles stashes the files that git can hold, and moves the rest to a new folder in the home.

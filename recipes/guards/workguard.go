@@ -56,10 +56,12 @@ func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	ctx, cancel := context.WithTimeout(pass.Context, workGuardTime)
 	defer cancel()
 
-	switch pass.Event {
-	case hook.PreToolUse:
+	switch {
+	case pass.Event == hook.PreToolUse:
 		return g.beforeCall(ctx, pass), nil
-	case hook.UserPromptSubmit:
+	case pass.Probe:
+		return hook.Reply{}, nil
+	case pass.Event == hook.UserPromptSubmit:
 		_, reply := takeCheckpoint(ctx, pass, checkpoint.AtPrompt, nil)
 		return reply, nil
 	}
@@ -97,19 +99,16 @@ func (g *workGuard) beforeCall(ctx context.Context, pass *engine.Pass) (reply ho
 	return reply
 }
 
+// objection first says what would be lost, and ends with the command that saves it.
 func (g *workGuard) objection(
 	ctx context.Context, pass *engine.Pass, forecast *checkpoint.Forecast, threats loss.Threats,
 ) hook.Reply {
-	reason := reasonAgainstFilter(threats.Filtered)
-	if reason == "" && !threats.IsEmpty() {
-		reason = reasonAgainstLosses(pass, forecast.Losses(ctx, threats))
-	}
-
-	switch decision := hook.Decision(g.Action); {
-	case reason != "" && decision == hook.Deny:
-		return engine.Deny("If the work is meant to go, ask the user to run the command.\n%s", reason)
-	case reason != "":
-		return engine.Ask("%s", reason)
+	switch harm, remedy := harmOf(ctx, pass, forecast, threats); {
+	case harm != "" && hook.Decision(g.Action) == hook.Deny:
+		return engine.Deny("work-guard: this command would %s. If the work is meant to go, ask the user to run the "+
+			"command. To save it first, run: %s", harm, remedy)
+	case harm != "":
+		return engine.Ask("work-guard: this command would %s. To save it first, run: %s", harm, remedy)
 	case forecast.IsSaved: // Whatever the unread part of the line does, it can be taken back.
 		return hook.Reply{}
 	case threats.Discards && forecast.State == nil && !pass.Probe && !checkpoint.HoldsHome(forecast.Root):

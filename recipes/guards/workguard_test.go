@@ -38,7 +38,7 @@ func TestWorkGuardNamesTheLossAndTheWayToSaveIt(t *testing.T) {
 	denies := enginetest.Check(t, WorkGuard, WorkGuard.Name, engine.Values{"action": {"deny"}})
 	reply := enginetest.Run(t, enginetest.Bash(t, p.Dir, "git restore ."), denies)
 	scratch.Equal(t, "with action = deny", reply.Decision, hook.Deny)
-	p.Has(reply.Reason, "app.js", "ask the user")
+	p.Has(reply.Reason, "app.js (uncommitted changes). If the work is meant to go, ask the user")
 
 	powerShell := enginetest.Call(t, p.Dir, "PreToolUse", "tool_name", "PowerShell",
 		"tool_input.command", `Remove-Item -Recurse -Force .\many`)
