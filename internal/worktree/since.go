@@ -48,7 +48,8 @@ func (s Snapshot) compare(earlier Snapshot, found *Changes) {
 		committedHere = s.committedSince(earlier)
 	}
 
-	candidates := slices.Concat(keys(s.Dirty), keys(earlier.Dirty), keys(s.Nested), keys(earlier.Nested), keys(headDiff))
+	candidates := slices.Concat(keys(s.Dirty), keys(s.Nested), keys(earlier.Dirty), keys(earlier.Nested))
+	candidates = append(candidates, keys(headDiff)...)
 	slices.Sort(candidates)
 
 	// These files look changed only because HEAD or the index has changed, so their content has to decide.

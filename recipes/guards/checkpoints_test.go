@@ -111,9 +111,11 @@ func TestRestoreGivesBackExactly(t *testing.T) {
 			"git clean -qfdX", "db.sqlite3 (deleted)"},
 		"deleted lines":   {"seq 9 > n; git add n; git commit -qm n; seq 5 > n", "git reset -q --hard", "n (reverted)"},
 		"reordered lines": {"seq 9 > n; git add n; git commit -qm n; seq 9 | tac > n", "git reset -q --hard", "n (reverted)"},
-		"no commit":       {"rm -rf .git; git init -q; echo one > a; git add a; echo two > b", wipe, "a (deleted)"},
-		"no git":          {"rm -rf .git; mkdir src; echo one > src/a; echo two > b", wipe, "src/a (deleted)"},
-		"SHA-256":         {"rm -rf .git; git init -q --object-format=sha256\n" + someWork, wipe, "the repository itself"},
+		"unstaged and edited": {"echo one > a; git add a; git commit -qm a; echo 'staged idea' > a; git add a; echo 'my longer text' > a",
+			"git reset -q; echo more >> a", "a (unstaged)"},
+		"no commit": {"rm -rf .git; git init -q; echo one > a; git add a; echo two > b", wipe, "a (deleted)"},
+		"no git":    {"rm -rf .git; mkdir src; echo one > src/a; echo two > b", wipe, "src/a (deleted)"},
+		"SHA-256":   {"rm -rf .git; git init -q --object-format=sha256\n" + someWork, wipe, "the repository itself"},
 		"a nested repository": {`git init -q lib; (cd lib; echo one > a; git add a; git commit -qm a; echo two > b)
 			git init -q empty; echo three > empty/c`, "rm -rf lib empty", "lib/.git"},
 		"a submodule": {`git init -q ../lib; (cd ../lib; echo one > a; git add a; git commit -qm a)

@@ -48,7 +48,9 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 
 // stateOf returns the state of the project or of the other repository that a threat aims at, or nil if there is none.
 func (f *Forecast) stateOf(threat loss.FileThreat) *State {
-	if f.State != nil && paths.Inside(f.Root, threat.Path) {
+	// This is quicker than paths.Inside, which matters for a command that names every file.
+	rest, isBelow := strings.CutPrefix(threat.Path, f.Root)
+	if f.State != nil && isBelow && (rest == "" || os.IsPathSeparator(rest[0])) {
 		return f.State
 	}
 
@@ -118,7 +120,18 @@ func (f *Forecast) isDisposable(path string) bool {
 
 // unsavedFiles returns the state's files that the threats destroy, and whose content is nowhere else.
 func (s *State) unsavedFiles(ctx context.Context, threats []loss.FileThreat, isSaved bool) (unsaved []File) {
-	_, byPath := group.By(threats, func(threat loss.FileThreat) string { return threat.Path })
+	// A command may threaten every file of a large repository, of which few hold unsaved work.
+	byPath := map[string][]loss.FileThreat{}
+	for _, file := range s.Files {
+		for path := file.Path; path != filepath.Dir(path); path = filepath.Dir(path) {
+			byPath[path] = nil
+		}
+	}
+	for _, threat := range threats {
+		if earlier, matters := byPath[threat.Path]; matters {
+			byPath[threat.Path] = append(earlier, threat)
+		}
+	}
 
 	var doomed, survivors []File
 	for _, file := range s.Files {
