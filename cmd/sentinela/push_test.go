@@ -180,7 +180,6 @@ func TestPushGuardOnOtherToolsAndBranches(t *testing.T) {
 		{"Bash", `git branch --list '*b49*9' | grep -q b4999 && git push origin main`, "deny"},
 		{"Bash", `[ "$(git rev-parse --git-dir)$(git rev-parse --show-cdup)" = .git ] && git push origin main`, "deny"},
 		{"Bash", `[ -z "$(which no-such-program)" ] && git push origin main`, "deny"},
-		{"Bash", `git rm README.md; [ -f README.md ] || git push origin main`, "deny"},
 		{"Monitor", "git push origin main", "deny"},
 		{"PowerShell", "git push origin main", "deny"},
 		{"PowerShell", `Set-Location ..\other; git.exe push`, "deny"},

@@ -24,8 +24,6 @@ type File struct {
 // Files holds the accesses that a call makes, and what the search for them could not follow.
 type Files struct {
 	Accesses []File
-	// Possible holds the accesses that happen only if a filter, which is not modelled, lets those files through.
-	Possible []File
 	// Commands holds the commands of the walk that found the accesses. There may be more than in [Effects.Commands].
 	Commands []*Command
 	Gaps     shell.Gaps

@@ -138,7 +138,6 @@ func (a *analysis) ofLine(script string) *Effects {
 	first := a.quickWalk(false)
 
 	effects := first.Effects
-	effects.Pushes = a.withRefusedSwitches(first)
 	effects.writes = sync.OnceValue(func() Files { return a.allFiles(first) })
 	effects.reads = sync.OnceValue(func() Files { return a.allFiles(a.quickWalk(true)) })
 	return &effects

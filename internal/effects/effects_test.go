@@ -117,7 +117,7 @@ func TestHowOftenGitIsStarted(t *testing.T) {
 		"git reset HEAD~1; git stash pop; git ls-files | wc -l":   0,
 		"git push":                       1,
 		"git push --all; git push -f":    1,
-		"git switch topic && git push":   1,
+		"git switch topic && git push":   2,
 		"git checkout -b new; git push":  1,
 		"git reset --hard; git stash -q": 1,
 	} {

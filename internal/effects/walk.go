@@ -16,20 +16,18 @@ import (
 // walkOptions says how much work one walk does. The first walk of a line is as cheap as possible, and further walks are
 // made only for what the first shows to be needed.
 type walkOptions struct {
-	withReads bool  // The walk also records the files that are only read.
-	skipsRefs bool  // The walk leaves out what git commands do to refs and configuration.
-	asksGit   bool  // The walk asks git which files a git command would change.
-	searches  bool  // The walk searches the disk for the files that find and its like would list.
-	refused   []int // The changes of branch with these indexes are assumed to fail.
+	withReads bool // The walk also records the files that are only read.
+	skipsRefs bool // The walk leaves out what git commands do to refs and configuration.
+	asksGit   bool // The walk asks git which files a git command would change.
+	searches  bool // The walk searches the disk for the files that find and its like would list.
 }
 
 // walk collects what one call of [shell.Walk] finds in a line.
 type walk struct {
 	walkOptions
 	Effects
-	files    Files
-	switches []branchSwitch
-	running  []*Command // These are the latest command and the commands that start it, outermost first.
+	files   Files
+	running []*Command // These are the latest command and the commands that start it, outermost first.
 
 	// An earlier pass over the line found this many commands and accesses, with which no later commit is credited.
 	earlierCommands, earlierFiles int
@@ -66,7 +64,6 @@ func (a *analysis) walk(options walkOptions) *walk {
 	w.Gaps = a.follow(shell.Visitor{
 		Command:    w.recordCommand,
 		Unfamiliar: func(*shell.Command) { w.Commands[len(w.Commands)-1].Opaque = true },
-		Possible:   w.recordPossible,
 		Redirect:   w.recordRedirect,
 		Write:      w.recordWrite,
 		Search:     w.maySearch,
@@ -124,9 +121,7 @@ func (w *walk) recordCommand(running *shell.Command) (shell.Status, bool) {
 		w.recordFile(File{Access: access, By: command, Redirected: true})
 	}
 	for _, access := range files.Of(running, w.withReads) {
-		if !running.AssumedDeleted(access.Path) {
-			w.recordFile(File{Access: access, By: command})
-		}
+		w.recordFile(File{Access: access, By: command})
 	}
 	w.Pushes = append(w.Pushes, forgePushes(forge.OfCommand(running), running.Dir)...)
 	w.setBranches(running, command, firstFile)
@@ -151,52 +146,6 @@ func (w *walk) setBranches(running *shell.Command, command *Command, firstFile i
 	command.Branch = git.BranchAt(running, &w.analysis.gitCache, cmp.Or(command.GitCwd, command.Dir))
 	for i := firstFile; i < len(w.files.Accesses); i++ {
 		w.files.Accesses[i].Branch = git.BranchAt(running, &w.analysis.gitCache, filepath.Dir(w.files.Accesses[i].Path))
-	}
-}
-
-// recordPossible records the files that a program uses only if a filter lets them through.
-func (w *walk) recordPossible(running *shell.Command) {
-	for _, access := range files.Of(running, w.withReads) {
-		if access.Write || w.withReads {
-			w.files.Possible = append(w.files.Possible, File{Access: access, reach: access.On(w.Disk)})
-		}
-	}
-}
-
-// recordGitRefs records a git command's push, commit or change of branch.
-func (w *walk) recordGitRefs(call *git.Call) {
-	// Once a command reads refs that a skipped command may have changed, the whole walk has to be made again.
-	w.needsRefs = w.needsRefs || w.skippedRefs && call.ReadsRefs()
-	if w.needsRefs || w.skipsRefs && call.OnlyEditsRefs() {
-		w.skippedRefs = true
-		call.Skip()
-		return
-	}
-
-	if call.IsCertainlyGit() {
-		w.recordCommit(call)
-	}
-	if push, isPush := call.Push(); isPush {
-		w.Pushes = append(w.Pushes, Push{Push: push, Certain: call.IsCertainlyGit()})
-	}
-
-	call.OnSwitch = func(change *git.Switch) (refused bool) {
-		written := w.files.Accesses[w.earlierFiles:]
-		w.switches = append(w.switches, branchSwitch{Switch: change, earlierWrites: written})
-		return slices.Contains(w.refused, len(w.switches)-1)
-	}
-}
-
-// recordGitFiles records the files that a git command uses, or records that git has to be asked for them.
-func (w *walk) recordGitFiles(command *Command, call *git.Call) {
-	if !w.asksGit && call.MayChangeFiles() {
-		w.needsGit = true
-		w.needsSearch = w.needsSearch || w.skippedSearch && !shell.Known(call.Cwd()+strings.Join(call.Args, ""))
-		return
-	}
-
-	for _, access := range files.OfGit(call) {
-		w.recordFile(File{Access: access, By: command})
 	}
 }
 

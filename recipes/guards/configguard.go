@@ -91,9 +91,6 @@ func askBeforeConfigChanges(pass *engine.Pass) hook.Reply {
 	if found := findConfig(pass.Project, files.Accesses); found != "" {
 		return engine.Ask("config-guard: this changes %s, which governs this agent's hooks.", shown(pass, found))
 	}
-	if found := findConfig(pass.Project, files.Possible); found != "" {
-		return engine.Ask("config-guard: this may change %s, which governs this agent's hooks.", shown(pass, found))
-	}
 	if way := githooks.ExistingBypass(pass); way != "" {
 		return engine.Ask("config-guard: %s goes round this repository's git hooks. Leave them on and fix what they "+
 			"report, unless the user wants them skipped.", effects.Readable(way))

@@ -26,8 +26,7 @@ func TestConfigGuardOnFoldersAndOtherTools(t *testing.T) {
 		mv ~ /tmp/old
 		cp -r template/. .
 		echo {} > template/.claude/settings.json
-		find . -name settings.json | xargs gzip
-		find . -type f | grep -P json | xargs gzip`)
+		find . -name settings.json | xargs gzip`)
 	g.expect("Bash", "ask: changes the hooks", "never-heard-of-it sentinela remove --all\nSentinela.exe undo")
 	g.expect("Bash", "", "rm -rf target template; cp -r target/. .; mkdir -p .claude/agents; rm -r ~/.sentinela-old")
 

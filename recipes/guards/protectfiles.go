@@ -90,10 +90,6 @@ func (g *protectFiles) Run(pass *engine.Pass) (hook.Reply, error) {
 			effects.Readable(match.TooLarge)), nil
 	}
 
-	if possible := g.find(pass, files.Possible); possible.Found != "" {
-		return engine.Ask("protect-files cannot tell whether a filter here lets the protected file %s through.",
-			shown(pass, possible.Found)), nil
-	}
 	return pass.AskIfUnparsed(files.Gaps, engine.Keywords(g.Paths)...), nil
 }
 

@@ -47,9 +47,6 @@ func TestEveryWriterIsFollowedThroughAList(t *testing.T) {
 		ls web/.. | grep web | xargs rm -r
 		git grep --untracked -l KEY | xargs sed -i s/a/b/
 		RM .env`)
-	g.expect("Bash", "ask: whether a filter here lets the protected file", `
-		find . -type f | grep -P 'x$' | xargs rm
-		find . -type f | awk '/x/' | sort | grep -v y | xargs -I{} sudo rm {}`)
 	g.expect("Bash", "", `
 		find . -name .env | xargs gzip -c; find . -name .env | xargs cat
 		find docs -type f | grep -P 'x$' | xargs rm; find . | grep -P x | xargs wc; find . | grep -e .md | xargs rm

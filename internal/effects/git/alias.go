@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/shellwords"
+	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -28,29 +29,19 @@ func IsBuiltin(name string) bool {
 	return wordlist.Has(builtins, name)
 }
 
-// aliasKeys returns the settings that can define an alias. Only a recent git reads the second.
-func aliasKeys(name string) []string {
-	return []string{"alias." + strings.ToLower(name), "alias." + name + ".command"}
-}
-
-// Expand splits the arguments of a git command that is about to run in this process's folder and environment. It asks
-// git for the aliases, and expands all but those that are shell scripts.
-func Expand(args []string) (globals []string, subcommand string, rest []string) {
+// expandAliases replaces the aliases in git's arguments, up to a real subcommand or an alias that is a shell script,
+// which it returns with its "!". Setting looks up a key of the configuration, given git's global options.
+func expandAliases(args []string, setting func(globals []string, key string) string) (_ []string, script string) {
 	for range maxAliases {
-		operands := GlobalOptions(args).Operands
-		globals = args[:len(args)-len(operands)]
-		subcommand, rest = getopt.Shift(operands)
-		if IsBuiltin(subcommand) {
+		globals, name, rest := split(args)
+		if name == "" || IsBuiltin(name) {
 			break
 		}
 
-		alias := ""
-		for _, key := range aliasKeys(subcommand) {
-			answer := repo.Query("", nil, slices.Concat(globals, []string{"config", "--get", key})...)
-			alias = cmp.Or(alias, strings.TrimSpace(answer.Output))
-		}
+		// Only a recent git reads the second key.
+		alias := cmp.Or(setting(globals, "alias."+strings.ToLower(name)), setting(globals, "alias."+name+".command"))
 		if alias == "" || alias[0] == '!' {
-			break
+			return args, alias
 		}
 
 		words, isLiteral := shellwords.Split(alias)
@@ -59,52 +50,35 @@ func Expand(args []string) (globals []string, subcommand string, rest []string) 
 		}
 		args = slices.Concat(globals, words, rest)
 	}
-	return globals, subcommand, rest
+	return args, ""
 }
 
-// alias returns the text that git would put in place of the subcommand, or "". That is a configured alias or, with
-// help.autocorrect, the command that git would guess, such as "push" for "psuh".
-func (c *Call) alias() string {
-	if IsBuiltin(c.Subcommand) {
-		return ""
-	}
+func split(args []string) (globals []string, subcommand string, rest []string) {
+	operands := GlobalOptions(args).Operands
+	subcommand, rest = getopt.Shift(operands)
+	return args[:len(args)-len(operands)], subcommand, rest
+}
 
-	settings := c.config()
-	for _, key := range aliasKeys(c.Subcommand) {
-		if alias := settings.last(key); alias != "" {
-			return alias
-		}
-	}
+// Expand splits the arguments of a git command that is about to run in this process's folder and environment. It asks
+// git for the aliases, and expands all but those that are shell scripts.
+func Expand(args []string) (globals []string, subcommand string, rest []string) {
+	args, _ = expandAliases(args, func(globals []string, key string) string {
+		answer := repo.Query("", nil, slices.Concat(globals, []string{"config", "--get", key})...)
+		return strings.TrimSpace(answer.Output)
+	})
+	return split(args)
+}
 
-	mode := strings.ToLower(settings.last("help.autocorrect"))
+// autocorrect returns "push" for a name such as "psuh" if help.autocorrect has git run its guess, and else the name.
+func (c *Call) autocorrect(name string) string {
+	if IsBuiltin(name) || text.Misspelt(name, []string{"push"}) == "" {
+		return name
+	}
+	mode := strings.ToLower(c.config().last("help.autocorrect"))
 	if mode == "" || wordlist.Has("0 false off no never show prompt", mode) {
-		return ""
+		return name
 	}
-	return c.autocorrection()
-}
-
-// autocorrection asks git which command it would run for a misspelt one. Git runs a guess only if there is a single
-// candidate, so otherwise the result is "".
-func (c *Call) autocorrection() string {
-	const letters = "abcdefghijklmnopqrstuvwxyz-"
-	env := c.configEnv()
-	existing := strings.Fields(c.gitOutput(env, "--list-cmds=main,others"))
-	if strings.Trim(strings.ToLower(c.Subcommand), letters) != "" || slices.Contains(existing, c.Subcommand) {
-		return ""
-	}
-
-	// For a name that is not a command, "git help" lists the similar ones on standard error, each after a tab.
-	var candidates []string
-	answer := c.askGit(env, "-c", "help.autocorrect=0", "help", "--exclude-guides", c.Subcommand)
-	for line := range strings.Lines(answer.Stderr) {
-		if strings.HasPrefix(line, "\t") {
-			candidates = append(candidates, strings.TrimSpace(line))
-		}
-	}
-	if len(candidates) != 1 {
-		return ""
-	}
-	return candidates[0]
+	return "push"
 }
 
 // runAlias follows the script of an alias that starts with "!". Git runs such a script at the top of the working tree,

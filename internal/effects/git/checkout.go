@@ -65,16 +65,13 @@ func (c *Call) restoresFiles() bool {
 
 // switchToNew creates a branch at start, which is "" for HEAD, and switches to that branch.
 func (c *Call) switchToNew(branch, start string) shell.Status {
-	if !c.canCreate(branch, c.Has("-B", "-C", "--force-create")) {
+	lacksStart := start != "" && c.verify(start) == shell.Fails
+	if lacksStart || !c.canCreate(branch, c.Has("-B", "-C", "--force-create")) {
 		return c.moveHeadIfSuccessful(heads + branch)
-	}
-	if c.isSwitchRefused(heads+branch, start) {
-		return shell.Fails
 	}
 
 	c.newBranch(branch, start)
-	c.moveHead(heads + branch)
-	return shell.Likely
+	return c.switchUnlessRefused(heads+branch, start)
 }
 
 // switchTo models a switch to a name. Like git, it tries a local branch, then any other revision, and then a remote's
@@ -87,7 +84,7 @@ func (c *Call) switchTo(name string) shell.Status {
 
 	switch {
 	case !shell.Known(ref) || strings.HasPrefix(name, "@{-") && name != "@{-1}":
-		return c.switchUnlessRefused(shell.Unknown, "")
+		return c.moveHead(shell.Unknown)
 	case c.hasRef(ref):
 		if c.checkedOutElsewhere(ref) && !c.Has("--ignore-other-worktrees") {
 			return c.moveHeadIfSuccessful(ref)
@@ -115,15 +112,6 @@ func (c *Call) switchTo(name string) shell.Status {
 // cleared the way. HEAD moves only for the commands that depend on success, as after "&&".
 func (c *Call) moveHeadIfSuccessful(head string) shell.Status {
 	return c.cmd.RecordIfSucceeds(func() { c.moveHead(head) })
-}
-
-// switchUnlessRefused moves HEAD, unless git is assumed to refuse to update the files to the revision.
-func (c *Call) switchUnlessRefused(head, revision string) shell.Status {
-	if c.isSwitchRefused(head, revision) {
-		return shell.Fails
-	}
-	c.moveHead(head)
-	return shell.Likely
 }
 
 // looksLikeFile tells the name of a deleted file such as main.go, which a checkout restores, from that of a branch such
@@ -195,9 +183,7 @@ func (c *Call) rebase() shell.Status {
 		branch = c.Operand(0)
 	}
 	if branch != "" && branch != "HEAD" {
-		if status := c.switchTo(branch); status == shell.Fails {
-			return status
-		}
+		c.switchTo(branch)
 	}
 
 	// HEAD is detached during a rebase, and returns to its branch when the rebase ends.

@@ -26,7 +26,6 @@ import (
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
-	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 )
@@ -37,9 +36,6 @@ type Call struct {
 	Args       []string
 	// Options holds the same arguments, parsed.
 	getopt.Options
-	// OnSwitch, if set, is called for a change of branch that git may refuse. It returns whether the simulation should
-	// treat the change as refused.
-	OnSwitch func(*Switch) (refused bool)
 
 	cmd              *shell.Command
 	dir              string     // The working directory, after any -C.
@@ -69,8 +65,7 @@ func Simulate(cmd *shell.Command, cache *Cache, see func(*Call)) (shell.Status, 
 
 	switch {
 	case checksOutPullRequest(cmd.Name, args):
-		(&Call{cmd: cmd, cache: cache, dir: cmd.Dir}).moveHead(shell.Unknown)
-		return shell.Likely, true
+		return (&Call{cmd: cmd, cache: cache, dir: cmd.Dir}).moveHead(shell.Unknown), true
 	case isDashed && IsBuiltin(subcommand):
 		args = append([]string{subcommand}, args...)
 	case IsProgram(cmd.Name):
@@ -107,37 +102,33 @@ func (c *Call) IsCertainlyGit() bool { return shell.Known(c.cmd.Name) }
 
 // run expands aliases until it reaches a real subcommand, which it shows to see and then simulates.
 func (c *Call) run(args []string, see func(*Call)) shell.Status {
-	for range maxAliases {
-		o := GlobalOptions(args)
-		c.applyGlobalOptions(o)
-		c.Subcommand = o.Operand(0)
-		c.Args = o.After(1)
-		c.Options = Options(c.Subcommand, c.Args)
-		if c.Subcommand == "" || o.Has("--help", "-h", "--version") {
-			c.cmd.Print(shell.Unknown)
-			return shell.Likely
-		}
+	args, alias := expandAliases(args, func(globals []string, key string) string {
+		soFar := *c
+		soFar.applyGlobalOptions(GlobalOptions(globals))
+		return soFar.config().last(key)
+	})
 
-		alias := c.alias()
-		if script, isScript := strings.CutPrefix(alias, "!"); isScript {
-			return c.runAlias(script)
-		}
-		if words, _ := shellwords.Split(alias); len(words) > 0 {
-			args = slices.Concat(words, c.Args)
-			continue
-		}
+	o := GlobalOptions(args)
+	c.applyGlobalOptions(o)
+	c.Subcommand = c.autocorrect(o.Operand(0))
+	c.Args = o.After(1)
+	c.Options = Options(c.Subcommand, c.Args)
 
-		see(c)
-		return c.simulate()
+	switch {
+	case c.Subcommand == "" || o.Has("--help", "-h", "--version"):
+		c.cmd.Print(shell.Unknown)
+		return shell.Likely
+	case alias != "":
+		return c.runAlias(alias[1:])
 	}
-	return shell.Fails
+	see(c)
+	return c.simulate()
 }
 
 // applyGlobalOptions takes in the options that choose the repository or add configuration.
 func (c *Call) applyGlobalOptions(o getopt.Options) {
 	for _, dir := range o.Values("-C") {
 		c.dir = shell.Join(c.dir, dir)
-		c.located = nil
 	}
 	c.gitDir = cmp.Or(o.Value("--git-dir"), c.gitDir)
 	c.workTree = cmp.Or(o.Value("--work-tree"), c.workTree)
@@ -163,7 +154,7 @@ func (c *Call) OnlyEditsRefs() bool {
 		return len(c.Operands) < 2 // Only the pull of a named branch can count as a commit.
 	}
 
-	const editors = "checkout switch worktree clone init fetch tag stash reset restore add"
+	const editors = "checkout switch worktree clone init fetch tag stash reset restore"
 	return wordlist.Has(editors, c.Subcommand)
 }
 
@@ -193,7 +184,10 @@ func (c *Call) simulate() shell.Status {
 		return shell.Likely
 	}
 
-	c.recordTreeState()
+	if wordlist.Has("commit stash reset", c.Subcommand) || c.MayChangeFiles() || c.Has("--abort", "--continue") {
+		c.recordEvent(changesPutAway)
+	}
+
 	switch c.Subcommand {
 	case "checkout", "switch":
 		return c.checkout()
@@ -220,8 +214,6 @@ func (c *Call) simulate() shell.Status {
 		c.createUnbornBranch()
 	case "tag", "update-ref", "symbolic-ref", "stash":
 		c.editRef()
-	case "bisect":
-		c.bisect()
 	case "submodule":
 		c.submodule()
 	}

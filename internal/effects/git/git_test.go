@@ -97,27 +97,6 @@ func TestChanges(t *testing.T) {
 	}
 }
 
-func TestSwitchOutcome(t *testing.T) {
-	p := scratch.New(t)
-	p.Sh(`echo 1 > file; git add .; git commit -qm one; git branch old
-		echo 2 > file; git commit -qam two; git branch same; echo 3 > file`)
-	for line, want := range map[string]shell.Status{
-		"git switch same":           shell.Succeeds,
-		"git switch old":            shell.Fails,
-		"git switch -f old":         shell.Succeeds,
-		"git stash; git switch old": shell.Succeeds,
-	} {
-		got := shell.Unsure
-		simulate(p, line, func(call *Call) {
-			call.OnSwitch = func(change *Switch) bool {
-				got = change.Outcome(nil)
-				return false
-			}
-		})
-		scratch.Equal(t, line, got, want)
-	}
-}
-
 func TestIsPacked(t *testing.T) {
 	p := scratch.New(t)
 	ref := func(i int) string { return fmt.Sprintf("refs/tags/v%04d", i) }

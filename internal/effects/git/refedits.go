@@ -1,11 +1,9 @@
 package git
 
 import (
-	"slices"
 	"strings"
 
 	"sentinela/internal/effects/shell"
-	"sentinela/internal/sys/repo"
 )
 
 // fetch models "git fetch" and the first half of "git pull". A refspec such as main:topic creates a local branch.
@@ -33,9 +31,6 @@ func (c *Call) editRef() {
 		c.setRef(name, !deleting)
 	case c.Subcommand == "symbolic-ref" && name == "HEAD" && c.Operand(1) != "":
 		c.moveHead(c.Operand(1))
-	case c.Subcommand == "symbolic-ref" && c.Operand(1) != "":
-		c.setRef(name, true)
-		c.cmd.Record(c.factKey("symbolic")+name, c.Operand(1))
 	case c.Subcommand == "stash" && name == "branch" && c.canCreate(c.Operand(1), false):
 		c.setRef(heads+c.Operand(1), true)
 		c.moveHead(heads + c.Operand(1))
@@ -46,15 +41,5 @@ func (c *Call) editRef() {
 func (c *Call) createUnbornBranch() {
 	if head := c.head(); strings.HasPrefix(head, heads) && shell.Known(head) && !c.hasRef(head) {
 		c.setRef(head, true)
-	}
-}
-
-// bisect models "git bisect reset", which returns to the branch on which the bisection started.
-func (c *Call) bisect() {
-	if !slices.Equal(c.Args, []string{"reset"}) {
-		return
-	}
-	if start := heads + repo.ReadLine(c.Repo().GitDir+"/BISECT_START"); c.hasRef(start) {
-		c.moveHead(start)
 	}
 }

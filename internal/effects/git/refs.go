@@ -54,35 +54,26 @@ func BranchAt(cmd *shell.Command, cache *Cache, dir string) string {
 	return (&Call{cmd: cmd, cache: cache, dir: dir}).branchOrEmpty()
 }
 
-// moveHead records a new HEAD, and remembers the old one for "git switch -".
-func (c *Call) moveHead(ref string) {
+// moveHead records a new HEAD, and remembers the old one for "git switch -". It returns the status of a command
+// that does so.
+func (c *Call) moveHead(ref string) shell.Status {
 	c.cmd.Record(previousHeadFact+c.Repo().GitDir, c.head())
 	c.cmd.Record(headFact+c.Repo().GitDir, ref)
+	return shell.Likely
 }
 
 // followSymbolic returns the ref at the end of a chain of symbolic refs, which may be ref itself. Even a branch may be
 // symbolic, after "git symbolic-ref refs/heads/master refs/heads/main".
 func (c *Call) followSymbolic(ref string) string {
 	const maxLinks = 5 // Git has the same limit.
-	for range maxLinks {
-		next := c.symbolicTarget(ref)
+	for links := 0; links < maxLinks && c.mayBeStored(ref); links++ {
+		next := c.cache.storedTarget(c.Repo(), ref)
 		if next == "" {
 			break
 		}
 		ref = next
 	}
 	return ref
-}
-
-// symbolicTarget returns the ref that a symbolic ref points at directly, or "".
-func (c *Call) symbolicTarget(ref string) string {
-	if !strings.HasPrefix(ref, "refs/") || !shell.Known(ref) {
-		return ""
-	}
-	if target, changed := c.cmd.Fact(c.factKey("symbolic") + ref); changed {
-		return target
-	}
-	return c.cache.storedTarget(c.Repo(), ref)
 }
 
 // setRef records that the line creates or deletes a ref. The model does not track which commit a ref points at.

@@ -51,13 +51,10 @@ func (c *Call) locate() repo.Repo {
 	return found
 }
 
-// gitOutput returns only the output of [Call.askGit]. Callers can ignore failure, since whatever makes a query fail
-// makes the user's command fail too.
-func (c *Call) gitOutput(env []string, args ...string) string { return c.askGit(env, args...).Output }
-
-// askGit runs the real git in the command's repository, and must be given only commands that read. A timeout ends the
-// analysis of the line.
-func (c *Call) askGit(env []string, args ...string) repo.Answer {
+// gitOutput runs the real git in the command's repository, and must be given only commands that read. Callers can
+// ignore failure, since whatever makes a query fail makes the user's command fail too. A timeout ends the analysis of
+// the line.
+func (c *Call) gitOutput(env []string, args ...string) string {
 	answer, started := c.cache.ask(c.Repo(), env, args)
 	if started {
 		c.cmd.Spend(500)
@@ -65,7 +62,7 @@ func (c *Call) askGit(env []string, args ...string) repo.Answer {
 	if answer.TimedOut {
 		c.cmd.GiveUp()
 	}
-	return answer
+	return answer.Output
 }
 
 // ask returns git's answer to a query, and whether this call was the one that had to start git.
@@ -100,7 +97,6 @@ const (
 	repoFact         = "repo:"     // The line creates this working tree. The value is its shared git folder.
 	headFact         = "head:"     // The line has moved HEAD to the ref in the value.
 	previousHeadFact = "previous:" // The value is the ref that HEAD had before that move.
-	treeStateFact    = "tree:"     // The value is a [treeState].
 )
 
 // event is something that an earlier command of the line has done to a repository.
@@ -108,7 +104,8 @@ type event string
 
 const (
 	fetched         event = "fetched"
-	worktreeRemoved event = "pruned" // The branch of that worktree is free again.
+	changesPutAway  event = "cleaned" // A stash, a commit or the like may have cleared the way for a switch.
+	worktreeRemoved event = "pruned"  // The branch of that worktree is free again.
 )
 
 // factKey returns the key, or the start of the keys, for one kind of fact about this repository.

@@ -97,10 +97,6 @@ func (c *Command) Redirects() []Redirect {
 	return c.w.redirects
 }
 
-// AssumedDeleted reports whether the program runs only on the assumption that a file no longer exists, as cp does in
-// make; [ -f .env ] || cp .env.example .env. Such a program cannot harm that file.
-func (c *Command) AssumedDeleted(path string) bool { return c.w.assumedDeleted(path) }
-
 // InSubstitution reports whether the program runs in a command substitution, and so before the redirections around it.
 func (c *Command) InSubstitution() bool { return c.w.inSubstitution }
 

@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,26 +109,12 @@ func (w *walker) unaryTest(op, operand string) Status {
 
 	info, err := os.Stat(Join(w.dir, operand))
 	holds := err == nil && operand != "" && (op == "-e" || info.IsDir() == (op == "-d"))
-	switch {
-	case !w.diskMayDiffer:
-		return StatusOf(holds)
-	case !holds:
-		return Unsure // An earlier program may have made the file.
+	// An earlier program may have made a missing file. A file that exists is taken to stay, since otherwise
+	// make; [ -f .env ] || cp .env.example .env would seem to overwrite it.
+	if !holds && w.diskMayDiffer {
+		return Unsure
 	}
-
-	// The file exists now, but an earlier program may have deleted it: make; [ -f .env ] || cp .env.example .env. The
-	// first pass assumes that the file is still there. The second assumes that it is gone, and so cannot be harmed.
-	w.needsSecondPass = true
-	if !w.isSecondPass {
-		return Succeeds
-	}
-	w.facts.set(deletedKey+filepath.Clean(Join(w.dir, operand)), "assumed")
-	return Unlikely
-}
-
-// assumedDeleted reports whether this pass assumes that an earlier program has deleted the file.
-func (w *walker) assumedDeleted(path string) bool {
-	return w.isSecondPass && w.facts.values[deletedKey+filepath.Clean(path)] != ""
+	return StatusOf(holds)
 }
 
 // binaryTest decides a comparison of two strings or two integers. Each operator is handled with its negation.

@@ -12,22 +12,8 @@ import (
 )
 
 // filter models the programs that cut a name out of another program's output or test that output, and reports whether
-// the command was modelled.
+// the command was modelled. That takes arguments and an input that are known.
 func (w *walker) filter(c *Command) (Status, bool) {
-	status, modelled := w.plainFilter(c)
-
-	// In find . | grep -P x, the pattern is not modelled, so any of the files may come out.
-	if w.searched && w.capturing && wordlist.Has("grep egrep rg sed awk head tail sort uniq shuf tac perl", c.Name) {
-		w.stdout.candidates = w.stdin.candidates
-		if !modelled && c.Name != "sort" && c.Name != "uniq" {
-			w.stdout.candidates += w.stdin.text
-		}
-	}
-	return status, modelled
-}
-
-// plainFilter prints what a program makes of the standard input, if the arguments and the input are known.
-func (w *walker) plainFilter(c *Command) (Status, bool) {
 	const longest = 64 << 10
 
 	input, args := w.stdin.text, c.Args[1:]
@@ -194,24 +180,18 @@ func awk(options getopt.Options, lines []string) ([]string, bool) {
 func tr(options getopt.Options, lines []string) ([]string, bool) {
 	from, fromIsPlain := trSet(options.Operand(0))
 	to, toIsPlain := trSet(options.Operand(1))
-	deletes := options.Has("-d")
-	setsFit := deletes || len(from) == len(to)
+	setsFit := options.Has("-d") || len(from) == len(to)
 	isPlain := options.Only("-d") && fromIsPlain && toIsPlain
 	if !isPlain || !setsFit {
 		return nil, false
 	}
 
-	translate := func(r rune) rune {
-		i := strings.IndexRune(from, r)
-		switch {
-		case i < 0:
-			return r
-		case deletes:
-			return -1
-		}
-		return rune(to[i])
+	var pairs []string
+	replacements := getopt.Options{Operands: strings.Split(to, "")} // With -d there are none, and "" takes their place.
+	for i := range len(from) {
+		pairs = append(pairs, from[i:i+1], replacements.Operand(i))
 	}
-	return []string{strings.Map(translate, strings.Join(lines, "\n"))}, true
+	return []string{strings.NewReplacer(pairs...).Replace(strings.Join(lines, "\n"))}, true
 }
 
 // trSet spells out the usual escapes and ranges in a set of characters, and reports whether no others are left.

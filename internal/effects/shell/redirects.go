@@ -82,9 +82,6 @@ func (w *walker) open(redirect *syntax.Redirect) (path string) {
 		}
 
 		path = Join(w.dir, name)
-		if w.assumedDeleted(path) {
-			continue
-		}
 		opened := Redirect{Path: path, Write: op != syntax.RdrIn}
 		opened.Truncate = opened.Write && !appends(op) && op != syntax.RdrInOut
 		w.redirects = append(w.redirects, opened)

@@ -69,9 +69,6 @@ type Visitor struct {
 	// Knows reports whether a lower-case name is a program that the visitor cares about. Such a program is recognised
 	// however it is capitalised, so Git is reported as git.
 	Knows func(name string) bool
-	// Possible is called instead of Command for a program whose files passed through a filter that is not modelled, as
-	// in find . | grep -P x | xargs rm. The program is given every file that the filter might let through.
-	Possible func(*Command)
 	// Redirect is called for each file that a redirection opens.
 	Redirect func(Redirect)
 	// Write is called with the text that a redirection or tee puts in a file. Parts of the text may be [Unknown].

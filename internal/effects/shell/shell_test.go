@@ -40,6 +40,7 @@ var likeBash = []string{
 	`IFS=, read -ra list <<< "a,b"; report "${list[@]}"`,
 	`while getopts b: o -b main; do report $OPTARG; done; echo '* main' | grep -qw '\* main' && report word
 		cd ""; report "${PWD##*/}"`,
+	`report "$(echo -e '\x61\tb 5% c\nd')"`,
 	`(return 0 2>/dev/null) || report not sourced`,
 	`report "$(echo refs/remotes/origin/main | sed 's@^refs/remotes/origin/@@')" \
 		"$(echo a/b/c | sed -E 's/.*\/(.)/\1/')" "$(echo aXa | sed s/a/b/)"`,
@@ -124,7 +125,7 @@ func TestUnknownFlagMakesTheValueUnknown(t *testing.T) {
 	for _, command := range []string{
 		"basename -s .txt a.txt", "basename a b c", "dirname a/b c/d", "realpath -s a", "readlink a", "pwd -W",
 		"echo a | sed -n s/a/b/p", "echo a | cut -b1", "echo a | grep -o a", "echo a | head -c1", "echo a | tr -s a b",
-		"echo a | awk '{print $1 $1}'", "echo a | awk 1", `echo -e '\x61'`, "printf %5s a", "echo a | xargs -d, echo",
+		"echo a | awk '{print $1 $1}'", "echo a | awk 1", "printf %5s a", "echo a | xargs -d, echo",
 	} {
 		if got := reported(`report "$(`+command+`)"`, t.TempDir()); len(got) == 0 || Known(got[0]) {
 			t.Errorf("%s: got %q", command, got)

@@ -62,14 +62,12 @@ type sharedState struct {
 const (
 	writtenKey  = "file:"     // The value is the text that last replaced the file's content.
 	appendedKey = "appended:" // The value is the text that has been appended since.
-	deletedKey  = "gone:"     // The second pass assumes that the file no longer exists.
 )
 
 // stream is what a program reads or prints.
 type stream struct {
-	text       string
-	file       string // This is the file that the text was read from, if any.
-	candidates string // The unknown part of the text may hold any of these files, which are one to a line.
+	text string
+	file string // This is the file that the text was read from, if any.
 }
 
 // flow says whether statements run, or are skipped after continue, break, return or exit. A greater value skips more.

@@ -199,18 +199,9 @@ func (w *walker) echo(args []string) {
 
 	text := strings.Join(args, " ")
 	if escapes {
-		text = strings.Join(mapInPlace(strings.Split(text, `\n`), unescapedLine), "\n")
+		text = w.format(strings.ReplaceAll(text, "%", "%%"), nil)
 	}
 	w.print(text + end)
-}
-
-// unescapedLine expands \t in a line of echo -e. From any other escape onward, the line is unknown.
-func unescapedLine(line string) string {
-	known, _, hasOther := strings.Cut(strings.ReplaceAll(line, `\t`, "\t"), `\`)
-	if hasOther {
-		return known + Unknown
-	}
-	return known
 }
 
 func isEchoOption(word string) bool {
@@ -231,7 +222,7 @@ func (w *walker) printf(options getopt.Options) {
 func (w *walker) format(format string, args []string) string {
 	// A width could ask for any amount of memory.
 	hasWidth := func(verb string) bool { return verb != "" && verb[0] < 'A' }
-	if slices.ContainsFunc(strings.Split(format, "%")[1:], hasWidth) {
+	if slices.ContainsFunc(strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:], hasWidth) {
 		return Unknown
 	}
 

@@ -9,7 +9,8 @@ import (
 	"sentinela/internal/sys/getopt"
 )
 
-// xargs runs the command of xargs on the items of the standard input.
+// xargs runs the command of xargs on the items of the standard input: once for each item if there is a placeholder, as
+// with -I {}, and otherwise with as many items appended as -n allows.
 func (w *walker) xargs(options getopt.Options) Status {
 	command := options.Operands
 	if len(command) == 0 {
@@ -21,36 +22,7 @@ func (w *walker) xargs(options getopt.Options) Status {
 		placeholder = "{}"
 	}
 
-	// In find . | grep -P x | xargs rm, the items are unknown, but they are among the files that find printed.
-	if candidates := w.stdin.candidates; candidates != "" && w.visit.Possible != nil {
-		w.tentatively(func() { w.runBatches(command, placeholder, options, candidates) })
-	}
-	return w.runBatches(command, placeholder, options, w.stdin.text)
-}
-
-// tentatively shows the commands of run to [Visitor.Possible], and keeps nothing of what they do.
-func (w *walker) tentatively(run func()) {
-	visit := w.visit
-	before := w.snapshot()
-
-	w.stdin = stream{}
-	w.visit.Redirect = nil
-	w.visit.Write = nil
-	w.visit.Unfamiliar = nil
-	w.visit.Command = func(c *Command) (Status, bool) {
-		visit.Possible(c)
-		return Unsure, false
-	}
-	run()
-
-	w.visit = visit
-	w.state = before
-}
-
-// runBatches runs a command on the items in input: once for each item if there is a placeholder, as with -I {}, and
-// otherwise with as many items appended as -n allows.
-func (w *walker) runBatches(command []string, placeholder string, options getopt.Options, input string) Status {
-	items := xargsItems(input, options, placeholder != "")
+	items := xargsItems(w.stdin.text, options, placeholder != "")
 	if placeholder != "" {
 		for _, item := range items {
 			w.execInSubshell(replaced(command, placeholder, item))

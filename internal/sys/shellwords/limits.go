@@ -1,7 +1,6 @@
 package shellwords
 
 import (
-	"io"
 	"runtime"
 	"strings"
 
@@ -19,15 +18,23 @@ const (
 	checkInterval = 32 << 10 // Memory is checked after this many bytes, which an ordinary command never reaches.
 )
 
-// memoryLimitReader stops the parser before its tree exhausts the memory. The length of the text is no guide: a
-// here-document costs its own size, and a line of short words a hundred times that.
-type memoryLimitReader struct {
-	io.Reader
+// limitingReader stops the parser, which has no limits of its own, before its recursion exhausts the stack or its tree
+// the memory. The length of the text is no guide: a here-document costs its own size, and a line of short words a
+// hundred times that.
+type limitingReader struct {
+	*strings.Reader
 	unchecked int    // This counts the bytes read since the last check.
 	baseline  uint64 // This is what the process had allocated at the first check.
 }
 
-func (r *memoryLimitReader) Read(p []byte) (int, error) {
+func (r *limitingReader) Read(p []byte) (int, error) {
+	// The parser reads from deep inside its recursion, so this stack is as deep as the nesting. The first read comes
+	// before any nesting, and is not checked.
+	isMidway := r.Len() > 0 && int64(r.Len()) < r.Size()
+	if isMidway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, ErrTooComplex
+	}
+
 	if r.unchecked >= checkInterval {
 		r.unchecked = 0
 
@@ -64,17 +71,4 @@ func treeIsTooLarge(file *syntax.File) (tooLarge bool) {
 		return !tooLarge
 	})
 	return tooLarge
-}
-
-// depthLimitReader stops the parser, which has no limit of its own, before its recursion exhausts the stack.
-type depthLimitReader struct{ *strings.Reader }
-
-func (r depthLimitReader) Read(p []byte) (int, error) {
-	// The parser reads from deep inside its recursion, so this stack is as deep as the nesting. The first read comes
-	// before any nesting, and is not checked.
-	isMidway := r.Len() > 0 && int64(r.Len()) < r.Size()
-	if isMidway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, ErrTooComplex
-	}
-	return r.Reader.Read(p)
 }

@@ -28,7 +28,7 @@ func ParseAs(language syntax.LangVariant, text string) (*syntax.File, error) {
 	}
 
 	parser := syntax.NewParser(syntax.Variant(language))
-	file, err := parser.Parse(&memoryLimitReader{Reader: depthLimitReader{strings.NewReader(text)}}, "")
+	file, err := parser.Parse(&limitingReader{Reader: strings.NewReader(text)}, "")
 	// A text cannot be nested more deeply than it is long, so a short one needs no check.
 	if err == nil && len(text) > maxTreeDepth && treeIsTooLarge(file) {
 		return nil, ErrTooComplex
