@@ -61,6 +61,9 @@ func (e Event) Matches(matcher, value string) bool {
 
 // Union returns one matcher that matches whatever any of the given ones does. The result does not depend on their
 // order: "Write" and "Edit" give "Edit|Write", and "mcp__.*" and "Bash" give "^(Bash)$|mcp__.*".
+//
+// A tool that is named beside an expression, as in "Write|mcp__.*", is taken to be meant alone. The client would match
+// that name inside others too, such as TodoWrite.
 func (e Event) Union(matchers []string) string {
 	var names, expressions []string
 	for _, matcher := range matchers {
@@ -71,8 +74,19 @@ func (e Event) Union(matchers []string) string {
 			names = append(names, strings.Split(matcher, "|")...)
 		case isNameList(matcher):
 			names = append(names, splitNames(matcher)...)
-		default:
+		case !e.OnTools(), strings.ContainsAny(matcher, `([\`): // A bar may then be part of one alternative.
 			expressions = append(expressions, matcher)
+		default:
+			for alternative := range strings.SplitSeq(matcher, "|") {
+				switch {
+				case alternative == "Edit": // A guard on edits may rely on the client's matching both.
+					names = append(names, "Edit", "NotebookEdit")
+				case slices.Contains(toolNames, alternative):
+					names = append(names, alternative)
+				default:
+					expressions = append(expressions, alternative)
+				}
+			}
 		}
 	}
 

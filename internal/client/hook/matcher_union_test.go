@@ -28,6 +28,31 @@ func TestUnionMatchesWhatAnyDoes(t *testing.T) {
 	}
 }
 
+func TestUnionNamesEachToolOnce(t *testing.T) {
+	event, _ := FindEvent("PreToolUse")
+	for want, matchers := range map[string][]string{
+		"^(Bash|Read|Write)$|mcp__.*":   {"Bash|Write|mcp__.*", "Read|Write", "mcp__.*"},
+		"^(Edit|NotebookEdit)$|mcp__.*": {"Edit|mcp__.*"},
+		"Notebook|Web.*|^(Bash)$":       {"Notebook|Bash|Web.*"},
+		"^(Read)$|mcp__(a|Bash|b)__.*":  {"mcp__(a|Bash|b)__.*", "Read"},
+		"^(Bash)$|^Web|b$":              {"^Web|Bash|b$"},
+	} {
+		if union := event.Union(matchers); union != want {
+			t.Errorf("%q: got %q, want %q", matchers, union, want)
+		}
+	}
+
+	// Copilot compares an expression only with Claude Code's names, and calls a patch Edit.
+	union := event.CopilotMatcher([]string{"Write|mcp__.*"}, "Write", PatchTool)
+	if want := "^(Edit|Write)$|mcp__.*"; union != want {
+		t.Errorf("for Copilot: got %q, want %q", union, want)
+	}
+	subagents, _ := FindEvent(SubagentStop)
+	if union := subagents.Union([]string{"Read|plan.*"}); !subagents.Matches(union, "Reader") {
+		t.Errorf("%q takes part of an agent's name for a tool", union)
+	}
+}
+
 func TestPayloadMatchesOnItsEventsSubject(t *testing.T) {
 	for _, c := range []struct{ fields, matching, other string }{
 		{`"SessionStart", "source": "compact"`, "startup|compact", "startup"},
