@@ -99,6 +99,14 @@ func TestCheckOfALayer(t *testing.T) {
 	}
 }
 
+func TestCheckReportsAnEditOfTheManifestOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.apply("[recipes.push-guard]\n")
+	w.write(manifestFile, w.read(manifestFile)+"[recipes.notify]\n")
+	equal(t, "errors of drift", strings.Count(w.try("sentinela check").out, "error drift"), 1)
+}
+
 func TestDoctorFoldsRepeats(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"sentinela/generator"
@@ -46,6 +47,10 @@ func (c *fileChecker) checkDrift() {
 	at := max(c.Root.Member("hooks").Start, 0)
 	manifest := c.Name(c.Manifest)
 	lock := c.Name(c.Lock)
+	// An edit of the manifest leaves both the lock and the settings behind, which is one fault.
+	lockDiffers := !lockReported && slices.ContainsFunc(plan.Changes, func(change generator.Change) bool {
+		return change.Path == c.Lock && change.Before != nil
+	})
 	for _, change := range plan.Changes {
 		severity := Error
 		var problem string
@@ -53,6 +58,8 @@ func (c *fileChecker) checkDrift() {
 		case change.Path == c.CodexHooks():
 			problem = "these hooks differ from " + manifest + ", so Codex does not run what it lists"
 			c.reportIn(codex, 0, "drift", Error, problem, apply)
+			continue
+		case change.Path == c.Settings && lockDiffers:
 			continue
 		case change.Path == c.Settings:
 			problem = "these settings differ from " + manifest + ", so Claude Code does not run what it lists"
