@@ -136,7 +136,7 @@ func (c *fileChecker) reportMissing(entry generator.Entry, sentences string) {
 	}
 }
 
-// checkHome reports a home folder in which hooks cannot keep their c. The finding is placed at the first of
+// checkHome reports a home folder in which hooks cannot keep their state. The finding is placed at the first of
 // sentinela's entries.
 func (c *fileChecker) checkHome() {
 	if err := store.CheckHome(); err != nil {

@@ -143,13 +143,16 @@ func (p *programReader) parseJSON(at token, text value, sc scope) value {
 
 // printTarget returns the stream that the file= argument of Python's print names.
 func printTarget(args token, sc scope) sink {
-	switch _, target, given := strings.Cut(spaced(args.inner), ", file = "); {
-	case !given, pattern.Matches(target, `^[\w .]*stdout `):
-		return sc.stdout
-	case pattern.Matches(target, `^[\w .]*stderr `):
-		return sc.stderr
+	for _, argument := range splitAt(args.inner, ",") {
+		switch code := spaced(argument); {
+		case !strings.HasPrefix(code, "file = "), strings.HasSuffix(code, "stdout "):
+		case strings.HasSuffix(code, "stderr "):
+			return sc.stderr
+		default:
+			return sink{stream: Captured}
+		}
 	}
-	return sink{stream: Captured}
+	return sc.stdout
 }
 
 // printValues records a print of values with spaces between them.
