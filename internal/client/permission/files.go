@@ -8,6 +8,7 @@ import (
 
 	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 )
@@ -55,14 +56,19 @@ func spellings(path string) []string { return slices.Compact([]string{path, path
 // pathRule returns the Read or Edit rule of a list that covers a path.
 func (c call) pathRule(list rule.List, kind, path string) Verdict {
 	for _, f := range c.files {
-		for anchor := range rule.Root + 1 {
-			patterns := f.paths[pathKey{list, kind, anchor}]
-			if len(patterns) == 0 {
-				continue
+		var patterns []rule.Path
+		for _, r := range f.rules {
+			if r.List == list && r.Tool == kind && r.IsPath() {
+				patterns = append(patterns, r.Path())
 			}
+		}
+
+		// The patterns with one anchor are read together, like the lines of one .gitignore.
+		anchors, anchored := group.By(patterns, func(p rule.Path) rule.Anchor { return p.Anchor })
+		for _, anchor := range slices.Sorted(slices.Values(anchors)) {
 			for _, name := range c.namesUnder(anchor, f, path) {
-				if i := rule.DecidingPattern(patterns, name); i >= 0 {
-					return verdictOf(patterns[i].Rule, f)
+				if i := rule.DecidingPattern(anchored[anchor], name); i >= 0 {
+					return verdictOf(anchored[anchor][i].Rule, f)
 				}
 			}
 		}

@@ -35,20 +35,12 @@ type Policy struct {
 type ruleFile struct {
 	scope settings.Scope
 	rules []rule.Rule
-	paths map[pathKey][]rule.Path
-}
-
-// pathKey is what path rules have in common that are read together, like the lines of one .gitignore.
-type pathKey struct {
-	list   rule.List
-	tool   string
-	anchor rule.Anchor
 }
 
 // Load reads the local, project and user settings of a client that was started in a folder.
 // Like the client, it passes over a file that is absent or invalid. It takes the project to be trusted.
 func Load(start string) *Policy {
-	p := newPolicy(start)
+	p := &Policy{start: start, home: paths.Home(), folders: []string{start}}
 	for _, dir := range localFolders(start) {
 		p.read(settings.Local, dir)
 	}
@@ -59,26 +51,7 @@ func Load(start string) *Policy {
 
 // Only returns a policy with just these rules, as if the settings of one scope held them.
 func Only(start string, scope settings.Scope, rules []rule.Rule) *Policy {
-	p := newPolicy(start)
-	p.add(scope, rules)
-	return p
-}
-
-func newPolicy(start string) *Policy {
-	return &Policy{start: start, home: paths.Home(), folders: []string{start}}
-}
-
-// add adds the rules of one settings file. Files must be added from the highest precedence down.
-func (p *Policy) add(scope settings.Scope, rules []rule.Rule) {
-	f := ruleFile{scope: scope, rules: rules, paths: map[pathKey][]rule.Path{}}
-	for _, r := range rules {
-		if r.IsPath() {
-			pattern := r.Path()
-			key := pathKey{r.List, r.Tool, pattern.Anchor}
-			f.paths[key] = append(f.paths[key], pattern)
-		}
-	}
-	p.files = append(p.files, f)
+	return &Policy{start: start, home: paths.Home(), folders: []string{start}, files: []ruleFile{{scope, rules}}}
 }
 
 // localFolders lists where local settings are kept: a subfolder or a worktree shares those of the main checkout.
@@ -90,7 +63,7 @@ func localFolders(start string) []string {
 	return slices.Compact([]string{start, repository.Top, repository.MainCheckout()})
 }
 
-// read adds the permissions of a scope's settings in a project.
+// read adds the permissions of a scope's settings in a project. Files must be read from the highest precedence down.
 func (p *Policy) read(scope settings.Scope, project string) {
 	root, faults := settings.Parse(textfile.Read(scope.Path(project)))
 	permissions := root.Member("permissions")
@@ -107,7 +80,7 @@ func (p *Policy) read(scope settings.Scope, project string) {
 			}
 		}
 	}
-	p.add(scope, rules)
+	p.files = append(p.files, ruleFile{scope, rules})
 
 	for _, folder := range permissions.Member("additionalDirectories").Elements() {
 		p.folders = append(p.folders, p.resolve(p.start, folder.Str))
