@@ -59,26 +59,19 @@ func (c Client) SourceEvent(event EventName) EventName {
 	return ""
 }
 
-// origin records how a payload arrived, before it was translated.
-type origin struct {
-	client Client // Empty for Claude Code.
-	event  EventName
-
-	// Copilot's payloads have a timestamp, and Codex's have a turn_id.
-	hasTimestamp, hasTurn bool
-}
-
 // sender tells from the payload which client sent it. The environment cannot tell, since a client that was started by
 // another one inherits the other's variables.
-func (p *Payload) sender() Client {
+func (p Payload) sender() Client {
 	transcript := path.Base(strings.ReplaceAll(p.TranscriptPath, `\`, "/"))
-	hasTranscript := p.TranscriptPath != ""
-	hasCodexTurn := p.origin.hasTurn && p.Event != MessageDisplay // Claude Code sends a turn_id with this event.
+	has := func(field string) bool { return gjson.Get(p.Raw, field).Exists() }
 
 	switch {
-	case p.origin.hasTimestamp && (!hasTranscript || transcript == "events.jsonl"):
+	case (p.TranscriptPath == "" || transcript == "events.jsonl") && has("timestamp"):
 		return Copilot
-	case strings.HasPrefix(transcript, "rollout-"), hasCodexTurn && !hasTranscript:
+	case strings.HasPrefix(transcript, "rollout-"):
+		return Codex
+	// Claude Code sends a turn_id only with MessageDisplay.
+	case p.TranscriptPath == "" && p.Event != MessageDisplay && has("turn_id"):
 		return Codex
 	}
 	return Claude
@@ -86,8 +79,8 @@ func (p *Payload) sender() Client {
 
 // translate rewrites another client's payload as Claude Code would have sent it.
 func (p Payload) translate(client Client) (Payload, error) {
-	p.origin.client = client
-	p.origin.event = p.Event
+	p.client = client
+	p.nativeEvent = p.Event
 	p.TranscriptPath = "" // Only Claude Code's transcripts can be read.
 
 	if client == Copilot {
@@ -102,7 +95,7 @@ func (p Payload) translate(client Client) (Payload, error) {
 	if err := p.validate(); err != nil {
 		return p, err
 	}
-	if p.origin.event == PostToolUse {
+	if p.nativeEvent == PostToolUse {
 		p = p.withBatchEnd()
 	}
 	return p, nil
@@ -110,11 +103,11 @@ func (p Payload) translate(client Client) (Payload, error) {
 
 // Answer is [Reply.Encode] in the dialect of the client that sent the payload.
 func (p Payload) Answer(reply Reply) []byte {
-	switch p.origin.client {
+	switch p.client {
 	case Copilot:
-		return reply.portable(p.origin.event).forCopilot(p.origin.event)
+		return reply.portable(p.nativeEvent).forCopilot(p.nativeEvent)
 	case Codex:
-		return reply.portable(p.origin.event).forCodex(p.origin.event)
+		return reply.portable(p.nativeEvent).forCodex(p.nativeEvent)
 	}
 	return reply.Encode(p.Event)
 }

@@ -113,8 +113,8 @@ func TestClaudeCodeIsNotTakenForAnotherClient(t *testing.T) {
 		`"hook_event_name": "Stop", "transcript_path": "/a/1.jsonl", "timestamp": "later versions may send one", "turn_id": "1"`,
 		`"hook_event_name": "Stop", "transcript_path": "/rollout-plan/1.jsonl", "model": "opus"`,
 	} {
-		if p, err := Read(strings.NewReader("{" + fields + "}")); err != nil || p.origin.client != "" {
-			t.Errorf("%s: client %q, error %v", fields, p.origin.client, err)
+		if p, err := Read(strings.NewReader("{" + fields + "}")); err != nil || p.client != "" {
+			t.Errorf("%s: client %q, error %v", fields, p.client, err)
 		}
 	}
 }

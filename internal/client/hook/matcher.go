@@ -183,10 +183,9 @@ func (e Event) checkRegex(matcher string) string {
 	}
 
 	// Lookaround and backreferences are valid for the client, though not for Go.
-	var broken *syntax.Error
 	parsed, err := syntax.Parse(matcher, syntax.Perl)
 	onlyInGo := []syntax.ErrorCode{syntax.ErrInvalidPerlOp, syntax.ErrInvalidEscape, syntax.ErrInvalidNamedCapture}
-	if errors.As(err, &broken) && !slices.Contains(onlyInGo, broken.Code) {
+	if broken, failed := errors.AsType[*syntax.Error](err); failed && !slices.Contains(onlyInGo, broken.Code) {
 		return fmt.Sprintf("it is not a valid regular expression (%s); match names such as \"Write|Edit\"", broken.Code)
 	}
 

@@ -12,7 +12,7 @@ import (
 func (p Payload) ChangeOutput(change func(text string) string) (output string, changed bool) {
 	field := "tool_response"
 	switch {
-	case p.origin.client == Copilot:
+	case p.client == Copilot:
 		field = "tool_result.text_result_for_llm"
 	case p.Event == PostToolUseFailure:
 		field = "error"

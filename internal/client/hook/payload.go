@@ -34,8 +34,9 @@ type Payload struct {
 	Tool           ToolCall
 	Batch          []ToolCall // Set for PostToolBatch.
 
-	origin origin
-	parts  []Payload // It is nil unless the payload is split; see [Payload.Split].
+	client      Client    // It is empty for Claude Code.
+	nativeEvent EventName // The event that another client sent, before it was translated.
+	parts       []Payload // It is nil unless the payload is split; see [Payload.Split].
 }
 
 // ToolCall is one use of a tool.
@@ -67,15 +68,13 @@ func (t ToolCall) IsEdit() bool {
 
 // Read parses one payload, from any [Client]. On an error, the fields that could be read are set.
 func Read(r io.Reader) (Payload, error) {
-	var buffer bytes.Buffer
-	buffer.Grow(4 << 10)
-	_, err := buffer.ReadFrom(io.LimitReader(r, maxPayload+1))
-	data := bytes.TrimPrefix(buffer.Bytes(), []byte("\uFEFF")) // Some clients on Windows send a byte-order mark.
+	input, err := io.ReadAll(io.LimitReader(r, maxPayload+1))
+	data := bytes.TrimPrefix(input, []byte("\uFEFF")) // Some clients on Windows send a byte-order mark.
 
 	switch {
 	case err != nil:
 		return Payload{}, fmt.Errorf("reading the hook's input: %w", err)
-	case buffer.Len() > maxPayload:
+	case len(input) > maxPayload:
 		return Payload{}, fmt.Errorf("the hook's input is over the limit of %d MiB", maxPayload>>20)
 	case !json.Valid(data):
 		return Payload{}, errors.New("the hook's input is not valid JSON")
@@ -114,10 +113,6 @@ func parse(raw string) (p Payload, err error) {
 		switch key.Str {
 		case "stop_hook_active":
 			p.StopHookActive = value.Bool()
-		case "timestamp":
-			p.origin.hasTimestamp = true
-		case "turn_id":
-			p.origin.hasTurn = true
 		case "tool_input":
 			p.Tool.Input = value.Raw
 		case "tool_calls":
@@ -177,7 +172,7 @@ func (p Payload) ExitCode() (code int, known bool) {
 		}
 		return 1, true
 	case PostToolUse:
-		if p.origin.client == Codex && p.Tool.IsShell() {
+		if p.client == Codex && p.Tool.IsShell() {
 			return 0, false
 		}
 

@@ -19,6 +19,11 @@ type Fault struct {
 	Doubtful bool
 }
 
+// badShape returns the fault of a value that does not have the form that the client expects in its place.
+func badShape(at Node, fatal bool, problem, fix string) Fault {
+	return Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Fix: fix, Fatal: fatal}
+}
+
 // Faults lists the hooks under root that the client skips, and the values for which it discards the file.
 // Each rule here was measured on the client, and the real-client suite checks it. [Check] finds more.
 func Faults(root Node) []Fault {

@@ -34,7 +34,7 @@ type hookChecker struct{ faults []Fault }
 
 // report records a fault of shape at a node.
 func (c *hookChecker) report(at Node, fatal bool, problem, fix string) {
-	c.faults = append(c.faults, Fault{Code: "bad-shape", Offset: at.Start, Problem: problem, Fix: fix, Fatal: fatal})
+	c.faults = append(c.faults, badShape(at, fatal, problem, fix))
 }
 
 // checkFields reports the members of n whose values do not have the known shapes. It leaves the type of n itself to

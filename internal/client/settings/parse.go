@@ -43,13 +43,8 @@ func Parse(text string) (Node, []Fault) {
 
 	root := Root(string(clean))
 	if !root.IsObject() {
-		return Node{}, append(faults, Fault{
-			Code:    "bad-shape",
-			Offset:  root.Start,
-			Problem: "the top level is not an object",
-			Fix:     "put the settings between { and }",
-			Fatal:   true,
-		})
+		fault := badShape(root, true, "the top level is not an object", "put the settings between { and }")
+		return Node{}, append(faults, fault)
 	}
 	return root, faults
 }

@@ -197,11 +197,5 @@ func (s Shape) mismatches(n Node, name string) (found []mismatch) {
 
 // fault describes the mismatch for the user.
 func (m mismatch) fault(fatal bool) Fault {
-	return Fault{
-		Code:    "bad-shape",
-		Offset:  m.Start,
-		Problem: m.name + " must be " + m.shape.describe(),
-		Fix:     "correct the value, or delete the key",
-		Fatal:   fatal,
-	}
+	return badShape(m.Node, fatal, m.name+" must be "+m.shape.describe(), "correct the value, or delete the key")
 }
