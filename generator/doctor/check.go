@@ -68,9 +68,8 @@ func (c *fileChecker) isOutOfSight(file string) bool {
 		return false
 	}
 
-	name, err := filepath.Rel(c.Project, file)
-	name = filepath.ToSlash(name)
-	if err != nil || !filepath.IsLocal(name) || pattern.Matches(name, `(^|/)(node_modules|\.?venv|vendor)(/|$)`) {
+	name := paths.Display(c.Project, file)
+	if !paths.Inside(c.Project, file) || pattern.Matches(name, `(^|/)(node_modules|\.?venv|vendor)(/|$)`) {
 		return true
 	}
 	if paths.Exists(file) || isHandWritten(name) {
@@ -128,9 +127,7 @@ func CheckLayer(dir, file string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	if !filepath.IsAbs(file) {
-		file, _ = filepath.Abs(filepath.Join(dir, file)) // Locate has already found the working folder.
-	}
+	file, _ = filepath.Abs(paths.Join(dir, file)) // Locate has already found the working folder.
 	data, err := textfile.ReadBytes(file)
 	if err != nil {
 		return Report{}, fmt.Errorf("cannot read the layer: %w", err)

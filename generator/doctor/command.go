@@ -12,6 +12,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/text"
 )
 
 // hookChecker checks one handler's command, and the scripts that the command leads to.
@@ -161,13 +162,7 @@ func (h *hookChecker) eventName() string { return string(h.event.Name) }
 func (h *hookChecker) on(events ...hook.EventName) bool { return slices.Contains(events, h.event.Name) }
 
 // excerpt quotes the start of a text from the code, on one line and with "…" for each unknown part.
-func excerpt(text string) string {
-	const limit = 50
-
-	text = strings.NewReplacer(trace.Lines, "…", trace.Unknown, "…").Replace(text)
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		runes = append(runes[:limit], '…')
-	}
-	return quoted(string(runes))
+func excerpt(printed string) string {
+	printed = strings.NewReplacer(trace.Lines, "…", trace.Unknown, "…").Replace(printed)
+	return quoted(text.Clip(strings.Join(strings.Fields(printed), " "), 50))
 }

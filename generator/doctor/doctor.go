@@ -132,15 +132,15 @@ func Inspect(dir string, scopes ...settings.Scope) (Report, error) {
 	failures := transcript.HookFailures(transcript.Find(settings.UserFolder(), checkers[0].scopes[0].Project))
 	for _, c := range checkers {
 		c.checkFiles()
-		c.checkSkipVariable()
+		c.checkSkipList(c.skipVariable().Str, c.skipVariable().Start)
 		c.checkSubfolder(dir)
 		c.checkCommittedLocal()
 		failures = c.checkRecordedFailures(failures)
 	}
 
-	// All scopes share one home folder, so it is checked only with the first file that has sentinela's entries.
+	// The machine is checked once, with the first file that has sentinela's entries.
 	if i := slices.IndexFunc(checkers, func(c *fileChecker) bool { return len(c.Entries) > 0 }); i >= 0 {
-		checkers[i].checkHome()
+		checkers[i].checkMachine()
 	}
 	return reportOf(checkers...), nil
 }
@@ -152,10 +152,14 @@ func (c *fileChecker) checkFiles() {
 	for _, update := range c.PresetUpdates() {
 		c.addNote(c.Name(c.Lock), update)
 	}
-	c.checkStrayFiles()
 	c.checkLetterCase()
 	c.checkGitIgnored()
-	c.noteUnstartedGuards()
+
+	// The local settings are in the same folder as the project's, whose check covers it.
+	if c.Scope != settings.Local {
+		c.checkStrayFiles()
+		c.noteUnstartedGuards()
+	}
 }
 
 // reportOf gathers the results of each file, in the order of its hooks. A fault in a script that several scopes run is

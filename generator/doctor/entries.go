@@ -86,7 +86,7 @@ func handlersOf(group settings.Node) []settings.Node {
 // reportUnknownEvent reports a key that names no event, and returns the event that was probably meant. The result is
 // zero if no event's name is near.
 func (c *fileChecker) reportUnknownEvent(list settings.Node) hook.Event {
-	near := hook.Nearest(strings.NewReplacer("_", "", "-", "").Replace(list.Key), hook.EventNames())
+	near := hook.Nearest(list.Key, hook.EventNames())
 	if near == "" {
 		c.report("unknown-event", Warning, list.Start,
 			quoted(list.Key)+" is no event of Claude Code 2.1.358, which skips these hooks; a newer client may know it",

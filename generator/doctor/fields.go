@@ -57,8 +57,8 @@ func (h *hookChecker) checkFields() {
 			"read standard input itself: input=$(cat), readFileSync(0) or sys.stdin")
 	}
 
-	for _, at := range h.Rereads[:min(1, len(h.Rereads))] {
-		h.reportAt(at, "input-read-twice", Error,
+	if len(h.Rereads) > 0 {
+		h.reportAt(h.Rereads[0], "input-read-twice", Error,
 			"standard input is read a second time, when the first read has used it up, so this one gets nothing",
 			`read it once, with input=$(cat), and pipe printf '%s' "$input" to each reader`)
 	}

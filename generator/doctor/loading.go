@@ -23,11 +23,7 @@ func (c *fileChecker) checkStrayFiles() {
 		"hooks.json", "hooks/hooks.json", "hooks/settings.json", "hooks/config.json", "config.json", "setting.json",
 		"settings.jsonc", "settings.json5", "settings.json.txt", "settings-local.json", "local.settings.json",
 	}
-	switch c.Scope {
-	// The local settings are in the same folder as the project's, whose check covers it.
-	case settings.Local:
-		return
-	case settings.Project:
+	if c.Scope == settings.Project {
 		names = append(names, "../claude/settings.json", "../.claude.json", "../.mcp.json")
 	}
 
@@ -218,10 +214,6 @@ func (c *fileChecker) checkLetterCase() {
 // noteUnstartedGuards names the scripts in the hooks folder that could block, and that no settings, manifest or script
 // beside them mentions. A skill or a plugin may still start one, so this is no fault.
 func (c *fileChecker) noteUnstartedGuards() {
-	if c.Scope == settings.Local {
-		return // The project's check covers the same folder.
-	}
-
 	var mentions strings.Builder
 	for _, scope := range c.scopes {
 		mentions.WriteString(scope.Text + textfile.Read(scope.Manifest))

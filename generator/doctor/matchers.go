@@ -26,10 +26,6 @@ func isOwnGroup(group settings.Node) bool {
 
 // checkMatcher reports a matcher that never matches what its author meant.
 func (c *fileChecker) checkMatcher(event hook.Event, matcher settings.Node) {
-	if matcher.Str == "" {
-		return
-	}
-
 	fix, fixed := event.CheckMatcher(matcher.Str)
 	fix = cmp.Or(fix, foreignNameFix(event, matcher.Str))
 	if fix == "" {

@@ -61,7 +61,7 @@ func (c *fileChecker) checkInstance(entry generator.Entry, runs bool) {
 
 	skipped := c.getenv(engine.SkipVariable)
 	// The project's own value has just been reported as an error.
-	isShared := c.Scope == settings.Project && skipped == c.Root.Member("env").Member(engine.SkipVariable).Str
+	isShared := c.Scope == settings.Project && skipped == c.skipVariable().Str
 	if isSkipped := instance.Check().IsGuard() && c.Skips(skipped, instance); runs && isSkipped && !isShared {
 		problem := instance.Name + " is in " + engine.SkipVariable + ", so it guards nothing for you"
 		c.report("hooks-disabled", Warning, entry.Start, problem, "take it out of that variable")
@@ -136,30 +136,26 @@ func (c *fileChecker) reportMissing(entry generator.Entry, sentences string) {
 	}
 }
 
-// checkHome reports a home folder in which hooks cannot keep their state. The finding is placed at the first of
-// sentinela's entries.
-func (c *fileChecker) checkHome() {
+// checkMachine reports what all scopes share: a home folder in which hooks cannot keep their state, and the shell's own
+// SENTINELA_SKIP. The findings are placed at the first of sentinela's entries.
+func (c *fileChecker) checkMachine() {
+	at := c.Entries[0].Start
 	if err := store.CheckHome(); err != nil {
-		c.report("unwritable-home", Warning, c.Entries[0].Start, err.Error(),
+		c.report("unwritable-home", Warning, at, err.Error(),
 			"until then the guards still judge, but no decision is logged and checks forget what they saw")
 	}
-}
-
-// checkSkipVariable reports the names in SENTINELA_SKIP that turn nothing off. A value that the file sets is reported
-// in that file. A value from the shell is reported in the first file that has sentinela's entries.
-func (c *fileChecker) checkSkipVariable() {
-	inFile := c.Root.Member("env").Member(engine.SkipVariable)
-	c.checkSkipList(inFile.Str, inFile.Start)
-
-	first := slices.IndexFunc(c.scopes, func(scope *generator.State) bool { return len(scope.Entries) > 0 })
-	isFirst := first >= 0 && c.scopes[first].Scope == c.Scope
-	if inShell := os.Getenv(engine.SkipVariable); isFirst && inShell != inFile.Str {
-		c.checkSkipList(inShell, c.Entries[0].Start)
+	if inShell := os.Getenv(engine.SkipVariable); inShell != c.skipVariable().Str {
+		c.checkSkipList(inShell, at)
 	}
 }
 
-// checkSkipList reports, at an offset, each name in a comma-separated list that is neither a recipe, whether on or off,
-// nor a rule that is on.
+// skipVariable returns the SENTINELA_SKIP that the file itself sets.
+func (c *fileChecker) skipVariable() settings.Node {
+	return c.Root.Member("env").Member(engine.SkipVariable)
+}
+
+// checkSkipList reports, at an offset, each name in a value of SENTINELA_SKIP that is neither a recipe, whether on or
+// off, nor a rule that is on.
 func (c *fileChecker) checkSkipList(list string, at int) {
 	var known []string
 	for _, recipe := range recipes.All() {

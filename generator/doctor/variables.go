@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ func (h *hookChecker) checkVariables() {
 		case v.Name == "CLAUDE_ENV_FILE":
 			h.reportFirst(v.Place, "unset-variable", Error,
 				"Claude Code does not set $CLAUDE_ENV_FILE on "+h.eventName()+", so nothing is exported",
-				fmt.Sprintf("move this to a %s hook", hook.SessionStart))
+				"move this to a SessionStart hook")
 		case v.File != "":
 			h.reportFirst(v.Place, "unset-variable", Error,
 				"Claude Code never sets $"+v.Name+", so the script gets nothing here", variableFix(v.Name))

@@ -293,6 +293,13 @@ func (t *tracer) noteOpened(at Place, file string, sc scope) {
 	}
 }
 
+// noteVariable records a read of an environment variable.
+func (t *tracer) noteVariable(at Place, name string, sc scope) {
+	t.Variables = append(t.Variables, Variable{
+		Place: at, Name: name, AssignedTo: sc.assignedTo, Defaulted: sc.defaulted, Fallback: sc.fallback,
+	})
+}
+
 // finish completes the trace after all the code has been read. It tells each action how its paths end, and drops the
 // variables that the code or the settings turn out to set.
 func (t *tracer) finish() *Trace {

@@ -95,7 +95,7 @@ func (p *programReader) library(first token, name string, args token, values []v
 	case wordlist.Has("os.getenv getenv os.environ.get environ.get Deno.env.get", name) && argument.kind == textValue:
 		// An empty default, as in os.getenv("X", ""), only avoids an error. It is no stand-in for the value.
 		sc.defaulted = sc.defaulted || len(values) > 1 && !wordlist.Has(`"" "{}" null`, values[1].json())
-		p.noteVariable(first, argument.text, sc)
+		p.noteVariable(p.at(first), argument.text, sc)
 	// Python's input(), readFileSync(0) and Buffer.concat(chunks) all give the hook's input.
 	case name == "input", wordlist.Has("readFileSync open", short) && wordlist.Has("0 /dev/stdin", argument.text),
 		argument.kind == inputValue && wordlist.Has("concat String str readFileSync text", short):

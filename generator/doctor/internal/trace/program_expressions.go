@@ -259,10 +259,10 @@ func (p *programReader) member(of value, name token, sc scope) value {
 	case of.kind != namedValue:
 		return value{}
 	case wordlist.Has("os.environ environ process.env Bun.env Deno.env", of.text) && name.text != "get":
-		p.noteVariable(name, name.text, sc)
+		p.noteVariable(p.at(name), name.text, sc)
 		return value{}
 	case !p.hasArgs && wordlist.Has("sys.argv.1 process.argv.2", of.text+"."+name.text) && p.src.file != "":
-		p.noteVariable(name, "1", sc)
+		p.noteVariable(p.at(name), "1", sc)
 		return value{}
 	}
 
@@ -273,13 +273,6 @@ func (p *programReader) member(of value, name token, sc scope) value {
 	// A script that changes sys.path imports modules that are not read.
 	p.Partial = p.Partial || full == "sys.path"
 	return value{kind: namedValue, text: full}
-}
-
-// noteVariable records a read of an environment variable.
-func (p *programReader) noteVariable(at token, name string, sc scope) {
-	p.Variables = append(p.Variables, Variable{
-		Place: p.at(at), Name: name, AssignedTo: sc.assignedTo, Defaulted: sc.defaulted, Fallback: sc.fallback,
-	})
 }
 
 // functionIn reads tokens that are nothing but a function: an arrow, a function expression or a lambda. It returns nil

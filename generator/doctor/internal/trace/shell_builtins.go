@@ -121,7 +121,7 @@ func (s *shellReader) builtin(words []Word, sc scope) bool {
 
 // trapMayAnswer reports whether a trap's action may block or reply, and does not only clean up.
 func (s *shellReader) trapMayAnswer(action string) bool {
-	if f, defined := s.functions[action]; defined && f.body.Cmd != nil {
+	if f, defined := s.functions[action]; defined {
 		action = f.src.of(f.body)
 	}
 

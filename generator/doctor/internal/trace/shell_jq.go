@@ -28,7 +28,10 @@ func (s *shellReader) jq(words []Word, sc scope) {
 	options := getopt.Parse(flags, "")
 	// These options change what the filter's dot stands for.
 	reshapes := options.Has("-s", "--slurp", "-R", "--raw-input", "-f", "--from-file", "--stream")
-	filter := append(operands, Word{Text: ".", Place: words[0].Place})[0]
+	if len(operands) == 0 {
+		operands = []Word{{Text: ".", Place: words[0].Place}}
+	}
+	filter := operands[0]
 
 	input := Unknown
 	// A second operand is a file, which jq reads instead of standard input.

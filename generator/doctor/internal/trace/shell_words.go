@@ -161,9 +161,8 @@ func (s *shellReader) parameter(p *syntax.ParamExp, sc scope) string {
 	}
 
 	if !set {
-		s.Variables = append(s.Variables, Variable{
-			Place: s.at(p), Name: name, AssignedTo: sc.assignedTo, Defaulted: replacement != "", Fallback: sc.fallback,
-		})
+		sc.defaulted = replacement != ""
+		s.noteVariable(s.at(p), name, sc)
 	}
 
 	switch {
