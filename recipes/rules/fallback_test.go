@@ -63,6 +63,7 @@ func TestWithoutSentinelaARuleRefusesWhatNamesIt(t *testing.T) {
 			[]*engine.Call{fetch("WebFetch", "https://a"), fetch("Other", "http://a")},
 		},
 		{"input.url = '^http:'", []*engine.Call{fetch("mcp__a__b", "http://a")}, edits},
+		{"content = 'md5|md4'", []*engine.Call{w.write("a.py", "md5(x)"), w.edit("a.py", "x", "md4")}, edits},
 		{`content = '\w+'`, nil, edits},
 		{`input.command = '.'`, nil, edits},
 		{"credentials = true ;; tracked = true", nil, edits},

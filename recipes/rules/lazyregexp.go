@@ -29,12 +29,21 @@ func regexpFor(source string) *lazyRegexp {
 
 	e := &lazyRegexp{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
 	e.anyCase = strings.Contains(source, "(?i)")
-	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
+	if tree, err := syntax.Parse(withAlternativesApart(source), syntax.Perl); err == nil {
 		e.literals = e.literalsOf(tree, "")
 	}
 
 	regexpCache.Store(source, e)
 	return e
+}
+
+// withAlternativesApart starts each later alternative with an empty group. The parser would otherwise merge the
+// alternatives, and turn `md5|md4` into `md[45]`, whose literal is too short to be of use.
+func withAlternativesApart(source string) string {
+	if !strings.Contains(source, "|") || strings.Contains(source, `\Q`) { // After \Q, a bar stands for itself.
+		return source
+	}
+	return strings.NewReplacer(`\\`, `\\`, `\|`, `\|`, "|", "|()").Replace(source)
 }
 
 // mayMatch reports false only if the expression cannot match text. It compiles nothing.
@@ -63,7 +72,7 @@ func (e *lazyRegexp) findAll(lines []string) (matches []string) {
 }
 
 // literalsOf returns the literals of a part of the expression, which every match has right after the text before. That
-// text is needed because the parser takes a common start out of alternatives: `drop|delete` becomes `d(?:rop|elete)`.
+// text is needed because the parser splits `md5+` into `md` and `5+`.
 func (e *lazyRegexp) literalsOf(part *syntax.Regexp, before string) (literals []string) {
 	switch part.Op {
 	case syntax.OpCapture:
@@ -72,7 +81,7 @@ func (e *lazyRegexp) literalsOf(part *syntax.Regexp, before string) (literals []
 		return e.literalsOf(part.Sub[0], before)
 	case syntax.OpAlternate:
 		for _, alternative := range part.Sub {
-			found := e.literalsOf(alternative, before)
+			found := e.literalsOf(alternative, "")
 			if found == nil {
 				return nil
 			}
@@ -84,11 +93,7 @@ func (e *lazyRegexp) literalsOf(part *syntax.Regexp, before string) (literals []
 			if found := e.literalsOf(element, before); shortestLength(found) > shortestLength(literals) {
 				literals = found
 			}
-			if text := e.textOf(element); text != "" {
-				before += text
-			} else {
-				before = ""
-			}
+			before = e.textOf(element)
 		}
 	default:
 		// Only printable ASCII counts, since grep and the clients' JSON may treat other characters differently.

@@ -18,6 +18,11 @@ func TestLiterals(t *testing.T) {
 		`\x41bcd`:                "Abcd",
 		`abc(?i:d)`:              "abc",
 		`drop|delete|destroy`:    "drop delete destroy",
+		`md5|md4`:                "md5 md4",
+		`(?i)\b(sha1|sha2)\b`:    "sha1 sha2",
+		`table[12]|rm +`:         "table rm ",
+		`abc\|?|a\\|[|]x`:        `abc a\ x`,
+		`\Qa|b\E`:                "a|b",
 		`(?i)produção`:           "produ",
 	} {
 		if got := strings.Join(regexpFor(source).literals, " "); got != want {
@@ -39,14 +44,14 @@ func TestLiteralsNeverHideAMatch(t *testing.T) {
 	for range 5000 {
 		source := pick(1, "", "(?i)") + pick(7,
 			"a", "b", "B", "ab", "é", "|", "(", ")", "(?:", "?", "*", "+", "{0}", "{2}",
-			"{1,}", "{", "}", "{,1}", "[", "]", "[^", `\.`, `\]`, `\b`, `\w`, ".", "^", "$", "[:alpha:]", `\\`)
+			"{1,}", "{", "}", "{,1}", "[", "]", "[^", `\.`, `\|`, `\Q`, `\E`, `\]`, `\b`, `\w`, ".", "^", "$", "[:alpha:]", `\\`)
 		compiled, err := regexp.Compile(source)
 		if err != nil {
 			continue
 		}
 
 		for range 20 {
-			text := pick(5, "a", "b", "A", "B", "é", "É", ".", "]", "{", "}", ",1", `\`, " ")
+			text := pick(5, "a", "b", "A", "B", "é", "É", "|", ".", "]", "{", "}", ",1", `\`, " ")
 			if compiled.MatchString(text) && !regexpFor(source).mayMatch(text) {
 				t.Fatalf("%s matches %q, which lacks %q", source, text, regexpFor(source).literals)
 			}
