@@ -38,25 +38,32 @@ func Run(instances, skipped []engine.Instance, payload hook.Payload, project str
 	call.Probe = true
 	for _, result := range engine.Run(call, engine.ChecksOf(instances), nil).Results {
 		trial := resultOf(result)
-		if result.Outcome() == engine.WouldRun && isIdle(result.Check, call) {
+		switch {
+		case result.Outcome() != engine.WouldRun:
+		case isIdle(result.Check, call):
 			trial.Verdict, trial.Notes = string(engine.Passed), []string{}
+		case followsEdits(result.Check, call) && call.Tool.IsShell():
+			trial.Notes = []string{"only on the files that the command edits, if any"}
 		}
 		results = append(results, trial)
 	}
 	return results
 }
 
-// isIdle reports whether a recipe that does not answer probes would do nothing that shows. At a prompt, most recipes
-// only note that a turn begins. After a tool call, formatters and checks act only on files that it may have edited.
-func isIdle(check *engine.Check, call *engine.Call) bool {
+// followsEdits reports whether a check sees the call only for the sake of the files that the call has edited.
+func followsEdits(check *engine.Check, call *engine.Call) bool {
 	job := check.Recipe.Job
+	return (job == engine.Checks || job == engine.Formats) && strings.HasPrefix(string(call.Event), "PostTool")
+}
+
+// isIdle reports whether a recipe that does not answer probes would do nothing that shows. At a prompt, most recipes
+// only note that a turn begins. Until a batch of calls has ended, only formatters do more than note its edits.
+func isIdle(check *engine.Check, call *engine.Call) bool {
 	switch {
-	case check.IsRule() || job == engine.Records:
-		return false
-	case call.Event == hook.UserPromptSubmit:
-		return check.Runner.Hooks()[0].Event != hook.UserPromptSubmit
-	case job != engine.Checks && job != engine.Formats, !strings.HasPrefix(string(call.Event), "PostTool"):
-		return false
+	case !followsEdits(check, call):
+		return call.Event == hook.UserPromptSubmit && check.Hooks()[0].Event != hook.UserPromptSubmit
+	case check.Recipe.Job == engine.Checks && call.Event != hook.PostToolBatch:
+		return true
 	}
 
 	done := call.Effects()
