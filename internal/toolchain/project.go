@@ -4,12 +4,12 @@
 // Start with [Open]. A [Project] answers by reading configuration files, from a file's folder up to the top of the
 // working tree, and the nearest configuration wins. It returns a [Formatter], a [Checker] or a [Suite]. Each embeds a
 // [Tool], which may be chosen and yet not installed. [Project.Gate] instead returns the command lines that check the
-// whole project.
+// whole project. [Script] prepares a command line of the user's own, and a [Budget] runs the programs of one check.
 //
 // A tool installed in the project, in node_modules or a virtual environment, is preferred to one on PATH. A new git
 // worktree has no installed tools, so it borrows those of the main checkout. The commands that this package prepares
-// never download, install or rewrite a lock file. The caller runs them, with its own timeout. Finding a tool starts no
-// program, so it is safe in a stranger's clone.
+// never download, install or rewrite a lock file. The caller runs them, with its own timeout. Finding a tool starts none
+// of the project's programs, so it is safe in a stranger's clone.
 package toolchain
 
 import (

@@ -28,9 +28,10 @@ func packageScripts(dir string) tasks {
 
 // makeTargets returns the targets of dir's Makefile. It reads the file, because asking make would run the file's
 // $(shell) calls.
-func makeTargets(dir string) tasks {
-	return parseMakeTargets(cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"),
-		textfile.Read(dir, "Makefile")))
+func makeTargets(dir string) tasks { return parseMakeTargets(readMakefile(dir)) }
+
+func readMakefile(dir string) string {
+	return cmp.Or(textfile.Read(dir, "GNUmakefile"), textfile.Read(dir, "makefile"), textfile.Read(dir, "Makefile"))
 }
 
 // parseMakeTargets returns the rules of a Makefile. A rule's prerequisites become a first command, "make a b".

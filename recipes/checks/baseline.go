@@ -13,7 +13,6 @@ import (
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
@@ -62,7 +61,7 @@ func (o *stopGate) startBaseline(pass *engine.Pass) error {
 		return err
 	}
 
-	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), script.TakesFiles)
+	job.Commands = slices.DeleteFunc(slices.Clone(o.commands(job.Root)), toolchain.TakesFiles)
 	data, _ := json.Marshal(job)
 	if !pass.StartInBackground(string(data)) {
 		_ = job.state().Set(baselineState{Requested: true}) // Otherwise the gate would wait for the process.
@@ -106,7 +105,7 @@ func takeBaseline(encoded string) {
 func (j baselineJob) run() knownFailures {
 	known := knownFailures{}
 	start := worktree.Take(j.Root)
-	budget := script.NewBudget(context.Background(), j.Timeout)
+	budget := toolchain.NewBudget(context.Background(), j.Timeout)
 
 	for _, line := range j.Commands {
 		result := budget.RunLine(line, j.Root)

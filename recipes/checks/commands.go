@@ -14,13 +14,12 @@ import (
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 )
 
 // gate runs the command lines that must pass before a commit is made or a turn ends.
 type gate struct {
 	pass    *engine.Pass
-	budget  script.Budget
+	budget  toolchain.Budget
 	root    string
 	subject string          // The subject names what is checked, such as "this commit".
 	changed func() []string // It lists the changed files, and is called only if they are needed.
@@ -29,7 +28,7 @@ type gate struct {
 
 // newGate returns a gate whose timeout, in seconds, starts now.
 func newGate(pass *engine.Pass, timeout int, root, subject string, changed func() []string) gate {
-	budget := script.NewBudget(pass.Context, engine.Seconds(timeout))
+	budget := toolchain.NewBudget(pass.Context, engine.Seconds(timeout))
 	return gate{pass: pass, budget: budget, root: root, subject: subject, changed: changed, reply: &hook.Reply{}}
 }
 
@@ -45,7 +44,7 @@ type gateRun struct {
 func (g gate) run(commands []string) (runs []gateRun) {
 	for _, line := range commands {
 		var result proc.Result
-		if script.TakesFiles(line) {
+		if toolchain.TakesFiles(line) {
 			result = g.budget.RunOnFiles(line, g.root, g.files())
 		} else {
 			result = g.budget.RunLine(line, g.root)
@@ -104,7 +103,7 @@ func describeFailures(heading string, failed []gateRun) string {
 }
 
 // timedOut tells the user that a program was stopped, and which option gives it longer.
-func timedOut(pass *engine.Pass, program string, budget script.Budget) hook.Reply {
+func timedOut(pass *engine.Pass, program string, budget toolchain.Budget) hook.Reply {
 	return engine.Tell("%s timed out after %v and was stopped. Raise %s.timeout if it needs longer.",
 		program, budget.Timeout, pass.Check.Name)
 }

@@ -16,7 +16,6 @@ import (
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
@@ -86,7 +85,7 @@ func (o *commitGate) Missing(name, dir string) string {
 		return "commit-gate has no commands to run, so it only keeps git's hooks on. " +
 			"Name one: sentinela apply --set commit-gate.commands=COMMAND"
 	}
-	return script.MissingProgram(name, o.Commands, dir)
+	return toolchain.MissingProgram(name, o.Commands, dir)
 }
 
 // Run judges the commits that a shell command would make. The checks that need no program come first, so that a commit

@@ -11,7 +11,6 @@ import (
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 )
 
 // Format is the recipe that formats each edited file with the formatter that the project has configured for it.
@@ -56,9 +55,9 @@ func (o *format) Validate() error {
 // terraform fmt" gives "*.tf" and "terraform fmt {files}".
 func splitFormatCommand(entry string) (glob, line string) {
 	glob, line, _ = strings.Cut(entry, ":")
-	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", script.Files)
-	if line != "" && !strings.Contains(line, script.Files) {
-		line += " " + script.Files
+	line = strings.ReplaceAll(strings.TrimSpace(line), "{file}", toolchain.FilesPlaceholder)
+	if line != "" && !strings.Contains(line, toolchain.FilesPlaceholder) {
+		line += " " + toolchain.FilesPlaceholder
 	}
 	return strings.TrimSpace(glob), line
 }
@@ -79,7 +78,7 @@ func (o *format) Missing(name, dir string) string {
 	if i := slices.IndexFunc(chosen, func(f toolchain.Formatter) bool { return !f.Installed() }); i >= 0 {
 		return formatting.NotInstalled(chosen[i])
 	}
-	return script.MissingProgram(name, lines, dir)
+	return toolchain.MissingProgram(name, lines, dir)
 }
 
 // suggestFormat suggests the recipe for a project that has a formatter. A project that has only prettier is left to the

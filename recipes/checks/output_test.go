@@ -9,7 +9,7 @@ import (
 
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/scratch"
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 )
 
 func TestWhatCountsAsANewFailure(t *testing.T) {
@@ -74,7 +74,7 @@ func TestRealFailuresStayTheSame(t *testing.T) {
 			p := scratch.New(t)
 			run := func(source string) proc.Result {
 				p.Write(c.file, c.start+source)
-				return script.NewBudget(t.Context(), time.Minute).RunLine(c.line, p.Dir)
+				return toolchain.NewBudget(t.Context(), time.Minute).RunLine(c.line, p.Dir)
 			}
 
 			old := fmt.Sprintf(c.bad, "old")

@@ -13,7 +13,6 @@ import (
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 )
 
 // Pytest is the recipe that runs the related tests after each batch of Python edits and reports to the model.
@@ -70,7 +69,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		return hook.Reply{}, err
 	}
 
-	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
+	budget := toolchain.NewBudget(pass.Context, engine.Seconds(o.Timeout))
 	for _, share := range turn.Divide(pass, edited, toolchain.Project.SuiteDir) {
 		if !budget.Spent() {
 			suite := share.Project.Suite(share.Project.SuiteDir(share.Files[0]))
@@ -82,7 +81,7 @@ func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 }
 
 // test runs the tests of one package, given the files that were edited in it.
-func (o *pytest) test(pass *engine.Pass, budget script.Budget, suite toolchain.Suite, edited []string) hook.Reply {
+func (o *pytest) test(pass *engine.Pass, budget toolchain.Budget, suite toolchain.Suite, edited []string) hook.Reply {
 	if !suite.Installed() {
 		return pass.TellOnce(noPytest + suite.Install)
 	}

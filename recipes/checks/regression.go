@@ -1,7 +1,7 @@
 package checks
 
 import (
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 )
 
 // knownFailures holds, by command line, the last result that is not the agent's to fix: the result in the baseline, a
@@ -28,7 +28,7 @@ func (g gate) regressions(known knownFailures, runs []gateRun) (found []gateRun)
 
 		// Recording the result makes a fixed failure a regression if it comes back. A command with {files} may have
 		// run on other files this time, so its result does not show that anything was fixed.
-		if !script.TakesFiles(run.line) {
+		if !toolchain.TakesFiles(run.line) {
 			known[run.line] = failureOf(run.Result)
 		}
 	}

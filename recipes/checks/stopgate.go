@@ -16,7 +16,6 @@ import (
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
@@ -85,7 +84,7 @@ func (o *stopGate) Missing(name, dir string) string {
 	if len(commands) == 0 {
 		return noChecks
 	}
-	return script.MissingProgram(name, commands, dir)
+	return toolchain.MissingProgram(name, commands, dir)
 }
 
 // suggestCommands suggests a gate with the detected commands, or nothing if there are none.

@@ -13,7 +13,6 @@ import (
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 )
 
 // Typecheck is the recipe that runs a type checker after each batch of edits and reports errors to the model.
@@ -48,7 +47,7 @@ func (o *typecheck) Hooks() []engine.Hook { return batchHooks(o.Timeout) }
 // an installed checker.
 func (o *typecheck) Missing(name, dir string) string {
 	if o.Command != "" {
-		return script.MissingProgram(name, []string{o.Command}, dir)
+		return toolchain.MissingProgram(name, []string{o.Command}, dir)
 	}
 
 	project := toolchain.Open(dir)
@@ -93,7 +92,7 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	shares := turn.Divide(pass, edited, func(project toolchain.Project, path string) string {
 		return o.checkerFor(project, path).Key()
 	})
-	budget := script.NewBudget(pass.Context, engine.Seconds(o.Timeout))
+	budget := toolchain.NewBudget(pass.Context, engine.Seconds(o.Timeout))
 	for _, share := range shares {
 		checker := o.checkerFor(share.Project, share.Files[0])
 		if !checker.Installed() {

@@ -9,7 +9,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/shellwords"
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 )
 
 // Recipe is the recipe of which every table under [rules] is an instance. Its Example sets every option, for the
@@ -222,7 +222,7 @@ func (r *Rule) resetState(pass *engine.Pass) error {
 
 // Missing names a program that the rule's script needs and the machine lacks.
 func (r *Rule) Missing(name, dir string) string {
-	return script.MissingProgram("rule "+name, []string{r.Script}, dir)
+	return toolchain.MissingProgram("rule "+name, []string{r.Script}, dir)
 }
 
 // Canary returns a call that the rule must deny or ask about, with which doctor tests the installed hook. It reports

@@ -19,14 +19,14 @@ import (
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 )
 
 // maxScriptOutput limits how much of a script's output is passed on.
 const maxScriptOutput = 2 * text.MaxOutput
 
 // takesFiles reports whether the script has the placeholder {files}.
-func (r *Rule) takesFiles() bool { return script.TakesFiles(r.Script) }
+func (r *Rule) takesFiles() bool { return toolchain.TakesFiles(r.Script) }
 
 // withFiles completes a match with the files that the action needs: those for a script's {files}, or the names of the
 // changed files that are new or lack a partner, which the agent could not tell otherwise.
@@ -159,7 +159,7 @@ func (r *Rule) scriptCommand(pass *engine.Pass, root string, found match) proc.C
 		exitCode = strconv.Itoa(code)
 	}
 
-	command := script.Command(pass.Context, r.Script, root, engine.Seconds(r.Timeout), namesFrom(root, found.files)...)
+	command := toolchain.Script(pass.Context, r.Script, root, engine.Seconds(r.Timeout), namesFrom(root, found.files)...)
 	command.Stdin = pass.Raw
 	command.Env = append(command.Env, "FILE_PATH="+found.file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
 	return command

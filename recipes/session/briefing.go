@@ -17,7 +17,7 @@ import (
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 	"sentinela/templates"
 )
 
@@ -111,7 +111,7 @@ func issuesSection(pass *engine.Pass) (string, error) {
 // commandSection runs one of the extra commands, and returns about budget bytes of its output. A failure is reported in
 // the heading, since that too tells the model something about the project.
 func commandSection(pass *engine.Pass, command string, budget int) string {
-	result, err := script.Command(pass.Context, command, pass.Root(), commandTimeout).Run()
+	result, err := toolchain.Script(pass.Context, command, pass.Root(), commandTimeout).Run()
 
 	outcome := ""
 	switch {

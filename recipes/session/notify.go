@@ -15,7 +15,7 @@ import (
 	"sentinela/internal/sys/alert"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
-	"sentinela/internal/toolchain/script"
+	"sentinela/internal/toolchain"
 )
 
 // Notify is the recipe that raises a desktop notification when the agent is done or waits for the user.
@@ -78,7 +78,7 @@ func (o *notify) Validate() error {
 
 // Missing names a program that the option command needs and the machine lacks, or returns "".
 func (o *notify) Missing(name, dir string) string {
-	return script.MissingProgram(name, []string{o.Command}, dir)
+	return toolchain.MissingProgram(name, []string{o.Command}, dir)
 }
 
 // Run starts the user's command and raises the banner, if a notification is due. Where notify is on in several scopes,
@@ -97,7 +97,7 @@ func (o *notify) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	if o.Command != "" {
-		command := script.Command(pass.Context, o.Command, pass.Root(), 0)
+		command := toolchain.Script(pass.Context, o.Command, pass.Root(), 0)
 		command.Env = append(command.Env, "MESSAGE="+text.Plain(message), "PROJECT="+filepath.Base(pass.Project))
 		command.Detach()
 	}

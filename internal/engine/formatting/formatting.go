@@ -22,7 +22,6 @@ import (
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
-	"sentinela/internal/toolchain/script"
 	"sentinela/internal/worktree"
 )
 
@@ -103,7 +102,7 @@ func Await(pass *engine.Pass) error {
 
 // formatFiles formats the files, giving each formatter all of its files together, and returns any problems.
 func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.Reply) {
-	budget := script.NewBudget(pass.Context, formatTimeout)
+	budget := toolchain.NewBudget(pass.Context, formatTimeout)
 	keyOf := func(project toolchain.Project, path string) string { return choose(project, path).Key() }
 
 	for _, share := range turn.Divide(pass, files, keyOf) {
@@ -164,12 +163,12 @@ func NotInstalled(f toolchain.Formatter) string {
 }
 
 // format formats the files in as many runs as they need, and records that they were formatted.
-func format(pass *engine.Pass, budget script.Budget, f toolchain.Formatter, files []string) (reply hook.Reply) {
+func format(pass *engine.Pass, budget toolchain.Budget, f toolchain.Formatter, files []string) (reply hook.Reply) {
 	if len(files) > 0 && !f.Installed() {
 		return pass.TellOnce(NotInstalled(f))
 	}
 
-	size := script.MaxArguments
+	size := toolchain.MaxArguments
 	if f.Line != "" {
 		size = 1 // A user's formatter may accept only one file.
 	}
@@ -198,10 +197,10 @@ func markFormatted(pass *engine.Pass, files []string) {
 
 // runOnce runs the formatter once. A failure that the files caused goes to the model, which can fix it. Any other
 // failure goes to the user.
-func runOnce(pass *engine.Pass, budget script.Budget, f toolchain.Formatter, files []string) hook.Reply {
+func runOnce(pass *engine.Pass, budget toolchain.Budget, f toolchain.Formatter, files []string) hook.Reply {
 	command := f.Format(files)
 	if f.Line != "" {
-		command = script.Command(pass.Context, f.Line, f.Dir, 0, files...)
+		command = toolchain.Script(pass.Context, f.Line, f.Dir, 0, files...)
 	}
 
 	result := budget.Run(command)

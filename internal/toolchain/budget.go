@@ -1,4 +1,4 @@
-package script
+package toolchain
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sentinela/internal/sys/proc"
-	"sentinela/internal/toolchain"
 )
 
 // MaxArguments is the most files given to one run of a program. It keeps a command line within every system's limit.
@@ -26,7 +25,7 @@ func NewBudget(ctx context.Context, timeout time.Duration) Budget {
 	return Budget{Timeout: timeout, ctx: ctx, deadline: time.Now().Add(timeout)}
 }
 
-// Run runs a command in the time that is left, and is a [toolchain.Runner]. A program that cannot start, for example
+// Run runs a command in the time that is left, and is a [Runner]. A program that cannot start, for example
 // because its interpreter is gone, gets the exit status that a shell would give it.
 func (b Budget) Run(command proc.Command) proc.Result {
 	command.Context = b.ctx
@@ -34,7 +33,7 @@ func (b Budget) Run(command proc.Command) proc.Result {
 
 	result, err := command.Run()
 	if err != nil {
-		return toolchain.NotStarted(err)
+		return NotStarted(err)
 	}
 	return result
 }
@@ -43,13 +42,13 @@ func (b Budget) Run(command proc.Command) proc.Result {
 func (b Budget) Spent() bool { return b.ctx.Err() != nil || time.Now().After(b.deadline) }
 
 // RunLine runs a user's command line at root.
-func (b Budget) RunLine(line, root string) proc.Result { return b.Run(Command(b.ctx, line, root, 0)) }
+func (b Budget) RunLine(line, root string) proc.Result { return b.Run(Script(b.ctx, line, root, 0)) }
 
-// RunOnFiles runs a command line with the files in place of [Files], in several runs if there are many. With no files,
+// RunOnFiles runs a command line with the files in place of [FilesPlaceholder], in several runs if there are many. With no files,
 // nothing runs.
 func (b Budget) RunOnFiles(line, root string, files []string) (all proc.Result) {
 	for some := range slices.Chunk(files, MaxArguments) {
-		result := b.Run(Command(b.ctx, line, root, 0, some...))
+		result := b.Run(Script(b.ctx, line, root, 0, some...))
 		if result.TimedOut {
 			return result
 		}
