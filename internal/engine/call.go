@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
@@ -28,10 +31,13 @@ type Call struct {
 	// Checks holds all the checks that see the call, for one that works with another. [Run] sets it.
 	Checks []*Check
 
-	isPart  bool // The call is one part of another, such as one file of a patch.
-	effects func() *effects.Effects
-	root    func() string
-	shared  sync.Map // It holds the values of [Shared].
+	// Effects returns what the tool call would do. The analysis runs on first use.
+	Effects func() *effects.Effects
+	// Root returns the project's folder or, once the agent has entered another worktree, the same folder there.
+	Root func() string
+
+	isPart bool     // The call is one part of another, such as one file of a patch.
+	shared sync.Map // It holds the values of [Shared].
 }
 
 // NewCall prepares a payload for the checks. If project is empty, the project is the one that the client names in
@@ -42,8 +48,8 @@ func NewCall(payload hook.Payload, project string) *Call {
 	}
 
 	c := &Call{Payload: payload, Project: cmp.Or(project, os.Getenv("CLAUDE_PROJECT_DIR"), payload.Cwd)}
-	c.effects = sync.OnceValue(func() *effects.Effects { return effects.Analyze(c.Tool, c.Cwd) })
-	c.root = sync.OnceValue(func() string { return c.RootFor(c.Cwd) })
+	c.Effects = sync.OnceValue(func() *effects.Effects { return effects.Analyze(c.Tool, c.Cwd) })
+	c.Root = sync.OnceValue(func() string { return c.RootFor(c.Cwd) })
 	return c
 }
 
@@ -56,17 +62,11 @@ func (c *Call) derive(payload hook.Payload) *Call {
 	return derived
 }
 
-// Effects returns what the tool call would do. The analysis runs on first use.
-func (c *Call) Effects() *effects.Effects { return c.effects() }
-
 // isSlow reports whether judging the call is likely to wait for git or for a search of folders.
 func (c *Call) isSlow() bool {
 	defer func() { _ = recover() }() // Each check that asks for the effects panics again, and reports it.
 	return c.Event == hook.PreToolUse && c.Effects().Slow
 }
-
-// Root returns the project's folder or, once the agent has entered another worktree, the same folder in that worktree.
-func (c *Call) Root() string { return c.root() }
 
 // RootFor is [Call.Root] for an agent that works in dir. For the project /repo/web and a dir in that repository's
 // worktree /work/fix, it returns /work/fix/web.
@@ -108,8 +108,8 @@ func (c *Call) MayBeProjectRepo(r repo.Repo) bool {
 }
 
 // Shared computes a value once for all the checks of a call that ask for it under the same key. Those checks may run
-// concurrently, and must agree on the type T.
-func Shared[T any](c *Call, key string, compute func() T) T {
+// concurrently, and must agree on the type T. The key may be any comparable value.
+func Shared[T any](c *Call, key any, compute func() T) T {
 	once, found := c.shared.Load(key)
 	if !found {
 		once, _ = c.shared.LoadOrStore(key, sync.OnceValue(compute))
@@ -118,11 +118,35 @@ func Shared[T any](c *Call, key string, compute func() T) T {
 }
 
 // ProbeKey is the JSON key that marks a payload as a probe, which the hook answers without side effects. The reply then
-// has a [ProbeReport] under the same key.
+// has an object under the same key, whose list "unknown" names the recipes and options that are too new for the hook.
 const ProbeKey = "sentinela_probe"
 
-// ProbeReport is what the hook reports about itself in its reply to a probe.
-type ProbeReport struct {
-	// Unknown lists the recipes and options that this hook is too old to know.
-	Unknown []string `json:"unknown"`
+// Task is work that goes on in the background after the agent has stopped.
+type Task struct {
+	ID string
+	// Shell is set for a shell command, which may be a server that never ends. Any other task is an agent at work.
+	Shell bool
+}
+
+// RunningTasks lists the background tasks that a Stop event reports as unfinished. The client wakes the agent when one
+// of them ends.
+func (c *Call) RunningTasks() (tasks []Task) {
+	for _, task := range gjson.Get(c.Raw, "background_tasks").Array() {
+		switch task.Get("status").Str {
+		case "completed", "failed", "killed", "stopped":
+		default:
+			kind := task.Get("type").Str
+			tasks = append(tasks, Task{ID: task.Get("id").Str, Shell: kind == "shell" || kind == "monitor"})
+		}
+	}
+	return tasks
+}
+
+// Planning reports whether the client is in plan mode, where the agent may not edit.
+func (c *Call) Planning() bool { return gjson.Get(c.Raw, "permission_mode").Str == "plan" }
+
+// Duration returns how long a finished tool call ran, and whether the client reported that.
+func (c *Call) Duration() (ran time.Duration, known bool) {
+	milliseconds := gjson.Get(c.Raw, "duration_ms")
+	return time.Duration(milliseconds.Int()) * time.Millisecond, milliseconds.Exists()
 }

@@ -135,12 +135,3 @@ func (i Instance) Canary() (call hook.ToolCall, made bool) {
 	}
 	return hook.ToolCall{}, false
 }
-
-// ChecksOf returns the instances as the engine runs them.
-func ChecksOf(instances []Instance) []*Check {
-	checks := make([]*Check, len(instances))
-	for i, instance := range instances {
-		checks[i] = instance.Check()
-	}
-	return checks
-}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sentinela/internal/client/hook"
-	"sentinela/internal/sys/text"
 )
 
 // parts returns the calls that the checks see. Usually that is the call itself, but a call that stands for several
@@ -61,15 +60,4 @@ func joinParts(call *Call, parts []*Report) *Report {
 		r.Results = append(r.Results, part.Results...)
 	}
 	return r
-}
-
-// refuseRewrite handles a check that rewrote one part of a call. The client cannot take such a rewrite, so the call is
-// denied, and the model is told what to send instead.
-func (r *Report) refuseRewrite(rewriter *Result) {
-	input := rewriter.Reply.Input
-	rewriter.Reply.Input = ""
-	if input != r.Call.Tool.Input {
-		rewriter.Reply = Deny("Rule %s would rewrite this call, which cannot be done here. Make it yourself, as: %s",
-			rewriter.Check.Name, text.Clip(input, 2000))
-	}
 }

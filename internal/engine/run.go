@@ -109,23 +109,6 @@ func (r *Report) inStage(stage Stage) (results []*Result) {
 	return results
 }
 
-// applyRewrite makes a check's rewrite, if it has one, the latest form of the call.
-func (r *Report) applyRewrite(rewriter *Result) {
-	if rewriter.Reply.Input == "" || r.Call.Event != hook.PreToolUse {
-		return
-	}
-
-	if r.Call.isPart {
-		r.refuseRewrite(rewriter)
-		return
-	}
-
-	r.enforcePermissions(rewriter)
-	if rewriter.Reply.Input != "" {
-		r.latest = r.latest.derive(r.latest.WithInput(rewriter.Reply.Input))
-	}
-}
-
 // judge runs the Judge stage on one form of the call. The checks run one after another, because waking a thread costs
 // more than all the checks of an ordinary call. For a slow call the built-in guards run concurrently, so that one can
 // wait for git while another reads folders.

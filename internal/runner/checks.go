@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,11 +19,8 @@ func (l loader) parseTrusted(lockText string) setup {
 
 // parseAndValidate returns the checks of a lock that is new to this machine, or an error that says how it is damaged.
 func (l loader) parseAndValidate(state lockState) (setup, error) {
-	if state.readErr != nil {
-		return setup{}, state.readErr
-	}
 	file, err := lock.Parse(state.text)
-	if err != nil {
+	if err := cmp.Or(state.readErr, err); err != nil {
 		return setup{}, err
 	}
 
@@ -51,13 +49,7 @@ func (l loader) checksOf(file lock.File) setup {
 			continue
 		}
 
-		kind, name, _ := strings.Cut(section.Name, ".")
-		recipeName := name
-		if kind == "rules" {
-			recipeName = engine.RuleRecipe
-		}
-
-		check, unknown := l.checkOf(l.catalogue.Find(recipeName), name, section)
+		check, unknown := l.checkOf(section)
 		s.unknown = append(s.unknown, unknown...)
 		if check != nil {
 			s.checks = append(s.checks, check)
@@ -72,9 +64,12 @@ func (l loader) checksOf(file lock.File) setup {
 // checkOf builds the check for one section, which a newer sentinela may have written. A recipe runs without the options
 // that this version does not know. A rule without one of its conditions would match too much, so such a rule is
 // replaced by its fallback, as is an unknown recipe. The check is nil if there is no fallback pattern.
-func (l loader) checkOf(
-	recipe *engine.Recipe, name string, section lock.Section,
-) (check *engine.Check, unknown []string) {
+func (l loader) checkOf(section lock.Section) (check *engine.Check, unknown []string) {
+	kind, name, _ := strings.Cut(section.Name, ".")
+	recipe := l.catalogue.Find(name)
+	if kind == "rules" {
+		recipe = l.catalogue.Find(engine.RuleRecipe)
+	}
 	if recipe == nil {
 		return fallback(name, section.FallbackPattern, lockIsUnusable), []string{section.Name}
 	}

@@ -26,12 +26,7 @@ func (l loader) fallbacks(damagedText string) (checks []*engine.Check) {
 			checks = append(checks, check)
 		}
 	}
-	for _, name := range l.guardNames() {
-		if check := defaultFallback(l.catalogue, name, lockIsUnusable); check != nil {
-			checks = append(checks, check)
-		}
-	}
-	return checks
+	return append(checks, l.defaultFallbacks(l.guardNames(), lockIsUnusable)...)
 }
 
 // guardNames returns the names in the guard's entry. Only some entries pass them to the hook, so the others are read
@@ -50,13 +45,14 @@ func (l loader) guardNames() (names []string) {
 	return names
 }
 
-// defaultFallback returns the fallback for a recipe with its default options, or nil if the name is not a guard's.
-func defaultFallback(catalogue engine.Catalogue, name, cause string) *engine.Check {
-	recipe := catalogue.Find(name)
-	if recipe == nil {
-		return nil
+// defaultFallbacks returns the fallbacks for the guards among the named recipes, with their default options.
+func (l loader) defaultFallbacks(names []string, cause string) (checks []*engine.Check) {
+	for _, name := range names {
+		if recipe := l.catalogue.Find(name); recipe != nil && recipe.New(name).FallbackPattern() != "" {
+			checks = append(checks, fallback(name, recipe.New(name).FallbackPattern(), cause))
+		}
 	}
-	return fallback(name, recipe.New(name).FallbackPattern(), cause)
+	return checks
 }
 
 // fallback returns a check that takes the place of a guard which cannot run, or nil if there is no pattern. Cause ends

@@ -42,7 +42,7 @@ type lockState struct {
 // config-guard holds on to the earlier one, which it does in every session until apply runs or git has the change.
 func (l loader) load(call *engine.Call) setup {
 	if l.isStray {
-		return straySetup(l.catalogue, l.command.Names[0])
+		return l.straySetup()
 	}
 
 	state := l.find(call.Project)

@@ -65,11 +65,9 @@ func isStrayLink(program string) bool {
 
 // straySetup tells the user that a stray link's entry does not run. If the entry is named after a guard, it refuses
 // the calls that match the guard's default fallback pattern, as the entry itself would on a machine without sentinela.
-func straySetup(catalogue engine.Catalogue, name string) setup {
-	stray := setup{warnings: []string{fmt.Sprintf("the entry for %s was written by another version of sentinela, "+
-		"and this one cannot run it. To replace the entry, run: sentinela apply", text.Plain(name))}}
-	if check := defaultFallback(catalogue, name, "its entry is from another version of sentinela"); check != nil {
-		stray.checks = append(stray.checks, check)
-	}
-	return stray
+func (l loader) straySetup() setup {
+	warning := fmt.Sprintf("the entry for %s was written by another version of sentinela, "+
+		"and this one cannot run it. To replace the entry, run: sentinela apply", text.Plain(l.command.Names[0]))
+	checks := l.defaultFallbacks(l.command.Names, "its entry is from another version of sentinela")
+	return setup{checks: checks, warnings: []string{warning}}
 }

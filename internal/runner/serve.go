@@ -139,7 +139,7 @@ func (s *server) respond(report *engine.Report, setup setup) {
 		addWarnings(call, &reply, setup)
 		encoded := call.Answer(reply)
 		if call.Probe {
-			encoded, _ = sjson.SetBytes(encoded, engine.ProbeKey, engine.ProbeReport{Unknown: setup.unknown})
+			encoded, _ = sjson.SetBytes(encoded, engine.ProbeKey+".unknown", setup.unknown)
 		}
 		if len(encoded) > 0 {
 			_, _ = s.stdout.Write(encoded)

@@ -1,7 +1,9 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -44,19 +46,24 @@ func (b Budget) Spent() bool { return b.ctx.Err() != nil || time.Now().After(b.d
 // RunLine runs a user's command line at root.
 func (b Budget) RunLine(line, root string) proc.Result { return b.Run(Script(b.ctx, line, root, 0)) }
 
-// RunOnFiles runs a command line with the files in place of [FilesPlaceholder], in several runs if there are many. With no files,
-// nothing runs.
-func (b Budget) RunOnFiles(line, root string, files []string) (all proc.Result) {
-	for some := range slices.Chunk(files, MaxArguments) {
-		result := b.Run(Script(b.ctx, line, root, 0, some...))
+// RunOnFiles runs a command line with the files in place of [FilesPlaceholder], in several runs if there are many. With
+// no files, nothing runs.
+func (b Budget) RunOnFiles(line, root string, files []string) proc.Result {
+	return runEach(slices.Chunk(files, MaxArguments), func(some []string) proc.Result {
+		return b.Run(Script(b.ctx, line, root, 0, some...))
+	})
+}
+
+// runEach joins the results of a run for each item. It fails if one of them fails, and ends at a timeout.
+func runEach[T any](items iter.Seq[T], run func(T) proc.Result) (all proc.Result) {
+	for item := range items {
+		result := run(item)
 		if result.TimedOut {
 			return result
 		}
 
 		all.Output += result.Output
-		if result.Failed() {
-			all.Code = result.Code
-		}
+		all.Code = cmp.Or(result.Code, all.Code)
 	}
 	return all
 }

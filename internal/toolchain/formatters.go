@@ -17,7 +17,7 @@ type Formatter struct {
 	Tool
 	// Install says how to get the tool.
 	Install string
-	// Line is set for a user's own command line, which the caller runs in place of [Formatter.Format].
+	// Line is set for a user's own command line.
 	Line string
 
 	// parseError is a regular expression that matches the tool's report of a file that it cannot parse.
@@ -32,6 +32,11 @@ func (f Formatter) Chosen() bool { return f.Name != "" }
 
 // Format prepares a command that rewrites the files in place.
 func (f Formatter) Format(files []string) proc.Command {
+	if f.Line != "" {
+		f.argv = shellArguments(f.Line, f.Dir, files)
+		return f.command()
+	}
+
 	command := f.command()
 	for _, path := range files {
 		name := paths.Display(f.Dir, path)

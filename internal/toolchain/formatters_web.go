@@ -44,12 +44,11 @@ func scriptsGivePrettier(dir, path string) bool {
 		for _, command := range commandsOf(script.Str) {
 			if i := slices.Index(command, "prettier"); i >= 0 && !wordlist.Has(taskRunners, command[0]) {
 				const options = "--config= --ignore-path= --log-level= --loglevel= --plugin= --cache-location="
-				operands = append(operands, getopt.Parse(command[i+1:], options).Operands...)
+				for _, operand := range getopt.Parse(command[i+1:], options).Operands {
+					operands = append(operands, strings.TrimPrefix(operand, "./"))
+				}
 			}
 		}
-	}
-	for i, operand := range operands {
-		operands[i] = strings.TrimPrefix(operand, "./")
 	}
 	return operands == nil || slices.Contains(operands, ".") || slices.Contains(operands, "") ||
 		matchesGlob(dir, path, operands...)

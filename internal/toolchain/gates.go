@@ -136,7 +136,8 @@ func (p Project) standardGate(dir string) (gate Gate) {
 		gate[testCheck] = append(gate[testCheck], "cargo test"+options)
 	}
 
-	run := p.pythonRunner(dir)
+	// A plain `uv run` installs, and may rewrite the lock file.
+	run := map[string]string{"uv": "uv run --frozen --no-sync ", "poetry": "poetry run "}[p.pythonManager(dir)]
 	if ruff := ruffConfig(dir); ruff.Get("fix").Bool() || ruff.Get("fix-only").Bool() {
 		gate[lintCheck] = append(gate[lintCheck], run+"ruff check --no-fix --no-fix-only .")
 	} else if ruff.Exists() || hasFile(dir, "ruff.toml", ".ruff.toml") {
@@ -151,15 +152,4 @@ func (p Project) standardGate(dir string) (gate Gate) {
 		gate[testCheck] = append(gate[testCheck], run+"pytest -q")
 	}
 	return gate
-}
-
-// pythonRunner returns the prefix that runs a command in the environment of uv or poetry, or "".
-func (p Project) pythonRunner(dir string) string {
-	switch p.pythonManager(dir) {
-	case "uv":
-		return "uv run --frozen --no-sync " // A plain `uv run` installs, and may rewrite the lock file.
-	case "poetry":
-		return "poetry run "
-	}
-	return ""
 }

@@ -8,8 +8,8 @@
 //
 // A tool installed in the project, in node_modules or a virtual environment, is preferred to one on PATH. A new git
 // worktree has no installed tools, so it borrows those of the main checkout. The commands that this package prepares
-// never download, install or rewrite a lock file. The caller runs them, with its own timeout. Finding a tool starts none
-// of the project's programs, so it is safe in a stranger's clone.
+// never download, install or rewrite a lock file. The caller runs them, with its own timeout. Finding a tool starts
+// none of the project's programs, so it is safe in a stranger's clone.
 package toolchain
 
 import (
@@ -60,12 +60,8 @@ func (p Project) dirsUpward(dir string) []string {
 // since git ignores them, so the same folders of the main checkout come next.
 func (p Project) installDirs(dir string) []string {
 	dirs := p.dirsUpward(dir)
-	if p.mainCheckout == "" {
-		return dirs
-	}
-
-	for _, own := range p.dirsUpward(dir) {
-		if relative, err := filepath.Rel(p.top, own); err == nil {
+	for _, own := range slices.Clone(dirs) {
+		if relative, err := filepath.Rel(p.top, own); err == nil && p.mainCheckout != "" {
 			dirs = append(dirs, filepath.Join(p.mainCheckout, relative))
 		}
 	}
@@ -94,13 +90,8 @@ func hasFile(dir string, names ...string) bool {
 
 // Packages lists the root, and then the folders near it that have a package's manifest, shallowest first.
 func (p Project) Packages() []string {
-	packages := []string{p.Root}
-	for _, dir := range p.Folders()[1:] {
-		if hasFile(dir, "package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml") {
-			packages = append(packages, dir)
-		}
-	}
-	return packages
+	manifests := []string{"package.json", "tsconfig.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml"}
+	return slices.DeleteFunc(p.Folders(), func(dir string) bool { return dir != p.Root && !hasFile(dir, manifests...) })
 }
 
 // Folders lists the root, and then the folders near it that hold the project's own files, shallowest first.

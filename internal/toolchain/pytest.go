@@ -66,6 +66,9 @@ func (p Project) Suite(dir string) Suite {
 	return Suite{Tool: pytest, Install: p.pythonInstall("pytest", dir), config: pytestConfig(dir)}
 }
 
+// SuiteFor returns the suite whose tests cover a file.
+func (p Project) SuiteFor(path string) Suite { return p.Suite(p.SuiteDir(path)) }
+
 // Test runs some of the test files or, given none, the whole suite.
 func (s Suite) Test(run Runner, args, files []string) proc.Result {
 	if files != nil {
@@ -77,10 +80,9 @@ func (s Suite) Test(run Runner, args, files []string) proc.Result {
 // withoutCoverage adds --no-cov to args if coverage is on. A part of the suite cannot reach a threshold that was set
 // for the whole.
 func (s Suite) withoutCoverage(args []string) []string {
-	for _, option := range s.options(args) {
-		if name, _, _ := strings.Cut(option, "="); name == "--cov" {
-			return append(slices.Clone(args), "--no-cov")
-		}
+	isCoverage := func(option string) bool { return strings.HasPrefix(option+"=", "--cov=") }
+	if slices.ContainsFunc(s.options(args), isCoverage) {
+		return append(slices.Clone(args), "--no-cov")
 	}
 	return args
 }

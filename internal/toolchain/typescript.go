@@ -42,17 +42,7 @@ func (c Checker) checkTypeScript(run Runner) proc.Result {
 	if !strings.Contains(result.Output, "error TS5094") && !strings.Contains(result.Output, "error TS6310") {
 		return result
 	}
-
-	var all proc.Result
-	for _, config := range configs {
-		result := c.checkAlone(run, config)
-		if result.TimedOut {
-			return result
-		}
-		all.Output += result.Output
-		all.Code = max(all.Code, result.Code)
-	}
-	return all
+	return runEach(slices.Values(configs), func(config string) proc.Result { return c.checkAlone(run, config) })
 }
 
 func (c Checker) tsc(args ...string) proc.Command {

@@ -7,7 +7,7 @@
 //   - The model hears only what it can fix. A timeout or a missing program says nothing about the code, so it is told
 //     to the user and blocks nothing (commands.go).
 //   - The agent is blamed only for what it did. Output is compared with that of an earlier run, ignoring line numbers
-//     and times, so that an old failure is told from a new one (output.go, regression.go, baseline.go).
+//     and times, so that an old failure is told from a new one (output.go, baseline.go).
 //   - Formatters finish first. The client runs hook entries in parallel, so a recipe that reads edited files calls
 //     [formatting.Await] before it starts a program.
 //

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"path/filepath"
+	"regexp"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
@@ -62,4 +63,10 @@ func suggestPrettier(dir string) (string, engine.Values) {
 
 func (o *prettier) Run(pass *engine.Pass) (hook.Reply, error) {
 	return formatting.RunPrettier(pass, o.When)
+}
+
+// takeOverPrettier recognises the usual hook that does nothing but hand the edited file to prettier.
+func takeOverPrettier(old engine.OldHook) (values engine.Values, lossless bool) {
+	const usual = `^jq -r ['"]?\.tool_input\.file_path['"]? \| xargs (npx )?prettier (--write|-w)$`
+	return nil, regexp.MustCompile(usual).MatchString(old.Command)
 }

@@ -65,15 +65,14 @@ func suggestPytest(dir string) (string, engine.Values) {
 // Run tests each package whose Python files the finished batch of tool calls has edited.
 func (o *pytest) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	edited, err := editsToCheck(pass, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".py") })
-	if err != nil || len(edited) == 0 {
+	if err != nil {
 		return hook.Reply{}, err
 	}
 
 	budget := toolchain.NewBudget(pass.Context, engine.Seconds(o.Timeout))
-	for _, share := range turn.Divide(pass, edited, toolchain.Project.SuiteDir) {
+	for _, share := range turn.Divide(pass, edited, toolchain.Project.SuiteFor) {
 		if !budget.Spent() {
-			suite := share.Project.Suite(share.Project.SuiteDir(share.Files[0]))
-			reply.Append(o.test(pass, budget, suite, share.Files))
+			reply.Append(o.test(pass, budget, share.Tool, share.Files))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, 2*text.MaxOutput)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -235,4 +236,12 @@ func (o *stopGate) LimitIn(client hook.Client) string {
 		return "the client lets the agent go after 8 returns in a row"
 	}
 	return ""
+}
+
+// takeOverCommand gives a gate the hook's own command, if that is one plain command and so does nothing else.
+func takeOverCommand(old engine.OldHook) (values engine.Values, lossless bool) {
+	if old.Script != "" || !regexp.MustCompile(`^\w[\w ./:=-]*$`).MatchString(old.Command) {
+		return nil, false
+	}
+	return engine.Values{"commands": {old.Command}}, true
 }

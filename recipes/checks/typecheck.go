@@ -85,16 +85,14 @@ func (o *typecheck) checkerFor(project toolchain.Project, path string) toolchain
 // Run checks each package that the finished batch of tool calls has edited.
 func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 	edited, err := editsToCheck(pass, func(path string) bool { return o.startsCheck(pass.RootOf(path), path) })
-	if err != nil || len(edited) == 0 {
+	if err != nil {
 		return hook.Reply{}, err
 	}
 
-	shares := turn.Divide(pass, edited, func(project toolchain.Project, path string) string {
-		return o.checkerFor(project, path).Key()
-	})
+	shares := turn.Divide(pass, edited, o.checkerFor)
 	budget := toolchain.NewBudget(pass.Context, engine.Seconds(o.Timeout))
 	for _, share := range shares {
-		checker := o.checkerFor(share.Project, share.Files[0])
+		checker := share.Tool
 		if !checker.Installed() {
 			reply.Append(pass.TellOnce(noChecker))
 			continue
@@ -110,7 +108,7 @@ func (o *typecheck) Run(pass *engine.Pass) (reply hook.Reply, err error) {
 		case !result.Failed():
 			reportedErrors(pass, checker).Delete()
 		default:
-			reply.Append(reportErrors(pass, checker, result.Output, share, 2*text.MaxOutput/len(shares)))
+			reply.Append(reportErrors(pass, share, result.Output, 2*text.MaxOutput/len(shares)))
 		}
 	}
 	return reply, nil
@@ -123,12 +121,13 @@ func reportedErrors(pass *engine.Pass, checker toolchain.Checker) store.Value[[]
 
 // reportErrors turns a checker's output into context for the model, of about limit bytes at most. New errors come
 // first, starting with those in the edited files, and the errors of the previous run are only repeated briefly.
-func reportErrors(pass *engine.Pass, checker toolchain.Checker, output string, share turn.Share, limit int) hook.Reply {
+func reportErrors(pass *engine.Pass, share turn.Share[toolchain.Checker], output string, limit int) hook.Reply {
+	checker := share.Tool
 	output = relativeToRoot(output, checker.Dir, paths.Physical(pass.Root()))
 	fresh, old := splitDiagnostics(output, string(reportedErrors(pass, checker).Get()))
 	_ = reportedErrors(pass, checker).Set([]byte(output)) // If this fails, old errors count as new next time.
 
-	isInEdited := func(message string) bool { return namesAnyFile(message, share.Project.Root, share.Files) }
+	isInEdited := func(message string) bool { return namesAnyFile(message, share.Root, share.Files) }
 	_, inEdited := group.By(fresh, isInEdited)
 	fresh = slices.Concat(inEdited[true], inEdited[false])
 

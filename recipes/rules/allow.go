@@ -31,17 +31,10 @@ func (r *Rule) allowsLine(tool hook.ToolCall) bool {
 		return false
 	}
 	commands, plain := shellwords.LiteralCommands(file)
-	if !plain || len(commands) == 0 {
-		return false
+	isUncovered := func(words []string) bool {
+		return !slices.ContainsFunc(r.prefixes(), func(prefix []string) bool { return hasPrefix(words, prefix) })
 	}
-
-	prefixes := r.prefixes()
-	for _, words := range commands {
-		if !slices.ContainsFunc(prefixes, func(prefix []string) bool { return hasPrefix(words, prefix) }) {
-			return false
-		}
-	}
-	return true
+	return plain && len(commands) > 0 && !slices.ContainsFunc(commands, isUncovered)
 }
 
 // allowsFile reports whether the tool's file matches paths and lies in the project. Symlinks are resolved first, so

@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -108,15 +107,10 @@ type changedLines struct{ added, removed []string }
 
 // linesOf returns the lines that an edit changes. The file is read once, however many rules ask.
 func (e *evaluator) linesOf(edit effects.Edit) changedLines {
-	known := engine.Shared(e.call, "lines of each edit", func() *sync.Map { return &sync.Map{} })
-	if lines, found := known.Load(edit); found {
-		return lines.(changedLines)
-	}
-
-	added, removed := edit.Lines(e.textBefore(edit.Path))
-	lines := changedLines{added, removed}
-	known.Store(edit, lines)
-	return lines
+	return engine.Shared(e.call, edit, func() changedLines {
+		added, removed := edit.Lines(e.textBefore(edit.Path))
+		return changedLines{added, removed}
+	})
 }
 
 // textBefore returns what a file held before the call, or "" if that is not known.

@@ -37,20 +37,26 @@ func (e *evaluator) matchFiles(found match) (match, bool) {
 // touchedFiles returns the file that a file tool reads or writes, or the files that the selected commands of a shell
 // line would change. Files on other branches than the rule's are left out.
 func (e *evaluator) touchedFiles(call *effects.Effects) effects.Files {
-	if len(call.Commands) == 0 && !e.call.Tool.IsShell() {
-		files := call.ReadsAndWrites()
-		files.Accesses = e.onMatchingBranches(files.Accesses)
-		return files
-	}
-
 	files := call.Writes()
-	if len(e.commands())+len(e.Unless) > 0 {
+	switch {
+	case len(call.Commands) == 0 && !e.call.Tool.IsShell():
+		files = call.ReadsAndWrites()
+	case len(e.commands())+len(e.Unless) > 0:
 		all := byPath(files.Accesses)
-		files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
+		files = without(files, func(use effects.File) bool {
 			return !e.isBySelectedCommand(use, all[filepath.Clean(use.Path)])
 		})
 	}
-	files.Accesses = e.onMatchingBranches(files.Accesses)
+
+	if e.checksBranches {
+		return without(files, func(use effects.File) bool { return !e.isOnBranch(use.Branch) })
+	}
+	return files
+}
+
+// without returns the files less some of their uses. The original, which all the rules share, stays as it is.
+func without(files effects.Files, isUnwanted func(effects.File) bool) effects.Files {
+	files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), isUnwanted)
 	return files
 }
 
@@ -72,14 +78,6 @@ func (e *evaluator) isBySelectedCommand(use effects.File, ofSameFile []effects.F
 	return len(e.commands()) == 0 && !slices.ContainsFunc(ofSameFile, hasCommand)
 }
 
-// onMatchingBranches returns the uses whose files are in a working tree on one of the rule's branches.
-func (e *evaluator) onMatchingBranches(uses []effects.File) []effects.File {
-	if !e.checksBranches {
-		return uses
-	}
-	return slices.DeleteFunc(slices.Clone(uses), func(use effects.File) bool { return !e.isOnBranch(use.Branch) })
-}
-
 // matchingFile returns the first of the files that meets the conditions, or "". It also looks inside a
 // folder that the call acts on as a whole, as `rm -r src` does.
 func (e *evaluator) matchingFile(files effects.Files) string {
@@ -88,7 +86,7 @@ func (e *evaluator) matchingFile(files effects.Files) string {
 	}
 
 	if e.narrowsFiles() { // These programs make no file of the agent's own.
-		files.Accesses = slices.DeleteFunc(slices.Clone(files.Accesses), func(use effects.File) bool {
+		files = without(files, func(use effects.File) bool {
 			return use.By != nil && wordlist.Has("rm rmdir unlink mkdir git", use.By.Name)
 		})
 	}

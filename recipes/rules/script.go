@@ -159,7 +159,8 @@ func (r *Rule) scriptCommand(pass *engine.Pass, root string, found match) proc.C
 		exitCode = strconv.Itoa(code)
 	}
 
-	command := toolchain.Script(pass.Context, r.Script, root, engine.Seconds(r.Timeout), namesFrom(root, found.files)...)
+	files := namesFrom(root, found.files)
+	command := toolchain.Script(pass.Context, r.Script, root, engine.Seconds(r.Timeout), files...)
 	command.Stdin = pass.Raw
 	command.Env = append(command.Env, "FILE_PATH="+found.file, "TOOL_NAME="+pass.Tool.Name, "EXIT_CODE="+exitCode)
 	return command

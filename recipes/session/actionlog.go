@@ -62,10 +62,6 @@ func (o *actionLog) Validate() error {
 
 // Run logs the call, with any credentials in its command redacted.
 func (o *actionLog) Run(pass *engine.Pass) (hook.Reply, error) {
-	if !pass.Matches(o.matcher()) {
-		return hook.Reply{}, nil
-	}
-
 	record := audit.NewRecord(pass.Call)
 	record.Tool = pass.Tool.Name
 	record.Command = secrets.Redact(pass.Tool.Command)

@@ -51,22 +51,17 @@ func (*snapshot) Hooks() []engine.Hook {
 
 // Run saves a snapshot before compaction, and names it to the model when the session restarts afterwards.
 func (o *snapshot) Run(pass *engine.Pass) (hook.Reply, error) {
+	latest := engine.SessionValue[string](pass, "latest") // It is the Markdown file that this session saved last.
 	if pass.Event == hook.PreCompact {
-		return hook.Reply{}, o.save(pass)
+		return hook.Reply{}, o.save(pass, latest)
 	}
 
-	latest := latestSnapshot(pass).Get()
-	if pass.Source != "compact" || !paths.IsFile(latest) {
+	if pass.Source != "compact" || !paths.IsFile(latest.Get()) {
 		return hook.Reply{}, nil
 	}
-	told := "The conversation before compaction is saved in " + latest +
+	told := "The conversation before compaction is saved in " + latest.Get() +
 		". Read it for any detail that the summary lost."
 	return hook.Reply{Context: told}, nil
-}
-
-// latestSnapshot holds the path of the Markdown file that this session saved last.
-func latestSnapshot(pass *engine.Pass) store.Value[string] {
-	return engine.SessionValue[string](pass, "latest")
 }
 
 // A snapshot is named after its time, so that names sort by age. The first constant is a layout for time.Format, and
@@ -77,11 +72,10 @@ const (
 )
 
 // save writes a snapshot of the session's transcript, and deletes the oldest snapshots beyond Keep.
-func (o *snapshot) save(pass *engine.Pass) error {
+func (o *snapshot) save(pass *engine.Pass, latest store.Value[string]) error {
 	// Without a limit, the garbage from a few huge records takes peak memory close to 50 MB.
 	debug.SetMemoryLimit(24 << 20)
 
-	latest := latestSnapshot(pass)
 	// If this save fails, the model must not be pointed to an older snapshot. An error here does not stop the save,
 	// and the Set at the end reports its cause.
 	_ = latest.Set("")

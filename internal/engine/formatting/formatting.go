@@ -29,7 +29,7 @@ import (
 const formatTimeout = time.Minute
 
 // Chooser picks the formatter for a file. It is what tells the format and prettier recipes apart.
-type Chooser func(project toolchain.Project, path string) toolchain.Formatter
+type Chooser = turn.Chooser[toolchain.Formatter]
 
 // Run handles one event for a formatting recipe. It formats the edited files at once or, if when is "stop",
 // queues them and formats the queue at Stop.
@@ -103,11 +103,9 @@ func Await(pass *engine.Pass) error {
 // formatFiles formats the files, giving each formatter all of its files together, and returns any problems.
 func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.Reply) {
 	budget := toolchain.NewBudget(pass.Context, formatTimeout)
-	keyOf := func(project toolchain.Project, path string) string { return choose(project, path).Key() }
-
-	for _, share := range turn.Divide(pass, files, keyOf) {
-		if f := choose(share.Project, share.Files[0]); f.Chosen() {
-			reply.Append(format(pass, budget, f, formattable(pass, share.Project.Root, share.Files)))
+	for _, share := range turn.Divide(pass, files, choose) {
+		if share.Tool.Chosen() {
+			reply.Append(format(pass, budget, share.Tool, formattable(pass, share.Root, share.Files)))
 		}
 	}
 	reply.Context = text.Trim(reply.Context, text.MaxOutput)
@@ -198,12 +196,7 @@ func markFormatted(pass *engine.Pass, files []string) {
 // runOnce runs the formatter once. A failure that the files caused goes to the model, which can fix it. Any other
 // failure goes to the user.
 func runOnce(pass *engine.Pass, budget toolchain.Budget, f toolchain.Formatter, files []string) hook.Reply {
-	command := f.Format(files)
-	if f.Line != "" {
-		command = toolchain.Script(pass.Context, f.Line, f.Dir, 0, files...)
-	}
-
-	result := budget.Run(command)
+	result := budget.Run(f.Format(files))
 	switch {
 	case result.TimedOut:
 		return engine.Tell("%s did not finish within a minute, and was stopped.", f.Name)

@@ -72,7 +72,8 @@ func Run(instances []engine.Instance, query Query) Summary {
 		seenIn:  map[uint64]int{},
 		seed:    maphash.MakeSeed(),
 	}
-	for _, check := range engine.ChecksOf(instances) {
+	for _, instance := range instances {
+		check := instance.Check()
 		event := eventOf(check)
 		if event == "" {
 			r.NotReplayed = append(r.NotReplayed, check.Name)

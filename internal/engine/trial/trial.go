@@ -34,9 +34,14 @@ func Run(instances, skipped []engine.Instance, payload hook.Payload, project str
 		}
 	}
 
+	var checks []*engine.Check
+	for _, instance := range instances {
+		checks = append(checks, instance.Check())
+	}
+
 	call := engine.NewCall(payload, project)
 	call.Probe = true
-	for _, result := range engine.Run(call, engine.ChecksOf(instances), nil).Results {
+	for _, result := range engine.Run(call, checks, nil).Results {
 		trial := resultOf(result)
 		switch {
 		case result.Outcome() != engine.WouldRun:

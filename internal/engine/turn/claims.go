@@ -10,11 +10,8 @@ import (
 	"sentinela/internal/sys/store"
 )
 
-// claims lists the sessions that edited one file. With it, agents that share a folder are not blamed for each other's
-// work.
-type claims []fileClaim
-
-// fileClaim is the latest edit of a file that one scope's checks saw one session make.
+// fileClaim is the latest edit of a file that one scope's checks saw one session make. With these, agents that
+// share a folder are not blamed for each other's work.
 type fileClaim struct {
 	Session  string
 	Scope    settings.Scope
@@ -23,8 +20,8 @@ type fileClaim struct {
 
 // claimsOn returns the stored claims on a file, which all sessions share. They are filed under a made-up session
 // that is named after the day, so that they expire as a session's state does.
-func claimsOn(path string) store.Value[claims] {
-	return store.SessionValue[claims]("edits of "+time.Now().Format(time.DateOnly), path)
+func claimsOn(path string) store.Value[[]fileClaim] {
+	return store.SessionValue[[]fileClaim]("edits of "+time.Now().Format(time.DateOnly), path)
 }
 
 // modTime returns a file's modification time, or zero if the file is missing.
@@ -56,11 +53,12 @@ func isAccountedFor(pass *engine.Pass, path string) bool {
 	})
 }
 
-// onlyByOthers reports whether another session made the file's last change, and the given session has not changed the
+// isOnlyByOthers reports whether another session made the file's last change, and the given session has not changed the
 // file since the given time.
-func (all claims) onlyByOthers(session, path string, since time.Time) bool {
+func isOnlyByOthers(session, path string, since time.Time) bool {
 	now := modTime(path)
 	byOther := func(c fileClaim) bool { return c.Session != session && c.Modified.Equal(now) }
 	byUs := func(c fileClaim) bool { return c.Session == session && c.Modified.After(since.Add(-hookDelay)) }
+	all := claimsOn(path).Get()
 	return slices.ContainsFunc(all, byOther) && !slices.ContainsFunc(all, byUs)
 }

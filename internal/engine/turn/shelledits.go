@@ -37,8 +37,8 @@ func EditedFiles(pass *engine.Pass) []string {
 		if pass.Event == hook.UserPromptSubmit {
 			// Outside git, each comparison would have to walk the whole folder.
 			if repo.Find(pass.Root()).Top != "" {
-				_ = lastSeen(pass, "").Set(treeAtPrompt(pass)) // On failure, only files that a command names are seen.
-				_ = lastSeen(pass, atPrompt).Set(treeAtPrompt(pass))
+				_ = lastSeen(pass, "").Set(treeNow(pass)) // On failure, only files that a command names are seen.
+				_ = lastSeen(pass, atPrompt).Set(treeNow(pass))
 			}
 			return nil
 		}
@@ -62,28 +62,31 @@ func EditedFiles(pass *engine.Pass) []string {
 }
 
 // Share is the edited files of one worktree that one run of a tool serves.
-type Share struct {
-	Project toolchain.Project
-	Files   []string
+type Share[T any] struct {
+	Tool  T
+	Root  string // It is the project's folder in that worktree.
+	Files []string
 }
 
-// Divide puts together the project's files that are in the same worktree and have the same key, such as that of
-// their formatter.
-func Divide(pass *engine.Pass, files []string, keyOf func(toolchain.Project, string) string) (shares []Share) {
+// Divide puts together the project's files that are in the same worktree, and for which the same tool is chosen.
+func Divide[T interface{ Key() string }](pass *engine.Pass, files []string, choose Chooser[T]) (shares []Share[T]) {
 	roots, byRoot := group.By(files, pass.RootOf)
 	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
 		project := toolchain.Open(root)
-		keys, byKey := group.By(byRoot[root], func(path string) string { return keyOf(project, path) })
+		keys, byKey := group.By(byRoot[root], func(path string) string { return choose(project, path).Key() })
 		for _, key := range keys {
-			shares = append(shares, Share{Project: project, Files: byKey[key]})
+			shares = append(shares, Share[T]{Tool: choose(project, byKey[key][0]), Root: root, Files: byKey[key]})
 		}
 	}
 	return shares
 }
 
-// treeAtPrompt returns the state of the working tree as a prompt is sent. All checks of the call share one scan.
-func treeAtPrompt(pass *engine.Pass) worktree.Snapshot {
-	return engine.Shared(pass.Call, "tree at prompt", func() worktree.Snapshot { return worktree.Take(pass.Root()) })
+// Chooser picks the tool for a file, such as its formatter.
+type Chooser[T any] func(project toolchain.Project, path string) T
+
+// treeNow returns the state of the working tree at a prompt or a stop. All checks of the call share one scan.
+func treeNow(pass *engine.Pass) worktree.Snapshot {
+	return engine.Shared(pass.Call, "working tree", func() worktree.Snapshot { return worktree.Take(pass.Root()) })
 }
 
 // lastSeen holds the working tree as this scope last saw it for a subagent, or for the main agent if agent is "".

@@ -24,6 +24,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/transcript"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/jsonl"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
@@ -60,7 +61,7 @@ func Begin(pass *engine.Pass) error {
 		return storedTurn(pass).Set(t)
 	}
 
-	t = Turn{Start: treeAtPrompt(pass), Servers: t.Servers}
+	t = Turn{Start: treeNow(pass), Servers: t.Servers}
 	if info, err := os.Stat(pass.TranscriptPath); err == nil {
 		t.TranscriptStart = info.Size()
 	}
@@ -76,9 +77,7 @@ func Edits(pass *engine.Pass) ([]string, error) {
 			return nil, err
 		}
 	}
-
-	now := engine.Shared(pass.Call, "tree at stop", func() worktree.Snapshot { return worktree.Take(pass.Root()) })
-	return t.OwnChanges(pass, now).Edited, nil
+	return t.OwnChanges(pass, treeNow(pass)).Edited, nil
 }
 
 // IsOver reports whether the agent has finished, and could fix what a check finds. That is not so in plan mode, or
@@ -122,7 +121,7 @@ func (t Turn) OwnChanges(pass *engine.Pass, now worktree.Snapshot) worktree.Chan
 	}
 	if len(changed.Edited) <= maxShellEdits {
 		changed.Edited = slices.DeleteFunc(changed.Edited, func(path string) bool {
-			return claimsOn(path).Get().onlyByOthers(pass.Session, path, t.Start.Taken)
+			return isOnlyByOthers(pass.Session, path, t.Start.Taken)
 		})
 	}
 	return changed
@@ -148,7 +147,7 @@ func (t Turn) filesWritten(pass *engine.Pass) (files map[string]bool, complete b
 	files = map[string]bool{}
 	lastWords := strings.TrimSpace(gjson.Get(pass.Raw, "last_assistant_message").Str)
 	thisTurn := io.NewSectionReader(file, t.TranscriptStart, math.MaxInt64-t.TranscriptStart)
-	for line, err := range new(transcript.Reader).Records(thisTurn) {
+	for line, err := range jsonl.Lines(thisTurn, transcript.MaxRecord) {
 		if err != nil {
 			return nil, false
 		}

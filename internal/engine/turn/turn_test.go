@@ -63,7 +63,7 @@ func TestClaimsTellSessionsApart(t *testing.T) {
 		onlyByOthers bool
 	}{{"theirs", true}, {"ours", false}} {
 		Claim(newPass(t, c.claimedBy, settings.Project), []string{file})
-		if got := claimsOn(file).Get().onlyByOthers("ours", file, start); got != c.onlyByOthers {
+		if got := isOnlyByOthers("ours", file, start); got != c.onlyByOthers {
 			t.Errorf("after a claim by %s: onlyByOthers is %t", c.claimedBy, got)
 		}
 	}

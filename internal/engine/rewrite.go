@@ -8,6 +8,24 @@ import (
 	"sentinela/internal/sys/text"
 )
 
+// applyRewrite makes a check's rewrite, if it has one, the latest form of the call. The client cannot take a rewrite of
+// one part of a call, so such a call is denied, and the model is told what to send instead.
+func (r *Report) applyRewrite(rewriter *Result) {
+	switch input := rewriter.Reply.Input; {
+	case input == "" || r.Call.Event != hook.PreToolUse:
+	case r.Call.isPart && input == r.Call.Tool.Input:
+		rewriter.Reply.Input = ""
+	case r.Call.isPart:
+		rewriter.Reply = Deny("Rule %s would rewrite this call, which cannot be done here. Make it yourself, as: %s",
+			rewriter.Check.Name, text.Clip(input, 2000))
+	default:
+		r.enforcePermissions(rewriter)
+		if rewriter.Reply.Input != "" {
+			r.latest = r.latest.derive(r.latest.WithInput(input))
+		}
+	}
+}
+
 // enforcePermissions stops a rewrite from getting a call past the permission rules, which the client applies only to
 // the new input. If a rule denies the original call, the rewrite is dropped, so that the client refuses the call. If a
 // rule asks about the original call, the rewrite stands and the user is asked.
