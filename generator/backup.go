@@ -207,6 +207,9 @@ func (t Target) planFromBackup(dir string, side func(written Change) []byte) (*P
 				"Nothing was written. The earlier files are in %s",
 				name, Change{Before: change.After, After: now}.diff(name), t.Name(dir))
 		}
+		if now != nil {
+			change.Mode = 0 // The file keeps the mode that it has now, which may be stricter.
+		}
 		p.Add(Change{Path: change.Path, Before: now, After: side(change), Mode: change.Mode})
 	}
 	return p, nil

@@ -39,8 +39,7 @@ func (d *draft) detect() {
 func (d *draft) suggested() (additions []engine.Instance) {
 	before, _ := d.state.Instances()
 	for _, instance := range d.joined.Instances {
-		_, wasOn := layers.Find(before, instance.ID())
-		if wasOn || instance.Recipe.Job != engine.Guards || instance.Recipe.Suggest == nil {
+		if layers.Has(before, instance.ID()) || instance.Recipe.Job != engine.Guards || instance.Recipe.Suggest == nil {
 			continue
 		}
 

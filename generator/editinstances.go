@@ -67,7 +67,7 @@ func (d *draft) turnOff(name string) {
 // turnOn takes an instance out of the off list before the manifest gives it options, and reports whether the instance
 // is inherited.
 func (d *draft) turnOn(instance engine.Instance) bool {
-	if _, hasTable := layers.Find(d.own.Instances, instance.ID()); !hasTable {
+	if !layers.Has(d.own.Instances, instance.ID()) {
 		d.editor.RemoveOff(instance.ID())
 	}
 

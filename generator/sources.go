@@ -89,7 +89,7 @@ func (d *draft) warnOfLayers() {
 	}
 
 	for _, off := range d.joined.UnmatchedOff {
-		if _, inProject := layers.Find(d.project().locked.Instances, off.Name); !inProject {
+		if !layers.Has(d.project().locked.Instances, off.Name) {
 			d.warnAt(d.own.Document, off.Offset, "off names %q, which nothing here inherits, so it turns nothing off",
 				off.Name)
 		}

@@ -108,6 +108,16 @@ func (s *State) Skips(list string, instance engine.Instance) bool {
 	return recipes.Catalogue.Skips(list, instance.ID()) && !s.Requires(instance.ID())
 }
 
+// Running returns the recipes and rules that the entries run, each once.
+func (s *State) Running() (instances []engine.Instance) {
+	for _, entry := range s.Entries {
+		if entry.Instance.Recipe != nil && !layers.Has(instances, entry.Instance.ID()) {
+			instances = append(instances, entry.Instance)
+		}
+	}
+	return instances
+}
+
 // NeedsMigration reports whether the settings hold entries of an earlier release, which any plan replaces.
 func (s *State) NeedsMigration() bool { return len(s.oldEntries) > 0 }
 

@@ -29,3 +29,20 @@ func TestAGuessedCommandLeadsToTheRightOne(t *testing.T) {
 	}
 	equal(t, "anything was written", w.exists(".claude"), false)
 }
+
+func TestHelpOnARecipeLeadsToList(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.has(w.sh("sentinela help push-guard 2>&1"), "run: sentinela list push-guard", "!Usage")
+	w.has(w.sh("sentinela help status 2>&1"), "run: sentinela list.", "!Usage")
+	w.has(w.try("sentinela push-guard").err, "run: sentinela list push-guard")
+	w.has(w.sh("sentinela help restore"), "Bring back work")
+}
+
+func TestRestoreSaysToTurnWorkGuardOnOnlyIfItIsOff(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.has(w.try("sentinela restore").err, "no checkpoints", "sentinela apply --recipe work-guard")
+	w.sh("sentinela apply --recipe work-guard")
+	w.has(w.try("sentinela restore").err, "no checkpoints", "work-guard is on", "!apply")
+}

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"strings"
+
+	"sentinela/recipes"
 
 	"github.com/spf13/cobra"
 )
@@ -28,24 +29,24 @@ func (a *app) addCommands(root *cobra.Command) {
 	answerGuesses(root)
 }
 
-// answerGuesses adds the commands that people try because other tools have them. Each only names the right one.
+// answerGuesses adds the commands that people try because other tools have them, and one for each recipe, for the sake
+// of `sentinela help push-guard`. Such a command and its help only name the right one.
 func answerGuesses(root *cobra.Command) {
-	for _, guess := range []struct{ names, advice string }{
-		{"init setup", "To set a project up, run sentinela by itself, or: sentinela apply --extends preset:safe"},
-		{"install sync", "To install the hooks that this project's manifest names, run: sentinela apply"},
-		{"status", "To see what is turned on, run: sentinela list. To see whether it works, run: sentinela doctor"},
-		{"uninstall", "To take out all that sentinela added to this project, run: sentinela remove --all"},
-	} {
-		names := strings.Fields(guess.names)
-		root.AddCommand(&cobra.Command{
-			Use:                names[0],
-			Aliases:            names[1:],
-			Hidden:             true,
-			DisableFlagParsing: true,
-			RunE: func(command *cobra.Command, _ []string) error {
-				return guessError{fmt.Errorf("there is no command %q. %s", command.CalledAs(), guess.advice)}
-			},
-		})
+	answer := func(advice, name string, aliases ...string) {
+		guess := &cobra.Command{Use: name, Aliases: aliases, Hidden: true, DisableFlagParsing: true}
+		guess.RunE = func(*cobra.Command, []string) error {
+			return guessError{fmt.Errorf("there is no command %q. %s", guess.CalledAs(), advice)}
+		}
+		guess.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprintln(root.OutOrStdout(), advice) })
+		root.AddCommand(guess)
+	}
+
+	answer("To set a project up, run sentinela by itself, or: sentinela apply --extends preset:safe", "init", "setup")
+	answer("To install the hooks that this project's manifest names, run: sentinela apply", "install", "sync")
+	answer("To see what is turned on, run: sentinela list. To see whether it works, run: sentinela doctor", "status")
+	answer("To take out all that sentinela added to this project, run: sentinela remove --all", "uninstall")
+	for _, recipe := range recipes.All() {
+		answer("To read about that recipe and its options, run: sentinela list "+recipe.Name, recipe.Name)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
 )
@@ -13,16 +12,6 @@ import (
 func defaultInstances() (instances []engine.Instance) {
 	for _, recipe := range recipes.All() {
 		instances = append(instances, recipe.With(engine.Values{}))
-	}
-	return instances
-}
-
-// installedInstances returns the instances that a scope's entries run, once for each of their events.
-func installedInstances(state *generator.State) (instances []engine.Instance) {
-	for _, entry := range state.Entries {
-		if entry.Instance.Recipe != nil {
-			instances = append(instances, entry.Instance)
-		}
 	}
 	return instances
 }

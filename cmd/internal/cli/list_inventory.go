@@ -31,7 +31,7 @@ func contentsOf(state *generator.State) scopeContents {
 	resolved, _ := state.Resolve() // The caller has already warned of an error.
 	contents := scopeContents{State: state, Resolved: cmp.Or(resolved, &generator.Resolved{})}
 	if !state.Discarded() {
-		contents.running = installedInstances(state)
+		contents.running = state.Running()
 	}
 	return contents
 }

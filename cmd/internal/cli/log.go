@@ -12,10 +12,7 @@ import (
 	"sentinela/internal/engine/audit"
 )
 
-const (
-	sinceHelp     = "only after `WHEN`: 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339"
-	nothingLogged = "Nothing is logged for this project that matches."
-)
+const sinceHelp = "only after `WHEN`: 30m, 2h, 7d, a date such as 2026-01-31, or RFC 3339"
 
 // logQuery holds the flags of log.
 type logQuery struct {
@@ -24,6 +21,14 @@ type logQuery struct {
 	recipes          []string
 	since            string
 	limit            int
+}
+
+// nothingLogged returns the message for a query that finds no record.
+func (q logQuery) nothingLogged() string {
+	if len(q.recipes) > 0 || q.since != "" {
+		return "Nothing is logged for this project that matches."
+	}
+	return "Nothing is logged for this project yet."
 }
 
 func (a *app) logCommand() *cobra.Command {
@@ -88,7 +93,7 @@ func (a *app) log(query logQuery) error {
 	if err != nil {
 		return err
 	}
-	return showList(a, "records", latest(records, query.limit), nothingLogged, a.printRecord)
+	return showList(a, "records", latest(records, query.limit), query.nothingLogged(), a.printRecord)
 }
 
 // latest sorts records by time and keeps the last limit of them, or all if limit is not positive.

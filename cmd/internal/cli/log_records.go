@@ -25,7 +25,7 @@ func (a *app) eachRecord(query logQuery, visit func(audit.Record)) error {
 	instances := defaultInstances()
 	for _, state := range states {
 		inManifest, _ := state.Instances() // A broken manifest must not hide the logs.
-		instances = slices.Concat(instances, installedInstances(state), inManifest)
+		instances = slices.Concat(instances, state.Running(), inManifest)
 	}
 
 	known := idsOf(instances)

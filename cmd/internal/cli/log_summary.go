@@ -55,7 +55,7 @@ func (a *app) logSummary(query logQuery) error {
 		return cmp.Or(y.Count-x.Count, strings.Compare(x.Recipe, y.Recipe))
 	})
 	if a.json || len(summary) == 0 {
-		return showList(a, "summary", summary, nothingLogged, nil)
+		return showList(a, "summary", summary, query.nothingLogged(), nil)
 	}
 
 	rows := [][]string{{"NAME", "LAST", "VERDICTS"}}

@@ -93,3 +93,18 @@ func TestLogRefusesAnUnknownName(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyLogSpeaksOfMatchesOnlyIfThereIsAFilter(t *testing.T) {
+	project := projectWithLog(t)
+
+	for flags, isFiltered := range map[string]bool{
+		"": false, "--summary": false, "--actions -n 3": false, "--since 1h": true, "--summary --recipe todo": true,
+	} {
+		var out, errOut strings.Builder
+		Run(append([]string{"-C", project, "log"}, strings.Fields(flags)...), nil, &out, &errOut)
+		said := errOut.String()
+		if !strings.HasPrefix(said, "Nothing is logged") || strings.Contains(said, "matches") != isFiltered {
+			t.Errorf("log %s: %q", flags, said)
+		}
+	}
+}

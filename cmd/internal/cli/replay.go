@@ -105,7 +105,7 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 	}
 
 	for _, instance := range defaultInstances() {
-		if _, isOn := layers.Find(instances, instance.ID()); !isOn {
+		if !layers.Has(instances, instance.ID()) {
 			instances = append(instances, instance)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinela/generator"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/worktree/checkpoint"
@@ -115,6 +117,12 @@ func (a *app) chooseCheckpoint(args []string) (*checkpoint.Checkpoint, error) {
 
 	all := project.List()
 	if len(all) == 0 {
+		states, _ := a.readStates() // Without them, the advice is to turn work-guard on, and apply names the fault.
+		hasGuard := func(state *generator.State) bool { return layers.Has(state.Running(), "work-guard") }
+		if slices.ContainsFunc(states, hasGuard) {
+			return nil, errors.New("this project has no checkpoints yet. work-guard is on, and takes them while an " +
+				"agent works")
+		}
 		return nil, errors.New("this project has no checkpoints. work-guard takes them while an agent works; " +
 			"to turn it on, run: sentinela apply --recipe work-guard")
 	}

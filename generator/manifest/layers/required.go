@@ -48,11 +48,16 @@ func Find(instances []engine.Instance, id string) (engine.Instance, bool) {
 	return engine.Instance{}, false
 }
 
+// Has reports whether one of the instances has an ID.
+func Has(instances []engine.Instance, id string) bool {
+	_, found := Find(instances, id)
+	return found
+}
+
 // lossIn says where and how a layer has a part in weakening a required instance, or returns "".
 func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset int, what string) {
 	now, isOn := Find(j.Instances, was.ID())
 	turnsOff := slices.IndexFunc(layer.Off, func(off manifest.Off) bool { return off.Name == was.ID() })
-	_, hasTable := Find(layer.Instances, was.ID())
 	weakened := slices.IndexFunc(was.Recipe.Options(), func(o engine.Option) bool {
 		return isOn && !KeepsStrength(o, was, now)
 	})
@@ -63,7 +68,7 @@ func (j Joined) lossIn(layer *Layer, was engine.Instance, wanted Joined) (offset
 	switch {
 	case turnsOff >= 0 && (!isOn || weakened >= 0):
 		return layer.Off[turnsOff].Offset, "it cannot be turned off"
-	case hasTable && weakened >= 0:
+	case Has(layer.Instances, was.ID()) && weakened >= 0:
 		option := was.Recipe.Options()[weakened].Name
 		return layer.Offset(was, engine.Faultf(option, "")), "its option " + option + " cannot be weakened"
 	case disabled != nil && disabled.Text == "true" && disabled.Layer == layer.Name:

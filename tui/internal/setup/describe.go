@@ -49,7 +49,7 @@ func (d *Draft) Describe(plan *Plans) []Section {
 	}
 
 	sections := []Section{
-		{"Hooks", instanceLines(installedInstances(d.State), plan.Instances)},
+		{"Hooks", instanceLines(d.State.Running(), plan.Instances)},
 		{"Choices", d.choiceLines()},
 		{"Fixes", d.fixLines()},
 		{"Summary", summaryLines(plan.Plan)},
@@ -115,7 +115,7 @@ func instanceLines(before, after []engine.Instance) (lines []Line) {
 	}
 
 	for _, instance := range before {
-		if !holds(after, instance.ID()) {
+		if !layers.Has(after, instance.ID()) {
 			lines = append(lines, Line{Mark: Removed, Name: instance.Name, Text: "Is turned off"})
 		}
 	}

@@ -21,7 +21,7 @@ type Fact struct {
 
 // Facts returns what was found, apart from doctor's findings.
 func (s *Survey) Facts() []Fact {
-	ours := func(state *generator.State) []string { return names(installedInstances(state)) }
+	ours := func(state *generator.State) []string { return names(state.Running()) }
 	return []Fact{
 		{"Built with", strings.Join(s.Stack, ", "), "nothing that sentinela knows"},
 		{"Default branch", s.DefaultBranch, "none found"},

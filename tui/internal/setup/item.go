@@ -211,7 +211,7 @@ func (d *Draft) whyRequired(item *Item) string {
 // A hook does not count if it will still have an error after the fixes.
 func (d *Draft) doneElsewhere(item *Item) string {
 	for _, state := range d.states {
-		if state.Settings != d.State.Settings && holds(installedInstances(state), item.Name) {
+		if state.Settings != d.State.Settings && layers.Has(state.Running(), item.Name) {
 			return fmt.Sprintf("already on in the %s scope", state.Scope)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest/layers"
 	"sentinela/templates"
 )
 
@@ -111,7 +112,7 @@ func (d *Draft) refresh(state *generator.State, resolved *generator.Resolved) {
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
-			item.inForce = holds(resolved.Instances, item.instance.ID())
+			item.inForce = layers.Has(resolved.Instances, item.instance.ID())
 			item.required = joined.IsRequired(item.instance.ID())
 			item.from = d.inheritance(resolved.From[item.instance.ID()]...)
 		case Permission:

@@ -18,7 +18,6 @@ import (
 	"sentinela/generator/doctor"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 	"sentinela/internal/toolchain"
 	"sentinela/recipes/guards"
@@ -126,19 +125,4 @@ func shorten(command string) string {
 	noise := strings.NewReplacer(`"`, "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "",
 		`$CLAUDE_PROJECT_DIR"/`, "")
 	return secrets.Redact(strings.Join(strings.Fields(noise.Replace(command)), " "))
-}
-
-// installedInstances lists the recipes and rules that a scope's hook entries run, each once.
-func installedInstances(state *generator.State) (instances []engine.Instance) {
-	for _, entry := range state.Entries {
-		if entry.Instance.Recipe != nil && !holds(instances, entry.Instance.ID()) {
-			instances = append(instances, entry.Instance)
-		}
-	}
-	return instances
-}
-
-// holds reports whether one of the instances has an ID.
-func holds(instances []engine.Instance, id string) bool {
-	return slices.ContainsFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/engine"
 )
 
@@ -33,7 +34,7 @@ func (d *Draft) offerSwaps() {
 
 // isSwappedIn reports whether a ticked swap needs the recipe.
 func (d *Draft) isSwappedIn(recipe string) bool {
-	return d.find(func(item *Item) bool { return holds(item.swap.Instances, recipe) && d.Ticked(item) }) != nil
+	return d.find(func(item *Item) bool { return layers.Has(item.swap.Instances, recipe) && d.Ticked(item) }) != nil
 }
 
 // nameOfSwap returns the hook's command in a form that doctor's fixes to its quotes and its folder do not change.
