@@ -13,21 +13,6 @@ import (
 	"sentinela/internal/sys/paths"
 )
 
-// ParseAgents converts names such as "codex" for [Request.Agents].
-func ParseAgents(names []string) (agents []hook.Client, err error) {
-	for _, name := range names {
-		agent, err := manifest.ParseAgent(name)
-		if err != nil {
-			return nil, err
-		}
-		agents = append(agents, agent)
-	}
-	return agents, nil
-}
-
-// AgentNames lists the names that [ParseAgents] takes.
-func AgentNames() []string { return manifest.AgentNames() }
-
 // editAgents rewrites the manifest's list of clients, which always has Claude Code.
 func (d *draft) editAgents(add, remove []hook.Client) {
 	switch {

@@ -62,7 +62,7 @@ func writePrivate(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || content == nil {
 		return err
 	}
-	staged, err := transaction.Stage(path, bytes.NewReader(content), 0o600)
+	staged, err := transaction.Stage(path, content, 0o600)
 	if err != nil {
 		return err
 	}
@@ -132,10 +132,7 @@ func (t Target) pruneBackups() (err error) {
 // removeBackup deletes the record first, so that a run which is killed leaves a folder that readers skip.
 func removeBackup(dir string) error {
 	_ = os.Remove(filepath.Join(dir, recordName))
-	for _, name := range paths.Names(dir) {
-		_ = os.Remove(filepath.Join(dir, name))
-	}
-	return os.RemoveAll(dir) // This reports whatever could not be removed above.
+	return os.RemoveAll(dir)
 }
 
 // readBackup returns the changes of one write, or none if its folder is incomplete.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"sentinela/generator/manifest"
 	"sentinela/internal/sys/group"
 )
 
@@ -43,20 +42,6 @@ func (p *Plan) Then(next *Plan) *Plan {
 
 	both.Warnings = withoutRepeats(both.Warnings)
 	return &both
-}
-
-// WithTop returns a plan that does what p does, and also sets keys at the top of the manifest, such as bootstrap. If p
-// leaves no manifest, there is nothing to set them in, and p is returned.
-func (p *Plan) WithTop(top manifest.Top) (*Plan, error) {
-	state, err := p.After()
-	if err != nil || state.manifest == nil {
-		return p, err
-	}
-	next, err := state.Plan(Request{Top: top})
-	if err != nil {
-		return nil, err
-	}
-	return p.Then(next), nil
 }
 
 // withoutRepeats keeps the first of each text, in order.

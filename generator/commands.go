@@ -51,6 +51,11 @@ func (c command) shown() string {
 	})
 }
 
+// HasCommands reports whether the instances' options or a table of settings hold a command line of the user's own.
+func HasCommands(instances []engine.Instance, values *tree.Value) bool {
+	return len(commandsOf(instances, values)) > 0
+}
+
 // commandsOf lists the commands in the instances' options and in a table of settings.
 func commandsOf(instances []engine.Instance, values *tree.Value) (commands []command) {
 	for _, instance := range instances {

@@ -109,7 +109,7 @@ func TestOnlyTheUsersOwnLinkLeadsOutOfTheRepository(t *testing.T) {
 		s.must(os.MkdirAll(filepath.Dir(s.path("project/"+link)), 0o755))
 		s.must(os.Symlink(target, s.path("project/"+link)))
 		request := Request{Settings: []SettingEdit{{"model", Assign, `"opus"`}}}
-		_, err := Make(s.Target, request)
+		_, err := s.plan(request)
 		s.must(err)
 
 		s.commit("project")
@@ -146,7 +146,7 @@ func TestUndoRefusesADamagedBackup(t *testing.T) {
 	for _, hasSums := range []bool{true, false} {
 		s := newScratch(t)
 		s.write(s.Settings, `{"model": "haiku"}`)
-		plan, err := Make(s.Target, Request{Settings: []SettingEdit{{"model", Assign, `"opus"`}}})
+		plan, err := s.plan(Request{Settings: []SettingEdit{{"model", Assign, `"opus"`}}})
 		s.must(err)
 		s.must(plan.write())
 		if record := filepath.Join(s.backups()[0], recordName); !hasSums {

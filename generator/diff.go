@@ -58,10 +58,6 @@ func (c Change) diff(name string) string {
 // maskCredentials hides the credentials in a diff of two texts. It searches the whole texts, since a hunk may show only
 // part of a key. The diff is made before masking, so that a credential which changes still shows as a change.
 func maskCredentials(diff, before, after string) string {
-	if diff == "" {
-		return ""
-	}
-
 	existing := map[string]bool{}
 	oldLines := maskedLines(before, func(credential string) bool {
 		existing[credential] = true
@@ -100,9 +96,6 @@ func maskedLines(text string, hide func(credential string) bool) map[string]stri
 		}
 		return secrets.Mask + strings.Repeat("\n"+secrets.Mask, strings.Count(credential, "\n"))
 	})
-	if masked == text {
-		return nil
-	}
 
 	changed := map[string]string{}
 	originals := strings.Split(text, "\n")

@@ -23,6 +23,7 @@ const (
 )
 
 // SettingEdit is a change under the manifest's [settings]. An inherited value that it removes is added to the off list.
+// It must be valid, as those are that [ParseSetting] returns.
 type SettingEdit struct {
 	Key       string // It is a dotted path, such as permissions.deny.
 	Operation Operation
@@ -51,6 +52,10 @@ func ParseSetting(key string, operation Operation, typed string) (SettingEdit, e
 		// The client wants a string under env, so env.CI=1 gives "1" and not a number.
 		isText := slices.Equal(shape.Types, []string{"string"}) || len(path) == 2 && path[0] == "env"
 		edit.JSON = typedValue(typed, isText, path[len(path)-1] == "command").JSON()
+	}
+
+	if holdsNull(tree.ParseJSON(edit.JSON)) {
+		return edit, errors.New("a manifest cannot hold null; to take the key out, leave the value empty")
 	}
 	return edit, nil
 }
@@ -119,14 +124,13 @@ func typedList(typed string, splits bool) *tree.Value {
 // editSettings makes a request's edits under [settings]. Removing an inherited key also adds it to the off list.
 func (d *draft) editSettings(edits []SettingEdit) {
 	for _, edit := range edits {
-		switch path, value, err := edit.read(); {
-		case err != nil:
-			d.refuse(fmt.Errorf("settings.%s: %w", edit.Key, err))
+		path, _ := tree.Split(edit.Key)
+		switch value := tree.ParseJSON(edit.JSON); {
 		case edit.Operation == Add:
 			d.editor.AppendSetting(path, value)
 		case edit.Operation == Subtract:
 			d.subtract(path, value)
-		case value != nil:
+		case edit.JSON != "":
 			d.editor.SetSetting(path, value)
 		default:
 			d.editor.RemoveSetting(path)
@@ -136,27 +140,6 @@ func (d *draft) editSettings(edits []SettingEdit) {
 		}
 	}
 	d.accept()
-}
-
-// read returns the edit's path and value. The value is nil for an assignment that takes the key out.
-func (e SettingEdit) read() (path []string, value *tree.Value, err error) {
-	path, err = tree.Split(e.Key)
-	takesList := e.Operation == Add || e.Operation == Subtract
-	switch {
-	case err != nil || e.JSON == "" && !takesList:
-		return path, nil, err
-	case !json.Valid([]byte(e.JSON)):
-		return nil, nil, errors.New("the value is not JSON")
-	}
-
-	value = tree.ParseJSON(e.JSON)
-	switch {
-	case takesList && !value.Is(tree.List):
-		return nil, nil, fmt.Errorf("%s takes a list", e.Operation)
-	case holdsNull(value):
-		return nil, nil, errors.New("a manifest cannot hold null; to take the key out, leave the value empty")
-	}
-	return path, value, nil
 }
 
 // holdsNull reports whether a value has a null anywhere in it, which TOML cannot express.

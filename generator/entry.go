@@ -20,8 +20,7 @@ type Entry struct {
 	// Instance is zero for the notice that sentinela is not installed, and for a handler whose lock has not been read.
 	Instance engine.Instance
 
-	command entry.Command
-	isOld   bool // An earlier release wrote it, and any plan replaces it.
+	command entry.Command // It is zero if the handler is in an earlier format, which any plan replaces.
 }
 
 // Recognise reports whether sentinela wrote a handler, judging by the form of its command.
@@ -30,7 +29,7 @@ func Recognise(h settings.Handler) (Entry, bool) {
 		return Entry{Handler: h, command: command}, true
 	}
 	old, ours := migrate.Recognise(h)
-	return Entry{Handler: h, Instance: old.Instance, isOld: true}, ours
+	return Entry{Handler: h, Instance: old.Instance}, ours
 }
 
 // entriesOf returns sentinela's handlers in a "hooks" object, each once.
@@ -75,7 +74,7 @@ func (e Entry) Shared() bool { return e.command.Kind == entry.Engine }
 
 // Hook returns the hook that the entry serves, if its command is exactly what this version would write.
 func (e Entry) Hook() (engine.Hook, bool) {
-	isCurrent := !e.isOld && e.command.Line() == e.Command()
+	isCurrent := e.command.Line() == e.Command()
 	if !isCurrent || e.Instance.Recipe == nil || e.Instance.Validate() != nil {
 		return engine.Hook{}, false
 	}

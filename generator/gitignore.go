@@ -54,35 +54,28 @@ func (p *Plan) Ignored() (warnings []string) {
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
 func (p *Plan) keepOutOfGit(files ...string) {
+	var names []string
+	for _, file := range files {
+		names = append(names, ".claude/"+filepath.Base(file))
+	}
+
 	path, err := p.git("rev-parse", "--git-path", "info/exclude")
 	if err != nil {
-		p.warnNotExcluded(files, err)
+		// Sentinela does not write into a repository that git will not open, such as another user's.
+		if reason, _, _ := strings.Cut(err.Error(), "\n"); repo.Find(p.Project).Top != "" {
+			p.warn("%s are not excluded from git, and could be committed (%s); once git status works here, run: "+
+				"sentinela apply --scope local", strings.Join(names, ", "), reason)
+		}
 		return
 	}
 	path = filepath.Clean(paths.Join(p.Project, path))
 	before := p.read(path)
 
 	text := string(before)
-	for _, file := range files {
-		text = p.exclude(text, ".claude/"+filepath.Base(file))
+	for _, name := range names {
+		text = p.exclude(text, name)
 	}
 	p.Add(Change{Path: path, Before: before, After: edited(before, text)})
-}
-
-// warnNotExcluded warns about a repository that git will not open, such as another user's. Sentinela does not write
-// into a repository that git does not trust.
-func (p *Plan) warnNotExcluded(files []string, gitErr error) {
-	if repo.Find(p.Project).Top == "" {
-		return
-	}
-
-	var names []string
-	for _, file := range files {
-		names = append(names, p.Name(file))
-	}
-	reason, _, _ := strings.Cut(gitErr.Error(), "\n")
-	p.warn("%s are not excluded from git, and could be committed (%s); once git status works here, run: "+
-		"sentinela apply --scope local", strings.Join(names, ", "), reason)
 }
 
 // exclude returns the text of the exclude file with a line for name, unless git ignores that already.

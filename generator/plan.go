@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sentinela/generator/handlers"
+	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
@@ -47,8 +48,11 @@ type Plan struct {
 	Instances []engine.Instance
 	// Installs is set if applying the plan also installs the hook program.
 	Installs bool
+	// HasContent is set if the manifest will ask for anything: hooks, settings or layers.
+	HasContent bool
+	// Top holds the single values that the manifest and its layers will have, such as bootstrap.
+	Top manifest.Top
 
-	hasContent   bool
 	keepsContent bool     // The manifest has content, and the request is not only a removal.
 	finishes     bool     // The plan completes a write that was cut short.
 	limits       []string // See [Plan.Limits].
@@ -58,9 +62,6 @@ type Plan struct {
 	refusal  error             // It is the first reason why the plan cannot be written.
 	withheld map[string]string // It holds, by key, the replaced values that stay out of the lock.
 }
-
-// HasContent reports whether the manifest will ask for anything: hooks, settings or layers.
-func (p *Plan) HasContent() bool { return p.hasContent }
 
 // Add puts a file's change into the plan. If the bytes stay the same, the file is only remembered for [Plan.Verify].
 // The lock brings the layers' files with it.
@@ -137,15 +138,6 @@ func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
-// Make reads a target's files and plans a request against them. It writes nothing.
-func Make(t Target, request Request) (*Plan, error) {
-	s, err := Read(t)
-	if err != nil {
-		return nil, err
-	}
-	return s.Plan(request)
-}
-
 // Plan plans a request against the files as they were read. It edits the manifest, joins the layers, works out each
 // file's new bytes and collects warnings. It writes nothing.
 func (s *State) Plan(request Request) (*Plan, error) {
@@ -177,8 +169,9 @@ func (d *draft) planFiles() error {
 	}
 
 	d.Instances = d.joined.Instances
-	d.hasContent = !d.own.IsEmpty()
-	d.keepsContent = d.hasContent && !d.request.onlyRemoves()
+	d.Top = d.joined.Top
+	d.HasContent = !d.own.IsEmpty()
+	d.keepsContent = d.HasContent && !d.request.onlyRemoves()
 	// Even a removal installs the hook program if it converts old entries, since the entries that remain need it.
 	migrates := s.NeedsMigration() && len(entries) > 0 && text != s.Text
 	d.Installs = migrates || len(entries) > 0 && !d.request.onlyRemoves()
@@ -201,7 +194,7 @@ func (d *draft) planFiles() error {
 	d.planCopies()
 
 	d.warnOfLayers()
-	if d.hasContent {
+	if d.HasContent {
 		d.warnOfFaults(s)
 	}
 	if len(entries) > 0 {

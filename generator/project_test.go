@@ -102,10 +102,19 @@ func (s *scratch) commit(dir string) {
 	}
 }
 
+// plan reads the files, and plans a request against them.
+func (s *scratch) plan(request Request) (*Plan, error) {
+	state, err := Read(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	return state.Plan(request)
+}
+
 // do carries a request out, after which there must be no drift.
 func (s *scratch) do(request Request) (warnings string) {
 	s.Helper()
-	plan, err := Make(s.Target, request)
+	plan, err := s.plan(request)
 	s.must(err)
 	for _, change := range plan.Changes {
 		if change.After == nil {
@@ -123,7 +132,7 @@ func (s *scratch) do(request Request) (warnings string) {
 
 func (s *scratch) hasNoDrift() {
 	s.Helper()
-	plan, err := Make(s.Target, Request{})
+	plan, err := s.plan(Request{})
 	s.must(err)
 	if len(plan.Changes) > 0 {
 		s.Fatalf("drift:\n%s", plan.Diff())
@@ -138,7 +147,7 @@ func (s *scratch) apply(manifest string) (warnings string) {
 
 func (s *scratch) refuses(request Request, parts ...string) {
 	s.Helper()
-	if _, err := Make(s.Target, request); err == nil {
+	if _, err := s.plan(request); err == nil {
 		s.Errorf("no refusal; want %q", parts)
 	} else {
 		s.has(err.Error(), parts...)

@@ -38,7 +38,7 @@ type Request struct {
 }
 
 func (r Request) adds() bool {
-	return len(r.Set)+len(r.Append)+len(r.Settings)+len(r.Extends)+len(r.Agents) > 0
+	return len(r.Set)+len(r.Append)+len(r.Settings)+len(r.Extends)+len(r.Agents) > 0 || r.Top != manifest.Top{}
 }
 
 func (r Request) removes() bool {

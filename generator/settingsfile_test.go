@@ -269,7 +269,7 @@ func TestImportLeavesTheSettingsAloneWhileChangesWait(t *testing.T) {
 	s.must(os.Chmod(s.Settings, 0o600))
 	s.write(s.Manifest, "version = 2\n[recipes.notify]")
 
-	plan, err := Make(s.Target, Request{Import: true})
+	plan, err := s.plan(Request{Import: true})
 	s.must(err)
 	s.has(strings.Join(plan.Warnings, ""), "run: sentinela apply")
 	for _, change := range plan.Changes {
@@ -319,7 +319,7 @@ func BenchmarkManyPermissions(b *testing.B) {
 		measure := func(name string, request Request) {
 			b.Run(fmt.Sprintf("%s/%d", name, count), func(b *testing.B) {
 				for b.Loop() {
-					plan, err := Make(s.Target, request)
+					plan, err := s.plan(request)
 					if err != nil || plan.Diff() == "" {
 						b.Fatalf("no change: %v", err)
 					}

@@ -21,8 +21,8 @@ func (s *State) PresetUpdates() []string {
 	return s.updatesFor(joined)
 }
 
-// scopeFlag returns what a suggested command needs in order to reach the target's scope.
-func (t Target) scopeFlag() string {
+// ScopeFlag returns what a suggested command needs in order to reach the target's scope.
+func (t Target) ScopeFlag() string {
 	if t.Scope == settings.Project {
 		return ""
 	}
@@ -33,7 +33,7 @@ func (t Target) updatesFor(joined layers.Joined) (notes []string) {
 	for _, pin := range joined.Pins {
 		if pin.IsBehind() {
 			notes = append(notes, fmt.Sprintf("the lock pins an older %s, and this sentinela has more for it; "+
-				"to take that up, run: sentinela update%s", pin.Name, t.scopeFlag()))
+				"to take that up, run: sentinela update%s", pin.Name, t.ScopeFlag()))
 		}
 	}
 	return notes
@@ -103,7 +103,7 @@ func (d *draft) warnOfLayers() {
 		if source, _ := manifest.ParseSource(layer.Name); layer.NewerTag != "" {
 			source.Ref = layer.NewerTag
 			d.warn("%s has the newer tag %s; to move to it, run: sentinela apply%s --extends %s",
-				layer.Name, source.Ref, d.scopeFlag(), shellwords.Quote(source.String()))
+				layer.Name, source.Ref, d.ScopeFlag(), shellwords.Quote(source.String()))
 		}
 	}
 	for _, source := range d.own.Extends {
@@ -184,4 +184,37 @@ func (d *draft) addSource(source manifest.Source, isListed bool) {
 	if !isListed {
 		d.editor.AddTo(manifest.ExtendsKey, source.Value())
 	}
+}
+
+// Layers joins the manifest with its layers. A missing manifest is rebuilt from the lock or the entries.
+func (s *State) Layers() (layers.Joined, error) {
+	d, err := s.resolve()
+	if err != nil {
+		return layers.Joined{}, err
+	}
+	return d.joined, nil
+}
+
+// Instances returns the recipes and rules of the manifest and its layers.
+func (s *State) Instances() ([]engine.Instance, error) {
+	joined, err := s.Layers()
+	return joined.Instances, err
+}
+
+// InheritedRules returns the allow rules that come from the layers which the manifest extends. It is an error if the
+// settings file or the manifest cannot be edited.
+func (s *State) InheritedRules() (map[string]bool, error) {
+	if err := s.checkReadable(); err != nil || s.manifest == nil {
+		return nil, err
+	}
+	joined, err := s.Layers()
+	if err != nil {
+		return nil, err
+	}
+
+	rules := map[string]bool{}
+	for _, item := range joined.Inherited().Settings.At("permissions", "allow").Items() {
+		rules[item.Text] = true
+	}
+	return rules, nil
 }

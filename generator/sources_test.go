@@ -66,13 +66,11 @@ func TestLayers(t *testing.T) {
 
 	state, err := Read(s.Target)
 	s.must(err)
-	resolved, err := state.Resolve()
-	s.must(err)
-	s.has(resolved.Settings, `{"model": "opus", "env": {"A": "platform"}, "permissions": {"deny": ["Read(both)", "Read(own)"]}}`)
 	joined, err := state.Layers()
 	s.must(err)
+	s.has(joined.Settings.JSON(), `{"model": "opus", "env": {"A": "platform"}, "permissions": {"deny": ["Read(both)", "Read(own)"]}}`)
 	s.has(lockfile.Checks(joined).String(), "[rules.prod]", "![apply]")
-	s.has(fmt.Sprint(resolved.From["protect-files"]), "base.toml", "agents.toml .claude/sentinela.toml]", "!late")
+	s.has(fmt.Sprint(joined.From("protect-files")), "base.toml", "agents.toml .claude/sentinela.toml]", "!late")
 }
 
 func TestALostManifestIsRebuiltFromTheLock(t *testing.T) {
@@ -183,7 +181,7 @@ func TestReportsNeverFetch(t *testing.T) {
 	s.must(err)
 
 	state.Offline = true
-	_, err = state.Resolve()
+	_, err = state.Layers()
 	s.has(fmt.Sprint(err), "not in the lock yet")
 }
 

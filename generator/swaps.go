@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"sentinela/generator/edit/jsonedit"
-	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
@@ -33,12 +32,12 @@ type Swap struct {
 func (s *State) Swaps() (swaps []Swap) {
 	on, _ := s.Instances() // A manifest with a fault is reported when a plan is made.
 	for _, handler := range settings.Handlers(s.Root.Member("hooks")) {
-		if isOurHandler(tree.FromNode(handler.Node)) {
+		if _, ours := Recognise(handler); ours {
 			continue
 		}
 
 		scripts := ScriptsOf(handler, s.Project)
-		old := engine.OldHook{Matcher: handler.Matcher(), Command: commandLine(handler)}
+		old := engine.OldHook{Matcher: handler.Matcher(), Command: CommandLine(handler)}
 		for _, name := range slices.Sorted(maps.Keys(scripts)) {
 			old.Script += "\n" + scripts[name]
 		}
@@ -94,21 +93,17 @@ func (w Swap) Advice() string {
 		strings.Join(names, " with "), risk, strings.Join(lines, "\n  "))
 }
 
-// WithoutHooks plans to take the swaps' hooks out of the settings file, and out of the manifest if they came from it.
-// Their scripts stay. To finish the swaps, plan their instances against [Plan.After] and join both with [Plan.Then].
+// WithoutHooks plans to take the hooks of some of this state's swaps out of the settings file, and out of the manifest
+// if they came from it. Their scripts stay. To finish the swaps, plan their instances against [Plan.After] and join
+// both with [Plan.Then].
 func (s *State) WithoutHooks(swaps []Swap) *Plan {
-	isSwapped := func(handler settings.Node, event string, group settings.Node) bool {
-		return slices.ContainsFunc(swaps, func(w Swap) bool {
-			samePlace := w.Handler.Event.Key == event && w.Handler.Matcher() == group.Member("matcher").Str
-			return samePlace && w.Handler.Raw == handler.Raw
-		})
+	isSwapped := func(handler settings.Node) bool {
+		return slices.ContainsFunc(swaps, func(w Swap) bool { return w.Handler.Start == handler.Start })
 	}
 
 	edits, _ := jsonedit.Prune(s.Root.Member("hooks"), func(event settings.Node) ([]jsonedit.Edit, bool) {
 		return jsonedit.Prune(event, func(group settings.Node) ([]jsonedit.Edit, bool) {
-			return jsonedit.Remove(group.Member("hooks"), func(handler settings.Node) bool {
-				return isSwapped(handler, event.Key, group)
-			})
+			return jsonedit.Remove(group.Member("hooks"), isSwapped)
 		})
 	})
 	return s.Rewrite(jsonedit.Apply(s.Text, edits...))
@@ -126,7 +121,7 @@ func RecipeFor(handler settings.Handler) string {
 // other recipes, which overlap, it returns one, and prefers one that the code names.
 func recipesFor(handler settings.Handler, script string) (found []*engine.Recipe) {
 	// The folders on the way to a program say nothing of its job: /home/black/log.sh is no formatter.
-	words := strings.Fields(commandLine(handler))
+	words := strings.Fields(CommandLine(handler))
 	for i, word := range words {
 		if !strings.Contains(word, `\`) {
 			words[i] = path.Base(word)
@@ -146,8 +141,8 @@ func recipesFor(handler settings.Handler, script string) (found []*engine.Recipe
 	return found
 }
 
-// commandLine returns a handler's command with its arguments.
-func commandLine(handler settings.Handler) string {
+// CommandLine returns a handler's command with its arguments.
+func CommandLine(handler settings.Handler) string {
 	words := []string{handler.Command()}
 	for _, arg := range handler.Member("args").Elements() {
 		words = append(words, arg.Str)
@@ -163,7 +158,7 @@ func ScriptsOf(handler settings.Handler, project string) map[string]string {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|", r) }
 
 	scripts := map[string]string{}
-	for word := range strings.FieldsFuncSeq(commandLine(handler), isSeparator) {
+	for word := range strings.FieldsFuncSeq(CommandLine(handler), isSeparator) {
 		file := filepath.Clean(paths.Join(project, expand.Replace(word)))
 		if code := readScript(file); code != "" {
 			scripts[file] = code

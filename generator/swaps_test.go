@@ -71,7 +71,7 @@ func TestImportKeepsADenyRuleThatTheManifestBrought(t *testing.T) {
 	s := newScratch(t)
 	s.apply("[settings.permissions]\ndeny = ['Bash(rm *)']")
 	s.write(s.Settings, `{"model": "opus"}`)
-	plan, err := Make(s.Target, Request{Import: true})
+	plan, err := s.plan(Request{Import: true})
 	s.must(err)
 	after, _ := plan.textAfter(s.Manifest)
 	s.has(after, "opus", "Bash(rm *)")

@@ -85,7 +85,7 @@ func (d *dialogue) offer(title string, actions []action) {
 
 // tellFindings prints what the opening screen shows: the project's facts and doctor's findings.
 func (d *dialogue) tellFindings() {
-	for _, fact := range d.draft.Facts() {
+	for _, fact := range d.draft.Facts {
 		d.say("%s: %s", fact.Name, cmp.Or(strings.ReplaceAll(fact.Value, "\n", "; "), fact.None))
 	}
 

@@ -46,7 +46,7 @@ func overview(draft *setup.Draft, width int) []string {
 	const labelWidth = 18
 
 	lines := []string{bold().Render("What is here now"), ""}
-	for _, fact := range draft.Facts() {
+	for _, fact := range draft.Facts {
 		var values []string
 		for value := range strings.Lines(fact.Value) {
 			values = append(values, breakLines(value, width-labelWidth)...)

@@ -9,6 +9,7 @@
 package export
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -25,7 +26,6 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/engine"
 	"sentinela/internal/entry"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/paths"
@@ -61,7 +61,7 @@ func (e *exporter) warn(format string, args ...any) {
 
 // Plugin plans a plugin that carries the manifest's hooks, in a folder that is also its marketplace. A plugin cannot
 // carry other settings, so they are left out with a warning.
-func Plugin(s *generator.State, request Request) (*Export, error) {
+func Plugin(s *generator.State, request Request) (*generator.Plan, error) {
 	e, err := newExporter(s, request)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,8 @@ func Plugin(s *generator.State, request Request) (*Export, error) {
 
 	notCarried := fmt.Sprintf("a plugin cannot carry other settings (%s); share those with extends, or with: "+
 		"sentinela export managed", strings.Join(lost, ", "))
-	if len(e.joined.Instances) == 0 && !hasHandlers(carried) {
+	hasHandlers := len(settings.Handlers(settings.Root(carried.JSON()).Member("hooks"))) > 0
+	if len(e.joined.Instances) == 0 && !hasHandlers {
 		return nil, fmt.Errorf("%s has no hooks, and %s", s.Name(s.Manifest), notCarried)
 	}
 	if lost != nil {
@@ -100,7 +101,7 @@ func Plugin(s *generator.State, request Request) (*Export, error) {
 
 // Managed plans a drop-in for the managed settings, with all of the manifest's settings and hooks. The folder is laid
 // out as the client's managed folder is, so an administrator can copy it there.
-func Managed(s *generator.State, request Request) (*Export, error) {
+func Managed(s *generator.State, request Request) (*generator.Plan, error) {
 	e, err := newExporter(s, request)
 	if err != nil {
 		return nil, err
@@ -184,7 +185,7 @@ func (e *exporter) addSettings(path, folder string, values *tree.Value, entries 
 		return err
 	}
 	e.plan.Warnings = append(e.plan.Warnings, warnings...)
-	if hasHandlers(values) || slices.ContainsFunc(e.joined.Instances, runsOwnCommand) {
+	if generator.HasCommands(e.joined.Instances, values) {
 		e.warn("your own commands are exported as written, without the scripts and programs that they start")
 	}
 
@@ -198,22 +199,8 @@ func (e *exporter) addSettings(path, folder string, values *tree.Value, entries 
 			values = tree.Merge(values, tree.NewTable().With([]string{"hooks", string(h.Event)}, groups))
 		}
 	}
-	e.add(path, indentJSON(json.RawMessage(values.JSON())))
+	e.addJSON(path, values.JSON())
 	return nil
-}
-
-func hasHandlers(values *tree.Value) bool {
-	return len(settings.Handlers(settings.Root(values.JSON()).Member("hooks"))) > 0
-}
-
-// runsOwnCommand reports whether an instance starts a command that the team wrote, which the export cannot carry.
-func runsOwnCommand(instance engine.Instance) bool {
-	givesCommands := func(option engine.Option) bool {
-		return option.Kind == engine.Commands && len(instance.Values[option.Name]) > 0
-	}
-	// A rule's options of that kind are conditions, and only its run starts anything.
-	return len(instance.Values["run"]) > 0 ||
-		!instance.IsRule() && slices.ContainsFunc(instance.Recipe.Options(), givesCommands)
 }
 
 // missingBuild returns the message for a session on a system for which the export has no build.
@@ -227,49 +214,22 @@ func (e *exporter) missingBuild() string {
 }
 
 // addPluginManifests must be called after the other files are added. The client updates a plugin only when its version
-// changes, so the version ends in a hash of those files.
+// changes, so the version ends in a hash of those files. The name has no character that JSON would escape.
 func (e *exporter) addPluginManifests() {
-	const description = "Hooks exported by sentinela"
+	release := version.Canonical(version.Current) + "-x" + checksum([]byte(checksums(e.files)))[:12]
+	about := fmt.Sprintf(`"name": %q, "description": "Hooks exported by sentinela"`, e.Name)
 
-	type person struct {
-		Name string `json:"name"`
-	}
-	type plugin struct {
-		Name        string `json:"name"`
-		Description string `json:"description"`
-		Version     string `json:"version,omitempty"`
-		Author      person `json:"author,omitzero"`
-		Source      string `json:"source,omitempty"`
-	}
-	type marketplace struct {
-		Name        string   `json:"name"`
-		Description string   `json:"description"`
-		Owner       person   `json:"owner"`
-		Plugins     []plugin `json:"plugins"`
-	}
-
-	e.add(".claude-plugin/plugin.json", indentJSON(plugin{
-		Name:        e.Name,
-		Description: description,
-		Version:     version.Canonical(version.Current) + "-x" + checksum([]byte(checksums(e.files)))[:12],
-		Author:      person{e.Name},
-	}))
-	e.add(".claude-plugin/marketplace.json", indentJSON(marketplace{
-		Name:        e.Name,
-		Description: description,
-		Owner:       person{e.Name},
-		Plugins:     []plugin{{Name: e.Name, Description: description, Source: "./"}},
-	}))
+	plugin := fmt.Sprintf(`{%s, "version": %q, "author": {"name": %q}}`, about, release, e.Name)
+	marketplace := fmt.Sprintf(`{%s, "owner": {"name": %q}, "plugins": [{%[1]s, "source": "./"}]}`, about, e.Name)
+	e.addJSON(".claude-plugin/plugin.json", plugin)
+	e.addJSON(".claude-plugin/marketplace.json", marketplace)
 }
 
-// indentJSON returns a value as the text of a file, with & < and > left readable.
-func indentJSON[T any](value T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+// addJSON adds a file that holds a JSON text, indented.
+func (e *exporter) addJSON(name, text string) {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, []byte(text), "", "  "); err != nil {
 		panic(err) // The client would not start with a drop-in that is not JSON.
 	}
-	return text.String()
+	e.add(name, indented.String()+"\n")
 }

@@ -50,7 +50,7 @@ func TestAPluginReplacesOnlyItsOwnFiles(t *testing.T) {
 	must(t, err)
 
 	// The manifest has a hook of the team's own and no recipe, so the export needs no executable.
-	plan := func(command string) (*Export, error) {
+	plan := func(command string) (*generator.Plan, error) {
 		text := `settings.hooks.Stop = [{ hooks = [{ type = "command", command = "` + command + `" }] }]`
 		must(t, os.WriteFile(target.Manifest, []byte(text), 0o644))
 		state, err := generator.Read(target)
@@ -60,7 +60,8 @@ func TestAPluginReplacesOnlyItsOwnFiles(t *testing.T) {
 	versionAfter := func(command string) string {
 		planned, err := plan(command)
 		must(t, err)
-		must(t, planned.Apply())
+		_, err = planned.Apply()
+		must(t, err)
 		data, err := os.ReadFile(filepath.Join(out, ".claude-plugin", "plugin.json"))
 		must(t, err)
 		return gjson.GetBytes(data, "version").Str

@@ -16,19 +16,6 @@ import (
 // checksumsFile lists what an export wrote, which is all that a later one may replace. sha256sum -c reads it.
 const checksumsFile = "SHA256SUMS"
 
-// Export is the plan of an export.
-type Export struct {
-	*generator.Plan
-	// Programs is empty, since the executables are among the plan's changes.
-	Programs []generator.Change
-}
-
-// Apply writes the plan. An export installs nothing, so there are no notes.
-func (x *Export) Apply() error {
-	_, err := x.Plan.Apply()
-	return err
-}
-
 // exportFile is a file that the export should have. Nil content stands for one that it should not have.
 type exportFile struct {
 	name      string // It is the path from the export's folder, with slashes.
@@ -54,7 +41,7 @@ func checksums(files []exportFile) (text string) {
 }
 
 // finish compares the gathered files with the export's folder. The list of checksums goes into the subfolder ownFolder.
-func (e *exporter) finish(ownFolder string) (_ *Export, err error) {
+func (e *exporter) finish(ownFolder string) (_ *generator.Plan, err error) {
 	list := generator.Change{Path: filepath.Join(e.Dir, ownFolder, checksumsFile), Mode: 0o644}
 	if list.Before, err = list.Current(); err != nil {
 		return nil, err
@@ -84,7 +71,7 @@ func (e *exporter) finish(ownFolder string) (_ *Export, err error) {
 		}
 	}
 	e.plan.Add(list)
-	return &Export{Plan: e.plan}, e.plan.Verify()
+	return e.plan, e.plan.Verify()
 }
 
 // planFile plans one file, which every user of the machine can read. A file that is already at the path must be the

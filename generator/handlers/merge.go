@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/group"
 )
 
 // Merge edits a valid settings text until its handlers of ours are exactly the wanted ones. Keys that the user has
@@ -23,7 +24,7 @@ func merge(text string, wanted []Handler, skip func(entry.Command) bool) string 
 
 	text = jsonedit.EnsureObject(text)
 	// Adding comes before removing, so that a container which is still needed stays where it is.
-	for _, step := range []func(merger) []jsonedit.Edit{merger.replaceNulls, merger.update, merger.add, merger.remove} {
+	for _, step := range []func(merger) []jsonedit.Edit{merger.update, merger.add, merger.remove} {
 		root := settings.Root(text)
 		m := merger{text: text, root: root, hooks: root.Member("hooks"), wanted: wanted}
 		m.pair(skip)
@@ -38,7 +39,7 @@ type merger struct {
 	root, hooks settings.Node
 	wanted      []Handler
 	existing    map[identity]settings.Handler // These handlers in the text serve a wanted one.
-	stale       []settings.Handler            // These are ours, and serve none.
+	stale       map[int]bool                  // It holds the offsets of those that are ours, and serve none.
 }
 
 // identity is what makes a handler in the text the same as a wanted one, whatever its options.
@@ -59,6 +60,7 @@ func (m *merger) pair(skip func(entry.Command) bool) {
 	}
 
 	m.existing = map[identity]settings.Handler{}
+	m.stale = map[int]bool{}
 	for _, found := range settings.Handlers(m.hooks) {
 		command, isCurrent := entry.Parse(found.Command())
 		id := identity{command.Kind, found.EventName(), command.Guard}
@@ -68,14 +70,14 @@ func (m *merger) pair(skip func(entry.Command) bool) {
 		case !isCurrent && !migrate.IsCommand(found.Command()): // The handler is the user's.
 		case skip(command):
 		case !isCurrent || !isWanted:
-			m.stale = append(m.stale, found)
+			m.stale[found.Index] = true
 		case !isRepeat:
 			m.existing[id] = found
 		case !w.acceptsMatcher(first) && w.acceptsMatcher(found):
 			m.existing[id] = found
-			m.stale = append(m.stale, first)
+			m.stale[first.Index] = true
 		default:
-			m.stale = append(m.stale, found)
+			m.stale[found.Index] = true
 		}
 	}
 }
@@ -83,19 +85,6 @@ func (m *merger) pair(skip func(entry.Command) bool) {
 // acceptsMatcher reports whether an existing handler has the wanted matcher. "*" means the same as no matcher.
 func (h Handler) acceptsMatcher(existing settings.Handler) bool {
 	return existing.Matcher() == h.matcher || h.matcher == "" && existing.Matcher() == "*"
-}
-
-// replaceNulls puts an empty container where the text has something else, as in "hooks": null or "Stop": null.
-func (m merger) replaceNulls() (edits []jsonedit.Edit) {
-	if len(m.wanted) > 0 && m.hooks.Exists() && !m.hooks.IsObject() {
-		return []jsonedit.Edit{jsonedit.Replace(m.hooks, "{}")}
-	}
-	for _, event := range m.hooks.Members() {
-		if !event.IsArray() && HasEvent(m.wanted, event.Key) {
-			edits = append(edits, jsonedit.Replace(event, "[]"))
-		}
-	}
-	return edits
 }
 
 // update brings the existing handlers up to date. It changes the matcher only of a group with no other handler.
@@ -145,90 +134,88 @@ func (h Handler) replacesTimeout(seconds float64) bool {
 	return seconds < float64(h.timeout) || seconds == float64(h.earlierTimeout)
 }
 
-// add appends a group for each wanted handler that the text lacks.
+// add appends a group for each wanted handler that the text lacks. It replaces whatever stands in the place of a
+// container, as in "hooks": null or "Stop": null.
 func (m merger) add() (edits []jsonedit.Edit) {
-	var events []hook.EventName
-	groups := map[hook.EventName][]jsonedit.Item{}
-	for _, w := range m.wanted {
-		existing, found := m.existing[w.identity()]
-		if found && w.acceptsMatcher(existing) {
-			continue
-		}
-		// An existing handler gets here if it shares its group, whose matcher is then not ours to change. It is copied
-		// with its keys to a group of its own, and the next step removes the original.
-		if groups[w.Event] == nil {
-			events = append(events, w.Event)
-		}
-		groups[w.Event] = append(groups[w.Event], jsonedit.Item{Raw: w.Group(existing.Raw)})
-	}
-	if len(events) == 0 {
-		return nil
-	}
-
 	layout := jsonedit.LayoutOf(m.text, m.root)
 	var newEvents []jsonedit.Item
-	for _, name := range events {
-		if event := m.hooks.Member(string(name)); event.Exists() {
-			edits = append(edits, layout.Append(event, groups[name]...))
-		} else {
-			newEvents = append(newEvents, jsonedit.Item{Key: string(name), Raw: jsonedit.Container("[]", groups[name])})
+	names, byEvent := group.By(m.wanted, func(w Handler) string { return string(w.Event) })
+	for _, name := range names {
+		var groups []jsonedit.Item
+		for _, w := range byEvent[name] {
+			// An existing handler has another matcher if it shares its group, which is then not ours to change. It is
+			// copied with its keys to a group of its own, and the next step removes the original.
+			if existing, found := m.existing[w.identity()]; !found || !w.acceptsMatcher(existing) {
+				groups = append(groups, jsonedit.Item{Raw: w.Group(existing.Raw)})
+			}
+		}
+
+		if event := m.hooks.Member(name); !event.IsArray() {
+			newEvents = append(newEvents, jsonedit.Item{Key: name, Raw: jsonedit.Container("[]", groups)})
+		} else if groups != nil {
+			edits = append(edits, layout.Append(event, groups...))
 		}
 	}
 
 	switch {
-	case !m.hooks.Exists():
-		hooks := jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)}
-		edits = append(edits, layout.Append(m.root, hooks))
-	case len(newEvents) > 0:
-		edits = append(edits, layout.Append(m.hooks, newEvents...))
+	case newEvents == nil:
+		return edits
+	case m.hooks.IsObject():
+		return append(edits, layout.Set(m.hooks, newEvents...)...)
 	}
-	return edits
+	return layout.Set(m.root, jsonedit.Item{Key: "hooks", Raw: jsonedit.Container("{}", newEvents)})
 }
 
 // remove takes out the stale handlers, and the groups, events and "hooks" key that this leaves empty. A group stays if
 // the user has given it a key of their own.
 func (m merger) remove() []jsonedit.Edit {
-	if len(m.stale) == 0 {
-		return nil
-	}
-
-	stale := map[int]bool{}
-	for _, handler := range m.stale {
-		stale[handler.Index] = true
-	}
-	isStale := func(handler settings.Node) bool { return stale[handler.Index] }
+	isStale := func(handler settings.Node) bool { return m.stale[handler.Index] }
 	isUsersKey := func(member settings.Node) bool { return member.Key != "hooks" && member.Key != "matcher" }
 
-	group := func(group settings.Node) ([]jsonedit.Edit, bool) {
+	inGroup := func(group settings.Node) ([]jsonedit.Edit, bool) {
 		edits, emptied := jsonedit.Remove(group.Member("hooks"), isStale)
 		return edits, emptied && !slices.ContainsFunc(group.Members(), isUsersKey)
 	}
-	event := func(event settings.Node) ([]jsonedit.Edit, bool) { return prune(event, group) }
+	inEvent := func(event settings.Node) ([]jsonedit.Edit, bool) { return jsonedit.Prune(event, inGroup) }
 
-	edits, _ := prune(m.root, func(member settings.Node) ([]jsonedit.Edit, bool) {
+	edits, _ := jsonedit.Prune(m.root, func(member settings.Node) ([]jsonedit.Edit, bool) {
 		if member.Index != m.hooks.Index {
 			return nil, false
 		}
-		return prune(member, event)
+		return jsonedit.Prune(member, inEvent)
 	})
 	return edits
 }
 
-// pruner returns the edits of a container, and whether they leave it empty.
-type pruner func(settings.Node) (edits []jsonedit.Edit, emptied bool)
+// The local settings can hold two sets of handlers: their own, and copies of the project's for sessions in a subfolder.
+// Each set is merged without regard to the other.
 
-// prune edits each child of a container with inner, and removes a child that inner empties. A child whose key is a
-// duplicate stays, since the client would otherwise start to read the earlier one.
-func prune(container settings.Node, inner pruner) (edits []jsonedit.Edit, emptied bool) {
-	seen := map[string]bool{}
-	own, emptied := jsonedit.Remove(container, func(child settings.Node) bool {
-		childEdits, childEmptied := inner(child)
-		gone := childEmptied && (container.IsArray() || !seen[child.Key])
-		seen[child.Key] = true
-		if !gone {
-			edits = append(edits, childEdits...)
+// RunsProject reports whether a command starts the hook on the project's lock. In the local settings that is a copy.
+func RunsProject(c entry.Command) bool { return c.Kind == entry.Engine && c.Scope == settings.Project }
+
+// HasCopies reports whether a settings text has any handler that [RunsProject].
+func HasCopies(text string) bool { return len(copiesOf(text)) > 0 }
+
+// MergeInto is [Merge] for the settings of a scope. It leaves the copies in the local settings alone.
+func MergeInto(scope settings.Scope, text string, wanted []Handler) string {
+	return merge(text, wanted, func(c entry.Command) bool { return scope == settings.Local && RunsProject(c) })
+}
+
+// MergeCopies edits the local settings until their copies are those of the handlers in the project's settings.
+func MergeCopies(local, project string) string {
+	return merge(local, copiesOf(project), func(c entry.Command) bool { return !RunsProject(c) })
+}
+
+// copiesOf keeps each handler's timeout, since the client prefers the copy to the original.
+func copiesOf(text string) (copies []Handler) {
+	root, _ := settings.Parse(text)
+	for _, h := range settings.Handlers(root.Member("hooks")) {
+		if command, ours := entry.Parse(h.Command()); ours && RunsProject(command) {
+			copies = append(copies, Handler{
+				Event: h.EventName(), matcher: h.Matcher(), timeout: int(h.Member("timeout").Num),
+				command: command, line: h.Command(),
+			})
 		}
-		return gone
-	})
-	return append(edits, own...), emptied
+	}
+	return copies
 }

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -133,18 +134,14 @@ func versionOf(program string) string {
 
 // copyProgram replaces an executable in one step, even while it runs. The caller holds the lock for it.
 func copyProgram(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
+	info, statErr := os.Stat(from)
+	content, err := os.ReadFile(from)
+	if err := cmp.Or(statErr, err); err != nil {
 		return err
 	}
 
 	transaction.RemoveLeftovers(to)
-	staged, err := transaction.Stage(to, source, 0o755)
+	staged, err := transaction.Stage(to, content, 0o755)
 	if err != nil {
 		return err
 	}

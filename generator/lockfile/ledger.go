@@ -89,7 +89,14 @@ func decodeLedger(sections []lock.Section) ownership.Ledger {
 		}
 	}
 
-	numberRepeats(ledger.Records)
+	// Equal items of a list are numbered, which gives them different IDs.
+	repeats := map[tree.ID]int{}
+	for i, record := range ledger.Records {
+		if record.IsItem() {
+			ledger.Records[i].Item.Repeat = repeats[record.ID]
+			repeats[record.ID]++
+		}
+	}
 	return ledger
 }
 
@@ -116,17 +123,6 @@ func appendRecord(records []ownership.Record, path []string, layer string, field
 		leaf.Item = tree.ItemIDs([]*tree.Value{leaf.Value})[0]
 	}
 	return append(records, ownership.Record{Leaf: leaf, Origin: origin})
-}
-
-// numberRepeats numbers the equal items of each list, which gives them different IDs.
-func numberRepeats(records []ownership.Record) {
-	repeats := map[tree.ID]int{}
-	for i, record := range records {
-		if record.IsItem() {
-			records[i].Item.Repeat = repeats[record.ID]
-			repeats[record.ID]++
-		}
-	}
 }
 
 // readReplaced reads one line of the section [replaced]. It skips a text that would break the settings if it were put

@@ -9,6 +9,7 @@
 package lockfile
 
 import (
+	"maps"
 	"slices"
 
 	"sentinela/generator/edit/jsonedit"
@@ -141,11 +142,9 @@ func (c *Contents) readLists(section lock.Section) {
 // Union adds what another copy of the lock knows of ownership and pins.
 func (c Contents) Union(other Contents) Contents {
 	c.Ledger = c.Ledger.Union(other.Ledger)
-	for id, origin := range other.Provenance {
-		if _, known := c.Provenance[id]; !known {
-			c.Provenance[id] = origin
-		}
-	}
+	known := c.Provenance
+	c.Provenance = maps.Clone(other.Provenance)
+	maps.Copy(c.Provenance, known)
 
 	for name, pin := range other.Pins {
 		own := c.Pins[name] // It is zero if this copy has no such pin.

@@ -6,27 +6,23 @@ import (
 	"strings"
 
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/group"
 )
 
 // KeepOrder puts the ledger's sections and lines in the order that an earlier lock had them. A new layer would
 // otherwise move hundreds of lines that have not changed.
 func KeepOrder(file, earlier lock.File) {
-	isLedger := func(section lock.Section) bool { return strings.HasPrefix(section.Name, settingsSection) }
-	start := slices.IndexFunc(file.Sections, isLedger)
-	if start < 0 {
-		return
-	}
+	name := func(section lock.Section) string { return section.Name }
+	isOther := func(section lock.Section) bool { return !strings.HasPrefix(section.Name, settingsSection) }
+	ledger := slices.DeleteFunc(slices.Clone(earlier.Sections), isOther)
+	sortAsBefore(file.Sections, ledger, name)
 
-	end := start
-	for ; end < len(file.Sections) && isLedger(file.Sections[end]); end++ {
-		section := file.Sections[end]
-		isSame := func(s lock.Section) bool { return s.Name == section.Name }
-		if i := slices.IndexFunc(earlier.Sections, isSame); i >= 0 {
-			identity := func(f lock.Field) string { return f.Key + f.JSON }
-			sortAsBefore(section.Fields, earlier.Sections[i].Fields, identity)
+	_, byName := group.By(ledger, name)
+	for _, section := range file.Sections {
+		if same := byName[section.Name]; same != nil {
+			sortAsBefore(section.Fields, same[0].Fields, func(f lock.Field) string { return f.Key + f.JSON })
 		}
 	}
-	sortAsBefore(file.Sections[start:end], earlier.Sections, func(s lock.Section) string { return s.Name })
 }
 
 // sortAsBefore sorts the items that earlier has among their own places. A new item stays where the manifest puts it,

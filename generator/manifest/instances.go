@@ -117,17 +117,10 @@ func optionValues(option engine.Option, value *tree.Value) ([]string, error) {
 
 // OptionValue converts the strings that the engine keeps for an option to a value of the option's type.
 func OptionValue(option engine.Option, values []string) *tree.Value {
-	switch {
-	case option.Kind == engine.Number:
-		return &tree.Value{Kind: tree.Integer, Text: values[0]}
-	case option.Kind == engine.Switch:
-		return &tree.Value{Kind: tree.Bool, Text: values[0]}
-	case option.Kind == engine.Table:
-		return rowsTable(values)
-	case option.IsList():
-		return tree.NewStrings(values...)
+	if option.Kind == engine.Table {
+		return rowsTable(values) // The rows keep their order, which the option's JSON does not.
 	}
-	return tree.NewString(values[0])
+	return tree.ParseJSON(string(option.JSON(values)))
 }
 
 // readRows reads an option that is a table as rows of the form KEY=VALUE. A table inside it gives keys with dots.

@@ -6,6 +6,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/group"
 )
 
 // Leave takes everything that sentinela added out of a valid settings text, and puts back everything that it replaced.
@@ -25,7 +26,6 @@ type releaser struct {
 // release takes out of the text the earlier ledger's values that the present ledger, now, does not have.
 func release(text string, earlier, now Ledger, leaving bool) string {
 	r := releaser{
-		released:     map[tree.ID][]Record{},
 		wanted:       now.ByID(),
 		replaced:     earlier.Replaced,
 		leaving:      leaving,
@@ -37,9 +37,7 @@ func release(text string, earlier, now Ledger, leaving bool) string {
 	if len(records) == 0 || settings.Blank(text) {
 		return text
 	}
-	for _, record := range records {
-		r.released[record.ID] = append(r.released[record.ID], record)
-	}
+	_, r.released = group.By(records, func(record Record) tree.ID { return record.ID })
 	r.keys = keysOf(records, Added, Imported)
 
 	edits, _ := r.object(settings.Root(text), "")

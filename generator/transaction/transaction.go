@@ -5,11 +5,9 @@
 package transaction
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,10 +43,10 @@ func (t *Transaction) Add(name, path string, before, after []byte, mode fs.FileM
 	path = paths.Physical(path)
 	RemoveLeftovers(path)
 
-	forward, err := stageBytes(path, after, mode)
+	forward, err := Stage(path, after, mode)
 	var back Replacement
 	if err == nil {
-		back, err = stageBytes(path, before, mode)
+		back, err = Stage(path, before, mode)
 	}
 
 	t.steps = append(t.steps, step{name, forward, back})
@@ -121,18 +119,13 @@ func RemoveLeftovers(path string) {
 	}
 }
 
-// stageBytes is [Stage] for content in memory. Nil content stages a deletion.
-func stageBytes(path string, content []byte, mode fs.FileMode) (Replacement, error) {
-	if content == nil {
-		return Replacement{Path: path}, nil
-	}
-	return Stage(path, bytes.NewReader(content), mode)
-}
-
 // Stage writes content beside path with that file's mode, else the given one, else the usual one. A given mode with
-// executable bits comes first, since the file that is replaced may have lost them.
-func Stage(path string, content io.Reader, mode fs.FileMode) (Replacement, error) {
+// executable bits comes first, since the file that is replaced may have lost them. Nil content stages a deletion.
+func Stage(path string, content []byte, mode fs.FileMode) (Replacement, error) {
 	r := Replacement{Path: path}
+	if content == nil {
+		return r, nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return r, err
 	}
@@ -152,7 +145,7 @@ func Stage(path string, content io.Reader, mode fs.FileMode) (Replacement, error
 		return r, err
 	}
 
-	_, err = io.Copy(file, content)
+	_, err = file.Write(content)
 	if err == nil && mode != 0 {
 		err = file.Chmod(mode)
 	}

@@ -26,7 +26,7 @@ func (a *app) applyCommand() *cobra.Command {
 			if os.Getenv(entry.BootstrapVariable) == "1" && !a.dryRun {
 				return a.bootstrap()
 			}
-			return a.carryOut(chosen.adding(a.dir))
+			return a.carryOut(a.planFor(chosen))
 		},
 	}
 	chosen.addFlags(cmd)

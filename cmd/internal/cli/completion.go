@@ -10,23 +10,6 @@ import (
 	"sentinela/recipes"
 )
 
-// addCompletion adds cobra's own commands now, so that they can be given examples like the others.
-func addCompletion(root *cobra.Command) {
-	root.InitDefaultCompletionCmd()
-	root.InitDefaultHelpCmd()
-	for _, cmd := range root.Commands() {
-		switch cmd.Name() {
-		case "help":
-			cmd.Example = "  sentinela help apply"
-		case "completion":
-			cmd.Example = "  source <(sentinela completion bash)"
-			for _, shell := range cmd.Commands() {
-				shell.Example = "  sentinela completion " + shell.Name()
-			}
-		}
-	}
-}
-
 // completeRecipes completes the last name in a list with commas, such as "push-guard,pre".
 func completeRecipes(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	earlier := typed[:strings.LastIndexByte(typed, ',')+1]

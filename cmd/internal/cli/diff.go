@@ -13,7 +13,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Args: refuseBareNames,
 		RunE: func(*cobra.Command, []string) error {
 			a.dryRun = true
-			plan, err := a.planAndWrite(a.target, chosen.adding(a.dir))
+			plan, err := a.planAndWrite(a.target, a.planFor(chosen))
 			if err == nil {
 				err = a.showPlan(plan)
 			}

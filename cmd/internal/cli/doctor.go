@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 
 	"sentinela/generator/doctor"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/secrets"
+	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/repo"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -128,20 +132,14 @@ func (a *app) applyFixes(scopes []settings.Scope) error {
 // showFindings prints findings as a compiler does. The first line of a message is the problem, and the rest is the fix.
 // A finding that is repeated is printed once, followed by its other places.
 func (a *app) showFindings(findings []doctor.Finding) {
-	places := map[string][]string{}
-	for _, f := range findings {
-		key := f.Severity + f.Message
-		places[key] = append(places[key], fmt.Sprintf("%s:%d:%d", oneLine(f.File), f.Line, f.Column))
-	}
-
-	for _, f := range findings {
-		key := f.Severity + f.Message
-		at, unprinted := places[key]
-		if !unprinted {
-			continue
+	keys, repeats := group.By(findings, func(f doctor.Finding) string { return f.Severity + f.Message })
+	for _, key := range keys {
+		var at []string
+		for _, f := range repeats[key] {
+			at = append(at, fmt.Sprintf("%s:%d:%d", oneLine(f.File), f.Line, f.Column))
 		}
-		delete(places, key)
 
+		f := repeats[key][0]
 		problem, fix, _ := strings.Cut(f.Message, "\n")
 		a.out.styled(bold, "%s: ", at[0])
 		a.out.styled(verdictStyle(f.Severity), "%s %s", f.Severity, f.Code)
@@ -175,5 +173,29 @@ func (a *app) showDoctorTotals(report doctor.Report) {
 		a.err.printf("\nErrors: %d. Warnings: %d. `sentinela doctor --fix` fixes %d.\n", errs, warnings, fixable)
 	default:
 		a.err.printf("\nErrors: %d. Warnings: %d.\n", errs, warnings)
+	}
+}
+
+// annotate prints findings as workflow commands of GitHub Actions, which a pull request shows beside the lines at
+// fault.
+func (a *app) annotate(findings []doctor.Finding) {
+	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+
+	// GitHub's file names start at the top of the repository. Outside one, Rel fails and the folder is "".
+	folder, _ := filepath.Rel(repo.Find(a.target.Project).Top, a.target.Project)
+
+	for _, f := range findings {
+		// Credentials are hidden first, since one that follows an escaped line break would no longer start a word.
+		text := strings.Replace(secrets.Redact(f.Message), "\n", "\nfix: ", 1)
+		place := ""
+		if strings.HasPrefix(f.File, "~/") || filepath.IsAbs(f.File) {
+			// A file outside the repository cannot be annotated, so the message names it.
+			text = fmt.Sprintf("%s:%d: %s", f.File, f.Line, text)
+		} else {
+			file := property.Replace(filepath.ToSlash(filepath.Join(folder, f.File)))
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,", file, f.Line, f.Column)
+		}
+		a.out.printf("::%s %stitle=%s::%s\n", f.Severity, place, f.Code, message.Replace(text))
 	}
 }

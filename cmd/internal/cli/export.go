@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +15,7 @@ import (
 type instructions func(export.Request) string
 
 // exporter plans one kind of export.
-type exporter func(*generator.State, export.Request) (*export.Export, error)
+type exporter func(*generator.State, export.Request) (*generator.Plan, error)
 
 func (a *app) exportCommand() *cobra.Command {
 	var request export.Request
@@ -75,20 +74,19 @@ func (a *app) export(request export.Request, plan exporter, next string) error {
 	}
 	planned, err := plan(state, request)
 	if err == nil && !a.dryRun {
-		err = planned.Apply()
+		_, err = planned.Apply() // An export installs nothing, so there are no notes.
 	}
 	if err != nil {
 		return err
 	}
 
-	changes := slices.Concat(planned.Programs, planned.Changes)
 	if a.json {
-		return printJSON(a.out, a.reportOf(planned.Plan, changes, planned.Diff()))
+		return printJSON(a.out, a.reportOf(planned))
 	}
 	a.out.diff(planned.Diff())
 	a.err.warn(planned.Warnings...)
 	if !a.dryRun {
-		a.listWritten(planned.Plan, changes, "")
+		a.listWritten(planned, "")
 		a.err.printf("%s\n", next)
 	}
 	return nil

@@ -3,9 +3,9 @@ package cli
 import (
 	"fmt"
 
-	"sentinela/recipes"
-
 	"github.com/spf13/cobra"
+
+	"sentinela/recipes"
 )
 
 // addCommands adds every command to the root, in the groups and the order in which the help lists them.
@@ -25,7 +25,6 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.importCommand(), a.tidyCommand(), a.migrateCommand())
 	group("Roll it out to a team:", a.checkCommand(), a.replayCommand(), a.exportCommand())
 	group("Look things up:", a.eventsCommand(), a.schemaCommand())
-	addCompletion(root)
 	answerGuesses(root)
 }
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
-
 	"sentinela/templates"
 )
 
@@ -22,14 +22,14 @@ type inventory []scopeContents
 
 type scopeContents struct {
 	*generator.State
-	*generator.Resolved
+	joined layers.Joined
 	// running holds the instances that are on, which the client must find in a settings file that loads.
 	running []engine.Instance
 }
 
 func contentsOf(state *generator.State) scopeContents {
-	resolved, _ := state.Resolve() // The caller has already warned of an error.
-	contents := scopeContents{State: state, Resolved: cmp.Or(resolved, &generator.Resolved{})}
+	joined, _ := state.Layers() // The caller has already warned of an error.
+	contents := scopeContents{State: state, joined: joined}
 	if !state.Discarded() {
 		contents.running = state.Running()
 	}
@@ -49,8 +49,8 @@ func (v inventory) describe(instance engine.Instance) listedInstance {
 			item.On = append(item.On, string(scope.Scope))
 			item.Required = item.Required || scope.Requires(id)
 		}
-		item.From = append(item.From, scope.From[id]...)
-		item.Off = item.Off || scope.Scope == settings.Local && slices.Contains(scope.Off, id)
+		item.From = append(item.From, scope.joined.From(id)...)
+		item.Off = item.Off || scope.Scope == settings.Local && scope.joined.TurnsOff(id)
 	}
 	item.Off = item.Off && slices.Contains(item.On, string(settings.Project)) && !item.Required
 	item.Summary = instance.Recipe.Summary
@@ -83,11 +83,12 @@ func (v inventory) report() listReport {
 				report.Rules = append(report.Rules, v.describe(instance))
 			}
 		}
-		for _, value := range scope.Values {
-			setting := listedSetting{value.Key, masked(value), value.IsItem, scope.Scope, value.From}
+		for _, leaf := range scope.joined.Settings.Leaves() {
+			from := scope.joined.Layer(leaf.Value.Layer).Shown
+			setting := listedSetting{leaf.Key, masked(leaf), leaf.IsItem(), scope.Scope, from}
 			report.Settings = append(report.Settings, setting)
 		}
-		report.extends = report.extends || len(scope.Extends) > 0
+		report.extends = report.extends || len(scope.joined.Extends) > 0
 	}
 	for _, preset := range presets() {
 		report.Presets = append(report.Presets, listedPreset{Name: preset.Name, Summary: preset.Summary})
@@ -96,17 +97,12 @@ func (v inventory) report() listReport {
 }
 
 // masked returns a setting's value, or a mask if the value is or holds a credential.
-func masked(setting generator.Setting) json.RawMessage {
-	var text string
-	if json.Unmarshal([]byte(setting.JSON), &text) != nil {
-		text = setting.JSON
-	}
-
-	name := setting.Key[strings.LastIndexByte(setting.Key, '.')+1:]
-	if _, found := secrets.InValue(name, text); found {
+func masked(leaf tree.Leaf) json.RawMessage {
+	name := leaf.Key[strings.LastIndexByte(leaf.Key, '.')+1:]
+	if _, found := secrets.InValue(name, cmp.Or(leaf.Value.Text, leaf.Value.JSON())); found {
 		return json.RawMessage(`"` + secrets.Mask + `"`)
 	}
-	return json.RawMessage(setting.JSON)
+	return json.RawMessage(leaf.Value.JSON())
 }
 
 // presets returns the presets under the names that extends takes, such as "preset:safe".

@@ -83,25 +83,18 @@ type planReport struct {
 	Summary []generator.SummaryLine `json:"summary"`
 }
 
-// reportOf returns the report on some changes of a plan, without a summary.
-func (a *app) reportOf(plan *generator.Plan, changes []generator.Change, diff string) planReport {
+func (a *app) reportOf(plan *generator.Plan) planReport {
 	report := planReport{
-		Changed:  len(changes) > 0,
-		Written:  len(changes) > 0 && !a.dryRun,
+		Changed:  len(plan.Changes) > 0,
+		Written:  len(plan.Changes) > 0 && !a.dryRun,
 		Files:    []string{},
-		Diff:     diff,
+		Diff:     plan.Diff(),
 		Warnings: append([]string{}, plan.Warnings...),
+		Summary:  append([]generator.SummaryLine{}, plan.Summary()...),
 	}
-	for _, change := range changes {
+	for _, change := range plan.Changes {
 		report.Files = append(report.Files, plan.Name(change.Path))
 	}
-	return report
-}
-
-// summaryOf returns the report on a plan that changes settings.
-func (a *app) summaryOf(plan *generator.Plan) planReport {
-	report := a.reportOf(plan, plan.Changes, plan.Diff())
-	report.Summary = append([]generator.SummaryLine{}, plan.Summary()...)
 	return report
 }
 
@@ -111,7 +104,7 @@ func (a *app) showPlan(plan *generator.Plan) error {
 		plan.Warnings = append(plan.Warnings, plan.Ignored()...)
 	}
 	if a.json {
-		return printJSON(a.out, a.summaryOf(plan))
+		return printJSON(a.out, a.reportOf(plan))
 	}
 
 	diff := plan.ShortDiff()
@@ -131,11 +124,11 @@ func (a *app) showPlan(plan *generator.Plan) error {
 }
 
 // listWritten prints a line for each file that was written or deleted, after margin, or says that there was none.
-func (a *app) listWritten(plan *generator.Plan, changes []generator.Change, margin string) {
-	if len(changes) == 0 {
+func (a *app) listWritten(plan *generator.Plan, margin string) {
+	if len(plan.Changes) == 0 {
 		a.err.printf("Nothing to change in %s\n", plan.Name(plan.Settings))
 	}
-	for _, change := range changes {
+	for _, change := range plan.Changes {
 		verb := "Wrote"
 		if change.After == nil {
 			verb = "Deleted"
@@ -147,8 +140,8 @@ func (a *app) listWritten(plan *generator.Plan, changes []generator.Change, marg
 // showWritten tells the user, after a write, which files changed, which hooks are on and what to commit.
 func (a *app) showWritten(plan *generator.Plan) {
 	a.err.warn(plan.Missing()...)
-	a.listWritten(plan, plan.Changes, "")
-	if !plan.HasContent() {
+	a.listWritten(plan, "")
+	if !plan.HasContent {
 		return
 	}
 

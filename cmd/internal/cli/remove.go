@@ -8,7 +8,7 @@ import (
 
 func (a *app) removeCommand() *cobra.Command {
 	var chosen selection
-	var all bool
+	var request generator.Request
 	cmd := &cobra.Command{
 		Use:   "remove",
 		Short: "Take recipes, rules or sources out of the manifest and the settings",
@@ -16,22 +16,22 @@ func (a *app) removeCommand() *cobra.Command {
   sentinela remove --extends preset:audit
   sentinela remove --all --dry-run`,
 		Args: refuseBareNames,
-		RunE: func(*cobra.Command, []string) (err error) {
-			namesSomething := len(chosen.names)+len(chosen.sources)+len(chosen.agents) > 0
-			if all == namesSomething { // Exactly one of the two is needed.
+		RunE: func(*cobra.Command, []string) error {
+			namesSomething := len(request.Remove)+len(chosen.sources)+len(chosen.agents) > 0
+			if request.RemoveAll == namesSomething { // Exactly one of the two is needed.
 				return usage("say what to remove: either --recipe NAME, --extends SOURCE, --agent NAME or --all")
 			}
-			request := generator.Request{Remove: chosen.names, RemoveAll: all}
-			request.RemoveExtends, request.RemoveAgents, err = chosen.sourcesAndAgents(a.target, a.dir)
+			named, err := a.requestOf(chosen)
 			if err != nil {
 				return usageError{err}
 			}
+			request.RemoveExtends, request.RemoveAgents = named.Extends, named.Agents
 			return a.carryOut(requesting(request))
 		},
 	}
-	recipeFlag(cmd, &chosen.names, "remove the recipe or rule `NAME`")
+	recipeFlag(cmd, &request.Remove, "remove the recipe or rule `NAME`")
 	chosen.sourceFlags(cmd, "stop building on `SOURCE`", "stop setting up the agent `NAME`")
-	cmd.Flags().BoolVar(&all, "all", false, "remove all that sentinela added")
+	cmd.Flags().BoolVar(&request.RemoveAll, "all", false, "remove all that sentinela added")
 	a.writingFlags(cmd)
 	return cmd
 }

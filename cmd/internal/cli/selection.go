@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
-	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
 	"sentinela/recipes/rules"
@@ -38,7 +38,7 @@ func (s *selection) sourceFlags(cmd *cobra.Command, extendsHelp, agentHelp strin
 	cmd.Flags().StringArrayVar(&s.sources, "extends", nil, extendsHelp)
 	_ = cmd.RegisterFlagCompletionFunc("extends", completeSources)
 	cmd.Flags().StringSliceVar(&s.agents, "agent", nil, agentHelp)
-	completeWith(cmd, "agent", generator.AgentNames()...)
+	completeWith(cmd, "agent", manifest.AgentNames()...)
 }
 
 // refuseBareNames refuses arguments. In `sentinela apply notify` the user means a recipe, so the error shows the flag.
@@ -49,10 +49,10 @@ func refuseBareNames(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// adding returns a planner that adds what the flags ask for. A relative path in --extends starts at dir.
-func (s *selection) adding(dir string) planner {
+// planFor returns the planner of what the flags of apply and diff ask for.
+func (a *app) planFor(chosen selection) planner {
 	return func(state *generator.State) (*generator.Plan, error) {
-		request, err := s.request(state.Target, dir)
+		request, err := a.requestOf(chosen)
 		if err != nil {
 			return nil, usageError{err}
 		}
@@ -60,34 +60,33 @@ func (s *selection) adding(dir string) planner {
 	}
 }
 
-func (s *selection) request(target generator.Target, dir string) (request generator.Request, err error) {
-	for _, name := range s.names {
+// requestOf returns the request that adds what the flags name. A relative path in --extends starts at the folder of -C.
+func (a *app) requestOf(chosen selection) (request generator.Request, err error) {
+	for _, name := range chosen.names {
 		if _, err := findOrAddInstance(&request.Set, strings.TrimSpace(name)); err != nil {
 			return request, err
 		}
 	}
-	for _, assignment := range s.assignments {
+	for _, assignment := range chosen.assignments {
 		if err := assign(&request, assignment); err != nil {
 			return request, err
 		}
 	}
-
-	request.Extends, request.Agents, err = s.sourcesAndAgents(target, dir)
-	return request, err
-}
-
-// sourcesAndAgents converts the values of --extends, as typed in dir, and of --agent to the form that a request takes.
-func (s *selection) sourcesAndAgents(target generator.Target, dir string) ([]string, []hook.Client, error) {
-	var sources []string
-	for _, typed := range s.sources {
-		source, err := target.SourceFrom(dir, typed)
+	for _, typed := range chosen.sources {
+		source, err := a.target.SourceFrom(a.dir, typed)
 		if err != nil {
-			return nil, nil, err
+			return request, err
 		}
-		sources = append(sources, source)
+		request.Extends = append(request.Extends, source)
 	}
-	agents, err := generator.ParseAgents(s.agents)
-	return sources, agents, err
+	for _, name := range chosen.agents {
+		agent, err := manifest.ParseAgent(name)
+		if err != nil {
+			return request, err
+		}
+		request.Agents = append(request.Agents, agent)
+	}
+	return request, nil
 }
 
 // findOrAddInstance returns the instance with this ID from the list, and first adds it if the list lacks it.

@@ -59,14 +59,14 @@ func (a *app) tidy() error {
 		plan.Warnings = append(plan.Warnings, a.untidyScopes()...)
 	}
 	if a.json {
-		return printJSON(a.out, tidyReport{a.summaryOf(plan), report})
+		return printJSON(a.out, tidyReport{a.reportOf(plan), report})
 	}
 
 	a.out.diff(plan.Diff())
 	a.showTidyReport(report)
 	a.err.warn(plan.Warnings...)
 	if !a.dryRun || len(plan.Changes) == 0 {
-		a.listWritten(plan, plan.Changes, "")
+		a.listWritten(plan, "")
 	}
 	if !a.dryRun && len(plan.Changes) > 0 {
 		a.err.printf("To bring the entries back, run: sentinela undo --scope %s\n", plan.Scope)

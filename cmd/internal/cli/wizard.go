@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/shellwords"
@@ -57,7 +58,7 @@ func (a *app) wizard(accessible bool) error {
 		return nil
 	case plans.IsEmpty():
 		a.err.warn(slices.Concat(plans.Warnings, plans.Missing())...)
-		a.listWritten(plans.Plan, nil, "")
+		a.listWritten(plans.Plan, "")
 		return nil
 	}
 
@@ -95,7 +96,7 @@ func (a *app) showNextSteps(plan *generator.Plan) {
 		a.err.printf(" The hooks' program is now in ~/.sentinela/bin. There is nothing to commit.\n")
 	} else {
 		a.err.printf(" Claude Code takes the change up within seconds.\n")
-		a.listWritten(plan, plan.Changes, "  ")
+		a.listWritten(plan, "  ")
 	}
 
 	switch shared := plan.ToCommit(); {
@@ -111,31 +112,22 @@ func (a *app) showNextSteps(plan *generator.Plan) {
 
 	step("One thing to try:", somethingToTry(plan.Instances))
 	if len(plan.Changes) > 0 {
-		undo := "sentinela undo"
-		if plan.Scope != settings.Project {
-			undo += " --scope " + string(plan.Scope)
-		}
-		step("To take it back:", undo)
+		step("To take it back:", "sentinela undo"+plan.ScopeFlag())
 	}
 }
 
 // whatTeammatesSee says what the committed hooks mean for someone who has not installed sentinela.
 func whatTeammatesSee(plan *generator.Plan) string {
-	state, err := plan.After()
-	if err != nil || len(plan.Instances) == 0 {
-		return ""
-	}
-	joined, _ := state.Layers() // The plan was made from these same layers.
-	if joined.Bootstrap != "" {
-		return "\nA teammate's first session sets sentinela up by itself, with:\n  " + joined.Bootstrap + "\n"
-	}
-
-	notice := "\nA teammate without sentinela is told to install it when a session starts.\n"
+	const notice = "\nA teammate without sentinela is told to install it when a session starts.\n"
 	isGuard := func(instance engine.Instance) bool { return instance.Check().IsGuard() }
 	switch {
-	case !slices.ContainsFunc(plan.Instances, isGuard), joined.WithoutSentinela == "warn":
+	case len(plan.Instances) == 0:
+		return ""
+	case plan.Top.Bootstrap != "":
+		return "\nA teammate's first session sets sentinela up by itself, with:\n  " + plan.Top.Bootstrap + "\n"
+	case !slices.ContainsFunc(plan.Instances, isGuard), plan.Top.WithoutSentinela == manifest.Warn:
 		return notice + "Until then, these hooks are off for them.\n"
-	case joined.WithoutSentinela == "block":
+	case plan.Top.WithoutSentinela == manifest.Block:
 		return notice + "Until then, Claude Code refuses whatever a guard would have checked.\n"
 	}
 	return notice + "Until then, Claude Code asks them before anything that a guard would check.\n"

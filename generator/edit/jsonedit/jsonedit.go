@@ -27,12 +27,8 @@ type Edit struct {
 
 // Apply returns the text with the edits made. They must not overlap, and may come in any order.
 func Apply(text string, edits ...Edit) string {
-	if len(edits) == 0 {
-		return text
-	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return a.From - b.From })
 	var out strings.Builder
-	out.Grow(len(text) + 4096)
 	done := 0
 	for _, edit := range edits {
 		out.WriteString(text[done:edit.From])
@@ -139,7 +135,7 @@ func (l Layout) Set(object settings.Node, items ...Item) (edits []Edit) {
 	var missing []Item
 	for _, item := range items {
 		if member := object.Member(item.Key); member.Exists() {
-			edits = append(edits, Replace(member, item.Raw))
+			edits = append(edits, l.replace(member, l.leadOf(member), item.Raw))
 		} else {
 			missing = append(missing, item)
 		}
@@ -181,6 +177,11 @@ func (l Layout) Reshape(value settings.Node, raw string) Edit {
 	if strings.Contains(value.Raw, "\n") {
 		lead = l.newline + l.margin(value.Start)
 	}
+	return l.replace(value, lead, raw)
+}
+
+// replace puts raw in the place of a value, on several lines if lead has a line break.
+func (l Layout) replace(value settings.Node, lead, raw string) Edit {
 	return Replace(value, l.render(lead, []Item{{Raw: raw}})[1+len(lead):])
 }
 

@@ -45,28 +45,14 @@ type Leaf struct {
 }
 
 // Leaves lists the leaves under a table, in order.
-func (v *Value) Leaves() []Leaf { return v.appendLeaves(nil, "") }
+func (v *Value) Leaves() []Leaf { return v.LeavesAt("") }
 
 // LeavesAt lists the leaves of a value that stands at key, which may be a leaf itself.
-func (v *Value) LeavesAt(key string) []Leaf { return v.appendLeaves(nil, key) }
-
-// isLeafAt reports whether the value at key is a leaf itself. The root, whose key is "", never is.
-func (v *Value) isLeafAt(key string) bool { return len(v.Children) == 0 && key != "" }
-
-func (v *Value) appendLeaves(leaves []Leaf, key string) []Leaf {
-	if v == nil {
-		return leaves
-	}
-	if v.isLeafAt(key) {
-		return append(leaves, Leaf{ID{Key: key}, v})
-	}
-
-	for i, id := range ItemIDs(v.Items()) {
-		leaves = append(leaves, Leaf{ID{key, id}, v.Children[i]})
-	}
-	for _, member := range v.Members() {
-		leaves = member.appendLeaves(leaves, Join(key, member.Key))
-	}
+func (v *Value) LeavesAt(key string) (leaves []Leaf) {
+	v.filter(key, func(leaf Leaf) bool {
+		leaves = append(leaves, leaf)
+		return false
+	})
 	return leaves
 }
 
@@ -95,7 +81,8 @@ func (v *Value) ByID() map[ID]*Value {
 
 // filter is [Value.Filter] for the value at key. It returns nil if nothing is kept.
 func (v *Value) filter(key string, keep func(Leaf) bool) *Value {
-	if v == nil || v.isLeafAt(key) && keep(Leaf{ID{Key: key}, v}) {
+	isLeaf := v != nil && len(v.Children) == 0 && key != "" // The root, whose key is "", never is one.
+	if v == nil || isLeaf && keep(Leaf{ID{Key: key}, v}) {
 		return v
 	}
 

@@ -59,6 +59,14 @@ func (j Joined) Inherited() Joined {
 	return Join(Stack{Layers: append(slices.Clone(j.Layers[:len(j.Layers)-1]), &Layer{})}, j.Provenance)
 }
 
+// From names the layers that define the instance with this ID as messages show them, the strongest last.
+func (j Joined) From(id string) (names []string) {
+	for _, name := range j.Provenance[id].Layers {
+		names = append(names, j.Layer(name).Shown)
+	}
+	return names
+}
+
 // Check refuses a recipe or rule whose options do not fit together. The error points into the last layer that has the
 // instance's table. It also refuses the loss of anything that a layer requires.
 func (j Joined) Check() error {

@@ -53,25 +53,25 @@ func (s *Survey) newDraft(scope settings.Scope) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := d.State.Resolve()
+	joined, err := d.State.Layers()
 	if err != nil {
 		return nil, err
 	}
 	d.isSetUp = s.isSetUp(d.State)
 
 	for _, recipe := range recipes.All() {
-		d.Items = append(d.Items, d.recipeItem(recipe, resolved.Instances))
+		d.Items = append(d.Items, d.recipeItem(recipe, joined.Instances))
 	}
-	d.offerPresets(resolved.Extends)
+	d.offerPresets(joined.Extends)
 	d.offerSwaps()
 	d.offerTidying()
-	d.offerForTeam()
-	d.refresh(d.State, resolved)
+	d.offerForTeam(joined)
+	d.refresh(joined)
 	// The rules that are listed so far are those that the scope has.
 	for _, item := range d.Items {
 		item.WasOn = item.WasOn || item.isRule()
 	}
-	if err := d.offerMaintenance(resolved); err != nil {
+	if err := d.offerMaintenance(joined); err != nil {
 		return nil, err
 	}
 

@@ -7,9 +7,14 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/doctor"
+	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/group"
 	"sentinela/internal/sys/text"
+	"sentinela/internal/toolchain"
+	"sentinela/recipes/guards"
 )
 
 // Fact is one row of the opening screen.
@@ -19,13 +24,13 @@ type Fact struct {
 	None  string // None is shown if the value is empty.
 }
 
-// Facts returns what was found, apart from doctor's findings.
-func (s *Survey) Facts() []Fact {
+// factsOf returns the facts of a project whose settings the survey has read.
+func (s *Survey) factsOf(project string) []Fact {
 	ours := func(state *generator.State) []string { return names(state.Running()) }
 	return []Fact{
-		{"Built with", strings.Join(s.Stack, ", "), "nothing that sentinela knows"},
-		{"Default branch", s.DefaultBranch, "none found"},
-		{"Secret files", strings.Join(s.SecretFiles, ", "), "none found"},
+		{"Built with", strings.Join(toolchain.Open(project).Stack(), ", "), "nothing that sentinela knows"},
+		{"Default branch", guards.DefaultBranch(project), "none found"},
+		{"Secret files", strings.Join(guards.SecretFiles(project), ", "), "none found"},
 		{"Your hooks", s.byScope(s.hookCounts), "none"},
 		{"Permissions", s.byScope(permissionCounts), "no rules"},
 		{"sentinela", s.byScope(ours), "nothing is on yet"},
@@ -65,33 +70,21 @@ func permissionCounts(state *generator.State) (counts []string) {
 }
 
 // hookCounts counts the user's own hooks in a scope by event, as in "2 on PreToolUse".
-func (s *Survey) hookCounts(state *generator.State) []string {
-	var events []string
-	for _, h := range s.Hooks {
-		if h.scope == state.Scope {
-			events = append(events, string(h.Event))
-		}
+func (s *Survey) hookCounts(state *generator.State) (counts []string) {
+	inScope := slices.DeleteFunc(slices.Clone(s.Hooks), func(h ForeignHook) bool { return h.scope != state.Scope })
+	events, hooks := group.By(inScope, func(h ForeignHook) hook.EventName { return h.Event })
+	for _, event := range events {
+		counts = append(counts, fmt.Sprintf("%d on %s", len(hooks[event]), event))
 	}
-	return tally(events, func(n int, event string) string { return fmt.Sprintf("%d on %s", n, event) })
+	return counts
 }
 
 // Diagnosis sums up doctor's findings, as in "1 error and 2 warnings".
 func (s *Survey) Diagnosis() string {
-	var severities []string
-	for _, f := range s.Findings {
-		severities = append(severities, f.Severity)
+	var counts []string
+	severities, findings := group.By(s.Findings, func(f doctor.Finding) string { return f.Severity })
+	for _, severity := range severities {
+		counts = append(counts, text.Count(len(findings[severity]), severity))
 	}
-	return cmp.Or(strings.Join(tally(severities, text.Count), " and "), "no faults found")
-}
-
-// tally returns a phrase for each run of one word, with the number of times that the word occurs.
-func tally(words []string, phrase func(n int, word string) string) (phrases []string) {
-	counts := map[string]int{}
-	for _, word := range words {
-		counts[word]++
-	}
-	for _, word := range slices.Compact(words) {
-		phrases = append(phrases, phrase(counts[word], word))
-	}
-	return phrases
+	return cmp.Or(strings.Join(counts, " and "), "no faults found")
 }

@@ -5,6 +5,7 @@ import (
 
 	"sentinela/generator"
 	"sentinela/generator/doctor"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/sys/text"
 )
 
@@ -12,7 +13,7 @@ import (
 const maintenanceGroup = "Upkeep"
 
 // offerMaintenance adds the fix item if doctor can fix something, and the import item if there is something to import.
-func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
+func (d *Draft) offerMaintenance(joined layers.Joined) error {
 	fixes, err := doctor.Fixes(d.dir, d.State.Scope)
 	if err != nil {
 		return err
@@ -33,8 +34,8 @@ func (d *Draft) offerMaintenance(resolved *generator.Resolved) error {
 	}
 
 	// If an import cannot be planned, it is not offered, and the preview says what is wrong.
-	_, imported, err := d.resolveAfter(generator.Request{Import: true})
-	if err == nil && imported.Settings != resolved.Settings {
+	imported, err := d.layersAfter(generator.Request{Import: true})
+	if err == nil && imported.Settings.JSON() != joined.Settings.JSON() {
 		d.Items = append(d.Items, &Item{
 			Kind:    Import,
 			Name:    "import",

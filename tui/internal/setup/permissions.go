@@ -1,14 +1,13 @@
 package setup
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"sentinela/generator"
+	"sentinela/generator/edit/tree"
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 )
@@ -18,20 +17,20 @@ type permissionRule struct{ list, text string }
 
 func permissionLists() []string { return []string{"deny", "ask", "allow"} }
 
-// permissionsOf returns the manifest's rules, each with the layer that gives it.
-func permissionsOf(resolved *generator.Resolved) map[permissionRule]string {
-	layers := map[permissionRule]string{}
-	for _, value := range resolved.Values {
-		if list, found := strings.CutPrefix(value.Key, "permissions."); found && value.IsItem {
-			layers[permissionRule{list, gjson.Parse(value.JSON).Str}] = value.From
+// permissionsOf returns the manifest's rules, each with the name of the layer that gives it.
+func permissionsOf(joined layers.Joined) map[permissionRule]string {
+	from := map[permissionRule]string{}
+	for _, list := range joined.Settings.At("permissions").Members() {
+		for _, item := range list.Items() {
+			from[permissionRule{list.Key, item.Text}] = item.Layer
 		}
 	}
-	return layers
+	return from
 }
 
 // offerPermissions adds an item for each permission rule of the settings file or the manifest that has none yet.
-func (d *Draft) offerPermissions(resolved *generator.Resolved) {
-	managed := permissionsOf(resolved)
+func (d *Draft) offerPermissions(joined layers.Joined) {
+	managed := permissionsOf(joined)
 	listed := map[permissionRule]bool{}
 	for _, item := range d.Listed(true) {
 		listed[permissionRule{item.Group, item.Name}] = true
@@ -42,24 +41,24 @@ func (d *Draft) offerPermissions(resolved *generator.Resolved) {
 	}
 
 	for _, list := range permissionLists() {
-		for _, root := range []settings.Node{d.State.Root, settings.Root(resolved.Settings)} {
-			for _, element := range root.Member("permissions").Member(list).Elements() {
-				rule := permissionRule{list, element.Str}
-				if listed[rule] || rule.text == "" {
-					continue
-				}
-				listed[rule] = true
-
-				item := permissionItem(rule)
-				item.unmanaged = managed[rule] == ""
-				if list == "allow" {
-					item.remark = d.allowNotes[rule.text]
-				}
-				if verdict := d.lintPermission(rule); verdict.Word == "error" {
-					item.Summary = "Does not work: " + verdict.Text
-				}
-				d.Items = append(d.Items, item)
+		inFile := tree.FromNode(d.State.Root.Member("permissions").Member(list))
+		for _, element := range slices.Concat(inFile.Items(), joined.Settings.At("permissions", list).Items()) {
+			rule := permissionRule{list, element.Text}
+			if listed[rule] || !element.Is(tree.String) || rule.text == "" {
+				continue
 			}
+			listed[rule] = true
+
+			item := permissionItem(rule)
+			_, isManaged := managed[rule]
+			item.unmanaged = !isManaged
+			if list == "allow" {
+				item.remark = d.allowNotes[rule.text]
+			}
+			if verdict := d.lintPermission(rule); verdict.Word == "error" {
+				item.Summary = "Does not work: " + verdict.Text
+			}
+			d.Items = append(d.Items, item)
 		}
 	}
 }
@@ -83,9 +82,9 @@ func permissionItem(rule permissionRule) *Item {
 // permissionEdits returns the edits that make the manifest's permission lists agree with the ticks.
 func (d *Draft) permissionEdits() (edits []generator.SettingEdit) {
 	edit := func(list string, operation generator.Operation, rules []string) {
-		if encoded, _ := json.Marshal(rules); len(rules) > 0 {
-			key := "permissions." + list
-			edits = append(edits, generator.SettingEdit{Key: key, Operation: operation, JSON: string(encoded)})
+		if key := "permissions." + list; len(rules) > 0 {
+			encoded := tree.NewStrings(rules...).JSON()
+			edits = append(edits, generator.SettingEdit{Key: key, Operation: operation, JSON: encoded})
 		}
 	}
 
@@ -145,11 +144,10 @@ func (d *Draft) tryPermission(rule permissionRule) Verdict {
 // lintPermission runs the checks of package settings on a file that holds only this rule. The verdict is an error for a
 // rule that would do nothing, and a warning for one that may not mean what the user intends.
 func (d *Draft) lintPermission(rule permissionRule) Verdict {
-	encoded, _ := json.Marshal(rule.text)
-	root := settings.Root(fmt.Sprintf(`{"permissions": {%q: [%s]}}`, rule.list, encoded))
+	file := tree.NewTable().With([]string{"permissions", rule.list}, tree.NewStrings(rule.text))
 
 	verdict := Verdict{"sound", permissionItem(rule).Summary + "."}
-	for _, found := range settings.Check(root, d.State.SettingsContext()) {
+	for _, found := range settings.Check(settings.Root(file.JSON()), d.State.SettingsContext()) {
 		verdict = Verdict{"warning", found.Problem + "; " + found.Fix}
 		if found.Severity <= settings.Broken {
 			return Verdict{"error", verdict.Text}

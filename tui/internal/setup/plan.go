@@ -38,6 +38,8 @@ func (d *Draft) Plan() (*Plans, error) {
 			d.requestInstance(&request, item)
 		case item.Kind == Swap && ticked:
 			requestSwap(&request, item.swap)
+		case item.Kind == Bootstrap && ticked:
+			request.Top = d.bootstrap
 		case item.Kind == Agent && ticked && !item.WasOn:
 			request.Agents = append(request.Agents, hook.Client(item.Name))
 		case item.Kind == Agent && !ticked && item.WasOn:
@@ -46,9 +48,6 @@ func (d *Draft) Plan() (*Plans, error) {
 	}
 
 	plan, err := d.planAfterUpkeep(request)
-	if err == nil && d.willDo(Bootstrap) {
-		plan, err = plan.WithTop(d.bootstrap)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/generator"
+	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/templates"
 )
@@ -18,11 +19,10 @@ const (
 )
 
 // offerPresets adds an item for each built-in preset, and then for whatever else the manifest extends.
-func (d *Draft) offerPresets(extends []string) {
-	others := slices.Clone(extends)
+func (d *Draft) offerPresets(extends []manifest.Source) {
 	for _, preset := range templates.Presets() {
 		source := "preset:" + preset.Name
-		others = slices.DeleteFunc(others, func(other string) bool { return other == source })
+		isListed := func(listed manifest.Source) bool { return listed.Preset == preset.Name }
 
 		item := &Item{
 			Kind:    Preset,
@@ -31,7 +31,7 @@ func (d *Draft) offerPresets(extends []string) {
 			Summary: preset.Summary,
 			Details: "A preset is a set of recipes, and you can still untick any of them. It stays as it is today " +
 				"until you run `sentinela update`.",
-			WasOn:  slices.Contains(extends, source),
+			WasOn:  slices.ContainsFunc(extends, isListed),
 			source: source,
 			remark: "Turns on " + strings.Join(partsOf(source), ", "),
 		}
@@ -43,15 +43,17 @@ func (d *Draft) offerPresets(extends []string) {
 		d.Items = append(d.Items, item)
 	}
 
-	for _, source := range others {
-		d.Items = append(d.Items, &Item{
-			Kind:    Preset,
-			Name:    source,
-			Group:   presetGroup,
-			Summary: "Another manifest, which this one extends",
-			WasOn:   true,
-			source:  source,
-		})
+	for _, source := range extends {
+		if d.find(func(item *Item) bool { return item.source == source.String() }) == nil {
+			d.Items = append(d.Items, &Item{
+				Kind:    Preset,
+				Name:    source.String(),
+				Group:   presetGroup,
+				Summary: "Another manifest, which this one extends",
+				WasOn:   true,
+				source:  source.String(),
+			})
+		}
 	}
 }
 
@@ -69,15 +71,15 @@ func partsOf(source string) (names []string) {
 func (d *Draft) refreshFromPresets() error {
 	var request generator.Request
 	request.Extends, request.RemoveExtends = d.changes(Preset, presetGroup)
-	state, resolved, err := d.resolveAfter(request)
+	joined, err := d.layersAfter(request)
 	if err == nil {
-		d.refresh(state, resolved)
+		d.refresh(joined)
 	}
 	return err
 }
 
-// resolveAfter returns the scope's files as they would be after a request, and what their manifest then holds.
-func (d *Draft) resolveAfter(request generator.Request) (*generator.State, *generator.Resolved, error) {
+// layersAfter returns what the scope's manifest and its layers would hold after a request.
+func (d *Draft) layersAfter(request generator.Request) (layers.Joined, error) {
 	state := d.State
 	if len(request.Extends)+len(request.RemoveExtends) > 0 || request.Import {
 		plan, err := d.planAfterUpkeep(request)
@@ -85,51 +87,48 @@ func (d *Draft) resolveAfter(request generator.Request) (*generator.State, *gene
 			state, err = plan.After()
 		}
 		if err != nil {
-			return nil, nil, err
+			return layers.Joined{}, err
 		}
 	}
-	resolved, err := state.Resolve()
-	return state, resolved, err
+	return state.Layers()
 }
 
-// refresh lists the rules of a state's manifest, and records for each item whether that manifest turns it on, and from
-// which layer.
-func (d *Draft) refresh(state *generator.State, resolved *generator.Resolved) {
+// refresh lists the rules of a manifest, and records for each item whether that manifest turns it on, and from which
+// layer.
+func (d *Draft) refresh(joined layers.Joined) {
 	// The rules that an earlier tick of a preset brought are dropped, and come back below if they still apply.
 	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool {
 		return item.isRule() && !item.WasOn && item.choice == nil
 	})
-	for _, instance := range resolved.Instances {
+	for _, instance := range joined.Instances {
 		if instance.IsRule() && d.findSame(ruleItem(instance)) == nil {
 			d.Items = append(d.Items, ruleItem(instance))
 		}
 	}
-	d.offerPermissions(resolved)
+	d.offerPermissions(joined)
 	d.sortItems()
 
-	joined, _ := state.Layers() // These are the layers that were resolved.
-	permissions := permissionsOf(resolved)
+	permissions := permissionsOf(joined)
 	for _, item := range d.Items {
 		switch item.Kind {
 		case Recipe, Rule:
-			item.inForce = layers.Has(resolved.Instances, item.instance.ID())
+			item.inForce = layers.Has(joined.Instances, item.instance.ID())
 			item.required = joined.IsRequired(item.instance.ID())
-			item.from = d.inheritance(resolved.From[item.instance.ID()]...)
+			item.from = inheritance(joined, cmp.Or(joined.Provenance[item.instance.ID()].Layers...))
 		case Permission:
 			layer, managed := permissions[permissionRule{item.Group, item.Name}]
 			item.inForce = managed || item.unmanaged
-			item.from = d.inheritance(layer)
+			item.from = inheritance(joined, layer)
 		default:
 			item.inForce = item.WasOn
 		}
 	}
 }
 
-// inheritance returns "from LAYER" for the first of an item's layers, or "" if that is the manifest itself.
-func (d *Draft) inheritance(layers ...string) string {
-	layer := cmp.Or(layers...)
-	if layer == "" || layer == d.State.Name(d.State.Manifest) {
+// inheritance returns "from LAYER", or "" if the layer is the manifest itself.
+func inheritance(joined layers.Joined, layer string) string {
+	if layer == layers.Own {
 		return ""
 	}
-	return "from " + layer
+	return "from " + joined.Layer(layer).Shown
 }

@@ -196,7 +196,7 @@ func TestSecretFilesAreFoundAndProtected(t *testing.T) {
 	d := open(t, project(t, ".env", "", ".env.example", "", "api/.env.local", "", "node_modules/x/.env", "",
 		"certs/dev.pem", "-----BEGIN EC PRIVATE KEY-----", "certs/ca.pem", "-----BEGIN CERTIFICATE-----"))
 
-	if got := strings.Join(d.SecretFiles, " "); got != ".env api/.env.local certs/dev.pem" {
+	if got := d.Facts[2]; got.Name != "Secret files" || got.Value != ".env, api/.env.local, certs/dev.pem" {
 		t.Errorf("found %s", got)
 	}
 	has(t, described(t, d), "paths: .env, .env.*, credentials.json, config/production.yaml, /certs/dev.pem\n")

@@ -19,18 +19,13 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/secrets"
-	"sentinela/internal/toolchain"
-	"sentinela/recipes/guards"
 )
 
 // Survey is what a project has now, in every scope.
 type Survey struct {
-	// Stack names the project's languages and tools.
-	Stack         []string
-	DefaultBranch string
-	SecretFiles   []string
-	Hooks         []ForeignHook    // These are the user's own hooks, in every scope.
-	Findings      []doctor.Finding // Errors come before warnings.
+	Facts    []Fact           // They say what was found, apart from doctor's findings.
+	Hooks    []ForeignHook    // These are the user's own hooks, in every scope.
+	Findings []doctor.Finding // Errors come before warnings.
 
 	dir    string
 	states []*generator.State // There is one for each scope, starting with the project scope.
@@ -55,17 +50,9 @@ func takeSurvey(dir string) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := report.Findings
-	slices.SortStableFunc(findings, func(a, b doctor.Finding) int { return strings.Compare(a.Severity, b.Severity) })
 
-	project := targets[0].Project
-	s := &Survey{
-		Stack:         toolchain.Open(project).Stack(),
-		DefaultBranch: guards.DefaultBranch(project),
-		SecretFiles:   guards.SecretFiles(project),
-		Findings:      findings,
-		dir:           dir,
-	}
+	s := &Survey{Findings: report.Findings, dir: dir}
+	slices.SortStableFunc(s.Findings, func(a, b doctor.Finding) int { return strings.Compare(a.Severity, b.Severity) })
 	for _, target := range targets {
 		state, err := generator.Read(target)
 		if err != nil {
@@ -79,6 +66,7 @@ func takeSurvey(dir string) (*Survey, error) {
 			}
 		}
 	}
+	s.Facts = s.factsOf(targets[0].Project)
 	return s, nil
 }
 
@@ -113,11 +101,7 @@ func isIn(f doctor.Finding, state *generator.State, value settings.Node) bool {
 
 // commandOf returns a handler's command line or, for a handler that runs no command, its JSON.
 func commandOf(handler settings.Handler) string {
-	words := []string{handler.Command()}
-	for _, arg := range handler.Member("args").Elements() {
-		words = append(words, arg.Str)
-	}
-	return cmp.Or(strings.Join(words, " "), string(pretty.Ugly([]byte(handler.Raw))))
+	return cmp.Or(generator.CommandLine(handler), string(pretty.Ugly([]byte(handler.Raw))))
 }
 
 // shorten returns a hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.

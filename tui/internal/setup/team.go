@@ -3,6 +3,7 @@ package setup
 import (
 	"slices"
 
+	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/toolchain"
@@ -10,9 +11,7 @@ import (
 
 // offerForTeam adds an item for each other agent that reads this scope, and one for the bootstrap if the project has a
 // way to install sentinela.
-func (d *Draft) offerForTeam() {
-	joined, _ := d.State.Layers() // The draft has resolved these same layers.
-
+func (d *Draft) offerForTeam(joined layers.Joined) {
 	offer := func(client hook.Client, unread settings.Scope, details string) {
 		if isOn := slices.Contains(joined.Agents, client); isOn || d.State.Scope != unread {
 			summary := "Runs the same hooks in " + client.Title()

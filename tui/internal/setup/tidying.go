@@ -8,6 +8,7 @@ import (
 	"sentinela/generator/tidy"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/group"
 )
 
 const shareGroup = "Share"
@@ -52,19 +53,16 @@ func (d *Draft) offerTidying() {
 
 // offerRemovals adds one item for each rule that a report would remove from a scope, however many copies of it go.
 func (d *Draft) offerRemovals(report tidy.Report, state *generator.State) {
-	offered := map[string]bool{}
-	for _, entry := range report.Removable {
-		if !offered[entry.Rule] {
-			d.Items = append(d.Items, &Item{
-				Kind:     Tidy,
-				Name:     entry.Rule,
-				Group:    "Remove",
-				Summary:  "Takes this allow entry out of " + state.Name(state.Settings),
-				remark:   secrets.Redact(entry.Reason),
-				personal: state != d.State,
-			})
-		}
-		offered[entry.Rule] = true
+	rules, copies := group.By(report.Removable, func(entry tidy.Entry) string { return entry.Rule })
+	for _, rule := range rules {
+		d.Items = append(d.Items, &Item{
+			Kind:     Tidy,
+			Name:     rule,
+			Group:    "Remove",
+			Summary:  "Takes this allow entry out of " + state.Name(state.Settings),
+			remark:   secrets.Redact(copies[rule][0].Reason),
+			personal: state != d.State,
+		})
 	}
 }
 
