@@ -64,7 +64,8 @@ func takeCheckpoint(
 		Protected: protectedFiles(pass),
 	})
 	if err != nil {
-		return nil, tellNoCheckpoint(pass, err)
+		reply.Append(tellNoCheckpoint(pass, err))
+		return nil, reply
 	}
 
 	saved := savedCall{Root: project.Root, ID: taken.ID, Copies: copies}
@@ -78,7 +79,7 @@ func takeCheckpoint(
 		err = savedCallOf(pass).Set(saved)
 	}
 	if err != nil {
-		return state, tellNoCheckpoint(pass, err)
+		reply.Append(tellNoCheckpoint(pass, err))
 	}
 
 	if taken.ExpiryIsDue() {

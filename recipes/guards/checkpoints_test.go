@@ -142,6 +142,21 @@ func TestRestoreInALinkedWorktree(t *testing.T) {
 	s.givesBack("git reset -q --hard HEAD~; git clean -qf", "1 commit on fix", "b (deleted)")
 }
 
+// The blobs of the folder a were never fetched, and some versions of git give up when they are asked about one.
+func TestRestoreInAPartialClone(t *testing.T) {
+	const clone = `mkdir a z; echo one > a/far; echo two > z/near; echo three > z/local; git add .; git commit -qm files
+		git clone -q --bare . ../origin.git; git -C ../origin.git config uploadpack.allowFilter true; rm -rf .git a z
+		git clone -q --filter=blob:none --sparse "file://$PWD/../origin.git" .; git sparse-checkout set z
+		`
+	t.Run("committed files", func(t *testing.T) {
+		newSession(t, clone+"echo mine > z/new").givesBack("rm -r z", "z/new (deleted)")
+	})
+	t.Run("a file that git overlooks", func(t *testing.T) {
+		s := newSession(t, clone+"git update-index --assume-unchanged z/local; echo mine >> z/local")
+		s.givesBack("rm z/local", "z/local (deleted)")
+	})
+}
+
 func TestRealRestoreWithReftable(t *testing.T) {
 	git := scratch.Needs(t, "NEW_GIT")
 	s := newSession(t, "true")
@@ -265,6 +280,15 @@ func TestTheUserHearsOnceThatNoCheckpointIsTaken(t *testing.T) {
 	s.Sh(`cd ~/.sentinela/checkpoints/*/; rm blobs; mv blobs.kept blobs`)
 	s.restore(notice)
 	scratch.Equal(t, "the file, from the older checkpoint", s.Read("a"), "mine\n")
+}
+
+func TestALossInTheBackgroundIsToldEvenIfTheNextCheckpointFails(t *testing.T) {
+	s := newSession(t, "echo mine > a")
+	monitor := enginetest.Call(t, s.Dir, hook.PreToolUse, "tool_name", "Monitor", "tool_input.command", "make")
+	enginetest.Run(t, monitor, s.checks...)
+	s.Sh("rm a; echo damaged > .git/index")
+
+	s.Has(s.fire(hook.PreToolUse, "call", "make").Message, "a (deleted)", "could not take a checkpoint")
 }
 
 func TestTheHomeFolderIsNotSaved(t *testing.T) {

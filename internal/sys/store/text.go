@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
@@ -96,15 +97,28 @@ func Replace(path, text string, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	// Windows refuses the rename while another process reads the file, so robustio tries again.
+	rename := func(temporary string) error { return robustio.Rename(temporary, path) }
+	return WriteAside(TemporaryIn(filepath.Dir(path)), strings.NewReader(text), mode, rename)
+}
 
-	temporary := filepath.Join(filepath.Dir(path), ".sentinela-"+strconv.FormatUint(rand.Uint64(), 36))
-	err := os.WriteFile(temporary, []byte(text), mode)
-	if err == nil {
-		// Windows refuses the rename while another process reads the file, so robustio tries again.
-		err = robustio.Rename(temporary, path)
-	}
+// TemporaryIn returns a path in dir that no other process uses. It creates nothing.
+func TemporaryIn(dir string) string {
+	return filepath.Join(dir, ".sentinela-"+strconv.FormatUint(rand.Uint64(), 36))
+}
+
+// WriteAside copies content to a new file at the path temporary, and then has that file moved into place. If either
+// step fails, it removes the file.
+func WriteAside(temporary string, content io.Reader, mode os.FileMode, moveIntoPlace func(string) error) error {
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		_ = os.Remove(temporary)
+		return err
 	}
-	return err
+	defer os.Remove(temporary)
+
+	_, err = io.Copy(file, content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return moveIntoPlace(temporary)
 }

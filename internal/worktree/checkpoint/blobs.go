@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/store"
 )
 
 // maxComparedSize is how much of a file is read to compare its words with those of another version.
@@ -25,16 +26,14 @@ type digest func(content io.Reader) (sum string, err error)
 // sumOf returns the hash that names content in the store.
 func sumOf(content io.Reader) (string, error) {
 	hash := sha256.New()
-	if _, err := io.Copy(hash, content); err != nil {
-		return "", err
-	}
-	return spell(hash), nil
+	_, err := io.Copy(hash, content)
+	return spell(hash), err
 }
 
 func spell(hash hash.Hash) string { return hex.EncodeToString(hash.Sum(nil)[:16]) }
 
 // ofFile returns the sum of the file at path, or that of its target if it is a symbolic link. The sum is "" if the file
-// has gone or may not be read.
+// has gone or cannot be read, so an error means that the store cannot be written.
 func (d digest) ofFile(path string) (string, error) {
 	if target, err := os.Readlink(path); err == nil {
 		return d(strings.NewReader(target))
@@ -48,7 +47,12 @@ func (d digest) ofFile(path string) (string, error) {
 		return "", nil
 	}
 	defer content.Close()
-	return d(content)
+
+	sum, err := d(content)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == path {
+		return "", nil
+	}
+	return sum, err
 }
 
 // sumOnDisk returns the sum of the file at path, or "" if there is no file or link that can be read.
@@ -63,31 +67,16 @@ func (p Project) blobPath(sum string) string { return p.path(blobsFolder, sum) }
 // even if the source changes meanwhile. It rewrites a blob that exists, since a fresh time keeps [Expire] away from it.
 func (p Project) saveBlob(content io.Reader) (sum string, err error) {
 	hash := sha256.New()
-	err = writeTemporary(p.path(blobsFolder), io.TeeReader(content, hash), func(temporary string) error {
-		return os.Rename(temporary, p.blobPath(spell(hash)))
-	})
+	rename := func(temporary string) error { return os.Rename(temporary, p.blobPath(spell(hash))) }
+	err = store.WriteAside(store.TemporaryIn(p.path(blobsFolder)), io.TeeReader(content, hash), 0o600, rename)
 	return spell(hash), err
 }
 
-// writeFile puts content at a path in one step, by way of a file in the folder temporaries.
+// writeFile puts content at a path in one step, by way of a file in the folder temporaries. In the store, that is the
+// folder of blobs, where [Expire] finds the file if this process is killed.
 func writeFile(temporaries, path string, content io.Reader) error {
-	return writeTemporary(temporaries, content, func(temporary string) error { return os.Rename(temporary, path) })
-}
-
-// writeTemporary copies content to an owner-only file in dir, which it then has moved into place. In the store, dir is
-// the folder of blobs, where [Expire] finds the file if this process is killed.
-func writeTemporary(dir string, content io.Reader, moveIntoPlace func(temporary string) error) error {
-	file, err := os.CreateTemp(dir, ".sentinela-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-
-	_, err = io.Copy(file, content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return moveIntoPlace(file.Name())
+	rename := func(temporary string) error { return os.Rename(temporary, path) }
+	return store.WriteAside(store.TemporaryIn(temporaries), content, 0o600, rename)
 }
 
 // extract writes a saved file to path with its mode, in one step. It refuses a blob that a power cut has damaged.
@@ -104,7 +93,10 @@ func (p Project) extract(file File, path string) error {
 	}
 	defer blob.Close()
 
-	return writeTemporary(filepath.Dir(path), blob, func(temporary string) (err error) {
+	// The name is the same each time, so that a restore removes what one that was killed has left in the project.
+	aside := filepath.Join(filepath.Dir(path), ".sentinela-restore-"+file.Sum)
+	_ = os.Remove(aside)
+	return store.WriteAside(aside, blob, 0o600, func(temporary string) (err error) {
 		if file.Mode&fs.ModeSymlink == 0 {
 			err = os.Chmod(temporary, file.Mode)
 		} else {

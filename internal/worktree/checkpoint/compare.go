@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
+	"sentinela/internal/sys/text"
 )
 
 // Taken is the stored form of all that a call took, which is more than its [Losses]: it includes the agent's scratch
@@ -82,7 +82,7 @@ func (p Project) comparison(ctx context.Context, checkpoint *Checkpoint) (*compa
 	files, unreadable := p.loadFiles(checkpoint.Files)
 	earlier, err := p.TakenBy(checkpoint)
 	state := &State{Project: p, Repositories: checkpoint.Repositories, Files: files}
-	scratch := p.path(blobsFolder, fmt.Sprint("new-", rand.Uint64()))
+	scratch := store.TemporaryIn(p.path(blobsFolder))
 	return &comparison{State: state, ctx: ctx, earlier: earlier, scratch: scratch}, cmp.Or(unreadable, err)
 }
 
@@ -242,6 +242,11 @@ func (c *comparison) committedFiles(r Repository) (files []File) {
 	}
 
 	saved := byPath(c.Files)
+	for _, entry := range text.Records(g.ask("ls-files", "-t", "-z")) {
+		if name, isSparse := strings.CutPrefix(entry, "S "); isSparse { // A sparse checkout keeps it off the disk.
+			saved[filepath.Join(r.Top, name)] = File{Kind: Absent}
+		}
+	}
 	for _, file := range g.tree(r.Top, r.Head) {
 		if held, isHeld := saved[file.Path]; !isHeld || held.Kind == Committed {
 			file.Sum, file.Mode, file.Size = held.Sum, held.Mode, held.Size

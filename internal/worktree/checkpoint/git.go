@@ -105,15 +105,14 @@ func (b *startBuffer) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// tree returns the files of a commit. They have no sums, since git has their content.
+// tree returns the files of a commit. They have no sums, since git has their content. They have no sizes either: in a
+// partial clone, git 2.39 stops at the first blob that has not been fetched.
 func (g git) tree(top, commit string) (files []File) {
-	for _, record := range text.Records(g.ask("ls-tree", "-r", "-z", "--long", "--full-tree", commit)) {
-		description, name, _ := strings.Cut(record, "\t") // The description is "MODE TYPE ID SIZE".
-		if fields := strings.Fields(description); len(fields) == 4 && fields[1] == "blob" {
+	for _, record := range text.Records(g.ask("ls-tree", "-r", "-z", "--full-tree", commit)) {
+		description, name, _ := strings.Cut(record, "\t") // The description is "MODE TYPE ID".
+		if fields := strings.Fields(description); len(fields) == 3 && fields[1] == "blob" {
 			object := repo.Object{Mode: fields[0], ID: fields[2]}
-			file := File{Path: filepath.Join(top, name), Kind: Committed, Head: object, Index: object}
-			file.Size, _ = strconv.ParseInt(fields[3], 10, 64) // A partial clone may not know the size.
-			files = append(files, file)
+			files = append(files, File{Path: filepath.Join(top, name), Kind: Committed, Head: object, Index: object})
 		}
 	}
 	return files

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sentinela/internal/sys/text"
@@ -29,28 +30,34 @@ func (s *State) addInexactFiles(isProtected func(path string) bool) {
 		}
 
 		g := git{ctx: context.Background(), dir: r.Top}
-		overlooked := map[string]bool{}
-		for _, entry := range text.Records(g.ask("ls-files", "-v", "-z")) {
-			if strings.ContainsAny(entry[:1], "hsS") { // These tag assume-unchanged and skip-worktree.
-				overlooked[filepath.Join(r.Top, entry[2:])] = true
-			}
-		}
-
-		var inexact []File
-		for _, committed := range g.tree(r.Top, r.Head) {
-			file, found := statFile(committed.Path)
+		var inexact, ordinary []File
+		var blobs strings.Builder
+		for _, entry := range text.Records(g.ask("ls-files", "-v", "--stage", "-z")) {
+			description, name, _ := strings.Cut(entry, "\t") // The description is "TAG MODE ID STAGE".
+			file, found := statFile(filepath.Join(r.Top, name))
 			file.Kind = Committed
 			_, isListed := listed[file.Path]
 
 			switch {
 			case !found || isListed:
-			case overlooked[file.Path]:
+			case strings.ContainsAny(description[:1], "hsS"): // These tag assume-unchanged and skip-worktree.
 				file.Kind = Overlooked
 				inexact = append(inexact, file)
 			case isProtected != nil && isProtected(file.Path):
 				s.Files = append(s.Files, file)
-			case file.Size != committed.Size && file.Size <= maxComparedSize, !hasUsualMode(file):
+			case !hasUsualMode(file):
 				inexact = append(inexact, file)
+			case file.Size <= maxComparedSize:
+				ordinary = append(ordinary, file)
+				blobs.WriteString(strings.Fields(description)[2] + "\n")
+			}
+		}
+
+		// Git is asked only about the files on disk, since a partial clone lacks the blobs of the others.
+		sizes, _ := g.run(blobs.String(), "cat-file", "--buffer", "--batch-check=%(objectsize)")
+		for i, size := range text.Lines(sizes) {
+			if size != strconv.FormatInt(ordinary[i].Size, 10) {
+				inexact = append(inexact, ordinary[i])
 			}
 		}
 		if len(inexact) <= maxInexactFiles {
