@@ -6,24 +6,14 @@ import "strings"
 func (s *scanner) findPrivateKeys() {
 	const begin = "-----BEGIN "
 
-	for done := 0; ; {
-		found := strings.Index(s.text[done:], begin)
-		if found < 0 {
-			return
+	start := 0 // This is where the block starts in the text.
+	for block := range strings.SplitSeq(s.text, begin) {
+		label := skip(block, 0, isLabelChar)
+		if start > 0 && strings.Contains(block[:label], "PRIVATE KEY") {
+			length, confidence := keyBody(block[label:])
+			s.add(start-len(begin), start+label+length, PrivateKey, confidence)
 		}
-
-		start := done + found
-		done = skip(s.text, start+len(begin), isLabelChar)
-		if !strings.Contains(s.text[start:done], "PRIVATE KEY") {
-			continue
-		}
-
-		body := s.text[done:]
-		if next := strings.Index(body, begin); next >= 0 {
-			body = body[:next]
-		}
-		length, confidence := keyBody(body)
-		s.add(start, done+length, PrivateKey, confidence)
+		start += len(block) + len(begin)
 	}
 }
 

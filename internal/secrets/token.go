@@ -167,9 +167,7 @@ func unknownToken(word string) Confidence {
 		return Possible
 	case prefix == "" && (!longWithDigit || isEncodedLine(body)):
 		return none
-	case mixed && isRandomThroughout(body):
-		return Possible
-	case namesIssuer && longWithDigit:
+	case mixed && isRandomThroughout(body), namesIssuer && longWithDigit:
 		return Possible
 	}
 	return none

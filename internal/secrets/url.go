@@ -8,17 +8,13 @@ import (
 
 // findInURLs finds the credentials before the @ of a URL, and the random end of a webhook's path.
 func (s *scanner) findInURLs() {
-	for done := 0; ; {
-		found := strings.Index(s.text[done:], "://")
-		if found < 0 {
-			return
-		}
-
-		start := done + found + len("://")
-		done = skip(s.text, start, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, "/?") })
-		done = s.pastRawPassword(start, done)
-		if last := strings.LastIndexByte(s.text[start:done], '@'); last >= 0 {
-			s.addUserInfo(start, s.text[start:start+last])
+	start := 0
+	for before := range strings.SplitAfterSeq(s.text, "://") {
+		start += len(before)
+		end := skip(s.text, start, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !oneOf(c, "/?") })
+		authority := s.text[start:s.pastRawPassword(start, end)]
+		if last := strings.LastIndexByte(authority, '@'); last >= 0 {
+			s.addUserInfo(start, authority[:last])
 		}
 		s.addWebhook(start)
 	}

@@ -19,13 +19,11 @@ func grade(value string, kind Kind) Confidence {
 		return none
 	case wordlist.Has("base64 base64url latin1", value): // As in Buffer.from(password, 'base64').
 		return none
-	case len(value) < shortest || !looksGenerated(value) || isSample(value):
+	case len(value) < shortest || !looksGenerated(value) || isSample(value),
+		strings.ContainsAny(value, " \t\\[(") || isSelector(value): // A pattern or an expression can look random too.
 		return Possible
-	// A pattern or an expression can look random too.
-	case !strings.ContainsAny(value, " \t\\[(") && !isSelector(value):
-		return Likely
 	}
-	return Possible
+	return Likely
 }
 
 // isReference reports whether a value only says where the credential is: $TOKEN, {{ token }}, %s, op://vault/item.
@@ -51,12 +49,9 @@ func isReference(value string) bool {
 
 // isLocation reports whether a value is a path or an address. A random value in base64 can start with a slash too.
 func isLocation(value string) bool {
-	for _, start := range []string{"./", "../", "~/", "arn:", "env:", "file:"} {
-		if strings.HasPrefix(value, start) {
-			return true
-		}
-	}
-	return strings.Contains(value, "://") || at(value, 0) == '/' && !looksGenerated(value)
+	startsWith := func(start string) bool { return strings.HasPrefix(value, start) }
+	hasMark := slices.ContainsFunc([]string{"./", "../", "~/", "arn:", "env:", "file:"}, startsWith)
+	return hasMark || strings.Contains(value, "://") || startsWith("/") && !looksGenerated(value)
 }
 
 // isPlaceholder reports whether a value is a blank to fill in, or a keyword: your-key-here, xxxx, null.
@@ -80,15 +75,11 @@ func IsSample(credential string) bool {
 
 // isSample reports whether a value that may have a credential's form was evidently made up.
 func isSample(value string) bool {
-	if hasSampleMark(value) {
-		return true
-	}
-
 	// A value with few distinct characters, such as abababababab, was typed rather than generated.
 	sorted := []byte(value)
 	slices.Sort(sorted)
 	distinct := len(slices.Compact(sorted))
-	return distinct < min(10, len(value)*2/3)
+	return hasSampleMark(value) || distinct < min(10, len(value)*2/3)
 }
 
 func hasSampleMark(value string) bool {
@@ -175,16 +166,8 @@ func isCode(word string) bool {
 
 // isSelector reports whether a word is short names joined by dots, as in x25519.PrivateKey.
 func isSelector(word string) bool {
-	if !strings.Contains(word, ".") {
-		return false
-	}
-
-	for part := range strings.SplitSeq(word, ".") {
-		if !all(part, isIdentifier) || len(part) >= 16 && looksGenerated(part) {
-			return false
-		}
-	}
-	return true
+	isNoName := func(part string) bool { return !all(part, isIdentifier) || len(part) >= 16 && looksGenerated(part) }
+	return strings.Contains(word, ".") && !slices.ContainsFunc(strings.Split(word, "."), isNoName)
 }
 
 // looksLikePassword reports whether a word, such as hunter42, cannot be part of the prose or the code around it.

@@ -29,10 +29,7 @@ func MayEdit(command *effects.Command) bool {
 	if command.Git != nil {
 		return gitChangesFiles(command.Git[0], command.Git[1:])
 	}
-	if !command.Opaque || wordlist.Has(predictablePrograms, command.Name) {
-		return false
-	}
-	return !onlyChecks(command.Name, command.Args)
+	return command.Opaque && !wordlist.Has(predictablePrograms, command.Name) && !onlyChecks(command.Name, command.Args)
 }
 
 // onlyChecks reports whether a command only tests, lints or builds the project, going by its name and arguments.

@@ -13,8 +13,6 @@
 package worktree
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -23,6 +21,7 @@ import (
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
+	"sentinela/internal/sys/store"
 )
 
 // Beyond these limits, a file is compared by its size and modification time, and not by its content.
@@ -126,7 +125,7 @@ func stateOf(path string, byContent bool) State {
 	if info.Mode()&os.ModeSymlink != 0 {
 		target, _ := os.Readlink(path)
 		state.Mode = repo.LinkMode
-		state.Sum = checksum([]byte(target))
+		state.Sum = store.Key(target)
 		return state
 	}
 	if info.Mode()&0o100 != 0 {
@@ -134,14 +133,9 @@ func stateOf(path string, byContent bool) State {
 	}
 	if byContent && info.Mode().IsRegular() && info.Size() <= maxHashedSize {
 		content, _ := os.ReadFile(path)
-		state.Sum = checksum(content)
+		state.Sum = store.Key(string(content))
 	}
 	return state
-}
-
-func checksum(content []byte) string {
-	digest := sha256.Sum256(content)
-	return hex.EncodeToString(digest[:16])
 }
 
 // sameAs compares two states by content if both were hashed, and otherwise by size and time.

@@ -18,7 +18,6 @@ import (
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
-	"sentinela/internal/worktree"
 	"sentinela/internal/worktree/checkpoint"
 )
 
@@ -39,10 +38,6 @@ func savedCallOf(pass *engine.Pass) store.Value[savedCall] {
 // backgroundCallOf names the latest checkpoint since which a command may have been running in the background.
 func backgroundCallOf(pass *engine.Pass) store.Value[savedCall] {
 	return engine.SessionValue[savedCall](pass, "checkpoint for the background")
-}
-
-func onlyReads(pass *engine.Pass) bool {
-	return pass.Tool.IsShell() && worktree.OnlyReads(pass.Effects()) || worktree.IsReadingTool(pass.Tool.Name)
 }
 
 // takeCheckpoint returns the state that it saved, or nil. A failure blocks nothing, and the user hears of it once.
@@ -95,14 +90,6 @@ func tellNoCheckpoint(pass *engine.Pass, cause error) hook.Reply {
 	return engine.Tell("work-guard could not take a checkpoint, because %s. Until it can, `sentinela restore` cannot "+
 		"bring back what a call destroys. It still asks before a command that plainly destroys work.",
 		text.Plain(cause.Error()))
-}
-
-// skipSlowCheckpoint lets a call rely on the latest checkpoint, in a project where taking one would be felt.
-func skipSlowCheckpoint(pass *engine.Pass, project checkpoint.Project) hook.Reply {
-	// If this cannot be stored, there is only no notice.
-	_ = savedCallOf(pass).Set(savedCall{Root: project.Root, ID: project.Latest().ID})
-	return pass.TellOnce("a checkpoint of this project takes over half a second, so work-guard takes one only at " +
-		"each prompt and before a command that plainly destroys something.")
 }
 
 // describeCall returns the call as `sentinela restore --list` shows it.

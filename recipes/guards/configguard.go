@@ -66,8 +66,7 @@ func (g *configGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	case hook.ConfigChange:
 		return g.holdSettings(pass)
 	}
-	held := enforceLostRules(pass)
-	if held.Decision != "" {
+	if held := enforceLostRules(pass); held.Decision != "" {
 		return held, nil
 	}
 	return askBeforeConfigChanges(pass), nil
@@ -132,12 +131,10 @@ func configPaths(project string) (places []string) {
 		path := lock.Path(scope, project)
 		named = append(named, path, lock.PolicyDir(path), strings.TrimSuffix(path, ".lock")+".toml")
 	}
-	if homes, err := store.Homes(); err == nil {
-		named = append(named, homes...)
-	}
+	homes, _ := store.Homes() // With no home folder, there is no state to guard.
 
 	var disk paths.Disk
-	for _, place := range named {
+	for _, place := range append(named, homes...) {
 		places = append(places, place, disk.PhysicalEntry(place), disk.Physical(place))
 	}
 	return slices.Compact(places)
@@ -166,11 +163,8 @@ func otherClientsFiles(project string) (named []string) {
 // writesConfig reports whether sentinela, given these arguments, may change a file.
 func writesConfig(args []string) bool {
 	o := getopt.Parse(args, "-C= --directory= --scope= --recipe= --set= --extends= --agent=")
-	if o.Has("-h", "--help", "--version", "-v") {
-		return false
-	}
 	isSet := func(flag string) bool { return o.Has(flag) && (o.Value(flag) == "" || o.Value(flag) == "true") }
-	if isSet("--dry-run") {
+	if o.Has("-h", "--help", "--version", "-v") || isSet("--dry-run") {
 		return false
 	}
 

@@ -32,20 +32,18 @@ func (*configGuard) Losses(_ *engine.Call, before, after []*engine.Check) (losse
 	return losses
 }
 
-// Hold refuses the change to a lock or a settings file at path, and notifies the user of what would have been lost.
+// Hold refuses the change to a lock or a settings file at path. It notifies the user of what would have been lost, and
+// of how to end the hold.
 func (*configGuard) Hold(call *engine.Call, path string, losses []string) hook.Reply {
-	reply := engine.Deny("config-guard: %s %s. %s", paths.Display(call.Project, path), strings.Join(losses, ", "),
-		adviceAfterLoss(call.Project, path))
+	advice := "This session keeps its old settings. If the change was yours, start a new session."
+	if scope, managed := scopeWithLock(call.Project, path); managed {
+		advice = "The earlier protection is kept. " + howToEndHold(scope)
+	}
+
+	name := paths.Display(call.Project, path)
+	reply := engine.Deny("config-guard: %s %s. %s", name, strings.Join(losses, ", "), advice)
 	reply.Terminal = alert.Raise(call.Project, reply.Reason, true)
 	return reply
-}
-
-// adviceAfterLoss says how long the change to the file at path is held, and how the user ends that.
-func adviceAfterLoss(project, path string) string {
-	if scope, managed := scopeWithLock(project, path); managed {
-		return "The earlier protection is kept. " + howToEndHold(scope)
-	}
-	return "This session keeps its old settings. If the change was yours, start a new session."
 }
 
 func howToEndHold(scope settings.Scope) string {

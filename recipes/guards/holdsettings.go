@@ -155,22 +155,20 @@ func (g *configGuard) holdSettings(pass *engine.Pass) (hook.Reply, error) {
 		losses = append(losses, "lost "+configGuardName) // The guard is running, so some file had its entry.
 	}
 
-	if len(losses) == 0 {
-		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
-	}
-	if lock.CommittedOn(pass.FilePath) != "" {
+	var reply hook.Reply
+	switch {
+	case len(losses) == 0:
+	case lock.CommittedOn(pass.FilePath) != "":
 		// On a branch without config-guard nothing would see the file come back, so the fuller approval stays.
 		if !isConfigGuardOn(pass.Project) {
-			return hook.Reply{}, nil
+			return reply, nil
 		}
-		return hook.Reply{}, approve(pass, pass.FilePath, settingsText)
+	case pass.Check.Watches(): // In watch mode the change takes effect, so nobody is notified.
+		reply = engine.Deny("config-guard: %s %s.", shown(pass, pass.FilePath), strings.Join(losses, ", "))
+	default:
+		return g.Hold(pass.Call, pass.FilePath, losses), nil
 	}
-	if pass.Check.Watches() { // In watch mode the change takes effect, so nobody is notified.
-		shown := paths.Display(pass.Project, pass.FilePath)
-		reply := engine.Deny("config-guard: %s %s.", shown, strings.Join(losses, ", "))
-		return reply, approve(pass, pass.FilePath, settingsText)
-	}
-	return g.Hold(pass.Call, pass.FilePath, losses), nil
+	return reply, approve(pass, pass.FilePath, settingsText)
 }
 
 // lostIn returns the protections that a later version of the file lacks. An ask rule that now denies is no loss.

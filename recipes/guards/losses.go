@@ -88,7 +88,7 @@ func commandsThatSaveFiles(pass *engine.Pass, losses checkpoint.Losses) (command
 		commands = append(commands, commandThatStashes(pass, top, byTop[top]))
 	}
 	if len(toMove) > 0 {
-		commands = append(commands, "mv -- "+quoteAll(toMove)+` "$(mktemp -d ~/saved-work.XXXXXX)"`)
+		commands = append(commands, "mv -- "+shellwords.Join(toMove)+` "$(mktemp -d ~/saved-work.XXXXXX)"`)
 	}
 	return commands
 }
@@ -98,18 +98,10 @@ func commandThatStashes(pass *engine.Pass, top string, names []string) string {
 
 	git, pathspecs := gitAt(pass, top), ""
 	if isPlain := !strings.ContainsAny(strings.Join(names, ""), "*?[:\n"); isPlain && len(names) <= maxNamed {
-		pathspecs = " -- " + quoteAll(names)
+		pathspecs = " -- " + shellwords.Join(names)
 	}
 	if _, hasCommits := repo.Ask(top, "rev-parse", "--quiet", "--verify", "HEAD"); !hasCommits {
 		return git + " add -A" + pathspecs + " && " + git + " commit -m 'Save work'" // Git cannot stash yet.
 	}
 	return git + " stash push -u" + pathspecs
-}
-
-func quoteAll(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shellwords.Quote(word)
-	}
-	return strings.Join(quoted, " ")
 }

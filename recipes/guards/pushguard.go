@@ -108,8 +108,14 @@ func (*pushGuard) LimitIn(hook.Client) string {
 // judge denies a push that is certain to reach a protected branch or, with the option force, to overwrite any branch.
 // It asks about a push that only may do so.
 func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
-	if push.Merge {
-		return g.judgeMerge(push)
+	switch {
+	case push.Merge && g.Merges:
+		return engine.Deny("push-guard: this would merge a pull request. Leave it open, and ask the user to merge it.")
+	case push.Merge && push.Bypass: // As gh pr merge --admin does. That is denied even without the option merges.
+		return engine.Deny("push-guard: this would merge a pull request past its required reviews and checks. " +
+			"Wait for those, or ask the user.")
+	case push.Merge:
+		return hook.Reply{}
 	}
 
 	remote := remoteName(push.Remote)
@@ -145,19 +151,6 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 	}
 	return engine.Ask("push-guard cannot tell where this push lands without running the command. Protected: %s.",
 		strings.Join(protected, ", "))
-}
-
-// judgeMerge judges the merge of a pull request. One that bypasses the required reviews, as `gh pr merge --admin` does,
-// is denied even without the option merges.
-func (g *pushGuard) judgeMerge(push effects.Push) hook.Reply {
-	switch {
-	case g.Merges:
-		return engine.Deny("push-guard: this would merge a pull request. Leave it open, and ask the user to merge it.")
-	case push.Bypass:
-		return engine.Deny("push-guard: this would merge a pull request past its required reviews and checks. " +
-			"Wait for those, or ask the user.")
-	}
-	return hook.Reply{}
 }
 
 // protectedBranches returns the patterns of the protected branches. A list that covers both main and master is meant to

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,13 +76,10 @@ func (*secretGuard) LimitIn(hook.Client) string {
 // Run judges a call before it runs, and hides secrets in its output afterwards.
 func (g *secretGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 	known := g.secretsOf(pass)
-	switch pass.Event {
-	case hook.SessionStart:
+	switch hasRun := pass.Event == hook.PostToolUse || pass.Event == hook.PostToolUseFailure; {
+	case pass.Event == hook.SessionStart, hasRun && pass.Probe: // A call that was not made has no output.
 		return hook.Reply{}, nil
-	case hook.PostToolUse, hook.PostToolUseFailure:
-		if pass.Probe { // A call that was not made has no output.
-			return hook.Reply{}, nil
-		}
+	case hasRun:
 		return known.hideInOutput(), nil
 	}
 
@@ -89,10 +87,7 @@ func (g *secretGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 		return engine.Deny("secret-guard: %s is a secret file, and this would print it. A program may load the "+
 			"file, and `cut -d= -f1` lists the names in it. Ask the user for anything else.", shown(pass, file)), nil
 	}
-	if reply := known.judgeWrites(); reply.Decision != "" {
-		return reply, nil
-	}
-	return known.judgeCommits(), nil
+	return cmp.Or(known.judgeWrites(), known.judgeCommits()), nil
 }
 
 // hideInOutput replaces the secret values in the output of a call that has run.

@@ -88,22 +88,22 @@ func (k *knownSecrets) findFiles(root string, patterns []string) []string {
 				folders = append(folders, paths.Join(root, folder))
 			}
 		}
-		search = fileSearch{Files: k.listedIn(folders...), At: time.Now()}
+		search = fileSearch{Files: pathsIn(folders, k.isListed), At: time.Now()}
 		if !k.pass.Probe && k.pass.Session != "" {
 			_ = stored.Set(search) // At worst, the next call searches again.
 		}
 	}
 
-	found := slices.Concat(search.Files, k.listedIn(root, paths.Physical(k.pass.Cwd)))
+	found := slices.Concat(search.Files, pathsIn([]string{root, paths.Physical(k.pass.Cwd)}, k.isListed))
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-// listedIn returns the paths directly inside the folders that the options list.
-func (k *knownSecrets) listedIn(folders ...string) (found []string) {
+// pathsIn returns the wanted paths that are directly inside the folders.
+func pathsIn(folders []string, isWanted func(path string) bool) (found []string) {
 	for _, folder := range slices.Compact(folders) {
 		for _, name := range paths.Names(folder) {
-			if path := filepath.Join(folder, name); k.isListed(path) {
+			if path := filepath.Join(folder, name); isWanted(path) {
 				found = append(found, path)
 			}
 		}

@@ -62,16 +62,11 @@ func SecretFiles(dir string) (found []string) {
 
 	project := toolchain.Open(dir)
 	protected := defaultProtectFiles().protectedFilter(project.Root)
-	looksSecret := func(path string) bool { return protected(path) || looksLikeKeyFile(path) }
-	for _, folder := range project.Folders() {
-		for _, name := range paths.Names(folder) {
-			path := filepath.Join(folder, name)
-			if len(found) < maxFiles && looksSecret(path) && paths.IsFile(path) {
-				found = append(found, paths.Display(project.Root, path))
-			}
-		}
+	looksSecret := func(path string) bool { return (protected(path) || looksLikeKeyFile(path)) && paths.IsFile(path) }
+	for _, path := range pathsIn(project.Folders(), looksSecret) {
+		found = append(found, paths.Display(project.Root, path))
 	}
-	return found
+	return found[:min(len(found), maxFiles)]
 }
 
 // looksLikeKeyFile reports whether a file holds a private key, or has a name such as secrets.yaml.

@@ -8,6 +8,7 @@ import (
 	"sentinela/internal/effects/loss"
 	"sentinela/internal/engine"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/worktree"
 	"sentinela/internal/worktree/checkpoint"
 )
 
@@ -70,7 +71,7 @@ func (g *workGuard) Run(pass *engine.Pass) (hook.Reply, error) {
 
 // beforeCall takes a checkpoint, and objects if the call plainly destroys work.
 func (g *workGuard) beforeCall(ctx context.Context, pass *engine.Pass) (reply hook.Reply) {
-	if onlyReads(pass) {
+	if worktree.IsReadingTool(pass.Tool.Name) || pass.Tool.IsShell() && worktree.OnlyReads(pass.Effects()) {
 		return reply
 	}
 
@@ -88,7 +89,10 @@ func (g *workGuard) beforeCall(ctx context.Context, pass *engine.Pass) (reply ho
 		forecast.IsSaved = true
 	case pass.Probe:
 	case threats.IsEmpty() && project.Latest().IsSlow():
-		reply = skipSlowCheckpoint(pass, project)
+		// The call relies on the latest checkpoint. If that cannot be stored, there is only no notice.
+		_ = savedCallOf(pass).Set(savedCall{Root: project.Root, ID: project.Latest().ID})
+		reply = pass.TellOnce("a checkpoint of this project takes over half a second, so work-guard takes one only " +
+			"at each prompt and before a command that plainly destroys something.")
 	default:
 		forecast.State, reply = takeCheckpoint(ctx, pass, checkpoint.BeforeCall, threats.Copies)
 		forecast.IsSaved = forecast.State != nil

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,7 +24,7 @@ var ErrTooLarge = errors.New("too many files to search")
 // Disk remembers what it has read of the file system, so that all the checks of one call read each folder once.
 // The zero Disk is ready to use, and is safe to share between goroutines. Callers must not change what it returns.
 type Disk struct {
-	// Limit is how many directory entries may be read in all. Zero selects the default limits on entries and time.
+	// Limit is how many directory entries may be read in all. Zero selects the default.
 	Limit int
 
 	physical cache // It holds the resolved path of each folder.
@@ -48,7 +49,7 @@ func (d *Disk) ReadDir(dir string) ([]fs.DirEntry, error) {
 	if known, found := d.listings[dir]; found {
 		return known.entries, known.err
 	}
-	if d.isOverLimit() {
+	if d.entries > cmp.Or(d.Limit, maxEntries) || d.reading > maxReading {
 		return nil, ErrTooLarge
 	}
 
@@ -62,13 +63,6 @@ func (d *Disk) ReadDir(dir string) ([]fs.DirEntry, error) {
 	}
 	d.listings[dir] = listing{entries: entries, err: err}
 	return entries, err
-}
-
-func (d *Disk) isOverLimit() bool {
-	if d.Limit > 0 {
-		return d.entries > d.Limit
-	}
-	return d.entries > maxEntries || d.reading > maxReading
 }
 
 // Below lists every file and folder under dir, and reports whether the list is complete. It skips the folders of

@@ -157,3 +157,33 @@ func IsRemote(operand string) bool {
 	at := strings.IndexAny(operand, ":/")
 	return at > 1 && operand[at] == ':'
 }
+
+// Home returns the user's home folder, or "" if the environment does not name one.
+func Home() string {
+	home, _ := os.UserHomeDir()
+	return home
+}
+
+// ExpandHome replaces the "~" of a path that starts with "~/" by the home folder. Other paths stay as they are.
+func ExpandHome(path string) string {
+	rest, found := strings.CutPrefix(path, "~/")
+	if !found {
+		return path
+	}
+	return filepath.ToSlash(Home()) + "/" + rest
+}
+
+// WalkProject visits the files under root. It skips hidden folders, installed packages, Python virtual environments of
+// any name, and folders that cannot be read.
+func WalkProject(root string, visit func(path string)) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == root:
+		case !entry.IsDir():
+			visit(path)
+		case entry.Name()[0] == '.', IsDependencyFolder(entry.Name()), IsFile(filepath.Join(path, "pyvenv.cfg")):
+			return fs.SkipDir
+		}
+		return nil
+	})
+}

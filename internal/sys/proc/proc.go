@@ -3,7 +3,7 @@
 // A [Command] is a plain value that describes a program, and its methods differ in what becomes of the output:
 //
 //   - [Command.Run] and [Command.RunApart] keep a bounded part of it, for a check whose failure is a normal result.
-//   - [Command.Output] and [Command.Stream] deliver all of it, for a command that must succeed.
+//   - [Command.Output] delivers all of it, for a command that must succeed.
 //   - [Command.Detach] and [Command.Launch] discard it, for a program that outlives the hook.
 //
 // A command runs in a process group of its own, so that a timeout also ends the programs that the command started.
@@ -30,9 +30,6 @@ import (
 // Grace is how long a command that was told to end gets before it is killed. It is also how long output is still read
 // after a command has ended, since a background child, as in "server &", may hold the pipe open for ever.
 const Grace = 250 * time.Millisecond
-
-// streamGrace replaces [Grace] in [Command.Stream], whose writer may be slow to take the last of the output.
-const streamGrace = 5 * time.Second
 
 // Command describes a program to run.
 type Command struct {
@@ -83,45 +80,25 @@ func (c Command) RunApart() (stdout string, result Result, err error) {
 	return out.String(), result, err
 }
 
-// RunTo is like [Command.Run], but sends the output to two writers that cannot fail, such as buffers.
-func (c Command) RunTo(stdout, stderr io.Writer) (Result, error) {
-	grace := Grace
-	if c.Lightweight {
-		grace = time.Second // No child holds the pipe, so a longer wait is free, and is safer on a busy machine.
-	}
-	result, _, err := c.run(stdout, stderr, grace)
-	return result, err
-}
-
 // Output returns all of the standard output of a command that must succeed. The error of a command that fails or
 // times out quotes its standard error.
 func (c Command) Output() (string, error) {
 	var stdout, stderr strings.Builder
 	result, err := c.RunTo(&stdout, &stderr)
-	return stdout.String(), cmp.Or(err, c.exitError(result, stderr.String()))
-}
-
-// Stream is like [Command.Output], but copies standard output to w as it arrives. It also fails if writing to w
-// fails, so a nil error means that w has received all of the output.
-func (c Command) Stream(w io.Writer) error {
-	var stderr boundedBuffer
-	result, copyErr, err := c.run(w, &stderr, streamGrace)
-	return cmp.Or(err, c.exitError(result, stderr.String()), copyErr)
-}
-
-// exitError returns the error for an exit status other than 0, or nil.
-func (c Command) exitError(result Result, stderr string) error {
-	if result.Code == 0 {
-		return nil
+	if err == nil && result.Code != 0 {
+		err = fmt.Errorf("%s ended with status %d: %s", c.Args[0], result.Code, strings.TrimSpace(stderr.String()))
 	}
-	return fmt.Errorf("%s ended with status %d: %s", c.Args[0], result.Code, strings.TrimSpace(stderr))
+	return stdout.String(), err
 }
 
-// run starts the command and waits for it. If the exit status is 0, copyErr says why input or output is incomplete.
-func (c Command) run(stdout, stderr io.Writer, grace time.Duration) (result Result, copyErr, startErr error) {
+// RunTo is like [Command.Run], but sends the output to two writers that cannot fail, such as buffers.
+func (c Command) RunTo(stdout, stderr io.Writer) (Result, error) {
 	ctx, cancel := context.WithTimeout(cmp.Or(c.Context, context.Background()), c.Timeout)
 	defer cancel()
-	if !c.Lightweight {
+	grace := Grace
+	if c.Lightweight {
+		grace = time.Second // No child holds the pipe, so a longer wait is free, and is safer on a busy machine.
+	} else {
 		// A signal that the client sends to this process does not reach another group, so it must be passed on.
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
@@ -139,12 +116,12 @@ func (c Command) run(stdout, stderr io.Writer, grace time.Duration) (result Resu
 	err := cmd.Run()
 	timedOut := err != nil && ctx.Err() != nil && !errors.Is(err, exec.ErrWaitDelay)
 	if cmd.ProcessState == nil && !timedOut {
-		return Result{}, nil, err
+		return Result{}, err
 	}
 	if timedOut && cmd.Process != nil && !c.Lightweight {
 		_ = endGroup(cmd.Process, true)
 	}
-	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, err, nil
+	return Result{Code: cmd.ProcessState.ExitCode(), TimedOut: timedOut}, nil
 }
 
 // prepare sets up the directory, environment and process group. [Command.Env] overrides the pairs in defaultEnv.
@@ -190,3 +167,31 @@ func Executable(folder, name string) string {
 	}
 	return filepath.Join(folder, name)
 }
+
+// WaitFor waits for something that another process does. It polls until done returns true, atMost has passed, or ctx
+// ends.
+func WaitFor(ctx context.Context, atMost time.Duration, done func() bool) {
+	deadline := time.Now().Add(atMost)
+	for !done() && ctx.Err() == nil && time.Now().Before(deadline) {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// keptBytes is how much a [boundedBuffer] keeps of the start of the output, and the least that it keeps of the end.
+const keptBytes = 256 << 10
+
+// boundedBuffer is a writer that keeps the start and the end of any amount of output, and drops the middle.
+type boundedBuffer struct{ head, tail []byte }
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	n := min(len(p), keptBytes-len(b.head))
+	b.head = append(b.head, p[:n]...)
+	b.tail = append(b.tail, p[n:]...)
+	// The tail may grow to twice its size, so that it is not moved on every write.
+	if len(b.tail) > 2*keptBytes {
+		b.tail = b.tail[:copy(b.tail, b.tail[len(b.tail)-keptBytes:])]
+	}
+	return len(p), nil
+}
+
+func (b *boundedBuffer) String() string { return string(b.head) + string(b.tail) }

@@ -3,8 +3,6 @@
 package proc
 
 import (
-	"errors"
-	"io"
 	"strings"
 	"testing"
 	"time"
@@ -46,24 +44,15 @@ func TestRunKeepsTheEndsOfLongOutput(t *testing.T) {
 	}
 }
 
-func TestStream(t *testing.T) {
+func TestOutput(t *testing.T) {
 	long := strings.Repeat("0123456789", 200_000)
-	var out strings.Builder
 	cat := script("cat")
 	cat.Stdin = long
-	if err := cat.Stream(&out); err != nil || out.String() != long {
-		t.Errorf("got %d bytes and %v, want %d bytes", out.Len(), err, len(long))
+	if out, err := cat.Output(); err != nil || out != long {
+		t.Errorf("got %d bytes and %v, want %d bytes", len(out), err, len(long))
 	}
 
-	broken := errors.New("broken")
-
-	reader, writer := io.Pipe()
-	reader.CloseWithError(broken)
-	if err := script("echo lost").Stream(writer); !errors.Is(err, broken) {
-		t.Errorf("with a writer that fails: got %v", err)
-	}
-
-	err := script("echo why >&2; exit 2").Stream(io.Discard)
+	_, err := script("echo why >&2; exit 2").Output()
 	if err == nil || !strings.HasSuffix(err.Error(), "status 2: why") {
 		t.Errorf("with a command that fails: got %v", err)
 	}

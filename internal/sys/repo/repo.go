@@ -9,7 +9,6 @@
 package repo
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,7 +95,7 @@ func ReadLine(path string) string {
 	}
 	return paths.Cached("line", path, func() string {
 		data, _ := os.ReadFile(path)
-		return string(bytes.TrimSpace(data))
+		return strings.TrimSpace(string(data))
 	})
 }
 

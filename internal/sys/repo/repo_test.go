@@ -26,14 +26,14 @@ func TestReadStatus(t *testing.T) {
 		{".", StatusOptions{}, tracked + ", ?? new/"},
 		{".", StatusOptions{Untracked: UntrackedAll, Ignored: true}, tracked + ", ?? new/file, !! build/"},
 		{".", StatusOptions{Untracked: UntrackedNo, Pathspecs: []string{"new", "gone"}}, ".D gone"},
-		{".", StatusOptions{Renames: true, Pathspecs: []string{"* name"}}, "R. new name old name"},
+		{".", StatusOptions{Pathspecs: []string{"* name"}}, "A. new name, D. old name"},
 		{"new", StatusOptions{Untracked: UntrackedAll, Pathspecs: []string{"file"}}, "?? new/file"},
 	} {
 		status, err := ReadStatus(p.Path(c.dir), c.options)
 		scratch.Equal(t, "error", err, nil)
 		var got []string
 		for _, e := range status.Entries {
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%c%c %s %s", e.Staged, e.Unstaged, e.Path, e.RenamedFrom)))
+			got = append(got, fmt.Sprintf("%c%c %s", e.Staged, e.Unstaged, e.Path))
 		}
 		scratch.Equal(t, fmt.Sprint(c.options.Args()), strings.Join(got, ", "), c.want)
 	}
@@ -48,7 +48,7 @@ func TestReadStatus(t *testing.T) {
 	})
 	scratch.Equal(t, "the mode of a deleted file", status.Entries[1].WorktreeMode, "")
 	scratch.Equal(t, "a new file in HEAD", status.Entries[2].Head, Object{})
-	scratch.Equal(t, "submodule", status.Entries[4].Submodule, SubmoduleState{IsSubmodule: true})
+	scratch.Equal(t, "submodule", status.Entries[4].IsSubmodule, true)
 	scratch.Equal(t, "conflict", status.Entries[5], StatusEntry{
 		Kind: Unmerged, Path: "both", Staged: 'U', Unstaged: 'U',
 		Head: file(":2:both"), WorktreeMode: FileMode,

@@ -7,14 +7,13 @@ import (
 )
 
 // StatusOptions selects what "git status" lists. The zero value lists the whole working tree as the user's
-// configuration says, but without ignored files and without detecting renames.
+// configuration says, but without ignored files. A renamed file is always two entries.
 type StatusOptions struct {
 	Untracked     UntrackedMode
 	Ignored       bool     // List ignored files too. A folder that matches a pattern is one entry.
 	Pathspecs     []string // These are relative to the directory in which git runs.
 	Branch        bool     // Fill in [Status.Head] and [Status.Branch].
 	AllSubmodules bool     // List changed submodules even if the configuration says to ignore them.
-	Renames       bool     // List a renamed file as one entry, unless the configuration turns that off.
 }
 
 // UntrackedMode is a value of git's --untracked-files. The empty mode follows the user's configuration.
@@ -27,14 +26,13 @@ const (
 )
 
 // Args returns the arguments for git whose output [ParseStatus] reads.
-func (o StatusOptions) Args() (args []string) {
+func (o StatusOptions) Args() []string {
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames"}
 	add := func(wanted bool, words ...string) {
 		if wanted {
 			args = append(args, words...)
 		}
 	}
-	args = append(args, "status", "--porcelain=v2", "-z")
-	add(!o.Renames, "--no-renames")
 	add(o.Branch, "--branch", "--no-ahead-behind")
 	add(o.Untracked != "", "--untracked-files="+string(o.Untracked))
 	add(o.Ignored, "--ignored=matching")
@@ -65,8 +63,7 @@ type StatusEntry struct {
 	Kind EntryKind
 	// Path is relative to the top of the working tree, with forward slashes. The path of an untracked or ignored
 	// folder ends in "/".
-	Path        string
-	RenamedFrom string // The path in HEAD, with [StatusOptions.Renames].
+	Path string
 
 	// Staged and Unstaged are the two letters of "git status --short", such as 'M', 'A', 'D', '?' or [Unmodified].
 	// Staged compares the index with HEAD, and Unstaged compares the working tree with the index.
@@ -75,7 +72,7 @@ type StatusEntry struct {
 	Head         Object // In a conflict, this is our side.
 	Index        Object // In a conflict, this is zero.
 	WorktreeMode string // The mode of the file on disk, or "" if there is none.
-	Submodule    SubmoduleState
+	IsSubmodule  bool
 }
 
 // Unmodified is the letter of [StatusEntry.Staged] or [StatusEntry.Unstaged] that stands for no difference.
@@ -83,9 +80,6 @@ const Unmodified = '.'
 
 // IsTracked reports whether HEAD or the index has the path.
 func (e StatusEntry) IsTracked() bool { return e.Kind == Changed || e.Kind == Unmerged }
-
-// SubmoduleState says whether a path is a submodule.
-type SubmoduleState struct{ IsSubmodule bool }
 
 // Object is what a commit or the index holds at a path. The zero Object stands for a path that is absent.
 type Object struct{ Mode, ID string }
@@ -115,15 +109,9 @@ func ReadStatus(dir string, options StatusOptions) (Status, error) {
 
 // ParseStatus reads the output of "git status --porcelain=v2 -z". It skips a record that is unknown or lacks fields.
 func ParseStatus(output string) (status Status) {
-	records := text.Records(output)
-	for i := 0; i < len(records); i++ {
-		kind, rest, _ := strings.Cut(records[i], " ")
+	for _, record := range text.Records(output) {
+		kind, rest, _ := strings.Cut(record, " ")
 		entry, ok := parseEntry(kind, rest)
-		if kind == "2" && i+1 < len(records) {
-			i++ // The old path of a rename is a record of its own.
-			entry.RenamedFrom = records[i]
-		}
-
 		switch header, value, _ := strings.Cut(rest, " "); {
 		case ok:
 			status.Entries = append(status.Entries, entry)
@@ -141,7 +129,6 @@ func ParseStatus(output string) (status Status) {
 //	? path
 //	! path
 //	1 XY submodule modeHead modeIndex modeWorktree idHead idIndex path
-//	2 XY submodule modeHead modeIndex modeWorktree idHead idIndex score path
 //	u XY submodule modeBase modeOurs modeTheirs modeWorktree idBase idOurs idTheirs path
 func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 	var count int
@@ -152,8 +139,6 @@ func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 		return StatusEntry{Kind: Ignored, Path: rest, Staged: '!', Unstaged: '!'}, true
 	case "1":
 		count = 8
-	case "2":
-		count = 9
 	case "u":
 		count = 10
 	}
@@ -162,8 +147,7 @@ func parseEntry(kind, rest string) (entry StatusEntry, ok bool) {
 		return entry, false
 	}
 
-	entry = StatusEntry{Path: f[count-1], Staged: f[0][0], Unstaged: f[0][1]}
-	entry.Submodule.IsSubmodule = f[1][0] == 'S'
+	entry = StatusEntry{Path: f[count-1], Staged: f[0][0], Unstaged: f[0][1], IsSubmodule: f[1][0] == 'S'}
 	if kind == "u" {
 		entry.Kind = Unmerged
 		entry.Head = NewObject(f[3], f[7])

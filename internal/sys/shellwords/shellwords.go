@@ -45,6 +45,15 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// Join returns a command line of the words, each as [Quote] gives it.
+func Join(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
 // Split returns the words of text with their quotes removed, so `a 'b c'` gives "a" and "b c". It reports false if the
 // text has anything but literal words, such as a variable, a pipe or a redirection.
 func Split(text string) (words []string, ok bool) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -64,11 +65,7 @@ func openWithin(parent, dir, path string) (Folder, error) {
 	_, err = outer.Stat(dir)
 	isNew := err != nil
 	if isNew {
-		err := outer.MkdirAll(filepath.Dir(dir), 0o755)
-		if err == nil {
-			err = outer.MkdirAll(dir, 0o700)
-		}
-		if err != nil {
+		if err := cmp.Or(outer.MkdirAll(filepath.Dir(dir), 0o755), outer.MkdirAll(dir, 0o700)); err != nil {
 			return Folder{}, fmt.Errorf(
 				"cannot use %s, which must be a writable folder and no link out of the project: %w", path, err)
 		}

@@ -69,15 +69,13 @@ func Homes() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if runtime.GOOS != "windows" {
-		return []string{home}, nil
-	}
 
 	other := gitBashHome()
-	if !filepath.IsAbs(other) || !paths.IsDir(other) || strings.EqualFold(other, filepath.Dir(home)) {
-		return []string{home}, nil
+	differs := runtime.GOOS == "windows" && !strings.EqualFold(other, filepath.Dir(home))
+	if differs && filepath.IsAbs(other) && paths.IsDir(other) {
+		return []string{home, filepath.Join(other, homeName)}, nil
 	}
-	return []string{home, filepath.Join(other, homeName)}, nil
+	return []string{home}, nil
 }
 
 // gitBashHome returns HOME or, as Git for Windows does without one, the home folder of the user's account.

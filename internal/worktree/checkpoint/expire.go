@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -163,17 +161,13 @@ func (p Project) sweep(now time.Time) (size int64) {
 // returns the size of those that take space of their own, being copies or the last link to a file.
 func (p Project) sweepObjects(r Repository, oldest, now time.Time) (size int64) {
 	kept := p.keptObjects(r)
-	droppedFile := filepath.Join(kept, "dropped.json") // It says when each file was first seen to be gone.
+	// This says when each file was first seen to be gone.
+	stored := store.SharedValue[map[string]time.Time]("objects dropped from " + kept).About(kept)
+	earlier, dropped := stored.Get(), map[string]time.Time{}
 
-	var earlier map[string]time.Time
-	if data, err := os.ReadFile(droppedFile); err == nil {
-		_ = json.Unmarshal(data, &earlier) // Without the times, the files are only kept for longer.
-	}
-
-	dropped := map[string]time.Time{}
 	_ = filepath.WalkDir(kept, func(path string, _ fs.DirEntry, _ error) error {
 		info, err := os.Stat(path)
-		if err != nil || info.IsDir() || path == droppedFile {
+		if err != nil || info.IsDir() {
 			return nil
 		}
 
@@ -195,7 +189,6 @@ func (p Project) sweepObjects(r Repository, oldest, now time.Time) (size int64) 
 		return nil
 	})
 
-	data, _ := json.Marshal(dropped)
-	_ = writeFile(p.path(blobsFolder), droppedFile, bytes.NewReader(data))
+	_ = stored.Set(dropped) // Without the times, the files are only kept for longer.
 	return size
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +41,11 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 		losses.Files = append(losses.Files, state.unsavedFiles(ctx, byState[state], state == f.State && f.IsSaved)...)
 		losses.Repositories = append(losses.Repositories, state.removedRepositories(ctx, byState[state], f.Root)...)
 	}
-	losses.Refs = unsavedRefs(ctx, threats.Refs)
+
+	tops, byTop := group.By(threats.Refs, threatenedTop)
+	for _, top := range slices.DeleteFunc(tops, func(top string) bool { return top == "" }) {
+		losses.Refs = append(losses.Refs, git{ctx: ctx, dir: top}.unsavedRefs(byTop[top])...)
+	}
 	return losses
 }
 
@@ -192,25 +195,19 @@ func (s *State) removedRepositories(ctx context.Context, threats []loss.FileThre
 	return tops
 }
 
-// unsavedRefs returns the refs whose commits would be left with no ref, and whose content is nowhere else.
-func unsavedRefs(ctx context.Context, threats []loss.RefThreat) (lost []LostRef) {
-	byTop := map[string][]loss.RefThreat{}
-	for _, threat := range threats {
-		// Nearly every switch leaves a branch, which the file HEAD shows without starting git.
-		r := repo.Find(threat.Dir)
-		head := repo.ReadLine(filepath.Join(r.GitDir, HeadRef))
-		isOnBranch := strings.HasPrefix(head, "ref: ") && !strings.HasSuffix(head, ".invalid")
-		if r.Top != "" && (threat.Name != loss.DetachedHead || !isOnBranch) {
-			byTop[r.Top] = append(byTop[r.Top], threat)
-		}
+// threatenedTop returns the top of the repository that may lose commits by a threat, or "" if there is none.
+func threatenedTop(threat loss.RefThreat) string {
+	// Nearly every switch leaves a branch, which the file HEAD shows without starting git.
+	r := repo.Find(threat.Dir)
+	head := repo.ReadLine(filepath.Join(r.GitDir, HeadRef))
+	isOnBranch := strings.HasPrefix(head, "ref: ") && !strings.HasSuffix(head, ".invalid")
+	if threat.Name == loss.DetachedHead && isOnBranch {
+		return ""
 	}
-
-	for _, top := range slices.Sorted(maps.Keys(byTop)) {
-		lost = append(lost, git{ctx: ctx, dir: top}.unsavedRefs(byTop[top])...)
-	}
-	return lost
+	return r.Top
 }
 
+// unsavedRefs returns the refs whose commits would be left with no ref, and whose content is nowhere else.
 func (g git) unsavedRefs(threats []loss.RefThreat) (lost []LostRef) {
 	refs, _ := g.refs()
 	branch := g.ask("symbolic-ref", "--quiet", HeadRef)
@@ -238,7 +235,7 @@ func (g git) unsavedRefs(threats []loss.RefThreat) (lost []LostRef) {
 	refs = slices.DeleteFunc(refs, func(ref Ref) bool {
 		return slices.ContainsFunc(doomed, func(other LostRef) bool { return other.Ref == ref })
 	})
-	k := &keepers{git: g, commits: idsOf(refs, targets...), index: keepsFiles, workingTree: keepsFiles}
+	k := &keepers{git: g, commits: idsOf(refs, targets...), files: keepsFiles}
 	for _, ref := range doomed[:min(len(doomed), maxLostRefs)] {
 		if ref.Commits = k.lostCommits(ref); ref.Commits > 0 && !slices.Contains(lost, ref) {
 			lost = append(lost, ref)

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -93,7 +94,7 @@ func (g git) blob(name string) []byte {
 		return nil
 	}
 	var start startBuffer
-	_ = g.command("", "cat-file", "blob", name).Stream(&start)
+	_, _ = g.command("", "cat-file", "blob", name).RunTo(&start, io.Discard)
 	return start.kept.Bytes()
 }
 

@@ -26,8 +26,8 @@ type keepers struct {
 	git
 	// commits holds the sorted ids of the refs, the stashes and HEAD.
 	commits []string
-	// index and workingTree are set if those keep their content too.
-	index, workingTree bool
+	// files is set if the index and the working tree keep their content too.
+	files bool
 
 	objects map[string]bool // This is filled in by the first call of holds.
 }
@@ -37,7 +37,7 @@ func (p Project) keepersIn(ctx context.Context, r Repository) *keepers {
 	g := p.gitIn(ctx, r)
 	refs, _ := g.refs()
 	commits := idsOf(append(refs, detachedHeads(r.Common)...), g.resolve(HeadRef))
-	return &keepers{git: g, commits: commits, index: true, workingTree: true}
+	return &keepers{git: g, commits: commits, files: true}
 }
 
 // idsOf returns the ids of the refs and the other ids, without repeats and without "".
@@ -54,7 +54,7 @@ func idsOf(refs []Ref, others ...string) []string {
 func (k *keepers) holds(id string) bool {
 	if k.objects == nil {
 		args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--max-count=500"}
-		if k.index {
+		if k.files {
 			args = append(args, "--indexed-objects")
 		}
 		listing, _ := k.run(strings.Join(k.commits, "\n"), append(args, "--stdin")...)
@@ -85,7 +85,7 @@ func (s *State) withoutBackup(ctx context.Context, files, survivors []File, keep
 	for _, r := range repositories {
 		if r.Top != "" && isThere(r) {
 			k := s.keepersIn(ctx, r)
-			k.index = keepsIndex
+			k.files = keepsIndex
 			filesIn[r] = s.withoutCopyInGit(k, filesIn[r])
 		}
 		unsaved = append(unsaved, filesIn[r]...)
@@ -168,7 +168,7 @@ func (k *keepers) keeps(c change, successor string) bool {
 
 	work := k.blob(c.after)
 	var onDisk []byte
-	if k.workingTree {
+	if k.files {
 		onDisk = readStart(filepath.Join(k.dir, c.path))
 	}
 	if bytes.Equal(work, onDisk) {
@@ -182,6 +182,6 @@ func (k *keepers) keeps(c change, successor string) bool {
 	if added.shareIn(onDisk) >= editedShare {
 		return true
 	}
-	hasLaterCommit := successor != "" || k.workingTree
+	hasLaterCommit := successor != "" || k.files
 	return hasLaterCommit && added.shareIn(k.blob(cmp.Or(successor, HeadRef)+":"+c.path)) >= editedShare
 }

@@ -30,12 +30,8 @@ const valuableNames = `.env .env.* *.env .envrc .dev.vars *.local *.local.* loca
 // isToolOutput reports whether an untracked file, named from the top of its repository, lies among installed packages
 // or caches, which a missing .gitignore does not turn into work.
 func isToolOutput(name string) bool {
-	for element := range strings.SplitSeq(name, "/") {
-		if wordlist.Has(toolFolders, element) || element == ".DS_Store" {
-			return true
-		}
-	}
-	return false
+	isFromTool := func(element string) bool { return wordlist.Has(toolFolders, element) || element == ".DS_Store" }
+	return slices.ContainsFunc(strings.Split(name, "/"), isFromTool)
 }
 
 // isRegenerableFolder reports whether a folder that is ignored, or in no repository, can be made again by a tool.
@@ -58,10 +54,6 @@ func isRegenerableFile(path string) bool { return wordlist.Has(outputExtensions,
 // most are generated, and a notice for each would be noise.
 func looksValuable(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	for pattern := range strings.FieldsSeq(valuableNames) {
-		if wildcard.Match(pattern, name) {
-			return true
-		}
-	}
-	return false
+	matches := func(pattern string) bool { return wildcard.Match(pattern, name) }
+	return slices.ContainsFunc(strings.Fields(valuableNames), matches)
 }

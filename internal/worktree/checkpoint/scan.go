@@ -105,7 +105,7 @@ func (s *scanner) addEntry(r repo.Repo, entry repo.StatusEntry) {
 	isFolder := strings.HasSuffix(entry.Path, "/")
 
 	switch {
-	case entry.Submodule.IsSubmodule:
+	case entry.IsSubmodule:
 		s.addNested(path)
 	case entry.IsTracked():
 		file, found := statFile(path)
