@@ -183,7 +183,6 @@ func (w *wizard) area() size {
 	return size{max(w.terminal.width, minColumns) - frameColumns, max(w.terminal.height, minRows) - frameRows}
 }
 
-
 func (w *wizard) View() string {
 	switch {
 	case w.done:
