@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 )
 
 // After returns the state that the plan would leave, without writing it. A plan that is made against this state can be
@@ -30,7 +30,7 @@ func (p *Plan) Then(next *Plan) *Plan {
 	both.Warnings = slices.Concat(p.Warnings, next.Warnings)
 
 	all := slices.Concat(p.unchanged, p.Changes, next.unchanged, next.Changes)
-	files, changes := group.By(all, func(change Change) string { return change.Path })
+	files, changes := lists.Group(all, func(change Change) string { return change.Path })
 	order := p.files()
 	slices.SortStableFunc(files, func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })
 	for _, path := range files {
@@ -40,14 +40,8 @@ func (p *Plan) Then(next *Plan) *Plan {
 		both.Add(change)
 	}
 
-	both.Warnings = withoutRepeats(both.Warnings)
+	both.Warnings = lists.Unique(both.Warnings)
 	return &both
-}
-
-// withoutRepeats keeps the first of each text, in order.
-func withoutRepeats(texts []string) []string {
-	kept, _ := group.By(texts, func(text string) string { return text })
-	return kept
 }
 
 func indexOfFile(changes []Change, path string) int {

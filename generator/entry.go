@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/lists"
 )
 
 // Entry is one of sentinela's handlers in a settings file. A handler runs several recipes and rules, so [State.Entries]
@@ -79,12 +80,7 @@ func (e Entry) Hook() (engine.Hook, bool) {
 		return engine.Hook{}, false
 	}
 
-	for _, h := range e.Instance.Check().Hooks() {
-		if h.Event == e.EventName() {
-			return h, true
-		}
-	}
-	return engine.Hook{}, false
+	return lists.Find(e.Instance.Check().Hooks(), func(h engine.Hook) bool { return h.Event == e.EventName() })
 }
 
 // Disarmed says how a key that someone added, such as "async": true, keeps the entry from working, or returns "".

@@ -7,7 +7,7 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/ownership"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 )
 
@@ -44,7 +44,7 @@ func (d *draft) importSettings() {
 func (d *draft) followFile(file, gained *tree.Value, lost []tree.Leaf) {
 	d.editor.AddSettings(gained)
 
-	keys, byKey := group.By(lost, func(leaf tree.Leaf) string { return leaf.Key })
+	keys, byKey := lists.Group(lost, func(leaf tree.Leaf) string { return leaf.Key })
 	for _, key := range keys {
 		if path, _ := tree.Split(key); byKey[key][0].IsItem() {
 			d.editor.RemoveSetting(path, byKey[key]...)

@@ -14,6 +14,7 @@ import (
 	"sentinela/generator/transaction"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 )
@@ -90,11 +91,7 @@ func (p *Plan) Add(change Change) {
 
 // fileAt returns the change for a file that the plan has read, whether or not its bytes change.
 func (p *Plan) fileAt(path string) (change Change, planned bool) {
-	files := slices.Concat(p.Changes, p.unchanged)
-	if i := indexOfFile(files, path); i >= 0 {
-		return files[i], true
-	}
-	return Change{}, false
+	return lists.Find(slices.Concat(p.Changes, p.unchanged), func(c Change) bool { return c.Path == path })
 }
 
 func (p *Plan) warn(format string, args ...any) {

@@ -51,7 +51,7 @@ func Schema() []byte {
 			Type:        "string",
 			Enum:        []string{manifest.Ask, manifest.Block, manifest.Warn},
 		},
-		"bootstrap":            stringSchema("The command that installs sentinela where a session finds it absent or too old"),
+		"bootstrap":            stringSchema("The command that installs sentinela where it is absent or too old"),
 		"install_hint":         {Description: "How to get sentinela, for someone who lacks it", Type: "string"},
 		manifest.SubfoldersKey: {Description: "Also guard a session that starts in a subfolder", Type: "boolean"},
 		manifest.AgentsKey: listSchema("The clients that the team uses",

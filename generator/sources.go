@@ -9,6 +9,7 @@ import (
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 )
@@ -145,10 +146,7 @@ func (d *draft) checkLocalOff() error {
 // editSources adds to and removes from extends. It comes before the other edits, which depend on what is inherited.
 func (d *draft) editSources() {
 	for i, name := range slices.Concat(d.request.RemoveExtends, d.request.Extends) {
-		var names []string
-		for _, written := range d.own.Extends {
-			names = append(names, written.String())
-		}
+		names := lists.Map(d.own.Extends, manifest.Source.String)
 
 		source, err := manifest.ParseSource(name)
 		isListed := slices.Contains(names, source.String())

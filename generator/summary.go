@@ -14,7 +14,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -53,7 +53,7 @@ func (p *Plan) Summary() (lines []SummaryLine) {
 
 	// The changes that the same sentence describes are folded into one line.
 	var others []SummaryLine
-	sentences, changes := group.By(s, func(c summarised) SummaryLine { return c.sentence })
+	sentences, changes := lists.Group(s, func(c summarised) SummaryLine { return c.sentence })
 	for _, line := range sentences {
 		line.Text = strings.Replace(line.Text, "%s", listItems(changes[line]), 1)
 		if line.NeedsReview {
@@ -81,7 +81,7 @@ func (s *summary) add(needsReview bool, sentence, item string) {
 // listItems leaves out the end of a long list, but never of one that needs review, since a layer could hide there.
 func listItems(changes []summarised) string {
 	const most = 8
-	items, _ := group.By(changes, func(c summarised) string { return c.item })
+	items, _ := lists.Group(changes, func(c summarised) string { return c.item })
 	if len(items) > most && !changes[0].sentence.NeedsReview {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
 	}

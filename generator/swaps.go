@@ -13,6 +13,7 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/textfile"
 	"sentinela/recipes"
@@ -37,7 +38,7 @@ func (s *State) Swaps() (swaps []Swap) {
 		}
 
 		scripts := ScriptsOf(handler, s.Project)
-		old := engine.OldHook{Matcher: handler.Matcher(), Command: CommandLine(handler)}
+		old := engine.OldHook{Matcher: handler.Matcher(), Command: handler.Line()}
 		for _, name := range slices.Sorted(maps.Keys(scripts)) {
 			old.Script += "\n" + scripts[name]
 		}
@@ -68,7 +69,7 @@ func takeOver(recipe *engine.Recipe, old engine.OldHook, on []engine.Instance) (
 	instance = asIn(on, instance)
 	for name, items := range values {
 		if option, _ := recipe.Option(name); option.IsList() {
-			items = withoutRepeats(slices.Concat(instance.Value(name), items))
+			items = lists.Unique(slices.Concat(instance.Value(name), items))
 		}
 		instance.Values[name] = items
 	}
@@ -121,7 +122,7 @@ func RecipeFor(handler settings.Handler) string {
 // other recipes, which overlap, it returns one, and prefers one that the code names.
 func recipesFor(handler settings.Handler, script string) (found []*engine.Recipe) {
 	// The folders on the way to a program say nothing of its job: /home/black/log.sh is no formatter.
-	words := strings.Fields(CommandLine(handler))
+	words := strings.Fields(handler.Line())
 	for i, word := range words {
 		if !strings.Contains(word, `\`) {
 			words[i] = path.Base(word)
@@ -141,15 +142,6 @@ func recipesFor(handler settings.Handler, script string) (found []*engine.Recipe
 	return found
 }
 
-// CommandLine returns a handler's command with its arguments.
-func CommandLine(handler settings.Handler) string {
-	words := []string{handler.Command()}
-	for _, arg := range handler.Member("args").Elements() {
-		words = append(words, arg.Str)
-	}
-	return strings.Join(words, " ")
-}
-
 // ScriptsOf returns, by path, the text of each script that a handler's command names, without its comment lines.
 func ScriptsOf(handler settings.Handler, project string) map[string]string {
 	home := paths.Home()
@@ -158,7 +150,7 @@ func ScriptsOf(handler settings.Handler, project string) map[string]string {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|", r) }
 
 	scripts := map[string]string{}
-	for word := range strings.FieldsFuncSeq(CommandLine(handler), isSeparator) {
+	for word := range strings.FieldsFuncSeq(handler.Line(), isSeparator) {
 		file := filepath.Clean(paths.Join(project, expand.Replace(word)))
 		if code := readScript(file); code != "" {
 			scripts[file] = code

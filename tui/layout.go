@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sentinela/internal/sys/lists"
+
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 )
@@ -43,11 +45,7 @@ func breakLines(text string, width int) []string {
 
 // wrap is [breakLines] with a style applied to each line.
 func wrap(style lipgloss.Style, text string, width int) []string {
-	lines := breakLines(text, width)
-	for i, line := range lines {
-		lines[i] = style.Render(line)
-	}
-	return lines
+	return lists.Map(breakLines(text, width), func(line string) string { return style.Render(line) })
 }
 
 // wrapWithCode wraps the wizard's own text, and shows what stands between backticks in colour. On a terminal without

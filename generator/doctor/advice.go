@@ -9,11 +9,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"sentinela/generator"
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/recipes/rules"
 )
@@ -43,12 +43,12 @@ func (h *hookChecker) ruleText() string {
 	command := h.ruleCommand()
 	for _, variable := range h.unset {
 		// A rule sets a variable in place of some invented ones, such as FILE_PATH for CLAUDE_FILE_PATHS.
-		provided := pattern.Get(`FILE|TOOL_NAME|EXIT_CODE`).FindString(variable)
+		provided := regex.Get(`FILE|TOOL_NAME|EXIT_CODE`).FindString(variable)
 		if provided == "" {
 			return ""
 		}
 		provided = strings.Replace(provided, "FILE", "FILE_PATH", 1)
-		command = pattern.Get(`\b`+variable+`\b`).ReplaceAllString(command, provided)
+		command = regex.Get(`\b`+variable+`\b`).ReplaceAllString(command, provided)
 	}
 
 	line, _ := settings.Position(h.Text, h.words[0].Start)

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
@@ -69,7 +69,7 @@ func (c *fileChecker) isOutOfSight(file string) bool {
 	}
 
 	name := paths.Display(c.Project, file)
-	if !paths.Inside(c.Project, file) || pattern.Matches(name, `(^|/)(node_modules|\.?venv|vendor)(/|$)`) {
+	if !paths.Inside(c.Project, file) || regex.Matches(name, `(^|/)(node_modules|\.?venv|vendor)(/|$)`) {
 		return true
 	}
 	if paths.Exists(file) || isHandWritten(name) {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/text"
 )
 
@@ -67,16 +67,7 @@ func (h *hookChecker) traceExec() *trace.Trace {
 			`name only the program, using ${CLAUDE_PROJECT_DIR} if need be, or delete "args"`)
 		return nil
 	}
-	return trace.Exec(commandWords(h.handler), h.environment())
-}
-
-// commandWords returns a handler's command and, in the exec form, its arguments.
-func commandWords(h settings.Handler) []string {
-	words := []string{h.Command()}
-	for _, arg := range h.Member("args").Elements() {
-		words = append(words, arg.Str)
-	}
-	return words
+	return trace.Exec(h.handler.Words(), h.environment())
 }
 
 // checkAll runs every check of a traced command, and adds a note for each script that could not be read.
@@ -132,7 +123,7 @@ func (h *hookChecker) runsOnEvent(at trace.Place) bool {
 	}
 
 	choosesByArgument := slices.ContainsFunc(h.Arguments, func(arg string) bool {
-		return pattern.Matches(arg, `^[\w=][-\w=]*$`) && h.ScriptMatches(`\b`+arg+`\b`)
+		return regex.Matches(arg, `^[\w=][-\w=]*$`) && h.ScriptMatches(`\b`+arg+`\b`)
 	})
 	return !choosesByArgument && !slices.ContainsFunc(h.hooks, func(other *hookChecker) bool {
 		return !h.isLikeEvent(other.event.Name) && slices.Contains(other.Scripts, at.File)

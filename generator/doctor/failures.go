@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"sentinela/internal/client/settings"
@@ -23,7 +22,7 @@ func (c *fileChecker) checkRecordedFailures(failures []transcript.HookFailure) [
 			wasLoaded := !f.InSubfolder || c.Scope != settings.Project
 			// Two hooks with one statusMessage cannot be told apart.
 			isTwin := func(other settings.Handler) bool {
-				return isRecordOf(f, other) && transcriptLabel(other) != transcriptLabel(h)
+				return isRecordOf(f, other) && other.Line() != h.Line()
 			}
 
 			belongs := wasLoaded && isRecordOf(f, h) && !slices.ContainsFunc(handlers, isTwin)
@@ -42,12 +41,9 @@ func (c *fileChecker) checkRecordedFailures(failures []transcript.HookFailure) [
 
 // isRecordOf reports whether a recorded failure names the handler, by its command or its statusMessage.
 func isRecordOf(f transcript.HookFailure, h settings.Handler) bool {
-	named := f.Label == transcriptLabel(h) || f.Label == h.Member("statusMessage").Str
+	named := f.Label == h.Line() || f.Label == h.Member("statusMessage").Str
 	return f.Event == h.EventName() && f.Label != "" && named
 }
-
-// transcriptLabel returns the name that a transcript gives to a handler that has no statusMessage.
-func transcriptLabel(h settings.Handler) string { return strings.Join(commandWords(h), " ") }
 
 // reportFailures reports a handler's failures. If one of its scripts has changed since the last failure, the fault may
 // be fixed already, so the report is only a note.

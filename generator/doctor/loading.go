@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"sentinela/generator"
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/handlers"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
 )
@@ -223,7 +223,7 @@ func (c *fileChecker) noteUnstartedGuards() {
 	folder := filepath.Join(filepath.Dir(c.Settings), "hooks")
 	for _, name := range paths.Names(folder) {
 		text := textfile.Read(folder, name)
-		if trace.IsScript(name) && pattern.Matches(text, `exit[ (]2\b|permissionDecision`) {
+		if trace.IsScript(name) && regex.Matches(text, `exit[ (]2\b|permissionDecision`) {
 			guards = append(guards, name)
 		}
 		// A script's mention of itself does not count.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -116,20 +116,20 @@ func conditionFault(event hook.Event, matcher, condition string) (problem, fix s
 	// The tools of MCP servers are not known here.
 	case strings.HasPrefix(tool, "mcp__") && !strings.Contains(tool, "|"):
 		return "", ""
-	case strings.Contains(tool, "|"), pattern.Matches(condition, `\)\s*(\|+|,|&&|or|OR)?\s*[A-Z]\w+\(`):
+	case strings.Contains(tool, "|"), regex.Matches(condition, `\)\s*(\|+|,|&&|or|OR)?\s*[A-Z]\w+\(`):
 		return "takes one pattern, and this joins several", onePattern
-	case unknownTool != "", !pattern.Matches(tool, `^[\w-]+$`), toolsFor(tool) != "":
+	case unknownTool != "", !regex.Matches(tool, `^[\w-]+$`), toolsFor(tool) != "":
 		return "names no tool", asRule
 	case hasPattern && !closed:
 		return "does not end in a closing parenthesis", asRule
 	case canTestMatcher && wordlist.Has("Bash Read Write Edit", tool) && !event.Matches(matcher, tool):
 		return "tests " + tool + " calls, which the matcher " + quoted(matcher) + " leaves out",
 			"name the same tool in both"
-	case tool == "Bash" && pattern.Matches(inner, `^[^"']*(\||&&)[^"']*$`):
+	case tool == "Bash" && regex.Matches(inner, `^[^"']*(\||&&)[^"']*$`):
 		return "is tried on each command of a line alone, and has no alternatives", onePattern
-	case tool == "Bash" && strings.HasPrefix(inner, "^"), onFiles && pattern.Matches(inner, `\\\.|\$$`):
+	case tool == "Bash" && strings.HasPrefix(inner, "^"), onFiles && regex.Matches(inner, `\\\.|\$$`):
 		return "is no regular expression", "use * for any text"
-	case onFiles && pattern.Matches(inner, `\||\{.*,.*\}|,\s*\*`):
+	case onFiles && regex.Matches(inner, `\||\{.*,.*\}|,\s*\*`):
 		return "has no alternatives", onePattern
 	case onFiles && strings.Contains(inner, "CLAUDE_PROJECT_DIR"):
 		return "expands no variable", "write the path from the project's root, as in " + quoted(tool+"(/src/**)")

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/regex"
 )
 
 // Scripts log a great deal that nobody is meant to read. These patterns tell a message from a line of a log.
@@ -60,7 +60,7 @@ func (h *hookChecker) messageFault(a *trace.Action) (problem, fix string) {
 	// The text was redirected on purpose, or something else on the same path gets through.
 	case a.Stream > trace.Stderr, h.isHeardOtherwise(a):
 	case a.Stream == trace.Stdout && a.AlwaysEndsWith(2) && passesOnReason:
-		if pattern.Matches(text, `\pL`) && !pattern.Matches(text, progressWords) {
+		if regex.Matches(text, `\pL`) && !regex.Matches(text, progressWords) {
 			return excerpt(text) + " goes to standard output, but after exit 2 Claude Code passes on only " +
 				"standard error, so no reason is given", "send it to standard error (>&2)"
 		}
@@ -90,7 +90,7 @@ func (h *hookChecker) isHeardOtherwise(message *trace.Action) bool {
 		}
 
 		text := strings.TrimSpace(a.Text)
-		knownReply := pattern.Matches(text, replyKeys) && text != `{"continue":true}`
+		knownReply := regex.Matches(text, replyKeys) && text != `{"continue":true}`
 		possibleReply := text == trace.Unknown && h.CodeMatches(replyKeys)
 		plainTextHeard := h.passesOnPlainText() && message.AlwaysEndsWith(0)
 		if a.Stream == trace.Stdout {
@@ -120,14 +120,14 @@ func (h *hookChecker) isMessage(a *trace.Action) bool {
 	switch {
 	case isReport:
 		return true
-	case pattern.Matches(a.Text, progressWords):
+	case regex.Matches(a.Text, progressWords):
 		return false
-	case pattern.Matches(a.Text, addressesReader), afterCheck && pattern.Matches(a.Text, failureWords):
+	case regex.Matches(a.Text, addressesReader), afterCheck && regex.Matches(a.Text, failureWords):
 		return true
 	case strings.HasPrefix(a.Text, "["): // A tag such as [format] marks a log.
 		return false
 	}
-	return doesNothingElse && !h.mayDecide() && len(pattern.Get(`\pL{2,}`).FindAllString(a.Text, sentence)) == sentence
+	return doesNothingElse && !h.mayDecide() && len(regex.Get(`\pL{2,}`).FindAllString(a.Text, sentence)) == sentence
 }
 
 // howToTell lists the ways in which a hook on this event can reach the model or the user.

@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/version"
 	"sentinela/recipes"
@@ -157,10 +158,7 @@ func (c *fileChecker) skipVariable() settings.Node {
 // checkSkipList reports, at an offset, each name in a value of SENTINELA_SKIP that is neither a recipe, whether on or
 // off, nor a rule that is on.
 func (c *fileChecker) checkSkipList(list string, at int) {
-	var known []string
-	for _, recipe := range recipes.All() {
-		known = append(known, recipe.Name)
-	}
+	known := lists.Map(recipes.All(), func(recipe *engine.Recipe) string { return recipe.Name })
 	for _, scope := range c.scopes {
 		for _, entry := range scope.Entries {
 			if entry.Instance.Recipe != nil && entry.Instance.IsRule() {

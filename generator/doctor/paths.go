@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -25,7 +25,7 @@ const alwaysFails = ", so the hook fails on every call"
 func (h *hookChecker) checkPaths() {
 	for _, ref := range h.References {
 		switch inShellCommand := ref.File == "" && !h.execForm; {
-		case ref.Role == trace.Program && inShellCommand && pattern.Matches(ref.Written, `^\w:\\`):
+		case ref.Role == trace.Program && inShellCommand && regex.Matches(ref.Written, `^\w:\\`):
 			h.reportAt(ref.Place, "missing-program", Error,
 				"the shell drops the backslashes of "+ref.Written+", so the program is never found",
 				`use forward slashes, in quotes; the project's folder is "$CLAUDE_PROJECT_DIR"`)
@@ -60,9 +60,9 @@ func (h *hookChecker) checkMachinePath(ref trace.Reference) bool {
 	)
 
 	inProject := strings.HasPrefix(ref.Text+"/", filepath.ToSlash(h.Project)+"/")
-	onDrive := ref.Role != trace.Value && pattern.Matches(ref.Text, `^[A-Za-z]:[/\\]`)
-	isPersonal := pattern.Matches(ref.Text, personal) && !pattern.Matches(ref.Text, common)
-	isLiteral := !pattern.Matches(ref.Written, "^~|[$`]")
+	onDrive := ref.Role != trace.Value && regex.Matches(ref.Text, `^[A-Za-z]:[/\\]`)
+	isPersonal := regex.Matches(ref.Text, personal) && !regex.Matches(ref.Text, common)
+	isLiteral := !regex.Matches(ref.Written, "^~|[$`]")
 	ofOneMachine := isLiteral && (inProject || onDrive || isPersonal)
 	mayBeAbsent := ref.Optional && ref.File != "" || slices.Contains(h.TestedFor, ref.Text)
 	if h.Scope != settings.Project || !ofOneMachine || mayBeAbsent {

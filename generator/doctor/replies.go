@@ -7,9 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -26,7 +26,7 @@ const replyKeys = `\b(decision|hookSpecificOutput|permissionDecision|systemMessa
 // parseReply reads printed text as a JSON object. An unknown value outside quotes, as in {"reason": $text}, counts as
 // an unknown string.
 func parseReply(text string) (object gjson.Result, valid bool) {
-	text = pattern.Get(`(?s)"(\\.|[^"\\])*"|`+trace.Unknown+"+").ReplaceAllStringFunc(text, func(part string) string {
+	text = regex.Get(`(?s)"(\\.|[^"\\])*"|`+trace.Unknown+"+").ReplaceAllStringFunc(text, func(part string) string {
 		if strings.HasPrefix(part, `"`) {
 			return part
 		}
@@ -135,9 +135,9 @@ func (h *hookChecker) mayPrintWorktree() bool {
 func (h *hookChecker) checkInvalidReplies() {
 	for _, a := range h.Prints {
 		// In {"a": 1$more} the unknown part may hold further members, so the text cannot be judged.
-		whole := pattern.Matches(a.Text, `(?s)^\s*\{.*\}\s*$`) &&
-			!pattern.Matches(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
-		readAsReply := a.Stream == trace.Stdout && !a.AlwaysEndsWith(2) && pattern.Matches(a.Text, replyKeys)
+		whole := regex.Matches(a.Text, `(?s)^\s*\{.*\}\s*$`) &&
+			!regex.Matches(a.Text, `[^\s:"']\s*`+trace.Unknown+`\s*[,}]`)
+		readAsReply := a.Stream == trace.Stdout && !a.AlwaysEndsWith(2) && regex.Matches(a.Text, replyKeys)
 		if _, valid := parseReply(a.Text); !valid && whole && readAsReply {
 			problem := "this prints " + excerpt(a.Text) + ", which is not valid JSON"
 			if strings.Contains(a.Text, trace.Lines) {
@@ -219,7 +219,7 @@ func (h *hookChecker) replyFault(r reply) replyFault {
 
 	fault := replyFault{severity: Error}
 	switch {
-	case badDecision && (pattern.Matches(decision.Str, refusalPrefix) || specific.Exists()):
+	case badDecision && (regex.Matches(decision.Str, refusalPrefix) || specific.Exists()):
 		fault.problem, fault.fix = `"decision" cannot be `+decision.Raw+rejects, h.howToRefuse()
 	// With {"decision": "allow"} the agent goes on as intended, so only a warning is due.
 	case badDecision:
@@ -290,12 +290,12 @@ func (h *hookChecker) foreignFault(r reply) (severity, problem, fix string) {
 	for key, value := range r.ForEach {
 		unknown := "Claude Code does not read " + quoted(key.Str) + " in a reply"
 		switch {
-		case pattern.Matches(value.Str, refusalPrefix+`(ed)?$`),
-			value.Type == gjson.True && pattern.Matches(key.Str, refusalPrefix),
-			value.Type == gjson.False && pattern.Matches(key.Str, `^(allow|approve|ok$|proceed|permit)`):
+		case regex.Matches(value.Str, refusalPrefix+`(ed)?$`),
+			value.Type == gjson.True && regex.Matches(key.Str, refusalPrefix),
+			value.Type == gjson.False && regex.Matches(key.Str, `^(allow|approve|ok$|proceed|permit)`):
 			return Error, unknown + ", so nothing is ever blocked", h.howToRefuse()
 		// A reply such as {"status": "ok"} wants the agent to go on, which it does anyway.
-		case pattern.Matches(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
+		case regex.Matches(value.Str, `^(allow|approve|ok|success|continue|skip)\w*$`):
 			return "", "", ""
 		case value.Str != "" && !r.Incidental && wordlist.Has(textKeys, key.Str):
 			severity, problem, fix = Warning, unknown+", so nobody sees that text", h.howToTell()

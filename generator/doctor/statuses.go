@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/regex"
 )
 
 // What a script prints before it exits tells a refusal, such as "Blocked: rm -rf", from an error in the hook's own
@@ -142,9 +142,9 @@ func (h *hookChecker) meansToBlock(exit *trace.Action) bool {
 
 	switch {
 	// A hook that replies with a decision blocks by that, and "jq not found" is no refusal.
-	case h.mayDecide(), pattern.Matches(headline, setupErrorWords) && !pattern.Matches(said, `(?i)blocked`):
+	case h.mayDecide(), regex.Matches(headline, setupErrorWords) && !regex.Matches(said, `(?i)blocked`):
 		return false
-	case pattern.Matches(said, refusalWords):
+	case regex.Matches(said, refusalWords):
 		return true
 	case exit.Incidental, h.mayBlock(), exit.File != "" && h.Partial:
 		return false
@@ -153,10 +153,10 @@ func (h *hookChecker) meansToBlock(exit *trace.Action) bool {
 		return true
 	case h.on(hook.PreToolUse, hook.UserPromptSubmit):
 		// Exit 1 is also the way to show the user a warning and go on.
-		return !pattern.Matches(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
+		return !regex.Matches(said, `(?i)warn|⚠|remind|tip|suggest|consider`)
 	}
 	return slices.ContainsFunc(h.FailedChecks, exit.MayOccurWith) ||
-		pattern.Matches(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
+		regex.Matches(said, `(?i)\bfix\b|must|before (you )?(stop|finish)|(tests?|checks?|lint\w*) (\w+ )?fail`)
 }
 
 // checkLostChecks reports the first linter or test run whose failure the agent never hears of, as in `npm test | tail`.

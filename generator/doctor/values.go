@@ -8,6 +8,7 @@ import (
 	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 )
 
 // checkValues reports what is wrong outside the hooks: permission rules, other keys, and the status line.
@@ -88,10 +89,7 @@ func (c *fileChecker) replaceString(offset int, texts []string) jsonedit.Edit {
 		space = " "
 	}
 
-	var encoded []string
-	for _, text := range texts {
-		encoded = append(encoded, jsonedit.String(text))
-	}
+	encoded := lists.Map(texts, jsonedit.String)
 	edit := jsonedit.Replace(c.valueAt(offset), strings.Join(encoded, ","+space))
 
 	if len(texts) == 0 && strings.HasSuffix(before, ",") {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/generator/doctor/internal/trace"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/regex"
 )
 
 // These patterns match the variables that tutorials wrongly expect the client to set.
@@ -66,7 +66,7 @@ func (h *hookChecker) checkPlaceholders() {
 		`(\{\{ ?(?:tool[\w.]*|file(?:_?path)?|path|command|prompt) ?\}\})["']?(?:$|[\s;])`
 
 	for _, word := range h.words {
-		match := pattern.Get(placeholder).FindStringSubmatch(word.Str)
+		match := regex.Get(placeholder).FindStringSubmatch(word.Str)
 		if match != nil && !h.ReadsInput {
 			h.reportAt(trace.Place{}, "unset-variable", Error,
 				"Claude Code fills in no placeholder, so the command gets the text "+match[1],
@@ -90,8 +90,8 @@ func (h *hookChecker) checkExports() {
 
 // isNeverSet reports whether the code relies on the client to set a variable that the client never sets.
 func (h *hookChecker) isNeverSet(v trace.Variable) bool {
-	clientLike := pattern.Matches(v.Name, clientLikeName) && !pattern.Matches(v.Name, switchName)
-	aboutTheCall := clientLike && pattern.Matches(v.Name, `TOOL_|FILE_`)
+	clientLike := regex.Matches(v.Name, clientLikeName) && !regex.Matches(v.Name, switchName)
+	aboutTheCall := clientLike && regex.Matches(v.Name, `TOOL_|FILE_`)
 	tested := slices.ContainsFunc(h.Variables, func(other trace.Variable) bool {
 		return other.Name == v.Name && other.Fallback
 	})
@@ -104,15 +104,15 @@ func (h *hookChecker) isNeverSet(v trace.Variable) bool {
 	case v.Name == "1":
 		// The client passes no arguments, so file="$1" gets nothing, and nor does json.loads(sys.argv[1]).
 		parsesArgument := h.ScriptMatches(`(json\.loads|JSON\.parse)\((sys\.argv\[1|process\.argv\[2)\]\)`)
-		holdsTheCall := pattern.Matches(v.AssignedTo, `(?i)file|path|command|cmd|input|prompt|tool`) ||
+		holdsTheCall := regex.Matches(v.AssignedTo, `(?i)file|path|command|cmd|input|prompt|tool`) ||
 			parsesArgument && !v.Fallback
 		return holdsTheCall && !h.ReadsInput && !v.Defaulted
 	case v.Name == "CLAUDE_ENV_FILE":
 		eventLacksIt := h.event.OnTools() || h.on(hook.Stop, hook.UserPromptSubmit)
 		return eventLacksIt && !tested && h.runsOnEvent(v.Place)
-	case !clientLike && !pattern.Matches(v.Name, genericName):
+	case !clientLike && !regex.Matches(v.Name, genericName):
 		return false
-	case pattern.Matches(v.Name, folderName):
+	case regex.Matches(v.Name, folderName):
 		// A script may well look for its folder in several places, to serve as a plugin too.
 		fromTheShell := strings.HasPrefix(v.Name, "PROJECT_") && os.Getenv(v.Name) != ""
 		searches := tested || v.AssignedTo != "" && v.Name == "CLAUDE_PLUGIN_ROOT"
@@ -130,7 +130,7 @@ func (h *hookChecker) isNeverSet(v trace.Variable) bool {
 // variableFix says where a hook really finds the value that a variable's name suggests.
 func variableFix(name string) string {
 	switch {
-	case pattern.Matches(name, folderName):
+	case regex.Matches(name, folderName):
 		return `the project's folder is "$CLAUDE_PROJECT_DIR"`
 	case strings.HasSuffix(name, "SESSION_ID"):
 		return `the session's id is "$CLAUDE_CODE_SESSION_ID"`

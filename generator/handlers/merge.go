@@ -9,7 +9,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 )
 
 // Merge edits a valid settings text until its handlers of ours are exactly the wanted ones. Keys that the user has
@@ -139,7 +139,7 @@ func (h Handler) replacesTimeout(seconds float64) bool {
 func (m merger) add() (edits []jsonedit.Edit) {
 	layout := jsonedit.LayoutOf(m.text, m.root)
 	var newEvents []jsonedit.Item
-	names, byEvent := group.By(m.wanted, func(w Handler) string { return string(w.Event) })
+	names, byEvent := lists.Group(m.wanted, func(w Handler) string { return string(w.Event) })
 	for _, name := range names {
 		var groups []jsonedit.Item
 		for _, w := range byEvent[name] {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/lock"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 )
 
 // KeepOrder puts the ledger's sections and lines in the order that an earlier lock had them. A new layer would
@@ -17,7 +17,7 @@ func KeepOrder(file, earlier lock.File) {
 	ledger := slices.DeleteFunc(slices.Clone(earlier.Sections), isOther)
 	sortAsBefore(file.Sections, ledger, name)
 
-	_, byName := group.By(ledger, name)
+	_, byName := lists.Group(ledger, name)
 	for _, section := range file.Sections {
 		if same := byName[section.Name]; same != nil {
 			sortAsBefore(section.Fields, same[0].Fields, func(f lock.Field) string { return f.Key + f.JSON })

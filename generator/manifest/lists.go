@@ -12,6 +12,7 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/recipes"
 )
 
@@ -112,11 +113,8 @@ func (m Manifest) Names(key string) map[string]bool {
 // AgentNames lists the values of [AgentsKey].
 func AgentNames() []string { return namesOf(hook.Clients()) }
 
-func namesOf(agents []hook.Client) (names []string) {
-	for _, agent := range agents {
-		names = append(names, string(agent))
-	}
-	return names
+func namesOf(agents []hook.Client) []string {
+	return lists.Map(agents, func(agent hook.Client) string { return string(agent) })
 }
 
 // ParseAgent returns the client with a name such as "codex", whatever its case.

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"sentinela/generator/edit/tree"
+	"sentinela/internal/sys/lists"
 )
 
 // Origin is how a value that the manifest asks for came to be in the file.
@@ -56,11 +57,7 @@ func (l Ledger) ByID() map[tree.ID]Record {
 
 // Values returns the recorded values as a table.
 func (l Ledger) Values() *tree.Value {
-	leaves := make([]tree.Leaf, len(l.Records))
-	for i, record := range l.Records {
-		leaves[i] = record.Leaf
-	}
-	return tree.FromLeaves(leaves)
+	return tree.FromLeaves(lists.Map(l.Records, func(record Record) tree.Leaf { return record.Leaf }))
 }
 
 // keysOf returns the keys of the records with the given origins, and every key above those.

@@ -5,6 +5,7 @@ import (
 
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 )
 
 // itemsByKey groups the records that are list items by the key of their list.
@@ -21,10 +22,7 @@ func itemsByKey(records []Record) map[string][]tree.Leaf {
 // locate returns the position of each wanted and earlier item among the elements of one list. An earlier group of hooks
 // is still found after someone has put a handler of their own into it.
 func locate(elements []settings.Node, wanted, earlier []tree.Leaf) map[tree.ID]int {
-	values := make([]*tree.Value, len(elements))
-	for i, element := range elements {
-		values[i] = tree.FromNode(element)
-	}
+	values := lists.Map(elements, tree.FromNode)
 	exact := make(map[tree.ItemID]int, len(values))
 	for i, id := range tree.ItemIDs(values) {
 		exact[id] = i

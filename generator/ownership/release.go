@@ -6,7 +6,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 )
 
 // Leave takes everything that sentinela added out of a valid settings text, and puts back everything that it replaced.
@@ -37,7 +37,7 @@ func release(text string, earlier, now Ledger, leaving bool) string {
 	if len(records) == 0 || settings.Blank(text) {
 		return text
 	}
-	_, r.released = group.By(records, func(record Record) tree.ID { return record.ID })
+	_, r.released = lists.Group(records, func(record Record) tree.ID { return record.ID })
 	r.keys = keysOf(records, Added, Imported)
 
 	edits, _ := r.object(settings.Root(text), "")

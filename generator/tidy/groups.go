@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sentinela/internal/client/permission/rule"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -18,12 +18,9 @@ type Group struct {
 // groupsOf returns the groups of three entries or more, in the order of their first entries.
 func groupsOf(entries []Entry) []Group {
 	groups := []Group{}
-	widerRules, covered := group.By(entries, func(e Entry) string { return widerRule(e.parsed) })
+	widerRules, covered := lists.Group(entries, func(e Entry) string { return widerRule(e.parsed) })
 	for _, wider := range widerRules {
-		g := Group{Rule: wider}
-		for _, e := range covered[wider] {
-			g.Entries = append(g.Entries, e.Rule)
-		}
+		g := Group{Rule: wider, Entries: lists.Map(covered[wider], func(e Entry) string { return e.Rule })}
 
 		r, loaded := rule.Parse(wider, rule.Allow)
 		isAdvisable := loaded && !r.CoversAnyCode()

@@ -1,11 +1,10 @@
 package tidy
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
 )
@@ -13,23 +12,21 @@ import (
 // oneOff describes commands that nobody runs a second time.
 type oneOff struct {
 	part    string // It names what gives such a command away.
-	pattern *regexp.Regexp
+	pattern string
 }
 
-var oneOffs = sync.OnceValue(func() []oneOff {
-	// A message is whole once its quote is closed. The client saves Bash(git commit -m ':*) to allow every message.
-	const message = `[ =]?("[^"]+"|'[^']+'|\w)`
+// A message is whole once its quote is closed. The client saves Bash(git commit -m ':*) to allow every message.
+const message = `[ =]?("[^"]+"|'[^']+'|\w)`
 
-	return []oneOff{
-		{"a whole commit message", regexp.MustCompile(`\bgit (.* )?commit (.* )?(-[a-z]*m|--message)` + message)},
-		{"the text of one issue or pull request", regexp.MustCompile(`^gh (pr|issue) .* --(title|body)` + message)},
-		{"a process id", regexp.MustCompile(`^(sudo )?(kill( -\w+)*|wait|(ps|lsof) (.* )?-p) \d{3,}\b`)},
-		{"the id of one commit", regexp.MustCompile(`^git (-C \S+ )?(show|diff|log|revert|cherry-pick|reset|checkout)` +
-			`( -\S+)* (\d+[a-f]|[a-f]+\d)[0-9a-f]{3,}($|[ ^~:.])`)},
-		{"the number of one run, issue or pull request", regexp.MustCompile(`^gh (run|pr|issue) [a-z]+ \d+\b`)},
-		{"a temporary folder's random name", regexp.MustCompile(`/tmp/tmp\.\w{6,}|/var/folders/\w\w/\w{20,}`)},
-	}
-})
+var oneOffs = []oneOff{
+	{"a whole commit message", `\bgit (.* )?commit (.* )?(-[a-z]*m|--message)` + message},
+	{"the text of one issue or pull request", `^gh (pr|issue) .* --(title|body)` + message},
+	{"a process id", `^(sudo )?(kill( -\w+)*|wait|(ps|lsof) (.* )?-p) \d{3,}\b`},
+	{"the id of one commit", `^git (-C \S+ )?(show|diff|log|revert|cherry-pick|reset|checkout)` +
+		`( -\S+)* (\d+[a-f]|[a-f]+\d)[0-9a-f]{3,}($|[ ^~:.])`},
+	{"the number of one run, issue or pull request", `^gh (run|pr|issue) [a-z]+ \d+\b`},
+	{"a temporary folder's random name", `/tmp/tmp\.\w{6,}|/var/folders/\w\w/\w{20,}`},
+}
 
 // oneOffPart names what ties a rule to a single occasion, or returns "" for a rule that may be of use again.
 func oneOffPart(r rule.Rule) string {
@@ -53,8 +50,8 @@ func oneOffPart(r rule.Rule) string {
 	if strings.Contains(command, "*") && !strings.Contains(command, "\n") {
 		return ""
 	}
-	for _, o := range oneOffs() {
-		if o.pattern.MatchString(command) {
+	for _, o := range oneOffs {
+		if regex.Matches(command, o.pattern) {
 			return o.part
 		}
 	}

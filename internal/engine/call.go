@@ -28,6 +28,8 @@ type Call struct {
 	SkippedGuards func(list string) []string
 	// Past is set for a call from a transcript. The content that its files had before the call is no longer known.
 	Past bool
+	// IsPart is set when the call is one part of another, such as one file of a patch.
+	IsPart bool
 	// Checks holds all the checks that see the call, for one that works with another. [Run] sets it.
 	Checks []*Check
 
@@ -36,7 +38,6 @@ type Call struct {
 	// Root returns the project's folder or, once the agent has entered another worktree, the same folder there.
 	Root func() string
 
-	isPart bool     // The call is one part of another, such as one file of a patch.
 	shared sync.Map // It holds the values of [Shared].
 }
 

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"regexp"
-	"slices"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/lists"
 )
 
 // Instance is a recipe with the options that a manifest gives it, or one of the team's rules. Its options are text, as
@@ -71,13 +71,8 @@ func (i Instance) Value(name string) []string {
 }
 
 // Events lists the events on which the instance runs.
-func (i Instance) Events() (events []hook.EventName) {
-	for _, h := range i.Check().Hooks() {
-		if !slices.Contains(events, h.Event) {
-			events = append(events, h.Event)
-		}
-	}
-	return events
+func (i Instance) Events() []hook.EventName {
+	return lists.Unique(lists.Map(i.Check().Hooks(), func(h Hook) hook.EventName { return h.Event }))
 }
 
 // Validate returns an error if the instance's options do not fit together, or if its own examples fail.

@@ -24,14 +24,11 @@ func (c *Call) parts() (calls []*Call) {
 
 	for _, payload := range payloads {
 		part := c.derive(payload)
-		part.isPart = true
+		part.IsPart = true
 		calls = append(calls, part)
 	}
 	return calls
 }
-
-// IsPart reports whether the call is one part of another, such as one file of a patch.
-func (c *Call) IsPart() bool { return c.isPart }
 
 // isBeforeShell reports whether the call announces a shell command that has not run yet.
 func (c *Call) isBeforeShell() bool { return c.Event == hook.PreToolUse && c.Tool.IsShell() }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/lists"
 )
 
 // Recipe declares one kind of check.
@@ -200,12 +201,7 @@ type Catalogue []*Recipe
 
 // Find returns the recipe with this name, or nil.
 func (c Catalogue) Find(name string) *Recipe {
-	for _, recipe := range c {
-		if recipe.Name == name {
-			return recipe
-		}
-	}
-	return nil
+	return lists.First(c, func(recipe *Recipe) bool { return recipe.Name == name })
 }
 
 // SkipVariable is the environment variable in which one person lists, between commas, the checks to turn off.

@@ -13,9 +13,9 @@ import (
 func (r *Report) applyRewrite(rewriter *Result) {
 	switch input := rewriter.Reply.Input; {
 	case input == "" || r.Call.Event != hook.PreToolUse:
-	case r.Call.isPart && input == r.Call.Tool.Input:
+	case r.Call.IsPart && input == r.Call.Tool.Input:
 		rewriter.Reply.Input = ""
-	case r.Call.isPart:
+	case r.Call.IsPart:
 		rewriter.Reply = Deny("Rule %s would rewrite this call, which cannot be done here. Make it yourself, as: %s",
 			rewriter.Check.Name, text.Clip(input, 2000))
 	default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/lists"
 )
 
 // QuickDeadline is how long the quick stages of one call may take together. It is a little less than the entry's
@@ -100,13 +101,8 @@ func matchingResults(call *Call, checks []*Check) []*Result {
 }
 
 // inStage returns the results of the checks that run in a stage.
-func (r *Report) inStage(stage Stage) (results []*Result) {
-	for _, result := range r.Results {
-		if result.Hook.Stage == stage {
-			results = append(results, result)
-		}
-	}
-	return results
+func (r *Report) inStage(stage Stage) []*Result {
+	return lists.Filter(r.Results, func(result *Result) bool { return result.Hook.Stage == stage })
 }
 
 // judge runs the Judge stage on one form of the call. The checks run one after another, because waking a thread costs

@@ -21,6 +21,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sentinela/internal/sys/lists"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -73,12 +75,7 @@ type Field struct{ Key, JSON string }
 
 // Get returns the value of a key, or a result that does not exist if the section lacks the key.
 func (s Section) Get(key string) gjson.Result {
-	for _, field := range s.Fields {
-		if field.Key == key {
-			return gjson.Parse(field.JSON)
-		}
-	}
-	return gjson.Result{}
+	return gjson.Parse(lists.First(s.Fields, func(field Field) bool { return field.Key == key }).JSON)
 }
 
 // Values returns the field's value as text: the elements of a list, the members of a table as "key=value", or else the

@@ -155,10 +155,7 @@ func gitCommand(session string, args []string) string {
 		[]string{"-c", "core.hooksPath=" + filepath.Join(shared, "hooks"), "push"},
 		rest[:end], []string{"--verify"}, rest[end:],
 	)
-	for i, word := range words {
-		words[i] = shellwords.Quote(word)
-	}
-	return strings.Join(words, " ")
+	return shellwords.Join(words)
 }
 
 // execPathWithOurGit returns a copy, made of links, of the folder of git's own programs, in which git is the agent's.

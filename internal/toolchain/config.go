@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 )
@@ -69,21 +70,15 @@ func asValue(document any) gjson.Result {
 
 // firstOf returns the first of the values that exists.
 func firstOf(values ...gjson.Result) gjson.Result {
-	if i := slices.IndexFunc(values, gjson.Result.Exists); i >= 0 {
-		return values[i]
-	}
-	return gjson.Result{}
+	return lists.First(values, gjson.Result.Exists)
 }
 
 // words returns the strings of a list, or the space-separated words of a string.
-func words(value gjson.Result) (list []string) {
+func words(value gjson.Result) []string {
 	if !value.IsArray() {
 		return strings.Fields(value.Str)
 	}
-	for _, item := range value.Array() {
-		list = append(list, item.Str)
-	}
-	return list
+	return lists.Map(value.Array(), func(item gjson.Result) string { return item.Str })
 }
 
 func nodeDependsOn(dir, name string) bool {

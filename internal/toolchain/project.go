@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -75,12 +76,7 @@ func (p Project) nearest(dir string, names ...string) string {
 
 // nearestWhere returns the first folder from dir upward for which wanted is true, or "".
 func (p Project) nearestWhere(dir string, wanted func(dir string) bool) string {
-	for _, dir := range p.dirsUpward(dir) {
-		if wanted(dir) {
-			return dir
-		}
-	}
-	return ""
+	return lists.First(p.dirsUpward(dir), wanted)
 }
 
 // hasFile reports whether dir has a file with one of the names.

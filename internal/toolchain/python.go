@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -103,12 +104,8 @@ func (p Project) pythonInstall(name, dir string) string {
 
 // pythonManager returns uv or poetry if one of them manages the package in dir, and otherwise "".
 func (p Project) pythonManager(dir string) string {
-	for _, manager := range []string{"uv", "poetry"} {
-		if p.nearest(dir, manager+".lock") != "" {
-			return manager
-		}
-	}
-	return ""
+	hasLock := func(manager string) bool { return p.nearest(dir, manager+".lock") != "" }
+	return lists.First([]string{"uv", "poetry"}, hasLock)
 }
 
 // pythonTool finds a program that imports the project's dependencies, and so must come from its environment.
@@ -180,11 +177,7 @@ func editableSources(env string) (sources []string) {
 
 	pathFiles, _ := doublestar.Glob(files, site+"*.pth")
 	for _, name := range pathFiles {
-		for _, line := range text.Lines(textfile.Read(env, name)) {
-			if filepath.IsAbs(line) {
-				sources = append(sources, line)
-			}
-		}
+		sources = append(sources, lists.Filter(text.Lines(textfile.Read(env, name)), filepath.IsAbs)...)
 	}
 
 	// For a package at the root of its project, setuptools installs an import hook in place of a path.

@@ -11,7 +11,7 @@ import (
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/githooks"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
@@ -113,7 +113,7 @@ func (o *commitGate) Run(pass *engine.Pass) (hook.Reply, error) {
 	}
 
 	var reply hook.Reply
-	tops, byTop := group.By(commits, func(commit effects.Commit) string { return commit.Repo.Top })
+	tops, byTop := lists.Group(commits, func(commit effects.Commit) string { return commit.Repo.Top })
 	for _, top := range tops {
 		more := o.check(pass, byTop[top])
 		if more.Decision != "" {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/worktree"
@@ -97,10 +98,7 @@ func (t commitTrial) runInCopy(asCommitted bool, runs []gateRun) map[string]gate
 		return files
 	}
 
-	var commands []string
-	for _, run := range runs {
-		commands = append(commands, run.line)
-	}
+	commands := lists.Map(runs, func(run gateRun) string { return run.line })
 	byLine := map[string]gateRun{}
 	for _, run := range inCopy.run(commands) {
 		run.Output = strings.ReplaceAll(run.Output, dir, top)

@@ -9,6 +9,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/formatting"
 	"sentinela/internal/engine/turn"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/toolchain"
 )
@@ -84,10 +85,7 @@ func (o *format) Missing(name, dir string) string {
 // suggestFormat suggests the recipe for a project that has a formatter. A project that has only prettier is left to the
 // prettier recipe.
 func suggestFormat(dir string) (string, engine.Values) {
-	var names []string
-	for _, formatter := range toolchain.Open(dir).Formatters() {
-		names = append(names, formatter.Name)
-	}
+	names := lists.Map(toolchain.Open(dir).Formatters(), func(f toolchain.Formatter) string { return f.Name })
 	if names == nil || slices.Equal(names, []string{"prettier"}) {
 		return "", nil
 	}

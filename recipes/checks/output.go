@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/text"
 )
 
@@ -34,24 +34,13 @@ const (
 	position = `\(\d+,\d+\): |:\d+[:,]`
 )
 
-var expressions sync.Map
-
-// compiled compiles an expression on first use, so that a hook call that reads no output does not pay for it.
-func compiled(source string) *regexp.Regexp {
-	known, found := expressions.Load(source)
-	if !found {
-		known, _ = expressions.LoadOrStore(source, regexp.MustCompile(source))
-	}
-	return known.(*regexp.Regexp)
-}
-
 func outputLines(output string) []string { return text.Lines(text.WithoutEscapes(output)) }
 
 // messageKey identifies a message by its first line, with # for what varies between runs. For example, "a_test.go:7:
 // no" becomes "a_test.go:#: no".
 func messageKey(message string) string {
 	line, _, _ := strings.Cut(message, "\n")
-	line = strings.Join(strings.Fields(compiled(varying).ReplaceAllString(line, "#")), " ")
+	line = strings.Join(strings.Fields(regex.Get(varying).ReplaceAllString(line, "#")), " ")
 	// Bun and jest print a test's time only if it took long enough.
 	return strings.TrimSuffix(strings.TrimSuffix(line, " [#]"), " (#)")
 }
@@ -88,11 +77,11 @@ func failureOf(result proc.Result) failure {
 
 	f := failure{Code: result.Code}
 	lines := outputLines(strings.ToValidUTF8(result.Output, "\uFFFD"))
-	for _, match := range compiled(total).FindAllStringSubmatch(strings.Join(lines, "\n"), -1) {
+	for _, match := range regex.Get(total).FindAllStringSubmatch(strings.Join(lines, "\n"), -1) {
 		count, _ := strconv.Atoi(match[1])
 		f.Total = max(f.Total, count)
 	}
-	f.Lines = slices.DeleteFunc(lines, compiled(noise).MatchString)
+	f.Lines = slices.DeleteFunc(lines, regex.Get(noise).MatchString)
 	return f
 }
 
@@ -114,7 +103,7 @@ func namesAnyFile(output, root string, files []string) bool {
 			return false
 		}
 
-		asPath := compiled(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
+		asPath := regex.Get(`([\w./\\-]*)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `(\W|$)`)
 		return slices.ContainsFunc(asPath.FindAllStringSubmatch(output, -1), func(match []string) bool {
 			printed := filepath.ToSlash(filepath.Clean(strings.ReplaceAll(match[1], `\`, "/") + name))
 			printed = strings.TrimLeft(strings.ReplaceAll(printed, "../", ""), "/")
@@ -130,7 +119,7 @@ func relativeToRoot(output, dir, root string) string {
 	lines := outputLines(output)
 	for i, line := range lines {
 		line = strings.TrimPrefix(line, "vet: ")
-		end := compiled(position).FindStringIndex(line)
+		end := regex.Get(position).FindStringIndex(line)
 		if end == nil || dir == root {
 			continue
 		}
@@ -145,7 +134,7 @@ func relativeToRoot(output, dir, root string) string {
 // those that it had. After the first run, a total such as "Found 2 errors" is dropped.
 func splitDiagnostics(output, before string) (fresh, old []string) {
 	messages := slices.DeleteFunc(diagnostics(output), func(message string) bool {
-		return before != "" && compiled(total).MatchString(message) && compiled(noise).MatchString(message)
+		return before != "" && regex.Get(total).MatchString(message) && regex.Get(noise).MatchString(message)
 	})
 	return compareMessages(messages, diagnostics(before))
 }
@@ -155,7 +144,7 @@ func splitDiagnostics(output, before string) (fresh, old []string) {
 func diagnostics(output string) (messages []string) {
 	for _, line := range text.Lines(output) {
 		indented := line[0] == ' ' || line[0] == '\t'
-		quoted := strings.Contains(line, "|") && compiled(noise).MatchString(line)
+		quoted := strings.Contains(line, "|") && regex.Get(noise).MatchString(line)
 		byPyright := strings.Contains(line, " - error") || strings.Contains(line, " - warning")
 		continues := (indented || quoted) && !byPyright
 		if continues && messages != nil {

@@ -8,7 +8,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -128,7 +128,7 @@ func reportErrors(pass *engine.Pass, share turn.Share[toolchain.Checker], output
 	_ = reportedErrors(pass, checker).Set([]byte(output)) // If this fails, old errors count as new next time.
 
 	isInEdited := func(message string) bool { return namesAnyFile(message, share.Root, share.Files) }
-	_, inEdited := group.By(fresh, isInEdited)
+	_, inEdited := lists.Group(fresh, isInEdited)
 	fresh = slices.Concat(inEdited[true], inEdited[false])
 
 	report := "The type check (" + checker.Name + ") reports errors after this edit:\n"

@@ -128,7 +128,7 @@ func noticeAfterCall(ctx context.Context, pass *engine.Pass) (hook.Reply, error)
 
 	// These tools replace only text that the agent quotes, which is an edit whatever it does. In the other clients,
 	// an edit may be the first part of a patch that goes on to delete a file.
-	if pass.Tool.IsEdit() && pass.Tool.Name != "Write" && !pass.IsPart() {
+	if pass.Tool.IsEdit() && pass.Tool.Name != "Write" && !pass.IsPart {
 		return hook.Reply{}, nil
 	}
 	return noticeOfLosses(ctx, pass, saved, "while this call ran")

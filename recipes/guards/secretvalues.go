@@ -10,6 +10,7 @@ import (
 
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/textfile"
@@ -128,11 +129,7 @@ func secretValues(path string) (values []string) {
 			continue
 		}
 
-		for _, word := range strings.FieldsFunc(line, isOutsideToken) {
-			if secrets.MayBeKey(word) {
-				values = append(values, word)
-			}
-		}
+		values = append(values, lists.Filter(strings.FieldsFunc(line, isOutsideToken), secrets.MayBeKey)...)
 
 		value, _, _ = strings.Cut(value, " #")
 		value = strings.Trim(value, "\"' \t")

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"sentinela/internal/effects"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 	"sentinela/internal/worktree"
@@ -62,7 +62,7 @@ func without(files effects.Files, isUnwanted func(effects.File) bool) effects.Fi
 
 // byPath groups the uses of files by their cleaned paths.
 func byPath(uses []effects.File) map[string][]effects.File {
-	_, grouped := group.By(uses, func(use effects.File) string { return filepath.Clean(use.Path) })
+	_, grouped := lists.Group(uses, func(use effects.File) string { return filepath.Clean(use.Path) })
 	return grouped
 }
 

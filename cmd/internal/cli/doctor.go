@@ -11,7 +11,7 @@ import (
 	"sentinela/generator/doctor"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/secrets"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/repo"
 )
 
@@ -132,7 +132,7 @@ func (a *app) applyFixes(scopes []settings.Scope) error {
 // showFindings prints findings as a compiler does. The first line of a message is the problem, and the rest is the fix.
 // A finding that is repeated is printed once, followed by its other places.
 func (a *app) showFindings(findings []doctor.Finding) {
-	keys, repeats := group.By(findings, func(f doctor.Finding) string { return f.Severity + f.Message })
+	keys, repeats := lists.Group(findings, func(f doctor.Finding) string { return f.Severity + f.Message })
 	for _, key := range keys {
 		var at []string
 		for _, f := range repeats[key] {

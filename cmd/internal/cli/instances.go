@@ -5,22 +5,13 @@ import (
 	"strings"
 
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/recipes"
 )
 
 // defaultInstances returns every recipe with its default options.
-func defaultInstances() (instances []engine.Instance) {
-	for _, recipe := range recipes.All() {
-		instances = append(instances, recipe.With(engine.Values{}))
-	}
-	return instances
-}
-
-func idsOf(instances []engine.Instance) (ids []string) {
-	for _, instance := range instances {
-		ids = append(ids, instance.ID())
-	}
-	return ids
+func defaultInstances() []engine.Instance {
+	return lists.Map(recipes.All(), func(recipe *engine.Recipe) engine.Instance { return recipe.With(engine.Values{}) })
 }
 
 // selects reports whether the values of --recipe select an ID, as they do if there are none. A name or the ID may spell

@@ -12,6 +12,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 	"sentinela/templates"
 )
 
@@ -74,9 +75,7 @@ func (v inventory) describe(instance engine.Instance) listedInstance {
 // report lists every recipe, whether it is on or not, and then the rules, the settings and the presets.
 func (v inventory) report() listReport {
 	report := listReport{Rules: []listedInstance{}, Settings: []listedSetting{}}
-	for _, instance := range defaultInstances() {
-		report.Recipes = append(report.Recipes, v.describe(instance))
-	}
+	report.Recipes = lists.Map(defaultInstances(), v.describe)
 	for _, scope := range v {
 		for _, instance := range scope.running {
 			if instance.IsRule() && !report.hasRule(instance.Name) {

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/audit"
+	"sentinela/internal/sys/lists"
 )
 
 // eachRecord visits the project's records that match a query, in the order of each log. It ignores the query's limit. A
@@ -28,7 +29,7 @@ func (a *app) eachRecord(query logQuery, visit func(audit.Record)) error {
 		instances = slices.Concat(instances, state.Running(), inManifest)
 	}
 
-	known := idsOf(instances)
+	known := lists.Map(instances, engine.Instance.ID)
 	for _, source := range query.sources(a.target.Project, instances) {
 		for record, err := range source.records {
 			if err != nil {

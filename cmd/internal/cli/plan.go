@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinela/generator"
+	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 )
 
 // planner makes a plan from a scope's files as they are now. It may be called more than once.
@@ -146,7 +148,7 @@ func (a *app) showWritten(plan *generator.Plan) {
 	}
 
 	if len(plan.Instances) > 0 {
-		a.err.printf("Hooks: %s\n", strings.Join(idsOf(plan.Instances), ", "))
+		a.err.printf("Hooks: %s\n", strings.Join(lists.Map(plan.Instances, engine.Instance.ID), ", "))
 	}
 	if plan.Installs {
 		a.err.printf("The program that runs them is in ~/.sentinela/bin\n")

@@ -15,6 +15,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/replay"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -109,8 +110,8 @@ func (a *app) instancesToReplay(names []string) (instances []engine.Instance, er
 			instances = append(instances, instance)
 		}
 	}
-	isOther := func(instance engine.Instance) bool { return !selects(names, instance.ID()) }
-	return slices.DeleteFunc(slices.Clone(instances), isOther), checkNames(names, idsOf(instances))
+	isNamed := func(instance engine.Instance) bool { return selects(names, instance.ID()) }
+	return lists.Filter(instances, isNamed), checkNames(names, lists.Map(instances, engine.Instance.ID))
 }
 
 func (a *app) showReplay(replayed replay.Summary, query replay.Query) {

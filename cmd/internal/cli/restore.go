@@ -52,18 +52,12 @@ func (a *app) completeCheckpoints(_ *cobra.Command, args []string, typed string)
 }
 
 type restoreReport struct {
-	ID       string         `json:"id"`
-	Written  bool           `json:"written"`
-	Restored []restoredItem `json:"restored"`
-	Left     []restoredItem `json:"left"`
+	ID       string            `json:"id"`
+	Written  bool              `json:"written"`
+	Restored []checkpoint.Step `json:"restored"`
+	Left     []checkpoint.Step `json:"left"`
 	// Before is the checkpoint that holds what the restore replaced.
 	Before string `json:"before,omitempty"`
-}
-
-type restoredItem struct {
-	Path   string `json:"path"`
-	Ref    string `json:"ref,omitempty"`
-	Reason string `json:"reason,omitempty"`
 }
 
 func (a *app) restore(list bool, args []string) error {
@@ -90,13 +84,13 @@ func (a *app) restore(list bool, args []string) error {
 		return err
 	}
 
-	report := restoreReport{ID: chosen.ID, Restored: []restoredItem{}, Left: []restoredItem{}, Before: before}
+	report := restoreReport{ID: chosen.ID, Restored: []checkpoint.Step{}, Left: []checkpoint.Step{}, Before: before}
 	for _, step := range steps {
-		item := restoredItem{Path: a.shownPath(step.Path), Ref: step.Ref, Reason: step.Problem}
+		step.Path = a.shownPath(step.Path)
 		if step.Problem == "" {
-			report.Restored = append(report.Restored, item)
+			report.Restored = append(report.Restored, step)
 		} else {
-			report.Left = append(report.Left, item)
+			report.Left = append(report.Left, step)
 		}
 	}
 	report.Written = len(report.Restored) > 0 && !a.dryRun
@@ -151,13 +145,13 @@ func (a *app) showRestore(report restoreReport, chosen *checkpoint.Checkpoint) e
 		verb = "Restored"
 	}
 	for _, item := range report.Restored[:min(len(report.Restored), maxShown)] {
-		a.out.printf("%s %s\n", verb, item.name())
+		a.out.printf("%s %s\n", verb, stepName(item))
 	}
 	if rest := len(report.Restored) - maxShown; rest > 0 {
 		a.out.printf("%s %s\n", verb, text.Count(rest, "more file"))
 	}
 	for _, item := range report.Left {
-		a.err.warn("left " + item.name() + " as it is: " + item.Reason)
+		a.err.warn("left " + stepName(item) + " as it is: " + item.Problem)
 	}
 
 	when := chosen.Time.Local().Format(time.DateTime)
@@ -171,14 +165,15 @@ func (a *app) showRestore(report restoreReport, chosen *checkpoint.Checkpoint) e
 	return nil
 }
 
-func (i restoredItem) name() string {
+// stepName names the file or the ref of a step, whose path has been made fit to show.
+func stepName(step checkpoint.Step) string {
 	switch {
-	case i.Ref == "":
-		return oneLine(i.Path)
-	case i.Path == ".":
-		return checkpoint.ShortName(i.Ref)
+	case step.Ref == "":
+		return oneLine(step.Path)
+	case step.Path == ".":
+		return checkpoint.ShortName(step.Ref)
 	}
-	return checkpoint.ShortName(i.Ref) + " in " + oneLine(i.Path)
+	return checkpoint.ShortName(step.Ref) + " in " + oneLine(step.Path)
 }
 
 type listedCheckpoint struct {

@@ -12,9 +12,11 @@ import (
 
 	"sentinela/generator"
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/permission"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/trial"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -36,7 +38,7 @@ type tryReport struct {
 	Denied bool        `json:"denied"`
 	Hooks  []hookTrial `json:"hooks"`
 	// Permission is nil unless the action is a tool call.
-	Permission *trial.Permission `json:"permission,omitempty"`
+	Permission *permission.Verdict `json:"permission,omitempty"`
 
 	inSubfolder bool
 }
@@ -50,12 +52,12 @@ func (r tryReport) verdict() engine.Outcome {
 		})
 	}
 
-	rules := cmp.Or(r.Permission, &trial.Permission{})
+	rules := cmp.Or(r.Permission, &permission.Verdict{})
 	isWaived := said(engine.Allowed) && rules.Rule == ""
 	switch {
-	case said(engine.Denied), rules.Outcome == "denied" && !isWaived:
+	case said(engine.Denied), rules.Outcome == permission.Denied && !isWaived:
 		return engine.Denied
-	case said(engine.Asked), rules.Outcome == "asks" && !isWaived:
+	case said(engine.Asked), rules.Outcome == permission.Asks && !isWaived:
 		return engine.Asked
 	}
 	return engine.Passed
@@ -303,7 +305,7 @@ func (a *app) showTrials(report tryReport) error {
 		}
 	}
 	// After a denial, what Claude Code would do by itself is beside the point.
-	if p := report.Permission; p != nil && (report.Verdict != engine.Denied || p.Decision != "none") {
+	if p := report.Permission; p != nil && (report.Verdict != engine.Denied || p.Decision != permission.None) {
 		a.showPermission(p)
 	}
 	if report.inSubfolder {
@@ -315,27 +317,22 @@ func (a *app) showTrials(report tryReport) error {
 
 // tryPermission returns the decision of the permission rules on a payload's tool call. Start is the folder in which
 // the client starts.
-func tryPermission(payload hook.Payload, start string, hooks []hookTrial) *trial.Permission {
-	var trials []trial.Result
-	for _, t := range hooks {
-		trials = append(trials, t.Result)
-	}
-
+func tryPermission(payload hook.Payload, start string, hooks []hookTrial) *permission.Verdict {
 	payload.Cwd, _ = filepath.Abs(payload.Cwd)
-	return new(trial.Permit(payload, start, trials))
+	return new(trial.Permit(payload, start, lists.Map(hooks, func(t hookTrial) trial.Result { return t.Result })))
 }
 
-func (a *app) showPermission(p *trial.Permission) {
+func (a *app) showPermission(p *permission.Verdict) {
 	switch {
-	case p.Decision == "none" && p.Outcome == "asks":
+	case p.Decision == permission.None && p.Outcome == permission.Asks:
 		a.out.printf("No permission rule decides; by itself, Claude Code asks about it.\n")
-	case p.Decision == "none":
+	case p.Decision == permission.None:
 		a.out.printf("No permission rule decides; by itself, Claude Code runs it.\n")
 	case p.Rule == "":
-		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
+		a.out.styled(verdictStyle(string(p.Decision)), "%-8s", p.Decision)
 		a.out.printf("permission mode dontAsk: no rule allows it\n")
 	default:
-		a.out.styled(verdictStyle(p.Decision), "%-8s", p.Decision)
+		a.out.styled(verdictStyle(string(p.Decision)), "%-8s", p.Decision)
 		a.out.printf("permission rule %s (%s scope)\n", oneLine(p.Rule), p.Scope)
 	}
 }

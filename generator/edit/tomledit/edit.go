@@ -6,6 +6,7 @@ import (
 
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
+	"sentinela/internal/sys/lists"
 )
 
 // EnsureTable adds an empty table at path, unless something is there.
@@ -84,12 +85,7 @@ func (d *Document) holder(path []string) (statement, bool) {
 	if d.listOnTheWay(path) != nil {
 		return statement{}, false
 	}
-	for _, s := range d.statements {
-		if !s.isHeader && hasPrefix(path, s.path) {
-			return s, true
-		}
-	}
-	return statement{}, false
+	return lists.Find(d.statements, func(s statement) bool { return !s.isHeader && hasPrefix(path, s.path) })
 }
 
 // listOnTheWay returns the first list that the path leads through, or nil.

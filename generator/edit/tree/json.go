@@ -9,6 +9,7 @@ import (
 
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 )
 
 // ParseJSON reads a text that must be valid JSON.
@@ -29,9 +30,7 @@ func FromNode(node settings.Node) *Value {
 		}
 	case node.IsArray():
 		v.Kind = List
-		for _, element := range node.Elements() {
-			v.Children = append(v.Children, FromNode(element))
-		}
+		v.Children = lists.Map(node.Elements(), FromNode)
 	case node.Type == gjson.String:
 		v.Kind = String
 		v.Text = node.Str

@@ -10,6 +10,8 @@ package tree
 
 import (
 	"slices"
+
+	"sentinela/internal/sys/lists"
 )
 
 // Kind is the type of a value.
@@ -52,11 +54,7 @@ func NewList(items ...*Value) *Value { return &Value{Kind: List, Children: items
 
 // NewStrings returns a list of strings.
 func NewStrings(texts ...string) *Value {
-	list := NewList()
-	for _, text := range texts {
-		list.Children = append(list.Children, NewString(text))
-	}
-	return list
+	return NewList(lists.Map(texts, NewString)...)
 }
 
 // NewTable returns a table of values that have keys.

@@ -12,6 +12,7 @@ import (
 
 	"sentinela/generator/manifest"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
@@ -42,10 +43,7 @@ func (p Pin) IsBehind() bool {
 
 // textOf returns the text of one of the pin's files, or "" if it has no such file.
 func (p Pin) textOf(path string) string {
-	if i := slices.IndexFunc(p.Files, func(file File) bool { return file.Path == path }); i >= 0 {
-		return p.Files[i].Text
-	}
-	return ""
+	return lists.First(p.Files, func(file File) bool { return file.Path == path }).Text
 }
 
 // File is one manifest of a [Pin].

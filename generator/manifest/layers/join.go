@@ -1,12 +1,14 @@
 package layers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/version"
 )
 
@@ -31,12 +33,7 @@ func (s Stack) Own() *Layer { return s.Layers[len(s.Layers)-1] }
 
 // Layer returns the layer with a name, or else the own manifest.
 func (s Stack) Layer(name string) *Layer {
-	for _, layer := range s.Layers {
-		if layer.Name == name {
-			return layer
-		}
-	}
-	return s.Own()
+	return cmp.Or(lists.First(s.Layers, func(layer *Layer) bool { return layer.Name == name }), s.Own())
 }
 
 // Join lays each layer over those before it. Earlier is the provenance that the lock has, whose pinned defaults are
@@ -60,11 +57,8 @@ func (j Joined) Inherited() Joined {
 }
 
 // From names the layers that define the instance with this ID as messages show them, the strongest last.
-func (j Joined) From(id string) (names []string) {
-	for _, name := range j.Provenance[id].Layers {
-		names = append(names, j.Layer(name).Shown)
-	}
-	return names
+func (j Joined) From(id string) []string {
+	return lists.Map(j.Provenance[id].Layers, func(name string) string { return j.Layer(name).Shown })
 }
 
 // Check refuses a recipe or rule whose options do not fit together. The error points into the last layer that has the

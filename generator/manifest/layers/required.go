@@ -7,6 +7,7 @@ import (
 
 	"sentinela/generator/manifest"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -42,10 +43,7 @@ func (j Joined) checkRequired(policy *Layer) error {
 
 // Find returns the instance with an ID, and whether there is one.
 func Find(instances []engine.Instance, id string) (engine.Instance, bool) {
-	if i := slices.IndexFunc(instances, func(instance engine.Instance) bool { return instance.ID() == id }); i >= 0 {
-		return instances[i], true
-	}
-	return engine.Instance{}, false
+	return lists.Find(instances, func(instance engine.Instance) bool { return instance.ID() == id })
 }
 
 // Has reports whether one of the instances has an ID.

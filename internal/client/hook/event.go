@@ -12,6 +12,7 @@ package hook
 import (
 	"slices"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -78,21 +79,12 @@ func Events() []Event { return slices.Clone(events) }
 
 // EventNames returns the names of [Events].
 func EventNames() []string {
-	names := make([]string, len(events))
-	for i, e := range events {
-		names[i] = string(e.Name)
-	}
-	return names
+	return lists.Map(events, func(e Event) string { return string(e.Name) })
 }
 
 // FindEvent looks an event up by its exact name.
 func FindEvent(name EventName) (Event, bool) {
-	for _, e := range events {
-		if e.Name == name {
-			return e, true
-		}
-	}
-	return Event{}, false
+	return lists.Find(events, func(e Event) bool { return e.Name == name })
 }
 
 // OnTools reports whether the event concerns one tool call.

@@ -3,6 +3,8 @@ package hook
 import (
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/lists"
 )
 
 // EventName is the name of an [Event], as a settings file and a payload spell it.
@@ -49,11 +51,7 @@ const (
 
 // JoinEvents lists names for a message, as in "Stop, SubagentStop".
 func JoinEvents(names []EventName) string {
-	texts := make([]string, len(names))
-	for i, name := range names {
-		texts[i] = string(name)
-	}
-	return strings.Join(texts, ", ")
+	return strings.Join(lists.Map(names, func(name EventName) string { return string(name) }), ", ")
 }
 
 // IsOneOf reports whether the name is among the others.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"sentinela/internal/sys/lists"
+
 	"github.com/agnivade/levenshtein"
 )
 
@@ -31,11 +33,8 @@ func isNameList(matcher string) bool {
 func isSeparator(r rune) bool { return r == '|' || r == ',' }
 
 // splitNames returns the names in a matcher for which [isNameList] is true.
-func splitNames(matcher string) (names []string) {
-	for name := range strings.FieldsFuncSeq(matcher, isSeparator) {
-		names = append(names, strings.TrimSpace(name))
-	}
-	return names
+func splitNames(matcher string) []string {
+	return lists.Map(strings.FieldsFunc(matcher, isSeparator), strings.TrimSpace)
 }
 
 // matchesAll reports whether the matcher lets every occurrence of the event through.

@@ -38,11 +38,11 @@ const (
 // Verdict is the answer of the permissions to one call. Within the package the zero Verdict means that a step has no
 // answer, so that [cmp.Or] gives the first answer among several steps.
 type Verdict struct {
-	Decision Decision
+	Decision Decision `json:"decision"`
 	// Rule and Scope are "" if no rule decides. If several rules allow the commands of a line, Rule is the first.
-	Rule    string
-	Scope   settings.Scope
-	Outcome Outcome
+	Rule    string         `json:"rule"`
+	Scope   settings.Scope `json:"scope"`
+	Outcome Outcome        `json:"outcome"`
 }
 
 // verdictOf returns the verdict on a call that the rule decides.

@@ -8,7 +8,7 @@ import (
 
 	"sentinela/internal/client/permission/rule"
 	"sentinela/internal/client/settings"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/wordlist"
 )
@@ -64,7 +64,7 @@ func (c call) pathRule(list rule.List, kind, path string) Verdict {
 		}
 
 		// The patterns with one anchor are read together, like the lines of one .gitignore.
-		anchors, anchored := group.By(patterns, func(p rule.Path) rule.Anchor { return p.Anchor })
+		anchors, anchored := lists.Group(patterns, func(p rule.Path) rule.Anchor { return p.Anchor })
 		for _, anchor := range slices.Sorted(slices.Values(anchors)) {
 			for _, name := range c.namesUnder(anchor, f, path) {
 				if i := rule.DecidingPattern(anchored[anchor], name); i >= 0 {

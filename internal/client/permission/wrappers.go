@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -71,20 +72,13 @@ func (c command) layers(seesThrough func(program string) bool) (all [][]word) {
 }
 
 // values returns the words without their quotes.
-func values(words []word) (all []string) {
-	for _, w := range words {
-		all = append(all, w.value)
-	}
-	return all
+func values(words []word) []string {
+	return lists.Map(words, func(w word) string { return w.value })
 }
 
 // asWritten joins the words with their quotes left in.
 func asWritten(words []word) string {
-	var texts []string
-	for _, w := range words {
-		texts = append(texts, w.text)
-	}
-	return strings.Join(texts, " ")
+	return strings.Join(lists.Map(words, func(w word) string { return w.text }), " ")
 }
 
 // denyForms lists the texts that a deny or ask rule may match. For the command and for the command inside each of its

@@ -9,11 +9,13 @@
 package settings
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/lists"
 )
 
 // Node is a JSON value and its place in the text. The zero Node stands for a missing value.
@@ -64,13 +66,7 @@ func (n Node) Members() []Node {
 		last[child.Key] = child.Start
 	}
 
-	members := children[:0]
-	for _, child := range children {
-		if last[child.Key] == child.Start {
-			members = append(members, child)
-		}
-	}
-	return members
+	return slices.DeleteFunc(children, func(child Node) bool { return last[child.Key] != child.Start })
 }
 
 // Elements lists the elements of an array.
@@ -120,3 +116,12 @@ func Handlers(hooks Node) (handlers []Handler) {
 	}
 	return handlers
 }
+
+// Words returns the handler's command followed by its "args".
+func (h Handler) Words() []string {
+	args := lists.Map(h.Member("args").Elements(), func(arg Node) string { return arg.Str })
+	return append([]string{h.Command()}, args...)
+}
+
+// Line returns [Handler.Words] as one line, which is also how a transcript names the handler.
+func (h Handler) Line() string { return strings.Join(h.Words(), " ") }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 )
 
@@ -53,11 +54,8 @@ func (s Scope) File(project, name, extension string) string {
 func (s Scope) Path(project string) string { return s.File(project, "settings", ".json") }
 
 // Paths returns the settings files of all [Scopes], which a session in the project reads.
-func Paths(project string) (all []string) {
-	for _, scope := range Scopes() {
-		all = append(all, scope.Path(project))
-	}
-	return all
+func Paths(project string) []string {
+	return lists.Map(Scopes(), func(scope Scope) string { return scope.Path(project) })
 }
 
 // FindProject returns the nearest folder at or above start that has a .claude folder or a repository, or else start.

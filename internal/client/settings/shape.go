@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/lists"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -158,11 +160,7 @@ func (s Shape) describeRange() (limits string) {
 
 // quoteAll quotes each word, cut to 200 characters, and joins them with the conjunction.
 func quoteAll(words []string, conjunction string) string {
-	var quoted []string
-	for _, word := range words {
-		quoted = append(quoted, fmt.Sprintf("%.200q", word))
-	}
-	return strings.Join(quoted, conjunction)
+	return strings.Join(lists.Map(words, func(word string) string { return fmt.Sprintf("%.200q", word) }), conjunction)
 }
 
 // mismatch is a value that does not have the shape that the client expects in its place.

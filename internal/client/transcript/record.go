@@ -19,6 +19,9 @@ import (
 	"sentinela/internal/client/hook"
 )
 
+// MaxRecord is the length of the longest line that is read. A longer record is an image or a huge tool result.
+const MaxRecord = 4 << 20
+
 // RecordType says who wrote a record. The client has more types than are named here.
 type RecordType string
 

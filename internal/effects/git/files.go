@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -166,11 +167,7 @@ func (c *Call) cleanedFiles() []string {
 
 // listPaths runs a git command that prints file names, and returns them as absolute paths.
 func (c *Call) listPaths(pathspecs []string, args ...string) []string {
-	names := c.records(pathspecs, args)
-	for i, name := range names {
-		names[i] = c.treePath(name)
-	}
-	return names
+	return lists.Map(c.records(pathspecs, args), c.treePath)
 }
 
 // treePath makes a name from git's output absolute. It keeps the "/" at the end of a folder.

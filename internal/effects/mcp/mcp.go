@@ -17,6 +17,7 @@ import (
 	"sentinela/internal/effects/files"
 	"sentinela/internal/effects/forge"
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/wordlist"
@@ -85,12 +86,7 @@ const (
 // verb returns the first word of the tool's name that says what it does: get_commit_update only reads.
 func (c Call) verb() string {
 	const verbs = readingVerbs + " " + writingVerbs + " " + removingVerbs + " " + movingVerbs + " " + copyingVerbs
-	for _, word := range c.tool {
-		if wordlist.Has(verbs+" merge accept commit", word) {
-			return word
-		}
-	}
-	return ""
+	return lists.First(c.tool, func(word string) bool { return wordlist.Has(verbs+" merge accept commit", word) })
 }
 
 // verbIs reports whether the tool's verb is one of the given verbs.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sentinela/internal/effects"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -15,10 +16,7 @@ func Targets(command *effects.Command) map[string]*effects.Command {
 		program, args = "git", command.Git
 	}
 
-	var words []string
-	for _, word := range parseArguments(program, args).words {
-		words = append(words, word.text)
-	}
+	words := lists.Map(parseArguments(program, args).words, func(w word) string { return w.text })
 	targets := words[min(len(words), wordsBeforeTargets(program, words)):]
 	if len(targets) < 2 {
 		return map[string]*effects.Command{"": command}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sentinela/internal/sys/lists"
+
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -143,7 +145,7 @@ func globOnDrives(fields []string) (expanded []string) {
 		if matches == nil {
 			expanded = append(expanded, field)
 		}
-		expanded = append(expanded, mapInPlace(matches, filepath.ToSlash)...)
+		expanded = append(expanded, lists.Map(matches, filepath.ToSlash)...)
 	}
 	return expanded
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -87,14 +88,6 @@ func grep(options getopt.Options, lines []string) ([]string, bool) {
 	return slices.DeleteFunc(lines, func(line string) bool { return expr.MatchString(line) == inverted }), true
 }
 
-// mapInPlace changes each line in place, and returns the same slice.
-func mapInPlace(lines []string, change func(string) string) []string {
-	for i, line := range lines {
-		lines[i] = change(line)
-	}
-	return lines
-}
-
 // sed models a single substitution, s/a/b/ or s/a/b/g, whose replacement may start with \1.
 func sed(options getopt.Options, lines []string) ([]string, bool) {
 	scripts := append(options.Values("-e"), options.Operands...)
@@ -119,7 +112,7 @@ func sed(options getopt.Options, lines []string) ([]string, bool) {
 	}
 
 	template := strings.NewReplacer(`\1`, "${1}", escapedDelimiter, delimiter).Replace(replacement)
-	return mapInPlace(lines, func(line string) string {
+	return lists.Map(lines, func(line string) string {
 		first := expr.FindStringSubmatchIndex(line)
 		if first == nil || flags == "g" {
 			return expr.ReplaceAllString(line, template)
@@ -141,7 +134,7 @@ func cut(options getopt.Options, lines []string) ([]string, bool) {
 	if options.Has("-f") {
 		delimiter = cmp.Or(options.Value("-d"), "\t")
 	}
-	return mapInPlace(lines, func(line string) string {
+	return lists.Map(lines, func(line string) string {
 		fields := getopt.Options{Operands: strings.Split(line, delimiter)}
 		switch {
 		case !strings.Contains(line, delimiter):
@@ -167,7 +160,7 @@ func awk(options getopt.Options, lines []string) ([]string, bool) {
 	}
 
 	separator := strings.TrimSpace(options.Value("-F"))
-	return mapInPlace(lines, func(line string) string {
+	return lists.Map(lines, func(line string) string {
 		fields := strings.Fields(line)
 		if separator != "" {
 			fields = strings.Split(line, separator)

@@ -3,33 +3,29 @@ package shell
 import (
 	"regexp"
 	"strings"
-	"sync"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/regex"
 )
 
-// The expressions that read other expressions are compiled on first use.
-var (
+// These expressions read other expressions.
+const (
 	// unlikeGo finds what Go reads differently: most escaped letters, and a line break.
-	unlikeGo = lazyRegexp(`\\[<>ac-rt-vx-zA-RT-VX-Z0-9]|\n`)
+	unlikeGo = `\\[<>ac-rt-vx-zA-RT-VX-Z0-9]|\n`
 	// innerAnchor finds a ^ or $ in the middle of a basic expression, where it is plain text.
-	innerAnchor = lazyRegexp(`[^|(\[\\]\^|[^\\]\$[^\\\]]`)
+	innerAnchor = `[^|(\[\\]\^|[^\\]\$[^\\\]]`
 	// basicToken finds what a basic expression spells differently from an extended one.
-	basicToken = lazyRegexp(`\\.|[(){}|+?]|^\^?\*`)
+	basicToken = `\\.|[(){}|+?]|^\^?\*`
 )
-
-func lazyRegexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // posixRegexp compiles an extended or a basic expression. It returns nil unless Go reads it as POSIX does.
 func posixRegexp(expr string, extended bool) *regexp.Regexp {
 	const longest = 200
-	if len(expr) > longest || unlikeGo().MatchString(expr) || !extended && innerAnchor().MatchString(expr) {
+	if len(expr) > longest || regex.Matches(expr, unlikeGo) || !extended && regex.Matches(expr, innerAnchor) {
 		return nil
 	}
 	if !extended {
-		expr = basicToken().ReplaceAllStringFunc(expr, extendedToken)
+		expr = regex.Get(basicToken).ReplaceAllStringFunc(expr, extendedToken)
 	}
 
 	compiled, err := regexp.Compile(expr)

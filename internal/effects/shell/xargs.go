@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/lists"
 )
 
 // xargs runs the command of xargs on the items of the standard input: once for each item if there is a placeholder, as
@@ -59,7 +60,7 @@ func xargsItems(input string, options getopt.Options, byLine bool) []string {
 
 // replaced returns args with value in the place of each placeholder.
 func replaced(args []string, placeholder, value string) []string {
-	return mapInPlace(slices.Clone(args), func(arg string) string {
+	return lists.Map(args, func(arg string) string {
 		if strings.Count(arg, placeholder)*len(value) >= maxText {
 			return Unknown
 		}

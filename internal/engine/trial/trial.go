@@ -9,8 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"sentinela/internal/client/hook"
+	"sentinela/internal/client/permission"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/worktree"
 )
 
@@ -34,10 +39,7 @@ func Run(instances, skipped []engine.Instance, payload hook.Payload, project str
 		}
 	}
 
-	var checks []*engine.Check
-	for _, instance := range instances {
-		checks = append(checks, instance.Check())
-	}
+	checks := lists.Map(instances, engine.Instance.Check)
 
 	call := engine.NewCall(payload, project)
 	call.Probe = true
@@ -92,4 +94,20 @@ func resultOf(result *engine.Result) Result {
 		trial.Reason = fmt.Sprintf("if enforced, %s: %s", would.Outcome(), would.Text())
 	}
 	return trial
+}
+
+// Permit applies the permission rules to the tool call of a payload, as a client that was started in project would. If
+// one of the trials rewrote the command, the new command is judged, unless a rule denies or asks about the original.
+func Permit(payload hook.Payload, project string, trials []Result) permission.Verdict {
+	policy := permission.Load(project)
+	if _, objects := policy.Objection(payload.Tool, payload.Cwd); !objects {
+		for _, trial := range trials {
+			if trial.Verdict == string(engine.Rewrote) {
+				input, _ := sjson.Set(payload.Tool.Input, "command", trial.Reason) // A constant path cannot fail.
+				payload = payload.WithInput(input)
+			}
+		}
+	}
+
+	return policy.Decide(payload.Tool, payload.Cwd, gjson.Get(payload.Raw, "permission_mode").Str)
 }

@@ -38,6 +38,6 @@ func TestPermitJudgesARewriteUnlessTheOriginalIsDenied(t *testing.T) {
 
 	for command, want := range map[string]string{"npm test": "allow", "yarn test": "deny"} {
 		payload := enginetest.Bash(t, project.Path("."), command).Payload
-		scratch.Equal(t, command, trial.Permit(payload, project.Path("."), rewrite).Decision, want)
+		scratch.Equal(t, command, string(trial.Permit(payload, project.Path("."), rewrite).Decision), want)
 	}
 }

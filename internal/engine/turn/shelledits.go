@@ -8,7 +8,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
@@ -70,10 +70,10 @@ type Share[T any] struct {
 
 // Divide puts together the project's files that are in the same worktree, and for which the same tool is chosen.
 func Divide[T interface{ Key() string }](pass *engine.Pass, files []string, choose Chooser[T]) (shares []Share[T]) {
-	roots, byRoot := group.By(files, pass.RootOf)
+	roots, byRoot := lists.Group(files, pass.RootOf)
 	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == "" }) {
 		project := toolchain.Open(root)
-		keys, byKey := group.By(byRoot[root], func(path string) string { return choose(project, path).Key() })
+		keys, byKey := lists.Group(byRoot[root], func(path string) string { return choose(project, path).Key() })
 		for _, key := range keys {
 			shares = append(shares, Share[T]{Tool: choose(project, byKey[key][0]), Root: root, Files: byKey[key]})
 		}

@@ -17,6 +17,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/lists"
 )
 
 // Join resolves name against dir, unless name is absolute. Unlike [filepath.Join] it keeps "..", whose meaning depends
@@ -129,12 +131,9 @@ func typeOf(path string) fs.FileMode {
 }
 
 // Names lists the sorted names in a folder, or nothing if the folder cannot be read.
-func Names(dir string) (names []string) {
+func Names(dir string) []string {
 	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
+	return lists.Map(entries, os.DirEntry.Name)
 }
 
 // Display returns a path as a person in dir would write it: relative, with forward slashes, if it is inside dir, and

@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sentinela/internal/sys/lists"
+
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -47,11 +49,7 @@ func Quote(s string) string {
 
 // Join returns a command line of the words, each as [Quote] gives it.
 func Join(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = Quote(word)
-	}
-	return strings.Join(quoted, " ")
+	return strings.Join(lists.Map(words, Quote), " ")
 }
 
 // Split returns the words of text with their quotes removed, so `a 'b c'` gives "a" and "b c". It reports false if the

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/loss"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
@@ -104,7 +104,7 @@ func (c *comparison) run(copies []loss.Copy) error {
 		}
 	}
 
-	_, stagedIn := group.By(staged, c.repositoryOf)
+	_, stagedIn := lists.Group(staged, c.repositoryOf)
 	for _, r := range c.Repositories {
 		if !isThere(r) {
 			c.compareRemovedRepository(r)

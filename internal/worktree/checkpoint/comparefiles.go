@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"sentinela/internal/effects/loss"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 )
 
@@ -88,7 +88,7 @@ func (c *comparison) compareFiles(suspects []File, copies []loss.Copy) {
 
 	// A file that was moved over a lost one comes back too, since a restore replaces its only copy.
 	listed := byPath(c.found.Files)
-	_, replacedBy := group.By(c.found.Files, func(file File) string { return file.SumAfter })
+	_, replacedBy := lists.Group(c.found.Files, func(file File) string { return file.SumAfter })
 	for _, file := range suspects {
 		if _, isListed := listed[file.Path]; !isListed && file.Sum != "" && replacedBy[file.Sum] != nil {
 			file.Fate = ""

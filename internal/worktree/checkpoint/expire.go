@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 )
@@ -61,7 +61,7 @@ func expire(now time.Time, maxSize int64) {
 	}
 	slices.SortStableFunc(candidates, func(a, b *Checkpoint) int { return a.Time.Compare(b.Time) })
 
-	_, holdLosses := group.By(candidates, (*Checkpoint).HoldsLosses)
+	_, holdLosses := lists.Group(candidates, (*Checkpoint).HoldsLosses)
 	for _, left := range [][]*Checkpoint{holdLosses[false], holdLosses[true]} {
 		// Checkpoints share content, so only a sweep shows how much deleting some has freed.
 		for sweepAll(projects, now) > maxSize && len(left) > 0 {

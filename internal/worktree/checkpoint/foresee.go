@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"sentinela/internal/effects/loss"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -33,7 +33,7 @@ type Forecast struct {
 // holds counts, unless it is ignored or is the agent's own scratch file.
 func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Losses) {
 	f.others = map[string]*State{}
-	states, byState := group.By(threats.Files, f.stateOf)
+	states, byState := lists.Group(threats.Files, f.stateOf)
 	for _, threat := range byState[nil] {
 		losses.Files = append(losses.Files, f.unsavedOutside(threat)...)
 	}
@@ -42,7 +42,7 @@ func (f *Forecast) Losses(ctx context.Context, threats loss.Threats) (losses Los
 		losses.Repositories = append(losses.Repositories, state.removedRepositories(ctx, byState[state], f.Root)...)
 	}
 
-	tops, byTop := group.By(threats.Refs, threatenedTop)
+	tops, byTop := lists.Group(threats.Refs, threatenedTop)
 	for _, top := range slices.DeleteFunc(tops, func(top string) bool { return top == "" }) {
 		losses.Refs = append(losses.Refs, git{ctx: ctx, dir: top}.unsavedRefs(byTop[top])...)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -76,7 +76,7 @@ func (s *State) withoutBackup(ctx context.Context, files, survivors []File, keep
 	}
 	files = slices.DeleteFunc(files, func(file File) bool { return survives[file.Sum] })
 
-	repositories, filesIn := group.By(files, func(file File) Repository {
+	repositories, filesIn := lists.Group(files, func(file File) Repository {
 		if file.Sum == "" || file.isScratch() { // These are not worth starting git for.
 			return Repository{}
 		}

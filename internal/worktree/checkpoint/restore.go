@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
@@ -20,11 +20,11 @@ import (
 // Step is one thing that a restore does, or leaves undone.
 type Step struct {
 	// Path is a file, or the top of the repository that has the ref or is itself restored.
-	Path string
+	Path string `json:"path"`
 	// Ref is the branch, tag or stash that comes back. It is "" for a file, and ".git" for a whole repository.
-	Ref string
+	Ref string `json:"ref,omitempty"`
 	// Problem says why the step is left undone, or is "".
-	Problem string
+	Problem string `json:"reason,omitempty"`
 }
 
 // Request says what to restore from a checkpoint.
@@ -68,7 +68,7 @@ func Restore(checkpoint *Checkpoint, request Request) (steps []Step, undoID stri
 		}
 	}
 
-	_, filesIn := group.By(wanted.Files, c.repositoryOf)
+	_, filesIn := lists.Group(wanted.Files, c.repositoryOf)
 	for _, repository := range c.Repositories {
 		r.restoreIn(repository, wanted, filesIn[repository])
 	}

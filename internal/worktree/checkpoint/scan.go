@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -78,7 +78,7 @@ func (s *scanner) addRepository(r repo.Repo) error {
 	s.addGitFiles(r)
 
 	// A flood of untracked files must not crowd out an ignored .env, so the single ignored files come first.
-	_, comeFirst := group.By(status.Entries, func(e repo.StatusEntry) bool {
+	_, comeFirst := lists.Group(status.Entries, func(e repo.StatusEntry) bool {
 		return e.IsTracked() || e.Kind == repo.Ignored && looksValuable(e.Path)
 	})
 	for _, entry := range append(comeFirst[true], comeFirst[false]...) {

@@ -9,6 +9,7 @@ import (
 	"sentinela/generator/doctor"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 	"sentinela/recipes"
 	"sentinela/recipes/checks"
 )
@@ -90,7 +91,7 @@ func (s *Survey) isSetUp(state *generator.State) bool {
 // Listed returns either the items of the permission screen, or all the others. The prettier recipe is listed only where
 // it is on, since format does its job too.
 func (d *Draft) Listed(permissions bool) []*Item {
-	return d.where(func(item *Item) bool {
+	return lists.Filter(d.Items, func(item *Item) bool {
 		isHidden := item.instance.Recipe == checks.Prettier && !item.WasOn && !d.Ticked(item)
 		return !isHidden && slices.Contains([]Kind{Tidy, Share, Permission}, item.Kind) == permissions
 	})
@@ -103,23 +104,12 @@ func (d *Draft) Chosen(permissions bool) []*Item {
 
 // Upkeep returns the fix and import items, where they are offered.
 func (d *Draft) Upkeep() []*Item {
-	return d.where(func(item *Item) bool { return item.Group == maintenanceGroup })
+	return lists.Filter(d.Items, func(item *Item) bool { return item.Group == maintenanceGroup })
 }
 
 // ticked returns the ticked items of a kind.
 func (d *Draft) ticked(kind Kind) []*Item {
-	return d.where(func(item *Item) bool { return item.Kind == kind && d.Ticked(item) })
-}
-
-func (d *Draft) where(wanted func(*Item) bool) []*Item {
-	return slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return !wanted(item) })
-}
-
-func (d *Draft) find(wanted func(*Item) bool) *Item {
-	if i := slices.IndexFunc(d.Items, wanted); i >= 0 {
-		return d.Items[i]
-	}
-	return nil
+	return lists.Filter(d.Items, func(item *Item) bool { return item.Kind == kind && d.Ticked(item) })
 }
 
 // changes compares the ticks in a group with what is in force. It names the items as the manifest does.
@@ -138,7 +128,7 @@ func (d *Draft) changes(kind Kind, group string) (added, removed []string) {
 
 // findSame returns the listed item with the same kind, group and name as item, or nil.
 func (d *Draft) findSame(item *Item) *Item {
-	return d.find(func(other *Item) bool {
+	return lists.First(d.Items, func(other *Item) bool {
 		return other.Kind == item.Kind && other.Group == item.Group && other.Name == item.Name
 	})
 }

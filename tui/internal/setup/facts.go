@@ -11,7 +11,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/toolchain"
 	"sentinela/recipes/guards"
@@ -52,11 +52,8 @@ func (s *Survey) byScope(valuesIn func(*generator.State) []string) string {
 	return strings.Join(lines, "\n")
 }
 
-func names(instances []engine.Instance) (names []string) {
-	for _, instance := range instances {
-		names = append(names, instance.Name)
-	}
-	return names
+func names(instances []engine.Instance) []string {
+	return lists.Map(instances, func(instance engine.Instance) string { return instance.Name })
 }
 
 // permissionCounts counts the rules of each list, as in "2 deny".
@@ -72,7 +69,7 @@ func permissionCounts(state *generator.State) (counts []string) {
 // hookCounts counts the user's own hooks in a scope by event, as in "2 on PreToolUse".
 func (s *Survey) hookCounts(state *generator.State) (counts []string) {
 	inScope := slices.DeleteFunc(slices.Clone(s.Hooks), func(h ForeignHook) bool { return h.scope != state.Scope })
-	events, hooks := group.By(inScope, func(h ForeignHook) hook.EventName { return h.Event })
+	events, hooks := lists.Group(inScope, func(h ForeignHook) hook.EventName { return h.Event })
 	for _, event := range events {
 		counts = append(counts, fmt.Sprintf("%d on %s", len(hooks[event]), event))
 	}
@@ -82,7 +79,7 @@ func (s *Survey) hookCounts(state *generator.State) (counts []string) {
 // Diagnosis sums up doctor's findings, as in "1 error and 2 warnings".
 func (s *Survey) Diagnosis() string {
 	var counts []string
-	severities, findings := group.By(s.Findings, func(f doctor.Finding) string { return f.Severity })
+	severities, findings := lists.Group(s.Findings, func(f doctor.Finding) string { return f.Severity })
 	for _, severity := range severities {
 		counts = append(counts, text.Count(len(findings[severity]), severity))
 	}

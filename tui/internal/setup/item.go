@@ -15,6 +15,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 	"sentinela/recipes/checks"
 )
 
@@ -201,7 +202,8 @@ func (d *Draft) whyRequired(item *Item) string {
 	}
 
 	// A permission rule that the manifest lacks has to be imported before it can be removed.
-	if rule := d.find(func(other *Item) bool { return other.unmanaged && !d.Ticked(other) }); rule != nil {
+	isLeftOut := func(other *Item) bool { return other.unmanaged && !d.Ticked(other) }
+	if rule := lists.First(d.Items, isLeftOut); rule != nil {
 		return "only the settings file has " + rule.Label()
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"sentinela/generator"
 	"sentinela/generator/doctor"
 	"sentinela/generator/manifest/layers"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -49,11 +50,7 @@ func (d *Draft) offerMaintenance(joined layers.Joined) error {
 }
 
 // fixable returns the findings in this scope's settings file that doctor can fix.
-func (d *Draft) fixable() (findings []doctor.Finding) {
-	for _, f := range d.Findings {
-		if f.Fixable && f.File == d.State.Name(d.State.Settings) {
-			findings = append(findings, f)
-		}
-	}
-	return findings
+func (d *Draft) fixable() []doctor.Finding {
+	file := d.State.Name(d.State.Settings)
+	return lists.Filter(d.Findings, func(f doctor.Finding) bool { return f.Fixable && f.File == file })
 }

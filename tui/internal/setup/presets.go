@@ -44,7 +44,7 @@ func (d *Draft) offerPresets(extends []manifest.Source) {
 	}
 
 	for _, source := range extends {
-		if d.find(func(item *Item) bool { return item.source == source.String() }) == nil {
+		if !slices.ContainsFunc(d.Items, func(item *Item) bool { return item.source == source.String() }) {
 			d.Items = append(d.Items, &Item{
 				Kind:    Preset,
 				Name:    source.String(),

@@ -75,7 +75,7 @@ func (d *Draft) checkRuleName(name string) error {
 	if name == "" {
 		return errors.New("must not be empty")
 	}
-	if d.find(func(item *Item) bool { return item.Kind == Rule && item.Name == name }) != nil {
+	if slices.ContainsFunc(d.Items, func(item *Item) bool { return item.Kind == Rule && item.Name == name }) {
 		return fmt.Errorf("there is a rule called %s already; choose another name, or edit its options", name)
 	}
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/recipes"
 )
@@ -75,11 +76,11 @@ func planOf(t *testing.T, d *Draft) *Plans {
 }
 
 func (d *Draft) named(name string) *Item {
-	return d.find(func(item *Item) bool { return item.Name == name })
+	return lists.First(d.Items, func(item *Item) bool { return item.Name == name })
 }
 
 func (d *Draft) ofKind(kind Kind) *Item {
-	return d.find(func(item *Item) bool { return item.Kind == kind })
+	return lists.First(d.Items, func(item *Item) bool { return item.Kind == kind })
 }
 
 func (d *Draft) tickedNames() string {

@@ -101,7 +101,7 @@ func isIn(f doctor.Finding, state *generator.State, value settings.Node) bool {
 
 // commandOf returns a handler's command line or, for a handler that runs no command, its JSON.
 func commandOf(handler settings.Handler) string {
-	return cmp.Or(generator.CommandLine(handler), string(pretty.Ugly([]byte(handler.Raw))))
+	return cmp.Or(handler.Line(), string(pretty.Ugly([]byte(handler.Raw))))
 }
 
 // shorten returns a hook's command for display. It drops quotes and $CLAUDE_PROJECT_DIR, and hides credentials.

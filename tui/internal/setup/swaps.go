@@ -34,7 +34,9 @@ func (d *Draft) offerSwaps() {
 
 // isSwappedIn reports whether a ticked swap needs the recipe.
 func (d *Draft) isSwappedIn(recipe string) bool {
-	return d.find(func(item *Item) bool { return layers.Has(item.swap.Instances, recipe) && d.Ticked(item) }) != nil
+	return slices.ContainsFunc(d.Items, func(item *Item) bool {
+		return layers.Has(item.swap.Instances, recipe) && d.Ticked(item)
+	})
 }
 
 // nameOfSwap returns the hook's command in a form that doctor's fixes to its quotes and its folder do not change.

@@ -8,7 +8,7 @@ import (
 	"sentinela/generator/tidy"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/secrets"
-	"sentinela/internal/sys/group"
+	"sentinela/internal/sys/lists"
 )
 
 const shareGroup = "Share"
@@ -53,7 +53,7 @@ func (d *Draft) offerTidying() {
 
 // offerRemovals adds one item for each rule that a report would remove from a scope, however many copies of it go.
 func (d *Draft) offerRemovals(report tidy.Report, state *generator.State) {
-	rules, copies := group.By(report.Removable, func(entry tidy.Entry) string { return entry.Rule })
+	rules, copies := lists.Group(report.Removable, func(entry tidy.Entry) string { return entry.Rule })
 	for _, rule := range rules {
 		d.Items = append(d.Items, &Item{
 			Kind:     Tidy,
@@ -97,7 +97,7 @@ func (d *Draft) removeEntries(state *generator.State) (*generator.Plan, error) {
 
 // tidyLocalScope plans the removals from the local scope that follow the project's plan, or returns nil.
 func (d *Draft) tidyLocalScope(plan *generator.Plan) (*generator.Plan, error) {
-	if d.find(func(item *Item) bool { return item.personal && d.Ticked(item) }) == nil {
+	if !slices.ContainsFunc(d.Items, func(item *Item) bool { return item.personal && d.Ticked(item) }) {
 		return nil, nil
 	}
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 )
 
 // programReader reads one Python or JavaScript program. It takes every block as one that may or may not run. That can
@@ -57,7 +57,7 @@ func (t *tracer) readProgram(src source, lang language, hasArgs bool, sc scope) 
 		return nil
 	}
 	// A program that replaces its standard output may print anywhere.
-	if pattern.Matches(src.text, `(sys\.stdout|console\.log)\s*=[^=]|redirect_stdout`) {
+	if regex.Matches(src.text, `(sys\.stdout|console\.log)\s*=[^=]|redirect_stdout`) {
 		sc.stdout = sink{stream: Captured}
 		p.Partial = true
 	}
@@ -87,7 +87,7 @@ func (p *programReader) onlyDefines(statements []statement) bool {
 		case len(s.head) <= 1: // A docstring, or "use strict".
 		case s.head[0].is("import from") && s.head[1].kind != stringToken:
 		// Any other statement may start something, unless it is an assignment with only harmless calls.
-		case at < 0, strings.Contains(pattern.Get(pureCall).ReplaceAllString(code, ""), " ( "):
+		case at < 0, strings.Contains(regex.Get(pureCall).ReplaceAllString(code, ""), " ( "):
 			return false
 		}
 	}
@@ -165,13 +165,13 @@ func (p *programReader) compound(s statement, sc scope) {
 	const setupTest = `(?i)^(not|!) [\w .]+ $|(not|!) .*(exists|isfile|is_file|which)` +
 		`|is None|argv|isatty|isTTY|debug|verbose`
 	inner := sc.branch()
-	inner.incidental = sc.incidental || pattern.Matches(head, setupTest) && !testsOutcome(head)
+	inner.incidental = sc.incidental || regex.Matches(head, setupTest) && !testsOutcome(head)
 	p.maybe(func() { p.block(s.body, inner) })
 }
 
 // testsOutcome reports whether a test is about the result of a check. It tells `if not passed` from `if not data`.
 func testsOutcome(test string) bool {
-	return pattern.Matches(test, `(?i)ok\b|pass|success|valid|safe|allow|clean`)
+	return regex.Matches(test, `(?i)ok\b|pass|success|valid|safe|allow|clean`)
 }
 
 // try reads a try block with its except or catch handlers.
@@ -198,10 +198,10 @@ func (p *programReader) try(s statement, handlers []statement, sc scope) {
 	for _, handler := range handlers {
 		caught := spaced(handler.head)
 		catchable = catchable && !strings.Contains(caught, "SystemExit")
-		inner.incidental = inner.incidental || pattern.Matches(caught, `NotFound|Timeout|JSON|Import|OSError`)
+		inner.incidental = inner.incidental || regex.Matches(caught, `NotFound|Timeout|JSON|Import|OSError`)
 
 		p.live = before
-		if catchable && pattern.Matches(caught, `^$|BaseException`) {
+		if catchable && regex.Matches(caught, `^$|BaseException`) {
 			p.live = withStatus(join(before, exits), 0)
 			exits = nil
 		}
@@ -268,7 +268,7 @@ func (p *programReader) noteImport(tokens []token) {
 
 		beside := filepath.Join(filepath.Dir(p.src.file), t.text)
 		local := p.src.file != "" && (paths.Exists(beside) || paths.Exists(beside+".py"))
-		if local || pattern.Matches(t.text, `(?i)^[./@~]|hook|claude|^(click|typer)$`) {
+		if local || regex.Matches(t.text, `(?i)^[./@~]|hook|claude|^(click|typer)$`) {
 			p.Partial = true
 		}
 		if tokens[0].is("from") { // In `from x import y`, y is not a module.

@@ -3,7 +3,7 @@ package trace
 import (
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 )
 
 // assignment reads a statement with =, += or |=, and updates what is known of its target.
@@ -28,7 +28,7 @@ func (p *programReader) assignment(tokens []token, sc scope) {
 		p.markVisited(target)
 		p.maybe(func() { p.exitWith(target[0], source, sc) })
 		return
-	} else if match := pattern.Get(`\benv(?:iron)? [.\[] "?(\w+)`).FindStringSubmatch(code); match != nil {
+	} else if match := regex.Get(`\benv(?:iron)? [.\[] "?(\w+)`).FindStringSubmatch(code); match != nil {
 		// The program sets an environment variable itself, as in os.environ["X"] = "1".
 		p.assigned[match[1]]++
 	}
@@ -90,7 +90,7 @@ func (p *programReader) noteInputVariable(s statement) {
 	if p.lang != javaScript || !strings.Contains(spaced(s.head), "process . stdin") {
 		return
 	}
-	if match := pattern.Get(`(\w+) (\+=|\. push)`).FindStringSubmatch(spaced(headsOf(s))); match != nil {
+	if match := regex.Get(`(\w+) (\+=|\. push)`).FindStringSubmatch(spaced(headsOf(s))); match != nil {
 		p.vars[match[1]] = value{kind: inputValue}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -242,7 +242,7 @@ func (p *programReader) invoke(function *statement, args []value, exits bool, sc
 
 	// A function that touches stdin without parsing it is taken for a helper that returns the input in a promise.
 	code := spaced(headsOf(function.body...))
-	onlyReads := strings.Contains(code, ". stdin") && !pattern.Matches(code, `\. (parse|loads?|json) \(`)
+	onlyReads := strings.Contains(code, ". stdin") && !regex.Matches(code, `\. (parse|loads?|json) \(`)
 	if p.result.kind == unknownValue && onlyReads {
 		return value{kind: inputValue}
 	}

@@ -1,6 +1,9 @@
 package trace
 
-import "sentinela/internal/sys/wordlist"
+import (
+	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/wordlist"
+)
 
 // statement is a line of Python or JavaScript, with the block under it if it has a keyword.
 type statement struct {
@@ -66,11 +69,8 @@ func pythonBlock(tokens []token, outer int) (block []statement, rest []token) {
 }
 
 // simpleStatements splits a line of Python at its semicolons.
-func simpleStatements(line []token) (block []statement) {
-	for _, piece := range splitAt(line, ";") {
-		block = append(block, statement{head: piece})
-	}
-	return block
+func simpleStatements(line []token) []statement {
+	return lists.Map(splitAt(line, ";"), func(piece []token) statement { return statement{head: piece} })
 }
 
 // javaScriptBlock reads all of the tokens as statements.

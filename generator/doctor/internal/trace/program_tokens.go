@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -70,7 +70,7 @@ func (l *lexer) tokens(closer string) (tokens []token, err error) {
 
 // take reads the text that a regular expression matches at the current offset, if any.
 func (l *lexer) take(expression string) string {
-	found := pattern.Get(`^(?:` + expression + `)`).FindString(l.text[l.next:])
+	found := regex.Get(`^(?:` + expression + `)`).FindString(l.text[l.next:])
 	l.next += len(found)
 	return found
 }
@@ -121,7 +121,7 @@ func (l *lexer) read(t *token, before []token) (err error) {
 		t.inner, err = l.tokens(map[string]string{"(": ")", "[": "]", "{": "}"}[t.text])
 	case t.is(") ] }"):
 		return errUnbalanced
-	case !pattern.Matches(t.text, name):
+	case !regex.Matches(t.text, name):
 		t.kind = symbolToken
 	}
 	return err

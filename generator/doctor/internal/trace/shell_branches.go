@@ -5,7 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -171,9 +171,9 @@ func (s *shellReader) findsSetupError(test *syntax.Stmt, holds bool) bool {
 
 	text := strings.TrimLeft(s.src.of(test), "! ")
 	if holds != test.Negated {
-		return pattern.Matches(text, lacks)
+		return regex.Matches(text, lacks)
 	}
-	return pattern.Matches(text, has)
+	return regex.Matches(text, has)
 }
 
 // lastCommand returns the name of a simple command, or of the last command in a block. It returns "" for any other

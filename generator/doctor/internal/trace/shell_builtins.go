@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -63,7 +63,7 @@ func (s *shellReader) callFunction(f function, words []Word, sc scope) {
 
 // isLogger reports whether a function's name says that it logs or prints usage, as log_debug does.
 func isLogger(name string) bool {
-	return pattern.Matches(name, `(?i)(^|_)(log|debug|dbg|trace|usage)`)
+	return regex.Matches(name, `(?i)(^|_)(log|debug|dbg|trace|usage)`)
 }
 
 // builtin reads one of the shell's own commands, and reports whether it was one.
@@ -126,10 +126,10 @@ func (s *shellReader) trapMayAnswer(action string) bool {
 	}
 
 	// A handler that is defined later, or that calls another, is not followed.
-	callsMore := pattern.Matches(action, `^\w+$`) || slices.ContainsFunc(slices.Collect(maps.Keys(s.functions)),
+	callsMore := regex.Matches(action, `^\w+$`) || slices.ContainsFunc(slices.Collect(maps.Keys(s.functions)),
 		func(name string) bool { return strings.Contains(action, name) })
 	unreadable := !isKnown(action) && !strings.HasPrefix(action, "rm ")
-	return callsMore || unreadable || pattern.Matches(action, `exit [1-9]|=2\b|\{\\?"`)
+	return callsMore || unreadable || regex.Matches(action, `exit [1-9]|=2\b|\{\\?"`)
 }
 
 // returnWith reads the return builtin. Without an argument, the paths keep the status that they have.
@@ -198,7 +198,7 @@ func (s *shellReader) readInto(name string, args []string, sc scope) {
 	}
 
 	for _, arg := range args {
-		if variable := pattern.Get(`^[A-Za-z_]\w*`).FindString(arg); variable != "" {
+		if variable := regex.Get(`^[A-Za-z_]\w*`).FindString(arg); variable != "" {
 			s.set(variable, value, sc)
 		}
 	}

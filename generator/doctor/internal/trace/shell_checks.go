@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/effects/wrappers"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -44,7 +44,7 @@ func checkName(args []string) (name string, status int) {
 		tasks   = `^(test|lint|check|type-?check|check-types|vet|clippy|build)(:|$)`
 	)
 
-	if pattern.Matches(strings.Join(args, " "), `\b(auto)?fix\b|--write`) {
+	if regex.Matches(strings.Join(args, " "), `\b(auto)?fix\b|--write`) {
 		return "", 0
 	}
 
@@ -60,7 +60,7 @@ func checkName(args []string) (name string, status int) {
 			continue
 		case wordlist.Has(checks, arg):
 			name = arg
-		case driver != "" && pattern.Matches(arg, tasks):
+		case driver != "" && regex.Matches(arg, tasks):
 			name = driver + " " + arg
 		case wordlist.Has(drivers, arg):
 			driver = arg
@@ -72,7 +72,7 @@ func checkName(args []string) (name string, status int) {
 	}
 
 	// Make and tsc exit with 2 on a fault, and a package's script that runs tsc passes that status on.
-	if driver == "make" || pattern.Matches(name, `tsc$|type|build$`) {
+	if driver == "make" || regex.Matches(name, `tsc$|type|build$`) {
 		return name, 2
 	}
 	return name, 1

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/effects/wrappers"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/wordlist"
 )
@@ -73,17 +73,17 @@ func (s *shellReader) external(words []Word, sc scope) {
 
 // printsLines reports whether a command usually prints several lines.
 func printsLines(command string) bool {
-	return pattern.Matches(command, `^(git (-C \S+ )?(status|log|diff)|cat \S+\.md)( |$)`) && !asksForOneLine(command)
+	return regex.Matches(command, `^(git (-C \S+ )?(status|log|diff)|cat \S+\.md)( |$)`) && !asksForOneLine(command)
 }
 
 // asksForOneLine reports whether a command has an option such as the one in `git log -1` or `head -n 1`.
 func asksForOneLine(command string) bool {
-	return pattern.Matches(command, ` (-|-n ?|--max-count=|--lines=)1\b| --(shortstat|quiet)| -[zc]\b`)
+	return regex.Matches(command, ` (-|-n ?|--max-count=|--lines=)1\b| --(shortstat|quiet)| -[zc]\b`)
 }
 
 // isUserScript reports whether a program may be one of the user's scripts, rather than an installed tool.
 func (s *shellReader) isUserScript(file string) bool {
-	if file == "" || pattern.Matches(file, `[/\\](node_modules|\.?venv|\.sentinela)[/\\]|gradlew$|mvnw$`) {
+	if file == "" || regex.Matches(file, `[/\\](node_modules|\.?venv|\.sentinela)[/\\]|gradlew$|mvnw$`) {
 		return false
 	}
 	return IsScript(file) || strings.HasPrefix(file, s.environment.Project) || strings.Contains(file, ".claude")
@@ -208,7 +208,7 @@ func (s *shellReader) interpreter(name string, words []Word, sc scope) bool {
 		takesCode := wordlist.Has("-c -e -p --eval", args[i])
 		if inShell {
 			// A shell's -c may end a cluster of options, as in bash -lc.
-			takesCode = pattern.Matches(args[i], `^-\w*c$`)
+			takesCode = regex.Matches(args[i], `^-\w*c$`)
 		}
 
 		switch arg := args[i]; {

@@ -3,8 +3,8 @@ package trace
 import (
 	"strings"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -59,14 +59,14 @@ func (s *shellReader) jq(words []Word, sc scope) {
 // jqFields records the field paths up to the filter's first pipe. After the pipe, a dot is no longer the payload.
 func (s *shellReader) jqFields(filter Word) {
 	// Strings and comments are blanked, since a dot or a bar in them means nothing.
-	code := pattern.Get(`"(\\.|[^"\\])*"|#.*`).ReplaceAllString(filter.Text, `""`)
+	code := regex.Get(`"(\\.|[^"\\])*"|#.*`).ReplaceAllString(filter.Text, `""`)
 	code, _, _ = strings.Cut(code, "|")
 	// Inside a function such as map(.name) the dot is something else, and an assignment reads no field.
-	if pattern.Matches(strings.ReplaceAll(code, "select(", "("), `\w\(`) || strings.Contains(code, " = ") {
+	if regex.Matches(strings.ReplaceAll(code, "select(", "("), `\w\(`) || strings.Contains(code, " = ") {
 		return
 	}
 
-	paths := pattern.Get(`(?:^|[\s(,:/])\.([A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)*)`).FindAllStringSubmatch(code, -1)
+	paths := regex.Get(`(?:^|[\s(,:/])\.([A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)*)`).FindAllStringSubmatch(code, -1)
 	for _, match := range paths {
 		s.Fields = append(s.Fields, Field{
 			Place:    filter.Place,

@@ -5,8 +5,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/generator/doctor/internal/pattern"
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -107,7 +107,7 @@ func (s *shellReader) printf(words []Word, sc scope) {
 	}
 
 	format, values := interpretEscapes(options.Operand(0)), options.After(1)
-	text := pattern.Get(`%[-+ #\d.]*[a-zA-Z%]`).ReplaceAllStringFunc(format, func(verb string) string {
+	text := regex.Get(`%[-+ #\d.]*[a-zA-Z%]`).ReplaceAllStringFunc(format, func(verb string) string {
 		if verb == "%%" || len(values) == 0 {
 			return strings.TrimSuffix(verb[1:], verb[len(verb)-1:])
 		}

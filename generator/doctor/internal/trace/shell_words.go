@@ -9,17 +9,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
 // texts returns the text of each word.
 func texts(words []Word) []string {
-	list := make([]string, len(words))
-	for i, w := range words {
-		list[i] = w.Text
-	}
-	return list
+	return lists.Map(words, func(w Word) string { return w.Text })
 }
 
 // words expands the words of a command. Only "$@" becomes several words; no other splitting is done.
@@ -32,7 +29,7 @@ func (s *shellReader) words(nodes []*syntax.Word, sc scope) []Word {
 				words = append(words, Word{Place: s.at(node), Text: arg, Written: written})
 			}
 		// A Windows path keeps its backslashes, so that it can be reported.
-		case pattern.Matches(node.Lit(), `^.:\\`):
+		case regex.Matches(node.Lit(), `^.:\\`):
 			words = append(words, s.src.word(node, written))
 		default:
 			words = append(words, s.src.word(node, s.expand(node, sc)))
@@ -71,7 +68,7 @@ func (s *shellReader) expandParts(parts []syntax.WordPart, escapable string, sc 
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(pattern.Get(`\\(`+escapable+`)`).ReplaceAllString(part.Value, "$1"))
+			text.WriteString(regex.Get(`\\(`+escapable+`)`).ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				text.WriteString(interpretEscapes(part.Value))

@@ -25,7 +25,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"sentinela/generator/doctor/internal/pattern"
+	"sentinela/internal/sys/regex"
 )
 
 // Unknown stands in a text for a part that only running the code would reveal. It is a private-use character, so real
@@ -91,7 +91,7 @@ type Reference struct {
 
 // isAbsolute reports whether a name is an absolute path on any system, since settings are shared among them.
 func isAbsolute(name string) bool {
-	return filepath.IsAbs(name) || pattern.Matches(name, `^(/|[A-Za-z]:[/\\])`)
+	return filepath.IsAbs(name) || regex.Matches(name, `^(/|[A-Za-z]:[/\\])`)
 }
 
 // Variable is a read of an environment variable that the code never sets. A script's first argument, when it is
@@ -151,7 +151,7 @@ type Trace struct {
 
 // CodeMatches reports whether the text of the command, or of one of its scripts, matches a regular expression.
 func (t *Trace) CodeMatches(expression string) bool {
-	return slices.ContainsFunc(t.code, pattern.Get(expression).MatchString)
+	return slices.ContainsFunc(t.code, regex.Get(expression).MatchString)
 }
 
 // ReadsField reports whether the code reads a field of its input, or a part of that field.
@@ -163,7 +163,7 @@ func (t *Trace) ReadsField(path string) bool {
 
 // ScriptMatches is [Trace.CodeMatches] for the scripts alone.
 func (t *Trace) ScriptMatches(expression string) bool {
-	return slices.ContainsFunc(t.code[1:], pattern.Get(expression).MatchString)
+	return slices.ContainsFunc(t.code[1:], regex.Get(expression).MatchString)
 }
 
 // Shell traces a command that the client gives to sh. It returns an error if the command's syntax is invalid.

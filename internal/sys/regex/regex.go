@@ -1,8 +1,8 @@
-// Package pattern compiles regular expressions on first use, and keeps them for the life of the process.
+// Package regex compiles regular expressions on first use, and keeps them for the life of the process.
 //
-// Doctor has dozens of expressions. As package-level variables they would be compiled at the start of every command,
-// whether or not it runs doctor. With this package an expression is a string constant, written where it is used.
-package pattern
+// As package-level variables, expressions would be compiled at the start of every command and every hook call,
+// whether or not it needs them. With this package an expression is a string constant, written where it is used.
+package regex
 
 import (
 	"regexp"
