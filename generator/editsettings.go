@@ -10,6 +10,7 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/text"
 )
 
 // Operation is what a [SettingEdit] does, spelt as in --set.
@@ -102,23 +103,7 @@ func typedList(typed string, splits bool) *tree.Value {
 	case !splits:
 		return tree.NewStrings(typed)
 	}
-
-	depth := 0
-	isSeparator := func(r rune) bool {
-		switch r {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		return r == ',' && depth == 0
-	}
-
-	list := tree.NewList()
-	for item := range strings.FieldsFuncSeq(typed, isSeparator) {
-		list.Children = append(list.Children, tree.NewString(strings.TrimSpace(item)))
-	}
-	return list
+	return tree.NewStrings(text.SplitOutside(typed, '(', ')')...)
 }
 
 // editSettings makes a request's edits under [settings]. Removing an inherited key also adds it to the off list.

@@ -7,6 +7,7 @@ import (
 
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 )
@@ -54,10 +55,7 @@ func (p *Plan) Ignored() (warnings []string) {
 
 // keepOutOfGit plans to add the local scope's files to .git/info/exclude, which is itself not committed.
 func (p *Plan) keepOutOfGit(files ...string) {
-	var names []string
-	for _, file := range files {
-		names = append(names, ".claude/"+filepath.Base(file))
-	}
+	names := lists.Map(files, func(file string) string { return ".claude/" + filepath.Base(file) })
 
 	path, err := p.git("rev-parse", "--git-path", "info/exclude")
 	if err != nil {

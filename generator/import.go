@@ -60,7 +60,7 @@ func (d *draft) followFile(file, gained *tree.Value, lost []tree.Leaf) {
 func (d *draft) tolerate(file *tree.Value) {
 	listed := d.own.Names(manifest.TolerateKey)
 	names := tree.NewList()
-	for _, fault := range d.faultsOf(d.state.Root, file) {
+	for _, fault := range FaultsOf(d.state.Root, file, d.SettingsContext()) {
 		if fault.refuses() && !listed[fault.name] {
 			listed[fault.name] = true
 			names.Children = append(names.Children, tree.NewString(fault.name))

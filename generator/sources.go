@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
@@ -210,9 +211,5 @@ func (s *State) InheritedRules() (map[string]bool, error) {
 		return nil, err
 	}
 
-	rules := map[string]bool{}
-	for _, item := range joined.Inherited().Settings.At("permissions", "allow").Items() {
-		rules[item.Text] = true
-	}
-	return rules, nil
+	return tree.Texts(joined.Inherited().Settings.At("permissions", "allow").Items()), nil
 }

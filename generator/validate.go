@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sentinela/generator/edit/tomledit"
@@ -15,6 +14,7 @@ import (
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/lists"
 )
 
 // maxShown is how many faults of one kind a plan names.
@@ -125,11 +125,11 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 	var refusals []error
 	hint := ""
 	shown := 0
-	for _, fault := range d.faultsOf(root, values) {
+	for _, fault := range FaultsOf(root, values, d.SettingsContext()) {
 		switch excused := fault.isTolerable() && tolerated[fault.name]; {
 		case fault.refuses() && !excused:
 			if len(refusals) < maxShown {
-				refusals = append(refusals, at(fault.value, fault.sentence()))
+				refusals = append(refusals, at(fault.Value, fault.sentence()))
 			}
 			if fault.isTolerable() && hint == "" {
 				hint = fmt.Sprintf("\nhint: if your client takes it, put at the top of the manifest: tolerate = %.200s",
@@ -137,7 +137,7 @@ func (d *draft) checkValues(root settings.Node, values *tree.Value) error {
 			}
 		case shown < maxShown:
 			shown++
-			d.warn("%v", at(fault.value, fault.sentence()))
+			d.warn("%v", at(fault.Value, fault.sentence()))
 		}
 	}
 
@@ -157,22 +157,22 @@ func isOurHandler(value *tree.Value) bool {
 	return ours || migrate.IsCommand(command.Text)
 }
 
-// valueFault is a diagnostic of the settings that one of the manifest's values causes.
-type valueFault struct {
+// ValueFault is a diagnostic of the settings that one of the manifest's values causes.
+type ValueFault struct {
 	settings.Diagnostic
-	value *tree.Value
+	Value *tree.Value
 	name  string // It is how tolerate names the value: a permission rule's text, or else the key.
 }
 
 // refuses reports whether the client would not load the value, so that apply refuses it.
-func (f valueFault) refuses() bool { return f.Severity <= settings.Skipped }
+func (f ValueFault) refuses() bool { return f.Severity <= settings.Skipped }
 
 // isTolerable reports whether tolerate can excuse the fault. It cannot if every version of the client would discard the
 // file.
-func (f valueFault) isTolerable() bool { return f.Severity == settings.Skipped || f.Doubtful }
+func (f ValueFault) isTolerable() bool { return f.Severity == settings.Skipped || f.Doubtful }
 
 // sentence says what is wrong, what the client does about it, and how to fix it.
-func (f valueFault) sentence() string {
+func (f ValueFault) sentence() string {
 	problem := f.Problem
 	switch {
 	case f.Severity == settings.Discarded:
@@ -183,59 +183,44 @@ func (f valueFault) sentence() string {
 	return strings.TrimSuffix(problem+"; "+f.Fix, "; ")
 }
 
-// faultsOf returns the faults that the given values cause in the settings at root. It checks the whole file, since a
+// FaultsOf returns the faults that the given values cause in the settings at root. It checks the whole file, since a
 // value may be valid only beside others.
-func (t Target) faultsOf(root settings.Node, values *tree.Value) (faults []valueFault) {
-	diagnostics := settings.Check(root, t.SettingsContext())
-	if len(diagnostics) == 0 {
-		return nil
-	}
-
-	byID := values.ByID()
-	file := tree.FromNode(root)
-	items := map[*tree.Value]*tree.Value{} // It maps each list item of the file to the manifest's.
-	for _, leaf := range file.Leaves() {
-		items[leaf.Value] = byID[leaf.ID]
-	}
-
-	for _, diagnostic := range diagnostics {
-		fault := valueFault{Diagnostic: diagnostic}
-		fault.value, fault.name = manifestValueAt(diagnostic.Path, file, values, items)
-		if fault.value != nil {
+func FaultsOf(root settings.Node, values *tree.Value, context settings.Context) (faults []ValueFault) {
+	owned := ownedValues{}
+	owned.add(tree.FromNode(root), values, "", false)
+	for _, diagnostic := range settings.Check(root, context) {
+		if fault, isOwned := owned[diagnostic.Offset]; isOwned {
+			fault.Diagnostic = diagnostic
 			faults = append(faults, fault)
 		}
 	}
 	return faults
 }
 
-// manifestValueAt returns the manifest's value that stands at a path in the file, if any, and its name for tolerate. An
-// index in the path, as in permissions.deny.3, counts the file's items and not the manifest's, so items translates it.
-func manifestValueAt(path []string, file, values *tree.Value, items map[*tree.Value]*tree.Value) (*tree.Value, string) {
-	keys := 0
-	for keys < len(path) && !file.At(path[:keys]...).Is(tree.List) {
-		keys++
-	}
-	key := tree.Join("", path[:keys]...)
-	if keys == len(path) {
-		return values.At(path...), key
-	}
+// ownedValues holds the manifest's values and their names, by the offsets at which they stand in the settings.
+type ownedValues map[int]ValueFault
 
-	value := items[child(file.At(path[:keys]...), path[keys])]
-	if value.Is(tree.String) {
-		return value, value.Text
+// add records a value of the manifest and all that it holds. What lies in an item of a list has the name of that list.
+func (o ownedValues) add(inFile, own *tree.Value, name string, isInItem bool) {
+	if own == nil {
+		return
 	}
-	for _, step := range path[keys+1:] {
-		if inner := child(value, step); inner != nil {
-			value = inner
+	o[inFile.Offset] = ValueFault{Value: own, name: name}
+
+	for _, member := range inFile.Members() {
+		if isInItem {
+			o.add(member, own.At(member.Key), name, true)
+		} else {
+			o.add(member, own.At(member.Key), tree.Join(name, member.Key), false)
 		}
 	}
-	return value, key
-}
 
-// child returns the item or the member that one step of a path names.
-func child(container *tree.Value, step string) *tree.Value {
-	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(container.Items()) {
-		return container.Children[i]
+	items := lists.Index(own.Items(), (*tree.Value).Canonical)
+	for _, item := range inFile.Items() {
+		if item.Is(tree.String) && !isInItem {
+			o.add(item, items[item.Canonical()], item.Text, true)
+		} else {
+			o.add(item, items[item.Canonical()], name, true)
+		}
 	}
-	return container.At(step)
 }

@@ -57,12 +57,6 @@ func Find(id string) (engine.Instance, error) {
 		return engine.Instance{Recipe: rules.Recipe, Name: name, Values: engine.Values{}}, nil
 	}
 
-	var names []string
-	for _, recipe := range All() {
-		if recipe.Name == id {
-			return recipe.With(engine.Values{}), nil
-		}
-		names = append(names, recipe.Name)
-	}
-	return engine.Instance{}, engine.Unknown("recipe", id, names)
+	recipe, err := engine.Pick("recipe", id, All(), func(recipe *engine.Recipe) string { return recipe.Name })
+	return engine.Instance{Recipe: recipe, Name: id, Values: engine.Values{}}, err
 }

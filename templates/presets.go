@@ -10,9 +10,9 @@ var presets embed.FS
 
 // Preset is a manifest that ships with sentinela. Another manifest builds on it with extends = ["preset:NAME"].
 type Preset struct {
-	Name    string
-	Summary string // It is the comment on the preset's first line.
-	Text    string
+	Name    string `json:"name"`
+	Summary string `json:"summary"` // It is the comment on the preset's first line.
+	Text    string `json:"text,omitempty"`
 }
 
 // Presets returns the presets, sorted by name.

@@ -20,6 +20,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 	"sentinela/tui/internal/quiet"
 	"sentinela/tui/internal/setup"
 )
@@ -202,9 +203,7 @@ func (w *wizard) View() string {
 	lines = append(lines, joinAreas(area, slices.Concat(p.heading, visible), p.pane)...)
 	lines = append(lines, w.footer(w.screen().position(), area.width), keyBar(p.keys, area.width))
 
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(" "+fitWidth(line, area.width), " ")
-	}
+	lines = lists.Map(lines, func(line string) string { return strings.TrimRight(" "+fitWidth(line, area.width), " ") })
 	return strings.Join(lines, "\n")
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sentinela/generator"
@@ -12,6 +11,7 @@ import (
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/repo"
@@ -98,12 +98,9 @@ func (c *fileChecker) checkUnmanaged() {
 			report(member, "permissions."+member.Key)
 		}
 
-		listed := map[string]bool{}
-		for _, entry := range wanted.Elements() {
-			listed[entry.Str] = true
-		}
+		listed := lists.Index(wanted.Elements(), settings.Node.String)
 		for _, entry := range member.Elements() {
-			if !listed[entry.Str] {
+			if !listed[entry.String()].Exists() {
 				report(entry, quoted(entry.String())+" in permissions."+member.Key)
 			}
 		}
@@ -158,19 +155,11 @@ func (c *fileChecker) checkJoined() error {
 	}
 
 	values := tree.Merge(tree.NewTable(), joined.Settings)
-	for _, d := range settings.Check(settings.Root(values.JSON()), settings.Context{Scope: settings.Project}) {
-		value := values
-		for _, step := range d.Path {
-			if i, err := strconv.Atoi(step); err == nil && i < len(value.Items()) {
-				value = value.Items()[i]
-			} else if inner := value.At(step); inner != nil {
-				value = inner
-			}
-		}
-
+	for _, d := range generator.FaultsOf(settings.Root(values.JSON()), values, settings.Context{Scope: c.Scope}) {
 		// What the client would not load is left to CheckValues, which knows what the layer tolerates.
-		if layer := joined.Layer(value.Layer); d.Severity > settings.Skipped && !d.Doubtful && layer.Path != "" {
-			c.reportIn(c.placeIn(layer.Path, layer.Text, value.Offset), 0, d.Code, severityOf(d), d.Problem, d.Fix)
+		if layer := joined.Layer(d.Value.Layer); d.Severity > settings.Skipped && !d.Doubtful && layer.Path != "" {
+			at := c.placeIn(layer.Path, layer.Text, d.Value.Offset)
+			c.reportIn(at, 0, d.Code, severityOf(d.Diagnostic), d.Problem, d.Fix)
 		}
 	}
 	_, err = c.CheckValues(joined, values)

@@ -27,6 +27,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/client/transcript"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 )
 
 // The severities of a [Finding].
@@ -176,11 +177,7 @@ func reportOf(checkers ...*fileChecker) Report {
 				report.Findings = append(report.Findings, f)
 			}
 		}
-		for _, note := range c.notes {
-			if !slices.Contains(report.Notes, note) {
-				report.Notes = append(report.Notes, note)
-			}
-		}
+		report.Notes = lists.Unique(append(report.Notes, c.notes...))
 	}
 	return report
 }

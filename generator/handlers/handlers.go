@@ -24,6 +24,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/version"
 )
 
@@ -58,10 +59,8 @@ func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instan
 		return nil, nil
 	}
 
-	earlierTimeouts := map[hook.EventName]int{}
-	for _, h := range perEvent(manifest.Manifest{Instances: locked}, scope) {
-		earlierTimeouts[h.Event] = h.timeout
-	}
+	earlier := perEvent(manifest.Manifest{Instances: locked}, scope)
+	byEvent := lists.Index(earlier, func(h Handler) hook.EventName { return h.Event })
 
 	handlers := append(perEvent(m, scope), notInstalledNotice(m, scope))
 	for i := range handlers {
@@ -71,7 +70,7 @@ func ForClaude(m manifest.Manifest, scope settings.Scope, locked []engine.Instan
 			h.command.Decision, h.command.Message = decisionWithoutSentinela(m), m.InstallHint
 		}
 		h.line = h.command.Line()
-		h.earlierTimeout = earlierTimeouts[h.Event]
+		h.earlierTimeout = byEvent[h.Event].timeout
 		if len(h.line) > maxCommand {
 			return nil, fmt.Errorf("bootstrap or install_hint makes a command line over the limit of %d bytes; "+
 				"shorten it", maxCommand)

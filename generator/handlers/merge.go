@@ -54,10 +54,7 @@ func (h Handler) identity() identity { return identity{h.command.Kind, h.Event, 
 // pair sorts our handlers in the text into existing and stale ones. Of two with one identity, the first stays unless
 // only the second has the right matcher.
 func (m *merger) pair(skip func(entry.Command) bool) {
-	byIdentity := map[identity]Handler{}
-	for _, w := range m.wanted {
-		byIdentity[w.identity()] = w
-	}
+	byIdentity := lists.Index(m.wanted, Handler.identity)
 
 	m.existing = map[identity]settings.Handler{}
 	m.stale = map[int]bool{}

@@ -11,6 +11,7 @@ import (
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/lists"
 	"sentinela/recipes"
 )
 
@@ -39,10 +40,7 @@ func instanceSection(instance engine.Instance, origin layers.Provenance, own eng
 		return section
 	}
 
-	from := tree.NewList()
-	for _, name := range origin.Layers {
-		from.Children = append(from.Children, tree.NewString(cmp.Or(name, ownLayer)))
-	}
+	from := tree.NewStrings(lists.Map(origin.Layers, func(name string) string { return cmp.Or(name, ownLayer) })...)
 	section.Fields = slices.Concat(
 		section.Fields,
 		[]lock.Field{{Key: fromKey, JSON: from.JSON()}},

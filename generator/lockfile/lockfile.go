@@ -19,6 +19,7 @@ import (
 	"sentinela/generator/ownership"
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/lists"
 )
 
 // inheritedKey is a key in [apply]. It names a top-level value that comes from a layer, and not from the own manifest.
@@ -50,13 +51,10 @@ func Checks(joined layers.Joined) (file lock.File) {
 		file.Top.Fields = append(file.Top.Fields, lock.Field{Key: lock.FilesKey, JSON: "true"})
 	}
 
-	own := map[string]engine.Values{}
-	for _, instance := range joined.Own().Instances {
-		own[instance.ID()] = instance.Values
-	}
+	own := lists.Index(joined.Own().Instances, engine.Instance.ID)
 	required := joined.Names(manifest.RequiredKey)
 	for _, instance := range joined.Instances {
-		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()])
+		section := instanceSection(instance, joined.Provenance[instance.ID()], own[instance.ID()].Values)
 		if required[instance.ID()] {
 			section.Fields = append(section.Fields, lock.Field{Key: lock.RequiredKey, JSON: "true"})
 		}

@@ -1,15 +1,15 @@
 package lockfile
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"strings"
 
 	"sentinela/generator/edit/tree"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/store"
 )
 
 // A pin holds its files a line at a time, so that an update shows in review as the source's own diff would.
@@ -45,11 +45,8 @@ func pinSections(pins []layers.Pin) (sections []lock.Section) {
 
 // sum returns a short hash of a pin's files.
 func sum(files []layers.File) string {
-	hash := sha256.New()
-	for _, file := range files {
-		fmt.Fprintf(hash, "%s\x00%s\x00", file.Path, file.Text)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:8])
+	texts := lists.Map(files, func(file layers.File) string { return file.Path + "\x00" + file.Text + "\x00" })
+	return store.Key(strings.Join(texts, ""))
 }
 
 // decodePins reads the pins by name. A pin whose sum is wrong loses its files, and keeps its commit.

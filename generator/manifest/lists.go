@@ -103,11 +103,7 @@ func items(value *tree.Value) []*tree.Value {
 
 // Names returns the items of the list at key as a set.
 func (m Manifest) Names(key string) map[string]bool {
-	names := map[string]bool{}
-	for _, item := range m.Lists[key] {
-		names[item.Text] = true
-	}
-	return names
+	return tree.Texts(m.Lists[key])
 }
 
 // AgentNames lists the values of [AgentsKey].

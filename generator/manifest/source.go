@@ -12,6 +12,7 @@ import (
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/paths"
 )
 
 const (
@@ -109,10 +110,7 @@ func ParseSource(text string) (source Source, err error) {
 
 // IsRemote reports whether git reaches a repository through another machine: SCHEME://HOST/PATH, or HOST:PATH.
 func IsRemote(url string) bool {
-	before, _, found := strings.Cut(url, ":")
-	isDrive := len(before) == 1
-	isLocal := isDrive || before == "file" || strings.ContainsAny(before, `/\`)
-	return found && !isLocal
+	return paths.IsRemote(url) && !strings.HasPrefix(url, "file:")
 }
 
 // sourceOf is the reverse of [Source.Value].

@@ -6,6 +6,7 @@ import (
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
 	"sentinela/internal/client/settings"
+	"sentinela/internal/sys/lists"
 )
 
 // Reconcile makes a valid settings text hold the wanted table, and takes out what only the earlier ledger asks for. It
@@ -77,10 +78,7 @@ type claimer struct {
 
 // table claims the members of a wanted table in the object at key.
 func (c *claimer) table(object settings.Node, wanted *tree.Value, key string) {
-	members := map[string]settings.Node{}
-	for _, member := range object.Children() {
-		members[member.Key] = member
-	}
+	members := lists.Index(object.Children(), func(member settings.Node) string { return member.Key })
 
 	var missing []jsonedit.Item
 	for _, value := range wanted.Children {

@@ -48,11 +48,7 @@ const Withheld = "withheld"
 
 // ByID returns the records by the IDs of their leaves.
 func (l Ledger) ByID() map[tree.ID]Record {
-	records := make(map[tree.ID]Record, len(l.Records))
-	for _, record := range l.Records {
-		records[record.ID] = record
-	}
-	return records
+	return lists.Index(l.Records, func(record Record) tree.ID { return record.ID })
 }
 
 // Values returns the recorded values as a table.

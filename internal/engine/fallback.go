@@ -3,7 +3,8 @@ package engine
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"sentinela/internal/sys/text"
 )
 
 // On a machine without sentinela, a guard's entry falls back to grep: it asks about each call whose JSON payload
@@ -64,10 +65,7 @@ func literalParts(pattern string) []string {
 
 // isSpecial reports whether r cannot be part of a keyword, because a glob, a regular expression or JSON may give it a
 // meaning or another spelling.
-func isSpecial(r rune) bool {
-	isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
-	return !isAlphanumeric && !strings.ContainsRune("._-", r)
-}
+func isSpecial(r rune) bool { return !text.HasOnly(string(r), "._-") }
 
 // PathExpressions returns regular expressions for the paths that may match the patterns. A name that starts with a dot
 // must start a word, so the expression for ".env" does not match process.env.

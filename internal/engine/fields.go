@@ -85,14 +85,7 @@ func kindOf(t reflect.Type) Kind {
 
 // Option returns the recipe's option with this name, or an error that suggests a valid name.
 func (r *Recipe) Option(name string) (Option, error) {
-	var names []string
-	for _, option := range r.Options() {
-		if option.Name == name {
-			return option, nil
-		}
-		names = append(names, option.Name)
-	}
-	return Option{}, Unknown(r.Name+" option", name, names)
+	return Pick(r.Name+" option", name, r.Options(), func(option Option) string { return option.Name })
 }
 
 // valueIn returns the field within a struct of options.

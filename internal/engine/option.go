@@ -12,7 +12,9 @@ import (
 	"unicode/utf8"
 
 	"sentinela/internal/client/hook"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/text"
 )
 
 // Values maps an option's name to its values, as text. An option that is not a list has exactly one value.
@@ -132,26 +134,7 @@ func (o Option) JSON(values []string) (encoded json.RawMessage) {
 }
 
 // SplitNames splits a list at the commas outside braces, and drops blank items: "*.{js,ts}, docs" has two names.
-func SplitNames(typed string) (names []string) {
-	depth := 0
-	isSeparator := func(r rune) bool {
-		switch r {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		return r == ',' && depth <= 0
-	}
-
-	for name := range strings.FieldsFuncSeq(typed, isSeparator) {
-		name = strings.TrimSpace(name)
-		if name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func SplitNames(typed string) []string { return text.SplitOutside(typed, '{', '}') }
 
 // OptionError is an error that one option causes, so that apply can point at that option's line in the manifest.
 type OptionError struct {
@@ -185,4 +168,13 @@ func Unknown(what, name string, valid []string) error {
 		return fmt.Errorf("unknown %s %q; there are none", what, name)
 	}
 	return fmt.Errorf("unknown %s %q; choose from %s", what, name, strings.Join(valid, ", "))
+}
+
+// Pick returns the item with a name, or else the error of [Unknown].
+func Pick[T any](kind, name string, items []T, nameOf func(T) string) (T, error) {
+	item, found := lists.Find(items, func(item T) bool { return nameOf(item) == name })
+	if !found {
+		return item, Unknown(kind, name, lists.Map(items, nameOf))
+	}
+	return item, nil
 }

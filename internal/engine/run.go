@@ -30,10 +30,7 @@ type Report struct {
 func Run(call *Call, checks []*Check, quickDone func()) *Report {
 	call.Checks = checks
 
-	var reports []*Report
-	for _, part := range call.parts() {
-		reports = append(reports, runQuickStages(part, checks))
-	}
+	reports := lists.Map(call.parts(), func(part *Call) *Report { return runQuickStages(part, checks) })
 	if quickDone != nil {
 		quickDone()
 	}

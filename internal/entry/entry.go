@@ -23,6 +23,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/text"
 	"sentinela/templates"
 )
 
@@ -172,10 +173,5 @@ func Parse(line string) (Command, bool) {
 	}
 
 	words, hasStart := strings.CutPrefix(head, twoShellsStart)
-	return FromArgs([]string{words}), found && hasStart && !strings.ContainsFunc(words, isNotInArgument)
-}
-
-// isNotInArgument reports whether r cannot occur in the hook's argument.
-func isNotInArgument(r rune) bool {
-	return (r < 'a' || r > 'z') && !strings.ContainsRune("0123456789,-", r)
+	return FromArgs([]string{words}), found && hasStart && text.HasOnly(words, ",-")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -15,7 +16,7 @@ import (
 
 // Related returns the suite's test files that are named after the edited files or import them, as arguments for
 // [Suite.Test]. It returns nil, for the whole suite, if one of the edited files has none.
-func (s Suite) Related(run Runner, args, edited []string) (related []string) {
+func (s Suite) Related(run Runner, args, edited []string) []string {
 	tests := testsOfEach(edited, s.testFiles())
 	// Pytest applies no exclusions to a file that it is given by name, so excluded files are dropped here.
 	if tests != nil && s.mayExclude(args, tests) {
@@ -23,10 +24,7 @@ func (s Suite) Related(run Runner, args, edited []string) (related []string) {
 		tests = testsOfEach(edited, slices.DeleteFunc(tests, func(test string) bool { return !collected[test] }))
 	}
 
-	for _, test := range tests {
-		related = append(related, "./"+paths.Display(s.Dir, test))
-	}
-	return related
+	return lists.Map(tests, func(test string) string { return "./" + paths.Display(s.Dir, test) })
 }
 
 // testsOfEach returns the sorted tests that cover the files, or nil if one of the files has none.

@@ -11,6 +11,7 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/sys/getopt"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/text"
@@ -67,8 +68,7 @@ func WrittenBefore(commit effects.Commit) []string {
 			written = append(written, path)
 		}
 	}
-	written = slices.DeleteFunc(written, func(path string) bool { return slices.Contains(own, path) })
-	return WithoutIgnored(top, written)
+	return WithoutIgnored(top, lists.Without(written, own))
 }
 
 // indexAt returns the model of the index from which a commit would be made.
@@ -280,11 +280,7 @@ func WithoutIgnored(top string, files []string) []string {
 	check.Stdin = strings.Join(files, "\x00")
 	out, _ := check.Output() // The command fails when nothing is ignored.
 
-	ignored := pathSet{}
-	for _, path := range text.Records(out) {
-		ignored[path] = true
-	}
-	return slices.DeleteFunc(slices.Clone(files), func(path string) bool { return ignored[path] })
+	return lists.Without(files, text.Records(out))
 }
 
 // MayBeCommitted reports whether a file is in a working tree, and is not ignored there.

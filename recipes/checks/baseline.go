@@ -38,8 +38,9 @@ func (j baselineJob) state() store.Value[baselineState] {
 }
 
 // lock takes the lock that the job's process holds while it runs.
-func (j baselineJob) lock() (unlock func(), err error) {
-	return store.Lock(j.Session+j.Name, j.Timeout)
+func (j baselineJob) lock() (unlock func()) {
+	unlock, _ = store.Lock(j.Session+j.Name, j.Timeout) // After that time the process is ending anyway.
+	return unlock
 }
 
 func (o *stopGate) baselineJob(pass *engine.Pass) baselineJob {
@@ -79,9 +80,8 @@ func (o *stopGate) awaitBaseline(pass *engine.Pass) knownFailures {
 
 	job := o.baselineJob(pass)
 	proc.WaitFor(pass.Context, 3*time.Second, func() bool { return !job.state().Get().Starting })
-	if unlock, err := job.lock(); err == nil {
-		unlock()
-	}
+	unlock := job.lock()
+	unlock()
 	return job.state().Get().Result
 }
 
@@ -92,10 +92,7 @@ func takeBaseline(encoded string) {
 		return
 	}
 
-	unlock, err := job.lock()
-	if err == nil {
-		defer unlock()
-	}
+	defer job.lock()()
 	// This process has nobody to report an error to. Without a result, the gate works as it does without a baseline.
 	_ = job.state().Set(baselineState{Requested: true})
 	_ = job.state().Set(baselineState{Requested: true, Result: job.run()})

@@ -12,6 +12,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/formatting"
 	"sentinela/internal/engine/turn"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -149,10 +150,7 @@ func (o *stopGate) check(pass *engine.Pass) (hook.Reply, error) {
 
 	if len(o.Paths) == 0 && isOnlyProse(changed.All()) {
 		// The project's linter may read prose, and so may any command that the user has chosen.
-		ofCode := toolchain.Open(root).Gate().OfCode()
-		commands = slices.DeleteFunc(slices.Clone(commands), func(line string) bool {
-			return slices.Contains(ofCode, line)
-		})
+		commands = lists.Without(commands, toolchain.Open(root).Gate().OfCode())
 	}
 
 	// What the agent's earlier turns have shown is more recent than the baseline, and replaces it.

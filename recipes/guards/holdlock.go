@@ -10,22 +10,20 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/lock"
 	"sentinela/internal/sys/alert"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 )
 
 // Losses names the guards that a changed lock drops or alters, such as "lost push-guard".
 func (*configGuard) Losses(_ *engine.Call, before, after []*engine.Check) (losses []string) {
-	now := map[string]engine.Runner{}
-	for _, check := range after {
-		now[check.ID()] = check.Runner
-	}
+	now := lists.Index(after, (*engine.Check).ID)
 	for _, check := range before {
-		options, kept := now[check.ID()]
+		later, kept := now[check.ID()]
 		switch {
 		case !check.IsGuard():
 		case !kept:
 			losses = append(losses, "lost "+check.ID())
-		case !reflect.DeepEqual(options, check.Runner):
+		case !reflect.DeepEqual(later.Runner, check.Runner):
 			losses = append(losses, "changed "+check.ID())
 		}
 	}

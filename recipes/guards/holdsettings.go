@@ -14,6 +14,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/entry"
 	"sentinela/internal/lock"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -180,12 +181,8 @@ func (a *approval) lostIn(now *approval) []protection {
 }
 
 // lossesBetween describes, once each, the protections that have gone and the guards that are newly skipped.
-func lossesBetween(pass *engine.Pass, before, now *approval) (losses []string) {
-	for _, p := range before.lostIn(now) {
-		if !slices.Contains(losses, p.Loss) {
-			losses = append(losses, p.Loss)
-		}
-	}
+func lossesBetween(pass *engine.Pass, before, now *approval) []string {
+	losses := lists.Unique(lists.Map(before.lostIn(now), func(p protection) string { return p.Loss }))
 	if now.Skipped == before.Skipped || pass.SkippedGuards == nil {
 		return losses
 	}

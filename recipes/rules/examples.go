@@ -13,6 +13,7 @@ import (
 	"sentinela/internal/effects"
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
@@ -84,10 +85,7 @@ func examplePaths(example string) []string {
 		names = words
 	}
 
-	for i, name := range names {
-		names[i] = paths.Join(exampleProject(), paths.ExpandHome(name))
-	}
-	return names
+	return lists.Map(names, func(name string) string { return paths.Join(exampleProject(), paths.ExpandHome(name)) })
 }
 
 // exampleTool returns the name of a tool that takes an input with these fields.

@@ -10,6 +10,7 @@ import (
 	"sentinela/internal/client/hook"
 	"sentinela/internal/effects/pattern"
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -101,10 +102,7 @@ func literalExpression(source string) string {
 		return ""
 	}
 
-	alternatives := make([]string, len(e.literals))
-	for i, literal := range e.literals {
-		alternatives[i] = jsonTextExpression(literal, e.anyCase)
-	}
+	alternatives := lists.Map(e.literals, func(literal string) string { return jsonTextExpression(literal, e.anyCase) })
 	return "(" + strings.Join(alternatives, "|") + ")"
 }
 

@@ -1,11 +1,12 @@
 package rules
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
+
+	"sentinela/internal/sys/regex"
 )
 
 // lazyRegexp is a regular expression that is compiled only once a text comes that it may match. The hook is a new
@@ -15,7 +16,7 @@ type lazyRegexp struct {
 	// "fdescribe". It is nil if no such pieces are known.
 	literals []string
 	anyCase  bool // The literals are in lower case, and stand for either case.
-	compiled func() *regexp.Regexp
+	source   string
 }
 
 // regexpCache maps a source to its *lazyRegexp, for a process that judges many calls.
@@ -27,8 +28,7 @@ func regexpFor(source string) *lazyRegexp {
 		return known.(*lazyRegexp)
 	}
 
-	e := &lazyRegexp{compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
-	e.anyCase = strings.Contains(source, "(?i)")
+	e := &lazyRegexp{source: source, anyCase: strings.Contains(source, "(?i)")}
 	if tree, err := syntax.Parse(withAlternativesApart(source), syntax.Perl); err == nil {
 		e.literals = e.literalsOf(tree, "")
 	}
@@ -58,14 +58,14 @@ func (e *lazyRegexp) mayMatch(text string) bool {
 }
 
 func (e *lazyRegexp) match(text string) bool {
-	return e.mayMatch(text) && e.compiled().MatchString(text)
+	return e.mayMatch(text) && regex.Get(e.source).MatchString(text)
 }
 
 // findAll returns the matches in each of the lines.
 func (e *lazyRegexp) findAll(lines []string) (matches []string) {
 	for _, line := range lines {
 		if e.mayMatch(line) {
-			matches = append(matches, e.compiled().FindAllString(line, -1)...)
+			matches = append(matches, regex.Get(e.source).FindAllString(line, -1)...)
 		}
 	}
 	return matches

@@ -15,6 +15,7 @@ import (
 	"sentinela/internal/effects/shell"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/formatting"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/repo"
@@ -51,11 +52,9 @@ func (e *evaluator) withFiles(found match) match {
 }
 
 // namesFrom spells files from a folder.
-func namesFrom(root string, files []string) (names []string) {
-	for _, file := range files {
-		names = append(names, paths.Display(paths.Physical(root), paths.Physical(file)))
-	}
-	return names
+func namesFrom(root string, files []string) []string {
+	root = paths.Physical(root)
+	return lists.Map(files, func(file string) string { return paths.Display(root, paths.Physical(file)) })
 }
 
 // runScript takes the action run. The script gets what tutorials on hooks lead people to expect: variables such as

@@ -138,9 +138,8 @@ func (o *notify) message(pass *engine.Pass) (message string, due bool) {
 func claimBanner(pass *engine.Pass) bool {
 	const sameMoment = 5 * time.Second
 	// The client starts the entries of all scopes at the same moment.
-	if unlock, err := store.Lock("the banners of "+pass.Session, time.Second); err == nil {
-		defer unlock()
-	}
+	unlock, _ := store.Lock("the banners of "+pass.Session, time.Second)
+	defer unlock()
 
 	type banner struct {
 		Event string // This is a hash of the payload.

@@ -14,6 +14,7 @@ import (
 	"sentinela/internal/client/settings"
 	"sentinela/internal/engine"
 	"sentinela/recipes"
+	"sentinela/templates"
 )
 
 // listedInstance is a recipe or a rule, as list shows it.
@@ -45,18 +46,12 @@ type listedSetting struct {
 	From  string          `json:"from"`
 }
 
-type listedPreset struct {
-	Name    string `json:"name"`
-	Summary string `json:"summary"`
-	Text    string `json:"text,omitempty"`
-}
-
 // listReport is the output of `list --json`.
 type listReport struct {
-	Recipes  []listedInstance `json:"recipes"`
-	Rules    []listedInstance `json:"rules"`
-	Settings []listedSetting  `json:"settings"`
-	Presets  []listedPreset   `json:"presets"`
+	Recipes  []listedInstance   `json:"recipes"`
+	Rules    []listedInstance   `json:"rules"`
+	Settings []listedSetting    `json:"settings"`
+	Presets  []templates.Preset `json:"presets"`
 
 	extends bool // Some manifest extends another.
 }
@@ -162,19 +157,15 @@ func (l listedInstance) where() string {
 
 // showPreset prints a preset's manifest, as it is or in JSON.
 func (a *app) showPreset(name string) error {
-	var names []string
-	for _, preset := range presets() {
-		switch {
-		case preset.Name != name:
-			names = append(names, preset.Name)
-		case a.json:
-			return printJSON(a.out, preset)
-		default:
-			a.out.write(preset.Text)
-			return nil
-		}
+	preset, err := engine.Pick("preset", name, presets(), func(preset templates.Preset) string { return preset.Name })
+	if err != nil {
+		return usageError{err}
 	}
-	return usageError{engine.Unknown("preset", name, names)}
+	if a.json {
+		return printJSON(a.out, preset)
+	}
+	a.out.write(preset.Text)
+	return nil
 }
 
 // showRecipe prints one recipe or rule in full, with its options.

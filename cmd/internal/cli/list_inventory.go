@@ -90,7 +90,7 @@ func (v inventory) report() listReport {
 		report.extends = report.extends || len(scope.joined.Extends) > 0
 	}
 	for _, preset := range presets() {
-		report.Presets = append(report.Presets, listedPreset{Name: preset.Name, Summary: preset.Summary})
+		report.Presets = append(report.Presets, templates.Preset{Name: preset.Name, Summary: preset.Summary})
 	}
 	return report
 }
@@ -105,9 +105,10 @@ func masked(leaf tree.Leaf) json.RawMessage {
 }
 
 // presets returns the presets under the names that extends takes, such as "preset:safe".
-func presets() (all []listedPreset) {
+func presets() (all []templates.Preset) {
 	for _, preset := range templates.Presets() {
-		all = append(all, listedPreset{presetPrefix + preset.Name, preset.Summary, preset.Text})
+		preset.Name = presetPrefix + preset.Name
+		all = append(all, preset)
 	}
 	return all
 }

@@ -8,6 +8,7 @@ import (
 
 	"sentinela/generator/edit/jsonedit"
 	"sentinela/generator/edit/tree"
+	"sentinela/internal/sys/text"
 )
 
 // Style is how new values are laid out.
@@ -129,17 +130,11 @@ func (s Style) listItems(path []string, tables []*tree.Value) string {
 func dotted(path ...string) string {
 	names := slices.Clone(path)
 	for i, name := range names {
-		if name == "" || strings.ContainsFunc(name, isNotBare) {
+		if name == "" || !text.HasOnly(name, "-_") {
 			names[i] = quote(name)
 		}
 	}
 	return strings.Join(names, ".")
-}
-
-// isNotBare reports whether a character needs quotes in a TOML key.
-func isNotBare(r rune) bool {
-	isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
-	return !isAlphanumeric && r != '-' && r != '_'
 }
 
 // quote spells a string. It prefers single quotes where they save escapes, as in a regular expression.

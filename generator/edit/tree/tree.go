@@ -57,6 +57,11 @@ func NewStrings(texts ...string) *Value {
 	return NewList(lists.Map(texts, NewString)...)
 }
 
+// Texts returns the set of the values' texts.
+func Texts(values []*Value) map[string]bool {
+	return lists.Set(lists.Map(values, func(value *Value) string { return value.Text }))
+}
+
 // NewTable returns a table of values that have keys.
 func NewTable(members ...*Value) *Value {
 	table := &Value{Kind: Table}

@@ -172,14 +172,8 @@ func (j *Joined) addInstance(joined *engine.Instance, instance engine.Instance, 
 // expand replaces the "..." at an index with the items of base that the list lacks. With the base [a b], ["...", "c",
 // "a"] becomes [b c a]. The result is never nil, since nil means that an option is not given.
 func expand(values []string, at int, base []string) []string {
-	written := map[string]bool{}
-	for _, value := range values {
-		written[value] = true
-	}
-
-	base = slices.DeleteFunc(slices.Clone(base), func(value string) bool { return written[value] })
-	after := slices.DeleteFunc(slices.Clone(values[at:]), func(value string) bool { return value == manifest.Inherit })
-	return append([]string{}, slices.Concat(values[:at], base, after)...)
+	after := lists.Without(values[at:], []string{manifest.Inherit})
+	return append([]string{}, slices.Concat(values[:at], lists.Without(base, values), after)...)
 }
 
 // turnOff removes the named instances and settings, and returns the names that matched nothing.

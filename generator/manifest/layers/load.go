@@ -312,14 +312,8 @@ func (w *walk) preset(source manifest.Source) (string, error) {
 
 // presetText returns the text of a preset that is built into this program.
 func presetText(name string) (string, error) {
-	var names []string
-	for _, preset := range templates.Presets() {
-		if preset.Name == name {
-			return preset.Text, nil
-		}
-		names = append(names, preset.Name)
-	}
-	return "", engine.Unknown("preset", name, names)
+	preset, err := engine.Pick("preset", name, templates.Presets(), func(p templates.Preset) string { return p.Name })
+	return preset.Text, err
 }
 
 // pin records that the stack uses a pin.

@@ -7,11 +7,11 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"unicode"
 
 	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/text"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/hbollon/go-edlib"
 )
 
 // toolNames lists the common built-in tools, against which matchers are checked for mistakes.
@@ -23,12 +23,7 @@ var toolNames = []string{
 
 // isNameList reports whether the client reads a matcher as a list of exact names, such as "Write|Edit". It reads any
 // other matcher as an unanchored regular expression.
-func isNameList(matcher string) bool {
-	return !strings.ContainsFunc(matcher, func(r rune) bool {
-		isLetter := r <= unicode.MaxASCII && unicode.IsLetter(r)
-		return !isLetter && !strings.ContainsRune("|_, -0123456789", r)
-	})
-}
+func isNameList(matcher string) bool { return text.HasOnly(matcher, "|_, -") }
 
 func isSeparator(r rune) bool { return r == '|' || r == ',' }
 
@@ -136,7 +131,7 @@ func (e Event) CheckMatcher(matcher string) (fault, fixed string) {
 		near := Nearest(name, known)
 		// A name is not a mistake for another that the matcher lists too.
 		hasSuggestion := near != "" && !slices.Contains(names, near)
-		isTypo := hasSuggestion && len(name) > 3 && levenshtein.ComputeDistance(name, near) == 1
+		isTypo := hasSuggestion && len(name) > 3 && edlib.LevenshteinDistance(name, near) == 1
 		switch {
 		case near == name:
 			canFire = true

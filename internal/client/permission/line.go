@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/shellwords"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -159,9 +160,7 @@ func (r *lineReader) addCommand(call *syntax.CallExpr) {
 		r.line.complex = r.line.complex || name == "PATH"
 	}
 
-	for _, arg := range call.Args {
-		cmd.words = append(cmd.words, r.word(arg))
-	}
+	cmd.words = append(cmd.words, lists.Map(call.Args, r.word)...)
 	if len(cmd.words) > 0 {
 		r.addFiles(cmd.program())
 		r.line.commands = append(r.line.commands, cmd)
@@ -205,10 +204,7 @@ func (r *lineReader) addRedirect(redirect *syntax.Redirect) {
 // normalize spells the line with single spaces around its operators. A line that is one pipeline is also added to the
 // forms, so that a rule such as Bash(curl * | sh) can match across its commands.
 func (r *lineReader) normalize(file *syntax.File) {
-	var statements []string
-	for _, stmt := range file.Stmts {
-		statements = append(statements, strings.Join(r.tokens(stmt, nil), " "))
-	}
+	statements := lists.Map(file.Stmts, func(s *syntax.Stmt) string { return strings.Join(r.tokens(s, nil), " ") })
 	r.line.normalized = strings.Join(statements, "; ")
 
 	if len(file.Stmts) != 1 {

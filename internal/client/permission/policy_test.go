@@ -94,7 +94,11 @@ func FuzzRules(f *testing.F) {
 		context := settings.Context{Scope: settings.Project}
 		for _, d := range settings.Check(settings.Root(file), context) {
 			fixed, _ := json.Marshal(append([]string{}, d.Replacements...))
-			again := settings.Root(fmt.Sprintf(`{"permissions": {%q: %s}}`, d.Path[1], fixed))
+			list := "allow"
+			if d.Offset > strings.LastIndex(file, `, "deny": [`) {
+				list = "deny"
+			}
+			again := settings.Root(fmt.Sprintf(`{"permissions": {%q: %s}}`, list, fixed))
 			for _, left := range settings.Check(again, context) {
 				if left.Fixable {
 					t.Errorf("%s is still to be fixed", fixed)

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"slices"
-	"strconv"
 )
 
 // Severity says what the client does with a faulty value.
@@ -22,8 +21,6 @@ const (
 type Diagnostic struct {
 	Fault
 	Severity Severity
-	// Path leads from the root to the value: keys, and indexes in decimal, as in {"permissions", "deny", "3"}.
-	Path []string
 
 	// Fixable is set if there is one right answer. Replacements then holds the strings to put in the place of the key
 	// or list element at Offset. If it is empty, the element is to be deleted.
@@ -44,7 +41,7 @@ type Context struct {
 // Check lists everything under root that Claude Code 2.1.358 would reject, ignore or misread, in order of offset. It
 // includes [Faults], and takes time linear in the size of the text.
 //
-// To check values that are not in a file yet, encode them as JSON and pass the [Root] of that text. Path then says
+// To check values that are not in a file yet, encode them as JSON and pass the [Root] of that text. Offset then says
 // which value is meant. Refuse to write a value that is Discarded or Skipped, and warn of the rest. Problem is a whole
 // sentence, except in the results that come from Faults, to which the caller adds the consequence.
 func Check(root Node, context Context) []Diagnostic {
@@ -61,7 +58,6 @@ func Check(root Node, context Context) []Diagnostic {
 	c.checkRules()
 
 	slices.SortStableFunc(c.found, func(a, b Diagnostic) int { return a.Offset - b.Offset })
-	setPaths(c.found, root, nil)
 	return c.found
 }
 
@@ -77,23 +73,4 @@ func (c *checker) report(at Node, severity Severity, code, problem, fix string) 
 	fault := Fault{Code: code, Offset: at.Start, Problem: problem, Fix: fix}
 	c.found = append(c.found, Diagnostic{Fault: fault, Severity: severity})
 	return &c.found[len(c.found)-1]
-}
-
-// setPaths fills in the Path of the diagnostics that lie within n, whose own path is given. The diagnostics are sorted
-// by offset, and it returns those that come after n.
-func setPaths(found []Diagnostic, n Node, path []string) []Diagnostic {
-	for len(found) > 0 && found[0].Offset <= n.Index {
-		found[0].Path = slices.Clone(path)
-		found = found[1:]
-	}
-
-	if len(found) > 0 && found[0].Offset < n.End() {
-		for i, child := range n.Children() {
-			if n.IsArray() {
-				child.Key = strconv.Itoa(i)
-			}
-			found = setPaths(found, child, append(path, child.Key))
-		}
-	}
-	return found
 }

@@ -3,6 +3,7 @@ package settings
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -57,8 +58,8 @@ func TestCheck(t *testing.T) {
 		}
 
 		d := found[0]
-		path := strings.Join(d.Path, " ")
-		if d.Severity != c.severity || path != c.path || !strings.Contains(d.Problem+d.Fix, c.says) {
+		isInPlace := d.Offset == nodeAt(Root(c.text), c.path).Start
+		if d.Severity != c.severity || !isInPlace || !strings.Contains(d.Problem+d.Fix, c.says) {
 			t.Errorf("%s: got %+v", c.text, d)
 		}
 		if fatal := len(Faults(Root(c.text))) > 0 && d.Fatal; fatal != (c.severity == Discarded) {
@@ -123,4 +124,16 @@ func BenchmarkCheck(b *testing.B) {
 			}
 		})
 	}
+}
+
+// nodeAt follows keys and indexes, which are separated by spaces.
+func nodeAt(n Node, path string) Node {
+	for step := range strings.FieldsSeq(path) {
+		if i, err := strconv.Atoi(step); err == nil {
+			n = n.Elements()[i]
+		} else {
+			n = n.Member(step)
+		}
+	}
+	return n
 }

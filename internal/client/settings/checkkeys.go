@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -39,10 +40,7 @@ func (c *checker) checkKeys() {
 // checkNames finds the keys of an object, at any depth, that are unknown or have no effect in the scope.
 func (c *checker) checkNames(parent Node, s Shape) {
 	members := parent.Members()
-	taken := map[string]bool{}
-	for _, member := range members {
-		taken[member.Key] = true
-	}
+	taken := lists.Set(lists.Map(members, func(member Node) string { return member.Key }))
 
 	names := slices.Sorted(maps.Keys(s.Fields))
 	for _, member := range members {

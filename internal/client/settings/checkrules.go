@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinela/internal/client/permission/rule"
+	"sentinela/internal/sys/lists"
 )
 
 // checkRules finds the permission rules that the client skips, that never match, or that another rule overrides.
@@ -15,10 +16,7 @@ func (c *checker) checkRules() {
 	for _, list := range rule.Lists() {
 		entries := c.root.Member("permissions").Member(string(list)).Elements()
 		// A rule maps to true if the list has it, and to false if only a fix adds it.
-		present := map[string]bool{}
-		for _, entry := range entries {
-			present[entry.Str] = true
-		}
+		present := lists.Set(lists.Map(entries, Node.String))
 
 		for _, entry := range entries {
 			r, _ := rule.Parse(entry.Str, list)

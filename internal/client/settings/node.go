@@ -61,12 +61,9 @@ func (n Node) Members() []Node {
 	}
 
 	children := n.Children()
-	last := make(map[string]int, len(children))
-	for _, child := range children {
-		last[child.Key] = child.Start
-	}
+	last := lists.Index(children, func(child Node) string { return child.Key })
 
-	return slices.DeleteFunc(children, func(child Node) bool { return last[child.Key] != child.Start })
+	return slices.DeleteFunc(children, func(child Node) bool { return last[child.Key].Start != child.Start })
 }
 
 // Elements lists the elements of an array.

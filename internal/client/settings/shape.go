@@ -137,10 +137,7 @@ func (s Shape) describe() string {
 		phrases["object"] += " with " + quoteAll(s.Required, " and ")
 	}
 
-	var alternatives []string
-	for _, name := range s.Types {
-		alternatives = append(alternatives, phrases[name])
-	}
+	alternatives := lists.Map(s.Types, func(name string) string { return phrases[name] })
 	return strings.Join(alternatives, ", or ")
 }
 

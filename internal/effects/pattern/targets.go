@@ -22,12 +22,9 @@ func Targets(command *effects.Command) map[string]*effects.Command {
 		return map[string]*effects.Command{"": command}
 	}
 
-	isTarget := map[string]bool{}
-	for _, target := range targets {
-		isTarget[target] = true
-	}
+	isTarget := lists.Set(targets)
 	first := slices.IndexFunc(args, func(arg string) bool { return isTarget[arg] })
-	others := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return isTarget[arg] })
+	others := lists.Without(args, targets)
 
 	alone := map[string]*effects.Command{}
 	for _, target := range targets {

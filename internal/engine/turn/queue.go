@@ -37,10 +37,7 @@ func (q Queue) Files() []string {
 }
 
 func (q Queue) lock() (unlock func()) {
-	unlock, err := store.Lock("the queues of "+q.session, 5*time.Second)
-	if err != nil {
-		return func() {} // Without the lock, the worst outcome is that a file is missed.
-	}
+	unlock, _ = store.Lock("the queues of "+q.session, 5*time.Second) // At worst a file is missed.
 	return unlock
 }
 

@@ -45,14 +45,12 @@ func ExpectGate(pass *engine.Pass) error {
 // since their only effect is that a notification comes early.
 func AnnounceGate(pass *engine.Pass) (decided func(denied bool)) {
 	_ = ExpectGate(pass)
-	unlock, err := gateLock(pass.Session, pass.Check.Scope, time.Second)
+	unlock, _ := gateLock(pass.Session, pass.Check.Scope, time.Second)
 
 	return func(denied bool) {
 		sentBack := denied || pass.Context.Err() != nil // A gate that was cancelled has not passed.
 		_ = gateVerdict(pass.Session, pass.Check.Scope).Set(verdict{SentBack: sentBack, At: time.Now().UnixNano()})
-		if err == nil {
-			unlock()
-		}
+		unlock()
 	}
 }
 
@@ -72,9 +70,8 @@ func SentBackElsewhere(pass *engine.Pass) (refused bool) {
 		}
 		// The gate gets a moment to start. If it is running by then, its lock is free only once it has decided.
 		proc.WaitFor(pass.Context, gateDelay, isNew)
-		if unlock, err := gateLock(pass.Session, scope, MaxGateWait); err == nil {
-			unlock()
-		}
+		unlock, _ := gateLock(pass.Session, scope, MaxGateWait)
+		unlock()
 
 		if isNew() {
 			_ = lastRead.Set(stored.Get()) // At worst, this verdict is taken for the next one too.

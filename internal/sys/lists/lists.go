@@ -54,3 +54,27 @@ func Group[T any, K comparable](items []T, keyOf func(T) K) (keys []K, byKey map
 	}
 	return keys, byKey
 }
+
+// Index maps each key to the last item that has it.
+func Index[T any, K comparable](items []T, keyOf func(T) K) map[K]T {
+	byKey := make(map[K]T, len(items))
+	for _, item := range items {
+		byKey[keyOf(item)] = item
+	}
+	return byKey
+}
+
+// Set maps each item to true.
+func Set[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// Without returns the items that are not among the unwanted ones. It takes time linear in the two lengths.
+func Without[T comparable](items, unwanted []T) []T {
+	isUnwanted := Set(unwanted)
+	return Filter(items, func(item T) bool { return !isUnwanted[item] })
+}

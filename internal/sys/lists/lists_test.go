@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ func TestOrderIsKeptAndTheArgumentIsLeftAlone(t *testing.T) {
 		"GO MAKE GIT GO": Map(words, strings.ToUpper),
 		"go git go":      Filter(words, startsWithG),
 		"go make git":    Unique(words),
+		"make git":       Without(words, []string{"go", "npm"}),
 		"g m":            initials,
 		"make":           byInitial["m"],
 		"go make git go": words,
@@ -35,6 +37,13 @@ func TestFindTellsAZeroValueFromNone(t *testing.T) {
 	}
 	if n := First([]int{1, 4, 2}, isEven); n != 4 {
 		t.Errorf("got %d, want 4", n)
+	}
+}
+
+func TestIndexKeepsTheLastOfAKey(t *testing.T) {
+	got := Index([]string{"go", "make", "git"}, func(word string) byte { return word[0] })
+	if want := map[byte]string{'g': "git", 'm': "make"}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -153,7 +153,7 @@ func IsDependencyFolder(name string) bool {
 
 // IsRemote reports whether an operand of scp or rsync has the form host:path. A drive, as in C:/path, is not a host.
 func IsRemote(operand string) bool {
-	at := strings.IndexAny(operand, ":/")
+	at := strings.IndexAny(operand, `:/\`)
 	return at > 1 && operand[at] == ':'
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"sentinela/internal/sys/lists"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 )
@@ -29,10 +31,7 @@ func (p Patterns) Match(path string) bool { return p.Matcher()(path) }
 
 // Matcher returns a function like [Patterns.Match] that is quicker for many paths.
 func (p Patterns) Matcher() func(path string) bool {
-	literals := make([]string, len(p.Lines))
-	for i, line := range p.Lines {
-		literals[i] = foldCase(longestLiteral(line))
-	}
+	literals := lists.Map(p.Lines, func(line string) string { return foldCase(longestLiteral(line)) })
 	return func(path string) bool { return p.match(path, literals) }
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 	"sentinela/internal/sys/text"
@@ -59,10 +60,7 @@ func Ask(dir string, args ...string) (string, bool) {
 // List runs a git command in dir that prints names with NUL between them, and returns those names joined to base.
 func List(dir, base string, args ...string) (files []string, ok bool) {
 	out, ok := Ask(dir, args...)
-	for _, name := range text.Records(out) {
-		files = append(files, filepath.Join(base, name))
-	}
-	return files, ok
+	return lists.Map(text.Records(out), func(name string) string { return filepath.Join(base, name) }), ok
 }
 
 // Answer is the result of a [Query].

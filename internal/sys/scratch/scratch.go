@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
 )
@@ -71,12 +72,10 @@ func (p *Project) Path(name string) string { return filepath.Clean(paths.Join(p.
 
 // Names returns the paths of files relative to the project's root, separated by spaces.
 func (p *Project) Names(files []string) string {
-	names := make([]string, len(files))
-	for i, path := range files {
+	return strings.Join(lists.Map(files, func(path string) string {
 		name, _ := filepath.Rel(p.Dir, path)
-		names[i] = filepath.ToSlash(name)
-	}
-	return strings.Join(names, " ")
+		return filepath.ToSlash(name)
+	}), " ")
 }
 
 // Write creates files and their folders. Its arguments alternate between a name and the content of that file.

@@ -8,10 +8,9 @@ package shellwords
 import (
 	"errors"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/text"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -52,16 +51,16 @@ func Join(words []string) string {
 	return strings.Join(lists.Map(words, Quote), " ")
 }
 
-// Split returns the words of text with their quotes removed, so `a 'b c'` gives "a" and "b c". It reports false if the
-// text has anything but literal words, such as a variable, a pipe or a redirection.
-func Split(text string) (words []string, ok bool) {
+// Split returns the words of a line with their quotes removed, so `a 'b c'` gives "a" and "b c". It reports false if
+// the line has anything but literal words, such as a variable, a pipe or a redirection.
+func Split(line string) (words []string, ok bool) {
 	// Most texts need no parser, and the commands of every rule are split on every call of the hook.
-	if isBareWords(text) {
-		return strings.Fields(text), true
+	if text.HasOnly(line, " -_./=:@+,") {
+		return strings.Fields(line), true
 	}
 
 	// After ":", a first word such as "if" or A=b is an ordinary argument.
-	file, err := Parse(": " + text)
+	file, err := Parse(": " + line)
 	if err != nil {
 		return nil, false
 	}
@@ -70,14 +69,6 @@ func Split(text string) (words []string, ok bool) {
 		return nil, false
 	}
 	return commands[0][1:], true
-}
-
-// isBareWords reports whether text has no character that is special to the shell, other than spaces.
-func isBareWords(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		isAlphanumeric := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
-		return !isAlphanumeric && !strings.ContainsRune(" -_./=:@+,", r)
-	})
 }
 
 // LiteralCommands returns the words of each command in a script, and reports whether the script is only lists and pipes

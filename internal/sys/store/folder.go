@@ -23,11 +23,8 @@ type Folder struct {
 
 // Resolve returns the place that a path option names: under the project, unless it is absolute or starts with ~/.
 func Resolve(project, path string) string {
-	if rest, found := strings.CutPrefix(path, "~/"); found {
-		return filepath.Join(paths.Home(), rest)
-	}
-	if filepath.IsAbs(path) {
-		return path
+	if strings.HasPrefix(path, "~/") || filepath.IsAbs(path) {
+		return filepath.FromSlash(paths.ExpandHome(path))
 	}
 	return filepath.Join(project, path)
 }

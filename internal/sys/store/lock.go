@@ -15,11 +15,11 @@ const locksFolder = "locks"
 
 // Lock takes the lock with this name, and fails if that takes longer than wait. The system releases the lock if the
 // process dies. If the home folder cannot hold a lock, Lock succeeds without one, because it is better for a hook to
-// run out of turn than not at all.
+// run out of turn than not at all. For the same reason unlock is never nil, so a caller may go on after an error.
 func Lock(name string, wait time.Duration) (unlock func(), err error) {
 	unlock, err = RequireLock(name, wait)
 	if _, unusable := errors.AsType[*HomeError](err); unusable {
-		return func() {}, nil
+		err = nil
 	}
 	return unlock, err
 }
@@ -31,10 +31,10 @@ func RequireLock(name string, wait time.Duration) (unlock func(), err error) {
 
 	dir, err := Home(locksFolder)
 	if err != nil {
-		return nil, err
+		return func() {}, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, homeError(dir, err)
+		return func() {}, homeError(dir, err)
 	}
 
 	lock := flock.New(filepath.Join(dir, Key(name)))
@@ -44,10 +44,10 @@ func RequireLock(name string, wait time.Duration) (unlock func(), err error) {
 
 	_, err = lock.TryLockContext(ctx, retryDelay)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("waited %v for another sentinela to finish with %s: %w", wait, name, err)
+		return func() {}, fmt.Errorf("waited %v for another sentinela to finish with %s: %w", wait, name, err)
 	}
 	if err != nil {
-		return nil, homeError(dir, err)
+		return func() {}, homeError(dir, err)
 	}
 	return func() { _ = lock.Close() }, nil
 }

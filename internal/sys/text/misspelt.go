@@ -3,7 +3,7 @@ package text
 import (
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/hbollon/go-edlib"
 )
 
 // Misspelt returns the name of which word is evidently a misspelling, or "". It is strict, because in a list that keeps
@@ -20,7 +20,7 @@ func Misspelt(word string, names []string) string {
 }
 
 // Closest returns the name that is the fewest typos away from word, or "" if each is more than limit away.
-// Letter case, dashes and underscores are ignored.
+// Two letters that have changed places are one typo. Letter case, dashes and underscores are ignored.
 func Closest(word string, names []string, limit int) (meant string) {
 	word = normalizeName(word)
 	for _, name := range names {
@@ -29,11 +29,7 @@ func Closest(word string, names []string, limit int) (meant string) {
 			continue
 		}
 
-		distance := levenshtein.ComputeDistance(word, candidate)
-		if distance == 2 && isTransposition(word, candidate) {
-			distance = 1
-		}
-		if distance <= limit {
+		if distance := edlib.OSADamerauLevenshteinDistance(word, candidate); distance <= limit {
 			meant = name
 			limit = distance - 1 // Only a closer name may replace this one.
 		}
@@ -44,14 +40,4 @@ func Closest(word string, names []string, limit int) (meant string) {
 // normalizeName drops letter case, dashes and underscores.
 func normalizeName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-}
-
-// isTransposition reports whether two words differ only in the order of two neighbouring letters.
-func isTransposition(a, b string) bool {
-	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
-		if a[i] != b[i] {
-			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
-		}
-	}
-	return false
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sentinela/internal/sys/lists"
 )
 
 // MaxOutput is how many bytes of a program's output the model gets. The client caps all of a hook's text at 10,000
@@ -99,4 +101,27 @@ func Records(output string) []string {
 // Unix removes a byte order mark and Windows line endings.
 func Unix(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+}
+
+// SplitOutside splits a list at the commas outside a kind of brackets. It trims the items, and drops blank ones.
+func SplitOutside(list string, opening, closing rune) []string {
+	depth := 0
+	items := strings.FieldsFunc(list, func(r rune) bool {
+		switch r {
+		case opening:
+			depth++
+		case closing:
+			depth--
+		}
+		return r == ',' && depth <= 0
+	})
+	return lists.Without(lists.Map(items, strings.TrimSpace), []string{""})
+}
+
+// HasOnly reports whether text is made only of ASCII letters, digits and the characters in others.
+func HasOnly(text, others string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		return !isAlphanumeric && !strings.ContainsRune(others, r)
+	})
 }

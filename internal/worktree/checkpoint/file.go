@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/repo"
 )
 
@@ -204,9 +205,5 @@ func decodeFile(fields []string) File {
 }
 
 func byPath(files []File) map[string]File {
-	found := make(map[string]File, len(files))
-	for _, file := range files {
-		found[file.Path] = file
-	}
-	return found
+	return lists.Index(files, func(file File) string { return file.Path })
 }

@@ -58,11 +58,7 @@ func (k *keepers) holds(id string) bool {
 			args = append(args, "--indexed-objects")
 		}
 		listing, _ := k.run(strings.Join(k.commits, "\n"), append(args, "--stdin")...)
-
-		k.objects = map[string]bool{}
-		for object := range strings.FieldsSeq(listing) {
-			k.objects[object] = true
-		}
+		k.objects = lists.Set(strings.Fields(listing))
 	}
 	return k.objects[id]
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/text"
 )
 
@@ -51,9 +52,7 @@ func (l Losses) Describe(show func(path string) string) string {
 	}
 
 	parts = parts[:min(len(parts), maxNamed)]
-	for i, part := range parts {
-		parts[i] = text.Clip(text.Plain(part), 200)
-	}
+	parts = lists.Map(parts, func(part string) string { return text.Clip(text.Plain(part), 200) })
 	if rest := len(l.Repositories) + len(l.Refs) + len(l.Files) - len(parts); rest > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", rest))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/wildcard"
 )
 
@@ -49,10 +50,7 @@ func splitAtStars(pattern string) []string {
 	const escapedStar = "\xff" // No valid text has this byte.
 
 	pieces := strings.Split(strings.ReplaceAll(pattern, `\*`, escapedStar), "*")
-	for i, piece := range pieces {
-		pieces[i] = strings.ReplaceAll(piece, escapedStar, "*")
-	}
-	return pieces
+	return lists.Map(pieces, func(piece string) string { return strings.ReplaceAll(piece, escapedStar, "*") })
 }
 
 // oneSpace makes each run of spaces and tabs a single space.
