@@ -135,6 +135,16 @@ func TestRestoreGivesBackExactly(t *testing.T) {
 	}
 }
 
+func TestRestoreMakesACommittedScriptExecutableAgain(t *testing.T) {
+	s := newSession(t, "echo true > run.sh; chmod +x run.sh; git add .; git commit -qm script")
+	saved := checkpoint.Find(s.Dir).List()[0]
+	s.Sh("chmod -x run.sh")
+
+	_, _, err := checkpoint.Restore(saved, checkpoint.Request{Paths: []string{s.Path("run.sh")}})
+	scratch.Equal(t, "the error of the restore", err, nil)
+	scratch.Equal(t, "what git sees", s.Sh("git status --porcelain"), "")
+}
+
 func TestRestoreInALinkedWorktree(t *testing.T) {
 	s := newSession(t, "git worktree add -q ../fix")
 	s.Dir = s.Path("../fix")

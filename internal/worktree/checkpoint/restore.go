@@ -12,6 +12,7 @@ import (
 
 	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/worktree"
@@ -178,7 +179,8 @@ func (r *restorer) restoreFiles(repository Repository, files []File) (restored [
 		now, _ := statFile(file.Path)
 		id, isHashed := ids[file.Path]
 		isLikeItsCopy := file.Sum != "" && now.Mode == file.Mode && sumOnDisk(file.Path) == file.Sum
-		if file.Kind == Absent || isLikeItsCopy || isHashed && id == file.Head.ID {
+		isUnrunnable := file.Head.Mode == repo.ExecutableMode && !paths.IsExecutable(file.Path)
+		if file.Kind == Absent || isLikeItsCopy || isHashed && id == file.Head.ID && !isUnrunnable {
 			restored = append(restored, file)
 		} else if problem := r.obstacle(file); problem == "" && file.Sum == "" {
 			toCheckOut = append(toCheckOut, file)
