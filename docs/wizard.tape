@@ -18,7 +18,7 @@ Enter
 Type `exec env -i HOME=$d/home PATH=$d:/usr/bin:/bin TERM=xterm-256color LANG=C.UTF-8 PS1='$ ' bash --norc`
 Enter
 Wait+Screen@3m /(?m)^\$ *$/
-Type `git init -q -b main; touch .env; mkdir -p node_modules/.bin; install /bin/true node_modules/.bin/prettier`
+Type `git init -q -b main; touch .env; for tool in prettier vitest; do install -D /bin/true node_modules/.bin/$tool; done`
 Enter
 Type `echo '{"scripts": {"test": "vitest run"}, "devDependencies": {"prettier": "3"}}' > package.json`
 Enter
