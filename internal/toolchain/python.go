@@ -131,7 +131,7 @@ func scriptOrModule(script, interpreter string) Tool {
 	tool := findProgram(script)
 	python := findProgram(interpreter)
 	if !tool.Installed() && python.Installed() && hasPackage(python.argv[0], tool.Name) {
-		tool.argv = append(python.argv, "-c", run, tool.Name)
+		tool.argv = []string{python.argv[0], "-c", run, tool.Name}
 	}
 	return tool
 }

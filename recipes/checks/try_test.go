@@ -28,7 +28,7 @@ func TestTryNamesEachCheckOnceForACommandThatMayEdit(t *testing.T) {
 			"format [would run: " + Format.Summary + "] typecheck [would run: " + Typecheck.Summary + "] ",
 		},
 	} {
-		got := ""
+		var got strings.Builder
 		for _, event := range []hook.EventName{hook.PostToolUse, hook.PostToolBatch} {
 			payload, err := hook.Read(strings.NewReader(hook.NewPayload(event, p.Dir, c.tool, "")))
 			if err != nil {
@@ -36,10 +36,10 @@ func TestTryNamesEachCheckOnceForACommandThatMayEdit(t *testing.T) {
 			}
 			for _, result := range trial.Run(instances, nil, payload, p.Dir) {
 				if result.Verdict != string(engine.Passed) {
-					got += fmt.Sprint(result.Recipe, " ", result.Notes, " ")
+					fmt.Fprint(&got, result.Recipe, " ", result.Notes, " ")
 				}
 			}
 		}
-		scratch.Equal(t, c.tool.Name+" "+c.tool.Command, got, c.want)
+		scratch.Equal(t, c.tool.Name+" "+c.tool.Command, got.String(), c.want)
 	}
 }

@@ -150,13 +150,13 @@ func (w *walker) getopts(args getopt.Options) Status {
 		params = args.After(2)
 	}
 
-	spec := "+"
+	spec := []string{"+"}
 	for i := 1; i < len(letters); i++ {
 		if letters[i] == ':' { // The letter before a colon takes a value.
-			spec += " -" + letters[i-1:i] + "="
+			spec = append(spec, "-"+letters[i-1:i]+"=")
 		}
 	}
-	options := getopt.Parse(params, spec)
+	options := getopt.Parse(params, strings.Join(spec, " "))
 
 	index, _ := strconv.Atoi(w.variable("OPTIND").Str)
 	index = max(index, 1)
