@@ -132,6 +132,10 @@ func (t Target) pruneBackups() (err error) {
 // removeBackup deletes the record first, so that a run which is killed leaves a folder that readers skip.
 func removeBackup(dir string) error {
 	_ = os.Remove(filepath.Join(dir, recordName))
+	// On Windows, RemoveAll deletes files by a call that not every file system has.
+	for _, name := range paths.Names(dir) {
+		_ = os.Remove(filepath.Join(dir, name))
+	}
 	return os.RemoveAll(dir)
 }
 
