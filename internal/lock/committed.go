@@ -22,8 +22,8 @@ func CommittedOn(path string) string {
 		return ""
 	}
 
-	// Git may have changed the line endings as it checked the file out.
-	plain := func(content string) string { return strings.TrimSpace(strings.ReplaceAll(content, "\r\n", "\n")) }
+	// Git may have changed the line endings as it checked the file out, and only Read drops a byte-order mark.
+	plain := func(content string) string { return strings.TrimSpace(text.Unix(content)) }
 	committed := repo.Query(r.Top, nil, "cat-file", "blob", "HEAD:"+name)
 	matches := committed.OK && plain(textfile.Decode([]byte(committed.Output))) == plain(textfile.Read(path))
 	if !committed.OK && !committed.TimedOut && !paths.Exists(path) {
