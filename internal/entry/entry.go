@@ -173,5 +173,5 @@ func Parse(line string) (Command, bool) {
 	}
 
 	words, hasStart := strings.CutPrefix(head, twoShellsStart)
-	return FromArgs([]string{words}), found && hasStart && text.HasOnly(words, ",-")
+	return FromArgs([]string{words}), found && hasStart && text.HasOnly(words, ",-") && words == strings.ToLower(words)
 }

@@ -2,6 +2,7 @@ package entry
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"sentinela/internal/client/hook"
@@ -40,6 +41,7 @@ func TestLookalikesAreNotOurs(t *testing.T) {
 		"~/.sentinela/bin/todo | tee log || true",
 		`set a $(id) -des \'; ~/.sentinela/bin/hook`,
 		`set a project -des \'; ~/bin/hook $2`,
+		strings.Replace(Command{Kind: Engine, Scope: settings.Project}.Line(), "project", "PROJECT", 1),
 	} {
 		if got, ours := Parse(line); ours {
 			t.Errorf("%s was read as %+v", line, got)
