@@ -14,7 +14,6 @@ import (
 	"sentinela/generator/migrate"
 	"sentinela/internal/client/settings"
 	"sentinela/internal/entry"
-	"sentinela/internal/sys/lists"
 )
 
 // maxShown is how many faults of one kind a plan names.
@@ -186,9 +185,14 @@ func (f ValueFault) sentence() string {
 // FaultsOf returns the faults that the given values cause in the settings at root. It checks the whole file, since a
 // value may be valid only beside others.
 func FaultsOf(root settings.Node, values *tree.Value, context settings.Context) (faults []ValueFault) {
+	diagnostics := settings.Check(root, context)
+	if len(diagnostics) == 0 {
+		return nil
+	}
+
 	owned := ownedValues{}
 	owned.add(tree.FromNode(root), values, "", false)
-	for _, diagnostic := range settings.Check(root, context) {
+	for _, diagnostic := range diagnostics {
 		if fault, isOwned := owned[diagnostic.Offset]; isOwned {
 			fault.Diagnostic = diagnostic
 			faults = append(faults, fault)
@@ -215,12 +219,16 @@ func (o ownedValues) add(inFile, own *tree.Value, name string, isInItem bool) {
 		}
 	}
 
-	items := lists.Index(own.Items(), (*tree.Value).Canonical)
-	for _, item := range inFile.Items() {
-		if item.Is(tree.String) && !isInItem {
-			o.add(item, items[item.Canonical()], item.Text, true)
+	// The file may have more items than the manifest, and in another order.
+	counterparts := map[tree.ItemID]*tree.Value{}
+	for i, id := range tree.ItemIDs(own.Items()) {
+		counterparts[id] = own.Children[i]
+	}
+	for i, id := range tree.ItemIDs(inFile.Items()) {
+		if item := inFile.Children[i]; item.Is(tree.String) && !isInItem {
+			o.add(item, counterparts[id], item.Text, true)
 		} else {
-			o.add(item, items[item.Canonical()], name, true)
+			o.add(item, counterparts[id], name, true)
 		}
 	}
 }
