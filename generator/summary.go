@@ -81,7 +81,7 @@ func (s *summary) add(needsReview bool, sentence, item string) {
 // listItems leaves out the end of a long list, but never of one that needs review, since a layer could hide there.
 func listItems(changes []summarised) string {
 	const most = 8
-	items, _ := lists.Group(changes, func(c summarised) string { return c.item })
+	items := lists.Unique(lists.Map(changes, func(c summarised) string { return c.item }))
 	if len(items) > most && !changes[0].sentence.NeedsReview {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
 	}

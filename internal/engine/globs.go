@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,11 @@ import (
 )
 
 // This file reads the glob patterns with which options name branches and files.
+
+// MayBeAnyBranch reports whether a branch, whose name may be partly unknown, can match one of the patterns.
+func MayBeAnyBranch(patterns []string, branch string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return MayBeBranch(pattern, branch) })
+}
 
 // MayBeBranch reports whether a branch can match a glob pattern. Parts of the branch's name may be [shell.Unknown]: the
 // branch in `git push origin release/$VERSION` may match "release/*", but cannot match "main".

@@ -1,10 +1,9 @@
 package engine
 
 import (
-	"regexp"
-
 	"sentinela/internal/client/hook"
 	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/regex"
 )
 
 // Instance is a recipe with the options that a manifest gives it, or one of the team's rules. Its options are text, as
@@ -31,7 +30,7 @@ type OldHook struct {
 // Resembles reports whether a hand-written hook on an event seems to do the recipe's job. Code is the hook's command,
 // followed by the script that the command names.
 func (r *Recipe) Resembles(event hook.EventName, code string) bool {
-	return r.DetectPattern != "" && regexp.MustCompile("(?is)"+r.DetectPattern).MatchString(string(event)+" "+code)
+	return r.DetectPattern != "" && regex.Get("(?is)"+r.DetectPattern).MatchString(string(event)+" "+code)
 }
 
 // Check returns the instance as the engine runs it.

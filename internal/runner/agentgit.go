@@ -128,7 +128,7 @@ func gitCommand(session string, args []string) string {
 		return ""
 	}
 
-	options := git.PushOptions(rest)
+	options := git.Options("push", rest)
 	if options.Has("-n", "--dry-run") {
 		return ""
 	}

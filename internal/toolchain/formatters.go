@@ -3,12 +3,12 @@ package toolchain
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/textfile"
 )
 
@@ -50,7 +50,7 @@ func (f Formatter) Format(files []string) proc.Command {
 
 // FoundSyntaxError reports whether a failed run blames one of the files, and not the formatter's own setup.
 func (f Formatter) FoundSyntaxError(output string, files []string) bool {
-	return regexp.MustCompile("(?i)"+f.parseError).MatchString(output) &&
+	return regex.Get("(?i)"+f.parseError).MatchString(output) &&
 		slices.ContainsFunc(files, func(path string) bool { return strings.Contains(output, filepath.Base(path)) })
 }
 
@@ -74,12 +74,12 @@ func mayBeAnotherLanguage(path string) bool {
 	content := textfile.Read(filepath.Split(path))
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".m", ".mm": // MATLAB, Mathematica and mind maps share these with Objective-C.
-		return !regexp.MustCompile(`(?m)^(#(import|include) *[<"]|@(import|interface|implementation) )`).
+		return !regex.Get(`(?m)^(#(import|include) *[<"]|@(import|interface|implementation) )`).
 			MatchString(content)
 	case ".hh", ".ts": // Hack starts with <?hh, and Qt's translations with <?xml.
 		return strings.HasPrefix(content, "<?")
 	case ".sh":
-		return regexp.MustCompile(`^#!.*\b(zsh|t?csh|fish)\b`).MatchString(content)
+		return regex.Get(`^#!.*\b(zsh|t?csh|fish)\b`).MatchString(content)
 	}
 	return false
 }

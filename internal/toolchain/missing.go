@@ -3,7 +3,6 @@ package toolchain
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"sentinela/internal/sys/getopt"
 	"sentinela/internal/sys/paths"
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/shellwords"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
@@ -66,7 +66,7 @@ func (p Project) missingProgram(line string) string {
 			return program
 		case program == "yarn" && p.nearest(dir, ".pnp.cjs", ".pnp.js") != "":
 			return "" // Only yarn itself can find the programs in its archives.
-		case regexp.MustCompile(forWorkspaces).MatchString(line) && !p.hasNodeModules(dir):
+		case regex.Get(forWorkspaces).MatchString(line) && !p.hasNodeModules(dir):
 			return "node_modules"
 		}
 		line, env = launchedBy(line, dir), p.Env(dir)
@@ -82,19 +82,19 @@ func (p Project) hasNodeModules(dir string) bool {
 // returns "" if there is none, or if the task may install or find its programs by itself.
 func launchedBy(line, dir string) string {
 	// The groups are a program of Python's environment, a script of package.json, and a target of the Makefile.
-	match := regexp.MustCompile(`^(?:(?:poetry run|uv run (?:--frozen )?--no-sync) (\w[\w-]*)(?:\s|$)` +
+	match := regex.Get(`^(?:(?:poetry run|uv run (?:--frozen )?--no-sync) (\w[\w-]*)(?:\s|$)` +
 		`|(?:p?npm|yarn|bun run)(?: run)? (\S+)(?:$|\n| && | -- )|make +(\w\S*))`).FindStringSubmatch(line)
 	if match == nil {
 		return ""
 	}
 
 	all, name := packageScripts(dir), match[2]
-	if match[3] != "" && !regexp.MustCompile(`(?m)PATH|^(if|-?include )`).MatchString(readMakefile(dir)) {
+	if match[3] != "" && !regex.Get(`(?m)PATH|^(if|-?include )`).MatchString(readMakefile(dir)) {
 		all, name = makeTargets(dir), match[3]
 	}
 	task := all[all.firstCheck(name)]
 
 	// The task's own program comes after a target's prerequisites, any messages, and the usual variables.
-	preamble := regexp.MustCompile(`^(make .*\n\b|echo [^&\n]*(&& |\n)|(CI|NODE_\w+|TZ)=\S+ )*`)
+	preamble := regex.Get(`^(make .*\n\b|echo [^&\n]*(&& |\n)|(CI|NODE_\w+|TZ)=\S+ )*`)
 	return cmp.Or(match[1], preamble.ReplaceAllString(task, ""))
 }

@@ -1,10 +1,10 @@
 package toolchain
 
 import (
-	"regexp"
 	"strings"
 
 	"sentinela/internal/sys/proc"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/text"
 )
 
@@ -22,14 +22,14 @@ func AbsentProgram(result proc.Result) string {
 	// A shell ends with 126 or 127. Some task runners end otherwise, and only print that status.
 	const printedStatus = `(?m)(Error|exit code:?|exited \() ?12[67]\b|^spawn ENOENT|` +
 		`not found\n.*ELIFECYCLE\W+(Command failed\.|Test failed)`
-	if result.Code != 126 && result.Code != 127 && !regexp.MustCompile(printedStatus).MatchString(result.Output) {
+	if result.Code != 126 && result.Code != 127 && !regex.Get(printedStatus).MatchString(result.Output) {
 		return ""
 	}
 
 	// The message starts with the name of the shell or launcher. In a script file, it starts with that file's name.
 	const launcher = `(?:^|[\s/])(?:(?:ba|da|z)?sh|env|exec|timeout|xargs|pyenv|rbenv|g?make(?:\[\d+\])?): `
 	const reason = `: (?:\S+: )?(?:(?:command )?not found|No such file|Permission denied|cannot execute|bad interp)`
-	match := regexp.MustCompile(`(?m)` + launcher + `(?:(?:line )?\d+: |failed to run command )?(.+?)` + reason +
+	match := regex.Get(`(?m)` + launcher + `(?:(?:line )?\d+: |failed to run command )?(.+?)` + reason +
 		`|^(?:bun: |bundler: )?command not found: (\S+)`).FindStringSubmatch(result.Output)
 	if match == nil {
 		return ""
@@ -51,11 +51,11 @@ func CouldNotStart(result proc.Result) bool {
 	const lastLines = 4
 	lines := text.Lines(result.Output)
 	closing := strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
-	if regexp.MustCompile(`^(npm error|npm ERR!|Internal Error)`).MatchString(result.Output) {
+	if regex.Get(`^(npm error|npm ERR!|Internal Error)`).MatchString(result.Output) {
 		closing = lines[0] // An error on the first line means that npm or yarn started no script.
 	}
 	// The messages are those of npm, pnpm, yarn, bun, uv, poetry, Python, cargo and rustup, and Go.
-	return regexp.MustCompile(`(?m)` + strings.Join([]string{
+	return regex.Get(`(?m)` + strings.Join([]string{
 		`^npm (error|ERR!) (Missing script|could not determine executable|npx canceled)`,
 		`ERR_PNPM_NO_SCRIPT`,
 		`^(Usage|Internal) Error: .*(Couldn't find|present in your lockfile)`,

@@ -3,10 +3,10 @@ package toolchain
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/textfile"
 	"sentinela/internal/sys/wordlist"
@@ -109,11 +109,11 @@ func (all tasks) firstCheck(names ...string) string {
 func doesMoreThanCheck(command []string) bool {
 	line := " " + strings.Join(command, " ") + " "
 	// These commands are harmless only with an option that holds them back.
-	writes := regexp.MustCompile(`^ (black|isort|oxfmt) | (ruff format|(go|cargo|deno|dprint) fmt|go mod tidy|uv run) `)
-	if writes.MatchString(line) && !regexp.MustCompile(` --?(check|check-only|diff|no-sync) `).MatchString(line) {
+	writes := regex.Get(`^ (black|isort|oxfmt) | (ruff format|(go|cargo|deno|dprint) fmt|go mod tidy|uv run) `)
+	if writes.MatchString(line) && !regex.Get(` --?(check|check-only|diff|no-sync) `).MatchString(line) {
 		return true
 	}
-	return regexp.MustCompile(strings.Join([]string{
+	return regex.Get(strings.Join([]string{
 		` (watch|--(watch|watchAll|fix|write|apply|in-place|updateSnapshot|update-snapshots)) `,
 		` (prettier|gofmt|goimports|shfmt|tsc) (.* )?-w | (jest|vitest) (.* )?(-u|--update) `,
 		` (npm|pnpm|yarn|bun|pip3?|poetry|uv|bundle|go|cargo) (install|i|ci|add|get|sync|dlx|generate) `,
@@ -126,7 +126,7 @@ func (all tasks) typeCheck() string {
 	names := []string{"typecheck:all", "typecheck", "type-check", "check-types", "check:types", "test:types"}
 	// Scripts with these two names may also build, or do everything.
 	for _, name := range []string{"tsc", "check"} {
-		if regexp.MustCompile(`tsc [^&]*--noEmit[^&]*$|svelte-check|astro check`).MatchString(all[name]) {
+		if regex.Get(`tsc [^&]*--noEmit[^&]*$|svelte-check|astro check`).MatchString(all[name]) {
 			names = append(names, name)
 		}
 	}

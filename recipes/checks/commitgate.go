@@ -133,8 +133,7 @@ func canBeChecked(commit effects.Commit) bool {
 // repository is unknown, or the same command line changes files first.
 func (o *commitGate) precheck(pass *engine.Pass, commit effects.Commit) hook.Reply {
 	pass.Explain("the commit lands on %s", effects.Readable(cmp.Or(commit.Branch, "no branch")))
-	protected := commit.Branch != "" &&
-		slices.ContainsFunc(o.Branches, func(pattern string) bool { return engine.MayBeBranch(pattern, commit.Branch) })
+	protected := commit.Branch != "" && engine.MayBeAnyBranch(o.Branches, commit.Branch)
 
 	switch {
 	case protected && shell.Known(commit.Branch):

@@ -2,11 +2,11 @@ package checks
 
 import (
 	"path/filepath"
-	"regexp"
 
 	"sentinela/internal/client/hook"
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/formatting"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/toolchain"
 )
 
@@ -68,5 +68,5 @@ func (o *prettier) Run(pass *engine.Pass) (hook.Reply, error) {
 // takeOverPrettier recognises the usual hook that does nothing but hand the edited file to prettier.
 func takeOverPrettier(old engine.OldHook) (values engine.Values, lossless bool) {
 	const usual = `^jq -r ['"]?\.tool_input\.file_path['"]? \| xargs (npx )?prettier (--write|-w)$`
-	return nil, regexp.MustCompile(usual).MatchString(old.Command)
+	return nil, regex.Get(usual).MatchString(old.Command)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
 	"sentinela/internal/sys/wordlist"
@@ -238,7 +238,7 @@ func (o *stopGate) LimitIn(client hook.Client) string {
 
 // takeOverCommand gives a gate the hook's own command, if that is one plain command and so does nothing else.
 func takeOverCommand(old engine.OldHook) (values engine.Values, lossless bool) {
-	if old.Script != "" || !regexp.MustCompile(`^\w[\w ./:=-]*$`).MatchString(old.Command) {
+	if old.Script != "" || !regex.Get(`^\w[\w ./:=-]*$`).MatchString(old.Command) {
 		return nil, false
 	}
 	return engine.Values{"commands": {old.Command}}, true

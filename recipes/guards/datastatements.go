@@ -1,11 +1,11 @@
 package guards
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/internal/effects/shell"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -33,7 +33,7 @@ func statementsFor(client *shell.Command) string {
 // no data, and neither does a transaction that ends in ROLLBACK.
 func wipesInSQL(text string) (wipes bool) {
 	// Strings, comments and psql's own commands are no part of a statement. A bracket ends a word, as in WHERE(id = 1).
-	blanks := regexp.MustCompile(`'[^']*'?|--.*|(?s:/\*.*?(\*/|$))|\\.*|\(`)
+	blanks := regex.Get(`'[^']*'?|--.*|(?s:/\*.*?(\*/|$))|\\.*|\(`)
 
 	wipedBeforeBegin, inTransaction := false, false
 	for statement := range strings.SplitSeq(blanks.ReplaceAllLiteralString(strings.ToLower(text), " "), ";") {

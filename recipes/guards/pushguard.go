@@ -124,7 +124,7 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 
 	protected := g.protectedBranches(push.DefaultBranch)
 	reached := slices.DeleteFunc(slices.Clone(push.Branches), func(branch string) bool {
-		return !mayMatchBranch(protected, branch)
+		return !engine.MayBeAnyBranch(protected, branch)
 	})
 	if len(reached) > 0 && isFirstPushOfOtherRepository(pass.Project, push) {
 		pass.Explain("it is the first push of another repository")
@@ -156,8 +156,8 @@ func (g *pushGuard) judge(pass *engine.Pass, push effects.Push) hook.Reply {
 // protectedBranches returns the patterns of the protected branches. A list that covers both main and master is meant to
 // protect the main line, so the remote's default branch is added to it, whatever its name.
 func (g *pushGuard) protectedBranches(defaultBranch string) []string {
-	meansMainLine := mayMatchBranch(g.Branches, "main") && mayMatchBranch(g.Branches, "master")
-	if !meansMainLine || defaultBranch == "" || mayMatchBranch(g.Branches, defaultBranch) {
+	meansMainLine := engine.MayBeAnyBranch(g.Branches, "main") && engine.MayBeAnyBranch(g.Branches, "master")
+	if !meansMainLine || defaultBranch == "" || engine.MayBeAnyBranch(g.Branches, defaultBranch) {
 		return g.Branches
 	}
 	return append(slices.Clip(g.Branches), defaultBranch)
@@ -166,7 +166,7 @@ func (g *pushGuard) protectedBranches(defaultBranch string) []string {
 // Advice tells the user if origin's default branch is not protected, and gives the command that protects it.
 func (g *pushGuard) Advice(dir string) string {
 	branch := git.DefaultBranch(repo.Find(dir), "origin")
-	if branch == "" || mayMatchBranch(g.protectedBranches(branch), branch) {
+	if branch == "" || engine.MayBeAnyBranch(g.protectedBranches(branch), branch) {
 		return ""
 	}
 
@@ -181,9 +181,4 @@ func remoteName(remote string) string {
 		remote = host // The part before the @ may be a token from the environment, which the model must not see.
 	}
 	return effects.Readable(cmp.Or(remote, "the remote"))
-}
-
-// mayMatchBranch reports whether a branch, whose name may be partly unknown, can match one of the patterns.
-func mayMatchBranch(patterns []string, branch string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return engine.MayBeBranch(pattern, branch) })
 }

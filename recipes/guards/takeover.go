@@ -2,11 +2,11 @@ package guards
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/internal/engine"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/wordlist"
 )
 
@@ -14,12 +14,12 @@ import (
 // can never tell that it has found them all.
 func takeOverPaths(old engine.OldHook) (values engine.Values, lossless bool) {
 	// Messages, redirections and calls such as process.env.HOME or reply.json() name no guarded file.
-	noise := regexp.MustCompile(`>>? *\S+|[\w.]*\.\w+\(|(process|import\.meta)\.env|\\[bsw]|\$\{?\w+\}?/?`)
+	noise := regex.Get(`>>? *\S+|[\w.]*\.\w+\(|(process|import\.meta)\.env|\\[bsw]|\$\{?\w+\}?/?`)
 	code := noise.ReplaceAllString(old.Command+old.Script, " ")
 	code = strings.NewReplacer(`\\.`, ".", `\.`, ".", `\/`, "/", ".*", "*").Replace(code)
 
 	values = engine.Values{}
-	for _, word := range regexp.MustCompile(`[\pL\d_*./-]+`).FindAllString(code, -1) {
+	for _, word := range regex.Get(`[\pL\d_*./-]+`).FindAllString(code, -1) {
 		if pattern := pathPattern(word); pattern != "" {
 			values["paths"] = append(values["paths"], pattern)
 		}
@@ -60,19 +60,19 @@ func pathPattern(word string) string {
 // takeOverBranches finds the branches that a hand-written guard names together with main or master.
 func takeOverBranches(old engine.OldHook) (values engine.Values, lossless bool) {
 	const name = `[\w][\w./*-]*`
-	lists := regexp.MustCompile(strings.Join([]string{
+	lists := regex.Get(strings.Join([]string{
 		name + `(\\?\|` + name + `)+`,                      // main|qa
 		`["']` + name + `["'](,?\s*["']` + name + `["'])+`, // "main", "qa"
 		`=["'(]` + name + `( ` + name + `)+["')]`,          // ="main qa"
 		`\bin( ` + name + `)+ *;`,                          // for branch in main qa;
 		`=+ *["']?` + name + `["']?[] ]*(\|\||or|-o) .*`,   // = main || $branch = qa
 	}, "|"))
-	variables := regexp.MustCompile(`\$\{?\w+|[\w.]+ *===?|\b(in|or|then|exit \d)\b|-o |[;:{&].*`)
+	variables := regex.Get(`\$\{?\w+|[\w.]+ *===?|\b(in|or|then|exit \d)\b|-o |[;:{&].*`)
 
 	values = engine.Values{}
 	for _, list := range lists.FindAllString(old.Command+old.Script, -1) {
 		list = strings.NewReplacer("refs/heads/", "", ".*", "*").Replace(variables.ReplaceAllString(list, " "))
-		branches := regexp.MustCompile(name).FindAllString(list, -1)
+		branches := regex.Get(name).FindAllString(list, -1)
 		if slices.Contains(branches, "main") || slices.Contains(branches, "master") {
 			values["branches"] = append(values["branches"], branches...)
 		}

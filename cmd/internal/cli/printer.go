@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"sentinela/generator"
 	"sentinela/internal/secrets"
+	"sentinela/internal/sys/regex"
 
 	"golang.org/x/term"
 )
@@ -154,7 +154,7 @@ func (p *printer) table(rows [][]string, gap string, second style) {
 func printJSON[T any](p *printer, value T) error {
 	text, err := encodeJSON(value)
 	// Each string is searched by itself, so that hiding a credential cannot break the syntax around it.
-	member := regexp.MustCompile(`("diff": )?"(\\.|[^"\\])*"`)
+	member := regex.Get(`("diff": )?"(\\.|[^"\\])*"`)
 	text = member.ReplaceAllStringFunc(text, func(literal string) string {
 		var content string
 		// A diff is matched with its key, and so is left as the plan has masked it.

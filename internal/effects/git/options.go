@@ -48,9 +48,6 @@ func Options(subcommand string, args []string) getopt.Options {
 	return getopt.Parse(args, "")
 }
 
-// PushOptions reads the arguments that follow "git push".
-func PushOptions(args []string) getopt.Options { return Options("push", args) }
-
 // GlobalOptions reads git's arguments up to its subcommand, which is the first operand.
 func GlobalOptions(args []string) getopt.Options {
 	return getopt.Parse(args, "+ -C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source=")

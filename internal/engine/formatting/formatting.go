@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/engine/turn"
 	"sentinela/internal/sys/paths"
+	"sentinela/internal/sys/regex"
 	"sentinela/internal/sys/repo"
 	"sentinela/internal/sys/store"
 	"sentinela/internal/sys/text"
@@ -116,7 +116,7 @@ func formatFiles(pass *engine.Pass, files []string, choose Chooser) (reply hook.
 // has already formatted in their present state.
 func formattable(pass *engine.Pass, root string, files []string) []string {
 	// The middle marker of a conflict, =======, does not count, because it also underlines a heading.
-	conflict := regexp.MustCompile(`(?m)^\x{FEFF}?(<{7,} |>{7,} |(<{7}|>{7})\r?$)`)
+	conflict := regex.Get(`(?m)^\x{FEFF}?(<{7,} |>{7,} |(<{7}|>{7})\r?$)`)
 	files = slices.DeleteFunc(files, func(path string) bool {
 		content, _ := os.ReadFile(path)
 		last := lastFormatting(pass, path).Get()
@@ -151,7 +151,7 @@ func isGenerated(path string, content []byte) bool {
 	isLock := filepath.Ext(name) == ".lock" ||
 		slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"}, name)
 	isSettings := filepath.Base(filepath.Dir(path)) == ".claude" && strings.HasPrefix(name, "settings.")
-	mark := regexp.MustCompile(`(?m)^\W*(Code generated .* DO NOT EDIT|@generated\b)`)
+	mark := regex.Get(`(?m)^\W*(Code generated .* DO NOT EDIT|@generated\b)`)
 	return isLock || isSettings || mark.Match(content[:min(len(content), 1000)])
 }
 

@@ -8,12 +8,12 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/regex"
 )
 
 // MaxOutput is how many bytes of a program's output the model gets. The client caps all of a hook's text at 10,000
@@ -62,7 +62,7 @@ func WithoutEscapes(output string) string {
 		return output
 	}
 	// The alternatives are a control sequence, an operating system command, and any other escape.
-	escape := regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`)
+	escape := regex.Get(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|[ -/]*[0-~])?`)
 	return escape.ReplaceAllString(output, "")
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"sentinela/internal/engine"
 	"sentinela/internal/secrets"
 	"sentinela/internal/sys/lists"
+	"sentinela/internal/sys/regex"
 	"sentinela/recipes/checks"
 )
 
@@ -112,7 +112,7 @@ func (d *Draft) recipeItem(recipe *engine.Recipe, on []engine.Instance) *Item {
 		Summary: recipe.Summary,
 		Story:   recipe.Story,
 		// A terminal cannot follow a Markdown link, so each is replaced by the path of its page.
-		Details:  regexp.MustCompile(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"),
+		Details:  regex.Get(`\[[^]]*\]\(([^)]*)\)`).ReplaceAllString(recipe.Details, "docs/$1"),
 		instance: recipe.With(nil),
 	}
 	if slices.Contains(partsOf(safePreset), recipe.Name) {

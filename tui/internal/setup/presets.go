@@ -2,13 +2,13 @@ package setup
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sentinela/generator"
 	"sentinela/generator/manifest"
 	"sentinela/generator/manifest/layers"
+	"sentinela/internal/sys/regex"
 	"sentinela/templates"
 )
 
@@ -61,7 +61,7 @@ func (d *Draft) offerPresets(extends []manifest.Source) {
 func partsOf(source string) (names []string) {
 	all := templates.Presets()
 	text := all[slices.IndexFunc(all, func(p templates.Preset) bool { return "preset:"+p.Name == source })].Text
-	for _, match := range regexp.MustCompile(`(?m)^\[(?:recipes|rules)\.([\w-]+)\]`).FindAllStringSubmatch(text, -1) {
+	for _, match := range regex.Get(`(?m)^\[(?:recipes|rules)\.([\w-]+)\]`).FindAllStringSubmatch(text, -1) {
 		names = append(names, match[1])
 	}
 	return names

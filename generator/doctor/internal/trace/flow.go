@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"sentinela/internal/sys/lists"
 )
 
 // Stream is where output goes.
@@ -131,15 +133,10 @@ func withStatus(paths []codePath, status int, old ...int) []codePath {
 	return join(changed)
 }
 
-// where returns the paths that pass a test.
-func where(paths []codePath, test func(codePath) bool) []codePath {
-	return slices.DeleteFunc(slices.Clone(paths), func(cp codePath) bool { return !test(cp) })
-}
-
 // splitBySuccess sorts paths by whether the last command succeeded. A path with an unknown status goes both ways.
 func splitBySuccess(paths []codePath) (ok, failing []codePath) {
-	ok = where(withStatus(paths, 0, inherited, Computed), func(cp codePath) bool { return cp.status == 0 })
-	failing = where(withStatus(paths, failed, inherited), func(cp codePath) bool { return cp.status != 0 })
+	ok = lists.Filter(withStatus(paths, 0, inherited, Computed), func(cp codePath) bool { return cp.status == 0 })
+	failing = lists.Filter(withStatus(paths, failed, inherited), func(cp codePath) bool { return cp.status != 0 })
 	return ok, failing
 }
 
@@ -312,7 +309,7 @@ func (t *tracer) finish() *Trace {
 
 	endings := withStatus(join(t.live, t.exited, t.returned), 0, inherited, failed)
 	for _, a := range slices.Concat(t.Prints, t.Exits, t.FailedChecks, t.SideEffects) {
-		a.paths = where(endings, a.mayBeOn)
+		a.paths = lists.Filter(endings, a.mayBeOn)
 	}
 
 	t.Variables = slices.DeleteFunc(t.Variables, func(v Variable) bool {

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"sentinela/internal/sys/lists"
 	"sentinela/internal/sys/shellwords"
 )
 
@@ -123,8 +124,8 @@ func tripsErrexit(cmd syntax.Command) bool {
 // takeFailures removes and returns the live paths whose last command is known to have failed. A path with a computed
 // status may have failed or not, so it is returned and also stays.
 func (s *shellReader) takeFailures() []codePath {
-	failures := where(s.live, func(cp codePath) bool { return cp.status > 0 || cp.status == Computed })
-	s.live = where(s.live, func(cp codePath) bool { return cp.status <= 0 })
+	failures := lists.Filter(s.live, func(cp codePath) bool { return cp.status > 0 || cp.status == Computed })
+	s.live = lists.Filter(s.live, func(cp codePath) bool { return cp.status <= 0 })
 	return failures
 }
 
